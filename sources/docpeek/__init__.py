@@ -1,0 +1,67 @@
+"""Browse a documentation site, then extract exactly one object or section as Markdown.
+
+The names in `__all__` and those of `docpeek.plugin` are public. Everything else is private.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from docpeek.errors import (
+    AccessDenied,
+    ContentNotFound,
+    DocpeekError,
+    InvalidRequest,
+    LimitExceeded,
+    Problem,
+    ProcessorInavailability,
+    SettingsError,
+    SiteUnavailable,
+    UnresolvedName,
+)
+from docpeek.version import __version__
+
+if TYPE_CHECKING:
+    from docpeek.api import compare, detect, query_content, query_inventory, survey_processors
+    from docpeek.catalogue_results import (
+        ComparisonResult,
+        DetectionResult,
+        InventoryObject,
+        InventoryQueryResult,
+        ProcessorSurvey,
+    )
+    from docpeek.results import ContentDocument, ContentQueryResult
+
+__all__ = [
+    "AccessDenied",
+    "ComparisonResult",
+    "ContentDocument",
+    "ContentNotFound",
+    "ContentQueryResult",
+    "DetectionResult",
+    "DocpeekError",
+    "InvalidRequest",
+    "InventoryObject",
+    "InventoryQueryResult",
+    "LimitExceeded",
+    "Problem",
+    "ProcessorInavailability",
+    "ProcessorSurvey",
+    "SettingsError",
+    "SiteUnavailable",
+    "UnresolvedName",
+    "__version__",
+    "compare",
+    "detect",
+    "query_content",
+    "query_inventory",
+    "survey_processors",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Import on first use: a warm command has no time for asyncio."""
+        for module in ("results", "catalogue_results", "api") if name in __all__ else ():
+            if found := getattr(importlib.import_module(f"docpeek.{module}"), name, None):
+                return found
+        raise AttributeError(f"module 'docpeek' has no attribute {name!r}")

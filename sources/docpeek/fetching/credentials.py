@@ -1,0 +1,56 @@
+"""The credentials of an origin. They become request headers and go nowhere else."""
+
+import base64
+import netrc
+import os
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from docpeek.errors import SettingsError
+from docpeek.fetching import urls
+from docpeek.session import Session
+
+
+def credentials_for(url: str, session: Session, *, use_netrc: bool) -> dict[str, str]:
+    origin = urls.origin(url)
+    if login := session.logins.get(origin):
+        return _basic(login)
+    for name, host in session.settings.hosts.items():
+        if urls.origin(urls.canonical(name if "://" in name else f"https://{name}")) == origin:
+            headers = {key: _secret(value, name) for key, value in host.header_variables.items()}
+            if host.token_variable:
+                headers["Authorization"] = f"Bearer {_secret(host.token_variable, name)}"
+            return headers
+    return _from_netrc(urlsplit(url).hostname or "") if use_netrc else {}
+
+
+def _secret(variable: str, host: str) -> str:
+    value = os.environ.get(variable, "").strip()
+    if not re.fullmatch(r"[ -~]+", value):
+        # Not quoted unless it looks like a name: the secret itself may have been pasted here.
+        name = variable if re.fullmatch(r"[A-Z_][A-Z0-9_]*", variable) else "that they name"
+        raise SettingsError(
+            f"The settings for {host} need the environment variable {name}, which is unset or "
+            "not one line of ASCII. Set it.",
+            code="missing-credential",
+        )
+    return value
+
+
+def _from_netrc(host: str) -> dict[str, str]:
+    default = Path.home() / ("_netrc" if os.name == "nt" else ".netrc")
+    path = os.environ.get("NETRC", str(default))
+    try:
+        # Not authenticators(): that would hand the "default" entry to every site.
+        entry = netrc.netrc(path).hosts.get(host)
+    except OSError:
+        return {}
+    except (netrc.NetrcParseError, UnicodeError):
+        # The parser's own message may quote a password.
+        raise SettingsError(f"{path} cannot be parsed. Mend it.", path) from None
+    return _basic(f"{entry[0]}:{entry[2]}") if entry else {}
+
+
+def _basic(login: str) -> dict[str, str]:
+    return {"Authorization": f"Basic {base64.b64encode(login.encode()).decode()}"}

@@ -1,0 +1,276 @@
+"""HTTP: pooled connections, redirects, retries and pacing.
+
+Requests run on one event loop in a background thread. A waiting query can therefore drop its
+request at any moment, even in the middle of a stalled read.
+"""
+
+import asyncio
+import concurrent.futures
+import os
+import ssl
+import threading
+import time
+import urllib.request
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import httpx
+
+from docpeek import limits
+from docpeek.errors import AccessDenied, SettingsError, SiteUnavailable
+from docpeek.fetching import addresses, faults, hosts, urls
+from docpeek.fetching.credentials import credentials_for
+from docpeek.fetching.download import inflate
+from docpeek.session import Session
+from docpeek.version import __version__
+
+_HEADERS = {
+    "User-Agent": f"docpeek/{__version__} (documentation reader)",
+    # Some hosts offer Markdown in place of a page, but anchors belong to the HTML.
+    "Accept": "text/html, */*;q=0.8",
+    "Accept-Encoding": "gzip",
+}
+_TIMEOUTS = {"connect": 10.0, "read": 20.0, "write": 20.0, "pool": None}
+_REDIRECTS = (301, 302, 303, 307, 308)
+_ATTEMPTS = 3
+_WAIT_MAX = 10.0
+_ORIGINS_MAX = 64
+_BUNDLE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+
+
+class Response(NamedTuple):
+    url: str
+    status: int
+    headers: httpx.Headers
+    body: bytes
+    private: bool
+
+
+@dataclass
+class _Origin:
+    """The connections to one origin, and when it may be asked next."""
+
+    transport: httpx.AsyncBaseTransport
+    interval: float
+    slots: asyncio.Semaphore = field(
+        default_factory=lambda: asyncio.Semaphore(hosts.CONNECTIONS_MAX)
+    )
+    free_at: float = 0.0
+    users: int = 0
+
+
+def _new_transport(secure: bool, proxy: str | None) -> httpx.AsyncBaseTransport:
+    bundle = next(filter(None, map(os.environ.get, _BUNDLE_VARIABLES)), None)
+    try:
+        if not secure:  # loading the certificates is slow, and plain HTTP needs none
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        else:
+            context = (
+                ssl.create_default_context(cafile=bundle) if bundle else httpx.create_ssl_context()
+            )
+        return httpx.AsyncHTTPTransport(verify=context, proxy=proxy)
+    except OSError as error:
+        raise SettingsError(f"The CA bundle {bundle} cannot be loaded: {error}.") from error
+    except (ValueError, ImportError, httpx.InvalidURL):
+        raise SettingsError(
+            f"The proxy {urls.public(proxy or '')} cannot be used. Give an http or https one."
+        ) from None
+
+
+def _proxy_for(url: httpx.URL) -> str | None:
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or urllib.request.proxy_bypass(url.netloc.decode()):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+class Network:
+    def __init__(
+        self,
+        resolve: Callable[[str], Awaitable[list[str]]] = addresses.resolve,
+        new_transport: Callable[[bool, str | None], httpx.AsyncBaseTransport] = _new_transport,
+    ) -> None:
+        self._resolve, self._new_transport = resolve, new_transport
+        self._origins: OrderedDict[tuple[str, str | None], _Origin] = OrderedDict()
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, name="network", daemon=True).start()
+
+    def get(
+        self, url: str, headers: dict[str, str], session: Session, private: bool, patience: float
+    ) -> Response:
+        """The final response, whose status is 2xx, 304, 404 or 410. Anything else raises."""
+        session.check(url)
+        request = self._follow(url, headers, session, private and session.scope.policy.private)
+        future = asyncio.run_coroutine_threadsafe(request, self._loop)
+        give_up = time.monotonic() + patience
+        try:
+            while not concurrent.futures.wait([future], 0.05).done:
+                session.check(url)
+                if time.monotonic() > give_up:
+                    raise faults.from_error(url, TimeoutError())
+            return future.result()
+        finally:
+            future.cancel()
+
+    async def _follow(
+        self, first: str, headers: dict[str, str], session: Session, private: bool
+    ) -> Response:
+        url, visited = httpx.URL(first), set()
+        while url not in visited:
+            visited.add(url)
+            limits.REDIRECTS.check(len(visited) - 1, first)
+            shown = urls.canonical(str(url))
+            session.scope.policy.check(shown)
+            at_home = urls.origin(shown) == urls.origin(first)
+            response = await self._retry(url, headers, session, private, at_home)
+            if response.status not in _REDIRECTS:
+                return response
+            private = response.private  # once on a public address, never back to a private one
+            url = _redirect_target(url, response)
+        raise SiteUnavailable(
+            f"{first} redirects in a loop. It may need a login; try a local copy.",
+            first,
+            "redirect-loop",
+        )
+
+    async def _retry(
+        self,
+        url: httpx.URL,
+        headers: dict[str, str],
+        session: Session,
+        private: bool,
+        at_home: bool,
+    ) -> Response:
+        shown, proxy = urls.canonical(str(url)), _proxy_for(url)
+        origin = await self._origin(shown, proxy)
+        origin.users += 1
+        try:
+            for attempt in range(1, _ATTEMPTS + 1):
+                wait = 0.2 * attempt
+                try:
+                    async with origin.slots:
+                        await _take_turn(origin)
+                        response = await self._send(
+                            origin, url, proxy, headers, session, private, at_home
+                        )
+                except (httpx.HTTPError, OSError) as error:
+                    fault = faults.from_error(shown, error)
+                    if fault.code != "connection-lost":
+                        raise fault from error
+                else:
+                    if response.status < 300 or response.status in (*_REDIRECTS, 304, 404, 410):
+                        return response
+                    fault = faults.from_status(shown, response.status, response.headers)
+                    if fault.code not in ("rate-limited", "server-error"):
+                        raise fault
+                    wait = faults.retry_after(response.headers) or wait
+                if wait > min(_WAIT_MAX, session.deadline - time.monotonic()):
+                    break
+                if attempt < _ATTEMPTS:
+                    origin.free_at = max(origin.free_at, time.monotonic() + wait)
+            raise fault
+        finally:
+            origin.users -= 1
+
+    async def _origin(self, url: str, proxy: str | None) -> _Origin:
+        key = urls.origin(url), proxy
+        if key not in self._origins:
+            idle = [name for name, origin in self._origins.items() if not origin.users]
+            if idle and len(self._origins) >= _ORIGINS_MAX:
+                await self._origins.pop(idle[0]).transport.aclose()
+            transport = self._new_transport(url.startswith("https"), proxy)
+            self._origins.setdefault(key, _Origin(transport, hosts.interval(url)))
+        self._origins.move_to_end(key)
+        return self._origins[key]
+
+    async def _send(
+        self,
+        origin: _Origin,
+        url: httpx.URL,
+        proxy: str | None,
+        headers: dict[str, str],
+        session: Session,
+        private_allowed: bool,
+        at_home: bool,
+    ) -> Response:
+        """Connect to the very address that was checked, so that DNS cannot swap it in between."""
+        shown, host = urls.canonical(str(url)), url.raw_host.decode()
+        try:
+            found = await self._resolve(host)
+        except (OSError, UnicodeError) as error:
+            if not proxy:  # behind a proxy, only the proxy may be able to resolve it
+                raise httpx.ConnectError("its host name is unknown") from error
+            found = []
+        checked = [
+            addresses.check_address(a, shown, private_allowed=private_allowed) for a in found
+        ]
+        private = bool(checked) and all(checked)
+        # .netrc names no scheme or port, so it is kept from other origins and from open networks.
+        use_netrc = at_home and (private or url.scheme == "https")
+        secrets = credentials_for(shown, session, use_netrc=use_netrc)
+        sent = _HEADERS | headers | secrets | {"Host": url.netloc.decode()}
+        extensions = {"timeout": _TIMEOUTS} | ({} if proxy else {"sni_hostname": host})
+        *others, last = [url] if proxy else [url.copy_with(host=address) for address in found]
+
+        async def ask(target: httpx.URL) -> Response:
+            request = httpx.Request("GET", target, headers=sent, extensions=extensions)
+            response = await origin.transport.handle_async_request(request)
+            body = await _read_body(response, shown)
+            return Response(shown, response.status_code, response.headers, body, private)
+
+        for target in others:
+            try:
+                return await ask(target)
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                continue
+        return await ask(last)
+
+
+async def _take_turn(origin: _Origin) -> None:
+    while (wait := origin.free_at - time.monotonic()) > 0:
+        await asyncio.sleep(wait)
+    origin.free_at = time.monotonic() + origin.interval
+
+
+def _redirect_target(url: httpx.URL, response: Response) -> httpx.URL:
+    try:
+        target = url.join(response.headers["location"]).copy_with(fragment=None, userinfo=b"")
+        if urls.is_remote(urls.canonical(str(target))):
+            return target
+    except (KeyError, ValueError, httpx.InvalidURL):
+        pass
+    raise AccessDenied(
+        f"{response.url} redirects to something that is not a web page, so it is not followed.",
+        response.url,
+        "bad-redirect",
+    )
+
+
+async def _read_body(response: httpx.Response, url: str) -> bytes:
+    """The body, bounded before and after unpacking. httpx's own decoders have no bound."""
+    assert isinstance(response.stream, httpx.AsyncByteStream)
+    body = bytearray()
+    try:
+        if (length := response.headers.get("content-length", "")).isdecimal():
+            limits.DOWNLOAD.check(int(length), url)
+        async for chunk in response.stream:
+            body += chunk
+            limits.DOWNLOAD.check(len(body), url)
+    finally:
+        await response.stream.aclose()
+    packed = response.headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
+    return inflate(bytes(body), url) if packed and body and response.is_success else bytes(body)
+
+
+_shared: dict[int, Network] = {}  # by process, since the loop's thread does not survive a fork
+_starting = threading.Lock()
+
+
+def shared_network() -> Network:
+    with _starting:
+        if os.getpid() not in _shared:
+            _shared[os.getpid()] = Network()
+        return _shared[os.getpid()]

@@ -1,0 +1,40 @@
+"""What the operator allows queries to reach."""
+
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from docpeek.errors import AccessDenied
+from docpeek.fetching import urls
+
+
+class Policy(NamedTuple):
+    """The default suits a person's own machine; a shared server starts with everything off."""
+
+    paths: bool = True
+    installed: bool = True
+    private: bool = True
+    logins: bool = True  # user:password in a URL, whose pages would fill a shared cache
+    hosts: tuple[str, ...] = ()  # if there are any, the only hosts; "*.example.org" works
+
+    def check(self, url: str, *, private: bool = False) -> None:
+        if urls.is_local(url):
+            self.require(self.paths, "local paths", "--allow-paths")
+        elif not urls.is_remote(url):
+            self.require(self.installed, "installed packages", "--allow-installed")
+        else:
+            host = urlsplit(url).hostname or ""
+            self.require(self._lists(host), f"the host {host}", f"--allow-host {host}")
+            self.require(self.private or not private, "private addresses", "--allow-private")
+
+    def _lists(self, host: str) -> bool:
+        return not self.hosts or any(
+            host == allowed or (allowed.startswith("*.") and host.endswith(allowed[1:]))
+            for allowed in map(str.lower, self.hosts)
+        )
+
+    @staticmethod
+    def require(allowed: bool, subject: str, flag: str) -> None:
+        if not allowed:
+            raise AccessDenied(
+                f"This server does not read {subject}. Its operator can allow that with {flag}."
+            )

@@ -1,0 +1,146 @@
+"""Reading a URL through the cache: fresh, revalidated, or stale when the site is down."""
+
+import math
+import re
+import time
+from typing import TYPE_CHECKING
+
+from docpeek.errors import DamagedData, Problem, SiteUnavailable
+from docpeek.fetching import urls
+from docpeek.fetching.cache import Header, digest
+from docpeek.fetching.download import UNKNOWN_TYPE, Download
+from docpeek.fetching.turns import turn
+from docpeek.session import Session
+
+if TYPE_CHECKING:
+    from docpeek.fetching.network import Response
+
+_ABSENCE_SECONDS = 3600  # a missing file is looked for again sooner than a present one
+_REVALIDATION_SECONDS = 5.0  # with an old copy in hand, a slow site is not worth the deadline
+_OUTAGES = ("unreachable", "timeout", "rate-limited", "bot-challenge", "bad-certificate")
+
+
+def fresh_stamp(url: str, session: Session) -> str | None:
+    """The stamp of the cached copy, "" for a known absence, None if the site must be asked."""
+    header = session.cache.header(url)
+    return header["stamp"] if header and _is_fresh(header, session) else None
+
+
+def read(url: str, session: Session, *, private: bool) -> Download | None:
+    with turn(url, url, session):
+        cached = session.cache.read(url)
+        if not (cached and _is_fresh(cached[0], session)):
+            cached = _renew(url, cached, session, private)
+    return as_download(*cached)
+
+
+def mark_absent(url: str, session: Session) -> None:
+    """Remember that what came with status 200 was not the file."""
+    session.cache.write(url, {"url": url, "stamp": "", "checked": time.time()}, b"")
+
+
+def request(
+    url: str, known: Header | None, session: Session, *, private: bool, patience: float = math.inf
+) -> tuple[Header, bytes | None]:
+    """Ask the site itself. The body is None if the known copy is still right."""
+    from docpeek.fetching.network import shared_network
+
+    origin, known = urls.origin(url), known or {}
+    if session.offline:
+        raise SiteUnavailable(
+            f"{url} is not in the cache. Ask once without offline mode, or index the site.",
+            url,
+            "offline",
+        )
+    if outage := session.outages.get(origin):
+        raise outage
+    validators = {"If-None-Match": known.get("etag"), "If-Modified-Since": known.get("modified")}
+    headers = {name: value for name, value in validators.items() if value and value.isascii()}
+    session.report(f"Fetching {url}")
+    try:
+        network = session.scope.network or shared_network()
+        response = network.get(url, headers, session, private, patience)
+    except SiteUnavailable as error:
+        if error.code in _OUTAGES:
+            session.outages[origin] = error
+        raise
+    if response.status == 304 and headers:
+        return known | {"checked": time.time()}, None
+    if response.status in (206, 304):
+        raise DamagedData(url, f"the server sent no whole file (HTTP {response.status})")
+    return _header(url, response), response.body if response.status < 300 else b""
+
+
+def as_download(header: Header, body: bytes) -> Download | None:
+    if not header["stamp"]:
+        return None
+    media_type, _, parameters = header["type"].lower().partition(";")
+    charset = re.search(r"charset=\W?([\w-]+)", parameters)
+    return Download(
+        header["final"],
+        body,
+        media_type.strip() if re.fullmatch(r"[\w.+-]+/[\w.+-]+\s*", media_type) else UNKNOWN_TYPE,
+        charset[1] if charset else "",
+        header["links"],
+        header["stamp"],
+        header["private"],
+    )
+
+
+def age(since: float) -> str:
+    seconds = max(0.0, time.time() - since)
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds // length:.0f} {unit}"
+    return f"{seconds:.0f} seconds"
+
+
+def _header(url: str, response: "Response") -> Header:
+    header: Header = {"url": url, "checked": time.time(), "stamp": ""}
+    if response.status < 300:
+        header |= {
+            "stamp": digest(response.url + digest(response.body)),
+            "final": response.url,
+            "private": response.private,
+            "type": response.headers.get("content-type", ""),
+            "links": response.headers.get("link", ""),
+            "etag": response.headers.get("etag"),
+            "modified": response.headers.get("last-modified"),
+        }
+    return header
+
+
+def _is_fresh(header: Header, session: Session) -> bool:
+    if header["checked"] >= session.started:
+        return True
+    lifetime = session.settings.cache_fresh_seconds
+    lifetime = lifetime if header["stamp"] else min(lifetime, _ABSENCE_SECONDS)
+    return not session.refresh and bool(time.time() - header["checked"] < lifetime)
+
+
+def _renew(
+    url: str, cached: tuple[Header, bytes] | None, session: Session, private: bool
+) -> tuple[Header, bytes]:
+    known, old_body = cached or (None, b"")
+    patience = _REVALIDATION_SECONDS if cached and not session.refresh else math.inf
+    try:
+        header, body = request(url, known, session, private=private, patience=patience)
+    except SiteUnavailable as error:
+        if not known or error.code == "refused":  # access that was withdrawn stays withdrawn
+            raise
+        _warn_stale(url, known, error, session)
+        return known, old_body
+    body = old_body if body is None else body
+    session.cache.write(url, header, body)
+    return header, body
+
+
+def _warn_stale(url: str, header: Header, error: SiteUnavailable, session: Session) -> None:
+    origin = urls.origin(url)
+    warned = any(w.code == "stale-cache" and w.location == origin for w in session.warnings)
+    if header["stamp"] and not warned:
+        cause = "Offline mode is on." if session.offline else str(error)
+        message = (
+            f"This answer uses a copy of {origin} that is {age(header['checked'])} old. {cause}"
+        )
+        session.warn(Problem("stale-cache", message, origin))

@@ -1,0 +1,244 @@
+"""`docpeek index`: reading a whole site into a file.
+
+The work goes on in a draft beside the index. Queries use the old index until the draft replaces
+it, and a draft that was interrupted is where the next run resumes.
+"""
+
+import collections
+import contextlib
+import json
+import math
+import os
+import shutil
+import sqlite3
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from docpeek import limits
+from docpeek.errors import DocpeekError, Problem
+from docpeek.fetching import urls
+from docpeek.fetching.download import is_page_link
+from docpeek.indexing import shelf, store
+from docpeek.indexing.crawl import Crawler, Source, Visit
+from docpeek.indexing.tables import build_tables
+from docpeek.session import Session
+from docpeek.sites.opening import open_location
+from docpeek.sites.site import Site
+
+Progress = Callable[[str, int, int], None]  # stage, done, total
+# A page with one of these is settled for this run. Any other failure may pass.
+_FINAL = (
+    "missing-page",
+    "not-a-page",
+    "outside-root",
+    "robots",
+    "limit-exceeded",
+    "needs-browser",
+    "processor-failed",
+)
+
+
+class Indexed(NamedTuple):
+    root: str
+    pages: int
+    units: int
+    fetched: int
+    embedded: int
+    warnings: tuple[Problem, ...]
+
+
+def index_site(
+    location: str, progress: Progress, *, semantic: bool = False, processor: str | None = None
+) -> Indexed:
+    session = Session(refresh=True)
+    session.deadline = math.inf
+    model = None
+    if semantic:
+        from docpeek.indexing.model import load_model
+
+        model = load_model(session.settings.semantic_model, download=True)
+    opened = open_location(location, session, processor)
+    site, path = opened.site, shelf.index_path(opened.site.root)
+    with _draft(path, site.root) as database:
+        facts = {name: json.loads(value) for name, value in database.execute("SELECT * FROM facts")}
+        run = facts.get("run", 0) + 1  # the draft of an interrupted run has not counted it yet
+        fetched, problems = _read_pages(site, database, run, progress)
+        progress("Building the search tables", 0, 0)
+        facts |= build_tables(database, site.names)
+        if not facts["pages"]:
+            reason = problems[0].message if problems else "It lists no pages."
+            raise DocpeekError(
+                f"No page of {site.root} could be indexed. {reason}",
+                site.root,
+                problems[0].code if problems else None,
+            )
+        embedded = 0
+        if model or facts.get("model"):
+            from docpeek.indexing.embedding import embed_site
+
+            embedded, facts["model"] = embed_site(
+                database, model, facts.get("model"), session, progress
+            )
+        local = {
+            source: stamp for source, stamp in site.catalogue.stamps.items() if "file://" in source
+        }
+        facts |= {"record": site.record, "stamps": local, "run": run, "made": time.time()}
+        facts["coverage"] = (
+            "partial"
+            if any(p.code in ("robots", "needs-browser") or p.code not in _FINAL for p in problems)
+            else "full"
+        )
+        rows = [(name, json.dumps(value)) for name, value in facts.items()]
+        database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
+    if not opened.place:
+        shelf.remember_location(opened.given, site.root)
+    session.warn_of_each_kind(problems)
+    return Indexed(site.root, facts["pages"], facts["units"], fetched, embedded, session.warnings)
+
+
+def _read_pages(
+    site: Site, database: sqlite3.Connection, run: int, progress: Progress
+) -> tuple[int, list[Problem]]:
+    """Bring the pages table up to date; returns how many pages were new or changed."""
+    stored = {
+        key: (json.loads(source), last)
+        for key, source, last in database.execute("SELECT key, source, run FROM pages")
+    }
+    queue: collections.deque[str] = collections.deque()
+    seen: set[str] = set()
+
+    def add(paths: list[str]) -> None:
+        while paths:
+            path = paths.pop().partition("#")[0]
+            if (key := urls.page_key(path)) not in seen and not urls.is_hidden(path):
+                seen.add(key)
+                limits.FILES.check(len(seen), site.root)
+                if stored.get(key, (None, 0))[1] == run:  # done before an interruption
+                    paths += links_of(key)
+                else:
+                    queue.append(path)
+
+    def links_of(key: str) -> list[str]:
+        row = (
+            None
+            if site.names.complete
+            else database.execute("SELECT sheet FROM pages WHERE key = ?", (key,)).fetchone()
+        )
+        return (
+            [target for target, _ in store.unpack(row[0])["links"] if is_page_link(target)]
+            if row
+            else []
+        )
+
+    def known(path: str) -> Source:
+        return dict(stored.get(urls.page_key(path), ({}, 0))[0])
+
+    add(sorted(site.all_pages(), reverse=True))
+    done, fetched, problems = len(seen) - len(queue), 0, []
+    for done, visit in enumerate(Crawler(site).visits(queue, known), done + 1):  # noqa: B020
+        _store(database, visit, run)
+        fetched += bool(visit.sheet)
+        problems += [visit.problem] if visit.problem else []
+        add(links_of(urls.page_key(visit.path)))
+        database.commit()
+        progress("Reading pages", done, len(seen))
+        if outage := site.session.outages.get(urls.origin(site.root)):
+            outage.args = (f"{outage} What was read is kept: run the same command to resume.",)
+            raise outage
+    database.execute("DELETE FROM pages WHERE run != ?", (run,))
+    return fetched, problems
+
+
+def _store(database: sqlite3.Connection, visit: Visit, run: int) -> None:
+    key = urls.page_key(visit.path)
+    if visit.sheet:
+        database.execute(
+            "INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?)",
+            (key, json.dumps(visit.source), run, visit.sheet),
+        )
+    elif not (
+        visit.problem and visit.problem.code in _FINAL
+    ):  # after a passing fault, the old copy stays
+        database.execute("UPDATE pages SET run = ? WHERE key = ?", (run, key))
+
+
+@contextlib.contextmanager
+def _draft(path: Path, root: str) -> Iterator[sqlite3.Connection]:
+    draft = path.with_suffix(".draft")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        # SQLite's lock is portable, and the system lifts it when its process dies.
+        with contextlib.closing(sqlite3.connect(path.with_suffix(".lock"), timeout=0)) as lock:
+            lock.execute("BEGIN EXCLUSIVE")
+            if not _is_sound(draft, root):
+                for leftover in path.parent.glob(f"{draft.name}*"):
+                    leftover.unlink()
+                if _is_sound(path, root):
+                    shutil.copyfile(path, draft)
+            with contextlib.closing(sqlite3.connect(draft)) as database:
+                database.executescript(
+                    f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA user_version = {store.FORMAT}; {store.SCHEMA}"
+                )
+                yield database
+                database.commit()
+                database.execute("PRAGMA journal_mode = DELETE")
+            os.replace(draft, path)
+    except (sqlite3.Error, OSError) as error:
+        is_busy = "locked" in str(error)
+        advice = (
+            "Another process is indexing it; wait for that one"
+            if is_busy
+            else f"Check the space and permissions in {path.parent}"
+        )
+        raise DocpeekError(
+            f"The index of {root} could not be written ({error}). {advice}.", root, "index-failed"
+        ) from error
+
+
+def _is_sound(path: Path, root: str) -> bool:
+    """Whether a file can be built upon. A newer docpeek's is never touched."""
+    if not path.exists():
+        return False
+    with (
+        contextlib.suppress(sqlite3.DatabaseError, ValueError, zlib.error),
+        contextlib.closing(sqlite3.connect(path)) as database,
+    ):
+        store.check_format(database, root)
+        for (blob,) in database.execute("SELECT sheet FROM pages"):
+            zlib.decompress(blob)
+        return bool(database.execute("PRAGMA quick_check").fetchone()[0] == "ok")
+    return False
+
+
+def indexed_sites() -> list[dict[str, Any]]:
+    sites = []
+    for path in sorted(shelf.shelf().glob("*.sqlite")):
+        facts: dict[str, Any] = {"record": {"detection": {"root": str(path)}}}
+        with contextlib.suppress(DocpeekError):
+            facts = store.load_index(path, str(path)).facts
+        sites.append(
+            {
+                "location": facts["record"]["detection"]["root"],
+                "pages": facts.get("pages", 0),
+                "bytes": path.stat().st_size,
+                "semantic": bool(facts.get("model")),
+            }
+        )
+    return sites
+
+
+def remove_index(location: str) -> str:
+    root = (
+        open_location(location, Session()).site.root
+        if not shelf.index_path(location).exists()
+        else location
+    )
+    if not any(shelf.shelf().glob(f"{shelf.index_path(root).stem}.*")):
+        raise DocpeekError(
+            f"{root} is not indexed. `docpeek cache list` shows what is.", root, "not-found"
+        )
+    shelf.forget(root)
+    return root

@@ -1,0 +1,168 @@
+"""Fetching and converting all of a site's pages."""
+
+import collections
+import functools
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
+from typing import Any, NamedTuple
+
+from docpeek.errors import AccessDenied, DocpeekError, Problem
+from docpeek.fetching import files, hosts, remote, urls
+from docpeek.fetching.cache import digest
+from docpeek.fetching.download import Download
+from docpeek.fetching.reader import Reader
+from docpeek.indexing.store import pack
+from docpeek.sites.names import Names, table_of
+from docpeek.sites.processors import Detection
+from docpeek.sites.sheets import make_sheet
+from docpeek.sites.site import Site
+
+_AGENT = "docpeek"
+_PAGES_FOR_PROCESSES = 40  # fewer are converted before a second process would have started
+_DELAY_MAX = 30.0
+
+Source = dict[str, Any]  # where a page came from, and what tells whether it has changed
+
+
+class Visit(NamedTuple):
+    """One page's outcome: a new sheet, the news that the stored one holds, or a problem."""
+
+    path: str
+    source: Source | None = None
+    sheet: bytes | None = None
+    problem: Problem | None = None
+
+
+class _Unchanged(BaseException):
+    """Leaves a processor's download step early: the stored page still holds."""
+
+
+class _DirectReader(Reader):
+    """Reads past the cache, which a whole site would only flush, and obeys robots.txt."""
+
+    def __init__(self, site: Site, known: Source, admit: Callable[[str], None]) -> None:
+        super().__init__(site.session, site.root, private=site.reader.private)
+        self._known, self._admit = known, admit
+        self.source: Source = {"url": site.root, "stamp": ""}
+
+    def load(self, url: str) -> Download | None:
+        known = self._known if self._known.get("url") == url else {}
+        if urls.is_local(url):
+            self.source = {"url": url, "stamp": files.stamp(url)}
+        else:
+            self._admit(url)
+            self.source, body = remote.request(url, known, self.session, private=self.private)
+        if known and known["stamp"] == self.source["stamp"]:
+            raise _Unchanged
+        return (
+            super().load(url)
+            if urls.is_local(url)
+            else remote.as_download(self.source, body or b"")
+        )
+
+
+class Crawler:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._admit = _gatekeeper(site)
+        self._processes: ProcessPoolExecutor | None = None
+
+    def visits(
+        self, queue: collections.deque[str], known: Callable[[str], Source]
+    ) -> Iterator[Visit]:
+        """Visit the queue's pages, and those that the caller adds to it meanwhile."""
+        threads = ThreadPoolExecutor(hosts.CONNECTIONS_MAX)
+        running: set[Future[Visit]] = set()
+        try:
+            while queue or running:
+                if len(queue) > _PAGES_FOR_PROCESSES and not self._processes:
+                    workers = min(os.cpu_count() or 1, hosts.CONNECTIONS_MAX)
+                    context = multiprocessing.get_context("spawn")
+                    self._processes = ProcessPoolExecutor(workers, context, _start_worker)
+                while queue and len(running) < 2 * hosts.CONNECTIONS_MAX:
+                    path = queue.popleft()
+                    running.add(threads.submit(self._visit, path, known(path)))
+                done, running = wait(running, return_when=FIRST_COMPLETED)
+                yield from (future.result() for future in done)
+        finally:
+            if running:
+                self._site.session.cancel()
+            threads.shutdown(cancel_futures=True)
+            if self._processes:
+                self._processes.shutdown(cancel_futures=True)
+
+    def _visit(self, path: str, known: Source) -> Visit:
+        site = self._site
+        # A page's sheet also depends on the entries that point at it.
+        table = table_of(site.names.on_page(path))
+        entries = digest(table)
+        reader = _DirectReader(site, known if known.get("entries") == entries else {}, self._admit)
+        try:
+            download = site.download(path, reader)
+        except _Unchanged:
+            return Visit(path, known)
+        except DocpeekError as error:
+            return Visit(path, problem=error.problem)
+        names = (
+            site.names.data
+            if site.names.members
+            else {**site.names.data, "table": table, "pages": []}
+        )
+        work = functools.partial(_convert, site.processor, site.detection, path, download, names)
+        outcome = self._processes.submit(work).result() if self._processes else work()
+        if isinstance(outcome, Problem):
+            return Visit(path, problem=outcome)
+        return Visit(path, reader.source | {"entries": entries}, outcome)
+
+
+def _start_worker() -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def _convert(
+    processor: str, site: Detection, path: str, download: Download | None, names: dict[str, Any]
+) -> bytes | Problem:
+    try:
+        return pack(make_sheet(processor, site, path, download, Names(names)))
+    except DocpeekError as error:
+        return error.problem
+
+
+def _gatekeeper(site: Site) -> Callable[[str], None]:
+    """A function that waits for a URL's turn, or refuses it, as robots.txt says."""
+    if not urls.is_remote(site.root):
+        return lambda url: None
+    from protego import Protego
+
+    download = site.reader.fork().outside().index(f"{urls.origin(site.root)}/robots.txt")
+    robots = Protego.parse(download.text if download else "")
+    delay, lock = min(robots.crawl_delay(_AGENT) or 0.0, _DELAY_MAX), threading.Lock()
+
+    def admit(url: str) -> None:
+        if not robots.can_fetch(url, _AGENT):
+            raise AccessDenied(f"robots.txt does not allow {url} to be crawled.", url, "robots")
+        if delay:
+            with lock:
+                site.session.check_cancelled()
+                time.sleep(delay)
+
+    return admit

@@ -1,0 +1,60 @@
+"""Building an index's search tables from its stored pages."""
+
+import json
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from docpeek.fetching import urls
+from docpeek.indexing.store import unpack
+from docpeek.search.cards import cite
+from docpeek.sites.names import Listing, Names, table_of
+from docpeek.sites.sheets import Sheet
+
+
+def stored_sheets(database: sqlite3.Connection) -> Iterator[Sheet]:
+    """One at a time, so that memory does not grow with the site. Redirected copies are passed over."""
+    seen = set()
+    for (blob,) in database.execute("SELECT sheet FROM pages ORDER BY key"):
+        sheet = Sheet(unpack(blob))
+        if (key := urls.page_key(sheet.path)) not in seen:
+            seen.add(key)
+            yield sheet
+
+
+def build_tables(database: sqlite3.Connection, names: Names) -> dict[str, Any]:
+    """Fill the tables anew; returns the facts that come from them."""
+    for table in ("cards", "words", "passages"):
+        database.execute(f"DELETE FROM {table}")
+    database.execute("INSERT INTO search (search) VALUES ('delete-all')")
+    links: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+    for sheet in stored_sheets(database):
+        for target, label in sheet.links:
+            links[urls.page_key(target)].append((target.partition("#")[2], label))
+    on_pages, in_units = Counter[str](), Counter[str]()
+    members: list[Listing] = []
+    pages = units = 0
+    for sheet in stored_sheets(database):
+        pages += 1
+        page_words: set[str] = set()
+        for card in cite(sheet.cards, sheet.page, links.pop(urls.page_key(sheet.path), [])):
+            units += 1
+            words = set(f"{card.title}{card.context}{card.body}".split())
+            in_units.update(words)
+            page_words |= words
+            database.execute(
+                "INSERT INTO cards VALUES (?, ?, ?, ?)",
+                (units, card.role, card.domain, json.dumps(card)),
+            )
+            database.execute(
+                "INSERT INTO search (rowid, title, context, body) VALUES (?, ?, ?, ?)",
+                (units, card.title, card.context + card.cited, card.body),
+            )
+        on_pages.update(page_words)
+        if names.members:
+            members += [entry for entry in sheet.entries[1:] if entry.owner]
+    rows = ((word, count, in_units[word]) for word, count in sorted(on_pages.items()))
+    database.executemany("INSERT INTO words VALUES (?, ?, ?)", rows)
+    table = table_of([*names, *members]) if members else names.data["table"]
+    return {"pages": pages, "units": units, "names": {**names.data, "table": table}}

@@ -1,0 +1,1 @@
+"""Line-by-line work on the Markdown that pages are kept as."""

@@ -1,0 +1,126 @@
+"""Recognising code, links and markup in lines of Markdown."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+_FENCE = re.compile(r"((?:[>\s]|[-*+] |\d+[.)] )*+)(`{3,}(?!.*`)|~{3,})(.*)")
+_CODE = r"(?<![\\`])(?P<ticks>`++)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
+_LABEL = r"(?:[^\[\]\\]|\\.|\[[^\[\]]*+\](?:\([^()\s]*+\))?)*+"
+_TARGET = r"(?P<url><[^<>]*+>|(?:[^()\s]|\([^()\s]*+\))*+)(?: +(?:\"[^\"]*+\"|'[^']*+'))?"
+# Code spans come first, so that what looks like a link inside one is passed over.
+LINK = re.compile(rf"{_CODE}|(?<!\\)(?P<image>!?)\[(?P<label>{_LABEL})\]\({_TARGET}\)")
+_INLINE = re.compile(
+    rf"{_CODE}|\\(?P<escaped>[!-/:-@\[-`{{-~])|(?<![\w*])\*{{1,3}}(?=\S)|(?<=\S)\*{{1,3}}(?![\w*])"
+)
+_BLOCK_MARK = re.compile(r"^(\s*)(?:> ?)*(?:#{1,6} )?")
+HEADING = re.compile(r"[> ]*#{1,6} ")
+TABLE_ROW = re.compile(r"[> ]*\|")
+TABLE_RULE = re.compile(r"[> ]*\|(?: *:?-+:? *\|)+$")
+
+
+class Fence(NamedTuple):
+    """A code block's lines, from its opening fence to just past its closing one."""
+
+    start: int
+    end: int
+    opener: str
+    closer: str
+
+
+def fences(lines: Sequence[str]) -> list[Fence | None]:
+    """For each line, the code block that it belongs to."""
+    result: list[Fence | None] = [None] * len(lines)
+    start, opened = 0, None
+
+    def close(opened: re.Match[str], end: int) -> None:
+        margin = re.sub(r"[^>\s]", " ", opened[1])
+        fence = Fence(start, end, margin + opened[2] + opened[3], margin + opened[2])
+        result[start:end] = [fence] * (end - start)
+
+    for number, line in enumerate(lines):
+        if "```" not in line and "~~~" not in line:
+            continue
+        if not opened:
+            start, opened = number, _FENCE.match(line)
+        elif re.fullmatch(rf"[>\s]*{opened[2]}+\s*", line):
+            close(opened, number + 1)
+            opened = None
+    if opened:
+        close(opened, len(lines))
+    return result
+
+
+def prose(lines: Sequence[str]) -> Iterator[str]:
+    return (line for line, fence in zip(lines, fences(lines), strict=True) if not fence)
+
+
+def is_blank(line: str) -> bool:
+    return not line.strip("> \t")
+
+
+def links(line: str) -> Iterator[tuple[str, str]]:
+    """(label, URL) of each link and image."""
+    if "](" in line:
+        for match in LINK.finditer(line):
+            if match["url"]:
+                yield from links(match["label"])
+                yield match["label"], match["url"].strip("<>")
+
+
+def unlink(line: str) -> str:
+    """The line with each link reduced to its label."""
+    if "](" not in line:
+        return line
+    return LINK.sub(lambda match: match[0] if match["ticks"] else unlink(match["label"]), line)
+
+
+def plain_line(line: str) -> str:
+    """A line of prose without its markup."""
+    line = _BLOCK_MARK.sub(r"\1", unlink(line))
+    return _INLINE.sub(lambda match: (match["code"] or match["escaped"] or "").strip(), line)
+
+
+def plain(markdown: str) -> str:
+    """Text without markup. Code is indented, and a link's URL follows its label."""
+
+    def spell_out(match: re.Match[str]) -> str:
+        label, url = unlink(match["label"] or ""), match["url"]
+        return match[0] if match["ticks"] else f"{label} <{url}>" if label != url else url
+
+    lines, result = markdown.split("\n"), []
+    for number, (line, fence) in enumerate(zip(lines, fences(lines), strict=True)):
+        if not fence and not TABLE_RULE.match(line):
+            result.append(plain_line(LINK.sub(spell_out, line)))
+        elif fence and number != fence.start and line.rstrip() != fence.closer:
+            margin = len(fence.closer.rstrip("`~"))
+            result.append(f"    {line[margin:]}".rstrip())
+    return "\n".join(result)
+
+
+def code_span(text: str) -> str:
+    if "`" not in text:
+        return f"`{text}`"
+    return f"{(ticks := _ticks(text, 1))} {text} {ticks}"
+
+
+def code_block(code: str, language: str = "") -> list[str]:
+    ticks = _ticks(code, 3)
+    return [ticks + language, *code.split("\n"), ticks]
+
+
+def _ticks(text: str, least: int) -> str:
+    """A run of backticks that is longer than any in the text."""
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+_SPECIAL = re.compile(
+    r"[`*]|\\(?=[!-/:-@\[-`{-~]|$)|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)"
+    r"|(?<=\])[(:]|~(?=~)|\[(?=\^)"
+)
+_MAYBE_SPECIAL = re.compile(r"[`*\\_<&\]~]")
+
+
+def escape(text: str) -> str:
+    """Text that Markdown will show as it is, with as few backslashes as that takes."""
+    return _SPECIAL.sub(r"\\\g<0>", text) if _MAYBE_SPECIAL.search(text) else text

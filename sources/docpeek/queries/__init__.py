@@ -1,0 +1,1 @@
+"""The operations that every interface offers. They block; `docpeek.api` makes them awaitable."""

@@ -1,0 +1,23 @@
+"""Checking what callers pass."""
+
+from collections.abc import Sequence
+
+from docpeek import limits
+from docpeek.errors import InvalidRequest
+from docpeek.text import one_line
+
+
+def check_number(name: str, value: int | None, least: int) -> None:
+    if value is not None and (type(value) is not int or value < least):
+        raise InvalidRequest(f"{name} must be a whole number, {least} or more; it was {value!r}.")
+
+
+def checked_term(term: str) -> str:
+    if not isinstance(term, str):
+        raise InvalidRequest(f"The term must be a string; it was {type(term).__name__}.")
+    limits.TERM.check(len(term), "The term")
+    return one_line(term)
+
+
+def as_list(value: str | Sequence[str]) -> list[str]:
+    return [value] if isinstance(value, str) else list(value)

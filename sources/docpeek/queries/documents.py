@@ -1,0 +1,111 @@
+"""A unit as a document: a short preview, or the whole of it."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+
+from docpeek import ids
+from docpeek.markdown import syntax, truncation
+from docpeek.queries.assets import assets_of
+from docpeek.results import ContentDocument, OutlineItem
+from docpeek.search import passages
+from docpeek.search.finder import Hit
+from docpeek.sites import pages
+from docpeek.text import one_line, shorten
+
+_PREVIEW_LINES = 3
+_PREVIEW_CHARACTERS = 170  # by default; ten such previews stay under 6,000 characters of JSON
+_LINE_WIDTH = 300
+_SIGNATURE_WIDTH = 110
+_OUTLINE_MAX = 60
+# Only a note without an explanation is about the whole object: "New in 3.4: the x option" is not.
+_ADDED = r"\**(?:(?:New|Added) in(?: version)?|Stable since Rust version) v?(\d[\w.]*?)[.:]?\**$"
+_DEPRECATED = r"(?:> )?\**Deprecated(?: since| in|:|\**$)"
+_ABOUT_A_PART = r"(?i):\W*(?!use\b)[^.]*\b(parameters?|arguments?|keywords?|passing|support for)\b"
+
+
+def preview(hit: Hit, lines_max: int | None, characters_max: int | None) -> ContentDocument:
+    page, unit = hit.sheet.page, hit.unit
+    lines = pages.body(page, unit)
+    own = pages.body(page, unit, own=True)
+    total = _PREVIEW_CHARACTERS if lines_max is None else None
+    total = min(filter(None, (total, characters_max)), default=None)
+    shown = hit.question and passages.passage(own, hit.question, total or _LINE_WIDTH)
+    if not shown:
+        shown = lines[passages.summary(lines, unit.signature) :]
+    count = _PREVIEW_LINES if lines_max is None else lines_max
+    text, end = truncation.preview(shown, count, _LINE_WIDTH, total)
+    document = _document(hit, text, len(lines), truncated=end < len(lines) or shown != lines)
+    signature = shorten(one_line(unit.signature), _SIGNATURE_WIDTH if total else _LINE_WIDTH)
+    deprecated = document.deprecated and shorten(document.deprecated, _SIGNATURE_WIDTH)
+    return dataclasses.replace(document, signature=signature or None, deprecated=deprecated)
+
+
+def extract(
+    hit: Hit, offset: int, lines_max: int | None, characters_max: int | None
+) -> ContentDocument:
+    page, unit = hit.sheet.page, hit.unit
+    lines = pages.body(page, unit)
+    text, end = truncation.cut(lines, offset, lines_max, characters_max)
+    is_cut = end < len(lines)
+    if unit == page.units[0] and unit.end < len(page.lines):  # its members follow it
+        parts = [
+            n
+            for n, other in enumerate(page.units)
+            if other.start >= unit.end and _is_member(hit, n)
+        ]
+    else:
+        parts = pages.children(page, unit) if is_cut else []
+    outline = [hit.sheet.entries[position] for position in parts[:_OUTLINE_MAX]]
+    return dataclasses.replace(
+        _document(hit, text, len(lines), truncated=is_cut or offset > 0),
+        next_offset=end if is_cut else None,
+        outline=tuple(
+            OutlineItem(ids.encode(hit.site.root, entry.object), entry.title or entry.name)
+            for entry in outline
+        ),
+        assets=assets_of(hit.site.root, hit.sheet.path, lines[offset:end]),
+    )
+
+
+def _is_member(hit: Hit, position: int) -> bool:
+    return bool(hit.sheet.entries[position].domain)
+
+
+def _document(hit: Hit, content: str, lines_total: int, *, truncated: bool) -> ContentDocument:
+    entry, unit = hit.entry, hit.unit
+    own = pages.body(hit.sheet.page, unit, own=True)
+    title = (
+        ""
+        if unit.signature
+        else entry.title or unit.title
+        if unit.role == "passage"
+        else unit.title
+    )
+    return ContentDocument(
+        ids.encode(hit.site.root, entry.object),
+        entry.name,
+        entry.role,
+        hit.site.url(entry.url),
+        content,
+        lines_total,
+        truncated,
+        signature=unit.signature or None,
+        title=title if title and title != entry.name else None,
+        added_in=_added_in(own),
+        deprecated=_deprecation(own),
+    )
+
+
+def _added_in(lines: Sequence[str]) -> str | None:
+    notes = (re.match(_ADDED, line) for line in syntax.prose(lines) if len(line) < 60)
+    return next((note[1] for note in notes if note), None)
+
+
+def _deprecation(lines: Sequence[str]) -> str | None:
+    for line in syntax.prose(lines):
+        if "Deprecated" in line[:16] and re.match(_DEPRECATED, line):
+            note = syntax.plain_line(line)
+            if not re.search(_ABOUT_A_PART, note):
+                return note
+    return None

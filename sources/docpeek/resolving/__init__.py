@@ -1,0 +1,1 @@
+"""From a package name to the documentation of the version in use."""

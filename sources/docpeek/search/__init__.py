@@ -1,0 +1,1 @@
+"""Finding what answers a term: names first, then words, then meaning."""

@@ -1,0 +1,155 @@
+"""What ranking knows of a unit."""
+
+import functools
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from docpeek.fetching import urls
+from docpeek.markdown import syntax
+from docpeek.search.identifiers import key_of, segments, undecorated
+from docpeek.search.words import analyse
+from docpeek.sites import pages
+from docpeek.sites.names import Listing
+from docpeek.sites.pages import Page, Unit
+
+_HISTORY = (
+    r"(?i)(^|[/_-])(whats-?new|what-?s_?new|change-?logs?|changes|history|news|release-?s?"
+    r"|release[-_]?notes|announcements?)([/._-]|$)|\bwhat.s new\b|\brelease notes\b|\bchangelog\b"
+)
+_DEPRECATED = r"[>*\s]*(👎 ?)?Deprecated\b"
+_LEAD_CHARACTERS = 300
+
+
+class Card(NamedTuple):
+    """The word fields hold what `words.analyse` makes."""
+
+    path: str
+    position: int  # among the page's units
+    name: str
+    key: str
+    role: str
+    domain: str
+    is_object: bool
+    title: str  # the heading, or the last part of the name
+    context: str  # the rest of the name, and the headings above
+    lead: str  # the opening sentences
+    body: str  # the unit's own text, without members and subsections
+    size: int  # words in the body
+    extent: int  # characters, with members and subsections
+    start: int
+    end: int
+    demoted: str = ""  # why it is seldom wanted: "history", "deprecated", "private" or "links"
+    cited: str = ""  # the labels of the links that point at it
+    citations: int = 0
+
+
+def make_cards(
+    page: Page, path: str, entries: Sequence[Listing], root: str
+) -> tuple[list[Card], list[tuple[str, str]]]:
+    """The cards of a page's units, and its links within the site as (target, label)."""
+    code = syntax.fences(page.lines)
+    text = [
+        line if fence else syntax.unlink(line) for line, fence in zip(page.lines, code, strict=True)
+    ]
+    parents = pages.parents(page.units)
+    # A heading inside an object ("Examples", "Panics") is a part of it, not an answer of its own.
+    holder = list(range(len(parents)))
+    for position, parent in enumerate(parents):
+        if (
+            parent > 0
+            and page.units[holder[parent]].signature
+            and not _is_object(page.units[position])
+        ):
+            holder[position] = holder[parent]
+    line_holder = [0] * len(text)
+    for position, unit in enumerate(page.units):
+        end = min(unit.end, len(text))
+        line_holder[unit.start : end] = [holder[position]] * (end - unit.start)
+    own: list[list[int]] = [[] for _ in parents]
+    for number, position in enumerate(line_holder):
+        if number >= page.units[position].body and text[number]:
+            own[position].append(number)
+    in_history = is_history(path) or is_history(page.units[0].title)
+
+    cards, trails = [], [""] * len(parents)
+    for position, (unit, entry) in enumerate(zip(page.units, entries, strict=True)):
+        trail = trails[parents[position]] if position else ""
+        is_object = bool(entry.domain) and not entry.is_heading
+        *qualifiers, short = segments(undecorated(entry.name)) if is_object else [unit.title]
+        trails[position] = f"{trail} {short if unit.signature else unit.title}"
+        if holder[position] != position or not (own[position] or unit.role != "page"):
+            continue
+        lines = [text[number] for number in own[position]]
+        prose = " ".join(text[number] for number in own[position][:8] if not code[number])
+        body = analyse(" ".join([unit.signature, *lines]))
+        name = entry.name if is_object else unit.title
+        cards.append(
+            Card(
+                path,
+                position,
+                name,
+                key_of(name),
+                entry.role,
+                entry.domain,
+                is_object or _is_object(unit),
+                title=analyse(
+                    short if unit.signature or short == unit.title else f"{short} {unit.title}"
+                ),
+                context=analyse(" ".join([*qualifiers, trail])),
+                lead=analyse(prose[:_LEAD_CHARACTERS]),
+                body=body,
+                size=body.count(" ") - 1,
+                extent=sum(map(len, text[unit.start : unit.end])),
+                start=unit.start,
+                end=unit.end,
+                demoted="history"
+                if in_history
+                else _demotion(entry, lines, [page.lines[n] for n in own[position]]),
+            )
+        )
+    return cards, _links(page, root)
+
+
+def cite(cards: Sequence[Card], page: Page, links: Sequence[tuple[str, str]]) -> list[Card]:
+    """The cards with what is said by the links that point at them, given as (anchor, label)."""
+    opened = pages.opened_units(page)
+    labels: dict[int | None, list[str]] = {}
+    for anchor, label in links:
+        labels.setdefault(opened(anchor), []).append(label)
+    return [
+        card._replace(cited=analyse(" ".join(sorted(set(found)))), citations=len(found))
+        if (found := labels.get(card.position))
+        else card
+        for card in cards
+    ]
+
+
+@functools.lru_cache(maxsize=8192)
+def is_history(text: str) -> bool:
+    """Whether a path, a title or a term is about release notes."""
+    return bool(re.search(_HISTORY, text))
+
+
+def _is_object(unit: Unit) -> bool:
+    return bool(unit.signature or unit.name)
+
+
+def _demotion(entry: Listing, text: list[str], markdown: list[str]) -> str:
+    if entry.domain and re.search(r"(^|\.)_[^_]", entry.name):
+        return "private"
+    if any("Deprecated" in line and re.match(_DEPRECATED, line) for line in text[:3]):
+        return "deprecated"
+    bare_links = sum(line.endswith(")") and line.lstrip().startswith("- [") for line in markdown)
+    return "links" if bare_links > 0.6 * len(markdown) > 0 else ""
+
+
+def _links(page: Page, root: str) -> list[tuple[str, str]]:
+    relative = functools.cache(functools.partial(urls.relative, root))
+    found: dict[tuple[str, str], None] = {}
+    in_text = (link for line in page.lines for link in syntax.links(line))
+    for label, url in [*in_text, *page.navigation]:
+        address, mark, anchor = url.partition("#")
+        if url.startswith(root) and (path := relative(address)) is not None:
+            found[path + mark + anchor, label] = None
+    return list(found)

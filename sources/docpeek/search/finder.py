@@ -1,0 +1,209 @@
+"""One site's answers to a term: the entries that it names, then the units that it describes."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from docpeek.errors import DocpeekError, Problem, UnusableIndex
+from docpeek.fetching import hosts, urls
+from docpeek.fetching.download import is_page_link
+from docpeek.markdown import syntax
+from docpeek.search import matching
+from docpeek.search.cards import Card
+from docpeek.search.identifiers import key_of, looks_like_code
+from docpeek.search.matching import Filter, Match
+from docpeek.search.question import Question, Vocabulary, parse_question
+from docpeek.search.ranking import Scored, rank
+from docpeek.search.words import analyse
+from docpeek.sites import pages
+from docpeek.sites.names import Listing
+from docpeek.sites.pages import Unit
+from docpeek.sites.sheets import Sheet
+from docpeek.sites.site import Site
+
+PAGES_MAX = 16
+_SLOW_HOST_PAGES_MAX = 6
+_NAMED_PAGES_MAX = 5
+_NAMED = 10.0  # added to a name's closeness, to put it above every score of words
+
+
+class Hit(NamedTuple):
+    score: float
+    site: Site
+    sheet: Sheet
+    unit: Unit
+    entry: Listing
+    question: Question | None  # None if the term is its name
+
+
+class Findings(NamedTuple):
+    hits: list[Hit]
+    coverage: str
+    is_complete: bool  # False if a page that might hold an answer could not be read
+
+
+def find(site: Site, term: str, wanted: Filter, most: int) -> Findings:
+    search = _Search(site, term, wanted)
+    try:
+        hits = list(itertools.islice(_distinct(search.hits()), most))
+    except UnusableIndex as error:
+        site.drop_index(error)
+        return find(site, term, wanted, most)
+    if search.failures and not (hits or search.sheets):
+        raise search.failures[0]
+    site.session.warn_of_each_kind([failure.problem for failure in search.failures])
+    coverage = "partial" if search.failures else search.coverage
+    return Findings(hits, coverage, not search.failures)
+
+
+class _Search:
+    def __init__(self, site: Site, term: str, wanted: Filter) -> None:
+        self.site, self.term, self.wanted = site, term, wanted
+        self.sheets: dict[str, Sheet] = {}
+        self.failures: list[DocpeekError] = []
+        self.coverage = site.coverage
+        self._asked: set[str] = set()
+        self._budget = _SLOW_HOST_PAGES_MAX if hosts.interval(site.root) >= 1 else PAGES_MAX
+
+    def hits(self) -> Iterator[Hit]:
+        """Best first. Pages of an indexed site are loaded only for the hits that are taken."""
+        matches, vocabulary = self._match()
+        named = self._leading(matches)
+        self._read([match.entry.path for match in named])
+        question = parse_question(self.term, vocabulary)
+        ranked = self._rank(question, vocabulary)
+        yield from sorted(self._named_hits(named, ranked), key=lambda hit: -hit.score)
+        for score, card, is_noise in ranked:
+            if score < ranked[0].score * 0.3:
+                return
+            if not is_noise and (hit := self._hit(score, card, question)):
+                yield hit
+
+    def _match(self) -> tuple[list[Match], Vocabulary | None]:
+        """The names that the term means and, unless one of them settles it, the site's words."""
+        site, term = self.site, self.term
+        matches = matching.match_names(site, term, self.wanted)
+        best = matches[0].closeness if matches else 0.0
+        is_code = looks_like_code(term)
+        if is_code and best < 0.75:
+            typos = matching.match_typos(site, term, self.wanted)
+            matches = sorted(matches + typos, key=lambda match: -match.closeness)
+        if site.index:
+            vocabulary: Vocabulary = site.index
+        elif matches and not matches[0].entry.is_heading and (is_code or best > 0.95):
+            return matches, None
+        else:
+            vocabulary = site.word_map()
+        if not (matches or is_code or " " in term or vocabulary.pages_with(term.lower())):
+            matches = matching.match_typos(site, term, self.wanted)
+        return matches, vocabulary
+
+    def _leading(self, matches: list[Match]) -> list[Match]:
+        """The matches that go before everything else: those about as close as the best."""
+        close = [m for m in matches if m.closeness >= max(0.5, matches[0].closeness - 0.1)]
+        if " " in self.term:  # a phrase may be a title by chance, as "Examples" is everywhere
+            close = [m for m in close if not m.entry.is_heading or m.closeness > 0.8]
+        paths = list(dict.fromkeys(match.entry.path for match in close))[:_NAMED_PAGES_MAX]
+        close = [match for match in close if match.entry.path in paths]
+        if close and (close[0].is_typo or close[0].closeness < 0.72) and close[0].entry.domain:
+            message = f"{self.site.root} has no {self.term!r}; the nearest names are shown."
+            self.site.session.warn(Problem("no-exact-match", message, self.site.root))
+        return close
+
+    def _rank(self, question: Question, vocabulary: Vocabulary | None) -> list[Scored]:
+        if index := self.site.index:
+            from docpeek.indexing.retrieval import search_index
+
+            return search_index(index, question, self.wanted, self.site.session)
+        if vocabulary:
+            self._choose_pages(question)
+        unique = {sheet.path: sheet for sheet in self.sheets.values()}
+        cards = [card for sheet in unique.values() for card in sheet.cards]
+        return [s for s in rank(question, cards) if self.wanted.admits(s.card.role, s.card.domain)]
+
+    def _choose_pages(self, question: Question) -> None:
+        words, names = self.site.word_map(), self.site.names
+        self.coverage = words.coverage
+        chosen = words.best_pages(question)
+        if self.wanted != Filter() and self.wanted.role != "section":
+            having = {e.path for e in names if self.wanted.admits(e.role, e.domain)}
+            chosen.sort(key=lambda path: path not in having)
+        if not names.complete:
+            self._read(chosen[: self._budget * 2 // 3] or [""])
+            self._read(self._linked_pages(question))
+        if len(words.pages) <= self._budget and words.coverage == "partial":
+            chosen += words.pages
+        self._read(chosen)
+        known = [*words.pages, *([] if names.complete else self._linked_pages(None))]
+        if all(urls.page_key(path) in self._asked for path in known):
+            self.coverage = "full"
+
+    def _linked_pages(self, question: Question | None) -> list[str]:
+        """The pages that those already read link to; with a question, those whose links fit it."""
+        scores: dict[str, float] = {}
+        for sheet in self.sheets.values():
+            for target, label in sheet.links:
+                path, text = target.partition("#")[0], analyse(f"{label} {target}")
+                words = question.words if question else ()
+                score = sum(w.weight * w.rarity for w in words if f" {w.stems[0]} " in text)
+                if is_page_link(path) and (score or not question):
+                    scores[path] = max(score, scores.get(path, 0))
+        return sorted(scores, key=lambda path: -scores[path])
+
+    def _read(self, paths: Sequence[str]) -> None:
+        new = {key: path for path in paths if (key := urls.page_key(path)) not in self._asked}
+        keys = list(new)[: None if self.site.index else self._budget - len(self._asked)]
+        self._asked.update(keys)
+        for key, sheet in zip(keys, self.site.sheets([new[key] for key in keys]), strict=True):
+            if isinstance(sheet, DocpeekError):
+                self.failures.append(sheet)
+            else:
+                self.sheets[key] = sheet
+
+    def _named_hits(self, named: list[Match], ranked: list[Scored]) -> Iterator[Hit]:
+        # Between equally close names, the one that its page and the site say more of wins.
+        worth = {(s.card.path, s.card.start): s.score * 0.004 for s in ranked}
+        for order, (closeness, entry, _) in enumerate(named):
+            if not (sheet := self.sheets.get(urls.page_key(entry.path))):
+                continue
+            if unit := pages.unit_at(sheet.page, entry.anchor or sheet.fragment):
+                score = _NAMED + closeness + worth.get((sheet.path, unit.start), 0) - order * 0.001
+                proper = (
+                    sheet.entry_of(unit) if entry.is_heading and unit.role != "passage" else entry
+                )
+                is_admitted = self.wanted.admits(proper.role, proper.domain)
+                yield Hit(score, self.site, sheet, unit, proper if is_admitted else entry, None)
+            else:
+                self.failures.append(self.site.missing_anchor(entry))
+        # A page may define what no catalogue lists, such as a setting in a definition list.
+        key = key_of(self.term)
+        for score, card, _ in ranked:
+            if card.key == key and (closeness := matching.closeness(self.term, card.name)) > 0.9:
+                closeness -= 0.07 if card.is_object or card.role == "term" else 0.16
+                if hit := self._hit(_NAMED + closeness + score * 0.004, card, None):
+                    yield hit
+
+    def _hit(self, score: float, card: Card, question: Question | None) -> Hit | None:
+        sheet = next((sheet for sheet in self.sheets.values() if sheet.path == card.path), None)
+        if not sheet:
+            self._read([card.path])
+            sheet = self.sheets.get(urls.page_key(card.path))
+        # An indexed folder may have changed since, and then the card is another unit's.
+        if not sheet or not any(own[:3] == card[:3] for own in sheet.cards):
+            return None
+        unit, entry = sheet.page.units[card.position], sheet.entries[card.position]
+        return Hit(score, self.site, sheet, unit, entry, question)
+
+
+def _distinct(hits: Iterator[Hit]) -> Iterator[Hit]:
+    """Without repeats: one unit under two names, or one text on two pages."""
+    seen: set[object] = set()
+    for hit in hits:
+        text = hit.sheet.page.lines[hit.unit.body : min(hit.unit.end, hit.unit.body + 12)]
+        words = analyse(" ".join(map(syntax.unlink, text)))
+        marks = {(hit.sheet.path, hit.unit.start, hit.unit.end)}
+        copy = {(key_of(hit.unit.name or hit.unit.title), words)} if len(words) > 80 else set()
+        is_repeat = marks & seen or (copy & seen and hit.score < _NAMED + 0.95)
+        seen |= marks | copy
+        if not is_repeat:
+            yield hit

@@ -1,0 +1,53 @@
+"""Which lines of a unit a preview starts with."""
+
+import re
+from collections.abc import Sequence
+
+from docpeek.markdown import syntax
+from docpeek.search.question import Question
+from docpeek.search.words import analyse
+
+_LINES_MAX = 400
+_ASIDE = r"(?i)[>*\s]*(source code|(new|added|changed) in version|stable since|bases|constructors?)\b|---$"
+
+
+def summary(lines: Sequence[str], signature: str = "") -> int:
+    """The number of the line that says what the unit is: not a note, a badge or a source link."""
+    for number, (line, fence) in enumerate(zip(lines, syntax.fences(lines), strict=True)):
+        is_declaration = (
+            fence
+            and signature
+            and lines[fence.start + 1 : fence.start + 2]
+            and lines[fence.start + 1] in signature
+        )
+        if line.startswith("#") and not fence:
+            break
+        if line and not (
+            is_declaration or line.startswith((">", "![", "[![")) or re.match(_ASIDE, line)
+        ):
+            return number
+    return 0
+
+
+def passage(lines: Sequence[str], question: Question, width: int) -> list[str] | None:
+    """The lines from the one that fits the question best; None if the summary is as good."""
+
+    def fit(text: str) -> float:
+        stems = analyse(text)
+        return sum(weight for weight, needles in wanted if any(n in stems for n in needles))
+
+    wanted = [(w.weight * (w.rarity or 1), [f" {s} " for s in w.stems]) for w in question.words]
+    lines = lines[:_LINES_MAX]
+    fences = syntax.fences(lines)
+    texts = [syntax.unlink(line) for line in lines]
+    fits = [fit(text) * (0.7 if fence else 1) for text, fence in zip(texts, fences, strict=True)]
+    if not any(fits) or fit(texts[summary(lines)][:width]) >= 0.6 * max(fits):
+        return None
+    best = fits.index(max(fits))
+    if fence := fences[best]:
+        return [fence.opener, *lines[max(best, fence.start + 1) :]]
+    sentences = re.split(r"(?<=[.!?]) (?=[A-Z`*])", texts[best].lstrip("> "))
+    first = max(range(len(sentences)), key=lambda number: fit(sentences[number]))
+    if len(" ".join(sentences[: first + 1])) <= width:
+        first = 0
+    return ["… " * bool(first) + " ".join(sentences[first:]), *lines[best + 1 :]]

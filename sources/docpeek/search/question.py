@@ -1,0 +1,96 @@
+"""A term as the words to look for."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from docpeek.search import tuning
+from docpeek.search.thesaurus import synonyms
+from docpeek.search.words import STOP_WORDS, WORD, forms, stem
+
+_WORDS_MAX = 32
+
+
+class Vocabulary(Protocol):
+    """The words of a whole site."""
+
+    @property
+    def page_count(self) -> int: ...
+
+    def pages_with(self, word: str) -> int: ...
+
+    def spellings(self, word: str) -> Sequence[str]:
+        """The site's stems that a misspelling of this word could be."""
+
+
+class Word(NamedTuple):
+    """One word of the term."""
+
+    spellings: tuple[str, ...]  # the word, then its synonyms
+    weight: float
+    rarity: float  # over the site's pages; 0 if that is not known
+    is_known: bool = True
+
+    @property
+    def stems(self) -> list[str]:
+        return [stem(spelling) for spelling in self.spellings]
+
+
+class Question(NamedTuple):
+    term: str
+    words: Sequence[Word]
+    pairs: Sequence[tuple[str, str]]  # the stems that stand next to each other in the term
+
+
+def rarity(having: float, total: float) -> float:
+    return math.log(1 + (max(total, having) - having + 0.5) / (having + 0.5))
+
+
+def parse_question(term: str, vocabulary: Vocabulary | None) -> Question:
+    weights: dict[str, float] = {}
+    sequence: list[str] = []
+    for written in WORD.findall(term):
+        whole, *parts = forms(written) or [""]
+        is_compound = bool(parts) and written.isascii()
+        for form in filter(None, [whole, *parts]):
+            weight = tuning.PART / len(parts) if is_compound and form != whole else 1.0
+            weights[form] = max(weights.get(form, 0), weight)
+        sequence += parts if is_compound else [whole, *parts]
+    kept = [word for word in weights if word not in STOP_WORDS] or list(weights)
+    kept = list({stem(word): word for word in kept}.values())[:_WORDS_MAX]
+    words = [_word(word, weights[word], kept, vocabulary) for word in kept]
+    meaningful = [stem(word) for word in sequence if word in kept]
+    pairs = dict.fromkeys(
+        [*itertools.pairwise(map(stem, sequence)), *itertools.pairwise(meaningful)]
+    )
+    return Question(term, words, list(pairs)[: 2 * _WORDS_MAX])
+
+
+def _word(word: str, weight: float, others: list[str], vocabulary: Vocabulary | None) -> Word:
+    if not vocabulary:
+        return Word((word,), weight, 0.0)
+    alike = [other for other in synonyms(word) if other not in others]
+    having = vocabulary.pages_with(word)
+    if not (having or alike) and (repaired := _repair(word, vocabulary)):
+        word, having = repaired, vocabulary.pages_with(repaired)
+    # A word is only as telling as the idea: "folder" is rare where "directory" is everywhere.
+    common = max([having, *(vocabulary.pages_with(other) * tuning.SHARED for other in alike)])
+    return Word((word, *alike), weight, rarity(common, vocabulary.page_count), bool(having))
+
+
+def _repair(word: str, vocabulary: Vocabulary) -> str | None:
+    if len(word) < 5 or not word.isalpha():
+        return None
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    edits = 1 if len(word) < 10 else 2
+    near = [
+        (distance, -vocabulary.pages_with(found), found)
+        for spelling in {word, stem(word)}
+        for found, distance, _ in process.extract(
+            spelling, vocabulary.spellings(word), scorer=OSA.distance, score_cutoff=edits
+        )
+    ]
+    return min(near)[2] if near else None

@@ -1,0 +1,56 @@
+"""The changes to settings that the command line offers."""
+
+import os
+import re
+from pathlib import Path
+
+from docpeek.errors import InvalidRequest
+from docpeek.fetching import urls
+from docpeek.settings import flags
+from docpeek.settings.editing import store
+from docpeek.settings.reading import PROJECT_FILE, global_file, project_file
+from docpeek.sites.locations import NAME, is_path, is_url
+
+
+def settings_file(*, in_project: bool) -> Path:
+    return (project_file(Path.cwd()) or Path.cwd() / PROJECT_FILE) if in_project else global_file()
+
+
+def set_flag(path: Path, name: str, value: str) -> None:
+    flags.validate_name(name)
+    store(path, "flags", name, None if value == "null" else flags.validate(name, value))
+
+
+def add_source(path: Path, name: str, location: str, inventory: str | None) -> None:
+    if not re.fullmatch(NAME, name):
+        raise InvalidRequest(f"{name!r} cannot be a name. Use letters, digits, dots and hyphens.")
+    fields = {"location": _storable(location, path)}
+    if inventory:
+        fields["inventory"] = _storable(inventory, path)
+    store(path, "sources", name, fields)
+
+
+def remove_source(path: Path, name: str) -> None:
+    if not store(path, "sources", name, None):
+        raise InvalidRequest(
+            f"{path} has no source {name!r}. `docpeek source list` shows where each one is set."
+        )
+
+
+def _storable(location: str, path: Path) -> str:
+    if is_url(location):
+        urls.canonical(location)
+        if urls.public(location) != location:
+            raise InvalidRequest(
+                "A source's URL cannot hold a login or a query. Name credentials under [hosts] in the global settings."
+            )
+        return location
+    if not is_path(location):
+        raise InvalidRequest(f"{location!r} is no URL or path. For a folder, write ./{location}.")
+    target = Path(os.path.abspath(os.path.expanduser(location)))
+    if not target.exists():
+        raise InvalidRequest(f"{target} does not exist. Check the path.")
+    # A project's file travels with its repository, so a path inside it is kept relative.
+    if path.name == PROJECT_FILE and target.is_relative_to(path.parent):
+        return f"./{target.relative_to(path.parent).as_posix()}"
+    return str(target)

@@ -1,0 +1,37 @@
+"""Where docpeek keeps things."""
+
+import os
+from pathlib import Path
+
+
+def cache_folder() -> Path:
+    return _folder("XDG_CACHE_HOME", "user_cache_path")
+
+
+def config_folder() -> Path:
+    return _folder("XDG_CONFIG_HOME", "user_config_path")
+
+
+def data_folder() -> Path:
+    return _folder("XDG_DATA_HOME", "user_data_path")
+
+
+def _folder(variable: str, default: str) -> Path:
+    # Read here because platformdirs ignores these variables on Windows.
+    if os.path.isabs(base := os.environ.get(variable, "")):
+        return Path(base, "docpeek")
+    import platformdirs
+
+    return Path(getattr(platformdirs, default)("docpeek", appauthor=False))
+
+
+def write_atomically(path: Path, *chunks: bytes, mode: int = 0o600) -> None:
+    """Readers see the old file or the new one, whatever happens to this process."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.writelines(chunks)
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,169 @@
+"""Reading and checking the settings files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from docpeek.errors import InvalidRequest, Problem, SettingsError
+from docpeek.settings import flags
+from docpeek.settings.folders import config_folder
+from docpeek.text import decode
+
+FORMAT = 1
+PROJECT_FILE = ".docpeek.toml"
+# A project's file may come from a stranger, so it holds nothing that touches trust or resources.
+_PROJECT_KEYS = ("format", "flags", "sources")
+_NUMBERS = {"deadline-seconds": 30, "cache-fresh-seconds": 86_400, "cache-megabytes": 500}
+_STRINGS = {
+    "package-index": "",
+    "crate-docs": "https://docs.rs",
+    "semantic-model": "Xenova/all-MiniLM-L6-v2",
+}
+_GLOBAL_KEYS = (*_PROJECT_KEYS, "hosts", *_NUMBERS, *_STRINGS)
+
+
+class Flag(NamedTuple):
+    value: str
+    origin: str  # "default", "global" or "project"
+
+
+class Source(NamedTuple):
+    """A user's alias for a location."""
+
+    location: str
+    inventory: str
+    origin: str
+    folder: Path  # what a relative location is relative to
+
+
+class Host(NamedTuple):
+    """The names of the environment variables that hold one origin's credentials."""
+
+    token_variable: str
+    header_variables: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Settings:
+    flags: Mapping[str, Flag]
+    sources: Mapping[str, Source]
+    hosts: Mapping[str, Host]
+    warnings: tuple[Problem, ...]
+    deadline_seconds: float
+    cache_fresh_seconds: float
+    cache_megabytes: float
+    package_index: str
+    crate_docs: str
+    semantic_model: str
+
+
+def global_file() -> Path:
+    return config_folder() / "settings.toml"
+
+
+def project_file(project: Path) -> Path | None:
+    files = (folder / PROJECT_FILE for folder in (project, *project.parents))
+    return next((file for file in files if is_file(file)), None)
+
+
+def is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # a folder above the project may be closed to us
+        return False
+
+
+def read_text(path: Path) -> str:
+    try:
+        return decode(path.read_bytes())
+    except OSError as error:
+        raise _unusable(path, error.strerror or str(error)) from error
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """The file's tables; none if it does not exist."""
+    if not is_file(path):
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise _unusable(path, f"it is not valid TOML: {error}") from error
+
+
+def check_format(path: Path, data: Mapping[str, Any]) -> None:
+    if (found := data.get("format", FORMAT)) != FORMAT:
+        raise SettingsError(
+            f"{path} has format {found!r}, and this docpeek reads format {FORMAT}. "
+            "Upgrade docpeek.",
+            str(path),
+        )
+
+
+def load_settings(project: Path) -> Settings:
+    chosen = {name: Flag(value.value, "default") for name, value in flags.DEFAULTS.items()}
+    sources: dict[str, Source] = {}
+    warnings: list[Problem] = []
+    own_path = global_file()
+    own = read_toml(own_path)
+    layers = [("global", own_path, own, _GLOBAL_KEYS)]
+    if path := project_file(project):
+        layers.append(("project", path, read_toml(path), _PROJECT_KEYS))
+    for origin, path, data, known in layers:
+        check_format(path, data)
+        warnings += [_ignored(path, key) for key in data if key not in known]
+        for name, value in _table(path, data, "flags").items():
+            try:
+                chosen[name] = Flag(flags.validate(name, value), origin)
+            except InvalidRequest as error:
+                raise SettingsError(f"In {path}: {error}", str(path)) from error
+        for name, value in _table(path, data, "sources").items():
+            sources[name] = _source(path, name, value, origin)
+    hosts = {
+        name: _host(own_path, name, value) for name, value in _table(own_path, own, "hosts").items()
+    }
+    return Settings(chosen, sources, hosts, tuple(warnings), **_scalars(own_path, own))
+
+
+def _scalars(path: Path, data: Mapping[str, Any]) -> dict[str, Any]:
+    values = {key: data.get(key, default) for key, default in (_NUMBERS | _STRINGS).items()}
+    for key, value in values.items():
+        if key in _STRINGS and not isinstance(value, str):
+            raise _unusable(path, f"{key} must be a string")
+        if key in _NUMBERS and not (type(value) in (int, float) and 0 <= value < 1e12):
+            raise _unusable(path, f"{key} must be a number, 0 or more")
+    return {key.replace("-", "_"): value for key, value in values.items()}
+
+
+def _table(path: Path, data: Mapping[str, Any], key: str) -> Mapping[str, Any]:
+    table = data.get(key, {})
+    if not isinstance(table, dict):
+        raise _unusable(path, f"{key} must be a table")
+    return table
+
+
+def _source(path: Path, name: str, value: object, origin: str) -> Source:
+    fields = value if isinstance(value, dict) else {"location": value}
+    location, inventory = fields.get("location"), fields.get("inventory", "")
+    if not (location and isinstance(location, str) and isinstance(inventory, str)):
+        raise _unusable(path, f"the source {name!r} needs a location, as a string")
+    return Source(location, inventory, origin, path.parent)
+
+
+def _host(path: Path, name: str, value: object) -> Host:
+    if isinstance(value, dict) and value.keys() <= {"token-env", "headers-env"}:
+        token, headers = value.get("token-env", ""), _table(path, value, "headers-env")
+        if all(isinstance(variable, str) for variable in (token, *headers.values())):
+            return Host(token, headers)
+    raise _unusable(path, f"the host {name!r} takes token-env and headers-env, naming variables")
+
+
+def _ignored(path: Path, key: str) -> Problem:
+    reason = "only the global settings may hold it" if key in _GLOBAL_KEYS else "it is no setting"
+    return Problem("ignored-setting", f"{key!r} in {path} is ignored: {reason}.", str(path))
+
+
+def _unusable(path: Path, reason: str) -> SettingsError:
+    return SettingsError(f"{path} cannot be used: {reason}. Mend or remove it.", str(path))

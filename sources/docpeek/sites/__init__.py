@@ -1,0 +1,1 @@
+"""From a location to a site: its processor, its catalogue and its pages."""

@@ -1,0 +1,115 @@
+"""Finding the site that a URL belongs to, and the processor that reads it."""
+
+import dataclasses
+import os
+import re
+from typing import Any
+
+from docpeek.errors import DocpeekError, ProcessorInavailability, SiteUnavailable
+from docpeek.fetching import urls
+from docpeek.fetching.reader import Reader
+from docpeek.sites.processors import Detection, Processor, Start, blame, plugins, processor_named
+from docpeek.text import one_line
+
+_INDEX_FILES = ("objects.inv", "searchindex.js", "sitemap.xml", "sitemap.xml.gz")
+_FILE_NAME = r"(?i).*\.(x?html?|mdx?|markdown|txt|php|aspx?|json|xml|pdf)"
+
+
+def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") -> dict[str, Any]:
+    """What is known of a site before its catalogue is read, as plain data."""
+    candidates = {forced: processor_named(forced)} if forced else _working(reader)
+    start, refusal = _fetch_start(url, reader)
+    if start.page and urls.is_remote(start.url):
+        reader.private = start.page.private
+    warnings = len(reader.warnings)
+    if not (found := _recognise(start, candidates, reader)):
+        raise refusal or _unrecognised(url, start, forced)
+    # That a probe for some other format was refused says nothing about this site.
+    reader.warnings[warnings:] = [w for w in reader.warnings[warnings:] if w.code != "refused"]
+    name, detection = found
+    root = urls.canonical(detection.root).rstrip("/")
+    if urls.is_local(root) != urls.is_local(url):
+        raise _unrecognised(url, start, forced)
+    detection = dataclasses.replace(
+        detection,
+        root=root,
+        project=one_line(detection.project),
+        version=one_line(detection.version),
+        details={**detection.details, **({"inventory": inventory} if inventory else {})},
+    )
+    return {
+        "processor": name,
+        "detection": dataclasses.asdict(detection),
+        "private": reader.private and reader.saw_private,
+        "start": (start.page and urls.relative(root, start.page.url)) or "",
+    }
+
+
+def _working(reader: Reader) -> dict[str, Processor]:
+    for plugin in plugins():
+        if plugin.problem:
+            reader.warnings.append(plugin.problem)
+    return {plugin.name: plugin.processor for plugin in plugins() if plugin.processor}
+
+
+def _fetch_start(url: str, reader: Reader) -> tuple[Start, DocpeekError | None]:
+    if urls.is_local(url) and not os.path.exists(urls.to_path(url)) and not reader.get(url):
+        raise SiteUnavailable(
+            f"{urls.to_path(url)} does not exist. Check the path; a URL starts with https://.",
+            url,
+            "not-found",
+        )
+    if url.endswith(tuple(f"/{name}" for name in _INDEX_FILES)):
+        url = urls.folder(url)
+    is_plain = url.endswith("/") or urls.is_local(url) or re.fullmatch(_FILE_NAME, url)
+    # A root is tried with its slash first, which spares the redirect that most servers make.
+    spellings = [url] if is_plain else [f"{url}/", url]
+    refusal = None
+    for spelling in spellings:
+        try:
+            if page := reader.page(spelling):
+                return Start(page.url.partition("#")[0], page), None
+        except SiteUnavailable as error:
+            if error.code != "refused":
+                raise
+            reader.note_absent(spelling)
+            refusal = error  # a folder that may not be listed can still hold an inventory
+    return Start(spellings[0], None), refusal
+
+
+def _recognise(
+    start: Start, candidates: dict[str, Processor], reader: Reader
+) -> tuple[str, Detection] | None:
+    signs = [(name, p.detect) for name, p in candidates.items() if start.page]
+    can_probe = start.page or start.url.endswith("/")
+    probes = [(name, p.probe) for name, p in candidates.items() if can_probe]
+    for name, recognise in signs + probes:
+        try:
+            with blame(name, start.url):
+                if recognise and (detection := recognise(start, reader)):
+                    return name, detection
+        except ProcessorInavailability as error:
+            if error.code != "processor-failed" or len(candidates) == 1:
+                raise
+            reader.skip(error)
+    return None
+
+
+def _unrecognised(url: str, start: Start, forced: str | None) -> DocpeekError:
+    if not start.page and urls.is_remote(url):
+        return SiteUnavailable(
+            f"{url} was not found (HTTP 404). Check the address, or give the site's front page.",
+            url,
+            "not-found",
+        )
+    if forced:
+        message = f"The {forced} processor finds no site at {url}. Leave the processor out."
+        return ProcessorInavailability(message, url)
+    found = f"is a file of type {start.page.media_type}" if start.page else "holds no pages"
+    if start.page and start.page.is_html:
+        found = "is a page with next to no text or links"
+    return ProcessorInavailability(
+        f"{url} is not documentation that docpeek can read: it {found}. "
+        "Give the front page of a site, or a folder of HTML or Markdown files.",
+        url,
+    )

@@ -1,0 +1,69 @@
+"""What a user can give as a location: a URL, a path or a name."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from docpeek import limits
+from docpeek.errors import InvalidRequest
+from docpeek.fetching import urls
+from docpeek.session import Session
+
+PROJECT = "@project"
+NAME = r"\w[\w.-]*"
+
+
+class Address(NamedTuple):
+    url: str  # canonical
+    anchor: str = ""
+
+
+def is_url(location: str) -> bool:
+    return bool(re.match(r"(?i)[a-z][a-z0-9+.-]+://|file:/", location))
+
+
+def is_path(location: str) -> bool:
+    has_slash = "/" in location or os.sep in location
+    is_installed = location.startswith("installed:")
+    return (has_slash or location in (".", "..", "~")) and not (is_url(location) or is_installed)
+
+
+def check_location(location: str) -> None:
+    limits.LOCATION.check(len(location), "The location")
+    if not location.strip() or re.search(r"[\x00-\x1f\x7f]", location):
+        raise InvalidRequest(
+            "Give a location: a site's URL, a folder such as ./docs, or a package name."
+        )
+
+
+def address_of(location: str, session: Session, base: Path | None = None) -> Address | None:
+    """The address of a URL or a path; None for a name. A URL's login is kept for its origin."""
+    if is_url(location):
+        address, _, anchor = location.strip().partition("#")
+        url = urls.canonical(address)
+        session.scope.policy.check(url)
+        if urls.is_local(url):
+            if urls.origin(url) != "file://" and os.name != "nt":
+                raise InvalidRequest(f"{url} names another machine. Write file:///path.")
+            return Address(_real(urls.to_path(url)), anchor)
+        if login := re.match(r"[^/]*//([^/?]*)@", address):
+            session.scope.policy.require(
+                session.scope.policy.logins, "URLs with a login", "[hosts]"
+            )
+            session.logins[urls.origin(url)] = unquote(login[1])
+        return Address(url, anchor)
+    if not is_path(location):
+        return None
+    session.scope.policy.check("file:")
+    path = (base or session.project) / os.path.expanduser(location)
+    if "#" in location and not os.path.exists(path):
+        name, _, anchor = location.partition("#")
+        return Address(_real((base or session.project) / os.path.expanduser(name)), anchor)
+    return Address(_real(path))
+
+
+def _real(path: Path) -> str:
+    url = urls.from_path(Path(os.path.realpath(path)))
+    return url.rstrip("/") + "/" if os.path.isdir(path) else url

@@ -1,0 +1,155 @@
+"""A site's names as one table of text.
+
+Searching a string costs less than a millisecond and loading one costs nothing, while making
+objects of all the entries would take longer than the rest of a warm query.
+"""
+
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from docpeek import limits
+from docpeek.fetching import urls
+from docpeek.search.identifiers import key_of
+from docpeek.sites.processors import Catalogue, Entry
+from docpeek.text import clean
+
+_STANDARD_ROLES = {"term": 2, "label": 3, "doc": 4}
+
+
+class Listing(NamedTuple):
+    """An entry as the table keeps it."""
+
+    name: str
+    role: str
+    url: str
+    domain: str = ""
+    title: str = ""
+    priority: int = 1
+    owner: bool = False  # whether the bare name, as a content ID's object, means this entry
+
+    @property
+    def object(self) -> str:
+        return self.name if self.owner else f"./{self.url}"
+
+    @property
+    def path(self) -> str:
+        return self.url.partition("#")[0]
+
+    @property
+    def anchor(self) -> str:
+        return self.url.partition("#")[2]
+
+    @property
+    def is_heading(self) -> bool:
+        """Whether it names a place in the text, and not a thing that the text defines."""
+        return self.role in ("label", "doc", "section", "page")
+
+
+def precedence(entry: Entry | Listing) -> int:
+    """Who keeps a shared name, lowest first. Content IDs depend on this: it must never change."""
+    if entry.domain == "std":
+        return _STANDARD_ROLES.get(entry.role, 1)
+    return 0 if entry.domain else 5
+
+
+def tabulate(catalogue: Catalogue, root: str) -> tuple[dict[str, Any], int]:
+    """The data of a `Names`, and how many entries were left out for leading outside the root."""
+    limits.ENTRIES.check(len(catalogue.entries), f"The catalogue of {root}")
+
+    @functools.cache
+    def inside(link: str) -> str | None:
+        path = urls.below(root, link)
+        return None if path is None or urls.is_hidden(path) else path
+
+    listings, owned = [], set()
+    entries = sorted(dict.fromkeys(catalogue.entries), key=precedence)
+    for name, role, url, domain, title, priority in entries:
+        link, mark, anchor = url.partition("#")
+        if (path := inside(link)) is not None:
+            owner = bool(domain) and name not in owned and not name.startswith("./")
+            owned.add(name)
+            listings.append(
+                Listing(name, role, path + mark + anchor, domain, title, priority, owner)
+            )
+    paths = [
+        *(inside(entry.url.partition("#")[0]) for entry in entries),
+        *map(inside, catalogue.pages),
+    ]
+    pages = {urls.page_key(path): path for path in dict.fromkeys(paths) if path is not None}
+    data = {
+        "table": table_of(listings),
+        "pages": sorted(pages.values()),
+        "complete": catalogue.complete,
+        "members": catalogue.members,
+        "project": clean(catalogue.project),
+        "version": clean(catalogue.version),
+    }
+    return data, len(entries) - len(listings)
+
+
+def table_of(listings: Iterable[Listing]) -> str:
+    """One line an entry: page, `=key`, `=title key`, then the fields. A page's lines adjoin."""
+    by_page: dict[str, list[str]] = {}
+    page_key = functools.cache(urls.page_key)
+    for name, role, url, domain, title, priority, owner in listings:
+        page = page_key(url.partition("#")[0])
+        fields = f"{name}\0{role}\0{url}\0{domain}\0{title}"
+        if "\t" in fields or "\n" in fields:
+            fields = fields.replace("\t", " ").replace("\n", " ")
+        if fields.count("\0") == 4:
+            keys = f"={key_of(name)}\t={key_of(title) if title else ''}"
+            by_page.setdefault(page, []).append(
+                f"\n{page}\t{keys}\t{fields}\t{priority}\t{owner:d}"
+            )
+    text = "".join(line for page in sorted(by_page) for line in by_page[page])
+    return clean(text.replace("\0", "\t")) + "\n"
+
+
+def _listing(line: str) -> Listing:
+    _, _, _, name, role, url, domain, title, priority, owner = line.split("\t")
+    return Listing(name, role, url, domain, title, int(priority), owner == "1")
+
+
+class Names:
+    """A site's catalogue, ready to be asked."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.data = data
+        self._table: str = data["table"]
+        self.pages: Sequence[str] = data["pages"]
+        self.complete: bool = data["complete"]
+        self.members: bool = data["members"]
+
+    def __iter__(self) -> Iterator[Listing]:
+        return map(_listing, filter(None, self._table.split("\n")))
+
+    def with_key(self, key: str) -> list[Listing]:
+        """The entries whose name or title has this key."""
+        return self._containing(f"\t={key}\t") if key else []
+
+    def named(self, name: str) -> list[Listing]:
+        return [entry for entry in self._containing(f"\t{name}\t") if entry.name == name]
+
+    def on_page(self, path: str) -> list[Listing]:
+        prefix, result = f"\n{urls.page_key(path)}\t", []
+        at = self._table.find(prefix)
+        while at >= 0 and self._table.startswith(prefix, at):
+            end = self._table.index("\n", at + 1)
+            result.append(_listing(self._table[at + 1 : end]))
+            at = end
+        return result
+
+    @functools.cached_property
+    def keys(self) -> list[str]:
+        rows = (line.split("\t", 3) for line in self._table.split("\n") if line)
+        return list(dict.fromkeys(key[1:] for row in rows for key in row[1:3] if key != "="))
+
+    def _containing(self, text: str) -> list[Listing]:
+        table, result = self._table, []
+        at = -1 if "\n" in text else table.find(text)
+        while at >= 0:
+            end = table.index("\n", at)
+            result.append(_listing(table[table.rindex("\n", 0, at) + 1 : end]))
+            at = table.find(text, end)
+        return result
