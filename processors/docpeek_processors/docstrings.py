@@ -1,0 +1,50 @@
+"""Docstrings as Markdown. Their words stay as written; only examples and titles are marked."""
+
+import itertools
+import re
+import textwrap
+
+from docpeek.markdown import syntax
+
+
+def as_markdown(docstring: str) -> list[str]:
+    lines = docstring.split("\n")
+    fences = syntax.fences(lines)
+    result: list[str] = []
+    at = 0
+    while at < len(lines):
+        line, rest = lines[at], lines[at:]
+        if fence := fences[at]:
+            block = lines[at : fence.end]
+            result += (
+                block
+                if block[-1].rstrip() == fence.closer and len(block) > 1
+                else [*block, fence.closer]
+            )
+        elif line.lstrip().startswith(">>>"):
+            block = list(itertools.takewhile(str.strip, rest))
+            result += _code(block, "pycon")
+        elif (
+            not line.strip()
+            and at
+            and re.search(r"^(?!\s*\.\. ).*::$|\.\. (source)?code", lines[at - 1])
+        ):
+            depth = _indent(lines[at - 1])
+            block = list(itertools.takewhile(lambda s: not s.strip() or _indent(s) > depth, rest))  # noqa: B023
+            result += ["", *_code(block, ""), ""] if "".join(block).strip() else block
+        elif line.strip() and re.fullmatch(r"\s*(-{3,}|={3,}|~{3,})", "".join(rest[1:2])):
+            block = rest[:2]
+            result += [f"**{line.strip()}**", ""]
+        else:
+            block = [line]
+            result.append(line)
+        at += len(block)
+    return result
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _code(lines: list[str], language: str) -> list[str]:
+    return syntax.code_block(textwrap.dedent("\n".join(lines)).strip("\n"), language)

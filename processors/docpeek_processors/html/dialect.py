@@ -1,0 +1,38 @@
+"""What a generator's markup means, as CSS selectors."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dialect:
+    """Each selector adds to what all HTML has in common. An empty one adds nothing."""
+
+    main: tuple[str, ...] = ()  # the content without the navigation; the first match wins
+    drop: str = ""
+    sections: str = "section, div.section"  # wrappers that a section ends with
+    boxes: str = ""  # what headings cannot reach out of, such as a tab's panel
+    notes: str = ""  # admonitions
+    labels: str = ""  # captions and titles that start no section
+    signatures: str = ""  # what heads an object, in place of a heading
+    object_headings: str = ""  # headings that name an object
+    declarations: str = ""  # code blocks that are the signature of the heading above them
+    openers: str = ""  # anchors that start a unit which has no heading
+    object_lists: bool = False  # whether a `dl` with a class of its own defines objects
+    language: str = ""  # of signatures, and of code blocks that name none
+    steps: tuple[Callable[[LexborHTMLParser], None], ...] = ()  # changes to make first
+
+
+COMMON = Dialect(
+    main=("[role=main]", "main", "article", "#main-content", "#content", "body"),
+    drop=(
+        "script, style, svg, input, button, select, textarea, template, noscript, iframe, nav, "
+        ".headerlink, .linenos, .sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, "
+        ".footnote-backref, .data-footnote-backref"
+    ),
+    boxes="[role=tabpanel]",
+    notes=".admonition",
+    labels=".admonition-title, .tab-label",
+)
