@@ -1,0 +1,19 @@
+"""The command line."""
+
+import gc
+import os
+import sys
+
+
+def main() -> None:
+    # Start-up makes many objects and frees none, so looking for garbage then only costs time.
+    gc.set_threshold(50_000)
+    from docpeek_cli.application import run
+
+    status = run(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:  # the reader has gone, and Python must not try again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()
+    sys.exit(status)

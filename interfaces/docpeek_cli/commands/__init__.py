@@ -1,0 +1,1 @@
+"""Each command reads its arguments, calls the library and shows the result."""

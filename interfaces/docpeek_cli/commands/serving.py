@@ -1,0 +1,158 @@
+"""The commands that connect docpeek to other programs."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from docpeek_cli import options
+
+
+@click.command(
+    epilog=options.example(
+        "serve", "serve --compat", "serve --transport http --port 8720 --allow-host docs.python.org"
+    )
+)
+@click.option(
+    "--compat",
+    is_flag=True,
+    help="Repeat each result as text. Use it if your agent sees no results: its client reads only text.",
+)
+@click.option("--extra-functions", is_flag=True, help="Also offer detect and survey_processors.")
+@click.option(
+    "--project",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="The project whose versions and settings apply. By default, the working directory.",
+)
+@click.option(
+    "--transport",
+    type=click.Choice(["stdio", "http"]),
+    default="stdio",
+    show_default=True,
+    help="http serves a team, at /mcp.",
+)
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="http: the address to listen on. Off loopback, DOCPEEK_TOKEN must be set.",
+)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8720, show_default=True, help="http: the port."
+)
+@click.option(
+    "--server-name",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="http: a host name by which clients reach this server; may be repeated.",
+)
+@click.option(
+    "--allow-host",
+    "hosts",
+    multiple=True,
+    metavar="HOST",
+    help="Read only these sites (*.example.org works); may be repeated.",
+)
+@click.option("--allow-paths", is_flag=True, help="http: let clients read local folders.")
+@click.option(
+    "--allow-installed", is_flag=True, help="http: let clients read the project and its packages."
+)
+@click.option("--allow-private", is_flag=True, help="http: let clients read private addresses.")
+def serve(
+    compat: bool,
+    extra_functions: bool,
+    project: Path | None,
+    transport: str,
+    host: str,
+    port: int,
+    names: tuple[str, ...],
+    hosts: tuple[str, ...],
+    allow_paths: bool,
+    allow_installed: bool,
+    allow_private: bool,
+) -> None:
+    """Run the MCP server."""
+    from docpeek.fetching.policy import Policy
+    from docpeek.session import Scope
+    from docpeek_mcp.server import build_server
+
+    policy = Policy(hosts=hosts)
+    if transport == "http":
+        policy = Policy(allow_paths, allow_installed, allow_private, logins=False, hosts=hosts)
+    server = build_server(
+        Scope(project or Path.cwd(), policy), compat=compat, extra_functions=extra_functions
+    )
+    # A call that parses a large page holds the interpreter; short turns keep the others quick.
+    sys.setswitchinterval(0.001)
+    if transport == "http":
+        from docpeek_mcp.team import serve_http
+
+        serve_http(server, host, port, names, os.environ.get("DOCPEEK_TOKEN", ""))
+    else:
+        server.run()
+
+
+class _Host(NamedTuple):
+    needs_compat: bool
+    command: str = ""  # how it adds a server; otherwise a file is edited
+    file: str = ""
+    key: str = "mcpServers"
+    project: str = ""  # its variable for the open folder, where it does not start the server there
+
+
+_HOSTS = {
+    "claude-code": _Host(False, command="claude mcp add docpeek --"),
+    "codex": _Host(False, command="codex mcp add docpeek --"),
+    "cursor": _Host(True, file=".cursor/mcp.json", project="${workspaceFolder}"),
+    "vscode": _Host(False, file=".vscode/mcp.json", key="servers", project="${workspaceFolder}"),
+    "gemini-cli": _Host(True, file="~/.gemini/settings.json"),
+    "claude-desktop": _Host(
+        True, file="claude_desktop_config.json (Settings > Developer > Edit Config)"
+    ),
+}
+
+
+@click.command(epilog=options.example("setup claude-code", "setup cursor"))
+@click.argument("host", type=click.Choice(list(_HOSTS), case_sensitive=False))
+def setup(host: str) -> None:
+    """Print how to add docpeek to an MCP host."""
+    chosen = _HOSTS[host]
+    # In full, because a desktop program does not have the shell's PATH.
+    script = shutil.which("docpeek", path=os.path.dirname(sys.executable)) or shutil.which(
+        "docpeek"
+    )
+    program, *arguments = [script] if script else [sys.executable, "-m", "docpeek_cli"]
+    arguments += [
+        "serve",
+        *["--compat"] * chosen.needs_compat,
+        *(["--project", chosen.project] if chosen.project else []),
+    ]
+    print(f"Add this to {chosen.file}:" if chosen.file else "Run this:", file=sys.stderr)
+    if chosen.file:
+        print(
+            json.dumps({chosen.key: {"docpeek": {"command": program, "args": arguments}}}, indent=2)
+        )
+    else:
+        print(chosen.command, shlex.join([program, *arguments]))
+
+
+@click.command(
+    epilog=options.example(
+        "completion bash >> ~/.bashrc", "completion fish > ~/.config/fish/completions/docpeek.fish"
+    )
+)
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the script for shell completion."""
+    from click.shell_completion import shell_complete
+
+    shell_complete(
+        context.find_root().command, {}, "docpeek", "_DOCPEEK_COMPLETE", f"{shell}_source"
+    )

@@ -1,0 +1,68 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def example(*commands: str) -> str:
+    title = "Examples:" if len(commands) > 1 else "Example:"
+    return "\n".join(["\b", title, *(f"  docpeek {command}" for command in commands)])
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def formats(*choices: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--format",
+        "form",
+        type=click.Choice(choices),
+        default=choices[0],
+        show_default=True,
+        help="The form of the answer.",
+    )
+
+
+presentation = _together(
+    formats("markdown", "json", "text"),
+    click.option(
+        "--verbosity",
+        type=click.Choice(["compact", "standard", "verbose"]),
+        default="standard",
+        help="How many results, and how much of each, unless other options say.",
+    ),
+    click.option(
+        "--content-format",
+        type=click.Choice(["none", "plain", "mime"]),
+        help="How documents are joined; overrides the flag content-format-mime.",
+    ),
+)
+freshness = _together(
+    click.option(
+        "--refresh", is_flag=True, help="Ask the site again, past the cache and any index."
+    ),
+    click.option("--offline", is_flag=True, help="Make no request; use only what is stored."),
+)
+processor = click.option(
+    "--processor", metavar="NAME", help="Use this processor, not the detected one."
+)
+selection = _together(
+    click.option("--results-max", type=int, metavar="N", help="The most results."),
+    click.option("--role", metavar="ROLE", help="Only this role, such as function."),
+    click.option("--domain", metavar="DOMAIN", help="Only this domain, such as py."),
+    processor,
+    freshness,
+)
+also = click.option(
+    "--also", multiple=True, metavar="LOCATION", help="Search this site too; may be repeated."
+)

@@ -1,0 +1,64 @@
+"""Running one tool call for one client."""
+
+import asyncio
+import dataclasses
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult
+from mcp.types.version import is_version_at_least
+
+from docpeek.errors import DocpeekError
+from docpeek.rendering.style import Style, configured_style
+from docpeek.results import Result
+from docpeek.session import Scope, within
+from docpeek.settings.reading import load_settings
+from docpeek_mcp.delivery import Recipient, deliver, hints_for
+from docpeek_mcp.negotiation import EXTENSION, read_wishes
+
+_PROGRESS_SECONDS = 0.5
+
+
+@dataclasses.dataclass(frozen=True)
+class Caller:
+    """What is fixed for the whole server. Everything about a client is read anew on each call."""
+
+    scope: Scope
+    compat: bool
+
+    async def answer(
+        self,
+        context: Context[Any, Any],
+        form: str | None,
+        query: Callable[[str], Awaitable[Result]],
+    ) -> CallToolResult:
+        """`query` is given the client's verbosity."""
+        capabilities = context.client_capabilities
+        wishes = read_wishes(((capabilities and capabilities.extensions) or {}).get(EXTENSION))
+        form = form or wishes.form
+        latest, style = ["Reading"], Style()
+        reporting = asyncio.create_task(_report_progress(context, latest))
+        outcome: Result | DocpeekError
+        try:
+            style = configured_style(load_settings(self.scope.project or Path.cwd()))
+            with within(dataclasses.replace(self.scope, progress=latest.append)):
+                outcome = await query(wishes.verbosity)
+        except DocpeekError as error:
+            outcome = error
+        finally:
+            reporting.cancel()
+        style = style._replace(
+            is_markdown=form != "text", verbosity=wishes.verbosity, hints=hints_for(wishes)
+        )
+        has_structure = is_version_at_least(context.protocol_version or "", "2025-06-18")
+        return deliver(outcome, Recipient(form, has_structure, self.compat, style))
+
+
+async def _report_progress(context: Context[Any, Any], messages: list[str]) -> None:
+    beats = 0
+    while True:
+        await asyncio.sleep(_PROGRESS_SECONDS)
+        beats += 1
+        await context.report_progress(beats, None, messages[-1])

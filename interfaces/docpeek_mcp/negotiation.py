@@ -1,0 +1,50 @@
+"""A client's feature tags, from the draft extension for content negotiation.
+
+Tags shape what a result looks like. They never affect what may be read.
+"""
+
+import re
+from typing import NamedTuple
+
+EXTENSION = "io.modelcontextprotocol/content-negotiation"
+_TAG = re.compile(r"(!?)([A-Za-z0-9_-]+)|([A-Za-z0-9_-]+)(!?=)([A-Za-z0-9_.+/-]+)")
+_TAGS_MAX, _TAG_LENGTH_MAX = 64, 128
+# In the order of falling back when a choice is ruled out.
+_CHOICES = {"format": ("markdown", "text", "json"), "verbosity": ("standard", "compact", "verbose")}
+
+
+class Wishes(NamedTuple):
+    form: str | None = None
+    verbosity: str = "standard"
+    knows_tools: bool = False
+    interactive: bool | None = None
+
+
+def read_wishes(declaration: object) -> Wishes:
+    """What a client's declaration asks for. Whatever is unknown or malformed is ignored."""
+    features = declaration.get("features") if isinstance(declaration, dict) else None
+    given = features[:_TAGS_MAX] if isinstance(features, list) else []
+    tags = [
+        t for t in given if isinstance(t, str) and len(t) <= _TAG_LENGTH_MAX and _TAG.fullmatch(t)
+    ]
+
+    def holds(name: str) -> bool:
+        return name in tags and f"!{name}" not in tags
+
+    def choice(key: str, inferred: str | None) -> str | None:
+        allowed = [value for value in _CHOICES[key] if f"{key}!={value}" not in tags]
+        asked = (value for tag in tags for value in allowed if tag == f"{key}={value}")
+        # No wish means JSON first, so ruling that out is a wish too.
+        is_allowed = (inferred or "json") in allowed
+        return next(asked, inferred if is_allowed else next(iter(allowed), None))
+
+    inferred = (
+        None if holds("agent") == holds("human") else "json" if holds("agent") else "markdown"
+    )
+    interactive = False if "!interactive" in tags else True if "interactive" in tags else None
+    return Wishes(
+        choice("format", inferred),
+        choice("verbosity", "standard") or "standard",
+        holds("mcp-capable"),
+        interactive,
+    )
