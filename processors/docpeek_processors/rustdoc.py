@@ -68,7 +68,7 @@ _DIALECT = Dialect(
     ),
     sections="details.toggle:not(.top-doc)",
     boxes=".docblock, .impl-items, .sub-variant",
-    notes=".warning",
+    notes=".warning, .item-info .stab",
     labels=".sub-variant > h4",
     signatures=".code-header, span.section-header",
     declarations="pre.item-decl",

@@ -123,7 +123,7 @@ class Writer:
             self._output.block(code_block(text, code.language(node, "")))
 
     def _declaration(self, node: LexborNode) -> None:
-        if text := code.code_text(node):
+        if text := code.code_text(node).replace("\xa0", " "):
             self._output.block(code_block(text, self._dialect.language))
             if unit := self._outline.current:
                 known = "" if unit.signature == unit.title else unit.signature
@@ -152,7 +152,8 @@ class Writer:
             return
         # A Markdown cell holds one line. These rows become list items, so that code stays code.
         rows = tables.rows_of(node)
-        is_layout = len(rows) == 1 or "highlighttable" in classes(node) or node.css_first("h1, h2")
+        is_column = all(len(elements(row)) < 2 for row in rows)
+        is_layout = len(rows) == 1 or is_column or node.css_first("h1, h2") is not None
         for cells in rows:
             if is_layout:
                 self._flow(cells)

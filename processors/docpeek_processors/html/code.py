@@ -21,7 +21,7 @@ def code_text(pre: LexborNode) -> str:
     for line in pre.css("code > div"):  # some highlighters make each line an element
         if not line.text().endswith(("\n", LINE_BREAK)):
             line.insert_child("\n")
-    text = pre.text().replace(LINE_BREAK, "\n").replace("\xa0", " ")
+    text = pre.text().replace(LINE_BREAK, "\n")
     return re.sub(r"\A\s*\n", "", text).rstrip()
 
 

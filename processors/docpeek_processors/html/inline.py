@@ -94,7 +94,8 @@ class Inliner:
             return self._marks.get(identity) or self._link(node)
         if tag == "img":
             url = absolute(attribute(node, "src"), self._base, self._root)
-            text = _bracketless(escape(attribute(node, "alt")))
+            alt = attribute(node, "alt")
+            text = "" if alt == attribute(node, "src") else _bracketless(escape(alt))
             return f"![{text}]({url})" if url and attribute(node, "src") else text
         if (mark := _EMPHASIS.get(tag)) and mark not in self._within:
             return _around(self.children(node, mark), mark, mark)

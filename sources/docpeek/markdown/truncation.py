@@ -75,9 +75,9 @@ def preview(lines: Sequence[str], lines_max: int, width: int, characters_max: in
     for number, (line, fence) in enumerate(zip(lines, syntax.fences(lines), strict=True)):
         if len(kept) > lines_max or room < min(40, width):
             break
+        line = line if fence else syntax.unlink(line)
         if lines_max <= 10 and syntax.is_blank(line):
             continue
-        line = line if fence else syntax.unlink(line)
         is_fence = fence and number in (fence.start, fence.end - 1)
         short = line if is_fence and len(line) < 100 else _shorten(line, min(width, room), fence)
         room -= len(short)

@@ -11,13 +11,14 @@ from docpeek.results import ContentDocument, OutlineItem
 from docpeek.search import passages
 from docpeek.search.finder import Hit
 from docpeek.sites import pages
+from docpeek.sites.names import Listing
 from docpeek.text import one_line, shorten
 
 _PREVIEW_LINES = 3
 _PREVIEW_CHARACTERS = 170  # by default; ten such previews stay under 6,000 characters of JSON
 _LINE_WIDTH = 300
 _SIGNATURE_WIDTH = 110
-_OUTLINE_MAX = 60
+_OUTLINE_MAX = 50
 # Only a note without an explanation is about the whole object: "New in 3.4: the x option" is not.
 _ADDED = r"\**(?:(?:New|Added) in(?: version)?|Stable since Rust version) v?(\d[\w.]*?)[.:]?\**$"
 _DEPRECATED = r"(?:> )?\**Deprecated(?: since| in|:|\**$)"
@@ -38,7 +39,11 @@ def preview(hit: Hit, lines_max: int | None, characters_max: int | None) -> Cont
     document = _document(hit, text, len(lines), truncated=end < len(lines) or shown != lines)
     signature = shorten(one_line(unit.signature), _SIGNATURE_WIDTH if total else _LINE_WIDTH)
     deprecated = document.deprecated and shorten(document.deprecated, _SIGNATURE_WIDTH)
-    return dataclasses.replace(document, signature=signature or None, deprecated=deprecated)
+    title = document.title and _telling_title(hit, document.title)
+    title = None if title == document.name else title
+    return dataclasses.replace(
+        document, signature=signature or None, deprecated=deprecated, title=title
+    )
 
 
 def extract(
@@ -48,15 +53,8 @@ def extract(
     lines = pages.body(page, unit)
     text, end = truncation.cut(lines, offset, lines_max, characters_max)
     is_cut = end < len(lines)
-    if unit == page.units[0] and unit.end < len(page.lines):  # its members follow it
-        parts = [
-            n
-            for n, other in enumerate(page.units)
-            if other.start >= unit.end and _is_member(hit, n)
-        ]
-    else:
-        parts = pages.children(page, unit) if is_cut else []
-    outline = [hit.sheet.entries[position] for position in parts[:_OUTLINE_MAX]]
+    inside = [hit.sheet.entries[position] for position in pages.children(page, unit) if is_cut]
+    outline = [*inside, *_members_beside(hit)][:_OUTLINE_MAX]
     return dataclasses.replace(
         _document(hit, text, len(lines), truncated=is_cut or offset > 0),
         next_offset=end if is_cut else None,
@@ -68,8 +66,21 @@ def extract(
     )
 
 
-def _is_member(hit: Hit, position: int) -> bool:
-    return bool(hit.sheet.entries[position].domain)
+def _members_beside(hit: Hit) -> list[Listing]:
+    """An object's members, where they follow it and so are no part of its text."""
+    prefixes = f"{hit.entry.name}.", f"{hit.entry.name}::"
+    return [
+        entry
+        for unit, entry in zip(hit.sheet.page.units, hit.sheet.entries, strict=True)
+        if hit.unit.signature and unit.start >= hit.unit.end and entry.name.startswith(prefixes)
+    ]
+
+
+def _telling_title(hit: Hit, title: str) -> str:
+    """A title such as "Examples" says little without the page that it is on."""
+    page = hit.sheet.page.units[0]
+    is_vague = hit.entry.is_heading and hit.unit != page and len(title.split()) < 3
+    return f"{shorten(page.title.partition(' — ')[0], 40)} › {title}" if is_vague else title
 
 
 def _document(hit: Hit, content: str, lines_total: int, *, truncated: bool) -> ContentDocument:
@@ -91,7 +102,7 @@ def _document(hit: Hit, content: str, lines_total: int, *, truncated: bool) -> C
         lines_total,
         truncated,
         signature=unit.signature or None,
-        title=title if title and title != entry.name else None,
+        title=title or None,
         added_in=_added_in(own),
         deprecated=_deprecation(own),
     )

@@ -78,11 +78,13 @@ def at_place(site: Site, place: str) -> Hit:
     wanted = Listing("", "", place)
     sheet = site.sheet(wanted.path)
     unit = _unit(site, sheet, wanted)
-    entry = sheet.entry_of(unit)
-    here = [e for e in site.names.on_page(wanted.path) if e.url == place]
     # `./` is the form of an entry that does not own its name, so such an entry is the one meant.
-    if entry.url != place or entry.owner:
-        entry = next((e for e in here if not e.owner and e.domain), None) or next(iter(here), entry)
+    here = sorted(
+        (e for e in site.names.on_page(wanted.path) if e.url == place), key=lambda e: e.owner
+    )
+    entry = sheet.entry_of(unit)
+    if here and (entry not in here or not here[0].owner):
+        entry = here[0]
     return Hit(0, site, sheet, unit, entry, None)
 
 

@@ -19,6 +19,7 @@ _HISTORY = (
 )
 _DEPRECATED = r"[>*\s]*(👎 ?)?Deprecated\b"
 _LEAD_CHARACTERS = 300
+_BRIEF_LINES = 100
 
 
 class Card(NamedTuple):
@@ -56,11 +57,11 @@ def make_cards(
     # A heading inside an object ("Examples", "Panics") is a part of it, not an answer of its own.
     holder = list(range(len(parents)))
     for position, parent in enumerate(parents):
-        if (
-            parent > 0
-            and page.units[holder[parent]].signature
-            and not _is_object(page.units[position])
-        ):
+        outer = page.units[holder[parent]]
+        is_brief = (
+            parent > 0 or outer.end < _BRIEF_LINES
+        )  # a long page-wide object has real chapters
+        if position and outer.signature and is_brief and not _is_object(page.units[position]):
             holder[position] = holder[parent]
     line_holder = [0] * len(text)
     for position, unit in enumerate(page.units):

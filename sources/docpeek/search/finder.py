@@ -73,10 +73,12 @@ class _Search:
         question = parse_question(self.term, vocabulary)
         ranked = self._rank(question, vocabulary)
         yield from sorted(self._named_hits(named, ranked), key=lambda hit: -hit.score)
+        # Beside a name, other results are its relatives, and their summaries say the most.
+        asked = None if named and " " not in self.term else question
         for score, card, is_noise in ranked:
             if score < ranked[0].score * 0.3:
                 return
-            if not is_noise and (hit := self._hit(score, card, question)):
+            if not is_noise and (hit := self._hit(score, card, asked)):
                 yield hit
 
     def _match(self) -> tuple[list[Match], Vocabulary | None]:

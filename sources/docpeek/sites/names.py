@@ -62,16 +62,21 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[dict[str, Any], int]:
         path = urls.below(root, link)
         return None if path is None or urls.is_hidden(path) else path
 
-    listings, owned = [], set()
-    entries = sorted(dict.fromkeys(catalogue.entries), key=precedence)
-    for name, role, url, domain, title, priority in entries:
+    listings: list[Listing] = []
+    objects: set[str] = set()
+    outside = 0
+    entries = sorted(catalogue.entries, key=precedence)
+    for name, role, url, domain, title, priority in dict.fromkeys(entries):
         link, mark, anchor = url.partition("#")
-        if (path := inside(link)) is not None:
-            owner = bool(domain) and name not in owned and not name.startswith("./")
-            owned.add(name)
-            listings.append(
-                Listing(name, role, path + mark + anchor, domain, title, priority, owner)
-            )
+        if (path := inside(link)) is None:
+            outside += 1
+            continue
+        url = path + mark + anchor
+        owner = bool(domain) and name not in objects and not name.startswith("./")
+        # Two entries cannot share an ID. A parameter would only take its function's.
+        if owner or not (f"./{url}" in objects or role.endswith("Param")):
+            objects.add(name if owner else f"./{url}")
+            listings.append(Listing(name, role, url, domain, title, priority, owner))
     paths = [
         *(inside(entry.url.partition("#")[0]) for entry in entries),
         *map(inside, catalogue.pages),
@@ -85,7 +90,7 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[dict[str, Any], int]:
         "project": clean(catalogue.project),
         "version": clean(catalogue.version),
     }
-    return data, len(entries) - len(listings)
+    return data, outside
 
 
 def table_of(listings: Iterable[Listing]) -> str:

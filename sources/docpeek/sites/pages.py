@@ -75,7 +75,13 @@ def line_of(page: Page, anchor: str) -> int | None:
         return 0
     # Spaces in an inventory's fragment stand for hyphens.
     spellings = (anchor, unquote(anchor), unquote(anchor).replace(" ", "-"))
-    return next((page.anchors[name] for name in spellings if name in page.anchors), None)
+    line = next((page.anchors[name] for name in spellings if name in page.anchors), None)
+    document, _, inner = anchor.partition("#")
+    if line is None and document.startswith("document-") and document not in page.anchors:
+        # Where pages are merged into one, the first is the only one without a marker.
+        is_merged = any("#" in name for name in page.anchors)
+        return line_of(page, inner) if is_merged else None
+    return line
 
 
 def opened_units(page: Page) -> Callable[[str], int | None]:
@@ -156,9 +162,21 @@ def body(page: Page, unit: Unit, *, own: bool = False) -> list[str]:
     margin = len(_margin(head)) if unit.start == unit.body else head.find("#")
     if margin > 0 and all(syntax.is_blank(line[:margin]) for line in lines):
         lines = [line[margin:] for line in lines]
+    if (level := len(head) - len(head.lstrip("#")) - 1) > 0 and not own:
+        lines = _promoted(lines, level)
     filled = [number for number, line in enumerate(lines) if not syntax.is_blank(line)]
     lines = lines[filled[0] : filled[-1] + 1]
     return lines if own else lines + _footnotes(page, lines)
+
+
+def _promoted(lines: list[str], levels: int) -> list[str]:
+    """The lines with their headings raised, as if the unit's own were the first of a page."""
+    return [
+        line
+        if fence or not line.startswith("##")
+        else re.sub(rf"^#{{1,{levels}}}(?=##+ )", "", line)
+        for line, fence in zip(lines, syntax.fences(lines), strict=True)
+    ]
 
 
 def _footnotes(page: Page, lines: list[str]) -> list[str]:
