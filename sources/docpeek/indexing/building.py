@@ -128,7 +128,7 @@ def _read_pages(
             else database.execute("SELECT sheet FROM pages WHERE key = ?", (key,)).fetchone()
         )
         return (
-            [target for target, _ in store.unpack(row[0])["links"] if is_page_link(target)]
+            [target for target in store.unpack(row[0])["links"] if is_page_link(target)]
             if row
             else []
         )

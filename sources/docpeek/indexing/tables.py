@@ -8,7 +8,7 @@ from typing import Any
 
 from docpeek.fetching import urls
 from docpeek.indexing.store import unpack
-from docpeek.search.cards import cite
+from docpeek.search.links import cite
 from docpeek.sites.names import Listing, Names, table_of
 from docpeek.sites.sheets import Sheet
 
@@ -30,8 +30,8 @@ def build_tables(database: sqlite3.Connection, names: Names) -> dict[str, Any]:
     database.execute("INSERT INTO search (search) VALUES ('delete-all')")
     links: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
     for sheet in stored_sheets(database):
-        for target, label in sheet.links:
-            links[urls.page_key(target)].append((target.partition("#")[2], label))
+        for path, found in sheet.links.items():
+            links[urls.page_key(path)] += found
     on_pages, in_units = Counter[str](), Counter[str]()
     members: list[Listing] = []
     pages = units = 0

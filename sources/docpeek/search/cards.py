@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from docpeek.fetching import urls
 from docpeek.markdown import syntax
 from docpeek.search.identifiers import key_of, segments, undecorated
 from docpeek.search.words import analyse
@@ -15,8 +14,9 @@ from docpeek.sites.pages import Page, Unit
 
 _HISTORY = (
     r"(?i)(^|[/_-])(whats-?new|what-?s_?new|change-?logs?|changes|history|news|release-?s?"
-    r"|release[-_]?notes|announcements?)([/._-]|$)|\bwhat.s new\b|\brelease notes\b|\bchangelog\b"
+    r"|release[-_]?notes|announcements?)([/._-]|$)|\bwhat.s new\b|\brelease (notes|history)\b|\bchangelog\b"
 )
+_PROJECT = r"(?i)\b(contribut\w+|code.of.conduct|licen[sc]e|authors|credits|funding|sponsors?)\b"
 _DEPRECATED = r"[>*\s]*(👎 ?)?Deprecated\b"
 _LEAD_CHARACTERS = 300
 _BRIEF_LINES = 100
@@ -40,15 +40,12 @@ class Card(NamedTuple):
     extent: int  # characters, with members and subsections
     start: int
     end: int
-    demoted: str = ""  # why it is seldom wanted: "history", "deprecated", "private" or "links"
-    cited: str = ""  # the labels of the links that point at it
+    demoted: str = ""  # why it is seldom wanted: a key of `tuning.DEMOTED`
+    cited: str = ""  # the words around the links that point at it
     citations: int = 0
 
 
-def make_cards(
-    page: Page, path: str, entries: Sequence[Listing], root: str
-) -> tuple[list[Card], list[tuple[str, str]]]:
-    """The cards of a page's units, and its links within the site as (target, label)."""
+def make_cards(page: Page, path: str, entries: Sequence[Listing]) -> list[Card]:
     code = syntax.fences(page.lines)
     text = [
         line if fence else syntax.unlink(line) for line, fence in zip(page.lines, code, strict=True)
@@ -71,7 +68,14 @@ def make_cards(
     for number, position in enumerate(line_holder):
         if number >= page.units[position].body and text[number]:
             own[position].append(number)
-    in_history = is_history(path) or is_history(page.units[0].title)
+    about = path, page.units[0].title
+    topic = (
+        "history"
+        if any(map(is_history, about))
+        else "project"
+        if any(map(is_about_project, about))
+        else ""
+    )
 
     cards, trails = [], [""] * len(parents)
     for position, (unit, entry) in enumerate(zip(page.units, entries, strict=True)):
@@ -104,32 +108,21 @@ def make_cards(
                 extent=sum(map(len, text[unit.start : unit.end])),
                 start=unit.start,
                 end=unit.end,
-                demoted="history"
-                if in_history
-                else _demotion(entry, lines, [page.lines[n] for n in own[position]]),
+                demoted=topic or _demotion(entry, lines, [page.lines[n] for n in own[position]]),
             )
         )
-    return cards, _links(page, root)
-
-
-def cite(cards: Sequence[Card], page: Page, links: Sequence[tuple[str, str]]) -> list[Card]:
-    """The cards with what is said by the links that point at them, given as (anchor, label)."""
-    opened = pages.opened_units(page)
-    labels: dict[int | None, list[str]] = {}
-    for anchor, label in links:
-        labels.setdefault(opened(anchor), []).append(label)
-    return [
-        card._replace(cited=analyse(" ".join(sorted(set(found)))), citations=len(found))
-        if (found := labels.get(card.position))
-        else card
-        for card in cards
-    ]
+    return cards
 
 
 @functools.lru_cache(maxsize=8192)
 def is_history(text: str) -> bool:
     """Whether a path, a title or a term is about release notes."""
     return bool(re.search(_HISTORY, text))
+
+
+def is_about_project(text: str) -> bool:
+    """Whether it is about working on the project, and not about using it."""
+    return bool(re.search(_PROJECT, text))
 
 
 def _is_object(unit: Unit) -> bool:
@@ -143,14 +136,3 @@ def _demotion(entry: Listing, text: list[str], markdown: list[str]) -> str:
         return "deprecated"
     bare_links = sum(line.endswith(")") and line.lstrip().startswith("- [") for line in markdown)
     return "links" if bare_links > 0.6 * len(markdown) > 0 else ""
-
-
-def _links(page: Page, root: str) -> list[tuple[str, str]]:
-    relative = functools.cache(functools.partial(urls.relative, root))
-    found: dict[tuple[str, str], None] = {}
-    in_text = (link for line in page.lines for link in syntax.links(line))
-    for label, url in [*in_text, *page.navigation]:
-        address, mark, anchor = url.partition("#")
-        if url.startswith(root) and (path := relative(address)) is not None:
-            found[path + mark + anchor, label] = None
-    return list(found)

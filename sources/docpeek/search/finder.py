@@ -1,6 +1,7 @@
 """One site's answers to a term: the entries that it names, then the units that it describes."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from docpeek.fetching.download import is_page_link
 from docpeek.markdown import syntax
 from docpeek.search import matching
 from docpeek.search.cards import Card
-from docpeek.search.identifiers import key_of, looks_like_code
+from docpeek.search.identifiers import key_of, looks_like_code, segments
+from docpeek.search.links import cite
 from docpeek.search.matching import Filter, Match
 from docpeek.search.question import Question, Vocabulary, parse_question
 from docpeek.search.ranking import Scored, rank
@@ -119,8 +121,14 @@ class _Search:
             return search_index(index, question, self.wanted, self.site.session)
         if vocabulary:
             self._choose_pages(question)
-        unique = {sheet.path: sheet for sheet in self.sheets.values()}
-        cards = [card for sheet in unique.values() for card in sheet.cards]
+        unique = {urls.page_key(sheet.path): sheet for sheet in self.sheets.values()}
+        inbound: dict[str, list[tuple[str, str]]] = {key: [] for key in unique}
+        for sheet in unique.values():
+            for path, links in sheet.links.items():
+                inbound.get(urls.page_key(path), []).extend(links)
+        cards = [
+            c for key, sheet in unique.items() for c in cite(sheet.cards, sheet.page, inbound[key])
+        ]
         return [s for s in rank(question, cards) if self.wanted.admits(s.card.role, s.card.domain)]
 
     def _choose_pages(self, question: Question) -> None:
@@ -144,8 +152,8 @@ class _Search:
         """The pages that those already read link to; with a question, those whose links fit it."""
         scores: dict[str, float] = {}
         for sheet in self.sheets.values():
-            for target, label in sheet.links:
-                path, text = target.partition("#")[0], analyse(f"{label} {target}")
+            for path, links in sheet.links.items():
+                text = "".join([analyse(path), *(context for _, context in links)])
                 words = question.words if question else ()
                 score = sum(w.weight * w.rarity for w in words if f" {w.stems[0]} " in text)
                 if is_page_link(path) and (score or not question):
@@ -163,13 +171,17 @@ class _Search:
                 self.sheets[key] = sheet
 
     def _named_hits(self, named: list[Match], ranked: list[Scored]) -> Iterator[Hit]:
-        # Between equally close names, the one that its page and the site say more of wins.
-        worth = {(s.card.path, s.card.start): s.score * 0.004 for s in ranked}
+        # Between equally close names, the one that the site says more of, and points at more, wins.
+        worth = {
+            (card.path, card.start): 0.002 * math.log(card.extent + 1)
+            + 0.002 * math.log(card.citations + 1)
+            for _, card, _ in ranked
+        }
         for order, (closeness, entry, _) in enumerate(named):
             if not (sheet := self.sheets.get(urls.page_key(entry.path))):
                 continue
             if unit := pages.unit_at(sheet.page, entry.anchor or sheet.fragment):
-                score = _NAMED + closeness + worth.get((sheet.path, unit.start), 0) - order * 0.001
+                score = _NAMED + closeness + worth.get((sheet.path, unit.start), 0) - order * 0.0001
                 proper = (
                     sheet.entry_of(unit) if entry.is_heading and unit.role != "passage" else entry
                 )
@@ -179,10 +191,10 @@ class _Search:
                 self.failures.append(self.site.missing_anchor(entry))
         # A page may define what no catalogue lists, such as a setting in a definition list.
         key = key_of(self.term)
-        for score, card, _ in ranked:
+        for _, card, _ in ranked:
             if card.key == key and (closeness := matching.closeness(self.term, card.name)) > 0.9:
                 closeness -= 0.07 if card.is_object or card.role == "term" else 0.16
-                if hit := self._hit(_NAMED + closeness + score * 0.004, card, None):
+                if hit := self._hit(_NAMED + closeness + worth[card.path, card.start], card, None):
                     yield hit
 
     def _hit(self, score: float, card: Card, question: Question | None) -> Hit | None:
@@ -203,9 +215,10 @@ def _distinct(hits: Iterator[Hit]) -> Iterator[Hit]:
     for hit in hits:
         text = hit.sheet.page.lines[hit.unit.body : min(hit.unit.end, hit.unit.body + 12)]
         words = analyse(" ".join(map(syntax.unlink, text)))
-        marks = {(hit.sheet.path, hit.unit.start, hit.unit.end)}
-        copy = {(key_of(hit.unit.name or hit.unit.title), words)} if len(words) > 80 else set()
-        is_repeat = marks & seen or (copy & seen and hit.score < _NAMED + 0.95)
-        seen |= marks | copy
-        if not is_repeat:
+        place = hit.sheet.path, hit.unit.start, hit.unit.end
+        # Two classes may inherit one method, and whoever names it wants to see both.
+        name = segments(hit.entry.name)[-2 if hit.score > _NAMED else -1 :]
+        is_copy = len(words) > 80 and (*name, words) in seen and hit.score < _NAMED + 1
+        if not (place in seen or is_copy):
             yield hit
+        seen |= {place, (*name, words), (name[-1], words)}

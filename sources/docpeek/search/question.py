@@ -10,6 +10,13 @@ from docpeek.search.thesaurus import synonyms
 from docpeek.search.words import STOP_WORDS, WORD, forms, stem
 
 _WORDS_MAX = 32
+# Words that shape a question more than they say what it is about.
+_FILLERS = frozenset(
+    """actual actually again already always another anything away before between come everything
+    given instead keep let like more most need never not once one only other out over own please put
+    really same see several something still take thing things too turn use used very whenever
+    without work works wrong""".split()
+)
 
 
 class Vocabulary(Protocol):
@@ -30,7 +37,6 @@ class Word(NamedTuple):
     spellings: tuple[str, ...]  # the word, then its synonyms
     weight: float
     rarity: float  # over the site's pages; 0 if that is not known
-    is_known: bool = True
 
     @property
     def stems(self) -> list[str]:
@@ -55,6 +61,7 @@ def parse_question(term: str, vocabulary: Vocabulary | None) -> Question:
         is_compound = bool(parts) and written.isascii()
         for form in filter(None, [whole, *parts]):
             weight = tuning.PART / len(parts) if is_compound and form != whole else 1.0
+            weight *= tuning.FILLER if form in _FILLERS else 1.0
             weights[form] = max(weights.get(form, 0), weight)
         sequence += parts if is_compound else [whole, *parts]
     kept = [word for word in weights if word not in STOP_WORDS] or list(weights)
@@ -76,7 +83,12 @@ def _word(word: str, weight: float, others: list[str], vocabulary: Vocabulary | 
         word, having = repaired, vocabulary.pages_with(repaired)
     # A word is only as telling as the idea: "folder" is rare where "directory" is everywhere.
     common = max([having, *(vocabulary.pages_with(other) * tuning.SHARED for other in alike)])
-    return Word((word, *alike), weight, rarity(common, vocabulary.page_count), bool(having))
+    # A word that the site lacks, such as a name from the asker's own code, can decide nothing.
+    return Word(
+        (word, *alike),
+        weight if common else weight * tuning.UNKNOWN,
+        rarity(common, vocabulary.page_count),
+    )
 
 
 def _repair(word: str, vocabulary: Vocabulary) -> str | None:

@@ -6,19 +6,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from docpeek.search import tuning
-from docpeek.search.cards import Card, is_history
+from docpeek.search.cards import Card, is_about_project, is_history
 from docpeek.search.question import Question, rarity
 
-_COVERAGE_MIN = 0.3  # a unit with less of the question than this is noise
-_LIKENESS_MIN = 0.4  # unless it is this near in meaning
-_WINDOW = 200  # characters of stems: about two sentences
-_CLOSE_LOOK = 80  # how many of the best units get the costlier evidence
+# A question has an answer only if some unit holds this much of it, or is this near in meaning.
+_COVERAGE_MIN = 0.34
+_LIKENESS_MIN = 0.4
+_CLOSE_LOOK = 60  # how many of the best units get the costlier evidence
 
 
 class Scored(NamedTuple):
     score: float  # about 1 for a unit that is all about the question, on any site
     card: Card
     is_noise: bool
+
+
+class _Wanted(NamedTuple):
+    """A word of the question, ready for counting."""
+
+    needles: Sequence[str]  # its stem, then those of its synonyms
+    weight: float  # its share of the question
 
 
 def rank(
@@ -32,38 +39,44 @@ def rank(
     An index adds each word's rarity among all units, and may add each card's likeness in meaning.
     """
     needles = [[f" {stem} " for stem in word.stems] for word in question.words]
-    counts = [[_count(card, needle) for card in cards] for needle in needles]
+    counts = [[_count(card, group) for card in cards] for group in needles]
     rarities = rarities or [
         rarity(sum(map(bool, found)) or len(cards) / 20, len(cards)) for found in counts
     ]
-    # Pages tell what is common on the whole site; units, what tells these candidates apart.
-    weights = [
-        word.weight
-        * (tuning.LOCAL_RARITY * local + (1 - tuning.LOCAL_RARITY) * (word.rarity or local))
-        for word, local in zip(question.words, rarities, strict=True)
-    ]
-    total = sum(weights) or 1.0
-    weights = [weight / total for weight in weights]
-    first = []
+    weights = _weights(question, rarities)
+    excused = _excused(question.term)
+    first, is_answerable = [], False
     for card, near, *found in zip(cards, likeness or [0.0] * len(cards), *counts, strict=True):
         if near or any(found):
-            pairs = list(zip(weights, found, strict=True))
-            score = sum(weight * count / (count + tuning.SATURATION) for weight, count in pairs)
-            coverage = sum(weight for weight, count in pairs if count)
-            score = score * coverage**tuning.COVERAGE + tuning.MEANING * near
-            is_noise = coverage < _COVERAGE_MIN and near < _LIKENESS_MIN
-            first.append(Scored(score * _prior(card, question), card, is_noise))
+            held = [(weight, count) for weight, count in zip(weights, found, strict=True) if count]
+            coverage = sum(weight for weight, _ in held)
+            score = sum(weight * count / (count + tuning.SATURATION) for weight, count in held)
+            score = score * coverage**tuning.COVERAGE + tuning.MEANING * near**tuning.MEANING_CURVE
+            is_answerable |= coverage >= _COVERAGE_MIN or near >= _LIKENESS_MIN
+            is_noise = coverage < _COVERAGE_MIN / 2 and near < _LIKENESS_MIN * 0.75
+            first.append(Scored(score * _prior(card, excused), card, is_noise))
     first.sort(key=lambda scored: -scored.score)
     support = _page_support(first)
-    closer = [
-        scored._replace(
-            score=scored.score
-            + _prior(scored.card, question) * _closer_look(scored.card, question, needles, weights)
-            + tuning.PAGE * support[scored.card.path]
+    wanted = list(map(_Wanted, needles, weights))
+    for place, (score, card, is_noise) in enumerate(first[:_CLOSE_LOOK]):
+        score += _prior(card, excused) * (
+            _closer_look(card, question, wanted) + tuning.PAGE * support[card.path]
         )
-        for scored in first[:_CLOSE_LOOK]
-    ]
-    return sorted(closer, key=lambda scored: -scored.score) + first[_CLOSE_LOOK:]
+        first[place] = Scored(score, card, is_noise)
+    first.sort(key=lambda scored: -scored.score)
+    return first if is_answerable else [scored._replace(is_noise=True) for scored in first]
+
+
+def _weights(question: Question, rarities: Sequence[float]) -> list[float]:
+    # Pages tell what is common on the whole site; units, what tells these candidates apart.
+    blended = (
+        word.weight
+        * (tuning.LOCAL_RARITY * local + (1 - tuning.LOCAL_RARITY) * (word.rarity or local))
+        ** tuning.RARITY_CURVE
+        for word, local in zip(question.words, rarities, strict=True)
+    )
+    weights = list(blended)
+    return [weight / (sum(weights) or 1.0) for weight in weights]
 
 
 def _count(card: Card, needles: Sequence[str]) -> float:
@@ -79,24 +92,30 @@ def _count(card: Card, needles: Sequence[str]) -> float:
         if needle in card.context:
             count += tuning.CONTEXT
         if needle in card.cited:
-            count += tuning.CITED
+            count += tuning.CITED * math.sqrt(card.cited.count(needle))
         total += share * count
         share = tuning.SYNONYM
     return total
 
 
-def _prior(card: Card, question: Question) -> float:
-    prior = (tuning.OBJECT if card.is_object else 1.0) + tuning.CITATIONS * math.log1p(
-        card.citations
-    )
-    if not card.demoted:
-        return prior
-    is_asked_for = {
-        "history": is_history(question.term),
-        "deprecated": "deprecat" in question.term.lower(),
-        "private": " _" in f" {question.term}",
+def _excused(term: str) -> set[str]:
+    """The demotions that do not apply, because the term asks for such a thing."""
+    asks = {
+        "history": is_history(term),
+        "project": is_about_project(term),
+        "deprecated": "deprecat" in term.lower(),
+        "private": " _" in f" {term}",
     }
-    return prior if is_asked_for.get(card.demoted) else prior * tuning.DEMOTED[card.demoted]
+    return {"", *(reason for reason, is_asked in asks.items() if is_asked)}
+
+
+def _prior(card: Card, excused: set[str]) -> float:
+    """How likely the unit is to be anyone's answer."""
+    prior = tuning.OBJECT if card.is_object else 1.0
+    prior *= (1 + card.citations) ** tuning.CITATIONS * min(
+        1.0, (card.size + 5) / tuning.TYPICAL_SIZE
+    ) ** tuning.SUBSTANCE
+    return float(prior if card.demoted in excused else prior * tuning.DEMOTED[card.demoted])
 
 
 def _page_support(ranked: Sequence[Scored]) -> dict[str, float]:
@@ -104,42 +123,49 @@ def _page_support(ranked: Sequence[Scored]) -> dict[str, float]:
     best: defaultdict[str, list[float]] = defaultdict(list)
     for score, card, _ in ranked:
         best[card.path].append(score)
-    return {path: sum(scores[:3]) / 3 for path, scores in best.items()}
+    return {
+        path: sum(scores[:3])
+        / len(scores[:3]) ** tuning.PAGE_SPREAD
+        / 3 ** (1 - tuning.PAGE_SPREAD)
+        for path, scores in best.items()
+    }
 
 
-def _closer_look(
-    card: Card, question: Question, needles: Sequence[Sequence[str]], weights: Sequence[float]
-) -> float:
+def _closer_look(card: Card, question: Question, wanted: Sequence[_Wanted]) -> float:
     text = f"{card.title}|{card.body}"
-    adjacent = sum(
-        f" {one} {other} " in text or f" {one}{other} " in text for one, other in question.pairs
-    )
+    adjacent = sum(f" {a} {b} " in text or f" {a}{b} " in text for a, b in question.pairs)
     title = set(card.title.split())
-    asked = {needle.strip() for group in needles for needle in group}
+    asked = {needle.strip() for word in wanted for needle in word.needles}
+    headings = card.title + card.context
+    cited = max(_share(context, wanted) for context in card.cited.split("|"))
     return (
         tuning.PAIR * adjacent / max(2, len(question.pairs))
         + tuning.TITLE_COVERED * len(title & asked) / max(2, len(title))
-        + tuning.WINDOW * _best_window(card, needles, weights) ** 2
+        + tuning.WINDOW * _best_window(card.body, headings, wanted) ** 2
+        + tuning.OPENING * _share(headings + card.lead, wanted) ** 2
+        + tuning.BEST_CITATION * cited**2
     )
 
 
-def _best_window(card: Card, needles: Sequence[Sequence[str]], weights: Sequence[float]) -> float:
-    """The share of the question that the unit's best passage holds, its headings included."""
-    headings = card.title + card.context
-    given = 0.0
+def _share(text: str, wanted: Sequence[_Wanted]) -> float:
+    """How much of the question a text holds."""
+    return sum(word.weight for word in wanted if any(needle in text for needle in word.needles))
+
+
+def _best_window(body: str, headings: str, wanted: Sequence[_Wanted]) -> float:
+    """How much of the question a unit's best passage holds, together with its headings."""
     places: list[tuple[int, int]] = []
-    for number, group in enumerate(needles):
-        if any(needle in headings for needle in group):
-            given += weights[number]
-            continue
-        for needle in group:
-            at = card.body.find(needle)
+    for number, word in enumerate(wanted):
+        for needle in () if any(needle in headings for needle in word.needles) else word.needles:
+            at = body.find(needle)
             while at >= 0 and len(places) < 400:
                 places.append((at, number))
-                at = card.body.find(needle, at + 1)
-    places.sort()
+                at = body.find(needle, at + 1)
     best, latest = 0.0, {}
-    for at, number in places:
+    for at, number in sorted(places):
         latest[number] = at
-        best = max(best, sum(weights[n] for n, seen in latest.items() if at - seen <= _WINDOW))
-    return given + best
+        best = max(
+            best,
+            sum(wanted[n].weight for n, seen in latest.items() if at - seen <= tuning.WINDOW_WIDTH),
+        )
+    return _share(headings, wanted) + best

@@ -1,9 +1,13 @@
-"""The weights of ranking. benchmarks/relevance.py measures what a change to one does."""
+"""The weights of ranking, the same for every site. benchmarks/relevance.py measures a change."""
 
-# Words of the term
+# The words of the term
 PART = 1.0  # all the parts of an identifier together, against the whole of it
-SYNONYM = 0.5
+SYNONYM = 0.35
+FILLER = 0.5
+UNKNOWN = 0.6
 SHARED = 0.5  # how far a synonym's pages count as the word's own
+LOCAL_RARITY = 0.5  # rarity among units, against rarity among pages
+RARITY_CURVE = 0.8
 
 # Choosing pages
 PAGE_LENGTH = 0.5
@@ -11,23 +15,30 @@ PASSAGE = 1.0
 PASSAGE_TITLE = 2.0
 PAGE_HISTORY = 0.5
 
-# Fields of a unit, against one occurrence in its body
+# BM25F: each field against one occurrence in the body, then the usual k1, b and mean length
 TITLE = 3.0
 CONTEXT = 1.0
-LEAD = 1.0
-CITED = 1.0
-SATURATION = 1.5
-LENGTH = 0.6
-TYPICAL_SIZE = 120
-LOCAL_RARITY = 0.5
+LEAD = 0.4
+CITED = 0.5
+SATURATION = 3.5
+LENGTH = 0.5
+TYPICAL_SIZE = 190
 
 # Evidence beyond single words
-COVERAGE = 0.5
-PAIR = 0.2
+COVERAGE = 0.3
+PAIR = 0.3
 TITLE_COVERED = 0.15
-WINDOW = 0.2
+WINDOW = 0.12
+WINDOW_WIDTH = 100  # characters of stems: about one sentence
+OPENING = 0.1
+BEST_CITATION = 0.1
 PAGE = 0.2
+PAGE_SPREAD = 0.5
+MEANING = 1.0
+MEANING_CURVE = 1.0
+
+# What a unit is worth before any question
 CITATIONS = 0.03
-OBJECT = 1.0
-DEMOTED = {"history": 0.55, "deprecated": 0.85, "private": 0.7, "links": 0.7}
-MEANING = 1.5
+SUBSTANCE = 0.08
+OBJECT = 0.9
+DEMOTED = {"history": 0.55, "project": 0.7, "deprecated": 0.85, "private": 0.7, "links": 0.7}

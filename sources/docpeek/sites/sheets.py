@@ -1,6 +1,5 @@
 """A page made ready for queries: cleaned, its units named, and their words analysed."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from docpeek import limits
@@ -8,6 +7,7 @@ from docpeek.errors import AccessDenied, ContentNotFound
 from docpeek.fetching import urls
 from docpeek.fetching.download import Download
 from docpeek.search.cards import Card, make_cards
+from docpeek.search.links import Links, links_of
 from docpeek.sites import pages
 from docpeek.sites.names import Listing, Names, precedence
 from docpeek.sites.pages import Page, Unit
@@ -26,7 +26,7 @@ class Sheet:
         self.page = Page(data["url"], lines, units, data["anchors"])
         self.entries = [Listing._make(entry) for entry in data["entries"]]
         self.cards = [Card._make(card) for card in data["cards"]]
-        self.links: Sequence[tuple[str, str]] = data["links"]  # (path and anchor, label)
+        self.links: Links = data["links"]
 
     def entry_of(self, unit: Unit) -> Listing:
         if unit in self.page.units:
@@ -73,7 +73,7 @@ def make_sheet(
     lines = text.split("\n") if text else []
     page = Page(f"{site.root}/{final}", lines, units, page.anchors, page.navigation)
     entries = _name_units(page, final, names)
-    cards, links = make_cards(page, final, entries, site.root)
+    cards = make_cards(page, final, entries)
     return {
         "path": final,
         "fragment": fragment,
@@ -83,7 +83,7 @@ def make_sheet(
         "anchors": dict(page.anchors),
         "entries": [tuple(entry) for entry in entries],
         "cards": [tuple(card) for card in cards],
-        "links": links,
+        "links": links_of(page, site.root),
     }
 
 

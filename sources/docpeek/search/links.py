@@ -1,0 +1,62 @@
+"""What a site's own links say about the units that they point at."""
+
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from docpeek.fetching import urls
+from docpeek.markdown import syntax
+from docpeek.search.words import analyse
+from docpeek.sites import pages
+from docpeek.sites.pages import Page
+
+if TYPE_CHECKING:
+    from docpeek.search.cards import Card
+
+_REACH = 110  # characters to either side of a link, within its sentence
+_CONTEXTS_MAX = 12
+
+# By the path of a page: the anchor of each link to it, and the words around that link.
+Links = dict[str, list[tuple[str, str]]]
+
+
+def links_of(page: Page, root: str) -> Links:
+    """A page's links within the site. A sentence often says plainly what its link is good for."""
+    relative = functools.cache(functools.partial(urls.relative, root))
+    found: defaultdict[str, dict[tuple[str, str], None]] = defaultdict(dict)
+
+    def add(url: str, context: str) -> None:
+        address, _, anchor = url.partition("#")
+        if url.startswith(root) and (path := relative(address)) is not None:
+            found[path][anchor, analyse(context)] = None
+
+    for line in page.lines:
+        if root not in line:
+            continue
+        text, at = syntax.unlink(line), 0
+        for label, url in syntax.links(line):
+            at = max(at, text.find(label, at))
+            before = re.split(r"[.!?;] ", text[max(0, at - _REACH) : at])[-1]
+            after = re.split(r"[.!?;] ", text[at : at + len(label) + _REACH], maxsplit=1)[0]
+            add(url, before + after)
+    for label, url in page.navigation:
+        add(url, label)
+    return {path: list(links) for path, links in found.items()}
+
+
+def cite(cards: Sequence["Card"], page: Page, links: Iterable[Sequence[str]]) -> list["Card"]:
+    """The page's cards, with the links that point at each."""
+    opened = functools.cache(pages.opened_units(page))
+    contexts: defaultdict[int | None, list[str]] = defaultdict(list)
+    for anchor, context in links:
+        contexts[opened(anchor)].append(context)
+    return [
+        card._replace(
+            cited="|".join(list(dict.fromkeys(found))[:_CONTEXTS_MAX]), citations=len(found)
+        )
+        if (found := contexts.get(card.position))
+        else card
+        for card in cards
+    ]
