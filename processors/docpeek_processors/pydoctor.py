@@ -43,9 +43,7 @@ def _tidy(page: LexborHTMLParser) -> None:
             cells = [(cell.inner_html or "").strip() for cell in tree.elements(row, "td")]
             is_title = "fieldStart" in tree.classes(row)
             text = ": ".join(filter(None, cells))
-            parts.append(
-                f'<p class="fieldName">{text}</p>' if is_title else f"<ul><li>{text}</li></ul>"
-            )
+            parts.append(f"<p data-label>{text}</p>" if is_title else f"<ul><li>{text}</li></ul>")
         holder = page.create_node("div")
         holder.inner_html = "".join(parts)
         table.replace_with(holder)
@@ -60,7 +58,7 @@ _DIALECT = Dialect(
     sections="#child-list > div, #childList > div, .rst-section",
     boxes=".functionBody, .moduleDocstring",
     notes=".rst-admonition",
-    labels=".rst-admonition-title, .fieldName",
+    labels=".rst-admonition-title",
     signatures=".functionHeader",
     declarations=".class-signature, .extrasDocstring > p:first-child:has(.py-defname)",
     language="python",

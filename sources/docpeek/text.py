@@ -9,7 +9,6 @@ _UNSAFE = re.compile(
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
     r"\U000e0000-\U000e007f]"
 )
-_ASCII_CONTROLS = dict.fromkeys([*range(9), *range(11, 32), 127])
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -22,9 +21,8 @@ _DECLARATION = rb"""(?i)<(?:meta[^>]{0,200}?charset|\?xml[^>]{0,80}?encoding)\s*
 
 def clean(text: str) -> str:
     """Remove what could drive a terminal or hide from a reader. Tabs and newlines stay."""
-    if text.isascii() and len(text.translate(_ASCII_CONTROLS)) == len(text):
-        return text
-    return _UNSAFE.sub("", text)
+    is_safe = text.replace("\n", "").replace("\t", "").replace("\xa0", "").isprintable()
+    return text if is_safe else _UNSAFE.sub("", text)
 
 
 def one_line(text: str) -> str:

@@ -1,5 +1,8 @@
 """The pipeline: find the content, clean it, mark what the dialect names, and write Markdown."""
 
+import functools
+import re
+
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from docpeek.errors import ProcessorInavailability
@@ -8,7 +11,7 @@ from docpeek_processors.html import steps
 from docpeek_processors.html.blocks import Writer
 from docpeek_processors.html.dialect import COMMON, Dialect
 from docpeek_processors.html.inline import INLINE_TAGS, Inliner
-from docpeek_processors.html.tree import attribute, parse, remove
+from docpeek_processors.html.tree import attribute, parse
 from docpeek_processors.links import absolute
 
 # In rising precedence.
@@ -30,20 +33,28 @@ def split_html(download: Download, root: str, dialect: Dialect) -> Page | None:
     if not download.is_html:
         return None
     tree, url = parse(download), download.url.partition("#")[0]
-    has_scripts = b"<script" in download.body
-    base = absolute(attribute(tree.css_first("base[href]"), "href"), url, root) or url
-    for step in (*dialect.steps, steps.label_aria_tabs):
+    html = download.text
+    base = (
+        absolute(
+            attribute(tree.css_first("base[href]") if "<base" in html else None, "href"), url, root
+        )
+        or url
+    )
+    for step in dialect.steps:
         step(tree)
+    if "tablist" in html:
+        steps.label_tabs(tree, ":has(> [role=tablist])", "[role=tab]", "[role=tabpanel]")
     main = find_main(tree, dialect)
     if main is None:
         return None
     permalinks = {attribute(a, "href").partition("#")[2] for a in main.css("a.headerlink")}
-    remove(main, _either(COMMON.drop, dialect.drop))
+    for node in _select(main, html, COMMON.drop, dialect.drop):
+        node.decompose(recursive=False)
     steps.drop_hidden(main)
     steps.mark_line_breaks(main)
-    writer = Writer(Inliner(main, base, root), _marks(main, dialect), permalinks, dialect)
+    writer = Writer(Inliner(main, base, root), _marks(main, html, dialect), permalinks, dialect)
     page = writer.write(main, url)
-    if has_scripts and not page.lines:
+    if "<script" in html and not page.lines:
         raise needs_browser(url)
     return page
 
@@ -62,11 +73,23 @@ def needs_browser(url: str) -> ProcessorInavailability:
     )
 
 
-def _either(*selectors: str) -> str:
-    return ", ".join(filter(None, selectors))
+def _select(main: LexborNode, html: str, *selectors: str) -> list[LexborNode]:
+    """Each selector costs a walk of the tree, so those whose class the page lacks are left out."""
+    wanted = [one for one, word in _alternatives(", ".join(selectors)) if word in html]
+    return main.css(", ".join(wanted)) if wanted else []
 
 
-def _marks(main: LexborNode, dialect: Dialect) -> dict[int, str]:
+@functools.cache
+def _alternatives(selector: str) -> list[tuple[str, str]]:
+    """The parts of a selector list, each with a word that a matching page must have."""
+    parts = [part.strip() for part in re.findall(r"(?:[^,(\[]|\([^)]*\)+|\[[^\]]*\])+", selector)]
+    words = (re.match(r"\w*[.#]([\w-]+)", part) for part in parts)
+    return [
+        (part, word[1] if word else "") for part, word in zip(parts, words, strict=True) if part
+    ]
+
+
+def _marks(main: LexborNode, html: str, dialect: Dialect) -> dict[int, str]:
     marks: dict[int, str] = {}
     # An inline element around a block has to be walked as a block, or the block would be flattened.
     for block in main.css(_BLOCKS):
@@ -76,6 +99,7 @@ def _marks(main: LexborNode, dialect: Dialect) -> dict[int, str]:
             outer = outer.parent
     for mark in _MARKS:
         common = "" if mark == "sections" else getattr(COMMON, mark)
-        if selector := _either(common, getattr(dialect, mark)):
-            marks.update((node.mem_id, mark) for node in main.css(selector))
+        marks.update(
+            (node.mem_id, mark) for node in _select(main, html, common, getattr(dialect, mark))
+        )
     return marks

@@ -34,5 +34,5 @@ COMMON = Dialect(
     ),
     boxes="[role=tabpanel]",
     notes=".admonition",
-    labels=".admonition-title, .tab-label",
+    labels=".admonition-title, .tab-label, p[data-label]",
 )

@@ -56,7 +56,8 @@ class Inliner:
 
     def descend(self, levels: int) -> None:
         self._depth += levels
-        limits.NESTING.check(self._depth, self._base)
+        if self._depth > limits.NESTING.most:
+            raise limits.NESTING.error(self._base)
 
     def note_anchors(self, node: LexborNode) -> None:
         """Gather the anchors in an element whose text is taken whole."""

@@ -20,16 +20,11 @@ def label_tabs(tree: LexborHTMLParser, group: str, labels: str, panels: str) -> 
         unlabelled = [panel for panel in holder.css(panels) if "data-labelled" not in panel.attrs]
         for label, panel in zip(holder.css(labels), unlabelled, strict=False):
             caption = tree.create_node("p")
-            caption.attrs["class"] = "tab-label"
+            caption.attrs["data-label"] = "yes"
             caption.insert_child(words(label))
             panel.insert_before(caption)
             panel.attrs["data-labelled"] = "yes"
             label.decompose(recursive=False)
-
-
-def label_aria_tabs(tree: LexborHTMLParser) -> None:
-    if tree.css_first("[role=tablist]") is not None:
-        label_tabs(tree, ":has(> [role=tablist])", "[role=tab]", "[role=tabpanel]")
 
 
 def drop_hidden(main: LexborNode) -> None:

@@ -122,21 +122,17 @@ def _read_pages(
                     queue.append(path)
 
     def links_of(key: str) -> list[str]:
-        row = (
-            None
+        rows = (
+            ()
             if site.names.complete
-            else database.execute("SELECT sheet FROM pages WHERE key = ?", (key,)).fetchone()
+            else database.execute("SELECT path FROM links WHERE page = ?", (key,))
         )
-        return (
-            [target for target in store.unpack(row[0])["links"] if is_page_link(target)]
-            if row
-            else []
-        )
+        return [path for (path,) in rows if is_page_link(path)]
 
     def known(path: str) -> Source:
         return dict(stored.get(urls.page_key(path), ({}, 0))[0])
 
-    add(sorted(site.all_pages(), reverse=True))
+    add(list(reversed(site.all_pages())))
     done, fetched, problems = len(seen) - len(queue), 0, []
     for done, visit in enumerate(Crawler(site).visits(queue, known), done + 1):  # noqa: B020
         _store(database, visit, run)
@@ -149,16 +145,18 @@ def _read_pages(
             outage.args = (f"{outage} What was read is kept: run the same command to resume.",)
             raise outage
     database.execute("DELETE FROM pages WHERE run != ?", (run,))
+    database.execute("DELETE FROM links WHERE page NOT IN (SELECT key FROM pages)")
     return fetched, problems
 
 
 def _store(database: sqlite3.Connection, visit: Visit, run: int) -> None:
     key = urls.page_key(visit.path)
     if visit.sheet:
-        database.execute(
-            "INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?)",
-            (key, json.dumps(visit.source), run, visit.sheet),
-        )
+        row = key, json.dumps(visit.source), run, visit.sheet.blob
+        database.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?)", row)
+        database.execute("DELETE FROM links WHERE page = ?", (key,))
+        links = [(key, urls.page_key(path), path, found) for path, found in visit.sheet.links]
+        database.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", links)
     elif not (
         visit.problem and visit.problem.code in _FINAL
     ):  # after a passing fault, the old copy stays

@@ -2,6 +2,8 @@
 
 import collections
 import functools
+import gc
+import json
 import multiprocessing
 import os
 import signal
@@ -35,12 +37,19 @@ _DELAY_MAX = 30.0
 Source = dict[str, Any]  # where a page came from, and what tells whether it has changed
 
 
+class Packed(NamedTuple):
+    """A sheet in the form that is stored. Its links go in a table of their own."""
+
+    blob: bytes
+    links: list[tuple[str, str]]  # by path, as JSON
+
+
 class Visit(NamedTuple):
     """One page's outcome: a new sheet, the news that the stored one holds, or a problem."""
 
     path: str
     source: Source | None = None
-    sheet: bytes | None = None
+    sheet: Packed | None = None
     problem: Problem | None = None
 
 
@@ -129,6 +138,7 @@ class Crawler:
 def _start_worker() -> None:
     """A worker leaves Ctrl-C to its parent, and does not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000)
 
     def follow_parent() -> None:
         if parent := multiprocessing.parent_process():
@@ -140,11 +150,13 @@ def _start_worker() -> None:
 
 def _convert(
     processor: str, site: Detection, path: str, download: Download | None, names: dict[str, Any]
-) -> bytes | Problem:
+) -> Packed | Problem:
     try:
-        return pack(make_sheet(processor, site, path, download, Names(names)))
+        sheet = make_sheet(processor, site, path, download, Names(names))
     except DocpeekError as error:
         return error.problem
+    links = [(target, json.dumps(found)) for target, found in sheet["links"].items()]
+    return Packed(pack(sheet | {"links": {}}), links)
 
 
 def _gatekeeper(site: Site) -> Callable[[str], None]:

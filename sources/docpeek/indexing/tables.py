@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -23,22 +23,24 @@ def stored_sheets(database: sqlite3.Connection) -> Iterator[Sheet]:
             yield sheet
 
 
+def _links_to(database: sqlite3.Connection, path: str) -> Iterator[list[str]]:
+    query = "SELECT links FROM links WHERE target = ? ORDER BY page"
+    for (links,) in database.execute(query, (urls.page_key(path),)).fetchall():
+        yield from json.loads(links)
+
+
 def build_tables(database: sqlite3.Connection, names: Names) -> dict[str, Any]:
     """Fill the tables anew; returns the facts that come from them."""
     for table in ("cards", "words", "passages"):
         database.execute(f"DELETE FROM {table}")
     database.execute("INSERT INTO search (search) VALUES ('delete-all')")
-    links: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
-    for sheet in stored_sheets(database):
-        for path, found in sheet.links.items():
-            links[urls.page_key(path)] += found
     on_pages, in_units = Counter[str](), Counter[str]()
     members: list[Listing] = []
     pages = units = 0
     for sheet in stored_sheets(database):
         pages += 1
         page_words: set[str] = set()
-        for card in cite(sheet.cards, sheet.page, links.pop(urls.page_key(sheet.path), [])):
+        for card in cite(sheet.cards, sheet.page, _links_to(database, sheet.path)):
             units += 1
             words = set(f"{card.title}{card.context}{card.body}".split())
             in_units.update(words)

@@ -10,6 +10,7 @@ _LABEL = r"(?:[^\[\]\\]|\\.|\[[^\[\]]*+\](?:\([^()\s]*+\))?)*+"
 _TARGET = r"(?P<url><[^<>]*+>|(?:[^()\s]|\([^()\s]*+\))*+)(?: +(?:\"[^\"]*+\"|'[^']*+'))?"
 # Code spans come first, so that what looks like a link inside one is passed over.
 LINK = re.compile(rf"{_CODE}|(?<!\\)(?P<image>!?)\[(?P<label>{_LABEL})\]\({_TARGET}\)")
+_SIMPLE_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()\s<]*)\)")
 _INLINE = re.compile(
     rf"{_CODE}|\\(?P<escaped>[!-/:-@\[-`{{-~])|(?<![\w*])\*{{1,3}}(?=\S)|(?<=\S)\*{{1,3}}(?![\w*])"
 )
@@ -59,20 +60,39 @@ def is_blank(line: str) -> bool:
     return not line.strip("> \t")
 
 
+def split_links(line: str) -> list[str]:
+    """Text, label, URL, text, label, URL, …, text. Images count as links."""
+    if "](" not in line:
+        return [line]
+    # Nearly all links are simple, and the full pattern is ten times slower.
+    pieces = _SIMPLE_LINK.split(line)
+    is_tricky = "``" in line or "![" in line or "\\[" in line
+    if not (is_tricky or any("](" in text or text.count("`") % 2 for text in pieces[::3])):
+        return pieces
+    pieces, at = [], 0
+    for match in LINK.finditer(line):
+        if not match["ticks"]:
+            pieces += [line[at : match.start()], match["label"], match["url"].strip("<>")]
+            at = match.end()
+    return [*pieces, line[at:]]
+
+
 def links(line: str) -> Iterator[tuple[str, str]]:
     """(label, URL) of each link and image."""
-    if "](" in line:
-        for match in LINK.finditer(line):
-            if match["url"]:
-                yield from links(match["label"])
-                yield match["label"], match["url"].strip("<>")
+    pieces = split_links(line)
+    for label, url in zip(pieces[1::3], pieces[2::3], strict=True):
+        yield from links(label)
+        yield label, url
 
 
 def unlink(line: str) -> str:
     """The line with each link reduced to its label."""
     if "](" not in line:
         return line
-    return LINK.sub(lambda match: match[0] if match["ticks"] else unlink(match["label"]), line)
+    pieces = split_links(line)
+    del pieces[2::3]
+    pieces[1::2] = map(unlink, pieces[1::2])
+    return "".join(pieces)
 
 
 def plain_line(line: str) -> str:

@@ -1,7 +1,6 @@
 """What a site's own links say about the units that they point at."""
 
 import functools
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
@@ -30,20 +29,25 @@ def links_of(page: Page, root: str) -> Links:
     def add(url: str, context: str) -> None:
         address, _, anchor = url.partition("#")
         if url.startswith(root) and (path := relative(address)) is not None:
-            found[path][anchor, analyse(context)] = None
+            links = found[path]
+            if context:
+                links[anchor, analyse(context)] = None
 
     for line in page.lines:
-        if root not in line:
-            continue
-        text, at = syntax.unlink(line), 0
-        for label, url in syntax.links(line):
-            at = max(at, text.find(label, at))
-            before = re.split(r"[.!?;] ", text[max(0, at - _REACH) : at])[-1]
-            after = re.split(r"[.!?;] ", text[at : at + len(label) + _REACH], maxsplit=1)[0]
-            add(url, before + after)
+        pieces = syntax.split_links(line) if root in line else [line]
+        # A line in a table of contents only repeats its target's title.
+        is_bare = len(pieces) == 4 and not (pieces[0] + pieces[3]).strip(" -*>")
+        texts = [piece for at, piece in enumerate(pieces) if at % 3 != 2]
+        for number, url in enumerate(pieces[2::3]):
+            add(url, "" if is_bare else _sentence_around(texts, 2 * number + 1))
     for label, url in page.navigation:
         add(url, label)
     return {path: list(links) for path, links in found.items()}
+
+
+def _sentence_around(texts: list[str], at: int) -> str:
+    before = "".join(texts[max(0, at - 9) : at])[-_REACH:].rpartition(". ")[2]
+    return before + texts[at] + "".join(texts[at + 1 : at + 10])[:_REACH].partition(". ")[0]
 
 
 def cite(cards: Sequence["Card"], page: Page, links: Iterable[Sequence[str]]) -> list["Card"]:

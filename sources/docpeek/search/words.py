@@ -128,10 +128,18 @@ def forms(word: str) -> list[str]:
 
 
 class _Analyses(dict[str, str]):
-    def __missing__(self, word: str) -> str:
-        if len(self) > 200_000:
+    """Remembers what lies between two spaces, which spares even the search for words in it."""
+
+    def __missing__(self, chunk: str) -> str:
+        if len(self) > 100_000:
             self.clear()
-        self[word] = result = " ".join(map(stem, forms(word))) if len(word) < 200 else ""
+        words = WORD.findall(chunk)
+        if words == [chunk]:
+            result = "".join(f"{stem(form)} " for form in forms(chunk) if len(form) < 100)
+        else:
+            result = "".join(map(self.__getitem__, words))
+        if len(chunk) < 100:
+            self[chunk] = result
         return result
 
 
@@ -140,4 +148,4 @@ _analyses = _Analyses()
 
 def analyse(text: str) -> str:
     """The stems of a text, each with a space on both sides, so that `in` and `count` find them."""
-    return f" {' '.join(map(_analyses.__getitem__, WORD.findall(text)))} "
+    return f" {''.join(map(_analyses.__getitem__, text.split()))}"

@@ -41,7 +41,9 @@ def make_sheet(
     url = f"{site.root}/{path}"
     if not download:
         raise ContentNotFound(
-            f"{url} does not exist. Browse again for a current content ID.", url, "missing-page"
+            f"{url} does not exist on the site. Search for the subject instead.",
+            url,
+            "missing-page",
         )
     final = urls.relative(site.root, download.url)
     if final is None:

@@ -71,7 +71,13 @@ class Site:
 
     def all_pages(self) -> Sequence[str]:
         """Every page that the site's catalogue or its search index names."""
-        return self.word_map().pages
+        reader = self.reader.fork()
+        index = self.search_index(reader) or SearchIndex()
+        self.session.warn_of_each_kind(reader.warnings)
+        links = {*index.pages, *(passage.url.partition("#")[0] for passage in index.passages)}
+        return sorted(
+            {*self.names.pages, *filter(None, (urls.below(self.root, link) for link in links))}
+        )
 
     def url(self, path: str) -> str:
         return f"{self.root}/{path}"
