@@ -8,9 +8,12 @@ import sys
 def main() -> None:
     # Start-up makes many objects and frees none, so looking for garbage then only costs time.
     gc.set_threshold(50_000)
-    from docpeek_cli.application import run
+    try:
+        from docpeek_cli.application import run
 
-    status = run(sys.argv[1:])
+        status = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = 130
     try:
         sys.stdout.flush()
     except OSError:  # the reader has gone, and Python must not try again as it exits

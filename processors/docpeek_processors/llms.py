@@ -53,7 +53,8 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
         if any(path.startswith(folder + branch) for path in paths):
             return _detection(download)
     is_bare = not start.page or (start.page.is_html and static.is_shell(start.page))
-    download = reader.index(own + _FULL) if is_bare else None
+    is_named = signs.find(start, r"(llms-full\.txt)")
+    download = reader.index(own + _FULL) if is_bare or is_named else None
     return _detection(download) if download else None
 
 

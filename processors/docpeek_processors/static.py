@@ -31,6 +31,7 @@ from docpeek_processors.links import absolute
 from docpeek_processors.markdown_pages import split_markdown
 
 _HUB = r"(?i)(general |full |book )?(index|(table of )?contents|site ?map|all pages|docs|documentation)"
+_NAVIGATION = r"(?i)next|prev|previous|up|home|skip to .*"
 _HUBS_MAX = 2
 _SITEMAPS_MAX = 2
 _DOCBOOK = "book part chapter preface appendix article reference refentry refsynopsisdiv simplesect"
@@ -178,8 +179,7 @@ def _linked(site: Detection, path: str, reader: Reader) -> list[Passage]:
         link._replace(url=target)
         for link in _links(tree.parse(download), download.url, site.root)
         if (target := urls.relative(site.root, link.url)) is not None and is_page_link(target)
-        if len(link.title) > 1
-        and link.title.lower() not in ("next", "prev", "previous", "up", "home")
+        if len(link.title) > 1 and not re.fullmatch(_NAVIGATION, link.title)
     ]
 
 

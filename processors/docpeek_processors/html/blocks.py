@@ -1,5 +1,6 @@
 """Walking a page's blocks, and writing each as Markdown."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterator
 
@@ -55,7 +56,10 @@ class Writer:
 
     def write(self, main: LexborNode, url: str) -> Page:
         self._url = url
-        self._note_anchor(main)
+        outer: LexborNode | None = main
+        while outer is not None and outer.is_element_node:  # a link to a wrapper means the page
+            self._inliner.passed += filter(None, [outer.id])
+            outer = outer.parent
         self._flow(main)
         return self._outline.page(url)
 
@@ -270,8 +274,11 @@ def _groups(node: LexborNode) -> Iterator[tuple[list[LexborNode], list[LexborNod
 
 
 def _first_id(nodes: list[LexborNode]) -> str:
-    inner = (found.id for node in nodes if (found := node.css_first("[id]")) is not None)
-    return next(filter(None, (node.id for node in nodes)), "") or next(filter(None, inner), "")
+    inner = (node.css_first("[id], a[name]") for node in nodes)
+    names = (
+        attribute(node, "id") or attribute(node, "name") for node in itertools.chain(nodes, inner)
+    )
+    return next(filter(None, names), "")
 
 
 def _text_follows(node: LexborNode, bodies: list[LexborNode]) -> bool:

@@ -67,7 +67,7 @@ class Reader:
                 raise
             # Object stores answer 403 for a file that they lack, so the site may still be usable.
             self.warn(error.code, str(error))
-            self.note_absent(url)
+            self.note_absent(url, refused=True)
             return None
         if download and download.body.startswith(GZIP_MAGIC):
             with self.parsing(url):
@@ -114,9 +114,9 @@ class Reader:
         self.warnings.append(error.problem)
         self.complete = False
 
-    def note_absent(self, url: str) -> None:
+    def note_absent(self, url: str, *, refused: bool = False) -> None:
         if urls.is_remote(url := self.absolute(url)):
-            remote.mark_absent(url, self.session)
+            remote.mark_absent(url, self.session, refused=refused)
             self.stamps[url] = ""
 
     @contextlib.contextmanager

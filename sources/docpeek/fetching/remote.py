@@ -29,14 +29,17 @@ def fresh_stamp(url: str, session: Session) -> str | None:
 def read(url: str, session: Session, *, private: bool) -> Download | None:
     with turn(url, url, session):
         cached = session.cache.read(url)
+        if cached and cached[0].get("refused"):  # ask again: there may be credentials by now
+            cached = None
         if not (cached and _is_fresh(cached[0], session)):
             cached = _renew(url, cached, session, private)
     return as_download(*cached)
 
 
-def mark_absent(url: str, session: Session) -> None:
-    """Remember that what came with status 200 was not the file."""
-    session.cache.write(url, {"url": url, "stamp": "", "checked": time.time()}, b"")
+def mark_absent(url: str, session: Session, *, refused: bool) -> None:
+    """Remember that the site answered, but not with the file."""
+    header = {"url": url, "stamp": "", "checked": time.time(), "refused": refused}
+    session.cache.write(url, header, b"")
 
 
 def request(

@@ -34,11 +34,11 @@ OPENING = 0.1
 BEST_CITATION = 0.1
 PAGE = 0.2
 PAGE_SPREAD = 0.5
-MEANING = 1.0
-MEANING_CURVE = 1.0
+MEANING = 2.0
+MEANING_CURVE = 1.5
 
 # What a unit is worth before any question
-CITATIONS = 0.03
-SUBSTANCE = 0.08
+CITATIONS = 0.04
+SUBSTANCE = 0.1
 OBJECT = 0.9
 DEMOTED = {"history": 0.55, "project": 0.7, "deprecated": 0.85, "private": 0.7, "links": 0.7}

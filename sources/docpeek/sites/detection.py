@@ -72,7 +72,7 @@ def _fetch_start(url: str, reader: Reader) -> tuple[Start, DocpeekError | None]:
         except SiteUnavailable as error:
             if error.code != "refused":
                 raise
-            reader.note_absent(spelling)
+            reader.note_absent(spelling, refused=True)
             refusal = error  # a folder that may not be listed can still hold an inventory
     return Start(spellings[0], None), refusal
 

@@ -1,8 +1,10 @@
 """Opening the site that a location means."""
 
+import contextlib
 import os
 from typing import Any, NamedTuple
 
+from docpeek.errors import DocpeekError
 from docpeek.fetching.derived import Derived
 from docpeek.fetching.reader import Reader
 from docpeek.indexing.shelf import find_index
@@ -37,6 +39,7 @@ def open_location(
 def open_address(
     address: Address, session: Session, processor: str | None = None, inventory: str = ""
 ) -> Opened:
+    inventory = inventory or _known_inventory(address.url, session)
     if indexed := find_index(address.url, session, processor):
         index, start = indexed
         site = Site(session, index.record, index)
@@ -53,6 +56,17 @@ def open_address(
         site, start = open_record(record, session), record["start"]
     place = f"{start.partition('#')[0]}#{address.anchor}" if address.anchor else start
     return Opened(site, address.url.rstrip("/"), place)
+
+
+def _known_inventory(url: str, session: Session) -> str:
+    """An alias's separate inventory. A content ID names only the root, and must find it too."""
+    for source in session.settings.sources.values():
+        with contextlib.suppress(DocpeekError):
+            site = source.inventory and address_of(source.location, session, source.folder)
+            if site and f"{url}/".startswith(site.url.rstrip("/") + "/"):
+                inventory = address_of(source.inventory, session, source.folder)
+                return inventory.url if inventory else ""
+    return ""
 
 
 def open_record(record: dict[str, Any], session: Session) -> Site:

@@ -1,0 +1,112 @@
+import os
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import hypothesis
+import pytest
+
+import generators
+from helpers import TINY, write
+from servers import Web
+
+hypothesis.settings.register_profile(
+    "quick",
+    derandomize=True,
+    max_examples=100,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+# For fuzzing: pytest tests/test_properties.py --hypothesis-profile=fuzz
+hypothesis.settings.register_profile(
+    "fuzz", hypothesis.settings.get_profile("quick"), derandomize=False, max_examples=10_000
+)
+hypothesis.settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """An empty cache, no settings, a project of its own, and no way to reach another host."""
+    for kind in ("CACHE", "CONFIG", "DATA"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / "home" / kind.lower()))
+    for name in list(os.environ):
+        if name.upper().endswith(
+            ("_PROXY", "_INDEX_URL", "_INDEX", "VIRTUAL_ENV", "CONDA_PREFIX", "_COLOR")
+        ):
+            monkeypatch.delenv(name)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.chdir(write(tmp_path / "project", {".git/HEAD": ""}))
+    resolve = socket.getaddrinfo
+
+    def loopback_only(host, *arguments, **options):
+        if host not in ("localhost", "127.0.0.1", b"127.0.0.1"):
+            raise socket.gaierror(f"tests do not look up {host}")
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """A function from a sample site's name to its folder. Each is built once, when first wanted."""
+    sites, work = tmp_path_factory.mktemp("sites"), tmp_path_factory.mktemp("work")
+    builds = {}
+
+    def folder(name):
+        if not generators.is_available(name):
+            assert not os.environ.get("DOCPEEK_ALL_GENERATORS"), (
+                f"the generator of {name} is missing"
+            )
+            pytest.skip(f"{generators.PROGRAMS[name]} is not installed")
+        for wanted in [name, *generators.SPHINX]:
+            if wanted not in builds:
+                builds[wanted] = pool.submit(
+                    generators.build, wanted, sites / wanted, work / wanted
+                )
+        builds[name].result()
+        return sites / name
+
+    folder.root = sites
+    with ThreadPoolExecutor(2) as pool:
+        yield folder
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def start(folder, tls=None):
+        servers.append(Web(folder, tls))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture
+def web(serve, built):
+    return serve(built.root)
+
+
+@pytest.fixture
+def site(web, built):
+    """A function from a sample site's name to its URL."""
+    return lambda name: f"{web.url}/{built(name).name}"
+
+
+@pytest.fixture
+def furo(site):
+    return site("sphinx-furo")
+
+
+@pytest.fixture
+def tiny_folder(tmp_path):
+    return write(tmp_path / "tiny", TINY)
+
+
+@pytest.fixture
+def tiny(serve, tiny_folder):
+    return serve(tiny_folder)

@@ -1,0 +1,112 @@
+"""The front doors, and small sites to knock on them with."""
+
+import asyncio
+import base64
+import json
+import os
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
+import pytest
+
+import docpeek
+
+COMMAND = [sys.executable, "-m", "docpeek_cli"]
+REPOSITORY = Path(__file__).parent.parent
+
+
+def query(location="", term="", **options):
+    return asyncio.run(docpeek.query_content(str(location), term, **options))
+
+
+def inventory(location, term="", **options):
+    return asyncio.run(docpeek.query_inventory(str(location), term, **options))
+
+
+def content_id(text):
+    return base64.b64encode(text.encode()).decode()
+
+
+def extract(location, name, **options):
+    (document,) = query(location, content_id=content_id(name), **options).documents
+    return document
+
+
+def names(result):
+    return [
+        item.name for item in getattr(result, "documents", None) or getattr(result, "objects", ())
+    ]
+
+
+def codes(result):
+    return [warning.code for warning in result.warnings]
+
+
+def failure(operation, *arguments, **options):
+    with pytest.raises(docpeek.DocpeekError) as caught:
+        operation(*arguments, **options)
+    return caught.value
+
+
+def cli(*arguments, status=0, **options):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, timeout=120, **options
+    )
+    done.raw, done.stdout, done.stderr = done.stdout, done.stdout.decode(), done.stderr.decode()
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def cli_json(*arguments, **options):
+    return json.loads(cli(*arguments, "--format", "json", **options).stdout)
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def settings_file():
+    return Path(os.environ["XDG_CONFIG_HOME"], "docpeek", "settings.toml")
+
+
+def configure(text):
+    write(settings_file().parent, {"settings.toml": text})
+
+
+def cache_files():
+    return [path for path in Path(os.environ["XDG_CACHE_HOME"]).rglob("*") if path.is_file()]
+
+
+def page(body, head=""):
+    """A page with the least that marks it as Sphinx's."""
+    return f'<!DOCTYPE html><html data-content_root="./"><head>{head}</head><body><div role="main">{body}</div></body></html>'
+
+
+def definition(name, text):
+    return f'<dl class="py function"><dt id="{name}">{name}()</dt><dd><p>{text}</p></dd></dl>'
+
+
+INVENTORY_HEADER = (
+    b"# Sphinx inventory version 2\n# Project: Tiny\n# Version: 1.0\n"
+    b"# The remainder of this file is compressed using zlib.\n"
+)
+
+
+def packed_inventory(*lines, header=INVENTORY_HEADER):
+    return header + zlib.compress("".join(f"{line}\n" for line in lines).encode())
+
+
+TINY = {
+    "index.html": page("<h1>Tiny</h1><p>A tiny site.</p>"),
+    "api.html": page("<h1>API</h1>" + definition("tiny.ebb", "Let the water out.")),
+    "more.html": page("<h1>More</h1>" + definition("tiny.flow", "Let the water in.")),
+    "objects.inv": packed_inventory(
+        "tiny.ebb py:function 1 api.html#$ -", "tiny.flow py:function 1 more.html#$ -"
+    ),
+}

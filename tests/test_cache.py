@@ -1,0 +1,168 @@
+"""The cache saves time, and never changes or loses an answer."""
+
+import asyncio
+import errno
+import json
+import os
+import subprocess
+import time
+
+import pytest
+
+import docpeek
+from helpers import (
+    COMMAND,
+    cache_files,
+    cli,
+    cli_json,
+    codes,
+    configure,
+    definition,
+    extract,
+    failure,
+    names,
+    page,
+    query,
+    write,
+)
+from servers import reply
+
+
+def test_a_warm_query_makes_no_request(web, furo):
+    cold = [cli_json("query-content", furo, term) for term in ("connect", "leave the rocks")]
+    web.forget()
+    assert [
+        cli_json("query-content", furo, term) for term in ("connect", "leave the rocks")
+    ] == cold
+    assert web.requests == []
+
+
+def test_a_name_needs_only_its_own_page(web, furo):
+    query(furo, "tidepool.connect")
+    assert web.paths == [f"/sphinx-furo/{path}" for path in ("", "objects.inv", "api.html")]
+
+
+def test_revalidation_by_date_and_by_etag(tiny):
+    configure("cache-fresh-seconds = 0")
+    version = ["one"]
+
+    def tagged(handler):
+        is_known = handler.headers["If-None-Match"] == version[0]
+        reply(
+            304 if is_known else 200,
+            "" if is_known else page(definition("tiny.ebb", version[0])),
+            {"ETag": version[0]},
+        )(handler)
+
+    tiny.routes["/api.html"] = tagged
+    assert extract(tiny.url, "tiny.ebb").content == "one"
+    tiny.forget()
+    assert extract(tiny.url, "tiny.ebb").content == "one"
+    assert tiny.statuses == [304, 304, 304]
+    version[0] = "two"
+    assert extract(tiny.url, "tiny.ebb").content == "two"
+
+
+def test_refresh_and_offline(tiny):
+    assert failure(query, tiny.url, "ebb", offline=True).code == "offline"
+    assert tiny.requests == []
+    extract(tiny.url, "tiny.ebb")
+    tiny.routes["/api.html"] = reply(200, page(definition("tiny.ebb", "New.")))
+    assert extract(tiny.url, "tiny.ebb").content == "Let the water out."
+    assert extract(tiny.url, "tiny.ebb", refresh=True).content == "New."
+    configure("cache-fresh-seconds = 0")
+    tiny.forget()
+    assert extract(tiny.url, "tiny.ebb", offline=True).content == "New."
+    assert tiny.requests == []
+
+
+def test_a_folder_is_read_again_when_it_changes(tmp_path):
+    folder = write(tmp_path / "docs", {"a.md": "# Crabs\n\nThey walk."})
+    assert query(folder, "crabs").documents[0].content == "They walk."
+    write(folder, {"a.md": "# Crabs\n\nThey swim.", "b.md": "# Weed\n\nSlippery."})
+    assert query(folder, "crabs").documents[0].content == "They swim."
+    assert names(query(folder, "slippery")) == ["Weed"]
+
+
+def test_a_stale_copy_answers_when_the_site_is_down(tiny):
+    query(tiny.url, "tiny.ebb")
+    configure("cache-fresh-seconds = 0")
+    tiny.stop()
+    result = query(tiny.url, "tiny.ebb")
+    assert (names(result)[0], codes(result)) == ("tiny.ebb", ["stale-cache"])
+    assert "seconds old" in result.warnings[0].message
+
+
+def test_list_and_clear(tiny, furo):
+    query(tiny.url, "tiny.ebb"), query(furo, "connect")
+    assert {site["location"] for site in cli_json("cache", "list")["cached"]} == {tiny.url, furo}
+    cli("cache", "clear", furo)
+    assert tiny.url in cli("cache", "list").stdout and furo not in cli("cache", "list").stdout
+    cli("cache", "clear")
+    assert cache_files() == []
+
+
+def test_the_least_recently_used_is_evicted(serve, tmp_path):
+    files = {f"{n}.html": page(f"<h1>T</h1><p>{n}</p><!--{'x' * 100_000}-->") for n in range(12)}
+    web = serve(write(tmp_path / "site", files))
+    configure("cache-megabytes = 0.6")
+    for n in range(1, 12):
+        query(f"{web.url}/0.html"), query(f"{web.url}/{n}.html")
+    assert sum(path.stat().st_size for path in cache_files()) <= 0.6 * 2**20
+    assert web.paths.count("/0.html") == 1
+    assert query(f"{web.url}/1.html").documents[0].content == "1"
+    assert web.paths.count("/1.html") == 2
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:-9] + b"X" + data[-8:],
+        lambda data: b"SQLite format 3\0" + data,
+    ],
+    ids=["empty", "cut", "one byte", "another format"],
+)
+def test_damaged_files_are_rebuilt(tiny, damage):
+    right = query(tiny.url, "tiny.ebb").render_as_json()
+    for path in cache_files():
+        path.write_bytes(damage(path.read_bytes()))
+    assert cli_json("query-content", tiny.url, "tiny.ebb") == right
+
+
+@pytest.mark.parametrize("number", [errno.ENOSPC, errno.EROFS])
+def test_a_disk_that_refuses_writes_only_costs_time(tiny, monkeypatch, number):
+    def refuse(*_):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(os, "replace", refuse)
+    assert extract(tiny.url, "tiny.ebb").content == "Let the water out."
+    assert cache_files() == []
+
+
+def test_a_cache_folder_that_cannot_exist(tiny, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(write(tmp_path, {"file": ""}) / "file"))
+    assert extract(tiny.url, "tiny.ebb").content == "Let the water out."
+
+
+def test_eight_processes_at_once_and_one_killed_as_it_writes(furo):
+    command = [*COMMAND, "query-content", furo, "leave the rocks", "--format", "json"]
+    victim = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    while not cache_files() and victim.poll() is None:
+        time.sleep(0.001)
+    victim.kill()
+    victim.wait()
+    processes = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(8)]
+    answers = [json.loads(process.communicate()[0]) for process in processes]
+    assert answers == [query(furo, "leave the rocks", refresh=True).render_as_json()] * 8
+
+
+def test_simultaneous_cold_queries_fetch_each_url_once(web, furo):
+    async def together():
+        return await asyncio.gather(
+            *(docpeek.query_content(furo, term) for term in ["connect", "leave the rocks"] * 10)
+        )
+
+    assert all(result.documents for result in asyncio.run(together()))
+    assert len(web.paths) == len(set(web.paths))

@@ -1,0 +1,211 @@
+"""Whole sites kept on disk."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import time
+from pathlib import Path
+
+import numpy
+import onnx
+import pytest
+import tokenizers
+
+from helpers import (
+    COMMAND,
+    cli,
+    cli_json,
+    codes,
+    configure,
+    definition,
+    extract,
+    names,
+    packed_inventory,
+    page,
+    query,
+    write,
+)
+from servers import redirect, reply
+
+
+def index_file():
+    (path,) = Path(os.environ["XDG_DATA_HOME"]).rglob("*.sqlite")
+    return path
+
+
+@pytest.mark.parametrize("name", ["sphinx-pydata", "mkdocs-material", "rustdoc"])
+def test_an_indexed_site_answers_with_its_server_and_the_cache_gone(web, site, name):
+    root = site(name)
+    web.routes["/short/"] = redirect(f"{root}/")
+    live = query(content_id=query(root, "one measuring post").documents[0].content_id).documents[0]
+    cli("index", f"{web.url}/short")
+    cli("cache", "clear")
+    web.stop()
+    result = query(f"{web.url}/short", "one measuring post")
+    assert (result.documents[0].content_id, result.sites[0].coverage, codes(result)) == (
+        live.content_id,
+        "full",
+        [],
+    )
+    assert query(content_id=live.content_id).documents[0] == live
+    assert query(live.url).documents[0].content == live.content
+
+
+def test_an_index_widens_the_search(site):
+    cli("index", site("rustdoc"))
+    assert names(query(site("rustdoc"), "is_wet"))[0] == "tide_pool::Sensor::is_wet"
+
+
+@pytest.fixture
+def large(serve, tmp_path):
+    files = {
+        f"p{n}.html": page(f"<h1>P{n}</h1>" + definition(f"f{n}", f"Holds creature{n}."))
+        for n in range(60)
+    }
+    files["objects.inv"] = packed_inventory(
+        *(f"f{n} py:function 1 p{n}.html#$ -" for n in range(60))
+    )
+    return serve(write(tmp_path / "large", files | {"index.html": page("<h1>Large</h1>")}))
+
+
+def test_a_second_run_fetches_only_what_changed(large):
+    assert "60 pages (60 new or changed)" in cli("index", large.url).stdout
+    large.routes = {
+        "/p1.html": reply(200, page(definition("f1", "Holds a walrus."))),
+        "/p2.html": reply(404),
+        "/p3.html": reply(500),
+    }
+    large.forget()
+    assert "59 pages (1 new or changed)" in cli("index", large.url).stdout
+    assert large.statuses.count(200) == 1
+    assert [names(query(large.url, term))[:1] for term in ("walrus", "creature3")] == [
+        ["f1"],
+        ["f3"],
+    ]
+
+
+def test_an_interrupted_run_resumes_and_queries_work_meanwhile(large):
+    large.routes["/p9.html"] = large.stall
+    process = subprocess.Popen([*COMMAND, "index", large.url])
+    while len(set(large.paths)) < 63 and process.poll() is None:
+        time.sleep(0.05)
+    assert "Another process" in cli("index", large.url, status=1).stderr
+    assert names(query(large.url, "f7"))[0] == "f7"
+    process.kill()
+    process.wait()
+    large.routes.clear()
+    large.forget()
+    assert "60 pages" in cli("index", large.url).stdout
+    assert sum(path.startswith("/p") for path in large.paths) < 20
+
+
+def test_robots_txt_is_obeyed(tiny, tiny_folder):
+    write(tiny_folder, {"robots.txt": "User-agent: docpeek\nDisallow: /more"})
+    assert "robots" in cli("index", tiny.url).stderr
+    assert "/more.html" not in tiny.paths
+    assert query(tiny.url, "water").sites[0].coverage == "partial"
+
+
+def test_a_changed_folder_is_not_answered_from_its_old_index(tmp_path):
+    folder = write(tmp_path / "docs", {"a.md": "# Crabs\n\nThey walk."})
+    cli("index", folder)
+    write(folder, {"a.md": "# Crabs\n\nThey swim."})
+    result = query(folder, "crabs")
+    assert (result.documents[0].content, codes(result)) == ("They swim.", ["outdated-index"])
+
+
+def test_an_index_outlasts_the_caches_limit_and_can_be_removed(tiny):
+    configure("cache-megabytes = 0")
+    cli("index", tiny.url)
+    assert [site["location"] for site in cli_json("cache", "list")["indexed"]] == [tiny.url]
+    cli("index", "--remove", tiny.url)
+    assert cli_json("cache", "list")["indexed"] == []
+
+
+def test_a_damaged_index_is_passed_over_and_rebuilt(tiny):
+    cli("index", tiny.url)
+    index_file().write_bytes(index_file().read_bytes()[:5000])
+    assert (names(result := query(tiny.url, "ebb"))[0], codes(result)) == (
+        "tiny.ebb",
+        ["unusable-index"],
+    )
+    cli("index", tiny.url)
+    assert codes(query(tiny.url, "ebb")) == []
+
+
+def test_a_newer_index_is_never_overwritten(tiny):
+    cli("index", tiny.url)
+    database = sqlite3.connect(index_file())
+    database.execute("PRAGMA user_version = 99")
+    database.close()
+    before = index_file().read_bytes()
+    assert "Upgrade" in cli("index", tiny.url, status=1).stderr
+    assert index_file().read_bytes() == before
+
+
+def test_an_index_of_format_1_still_opens():
+    """The file was written by the first release. It is never regenerated."""
+    shutil.copytree(Path(__file__).with_name("stored"), os.environ["XDG_DATA_HOME"])
+    result = query("https://tiny.example/", "water out")
+    assert (names(result)[0], result.sites[0].coverage) == ("tiny.ebb", "full")
+    assert extract("https://tiny.example/", "tiny.flow").content == "Let the water in."
+
+
+@pytest.fixture
+def model(tmp_path):
+    """A real ONNX model in which a word's vector is looked up, and "drain" is near "out"."""
+    vocabulary = {"[UNK]": 0, "out": 1, "drain": 2, "in": 3, "fill": 4}
+    table = numpy.array([[0, 0, 0.01], [1, 0, 0], [1, 0, 0], [0, 1, 0], [0, 1, 0]], numpy.float32)
+    graph = onnx.helper.make_graph(
+        [onnx.helper.make_node("Gather", ["table", "input_ids"], ["vectors"])],
+        "words",
+        [
+            onnx.helper.make_tensor_value_info(
+                "input_ids", onnx.TensorProto.INT64, ["texts", "tokens"]
+            )
+        ],
+        [
+            onnx.helper.make_tensor_value_info(
+                "vectors", onnx.TensorProto.FLOAT, ["texts", "tokens", 3]
+            )
+        ],
+        [onnx.numpy_helper.from_array(table, "table")],
+    )
+    network = onnx.helper.make_model(
+        graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 13)]
+    )
+    folder = write(tmp_path / "model", {"model.onnx": network.SerializeToString()})
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, unk_token="[UNK]"))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    tokenizer.save(str(folder / "tokenizer.json"))
+    configure(f"semantic-model = '{folder}'")
+    return folder
+
+
+def test_meaning_finds_what_words_miss_and_nothing_is_embedded_twice(tiny_folder, model):
+    assert codes(query(tiny_folder, "drain")) == ["no-matches"]
+    assert "2 passages embedded" in cli("index", tiny_folder, "--semantic").stdout
+    assert [names(query(tiny_folder, term)) for term in ("drain", "fill")] == [
+        ["tiny.ebb"],
+        ["tiny.flow"],
+    ]
+    write(
+        tiny_folder,
+        {"more.html": page("<h1>More</h1>" + definition("tiny.flow", "Let it all in."))},
+    )
+    assert "1 passages embedded" in cli("index", tiny_folder).stdout
+    shutil.rmtree(model)
+    result = cli_json("query-content", tiny_folder, "water out")
+    assert (result["documents"][0]["name"], result["warnings"][0]["code"]) == (
+        "tiny.ebb",
+        "semantic-unavailable",
+    )
+
+
+def test_without_the_extra_the_flag_says_what_to_install(tiny_folder, tmp_path):
+    without = os.environ | {
+        "PYTHONPATH": str(write(tmp_path / "shadow", {"onnxruntime.py": "raise ImportError"}))
+    }
+    assert ".[semantic]" in cli("index", tiny_folder, "--semantic", env=without, status=1).stderr
+    assert "Indexed" in cli("index", tiny_folder, env=without).stdout

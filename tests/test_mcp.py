@@ -1,0 +1,404 @@
+"""The MCP server, through real clients of each protocol era and through raw JSON lines."""
+
+import asyncio
+import contextlib
+import json
+import os
+import subprocess
+import time
+
+import httpx
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.client import advertise
+
+from docpeek.session import Scope
+from docpeek_mcp.negotiation import EXTENSION, Wishes, read_wishes
+from docpeek_mcp.server import build_server
+from docpeek_mcp.shapes import Shape, choose_shape
+from helpers import COMMAND, cli, configure, content_id, definition, inventory, page, query, write
+from servers import reply
+
+ERAS = ["legacy", "auto"]  # the handshake of 2025-11-25, and 2026-07-28
+
+
+def client(server, tags=None, mode="auto"):
+    extensions = (
+        [] if tags is None else [advertise(EXTENSION, {"version": "1.0", "features": tags})]
+    )
+    return Client(server, mode=mode, extensions=extensions)
+
+
+def call(arguments, tool="query_content", *, tags=None, mode="auto", server=None, **options):
+    async def run():
+        async with client(server or build_server(Scope(), **options), tags, mode) as connected:
+            return await connected.call_tool(tool, arguments)
+
+    return asyncio.run(run())
+
+
+@contextlib.contextmanager
+def raw_client(version, *flags, tags=()):
+    """Yields a function that calls query_content. Every line on stdout must be protocol."""
+    with subprocess.Popen(
+        [*COMMAND, "serve", *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as process:
+
+        def send(**message):
+            process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+            process.stdin.flush()
+            return json.loads(process.stdout.readline())["result"] if "id" in message else None
+
+        capabilities = {"extensions": {EXTENSION: {"features": list(tags)}}}
+        send(
+            id=0,
+            method="initialize",
+            params={
+                "protocolVersion": version,
+                "capabilities": capabilities,
+                "clientInfo": {"name": "t", "version": "1"},
+            },
+        )
+        send(method="notifications/initialized")
+        yield lambda **arguments: send(
+            id=1, method="tools/call", params={"name": "query_content", "arguments": arguments}
+        )
+
+
+@pytest.mark.parametrize(
+    ("facts", "default", "with_compat"),
+    [
+        ({"is_error": True, "is_binary": True, "form": "json"}, Shape.ERROR, None),
+        ({"is_binary": True, "form": "markdown"}, Shape.BINARY, None),
+        ({"form": "markdown"}, Shape.TEXT, None),
+        ({"form": "text", "has_structure": False}, Shape.TEXT, None),
+        ({"form": "json", "has_structure": False}, Shape.JSON_TEXT, None),
+        (
+            {"form": "json", "content_format": "mime"},
+            Shape.STRUCTURED,
+            Shape.STRUCTURED_AND_JSON_TEXT,
+        ),
+        ({"content_format": "plain"}, Shape.TEXT, None),
+        ({}, Shape.STRUCTURED_WITH_NOTICE, Shape.STRUCTURED_AND_JSON_TEXT),
+        ({"has_structure": False}, Shape.TEXT, None),
+    ],
+)
+def test_the_table_of_shapes(facts, default, with_compat):
+    usual = {
+        "is_error": False,
+        "is_binary": False,
+        "form": None,
+        "has_structure": True,
+        "content_format": "none",
+    }
+    assert choose_shape(**usual | facts, compat=False) is default
+    assert choose_shape(**usual | facts, compat=True) is (with_compat or default)
+
+
+@pytest.mark.parametrize(
+    ("tags", "wishes"),
+    [
+        (["agent"], Wishes("json")),
+        (["human", "verbosity=compact", "verbosity=verbose"], Wishes("markdown", "compact")),
+        (["agent", "format=text"], Wishes("text")),
+        (["agent", "human"], Wishes()),
+        (["agent", "!agent", "interactive", "!interactive"], Wishes(interactive=False)),
+        (["agent", "format!=json"], Wishes("markdown")),
+        (["human", "format!=markdown"], Wishes("text")),
+        (["format=yaml", "format=json", "mcp-capable"], Wishes("json", knows_tools=True)),
+        (
+            ["@#$%", "format==json", 7, None, "x-own", "sampling", "elicitation", "roots", "tasks"],
+            Wishes(),
+        ),
+    ],
+)
+def test_tags(tags, wishes):
+    assert read_wishes({"features": tags}) == wishes
+
+
+@pytest.mark.parametrize("mode", ERAS)
+def test_the_two_steps_over_stdio(furo, mode):
+    async def run():
+        server = StdioServerParameters(
+            command=COMMAND[0], args=[*COMMAND[1:], "serve"], env=dict(os.environ)
+        )
+        async with client(server, mode=mode) as connected:
+            assert "content_id" in connected.instructions
+            assert mode == "legacy" or EXTENSION in connected.server_capabilities.extensions
+            tools = (await connected.list_tools()).tools
+            assert [tool.name for tool in tools] == ["query_content", "query_inventory", "compare"]
+            assert all(tool.annotations.read_only_hint and not tool.output_schema for tool in tools)
+            browsed = await connected.call_tool(
+                "query_content", {"location": furo, "term": "connect"}
+            )
+            chosen = browsed.structured_content["documents"][0]["content_id"]
+            extracted = await connected.call_tool("query_content", {"content_id": chosen})
+            listed = await connected.call_tool(
+                "query_inventory", {"location": furo, "term": "gauge"}
+            )
+            return [result.structured_content for result in (browsed, extracted, listed)], chosen
+
+    answers, chosen = asyncio.run(run())
+    assert answers == [
+        r.render_as_json()
+        for r in (query(furo, "connect"), query(content_id=chosen), inventory(furo, "gauge"))
+    ]
+
+
+@pytest.mark.parametrize("mode", ERAS)
+@pytest.mark.parametrize("compat", [False, True])
+def test_each_row_with_a_current_client(tiny_folder, mode, compat):
+    write(
+        tiny_folder,
+        {
+            "index.html": page(
+                '<p><img src="a.png"><a href="b.pdf">b</a><a href="c.zip">c</a></p>'
+            ),
+            "a.png": b"\x89PNG",
+            "b.pdf": b"%PDF",
+            "c.zip": bytes(2**20 + 1),
+        },
+    )
+    browse, data = (
+        {"location": str(tiny_folder), "term": "ebb"},
+        query(tiny_folder, "ebb").render_as_json(),
+    )
+
+    def sent(arguments, tags=None):
+        result = call(arguments, tags=tags, mode=mode, compat=compat)
+        return (
+            result.is_error,
+            result.structured_content,
+            [getattr(block, "text", block.type) for block in result.content],
+        )
+
+    is_error, structured, (text,) = sent(browse | {"lines_max": -1}, ["agent"])
+    assert (is_error, structured) == (True, None) and "lines_max" in text
+    for asset, block in zip(
+        query(tiny_folder).documents[0].assets, ["image", "resource", "resource_link"], strict=True
+    ):
+        _, structured, (line, kind) = sent({"content_id": asset.content_id}, ["agent"])
+        assert (structured, kind) == (None, block) and asset.media_type in line
+    for arguments, tags, start in [
+        (browse | {"format": "markdown"}, ["agent"], "## 1. `tiny.ebb`"),
+        (browse, ["human"], "## 1."),
+        (browse, ["format=text"], "1. tiny.ebb"),
+    ]:
+        _, structured, (text,) = sent(arguments, tags)
+        assert (
+            structured is None
+            and text.startswith(start)
+            and data["documents"][0]["content_id"] in text
+        )
+    _, structured, texts = sent(browse, ["agent", "format=json"])
+    assert (structured, [json.loads(text) for text in texts]) == (data, [data] * compat)
+    _, structured, (text,) = sent(browse)
+    assert structured == data
+    assert json.loads(text) == data if compat else 'format="markdown"' in text and "ebb" not in text
+    configure('[flags]\ncontent-format-mime = "plain"')
+    _, structured, (text,) = sent(browse)
+    assert structured is None and text.startswith("--- tiny.ebb ---")
+    assert sent(browse, ["agent"])[1] == data
+
+
+@pytest.mark.parametrize(("version", "flags"), [("2024-11-05", []), ("2025-03-26", ["--compat"])])
+def test_old_revisions_get_text(tiny_folder, version, flags):
+    write(
+        tiny_folder, {"index.html": page('<p><a href="c.zip">c</a></p>'), "c.zip": bytes(2**20 + 1)}
+    )
+    with raw_client(version, *flags) as ask:
+        result = ask(location=str(tiny_folder), term="ebb")
+        assert "structuredContent" not in result and result["content"][0]["text"].startswith(
+            "## 1."
+        )
+        assert (
+            "No matches"
+            in ask(location=str(tiny_folder), term="zebra crossing")["content"][0]["text"]
+        )
+        assert ask(location="./nowhere", term="x")["isError"]
+        large = ask(content_id=query(tiny_folder).documents[0].assets[0].content_id)
+        assert [block["type"] for block in large["content"]] == ["text"]
+
+
+@pytest.mark.parametrize(
+    ("version", "is_structured"), [("2025-03-26", False), ("2025-06-18", True)]
+)
+def test_json_by_tag_on_either_side_of_structured_content(tiny_folder, version, is_structured):
+    with raw_client(version, tags=["agent"]) as ask:
+        result = ask(location=str(tiny_folder), term="ebb")
+    data = (
+        result["structuredContent"] if is_structured else json.loads(result["content"][0]["text"])
+    )
+    assert data == query(tiny_folder, "ebb").render_as_json()
+    assert (len(result["content"]), "structuredContent" in result) == (
+        not is_structured,
+        is_structured,
+    )
+
+
+def test_two_clients_of_one_server_keep_their_own_shapes(furo):
+    async def run():
+        server, arguments = build_server(Scope()), {"location": furo, "term": "gauge"}
+        first = client(server, ["human", "verbosity=compact"], "legacy")
+        second = client(server, ["human", "verbosity=verbose", "mcp-capable", "interactive"])
+        async with first as one, second as other:
+            results = await asyncio.gather(
+                *(each.call_tool("query_content", arguments) for each in [one, other] * 3)
+            )
+        return [result.content[0].text for result in results]
+
+    compact, verbose, *others = asyncio.run(run())
+    assert others == [compact, verbose] * 2
+    assert len(compact) <= len(verbose) / 2
+    assert "Call query_content" in verbose and "ask the user" in verbose
+
+
+def test_a_long_extract_stops_with_an_outline_and_an_offset(tmp_path):
+    body = "".join(definition(f"f{n}", "word " * 200) for n in range(45))
+    folder = write(tmp_path / "site", {"index.html": page(f"<h1>All</h1>{body}")})
+    (first,) = call({"location": str(folder)}).structured_content["documents"]
+    assert 25_000 < len(first["content"]) <= 30_000 and first["content"].endswith("word\n")
+    assert first["outline"][44]["content_id"] == content_id(f"{folder.as_uri()}:./#f44")
+    (rest,) = call(
+        {"content_id": first["content_id"], "offset": first["next_offset"]}
+    ).structured_content["documents"]
+    assert f"{first['content']}\n{rest['content']}" == query(folder).documents[0].content
+
+
+def test_extra_functions(furo):
+    assert call({"location": furo}, "detect").is_error
+    assert (
+        call({"location": furo}, "detect", extra_functions=True).structured_content["processor"]
+        == "sphinx"
+    )
+    assert (
+        "rustdoc"
+        in call({"format": "text"}, "survey_processors", extra_functions=True).content[0].text
+    )
+
+
+def test_the_project_comes_from_the_flag(tiny_folder, tmp_path):
+    project = write(tmp_path / "other", {".docpeek.toml": '[sources]\nmine = "../tiny"'})
+    with raw_client("2025-06-18", "--project", project) as ask:
+        assert (
+            ask(location="mine", term="ebb")["structuredContent"]["location"]
+            == tiny_folder.as_uri()
+        )
+
+
+def test_a_slow_call_reports_progress_blocks_no_other_and_can_be_cancelled(tiny):
+    hung_up = []
+
+    def until_hung_up(handler):
+        handler.connection.settimeout(20)
+        hung_up.append(handler.connection.recv(1) == b"")
+        reply(500)(handler)
+
+    async def run():
+        reported = asyncio.Event()
+
+        async def on_progress(done, total, message):
+            if "more.html" in message:
+                reported.set()
+
+        async with client(build_server(Scope())) as connected:
+            slow = asyncio.create_task(
+                connected.call_tool(
+                    "query_content",
+                    {"location": tiny.url, "term": "tiny.flow"},
+                    progress_callback=on_progress,
+                )
+            )
+            await asyncio.wait_for(reported.wait(), 20)
+            assert not (
+                await connected.call_tool(
+                    "query_content", {"location": tiny.url, "term": "tiny.ebb"}
+                )
+            ).is_error
+            slow.cancel()
+            give_up = time.monotonic() + 10
+            while not hung_up and time.monotonic() < give_up:
+                await asyncio.sleep(0.02)
+
+    tiny.routes["/more.html"] = until_hung_up
+    asyncio.run(run())
+    assert hung_up == [True]
+
+
+@contextlib.contextmanager
+def team_server(*flags, token=""):
+    command = [*COMMAND, "serve", "--transport", "http", "--port", "0", *flags]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env=os.environ | {"DOCPEEK_TOKEN": token}
+    ) as process:
+        try:
+            yield process.stderr.readline().split()[-1]
+        finally:
+            process.kill()
+
+
+def test_a_team_server_refuses_what_its_operator_has_not_allowed(tiny, tiny_folder):
+    query(tiny.url, "ebb")
+    tiny.forget()
+    with team_server() as url:
+        for arguments, flag in [
+            ({"location": str(tiny_folder), "term": "ebb"}, "--allow-paths"),
+            ({"content_id": content_id(f"{tiny_folder.as_uri()}:tiny.ebb")}, "--allow-paths"),
+            ({"location": "installed:x", "term": "ebb"}, "--allow-installed"),
+            ({"location": "@project", "term": "ebb"}, "--allow-installed"),
+            ({"location": tiny.url, "term": "ebb"}, "--allow-private"),
+            ({"location": f"{tiny.url}/api.html", "refresh": True}, "--allow-private"),
+        ]:
+            result = call(arguments, server=url)
+            assert result.is_error and flag in result.content[0].text
+    assert tiny.requests == []
+
+
+def test_a_team_server_keeps_tags_in_both_eras(tiny):
+    with team_server("--allow-private", "--allow-host", "127.0.0.1") as url:
+        for mode in ERAS:
+            assert (
+                call({"location": tiny.url, "term": "ebb"}, server=url, tags=["human"], mode=mode)
+                .content[0]
+                .text.startswith("## 1.")
+            )
+        assert (
+            "--allow-host"
+            in call(
+                {"location": tiny.url.replace("127.0.0.1", "localhost"), "term": "x"}, server=url
+            )
+            .content[0]
+            .text
+        )
+
+
+def test_token_host_origin_and_health():
+    assert (
+        "DOCPEEK_TOKEN" in cli("serve", "--transport", "http", "--host", "0.0.0.0", status=2).stderr
+    )
+    hello = {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "initialize",
+        "params": {
+            "protocolVersion": "2025-11-25",
+            "capabilities": {},
+            "clientInfo": {"name": "t", "version": "1"},
+        },
+    }
+    with team_server("--server-name", "docs.team.example", token="s3cret") as url:
+
+        def status(**headers):
+            usual = {
+                "Accept": "application/json, text/event-stream",
+                "Authorization": "Bearer s3cret",
+            }
+            return httpx.post(url, json=hello, headers=usual | headers).status_code
+
+        assert httpx.get(url.replace("/mcp", "/health")).json() == {"status": "ok"}
+        assert [status(), status(Host="docs.team.example")] == [200, 200]
+        assert [
+            status(Authorization="Bearer no"),
+            status(Host="evil.example"),
+            status(Origin="https://evil.example"),
+        ] == [401, 421, 403]

@@ -1,0 +1,265 @@
+"""Seeded properties of our own parsers. The profile `fuzz` in conftest.py runs them for minutes."""
+
+import base64
+import contextlib
+import json
+import zlib
+from urllib.parse import quote
+
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+import docpeek
+from docpeek import ids
+from docpeek.fetching import urls
+from docpeek.markdown import syntax, truncation
+from docpeek.text import clean
+from docpeek_mcp.negotiation import read_wishes
+from docpeek_processors.inventory import parse_inventory
+from helpers import INVENTORY_HEADER, configure, page, query, write
+
+printable = st.text(
+    st.characters(codec="utf-8", exclude_categories=("C", "Z")), min_size=1, max_size=20
+)
+roots = st.builds(
+    lambda origin, segments: urls.canonical(
+        "/".join([origin, *(quote(s, safe=":") for s in segments)])
+    ).rstrip("/"),
+    st.sampled_from(
+        ["http://a.example", "https://a.example:8443", "http://[::1]:81", "file:///C:"]
+    ),
+    st.lists(printable.filter(lambda s: s.strip(".")), max_size=3),
+)
+objects = st.lists(printable | st.sampled_from([":", "::", "./", "#", " x"]), max_size=4).map(
+    lambda parts: "n" + "".join(parts)
+)
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers(-2, 3) | st.text(max_size=6),
+    lambda inner: (
+        st.lists(inner, max_size=5)
+        | st.dictionaries(st.text("01ab", max_size=2), inner, max_size=3)
+    ),
+    max_leaves=12,
+)
+
+
+def soup(*pieces, most=25):
+    return st.lists(st.sampled_from(pieces) | st.text(max_size=4), max_size=most).map("".join)
+
+
+@given(roots, objects, st.booleans())
+def test_an_id_splits_back_with_or_without_its_location(root, name, url_safe):
+    content_id = ids.encode(root, name)
+    if url_safe:
+        content_id = base64.urlsafe_b64encode(base64.b64decode(content_id)).decode().rstrip("=")
+    text = ids.decode(content_id)
+    assert ids.split(text) == ids.split(text, [root]) == (root, name)
+
+
+@given(
+    st.text(max_size=30)
+    | soup("./", "../", "%2e", "#", "?asset=", ":", "api.html", "//", "\\", "[").map(
+        lambda s: base64.b64encode(s.encode()).decode()
+    )
+)
+def test_any_id_gives_one_document_of_the_site_or_a_clear_error(tiny_folder, content_id):
+    with contextlib.suppress(docpeek.DocpeekError):
+        (document,) = query(tiny_folder, content_id=content_id).documents
+        assert document.url.startswith(tiny_folder.as_uri())
+
+
+@given(soup("tiny", ".", "ebb", "::", "(", ")", " ", '"', "潮", "_", "*"))
+def test_any_term_gives_documents_or_says_why_not(tiny_folder, term):
+    result = query(tiny_folder, term)
+    assert result.documents or result.warnings
+    assert clean(result.render_as_markdown()) == result.render_as_markdown()
+
+
+blocks = st.one_of(
+    st.text("ab `*", min_size=1, max_size=400).map(lambda text: [f"p{text}"]),
+    st.lists(st.sampled_from(["x = 1", "", "```", "y" * 400]), min_size=1, max_size=5).map(
+        lambda lines: syntax.code_block("\n".join(lines), "py")
+    ),
+)
+documents = st.lists(st.tuples(st.sampled_from(["", "> "]), blocks), min_size=1, max_size=6).map(
+    lambda parts: [
+        line for margin, block in parts for line in [*((margin + s).rstrip() for s in block), ""]
+    ][:-1]
+)
+
+
+def leaves_no_fence_open(text):
+    tokens = MarkdownIt().parse(f"{text}\n\nEND")
+    return tokens[-2].content == "END" and text.count("```py") <= sum(
+        t.type == "fence" for t in tokens
+    )
+
+
+@given(documents, st.integers(1, 12), st.none() | st.integers(1, 500))
+def test_cuts_cover_every_line_once_and_close_their_fences(lines, lines_max, characters_max):
+    start = 0
+    while start < len(lines):
+        text, end = truncation.cut(lines, start, lines_max, characters_max)
+        assert start < end and "\n".join(lines[start:end]) in text
+        assert len(text.split("\n")) <= max(lines_max, 3)
+        assert leaves_no_fence_open(text)
+        start = end
+
+
+@given(documents, st.integers(0, 14))
+def test_a_preview_keeps_to_its_limits(lines, lines_max):
+    text, _ = truncation.preview(lines, lines_max, 80, None)
+    assert len(text.splitlines()) <= lines_max
+    assert all(len(line) <= 90 for line in text.split("\n"))
+    assert leaves_no_fence_open(text)
+
+
+@given(
+    soup(
+        "a", " ", "py:x", " 1 ", " -1 ", "$", "-", "\n", "std:doc", "std:label", "#document-", "1:2"
+    ),
+    st.integers(0, 12),
+)
+def test_an_inventory_is_read_whole_or_refused(text, missing):
+    data = INVENTORY_HEADER + zlib.compress(text.encode())
+    try:
+        catalogue, skipped = parse_inventory(data[: len(data) - missing], "url")
+    except docpeek.DocpeekError:
+        assert missing
+    else:
+        assert not missing
+        assert len(catalogue.entries) + skipped <= text.count("\n") + 1
+
+
+@given(
+    st.dictionaries(
+        st.sampled_from(["docnames", "titles", "terms", "titleterms", "alltitles", "indexentries"]),
+        json_values,
+    )
+)
+def test_a_malformed_search_index_is_reported_as_damaged(tiny_folder, fields):
+    index = {"docnames": ["api"], "titles": ["API"]} | fields
+    result = query(
+        write(tiny_folder, {"searchindex.js": f"Search.setIndex({json.dumps(index)})"}),
+        "tiny water",
+    )
+    assert result.documents
+    assert "processor-failed" not in [warning.code for warning in result.warnings]
+
+
+@given(
+    soup(
+        *(
+            f"<{tag}>"
+            for tag in [
+                "p",
+                "/p",
+                "h1",
+                "h2",
+                "/h2",
+                "section",
+                "/section",
+                "ul",
+                "li",
+                "/ul",
+                "dl",
+                "dt",
+                "dd",
+                "/dl",
+                "table",
+                "tr",
+                "td",
+                "th",
+                "pre",
+                "/pre",
+                "code",
+                "em",
+                "br",
+                "sup",
+            ]
+        ),
+        '<dl class="py x">',
+        '<dt id="a">',
+        '<span id="module-m">',
+        '<a href="#f" class="footnote-reference">',
+        '<li id="f">',
+        "word ",
+        "```",
+        "<blockquote>",
+        most=40,
+    )
+)
+def test_any_html_converts_without_a_crash(tmp_path, body):
+    folder = write(tmp_path / "site", {"index.html": page(f"<p>word</p>{body}")})
+    whole = query(folder).documents[0]
+    assert whole.content.startswith("word") and leaves_no_fence_open(whole.content)
+    for found in query(folder, "word").documents:
+        assert query(content_id=found.content_id).documents[0].name == found.name
+
+
+@given(
+    soup(
+        "# ",
+        "## ",
+        "\n",
+        "\n\n",
+        "```",
+        "---",
+        "===",
+        "[a]",
+        "(b)",
+        ": c",
+        "<!--",
+        "-->",
+        "> ",
+        "word",
+        "{#x}",
+        "<a id='y'>",
+        most=40,
+    )
+)
+def test_any_markdown_splits_without_a_crash(tmp_path, text):
+    folder = write(tmp_path / "docs", {"a.md": f"word\n\n{text}"})
+    for found in query(folder, "word").documents:
+        assert query(content_id=found.content_id).documents[0].url == found.url
+
+
+@given(
+    json_values
+    | st.fixed_dictionaries(
+        {"features": st.lists(json_values | soup("format", "=", "!", "json", "agent", most=4))}
+    )
+)
+def test_any_tags_give_valid_wishes(declaration):
+    wishes = read_wishes(declaration)
+    assert wishes.form in (None, "markdown", "text", "json")
+    assert wishes.verbosity in ("compact", "standard", "verbose")
+
+
+@given(
+    soup(
+        "[flags]\n",
+        "[sources]\n",
+        "[hosts.a]\n",
+        "format",
+        "flags",
+        "hosts",
+        "deadline-seconds",
+        "template-styling",
+        "a",
+        " = ",
+        "1\n",
+        "nan\n",
+        '"x"\n',
+        "[]\n",
+        "{}\n",
+        most=8,
+    )
+)
+def test_any_settings_are_used_or_named_as_the_fault(tiny_folder, text):
+    configure(text)
+    try:
+        assert query(tiny_folder, "tiny.ebb").documents
+    except docpeek.SettingsError as error:
+        assert "settings.toml" in str(error)
