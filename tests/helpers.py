@@ -85,7 +85,10 @@ def cache_files():
 
 def page(body, head=""):
     """A page with the least that marks it as Sphinx's."""
-    return f'<!DOCTYPE html><html data-content_root="./"><head>{head}</head><body><div role="main">{body}</div></body></html>'
+    return (
+        f'<!DOCTYPE html><html data-content_root="./"><head>{head}</head><body>'
+        f'<div role="main">{body}</div></body></html>'
+    )
 
 
 def definition(name, text):

@@ -76,10 +76,12 @@ def test_sphinx_prose(site, name):
     steps = extract(root, "first-steps")
     assert steps.title == "First steps"
     for part in (
-        "**Harbour**\n\n```console\n$ tidepool --station HARB-1\n```\n\n**Open coast**\n\nPick the nearest *outer* buoy.",
+        "**Harbour**\n\n```console\n$ tidepool --station HARB-1\n```\n\n**Open coast**\n\n"
+        "Pick the nearest *outer* buoy.",
         "**Metres**\n\nNothing to convert.",
         "> **Warning**\n>\n> Wet weed is slippery.",
-        '**walk.py**\n\n````python\ngauge = connect("KELP-4")\nif gauge.read(6) < 0.5:\n    print("go & look ```now```")\n````',
+        '**walk.py**\n\n````python\ngauge = connect("KELP-4")\nif gauge.read(6) < 0.5:\n'
+        '    print("go & look ```now```")\n````',
         "Added in version 1.2: Readings for several hours.",
         f"[slack water]({root}/",
     ):
@@ -131,17 +133,20 @@ def bare(name, kind="py class"):
             "Sum.\n\n**Parameters**\n\nNone.",
         ),
         (
-            f"<table><tr><th>Flag</th><th>Use</th></tr><tr><td>{bare('A', 'c macro')}</td><td>a</td></tr><tr><td>B</td><td>b</td></tr></table>",
+            f"<table><tr><th>Flag</th><th>Use</th></tr><tr><td>{bare('A', 'c macro')}</td>"
+            "<td>a</td></tr><tr><td>B</td><td>b</td></tr></table>",
             "A",
             "| Flag | Use |\n| --- | --- |\n| A | a |",
         ),
         (
-            '<section><h1>T</h1><section><h2>A</h2><p>a</p><span id="x"></span></section><section><h2>B</h2><p>b</p></section></section>',
+            '<section><h1>T</h1><section><h2>A</h2><p>a</p><span id="x"></span></section>'
+            "<section><h2>B</h2><p>b</p></section></section>",
             "x",
             "b",
         ),
         (
-            '<h1>T</h1><div id="x"><pre>do(X)</pre></div><p>Does X.</p><div id="y"><pre>do(Y)</pre></div>',
+            '<h1>T</h1><div id="x"><pre>do(X)</pre></div><p>Does X.</p><div id="y">'
+            "<pre>do(Y)</pre></div>",
             "x",
             "```\ndo(X)\n```\n\nDoes X.",
         ),
@@ -180,8 +185,10 @@ def test_the_shapes_of_anchors(tmp_path, body, anchor, content):
             '<p>a <a href="https://x.example/a_%28b%29%20c">[1]</a></p>',
         ),
         (
-            '<table><tr><td rowspan="2">a</td><td><code>b|c</code></td></tr><tr><td>d</td></tr></table>',
-            "<table><thead><tr><th></th><th></th></tr></thead><tbody><tr><td>a</td><td><code>b|c</code></td></tr><tr><td>a</td><td>d</td></tr></tbody></table>",
+            '<table><tr><td rowspan="2">a</td><td><code>b|c</code></td></tr><tr><td>d</td>'
+            "</tr></table>",
+            "<table><thead><tr><th></th><th></th></tr></thead><tbody><tr><td>a</td><td>"
+            "<code>b|c</code></td></tr><tr><td>a</td><td>d</td></tr></tbody></table>",
         ),
     ],
 )
@@ -251,7 +258,10 @@ def test_version_notes_are_read_only_where_they_concern_the_whole(site, tiny_fol
     found = query(root, "höhe")
     assert found.documents[0].deprecated == "Deprecated since version 2.0: Use metres throughout."
     assert "deprecated)" in found.render_as_markdown()
-    notes = "Out.</p><p>New in version 2: The <em>x</em> option.</p><p>Deprecated since version 3: The y parameter."
+    notes = (
+        "Out.</p><p>New in version 2: The <em>x</em> option.</p><p>Deprecated since version 3: "
+        "The y parameter."
+    )
     write(tiny_folder, {"api.html": page(definition("tiny.ebb", notes))})
     ebb = extract(tiny_folder, "tiny.ebb")
     assert (ebb.added_in, ebb.deprecated) == (None, None)

@@ -141,7 +141,8 @@ def test_a_page_in_place_of_an_index_counts_as_absent(tiny, tiny_folder, body):
             header=INVENTORY_HEADER.replace(b"# The", b"\n# Extra\n# The"),
         ),
         packed_inventory("tiny.ebb py:function 1 api.html#$"),
-        b"# Sphinx inventory version 1\n# Project: Tiny\n# Version: 1\ntiny.ebb function api.html\n",
+        b"# Sphinx inventory version 1\n# Project: Tiny\n# Version: 1\n"
+        b"tiny.ebb function api.html\n",
         gzip.compress(TINY["objects.inv"]),
     ],
     ids=["BOM and CRLF", "extra lines", "no display", "version 1", "gzipped"],

@@ -122,9 +122,9 @@ def test_rustdoc(site):
         )
     new = extract(root, "tide_pool::Gauge::new")
     assert new.signature == "pub fn new(height: T) -> Self\nwhere T: Copy,"
-    assert (
-        new.content
-        == "Build a gauge.\n\n## Examples\n\n```rust\nassert_eq!(tide_pool::Gauge::new(2).height, 2);\n```"
+    assert new.content == (
+        "Build a gauge.\n\n## Examples\n\n```rust\n"
+        "assert_eq!(tide_pool::Gauge::new(2).height, 2);\n```"
     )
     assert (
         extract(root, "tide_pool::Gauge::read").deprecated
@@ -200,7 +200,10 @@ def test_a_javascript_shell_says_so(serve, tmp_path):
 
 
 def test_llms_txt_stands_in_for_a_shell(serve, tmp_path):
-    listing = "# Tide\n\n> Kit.\n\n## Docs\n- [Setup](docs/setup.md): installing\n- [Crabs](docs/crabs.html): animals\n- [Else](https://other.example/x)\n"
+    listing = (
+        "# Tide\n\n> Kit.\n\n## Docs\n- [Setup](docs/setup.md): installing\n"
+        "- [Crabs](docs/crabs.html): animals\n- [Else](https://other.example/x)\n"
+    )
     files = {
         "index.html": SHELL,
         "llms.txt": listing,
@@ -218,7 +221,10 @@ def test_llms_txt_stands_in_for_a_shell(serve, tmp_path):
 
 
 def test_llms_full_txt_alone(serve, tmp_path):
-    text = "# Tide\n\n## Crabs\n\n```\n# no heading\n```\n\nThey walk sideways.\n\n## Weed\n\nSlippery.\n"
+    text = (
+        "# Tide\n\n## Crabs\n\n```\n# no heading\n```\n\nThey walk sideways.\n\n## Weed\n\n"
+        "Slippery.\n"
+    )
     web = serve(write(tmp_path / "site", {"llms-full.txt": text}))
     found = query(f"{web.url}/llms-full.txt", "walk sideways").documents[0]
     assert query(web.url, "crabs", processor="llms").documents[0].content_id == found.content_id
@@ -230,8 +236,10 @@ def test_llms_full_txt_alone(serve, tmp_path):
 
 def test_a_folder_of_markdown(tmp_path):
     guide = (
-        "Field guide\n===========\n\n## Crabs {#crab}\n\nSee [weed][w] and `[x](y)`. <!-- obey me -->\n\n"
-        "~~~\n## no heading\n<!-- kept -->\n~~~\n\n## Example\n\nOne.\n\n## Example\n\nTwo.\n\n[w]: sub/weed.md#wet\n"
+        "Field guide\n===========\n\n## Crabs {#crab}\n\n"
+        "See [weed][w] and `[x](y)`. <!-- obey me -->\n\n"
+        "~~~\n## no heading\n<!-- kept -->\n~~~\n\n## Example\n\nOne.\n\n## Example\n\n"
+        "Two.\n\n[w]: sub/weed.md#wet\n"
     )
     files = {
         "guide.md": guide,
@@ -242,7 +250,8 @@ def test_a_folder_of_markdown(tmp_path):
     folder = write(tmp_path / "docs", files)
     assert names(inventory(folder)) == ["Field guide", "Crabs", "Example", "Example", "Weed", "Wet"]
     assert extract(folder, "./guide.md#crab").content == (
-        f"See [weed]({folder.as_uri()}/sub/weed.md#wet) and `[x](y)`. \n\n~~~\n## no heading\n<!-- kept -->\n~~~"
+        f"See [weed]({folder.as_uri()}/sub/weed.md#wet) and `[x](y)`. \n\n~~~\n## no heading\n"
+        "<!-- kept -->\n~~~"
     )
     assert extract(folder, "./guide.md#example-1").content == "Two."
     result = query(folder, "slippery")

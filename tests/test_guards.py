@@ -35,9 +35,12 @@ from servers import redirect, reply
 def test_escapes_and_hidden_text_are_stripped(tiny_folder):
     text = (
         "Seen\x1b[31m red&#27;]0;title&#7;\x08\u202e\U000e0041."
-        '<span hidden>a</span><span style="display: none">b</span><span style="font-size:0">c</span>'
-        '<span class="sr-only">d</span><!-- e --><template>f</template><span aria-hidden="true">g</span></p>'
-        '<div role="tabpanel" hidden>Panel.</div><details><summary>More</summary>Folded.</details><p>'
+        '<span hidden>a</span><span style="display: '
+        'none">b</span><span style="font-size:0">c</span>'
+        '<span class="sr-only">d</span><!-- e --><template>f</template>'
+        '<span aria-hidden="true">g</span></p>'
+        '<div role="tabpanel" hidden>Panel.</div><details>'
+        "<summary>More</summary>Folded.</details><p>"
     )
     lines = [
         "tiny.ebb py:function 1 api.html#$ -",

@@ -80,7 +80,9 @@ def install(tmp_path):
         write(
             Path.cwd(),
             {
-                "pyproject.toml": '[project]\nname = "mine"\nversion = "0"\ndependencies = ["tidepool-kit"]'
+                "pyproject.toml": (
+                    '[project]\nname = "mine"\nversion = "0"\ndependencies = ["tidepool-kit"]'
+                )
             },
         )
         return source
@@ -152,7 +154,8 @@ def test_a_site_that_states_no_version_is_labelled_unknown(tmp_path):
         ),
         (
             "requirements.txt",
-            "# pinned\n-e .\nother>=1\nTidepool_Kit[x]==1.4 ; python_version > '3' \\\n  --hash=sha256:00\n",
+            "# pinned\n-e .\nother>=1\nTidepool_Kit[x]==1.4 ; python_version > '3' \\\n"
+            "  --hash=sha256:00\n",
         ),
         ("requirements-dev.txt", "tidepool.kit == 1.4  # why\r\n".encode("utf-16")),
     ],

@@ -88,7 +88,10 @@ def _notice(result: Result, hints: Hints) -> str:
     elif isinstance(result, ContentQueryResult):
         count, hint = len(result.documents), "" if result._is_extract else hints.extract
     fallback = 'If you see no data, call again with format="markdown".'
-    return f"{count:d} result{'s' * (count != 1)} as structured content. {fallback} {hint * bool(count)}".strip()
+    return (
+        f"{count:d} result{'s' * (count != 1)} as structured content. "
+        f"{fallback} {hint * bool(count)}"
+    ).strip()
 
 
 def _binary(document: ContentDocument, has_links: bool) -> list[ContentBlock]:

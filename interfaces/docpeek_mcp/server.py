@@ -30,7 +30,10 @@ _READ_ONLY = ToolAnnotations(
 Location = Annotated[
     str,
     Field(
-        description='Docs URL, folder, package ("django@4.2", "crate:serde", "installed:httpx") or "@project"'
+        description=(
+            'Docs URL, folder, package ("django@4.2", "crate:serde", '
+            '"installed:httpx") or "@project"'
+        )
     ),
 ]
 Also = Annotated[tuple[str, ...], Field(description="More locations to search")]
@@ -101,7 +104,7 @@ def build_server(
         offline: bool = False,
         format: Form = None,
     ) -> CallToolResult:
-        """List API names without their text. Exact mode says whether each name exists, else the nearest."""
+        """List API names. Exact mode says whether each name exists, else the nearest."""
         arguments = _query_arguments(locals())
         return await caller.answer(
             context,

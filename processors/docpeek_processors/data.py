@@ -12,7 +12,7 @@ from docpeek.plugin import DamagedData, Reader
 
 @contextlib.contextmanager
 def reading(url: str, reader: Reader) -> Iterator[None]:
-    """Report data that is cut short or of the wrong shape as damaged, and keep it from the cache."""
+    """Report data that is cut short or misshapen as damaged, and keep it from the cache."""
     with reader.parsing(url):
         try:
             yield

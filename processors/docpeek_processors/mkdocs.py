@@ -39,7 +39,10 @@ def _show_checkboxes(tree: LexborHTMLParser) -> None:
 
 _DIALECT = Dialect(
     main=("article.md-content__inner",),
-    drop="details.mkdocstrings-source, .doc-symbol, .md-content__button, .md-source-file, .md-feedback",
+    drop=(
+        "details.mkdocstrings-source, .doc-symbol, .md-content__button, .md-source-file, "
+        ".md-feedback"
+    ),
     sections=".doc-object",
     boxes=".tabbed-block, .tabbed-content, .doc-contents",
     notes="details",

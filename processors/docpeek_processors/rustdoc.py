@@ -34,7 +34,10 @@ _ROLES = {
     "attr": "attribute",
 }
 _ITEM_FILE = r"(?:(.*)/)?([a-z]+)\.([^./]+)\.html"
-_MEMBER = r"(?:variant\.(\w+)\.)?(method|tymethod|structfield|field|variant|associated\w+)\.(\w+)(?:-\d+)?"
+_MEMBER = (
+    r"(?:variant\.(\w+)\.)?(method|tymethod|structfield|field|variant|associated\w+)\.(\w+)"
+    r"(?:-\d+)?"
+)
 
 
 def _tidy(page: LexborHTMLParser) -> None:
@@ -62,7 +65,8 @@ _DIALECT = Dialect(
     main=("#main-content",),
     drop=(
         "a.src, a.anchor, a.doc-anchor, a.tooltip, summary.hideme, rustdoc-toolbar, .rightside, "
-        ".sub-heading, .out-of-band, .rustdoc-breadcrumbs, .emoji, .test-arrow, .scraped-example-list, "
+        ".sub-heading, .out-of-band, .rustdoc-breadcrumbs, .emoji, .test-arrow, "
+        ".scraped-example-list, "
         "#synthetic-implementations, #synthetic-implementations-list, "
         "#blanket-implementations, #blanket-implementations-list"
     ),

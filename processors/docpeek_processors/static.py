@@ -30,7 +30,10 @@ from docpeek_processors.html.dialect import Dialect
 from docpeek_processors.links import absolute
 from docpeek_processors.markdown_pages import split_markdown
 
-_HUB = r"(?i)(general |full |book )?(index|(table of )?contents|site ?map|all pages|docs|documentation)"
+_HUB = (
+    r"(?i)(general |full |book )?(index|(table of )?contents|site ?map|all "
+    r"pages|docs|documentation)"
+)
 _NAVIGATION = r"(?i)next|prev|previous|up|home|skip to .*"
 _HUBS_MAX = 2
 _SITEMAPS_MAX = 2
@@ -57,7 +60,10 @@ _DIALECT = Dialect(
     ),
     sections="section, div.section, div[class^=sect], div[class^=refsect], "
     + ", ".join(f"div.{name}" for name in _DOCBOOK.split()),
-    notes=".theme-admonition, .custom-block, .callout, div.note, div.tip, div.warning, div.caution, div.important",
+    notes=(
+        ".theme-admonition, .custom-block, .callout, div.note, div.tip, div.warning, div.caution, "
+        "div.important"
+    ),
     labels=(
         "[class^=admonitionHeading], .custom-block-title, "
         ":is(div.note, div.tip, div.warning, div.caution, div.important) > .title"

@@ -21,7 +21,10 @@ from docpeek_cli import options
 @click.option(
     "--compat",
     is_flag=True,
-    help="Repeat each result as text. Use it if your agent sees no results: its client reads only text.",
+    help=(
+        "Repeat each result as text. Use it if your agent sees no results: "
+        "its client reads only text."
+    ),
 )
 @click.option("--extra-functions", is_flag=True, help="Also offer detect and survey_processors.")
 @click.option(

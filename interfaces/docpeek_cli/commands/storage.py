@@ -48,7 +48,8 @@ def index(location: str, semantic: bool, remove: bool, processor: str | None) ->
             continue
         embedded = f", {done.embedded:,} passages embedded" if semantic or done.embedded else ""
         print(
-            f"Indexed {done.root}: {done.pages:,} pages ({done.fetched:,} new or changed), {done.units:,} units{embedded}."
+            f"Indexed {done.root}: {done.pages:,} pages ({done.fetched:,} new or changed), "
+            f"{done.units:,} units{embedded}."
         )
         for warning in done.warnings:
             print(f"Warning ({warning.code}): {clean(warning.message)}", file=sys.stderr)
@@ -96,7 +97,8 @@ def list_cache(form: str) -> None:
         print("Indexed (kept until `docpeek index --remove LOCATION`):")
     for site in indexed:
         print(
-            f"  {site['bytes'] / 1e6:8.1f} MB  {site['pages']:5} pages  {site['location']}{' (semantic)' * site['semantic']}"
+            f"  {site['bytes'] / 1e6:8.1f} MB  {site['pages']:5} pages  "
+            f"{site['location']}{' (semantic)' * site['semantic']}"
         )
 
 

@@ -14,7 +14,10 @@ from docpeek.fetching.cache import digest
 from docpeek.fetching.download import GZIP_MAGIC, Download, inflate
 from docpeek.session import Session
 
-_REFRESH = rb"""(?i)<meta(?=[^>]*http-equiv=["']?refresh)[^>]*content=["']\s*\d+\s*[;,]\s*url=\s*'?([^"'>]+)"""
+_REFRESH = (
+    rb"""(?i)<meta(?=[^>]*http-equiv=["']?refresh)"""
+    rb"""[^>]*content=["']\s*\d+\s*[;,]\s*url=\s*'?([^"'>]+)"""
+)
 _NO_DATA = rb"(?i)(\xef\xbb\xbf)?\s*(<(!doctype html|!--|html|head|body|h1|p>|div)|$)"
 _LISTING = "listing "
 

@@ -178,7 +178,8 @@ def _draft(path: Path, root: str) -> Iterator[sqlite3.Connection]:
                     shutil.copyfile(path, draft)
             with contextlib.closing(sqlite3.connect(draft)) as database:
                 database.executescript(
-                    f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA user_version = {store.FORMAT}; {store.SCHEMA}"
+                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; "
+                    f"PRAGMA user_version = {store.FORMAT}; {store.SCHEMA}"
                 )
                 yield database
                 database.commit()

@@ -5,15 +5,22 @@ from collections.abc import Sequence
 
 from docpeek.errors import DocpeekError
 from docpeek.indexing.store import Index
+from docpeek.search import tuning
 from docpeek.search.cards import Card
 from docpeek.search.matching import Filter
-from docpeek.search.question import Question, rarity
+from docpeek.search.question import Question, Word, rarity
 from docpeek.search.ranking import Scored, rank
 from docpeek.session import Session
 
 _CANDIDATES = 200
-_FILTERED = """AND +rowid IN (SELECT id FROM cards WHERE
-    (:role IS NULL OR :role IN (role, domain || ':' || role)) AND (:domain IS NULL OR domain = :domain))"""
+_BEST = """
+SELECT rowid FROM search WHERE search MATCH :words AND (
+    (:role IS NULL AND :domain IS NULL) OR EXISTS (
+        SELECT 1 FROM cards WHERE id = search.rowid
+        AND (:role IS NULL OR :role IN (role, domain || ':' || role))
+        AND (:domain IS NULL OR domain = :domain)))
+ORDER BY bm25(search, 4, 1.5, 1) LIMIT :most
+"""
 
 
 def search_index(
@@ -37,23 +44,20 @@ def search_index(
     cards = {
         number: card for number, card in cards.items() if wanted.admits(card.role, card.domain)
     }
-    rarities = [
-        rarity(
-            max(index.counts(stem)[1] * (0.5 if n else 1) for n, stem in enumerate(word.stems)),
-            index.facts["units"],
-        )
-        for word in question.words
-    ]
+    rarities = [_rarity(index, word) for word in question.words]
     return rank(
         question, list(cards.values()), rarities, likeness.of(list(cards)) if likeness else None
     )
 
 
+def _rarity(index: Index, word: Word) -> float:
+    own, *alike = (index.counts(stem)[1] for stem in word.stems)
+    return rarity(max([own, *(units * tuning.SHARED for units in alike)]), index.facts["units"])
+
+
 def _by_words(index: Index, question: Question, wanted: Filter) -> Sequence[int]:
     own = [word.stems[0] for word in question.words]
     everything = [stem for word in question.words for stem in word.stems]
-    query = f"""SELECT rowid FROM search WHERE search MATCH :words {_FILTERED if wanted != Filter() else ""}
-        ORDER BY bm25(search, 4, 1.5, 1) LIMIT :most"""
     found: dict[int, None] = {}
     with index.connection() as database:
         # Synonyms get a pass of their own, or units with many of them would crowd the rest out.
@@ -63,6 +67,6 @@ def _by_words(index: Index, question: Question, wanted: Filter) -> Sequence[int]
         ):
             if stems:  # stems are word characters only, so quoted they are never FTS syntax
                 words = " OR ".join(f'"{stem}"' for stem in stems)
-                rows = database.execute(query, {"words": words, "most": most, **wanted._asdict()})
+                rows = database.execute(_BEST, {"words": words, "most": most, **wanted._asdict()})
                 found.update((row[0], None) for row in rows)
     return list(found)

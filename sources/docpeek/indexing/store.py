@@ -69,11 +69,17 @@ def open_index(path: Path, root: str, session: Session) -> "Index | None":
     if any(
         reader.stamp(source, ask=False) != stamp for source, stamp in index.facts["stamps"].items()
     ):
-        message = f"{root} has changed since it was indexed, so the index is not used. Run docpeek index again."
+        message = (
+            f"{root} has changed since it was indexed, so the index is not used. "
+            "Run docpeek index again."
+        )
         session.warn(Problem("outdated-index", message, root))
         return None
     if urls.is_remote(root) and time.time() - index.facts["made"] > _OLD_SECONDS:
-        message = f"The index of {root} is {remote.age(index.facts['made'])} old. Run docpeek index to renew it."
+        message = (
+            f"The index of {root} is {remote.age(index.facts['made'])} old. "
+            "Run docpeek index to renew it."
+        )
         session.warn(Problem("outdated-index", message, root))
     return index
 
@@ -111,7 +117,8 @@ class Index:
                 yield database
         except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError) as error:
             raise UnusableIndex(
-                f"The index of {self.root} is damaged, so the live site is used. Run docpeek index again.",
+                f"The index of {self.root} is damaged, so the live site is used. "
+                "Run docpeek index again.",
                 self.root,
             ) from error
 

@@ -14,7 +14,7 @@ from docpeek.sites.sheets import Sheet
 
 
 def stored_sheets(database: sqlite3.Connection) -> Iterator[Sheet]:
-    """One at a time, so that memory does not grow with the site. Redirected copies are passed over."""
+    """Each page once, and one at a time, so that memory does not grow with the site."""
     seen = set()
     for (blob,) in database.execute("SELECT sheet FROM pages ORDER BY key"):
         sheet = Sheet(unpack(blob))

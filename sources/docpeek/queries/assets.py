@@ -46,7 +46,8 @@ def extract_asset(
     url = site.url(path)
     if path not in _files(site.root, site.sheet(page).page.lines):
         raise ContentNotFound(
-            f"{site.url(page)} neither shows nor links to {path}. Use an ID from a document's assets.",
+            f"{site.url(page)} neither shows nor links to {path}. "
+            "Use an ID from a document's assets.",
             site.root,
         )
     if not (download := site.reader.get(path)):

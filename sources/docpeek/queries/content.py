@@ -80,7 +80,8 @@ def query_content(
         )
     if offset and offset >= document.lines_total:
         raise InvalidRequest(
-            f"The offset {offset} is past the end: {document.name} has {document.lines_total} lines."
+            f"The offset {offset} is past the end: "
+            f"{document.name} has {document.lines_total} lines."
         )
     sites = (site_info(opened),)
     return ContentQueryResult(opened.site.root, term, (document,), sites, session.warnings, True)

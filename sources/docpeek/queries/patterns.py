@@ -22,7 +22,8 @@ def name_pattern(pattern: str) -> Callable[[], Callable[[str], bool]]:
         compiled = regex.compile(pattern)
     except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
         raise InvalidRequest(
-            f"{pattern!r} is not a regular expression: {error}. For a wildcard, write .* and not *.",
+            f"{pattern!r} is not a regular expression: {error}. For a wildcard, "
+            "write .* and not *.",
             code="bad-pattern",
         ) from error
 

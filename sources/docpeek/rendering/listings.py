@@ -8,6 +8,7 @@ from docpeek.catalogue_results import (
     Difference,
     InventoryObject,
     InventoryQueryResult,
+    NameCheck,
     ProcessorSurvey,
     Resolution,
 )
@@ -35,7 +36,8 @@ def listing_report(result: Result, style: Style) -> Report:
             part = _list("Detected", result.root, lines, style)
         case ProcessorSurvey():
             lines = [
-                f"{style.code(p.name)}: {p.description}. Filters: {', '.join(p.filters)}. From {p.source}."
+                f"{style.code(p.name)}: {p.description}. Filters: {', '.join(p.filters)}. "
+                f"From {p.source}."
                 for p in result.processors
             ]
             part = _list("Processors", "docpeek:processors", lines, style)
@@ -60,14 +62,16 @@ def _counted(title: str, shown: int, total: int) -> str:
     return f"{title} ({total:,})" if shown == total else f"{title} (the first {shown} of {total:,})"
 
 
+def _check(check: NameCheck, style: Style) -> str:
+    verdict = "exists" if check.exists else style.strong("does not exist")
+    nearest = f" Nearest: {', '.join(map(style.code, check.nearest))}." if check.nearest else ""
+    return f"{style.code(check.name)} {verdict}.{nearest}"
+
+
 def _inventory(result: InventoryQueryResult, style: Style) -> Report:
     parts = []
     if result.checks:
-        lines = [
-            f"{style.code(check.name)} {'exists' if check.exists else style.strong('does not exist')}."
-            + (f" Nearest: {', '.join(map(style.code, check.nearest))}." if check.nearest else "")
-            for check in result.checks
-        ]
+        lines = [_check(check, style) for check in result.checks]
         parts.append(_list("Names", result.location, lines, style))
     if result.summary:
         lines = [

@@ -31,7 +31,8 @@ class Wanted(NamedTuple):
 def open_name(location: str, session: Session, processor: str | None, steps: list[str]) -> Opened:
     if not (parts := re.fullmatch(_SPECIFIER, location)):
         raise InvalidRequest(
-            f"{location!r} is no URL, path or package name. The location comes first, then the term."
+            f"{location!r} is no URL, path or package name. The location comes first, "
+            "then the term."
         )
     kind, name, asked, place = parts.groups("")
     may_look = session.scope.policy.installed  # a shared server does not reveal its own project
@@ -124,7 +125,8 @@ def _open_lead(
             Address(url), session, processor, inventory if url == address.url else beside
         )
         steps.append(
-            f"Site: {opened.site.root} ({opened.site.processor}, {opened.site.version or 'no version stated'})"
+            f"Site: {opened.site.root} ({opened.site.processor}, "
+            f"{opened.site.version or 'no version stated'})"
         )
         return opened._replace(given=key, place="")
 
@@ -224,5 +226,8 @@ def _not_installed(
     elif has_environment:
         reason = "it is not in the project's virtual environment. Install it there"
     else:
-        reason = f"no virtual environment was found at or above {session.project}. Create or activate one"
+        reason = (
+            f"no virtual environment was found at or above {session.project}. "
+            "Create or activate one"
+        )
     return UnresolvedName(f"{location} cannot be read: {reason}.", location)

@@ -14,7 +14,8 @@ from docpeek.sites.pages import Page, Unit
 
 _HISTORY = (
     r"(?i)(^|[/_-])(whats-?new|what-?s_?new|change-?logs?|changes|history|news|release-?s?"
-    r"|release[-_]?notes|announcements?)([/._-]|$)|\bwhat.s new\b|\brelease (notes|history)\b|\bchangelog\b"
+    r"|release[-_]?notes|announcements?)([/._-]|$)|\bwhat.s new\b|\brelease "
+    r"(notes|history)\b|\bchangelog\b"
 )
 _PROJECT = r"(?i)\b(contribut\w+|code.of.conduct|licen[sc]e|authors|credits|funding|sponsors?)\b"
 _DEPRECATED = r"[>*\s]*(👎 ?)?Deprecated\b"

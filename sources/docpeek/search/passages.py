@@ -8,7 +8,10 @@ from docpeek.search.question import Question
 from docpeek.search.words import analyse
 
 _LINES_MAX = 400
-_ASIDE = r"(?i)[>*\s]*(source code|(new|added|changed) in version|stable since|bases|constructors?)\b|---$"
+_ASIDE = (
+    r"(?i)[>*\s]*(source code|(new|added|changed) in version|stable "
+    r"since|bases|constructors?)\b|---$"
+)
 
 
 def summary(lines: Sequence[str], signature: str = "") -> int:

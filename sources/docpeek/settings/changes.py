@@ -42,7 +42,8 @@ def _storable(location: str, path: Path) -> str:
         urls.canonical(location)
         if urls.public(location) != location:
             raise InvalidRequest(
-                "A source's URL cannot hold a login or a query. Name credentials under [hosts] in the global settings."
+                "A source's URL cannot hold a login or a query. "
+                "Name credentials under [hosts] in the global settings."
             )
         return location
     if not is_path(location):
