@@ -152,8 +152,8 @@ def _read_pages(
 def _store(database: sqlite3.Connection, visit: Visit, run: int) -> None:
     key = urls.page_key(visit.path)
     if visit.sheet:
-        row = key, json.dumps(visit.source), run, visit.sheet.blob
-        database.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?)", row)
+        row = key, json.dumps(visit.source), run, visit.sheet.blob, visit.sheet.cards
+        database.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?)", row)
         database.execute("DELETE FROM links WHERE page = ?", (key,))
         links = [(key, urls.page_key(path), path, found) for path, found in visit.sheet.links]
         database.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", links)
@@ -206,8 +206,9 @@ def _is_sound(path: Path, root: str) -> bool:
         contextlib.closing(sqlite3.connect(path)) as database,
     ):
         store.check_format(database, root)
-        for (blob,) in database.execute("SELECT sheet FROM pages"):
-            zlib.decompress(blob)
+        for blobs in database.execute("SELECT sheet, cards FROM pages"):
+            for blob in blobs:
+                zlib.decompress(blob)
         return bool(database.execute("PRAGMA quick_check").fetchone()[0] == "ok")
     return False
 

@@ -38,9 +38,10 @@ Source = dict[str, Any]  # where a page came from, and what tells whether it has
 
 
 class Packed(NamedTuple):
-    """A sheet in the form that is stored. Its links go in a table of their own."""
+    """A sheet in the form that is stored. Queries load it without its cards and links."""
 
     blob: bytes
+    cards: bytes
     links: list[tuple[str, str]]  # by path, as JSON
 
 
@@ -156,7 +157,7 @@ def _convert(
     except DocpeekError as error:
         return error.problem
     links = [(target, json.dumps(found)) for target, found in sheet["links"].items()]
-    return Packed(pack(sheet | {"links": {}}), links)
+    return Packed(pack(sheet | {"cards": [], "links": {}}), pack(sheet["cards"]), links)
 
 
 def _gatekeeper(site: Site) -> Callable[[str], None]:

@@ -1,7 +1,8 @@
 """Searching an index: SQLite finds the candidates, and the usual ranking orders them."""
 
+import itertools
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from docpeek.errors import DocpeekError
 from docpeek.indexing.store import Index
@@ -12,7 +13,8 @@ from docpeek.search.question import Question, Word, rarity
 from docpeek.search.ranking import Scored, rank
 from docpeek.session import Session
 
-_CANDIDATES = 200
+_CANDIDATES = 160
+_POSTINGS = 12_000
 _BEST = """
 SELECT rowid FROM search WHERE search MATCH :words AND (
     (:role IS NULL AND :domain IS NULL) OR EXISTS (
@@ -55,18 +57,22 @@ def _rarity(index: Index, word: Word) -> float:
     return rarity(max([own, *(units * tuning.SHARED for units in alike)]), index.facts["units"])
 
 
-def _by_words(index: Index, question: Question, wanted: Filter) -> Sequence[int]:
-    own = [word.stems[0] for word in question.words]
-    everything = [stem for word in question.words for stem in word.stems]
-    found: dict[int, None] = {}
+def _by_words(index: Index, question: Question, wanted: Filter) -> list[int]:
+    # Scoring costs time for each unit that has a word, and the commonest words say the least.
+    def rarest(stems: Iterable[str], room: int, least: int) -> list[str]:
+        counted = sorted((units, stem) for stem in set(stems) if (units := index.counts(stem)[1]))
+        sums = itertools.accumulate(units for units, _ in counted)
+        return [stem for _, stem in counted[: max(least, sum(total <= room for total in sums))]]
+
+    stems = rarest((word.stems[0] for word in question.words), _POSTINGS, 2)
+    stems += rarest((stem for word in question.words for stem in word.stems[1:]), _POSTINGS // 6, 0)
+    if not stems:
+        return []
+    # Stems are word characters only, so in quotes they are never FTS syntax.
+    arguments = {
+        "words": " OR ".join(f'"{stem}"' for stem in stems),
+        "most": _CANDIDATES,
+        **wanted._asdict(),
+    }
     with index.connection() as database:
-        # Synonyms get a pass of their own, or units with many of them would crowd the rest out.
-        for stems, most in (
-            (own, _CANDIDATES),
-            (everything if everything != own else [], _CANDIDATES // 2),
-        ):
-            if stems:  # stems are word characters only, so quoted they are never FTS syntax
-                words = " OR ".join(f'"{stem}"' for stem in stems)
-                rows = database.execute(_BEST, {"words": words, "most": most, **wanted._asdict()})
-                found.update((row[0], None) for row in rows)
-    return list(found)
+        return [row[0] for row in database.execute(_BEST, arguments)]

@@ -24,7 +24,8 @@ FORMAT = 1
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS pages (
-    key TEXT PRIMARY KEY, source TEXT NOT NULL, run INTEGER NOT NULL, sheet BLOB NOT NULL);
+    key TEXT PRIMARY KEY, source TEXT NOT NULL, run INTEGER NOT NULL,
+    sheet BLOB NOT NULL, cards BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS links (
     page TEXT NOT NULL, target TEXT NOT NULL, path TEXT NOT NULL, links TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS links_from ON links (page);
@@ -41,12 +42,12 @@ CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
 _OLD_SECONDS = 30 * 86_400
 
 
-def pack(sheet: dict[str, Any]) -> bytes:
-    return zlib.compress(json.dumps(sheet, separators=(",", ":")).encode(), 1)
+def pack(data: object) -> bytes:
+    return zlib.compress(json.dumps(data, separators=(",", ":")).encode(), 1)
 
 
-def unpack(blob: bytes) -> dict[str, Any]:
-    return dict(json.loads(zlib.decompress(blob)))
+def unpack(blob: bytes) -> Any:
+    return json.loads(zlib.decompress(blob))
 
 
 def check_format(database: sqlite3.Connection, root: str) -> None:

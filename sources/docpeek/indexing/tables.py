@@ -16,8 +16,8 @@ from docpeek.sites.sheets import Sheet
 def stored_sheets(database: sqlite3.Connection) -> Iterator[Sheet]:
     """Each page once, and one at a time, so that memory does not grow with the site."""
     seen = set()
-    for (blob,) in database.execute("SELECT sheet FROM pages ORDER BY key"):
-        sheet = Sheet(unpack(blob))
+    for blob, cards in database.execute("SELECT sheet, cards FROM pages ORDER BY key"):
+        sheet = Sheet(unpack(blob) | {"cards": unpack(cards)})
         if (key := urls.page_key(sheet.path)) not in seen:
             seen.add(key)
             yield sheet

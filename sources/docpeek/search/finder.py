@@ -203,10 +203,10 @@ class _Search:
             self._read([card.path])
             sheet = self.sheets.get(urls.page_key(card.path))
         # An indexed folder may have changed since, and then the card is another unit's.
-        if not sheet or not any(own[:3] == card[:3] for own in sheet.cards):
+        units = sheet.page.units[card.position : card.position + 1] if sheet else ()
+        if not (sheet and units and (units[0].start, units[0].end) == (card.start, card.end)):
             return None
-        unit, entry = sheet.page.units[card.position], sheet.entries[card.position]
-        return Hit(score, self.site, sheet, unit, entry, question)
+        return Hit(score, self.site, sheet, units[0], sheet.entries[card.position], question)
 
 
 def _distinct(hits: Iterator[Hit]) -> Iterator[Hit]:
@@ -214,7 +214,7 @@ def _distinct(hits: Iterator[Hit]) -> Iterator[Hit]:
     seen: set[object] = set()
     for hit in hits:
         text = hit.sheet.page.lines[hit.unit.body : min(hit.unit.end, hit.unit.body + 12)]
-        words = analyse(" ".join(map(syntax.unlink, text)))
+        words = " ".join(map(syntax.unlink, text))
         place = hit.sheet.path, hit.unit.start, hit.unit.end
         # Two classes may inherit one method, and whoever names it wants to see both.
         name = segments(hit.entry.name)[-2 if hit.score > _NAMED else -1 :]

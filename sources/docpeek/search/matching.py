@@ -87,7 +87,8 @@ def entry_closeness(term: str, entry: Listing) -> float:
 
 def match_names(site: Site, term: str, wanted: Filter) -> list[Match]:
     """The entries that the term names as it is spelt, best first."""
-    keys = dict.fromkeys([key_of(term), key_of(undecorated(term).rpartition(" ")[2])])
+    words = undecorated(term).split()  # a few may be a name's parts: "path glob"
+    keys = dict.fromkeys(map(key_of, [term, *(words[-1:] if len(words) < 4 else ())]))
     entries = [entry for key in keys for entry in site.names.with_key(key)]
     matches = [Match(entry_closeness(term, entry), entry) for entry in entries]
     if site.names.members and not site.index and all(match.closeness < 0.91 for match in matches):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from docpeek.markdown import syntax
+from docpeek.search.identifiers import fold
 from docpeek.search.question import Question
-from docpeek.search.words import analyse
 
 _LINES_MAX = 400
 _ASIDE = (
@@ -36,14 +36,18 @@ def passage(lines: Sequence[str], question: Question, width: int) -> list[str] |
     """The lines from the one that fits the question best; None if the summary is as good."""
 
     def fit(text: str) -> float:
-        stems = analyse(text)
-        return sum(weight for weight, needles in wanted if any(n in stems for n in needles))
+        folded = fold(text)
+        return sum(weight for weight, starts in wanted if any(start in folded for start in starts))
 
-    wanted = [(w.weight * (w.rarity or 1), [f" {s} " for s in w.stems]) for w in question.words]
+    # How a word starts is enough to find it here, and much faster than stemming every line.
+    wanted = [
+        (w.weight * (w.rarity or 1), [s.removesuffix("i") or s for s in w.stems])
+        for w in question.words
+    ]
     lines = lines[:_LINES_MAX]
     fences = syntax.fences(lines)
     texts = [syntax.unlink(line) for line in lines]
-    fits = [fit(text) * (0.7 if fence else 1) for text, fence in zip(texts, fences, strict=True)]
+    fits = [fit(text) * (0.5 if fence else 1) for text, fence in zip(texts, fences, strict=True)]
     if not any(fits) or fit(texts[summary(lines)][:width]) >= 0.6 * max(fits):
         return None
     best = fits.index(max(fits))

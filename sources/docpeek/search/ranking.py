@@ -12,7 +12,7 @@ from docpeek.search.question import Question, rarity
 # A question has an answer only if some unit holds this much of it, or is this near in meaning.
 _COVERAGE_MIN = 0.34
 _LIKENESS_MIN = 0.4
-_CLOSE_LOOK = 60  # how many of the best units get the costlier evidence
+_CLOSE_LOOK = 40  # how many of the best units get the costlier evidence
 
 
 class Scored(NamedTuple):

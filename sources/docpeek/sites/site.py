@@ -128,7 +128,7 @@ class Site:
     def owner(self, name: str) -> Listing | None:
         """The entry that a content ID's object names."""
         if listed := self.names.named(name):
-            return listed[0] if len(listed) == 1 else max(listed, key=lambda entry: entry.owner)
+            return max(listed, key=lambda entry: entry.owner)
         return next(
             (entry for entry in self.members(name.rpartition("::")[0]) if entry.name == name), None
         )

@@ -1,0 +1,158 @@
+"""The manual stays true. Run as a script, this rewrites the command reference."""
+
+import asyncio
+import inspect
+import re
+import shlex
+import subprocess
+import sys
+
+import click
+import pytest
+
+import docpeek
+from docpeek import limits
+from docpeek.session import Scope
+from docpeek_cli.application import docpeek as top_command
+from docpeek_mcp.server import build_server
+from helpers import REPOSITORY, cli, codes, configure, query
+
+DOCS = REPOSITORY / "docs"
+PAGES = {
+    path: path.read_text(encoding="utf-8")
+    for path in [REPOSITORY / "README.md", *DOCS.glob("*.md")]
+}
+
+
+def commands(command=top_command, name="docpeek", parent=None):
+    context = click.Context(command, parent, name, terminal_width=96, help_option_names=["--help"])
+    yield context
+    for inner in command.list_commands(context) if isinstance(command, click.Group) else ():
+        yield from commands(command.get_command(context, inner), inner, context)
+
+
+def command_reference():
+    sections = (
+        f"## {context.command_path}\n\n```\n{context.get_help()}\n```\n" for context in commands()
+    )
+    return "\n".join(["# Commands\n\nThis is what `--help` prints for each.\n", *sections])
+
+
+def examples(language):
+    return [
+        block
+        for text in PAGES.values()
+        for block in re.findall(rf"(?s)```{language}\n(.*?)```", text)
+    ]
+
+
+def words(text):
+    return re.sub(r"\s+", "", text)  # click's versions wrap lines differently
+
+
+def test_the_command_reference_is_current():
+    assert words(PAGES[DOCS / "commands.md"]) == words(command_reference())
+
+
+def test_every_command_has_an_example():
+    for context in commands():
+        assert context.command_path in context.command.epilog
+
+
+def test_every_example_is_a_valid_command():
+    text = "\n".join([*examples("sh"), *(context.command.epilog for context in commands())])
+    lines = re.findall(r"(?m)(?:^ *|bin/)docpeek ([^>\n]+)", text)
+    assert len(lines) > 50
+    for line in lines:
+        command, arguments = top_command, shlex.split(line)
+        while isinstance(command, click.Group):
+            command = command.get_command(click.Context(command), arguments.pop(0))
+        command.make_context(line, arguments)
+
+
+def test_the_readmes_first_command_finds_its_answer():
+    arguments = shlex.split(re.search(r"bin/docpeek (.*)", PAGES[REPOSITORY / "README.md"])[1])
+    assert "My agent sees no results" in cli(*arguments, cwd=REPOSITORY).stdout.split("\n")[0]
+
+
+def test_ci_runs_the_readmes_test_command():
+    assert examples("sh")[1].strip() in (REPOSITORY / ".ci/run").read_text()
+
+
+def test_the_python_example_runs():
+    (example,) = [code for code in examples("python") if "asyncio.run" in code]
+    done = subprocess.run(
+        [sys.executable, "-X", "utf8", "-c", example],
+        cwd=REPOSITORY,
+        capture_output=True,
+        check=True,
+    )
+    assert b"HTTPS_PROXY" in done.stdout
+
+
+def test_the_settings_examples_are_valid(tiny_folder):
+    configure("\n".join(re.findall(r"(?s)```toml\n(.*?)```", PAGES[DOCS / "settings.md"])))
+    assert codes(query(tiny_folder, "ebb")) == []
+
+
+def test_links_between_pages_lead_somewhere():
+    for path, text in PAGES.items():
+        for link in re.findall(
+            r"\]\((?!http)([\w/.-]*(?:#[\w-]+)?)\)", re.sub(r"`[^`\n]+`", "", text)
+        ):
+            file, _, anchor = link.partition("#")
+            assert (target := path.parent / (file or path.name)).exists()
+            assert not anchor or query(f"{target.as_uri()}#{anchor}").documents
+
+
+def test_every_limit_is_stated():
+    for limit in (value for value in vars(limits).values() if isinstance(value, limits.Limit)):
+        assert (
+            f"| {limit.name} | {limit.most:,} {limit.unit} |"
+            in PAGES[DOCS / "limits-and-security.md"]
+        )
+
+
+def test_every_code_is_listed():
+    source = "".join(
+        path.read_text(encoding="utf-8")
+        for folder in ("sources", "processors")
+        for path in (REPOSITORY / folder).rglob("*.py")
+    )
+    used = re.findall(
+        r"(?:\bcode(?:, story)? ?= ?|Problem\(\s*|warn\(\s*|(?:url|root|first),\s+)"
+        r'"([a-z]+(?:-[a-z]+)*)"[,)\n]',
+        source,
+    )
+    assert len(set(used)) > 35
+    assert [code for code in set(used) if f"`{code}`" not in PAGES[DOCS / "results.md"]] == []
+
+
+def test_every_public_name_exists_and_is_documented():
+    for name in set(docpeek.__all__) - {"__version__"}:
+        assert getattr(docpeek, name).__name__ == name
+        assert f"`{name}`" in "".join(PAGES.values())
+
+
+@pytest.mark.parametrize(
+    "name", ["query_content", "query_inventory", "compare", "detect", "survey_processors"]
+)
+def test_python_the_command_line_and_mcp_take_the_same_parameters(name):
+    parameters = set(inspect.signature(getattr(docpeek, name)).parameters)
+    tools = {
+        tool.name: tool
+        for tool in asyncio.run(build_server(Scope(), extra_functions=True).list_tools())
+    }
+    command = top_command.get_command(click.Context(top_command), name.replace("_", "-"))
+    assert set(tools[name].input_schema["properties"]) == parameters | {"format"}
+    assert {option.name for option in command.params} - {
+        "form",
+        "verbosity",
+        "content_format",
+        "pick",
+        "file",
+    } == parameters
+
+
+if __name__ == "__main__":
+    (DOCS / "commands.md").write_text(command_reference(), encoding="utf-8")
