@@ -1,5 +1,6 @@
 """A site that misbehaves gets the right answer or a true message, never an empty success."""
 
+import asyncio
 import gzip
 import ssl
 import zlib
@@ -7,6 +8,7 @@ import zlib
 import pytest
 import trustme
 
+import docpeek
 from docpeek import limits
 from helpers import (
     INVENTORY_HEADER,
@@ -311,3 +313,30 @@ def test_a_limit_is_named_when_a_caller_passes_it(tiny_folder):
         ),
     ]:
         assert f"the {limit.name} limit" in str(error)
+
+
+@pytest.mark.parametrize("path", ["/", "/api.html", "/objects.inv"])
+def test_a_bad_answer_with_status_200_never_displaces_a_good_copy(tiny, path):
+    bad = reply(
+        200, TINY["objects.inv"][:-6] if "inv" in path else "<html><body>Maintenance</body></html>"
+    )
+    tiny.routes = {path: bad} if path != "/" else {"*": bad}
+    failure(extract, tiny.url, "tiny.ebb")
+    routes, tiny.routes = tiny.routes, {}
+    assert extract(tiny.url, "tiny.ebb").content == "Let the water out."
+    configure("cache-fresh-seconds = 0")
+    tiny.routes = routes
+    result = query(tiny.url, content_id=content_id("tiny.ebb"))
+    assert (result.documents[0].content, codes(result)) == ("Let the water out.", ["stale-cache"])
+
+
+def test_a_name_is_not_denied_when_its_source_failed(tiny, tiny_folder):
+    tiny.routes["/objects.inv"] = reply(403)
+    for location, also in [(tiny.url, []), (tiny_folder, [f"{tiny.url}/gone/"])]:
+        assert (
+            inventory(location, "other.name", match_mode="exact", also=also).checks[0].exists
+            is None
+        )
+    assert (
+        failure(lambda: asyncio.run(docpeek.compare(str(tiny_folder), tiny.url))).code == "refused"
+    )

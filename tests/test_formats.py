@@ -168,7 +168,7 @@ def test_vitepress(site):
     assert extract(root, "./guide/#first-steps").content == (
         "**Harbour**\n\n```sh\ntidepool --station HARB-1\n```\n\n"
         "**Open coast**\n\n```py\nif gauge.read(6) < 0.5:\n    walk()\n```\n\n"
-        "> **Mind your step**\n>\n> Wet weed is slippery."
+        "> **Warning: Mind your step**\n>\n> Wet weed is slippery."
     )
 
 
@@ -214,7 +214,7 @@ def test_llms_txt_stands_in_for_a_shell(serve, tmp_path):
     web = serve(write(tmp_path / "site", files))
     assert detect(f"{web.url}/docs/crabs.html").processor == "llms"
     assert len(web.requests) <= 6
-    assert names(inventory(web.url)) == ["Crabs", "Setup"]
+    assert names(inventory(web.url)) == ["Crabs", "Setup", "Proxies"]
     proxies = query(content_id=query(web.url, "proxy").documents[0].content_id).documents[0]
     assert proxies.content == f"Set the proxy first. See [crabs]({web.url}/docs/crabs.html)."
     assert extract(web.url, "./docs/crabs.html").content == "They walk sideways."

@@ -277,3 +277,15 @@ def test_a_proxy(serve, tiny_folder, monkeypatch):
     assert names(query("http://docs.invalid/", "ebb"))[0] == "tiny.ebb"
     monkeypatch.setenv("no_proxy", "docs.invalid")
     assert failure(query, "http://docs.invalid/other/", "ebb").code == "unreachable"
+
+
+@pytest.mark.parametrize(
+    "location",
+    [
+        "http://me:s3cret/x@docs.invalid/",
+        "http://me:s3cret#x@docs.invalid/",
+        "me:s3cret@docs.invalid/docs/",
+    ],
+)
+def test_a_malformed_login_is_not_quoted(location):
+    assert "s3cret" not in str(failure(query, location, "x"))

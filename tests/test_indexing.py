@@ -209,3 +209,27 @@ def test_without_the_extra_the_flag_says_what_to_install(tiny_folder, tmp_path):
     }
     assert ".[semantic]" in cli("index", tiny_folder, "--semantic", env=without, status=1).stderr
     assert "Indexed" in cli("index", tiny_folder, env=without).stdout
+
+
+def test_an_expired_login_does_not_empty_an_index(large):
+    cli("index", large.url)
+    large.routes = {f"/p{n}.html": reply(200, page("<h1>Sign in</h1>")) for n in range(60)}
+    assert "wrong-page" in cli("index", large.url).stderr
+    large.routes = {f"/p{n}.html": reply(404) for n in range(50)}
+    assert "the index is kept" in cli("index", large.url, status=1).stderr
+    assert names(query(large.url, "creature3"))[0] == "f3"
+
+
+def test_a_page_that_the_index_lacks_is_no_absence_of_matches(large):
+    large.routes["/p3.html"] = reply(500)
+    cli("index", large.url)
+    assert codes(query(large.url, "zebra crossing")) == ["partial-index"]
+
+
+def test_an_edited_page_outdates_its_folders_index(tiny_folder):
+    cli("index", tiny_folder)
+    write(tiny_folder, {"api.html": page(definition("tiny.ebb", "Holds a giraffe."))})
+    result = query(tiny_folder, "giraffe")
+    assert (names(result), codes(result)) == (["tiny.ebb"], ["outdated-index"])
+    shutil.rmtree(tiny_folder)
+    cli("index", "--remove", tiny_folder)

@@ -402,3 +402,8 @@ def test_token_host_origin_and_health():
             status(Host="evil.example"),
             status(Origin="https://evil.example"),
         ] == [401, 421, 403]
+
+
+def test_an_unknown_argument_is_an_error(tiny_folder):
+    result = call({"location": str(tiny_folder), "query": "ebb"})
+    assert result.is_error and "term" in result.content[0].text

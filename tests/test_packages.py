@@ -192,10 +192,7 @@ def test_an_installed_package_is_read_without_being_imported(install, editable):
         "installed:tidepool-kit@1.4",
         "exact",
     )
-    assert (
-        found.signature
-        == "def read(self, hour: int) -> float def read(self, hour: list[int]) -> list[float]"
-    )
+    assert found.signature == "def read(self, hour: int) -> float …"
     whole = query(content_id=content_id("installed:tidepool-kit@1.4:tidepool.connect")).documents[0]
     assert (
         whole.signature
@@ -327,3 +324,45 @@ def test_compare(furo, site):
     ]
     assert cli("compare", furo, new, "TideError").stdout.count("Unchanged.") == 2
     assert "tidepool.connect" in cli("compare", furo, new, "tidepool.conect", status=1).stderr
+
+
+def test_markers_choose_between_pins(hosted):
+    configure(f'[sources]\nkit = "{hosted.url}"')
+    write(
+        Path.cwd(),
+        {
+            "requirements.txt": (
+                '-r requirements.txt\nkit==2.0; python_version < "3"\n'
+                'kit==1.4; python_version >= "3"'
+            )
+        },
+    )
+    assert label(query("kit", "connect")) == ("v1.4", "1.4", "1.4", "exact")
+
+
+def test_stubs_reexports_and_version_notes_of_an_installed_package(install):
+    files = {
+        "fast.pyi": (
+            "from typing import overload\n@overload\ndef f(a: int) -> int: ...\n@overload\n"
+            "def f(a: str) -> str: ...\n"
+        ),
+        "again.py": "from tidepool.old import *\n",
+        "old.py": (
+            'from os import getcwd\n__all__ = ["g", "getcwd"]\ndef g():\n    """Go.\n\n'
+            '    .. deprecated:: 1.0\n       Use f.\n    """\n'
+        ),
+    }
+    write(install("https://docs.invalid/", editable=True) / "src/tidepool", files)
+    wanted = [
+        "tidepool.fast.f",
+        "tidepool.again.g",
+        "tidepool.old.getcwd",
+        "tidepool.Gauge.__len__",
+    ]
+    assert all(
+        check.exists for check in inventory("installed:tidepool", wanted, match_mode="exact").checks
+    )
+    assert (
+        extract("installed:tidepool", "tidepool.old.g").deprecated
+        == "Deprecated since version 1.0: Use f."
+    )

@@ -75,12 +75,16 @@ def run(arguments: list[str]) -> int:
             write_json({"error": {"code": InvalidRequest.code, "message": error.format_message()}})
         else:
             error.show()
+            if isinstance(error, click.NoSuchOption) or "extra argument" in error.message:
+                click.echo(
+                    "Quote a term with spaces; put -- before one with a leading dash.", err=True
+                )
         return error.exit_code
     except DocpeekError as error:
         _report(error.problem, wants_json)
         return 2 if isinstance(error, InvalidRequest) else 1
-    except click.Abort:
-        return 130
+    except click.Abort as error:
+        return 1 if isinstance(error.__context__, EOFError) else 130
 
 
 def _report(problem: Problem, as_json: bool) -> None:

@@ -108,10 +108,7 @@ def _print_documents(
 
 def _headline(document: ContentDocument, number: int) -> Text:
     name = documents.headline(document, Style(is_markdown=False))
-    size = [] if document.media_type else [f"{document.lines_total} lines"]
-    facts = " · ".join(
-        [document.role, *size, *documents.states(document), *filter(None, [document.site])]
-    )
+    facts = " · ".join(filter(None, [*documents.facts(document), document.site]))
     return Text.assemble(
         (f"{number:>2}. " if number else "", "bold"), (name, "bold blue"), (f"  {facts}", "dim")
     )
@@ -125,7 +122,9 @@ def _body(document: ContentDocument, style: Style, *, is_preview: bool) -> Itera
     else:
         if signature := documents.own_signature(document):
             yield Text(signature + "\n" * (not is_preview), "green")
-        yield _Markdown("\n\n".join([document.content, *documents.appendices(document, style)]))
+        # A short preview has no blank lines, and its blocks must not run together.
+        content = document.content.replace("\n", "  \n") if is_preview else document.content
+        yield _Markdown("\n\n".join([content, *documents.appendices(document, style)]))
         if not is_preview:
             yield Text()
 

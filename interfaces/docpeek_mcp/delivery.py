@@ -59,9 +59,7 @@ def deliver(outcome: Result | DocpeekError, to: Recipient) -> CallToolResult:
         compat=to.compat,
     )
     if isinstance(outcome, DocpeekError):
-        return CallToolResult(
-            content=[_text(f"Error ({outcome.code}): {clean(str(outcome))}")], is_error=True
-        )
+        return error_result(outcome)
     if shape is Shape.BINARY:
         return CallToolResult(content=_binary(documents[0], to.has_structure))
     if shape is Shape.TEXT:
@@ -74,6 +72,12 @@ def deliver(outcome: Result | DocpeekError, to: Recipient) -> CallToolResult:
         content = [_text(json.dumps(data, ensure_ascii=False, separators=(",", ":")))]
     return CallToolResult(
         content=content, structured_content=None if shape is Shape.JSON_TEXT else data
+    )
+
+
+def error_result(error: DocpeekError) -> CallToolResult:
+    return CallToolResult(
+        content=[_text(f"Error ({error.code}): {clean(str(error))}")], is_error=True
     )
 
 

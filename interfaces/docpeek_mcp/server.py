@@ -11,6 +11,7 @@ import docpeek
 from docpeek.rendering.style import sized, sized_list
 from docpeek.session import Scope
 from docpeek_mcp.calls import Caller
+from docpeek_mcp.delivery import error_result
 from docpeek_mcp.negotiation import EXTENSION
 
 _INSTRUCTIONS = """\
@@ -48,10 +49,21 @@ class _Negotiation(Extension):
     identifier = EXTENSION
 
 
+class _StrictServer(MCPServer[Any]):
+    """The SDK drops an unknown argument, and `query` for `term` would then get a wrong answer."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        tools = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
+        if name in tools and (unknown := [key for key in arguments if key not in tools[name]]):
+            message = f"{name} has no argument {unknown[0]!r}. It takes: {', '.join(tools[name])}."
+            return error_result(docpeek.InvalidRequest(message))
+        return await super().call_tool(name, arguments, context)
+
+
 def build_server(
     scope: Scope, *, compat: bool = False, extra_functions: bool = False
 ) -> MCPServer[Any]:
-    server: MCPServer[Any] = MCPServer(
+    server = _StrictServer(
         "docpeek",
         version=docpeek.__version__,
         instructions=_INSTRUCTIONS,
@@ -78,7 +90,7 @@ def build_server(
         offline: bool = False,
         format: Form = None,
     ) -> CallToolResult:
-        """Search documentation. With a term: ranked previews, each with a content_id. With a content_id, or a link from a result as the location: that object, section or file in full."""  # noqa: E501
+        """Search documentation. With a term: ranked previews, each with a content_id. With a content_id: that object, section or file in full. A link to a page works as a location."""  # noqa: E501
         arguments = _query_arguments(locals())
         return await caller.answer(
             context,

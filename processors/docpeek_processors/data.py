@@ -12,13 +12,12 @@ from docpeek.plugin import DamagedData, Reader
 
 @contextlib.contextmanager
 def reading(url: str, reader: Reader) -> Iterator[None]:
-    """Report data that is cut short or misshapen as damaged, and keep it from the cache."""
-    with reader.parsing(url):
-        try:
-            yield
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            reason = "it is truncated, or not in the expected form"
-            raise DamagedData(reader.absolute(url), reason) from error
+    """Report data that is cut short or misshapen as damaged."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        reason = "it is truncated, or not in the expected form"
+        raise DamagedData(reader.absolute(url), reason) from error
 
 
 def json_after(text: str, opening: str) -> Any:

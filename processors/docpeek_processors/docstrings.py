@@ -1,10 +1,12 @@
-"""Docstrings as Markdown. Their words stay as written; only examples and titles are marked."""
+"""Docstrings as Markdown. Only examples, titles and version notes are rewritten."""
 
 import itertools
 import re
 import textwrap
 
 from docpeek.markdown import syntax
+
+_NOTES = {"deprecated": "Deprecated since version", "versionadded": "Added in version"}
 
 
 def as_markdown(docstring: str) -> list[str]:
@@ -35,6 +37,10 @@ def as_markdown(docstring: str) -> list[str]:
         elif line.strip() and re.fullmatch(r"\s*(-{3,}|={3,}|~{3,})", "".join(rest[1:2])):
             block = rest[:2]
             result += [f"**{line.strip()}**", ""]
+        elif note := re.fullmatch(r"\.\. (deprecated|versionadded):: *(\S+) *(.*)", line):
+            block = [line, *itertools.takewhile(lambda s: s[:1] == " ", rest[1:])]
+            reason = " ".join(" ".join([note[3], *block[1:]]).split())
+            result.append(f"{_NOTES[note[1]]} {note[2]}{': ' + reason if reason else '.'}")
         else:
             block = [line]
             result.append(line)

@@ -31,7 +31,7 @@ def _package(site: Detection, reader: Reader) -> dict[str, Any]:
     def build(inner: Reader) -> dict[str, Any]:
         from docpeek_processors.python_api import read_package
 
-        for path in (Path(folder, module) for folder in folders for module in modules):
+        for path in (Path(folder, *module.split(".")) for folder in folders for module in modules):
             inner.files(".py", ".pyi", folder=urls.from_path(path))
             inner.outside().get(urls.from_path(path.with_suffix(".py")))
         return read_package(site.root, modules, folders, inner.warn)

@@ -26,8 +26,7 @@ def read_inventory(site: Detection, reader: Reader) -> Catalogue | None:
         reader.warn("missing-inventory", f"There is no inventory at {elsewhere}.")
     if not download or not is_inventory(download):
         return None
-    with reader.parsing(elsewhere or FILE):
-        catalogue, skipped = parse_inventory(download.body, download.url)
+    catalogue, skipped = parse_inventory(download.body, download.url)
     if skipped:
         reader.warn(
             "skipped-entries", f"{skipped} lines of {download.url} are malformed and left out."
@@ -82,11 +81,11 @@ def _second_version(lines: list[str]) -> Iterator[Entry]:
         match = p_data.match(line) or p_data.match(f"{line.rstrip()} -")
         start = ""
         while (
-            match and not match["domain"][0].isalpha()
+            match and not match["domain"][0].isalpha() and start.count(":") < 3
         ):  # as in "at 10:30 5 things": still the name
             start += match.string[: match.start("role")]
             match = p_data.match(match.string[match.start("role") :])
-        if match and len(match["priority"]) < 9:
+        if match and match["domain"][0].isalpha() and len(match["priority"]) < 9:
             name, domain, role, priority, uri, title = match.groups()
             name, title = start + name, title.strip()
             uri = uri[:-1] + name if uri.endswith("$") else uri

@@ -1,6 +1,7 @@
 """Making a page's links absolute."""
 
 import functools
+import os
 import re
 from urllib.parse import quote, urljoin
 
@@ -23,7 +24,10 @@ def absolute(href: str, base: str, root: str) -> str | None:
 def _resolve(address: str, folder: str, root: str) -> str | None:
     is_local = urls.is_local(root)
     if is_local and address.startswith("/") and not address.startswith("//"):
-        folder, address = f"{root}/", address[1:]  # the site was built to be served from its root
+        # The site was built to be served from its root, perhaps below a prefix such as /docs/.
+        first, _, rest = address[1:].partition("/")
+        is_prefix = "/" in address[1:] and not os.path.exists(urls.to_path(f"{root}/{first}"))
+        folder, address = f"{root}/", rest if is_prefix else address[1:]
     try:
         url = urljoin(folder, address)
     except ValueError:

@@ -34,7 +34,7 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
 
 def _probe(start: Start, reader: Reader) -> Detection | None:
     """The file that the page announces, else the nearest one that lists pages of this folder."""
-    announced = signs.find(start, r"""href=["']?([^"'\s<>]*llms\.txt)""") or "".join(
+    announced = signs.find(start, r"""href=["']?([^"'\s<>]{0,500}llms\.txt)""") or "".join(
         re.findall(r"<([^<>]*llms\.txt)>", start.page.links if start.page else "")[:1]
     )
     own, *above = urls.folders_above(start.url)
@@ -66,7 +66,9 @@ def _detection(download: Download) -> Detection:
 
 def _listed(download: Download, root: str) -> Iterator[Passage]:
     """The pages of this site that the list names, each with its note."""
-    stated = re.search(r"(?im)^\W*Base URL:\W*(https?://[^\s`*>]+)", download.text)
+    stated = re.search(
+        r"(?im)^[ >*_-]{0,8}Base URL:[ *_`<]{0,8}(https?://[^\s`*>]+)", download.text
+    )
     base = f"{stated[1].rstrip('/')}/" if stated else download.url
     links = [
         (syntax.plain_line(label), url, syntax.plain_line(line))

@@ -12,7 +12,7 @@ from docpeek_processors.outline import Draft, Outline
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_FRONT_MATTER = r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'#-]+.*[:=])((?:.*\n){0,200}?)\1[ \t]*(?:\n|\Z)"
+_FRONT_MATTER = r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'#-].*[:=])((?:.*\n){0,200}?)\1[ \t]*(?:\n|\Z)"
 _OWN_ANCHOR = r"\s*\{:? *#([^\s{}]+)[^{}]*\}$"
 _HTML_ANCHOR = r"""<a\s+(?:id|name)=["']([^"']+)["'][^<>]*>(?:</a>)?"""
 _HIDDEN = (
@@ -28,10 +28,10 @@ def split_markdown(text: str, url: str, root: str) -> Page:
     from markdown_it import MarkdownIt
 
     if front := re.match(_FRONT_MATTER, text):
-        title = re.search(r"(?m)^title *[:=] *[\"']?(.+?)[\"']? *$", front[2])
+        title = re.search(r"(?m)^title *+[:=] *+(.+)", front[2])
         text = text[front.end() :]
-        if title and not text.lstrip().startswith("# "):
-            text = f"# {title[1]}\n\n{text}"
+        if title and not re.search(r"(?m)^(# |=+ *$)", text[:1000]):
+            text = "# " + title[1].strip(" \"'") + f"\n\n{text}"
     parser, found = MarkdownIt("commonmark").disable("inline"), dict[str, Any]()
     lines = _without_hidden(text.split("\n"), parser.parse(text))
     tokens = parser.parse("\n".join(lines), found)

@@ -32,11 +32,6 @@ def _label_tabs(tree: LexborHTMLParser) -> None:
     steps.label_tabs(tree, ".tabbed-set", ".tabbed-labels > label", ".tabbed-block")
 
 
-def _show_checkboxes(tree: LexborHTMLParser) -> None:
-    for box in tree.css(".task-list-item input[type=checkbox]"):
-        box.replace_with("[x]" if "checked" in box.attrs else "[ ]")
-
-
 _DIALECT = Dialect(
     main=("article.md-content__inner",),
     drop=(
@@ -51,14 +46,15 @@ _DIALECT = Dialect(
     declarations=".doc-signature pre",
     openers=".doc-object:not(:has(> .doc-heading)) > a[id]",
     language="python",
-    steps=(_label_tabs, _show_checkboxes),
+    steps=(_label_tabs,),
 )
 
 
 def _detect(generator: str, index: str, start: Start, reader: Reader) -> Detection | None:
     named = signs.generators(start)
     base = signs.find(
-        start, r"""id=["']?__config[^<]*?"base": *"([^"]*)"|\bbase_url *= *["']([^"']*)["'][,;]"""
+        start,
+        r"""id=["']?__config[^<]{0,5000}?"base": *"([^"]*)"|\bbase_url *= *["']([^"']*)["'][,;]""",
     )
     if generator in named and (base is not None or generator == "zensical"):
         evidence = f"the page's generator is {named}"

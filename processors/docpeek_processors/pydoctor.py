@@ -24,7 +24,10 @@ from docpeek_processors.html import signs, steps, tree
 from docpeek_processors.html.convert import split_html
 from docpeek_processors.html.dialect import Dialect
 
-_SUMMARY = r'(?s)<div class="url">([^<]*)</div>(?:(?!</li>).)*?<div class="summary">(.*?)</li>'
+_SUMMARY = (
+    r'(?s)<div class="url">([^<]*)</div>(?:(?!</li>).){0,500}?<div '
+    r'class="summary">(.{0,5000}?)</li>'
+)
 
 
 def _tidy(page: LexborHTMLParser) -> None:

@@ -1,6 +1,7 @@
 """A Python package's definitions, as griffe reads them from its source."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -20,12 +21,30 @@ class Definition(NamedTuple):
     docstring: str
 
 
+class _AsTypeCheckersSeeIt(griffe.Extension):
+    """Keeps what griffe sets aside: a stub's bare overloads, and names under TYPE_CHECKING."""
+
+    def on_members(self, *, obj: griffe.Object, **_: Any) -> None:
+        if isinstance(obj, griffe.Module | griffe.Class):
+            for name, overloads in list(obj.overloads.items()):
+                if overloads and name not in obj.members:
+                    obj.set_member(name, overloads[0])
+                    overloads[0].overloads = list(overloads)
+            for member in obj.members.values():
+                member.runtime = True
+
+
 def read_package(
     root: str, modules: list[str], folders: list[str], warn: Callable[[str, str], None]
 ) -> dict[str, Any]:
     """The definitions by module, and the other names under which each can be imported."""
     logging.getLogger("griffe").setLevel(logging.CRITICAL)
-    loader = griffe.GriffeLoader(search_paths=folders, allow_inspection=False, store_source=False)
+    loader = griffe.GriffeLoader(
+        search_paths=folders,
+        allow_inspection=False,
+        store_source=False,
+        extensions=griffe.load_extensions(_AsTypeCheckersSeeIt()),
+    )
     packages = []
     for name in modules:
         try:
@@ -57,9 +76,8 @@ def _modules(module: griffe.Module) -> Iterator[griffe.Module]:
 
 def _aliases(module: griffe.Module) -> Iterator[tuple[str, str]]:
     """(original, alias) for what the module re-exports, and for what its classes inherit."""
-    for name, member in module.members.items():
-        is_export = member.is_exported if module.exports is not None else module.is_init_module
-        if member.is_alias and (not is_export or name.startswith("_")):
+    for member in module.members.values():
+        if isinstance(member, griffe.Alias) and not _is_export(member, module):
             continue
         target = _target(member)
         if target is None or isinstance(target, griffe.Module):
@@ -71,9 +89,15 @@ def _aliases(module: griffe.Module) -> Iterator[tuple[str, str]]:
                 if (
                     original is not None
                     and original.path != alias
-                    and not inner_name.startswith("_")
+                    and not re.match("_(?!_.*__$)", inner_name)
                 ):
                     yield original.path, alias
+
+
+def _is_export(alias: griffe.Alias, module: griffe.Module) -> bool:
+    if module.exports is not None:
+        return alias.name in module.exports
+    return not alias.name.startswith("_") and (module.is_init_module or alias.wildcard_imported)
 
 
 def _target(member: griffe.Object | griffe.Alias) -> griffe.Object | None:
@@ -89,11 +113,20 @@ def _definitions(item: griffe.Object, depth: int) -> Iterator[Definition]:
     if isinstance(item, griffe.Function):
         return
     for name, member in item.members.items():
+        if isinstance(member, griffe.Alias) and name in _exports(item) and _target(member) is None:
+            yield Definition(member.path, "alias", depth + 1, f"{name} = {member.target_path}", "")
         if isinstance(member, griffe.Alias | griffe.Module):
             continue
         is_special = name.endswith("__") and isinstance(member, griffe.Function)
-        if not name.startswith("_") or is_special or member.docstring:
+        # A private class may hold what public ones inherit.
+        if not name.startswith("_") or is_special or member.docstring or member.is_class:
             yield from _definitions(member, depth + 1)
+    for name in (name for name in _exports(item) if name not in item.members):
+        yield Definition(f"{item.path}.{name}", "data", depth + 1, name, "")  # made at run time
+
+
+def _exports(item: griffe.Object) -> list[str]:
+    return [name for name in item.exports or () if isinstance(name, str)]
 
 
 def _role(item: griffe.Object) -> str:

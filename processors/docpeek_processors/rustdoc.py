@@ -160,16 +160,25 @@ def _split(site: Detection, download: Download) -> Page | None:
     end = next((unit.start for unit in rest if unit.start <= first < unit.end), owner.end)
     units = [
         owner._replace(anchor="", name=name, role=role, end=end),
-        *(_member(name, u) for u in rest),
+        *_members(name, rest),
     ]
     return dataclasses.replace(page, units=units)
 
 
-def _member(owner: str, unit: Unit) -> Unit:
-    if not (unit.signature and (anchor := re.fullmatch(_MEMBER, unit.anchor))):
-        return unit
-    name = "::".join(filter(None, [owner, anchor[1], anchor[3]]))
-    return unit._replace(name=name, role=_ROLES.get(anchor[2], anchor[2]))
+def _members(owner: str, units: list[Unit]) -> Iterator[Unit]:
+    impl = None
+    for unit in units:
+        impl = unit if unit.anchor.startswith("impl-") else impl
+        if not (unit.signature and (anchor := re.fullmatch(_MEMBER, unit.anchor))):
+            yield unit
+            continue
+        name = "::".join(filter(None, [owner, anchor[1], anchor[3]]))
+        if impl and unit.start < impl.end and " for " in (header := impl.title):
+            # A page also shows other types' impls that mention it: `From<This> for That`.
+            target = re.match(r"(?:&|'\w+ |mut |dyn )*(\w*)", header.rpartition(" for ")[2])
+            is_own = not target or target[1] in ("", owner.rpartition("::")[2])
+            name, unit = name * is_own, unit._replace(signature=f"{unit.signature}\n// in {header}")
+        yield unit._replace(name=name, role=_ROLES.get(anchor[2], anchor[2]))
 
 
 PROCESSOR = Processor(

@@ -110,6 +110,13 @@ def _root(start: Start, page: LexborHTMLParser, links: list[str], reader: Reader
     folders = urls.folders_above(start.url)
     if urls.is_local(start.url) and start.url.endswith("/"):
         return start.url
+    if urls.is_local(start.url):  # a site built for a server names its files from its own root
+        files = [
+            path
+            for _, path in re.findall(r'(href|src)="/([^"/][^"?#]*\.(?:css|js))', page.html or "")
+        ]
+        if holder := next((f for f in folders if files and reader.get(f + files[0])), None):
+            return holder
     home = tree.attribute(page.css_first("link[rel~=home], a[accesskey=h]"), "href")
     if home and (folder := urls.folder(urls.join(start.url, home))) in folders:
         return folder
@@ -129,7 +136,8 @@ def _has_page(url: str, reader: Reader) -> bool:
         page = reader.page(url)
     except DocpeekError:
         return False
-    return page is not None and page.url.startswith(url)
+    is_listing = re.match("Directory listing for|Index of /", signs.title(Start(url, page)))
+    return page is not None and page.url.startswith(url) and not is_listing
 
 
 def _links(page: LexborHTMLParser, url: str, root: str) -> Iterator[Passage]:
@@ -157,7 +165,7 @@ def catalogue(site: Detection, reader: Reader, hubs: Sequence[str] = ()) -> Cata
         Entry(title, "section" if "#" in url else "page", url)
         for url, title, _ in _hub_links(site, reader, hubs)
     ]
-    pages = reader.files(".html", ".htm") or _mapped(site, reader)
+    pages = [p for p in reader.files(".html", ".htm") or _mapped(site, reader) if p != "404.html"]
     titled = {urls.page_key(entry.url) for entry in entries if "#" not in entry.url}
     entries += [
         Entry(_name_of(path), "page", path) for path in pages if urls.page_key(path) not in titled

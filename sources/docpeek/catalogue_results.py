@@ -18,10 +18,10 @@ class InventoryObject:
 
 @dataclass(frozen=True)
 class NameCheck:
-    """Whether a name exists; if not, the nearest that do."""
+    """Whether a name exists, or None if that cannot be told; and the nearest that do."""
 
     name: str
-    exists: bool
+    exists: bool | None
     nearest: tuple[str, ...] = ()
 
 

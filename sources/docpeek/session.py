@@ -10,12 +10,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from docpeek.errors import Cancelled, DocpeekError, Problem, SiteUnavailable
-from docpeek.fetching.cache import Cache
+from docpeek.fetching.cache import Cache, Header
 from docpeek.fetching.policy import Policy
 from docpeek.settings.reading import Settings, load_settings
 
 if TYPE_CHECKING:
     from docpeek.fetching.network import Network
+
+_HARMLESS = (
+    *("stale-cache", "outdated-index", "unusable-index", "other-version", "installed-fallback"),
+    *("ignored-setting", "broken-plugin", "skipped-entries", "same-site"),
+)
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -61,12 +66,18 @@ class Session:
         self.deadline = time.monotonic() + self.settings.deadline_seconds
         self.logins: dict[str, str] = {}  # by origin: the "user:password" of a given URL
         self.outages: dict[str, DocpeekError] = {}  # by origin: why it is not worth waiting for
+        self.replaced: dict[str, tuple[Header, bytes]] = {}  # by URL: what the cache held before
         self._cancelled = self.scope.cancelled or threading.Event()
         self._warnings = dict.fromkeys(self.settings.warnings)
 
     @property
     def warnings(self) -> tuple[Problem, ...]:
         return tuple(self._warnings)
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether something could not be read, so that what was not found may still exist."""
+        return any(warning.code not in _HARMLESS for warning in self._warnings)
 
     def warn(self, problem: Problem) -> None:
         self._warnings[problem] = None

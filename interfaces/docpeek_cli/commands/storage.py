@@ -27,7 +27,8 @@ def index(location: str, semantic: bool, remove: bool, processor: str | None) ->
 
     Run it again to resume after an interruption, or to fetch what has changed.
     """
-    from docpeek.indexing.building import index_site, remove_index
+    from docpeek.indexing.building import index_site
+    from docpeek.indexing.upkeep import remove_index
     from docpeek.queries.targets import locations_of
     from docpeek.session import Session
 
@@ -83,7 +84,7 @@ def cache() -> None:
 def list_cache(form: str) -> None:
     """List the cached sites and the indexed ones."""
     from docpeek.fetching.upkeep import cached_sites
-    from docpeek.indexing.building import indexed_sites
+    from docpeek.indexing.upkeep import indexed_sites
     from docpeek.settings.folders import cache_folder
 
     cached, indexed = cached_sites(), indexed_sites()

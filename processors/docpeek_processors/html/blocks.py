@@ -16,6 +16,8 @@ from docpeek_processors.html.tree import attribute, classes, elements, next_elem
 from docpeek_processors.outline import OPENER, SIGNATURE, Draft, Outline
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_PERMALINK_SIGNS = ("¶", "§", "#", "🔗")
+_ALARMS = re.compile(r"warning|caution|danger")
 _PLAIN_LISTS = {
     "simple",
     "docutils",
@@ -119,7 +121,14 @@ class Writer:
         if node.tag == "summary" and node.css_first(", ".join(_HEADINGS)) is not None:
             self._flow(node)
         elif text := " ".join(self._inliner.children(node, "**").split()):
-            self._output.block([f"**{text}**"])
+            # A note with a title of its own shows that it is a warning only by its colour.
+            alarm = (
+                node.parent is not None
+                and self._marks.get(node.parent.mem_id) == "notes"
+                and _ALARMS.search(attribute(node.parent, "class"))
+            )
+            kind = f"{alarm[0].title()}: " if alarm and not _ALARMS.search(text.lower()) else ""
+            self._output.block([f"**{kind}{text}**"])
 
     def _code(self, node: LexborNode) -> None:
         self._inliner.note_anchors(node)
@@ -166,6 +175,10 @@ class Writer:
                 self._block(cells, "tr")
 
     def _heading(self, node: LexborNode) -> None:
+        for link in node.css("a"):
+            if link.text().strip() in _PERMALINK_SIGNS:
+                self._note_anchor(link)
+                link.decompose(recursive=False)
         text = " ".join(self._inliner.children(node, "link").split())
         if text:
             rank = int(node.tag[1]) if node.tag in _HEADINGS else 6
@@ -185,7 +198,8 @@ class Writer:
     def _begin_object(self, heads: list[LexborNode]) -> Draft | None:
         for head in heads:
             self._inliner.note_anchors(head)
-        lines = [line for head in heads for line in broken_lines(head.text())]
+        # A value that is shown further down leaves its equals sign behind.
+        lines = [line.removesuffix(" =") for head in heads for line in broken_lines(head.text())]
         if not lines:
             return None
         draft = Draft(SIGNATURE, lines[0], _first_id(heads), "object", "\n".join(lines))

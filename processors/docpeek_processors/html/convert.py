@@ -42,6 +42,8 @@ def split_html(download: Download, root: str, dialect: Dialect) -> Page | None:
     )
     for step in dialect.steps:
         step(tree)
+    if "checkbox" in html:
+        steps.show_checkboxes(tree)
     if "tablist" in html:
         steps.label_tabs(tree, ":has(> [role=tablist])", "[role=tab]", "[role=tabpanel]")
     main = find_main(tree, dialect)

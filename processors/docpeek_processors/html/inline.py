@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from docpeek import limits
 from docpeek.markdown.syntax import code_span, escape
+from docpeek_processors.html.steps import LINE_BREAK
 from docpeek_processors.html.tree import attribute, words
 from docpeek_processors.links import absolute
 
@@ -107,7 +108,9 @@ class Inliner:
             return f" : {text}"  # docutils leaves the colon to the style sheet
         if tag in INLINE_TAGS:
             return text
-        return f" • {text} " if tag == "li" else f" {text} "
+        return (
+            f" • {text} " if tag == "li" else f" {text}{LINE_BREAK}" if tag == "p" else f" {text} "
+        )
 
     def _code(self, node: LexborNode) -> str:
         raw = node.text()

@@ -29,7 +29,7 @@ def generators(start: Start) -> str:
 
 
 def title(start: Start) -> str:
-    return " ".join((find(start, r"(?i)<title[^<>]*>([^<]*)</title>") or "").split())
+    return " ".join((find(start, r"(?i)<title[^<>]*>([^<]{0,500})</title>") or "").split())
 
 
 def project_and_version(start: Start) -> tuple[str, str]:

@@ -27,6 +27,11 @@ def label_tabs(tree: LexborHTMLParser, group: str, labels: str, panels: str) -> 
             label.decompose(recursive=False)
 
 
+def show_checkboxes(tree: LexborHTMLParser) -> None:
+    for box in tree.css("li input[type=checkbox][disabled], .task-list-item input[type=checkbox]"):
+        box.replace_with("[x]" if "checked" in box.attrs else "[ ]")
+
+
 def drop_hidden(main: LexborNode) -> None:
     """Remove what a person would never see. A tab's panel is only a click away, so it stays."""
     for node in main.css("[hidden], [style], [aria-hidden=true]"):

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from docpeek import limits
 from docpeek_processors.html.inline import Inliner
+from docpeek_processors.html.output import broken_lines
 from docpeek_processors.html.tree import attribute, elements
 
 
@@ -69,7 +70,7 @@ def _texts(
 
     for cell in cells:
         take_carried()
-        text = " ".join(inliner.node(cell).split()).replace("|", "\\|")
+        text = _one_line(inliner.node(cell)).replace("|", "\\|")
         down = _span(cell, "rowspan") - 1
         for column in range(_span(cell, "colspan")):
             shown = text if is_head or not column else ""
@@ -81,6 +82,13 @@ def _texts(
         limits.TABLE.check(len(texts), "A table's row")
     take_carried()
     return texts
+
+
+def _one_line(text: str) -> str:
+    """A cell's lines and paragraphs side by side, with a slash where no punctuation parts them."""
+    return re.sub(r"(?<=[.:;,!?•])\n|\n(?=•)", " ", "\n".join(broken_lines(text))).replace(
+        "\n", " / "
+    )
 
 
 def _span(cell: LexborNode, name: str) -> int:

@@ -30,7 +30,7 @@ def detect(start: Start, reader: Reader) -> Detection | None:
     evidence = "the page names its root in data-content_root or data-url_root"
     if link is None or link == "#":  # older versions write "#" on the front page
         files = r"(?:documentation_options\.js|doctools\.js|pygments\.css|basic\.css)"
-        link = signs.find(start, rf"""(?:src|href)=["']?([^"'\s<>:]*)_static/{files}""")
+        link = signs.find(start, rf"""(?:src|href)=["']?([^"'\s<>:]{{0,500}})_static/{files}""")
         evidence = "the page loads Sphinx's own files from _static/"
     if link is None:
         return None
@@ -48,8 +48,7 @@ def probe(start: Start, reader: Reader) -> Detection | None:
         if not (download and inventory.is_inventory(download)):
             continue
         if folder != start.url or download.url != folder + inventory.FILE:
-            with reader.parsing(folder + inventory.FILE):
-                entries = inventory.parse_inventory(download.body, download.url)[0].entries
+            entries = inventory.parse_inventory(download.body, download.url)[0].entries
             pages = list(dict.fromkeys(urls.page_key(entry.url) for entry in entries))
             if start.page and urls.page_key(start.url.removeprefix(folder)) not in pages:
                 continue

@@ -6,7 +6,8 @@ DIALECT = Dialect(
     # pydata's role=main also wraps its navigation, and Django's theme has no role at all.
     main=("article.bd-article", "[itemprop=articleBody]", "[role=main]", "#yui-main", "div.body"),
     drop=(
-        ".viewcode-link, .viewcode-back, div.contents, .eqno, .sphx-glr-download-link-note, "
+        ".viewcode-link, .viewcode-back, div.contents, .eqno, .prev-next-area, "
+        ".prev-next-bottom, .sphx-glr-download-link-note, "
         ".footnote .label:not(dt), .footnote .backrefs, .fn-backref"
     ),
     boxes=".sd-tab-content, .tab-content",

@@ -7,7 +7,8 @@ from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from docpeek.errors import Problem
+from docpeek.errors import Problem, ProcessorInavailability
+from docpeek.fetching import remote
 from docpeek.fetching.cache import Header, digest
 from docpeek.fetching.reader import Reader
 from docpeek.fetching.turns import turn
@@ -84,7 +85,13 @@ class Derived(Generic[Value]):
 
     def _make(self) -> _Memo:
         reader = self._reader.fork()
-        data = self._build(reader)
+        try:
+            data = self._build(reader)
+        except ProcessorInavailability as error:
+            # A maintenance page or half a file must neither stay cached nor displace a good copy.
+            if not remote.take_back(reader.stamps, error, self._session):
+                raise
+            return self._recall(ask=True) or self._make()
         body = marshal.dumps(data)
         header = {
             "url": self._url,

@@ -36,6 +36,8 @@ def from_status(url: str, status: int, headers: httpx.Headers) -> SiteUnavailabl
         )
     elif status >= 500:
         code, story = "server-error", f"has a server fault (HTTP {status}). Try again later"
+    elif status not in (401, 403, 407):
+        code, story = "refused", f"rejected the request (HTTP {status}). Check the address"
     else:
         code = "refused"
         story = (

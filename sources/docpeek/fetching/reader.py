@@ -1,14 +1,12 @@
 """How processors read a site. It notes what was read, so that results can be cached soundly."""
 
-import contextlib
 import dataclasses
 import re
-from collections.abc import Iterator
 from html import unescape
 from urllib.parse import quote
 
 from docpeek import limits
-from docpeek.errors import AccessDenied, DocpeekError, Problem, SiteUnavailable
+from docpeek.errors import AccessDenied, DamagedData, DocpeekError, Problem, SiteUnavailable
 from docpeek.fetching import files, remote, urls
 from docpeek.fetching.cache import digest
 from docpeek.fetching.download import GZIP_MAGIC, Download, inflate
@@ -73,8 +71,7 @@ class Reader:
             self.note_absent(url, refused=True)
             return None
         if download and download.body.startswith(GZIP_MAGIC):
-            with self.parsing(url):
-                return dataclasses.replace(download, body=inflate(download.body, download.url))
+            return dataclasses.replace(download, body=inflate(download.body, download.url))
         if download and re.match(_NO_DATA, download.body):
             self.note_absent(url)
             return None
@@ -115,21 +112,14 @@ class Reader:
     def skip(self, error: DocpeekError) -> None:
         """Go on without a part that failed. The user is told, and the result is not cached."""
         self.warnings.append(error.problem)
+        if isinstance(error, DamagedData):
+            remote.take_back(self.stamps, error, self.session)
         self.complete = False
 
     def note_absent(self, url: str, *, refused: bool = False) -> None:
         if urls.is_remote(url := self.absolute(url)):
             remote.mark_absent(url, self.session, refused=refused)
             self.stamps[url] = ""
-
-    @contextlib.contextmanager
-    def parsing(self, url: str) -> Iterator[None]:
-        """Drop a file from the cache if it turns out to be damaged."""
-        try:
-            yield
-        except DocpeekError:
-            self.session.cache.remove(self.absolute(url))
-            raise
 
     def absolute(self, url: str) -> str:
         return urls.join(f"{self.root}/", url) if self.root else urls.canonical(url)

@@ -3,9 +3,10 @@
 import math
 import re
 import time
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from docpeek.errors import DamagedData, Problem, SiteUnavailable
+from docpeek.errors import DamagedData, DocpeekError, Problem, SiteUnavailable
 from docpeek.fetching import urls
 from docpeek.fetching.cache import Header, digest
 from docpeek.fetching.download import UNKNOWN_TYPE, Download
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from docpeek.fetching.network import Response
 
 _ABSENCE_SECONDS = 3600  # a missing file is looked for again sooner than a present one
+_REFUSAL_SECONDS = 60
 _REVALIDATION_SECONDS = 5.0  # with an old copy in hand, a slow site is not worth the deadline
 _OUTAGES = ("unreachable", "timeout", "rate-limited", "bot-challenge", "bad-certificate")
 
@@ -40,6 +42,19 @@ def mark_absent(url: str, session: Session, *, refused: bool) -> None:
     """Remember that the site answered, but not with the file."""
     header = {"url": url, "stamp": "", "checked": time.time(), "refused": refused}
     session.cache.write(url, header, b"")
+
+
+def take_back(sources: Iterable[str], error: DocpeekError, session: Session) -> bool:
+    """Uncache downloads that proved unusable. Returns whether an older copy is back in use."""
+    restored = False
+    for url in filter(urls.is_remote, () if session.offline else sources):
+        if old := session.replaced.pop(url, None):
+            session.cache.write(url, *old)
+            session.outages[urls.origin(url)] = SiteUnavailable(str(error), url, error.code)
+            restored = True
+        elif (header := session.cache.header(url)) and header["checked"] >= session.started:
+            session.cache.remove(url)
+    return restored
 
 
 def request(
@@ -117,7 +132,8 @@ def _is_fresh(header: Header, session: Session) -> bool:
     if header["checked"] >= session.started:
         return True
     lifetime = session.settings.cache_fresh_seconds
-    lifetime = lifetime if header["stamp"] else min(lifetime, _ABSENCE_SECONDS)
+    if not header["stamp"]:
+        lifetime = min(lifetime, _REFUSAL_SECONDS if header.get("refused") else _ABSENCE_SECONDS)
     return not session.refresh and bool(time.time() - header["checked"] < lifetime)
 
 
@@ -133,6 +149,8 @@ def _renew(
             raise
         _warn_stale(url, known, error, session)
         return known, old_body
+    if known and known["stamp"] not in ("", header["stamp"]):
+        session.replaced[url] = known, old_body
     body = old_body if body is None else body
     session.cache.write(url, header, body)
     return header, body

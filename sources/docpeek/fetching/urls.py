@@ -33,8 +33,11 @@ def canonical(url: str) -> str:
         host, port = parts.hostname or "", parts.port
         host = host if host.isascii() else host.encode("idna").decode()
         path = _normal_path(parts.path)
-    except ValueError as error:
-        raise InvalidRequest(f"{public(url)!r} is not a valid URL. Check its host.") from error
+    except ValueError:
+        # Not quoted: a password with a slash in it ends up here.
+        raise InvalidRequest(
+            "The URL's host or port is malformed. Check them, and percent-encode any login."
+        ) from None
     if parts.scheme == "installed":
         return f"installed:{path}"
     if parts.scheme == "file":

@@ -29,6 +29,8 @@ from docpeek.sites.opening import open_location
 from docpeek.sites.site import Site
 
 Progress = Callable[[str, int, int], None]  # stage, done, total
+_RESUME_SECONDS = 6 * 3600  # after that, what a draft has read is revalidated
+_WATCHED_PAGES_MAX = 300
 # A page with one of these is settled for this run. Any other failure may pass.
 _FINAL = (
     "missing-page",
@@ -64,10 +66,19 @@ def index_site(
     site, path = opened.site, shelf.index_path(opened.site.root)
     with _draft(path, site.root) as database:
         facts = {name: json.loads(value) for name, value in database.execute("SELECT * FROM facts")}
-        run = facts.get("run", 0) + 1  # the draft of an interrupted run has not counted it yet
+        run, had = _begin_run(database, facts), facts.get("pages", 0)
         fetched, problems = _read_pages(site, database, run, progress)
         progress("Building the search tables", 0, 0)
         facts |= build_tables(database, site.names)
+        if facts["pages"] < had / 2 <= len(site.names.pages) / 2:
+            database.executescript("DELETE FROM facts WHERE name = 'draft'")  # nothing to resume
+            raise DocpeekError(
+                f"{site.root} gave {facts['pages']} pages, where the index has {had}, "
+                "so the index is kept. "
+                "A login may have expired. To start afresh, remove the index first.",
+                site.root,
+                "index-failed",
+            )
         if not facts["pages"]:
             reason = problems[0].message if problems else "It lists no pages."
             raise DocpeekError(
@@ -82,21 +93,45 @@ def index_site(
             embedded, facts["model"] = embed_site(
                 database, model, facts.get("model"), session, progress
             )
-        local = {
-            source: stamp for source, stamp in site.catalogue.stamps.items() if "file://" in source
+        facts |= {
+            "record": site.record,
+            "stamps": _local_stamps(site, database),
+            "made": time.time(),
         }
-        facts |= {"record": site.record, "stamps": local, "run": run, "made": time.time()}
-        facts["coverage"] = (
-            "partial"
-            if any(p.code in ("robots", "needs-browser") or p.code not in _FINAL for p in problems)
-            else "full"
-        )
+        facts |= {"draft": None, "gap": _gap(problems, facts["pages"])}
         rows = [(name, json.dumps(value)) for name, value in facts.items()]
         database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
     if not opened.place:
         shelf.remember_location(opened.given, site.root)
     session.warn_of_each_kind(problems)
     return Indexed(site.root, facts["pages"], facts["units"], fetched, embedded, session.warnings)
+
+
+def _begin_run(database: sqlite3.Connection, facts: dict[str, Any]) -> int:
+    """The run's number. A recent draft keeps its own, and so the pages that it has read."""
+    run, started = facts.get("draft") or (0, 0)
+    if time.time() - started > _RESUME_SECONDS:
+        run = database.execute("SELECT coalesce(max(run), 0) + 1 FROM pages").fetchone()[0]
+        database.execute(
+            "INSERT OR REPLACE INTO facts VALUES ('draft', ?)", (json.dumps([run, time.time()]),)
+        )
+    return int(run)
+
+
+def _gap(problems: list[Problem], pages: int) -> str:
+    """Why the index lacks pages, if it does. A few listed pages are missing on many a site."""
+    serious = [p for p in problems if p.code not in ("missing-page", "not-a-page", "outside-root")]
+    missing = [p for p in problems if p.code == "missing-page"]
+    return next((p.message for p in serious + missing * (len(missing) > 2 + pages / 20)), "")
+
+
+def _local_stamps(site: Site, database: sqlite3.Connection) -> dict[str, str]:
+    """What each query looks at, to tell whether a folder has changed."""
+    stamps = dict(site.catalogue.stamps)
+    sources = [json.loads(source) for (source,) in database.execute("SELECT source FROM pages")]
+    if len(sources) <= _WATCHED_PAGES_MAX:
+        stamps |= {source["url"]: source["stamp"] for source in sources}
+    return {source: stamp for source, stamp in stamps.items() if "file://" in source}
 
 
 def _read_pages(
@@ -211,34 +246,3 @@ def _is_sound(path: Path, root: str) -> bool:
                 zlib.decompress(blob)
         return bool(database.execute("PRAGMA quick_check").fetchone()[0] == "ok")
     return False
-
-
-def indexed_sites() -> list[dict[str, Any]]:
-    sites = []
-    for path in sorted(shelf.shelf().glob("*.sqlite")):
-        facts: dict[str, Any] = {"record": {"detection": {"root": str(path)}}}
-        with contextlib.suppress(DocpeekError):
-            facts = store.load_index(path, str(path)).facts
-        sites.append(
-            {
-                "location": facts["record"]["detection"]["root"],
-                "pages": facts.get("pages", 0),
-                "bytes": path.stat().st_size,
-                "semantic": bool(facts.get("model")),
-            }
-        )
-    return sites
-
-
-def remove_index(location: str) -> str:
-    root = (
-        open_location(location, Session()).site.root
-        if not shelf.index_path(location).exists()
-        else location
-    )
-    if not any(shelf.shelf().glob(f"{shelf.index_path(root).stem}.*")):
-        raise DocpeekError(
-            f"{root} is not indexed. `docpeek cache list` shows what is.", root, "not-found"
-        )
-    shelf.forget(root)
-    return root

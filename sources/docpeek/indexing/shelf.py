@@ -28,6 +28,10 @@ def remember_location(location: str, root: str) -> None:
         write_atomically(_link(location), root.encode())
 
 
+def has_files(root: str) -> bool:
+    return any(shelf().glob(f"{digest(root)}.[sd]*"))  # the index, or a draft of it
+
+
 def forget(root: str) -> None:
     path = index_path(root)
     for file in path.parent.glob(f"{path.stem}.*"):

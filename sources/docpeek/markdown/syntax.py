@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-_FENCE = re.compile(r"((?:[>\s]|[-*+] |\d+[.)] )*+)(`{3,}(?!.*`)|~{3,})(.*)")
+_FENCE = re.compile(r"((?:[>\s]|[-*+] |\d+[.)] )*+)(`{3,}+(?!.*`)|~{3,})(.*)")
 _CODE = r"(?<![\\`])(?P<ticks>`++)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
 _LABEL = r"(?:[^\[\]\\]|\\.|\[[^\[\]]*+\](?:\([^()\s]*+\))?)*+"
 _TARGET = r"(?P<url><[^<>]*+>|(?:[^()\s]|\([^()\s]*+\))*+)(?: +(?:\"[^\"]*+\"|'[^']*+'))?"
@@ -27,6 +27,10 @@ class Fence(NamedTuple):
     end: int
     opener: str
     closer: str
+
+    @property
+    def margin(self) -> str:
+        return self.closer.rstrip("`~")
 
 
 def fences(lines: Sequence[str]) -> list[Fence | None]:
@@ -111,10 +115,10 @@ def plain(markdown: str) -> str:
     lines, result = markdown.split("\n"), []
     for number, (line, fence) in enumerate(zip(lines, fences(lines), strict=True)):
         if not fence and not TABLE_RULE.match(line):
+            line = line.replace("\\|", "|") if TABLE_ROW.match(line) else line
             result.append(plain_line(LINK.sub(spell_out, line)))
         elif fence and number != fence.start and line.rstrip() != fence.closer:
-            margin = len(fence.closer.rstrip("`~"))
-            result.append(f"    {line[margin:]}".rstrip())
+            result.append(f"    {line[len(fence.margin) :]}".rstrip())
     return "\n".join(result)
 
 

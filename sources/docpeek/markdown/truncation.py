@@ -7,6 +7,10 @@ from typing import NamedTuple
 from docpeek.markdown import syntax
 from docpeek.text import shorten
 
+_BRIEF = 5  # lines
+# A label, a table's head or a short lead-in is no place to stop.
+_LEADS_ON = re.compile(r"[> ]*(\*\*[^*]+\*\*|\|[-| ]+\||[^.]{0,40}:)")
+
 
 class Cut(NamedTuple):
     text: str
@@ -67,32 +71,40 @@ def _end_within(
 
 
 def preview(lines: Sequence[str], lines_max: int, width: int, characters_max: int | None) -> Cut:
-    """The first lines, made short: no link targets, no long lines and, in a few, no blank ones."""
+    """The first lines, made short: no link targets, and no long lines.
+
+    A brief preview spends no line on a blank or a fence, and ends with its section.
+    """
+    is_brief = lines_max <= _BRIEF
     kept: list[str] = []
-    numbers: list[int] = []
-    whole: list[bool] = []
-    room = characters_max or width * lines_max
+    ends: list[int] = []  # for each kept line, how many of the lines are shown whole up to it
+    room, is_whole = characters_max or width * lines_max, True
     for number, (line, fence) in enumerate(zip(lines, syntax.fences(lines), strict=True)):
+        is_marker = bool(fence and (number == fence.start or line.rstrip() == fence.closer))
+        text = line if fence else syntax.unlink(line)
         if len(kept) > lines_max or room < min(40, width):
             break
-        line = line if fence else syntax.unlink(line)
-        if lines_max <= 10 and syntax.is_blank(line):
+        if is_brief and kept and not fence and syntax.HEADING.match(line):
+            break
+        if is_brief and (is_marker or syntax.is_blank(text)):
             continue
-        is_fence = fence and number in (fence.start, fence.end - 1)
-        short = line if is_fence and len(line) < 100 else _shorten(line, min(width, room), fence)
+        short = text if is_marker and len(text) < 100 else _shorten(text, min(width, room), fence)
         room -= len(short)
-        kept.append(short)
-        numbers.append(number)
-        whole.append(short == line)
-    text, count = cut(kept, 0, lines_max)
-    if len(shown := text.split("\n")) > lines_max or (len(shown) == 2 and syntax.fences(shown)[0]):
-        # There is no room for a code block, so its first line stands alone.
-        code = "".join(kept[1:2]).strip("> ")
-        return Cut(syntax.code_span(code) if code and lines_max else "", 0)
-    shortened = [
-        number for number, is_whole in zip(numbers, whole[:count], strict=False) if not is_whole
-    ]
-    return Cut(text, shortened[0] if shortened else numbers[count - 1] + 1 if count else 0)
+        is_whole = is_whole and short == text
+        kept.append(
+            syntax.code_span(short[len(fence.margin) :].strip()) if is_brief and fence else short
+        )
+        ends.append(number + 1 if is_whole else 0)
+    count = min(lines_max, len(kept))
+    while is_brief and count > 1 and ends[count - 1] < len(lines):
+        if not (
+            _LEADS_ON.fullmatch(kept[count - 1])
+            or syntax.TABLE_RULE.match("".join(kept[count : count + 1]))
+        ):
+            break
+        count -= 1
+    text, count = cut(kept, 0, count, is_markdown=not is_brief)
+    return Cut(text, ends[count - 1] if count else 0)
 
 
 def _shorten(line: str, most: int, fence: syntax.Fence | None) -> str:

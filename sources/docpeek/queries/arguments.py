@@ -6,10 +6,14 @@ from docpeek import limits
 from docpeek.errors import InvalidRequest
 from docpeek.text import one_line
 
+_NUMBER_MAX = 10**9
+
 
 def check_number(name: str, value: int | None, least: int) -> None:
-    if value is not None and (type(value) is not int or value < least):
-        raise InvalidRequest(f"{name} must be a whole number, {least} or more; it was {value!r}.")
+    if value is not None and (type(value) is not int or not least <= value <= _NUMBER_MAX):
+        raise InvalidRequest(
+            f"{name} must be a whole number, from {least} to {_NUMBER_MAX:,}; it was {value!r}."
+        )
 
 
 def checked_term(term: str) -> str:

@@ -23,10 +23,10 @@ MARK = "?asset="
 
 def _files(root: str, lines: Sequence[str]) -> list[str]:
     found = []
-    for line in syntax.prose(lines):
-        for _, url in syntax.links(line) if root in line else ():
-            is_file = not is_page_link(url) or "/_downloads/" in url
-            if is_file or re.search(rf"!\[[^\]]*\]\({re.escape(url)}\)", line):
+    for line in (line for line in syntax.prose(lines) if root in line):
+        images = set(re.findall(r"!\[[^\[\]]*\]\(([^()]*)\)", line))
+        for _, url in syntax.links(line):
+            if url in images or not is_page_link(url) or "/_downloads/" in url:
                 found.append(urls.relative(root, url.partition("#")[0]))
     return [path for path in dict.fromkeys(found) if path and not urls.is_hidden(path)]
 

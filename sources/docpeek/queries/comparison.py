@@ -4,10 +4,11 @@ import difflib
 from collections import Counter
 
 from docpeek.catalogue_results import ComparisonResult, Difference, Move
-from docpeek.errors import ContentNotFound, DocpeekError, Problem
+from docpeek.errors import ContentNotFound, DocpeekError, InvalidRequest, Problem
 from docpeek.fetching import urls
 from docpeek.markdown import syntax
 from docpeek.queries.arguments import check_number, checked_term
+from docpeek.queries.filters import advice_on
 from docpeek.queries.inventory import inventory_object
 from docpeek.queries.lookup import at_entry
 from docpeek.queries.targets import site_info
@@ -60,6 +61,11 @@ def compare(
         message = f"Both locations lead to {after.root}, so no difference can show."
         session.warn(Problem("same-site", message, after.root))
     had, has = _objects(before, wanted), _objects(after, wanted)
+    if session.has_gaps:  # half a list would show as objects removed or added
+        reasons = " ".join(warning.message for warning in session.warnings)
+        raise DocpeekError(f"The two cannot be compared. {reasons}", code=session.warnings[0].code)
+    if not (had or has):
+        raise InvalidRequest(advice_on(wanted, [after], "Neither site lists any names."))
     removed = [entry for name, entry in had.items() if name not in has]
     added = [entry for name, entry in has.items() if name not in had]
     moves = _renamed(removed, added)

@@ -111,10 +111,16 @@ def _browse(
         )
         for hit in hits[:results_max]
     )
+    is_refused = "refused" in (warning.code for warning in session.warnings)
     for opened, findings in answers:
-        if not previews and findings.is_complete:
+        if not previews and findings.is_complete and not is_refused:
             nearest = [entry.name for entry in nearest_names(opened.site, term)]
-            advice = advice_on(wanted, [opened.site], "Try other words.")
+            wider = (
+                ", or read the whole site with docpeek index"
+                if findings.coverage == "partial"
+                else ""
+            )
+            advice = advice_on(wanted, [opened.site], f"Try other words{wider}.")
             session.warn(no_matches(term, opened.site.root, nearest, advice))
     sites = tuple(site_info(opened, findings.coverage) for opened, findings in answers)
     shown = PROJECT if location == PROJECT else sites[0].location

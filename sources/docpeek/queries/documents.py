@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from docpeek import ids
+from docpeek.errors import Problem
 from docpeek.markdown import syntax, truncation
 from docpeek.queries.assets import assets_of
 from docpeek.results import ContentDocument, OutlineItem
@@ -33,11 +34,16 @@ def preview(hit: Hit, lines_max: int | None, characters_max: int | None) -> Cont
     total = min(filter(None, (total, characters_max)), default=None)
     shown = hit.question and passages.passage(own, hit.question, total or _LINE_WIDTH)
     if not shown:
-        shown = lines[passages.summary(lines, unit.signature) :]
+        is_bare = unit.signature and unit.body >= unit.end  # the signature is all there is
+        shown = [] if is_bare else lines[passages.summary(lines, unit.signature) :]
     count = _PREVIEW_LINES if lines_max is None else lines_max
     text, end = truncation.preview(shown, count, _LINE_WIDTH, total)
-    document = _document(hit, text, len(lines), truncated=end < len(lines) or shown != lines)
-    signature = shorten(one_line(unit.signature), _SIGNATURE_WIDTH if total else _LINE_WIDTH)
+    document = _document(
+        hit, text, len(lines), truncated=bool(shown) and (end < len(lines) or shown != lines)
+    )
+    signature = shorten(
+        _first_signature(unit.signature), _SIGNATURE_WIDTH if total else _LINE_WIDTH
+    )
     deprecated = document.deprecated and shorten(document.deprecated, _SIGNATURE_WIDTH)
     title = document.title and _telling_title(hit, document.title)
     title = None if title == document.name else title
@@ -54,7 +60,14 @@ def extract(
     text, end = truncation.cut(lines, offset, lines_max, characters_max)
     is_cut = end < len(lines)
     inside = [hit.sheet.entries[position] for position in pages.children(page, unit) if is_cut]
-    outline = [*inside, *_members_beside(hit)][:_OUTLINE_MAX]
+    outline = [*inside, *_members_beside(hit)] if not offset else []
+    if (characters_max or lines_max is not None) and len(outline) > _OUTLINE_MAX:
+        message = (
+            f"The outline has the first {_OUTLINE_MAX} of {len(outline)} parts. "
+            f"Search the inventory for {hit.entry.name!r} to list the rest."
+        )
+        hit.site.session.warn(Problem("outline-cut", message, hit.site.root))
+        del outline[_OUTLINE_MAX:]
     return dataclasses.replace(
         _document(hit, text, len(lines), truncated=is_cut or offset > 0),
         next_offset=end if is_cut else None,
@@ -64,6 +77,13 @@ def extract(
         ),
         assets=assets_of(hit.site.root, hit.sheet.path, lines[offset:end]),
     )
+
+
+def _first_signature(signature: str) -> str:
+    """One overload, or the head of a long declaration, on one line."""
+    first, *rest = signature.split("\n")
+    is_whole = first.count("(") == first.count(")") > 0 or first.endswith("{")
+    return f"{first} …" if rest and is_whole else one_line(signature)
 
 
 def _members_beside(hit: Hit) -> list[Listing]:
@@ -117,6 +137,6 @@ def _deprecation(lines: Sequence[str]) -> str | None:
     for line in syntax.prose(lines):
         if "Deprecated" in line[:16] and re.match(_DEPRECATED, line):
             note = syntax.plain_line(line)
-            if not re.search(_ABOUT_A_PART, note):
+            if not re.search(_ABOUT_A_PART, note[:500]):
                 return note
     return None

@@ -6,11 +6,12 @@ from typing import Literal, get_args
 
 from docpeek import ids, limits
 from docpeek.catalogue_results import InventoryObject, InventoryQueryResult, NameCheck
-from docpeek.errors import InvalidRequest
+from docpeek.errors import DocpeekError, InvalidRequest, Problem
 from docpeek.queries.arguments import as_list, check_number, checked_term
 from docpeek.queries.filters import advice_on
 from docpeek.queries.targets import locations_of, no_matches, on_each_site, site_info
 from docpeek.search import matching
+from docpeek.search.finder import PAGES_MAX
 from docpeek.search.identifiers import squash, undecorated
 from docpeek.search.matching import Filter, Match
 from docpeek.session import Session
@@ -64,12 +65,18 @@ def query_inventory(
         ]
 
     existing = {match.entry.name for _, match in found}
+    # Absence proves nothing if a source failed, or if a site lists only its titles.
+    has_gaps = session.has_gaps
+    verdict = None if has_gaps or not all(site.names.has_inventory for site in sites) else False
     checks = [
-        NameCheck(n, n in existing, () if n in existing else nearest(n))
-        for n in terms
+        NameCheck(name, True) if name in existing else NameCheck(name, verdict, nearest(name))
+        for name in terms
         if match_mode == "exact"
     ]
-    if not found:
+    if not (found and all(check.exists for check in checks)):
+        for site in sites:
+            _warn_if_incomplete(site)
+    if not (found or checks or has_gaps):
         offers = nearest(text) if match_mode == "similar" and text else ()
         session.warn(
             no_matches(text, shown, offers, advice_on(wanted, sites, "Try a search of the text."))
@@ -120,7 +127,7 @@ def _selector(terms: list[str], mode: str) -> Callable[[Site, Filter], list[Matc
                 for e in site.names.named(name) or filter(None, [site.owner(name)])
             ]
         else:
-            entries = list(site.names)
+            entries = _everything(site)
         if mode == "pattern":
             matches = start_pass()
             entries = [entry for entry in entries if matches(entry.name)]
@@ -129,11 +136,46 @@ def _selector(terms: list[str], mode: str) -> Callable[[Site, Filter], list[Matc
     return select
 
 
+def _everything(site: Site) -> list[Listing]:
+    """The catalogue. If it leaves names to the pages and those are few, their names too."""
+    listed = list(site.names)
+    is_thin = site.names.members or not any(entry.anchor for entry in listed)
+    if not is_thin or len(site.names.pages) > PAGES_MAX:
+        return listed
+    found = {entry.object: entry for entry in listed}
+    for sheet in site.sheets(site.names.pages):
+        if isinstance(sheet, DocpeekError):
+            site.session.warn(sheet.problem)
+            continue
+        for entry in sheet.entries[1:]:
+            if entry.domain or not site.names.members:
+                found.setdefault(entry.object, entry)
+    return list(found.values())
+
+
+def _warn_if_incomplete(site: Site) -> None:
+    """Absence from the list proves nothing where the site does not list all its names."""
+    if site.names.members and not site.index:
+        fact = "does not list the members of its types. Write Type::member, or run docpeek index"
+    elif site.root.startswith("installed:"):
+        fact = "is read from source, so names that are compiled or made at run time are missing"
+    elif not site.names.has_inventory:
+        fact = "lists only titles, so a name may exist all the same. Search its text"
+    else:
+        return
+    site.session.warn(Problem("incomplete-inventory", f"{site.root} {fact}.", site.root))
+
+
 def _similar(site: Site, term: str, wanted: Filter) -> list[Match]:
     """What the term names, then names that contain its words, then what a typo would explain."""
     matches = matching.match_names(site, term, wanted)
     words = [squash(word) for word in undecorated(term).split()]
-    for entry in site.names:
+    members = site.members(matches[0].entry.name) if matches and not site.index else []
+    for entry in [
+        *_everything(site),
+        *members,
+        *(matching.members_for(site, term) if site.names.members else ()),
+    ]:
         text = squash(f"{entry.name} {entry.title}")
         if all(word in text for word in words) and wanted.admits(entry.role, entry.domain):
             share = sum(map(len, words)) / len(text)

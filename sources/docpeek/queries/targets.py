@@ -41,9 +41,11 @@ def on_each_site(
 
     outcomes = session.each(visit, locations, workers=len(locations))
     answers = {o[0].site.root: o for o in outcomes if not isinstance(o, DocpeekError)}
-    for failure in (outcome for outcome in outcomes if isinstance(outcome, DocpeekError)):
-        if not answers:
-            raise failure
+    failures = [outcome for outcome in outcomes if isinstance(outcome, DocpeekError)]
+    if not answers:
+        failures[0].args = ("\n".join(map(str, failures)),)
+        raise failures[0]
+    for failure in failures:
         session.warn(failure.problem)
     return list(answers.values())
 
@@ -61,7 +63,6 @@ def site_info(opened: Opened, coverage: str | None = None) -> SiteInfo:
 
 
 def no_matches(term: str, location: str, nearest: Sequence[str], advice: str) -> Problem:
+    about = f" for {term!r}" if term else ""
     offer = f" Nearest names: {', '.join(nearest)}." if nearest else ""
-    return Problem(
-        "no-matches", f"No matches for {term!r} in {location}.{offer} {advice}", location
-    )
+    return Problem("no-matches", f"No matches{about} in {location}.{offer} {advice}", location)

@@ -32,22 +32,23 @@ def headline(document: ContentDocument, style: Style) -> str:
     return style.code(document.name)
 
 
-def states(document: ContentDocument) -> list[str]:
-    added = [f"added in {document.added_in}"] if document.added_in else []
-    return [*added, *(["deprecated"] if document.deprecated else [])]
+def facts(document: ContentDocument) -> list[str]:
+    size = f"{document.lines_total} line{'s' * (document.lines_total != 1)}"
+    added = document.added_in and f"added in {document.added_in}"
+    return list(filter(None, [document.role, size, added, document.deprecated and "deprecated"]))
 
 
 def own_signature(document: ContentDocument) -> str:
     """The signature, unless the content or the name shows it already."""
     signature = document.signature or ""
     is_shown = f"\n{signature}\n```" in document.content[: len(signature) + 300]
+    is_shown = is_shown or document.content.replace("`", "") == signature
     return "" if is_shown or signature == document.name else signature
 
 
 def _framed(document: ContentDocument, number: int, style: Style) -> str:
     """`number` is a preview's place in the ranking; an extract has none."""
-    size = f"{document.lines_total} line{'s' * (document.lines_total != 1)}"
-    title = f"{headline(document, style)} ({', '.join([document.role, size, *states(document)])})"
+    title = f"{headline(document, style)} ({', '.join(facts(document))})"
     fields = [("Content ID", document.content_id)]
     if style.verbosity != "compact":
         fields.insert(0, ("URL", document.url))

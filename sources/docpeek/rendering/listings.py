@@ -1,5 +1,6 @@
 """The framing of inventories, comparisons and the other short answers."""
 
+import re
 from collections.abc import Sequence
 
 from docpeek.catalogue_results import (
@@ -64,6 +65,12 @@ def _counted(title: str, shown: int, total: int) -> str:
 
 def _check(check: NameCheck, style: Style) -> str:
     verdict = "exists" if check.exists else style.strong("does not exist")
+    if check.exists is None:
+        verdict = style.strong("is not listed, but may exist")
+    elif check.name in check.nearest:
+        verdict = style.strong("does not pass the filter")
+    elif any(re.search(rf"[.:]{re.escape(check.name)}$", name) for name in check.nearest):
+        verdict = style.strong("is not a full name")
     nearest = f" Nearest: {', '.join(map(style.code, check.nearest))}." if check.nearest else ""
     return f"{style.code(check.name)} {verdict}.{nearest}"
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from packaging.markers import Marker
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from docpeek.errors import InvalidRequest, SettingsError
-from docpeek.resolving.environment import project_folders
+from docpeek.resolving.environment import find_environment, project_folders, python_version
 from docpeek.resolving.versions import version_order
 from docpeek.settings.reading import is_file, read_text, read_toml
 
@@ -32,15 +33,55 @@ class Pin(NamedTuple):
 def pinned_package(name: str, project: Path) -> Pin | None:
     name = canonicalize_name(name)
     for folder in project_folders(project):
-        for path in _files(folder, _LOCKS):
-            if versions := _locked(name, _packages(path)):
-                return Pin(max(versions, key=version_order), path)
-        for path in _files(folder, _REQUIREMENTS):
-            for requirement in _requirements(path):
-                pins = [s.version for s in requirement.specifier if s.operator in ("==", "===")]
-                if pins and canonicalize_name(requirement.name) == name:
-                    return Pin(pins[0].removesuffix(".*"), path)
+        for path in _files(folder, _LOCKS + _REQUIREMENTS):
+            with _shape_of(path):
+                pins = list(_pins(name, path))
+                # A file may pin one version for each Python or platform.
+                fitting = [version for version, markers in pins if _applies(markers, project)]
+            if pins:
+                return Pin(
+                    max(fitting or (version for version, _ in pins), key=version_order), path
+                )
     return None
+
+
+def _pins(name: str, path: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each pinned version, with the markers under any of which it holds."""
+    if path.suffix != ".txt":
+        for package in _packages(path):
+            markers = package.get("resolution-markers") or [
+                package.get("marker") or package.get("markers")
+            ]
+            yield from (
+                (v, [m for m in markers if isinstance(m, str)]) for v in _locked(name, [package])
+            )
+        return
+    for requirement in _requirements(path, set()):
+        for clause in requirement.specifier if canonicalize_name(requirement.name) == name else ():
+            if clause.operator in ("==", "==="):
+                yield (
+                    clause.version.removesuffix(".*"),
+                    [str(requirement.marker)] * bool(requirement.marker),
+                )
+
+
+def _applies(markers: list[str], project: Path) -> bool:
+    if not markers:
+        return True
+    environment = find_environment(project)
+    python = environment and python_version(environment)
+    facts = (
+        {"python_full_version": python, "python_version": ".".join(python.split(".")[:2])}
+        if python
+        else {}
+    )
+    with contextlib.suppress(ValueError, KeyError):  # a marker that only its installer understands
+        return any(Marker(marker).evaluate(facts) for marker in markers)
+    return True
+
+
+def has_python_dependencies(project: Path) -> bool:
+    return any(map(_python_dependencies, project_folders(project)))
 
 
 def pinned_crate(name: str, project: Path) -> Pin | None:
@@ -85,8 +126,9 @@ def _python_dependencies(folder: Path) -> list[str]:
         ]
     if not (declared or poetry):  # the .in file, where there is one, has only the direct ones
         files = _files(folder, ("requirements.in", "requirements.txt"))
-        declared = list(_requirements(files[0])) if files else []
-    return [canonicalize_name(name) for name in [*(r.name for r in declared), *poetry]]
+        declared = list(_requirements(files[0], set())) if files else []
+    needed = [r.name for r in declared if _applies([str(r.marker)] * bool(r.marker), folder)]
+    return [canonicalize_name(name) for name in [*needed, *poetry]]
 
 
 def _crate_dependencies(path: Path) -> list[str]:
@@ -119,27 +161,20 @@ def _locked(name: str, packages: list[dict[str, Any]]) -> list[str]:
     ]
 
 
-def _requirements(path: Path, depth: int = 0) -> Iterator[Requirement]:
+def _requirements(path: Path, seen: set[Path]) -> Iterator[Requirement]:
+    seen.add(path.resolve())
     for line in read_text(path).replace("\\\n", " ").split("\n"):
         line = re.split(r"(?:^|\s)#|\s--hash", line.replace("\xa0", " "))[0].strip()
-        if included := re.fullmatch(r"(?:-r|--requirement)[ =]*(\S+)", line):
-            if depth < 5 and is_file(path.parent / included[1]):
-                yield from _requirements(path.parent / included[1], depth + 1)
-        else:
+        if not (included := re.fullmatch(r"(?:-r|--requirement)[ =]*(\S+)", line)):
             yield from _parsed([line])
+        elif is_file(other := path.parent / included[1]) and other.resolve() not in seen:
+            yield from _requirements(other, seen)
 
 
 def _parsed(lines: list[str]) -> Iterator[Requirement]:
-    """The requirements that apply on this machine. Options, paths and URLs name no version."""
     for line in lines:
-        with contextlib.suppress(InvalidRequirement):
-            requirement = Requirement(line)
-            if (
-                not requirement.marker
-                or "python" in str(requirement.marker)
-                or requirement.marker.evaluate()
-            ):
-                yield requirement
+        with contextlib.suppress(InvalidRequirement):  # options, paths and URLs name no package
+            yield Requirement(line)
 
 
 @contextlib.contextmanager

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
 from typing import NamedTuple
@@ -74,21 +74,38 @@ def _describe(distribution: Distribution) -> Installed:
     links = [(label.strip(), url.strip()) for label, _, url in parts]
     links += [("Homepage", url) for url in metadata.get_all("Home-page", [])]
     home = Path(str(distribution.locate_file("")))
-    files = [
+    files = dict.fromkeys(
         line.partition(",")[0] for line in (distribution.read_text("RECORD") or "").splitlines()
-    ]
+    )
     # An editable install leaves only a .pth file, which names the folder of the source.
     pointers = [home / file for file in files if file.endswith(".pth") and is_file(home / file)]
     lines = [line.strip() for pointer in pointers for line in read_text(pointer).split("\n")]
     sources = [home / line for line in lines if line and os.path.isdir(home / line)]
-    modules = (distribution.read_text("top_level.txt") or "").split() or [
-        *(re.split(r"[/.]", file)[0] for file in files if file.endswith((".py", ".pyi"))),
+    modules = [
+        *(
+            _top_module(file, files)
+            for file in files
+            if file.endswith((".py", ".pyi")) and not file.startswith("__editable__")
+        ),
         *(init.parent.name for source in sources for init in sorted(source.glob("*/__init__.py"))),
     ]
+    modules = modules or (distribution.read_text("top_level.txt") or "").split()
     public = [
         m
         for m in dict.fromkeys(modules)
-        if m.isidentifier() and not m.startswith("__") and m != "tests"
+        if m.replace(".", "").isidentifier()
+        and m[0] != "."
+        and not m.startswith("__")
+        and m != "tests"
     ]
     version = "".join(metadata.get_all("Version", [""]))
     return Installed(name, version, links, [str(home), *map(str, sources)], public)
+
+
+def _top_module(file: str, files: Container[str]) -> str:
+    """The outermost package that is this distribution's own: others may share a namespace."""
+    parts = file.rpartition(".")[0].split("/")
+    owned = (
+        end for end in range(1, len(parts)) if "/".join([*parts[:end], "__init__.py"]) in files
+    )
+    return ".".join(parts[: next(owned, len(parts))]).removesuffix(".__init__")

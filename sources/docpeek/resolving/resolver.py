@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -45,30 +46,15 @@ def open_name(location: str, session: Session, processor: str | None, steps: lis
         steps.append(f"Installed: {installed.name} {installed.version} in {venv}")
         return _open_installed(installed, Wanted(installed.version), session)._replace(place=place)
 
-    wanted = Wanted(asked, is_series=True)
-    crate = dependencies.pinned_crate(name, session.project) if may_look else None
-    if asked:
-        steps.append(f"Version: {asked}, as asked")
-    else:
-        if kind == "crate":
-            pin = crate
-        elif venv and (
-            version := installed.version
-            if installed
-            else name == "python" and environment.python_version(venv)
-        ):
-            pin = dependencies.Pin(version, venv)
-        else:
-            pin = (
-                dependencies.pinned_package(name, session.project) if may_look else None
-            ) or crate
-        steps.append(
-            f"Version: {pin.version}, from {pin.source}"
-            if pin
-            else "Version: the project pins none"
-        )
-        wanted = Wanted(pin.version if pin else "")
-        kind = "crate" if pin and pin is crate else kind
+    pin = None if asked or not may_look else _pin(kind, name, installed, venv, session.project)
+    wanted = Wanted(pin.version if pin else asked, is_series=not pin)
+    kind = "crate" if pin and pin.source.name == "Cargo.lock" else kind
+    origin = f"from {pin.source}" if pin else "as asked"
+    steps.append(
+        f"Version: {wanted.version}, {origin}"
+        if wanted.version
+        else "Version: the project pins none"
+    )
 
     failure = None
     for lead in _leads(kind, name, wanted, installed, session, steps):
@@ -83,6 +69,23 @@ def open_name(location: str, session: Session, processor: str | None, steps: lis
     raise _unresolved(name, failure, session, steps)
 
 
+def _pin(
+    kind: str, name: str, installed: Installed | None, venv: Path | None, project: Path
+) -> dependencies.Pin | None:
+    """The version that the project uses."""
+    if kind == "crate":
+        return dependencies.pinned_crate(name, project)
+    if venv and installed:
+        return dependencies.Pin(installed.version, venv)
+    if venv and name == "python" and (version := environment.python_version(venv)):
+        return dependencies.Pin(version, venv)
+    pin = dependencies.pinned_package(name, project)
+    # Crates and Python packages share names: a bare one is a crate only where there is no Python.
+    if pin or venv or dependencies.has_python_dependencies(project):
+        return pin
+    return dependencies.pinned_crate(name, project)
+
+
 def _leads(
     kind: str,
     name: str,
@@ -92,7 +95,9 @@ def _leads(
     steps: list[str],
 ) -> Iterable[Lead]:
     aliases = {canonicalize_name(key): source for key, source in session.settings.sources.items()}
-    if source := aliases.get(canonicalize_name(name)):
+    if source := aliases.get(canonicalize_name(f"{kind}:{name}")) or aliases.get(
+        canonicalize_name(name)
+    ):
         steps.append(f"Aliases: {urls.public(source.location)} ({source.origin})")
         return [Lead(source.location, source.inventory, source.folder)]
     steps.append("Aliases: none has that name")
@@ -145,12 +150,19 @@ def _open_lead(
             except DocpeekError as error:
                 if isinstance(error, SiteUnavailable) and error.code not in ("refused", "offline"):
                     raise
-            steps.append(f"Site: nothing at {url}")
+                steps.append(f"Site: {error}")
+                session.warn(Problem("other-version", f"A closer version may exist. {error}", url))
+            else:
+                steps.append(f"Site: nothing at {url}")
     return default or open_at(address.url)
 
 
 def _match(opened: Opened, wanted: Wanted) -> tuple[str, str]:
     found = versions.found_version(opened.site.version, opened.site.root)
+    if wanted.version.isalpha() and wanted.version in opened.site.root.split(
+        "/"
+    ):  # such as "stable"
+        return found, "exact"
     return found, versions.version_match(wanted.version, found, is_series=wanted.is_series)
 
 
@@ -208,10 +220,9 @@ def _unresolved(
     tried = "".join(f"\n- {step}" for step in steps)
     is_folder = session.scope.policy.paths and (session.project / name).exists()
     advice = f"If you meant the folder, write ./{name}. Otherwise name" if is_folder else "Name"
-    message = (
-        f"No documentation could be opened for {name!r}. What was tried:{tried}\n"
-        f"{advice} its site with: docpeek source add {name} URL"
-    )
+    message = f"No documentation could be opened for {name!r}. What was tried:{tried}"
+    if not (failure and failure.code == "offline"):
+        message += f"\n{advice} its site with: docpeek source add {name} URL"
     if failure and failure.code not in ("not-found", "not-documentation"):
         failure.args = (message,)  # a known site that is down is not an unknown name
         return failure

@@ -59,7 +59,9 @@ def version_match(wanted: str, found: str, *, is_series: bool) -> str:
     if not found:
         return "unknown"
     wanted, found = wanted.removeprefix("v"), found.removeprefix("v")
-    is_within = is_series and f"{found}.".startswith(f"{wanted}.")
+    is_within = (
+        is_series and found.startswith(f"{wanted}.") and not version_order(found).is_prerelease
+    )
     # A site that says "4.2" documents the series, and so is not known to be 4.2.0 exactly.
     is_equal = version_order(wanted) == version_order(found) != Version("0") and len(found) >= len(
         wanted

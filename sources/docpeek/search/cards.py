@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from docpeek.markdown import syntax
 from docpeek.search.identifiers import key_of, segments, undecorated
-from docpeek.search.words import analyse
+from docpeek.search.words import analyse, stem
 from docpeek.sites import pages
 from docpeek.sites.names import Listing
 from docpeek.sites.pages import Page, Unit
@@ -44,6 +44,23 @@ class Card(NamedTuple):
     demoted: str = ""  # why it is seldom wanted: a key of `tuning.DEMOTED`
     cited: str = ""  # the words around the links that point at it
     citations: int = 0
+
+
+class CardVocabulary:
+    """The words of some pages, for a site that publishes none."""
+
+    def __init__(self, pages: Sequence[Sequence[Card]]) -> None:
+        self._texts = ["".join(card.title + card.body for card in cards) for cards in pages]
+        self.page_count = len(pages)
+
+    def pages_with(self, word: str) -> int:
+        needle = f" {stem(word)} "
+        return sum(needle in text for text in self._texts)
+
+    def spellings(self, word: str) -> list[str]:
+        return sorted(
+            {other for text in self._texts for other in text.split() if other[0] == word[0]}
+        )
 
 
 def make_cards(page: Page, path: str, entries: Sequence[Listing]) -> list[Card]:
@@ -131,9 +148,10 @@ def _is_object(unit: Unit) -> bool:
 
 
 def _demotion(entry: Listing, text: list[str], markdown: list[str]) -> str:
+    is_object = entry.domain and not entry.is_heading
     if entry.domain and re.search(r"(^|\.)_[^_]", entry.name):
         return "private"
     if any("Deprecated" in line and re.match(_DEPRECATED, line) for line in text[:3]):
         return "deprecated"
-    bare_links = sum(line.endswith(")") and line.lstrip().startswith("- [") for line in markdown)
-    return "links" if bare_links > 0.6 * len(markdown) > 0 else ""
+    linked = sum(len(label) for line in markdown[:40] for label in syntax.split_links(line)[1::3])
+    return "links" if not is_object and linked > 0.55 * sum(map(len, text[:40])) else ""

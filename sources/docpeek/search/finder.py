@@ -10,12 +10,13 @@ from docpeek.fetching import hosts, urls
 from docpeek.fetching.download import is_page_link
 from docpeek.markdown import syntax
 from docpeek.search import matching
-from docpeek.search.cards import Card
+from docpeek.search.cards import Card, CardVocabulary
 from docpeek.search.identifiers import key_of, looks_like_code, segments
 from docpeek.search.links import cite
 from docpeek.search.matching import Filter, Match
 from docpeek.search.question import Question, Vocabulary, parse_question
 from docpeek.search.ranking import Scored, rank
+from docpeek.search.wordmap import WordMap
 from docpeek.search.words import analyse
 from docpeek.sites import pages
 from docpeek.sites.names import Listing
@@ -55,7 +56,11 @@ def find(site: Site, term: str, wanted: Filter, most: int) -> Findings:
         raise search.failures[0]
     site.session.warn_of_each_kind([failure.problem for failure in search.failures])
     coverage = "partial" if search.failures else search.coverage
-    return Findings(hits, coverage, not search.failures)
+    gap = site.index and site.index.facts["gap"]
+    if gap:
+        message = f"The index of {site.root} lacks some pages. {gap} Run docpeek index again."
+        site.session.warn(Problem("partial-index", message, site.root))
+    return Findings(hits, coverage, not (search.failures or gap))
 
 
 class _Search:
@@ -73,7 +78,16 @@ class _Search:
         named = self._leading(matches)
         self._read([match.entry.path for match in named])
         question = parse_question(self.term, vocabulary)
-        ranked = self._rank(question, vocabulary)
+        if vocabulary and not self.site.index:
+            words = self.site.word_map()
+            self._choose_pages(question, words)
+            if words.coverage == "partial":  # the pages know more words than the site's titles do
+                question = parse_question(
+                    self.term, CardVocabulary([s.cards for s in self.sheets.values()])
+                )
+        ranked = self._rank(question)
+        if not named and any(not scored.is_noise for scored in ranked):
+            self._warn_of_unknown_words(question)
         yield from sorted(self._named_hits(named, ranked), key=lambda hit: -hit.score)
         # Beside a name, other results are its relatives, and their summaries say the most.
         asked = None if named and " " not in self.term else question
@@ -89,7 +103,7 @@ class _Search:
         matches = matching.match_names(site, term, self.wanted)
         best = matches[0].closeness if matches else 0.0
         is_code = looks_like_code(term)
-        if is_code and best < 0.75:
+        if is_code and best < 0.78:
             typos = matching.match_typos(site, term, self.wanted)
             matches = sorted(matches + typos, key=lambda match: -match.closeness)
         if site.index:
@@ -114,13 +128,17 @@ class _Search:
             self.site.session.warn(Problem("no-exact-match", message, self.site.root))
         return close
 
-    def _rank(self, question: Question, vocabulary: Vocabulary | None) -> list[Scored]:
+    def _warn_of_unknown_words(self, question: Question) -> None:
+        unknown = ", ".join(word.spellings[0] for word in question.words if not word.is_known)
+        if unknown and self.coverage != "partial":
+            message = f"These words are not in the index of {self.site.root}: {unknown}."
+            self.site.session.warn(Problem("unknown-words", message, self.site.root))
+
+    def _rank(self, question: Question) -> list[Scored]:
         if index := self.site.index:
             from docpeek.indexing.retrieval import search_index
 
             return search_index(index, question, self.wanted, self.site.session)
-        if vocabulary:
-            self._choose_pages(question)
         unique = {urls.page_key(sheet.path): sheet for sheet in self.sheets.values()}
         inbound: dict[str, list[tuple[str, str]]] = {key: [] for key in unique}
         for sheet in unique.values():
@@ -131,8 +149,8 @@ class _Search:
         ]
         return [s for s in rank(question, cards) if self.wanted.admits(s.card.role, s.card.domain)]
 
-    def _choose_pages(self, question: Question) -> None:
-        words, names = self.site.word_map(), self.site.names
+    def _choose_pages(self, question: Question, words: WordMap) -> None:
+        names = self.site.names
         self.coverage = words.coverage
         chosen = words.best_pages(question)
         if self.wanted != Filter() and self.wanted.role != "section":
@@ -141,6 +159,10 @@ class _Search:
         if not names.complete:
             self._read(chosen[: self._budget * 2 // 3] or [""])
             self._read(self._linked_pages(question))
+        elif names.members and len(words.pages) > self._budget:
+            # Any page may define the member, so the types that the front page presents get a turn.
+            self._read(["", *chosen[: self._budget // 2]])
+            self._read(self._presented_pages())
         if len(words.pages) <= self._budget and words.coverage == "partial":
             chosen += words.pages
         self._read(chosen)
@@ -159,6 +181,13 @@ class _Search:
                 if is_page_link(path) and (score or not question):
                     scores[path] = max(score, scores.get(path, 0))
         return sorted(scores, key=lambda path: -scores[path])
+
+    def _presented_pages(self) -> list[str]:
+        links = front.links if (front := self.sheets.get("")) else {}
+        return sorted(
+            (path for path in links if path == urls.page_key(path)),
+            key=lambda path: -len(links[path]),
+        )
 
     def _read(self, paths: Sequence[str]) -> None:
         new = {key: path for path in paths if (key := urls.page_key(path)) not in self._asked}
@@ -192,7 +221,11 @@ class _Search:
         # A page may define what no catalogue lists, such as a setting in a definition list.
         key = key_of(self.term)
         for _, card, _ in ranked:
-            if card.key == key and (closeness := matching.closeness(self.term, card.name)) > 0.9:
+            if (
+                card.key == key
+                and card.demoted != "links"
+                and (closeness := matching.closeness(self.term, card.name)) > 0.9
+            ):
                 closeness -= 0.07 if card.is_object or card.role == "term" else 0.16
                 if hit := self._hit(_NAMED + closeness + worth[card.path, card.start], card, None):
                     yield hit
@@ -210,7 +243,7 @@ class _Search:
 
 
 def _distinct(hits: Iterator[Hit]) -> Iterator[Hit]:
-    """Without repeats: one unit under two names, or one text on two pages."""
+    """Without repeats: one unit under two names, one text on two pages, or a heading over a hit."""
     seen: set[object] = set()
     for hit in hits:
         text = hit.sheet.page.lines[hit.unit.body : min(hit.unit.end, hit.unit.body + 12)]
@@ -219,6 +252,9 @@ def _distinct(hits: Iterator[Hit]) -> Iterator[Hit]:
         # Two classes may inherit one method, and whoever names it wants to see both.
         name = segments(hit.entry.name)[-2 if hit.score > _NAMED else -1 :]
         is_copy = len(words) > 80 and (*name, words) in seen and hit.score < _NAMED + 1
-        if not (place in seen or is_copy):
+        is_wrapper = (hit.sheet.path, hit.unit.end) in seen and not pages.body(
+            hit.sheet.page, hit.unit, own=True
+        )
+        if not (place in seen or is_copy or is_wrapper):
             yield hit
-        seen |= {place, (*name, words), (name[-1], words)}
+        seen |= {place, (hit.sheet.path, hit.unit.end), (*name, words), (name[-1], words)}

@@ -5,8 +5,11 @@ import unicodedata
 
 _SEPARATOR = re.compile(r"::|[.:#/]")
 # Decoration that people and headings put around a name: `f()`, "println!", "19.4. Memory".
-_DECORATED = re.compile(r"""[\s`'"@.]*(?:\d+(?:\.\d+)*\.\s+)?(.+?)\s*!?(?:\(.*\))?[\s`'"]*""", re.S)
-_DECORATION = re.compile(r"""[\s`'"@(!]|^\.""")
+_DECORATED = re.compile(
+    r"""[\s`'"@.$<{]*(?:\d+(?:\.\d+)*\.\s+)?(.+?)!?\s?(?:\(.*\))?[`'">}]*""", re.S
+)
+_DECORATION = re.compile(r"""[\s`'"@(!<$]|^\.""")
+_GENERICS = re.compile(r"(?<=\w)(?:::)?<[^<>]*>(?=::)")
 _ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 
 
@@ -25,7 +28,9 @@ def squash(text: str) -> str:
 
 
 def undecorated(name: str) -> str:
-    match = len(name) < 300 and _DECORATION.search(name) and _DECORATED.fullmatch(name)
+    if len(name) > 300 or not _DECORATION.search(name):
+        return name
+    match = _DECORATED.fullmatch(_GENERICS.sub("", name.strip()))
     return match[1] if match else name
 
 

@@ -91,12 +91,12 @@ def match_names(site: Site, term: str, wanted: Filter) -> list[Match]:
     keys = dict.fromkeys(map(key_of, [term, *(words[-1:] if len(words) < 4 else ())]))
     entries = [entry for key in keys for entry in site.names.with_key(key)]
     matches = [Match(entry_closeness(term, entry), entry) for entry in entries]
-    if site.names.members and not site.index and all(match.closeness < 0.91 for match in matches):
-        matches += [Match(entry_closeness(term, m), m) for m in _members(site, term)]
+    if site.names.members and not site.index and all(match.closeness < 1 for match in matches):
+        matches += [Match(entry_closeness(term, m), m) for m in members_for(site, term)]
     return _best_first(matches, wanted)
 
 
-def _members(site: Site, term: str) -> list[Listing]:
+def members_for(site: Site, term: str) -> list[Listing]:
     """The members of the types that the term's qualifier may mean."""
     *qualifiers, _ = [part for word in undecorated(term).split() for part in segments(word)] or [""]
     qualifier = "::".join(qualifiers)
@@ -118,8 +118,9 @@ def match_typos(site: Site, term: str, wanted: Filter, *, edits: int | None = No
 
     typed = segments(undecorated(term))[-1]
     key = squash(typed)
-    edits = edits or (0 if len(key) < 4 else 1 if len(key) < 8 else 2)
-    members = _members(site, term) if site.names.members and not site.index else []
+    least = 4 if typed == undecorated(term) else 3  # a qualifier leaves less room for chance
+    edits = edits or (0 if len(key) < least else 1 if len(key) < 8 else 2)
+    members = members_for(site, term) if site.names.members and not site.index else []
     keys = [*site.names.keys, *dict.fromkeys(key_of(member.name) for member in members)]
     matches = []
     for near, distance, _ in process.extract(

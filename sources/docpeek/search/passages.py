@@ -10,7 +10,8 @@ from docpeek.search.question import Question
 _LINES_MAX = 400
 _ASIDE = (
     r"(?i)[>*\s]*(source code|(new|added|changed) in version|stable "
-    r"since|bases|constructors?)\b|---$"
+    r"since|bases|constructors?|overrid(es|den in)|known "
+    r"(subclasses|implementations)|implements interfaces)\b|---$"
 )
 
 

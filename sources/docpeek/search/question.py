@@ -85,6 +85,7 @@ class Word(NamedTuple):
     spellings: tuple[str, ...]  # the word, then its synonyms
     weight: float
     rarity: float  # over the site's pages; 0 if that is not known
+    is_known: bool = True
 
     @property
     def stems(self) -> list[str]:
@@ -136,6 +137,7 @@ def _word(word: str, weight: float, others: list[str], vocabulary: Vocabulary | 
         (word, *alike),
         weight if common else weight * tuning.UNKNOWN,
         rarity(common, vocabulary.page_count),
+        bool(common) or not word.isalpha() or word in _FILLERS,
     )
 
 

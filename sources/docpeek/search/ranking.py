@@ -52,7 +52,10 @@ def rank(
             coverage = sum(weight for weight, _ in held)
             score = sum(weight * count / (count + tuning.SATURATION) for weight, count in held)
             score = score * coverage**tuning.COVERAGE + tuning.MEANING * near**tuning.MEANING_CURVE
-            is_answerable |= coverage >= _COVERAGE_MIN or near >= _LIKENESS_MIN
+            # One word in common is chance, unless it is most of the question.
+            is_answerable |= (
+                coverage >= _COVERAGE_MIN * (1 if len(held) > 1 else 1.9) or near >= _LIKENESS_MIN
+            )
             is_noise = coverage < _COVERAGE_MIN / 2 and near < _LIKENESS_MIN * 0.75
             first.append(Scored(score * _prior(card, excused), card, is_noise))
     first.sort(key=lambda scored: -scored.score)

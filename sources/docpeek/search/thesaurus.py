@@ -93,6 +93,7 @@ temporary temp tmp
 unique distinct
 variable var
 whitespace space
+whole entire everything
 """
 
 

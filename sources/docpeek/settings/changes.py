@@ -4,11 +4,13 @@ import os
 import re
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
 from docpeek.errors import InvalidRequest
 from docpeek.fetching import urls
 from docpeek.settings import flags
 from docpeek.settings.editing import store
-from docpeek.settings.reading import PROJECT_FILE, global_file, project_file
+from docpeek.settings.reading import PROJECT_FILE, global_file, project_file, read_toml
 from docpeek.sites.locations import NAME, is_path, is_url
 
 
@@ -22,19 +24,26 @@ def set_flag(path: Path, name: str, value: str) -> None:
 
 
 def add_source(path: Path, name: str, location: str, inventory: str | None) -> None:
-    if not re.fullmatch(NAME, name):
+    if not re.fullmatch(f"(crate:)?{NAME}", name):
         raise InvalidRequest(f"{name!r} cannot be a name. Use letters, digits, dots and hyphens.")
     fields = {"location": _storable(location, path)}
     if inventory:
         fields["inventory"] = _storable(inventory, path)
-    store(path, "sources", name, fields)
+    store(path, "sources", _as_stored(path, name), fields)
 
 
 def remove_source(path: Path, name: str) -> None:
-    if not store(path, "sources", name, None):
+    if not store(path, "sources", _as_stored(path, name), None):
         raise InvalidRequest(
             f"{path} has no source {name!r}. `docpeek source list` shows where each one is set."
         )
+
+
+def _as_stored(path: Path, name: str) -> str:
+    """My_Lib and my-lib are one name."""
+    sources = read_toml(path).get("sources")
+    known = sources if isinstance(sources, dict) else {}
+    return next((key for key in known if canonicalize_name(key) == canonicalize_name(name)), name)
 
 
 def _storable(location: str, path: Path) -> str:

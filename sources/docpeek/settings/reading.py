@@ -1,5 +1,6 @@
 """Reading and checking the settings files."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -149,15 +150,24 @@ def _source(path: Path, name: str, value: object, origin: str) -> Source:
     location, inventory = fields.get("location"), fields.get("inventory", "")
     if not (location and isinstance(location, str) and isinstance(inventory, str)):
         raise _unusable(path, f"the source {name!r} needs a location, as a string")
+    if origin == "project" and re.search("//[^/]*@", f"{location} {inventory}"):
+        raise _unusable(path, f"the source {name!r} has a login, which a project's file may not")
     return Source(location, inventory, origin, path.parent)
 
 
 def _host(path: Path, name: str, value: object) -> Host:
+    if not re.fullmatch(r"(?i)(https?://)?([\w.-]+|\[[\da-f:]+\])(:\d{1,4}|:[1-6]\d{4})?/?", name):
+        raise _unusable(path, "each name under [hosts] must be an origin, with no path or login")
     if isinstance(value, dict) and value.keys() <= {"token-env", "headers-env"}:
         token, headers = value.get("token-env", ""), _table(path, value, "headers-env")
-        if all(isinstance(variable, str) for variable in (token, *headers.values())):
+        are_headers = all(re.fullmatch(r"[\w-]+", header, re.ASCII) for header in headers)
+        if are_headers and all(
+            isinstance(variable, str) for variable in (token, *headers.values())
+        ):
             return Host(token, headers)
-    raise _unusable(path, f"the host {name!r} takes token-env and headers-env, naming variables")
+    raise _unusable(
+        path, f"the host {name!r} takes token-env (a variable) and headers-env (header = variable)"
+    )
 
 
 def _ignored(path: Path, key: str) -> Problem:

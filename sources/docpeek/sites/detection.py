@@ -110,6 +110,7 @@ def _unrecognised(url: str, start: Start, forced: str | None) -> DocpeekError:
         found = "is a page with next to no text or links"
     return ProcessorInavailability(
         f"{url} is not documentation that docpeek can read: it {found}. "
-        "Give the front page of a site, or a folder of HTML or Markdown files.",
+        "Give a site's front page or a folder of HTML or Markdown files; an image or a download "
+        "is read by the ID under its document's assets.",
         url,
     )

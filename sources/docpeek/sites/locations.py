@@ -40,6 +40,9 @@ def check_location(location: str) -> None:
 
 def address_of(location: str, session: Session, base: Path | None = None) -> Address | None:
     """The address of a URL or a path; None for a name. A URL's login is kept for its origin."""
+    check_location(location)
+    if re.match(r"(?!installed:)[^/\\@]+:[^/\\@]+@[^/]+/", location):
+        raise InvalidRequest("The location has a login but no scheme. Start it with https://.")
     if is_url(location):
         address, _, anchor = location.strip().partition("#")
         url = urls.canonical(address)

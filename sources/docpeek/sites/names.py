@@ -145,6 +145,10 @@ class Names:
             at = end
         return result
 
+    @property
+    def has_inventory(self) -> bool:
+        return "\t1\n" in self._table  # only an inventory's entries own their names
+
     @functools.cached_property
     def keys(self) -> list[str]:
         rows = (line.split("\t", 3) for line in self._table.split("\n") if line)

@@ -9,7 +9,7 @@ from docpeek.fetching.derived import Derived
 from docpeek.fetching.reader import Reader
 from docpeek.indexing.shelf import find_index
 from docpeek.session import Session
-from docpeek.sites.locations import Address, address_of, check_location
+from docpeek.sites.locations import Address, address_of
 from docpeek.sites.site import Site
 
 
@@ -28,7 +28,7 @@ def open_location(
     location: str, session: Session, processor: str | None = None, steps: list[str] | None = None
 ) -> Opened:
     """`steps` collects how a name was resolved."""
-    check_location(location := os.fspath(location))
+    location = os.fspath(location)
     if address := address_of(location, session):
         return open_address(address, session, processor)
     from docpeek.resolving.resolver import open_name

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from docpeek.markdown import syntax
 
+_FOOTNOTES_MAX = 300
 _SHORT_BLOCK = 300  # characters; a shorter block rarely stands on its own
 
 
@@ -153,7 +154,7 @@ def body(page: Page, unit: Unit, *, own: bool = False) -> list[str]:
         at = page.units[position].end
     lines += page.lines[at : unit.end]
     if all(map(syntax.is_blank, lines)):  # a bare signature is all that some objects have
-        return [] if own else [line.lstrip("> ") for line in page.lines[unit.start : unit.body]]
+        return [] if own else [line.lstrip("> #") for line in page.lines[unit.start : unit.body]]
     if unit.role == "passage" and syntax.TABLE_ROW.match(lines[0]):
         above = itertools.takewhile(syntax.TABLE_ROW.match, reversed(page.lines[: unit.start]))
         lines = [*list(above)[::-1][:2], *lines]
@@ -183,7 +184,9 @@ def _footnotes(page: Page, lines: list[str]) -> list[str]:
     """The footnotes that the lines cite and do not hold."""
     text = "\n".join(syntax.prose(lines)) if any("[^" in line for line in lines) else ""
     result: list[str] = []
-    for label in dict.fromkeys(re.findall(r"(?<!\\)\[\^[^\]\s]+\]", text)):
+    for label in list(dict.fromkeys(re.findall(r"(?<!\\)\[\^[^\]\s]{1,100}\]", text)))[
+        :_FOOTNOTES_MAX
+    ]:
         if re.search(rf"^{re.escape(label)}: ", text, re.M):
             continue
         found = (n for n, line in enumerate(page.lines) if line.startswith(f"{label}: "))

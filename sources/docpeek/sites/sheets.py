@@ -74,6 +74,7 @@ def make_sheet(
     ]
     lines = text.split("\n") if text else []
     page = Page(f"{site.root}/{final}", lines, units, page.anchors, page.navigation)
+    _check_is_the_listed_page(page, url, names.on_page(path), fragment)
     entries = _name_units(page, final, names)
     cards = make_cards(page, final, entries)
     return {
@@ -87,6 +88,23 @@ def make_sheet(
         "cards": [tuple(card) for card in cards],
         "links": links_of(page, site.root),
     }
+
+
+def _check_is_the_listed_page(page: Page, url: str, listed: list[Listing], fragment: str) -> None:
+    """A login or maintenance page comes with status 200 too, but is short and has no anchors."""
+    # A link may be dead by chance, so titles count only in numbers.
+    anchors = [
+        entry.anchor for entry in listed if entry.anchor and (entry.domain or len(listed) > 3)
+    ]
+    is_slight = sum(map(len, page.lines)) < 2000 and not any(unit.signature for unit in page.units)
+    is_foreign = anchors and not fragment and all(pages.line_of(page, a) is None for a in anchors)
+    if not page.lines or (is_slight and is_foreign):
+        raise ContentNotFound(
+            f"{url} is empty, or has none of the anchors that the site lists for it. "
+            "It may be a login or maintenance page; try again later.",
+            url,
+            "wrong-page",
+        )
 
 
 def _name_units(page: Page, path: str, names: Names) -> list[Listing]:

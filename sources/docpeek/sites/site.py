@@ -61,7 +61,7 @@ class Site:
     def coverage(self) -> str:
         """How much of the site a search of its names covers."""
         if self.index:
-            return str(self.index.facts["coverage"])
+            return "partial" if self.index.facts["gap"] else "full"
         return "catalogue" if self.names.complete else "partial"
 
     def drop_index(self, error: UnusableIndex) -> None:
@@ -129,9 +129,9 @@ class Site:
         """The entry that a content ID's object names."""
         if listed := self.names.named(name):
             return max(listed, key=lambda entry: entry.owner)
-        return next(
-            (entry for entry in self.members(name.rpartition("::")[0]) if entry.name == name), None
-        )
+        parent = name.rpartition("::")[0]  # or its parent, for a field of an enum's variant
+        members = self.members(parent) or self.members(parent.rpartition("::")[0])
+        return next((entry for entry in members if entry.name == name), None)
 
     def members(self, name: str) -> list[Listing]:
         """What the pages of a type define beyond the catalogue."""
