@@ -69,14 +69,18 @@ async def main() -> int:
         )
     finally:
         server.kill()
-    repeats = len(web.requests) - len(set(web.requests))
+    repeats = list(
+        (collections.Counter(web.requests) - collections.Counter(set(web.requests))).elements()
+    )
     print(
         f"{len(seconds)} calls in {time.perf_counter() - start:.0f} s; errors and timeouts: "
         f"{dict(problems) or 0}"
     )
     print(f"median {statistics.median(seconds):.2f} s, slowest {max(seconds):.1f} s")
     print(f"memory in MB after each tenth: {memory}")
-    print(f"{len(web.requests)} requests to the sites, {repeats} of them repeats")
+    print(
+        f"{len(web.requests)} requests to the sites, {len(repeats)} of them repeats {repeats[:5]}"
+    )
     return int(bool(problems or repeats))
 
 

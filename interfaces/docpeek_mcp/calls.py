@@ -19,6 +19,7 @@ from docpeek_mcp.delivery import Recipient, deliver, hints_for
 from docpeek_mcp.negotiation import EXTENSION, read_wishes
 
 _PROGRESS_SECONDS = 0.5
+_TURN_SECONDS = 0.3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Caller:
 
     scope: Scope
     compat: bool
+    _turns: asyncio.Semaphore = dataclasses.field(default_factory=lambda: asyncio.Semaphore(3))
 
     async def answer(
         self,
@@ -44,7 +46,7 @@ class Caller:
         try:
             style = configured_style(load_settings(self.scope.project or Path.cwd()))
             with within(dataclasses.replace(self.scope, progress=latest.append)):
-                outcome = await query(wishes.verbosity)
+                outcome = await self._in_turn(lambda: query(wishes.verbosity))
         except DocpeekError as error:
             outcome = error
         finally:
@@ -54,6 +56,20 @@ class Caller:
         )
         has_structure = is_version_at_least(context.protocol_version or "", "2025-06-18")
         return deliver(outcome, Recipient(form, has_structure, self.compat, style))
+
+    async def _in_turn(self, query: Callable[[], Awaitable[Result]]) -> Result:
+        """Start only a few queries at once: many threads starve each other of the interpreter.
+
+        One that is slow gives up its turn and runs on, so a stalled site holds up nobody.
+        """
+        async with self._turns:
+            running = asyncio.ensure_future(query())
+            try:
+                await asyncio.wait([running], timeout=_TURN_SECONDS)
+            except asyncio.CancelledError:
+                running.cancel()
+                raise
+        return await running
 
 
 async def _report_progress(context: Context[Any, Any], messages: list[str]) -> None:

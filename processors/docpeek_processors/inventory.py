@@ -80,9 +80,8 @@ def _second_version(lines: list[str]) -> Iterator[Entry]:
         line = re.sub(r"\s{3,}", "  ", line) if len(line) > 200 else line  # keeps the match linear
         match = p_data.match(line) or p_data.match(f"{line.rstrip()} -")
         start = ""
-        while (
-            match and not match["domain"][0].isalpha() and start.count(":") < 3
-        ):  # as in "at 10:30 5 things": still the name
+        # In "at 10:30 5 things", what looks like a role and a priority is still the name.
+        while match and not match["domain"][0].isalpha() and start.count(":") < 3:
             start += match.string[: match.start("role")]
             match = p_data.match(match.string[match.start("role") :])
         if match and match["domain"][0].isalpha() and len(match["priority"]) < 9:

@@ -107,7 +107,7 @@ class Network:
         future = asyncio.run_coroutine_threadsafe(request, self._loop)
         give_up = time.monotonic() + patience
         try:
-            while not concurrent.futures.wait([future], 0.05).done:
+            while not concurrent.futures.wait([future], 0.2).done:
                 session.check(url)
                 if time.monotonic() > give_up:
                     raise faults.from_error(url, TimeoutError())

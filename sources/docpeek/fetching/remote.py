@@ -48,12 +48,15 @@ def take_back(sources: Iterable[str], error: DocpeekError, session: Session) -> 
     """Uncache downloads that proved unusable. Returns whether an older copy is back in use."""
     restored = False
     for url in filter(urls.is_remote, () if session.offline else sources):
+        header = session.cache.header(url)
+        is_plain_404 = header and not header["stamp"] and "refused" not in header
+        if not header or is_plain_404:
+            continue
+        session.cache.remove(url)
         if old := session.replaced.pop(url, None):
             session.cache.write(url, *old)
             session.outages[urls.origin(url)] = SiteUnavailable(str(error), url, error.code)
             restored = True
-        elif (header := session.cache.header(url)) and header["checked"] >= session.started:
-            session.cache.remove(url)
     return restored
 
 

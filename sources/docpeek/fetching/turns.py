@@ -15,7 +15,7 @@ _registering = threading.Lock()
 def turn(key: str, subject: str, session: Session) -> Iterator[None]:
     with _registering:
         lock = _locks.setdefault(key, threading.Semaphore())
-    while not lock.acquire(timeout=0.05):
+    while not lock.acquire(timeout=0.2):
         session.check(subject)
     try:
         yield

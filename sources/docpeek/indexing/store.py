@@ -105,7 +105,8 @@ class Index:
                 name: json.loads(value) for name, value in database.execute("SELECT * FROM facts")
             }
             self.record: dict[str, Any] = self.facts["record"]
-            self.names = Names(self.facts["names"])
+            names = self.facts.pop("names")
+            self.names = Names(names | {"table": names["table"].encode()})
             self.page_count: int = self.facts["pages"]
         self._stored = functools.lru_cache(maxsize=32)(self._read_sheet)
         self.counts = functools.lru_cache(maxsize=1024)(self._read_counts)

@@ -58,5 +58,5 @@ def build_tables(database: sqlite3.Connection, names: Names) -> dict[str, Any]:
             members += [entry for entry in sheet.entries[1:] if entry.owner]
     rows = ((word, count, in_units[word]) for word, count in sorted(on_pages.items()))
     database.executemany("INSERT INTO words VALUES (?, ?, ?)", rows)
-    table = table_of([*names, *members]) if members else names.data["table"]
-    return {"pages": pages, "units": units, "names": {**names.data, "table": table}}
+    listed = table_of([*names, *members]) if members else names.data["table"]
+    return {"pages": pages, "units": units, "names": {**names.data, "table": listed.decode()}}

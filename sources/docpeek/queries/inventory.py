@@ -127,7 +127,7 @@ def _selector(terms: list[str], mode: str) -> Callable[[Site, Filter], list[Matc
                 for e in site.names.named(name) or filter(None, [site.owner(name)])
             ]
         else:
-            entries = _everything(site)
+            entries = [*site.names, *_unlisted(site)]
         if mode == "pattern":
             matches = start_pass()
             entries = [entry for entry in entries if matches(entry.name)]
@@ -136,21 +136,19 @@ def _selector(terms: list[str], mode: str) -> Callable[[Site, Filter], list[Matc
     return select
 
 
-def _everything(site: Site) -> list[Listing]:
-    """The catalogue. If it leaves names to the pages and those are few, their names too."""
-    listed = list(site.names)
-    is_thin = site.names.members or not any(entry.anchor for entry in listed)
-    if not is_thin or len(site.names.pages) > PAGES_MAX:
-        return listed
-    found = {entry.object: entry for entry in listed}
-    for sheet in site.sheets(site.names.pages):
+def _unlisted(site: Site) -> list[Listing]:
+    """The names that a catalogue leaves to the pages, if those are few enough to read."""
+    names = site.names
+    if len(names.pages) > PAGES_MAX or (not names.members and any(e.anchor for e in names)):
+        return []
+    found: list[Listing] = []
+    for sheet in site.sheets(names.pages):
         if isinstance(sheet, DocpeekError):
             site.session.warn(sheet.problem)
-            continue
-        for entry in sheet.entries[1:]:
-            if entry.domain or not site.names.members:
-                found.setdefault(entry.object, entry)
-    return list(found.values())
+        else:
+            found += [entry for entry in sheet.entries[1:] if entry.domain or not names.members]
+    listed = {entry.object for entry in names}
+    return [entry for entry in dict.fromkeys(found) if entry.object not in listed]
 
 
 def _warn_if_incomplete(site: Site) -> None:
@@ -172,7 +170,8 @@ def _similar(site: Site, term: str, wanted: Filter) -> list[Match]:
     words = [squash(word) for word in undecorated(term).split()]
     members = site.members(matches[0].entry.name) if matches and not site.index else []
     for entry in [
-        *_everything(site),
+        *site.names.mentioning(max(words, key=len, default="")),
+        *_unlisted(site),
         *members,
         *(matching.members_for(site, term) if site.names.members else ()),
     ]:

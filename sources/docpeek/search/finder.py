@@ -79,7 +79,7 @@ class _Search:
         self._read([match.entry.path for match in named])
         question = parse_question(self.term, vocabulary)
         if vocabulary and not self.site.index:
-            words = self.site.word_map()
+            words = self.site.word_map
             self._choose_pages(question, words)
             if words.coverage == "partial":  # the pages know more words than the site's titles do
                 question = parse_question(
@@ -111,7 +111,7 @@ class _Search:
         elif matches and not matches[0].entry.is_heading and (is_code or best > 0.95):
             return matches, None
         else:
-            vocabulary = site.word_map()
+            vocabulary = site.word_map
         if not (matches or is_code or " " in term or vocabulary.pages_with(term.lower())):
             matches = matching.match_typos(site, term, self.wanted)
         return matches, vocabulary
@@ -129,9 +129,9 @@ class _Search:
         return close
 
     def _warn_of_unknown_words(self, question: Question) -> None:
-        unknown = ", ".join(word.spellings[0] for word in question.words if not word.is_known)
-        if unknown and self.coverage != "partial":
-            message = f"These words are not in the index of {self.site.root}: {unknown}."
+        unknown = [word.spellings[0] for word in question.words if not word.is_known]
+        if len(unknown) > len(question.words) / 2 and self.coverage != "partial":
+            message = f"These words are not in the index of {self.site.root}: {', '.join(unknown)}."
             self.site.session.warn(Problem("unknown-words", message, self.site.root))
 
     def _rank(self, question: Question) -> list[Scored]:

@@ -5,6 +5,8 @@ objects of all the entries would take longer than the rest of a warm query.
 """
 
 import functools
+import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -93,27 +95,23 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[dict[str, Any], int]:
     return data, outside
 
 
-def table_of(listings: Iterable[Listing]) -> str:
+def table_of(listings: Iterable[Listing]) -> bytes:
     """One line an entry: page, `=key`, `=title key`, then the fields. A page's lines adjoin."""
-    by_page: dict[str, list[str]] = {}
+    by_page: dict[str, list[bytes]] = {}
     page_key = functools.cache(urls.page_key)
     for name, role, url, domain, title, priority, owner in listings:
-        page = page_key(url.partition("#")[0])
-        fields = f"{name}\0{role}\0{url}\0{domain}\0{title}"
-        if "\t" in fields or "\n" in fields:
-            fields = fields.replace("\t", " ").replace("\n", " ")
-        if fields.count("\0") == 4:
-            keys = f"={key_of(name)}\t={key_of(title) if title else ''}"
-            by_page.setdefault(page, []).append(
-                f"\n{page}\t{keys}\t{fields}\t{priority}\t{owner:d}"
-            )
-    text = "".join(line for page in sorted(by_page) for line in by_page[page])
-    return clean(text.replace("\0", "\t")) + "\n"
+        page, fields = page_key(url.partition("#")[0]), [name, role, url, domain, title]
+        if not "".join(fields).isprintable():
+            fields = [re.sub(r"[\t\n]", " ", clean(field)) for field in fields]
+        keys = f"={key_of(fields[0])}", f"={key_of(fields[4]) if title else ''}"
+        line = "\t".join([f"\n{page}", *keys, *fields, f"{priority:d}", f"{owner:d}"])
+        by_page.setdefault(page, []).append(line.encode())
+    return b"".join([*(line for page in sorted(by_page) for line in by_page[page]), b"\n"])
 
 
-def _listing(line: str) -> Listing:
-    _, _, _, name, role, url, domain, title, priority, owner = line.split("\t")
-    return Listing(name, role, url, domain, title, int(priority), owner == "1")
+def _listing(line: bytes) -> Listing:
+    _, _, _, name, role, url, domain, title, priority, owner = line.decode().split("\t")
+    return Listing(name, role, url, domain, title, int(priority), owner[0] == "1")
 
 
 class Names:
@@ -121,13 +119,20 @@ class Names:
 
     def __init__(self, data: dict[str, Any]) -> None:
         self.data = data
-        self._table: str = data["table"]
+        self._table: bytes = data["table"]
         self.pages: Sequence[str] = data["pages"]
         self.complete: bool = data["complete"]
         self.members: bool = data["members"]
 
     def __iter__(self) -> Iterator[Listing]:
-        return map(_listing, filter(None, self._table.split("\n")))
+        return (_listing(line) for line in io.BytesIO(self._table[1:]))
+
+    def mentioning(self, word: str) -> Iterator[Listing]:
+        """At least the entries that have a squashed word in their name or title."""
+        needle = word.encode(errors="replace")
+        for line in io.BytesIO(self._table[1:]):
+            if not line.isascii() or needle in line.lower().translate(None, b"_- "):
+                yield _listing(line)
 
     def with_key(self, key: str) -> list[Listing]:
         """The entries whose name or title has this key."""
@@ -137,28 +142,28 @@ class Names:
         return [entry for entry in self._containing(f"\t{name}\t") if entry.name == name]
 
     def on_page(self, path: str) -> list[Listing]:
-        prefix, result = f"\n{urls.page_key(path)}\t", []
+        prefix, result = f"\n{urls.page_key(path)}\t".encode(), []
         at = self._table.find(prefix)
         while at >= 0 and self._table.startswith(prefix, at):
-            end = self._table.index("\n", at + 1)
+            end = self._table.index(b"\n", at + 1)
             result.append(_listing(self._table[at + 1 : end]))
             at = end
         return result
 
     @property
     def has_inventory(self) -> bool:
-        return "\t1\n" in self._table  # only an inventory's entries own their names
+        return b"\t1\n" in self._table  # only an inventory's entries own their names
 
     @functools.cached_property
     def keys(self) -> list[str]:
-        rows = (line.split("\t", 3) for line in self._table.split("\n") if line)
+        rows = (line.decode().split("\t", 3) for line in io.BytesIO(self._table[1:]))
         return list(dict.fromkeys(key[1:] for row in rows for key in row[1:3] if key != "="))
 
     def _containing(self, text: str) -> list[Listing]:
-        table, result = self._table, []
-        at = -1 if "\n" in text else table.find(text)
+        table, needle, result = self._table, text.encode(errors="replace"), []
+        at = -1 if "\n" in text else table.find(needle)
         while at >= 0:
-            end = table.index("\n", at)
-            result.append(_listing(table[table.rindex("\n", 0, at) + 1 : end]))
-            at = table.find(text, end)
+            end = table.index(b"\n", at)
+            result.append(_listing(table[table.rindex(b"\n", 0, at) + 1 : end]))
+            at = table.find(needle, end)
         return result

@@ -1,6 +1,7 @@
 """One site, opened for one query."""
 
 import functools
+import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,9 @@ from docpeek.sites.sheets import Sheet, make_sheet
 if TYPE_CHECKING:
     from docpeek.indexing.store import Index
     from docpeek.search.wordmap import WordMap
+
+# More at once would finish no sooner, and would starve the thread that does the fetching.
+_converting = threading.Semaphore(2)
 
 
 class Site:
@@ -82,6 +86,7 @@ class Site:
     def url(self, path: str) -> str:
         return f"{self.root}/{path}"
 
+    @functools.cached_property
     def word_map(self) -> "WordMap":
         from docpeek.search.wordmap import WordMap, map_words
 
@@ -162,9 +167,10 @@ class Site:
 
     def _derived_sheet(self, path: str) -> Derived[Sheet]:
         def build(reader: Reader) -> dict[str, Any]:
-            return make_sheet(
-                self.processor, self.detection, path, self.download(path, reader), names
-            )
+            download = self.download(path, reader)
+            with _converting:
+                self.session.check_cancelled()
+                return make_sheet(self.processor, self.detection, path, download, names)
 
         names = self.names
         key = f"page {self._key} {self.catalogue.stamp} {path}"
