@@ -69,18 +69,14 @@ async def main() -> int:
         )
     finally:
         server.kill()
-    repeats = list(
-        (collections.Counter(web.requests) - collections.Counter(set(web.requests))).elements()
-    )
+    repeats = len(web.requests) - len(set(web.requests))
     print(
         f"{len(seconds)} calls in {time.perf_counter() - start:.0f} s; errors and timeouts: "
         f"{dict(problems) or 0}"
     )
     print(f"median {statistics.median(seconds):.2f} s, slowest {max(seconds):.1f} s")
     print(f"memory in MB after each tenth: {memory}")
-    print(
-        f"{len(web.requests)} requests to the sites, {len(repeats)} of them repeats {repeats[:5]}"
-    )
+    print(f"{len(web.requests)} requests to the sites, {repeats} of them repeats")
     return int(bool(problems or repeats))
 
 

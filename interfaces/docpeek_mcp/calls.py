@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from docpeek_mcp.delivery import Recipient, deliver, hints_for
 from docpeek_mcp.negotiation import EXTENSION, read_wishes
 
 _PROGRESS_SECONDS = 0.5
-_TURN_SECONDS = 0.3
+_SLICE_SECONDS, _SLICES_MAX = 0.1, 30
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Caller:
 
     scope: Scope
     compat: bool
-    _turns: asyncio.Semaphore = dataclasses.field(default_factory=lambda: asyncio.Semaphore(3))
+    _turns: asyncio.Semaphore = dataclasses.field(default_factory=lambda: asyncio.Semaphore(4))
 
     async def answer(
         self,
@@ -60,12 +61,16 @@ class Caller:
     async def _in_turn(self, query: Callable[[], Awaitable[Result]]) -> Result:
         """Start only a few queries at once: many threads starve each other of the interpreter.
 
-        One that is slow gives up its turn and runs on, so a stalled site holds up nobody.
+        One that merely waits gives up its turn and runs on, so a stalled site holds up nobody.
         """
         async with self._turns:
             running = asyncio.ensure_future(query())
             try:
-                await asyncio.wait([running], timeout=_TURN_SECONDS)
+                for _ in range(_SLICES_MAX):
+                    used = time.process_time()
+                    await asyncio.wait([running], timeout=_SLICE_SECONDS)
+                    if running.done() or time.process_time() - used < _SLICE_SECONDS / 2:
+                        break
             except asyncio.CancelledError:
                 running.cancel()
                 raise

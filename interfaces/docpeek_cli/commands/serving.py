@@ -92,7 +92,7 @@ def serve(
         Scope(project or Path.cwd(), policy), compat=compat, extra_functions=extra_functions
     )
     # A call that parses a large page holds the interpreter; short turns keep the others quick.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.002)
     if transport == "http":
         from docpeek_mcp.team import serve_http
 

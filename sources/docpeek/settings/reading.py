@@ -96,6 +96,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def check_format(path: Path, data: Mapping[str, Any]) -> None:
     if (found := data.get("format", FORMAT)) != FORMAT:
+        if not isinstance(found, int):
+            raise _unusable(path, f"format must be the number {FORMAT}")
         raise SettingsError(
             f"{path} has format {found!r}, and this docpeek reads format {FORMAT}. "
             "Upgrade docpeek.",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from docpeek import limits
-from docpeek.errors import AccessDenied, ContentNotFound
+from docpeek.errors import AccessDenied, ContentNotFound, DamagedData
 from docpeek.fetching import urls
 from docpeek.fetching.download import Download
 from docpeek.search.cards import Card, make_cards
@@ -52,6 +52,8 @@ def make_sheet(
             url,
             "outside-root",
         )
+    if not download.body and urls.is_remote(url):
+        raise DamagedData(url, "the server sent an empty page")
     limits.PAGE.check(len(download.body), url)
     final, _, fragment = final.partition("#")
     with blame(processor, url):
@@ -98,9 +100,9 @@ def _check_is_the_listed_page(page: Page, url: str, listed: list[Listing], fragm
     ]
     is_slight = sum(map(len, page.lines)) < 2000 and not any(unit.signature for unit in page.units)
     is_foreign = anchors and not fragment and all(pages.line_of(page, a) is None for a in anchors)
-    if not page.lines or (is_slight and is_foreign):
+    if is_slight and is_foreign:
         raise ContentNotFound(
-            f"{url} is empty, or has none of the anchors that the site lists for it. "
+            f"{url} has none of the anchors that the site lists for it. "
             "It may be a login or maintenance page; try again later.",
             url,
             "wrong-page",
