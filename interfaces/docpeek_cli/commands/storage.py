@@ -33,6 +33,7 @@ def index(location: str, semantic: bool, remove: bool, processor: str | None) ->
     from docpeek.session import Session
 
     locations = locations_of(location, (), Session())
+    sys.setswitchinterval(0.0005)  # or the workers would wait for their results to be taken
     failures = []
     for each in locations:
         try:

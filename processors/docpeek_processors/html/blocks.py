@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from selectolax.lexbor import LexborNode
 
-from docpeek.markdown.syntax import code_block, code_span
+from docpeek.markdown.syntax import code_block, code_span, escape
 from docpeek.plugin import Page
 from docpeek_processors.html import code, tables
 from docpeek_processors.html.dialect import Dialect
@@ -73,18 +73,22 @@ class Writer:
         child = node.first_child
         while child is not None:
             tag = child.tag or "-"
-            if tag[0] == "-" or (tag in INLINE_TAGS and child.mem_id not in marks):
+            if tag == "-text":
+                if (text := child.text_content) and (run or not text.isspace()):
+                    run.append(escape(text))
+            elif tag[0] == "-" or (tag in INLINE_TAGS and child.mem_id not in marks):
                 run.append(inliner.node(child))
             else:
-                self._end_run(run)
+                if run:
+                    self._end_run(run)
                 self._block(child, tag)
             child = child.next
-        self._end_run(run)
+        if run:
+            self._end_run(run)
         inliner.descend(-1)
 
     def _end_run(self, run: list[str]) -> None:
-        if (text := "".join(run)) and not text.isspace():
-            self._output.paragraph(text)
+        self._output.paragraph("".join(run))
         run.clear()
 
     def _block(self, node: LexborNode, tag: str) -> None:

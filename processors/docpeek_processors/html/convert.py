@@ -3,7 +3,7 @@
 import functools
 import re
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from docpeek.errors import ProcessorInavailability
 from docpeek.plugin import Download, Page
@@ -33,21 +33,21 @@ def split_html(download: Download, root: str, dialect: Dialect) -> Page | None:
     if not download.is_html:
         return None
     tree, url = parse(download), download.url.partition("#")[0]
-    html = download.text
+    html = download.text.encode(errors="replace")  # bytes are searched much faster
     base = (
         absolute(
-            attribute(tree.css_first("base[href]") if "<base" in html else None, "href"), url, root
+            attribute(tree.css_first("base[href]") if b"<base" in html else None, "href"), url, root
         )
         or url
     )
     for step in dialect.steps:
         step(tree)
-    if "checkbox" in html:
+    if b"checkbox" in html and (b"task-list" in html or b"disabled" in html):
         steps.show_checkboxes(tree)
-    if "tablist" in html:
+    if b"tablist" in html:
         steps.label_tabs(tree, ":has(> [role=tablist])", "[role=tab]", "[role=tabpanel]")
-    main = find_main(tree, dialect)
-    if main is None:
+    found = (tree.css_first(one) for one in (*dialect.main, *COMMON.main) if _present(one, html))
+    if (main := next(filter(lambda node: node is not None, found), None)) is None:
         return None
     permalinks = {attribute(a, "href").partition("#")[2] for a in main.css("a.headerlink")}
     for node in _select(main, html, COMMON.drop, dialect.drop):
@@ -56,14 +56,9 @@ def split_html(download: Download, root: str, dialect: Dialect) -> Page | None:
     steps.mark_line_breaks(main)
     writer = Writer(Inliner(main, base, root), _marks(main, html, dialect), permalinks, dialect)
     page = writer.write(main, url)
-    if "<script" in html and not page.lines:
+    if b"<script" in html and not page.lines:
         raise needs_browser(url)
     return page
-
-
-def find_main(tree: LexborHTMLParser, dialect: Dialect) -> LexborNode | None:
-    found = (tree.css_first(selector) for selector in (*dialect.main, *COMMON.main))
-    return next((node for node in found if node is not None), None)
 
 
 def needs_browser(url: str) -> ProcessorInavailability:
@@ -75,23 +70,29 @@ def needs_browser(url: str) -> ProcessorInavailability:
     )
 
 
-def _select(main: LexborNode, html: str, *selectors: str) -> list[LexborNode]:
+def _select(main: LexborNode, html: bytes, *selectors: str) -> list[LexborNode]:
+    wanted = _present(", ".join(selectors), html)
+    return main.css(wanted) if wanted else []
+
+
+def _present(selector: str, html: bytes) -> str:
     """Each selector costs a walk of the tree, so those whose class the page lacks are left out."""
-    wanted = [one for one, word in _alternatives(", ".join(selectors)) if word in html]
-    return main.css(", ".join(wanted)) if wanted else []
+    return ", ".join(one for one, word in _alternatives(selector) if word in html)
 
 
 @functools.cache
-def _alternatives(selector: str) -> list[tuple[str, str]]:
+def _alternatives(selector: str) -> list[tuple[str, bytes]]:
     """The parts of a selector list, each with a word that a matching page must have."""
     parts = [part.strip() for part in re.findall(r"(?:[^,(\[]|\([^)]*\)+|\[[^\]]*\])+", selector)]
-    words = (re.match(r"\w*[.#]([\w-]+)", part) for part in parts)
+    words = (re.match(r"\w*(?:[.#]|\[[\w-]+\^?=|\[)([\w-]+)", part) for part in parts)
     return [
-        (part, word[1] if word else "") for part, word in zip(parts, words, strict=True) if part
+        (part, word[1].encode() if word else b"")
+        for part, word in zip(parts, words, strict=True)
+        if part
     ]
 
 
-def _marks(main: LexborNode, html: str, dialect: Dialect) -> dict[int, str]:
+def _marks(main: LexborNode, html: bytes, dialect: Dialect) -> dict[int, str]:
     marks: dict[int, str] = {}
     # An inline element around a block has to be walked as a block, or the block would be flattened.
     for block in main.css(_BLOCKS):

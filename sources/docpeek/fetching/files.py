@@ -38,6 +38,11 @@ def stamp(url: str) -> str:
     return _stamp(found[2]) if found else ""
 
 
+def size(url: str) -> int:
+    found = _find(url)
+    return found[2].st_size if found else 0
+
+
 def read(url: str, root: str | None) -> Download | None:
     if not (found := _find(url)):
         return None

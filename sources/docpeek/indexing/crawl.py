@@ -2,18 +2,13 @@
 
 import collections
 import functools
-import gc
 import json
-import multiprocessing
-import os
-import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
     Future,
-    ProcessPoolExecutor,
     ThreadPoolExecutor,
     wait,
 )
@@ -25,13 +20,13 @@ from docpeek.fetching.cache import digest
 from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
 from docpeek.indexing.store import pack
+from docpeek.indexing.workers import Workers
 from docpeek.sites.names import Names, table_of
 from docpeek.sites.processors import Detection
 from docpeek.sites.sheets import make_sheet
 from docpeek.sites.site import Site
 
 _AGENT = "docpeek"
-_PAGES_FOR_PROCESSES = 40  # fewer are converted before a second process would have started
 _DELAY_MAX = 30.0
 
 Source = dict[str, Any]  # where a page came from, and what tells whether it has changed
@@ -40,6 +35,7 @@ Source = dict[str, Any]  # where a page came from, and what tells whether it has
 class Packed(NamedTuple):
     """A sheet in the form that is stored. Queries load it without its cards and links."""
 
+    path: str  # after redirects
     blob: bytes
     cards: bytes
     links: list[tuple[str, str]]  # by path, as JSON
@@ -83,10 +79,9 @@ class _DirectReader(Reader):
 
 
 class Crawler:
-    def __init__(self, site: Site) -> None:
-        self._site = site
+    def __init__(self, site: Site, workers: Workers) -> None:
+        self._site, self._workers = site, workers
         self._admit = _gatekeeper(site)
-        self._processes: ProcessPoolExecutor | None = None
 
     def visits(
         self, queue: collections.deque[str], known: Callable[[str], Source]
@@ -96,10 +91,6 @@ class Crawler:
         running: set[Future[Visit]] = set()
         try:
             while queue or running:
-                if len(queue) > _PAGES_FOR_PROCESSES and not self._processes:
-                    workers = min(os.cpu_count() or 1, hosts.CONNECTIONS_MAX)
-                    context = multiprocessing.get_context("spawn")
-                    self._processes = ProcessPoolExecutor(workers, context, _start_worker)
                 while queue and len(running) < 2 * hosts.CONNECTIONS_MAX:
                     path = queue.popleft()
                     running.add(threads.submit(self._visit, path, known(path)))
@@ -109,8 +100,6 @@ class Crawler:
             if running:
                 self._site.session.cancel()
             threads.shutdown(cancel_futures=True)
-            if self._processes:
-                self._processes.shutdown(cancel_futures=True)
 
     def _visit(self, path: str, known: Source) -> Visit:
         site = self._site
@@ -130,23 +119,10 @@ class Crawler:
             else {**site.names.data, "table": table, "pages": []}
         )
         work = functools.partial(_convert, site.processor, site.detection, path, download, names)
-        outcome = self._processes.submit(work).result() if self._processes else work()
+        outcome = self._workers.run(work)
         if isinstance(outcome, Problem):
             return Visit(path, problem=outcome)
         return Visit(path, reader.source | {"entries": entries}, outcome)
-
-
-def _start_worker() -> None:
-    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(50_000)
-
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=follow_parent, daemon=True).start()
 
 
 def _convert(
@@ -157,7 +133,9 @@ def _convert(
     except DocpeekError as error:
         return error.problem
     links = [(target, json.dumps(found)) for target, found in sheet["links"].items()]
-    return Packed(pack(sheet | {"cards": [], "links": {}}), pack(sheet["cards"]), links)
+    return Packed(
+        sheet["path"], pack(sheet | {"cards": [], "links": {}}), pack(sheet["cards"]), links
+    )
 
 
 def _gatekeeper(site: Site) -> Callable[[str], None]:

@@ -1,62 +1,86 @@
 """Building an index's search tables from its stored pages."""
 
+import functools
 import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from docpeek.fetching import urls
 from docpeek.indexing.store import unpack
+from docpeek.indexing.workers import Workers
 from docpeek.search.links import cite
 from docpeek.sites.names import Listing, Names, table_of
 from docpeek.sites.sheets import Sheet
 
+# A page that several paths redirect to is stored under each, and searched once.
+_DISTINCT_PAGES = """
+SELECT final, sheet, cards FROM pages WHERE key IN (SELECT min(key) FROM pages GROUP BY final)
+ORDER BY key
+"""
+
+
+class _Rows(NamedTuple):
+    """What one page adds to the tables."""
+
+    cards: list[tuple[str, str, str]]
+    texts: list[tuple[str, str, str]]
+    words: list[str]
+    owners: list[Listing]
+
 
 def stored_sheets(database: sqlite3.Connection) -> Iterator[Sheet]:
-    """Each page once, and one at a time, so that memory does not grow with the site."""
-    seen = set()
-    for blob, cards in database.execute("SELECT sheet, cards FROM pages ORDER BY key"):
-        sheet = Sheet(unpack(blob) | {"cards": unpack(cards)})
-        if (key := urls.page_key(sheet.path)) not in seen:
-            seen.add(key)
-            yield sheet
+    """In the order in which their cards are numbered."""
+    return (_sheet(sheet, cards) for _, sheet, cards in database.execute(_DISTINCT_PAGES))
 
 
-def _links_to(database: sqlite3.Connection, path: str) -> Iterator[list[str]]:
-    query = "SELECT links FROM links WHERE target = ? ORDER BY page"
-    for (links,) in database.execute(query, (urls.page_key(path),)).fetchall():
-        yield from json.loads(links)
-
-
-def build_tables(database: sqlite3.Connection, names: Names) -> dict[str, Any]:
+def build_tables(database: sqlite3.Connection, names: Names, workers: Workers) -> dict[str, Any]:
     """Fill the tables anew; returns the facts that come from them."""
     for table in ("cards", "words", "passages"):
         database.execute(f"DELETE FROM {table}")
     database.execute("INSERT INTO search (search) VALUES ('delete-all')")
-    on_pages, in_units = Counter[str](), Counter[str]()
+    inbound = "SELECT links FROM links WHERE target = ? ORDER BY page"
+    tasks = (
+        functools.partial(
+            _rows, sheet, cards, database.execute(inbound, (final,)).fetchall(), names.members
+        )
+        for final, sheet, cards in database.execute(_DISTINCT_PAGES)
+    )
+    on_pages = Counter[str]()
     members: list[Listing] = []
     pages = units = 0
-    for sheet in stored_sheets(database):
-        pages += 1
-        page_words: set[str] = set()
-        for card in cite(sheet.cards, sheet.page, _links_to(database, sheet.path)):
-            units += 1
-            words = set(f"{card.title}{card.context}{card.body}".split())
-            in_units.update(words)
-            page_words |= words
-            database.execute(
-                "INSERT INTO cards VALUES (?, ?, ?, ?)",
-                (units, card.role, card.domain, json.dumps(card)),
-            )
-            database.execute(
-                "INSERT INTO search (rowid, title, context, body) VALUES (?, ?, ?, ?)",
-                (units, card.title, card.context + card.cited, card.body),
-            )
-        on_pages.update(page_words)
-        if names.members:
-            members += [entry for entry in sheet.entries[1:] if entry.owner]
-    rows = ((word, count, in_units[word]) for word, count in sorted(on_pages.items()))
-    database.executemany("INSERT INTO words VALUES (?, ?, ?)", rows)
+    for rows in workers.run_in_order(tasks):
+        for statement, values in (
+            ("INSERT INTO cards VALUES (?, ?, ?, ?)", rows.cards),
+            ("INSERT INTO search (rowid, title, context, body) VALUES (?, ?, ?, ?)", rows.texts),
+        ):
+            database.executemany(statement, [(n, *row) for n, row in enumerate(values, units + 1)])
+        pages, units = pages + 1, units + len(rows.cards)
+        on_pages.update(rows.words)
+        members += rows.owners
+    database.execute("CREATE VIRTUAL TABLE temp.stems USING fts5vocab (main, search, row)")
+    counts = database.execute("SELECT term, doc FROM temp.stems").fetchall()
+    database.executemany(
+        "INSERT INTO words VALUES (?, ?, ?)", [(w, on_pages[w] or 1, count) for w, count in counts]
+    )
     listed = table_of([*names, *members]) if members else names.data["table"]
     return {"pages": pages, "units": units, "names": {**names.data, "table": listed.decode()}}
+
+
+def _sheet(sheet: bytes, cards: bytes) -> Sheet:
+    return Sheet(unpack(sheet) | {"cards": unpack(cards)})
+
+
+def _rows(
+    packed: bytes, packed_cards: bytes, inbound: list[tuple[str]], has_members: bool
+) -> _Rows:
+    sheet = _sheet(packed, packed_cards)
+    cards = cite(
+        sheet.cards, sheet.page, (link for (links,) in inbound for link in json.loads(links))
+    )
+    return _Rows(
+        [(card.role, card.domain, json.dumps(card)) for card in cards],
+        [(card.title, card.context + card.cited, card.body) for card in cards],
+        list(set("".join(card.title + card.body for card in cards).split())),
+        [entry for entry in sheet.entries[1:] if has_members and entry.owner],
+    )

@@ -11,7 +11,7 @@ from docpeek.queries.arguments import as_list, check_number, checked_term
 from docpeek.queries.filters import advice_on
 from docpeek.queries.targets import locations_of, no_matches, on_each_site, site_info
 from docpeek.search import matching
-from docpeek.search.finder import PAGES_MAX
+from docpeek.search.choosing import PAGES_MAX
 from docpeek.search.identifiers import squash, undecorated
 from docpeek.search.matching import Filter, Match
 from docpeek.session import Session

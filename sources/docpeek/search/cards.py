@@ -21,6 +21,7 @@ _PROJECT = r"(?i)\b(contribut\w+|code.of.conduct|licen[sc]e|authors|credits|fund
 _DEPRECATED = r"[>*\s]*(👎 ?)?Deprecated\b"
 _LEAD_CHARACTERS = 300
 _BRIEF_LINES = 100
+_CHARACTERS_A_LINK = 40  # with less text than this for each link, a section is a list of links
 
 
 class Card(NamedTuple):
@@ -153,5 +154,5 @@ def _demotion(entry: Listing, text: list[str], markdown: list[str]) -> str:
         return "private"
     if any("Deprecated" in line and re.match(_DEPRECATED, line) for line in text[:3]):
         return "deprecated"
-    linked = sum(len(label) for line in markdown[:40] for label in syntax.split_links(line)[1::3])
-    return "links" if not is_object and linked > 0.55 * sum(map(len, text[:40])) else ""
+    links = sum(line.count("](") for line in markdown)
+    return "links" if not is_object and links * _CHARACTERS_A_LINK > sum(map(len, text)) else ""

@@ -2,30 +2,24 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from docpeek.errors import DocpeekError, Problem, UnusableIndex
-from docpeek.fetching import hosts, urls
-from docpeek.fetching.download import is_page_link
+from docpeek.errors import Problem, UnusableIndex
 from docpeek.markdown import syntax
 from docpeek.search import matching
 from docpeek.search.cards import Card, CardVocabulary
+from docpeek.search.choosing import Reading
 from docpeek.search.identifiers import key_of, looks_like_code, segments
-from docpeek.search.links import cite
 from docpeek.search.matching import Filter, Match
 from docpeek.search.question import Question, Vocabulary, parse_question
 from docpeek.search.ranking import Scored, rank
-from docpeek.search.wordmap import WordMap
-from docpeek.search.words import analyse
 from docpeek.sites import pages
 from docpeek.sites.names import Listing
 from docpeek.sites.pages import Unit
 from docpeek.sites.sheets import Sheet
 from docpeek.sites.site import Site
 
-PAGES_MAX = 16
-_SLOW_HOST_PAGES_MAX = 6
 _NAMED_PAGES_MAX = 5
 _NAMED = 10.0  # added to a name's closeness, to put it above every score of words
 
@@ -47,44 +41,39 @@ class Findings(NamedTuple):
 
 def find(site: Site, term: str, wanted: Filter, most: int) -> Findings:
     search = _Search(site, term, wanted)
+    reading = search.reading
     try:
         hits = list(itertools.islice(_distinct(search.hits()), most))
     except UnusableIndex as error:
         site.drop_index(error)
         return find(site, term, wanted, most)
-    if search.failures and not (hits or search.sheets):
-        raise search.failures[0]
-    site.session.warn_of_each_kind([failure.problem for failure in search.failures])
-    coverage = "partial" if search.failures else search.coverage
+    if reading.failures and not (hits or reading.sheets):
+        raise reading.failures[0]
+    site.session.warn_of_each_kind([failure.problem for failure in reading.failures])
+    coverage = "partial" if reading.failures else reading.coverage
     gap = site.index and site.index.facts["gap"]
     if gap:
         message = f"The index of {site.root} lacks some pages. {gap} Run docpeek index again."
         site.session.warn(Problem("partial-index", message, site.root))
-    return Findings(hits, coverage, not (search.failures or gap))
+    return Findings(hits, coverage, not (reading.failures or gap))
 
 
 class _Search:
     def __init__(self, site: Site, term: str, wanted: Filter) -> None:
         self.site, self.term, self.wanted = site, term, wanted
-        self.sheets: dict[str, Sheet] = {}
-        self.failures: list[DocpeekError] = []
-        self.coverage = site.coverage
-        self._asked: set[str] = set()
-        self._budget = _SLOW_HOST_PAGES_MAX if hosts.interval(site.root) >= 1 else PAGES_MAX
+        self.reading = Reading(site)
 
     def hits(self) -> Iterator[Hit]:
         """Best first. Pages of an indexed site are loaded only for the hits that are taken."""
         matches, vocabulary = self._match()
         named = self._leading(matches)
-        self._read([match.entry.path for match in named])
+        self.reading.read([match.entry.path for match in named])
         question = parse_question(self.term, vocabulary)
         if vocabulary and not self.site.index:
-            words = self.site.word_map
-            self._choose_pages(question, words)
-            if words.coverage == "partial":  # the pages know more words than the site's titles do
-                question = parse_question(
-                    self.term, CardVocabulary([s.cards for s in self.sheets.values()])
-                )
+            self.reading.choose(question, self.wanted)
+            if self.site.word_map.coverage == "partial":  # the pages know more words than titles do
+                read = [sheet.cards for sheet in self.reading.sheets.values()]
+                question = parse_question(self.term, CardVocabulary(read))
         ranked = self._rank(question)
         if not named and any(not scored.is_noise for scored in ranked):
             self._warn_of_unknown_words(question)
@@ -103,7 +92,7 @@ class _Search:
         matches = matching.match_names(site, term, self.wanted)
         best = matches[0].closeness if matches else 0.0
         is_code = looks_like_code(term)
-        if is_code and best < 0.78:
+        if is_code and best < matching.QUALIFIED:
             typos = matching.match_typos(site, term, self.wanted)
             matches = sorted(matches + typos, key=lambda match: -match.closeness)
         if site.index:
@@ -130,7 +119,7 @@ class _Search:
 
     def _warn_of_unknown_words(self, question: Question) -> None:
         unknown = [word.spellings[0] for word in question.words if not word.is_known]
-        if len(unknown) > len(question.words) / 2 and self.coverage != "partial":
+        if len(unknown) > len(question.words) / 2 and self.reading.coverage != "partial":
             message = f"These words are not in the index of {self.site.root}: {', '.join(unknown)}."
             self.site.session.warn(Problem("unknown-words", message, self.site.root))
 
@@ -139,85 +128,28 @@ class _Search:
             from docpeek.indexing.retrieval import search_index
 
             return search_index(index, question, self.wanted, self.site.session)
-        unique = {urls.page_key(sheet.path): sheet for sheet in self.sheets.values()}
-        inbound: dict[str, list[tuple[str, str]]] = {key: [] for key in unique}
-        for sheet in unique.values():
-            for path, links in sheet.links.items():
-                inbound.get(urls.page_key(path), []).extend(links)
-        cards = [
-            c for key, sheet in unique.items() for c in cite(sheet.cards, sheet.page, inbound[key])
-        ]
-        return [s for s in rank(question, cards) if self.wanted.admits(s.card.role, s.card.domain)]
-
-    def _choose_pages(self, question: Question, words: WordMap) -> None:
-        names = self.site.names
-        self.coverage = words.coverage
-        chosen = words.best_pages(question)
-        if self.wanted != Filter() and self.wanted.role != "section":
-            having = {e.path for e in names if self.wanted.admits(e.role, e.domain)}
-            chosen.sort(key=lambda path: path not in having)
-        if not names.complete:
-            self._read(chosen[: self._budget * 2 // 3] or [""])
-            self._read(self._linked_pages(question))
-        elif names.members and len(words.pages) > self._budget:
-            # Any page may define the member, so the types that the front page presents get a turn.
-            self._read(["", *chosen[: self._budget // 2]])
-            self._read(self._presented_pages())
-        if len(words.pages) <= self._budget and words.coverage == "partial":
-            chosen += words.pages
-        self._read(chosen)
-        known = [*words.pages, *([] if names.complete else self._linked_pages(None))]
-        if all(urls.page_key(path) in self._asked for path in known):
-            self.coverage = "full"
-
-    def _linked_pages(self, question: Question | None) -> list[str]:
-        """The pages that those already read link to; with a question, those whose links fit it."""
-        scores: dict[str, float] = {}
-        for sheet in self.sheets.values():
-            for path, links in sheet.links.items():
-                text = "".join([analyse(path), *(context for _, context in links)])
-                words = question.words if question else ()
-                score = sum(w.weight * w.rarity for w in words if f" {w.stems[0]} " in text)
-                if is_page_link(path) and (score or not question):
-                    scores[path] = max(score, scores.get(path, 0))
-        return sorted(scores, key=lambda path: -scores[path])
-
-    def _presented_pages(self) -> list[str]:
-        links = front.links if (front := self.sheets.get("")) else {}
-        return sorted(
-            (path for path in links if path == urls.page_key(path)),
-            key=lambda path: -len(links[path]),
-        )
-
-    def _read(self, paths: Sequence[str]) -> None:
-        new = {key: path for path in paths if (key := urls.page_key(path)) not in self._asked}
-        keys = list(new)[: None if self.site.index else self._budget - len(self._asked)]
-        self._asked.update(keys)
-        for key, sheet in zip(keys, self.site.sheets([new[key] for key in keys]), strict=True):
-            if isinstance(sheet, DocpeekError):
-                self.failures.append(sheet)
-            else:
-                self.sheets[key] = sheet
+        ranked = rank(question, self.reading.cards())
+        return [s for s in ranked if self.wanted.admits(s.card.role, s.card.domain)]
 
     def _named_hits(self, named: list[Match], ranked: list[Scored]) -> Iterator[Hit]:
         # Between equally close names, the one that the site says more of, and points at more, wins.
         worth = {
-            (card.path, card.start): 0.002 * math.log(card.extent + 1)
-            + 0.002 * math.log(card.citations + 1)
+            (card.path, card.start): 0.002 * math.log((card.extent + 1) * (card.citations + 1))
             for _, card, _ in ranked
         }
         for order, (closeness, entry, _) in enumerate(named):
-            if not (sheet := self.sheets.get(urls.page_key(entry.path))):
+            if not (sheet := self.reading.sheet(entry.path)):
                 continue
             if unit := pages.unit_at(sheet.page, entry.anchor or sheet.fragment):
                 score = _NAMED + closeness + worth.get((sheet.path, unit.start), 0) - order * 0.0001
+                score += 0.05 * (closeness == 1)  # nothing overtakes the very name
                 proper = (
                     sheet.entry_of(unit) if entry.is_heading and unit.role != "passage" else entry
                 )
                 is_admitted = self.wanted.admits(proper.role, proper.domain)
                 yield Hit(score, self.site, sheet, unit, proper if is_admitted else entry, None)
             else:
-                self.failures.append(self.site.missing_anchor(entry))
+                self.reading.failures.append(self.site.missing_anchor(entry))
         # A page may define what no catalogue lists, such as a setting in a definition list.
         key = key_of(self.term)
         for _, card, _ in ranked:
@@ -231,10 +163,7 @@ class _Search:
                     yield hit
 
     def _hit(self, score: float, card: Card, question: Question | None) -> Hit | None:
-        sheet = next((sheet for sheet in self.sheets.values() if sheet.path == card.path), None)
-        if not sheet:
-            self._read([card.path])
-            sheet = self.sheets.get(urls.page_key(card.path))
+        sheet = self.reading.sheet(card.path)
         # An indexed folder may have changed since, and then the card is another unit's.
         units = sheet.page.units[card.position : card.position + 1] if sheet else ()
         if not (sheet and units and (units[0].start, units[0].end) == (card.start, card.end)):

@@ -21,8 +21,11 @@ _CONTEXTS_MAX = 12
 Links = dict[str, list[tuple[str, str]]]
 
 
-def links_of(page: Page, root: str) -> Links:
-    """A page's links within the site. A sentence often says plainly what its link is good for."""
+def links_of(page: Page, root: str, *, with_words: bool) -> Links:
+    """A page's links within the site.
+
+    A sentence often says plainly what its link is good for, though not in release notes.
+    """
     relative = functools.cache(functools.partial(urls.relative, root))
     found: defaultdict[str, dict[tuple[str, str], None]] = defaultdict(dict)
 
@@ -39,7 +42,7 @@ def links_of(page: Page, root: str) -> Links:
         is_bare = len(pieces) == 4 and not (pieces[0] + pieces[3]).strip(" -*>")
         texts = [piece for at, piece in enumerate(pieces) if at % 3 != 2]
         for number, url in enumerate(pieces[2::3]):
-            add(url, "" if is_bare else _sentence_around(texts, 2 * number + 1))
+            add(url, "" if is_bare or not with_words else _sentence_around(texts, 2 * number + 1))
     for label, url in page.navigation:
         add(url, label)
     return {path: list(links) for path, links in found.items()}

@@ -122,6 +122,8 @@ def forms(word: str) -> list[str]:
             elif run:
                 result += forms(run)
         return result
+    if word.isascii() and word.isalpha() and word.islower():
+        return [word]
     parts = _PARTS.findall(word) if word.isascii() else word.split("_")
     parts = [fold(part) for part in parts if part]
     return [fold(word).strip("_"), *parts] if len(parts) > 1 else parts
@@ -131,9 +133,9 @@ class _Analyses(dict[str, str]):
     """Remembers what lies between two spaces, which spares even the search for words in it."""
 
     def __missing__(self, chunk: str) -> str:
-        if len(self) > 100_000:
+        if len(self) > 150_000:
             self.clear()
-        words = WORD.findall(chunk)
+        words = [chunk] if chunk.isalnum() else WORD.findall(chunk)
         if words == [chunk]:
             result = "".join(f"{stem(form)} " for form in forms(chunk) if len(form) < 100)
         else:

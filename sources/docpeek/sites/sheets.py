@@ -6,7 +6,7 @@ from docpeek import limits
 from docpeek.errors import AccessDenied, ContentNotFound, DamagedData
 from docpeek.fetching import urls
 from docpeek.fetching.download import Download
-from docpeek.search.cards import Card, make_cards
+from docpeek.search.cards import Card, is_history, make_cards
 from docpeek.search.links import Links, links_of
 from docpeek.sites import pages
 from docpeek.sites.names import Listing, Names, precedence
@@ -88,7 +88,7 @@ def make_sheet(
         "anchors": dict(page.anchors),
         "entries": [tuple(entry) for entry in entries],
         "cards": [tuple(card) for card in cards],
-        "links": links_of(page, site.root),
+        "links": links_of(page, site.root, with_words=not is_history(final)),
     }
 
 

@@ -1,0 +1,57 @@
+"""Other processes, for the work that would otherwise keep to one core."""
+
+import collections
+import gc
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from typing import TypeVar
+
+from docpeek.sites.processors import plugins
+
+Value = TypeVar("Value")
+
+_PROCESSES_MAX = 8
+
+
+class Workers:
+    def __init__(self) -> None:
+        count = min(os.cpu_count() or 1, _PROCESSES_MAX)
+        self._pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start)
+        for _ in range(count):  # they start, and import, while the catalogue is being read
+            self._pool.submit(_load_processors)
+
+    def run(self, task: Callable[[], Value]) -> Value:
+        return self._pool.submit(task).result()
+
+    def run_in_order(self, tasks: Iterable[Callable[[], Value]]) -> Iterator[Value]:
+        """Only a few are under way at once, so that memory does not grow with their number."""
+        waiting: collections.deque[Future[Value]] = collections.deque()
+        for task in tasks:
+            waiting.append(self._pool.submit(task))
+            if len(waiting) > 2 * _PROCESSES_MAX:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
+def _load_processors() -> None:
+    plugins()
+
+
+def _start() -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000)
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
