@@ -75,6 +75,7 @@ def pick(result: ContentQueryResult, style: Style) -> ContentDocument | None:
     number = count and click.prompt(
         f"Extract which? (1-{count}, or 0 for none)", 1, type=click.IntRange(0, count), err=True
     )
+    click.echo(err=True)
     return result.documents[number - 1] if number else None
 
 

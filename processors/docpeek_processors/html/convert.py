@@ -42,6 +42,7 @@ def split_html(download: Download, root: str, dialect: Dialect) -> Page | None:
     )
     for step in dialect.steps:
         step(tree)
+        html = (tree.html or "").encode(errors="replace")
     if b"checkbox" in html and (b"task-list" in html or b"disabled" in html):
         steps.show_checkboxes(tree)
     if b"tablist" in html:
@@ -84,7 +85,7 @@ def _present(selector: str, html: bytes) -> str:
 def _alternatives(selector: str) -> list[tuple[str, bytes]]:
     """The parts of a selector list, each with a word that a matching page must have."""
     parts = [part.strip() for part in re.findall(r"(?:[^,(\[]|\([^)]*\)+|\[[^\]]*\])+", selector)]
-    words = (re.match(r"\w*(?:[.#]|\[[\w-]+\^?=|\[)([\w-]+)", part) for part in parts)
+    words = (re.match(r"\w*(?:[.#]|\[[\w-]+\^?=)([\w-]+)", part) for part in parts)
     return [
         (part, word[1].encode() if word else b"")
         for part, word in zip(parts, words, strict=True)
