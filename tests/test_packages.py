@@ -113,6 +113,7 @@ def test_an_alias_may_keep_its_inventory_elsewhere(tiny, tiny_folder, serve, tmp
         write(tmp_path / "elsewhere", {"list": (tiny_folder / "objects.inv").read_bytes()})
     )
     (tiny_folder / "objects.inv").unlink()
+    write(tiny_folder, {"index.html": "<h1>A theme without any sign of Sphinx</h1>"})
     cli("source", "add", "mine", tiny.url, "--inventory", f"{elsewhere.url}/list")
     found = query("mine", "tiny.flow").documents[0]
     assert found.content_id == content_id(f"{tiny.url}:tiny.flow")

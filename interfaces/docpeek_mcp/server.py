@@ -90,7 +90,9 @@ def build_server(
         offline: bool = False,
         format: Form = None,
     ) -> CallToolResult:
-        """Search documentation. With a term: ranked previews, each with a content_id. With a content_id: that object, section or file in full. A link to a page works as a location."""  # noqa: E501
+        """Search documentation. With a term: ranked previews, each with a content_id.
+        With a content_id, or a page's link as the location: that object or section in full.
+        """
         arguments = _query_arguments(locals())
         return await caller.answer(
             context,

@@ -31,8 +31,7 @@ def as_markdown(docstring: str) -> list[str]:
             and at
             and re.search(r"^(?!\s*\.\. ).*::$|\.\. (source)?code", lines[at - 1])
         ):
-            depth = _indent(lines[at - 1])
-            block = list(itertools.takewhile(lambda s: not s.strip() or _indent(s) > depth, rest))  # noqa: B023
+            block = _indented(rest, _indent(lines[at - 1]))
             result += ["", *_code(block, ""), ""] if "".join(block).strip() else block
         elif line.strip() and re.fullmatch(r"\s*(-{3,}|={3,}|~{3,})", "".join(rest[1:2])):
             block = rest[:2]
@@ -50,6 +49,10 @@ def as_markdown(docstring: str) -> list[str]:
 
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
+
+
+def _indented(lines: list[str], depth: int) -> list[str]:
+    return list(itertools.takewhile(lambda line: not line.strip() or _indent(line) > depth, lines))
 
 
 def _code(lines: list[str], language: str) -> list[str]:

@@ -74,9 +74,8 @@ def _texts(
         down = _span(cell, "rowspan") - 1
         for column in range(_span(cell, "colspan")):
             shown = text if is_head or not column else ""
-            if (
-                down
-            ):  # a short cell is repeated so that each row reads alone; a long one would bury them
+            # A short cell is repeated so that each row reads alone; a long one would bury them.
+            if down:
                 carried[len(texts)] = shown if len(shown) < 200 else "", down
             texts.append(shown)
         limits.TABLE.check(len(texts), "A table's row")

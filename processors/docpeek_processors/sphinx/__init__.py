@@ -39,6 +39,9 @@ def detect(start: Start, reader: Reader) -> Detection | None:
 
 def probe(start: Start, reader: Reader) -> Detection | None:
     """A theme may hide every sign, and a folder may lack its front page."""
+    if start.inventory:
+        evidence = f"its inventory is said to be at {start.inventory}"
+        return Detection(urls.folder(start.url), evidence, *signs.project_and_version(start))
     has_hint = signs.find(start, r"(headerlink|[Dd]ocutils|[Ss]phinx)")
     if not (has_hint or start.url.endswith("/")):
         return None

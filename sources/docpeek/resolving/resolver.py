@@ -159,9 +159,8 @@ def _open_lead(
 
 def _match(opened: Opened, wanted: Wanted) -> tuple[str, str]:
     found = versions.found_version(opened.site.version, opened.site.root)
-    if wanted.version.isalpha() and wanted.version in opened.site.root.split(
-        "/"
-    ):  # such as "stable"
+    is_folder_name = wanted.version.isalpha()  # such as "stable"
+    if is_folder_name and wanted.version in opened.site.root.split("/"):
         return found, "exact"
     return found, versions.version_match(wanted.version, found, is_series=wanted.is_series)
 

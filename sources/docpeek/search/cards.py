@@ -74,9 +74,8 @@ def make_cards(page: Page, path: str, entries: Sequence[Listing]) -> list[Card]:
     holder = list(range(len(parents)))
     for position, parent in enumerate(parents):
         outer = page.units[holder[parent]]
-        is_brief = (
-            parent > 0 or outer.end < _BRIEF_LINES
-        )  # a long page-wide object has real chapters
+        # A long page-wide object has real chapters.
+        is_brief = parent > 0 or outer.end < _BRIEF_LINES
         if position and outer.signature and is_brief and not _is_object(page.units[position]):
             holder[position] = holder[parent]
     line_holder = [0] * len(text)

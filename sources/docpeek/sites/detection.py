@@ -22,7 +22,7 @@ def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") ->
     if start.page and urls.is_remote(start.url):
         reader.private = start.page.private
     warnings = len(reader.warnings)
-    if not (found := _recognise(start, candidates, reader)):
+    if not (found := _recognise(start._replace(inventory=inventory), candidates, reader)):
         raise refusal or _unrecognised(url, start, forced)
     # That a probe for some other format was refused says nothing about this site.
     reader.warnings[warnings:] = [w for w in reader.warnings[warnings:] if w.code != "refused"]
