@@ -21,6 +21,7 @@ from rapidfuzz.distance import LCSseq
 
 import kit
 
+SITES = "python django pandas flask click requests sphinx cmake mkdocs typer drf".split()
 CHROME = (
     ".//*[self::script or self::style or contains(@class,'headerlink') or "
     "contains(@class,'viewcode') or contains(@class,'linenos')]"
@@ -117,23 +118,7 @@ def stands_alone(path, url: str, extent: kit.Extent | None) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "sites",
-        nargs="*",
-        default=[
-            "python",
-            "django",
-            "pandas",
-            "flask",
-            "click",
-            "requests",
-            "sphinx",
-            "cmake",
-            "mkdocs",
-            "typer",
-            "drf",
-        ],
-    )
+    parser.add_argument("sites", nargs="*", default=SITES)
     parser.add_argument("--each", type=int, default=100, help="how many a site")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--need", type=float, default=0, help="the share that passes")

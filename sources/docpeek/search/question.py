@@ -12,58 +12,12 @@ from docpeek.search.words import STOP_WORDS, WORD, forms, stem
 _WORDS_MAX = 32
 # Words that shape a question more than they say what it is about.
 _FILLERS = frozenset(
-    [
-        "actual",
-        "actually",
-        "again",
-        "already",
-        "always",
-        "another",
-        "anything",
-        "away",
-        "before",
-        "between",
-        "come",
-        "everything",
-        "given",
-        "instead",
-        "keep",
-        "let",
-        "like",
-        "more",
-        "most",
-        "need",
-        "never",
-        "not",
-        "once",
-        "one",
-        "only",
-        "other",
-        "out",
-        "over",
-        "own",
-        "please",
-        "put",
-        "really",
-        "same",
-        "see",
-        "several",
-        "something",
-        "still",
-        "take",
-        "thing",
-        "things",
-        "too",
-        "turn",
-        "use",
-        "used",
-        "very",
-        "whenever",
-        "without",
-        "work",
-        "works",
-        "wrong",
-    ]
+    """
+    actual actually again already always another anything away before between come everything
+    given instead keep let like more most need never not once one only other out over own please
+    put really same see several something still take thing things too turn use used very
+    whenever without work works wrong
+    """.split()
 )
 
 
