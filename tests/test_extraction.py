@@ -265,3 +265,23 @@ def test_version_notes_are_read_only_where_they_concern_the_whole(site, tiny_fol
     write(tiny_folder, {"api.html": page(definition("tiny.ebb", notes))})
     ebb = extract(tiny_folder, "tiny.ebb")
     assert (ebb.added_in, ebb.deprecated) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("reason", "is_whole"),
+    [
+        ("Use flow() instead, passing the same arguments.", True),
+        ("This function is slow if the tide is high.", True),
+        ("The function is deprecated.", True),
+        ("tiny.ebb() is deprecated in favour of flow().", True),
+        ("Will be removed in 4.0.", True),
+        ("This parameter has no effect.", False),
+        ("depth and width are deprecated in favour of size. Use that.", False),
+        ("A warning is given if no gauge is named.", False),
+        ("Calling ebb with a float is deprecated.", False),
+    ],
+)
+def test_a_deprecated_option_does_not_condemn_its_function(tiny_folder, reason, is_whole):
+    note = f"Deprecated since version 3: {reason}"
+    write(tiny_folder, {"api.html": page(definition("tiny.ebb", f"Out.</p><p>{note}"))})
+    assert extract(tiny_folder, "tiny.ebb").deprecated == (note if is_whole else None)

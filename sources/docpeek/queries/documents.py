@@ -1,12 +1,11 @@
 """A unit as a document: a short preview, or the whole of it."""
 
 import dataclasses
-import re
-from collections.abc import Sequence
 
 from docpeek import ids
 from docpeek.errors import Problem
-from docpeek.markdown import syntax, truncation
+from docpeek.markdown import truncation
+from docpeek.queries import notes
 from docpeek.queries.assets import assets_of
 from docpeek.results import ContentDocument, OutlineItem
 from docpeek.search import passages
@@ -20,10 +19,6 @@ _PREVIEW_CHARACTERS = 170  # by default; ten such previews stay under 6,000 char
 _LINE_WIDTH = 300
 _SIGNATURE_WIDTH = 110
 _OUTLINE_MAX = 50
-# Only a note without an explanation is about the whole object: "New in 3.4: the x option" is not.
-_ADDED = r"\**(?:(?:New|Added) in(?: version)?|Stable since Rust version) v?(\d[\w.]*?)[.:]?\**$"
-_DEPRECATED = r"(?:> )?\**Deprecated(?: since| in|:|\**$)"
-_ABOUT_A_PART = r"(?i):\W*(?!use\b)[^.]*\b(parameters?|arguments?|keywords?|passing|support for)\b"
 
 
 def preview(hit: Hit, lines_max: int | None, characters_max: int | None) -> ContentDocument:
@@ -123,20 +118,6 @@ def _document(hit: Hit, content: str, lines_total: int, *, truncated: bool) -> C
         truncated,
         signature=unit.signature or None,
         title=title or None,
-        added_in=_added_in(own),
-        deprecated=_deprecation(own),
+        added_in=notes.added_in(own),
+        deprecated=notes.deprecation(own, entry.name),
     )
-
-
-def _added_in(lines: Sequence[str]) -> str | None:
-    notes = (re.match(_ADDED, line) for line in syntax.prose(lines) if len(line) < 60)
-    return next((note[1] for note in notes if note), None)
-
-
-def _deprecation(lines: Sequence[str]) -> str | None:
-    for line in syntax.prose(lines):
-        if "Deprecated" in line[:16] and re.match(_DEPRECATED, line):
-            note = syntax.plain_line(line)
-            if not re.search(_ABOUT_A_PART, note[:500]):
-                return note
-    return None

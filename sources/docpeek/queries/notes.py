@@ -1,0 +1,43 @@
+"""What a unit's version notes say of the unit as a whole."""
+
+import re
+from collections.abc import Sequence
+
+from docpeek.markdown import syntax
+
+# Only a note without an explanation is about the whole object: "New in 3.4: the x option" is not.
+_ADDED = r"\**(?:(?:New|Added) in(?: version)?|Stable since Rust version) v?(\d[\w.]*?)[.:]?\**$"
+_DEPRECATED = r"(?:> )?\**Deprecated(?: since| in|:|\**$)"
+_ABOUT_ITSELF = r"(?i)(please )?use |(this|it|these|the(?= \w+ is )) (?!parameter|argument|keyword)"
+_PART = r"(?i)\b(parameters?|arguments?|keywords?|passing|support for)\b"
+# "Using floats", "a warning is given if", "the seed must be"
+_ONE_WAY_OF_USE = r"^[A-Z][a-z]+ing |(?i:\b(if|when|containing|must)\b)"
+_SUBJECT = r"(.+?) (?:is|are|was|were|has been|have been|will be) (?:now )?(?:deprecated|removed)"
+
+
+def added_in(lines: Sequence[str]) -> str | None:
+    notes = (re.match(_ADDED, line) for line in syntax.prose(lines) if len(line) < 60)
+    return next((note[1] for note in notes if note), None)
+
+
+def deprecation(lines: Sequence[str], name: str) -> str | None:
+    for line in syntax.prose(lines):
+        if "Deprecated" in line[:16] and re.match(_DEPRECATED, line):
+            note = syntax.plain_line(line)
+            if _concerns_the_whole(note[:500].partition(": ")[2].partition(". ")[0], name):
+                return note
+    return None
+
+
+def _concerns_the_whole(reason: str, name: str) -> bool:
+    """Pages put the same note on a dead function and on one with a dead option."""
+    if re.match(_ABOUT_ITSELF, reason):
+        return True
+    if re.search(_PART, reason) or re.search(_ONE_WAY_OF_USE, reason):
+        return False
+    subject = re.match(_SUBJECT, reason)
+    return not subject or bool(set(_words(name)[-1:]) & set(_words(subject[1])))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
