@@ -42,13 +42,14 @@ def split_html(download: Download, root: str, dialect: Dialect) -> Page | None:
     )
     for step in dialect.steps:
         step(tree)
+    if dialect.steps:  # they may have added what a selector looks for
         html = (tree.html or "").encode(errors="replace")
     if b"checkbox" in html and (b"task-list" in html or b"disabled" in html):
         steps.show_checkboxes(tree)
     if b"tablist" in html:
         steps.label_tabs(tree, ":has(> [role=tablist])", "[role=tab]", "[role=tabpanel]")
     found = (tree.css_first(one) for one in (*dialect.main, *COMMON.main) if _present(one, html))
-    if (main := next(filter(lambda node: node is not None, found), None)) is None:
+    if (main := next((node for node in found if node is not None), None)) is None:
         return None
     permalinks = {attribute(a, "href").partition("#")[2] for a in main.css("a.headerlink")}
     for node in _select(main, html, COMMON.drop, dialect.drop):

@@ -49,7 +49,7 @@ def index_site(
         fetched, problems = read_pages(site, database, run, workers, progress)
         progress("Building the search tables", 0, 0)
         facts |= build_tables(database, site.names, workers)
-        workers.close()
+        workers.close()  # their memory is not needed while embedding
         if refusal := _refusal(site, facts["pages"], had, problems):
             database.executescript("DELETE FROM facts WHERE name = 'draft'")  # nothing to resume
             raise DocpeekError(refusal, site.root, "index-failed")

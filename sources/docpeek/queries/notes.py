@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from docpeek.markdown import syntax
+from docpeek.search.words import WORD
 
 # Only a note without an explanation is about the whole object: "New in 3.4: the x option" is not.
 _ADDED = r"\**(?:(?:New|Added) in(?: version)?|Stable since Rust version) v?(\d[\w.]*?)[.:]?\**$"
@@ -36,8 +37,5 @@ def _concerns_the_whole(reason: str, name: str) -> bool:
     if re.search(_PART, reason) or re.search(_ONE_WAY_OF_USE, reason):
         return False
     subject = re.match(_SUBJECT, reason)
-    return not subject or bool(set(_words(name)[-1:]) & set(_words(subject[1])))
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
+    last_word = WORD.findall(name.lower())[-1:]
+    return not subject or any(word in last_word for word in WORD.findall(subject[1].lower()))

@@ -125,12 +125,12 @@ class Names:
         self.members: bool = data["members"]
 
     def __iter__(self) -> Iterator[Listing]:
-        return (_listing(line) for line in io.BytesIO(self._table[1:]))
+        return map(_listing, self._lines())
 
     def mentioning(self, word: str) -> Iterator[Listing]:
         """At least the entries that have a squashed word in their name or title."""
         needle = word.encode(errors="replace")
-        for line in io.BytesIO(self._table[1:]):
+        for line in self._lines():
             if not line.isascii() or needle in line.lower().translate(None, b"_- "):
                 yield _listing(line)
 
@@ -156,8 +156,13 @@ class Names:
 
     @functools.cached_property
     def keys(self) -> list[str]:
-        rows = (line.decode().split("\t", 3) for line in io.BytesIO(self._table[1:]))
+        rows = (line.decode().split("\t", 3) for line in self._lines())
         return list(dict.fromkeys(key[1:] for row in rows for key in row[1:3] if key != "="))
+
+    def _lines(self) -> Iterator[bytes]:
+        lines = io.BytesIO(self._table)
+        lines.seek(1)  # past the opening newline; a slice would copy the table
+        return lines
 
     def _containing(self, text: str) -> list[Listing]:
         table, needle, result = self._table, text.encode(errors="replace"), []
