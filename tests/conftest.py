@@ -1,3 +1,4 @@
+import json
 import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +7,7 @@ import hypothesis
 import pytest
 
 import generators
-from helpers import TINY, write
+from helpers import REPOSITORY, TINY, write
 from servers import Web
 
 hypothesis.settings.register_profile(
@@ -22,6 +23,10 @@ hypothesis.settings.register_profile(
     "fuzz", hypothesis.settings.get_profile("quick"), derandomize=False, max_examples=10_000
 )
 hypothesis.settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--record", action="store_true", help="rewrite the answers in tests/golden")
 
 
 @pytest.fixture(autouse=True)
@@ -110,3 +115,17 @@ def tiny_folder(tmp_path):
 @pytest.fixture
 def tiny(serve, tiny_folder):
     return serve(tiny_folder)
+
+
+@pytest.fixture
+def golden(request):
+    """A function that compares answers with those recorded under a name."""
+
+    def check(name, answers):
+        path = REPOSITORY / f"tests/golden/{name}.json"
+        if request.config.getoption("--record"):
+            text = json.dumps(answers, indent=1, ensure_ascii=False)
+            write(path.parent, {path.name: f"{text}\n"})
+        assert answers == json.loads(path.read_bytes())
+
+    return check

@@ -25,6 +25,22 @@ def inventory(location, term="", **options):
     return asyncio.run(docpeek.query_inventory(str(location), term, **options))
 
 
+def compare(old, new, term="", **options):
+    return asyncio.run(docpeek.compare(str(old), str(new), term, **options))
+
+
+def portable(result, base):
+    """A result's JSON with its IDs decoded, and without the address that differs between runs."""
+
+    def readable(item):
+        if "content_id" in item:
+            item["content_id"] = base64.b64decode(item["content_id"]).decode()
+        return item
+
+    data = json.loads(json.dumps(result.render_as_json()), object_hook=readable)
+    return json.loads(json.dumps(data).replace(base, "BASE"))
+
+
 def content_id(text):
     return base64.b64encode(text.encode()).decode()
 

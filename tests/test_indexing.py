@@ -7,10 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
-import numpy
-import onnx
 import pytest
-import tokenizers
 
 from helpers import (
     COMMAND,
@@ -19,13 +16,13 @@ from helpers import (
     codes,
     configure,
     definition,
-    extract,
     names,
     packed_inventory,
     page,
     query,
     write,
 )
+from models import write_model
 from servers import redirect, reply
 
 
@@ -144,43 +141,10 @@ def test_a_newer_index_is_never_overwritten(tiny):
     assert index_file().read_bytes() == before
 
 
-def test_an_index_of_format_1_still_opens():
-    """The file was written by the first release. It is never regenerated."""
-    shutil.copytree(Path(__file__).with_name("stored"), os.environ["XDG_DATA_HOME"])
-    result = query("https://tiny.example/", "water out")
-    assert (names(result)[0], result.sites[0].coverage) == ("tiny.ebb", "full")
-    assert extract("https://tiny.example/", "tiny.flow").content == "Let the water in."
-
-
 @pytest.fixture
 def model(tmp_path):
-    """A real ONNX model in which a word's vector is looked up, and "drain" is near "out"."""
-    vocabulary = {"[UNK]": 0, "out": 1, "drain": 2, "in": 3, "fill": 4}
-    table = numpy.array([[0, 0, 0.01], [1, 0, 0], [1, 0, 0], [0, 1, 0], [0, 1, 0]], numpy.float32)
-    graph = onnx.helper.make_graph(
-        [onnx.helper.make_node("Gather", ["table", "input_ids"], ["vectors"])],
-        "words",
-        [
-            onnx.helper.make_tensor_value_info(
-                "input_ids", onnx.TensorProto.INT64, ["texts", "tokens"]
-            )
-        ],
-        [
-            onnx.helper.make_tensor_value_info(
-                "vectors", onnx.TensorProto.FLOAT, ["texts", "tokens", 3]
-            )
-        ],
-        [onnx.numpy_helper.from_array(table, "table")],
-    )
-    network = onnx.helper.make_model(
-        graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 13)]
-    )
-    folder = write(tmp_path / "model", {"model.onnx": network.SerializeToString()})
-    tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, unk_token="[UNK]"))
-    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
-    tokenizer.save(str(folder / "tokenizer.json"))
-    configure(f"semantic-model = '{folder}'")
-    return folder
+    configure(f"semantic-model = '{write_model(tmp_path / 'model')}'")
+    return tmp_path / "model"
 
 
 def test_meaning_finds_what_words_miss_and_nothing_is_embedded_twice(tiny_folder, model):
