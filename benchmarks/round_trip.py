@@ -6,7 +6,7 @@ import random
 import re
 
 import docpeek
-from docpeek.markdown import syntax
+from docpeek.model import markdown
 
 MARKUP = re.compile(r"(?<!\\)</?(?:span|div|p|a|dl|dt|dd|em|code|pre|ul|li|td|tr|section)[ >]|¶|§")
 
@@ -18,7 +18,7 @@ async def fault_of(item: docpeek.InventoryObject) -> str | None:
         return str(error)
     if (document.name, document.content_id) != (item.name, item.content_id):
         return f"came back as {document.name!r}"
-    prose = "\n".join(syntax.prose(document.content.split("\n")))
+    prose = "\n".join(markdown.prose(document.content.split("\n")))
     if MARKUP.search(re.sub(r"`[^`]*`", "", prose)):
         return "markup left"
     return None if document.content else "empty"

@@ -9,7 +9,7 @@ import pytest
 import trustme
 
 import docpeek
-from docpeek import limits
+from docpeek.model import limits
 from helpers import (
     INVENTORY_HEADER,
     TINY,

@@ -12,7 +12,7 @@ import pytest
 
 from docpeek.fetching.network import Network
 from docpeek.fetching.policy import Policy
-from docpeek.session import Scope, within
+from docpeek.operations.runtime import Runtime, Scope, within
 from helpers import (
     TINY,
     cache_files,
@@ -132,7 +132,7 @@ class FakeInternet:
         return within(
             Scope(
                 policy=Policy(**policy),
-                network=Network(self.resolve, lambda *_: httpx.MockTransport(self.answer)),
+                runtime=Runtime(Network(self.resolve, lambda *_: httpx.MockTransport(self.answer))),
             )
         )
 

@@ -11,8 +11,8 @@ import click
 import pytest
 
 import docpeek
-from docpeek import limits
-from docpeek.session import Scope
+from docpeek.model import limits
+from docpeek.operations.runtime import Scope
 from docpeek_cli.application import docpeek as top_command
 from docpeek_mcp.server import build_server
 from helpers import REPOSITORY, cli, codes, configure, query

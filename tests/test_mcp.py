@@ -12,8 +12,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client import advertise
 
-from docpeek.session import Scope
-from docpeek_mcp.negotiation import EXTENSION, Wishes, read_wishes
+from docpeek.operations.runtime import Scope
+from docpeek_mcp.negotiation import EXTENSION, Preferences, read_preferences
 from docpeek_mcp.server import build_server
 from docpeek_mcp.shapes import Shape, choose_shape
 from helpers import COMMAND, cli, configure, content_id, definition, inventory, page, query, write
@@ -96,24 +96,24 @@ def test_the_table_of_shapes(facts, default, with_compat):
 
 
 @pytest.mark.parametrize(
-    ("tags", "wishes"),
+    ("tags", "preferences"),
     [
-        (["agent"], Wishes("json")),
-        (["human", "verbosity=compact", "verbosity=verbose"], Wishes("markdown", "compact")),
-        (["agent", "format=text"], Wishes("text")),
-        (["agent", "human"], Wishes()),
-        (["agent", "!agent", "interactive", "!interactive"], Wishes(interactive=False)),
-        (["agent", "format!=json"], Wishes("markdown")),
-        (["human", "format!=markdown"], Wishes("text")),
-        (["format=yaml", "format=json", "mcp-capable"], Wishes("json", knows_tools=True)),
+        (["agent"], Preferences("json")),
+        (["human", "verbosity=compact", "verbosity=verbose"], Preferences("markdown", "compact")),
+        (["agent", "format=text"], Preferences("text")),
+        (["agent", "human"], Preferences()),
+        (["agent", "!agent", "interactive", "!interactive"], Preferences(interactive=False)),
+        (["agent", "format!=json"], Preferences("markdown")),
+        (["human", "format!=markdown"], Preferences("text")),
+        (["format=yaml", "format=json", "mcp-capable"], Preferences("json", knows_tools=True)),
         (
             ["@#$%", "format==json", 7, None, "x-own", "sampling", "elicitation", "roots", "tasks"],
-            Wishes(),
+            Preferences(),
         ),
     ],
 )
-def test_tags(tags, wishes):
-    assert read_wishes({"features": tags}) == wishes
+def test_tags(tags, preferences):
+    assert read_preferences({"features": tags}) == preferences
 
 
 @pytest.mark.parametrize("mode", ERAS)

@@ -11,12 +11,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import docpeek
-from docpeek import ids
-from docpeek.fetching import urls
-from docpeek.markdown import syntax, truncation
-from docpeek.text import clean
-from docpeek_mcp.negotiation import read_wishes
-from docpeek_processors.inventory import parse_inventory
+from docpeek.model import ids, markdown, truncation, urls
+from docpeek.model.text import clean
+from docpeek_mcp.negotiation import read_preferences
+from docpeek_processors.toolkit.inventory import parse_inventory
 from helpers import INVENTORY_HEADER, configure, page, query, write
 
 printable = st.text(
@@ -79,7 +77,7 @@ def test_any_term_gives_documents_or_says_why_not(tiny_folder, term):
 blocks = st.one_of(
     st.text("ab `*", min_size=1, max_size=400).map(lambda text: [f"p{text}"]),
     st.lists(st.sampled_from(["x = 1", "", "```", "y" * 400]), min_size=1, max_size=5).map(
-        lambda lines: syntax.code_block("\n".join(lines), "py")
+        lambda lines: markdown.code_block("\n".join(lines), "py")
     ),
 )
 documents = st.lists(st.tuples(st.sampled_from(["", "> "]), blocks), min_size=1, max_size=6).map(
@@ -231,10 +229,10 @@ def test_any_markdown_splits_without_a_crash(tmp_path, text):
         {"features": st.lists(json_values | soup("format", "=", "!", "json", "agent", most=4))}
     )
 )
-def test_any_tags_give_valid_wishes(declaration):
-    wishes = read_wishes(declaration)
-    assert wishes.form in (None, "markdown", "text", "json")
-    assert wishes.verbosity in ("compact", "standard", "verbose")
+def test_any_tags_give_valid_preferences(declaration):
+    preferences = read_preferences(declaration)
+    assert preferences.form in (None, "markdown", "text", "json")
+    assert preferences.verbosity in ("compact", "standard", "verbose")
 
 
 @given(

@@ -7,8 +7,9 @@ import sys
 
 import click
 
-from docpeek.errors import DocpeekError, InvalidRequest, Problem
-from docpeek.text import clean
+from docpeek.model.errors import DocpeekError, InvalidRequest
+from docpeek.model.problems import Problem
+from docpeek.model.text import clean
 from docpeek.version import __version__
 from docpeek_cli.options import example
 from docpeek_cli.output import write_json
@@ -16,11 +17,11 @@ from docpeek_cli.output import write_json
 # Each command's module is imported only when the command is wanted.
 _COMMANDS = {
     "query-content": "content",
-    "query-inventory": "listings",
-    "compare": "listings",
-    "detect": "listings",
-    "resolve": "listings",
-    "survey-processors": "listings",
+    "query-inventory": "lists",
+    "compare": "lists",
+    "detect": "lists",
+    "resolve": "lists",
+    "survey-processors": "lists",
     "index": "storage",
     "cache": "storage",
     "source": "configuration",

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
+    from docpeek.rendering.results import Result
     from docpeek.rendering.style import Style
-    from docpeek.results import Result
 
 
 class Presentation(NamedTuple):
@@ -72,7 +72,7 @@ def waiting() -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
-    from docpeek.session import Scope, within
+    from docpeek.operations.runtime import Scope, within
     from docpeek_cli.spinner import spinner
 
     with spinner() as report, within(Scope(progress=report)):

@@ -17,13 +17,13 @@ from rich.style import Style as Look
 from rich.syntax import Syntax
 from rich.text import Text
 
+from docpeek.analysis.words import WORD, analyse
+from docpeek.model.text import clean
 from docpeek.rendering import documents
 from docpeek.rendering.reports import render
+from docpeek.rendering.results import ContentDocument, ContentQueryResult, Result
 from docpeek.rendering.style import Style
-from docpeek.results import ContentDocument, ContentQueryResult, Result
 from docpeek.search.question import parse_question
-from docpeek.search.words import WORD, analyse
-from docpeek.text import clean
 
 _WIDTH_MAX = 110  # longer lines are hard to read
 

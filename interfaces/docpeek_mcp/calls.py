@@ -11,13 +11,13 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from mcp.types.version import is_version_at_least
 
-from docpeek.errors import DocpeekError
+from docpeek.model.errors import DocpeekError
+from docpeek.operations.runtime import Scope, within
+from docpeek.rendering.results import Result
 from docpeek.rendering.style import Style, configured_style
-from docpeek.results import Result
-from docpeek.session import Scope, within
 from docpeek.settings.reading import load_settings
 from docpeek_mcp.delivery import Recipient, deliver, hints_for
-from docpeek_mcp.negotiation import EXTENSION, read_wishes
+from docpeek_mcp.negotiation import EXTENSION, read_preferences
 
 _PROGRESS_SECONDS = 0.5
 _SLICE_SECONDS, _SLICES_MAX = 0.1, 30
@@ -39,21 +39,25 @@ class Caller:
     ) -> CallToolResult:
         """`query` is given the client's verbosity."""
         capabilities = context.client_capabilities
-        wishes = read_wishes(((capabilities and capabilities.extensions) or {}).get(EXTENSION))
-        form = form or wishes.form
+        preferences = read_preferences(
+            ((capabilities and capabilities.extensions) or {}).get(EXTENSION)
+        )
+        form = form or preferences.form
         latest, style = ["Reading"], Style()
         reporting = asyncio.create_task(_report_progress(context, latest))
         outcome: Result | DocpeekError
         try:
             style = configured_style(load_settings(self.scope.project or Path.cwd()))
             with within(dataclasses.replace(self.scope, progress=latest.append)):
-                outcome = await self._in_turn(lambda: query(wishes.verbosity))
+                outcome = await self._in_turn(lambda: query(preferences.verbosity))
         except DocpeekError as error:
             outcome = error
         finally:
             reporting.cancel()
         style = style._replace(
-            is_markdown=form != "text", verbosity=wishes.verbosity, hints=hints_for(wishes)
+            is_markdown=form != "text",
+            verbosity=preferences.verbosity,
+            hints=hints_for(preferences),
         )
         has_structure = is_version_at_least(context.protocol_version or "", "2025-06-18")
         return deliver(outcome, Recipient(form, has_structure, self.compat, style))

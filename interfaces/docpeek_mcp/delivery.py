@@ -13,14 +13,14 @@ from mcp.types import (
     TextContent,
 )
 
-from docpeek.catalogue_results import InventoryQueryResult
-from docpeek.errors import DocpeekError
+from docpeek.model.errors import DocpeekError
+from docpeek.model.text import clean
+from docpeek.rendering.catalogue_results import InventoryQueryResult
 from docpeek.rendering.documents import describe_file
 from docpeek.rendering.reports import render
+from docpeek.rendering.results import ContentDocument, ContentQueryResult, Result
 from docpeek.rendering.style import Hints, Style
-from docpeek.results import ContentDocument, ContentQueryResult, Result
-from docpeek.text import clean
-from docpeek_mcp.negotiation import Wishes
+from docpeek_mcp.negotiation import Preferences
 from docpeek_mcp.shapes import Shape, choose_shape
 
 _EMBEDDED_BYTES_MAX = 2**20
@@ -35,15 +35,15 @@ class Recipient(NamedTuple):
     style: Style
 
 
-def hints_for(wishes: Wishes) -> Hints:
-    call = "Call query_content" if wishes.knows_tools else "Ask again"
+def hints_for(preferences: Preferences) -> Hints:
+    call = "Call query_content" if preferences.knows_tools else "Ask again"
     choosing = {
         True: " If several fit, ask the user which one they mean.",
         False: " If several fit, take the first without asking.",
         None: "",
     }
     return Hints(
-        f"{call} with a content_id to get one in full.{choosing[wishes.interactive]}",
+        f"{call} with a content_id to get one in full.{choosing[preferences.interactive]}",
         f"{call} with the same content_id and offset={{offset}} for the rest.",
     )
 

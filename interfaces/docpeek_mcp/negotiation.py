@@ -13,14 +13,14 @@ _TAGS_MAX, _TAG_LENGTH_MAX = 64, 128
 _CHOICES = {"format": ("markdown", "text", "json"), "verbosity": ("standard", "compact", "verbose")}
 
 
-class Wishes(NamedTuple):
+class Preferences(NamedTuple):
     form: str | None = None
     verbosity: str = "standard"
     knows_tools: bool = False
     interactive: bool | None = None
 
 
-def read_wishes(declaration: object) -> Wishes:
+def read_preferences(declaration: object) -> Preferences:
     """What a client's declaration asks for. Whatever is unknown or malformed is ignored."""
     features = declaration.get("features") if isinstance(declaration, dict) else None
     given = features[:_TAGS_MAX] if isinstance(features, list) else []
@@ -42,7 +42,7 @@ def read_wishes(declaration: object) -> Wishes:
         None if holds("agent") == holds("human") else "json" if holds("agent") else "markdown"
     )
     interactive = False if "!interactive" in tags else True if "interactive" in tags else None
-    return Wishes(
+    return Preferences(
         choice("format", inferred),
         choice("verbosity", "standard") or "standard",
         holds("mcp-capable"),

@@ -8,8 +8,8 @@ from mcp.types import CallToolResult, ToolAnnotations
 from pydantic import Field
 
 import docpeek
+from docpeek.operations.runtime import Scope
 from docpeek.rendering.style import sized, sized_list
-from docpeek.session import Scope
 from docpeek_mcp.calls import Caller
 from docpeek_mcp.delivery import error_result
 from docpeek_mcp.negotiation import EXTENSION

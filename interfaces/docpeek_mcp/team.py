@@ -14,7 +14,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from docpeek.errors import DocpeekError, InvalidRequest
+from docpeek.model.errors import DocpeekError, InvalidRequest
 
 _HEALTH = "/health"
 

@@ -6,30 +6,30 @@ The names in `__all__` and those of `docpeek.plugin` are public. Everything else
 import importlib
 from typing import TYPE_CHECKING
 
-from docpeek.errors import (
+from docpeek.model.errors import (
     AccessDenied,
     ContentNotFound,
     DocpeekError,
     InvalidRequest,
     LimitExceeded,
-    Problem,
     ProcessorInavailability,
     SettingsError,
     SiteUnavailable,
     UnresolvedName,
 )
+from docpeek.model.problems import Problem
 from docpeek.version import __version__
 
 if TYPE_CHECKING:
     from docpeek.api import compare, detect, query_content, query_inventory, survey_processors
-    from docpeek.catalogue_results import (
+    from docpeek.rendering.catalogue_results import (
         ComparisonResult,
         DetectionResult,
         InventoryObject,
         InventoryQueryResult,
         ProcessorSurvey,
     )
-    from docpeek.results import ContentDocument, ContentQueryResult
+    from docpeek.rendering.results import ContentDocument, ContentQueryResult
 
 __all__ = [
     "AccessDenied",
@@ -57,11 +57,13 @@ __all__ = [
     "survey_processors",
 ]
 
+_LAZY_MODULES = ("rendering.results", "rendering.catalogue_results", "api")
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Import on first use: a warm command has no time for asyncio."""
-        for module in ("results", "catalogue_results", "api") if name in __all__ else ():
+        for module in _LAZY_MODULES if name in __all__ else ():
             if found := getattr(importlib.import_module(f"docpeek.{module}"), name, None):
                 return found
         raise AttributeError(f"module 'docpeek' has no attribute {name!r}")

@@ -5,17 +5,13 @@ import dataclasses
 import functools
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ParamSpec, TypeVar
 
-from docpeek.queries import comparison, content, inspection, inventory
-from docpeek.session import current_scope, within
+from docpeek.operations import comparison, content, inspection, inventory
+from docpeek.operations.runtime import current_scope, within
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
-
-# Queries mostly wait for sites; asyncio's own few threads would let slow ones hold up the rest.
-_threads = ThreadPoolExecutor(64, thread_name_prefix="query")
 
 
 def _awaitable(
@@ -31,7 +27,7 @@ def _awaitable(
                 return operation(*arguments, **options)
 
         try:
-            return await asyncio.wrap_future(_threads.submit(work))
+            return await asyncio.wrap_future(scope.runtime.threads.submit(work))
         finally:
             cancelled.set()
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from docpeek.fetching import urls
+from docpeek.model import urls
+from docpeek.model.text import clean
 from docpeek.settings import flags
 from docpeek.settings.reading import load_settings
-from docpeek.text import clean
 from docpeek_cli import options, output
 
 _in_project = click.option(
@@ -29,9 +29,9 @@ _value = click.argument("value", shell_complete=_complete_flag)
 
 
 def _set_flag(name: str, value: str, *, in_project: bool) -> None:
-    from docpeek.settings import changes
+    from docpeek.operations import configuring
 
-    changes.set_flag(path := changes.settings_file(in_project=in_project), name, value)
+    configuring.set_flag(path := configuring.settings_file(in_project=in_project), name, value)
     print(f"{name} is {'not set' if value == 'null' else value} in {path}.")
 
 
@@ -83,10 +83,10 @@ def source() -> None:
 @_in_project
 def add(name: str, location: str, inventory: str | None, in_project: bool) -> None:
     """Make NAME stand for LOCATION."""
-    from docpeek.settings import changes
+    from docpeek.operations import configuring
 
-    changes.add_source(
-        path := changes.settings_file(in_project=in_project), name, location, inventory
+    configuring.add_source(
+        path := configuring.settings_file(in_project=in_project), name, location, inventory
     )
     print(f"Added {name} to {path}.")
 
@@ -96,9 +96,9 @@ def add(name: str, location: str, inventory: str | None, in_project: bool) -> No
 @_in_project
 def remove(name: str, in_project: bool) -> None:
     """Forget a name."""
-    from docpeek.settings import changes
+    from docpeek.operations import configuring
 
-    changes.remove_source(path := changes.settings_file(in_project=in_project), name)
+    configuring.remove_source(path := configuring.settings_file(in_project=in_project), name)
     print(f"Removed {name} from {path}.")
 
 
@@ -109,7 +109,7 @@ def list_sources(form: str) -> None:
     rows = [
         {"name": name, "location": urls.public(s.location), "origin": s.origin}
         | ({"inventory": urls.public(s.inventory)} if s.inventory else {})
-        for name, s in sorted(load_settings(Path.cwd()).sources.items())
+        for name, s in sorted(load_settings(Path.cwd()).aliases.items())
     ]
     if form == "json":
         output.write_json({"sources": rows})

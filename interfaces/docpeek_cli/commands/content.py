@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from docpeek.errors import DocpeekError
+from docpeek.model.errors import DocpeekError
 from docpeek_cli import options, output
 
 
@@ -41,7 +41,7 @@ def query_content(pick: bool, file: Path | None, **arguments: Any) -> None:
     LOCATION is a URL, a folder or a package name. TERM is a name, keywords or a question. With
     neither a term nor a content ID, the page or #anchor that LOCATION points at is extracted.
     """
-    from docpeek.queries.content import query_content
+    from docpeek.operations.content import query_content
     from docpeek.rendering.style import sized
 
     presentation = output.presentation_from(arguments)

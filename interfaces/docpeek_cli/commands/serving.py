@@ -82,7 +82,7 @@ def serve(
 ) -> None:
     """Run the MCP server."""
     from docpeek.fetching.policy import Policy
-    from docpeek.session import Scope
+    from docpeek.operations.runtime import Scope
     from docpeek_mcp.server import build_server
 
     policy = Policy(hosts=hosts)

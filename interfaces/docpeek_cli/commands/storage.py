@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 
 import click
 
-from docpeek.errors import DocpeekError
-from docpeek.text import clean
+from docpeek.model.errors import DocpeekError
+from docpeek.model.text import clean
 from docpeek_cli import options, output
 
 
@@ -27,12 +27,9 @@ def index(location: str, semantic: bool, remove: bool, processor: str | None) ->
 
     Run it again to resume after an interruption, or to fetch what has changed.
     """
-    from docpeek.indexing.building import index_site
-    from docpeek.indexing.upkeep import remove_index
-    from docpeek.queries.targets import locations_of
-    from docpeek.session import Session
+    from docpeek.operations.indexes import index_site, locations_to_index, remove_index
 
-    locations = locations_of(location, (), Session())
+    locations = locations_to_index(location)
     sys.setswitchinterval(0.0005)  # or the workers would wait for their results to be taken
     failures = []
     for each in locations:
@@ -84,8 +81,8 @@ def cache() -> None:
 @options.formats("text", "json")
 def list_cache(form: str) -> None:
     """List the cached sites and the indexed ones."""
-    from docpeek.fetching.upkeep import cached_sites
-    from docpeek.indexing.upkeep import indexed_sites
+    from docpeek.operations.caching import cached_sites
+    from docpeek.operations.indexes import indexed_sites
     from docpeek.settings.folders import cache_folder
 
     cached, indexed = cached_sites(), indexed_sites()
@@ -108,7 +105,7 @@ def list_cache(form: str) -> None:
 @click.argument("location", required=False)
 def clear(location: str | None) -> None:
     """Empty the cache, or drop one site from it. Indexed sites stay."""
-    from docpeek.fetching.upkeep import clear_cache
+    from docpeek.operations.caching import clear_cache
 
     files, size = clear_cache(location)
     print(f"Removed {files:,} files ({size / 1e6:.1f} MB).")

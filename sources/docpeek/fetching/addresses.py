@@ -4,7 +4,7 @@ import asyncio
 import ipaddress
 import socket
 
-from docpeek.errors import AccessDenied
+from docpeek.model.errors import AccessDenied
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 

@@ -14,13 +14,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from docpeek.settings.folders import cache_folder, write_atomically
+from docpeek.settings.folders import write_atomically
 
 # Raise this whenever what is cached, or how pages are converted, changes.
-FORMAT = 1
+FORMAT = 2
 Header = dict[str, Any]
-
-_room: dict[Path, float] = {}  # by folder: what this process may write before it counts again
 
 
 def digest(data: bytes | str) -> str:
@@ -29,9 +27,9 @@ def digest(data: bytes | str) -> str:
 
 
 class Cache:
-    def __init__(self, size_max: float) -> None:
-        self.folder = cache_folder()
-        self._size_max = size_max
+    def __init__(self, folder: Path, size_max: float) -> None:
+        self.folder, self._size_max = folder, size_max
+        self._room = 0.0  # what may be written before the files are counted again
 
     def header(self, key: str) -> Header | None:
         try:
@@ -52,8 +50,8 @@ class Cache:
         line = json.dumps({**header, "crc": zlib.crc32(body)}).encode() + b"\n"
         with contextlib.suppress(OSError):
             write_atomically(Path(self._path(key)), b"%08x" % zlib.crc32(line), line, body)
-            _room[self.folder] = _room.get(self.folder, 0) - len(body) - len(line)
-            if _room[self.folder] < 0:
+            self._room -= len(body) + len(line)
+            if self._room < 0:
                 self._evict()
 
     def remove(self, key: str) -> None:
@@ -91,7 +89,7 @@ class Cache:
             if size > goal or abandoned:
                 path.unlink(missing_ok=True)
                 size -= status.st_size
-        _room[self.folder] = min(self._size_max - size, self._size_max * 0.1)
+        self._room = min(self._size_max - size, self._size_max * 0.1)
 
 
 def _read_header(file: BinaryIO) -> Header | None:

@@ -1,28 +1,34 @@
 """The credentials of an origin. They become request headers and go nowhere else."""
 
 import base64
-import netrc
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from docpeek.errors import SettingsError
-from docpeek.fetching import urls
-from docpeek.session import Session
+from docpeek.model import urls
+from docpeek.model.errors import SettingsError
+from docpeek.settings.reading import Host
 
 
-def credentials_for(url: str, session: Session, *, use_netrc: bool) -> dict[str, str]:
-    origin = urls.origin(url)
-    if login := session.logins.get(origin):
-        return _basic(login)
-    for name, host in session.settings.hosts.items():
-        if urls.origin(urls.canonical(name if "://" in name else f"https://{name}")) == origin:
-            headers = {key: _secret(value, name) for key, value in host.header_variables.items()}
-            if host.token_variable:
-                headers["Authorization"] = f"Bearer {_secret(host.token_variable, name)}"
-            return headers
-    return _from_netrc(urlsplit(url).hostname or "") if use_netrc else {}
+class Credentials:
+    def __init__(self, hosts: Mapping[str, Host]) -> None:
+        self._hosts = hosts
+        self.logins: dict[str, str] = {}  # by origin: the "user:password" of a given URL
+
+    def headers_for(self, url: str, *, use_netrc: bool) -> dict[str, str]:
+        origin = urls.origin(url)
+        if login := self.logins.get(origin):
+            return _basic(login)
+        for name, host in self._hosts.items():
+            if urls.origin(urls.canonical(name if "://" in name else f"https://{name}")) == origin:
+                variables = host.header_variables.items()
+                headers = {key: _secret(variable, name) for key, variable in variables}
+                if host.token_variable:
+                    headers["Authorization"] = f"Bearer {_secret(host.token_variable, name)}"
+                return headers
+        return _from_netrc(urlsplit(url).hostname or "") if use_netrc else {}
 
 
 def _secret(variable: str, host: str) -> str:
@@ -39,6 +45,8 @@ def _secret(variable: str, host: str) -> str:
 
 
 def _from_netrc(host: str) -> dict[str, str]:
+    import netrc
+
     default = Path.home() / ("_netrc" if os.name == "nt" else ".netrc")
     path = os.environ.get("NETRC", str(default))
     try:

@@ -1,117 +1,121 @@
 """Caching what is made from downloads, for as long as those downloads stay the same."""
 
+import dataclasses
 import marshal
 import sys
-import threading
-from collections import OrderedDict
 from collections.abc import Callable
-from typing import Any, Generic, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
-from docpeek.errors import Problem, ProcessorInavailability
 from docpeek.fetching import remote
-from docpeek.fetching.cache import Header, digest
-from docpeek.fetching.reader import Reader
-from docpeek.fetching.turns import turn
+from docpeek.fetching.cache import digest
+from docpeek.fetching.fetcher import Fetcher
+from docpeek.fetching.stamps import Trace, current_stamp, known_stamp
+from docpeek.model.errors import ProcessorInavailability
+from docpeek.model.memo import lazy
+from docpeek.model.problems import Problem
+from docpeek.model.query import CONVERTING_OVERTIME, checkpoint
 from docpeek.version import __version__
 
 Value = TypeVar("Value")
-_MEMORY_BYTES = 48 * 2**20
 
 
-class _Memo(NamedTuple):
-    header: Header
-    value: Any
-    size: int
-
-
-_memory: OrderedDict[str, _Memo] = OrderedDict()
-_memory_lock = threading.Lock()
-
-
+@dataclass(frozen=True)
 class Derived(Generic[Value]):
-    """One cached value. `build` makes plain data, and `load` makes the value from that."""
+    """A value, and what it was made from."""
 
-    def __init__(
-        self,
-        reader: Reader,
-        key: str,
-        url: str,
-        build: Callable[[Reader], Any],
-        load: Callable[[Any], Value],
-    ) -> None:
-        self._reader, self._session, self._url = reader, reader.session, url
-        self._key = f"{__version__} {sys.version_info[:2]} {self._session.cache.folder} {key}"
-        self._build, self._load = build, load
-        self.stamps: dict[str, str] = {}
+    value: Value
+    trace: Trace
+    made: float
 
-    @property
+    @lazy
     def stamp(self) -> str:
         """Changes when the value may have."""
-        return digest(repr(sorted(self.stamps.items())))
+        return digest(repr(sorted(self.trace.stamps.items())))
 
-    def peek(self) -> Value | None:
+
+def versioned(key: str) -> str:
+    """Another docpeek may make other data, and another Python may marshal it differently."""
+    return f"{__version__} {sys.version_info[:2]} {key}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Derivation(Generic[Value]):
+    """How to get one value. `build` makes plain data, and `load` makes the value from that."""
+
+    fetcher: Fetcher
+    key: str
+    url: str
+    root: str | None
+    private: bool
+    build: Callable[[Trace], Any]
+    load: Callable[[Any], Value]
+
+    def peek(self) -> Derived[Value] | None:
         """The value, if that takes neither a request nor a build."""
-        memo = self._recall(ask=False)
-        return self._use(memo) if memo else None
+        found = self._recall(ask=False)
+        return found and self._report(found)
 
-    def get(self) -> Value:
-        if not (memo := self._recall(ask=False)):
-            with turn(self._key, self._url, self._session):
-                memo = self._recall(ask=True) or self._make()
-        return self._use(memo)
+    def get(self) -> Derived[Value]:
+        query = self.fetcher.query
+        if not (found := self._recall(ask=False)):
+            with (
+                self.fetcher.locks.hold(self.key, self.url, query),
+                query.computing(self.url, CONVERTING_OVERTIME),
+            ):
+                found = self._recall(ask=True) or self._make()
+        return self._report(found)
 
-    def _use(self, memo: _Memo) -> Value:
-        self.stamps = memo.header["stamps"]
-        for warning in memo.header["warnings"]:
-            self._session.warn(Problem(*warning))
-        value: Value = memo.value
-        return value
+    def _report(self, found: Derived[Value]) -> Derived[Value]:
+        found.trace.report_to(self.fetcher.query)
+        return found
 
-    def _recall(self, *, ask: bool) -> _Memo | None:
-        memo = _memory.get(self._key)
-        if not (memo and self._holds(memo.header, ask)):
-            stored = self._session.cache.read(self._key)
-            if not (stored and self._holds(stored[0], ask)):
-                return None
-            header, body = stored
-            memo = _Memo(header, self._load(marshal.loads(body)), len(body))
-        return self._remember(memo)
+    @property
+    def _memo_key(self) -> tuple[object, str]:
+        return self.fetcher.cache.folder, self.key
 
-    def _holds(self, header: Header, ask: bool) -> bool:
-        if self._session.refresh and header["made"] < self._session.started:
-            return False
-        stamps = header["stamps"].items()
-        return all(self._reader.stamp(source, ask=ask) == stamp for source, stamp in stamps)
+    def _recall(self, *, ask: bool) -> Derived[Value] | None:
+        found: Derived[Value] | None = self.fetcher.derived.get(self._memo_key)
+        if found and self._holds(found.trace, found.made, ask):
+            return found
+        if not (stored := self.fetcher.cache.read(versioned(self.key))):
+            return None
+        header, body = stored
+        trace = Trace(header["stamps"], [Problem(*warning) for warning in header["warnings"]])
+        if not self._holds(trace, header["made"], ask):
+            return None
+        found = Derived(self.load(marshal.loads(body)), trace, header["made"])
+        self.fetcher.derived.put(self._memo_key, found, len(body))
+        return found
 
-    def _make(self) -> _Memo:
-        reader = self._reader.fork()
+    def _holds(self, trace: Trace, made: float, ask: bool) -> bool:
+        def stamp_of(key: str) -> str | None:
+            checkpoint()
+            if ask:
+                return current_stamp(key, self.fetcher, private=self.private)
+            return known_stamp(key, self.fetcher)
+
+        is_too_old = self.fetcher.refresh and made < self.fetcher.query.started
+        return not is_too_old and all(stamp_of(key) == old for key, old in trace.stamps.items())
+
+    def _make(self) -> Derived[Value]:
+        trace = Trace()
         try:
-            data = self._build(reader)
+            data = self.build(trace)
         except ProcessorInavailability as error:
             # A maintenance page or half a file must neither stay cached nor displace a good copy.
-            if not remote.take_back(reader.stamps, error, self._session):
+            if not remote.take_back(trace.stamps, error, self.fetcher):
                 raise
             return self._recall(ask=True) or self._make()
-        body = marshal.dumps(data)
-        header = {
-            "url": self._url,
-            "root": reader.root,
-            "made": self._session.started,
-            "stamps": reader.stamps,
-            "warnings": [(w.code, w.message, w.location) for w in reader.warnings],
-        }
-        memo = _Memo(header, self._load(data), len(body))
-        if not reader.complete:
-            return memo
-        self._session.cache.write(self._key, header, body)
-        return self._remember(memo)
-
-    def _remember(self, memo: _Memo) -> _Memo:
-        with _memory_lock:
-            is_new = _memory.get(self._key) is not memo
-            _memory[self._key] = memo
-            _memory.move_to_end(self._key)
-            excess = sum(kept.size for kept in _memory.values()) - _MEMORY_BYTES if is_new else 0
-            while excess > 0 and len(_memory) > 1:
-                excess -= _memory.popitem(last=False)[1].size
-        return memo
+        found = Derived(self.load(data), trace, self.fetcher.query.started)
+        if not trace.failures:
+            header = {
+                "url": self.url,
+                "root": self.root,
+                "made": found.made,
+                "stamps": trace.stamps,
+                "warnings": list(map(dataclasses.astuple, trace.warnings)),
+            }
+            self.fetcher.cache.write(versioned(self.key), header, body := marshal.dumps(data))
+            self.fetcher.derived.put(self._memo_key, found, len(body))
+        return found

@@ -4,9 +4,10 @@ import functools
 import zlib
 from dataclasses import dataclass
 
-from docpeek import limits
-from docpeek.errors import DamagedData
-from docpeek.text import decode
+from docpeek.model import limits
+from docpeek.model.errors import DamagedData
+from docpeek.model.memo import lazy
+from docpeek.model.text import decode
 
 # Fixed here, because the system's table varies and may lack them.
 _TYPES = {
@@ -50,7 +51,7 @@ class Download:
     stamp: str = ""  # changes when the content does
     private: bool = False  # whether it came from a private address
 
-    @functools.cached_property
+    @lazy
     def text(self) -> str:
         return decode(self.body, self.charset)
 

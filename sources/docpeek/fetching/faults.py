@@ -6,7 +6,7 @@ import time
 
 import httpx
 
-from docpeek.errors import SiteUnavailable
+from docpeek.model.errors import SiteUnavailable
 
 
 def retry_after(headers: httpx.Headers) -> float | None:

@@ -2,13 +2,13 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from docpeek import limits
-from docpeek.errors import AccessDenied, SiteUnavailable
-from docpeek.fetching import urls
 from docpeek.fetching.download import Download, inflate, media_type_of
+from docpeek.model import limits, urls
+from docpeek.model.errors import AccessDenied, SiteUnavailable
+from docpeek.model.query import checkpoint
 
 _FOREIGN_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
 # What a web server would offer for a path, then Debian's packed copy.
@@ -70,13 +70,12 @@ def read(url: str, root: str | None) -> Download | None:
     )
 
 
-def walk(
-    url: str, suffixes: tuple[str, ...], check: Callable[[str], None]
-) -> Iterator[tuple[str, str]]:
+def walk(url: str, suffixes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
     """(relative path, stamp) of each visible file with one of the suffixes, in a fixed order."""
     top, seen = urls.to_path(url), 0
     for folder, folders, names in os.walk(top):
-        check(url)
+        checkpoint()
+        above = "".join(f"{part}/" for part in Path(folder).relative_to(top).parts)
         limits.FILES.check(seen := seen + len(names), url)
         folders[:] = sorted(f for f in folders if f[0] != "." and f not in _FOREIGN_FOLDERS)
         for name in sorted(names):
@@ -87,7 +86,7 @@ def walk(
                 status = os.stat(os.path.join(folder, name))
             except OSError:  # a link to nowhere is no page
                 continue
-            yield Path(folder, plain).relative_to(top).as_posix(), _stamp(status)
+            yield above + plain, _stamp(status)
 
 
 def _unreadable(url: str, error: OSError) -> SiteUnavailable:

@@ -6,11 +6,8 @@ request at any moment, even in the middle of a stalled read.
 
 import asyncio
 import concurrent.futures
-import os
-import ssl
 import threading
 import time
-import urllib.request
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -18,12 +15,14 @@ from typing import NamedTuple
 
 import httpx
 
-from docpeek import limits
-from docpeek.errors import AccessDenied, SettingsError, SiteUnavailable
-from docpeek.fetching import addresses, faults, hosts, urls
-from docpeek.fetching.credentials import credentials_for
+from docpeek.fetching import addresses, faults, hosts, transports
+from docpeek.fetching.credentials import Credentials
 from docpeek.fetching.download import inflate
-from docpeek.session import Session
+from docpeek.fetching.policy import Policy
+from docpeek.model import limits, urls
+from docpeek.model.errors import AccessDenied, SiteUnavailable
+from docpeek.model.problems import Trait, has_trait
+from docpeek.model.query import Query
 from docpeek.version import __version__
 
 _HEADERS = {
@@ -37,7 +36,19 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 _ATTEMPTS = 3
 _WAIT_MAX = 10.0
 _ORIGINS_MAX = 64
-_BUNDLE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+_LOOK_UPS_MAX = 256
+
+TransportMaker = Callable[[bool, str | None], httpx.AsyncBaseTransport]
+
+
+class Request(NamedTuple):
+    """What is asked for, and on whose behalf."""
+
+    url: str
+    headers: dict[str, str]
+    query: Query
+    policy: Policy
+    credentials: Credentials
 
 
 class Response(NamedTuple):
@@ -61,71 +72,42 @@ class _Origin:
     users: int = 0
 
 
-def _new_transport(secure: bool, proxy: str | None) -> httpx.AsyncBaseTransport:
-    bundle = next(filter(None, map(os.environ.get, _BUNDLE_VARIABLES)), None)
-    try:
-        if not secure:  # loading the certificates is slow, and plain HTTP needs none
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        else:
-            context = (
-                ssl.create_default_context(cafile=bundle) if bundle else httpx.create_ssl_context()
-            )
-        return httpx.AsyncHTTPTransport(verify=context, proxy=proxy)
-    except OSError as error:
-        raise SettingsError(f"The CA bundle {bundle} cannot be loaded: {error}.") from error
-    except (ValueError, ImportError, httpx.InvalidURL):
-        raise SettingsError(
-            f"The proxy {urls.public(proxy or '')} cannot be used. Give an http or https one."
-        ) from None
-
-
-def _proxy_for(url: httpx.URL) -> str | None:
-    proxies = urllib.request.getproxies()
-    proxy = proxies.get(url.scheme) or proxies.get("all")
-    if not proxy or urllib.request.proxy_bypass(url.netloc.decode()):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
-
-
 class Network:
     def __init__(
         self,
         resolve: Callable[[str], Awaitable[list[str]]] = addresses.resolve,
-        new_transport: Callable[[bool, str | None], httpx.AsyncBaseTransport] = _new_transport,
+        new_transport: TransportMaker = transports.new_transport,
     ) -> None:
         self._resolve, self._new_transport = resolve, new_transport
         self._origins: OrderedDict[tuple[str, str | None], _Origin] = OrderedDict()
         self._loop = asyncio.new_event_loop()
+        # Name look-ups block, and in asyncio's own few threads slow ones would hold up the rest.
+        self._loop.set_default_executor(concurrent.futures.ThreadPoolExecutor(_LOOK_UPS_MAX))
         threading.Thread(target=self._loop.run_forever, name="network", daemon=True).start()
 
-    def get(
-        self, url: str, headers: dict[str, str], session: Session, private: bool, patience: float
-    ) -> Response:
+    def get(self, request: Request, private: bool, patience: float) -> Response:
         """The final response, whose status is 2xx, 304, 404 or 410. Anything else raises."""
-        session.check(url)
-        request = self._follow(url, headers, session, private and session.scope.policy.private)
-        future = asyncio.run_coroutine_threadsafe(request, self._loop)
+        request.query.check(request.url)
+        future = asyncio.run_coroutine_threadsafe(self._follow(request, private), self._loop)
         give_up = time.monotonic() + patience
         try:
             while not concurrent.futures.wait([future], 0.2).done:
-                session.check(url)
+                request.query.check(request.url)
                 if time.monotonic() > give_up:
-                    raise faults.from_error(url, TimeoutError())
+                    raise faults.from_error(request.url, TimeoutError())
             return future.result()
         finally:
             future.cancel()
 
-    async def _follow(
-        self, first: str, headers: dict[str, str], session: Session, private: bool
-    ) -> Response:
+    async def _follow(self, request: Request, private: bool) -> Response:
+        first = request.url
         url, visited = httpx.URL(first), set()
         while url not in visited:
             visited.add(url)
             limits.REDIRECTS.check(len(visited) - 1, first)
             shown = urls.canonical(str(url))
-            session.scope.policy.check(shown)
-            at_home = urls.origin(shown) == urls.origin(first)
-            response = await self._retry(url, headers, session, private, at_home)
+            request.policy.check(shown)
+            response = await self._retry(request, url, private)
             if response.status not in _REDIRECTS:
                 return response
             private = response.private  # once on a public address, never back to a private one
@@ -136,15 +118,8 @@ class Network:
             "redirect-loop",
         )
 
-    async def _retry(
-        self,
-        url: httpx.URL,
-        headers: dict[str, str],
-        session: Session,
-        private: bool,
-        at_home: bool,
-    ) -> Response:
-        shown, proxy = urls.canonical(str(url)), _proxy_for(url)
+    async def _retry(self, request: Request, url: httpx.URL, private: bool) -> Response:
+        shown, proxy = urls.canonical(str(url)), transports.proxy_for(url)
         origin = await self._origin(shown, proxy)
         origin.users += 1
         try:
@@ -152,22 +127,20 @@ class Network:
                 wait = 0.2 * attempt
                 try:
                     async with origin.slots:
-                        await _take_turn(origin)
-                        response = await self._send(
-                            origin, url, proxy, headers, session, private, at_home
-                        )
+                        await _keep_pace(origin)
+                        response = await self._send(request, url, origin, proxy, private)
                 except (httpx.HTTPError, OSError) as error:
                     fault = faults.from_error(shown, error)
-                    if fault.code != "connection-lost":
+                    if not has_trait(fault.code, Trait.RETRIED):
                         raise fault from error
                 else:
                     if response.status < 300 or response.status in (*_REDIRECTS, 304, 404, 410):
                         return response
                     fault = faults.from_status(shown, response.status, response.headers)
-                    if fault.code not in ("rate-limited", "server-error"):
+                    if not has_trait(fault.code, Trait.RETRIED):
                         raise fault
                     wait = faults.retry_after(response.headers) or wait
-                if wait > min(_WAIT_MAX, session.deadline - time.monotonic()):
+                if wait > min(_WAIT_MAX, request.query.time_left):
                     break
                 if attempt < _ATTEMPTS:
                     origin.free_at = max(origin.free_at, time.monotonic() + wait)
@@ -188,13 +161,11 @@ class Network:
 
     async def _send(
         self,
-        origin: _Origin,
+        request: Request,
         url: httpx.URL,
+        origin: _Origin,
         proxy: str | None,
-        headers: dict[str, str],
-        session: Session,
         private_allowed: bool,
-        at_home: bool,
     ) -> Response:
         """Connect to the very address that was checked, so that DNS cannot swap it in between."""
         shown, host = urls.canonical(str(url)), url.raw_host.decode()
@@ -209,15 +180,16 @@ class Network:
         ]
         private = bool(checked) and all(checked)
         # .netrc names no scheme or port, so it is kept from other origins and from open networks.
+        at_home = urls.origin(shown) == urls.origin(request.url)
         use_netrc = at_home and (private or url.scheme == "https")
-        secrets = credentials_for(shown, session, use_netrc=use_netrc)
-        sent = _HEADERS | headers | secrets | {"Host": url.netloc.decode()}
+        secrets = request.credentials.headers_for(shown, use_netrc=use_netrc)
+        sent = _HEADERS | request.headers | secrets | {"Host": url.netloc.decode()}
         extensions = {"timeout": _TIMEOUTS} | ({} if proxy else {"sni_hostname": host})
         *others, last = [url] if proxy else [url.copy_with(host=address) for address in found]
 
         async def ask(target: httpx.URL) -> Response:
-            request = httpx.Request("GET", target, headers=sent, extensions=extensions)
-            response = await origin.transport.handle_async_request(request)
+            message = httpx.Request("GET", target, headers=sent, extensions=extensions)
+            response = await origin.transport.handle_async_request(message)
             body = await _read_body(response, shown)
             return Response(shown, response.status_code, response.headers, body, private)
 
@@ -229,7 +201,7 @@ class Network:
         return await ask(last)
 
 
-async def _take_turn(origin: _Origin) -> None:
+async def _keep_pace(origin: _Origin) -> None:
     while (wait := origin.free_at - time.monotonic()) > 0:
         await asyncio.sleep(wait)
     origin.free_at = time.monotonic() + origin.interval
@@ -263,14 +235,3 @@ async def _read_body(response: httpx.Response, url: str) -> bytes:
         await response.stream.aclose()
     packed = response.headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
     return inflate(bytes(body), url) if packed and body and response.is_success else bytes(body)
-
-
-_shared: dict[int, Network] = {}  # by process, since the loop's thread does not survive a fork
-_starting = threading.Lock()
-
-
-def shared_network() -> Network:
-    with _starting:
-        if os.getpid() not in _shared:
-            _shared[os.getpid()] = Network()
-        return _shared[os.getpid()]

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from docpeek.errors import AccessDenied
-from docpeek.fetching import urls
+from docpeek.model import urls
+from docpeek.model.errors import AccessDenied
 
 
 class Policy(NamedTuple):

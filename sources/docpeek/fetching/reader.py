@@ -2,42 +2,43 @@
 
 import dataclasses
 import re
+from collections.abc import Callable, Iterable
 from html import unescape
-from urllib.parse import quote
+from typing import Any, TypeVar
 
-from docpeek import limits
-from docpeek.errors import AccessDenied, DamagedData, DocpeekError, Problem, SiteUnavailable
-from docpeek.fetching import files, remote, urls
-from docpeek.fetching.cache import digest
+from docpeek.fetching import files, remote
+from docpeek.fetching.derived import Derivation
 from docpeek.fetching.download import GZIP_MAGIC, Download, inflate
-from docpeek.session import Session
+from docpeek.fetching.fetcher import Fetcher
+from docpeek.fetching.many_files import parse_files
+from docpeek.fetching.stamps import Trace, folder_key, list_folder
+from docpeek.model import limits, urls
+from docpeek.model.errors import AccessDenied, DamagedData, DocpeekError, SiteUnavailable
+from docpeek.model.problems import Problem
+from docpeek.model.query import checkpoint
+
+Value = TypeVar("Value")
 
 _REFRESH = (
     rb"""(?i)<meta(?=[^>]*http-equiv=["']?refresh)"""
     rb"""[^>]*content=["']\s*\d+\s*[;,]\s*url=\s*'?([^"'>]+)"""
 )
 _NO_DATA = rb"(?i)(\xef\xbb\xbf)?\s*(<(!doctype html|!--|html|head|body|h1|p>|div)|$)"
-_LISTING = "listing "
 
 
 class Reader:
-    """Reads the files of one site. Processors use `get`, `index`, `files` and `warn`."""
+    """Reads the files of one site. docs/adding-a-processor.md lists the methods that are public."""
 
-    def __init__(self, session: Session, root: str | None, *, private: bool) -> None:
-        self.session, self.root, self.private = session, root, private
-        self.stamps: dict[str, str] = {}
-        self.warnings: list[Problem] = []
-        self.complete = True  # whether everything that was asked for gave a definite answer
+    def __init__(
+        self, fetcher: Fetcher, root: str | None, *, private: bool, trace: Trace | None = None
+    ) -> None:
+        self.fetcher, self.root, self.private = fetcher, root, private
+        self.trace = trace or Trace()
         self.saw_private = False
-
-    def fork(self) -> "Reader":
-        return Reader(self.session, self.root, private=self.private)
 
     def outside(self) -> "Reader":
         """A reader that the root does not bind, for a file that the user named themselves."""
-        reader = Reader(self.session, None, private=True)
-        reader.stamps, reader.warnings = self.stamps, self.warnings
-        return reader
+        return Reader(self.fetcher, None, private=True, trace=self.trace)
 
     def get(self, url: str) -> Download | None:
         """The file at an absolute URL or a path below the root; None if there is none."""
@@ -49,14 +50,14 @@ class Reader:
                 "outside-root",
             )
         download = self.load(url)
-        self.stamps[url] = download.stamp if download else ""
+        self.trace.stamps[url] = download.stamp if download else ""
         self.saw_private |= bool(download and download.private)
         return download
 
     def load(self, url: str) -> Download | None:
         if urls.is_remote(url):
-            return remote.read(url, self.session, private=self.private)
-        self.session.check(url)
+            return remote.read(url, self.fetcher, private=self.private)
+        checkpoint()
         return files.read(url, self.root)
 
     def index(self, url: str) -> Download | None:
@@ -101,47 +102,84 @@ class Reader:
         folder = folder or self.root or ""
         if not urls.is_local(folder):
             return []
-        found = list(files.walk(folder, suffixes, self.session.check))
-        self.stamps[f"{_LISTING}{folder} {' '.join(suffixes)}"] = digest(repr(found))
-        return [quote(path, errors="surrogateescape") for path, _ in found]
+        key = folder_key(folder, suffixes)
+        paths, self.trace.stamps[key] = list_folder(key, self.fetcher)
+        return list(paths)
+
+    def remember(self, name: str, build: Callable[["Reader"], Value]) -> Value:
+        """What `build` makes of the files that it reads, kept until one of them changes.
+
+        That is how one file gives many pages. The value must be plain data, and stay unchanged.
+        """
+
+        def make(key: str) -> tuple[Value, Trace]:
+            found = self.derivation(key, self.root or name, build, lambda data: data).get()
+            return found.value, found.trace
+
+        return self._once(f"value {self.root} {name}", make)
+
+    def parse_each(
+        self, name: str, paths: Iterable[str], parse: Callable[[Download], Value]
+    ) -> dict[str, Value]:
+        """By path, the plain data that `parse` makes of each file, kept until that file changes.
+
+        Files that fail, or that the deadline leaves to the next query, are left out with a warning.
+        """
+        reader = Reader(self.fetcher, self.root, private=self.private)
+
+        def parse_url(url: str) -> tuple[str, Value | None]:
+            download = reader.get(url)
+            return (download.stamp, parse(download)) if download else ("", None)
+
+        def make(key: str) -> tuple[dict[str, Value], Trace]:
+            places = {path: self.absolute(path) for path in paths}
+            found, trace = parse_files(self.fetcher, key, self.root or name, places, parse_url)
+            return {path: value for path, value in found.items() if value is not None}, trace
+
+        return self._once(f"files {self.root} {name}", make)
+
+    def _once(self, key: str, make: Callable[[str], tuple[Value, Trace]]) -> Value:
+        """Made once for the whole query, however many pages ask."""
+        if key not in self.fetcher.remembered:
+            self.fetcher.remembered[key] = make(key)
+        value: Value
+        value, trace = self.fetcher.remembered[key]
+        self.trace.include(trace)
+        return value
+
+    def derivation(
+        self, key: str, url: str, build: Callable[["Reader"], Any], load: Callable[[Any], Value]
+    ) -> Derivation[Value]:
+        """A cached value of this site, whose `build` gets a reader of its own."""
+        fetcher, root, private = self.fetcher, self.root, self.private
+        return Derivation(
+            fetcher=fetcher,
+            key=key,
+            url=url,
+            root=root,
+            private=private,
+            build=lambda trace: build(Reader(fetcher, root, private=private, trace=trace)),
+            load=load,
+        )
 
     def warn(self, code: str, message: str) -> None:
         """Tell the user of a flaw in the site, on every query that it affects."""
-        self.warnings.append(Problem(code, message, self.root))
+        self.trace.warnings.append(Problem(code, message, self.root))
 
     def skip(self, error: DocpeekError) -> None:
         """Go on without a part that failed. The user is told, and the result is not cached."""
-        self.warnings.append(error.problem)
+        self.trace.failures.append(error.problem)
         if isinstance(error, DamagedData):
-            remote.take_back(self.stamps, error, self.session)
-        self.complete = False
+            remote.take_back(self.trace.stamps, error, self.fetcher)
 
     def note_absent(self, url: str, *, refused: bool = False) -> None:
         if urls.is_remote(url := self.absolute(url)):
-            remote.mark_absent(url, self.session, refused=refused)
-            self.stamps[url] = ""
+            remote.mark_absent(url, self.fetcher, refused=refused)
+            self.trace.stamps[url] = ""
 
     def absolute(self, url: str) -> str:
+        """The canonical URL of a path below the root."""
         return urls.join(f"{self.root}/", url) if self.root else urls.canonical(url)
-
-    def stamp(self, source: str, *, ask: bool) -> str | None:
-        """Today's stamp of something in `stamps`. Without `ask`, None if that takes a request."""
-        if source.startswith(_LISTING):
-            folder, *suffixes = source.removeprefix(_LISTING).split(" ")
-            self.files(*suffixes, folder=folder)
-            return self.stamps[source]
-        if urls.is_local(source):
-            return files.stamp(source)
-        stamp = remote.fresh_stamp(source, self.session)
-        if stamp is None and ask:
-            try:
-                download = remote.read(source, self.session, private=self.private)
-            except SiteUnavailable as error:
-                if error.code == "refused":
-                    return None
-                raise
-            return download.stamp if download else ""
-        return stamp
 
 
 def refresh_target(download: Download) -> str | None:

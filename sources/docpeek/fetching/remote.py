@@ -6,12 +6,12 @@ import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from docpeek.errors import DamagedData, DocpeekError, Problem, SiteUnavailable
-from docpeek.fetching import urls
 from docpeek.fetching.cache import Header, digest
 from docpeek.fetching.download import UNKNOWN_TYPE, Download
-from docpeek.fetching.turns import turn
-from docpeek.session import Session
+from docpeek.fetching.fetcher import Fetcher
+from docpeek.model import urls
+from docpeek.model.errors import DamagedData, DocpeekError, SiteUnavailable
+from docpeek.model.problems import Problem, Trait, has_trait
 
 if TYPE_CHECKING:
     from docpeek.fetching.network import Response
@@ -19,71 +19,70 @@ if TYPE_CHECKING:
 _ABSENCE_SECONDS = 3600  # a missing file is looked for again sooner than a present one
 _REFUSAL_SECONDS = 60
 _REVALIDATION_SECONDS = 5.0  # with an old copy in hand, a slow site is not worth the deadline
-_OUTAGES = ("unreachable", "timeout", "rate-limited", "bot-challenge", "bad-certificate")
 
 
-def fresh_stamp(url: str, session: Session) -> str | None:
+def fresh_stamp(url: str, fetcher: Fetcher) -> str | None:
     """The stamp of the cached copy, "" for a known absence, None if the site must be asked."""
-    header = session.cache.header(url)
-    return header["stamp"] if header and _is_fresh(header, session) else None
+    header = fetcher.cache.header(url)
+    return header["stamp"] if header and _is_fresh(header, fetcher) else None
 
 
-def read(url: str, session: Session, *, private: bool) -> Download | None:
-    with turn(url, url, session):
-        cached = session.cache.read(url)
+def read(url: str, fetcher: Fetcher, *, private: bool) -> Download | None:
+    with fetcher.locks.hold(url, url, fetcher.query):
+        cached = fetcher.cache.read(url)
         if cached and cached[0].get("refused"):  # ask again: there may be credentials by now
             cached = None
-        if not (cached and _is_fresh(cached[0], session)):
-            cached = _renew(url, cached, session, private)
+        if not (cached and _is_fresh(cached[0], fetcher)):
+            cached = _renew(url, cached, fetcher, private)
     return as_download(*cached)
 
 
-def mark_absent(url: str, session: Session, *, refused: bool) -> None:
+def mark_absent(url: str, fetcher: Fetcher, *, refused: bool) -> None:
     """Remember that the site answered, but not with the file."""
     header = {"url": url, "stamp": "", "checked": time.time(), "refused": refused}
-    session.cache.write(url, header, b"")
+    fetcher.cache.write(url, header, b"")
 
 
-def take_back(sources: Iterable[str], error: DocpeekError, session: Session) -> bool:
+def take_back(sources: Iterable[str], error: DocpeekError, fetcher: Fetcher) -> bool:
     """Uncache downloads that proved unusable. Returns whether an older copy is back in use."""
     restored = False
-    for url in filter(urls.is_remote, () if session.offline else sources):
-        header = session.cache.header(url)
+    for url in filter(urls.is_remote, () if fetcher.offline else sources):
+        header = fetcher.cache.header(url)
         is_plain_404 = header and not header["stamp"] and "refused" not in header
         if not header or is_plain_404:
             continue
-        session.cache.remove(url)
-        if old := session.replaced.pop(url, None):
-            session.cache.write(url, *old)
-            session.outages[urls.origin(url)] = SiteUnavailable(str(error), url, error.code)
+        fetcher.cache.remove(url)
+        if old := fetcher.replaced.pop(url, None):
+            fetcher.cache.write(url, *old)
+            fetcher.outages[urls.origin(url)] = SiteUnavailable(str(error), url, error.code)
             restored = True
     return restored
 
 
 def request(
-    url: str, known: Header | None, session: Session, *, private: bool, patience: float = math.inf
+    url: str, known: Header | None, fetcher: Fetcher, *, private: bool, patience: float = math.inf
 ) -> tuple[Header, bytes | None]:
     """Ask the site itself. The body is None if the known copy is still right."""
-    from docpeek.fetching.network import shared_network
-
     origin, known = urls.origin(url), known or {}
-    if session.offline:
+    if fetcher.offline:
         raise SiteUnavailable(
             f"{url} is not in the cache. Ask once without offline mode, or index the site.",
             url,
             "offline",
         )
-    if outage := session.outages.get(origin):
+    if outage := fetcher.outages.get(origin):
         raise outage
+    from docpeek.fetching.network import Request
+
     validators = {"If-None-Match": known.get("etag"), "If-Modified-Since": known.get("modified")}
     headers = {name: value for name, value in validators.items() if value and value.isascii()}
-    session.report(f"Fetching {url}")
+    fetcher.query.report(f"Fetching {url}")
+    asked = Request(url, headers, fetcher.query, fetcher.policy, fetcher.credentials)
     try:
-        network = session.scope.network or shared_network()
-        response = network.get(url, headers, session, private, patience)
+        response = fetcher.network().get(asked, private and fetcher.policy.private, patience)
     except SiteUnavailable as error:
-        if error.code in _OUTAGES:
-            session.outages[origin] = error
+        if has_trait(error.code, Trait.OUTAGE):
+            fetcher.outages[origin] = error
         raise
     if response.status == 304 and headers:
         return known | {"checked": time.time()}, None
@@ -131,40 +130,40 @@ def _header(url: str, response: "Response") -> Header:
     return header
 
 
-def _is_fresh(header: Header, session: Session) -> bool:
-    if header["checked"] >= session.started:
+def _is_fresh(header: Header, fetcher: Fetcher) -> bool:
+    if header["checked"] >= fetcher.query.started:
         return True
-    lifetime = session.settings.cache_fresh_seconds
+    lifetime = fetcher.fresh_seconds
     if not header["stamp"]:
         lifetime = min(lifetime, _REFUSAL_SECONDS if header.get("refused") else _ABSENCE_SECONDS)
-    return not session.refresh and bool(time.time() - header["checked"] < lifetime)
+    return not fetcher.refresh and bool(time.time() - header["checked"] < lifetime)
 
 
 def _renew(
-    url: str, cached: tuple[Header, bytes] | None, session: Session, private: bool
+    url: str, cached: tuple[Header, bytes] | None, fetcher: Fetcher, private: bool
 ) -> tuple[Header, bytes]:
     known, old_body = cached or (None, b"")
-    patience = _REVALIDATION_SECONDS if cached and not session.refresh else math.inf
+    patience = _REVALIDATION_SECONDS if cached and not fetcher.refresh else math.inf
     try:
-        header, body = request(url, known, session, private=private, patience=patience)
+        header, body = request(url, known, fetcher, private=private, patience=patience)
     except SiteUnavailable as error:
         if not known or error.code == "refused":  # access that was withdrawn stays withdrawn
             raise
-        _warn_stale(url, known, error, session)
+        _warn_stale(url, known, error, fetcher)
         return known, old_body
     if known and known["stamp"] not in ("", header["stamp"]):
-        session.replaced[url] = known, old_body
+        fetcher.replaced[url] = known, old_body
     body = old_body if body is None else body
-    session.cache.write(url, header, body)
+    fetcher.cache.write(url, header, body)
     return header, body
 
 
-def _warn_stale(url: str, header: Header, error: SiteUnavailable, session: Session) -> None:
+def _warn_stale(url: str, header: Header, error: SiteUnavailable, fetcher: Fetcher) -> None:
     origin = urls.origin(url)
-    warned = any(w.code == "stale-cache" and w.location == origin for w in session.warnings)
+    warned = any(w.code == "stale-cache" and w.location == origin for w in fetcher.query.warnings)
     if header["stamp"] and not warned:
-        cause = "Offline mode is on." if session.offline else str(error)
+        cause = "Offline mode is on." if fetcher.offline else str(error)
         message = (
             f"This answer uses a copy of {origin} that is {age(header['checked'])} old. {cause}"
         )
-        session.warn(Problem("stale-cache", message, origin))
+        fetcher.query.warn(Problem("stale-cache", message, origin))

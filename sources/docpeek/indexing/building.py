@@ -1,26 +1,28 @@
-"""`docpeek index`: reading a whole site into a file."""
+"""Reading a whole site into an index file."""
 
-import contextlib
 import json
-import math
 import sqlite3
 import time
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from docpeek.errors import DocpeekError, Problem
-from docpeek.indexing import shelf
 from docpeek.indexing.draft import begin_run, open_draft
+from docpeek.indexing.embedding import embed_site
 from docpeek.indexing.refreshing import Progress, read_pages
 from docpeek.indexing.tables import build_tables
 from docpeek.indexing.workers import Workers
-from docpeek.session import Session
-from docpeek.sites.opening import open_location
-from docpeek.sites.site import Site
+from docpeek.model.errors import DocpeekError
+from docpeek.model.problems import Problem, Trait, has_trait
+from docpeek.sites.live import LiveSite
+from docpeek.storage import codec, schema
+from docpeek.storage.paths import index_path
+
+if TYPE_CHECKING:
+    from docpeek.meaning.embedder import Embedder
 
 _WATCHED_PAGES_MAX = 300
 
 
-class Indexed(NamedTuple):
+class IndexReport(NamedTuple):
     root: str
     pages: int
     units: int
@@ -29,53 +31,51 @@ class Indexed(NamedTuple):
     warnings: tuple[Problem, ...]
 
 
-def index_site(
-    location: str, progress: Progress, *, semantic: bool = False, processor: str | None = None
-) -> Indexed:
-    session = Session(refresh=True)
-    session.deadline = math.inf
-    model = None
-    if semantic:
-        from docpeek.indexing.model import load_model
-
-        model = load_model(session.settings.semantic_model, download=True)
-    with contextlib.ExitStack() as stack:
-        workers = stack.enter_context(contextlib.closing(Workers()))
-        opened = open_location(location, session, processor)
-        site = opened.site
-        database = stack.enter_context(open_draft(shelf.index_path(site.root), site.root))
-        facts = {name: json.loads(value) for name, value in database.execute("SELECT * FROM facts")}
-        run, had = begin_run(database, facts), facts.get("pages", 0)
-        fetched, problems = read_pages(site, database, run, workers, progress)
+def build_index(
+    site: LiveSite, workers: Workers, model: "Embedder | None", progress: Progress
+) -> IndexReport:
+    """Without a model, the one that made the index's vectors is used, if it has any."""
+    with open_draft(index_path(site.root), site.root) as database:
+        earlier = schema.read_facts(database)
+        fetched, problems = read_pages(
+            site, database, begin_run(database, earlier), workers, progress
+        )
         progress("Building the search tables", 0, 0)
-        facts |= build_tables(database, site.names, workers)
+        pages, units, names = build_tables(database, site.names, workers)
         workers.close()  # their memory is not needed while embedding
-        if refusal := _refusal(site, facts["pages"], had, problems):
-            database.executescript("DELETE FROM facts WHERE name = 'draft'")  # nothing to resume
+        if refusal := _refusal(site, pages, earlier.pages, problems):
+            schema.write_facts(database, draft=None)  # nothing to resume
+            database.commit()
             raise DocpeekError(refusal, site.root, "index-failed")
-        embedded = 0
-        if model or facts.get("model"):
-            from docpeek.indexing.embedding import embed_site
-
-            embedded, facts["model"] = embed_site(
-                database, model, facts.get("model"), session, progress
-            )
-        facts |= {
-            "record": site.record,
-            "stamps": _local_stamps(site, database),
-            "made": time.time(),
-            "gap": _gap(problems, facts["pages"]),
-            "draft": None,
-        }
-        rows = [(name, json.dumps(value)) for name, value in facts.items()]
-        database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
-    if not opened.place:
-        shelf.remember_location(opened.given, site.root)
-    session.warn_of_each_kind(problems)
-    return Indexed(site.root, facts["pages"], facts["units"], fetched, embedded, session.warnings)
+        model = model or _earlier_model(earlier, site)
+        embedded = embed_site(database, model, progress) if model else 0
+        facts = schema.Facts(
+            pages=pages,
+            units=units,
+            made=time.time(),
+            gap=_gap(problems, pages),
+            model=model.name if model else None,
+            stamps=_local_stamps(site, database),
+        )
+        record, names_data = site.record.as_data(), codec.encode_names(names)
+        schema.write_facts(database, record=record, names=names_data, **vars(facts))
+    site.context.query.skip(*problems)
+    return IndexReport(site.root, pages, units, fetched, embedded, site.context.query.warnings)
 
 
-def _refusal(site: Site, pages: int, had: int, problems: list[Problem]) -> str:
+def _earlier_model(facts: schema.Facts, site: LiveSite) -> "Embedder | None":
+    if not facts.model:
+        return None
+    try:
+        from docpeek.meaning.embedder import load_embedder
+
+        return load_embedder(facts.model, download=False)
+    except DocpeekError as error:
+        site.context.query.warn(error.problem)
+        return None
+
+
+def _refusal(site: LiveSite, pages: int, had: int, problems: list[Problem]) -> str:
     """Why the draft is not fit to become the index, if it is not."""
     if pages < had / 2 <= len(site.names.pages) / 2:
         return (
@@ -88,15 +88,19 @@ def _refusal(site: Site, pages: int, had: int, problems: list[Problem]) -> str:
 
 def _gap(problems: list[Problem], pages: int) -> str:
     """Why the index lacks pages, if it does. A few listed pages are missing on many a site."""
-    serious = [p for p in problems if p.code not in ("missing-page", "not-a-page", "outside-root")]
     missing = [p for p in problems if p.code == "missing-page"]
+    serious = [
+        p for p in problems if p.code != "missing-page" and not has_trait(p.code, Trait.NO_PAGE)
+    ]
     return next((p.message for p in serious + missing * (len(missing) > 2 + pages / 20)), "")
 
 
-def _local_stamps(site: Site, database: sqlite3.Connection) -> dict[str, str]:
+def _local_stamps(site: LiveSite, database: sqlite3.Connection) -> dict[str, str]:
     """What each query looks at, to tell whether a folder has changed."""
-    stamps = dict(site.catalogue.stamps)
-    sources = [json.loads(source) for (source,) in database.execute("SELECT source FROM pages")]
-    if len(sources) <= _WATCHED_PAGES_MAX:
-        stamps |= {source["url"]: source["stamp"] for source in sources}
-    return {source: stamp for source, stamp in stamps.items() if "file://" in source}
+    stamps = dict(site.catalogue.trace.stamps)
+    for _, trace in site.context.fetcher.remembered.values():
+        stamps |= trace.stamps
+    pages = [json.loads(stored) for (stored,) in database.execute("SELECT source FROM pages")]
+    if len(pages) <= _WATCHED_PAGES_MAX:
+        stamps |= {page["url"]: page["stamp"] for page in pages}
+    return {key: stamp for key, stamp in stamps.items() if "file://" in key}

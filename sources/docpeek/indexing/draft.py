@@ -5,7 +5,6 @@ the next run resumes.
 """
 
 import contextlib
-import json
 import os
 import shutil
 import sqlite3
@@ -13,22 +12,20 @@ import time
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from docpeek.errors import DocpeekError
-from docpeek.indexing import store
+from docpeek.model.errors import DocpeekError
+from docpeek.storage import schema
+from docpeek.storage.migrations import migrate
 
 _RESUME_SECONDS = 6 * 3600  # after that, what a draft has read is revalidated
 
 
-def begin_run(database: sqlite3.Connection, facts: dict[str, Any]) -> int:
+def begin_run(database: sqlite3.Connection, facts: schema.Facts) -> int:
     """The run's number. A recent draft keeps its own, and so the pages that it has read."""
-    run, started = facts.get("draft") or (0, 0)
+    run, started = facts.draft or (0, 0)
     if time.time() - started > _RESUME_SECONDS:
         run = database.execute("SELECT coalesce(max(run), 0) + 1 FROM pages").fetchone()[0]
-        database.execute(
-            "INSERT OR REPLACE INTO facts VALUES ('draft', ?)", (json.dumps([run, time.time()]),)
-        )
+        schema.write_facts(database, draft=[run, time.time()])
     return int(run)
 
 
@@ -46,10 +43,8 @@ def open_draft(path: Path, root: str) -> Iterator[sqlite3.Connection]:
                 if _is_sound(path, root):
                     shutil.copyfile(path, draft)
             with contextlib.closing(sqlite3.connect(draft)) as database:
-                database.executescript(
-                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; "
-                    f"PRAGMA user_version = {store.FORMAT}; {store.SCHEMA}"
-                )
+                database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+                migrate(database, root)
                 yield database
                 database.commit()
                 database.execute("PRAGMA journal_mode = DELETE")
@@ -74,7 +69,8 @@ def _is_sound(path: Path, root: str) -> bool:
         contextlib.suppress(sqlite3.DatabaseError, ValueError, zlib.error),
         contextlib.closing(sqlite3.connect(path)) as database,
     ):
-        store.check_format(database, root)
+        if not schema.format_of(database, root):
+            return False
         for blobs in database.execute("SELECT sheet, cards FROM pages"):
             for blob in blobs:
                 zlib.decompress(blob)

@@ -2,48 +2,34 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
-from docpeek.errors import DocpeekError
+from docpeek.analysis.analysed_page import AnalysedPage
+from docpeek.analysis.features import UnitFeatures
 from docpeek.fetching.cache import digest
-from docpeek.indexing.tables import stored_sheets
-from docpeek.markdown import syntax
-from docpeek.search.cards import Card
-from docpeek.session import Session
-from docpeek.sites import pages
-from docpeek.sites.sheets import Sheet
+from docpeek.indexing.refreshing import Progress
+from docpeek.indexing.tables import stored_pages
+from docpeek.model import markdown
+from docpeek.model.unit_text import text_of
 
 if TYPE_CHECKING:
-    from docpeek.indexing.model import Model
+    from docpeek.meaning.embedder import Embedder
 
-_PASSAGE_CHARACTERS = 400
-_PASSAGES_MAX = 3
+_CHUNK_CHARACTERS = 400
+_CHUNKS_MAX = 3
 _BATCH = 16
 _ROUND = 2048  # texts between commits; an interruption loses no more
 
 
-def embed_site(
-    database: sqlite3.Connection,
-    model: "Model | None",
-    earlier: str | None,
-    session: Session,
-    progress: Callable[[str, int, int], None],
-) -> tuple[int, str | None]:
-    """Embed the passages that have no vector yet. Returns their number, and the model's name."""
-    try:
-        from docpeek.indexing.model import load_model
-
-        model = model or load_model(earlier or "", download=False)
-    except DocpeekError as error:
-        session.warn(error.problem)
-        return 0, None
+def embed_site(database: sqlite3.Connection, model: "Embedder", progress: Progress) -> int:
+    """Embed the chunks that have no vector yet. Returns their number."""
     have = {row[0] for row in database.execute("SELECT digest FROM vectors")}
     new: dict[str, str] = {}
-    cards = ((sheet, card) for sheet in stored_sheets(database) for card in sheet.cards)
-    for number, (sheet, card) in enumerate(cards, 1):
-        for text in passages_of(sheet, card):
+    units = ((page, unit) for page in stored_pages(database) for unit in page.features)
+    for number, (page, unit) in enumerate(units, 1):
+        for text in _chunks_of(page, unit):
             key = digest(f"{model.name} {text}")
             database.execute("INSERT INTO passages VALUES (?, ?)", (number, key))
             if key not in have:
@@ -66,23 +52,22 @@ def embed_site(
             )
             database.commit()
     database.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
-    return len(keys), model.name
+    return len(keys)
 
 
-def passages_of(sheet: Sheet, card: Card) -> Iterator[str]:
+def _chunks_of(page: AnalysedPage, unit: UnitFeatures) -> Iterator[str]:
     """A unit's opening prose in a few pieces, each under its name and its page's title."""
-    if card.demoted in ("history", "links") or not card.size:
+    if unit.demoted in ("history", "links") or not unit.size:
         return
-    page = sheet.page
-    lines = syntax.prose(pages.body(page, page.units[card.position], own=True))
+    lines = markdown.prose(text_of(page.layout, page.units[unit.position], own=True))
     title = page.units[0].title
-    heading = card.name if card.is_object or not card.position else f"{title}: {card.name}"
+    heading = unit.name if unit.is_object or not unit.position else f"{title}: {unit.name}"
     pieces = [""]
-    for line in filter(None, map(syntax.plain_line, lines)):
-        if len(pieces[-1]) > _PASSAGE_CHARACTERS * 0.6:
-            if len(pieces) == _PASSAGES_MAX:
+    for line in filter(None, map(markdown.plain_line, lines)):
+        if len(pieces[-1]) > _CHUNK_CHARACTERS * 0.6:
+            if len(pieces) == _CHUNKS_MAX:
                 break
             pieces.append("")
         pieces[-1] += f" {line}"
     for piece in pieces:
-        yield f"{heading}.{piece[: _PASSAGE_CHARACTERS * 3 // 2]}"
+        yield f"{heading}.{piece[: _CHUNK_CHARACTERS * 3 // 2]}"

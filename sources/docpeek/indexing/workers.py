@@ -1,16 +1,18 @@
 """Other processes, for the work that would otherwise keep to one core."""
 
 import collections
+import contextlib
 import gc
 import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import TypeVar
 
-from docpeek.sites.processors import plugins
+from docpeek.model.errors import DocpeekError
+from docpeek.sites.registry import plugins
 
 Value = TypeVar("Value")
 
@@ -25,19 +27,34 @@ class Workers:
             self._pool.submit(_load_processors)
 
     def run(self, task: Callable[[], Value]) -> Value:
-        return self._pool.submit(task).result()
+        with _noticing_death():
+            return self._pool.submit(task).result()
 
     def run_in_order(self, tasks: Iterable[Callable[[], Value]]) -> Iterator[Value]:
         """Only a few are under way at once, so that memory does not grow with their number."""
         waiting: collections.deque[Future[Value]] = collections.deque()
-        for task in tasks:
-            waiting.append(self._pool.submit(task))
-            if len(waiting) > 2 * _PROCESSES_MAX:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
+        with _noticing_death():
+            for task in tasks:
+                waiting.append(self._pool.submit(task))
+                if len(waiting) > 2 * _PROCESSES_MAX:
+                    yield waiting.popleft().result()
+            yield from (future.result() for future in waiting)
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
+
+
+@contextlib.contextmanager
+def _noticing_death() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor as error:
+        raise DocpeekError(
+            "A worker process ended while indexing. The system may have stopped it for lack of "
+            "memory, or a processor crashed. What was read is kept: run the same command to "
+            "resume.",
+            code="index-failed",
+        ) from error
 
 
 def _load_processors() -> None:

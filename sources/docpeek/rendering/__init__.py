@@ -1,1 +1,1 @@
-"""Results as JSON, Markdown and text."""
+"""The results of the operations, and their forms as JSON, Markdown and text."""

@@ -1,10 +1,10 @@
 """The framing of documents. A document's own text is never restyled."""
 
-from docpeek.markdown import syntax
+from docpeek.model import markdown
 from docpeek.rendering.formatters import Part, Report
 from docpeek.rendering.notes import notes
+from docpeek.rendering.results import ContentDocument, ContentQueryResult
 from docpeek.rendering.style import Style
-from docpeek.results import ContentDocument, ContentQueryResult
 from docpeek.settings.flags import ContentFormat
 
 
@@ -27,7 +27,7 @@ def content_report(result: ContentQueryResult, style: Style) -> Report:
 
 def headline(document: ContentDocument, style: Style) -> str:
     """A section goes by its title, and an object by its name."""
-    if document.role in ("label", "doc", "section", "page", "passage", "term"):
+    if document._is_prose:
         return style.literal(document.title or document.name)
     return style.code(document.name)
 
@@ -58,7 +58,7 @@ def _framed(document: ContentDocument, number: int, style: Style) -> str:
     blocks.append("\n".join(f"- {style.field(*field)}" for field in fields))
     if signature := own_signature(document):
         blocks.append(style.code(signature) if number else style.block(signature))
-    blocks.append(document.content if style.is_markdown else syntax.plain(document.content))
+    blocks.append(document.content if style.is_markdown else markdown.plain(document.content))
     return "\n\n".join(filter(None, [*blocks, *appendices(document, style)]))
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from docpeek.fetching.cache import digest
+from docpeek.model.text import one_line
 from docpeek.settings.flags import ContentFormat
-from docpeek.text import one_line
 
 
 class Part(NamedTuple):

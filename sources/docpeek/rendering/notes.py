@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from docpeek.errors import Problem
+from docpeek.model.problems import Problem
+from docpeek.rendering.results import SiteInfo
 from docpeek.rendering.style import Style
-from docpeek.results import SiteInfo
 
 _COVERAGE = {
     "full": "every page was searched",

@@ -1,19 +1,19 @@
 """Any result as Markdown or text, in the chosen content format."""
 
+from docpeek.model.text import clean
 from docpeek.rendering.documents import content_report
 from docpeek.rendering.formatters import FORMATTERS, Part, Report
+from docpeek.rendering.results import ContentQueryResult, Result
 from docpeek.rendering.style import Style
-from docpeek.results import ContentQueryResult, Result
-from docpeek.text import clean
 
 
 def render(result: Result, style: Style) -> str:
     if isinstance(result, ContentQueryResult):
         parts, notes, _ = content_report(result, style)
     else:
-        from docpeek.rendering.listings import listing_report
+        from docpeek.rendering.lists import list_report
 
-        parts, notes, _ = listing_report(result, style)
+        parts, notes, _ = list_report(result, style)
     notes = clean(notes)  # warnings quote terms and servers
     if not parts:
         parts, notes = [Part("No results", "docpeek:notes", notes or "No results.")], ""

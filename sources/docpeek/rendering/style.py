@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from docpeek.markdown import syntax
+from docpeek.model import markdown
 from docpeek.settings.flags import CONTENT_FORMAT, STYLING, ContentFormat, Styling
 from docpeek.settings.reading import Settings
 
@@ -49,13 +49,13 @@ class Style(NamedTuple):
         return f"{self.strong(f'{label}:')} {value}"
 
     def code(self, text: str) -> str:
-        return syntax.code_span(text) if self.is_markdown else text
+        return markdown.code_span(text) if self.is_markdown else text
 
     def block(self, text: str, language: str = "") -> str:
-        return "\n".join(syntax.code_block(text, language)) if self.is_markdown else text
+        return "\n".join(markdown.code_block(text, language)) if self.is_markdown else text
 
     def literal(self, text: str) -> str:
-        return syntax.escape(text) if self.is_markdown else text
+        return markdown.escape(text) if self.is_markdown else text
 
 
 def configured_style(settings: Settings, content_format: str | None = None) -> Style:

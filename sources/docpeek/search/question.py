@@ -5,9 +5,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from docpeek.analysis.words import STOP_WORDS, WORD, forms, stem
 from docpeek.search import tuning
 from docpeek.search.thesaurus import synonyms
-from docpeek.search.words import STOP_WORDS, WORD, forms, stem
 
 _WORDS_MAX = 32
 # Words that shape a question more than they say what it is about.

@@ -6,7 +6,7 @@ vocabulary: nothing here may belong to one site or one question.
 
 import functools
 
-from docpeek.search.words import stem
+from docpeek.analysis.words import stem
 
 _GROUPS = """
 add append insert

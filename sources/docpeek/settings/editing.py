@@ -6,7 +6,7 @@ from pathlib import Path
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from docpeek.errors import SettingsError
+from docpeek.model.errors import SettingsError
 from docpeek.settings.folders import write_atomically
 from docpeek.settings.reading import FORMAT, check_format, read_text, read_toml
 

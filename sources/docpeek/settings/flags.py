@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from docpeek.errors import InvalidRequest
+from docpeek.model.errors import InvalidRequest
 
 
 class ContentFormat(StrEnum):

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from docpeek.errors import InvalidRequest, Problem, SettingsError
+from docpeek.model.errors import InvalidRequest, SettingsError
+from docpeek.model.problems import Problem
+from docpeek.model.text import decode, with_newlines
 from docpeek.settings import flags
 from docpeek.settings.folders import config_folder
-from docpeek.text import decode
 
 FORMAT = 1
 PROJECT_FILE = ".docpeek.toml"
@@ -29,7 +30,7 @@ class Flag(NamedTuple):
     origin: str  # "default", "global" or "project"
 
 
-class Source(NamedTuple):
+class Alias(NamedTuple):
     """A user's alias for a location."""
 
     location: str
@@ -48,7 +49,7 @@ class Host(NamedTuple):
 @dataclass(frozen=True)
 class Settings:
     flags: Mapping[str, Flag]
-    sources: Mapping[str, Source]
+    aliases: Mapping[str, Alias]
     hosts: Mapping[str, Host]
     warnings: tuple[Problem, ...]
     deadline_seconds: float
@@ -77,9 +78,11 @@ def is_file(path: Path) -> bool:
 
 def read_text(path: Path) -> str:
     try:
-        return decode(path.read_bytes())
+        data = path.read_bytes()
     except OSError as error:
         raise _unusable(path, error.strerror or str(error)) from error
+    # Warm queries read these files too, and loading the decoder would double their time.
+    return with_newlines(data.decode()) if data.isascii() else decode(data)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -107,7 +110,7 @@ def check_format(path: Path, data: Mapping[str, Any]) -> None:
 
 def load_settings(project: Path) -> Settings:
     chosen = {name: Flag(value.value, "default") for name, value in flags.DEFAULTS.items()}
-    sources: dict[str, Source] = {}
+    aliases: dict[str, Alias] = {}
     warnings: list[Problem] = []
     own_path = global_file()
     own = read_toml(own_path)
@@ -123,11 +126,11 @@ def load_settings(project: Path) -> Settings:
             except InvalidRequest as error:
                 raise SettingsError(f"In {path}: {error}", str(path)) from error
         for name, value in _table(path, data, "sources").items():
-            sources[name] = _source(path, name, value, origin)
+            aliases[name] = _alias(path, name, value, origin)
     hosts = {
         name: _host(own_path, name, value) for name, value in _table(own_path, own, "hosts").items()
     }
-    return Settings(chosen, sources, hosts, tuple(warnings), **_scalars(own_path, own))
+    return Settings(chosen, aliases, hosts, tuple(warnings), **_scalars(own_path, own))
 
 
 def _scalars(path: Path, data: Mapping[str, Any]) -> dict[str, Any]:
@@ -147,14 +150,14 @@ def _table(path: Path, data: Mapping[str, Any], key: str) -> Mapping[str, Any]:
     return table
 
 
-def _source(path: Path, name: str, value: object, origin: str) -> Source:
+def _alias(path: Path, name: str, value: object, origin: str) -> Alias:
     fields = value if isinstance(value, dict) else {"location": value}
     location, inventory = fields.get("location"), fields.get("inventory", "")
     if not (location and isinstance(location, str) and isinstance(inventory, str)):
         raise _unusable(path, f"the source {name!r} needs a location, as a string")
     if origin == "project" and re.search("//[^/]*@", f"{location} {inventory}"):
         raise _unusable(path, f"the source {name!r} has a login, which a project's file may not")
-    return Source(location, inventory, origin, path.parent)
+    return Alias(location, inventory, origin, path.parent)
 
 
 def _host(path: Path, name: str, value: object) -> Host:

@@ -3,29 +3,30 @@
 import dataclasses
 import os
 import re
-from typing import Any
 
-from docpeek.errors import DocpeekError, ProcessorInavailability, SiteUnavailable
-from docpeek.fetching import urls
 from docpeek.fetching.reader import Reader
-from docpeek.sites.processors import Detection, Processor, Start, blame, plugins, processor_named
-from docpeek.text import one_line
+from docpeek.model import urls
+from docpeek.model.errors import DocpeekError, ProcessorInavailability, SiteUnavailable
+from docpeek.model.site_record import Detection, SiteRecord
+from docpeek.model.text import one_line
+from docpeek.sites.processor import Processor, Start
+from docpeek.sites.registry import blame, plugins, processor_named
 
 _INDEX_FILES = ("objects.inv", "searchindex.js", "sitemap.xml", "sitemap.xml.gz")
 _FILE_NAME = r"(?i).*\.(x?html?|mdx?|markdown|txt|php|aspx?|json|xml|pdf)"
 
 
-def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") -> dict[str, Any]:
-    """What is known of a site before its catalogue is read, as plain data."""
+def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") -> SiteRecord:
     candidates = {forced: processor_named(forced)} if forced else _working(reader)
     start, refusal = _fetch_start(url, reader)
     if start.page and urls.is_remote(start.url):
         reader.private = start.page.private
-    warnings = len(reader.warnings)
+    warnings = reader.trace.warnings
+    earlier = len(warnings)
     if not (found := _recognise(start._replace(inventory=inventory), candidates, reader)):
         raise refusal or _unrecognised(url, start, forced)
     # That a probe for some other format was refused says nothing about this site.
-    reader.warnings[warnings:] = [w for w in reader.warnings[warnings:] if w.code != "refused"]
+    warnings[earlier:] = [w for w in warnings[earlier:] if w.code != "refused"]
     name, detection = found
     root = urls.canonical(detection.root).rstrip("/")
     if urls.is_local(root) != urls.is_local(url):
@@ -37,18 +38,18 @@ def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") ->
         version=one_line(detection.version),
         details={**detection.details, **({"inventory": inventory} if inventory else {})},
     )
-    return {
-        "processor": name,
-        "detection": dataclasses.asdict(detection),
-        "private": reader.private and reader.saw_private,
-        "start": (start.page and urls.relative(root, start.page.url)) or "",
-    }
+    return SiteRecord(
+        name,
+        detection,
+        private=reader.private and reader.saw_private,
+        start=(start.page and urls.relative(root, start.page.url)) or "",
+    )
 
 
 def _working(reader: Reader) -> dict[str, Processor]:
     for plugin in plugins():
         if plugin.problem:
-            reader.warnings.append(plugin.problem)
+            reader.trace.warnings.append(plugin.problem)
     return {plugin.name: plugin.processor for plugin in plugins() if plugin.processor}
 
 

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from docpeek import limits
-from docpeek.errors import InvalidRequest
-from docpeek.fetching import urls
-from docpeek.session import Session
+from docpeek.model import limits, urls
+from docpeek.model.errors import InvalidRequest
+from docpeek.sites.context import Context
 
 PROJECT = "@project"
 NAME = r"\w[\w.-]*"
@@ -26,8 +25,8 @@ def is_url(location: str) -> bool:
 
 def is_path(location: str) -> bool:
     has_slash = "/" in location or os.sep in location
-    is_installed = location.startswith("installed:")
-    return (has_slash or location in (".", "..", "~")) and not (is_url(location) or is_installed)
+    is_other = is_url(location) or urls.is_package(location)
+    return (has_slash or location in (".", "..", "~")) and not is_other
 
 
 def check_location(location: str) -> None:
@@ -38,32 +37,30 @@ def check_location(location: str) -> None:
         )
 
 
-def address_of(location: str, session: Session, base: Path | None = None) -> Address | None:
+def address_of(location: str, context: Context, base: Path | None = None) -> Address | None:
     """The address of a URL or a path; None for a name. A URL's login is kept for its origin."""
     check_location(location)
-    if re.match(r"(?!installed:)[^/\\@]+:[^/\\@]+@[^/]+/", location):
+    if re.match(r"[^/\\@]+:[^/\\@]+@[^/]+/", location) and not urls.is_package(location):
         raise InvalidRequest("The location has a login but no scheme. Start it with https://.")
     if is_url(location):
         address, _, anchor = location.strip().partition("#")
         url = urls.canonical(address)
-        session.scope.policy.check(url)
+        context.policy.check(url)
         if urls.is_local(url):
             if urls.origin(url) != "file://" and os.name != "nt":
                 raise InvalidRequest(f"{url} names another machine. Write file:///path.")
             return Address(_real(urls.to_path(url)), anchor)
         if login := re.match(r"[^/]*//([^/?]*)@", address):
-            session.scope.policy.require(
-                session.scope.policy.logins, "URLs with a login", "[hosts]"
-            )
-            session.logins[urls.origin(url)] = unquote(login[1])
+            context.policy.require(context.policy.logins, "URLs with a login", "[hosts]")
+            context.fetcher.credentials.logins[urls.origin(url)] = unquote(login[1])
         return Address(url, anchor)
     if not is_path(location):
         return None
-    session.scope.policy.check("file:")
-    path = (base or session.project) / os.path.expanduser(location)
+    context.policy.check("file:")
+    path = (base or context.project) / os.path.expanduser(location)
     if "#" in location and not os.path.exists(path):
         name, _, anchor = location.partition("#")
-        return Address(_real((base or session.project) / os.path.expanduser(name)), anchor)
+        return Address(_real((base or context.project) / os.path.expanduser(name)), anchor)
     return Address(_real(path))
 
 

@@ -1,14 +1,14 @@
-"""Opening the site that a location means."""
+"""Opening the site at an address."""
 
 import contextlib
-import os
 from typing import Any, NamedTuple
 
-from docpeek.errors import DocpeekError
-from docpeek.fetching.derived import Derived
 from docpeek.fetching.reader import Reader
-from docpeek.indexing.shelf import find_index
-from docpeek.session import Session
+from docpeek.model.errors import DocpeekError
+from docpeek.model.site_record import SiteRecord
+from docpeek.sites.context import Context
+from docpeek.sites.indexed import IndexedSite, find_index
+from docpeek.sites.live import LiveSite
 from docpeek.sites.locations import Address, address_of
 from docpeek.sites.site import Site
 
@@ -24,51 +24,42 @@ class Opened(NamedTuple):
     version_match: str = ""
 
 
-def open_location(
-    location: str, session: Session, processor: str | None = None, steps: list[str] | None = None
-) -> Opened:
-    """`steps` collects how a name was resolved."""
-    location = os.fspath(location)
-    if address := address_of(location, session):
-        return open_address(address, session, processor)
-    from docpeek.resolving.resolver import open_name
-
-    return open_name(location.strip(), session, processor, [] if steps is None else steps)
-
-
 def open_address(
-    address: Address, session: Session, processor: str | None = None, inventory: str = ""
+    address: Address, context: Context, processor: str | None = None, inventory: str = ""
 ) -> Opened:
-    inventory = inventory or _known_inventory(address.url, session)
-    if indexed := find_index(address.url, session, processor):
+    site: Site
+    if indexed := find_index(address.url, context, processor):
         index, start = indexed
-        site = Site(session, index.record, index)
+        site = IndexedSite(context, index.record, index)
     else:
-
-        def build(reader: Reader) -> dict[str, Any]:
-            from docpeek.sites.detection import detect
-
-            return detect(address.url, processor, reader, inventory)
-
-        key = f"site {address.url.rstrip('/')} {processor} {inventory}"
-        reader = Reader(session, None, private=True)
-        record = Derived(reader, key, address.url, build, dict[str, Any]).get()
-        site, start = open_record(record, session), record["start"]
+        inventory = inventory or _known_inventory(address.url, context)
+        record = _detected(address.url, context, processor, inventory)
+        site, start = open_record(record, context), record.start
     place = f"{start.partition('#')[0]}#{address.anchor}" if address.anchor else start
     return Opened(site, address.url.rstrip("/"), place)
 
 
-def _known_inventory(url: str, session: Session) -> str:
+def open_record(record: SiteRecord, context: Context) -> Site:
+    indexed = find_index(record.detection.root, context, record.processor)
+    return IndexedSite(context, record, indexed[0]) if indexed else LiveSite(context, record)
+
+
+def _detected(url: str, context: Context, processor: str | None, inventory: str) -> SiteRecord:
+    def build(reader: Reader) -> dict[str, Any]:
+        from docpeek.sites.detection import detect
+
+        return detect(url, processor, reader, inventory).as_data()
+
+    key = f"site {url.rstrip('/')} {processor} {inventory}"
+    return context.reader().derivation(key, url, build, SiteRecord.from_data).get().value
+
+
+def _known_inventory(url: str, context: Context) -> str:
     """An alias's separate inventory. A content ID names only the root, and must find it too."""
-    for source in session.settings.sources.values():
+    for alias in context.settings.aliases.values():
         with contextlib.suppress(DocpeekError):
-            site = source.inventory and address_of(source.location, session, source.folder)
+            site = alias.inventory and address_of(alias.location, context, alias.folder)
             if site and f"{url}/".startswith(site.url.rstrip("/") + "/"):
-                inventory = address_of(source.inventory, session, source.folder)
+                inventory = address_of(alias.inventory, context, alias.folder)
                 return inventory.url if inventory else ""
     return ""
-
-
-def open_record(record: dict[str, Any], session: Session) -> Site:
-    indexed = find_index(record["detection"]["root"], session, record["processor"])
-    return Site(session, record, indexed[0] if indexed else None)

@@ -1,0 +1,85 @@
+"""mdBook."""
+
+import json
+import re
+
+from docpeek.plugin import (
+    Catalogue,
+    Detection,
+    Download,
+    Entry,
+    Page,
+    Passage,
+    Processor,
+    Reader,
+    SearchIndex,
+    Start,
+)
+from docpeek_processors.toolkit import hubs
+from docpeek_processors.toolkit.data import json_after, parsing, text_of
+from docpeek_processors.toolkit.html import signs
+from docpeek_processors.toolkit.html.convert import split_html
+from docpeek_processors.toolkit.html.dialect import Dialect
+
+_DIALECT = Dialect(
+    main=("main",),
+    drop="span.boring, .footnote-definition-label",
+    notes=".warning, section.note",
+    labels=".blockquote-tag-title",
+)
+
+
+def _detect(start: Start, reader: Reader) -> Detection | None:
+    link = signs.find(start, r'\bpath_to_root *= *"([^"]*)"')
+    if (
+        link is None
+        or signs.find(start, r"(<!-- Book generated using mdBook|id=\"mdbook-)") is None
+    ):
+        return None
+    index = signs.find(start, r'["/](searchindex(?:-\w+)?\.js)"') or "searchindex.js"
+    project, version = signs.project_and_version(start)
+    evidence = "the page says that mdBook generated it"
+    return Detection(signs.root(start, link), evidence, project, version, {"index": index})
+
+
+def _passages(site: Detection, reader: Reader) -> list[Passage] | None:
+    file = site.details["index"]
+    if not (download := reader.index(file)):
+        return None
+    with parsing(file, reader):
+        _, quoted, rest = download.text.partition("JSON.parse('")
+        if quoted:
+            data = json.loads(re.sub(r"\\([\\'])", r"\1", rest[: rest.rindex("')")]))
+        else:
+            data = json_after(download.text, "window.search,")
+        sections = data["index"]["documentStore"]["docs"]
+        return [
+            Passage(url.strip(), text_of(section["title"]), text_of(section["body"]))
+            for number, url in enumerate(data["doc_urls"])
+            if (section := sections.get(str(number)))
+        ]
+
+
+def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    if (passages := _passages(site, reader)) is None:
+        return hubs.catalogue(site, reader, more=["toc.html"])
+    return Catalogue([Entry(title, "section", url) for url, title, _ in passages if title])
+
+
+def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
+    passages = _passages(site, reader)
+    return None if passages is None else SearchIndex(passages)
+
+
+def _split(site: Detection, download: Download) -> Page | None:
+    return split_html(download, site.root, _DIALECT)
+
+
+PROCESSOR = Processor(
+    description="mdBook books, through their search index",
+    detect=_detect,
+    catalogue=_catalogue,
+    search_index=_search_index,
+    split=_split,
+    order=30,
+)

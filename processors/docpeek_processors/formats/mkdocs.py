@@ -1,0 +1,133 @@
+"""MkDocs in any theme, and Zensical; with mkdocstrings' objects."""
+
+import dataclasses
+import functools
+import json
+
+from selectolax.lexbor import LexborHTMLParser
+
+from docpeek.plugin import (
+    Catalogue,
+    Detection,
+    Download,
+    Entry,
+    Page,
+    Passage,
+    Processor,
+    Reader,
+    SearchIndex,
+    Start,
+)
+from docpeek_processors.toolkit import hubs, inventory
+from docpeek_processors.toolkit.data import parsing, text_of
+from docpeek_processors.toolkit.html import signs, steps
+from docpeek_processors.toolkit.html.convert import split_html
+from docpeek_processors.toolkit.html.dialect import Dialect
+
+_MKDOCS_INDEX = "search/search_index.json"
+_ZENSICAL_INDEX = "search.json"
+
+
+def _label_tabs(tree: LexborHTMLParser) -> None:
+    steps.label_tabs(tree, ".tabbed-set", ".tabbed-labels > label", ".tabbed-block")
+
+
+_DIALECT = Dialect(
+    main=("article.md-content__inner",),
+    drop=(
+        "details.mkdocstrings-source, .doc-symbol, .md-content__button, .md-source-file, "
+        ".md-feedback"
+    ),
+    sections=".doc-object",
+    boxes=".tabbed-block, .tabbed-content, .doc-contents",
+    notes="details",
+    labels=".filename, .doc-section-title, .tabbed-set > label",
+    object_headings=".doc-heading",
+    declarations=".doc-signature pre",
+    openers=".doc-object:not(:has(> .doc-heading)) > a[id]",
+    language="python",
+    steps=(_label_tabs,),
+)
+
+
+def _detect(generator: str, index: str, start: Start, reader: Reader) -> Detection | None:
+    named = signs.generators(start)
+    base = signs.find(
+        start,
+        r"""id=["']?__config[^<]{0,5000}?"base": *"([^"]*)"|\bbase_url *= *["']([^"']*)["'][,;]""",
+    )
+    if generator in named and (base is not None or generator == "zensical"):
+        evidence = f"the page's generator is {named}"
+    elif generator == "mkdocs" and base is not None and "zensical" not in named:
+        # Any page may quote such a line, so the index has to be where it says.
+        if not (
+            signs.find(start, r"(search/main\.js|mkdocs\.org)")
+            or reader.index(signs.root(start, base) + index)
+        ):
+            return None
+        evidence = "the page sets base_url as MkDocs themes do"
+    else:
+        return None
+    return Detection(
+        signs.root(start, base or ""), evidence, *signs.project_and_version(start), {"index": index}
+    )
+
+
+def _probe(index: str, start: Start, reader: Reader) -> Detection | None:
+    is_likely = not start.page or signs.find(start, r"(?i)(mkdocs)")
+    found = is_likely and start.url.endswith("/") and reader.index(start.url + index)
+    if found and b'"location"' in found.body:
+        return Detection(start.url, f"{index} is there", details={"index": index})
+    return None
+
+
+def _passages(site: Detection, reader: Reader) -> list[Passage] | None:
+    file = site.details["index"]
+    if not (download := reader.index(file)):
+        return None
+    with parsing(file, reader):
+        data = json.loads(download.text)
+        return [
+            Passage(item["location"].strip(), text_of(item["title"]), text_of(item.get("text", "")))
+            for item in data.get("docs", data.get("items"))
+        ]
+
+
+def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    listed = inventory.read_inventory(site, reader) or Catalogue([])
+    if (passages := _passages(site, reader)) is None:
+        linked = hubs.catalogue(site, reader)
+        return dataclasses.replace(linked, entries=[*listed.entries, *linked.entries])
+    taken = {entry.url for entry in listed.entries}
+    titles = [
+        Entry(title, "section" if "#" in url else "page", url)
+        for url, title, _ in passages
+        if title and url not in taken
+    ]
+    return dataclasses.replace(listed, entries=[*listed.entries, *titles])
+
+
+def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
+    passages = _passages(site, reader)
+    return None if passages is None else SearchIndex(passages)
+
+
+def _split(site: Detection, download: Download) -> Page | None:
+    return split_html(download, site.root, _DIALECT)
+
+
+def _processor(generator: str, index: str, description: str, order: int) -> Processor:
+    return Processor(
+        description=f"{description}, through {index} and mkdocstrings' objects.inv",
+        detect=functools.partial(_detect, generator, index),
+        probe=functools.partial(_probe, index),
+        catalogue=_catalogue,
+        search_index=_search_index,
+        split=_split,
+        filters=("role", "domain"),
+        order=order,
+    )
+
+
+ZENSICAL = _processor("zensical", _ZENSICAL_INDEX, "Zensical sites", 40)
+PROCESSOR = _processor("mkdocs", _MKDOCS_INDEX, "MkDocs sites", 41)

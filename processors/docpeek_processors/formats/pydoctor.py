@@ -1,0 +1,111 @@
+"""pydoctor's API documentation."""
+
+import dataclasses
+import re
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborHTMLParser
+
+from docpeek.plugin import (
+    Catalogue,
+    Detection,
+    Download,
+    Page,
+    Passage,
+    Processor,
+    Reader,
+    SearchIndex,
+    Start,
+    urls,
+)
+from docpeek_processors.toolkit import hubs, inventory
+from docpeek_processors.toolkit.data import text_of
+from docpeek_processors.toolkit.html import signs, steps, tree
+from docpeek_processors.toolkit.html.convert import split_html
+from docpeek_processors.toolkit.html.dialect import Dialect
+
+_SUMMARY = (
+    r'(?s)<div class="url">([^<]*)</div>(?:(?!</li>).){0,500}?<div '
+    r'class="summary">(.{0,5000}?)</li>'
+)
+
+
+def _tidy(page: LexborHTMLParser) -> None:
+    if page.css_first("h1.module, h1.package") is None:
+        tree.remove(page, "#split-tables, #splitTables")  # a class's members follow in full
+    for part in page.css(".function-overload"):
+        part.insert_after(steps.LINE_BREAK)
+    for name in page.css(".fieldArg"):
+        name.insert_after(" ")
+    for link in page.css(".extrasDocstring a[href^='classIndex.html']"):
+        link.decompose(recursive=False)
+    # The tables of fields are lists in all but markup.
+    for table in page.css("table.fieldTable"):
+        parts = []
+        for row in table.css("tr"):
+            cells = [(cell.inner_html or "").strip() for cell in tree.elements(row, "td")]
+            is_title = "fieldStart" in tree.classes(row)
+            text = ": ".join(filter(None, cells))
+            parts.append(f"<p data-label>{text}</p>" if is_title else f"<ul><li>{text}</li></ul>")
+        holder = page.create_node("div")
+        holder.inner_html = "".join(parts)
+        table.replace_with(holder)
+
+
+_DIALECT = Dialect(
+    main=("main", "#main"),
+    drop=(
+        "a.headerLink, a.sourceLink, #show-private, #showPrivate, .categoryHeader, "
+        "#search-results-container"
+    ),
+    sections="#child-list > div, #childList > div, .rst-section",
+    boxes=".functionBody, .moduleDocstring",
+    notes=".rst-admonition",
+    labels=".rst-admonition-title",
+    signatures=".functionHeader",
+    declarations=".class-signature, .extrasDocstring > p:first-child:has(.py-defname)",
+    language="python",
+    steps=(_tidy,),
+)
+
+
+def _detect(start: Start, reader: Reader) -> Detection | None:
+    if "pydoctor" not in (named := signs.generators(start)):
+        return None
+    return Detection(urls.folder(start.url), f"the page's generator is {named}")
+
+
+def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    return inventory.read_inventory(site, reader) or hubs.catalogue(site, reader)
+
+
+def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
+    if not (download := reader.get("all-documents.html")):
+        return None
+    passages = [
+        Passage(url.strip(), unquote(url).replace(".html", ""), text_of(summary))
+        for url, summary in re.findall(_SUMMARY, download.text)
+    ]
+    return SearchIndex([passage for passage in passages if passage.text != "Undocumented"])
+
+
+def _split(site: Detection, download: Download) -> Page | None:
+    page = split_html(download, site.root, _DIALECT)
+    if not (page and page.units):
+        return page
+    owner, *rest = page.units
+    members = [unit for unit in rest if unit.role == "object"]
+    if members and owner.signature:  # a class ends where its members begin
+        owner = owner._replace(end=members[0].start, name=owner.title)
+    return dataclasses.replace(page, units=[owner, *rest])
+
+
+PROCESSOR = Processor(
+    description="pydoctor's API pages, through objects.inv and all-documents.html",
+    detect=_detect,
+    catalogue=_catalogue,
+    search_index=_search_index,
+    split=_split,
+    filters=("role", "domain"),
+    order=20,
+)

@@ -1,0 +1,193 @@
+"""rustdoc. A site is one crate: its root is the crate's folder."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborHTMLParser
+
+from docpeek.plugin import (
+    Catalogue,
+    Detection,
+    Download,
+    Entry,
+    Language,
+    Page,
+    Processor,
+    ProcessorInavailability,
+    Reader,
+    Start,
+    Unit,
+    urls,
+)
+from docpeek_processors.toolkit.data import json_after, parsing
+from docpeek_processors.toolkit.html import signs, steps, tree
+from docpeek_processors.toolkit.html.convert import split_html
+from docpeek_processors.toolkit.html.dialect import Dialect
+
+_ROLES = {
+    "fn": "function",
+    "tymethod": "method",
+    "structfield": "field",
+    "associatedtype": "type",
+    "associatedconstant": "constant",
+    "attr": "attribute",
+}
+_ITEM_FILE = r"(?:(.*)/)?([a-z]+)\.([^./]+)\.html"
+_MEMBER = (
+    r"(?:variant\.(\w+)\.)?(method|tymethod|structfield|field|variant|associated\w+)\.(\w+)"
+    r"(?:-\d+)?"
+)
+
+
+def _tidy(page: LexborHTMLParser) -> None:
+    for clause in page.css(".code-header .where, .code-header .code-attribute"):
+        (clause.insert_before if "where" in tree.classes(clause) else clause.insert_after)(
+            steps.LINE_BREAK
+        )
+    for clause in page.css("pre .where"):
+        clause.insert_before("\n")
+    # The version is a bare number in the margin; its tooltip says what it means.
+    for badge in page.css(".since"):
+        holder = badge.parent if "rightside" not in tree.classes(badge) else badge
+        header = tree.next_element(holder) if holder is not None else None
+        while header is not None and "code-header" not in tree.classes(header):
+            header = tree.next_element(header)
+        is_item = holder is not None and "sub-heading" in tree.classes(holder)
+        place = page.css_first("pre.item-decl") if is_item else header
+        if place is not None and (title := tree.attribute(badge, "title")).startswith("Stable"):
+            place.insert_after(title.partition(",")[0] + ".")
+    for badge in page.css(".stab"):
+        badge.insert_before(" ")
+
+
+_DIALECT = Dialect(
+    main=("#main-content",),
+    drop=(
+        "a.src, a.anchor, a.doc-anchor, a.tooltip, summary.hideme, rustdoc-toolbar, .rightside, "
+        ".sub-heading, .out-of-band, .rustdoc-breadcrumbs, .emoji, .test-arrow, "
+        ".scraped-example-list, "
+        "#synthetic-implementations, #synthetic-implementations-list, "
+        "#blanket-implementations, #blanket-implementations-list"
+    ),
+    sections="details.toggle:not(.top-doc)",
+    boxes=".docblock, .impl-items, .sub-variant",
+    notes=".warning, .item-info .stab",
+    labels=".sub-variant > h4",
+    signatures=".code-header, span.section-header",
+    declarations="pre.item-decl",
+    language="rust",
+    steps=(_tidy,),
+)
+
+
+def _detect(start: Start, reader: Reader) -> Detection | None:
+    crate = signs.find(start, r'name="rustdoc-vars"[^<>]*data-current-crate="([^"]+)"')
+    if not crate:
+        return None
+    return Detection(
+        signs.root(start, f"{signs.find(start, signs.value('data-root-path')) or ''}{crate}"),
+        f"the page has rustdoc's variables, for the crate {crate}",
+        crate,
+        (signs.find(start, r'<span class="version">(?:Version )?([^<\s]+)') or ""),
+        {"suffix": signs.find(start, signs.value("data-resource-suffix")) or ""},
+    )
+
+
+def _probe(start: Start, reader: Reader) -> Detection | None:
+    """`cargo doc` writes no front page, only the list of crates."""
+    if not start.url.endswith("/") or (
+        start.page and not signs.find(start, r'href="(crates\.js)"')
+    ):
+        return None
+    if not (download := reader.index(f"{start.url}crates.js")):
+        return None
+    with parsing(download.url, reader):
+        crates = [str(crate) for crate in json_after(download.text, "=")]
+    if len(crates) != 1:
+        raise ProcessorInavailability(
+            f"{start.url} holds {len(crates)} crates ({', '.join(crates[:20])}). "
+            "Add the name of one to the location.",
+            start.url,
+            "several-sites",
+        )
+    page = reader.page(f"{start.url}{crates[0]}/index.html")
+    return _detect(Start(page.url, page), reader) if page else None
+
+
+def _item(crate: str, path: str) -> tuple[str, str] | None:
+    """The name and role of the item that a page documents."""
+    path = unquote(path)
+    if urls.page_key(path) != path or not path:
+        return "::".join([crate, *filter(None, urls.page_key(path).split("/"))]), "module"
+    if not (file := re.fullmatch(_ITEM_FILE, path)):
+        return None
+    modules = file[1].split("/") if file[1] else []
+    return "::".join([crate, *modules, file[3]]), _ROLES.get(file[2], file[2])
+
+
+def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    listing = reader.page("all.html")
+    if not listing:
+        reader.warn("missing-inventory", f"{site.root} has no all.html, so few items are known.")
+    links = tree.parse(listing).css("ul.all-items a, ul.docblock a") if listing else []
+    paths = [tree.attribute(link, "href") for link in links] + list(_sidebar(site, reader))
+    folders = {path[: at + 1] for path in paths for at, mark in enumerate(path) if mark == "/"}
+    paths = [f"{folder}index.html" for folder in sorted({"", *folders})] + paths
+    items = ((_item(site.project, path), path) for path in dict.fromkeys(paths))
+    entries = [Entry(*item, path, "rust") for item, path in items if item]
+    return Catalogue(entries, members=True, language=Language(("::",)))
+
+
+def _sidebar(site: Detection, reader: Reader) -> Iterator[str]:
+    """The crate's top level, which alone lists keywords and modules without items."""
+    file = f"sidebar-items{site.details['suffix']}.js"
+    if (download := reader.index(file)) and "SIDEBAR_ITEMS" in download.text:
+        with parsing(file, reader):
+            for kind, names in json_after(download.text, "=").items():
+                for name in (name if isinstance(name, str) else name[0] for name in names):
+                    yield f"{name}/index.html" if kind == "mod" else f"{kind}.{name}.html"
+
+
+def _split(site: Detection, download: Download) -> Page | None:
+    page = split_html(download, site.root, _DIALECT)
+    item = page and _item(site.project, urls.relative(site.root, page.url) or "")
+    if not (page and page.units and item):
+        return page
+    name, role = item
+    owner, *rest = page.units
+    # An item is its declaration and description. What follows are its members, each a unit.
+    first = next((unit.start for unit in rest if unit.signature), owner.end)
+    end = next((unit.start for unit in rest if unit.start <= first < unit.end), owner.end)
+    units = [
+        owner._replace(anchor="", name=name, role=role, end=end),
+        *_members(name, rest),
+    ]
+    return dataclasses.replace(page, units=units)
+
+
+def _members(owner: str, units: list[Unit]) -> Iterator[Unit]:
+    impl = None
+    for unit in units:
+        impl = unit if unit.anchor.startswith("impl-") else impl
+        if not (unit.signature and (anchor := re.fullmatch(_MEMBER, unit.anchor))):
+            yield unit
+            continue
+        name = "::".join(filter(None, [owner, anchor[1], anchor[3]]))
+        if impl and unit.start < impl.end and " for " in (header := impl.title):
+            # A page also shows other types' impls that mention it: `From<This> for That`.
+            target = re.match(r"(?:&|'\w+ |mut |dyn )*(\w*)", header.rpartition(" for ")[2])
+            is_own = not target or target[1] in ("", owner.rpartition("::")[2])
+            name, unit = name * is_own, unit._replace(signature=f"{unit.signature}\n// in {header}")
+        yield unit._replace(name=name, role=_ROLES.get(anchor[2], anchor[2]))
+
+
+PROCESSOR = Processor(
+    description="rustdoc's pages for one crate, docs.rs included, through all.html",
+    detect=_detect,
+    probe=_probe,
+    catalogue=_catalogue,
+    split=_split,
+    order=10,
+)

@@ -1,0 +1,1 @@
+"""What formats share. Like them, it knows docpeek only through `docpeek.plugin`."""

@@ -1,0 +1,33 @@
+"""Reading the JSON that generators publish."""
+
+import contextlib
+import json
+import re
+from collections.abc import Iterator
+from html import unescape
+from typing import Any
+
+from docpeek.plugin import DamagedData, Reader
+
+
+@contextlib.contextmanager
+def parsing(url: str, reader: Reader) -> Iterator[None]:
+    """Report data that is cut short or misshapen as damaged."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        reason = "it is truncated, or not in the expected form"
+        raise DamagedData(reader.absolute(url), reason) from error
+
+
+def json_after(text: str, opening: str) -> Any:
+    """The JSON value that follows some JavaScript, which is never run."""
+    return json.JSONDecoder().raw_decode(text[text.index(opening) + len(opening) :].lstrip())[0]
+
+
+def text_of(html: str) -> str:
+    """The words of a snippet of HTML."""
+    if "<" in html:
+        html = re.sub(r"</?(?:p|li|pre|td|th|div|br|h\d)\b[^<>]*>", " ", html)
+        html = re.sub(r"</?[a-zA-Z][^<>]*>", "", html)
+    return " ".join(unescape(html).replace("¶", "").split())

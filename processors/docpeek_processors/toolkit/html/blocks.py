@@ -1,0 +1,308 @@
+"""Walking a page's blocks, and writing each as Markdown."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+
+from selectolax.lexbor import LexborNode
+
+from docpeek.plugin import Page
+from docpeek.plugin.markdown import code_block, code_span, escape
+from docpeek_processors.toolkit.html import code, tables
+from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.html.inline import INLINE_TAGS, Inliner, tex
+from docpeek_processors.toolkit.html.output import Output, broken_lines
+from docpeek_processors.toolkit.html.tree import attribute, classes, elements, next_element, words
+from docpeek_processors.toolkit.outline import OPENER, SIGNATURE, OpenUnit, Outline
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_PERMALINK_SIGNS = ("¶", "§", "#", "🔗")
+_ALARMS = re.compile(r"warning|caution|danger")
+_PLAIN_LISTS = {
+    "simple",
+    "docutils",
+    "glossary",
+    "field-list",
+    "option-list",
+    "citation",
+    "footnote",
+}
+
+
+class Writer:
+    def __init__(
+        self, inliner: Inliner, marks: dict[int, str], permalinks: set[str], dialect: Dialect
+    ) -> None:
+        self._inliner, self._marks, self._permalinks = inliner, marks, permalinks
+        self._dialect = dialect
+        self._outline = Outline(document_prefix="document-")
+        self._outline.pending = inliner.passed
+        self._output = Output(self._outline)
+        self._url = ""
+        self._open_ended: OpenUnit | None = None  # the last object whose text follows its list
+        self._handlers: dict[str, Callable[[LexborNode], None]] = {
+            **dict.fromkeys((*_HEADINGS, "object_headings"), self._heading),
+            **dict.fromkeys(("labels", "summary", "caption"), self._label),
+            **dict.fromkeys(("ul", "ol"), self._list),
+            **dict.fromkeys(("blockquote", "notes"), self._quotation),
+            **dict.fromkeys(("boxes", "details"), self._box),
+            "sections": self._section,
+            "openers": self._opener,
+            "signatures": self._signature,
+            "declarations": self._declaration,
+            "pre": self._code,
+            "dl": self._definitions,
+            "table": self._table,
+            "hr": lambda _: None,
+        }
+
+    def write(self, main: LexborNode, url: str) -> Page:
+        self._url = url
+        outer: LexborNode | None = main
+        while outer is not None and outer.is_element_node:  # a link to a wrapper means the page
+            self._inliner.passed += filter(None, [outer.id])
+            outer = outer.parent
+        self._flow(main)
+        return self._outline.page(url)
+
+    def _flow(self, node: LexborNode) -> None:
+        """An element's content: each run of inline nodes is a paragraph."""
+        inliner, marks = self._inliner, self._marks
+        inliner.descend(1)
+        run: list[str] = []
+        child = node.first_child
+        while child is not None:
+            tag = child.tag or "-"
+            if tag == "-text":
+                if (text := child.text_content) and (run or not text.isspace()):
+                    run.append(escape(text))
+            elif tag[0] == "-" or (tag in INLINE_TAGS and child.mem_id not in marks):
+                run.append(inliner.node(child))
+            else:
+                if run:
+                    self._end_run(run)
+                self._block(child, tag)
+            child = child.next
+        if run:
+            self._end_run(run)
+        inliner.descend(-1)
+
+    def _end_run(self, run: list[str]) -> None:
+        self._output.paragraph("".join(run))
+        run.clear()
+
+    def _block(self, node: LexborNode, tag: str) -> None:
+        if self._note_anchor(node) and (label := self._inliner.footnotes.get(node.id or "")):
+            self._footnote(node, label)
+        elif node.mem_id in self._inliner.formulas:
+            self._inliner.note_anchors(node)
+            self._output.block(["$$", *filter(str.strip, tex(node).split("\n")), "$$"])
+        else:
+            self._handlers.get(self._marks.get(node.mem_id, tag), self._flow)(node)
+
+    def _note_anchor(self, node: LexborNode) -> bool:
+        names = self._inliner.anchors.get(node.mem_id, ())
+        self._inliner.passed += names
+        return bool(names)
+
+    def _section(self, node: LexborNode) -> None:
+        with self._outline.scope(sealed=False):
+            self._flow(node)
+
+    def _box(self, node: LexborNode) -> None:
+        with self._outline.scope(sealed=True):
+            self._flow(node)
+
+    def _quotation(self, node: LexborNode) -> None:
+        with self._output.indent("> ", "> "):
+            self._box(node)
+
+    def _footnote(self, node: LexborNode, label: str) -> None:
+        with self._output.indent(f"[^{label}]: ", "    "):
+            self._box(node)
+
+    def _label(self, node: LexborNode) -> None:
+        if node.tag == "summary" and node.css_first(", ".join(_HEADINGS)) is not None:
+            self._flow(node)
+        elif text := " ".join(self._inliner.children(node, "**").split()):
+            # A note with a title of its own shows that it is a warning only by its colour.
+            alarm = (
+                node.parent is not None
+                and self._marks.get(node.parent.mem_id) == "notes"
+                and _ALARMS.search(attribute(node.parent, "class"))
+            )
+            kind = f"{alarm[0].title()}: " if alarm and not _ALARMS.search(text.lower()) else ""
+            self._output.block([f"**{kind}{text}**"])
+
+    def _code(self, node: LexborNode) -> None:
+        self._inliner.note_anchors(node)
+        if text := code.code_text(node):
+            self._output.block(code_block(text, code.language(node, "")))
+
+    def _declaration(self, node: LexborNode) -> None:
+        if text := code.code_text(node).replace("\xa0", " "):
+            self._output.block(code_block(text, self._dialect.language))
+            if unit := self._outline.current:
+                known = "" if unit.signature == unit.title else unit.signature
+                unit.signature = f"{known}\n{text}".strip()
+
+    def _list(self, node: LexborNode) -> None:
+        start = attribute(node, "start")
+        number = int(start) if re.fullmatch(r"[0-9]{1,8}", start) else 1
+        for item in elements(node):
+            if item.tag != "li" or item.id in self._inliner.footnotes:
+                self._block(item, item.tag or "")
+                continue
+            marker = f"{number}. " if node.tag == "ol" else "- "
+            number += 1
+            self._note_anchor(item)
+            with self._output.indent(marker, " " * len(marker), is_item=True):
+                self._box(item)
+
+    def _table(self, node: LexborNode) -> None:
+        for caption in elements(node, "caption"):
+            self._label(caption)
+        if node.css_first("pre, td table, td h1, td h2, td h3") is None:
+            for number, row in enumerate(tables.grid(node, self._inliner, self._url)):
+                self._inliner.passed += row.anchors
+                self._output.block([row.line], adjoins=bool(number))
+            return
+        # A Markdown cell holds one line. These rows become list items, so that code stays code.
+        rows = tables.rows_of(node)
+        is_column = all(len(elements(row)) < 2 for row in rows)
+        is_layout = len(rows) == 1 or is_column or node.css_first("h1, h2") is not None
+        for cells in rows:
+            if is_layout:
+                self._flow(cells)
+                continue
+            with self._output.indent("- ", "  ", is_item=True):
+                self._block(cells, "tr")
+
+    def _heading(self, node: LexborNode) -> None:
+        for link in node.css("a"):
+            if link.text().strip() in _PERMALINK_SIGNS:
+                self._note_anchor(link)
+                link.decompose(recursive=False)
+        text = " ".join(self._inliner.children(node, "link").split())
+        if text:
+            rank = int(node.tag[1]) if node.tag in _HEADINGS else 6
+            unit = OpenUnit(rank, words(node), node.id or "")
+            if self._marks.get(node.mem_id) == "object_headings":
+                unit.signature = unit.title
+            self._begin(unit, [text])
+
+    def _opener(self, node: LexborNode) -> None:
+        self._outline.close(OPENER)
+        self._outline.open(OpenUnit(OPENER, (node.id or "").removeprefix("module-"), node.id or ""))
+        self._flow(node)
+
+    def _signature(self, node: LexborNode) -> None:
+        self._begin_object([node])
+
+    def _begin_object(self, heads: list[LexborNode]) -> OpenUnit | None:
+        for head in heads:
+            self._inliner.note_anchors(head)
+        # A value that is shown further down leaves its equals sign behind.
+        lines = [line.removesuffix(" =") for head in heads for line in broken_lines(head.text())]
+        if not lines:
+            return None
+        unit = OpenUnit(SIGNATURE, lines[0], _first_id(heads), "object", "\n".join(lines))
+        self._begin(unit, [code_span(line) for line in lines])
+        return unit
+
+    def _begin(self, unit: OpenUnit, headings: list[str]) -> None:
+        """Write a unit's heading. Its level follows the nesting, whatever the page's tags say."""
+        outline = self._outline
+        marks = "#" * min(6, outline.close(unit.rank) + 1)
+        permalink = next((name for name in outline.pending if name in self._permalinks), "")
+        unit.anchor = permalink or unit.anchor or "".join(outline.pending[-1:])
+        unit.start = self._output.block([f"{marks} {heading}" for heading in headings])
+        unit.body = len(outline.lines)
+        outline.open(unit)
+
+    def _definitions(self, node: LexborNode) -> None:
+        kinds = set(classes(node))
+        defines_objects = self._dialect.object_lists and bool(kinds) and not kinds & _PLAIN_LISTS
+        for terms, bodies in _groups(node):
+            first = _first_id(terms)
+            if label := self._inliner.footnotes.get(first):
+                self._inliner.passed.append(first)
+                for body in bodies:
+                    self._footnote(body, label)
+            elif defines_objects:
+                self._object(node, terms, bodies, is_linkable=bool(first))
+            elif first and "citation" not in kinds:
+                with self._outline.scope(sealed=False):
+                    headings = [" ".join(self._term(term, "link").split()) for term in terms]
+                    self._begin(OpenUnit(SIGNATURE, words(terms[0]), first, "term"), headings)
+                    self._bodies(bodies)
+            elif "field-list" in kinds:
+                for term in terms:
+                    self._label(term)
+                self._bodies(bodies)
+            else:
+                with self._output.indent("- ", "  ", is_item=True):
+                    self._output.paragraph(", ".join(self._term(term).strip() for term in terms))
+                    self._bodies(bodies)
+
+    def _term(self, term: LexborNode, within: str = "") -> str:
+        self._note_anchor(term)
+        return self._inliner.children(term, within)
+
+    def _bodies(self, bodies: list[LexborNode]) -> None:
+        for body in bodies:
+            self._note_anchor(body)
+            self._box(body)
+
+    def _object(
+        self, node: LexborNode, terms: list[LexborNode], bodies: list[LexborNode], is_linkable: bool
+    ) -> None:
+        is_empty = not any(body.text().strip() for body in bodies)
+        if not is_linkable:  # no URL leads here, so it stays a part of the unit around it
+            if not is_empty:
+                self._outline.close(SIGNATURE)
+            lines = [code_span(line) for term in terms for line in broken_lines(term.text())]
+            self._output.paragraph("\u2028".join(lines))
+            self._bodies(bodies)
+        elif is_empty or _text_follows(node, bodies):
+            # Django and the Linux kernel put the text after the list, so the unit stays open.
+            previous, written = self._open_ended, len(self._outline.lines)
+            self._open_ended = self._begin_object(terms)
+            if previous and previous.body == written and is_empty:
+                previous.shares = self._open_ended
+            self._bodies(bodies)
+        else:
+            with self._outline.scope(sealed=False):
+                self._begin_object(terms)
+                self._bodies(bodies)
+
+
+def _groups(node: LexborNode) -> Iterator[tuple[list[LexborNode], list[LexborNode]]]:
+    """Each run of terms in a definition list, with the definitions that follow it."""
+    terms: list[LexborNode] = []
+    bodies: list[LexborNode] = []
+    for child in elements(node):
+        for part in (elements(child, "dt", "dd") if child.tag == "div" else None) or [child]:
+            if part.tag == "dt" and bodies:
+                yield terms, bodies
+                terms, bodies = [], []
+            (terms if part.tag == "dt" else bodies).append(part)
+    if terms or bodies:
+        yield terms, bodies
+
+
+def _first_id(nodes: list[LexborNode]) -> str:
+    inner = (node.css_first("[id], a[name]") for node in nodes)
+    names = (
+        attribute(node, "id") or attribute(node, "name") for node in itertools.chain(nodes, inner)
+    )
+    return next(filter(None, names), "")
+
+
+def _text_follows(node: LexborNode, bodies: list[LexborNode]) -> bool:
+    """Whether a C object has only its summary in the list, and bold-titled parts after it."""
+    if not {"c", "cpp"} & set(classes(node)) or len(elements(bodies[0])) > 1:
+        return False
+    after = next_element(node)
+    bold = after.css_first("p > strong") if after is not None else None
+    return bold is not None and words(bold) == words(bold.parent)

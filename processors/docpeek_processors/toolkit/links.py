@@ -1,0 +1,66 @@
+"""Making a page's links absolute."""
+
+import functools
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import quote, urljoin
+
+from docpeek.plugin import urls
+
+_UNSAFE = re.compile(r"[\s()<>\\\"`|]")
+
+
+def absolute(href: str, base: str, root: str) -> str | None:
+    """A link's URL, fit to stand in Markdown; None for a script, inline data or the like."""
+    address, mark, fragment = href.strip().partition("#")
+    url = _resolve(address, urls.folder(base), root) if address else base
+    if url is None:
+        return None
+    url += mark + fragment if fragment else ""
+    return _UNSAFE.sub(lambda match: quote(match[0], safe=""), url)
+
+
+@functools.lru_cache(maxsize=16_384)
+def _resolve(address: str, folder: str, root: str) -> str | None:
+    is_local = urls.is_local(root)
+    if is_local and address.startswith("/") and not address.startswith("//"):
+        # The site was built to be served from its root, perhaps below a prefix such as /docs/.
+        first, _, rest = address[1:].partition("/")
+        is_prefix = "/" in address[1:] and not os.path.exists(urls.to_path(f"{root}/{first}"))
+        folder, address = f"{root}/", rest if is_prefix else address[1:]
+    try:
+        url = urljoin(folder, address)
+    except ValueError:
+        return None
+    schemes = ("http:", "https:", "mailto:", "ftp:", *(["file:"] if is_local else []))
+    return url if url.lower().startswith(schemes) else None
+
+
+def rebase(links: Sequence[str], base: str, root: str) -> list[str | None]:
+    """Each link's path below the root. If none lies there, they name where it was published."""
+    targets = [_joined(base, link) for link in links]
+    paths = [urls.relative(root, target) for target in targets]
+    web = [target for target in targets if urls.is_remote(target)]
+    if not web or any(path is not None for path in paths):
+        return paths
+    home = Counter(map(urls.origin, web)).most_common(1)[0][0]
+    if home == urls.origin(root):
+        return paths
+    at_home = [target for target in web if urls.origin(target) == home]
+    holders = (
+        f for f in urls.folders_above(at_home[0]) if all(f"{t}/".startswith(f) for t in at_home)
+    )
+    published = next(holders, f"{home}/")
+    return [
+        target.removeprefix(published) if target.startswith(published) else None
+        for target in targets
+    ]
+
+
+def _joined(base: str, link: str) -> str:
+    try:
+        return urljoin(base, link)
+    except ValueError:
+        return ""

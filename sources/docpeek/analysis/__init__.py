@@ -1,0 +1,1 @@
+"""Words, names and the features of units. Nothing here does any input or output."""

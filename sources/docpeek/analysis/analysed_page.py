@@ -1,0 +1,134 @@
+"""A page made ready for queries: cleaned, its units named, and their words analysed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+from docpeek.analysis.features import UnitFeatures, features_of
+from docpeek.analysis.links import Links, links_of
+from docpeek.analysis.name_table import NameTable
+from docpeek.analysis.topics import is_history
+from docpeek.model.entries import SiteEntry, precedence
+from docpeek.model.layout import Layout
+from docpeek.model.memo import lazy
+from docpeek.model.pages import Page, Unit, with_page_unit
+from docpeek.model.roles import Language
+from docpeek.model.text import clean
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnalysedPage(Page):
+    path: str  # after redirects
+    fragment: str  # where a redirect page pointed
+    entries: Sequence[SiteEntry]  # one for each unit
+    features: Sequence[UnitFeatures]
+    links: Links
+
+    @lazy
+    def layout(self) -> Layout:
+        return Layout(self)
+
+    def entry_of(self, unit: Unit) -> SiteEntry:
+        if (position := self.layout.positions.get(unit)) is not None:
+            return self.entries[position]
+        return SiteEntry(unit.title, unit.role, f"{self.path}#{unit.anchor}", kind="passage")
+
+    def as_data(self) -> dict[str, Any]:
+        """By position, which is quick, and fit only for the cache."""
+        return {
+            "url": self.url,
+            "text": "\n".join(self.lines),
+            "units": list(map(tuple, self.units)),
+            "anchors": dict(self.anchors),
+            "path": self.path,
+            "fragment": self.fragment,
+            "entries": list(map(tuple, self.entries)),
+            "features": list(map(tuple, self.features)),
+            "links": self.links,
+        }
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        return cls(
+            data["url"],
+            data["text"].split("\n") if data["text"] else [],
+            list(map(Unit._make, data["units"])),
+            data["anchors"],
+            path=data["path"],
+            fragment=data["fragment"],
+            entries=list(map(SiteEntry._make, data["entries"])),
+            features=list(map(UnitFeatures._make, data["features"])),
+            links=data["links"],
+        )
+
+
+class PageNames(NamedTuple):
+    """All that analysing one page needs of the name table."""
+
+    entries: list[SiteEntry]
+    listed_members: list[str] | None  # None unless the page may define members of its own
+    language: Language
+
+
+def names_for(path: str, names: NameTable) -> PageNames:
+    entries = sorted(names.on_page(path), key=_preference)
+    listed = None
+    if names.members:
+        owners = dict.fromkeys(entry.name for entry in entries if entry.domain)
+        listed = [name for owner in owners for name in names.names_from(owner)]
+    return PageNames(entries, listed, names.language)
+
+
+def analyse_page(page: Page, root: str, place: str, names: PageNames) -> AnalysedPage:
+    """`place` is the page's path below the root, with the fragment that a redirect named."""
+    path, _, fragment = place.partition("#")
+    text = clean("\n".join(page.lines))
+    units = [
+        unit._replace(
+            anchor=clean(unit.anchor),
+            title=clean(unit.title),
+            signature=clean(unit.signature),
+            name=clean(unit.name),
+        )
+        for unit in with_page_unit(page)
+    ]
+    lines = text.split("\n") if text else []
+    page = Page(f"{root}/{path}", lines, units, page.anchors, page.navigation)
+    layout = Layout(page)
+    entries = _name_units(layout, path, names)
+    return AnalysedPage(
+        page.url,
+        lines,
+        units,
+        page.anchors,
+        path=path,
+        fragment=fragment,
+        entries=entries,
+        features=features_of(layout, path, entries, names.language),
+        links=links_of(page, root, with_words=not is_history(path)),
+    )
+
+
+def _name_units(page: Layout, path: str, names: PageNames) -> list[SiteEntry]:
+    """The best entry for each unit; one is made up where the catalogue has none."""
+    listed: dict[int, SiteEntry] = {}
+    for entry in names.entries:
+        if (position := page.opened_by(entry.anchor)) is not None:
+            listed.setdefault(position, entry)
+    result, taken = [], set(names.listed_members or ())
+    for position, unit in enumerate(page.units):
+        url = f"{path}#{unit.anchor}" if unit.anchor else path
+        domain = listed[0].domain if unit.name and 0 in listed else ""
+        # A member keeps its name on the same terms on which `entry_named` will look for it.
+        is_member = names.listed_members is not None and bool(domain)
+        owner = is_member and unit.name not in taken and unit.name.startswith(listed[0].name)
+        kind = names.language.kind(unit.role)
+        made_up = SiteEntry(unit.name or unit.title, unit.role, url, domain, owner=owner, kind=kind)
+        taken.add(unit.name)
+        result.append(listed.get(position, made_up))
+    return result
+
+
+def _preference(entry: SiteEntry) -> tuple[int, ...]:
+    # A parameter points at its function and an alias at its original; neither should name it.
+    return precedence(entry), entry.is_parameter, entry.priority in (-1, 2), not entry.owner

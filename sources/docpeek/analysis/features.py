@@ -1,0 +1,143 @@
+"""What ranking knows of a unit."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from docpeek.analysis.identifiers import key_of, respelt, segments, undecorated
+from docpeek.analysis.topics import is_about_project, is_history
+from docpeek.analysis.words import analyse
+from docpeek.model import markdown, roles
+from docpeek.model.entries import SiteEntry
+from docpeek.model.layout import Layout
+from docpeek.model.pages import Unit
+from docpeek.model.query import checkpoint
+from docpeek.model.unit_text import text_of
+from docpeek.model.version_notes import deprecation, may_be_deprecation
+
+_LEAD_CHARACTERS = 300
+_TRAIL_CHARACTERS = 2000  # every unit repeats the headings above it
+_BRIEF_LINES = 100
+_CHARACTERS_A_LINK = 40  # with less text than this for each link, a section is a list of links
+
+
+class UnitFeatures(NamedTuple):
+    """The word fields hold what `words.analyse` makes."""
+
+    path: str
+    position: int  # among the page's units
+    name: str
+    key: str
+    role: str
+    domain: str
+    is_object: bool
+    title: str  # the heading, or the last part of the name
+    context: str  # the rest of the name, and the headings above
+    lead: str  # the opening sentences
+    body: str  # the unit's own text, without members and subsections
+    size: int  # words in the body
+    extent: int  # characters, with members and subsections
+    start: int
+    end: int
+    demoted: str = ""  # why it is seldom wanted: a key of `tuning.DEMOTED`
+    cited: str = ""  # the words around the links that point at it
+    citations: int = 0
+
+
+def features_of(
+    page: Layout, path: str, entries: Sequence[SiteEntry], language: roles.Language
+) -> list[UnitFeatures]:
+    """Of each unit that can be an answer by itself."""
+    text = []
+    for line, fence in zip(page.lines, page.fences, strict=True):
+        checkpoint()
+        text.append(line if fence else markdown.unlink(line))
+    offsets = [0, *itertools.accumulate(map(len, text))]
+    holders = _holders(page)
+    own = _own_lines(page, holders, text)
+    topic = _topic(path, page.units[0].title)
+    result, trails = [], [""] * len(holders)
+    for position, (unit, entry) in enumerate(zip(page.units, entries, strict=True)):
+        checkpoint()
+        trail = trails[page.parents[position]] if position else ""
+        name = entry.name if entry.is_object else unit.title
+        spelt = respelt(name, language)
+        *qualifiers, short = segments(undecorated(spelt)) if entry.is_object else [unit.title]
+        trails[position] = f"{trail} {short if unit.signature else unit.title}"[-_TRAIL_CHARACTERS:]
+        if holders[position] != position or not (own[position] or unit.role != roles.PAGE):
+            continue
+        lines = [text[number] for number in own[position]]
+        prose = " ".join(text[number] for number in own[position][:8] if not page.fences[number])
+        body = analyse(" ".join([unit.signature, *lines]))
+        title = short if unit.signature or short == unit.title else f"{short} {unit.title}"
+        links = sum(page.lines[number].count("](") for number in own[position])
+        result.append(
+            UnitFeatures(
+                path,
+                position,
+                name,
+                key_of(spelt),
+                entry.role,
+                entry.domain,
+                entry.is_object or _is_object(unit),
+                title=analyse(title),
+                context=analyse(" ".join([*qualifiers, trail])),
+                lead=analyse(prose[:_LEAD_CHARACTERS]),
+                body=body,
+                size=body.count(" ") - 1,
+                extent=offsets[min(unit.end, len(text))] - offsets[min(unit.start, len(text))],
+                start=unit.start,
+                end=unit.end,
+                demoted=topic or _demotion(page, unit, entry, lines, links),
+            )
+        )
+    return result
+
+
+def _is_object(unit: Unit) -> bool:
+    return bool(unit.signature or unit.name)
+
+
+def _holders(page: Layout) -> list[int]:
+    """A heading inside an object ("Examples", "Panics") is a part of it, and no answer itself."""
+    holders = list(range(len(page.units)))
+    for position, parent in enumerate(page.parents):
+        outer = page.units[holders[parent]]
+        is_brief = parent > 0 or outer.end < _BRIEF_LINES  # a long page-wide object has chapters
+        if position and outer.signature and is_brief and not _is_object(page.units[position]):
+            holders[position] = holders[parent]
+    return holders
+
+
+def _own_lines(page: Layout, holders: Sequence[int], text: Sequence[str]) -> list[list[int]]:
+    """For each unit, the numbers of the lines with text that are no inner answer's."""
+    own: list[list[int]] = [[] for _ in holders]
+    begun, following = [0], 1
+    for number, line in enumerate(text):
+        while following < len(holders) and page.units[following].start <= number:
+            begun.append(following)
+            following += 1
+        while len(begun) > 1 and page.units[begun[-1]].end <= number:
+            begun.pop()
+        holder = holders[begun[-1]]
+        if line and number >= page.units[holder].body:
+            own[holder].append(number)
+    return own
+
+
+def _topic(*about: str) -> str:
+    if any(map(is_history, about)):
+        return "history"
+    return "project" if any(map(is_about_project, about)) else ""
+
+
+def _demotion(page: Layout, unit: Unit, entry: SiteEntry, text: list[str], links: int) -> str:
+    if entry.domain and re.search(r"(^|\.)_[^_]", entry.name):
+        return "private"
+    if any(map(may_be_deprecation, text)) and deprecation(
+        text_of(page, unit, own=True), entry.name
+    ):
+        return "deprecated"
+    is_list = not entry.is_object and links * _CHARACTERS_A_LINK > sum(map(len, text))
+    return "links" if is_list else ""

@@ -1,0 +1,193 @@
+"""A site's names as one table of text.
+
+Searching a string costs less than a millisecond and loading one costs nothing, while making
+objects of all the entries would take longer than the rest of a warm query.
+"""
+
+import bisect
+import dataclasses
+import functools
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from docpeek.analysis.identifiers import key_of, respelt
+from docpeek.model import limits, urls
+from docpeek.model.entries import Catalogue, SiteEntry, precedence
+from docpeek.model.memo import lazy
+from docpeek.model.query import checkpoint
+from docpeek.model.roles import Language
+from docpeek.model.text import clean
+
+# Of each line. The keys start with "=", and the lines are in the order of their pages.
+COLUMNS = (
+    "page",
+    "key",
+    "title_key",
+    "name",
+    "role",
+    "url",
+    "domain",
+    "title",
+    "priority",
+    "owner",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class NameTable:
+    """A site's catalogue, ready to be asked."""
+
+    table: bytes
+    pages: Sequence[str]
+    complete: bool
+    members: bool
+    project: str
+    version: str
+    language: Language
+
+    def as_data(self) -> dict[str, Any]:
+        data = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        language = {"separators": self.language.separators, "roles": dict(self.language.roles)}
+        return data | {"language": language}
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        language = Language(tuple(data["language"]["separators"]), data["language"]["roles"])
+        return cls(**{**data, "language": language})
+
+    def with_entries(self, entries: Iterable[SiteEntry]) -> Self:
+        """The same site's table, with these entries in place of its own."""
+        return dataclasses.replace(self, table=_table_of(entries, self.language))
+
+    def __iter__(self) -> Iterator[SiteEntry]:
+        return map(self._entry, self._lines())
+
+    def mentioning(self, word: str) -> Iterator[SiteEntry]:
+        """At least the entries that have a squashed word in their name or title."""
+        needle = word.encode(errors="replace")
+        for line in self._lines():
+            if not line.isascii() or needle in line.lower().translate(None, b"_- "):
+                yield self._entry(line)
+
+    def with_key(self, key: str) -> list[SiteEntry]:
+        """The entries whose name or title has this key."""
+        return self._containing(f"\t={key}\t") if key else []
+
+    def named(self, name: str) -> list[SiteEntry]:
+        return [entry for entry in self._containing(f"\t{name}\t") if entry.name == name]
+
+    def names_from(self, start: str) -> list[str]:
+        """The names that start so."""
+        names = self._sorted_names
+        return names[bisect.bisect_left(names, start) : bisect.bisect(names, f"{start}\U0010ffff")]
+
+    def on_page(self, path: str) -> list[SiteEntry]:
+        table, prefix, result = self.table, f"\n{urls.page_key(path)}\t".encode(), []
+
+        def line_at(offset: int) -> bytes:
+            start = table.rindex(b"\n", 0, offset + 1)
+            return table[start : start + len(prefix)]
+
+        at = bisect.bisect_left(range(len(table) - 1), prefix, key=line_at)
+        while table.startswith(prefix, at):
+            end = table.index(b"\n", at + 1)
+            result.append(self._entry(table[at + 1 : end]))
+            at = end
+        return result
+
+    @property
+    def has_inventory(self) -> bool:
+        return b"\t1\n" in self.table  # only an inventory's entries own their names
+
+    @lazy
+    def keys(self) -> list[str]:
+        rows = (line.decode().split("\t", 3) for line in self._lines())
+        return list(dict.fromkeys(key[1:] for row in rows for key in row[1:3] if key != "="))
+
+    @lazy
+    def _sorted_names(self) -> list[str]:
+        return sorted(line.split(b"\t", 4)[3].decode() for line in self._lines())
+
+    def _entry(self, line: bytes) -> SiteEntry:
+        _, _, _, name, role, url, domain, title, priority, owner = line.decode().split("\t")
+        kind = self.language.kind(role)
+        return SiteEntry(name, role, url, domain, title, int(priority), owner[0] == "1", kind)
+
+    def _lines(self) -> Iterator[bytes]:
+        lines = io.BytesIO(self.table)
+        lines.seek(1)  # past the opening newline; a slice would copy the table
+        while some := lines.readlines(100_000):
+            checkpoint()
+            yield from some
+
+    def _containing(self, text: str) -> list[SiteEntry]:
+        checkpoint()
+        table, needle, result = self.table, text.encode(errors="replace"), []
+        at = -1 if "\n" in text else table.find(needle)
+        while at >= 0:
+            end = table.index(b"\n", at)
+            result.append(self._entry(table[table.rindex(b"\n", 0, at) + 1 : end]))
+            at = table.find(needle, end)
+        return result
+
+
+def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
+    """The table, and how many entries were left out for leading outside the root."""
+    limits.ENTRIES.check(len(catalogue.entries), f"The catalogue of {root}")
+
+    @functools.cache
+    def inside(link: str) -> str | None:
+        checkpoint()
+        path = urls.below(root, link)
+        return None if path is None or urls.is_hidden(path) else path
+
+    placed: list[SiteEntry] = []
+    objects: set[str] = set()
+    outside = 0
+    entries = sorted(catalogue.entries, key=precedence)
+    for name, role, url, domain, title, priority in dict.fromkeys(entries):
+        checkpoint()
+        link, mark, anchor = url.partition("#")
+        if (path := inside(link)) is None:
+            outside += 1
+            continue
+        owner = bool(domain) and name not in objects and not name.startswith("./")
+        kind = catalogue.language.kind(role)
+        entry = SiteEntry(name, role, path + mark + anchor, domain, title, priority, owner, kind)
+        # Two entries cannot share an ID. A parameter would only take its function's.
+        if owner or not (entry.object in objects or entry.is_parameter):
+            objects.add(entry.object)
+            placed.append(entry)
+    paths = [
+        *(inside(entry.url.partition("#")[0]) for entry in entries),
+        *map(inside, catalogue.pages),
+    ]
+    pages = {urls.page_key(path): path for path in dict.fromkeys(paths) if path is not None}
+    names = NameTable(
+        _table_of(placed, catalogue.language),
+        sorted(pages.values()),
+        catalogue.complete,
+        catalogue.members,
+        clean(catalogue.project),
+        clean(catalogue.version),
+        catalogue.language,
+    )
+    return names, outside
+
+
+def _table_of(entries: Iterable[SiteEntry], language: Language) -> bytes:
+    by_page: dict[str, list[bytes]] = {}
+    page_key = functools.cache(urls.page_key)
+    for entry in entries:
+        checkpoint()
+        page = page_key(entry.path)
+        fields = [entry.name, entry.role, entry.url, entry.domain, entry.title]
+        if not "".join(fields).isprintable():
+            fields = [re.sub(r"[\t\n]", " ", clean(field)) for field in fields]
+        keys = f"={key_of(respelt(fields[0], language))}", f"={entry.title and key_of(fields[4])}"
+        line = "\t".join([f"\n{page}", *keys, *fields, f"{entry.priority:d}", f"{entry.owner:d}"])
+        by_page.setdefault(page, []).append(line.encode())
+    return b"".join([*(line for page in sorted(by_page) for line in by_page[page]), b"\n"])

@@ -1,0 +1,70 @@
+"""Text as the words that are compared: folded, stemmed, and with identifiers taken apart."""
+
+import re
+import threading
+
+import Stemmer
+
+from docpeek.analysis.identifiers import fold
+
+WORD = re.compile(r"\w+")
+# Scripts without spaces between words: Thai and Lao, Khmer, kana, Han and Hangul.
+_UNSPACED = "([\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+)"
+_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+STOP_WORDS = frozenset(
+    """
+    a about after all also am an and any are as at be been being but by can could did do does
+    doesn don each for from get gets had has have how i if in into is isn it its just me much my
+    of on or our s should so some t than that the their them then there these they this those to
+    up us using via want was way we were what when where which while who why will with won would
+    you your
+    """.split()
+)
+_stemmers = threading.local()  # a stemmer may not be shared between threads
+
+
+def stem(word: str, algorithm: str = "english") -> str:
+    if not hasattr(_stemmers, algorithm):
+        setattr(_stemmers, algorithm, Stemmer.Stemmer(algorithm, 0))
+    return str(getattr(_stemmers, algorithm).stemWord(word))
+
+
+def forms(word: str) -> list[str]:
+    """The word itself, folded, and then its parts if it has several."""
+    if not word.isascii() and len(runs := re.split(_UNSPACED, word)) > 1:
+        result = []
+        for position, run in enumerate(runs):
+            if position % 2:
+                result += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
+            elif run:
+                result += forms(run)
+        return result
+    if word.isascii() and word.isalpha() and word.islower():
+        return [word]
+    parts = _PARTS.findall(word) if word.isascii() else word.split("_")
+    parts = [fold(part) for part in parts if part]
+    return [fold(word).strip("_"), *parts] if len(parts) > 1 else parts
+
+
+class _Analyses(dict[str, str]):
+    """Remembers what lies between two spaces, which spares even the search for words in it."""
+
+    def __missing__(self, chunk: str) -> str:
+        if len(self) > 150_000:
+            self.clear()
+        words = [chunk] if chunk.isalnum() else WORD.findall(chunk)
+        if words == [chunk]:
+            result = "".join(f"{stem(form)} " for form in forms(chunk) if len(form) < 100)
+        else:
+            result = "".join(map(self.__getitem__, words))
+        if len(chunk) < 100:
+            self[chunk] = result
+        return result
+
+
+_analyses = _Analyses()
+
+
+def analyse(text: str) -> str:
+    """The stems of a text, each with a space on both sides, so that `in` and `count` find them."""
+    return f" {''.join(map(_analyses.__getitem__, text.split()))}"

@@ -1,0 +1,39 @@
+"""What one query fetches with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from docpeek.fetching.cache import Cache, Header
+from docpeek.fetching.credentials import Credentials
+from docpeek.fetching.locks import Locks
+from docpeek.fetching.policy import Policy
+from docpeek.model.errors import DocpeekError
+from docpeek.model.memo import Memo
+from docpeek.model.query import Query
+
+if TYPE_CHECKING:
+    from docpeek.fetching.network import Network
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fetcher:
+    # The terms of this query
+    query: Query
+    policy: Policy
+    credentials: Credentials
+    fresh_seconds: float
+    refresh: bool
+    offline: bool
+
+    # Lent by the runtime, and shared with other queries
+    network: Callable[[], "Network"]  # a warm query never starts it
+    cache: Cache
+    derived: Memo
+    locks: Locks
+
+    # What this query has found out
+    outages: dict[str, DocpeekError] = field(default_factory=dict)  # by origin
+    replaced: dict[str, tuple[Header, bytes]] = field(default_factory=dict)  # by URL: the old copy
+    folders: dict[str, tuple[list[str], str]] = field(default_factory=dict)  # files, and a stamp
+    remembered: dict[str, Any] = field(default_factory=dict)  # by key: what need not be made twice

@@ -1,0 +1,69 @@
+"""Telling whether what was read is still the same. A stamp changes when the content does."""
+
+from dataclasses import dataclass, field
+from urllib.parse import quote
+
+from docpeek.fetching import files, remote
+from docpeek.fetching.cache import digest
+from docpeek.fetching.fetcher import Fetcher
+from docpeek.model import urls
+from docpeek.model.errors import SiteUnavailable
+from docpeek.model.problems import Problem
+from docpeek.model.query import Query
+
+_FOLDER = "listing "  # indexes store this spelling
+
+
+@dataclass
+class Trace:
+    """What went into a result."""
+
+    stamps: dict[str, str] = field(default_factory=dict)  # by URL or `folder_key`; "" if absent
+    warnings: list[Problem] = field(default_factory=list)
+    failures: list[Problem] = field(default_factory=list)  # a result with any is not cached
+    is_cut_short: bool = False  # whether the deadline left some of many files unread
+
+    def include(self, other: "Trace") -> None:
+        self.stamps |= other.stamps
+        self.warnings += other.warnings
+        self.failures += other.failures
+        self.is_cut_short |= other.is_cut_short
+
+    def report_to(self, query: Query) -> None:
+        for warning in self.warnings:
+            query.warn(warning)
+        query.skip(*self.failures)
+
+
+def folder_key(url: str, suffixes: tuple[str, ...]) -> str:
+    return f"{_FOLDER}{url} {' '.join(suffixes)}"
+
+
+def list_folder(key: str, fetcher: Fetcher) -> tuple[list[str], str]:
+    """The URL paths of the files, and a stamp of them all. A query walks a folder only once."""
+    if key not in fetcher.folders:
+        url, *suffixes = key.removeprefix(_FOLDER).split(" ")
+        found = list(files.walk(url, tuple(suffixes)))
+        paths = [quote(path, errors="surrogateescape") for path, _ in found]
+        fetcher.folders[key] = paths, digest(repr(found))
+    return fetcher.folders[key]
+
+
+def known_stamp(key: str, fetcher: Fetcher) -> str | None:
+    """Today's stamp; None if that takes a request."""
+    if key.startswith(_FOLDER):
+        return list_folder(key, fetcher)[1]
+    return files.stamp(key) if urls.is_local(key) else remote.fresh_stamp(key, fetcher)
+
+
+def current_stamp(key: str, fetcher: Fetcher, *, private: bool) -> str | None:
+    """Today's stamp; None if the site refuses to tell."""
+    if (stamp := known_stamp(key, fetcher)) is not None:
+        return stamp
+    try:
+        download = remote.read(key, fetcher, private=private)
+    except SiteUnavailable as error:
+        if error.code == "refused":
+            return None
+        raise
+    return download.stamp if download else ""

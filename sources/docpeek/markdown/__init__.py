@@ -1,1 +1,0 @@
-"""Line-by-line work on the Markdown that pages are kept as."""

@@ -1,0 +1,1 @@
+"""The embedding model. Its libraries are an optional extra, and are imported only when needed."""

@@ -1,0 +1,47 @@
+"""Content IDs: base64 of `root:object`."""
+
+import binascii
+import re
+from collections.abc import Iterable
+
+from docpeek.model import limits, urls
+from docpeek.model.errors import ContentNotFound
+from docpeek.model.text import clean, shorten
+
+# A root writes the colons of its path as %3A, so it ends at the first colon after host and port.
+_ROOTED = (
+    r"(https?://(?:\[[^\]]*\]|[^/:]+)(?::\d+(?=[/:]))?(?:/[^:]*)?|file://[^:]*"
+    rf"|(?:{'|'.join(urls.PACKAGE_SCHEMES)}):[^:]+):(.+)"
+)
+
+
+def encode(root: str, name: str) -> str:
+    return binascii.b2a_base64(f"{root}:{name}".encode(), newline=False).decode()
+
+
+def decode(content_id: str) -> str:
+    """The text of an ID, in either base64 alphabet, with or without padding."""
+    limits.CONTENT_ID.check(len(content_id), "The content ID")
+    bare = "".join(content_id.split()).rstrip("=").replace("-", "+").replace("_", "/")
+    try:
+        text = binascii.a2b_base64(bare + "=" * (-len(bare) % 4), strict_mode=True).decode()
+    except ValueError:
+        text = ""
+    if not text.strip() or clean(text) != text or "\n" in text:
+        raise ContentNotFound(
+            f"{shorten(content_id, 60)!r} is not a content ID: it is not base64 of text. "
+            "Copy one from a result, or give a name as the term.",
+            code="bad-id",
+        )
+    return text
+
+
+def split(text: str, roots: Iterable[str] = ()) -> tuple[str | None, str]:
+    """The root, if there is one, and the object of a decoded ID. Known roots are tried first."""
+    for root in roots:
+        rest = text.removeprefix(root).removeprefix("/")
+        # After a bare host, ":8000/docs:name" is another site's port and not an object.
+        if text.startswith(root) and rest[:1] == ":" and not re.match(r":\d+(/.*)?:", rest):
+            return root, rest[1:]
+    rooted = re.fullmatch(_ROOTED, text)
+    return (rooted[1].rstrip("/"), rooted[2]) if rooted else (None, text)

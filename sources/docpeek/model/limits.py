@@ -1,0 +1,38 @@
+"""Bounds on outside input, set well above real sites. docs/limits-and-security.md lists them."""
+
+from typing import NamedTuple
+
+from docpeek.model.errors import LimitExceeded
+
+
+class Limit(NamedTuple):
+    name: str
+    most: int
+    unit: str
+
+    def check(self, amount: int, subject: str) -> None:
+        if amount > self.most:
+            raise self.error(subject)
+
+    def error(self, subject: str) -> LimitExceeded:
+        return LimitExceeded(
+            f"{subject} is over the {self.name} limit of {self.most:,} {self.unit}. "
+            "Use a smaller one; the manual's page on limits lists them all."
+        )
+
+
+DOWNLOAD = Limit("download size", 64 * 2**20, "bytes")
+UNPACKED = Limit("unpacked size", 128 * 2**20, "bytes")
+PAGE = Limit("page size", 24 * 2**20, "bytes")
+ENTRIES = Limit("entry count", 1_000_000, "entries")
+FILES = Limit("file count", 200_000, "files")
+NESTING = Limit("nesting", 200, "levels")
+TABLE = Limit("table size", 1_000_000, "cells")
+REDIRECTS = Limit("redirect", 10, "hops")
+TERM = Limit("term length", 2_000, "characters")
+CONTENT_ID = Limit("content ID length", 8_000, "characters")
+LOCATION = Limit("location length", 4_000, "characters")
+SITES = Limit("site count", 100, "sites")
+NAMES = Limit("name count", 200, "names")
+PATTERN_REPEATS = Limit("pattern repetition", 10_000, "repeats")
+PATTERN_TIME = Limit("pattern cost", 2, "seconds")

@@ -1,0 +1,171 @@
+"""Recognising code, links and markup in lines of Markdown."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+_FENCE = re.compile(r"((?:[>\s]|[-*+] |\d+[.)] )*+)(`{3,}+(?!.*`)|~{3,})(.*)")
+_CODE = r"(?<![\\`])(?P<ticks>`++)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
+_LABEL = r"(?:[^\[\]\\]|\\.|\[[^\[\]]*+\](?:\([^()\s]*+\))?)*+"
+_TARGET = r"(?P<url><[^<>]*+>|(?:[^()\s]|\([^()\s]*+\))*+)(?: +(?:\"[^\"]*+\"|'[^']*+'))?"
+# Code spans come first, so that what looks like a link inside one is passed over.
+_LINK = re.compile(rf"{_CODE}|(?<!\\)(?P<image>!?)\[(?P<label>{_LABEL})\]\({_TARGET}\)")
+_SIMPLE_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()\s<]*)\)")
+_INLINE = re.compile(
+    rf"{_CODE}|\\(?P<escaped>[!-/:-@\[-`{{-~])|(?<![\w*])\*{{1,3}}(?=\S)|(?<=\S)\*{{1,3}}(?![\w*])"
+)
+_BLOCK_MARK = re.compile(r"^(\s*)(?:> ?)*(?:#{1,6} )?")
+HEADING = re.compile(r"[> ]*#{1,6} ")
+TABLE_ROW = re.compile(r"[> ]*\|")
+TABLE_RULE = re.compile(r"[> ]*\|(?: *:?-+:? *\|)+$")
+
+
+class Fence(NamedTuple):
+    """A code block's lines, from its opening fence to just past its closing one."""
+
+    start: int
+    end: int
+    opener: str
+    closer: str
+
+    @property
+    def margin(self) -> str:
+        return self.closer.rstrip("`~")
+
+
+def fences(lines: Sequence[str]) -> list[Fence | None]:
+    """For each line, the code block that it belongs to."""
+    result: list[Fence | None] = [None] * len(lines)
+    start, opened = 0, None
+
+    def close(opened: re.Match[str], end: int) -> None:
+        margin = re.sub(r"[^>\s]", " ", opened[1])
+        fence = Fence(start, end, margin + opened[2] + opened[3], margin + opened[2])
+        result[start:end] = [fence] * (end - start)
+
+    for number, line in enumerate(lines):
+        if "```" not in line and "~~~" not in line:
+            continue
+        if not opened:
+            start, opened = number, _FENCE.match(line)
+        elif re.fullmatch(rf"[>\s]*{opened[2]}+\s*", line):
+            close(opened, number + 1)
+            opened = None
+    if opened:
+        close(opened, len(lines))
+    return result
+
+
+def prose(lines: Sequence[str]) -> Iterator[str]:
+    return (line for line, fence in zip(lines, fences(lines), strict=True) if not fence)
+
+
+def is_blank(line: str) -> bool:
+    return not line.strip("> \t")
+
+
+def margin_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip("> "))]
+
+
+def footnote_opened_by(line: str) -> str:
+    """The mark of the footnote whose text starts on this line, if one does."""
+    return line.partition(": ")[0] if line.startswith("[^") and ": " in line else ""
+
+
+def split_links(line: str) -> list[str]:
+    """Text, label, URL, text, label, URL, …, text. Images count as links."""
+    if "](" not in line:
+        return [line]
+    # Nearly all links are simple, and the full pattern is ten times slower.
+    pieces = _SIMPLE_LINK.split(line)
+    is_tricky = "``" in line or "![" in line or "\\[" in line
+    if not (is_tricky or any("](" in text or text.count("`") % 2 for text in pieces[::3])):
+        return pieces
+    pieces, at = [], 0
+    for match in _LINK.finditer(line):
+        if not match["ticks"]:
+            pieces += [line[at : match.start()], match["label"], match["url"].strip("<>")]
+            at = match.end()
+    return [*pieces, line[at:]]
+
+
+def links(line: str) -> Iterator[tuple[str, str]]:
+    """(label, URL) of each link and image."""
+    pieces = split_links(line)
+    for label, url in zip(pieces[1::3], pieces[2::3], strict=True):
+        yield from links(label)
+        yield label, url
+
+
+def relink(line: str, target: Callable[[str], str | None]) -> str:
+    """The line with a new URL for each link and image. One that gets none leaves its label."""
+
+    def replace(match: re.Match[str]) -> str:
+        if match["ticks"]:
+            return match[0]
+        label, url = relink(match["label"], target), target(match["url"].strip("<>"))
+        return f"{match['image']}[{label}]({url})" if url else label
+
+    return _LINK.sub(replace, line) if "](" in line else line
+
+
+def unlink(line: str) -> str:
+    """The line with each link reduced to its label."""
+    if "](" not in line:
+        return line
+    pieces = split_links(line)
+    del pieces[2::3]
+    pieces[1::2] = map(unlink, pieces[1::2])
+    return "".join(pieces)
+
+
+def plain_line(line: str) -> str:
+    """A line of prose without its markup."""
+    line = _BLOCK_MARK.sub(r"\1", unlink(line))
+    return _INLINE.sub(lambda match: (match["code"] or match["escaped"] or "").strip(), line)
+
+
+def plain(markdown: str) -> str:
+    """Text without markup. Code is indented, and a link's URL follows its label."""
+
+    def spell_out(match: re.Match[str]) -> str:
+        label, url = unlink(match["label"] or ""), match["url"]
+        return match[0] if match["ticks"] else f"{label} <{url}>" if label != url else url
+
+    lines, result = markdown.split("\n"), []
+    for number, (line, fence) in enumerate(zip(lines, fences(lines), strict=True)):
+        if not fence and not TABLE_RULE.match(line):
+            line = line.replace("\\|", "|") if TABLE_ROW.match(line) else line
+            result.append(plain_line(_LINK.sub(spell_out, line)))
+        elif fence and number != fence.start and line.rstrip() != fence.closer:
+            result.append(f"    {line[len(fence.margin) :]}".rstrip())
+    return "\n".join(result)
+
+
+def code_span(text: str) -> str:
+    if "`" not in text:
+        return f"`{text}`"
+    return f"{(ticks := _ticks(text, 1))} {text} {ticks}"
+
+
+def code_block(code: str, language: str = "") -> list[str]:
+    ticks = _ticks(code, 3)
+    return [ticks + language, *code.split("\n"), ticks]
+
+
+def _ticks(text: str, least: int) -> str:
+    """A run of backticks that is longer than any in the text."""
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+_SPECIAL = re.compile(
+    r"[`*]|\\(?=[!-/:-@\[-`{-~]|$)|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)"
+    r"|(?<=\])[(:]|~(?=~)|\[(?=\^)"
+)
+_MAYBE_SPECIAL = re.compile(r"[`*\\_<&\]~]")
+
+
+def escape(text: str) -> str:
+    """Text that Markdown will show as it is, with as few backslashes as that takes."""
+    return _SPECIAL.sub(r"\\\g<0>", text) if _MAYBE_SPECIAL.search(text) else text

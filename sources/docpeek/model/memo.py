@@ -1,0 +1,48 @@
+"""Remembering values, without ever making one query wait for another's work."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar
+
+Value = TypeVar("Value")
+
+
+class lazy(Generic[Value]):
+    """As `cached_property`, which before Python 3.12 has one lock for all instances."""
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, owner: type | None = None) -> Value:
+        value = vars(instance)[self._compute.__name__] = self._compute(instance)
+        return value
+
+
+class Memo:
+    """The values that were used most recently, up to a total size."""
+
+    def __init__(self, size_max: int) -> None:
+        self._room = size_max
+        self._items: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> Any:
+        with self._lock:
+            if key not in self._items:
+                return None
+            self._items.move_to_end(key)
+            return self._items[key][0]
+
+    def put(self, key: Hashable, value: object, size: int = 1) -> None:
+        with self._lock:
+            self._room += self._items.pop(key, (None, 0))[1] - size
+            self._items[key] = value, size
+            while self._room < 0 and len(self._items) > 1:
+                self._room += self._items.popitem(last=False)[1][1]
+
+    def recall(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        value: Value | None = self.get(key)
+        if value is None:
+            self.put(key, value := make())
+        return value

@@ -1,0 +1,56 @@
+"""A page as Markdown, and the units that it is made of."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from docpeek.model import roles
+
+
+class Unit(NamedTuple):
+    """One section or object: a range of the page's lines. Ranges nest, and never overlap."""
+
+    anchor: str
+    title: str
+    start: int  # its heading's first line
+    body: int  # the first line after the heading
+    end: int
+    role: str = roles.SECTION  # an inventory entry's role takes precedence
+    signature: str = ""
+    name: str = ""  # the full name, if the page defines one that no inventory may list
+
+
+@dataclass(frozen=True)
+class Page:
+    """A page's text as lines of Markdown with absolute links, and its units in order."""
+
+    url: str
+    lines: Sequence[str]
+    units: Sequence[Unit]
+    anchors: Mapping[str, int]  # the line at which each anchor lies
+    navigation: Sequence[tuple[str, str]] = ()  # (label, URL) of links that the text leaves out
+
+
+def with_page_unit(page: Page) -> list[Unit]:
+    """The page's units, the first of which stands for the page.
+
+    It spans the page, unless it is a named object whose members follow it.
+    """
+    units = sorted(page.units, key=lambda unit: (unit.start, -unit.end))
+    if units and units[0].start == 0 and (units[0].end >= len(page.lines) or units[0].name):
+        return units
+    headings = (unit.title for unit in units if unit.title and not unit.signature)
+    title = next(headings, unquote(page.url.rstrip("/").rpartition("/")[2]))
+    return [Unit("", title, 0, 0, len(page.lines), roles.PAGE), *units]
+
+
+def parents(units: Sequence[Unit]) -> list[int]:
+    """For each unit, the position of the one that holds it; -1 for the page."""
+    result: list[int] = []
+    for position, unit in enumerate(units):
+        outer = position - 1
+        while outer > 0 and units[outer].end <= unit.start:
+            outer = result[outer]
+        result.append(outer)
+    return result

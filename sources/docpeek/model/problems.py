@@ -1,0 +1,95 @@
+"""Errors and warnings as data, and the one table of what their codes mean."""
+
+from dataclasses import dataclass
+from enum import Flag, auto
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An error or a warning as data. `code` is a stable word such as "rate-limited"."""
+
+    code: str
+    message: str
+    location: str | None = None
+
+
+class Trait(Flag):
+    NONE = 0
+    HARMLESS = auto()  # everything was read all the same
+    RETRIED = auto()  # the same request may succeed in a moment
+    OUTAGE = auto()  # no other request to that origin is worth waiting for
+    LASTING = auto()  # the page will fail again, so an index gives up its old copy
+    NO_PAGE = auto()  # the address is not one of the site's pages, so an index lacks nothing
+    NO_SITE = auto()  # the location answered, but has no documentation
+
+
+CODES = {
+    # The caller's side
+    "failed": Trait.NONE,
+    "invalid-request": Trait.NONE,
+    "bad-pattern": Trait.NONE,
+    "bad-id": Trait.NONE,
+    "bad-settings": Trait.NONE,
+    "missing-credential": Trait.NONE,
+    "ignored-setting": Trait.HARMLESS,
+    "unresolved-name": Trait.NONE,
+    "other-version": Trait.HARMLESS,
+    "installed-fallback": Trait.HARMLESS,
+    # Requests
+    "not-found": Trait.NO_SITE,
+    "refused": Trait.NONE,
+    "rate-limited": Trait.RETRIED | Trait.OUTAGE,
+    "server-error": Trait.RETRIED,
+    "connection-lost": Trait.RETRIED,
+    "timeout": Trait.OUTAGE,
+    "unreachable": Trait.OUTAGE,
+    "bad-certificate": Trait.OUTAGE,
+    "bot-challenge": Trait.OUTAGE,
+    "redirect-loop": Trait.NONE,
+    "offline": Trait.NONE,
+    "stale-cache": Trait.HARMLESS,
+    # Guards
+    "not-allowed": Trait.NONE,
+    "private-address": Trait.NONE,
+    "bad-redirect": Trait.NONE,
+    "outside-root": Trait.LASTING | Trait.NO_PAGE,
+    "robots": Trait.LASTING,
+    "limit-exceeded": Trait.LASTING,
+    # Sites and their pages
+    "not-documentation": Trait.NO_SITE,
+    "several-sites": Trait.NONE,
+    "needs-browser": Trait.LASTING,
+    "processor-failed": Trait.LASTING,
+    "broken-plugin": Trait.HARMLESS,
+    "damaged-data": Trait.NONE,
+    "missing-inventory": Trait.NONE,
+    "skipped-entries": Trait.HARMLESS,
+    "unknown-object": Trait.NONE,
+    "missing-page": Trait.LASTING,
+    "missing-anchor": Trait.NONE,
+    "wrong-page": Trait.NONE,
+    "not-a-page": Trait.LASTING | Trait.NO_PAGE,
+    # Indexes
+    "index-failed": Trait.NONE,
+    "partial-index": Trait.NONE,
+    "outdated-index": Trait.HARMLESS,
+    "unusable-index": Trait.HARMLESS,
+    "semantic-unavailable": Trait.HARMLESS,
+    # Remarks on an answer
+    "no-matches": Trait.HARMLESS,
+    "no-exact-match": Trait.HARMLESS,
+    "unknown-words": Trait.HARMLESS,
+    "outline-cut": Trait.HARMLESS,
+    "same-site": Trait.HARMLESS,
+    "incomplete-inventory": Trait.NONE,
+}
+
+
+def has_trait(code: str, trait: Trait) -> bool:
+    """A plug-in's own code has none."""
+    return trait in CODES.get(code, Trait.NONE)
+
+
+def leaves_gap(code: str) -> bool:
+    """Whether a warning with this code is known to mean that something could not be read."""
+    return code in CODES and not has_trait(code, Trait.HARMLESS)

@@ -1,0 +1,133 @@
+"""One query's own state: its deadline, its cancellation and its warnings."""
+
+import contextlib
+import contextvars
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from docpeek.model.errors import Cancelled, DocpeekError, SiteUnavailable
+from docpeek.model.problems import Problem, Trait, has_trait, leaves_gap
+
+# Waiting ends at the deadline. What has come by then would be of no use without a little longer
+# to convert it, and then to answer from it.
+CONVERTING_OVERTIME = 1.0
+ANSWERING_OVERTIME = 3.0
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+_current_check: contextvars.ContextVar[Callable[[], None]] = contextvars.ContextVar(
+    "check", default=lambda: None
+)
+
+
+def checkpoint() -> None:
+    """Stop if the query is cancelled or out of time. Call it in any loop over outside input."""
+    _current_check.get()()
+
+
+class Query:
+    """Shared by the query's threads."""
+
+    def __init__(
+        self,
+        seconds: float,
+        cancelled: threading.Event | None = None,
+        progress: Callable[[str], None] | None = None,
+    ) -> None:
+        self.started = time.time()
+        self._seconds, self._deadline = seconds, time.monotonic() + seconds
+        self._cancelled, self._progress = cancelled or threading.Event(), progress
+        self._warnings: dict[Problem, bool] = {}  # with whether each leaves a gap
+
+    @property
+    def warnings(self) -> tuple[Problem, ...]:
+        return tuple(self._warnings)
+
+    @property
+    def gaps(self) -> list[Problem]:
+        """The warnings that say that something could not be read."""
+        return [problem for problem in self.warnings if self._warnings[problem]]
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether what was not found may still exist. A plug-in's warning may mean that too."""
+        codes = (warning.code for warning in self.warnings)
+        return bool(self.gaps) or not all(has_trait(code, Trait.HARMLESS) for code in codes)
+
+    def warn(self, problem: Problem) -> None:
+        self._warnings.setdefault(problem, leaves_gap(problem.code))
+
+    def skip(self, *failures: Problem) -> None:
+        """Go on without the parts that failed: one warning for each code, however many they are."""
+        for code in dict.fromkeys(failure.code for failure in failures):
+            first, *others = dict.fromkeys(failure for failure in failures if failure.code == code)
+            more = f" The same goes for {len(others)} more." if others else ""
+            self._warnings[Problem(code, first.message + more, first.location)] = True
+
+    def report(self, message: str) -> None:
+        if self._progress:
+            self._progress(message)
+
+    @property
+    def time_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def extend(self, seconds: float) -> None:
+        """Leave at least this long from now."""
+        self._deadline = max(self._deadline, time.monotonic() + seconds)
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def check_cancelled(self) -> None:
+        if self._cancelled.is_set():
+            raise Cancelled
+
+    def check(self, subject: str | None, overtime: float = 0.0) -> None:
+        """Stop if the caller has gone or the time is up. `subject` is what is being read."""
+        self.check_cancelled()
+        if time.monotonic() > self._deadline + overtime:
+            what = f"{subject} was not read" if subject else "The answer was not complete"
+            more = " For a large site, run docpeek index, which has no deadline." * bool(overtime)
+            raise SiteUnavailable(
+                f"{what} within the deadline of {self._seconds:g} s. "
+                f"Try again, or raise `deadline-seconds`.{more * bool(subject)}",
+                subject,
+                "timeout",
+            )
+
+    @contextlib.contextmanager
+    def computing(self, subject: str | None, overtime: float) -> Iterator[None]:
+        """Within this, `checkpoint` checks this query."""
+        token = _current_check.set(lambda: self.check(subject, overtime))
+        try:
+            yield
+        finally:
+            _current_check.reset(token)
+
+    def each(
+        self, work: Callable[[Item], Value], items: Sequence[Item], workers: int = 8
+    ) -> list[Value | DocpeekError]:
+        """Work on the items side by side. One that fails gives its error in place of a value."""
+        context = contextvars.copy_context()
+
+        def attempt(item: Item) -> Value | DocpeekError:
+            self.check_cancelled()
+            try:
+                return context.copy().run(work, item)
+            except DocpeekError as error:
+                return error
+
+        if len(items) < 2 or workers < 2:
+            return [attempt(item) for item in items]
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(workers) as pool:
+            try:
+                return list(pool.map(attempt, items))
+            except KeyboardInterrupt:
+                self.cancel()
+                raise

@@ -1,0 +1,47 @@
+"""What a role means: the table that all sites share, and what a processor adds to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal[
+    "heading",  # a place in the text, and not a thing that the text defines
+    "passage",  # the text at an anchor that opens no unit
+    "term",  # a word in a glossary
+    "module",  # holds objects that are listed by themselves
+    "member",  # known only together with its owner
+    "parameter",  # listed under its function's anchor
+    "object",  # anything else
+]
+
+PAGE, SECTION, PASSAGE = "page", "section", "passage"
+_KINDS: dict[str, Kind] = {
+    PAGE: "heading",
+    SECTION: "heading",
+    "doc": "heading",
+    "label": "heading",
+    PASSAGE: "passage",
+    "term": "term",
+    "module": "module",
+    "method": "member",
+    "attribute": "member",
+    "property": "member",
+}
+PROSE: tuple[Kind, ...] = ("heading", "passage", "term")  # these go by a title, not by a name
+
+
+@dataclass(frozen=True)
+class Language:
+    """How a site spells the names of members, and what its own roles mean."""
+
+    separators: tuple[str, ...] = ("::", ".")
+    roles: Mapping[str, Kind] = field(default_factory=dict)
+
+    def kind(self, role: str) -> Kind:
+        return self.roles.get(role) or _KINDS.get(role, "object")
+
+    def owner_of(self, name: str) -> str:
+        return max((name.rpartition(separator)[0] for separator in self.separators), key=len)
+
+    def member_prefixes(self, name: str) -> tuple[str, ...]:
+        return tuple(name + separator for separator in self.separators)

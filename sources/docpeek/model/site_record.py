@@ -1,0 +1,32 @@
+"""What is known of a site before its catalogue is read."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Detection:
+    """A site that a processor has recognised."""
+
+    root: str
+    evidence: str
+    project: str = ""
+    version: str = ""
+    details: Mapping[str, str] = field(default_factory=dict)  # for the processor's own later use
+
+
+@dataclass(frozen=True)
+class SiteRecord:
+    processor: str
+    detection: Detection
+    private: bool = False  # whether the site is at a private address
+    start: str = ""  # the page that the location led to, relative to the root
+
+    def as_data(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**{**data, "detection": Detection(**data["detection"])})

@@ -1,0 +1,140 @@
+"""One spelling for each URL, and what lies inside a root."""
+
+import functools
+import os
+import re
+from pathlib import Path
+from urllib.parse import quote, unquote, unquote_to_bytes, urljoin, urlsplit
+
+from docpeek.model.errors import InvalidRequest
+
+INSTALLED = "installed"
+# The schemes of roots that are a package's own source, and no place that a browser could go to.
+PACKAGE_SCHEMES = (INSTALLED,)
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_SAFE = "~!$&'()*+,;=@"  # no colon: in a content ID it ends the root
+
+
+def is_local(url: str) -> bool:
+    return url.startswith("file:")
+
+
+def is_remote(url: str) -> bool:
+    return url.startswith(("http:", "https:"))
+
+
+def is_package(url: str) -> bool:
+    scheme, colon, _ = url.partition(":")
+    return bool(colon) and scheme in PACKAGE_SCHEMES
+
+
+def origin(url: str) -> str:
+    """Scheme, host and port of a canonical URL."""
+    return "/".join(url.split("/", 3)[:3])
+
+
+@functools.lru_cache(maxsize=4096)
+def canonical(url: str) -> str:
+    """The URL without credentials, default port, dot segments, query or fragment."""
+    try:
+        parts = urlsplit(url)
+        host, port = parts.hostname or "", parts.port
+        host = host if host.isascii() else host.encode("idna").decode()
+        path = _normal_path(parts.path)
+    except ValueError:
+        # Not quoted: a password with a slash in it ends up here.
+        raise InvalidRequest(
+            "The URL's host or port is malformed. Check them, and percent-encode any login."
+        ) from None
+    if parts.scheme in PACKAGE_SCHEMES:
+        return f"{parts.scheme}:{path}"
+    if parts.scheme == "file":
+        return f"file://{'' if host == 'localhost' else host}{path or '/'}"
+    if parts.scheme not in _DEFAULT_PORTS or not re.fullmatch(r"[\w.:-]+", host):
+        raise InvalidRequest(
+            f"{public(url)!r} is not a location that docpeek reads. "
+            "Give an http, https or file URL, a path, or a package name."
+        )
+    host = f"[{host}]" if ":" in host else host
+    suffix = f":{port}" if port not in (None, _DEFAULT_PORTS[parts.scheme]) else ""
+    return f"{parts.scheme}://{host}{suffix}{path or '/'}"
+
+
+def _normal_path(path: str) -> str:
+    kept: list[str] = []
+    segments = [quote(unquote_to_bytes(segment), _SAFE) for segment in path.split("/")]
+    for segment in segments:
+        if segment == ".." and len(kept) > 1:
+            kept.pop()
+        elif segment not in (".", ".."):
+            kept.append(segment)
+    return "/".join(kept) + ("/" if segments[-1] in (".", "..") else "")
+
+
+def public(url: str) -> str:
+    """The URL without the parts that may hold a secret."""
+    return re.sub(r"(?<=//)[^/]*@", "", url).partition("?")[0]
+
+
+def join(base: str, link: str) -> str:
+    """The canonical URL that a link leads to."""
+    if is_package(base) and ":" not in link:
+        return canonical(f"{base.partition('/')[0]}/{link}")
+    try:
+        return canonical(urljoin(base, link))
+    except ValueError as error:
+        raise InvalidRequest(f"{public(link)!r} is not a valid link.") from error
+
+
+def folder(url: str) -> str:
+    return url[: url.rfind("/") + 1]
+
+
+def folders_above(url: str) -> list[str]:
+    """The URL's own folder, then each one above it."""
+    start = len(origin(url))
+    return [url[: at + 1] for at in range(len(url) - 1, start - 1, -1) if url[at] == "/"]
+
+
+def relative(root: str, url: str) -> str | None:
+    """The path of a URL below a root, with its fragment; None if it lies elsewhere."""
+    address, mark, fragment = url.partition("#")
+    try:
+        address = canonical(address)
+    except InvalidRequest:
+        return None
+    # Some servers decode these to separators, and so would climb out of the root.
+    if not f"{address}/".startswith(f"{root}/") or re.search("%2F|%5C|%00", address[len(root) :]):
+        return None
+    return address[len(root) + 1 :] + mark + fragment
+
+
+def below(root: str, link: str) -> str | None:
+    """As `relative`, for a link that is written from the root."""
+    address, mark, fragment = link.partition("#")
+    try:
+        return relative(root, join(f"{root}/", address) + mark + fragment)
+    except InvalidRequest:
+        return None
+
+
+def page_key(path: str) -> str:
+    """What the spellings of one page's path have in common."""
+    path = path.partition("#")[0]
+    return (path[:-10] if f"/{path}".endswith("/index.html") else path).rstrip("/")
+
+
+def is_hidden(path: str) -> bool:
+    return any(segment.startswith(".") for segment in path.partition("#")[0].split("/"))
+
+
+def from_path(path: Path) -> str:
+    return canonical(path.as_uri())
+
+
+def to_path(url: str) -> Path:
+    parts = urlsplit(url)
+    path = unquote(parts.path, errors="surrogateescape")
+    if os.name == "nt":
+        return Path(f"//{parts.netloc}{path}" if parts.netloc else path.lstrip("/"))
+    return Path(path)

@@ -1,0 +1,45 @@
+"""What a unit's version notes say of the unit as a whole."""
+
+import re
+from collections.abc import Sequence
+
+from docpeek.model import markdown
+
+# Only a note without an explanation is about the whole object: "New in 3.4: the x option" is not.
+_ADDED = r"\**(?:(?:New|Added) in(?: version)?|Stable since Rust version) v?(\d[\w.]*?)[.:]?\**$"
+_DEPRECATED = r"(?:> )?\**Deprecated(?: since| in|:|\**$)"
+_ABOUT_ITSELF = r"(?i)(please )?use |(this|it|these|the(?= \w+ is )) (?!parameter|argument|keyword)"
+_PART = r"(?i)\b(parameters?|arguments?|keywords?|passing|support for)\b"
+# "Using floats", "a warning is given if", "the seed must be"
+_ONE_WAY_OF_USE = r"^[A-Z][a-z]+ing |(?i:\b(if|when|containing|must)\b)"
+_SUBJECT = r"(.+?) (?:is|are|was|were|has been|have been|will be) (?:now )?(?:deprecated|removed)"
+
+
+def added_in(lines: Sequence[str]) -> str | None:
+    notes = (re.match(_ADDED, line) for line in markdown.prose(lines) if len(line) < 60)
+    return next((note[1] for note in notes if note), None)
+
+
+def may_be_deprecation(line: str) -> bool:
+    """A quick test, which spares most units a closer look."""
+    return "Deprecated" in line[:40]
+
+
+def deprecation(lines: Sequence[str], name: str) -> str | None:
+    for line in markdown.prose(lines):
+        if may_be_deprecation(line) and re.match(_DEPRECATED, line):
+            note = markdown.plain_line(line)
+            if _concerns_the_whole(note[:500].partition(": ")[2].partition(". ")[0], name):
+                return note
+    return None
+
+
+def _concerns_the_whole(reason: str, name: str) -> bool:
+    """Pages put the same note on a dead function and on one with a dead option."""
+    if re.match(_ABOUT_ITSELF, reason):
+        return True
+    if re.search(_PART, reason) or re.search(_ONE_WAY_OF_USE, reason):
+        return False
+    subject = re.match(_SUBJECT, reason)
+    last_word = re.findall(r"\w+", name.lower())[-1:]
+    return not subject or any(word in last_word for word in re.findall(r"\w+", subject[1].lower()))

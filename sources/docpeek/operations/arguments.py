@@ -1,0 +1,27 @@
+"""Checking what callers pass."""
+
+from collections.abc import Sequence
+
+from docpeek.model import limits
+from docpeek.model.errors import InvalidRequest
+from docpeek.model.text import one_line
+
+_NUMBER_MAX = 10**9
+
+
+def check_number(name: str, value: int | None, least: int) -> None:
+    if value is not None and (type(value) is not int or not least <= value <= _NUMBER_MAX):
+        raise InvalidRequest(
+            f"{name} must be a whole number, from {least} to {_NUMBER_MAX:,}; it was {value!r}."
+        )
+
+
+def checked_term(term: str) -> str:
+    if not isinstance(term, str):
+        raise InvalidRequest(f"The term must be a string; it was {type(term).__name__}.")
+    limits.TERM.check(len(term), "The term")
+    return one_line(term)
+
+
+def as_list(value: str | Sequence[str]) -> list[str]:
+    return [value] if isinstance(value, str) else list(value)

@@ -1,0 +1,79 @@
+"""Browsing: the steps of a search, from locations to previews."""
+
+import dataclasses
+import itertools
+from collections.abc import Sequence
+
+from docpeek.model.entries import RoleFilter
+from docpeek.model.errors import SiteUnavailable
+from docpeek.operations import documents
+from docpeek.operations.advice import advice_on, no_matches
+from docpeek.operations.targets import locations_of, on_each_site, site_info
+from docpeek.rendering.results import ContentDocument, ContentQueryResult
+from docpeek.search.candidates import Candidates
+from docpeek.search.matching import nearest_names
+from docpeek.search.ordering import merge_sites, reorder
+from docpeek.search.repeats import without_repeats
+from docpeek.search.retrieving import retrieve
+from docpeek.search.scoring import Hit, score
+from docpeek.sites.context import Context
+from docpeek.sites.locations import PROJECT
+from docpeek.sites.opening import Opened
+
+
+def browse(
+    context: Context,
+    location: str,
+    also: Sequence[str],
+    processor: str | None,
+    term: str,
+    only: RoleFilter,
+    results_max: int,
+    size: documents.Size,
+) -> ContentQueryResult:
+    def search(opened: Opened) -> tuple[Candidates, list[Hit]]:
+        candidates = retrieve(opened.site, term, only)
+        return candidates, score(candidates)
+
+    locations = locations_of(location, also, context)
+    answers = on_each_site(locations, context, processor, search)
+    hits = reorder(merge_sites(hits for _, (_, hits) in answers))
+    previews = _previews(hits, results_max, size, context, with_site=len(locations) > 1)
+    searched = [candidates for _, (candidates, _) in answers]
+    if all(each.pages.failures and not each.pages.by_key for each in searched):
+        raise searched[0].pages.failures[0]
+    for candidates in searched:
+        context.query.skip(*(failure.problem for failure in candidates.pages.failures))
+        if candidates.units.gap:
+            context.query.warn(candidates.units.gap)
+    if not previews and "refused" not in (warning.code for warning in context.query.warnings):
+        for candidates in (each for each in searched if each.is_complete):
+            _warn_of_no_matches(candidates, term)
+    sites = tuple(site_info(opened, candidates.coverage) for opened, (candidates, _) in answers)
+    shown = PROJECT if location == PROJECT else sites[0].location
+    return ContentQueryResult(shown, term, previews, sites, context.query.warnings)
+
+
+def _previews(
+    hits: list[Hit], most: int, size: documents.Size, context: Context, *, with_site: bool
+) -> tuple[ContentDocument, ...]:
+    previews: list[ContentDocument] = []
+    try:
+        for found, question in itertools.islice(without_repeats(hits), most):
+            preview = documents.preview(found, question, *size)
+            previews.append(
+                dataclasses.replace(preview, site=found.site.root if with_site else None)
+            )
+    except SiteUnavailable as error:  # the time is up, and the best are here already
+        if not previews:
+            raise
+        context.query.skip(error.problem)
+    return tuple(previews)
+
+
+def _warn_of_no_matches(candidates: Candidates, term: str) -> None:
+    site = candidates.pages.site
+    nearest = [entry.name for entry in nearest_names(site, term)]
+    wider = ", or read the whole site with docpeek index" * (candidates.coverage == "partial")
+    advice = advice_on(candidates.only, [site], f"Try other words{wider}.")
+    site.context.query.warn(no_matches(term, site.root, nearest, advice))

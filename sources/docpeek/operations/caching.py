@@ -1,0 +1,43 @@
+"""Listing and clearing the cache."""
+
+from typing import Any
+
+from docpeek.model import urls
+from docpeek.model.errors import DocpeekError, InvalidRequest
+from docpeek.operations.runtime import new_query
+from docpeek.sites.locations import address_of
+
+
+def cached_sites() -> list[dict[str, Any]]:
+    with new_query() as context:
+        items = list(context.fetcher.cache.items())
+    roots = {root for _, _, header in items if (root := header.get("root"))}
+    sites: dict[str, dict[str, Any]] = {}
+    for _, status, header in items:
+        url = header.get("url", "(damaged files)")
+        above = (url.rsplit("/", depth)[0] for depth in range(url.count("/") + 1))
+        root = next((root for root in above if root in roots), urls.origin(url))
+        site = sites.setdefault(root, {"location": root, "files": 0, "bytes": 0})
+        site["files"] += 1
+        site["bytes"] += status.st_size
+    return [sites[root] for root in sorted(sites)]
+
+
+def clear_cache(location: str | None) -> tuple[int, int]:
+    """Remove everything, or what lies below a location. Returns the files and bytes removed."""
+    with new_query() as context:
+        address = address_of(location, context) if location else None
+    if location and not (address or urls.is_package(location)):
+        raise InvalidRequest("Give a location as `docpeek cache list` shows it.")
+    root = address.url.rstrip("/") if address else location
+    files = size = 0
+    for path, status, header in context.fetcher.cache.items():
+        if not root or f"{header.get('url', '')}/".startswith(f"{root}/"):
+            try:
+                path.unlink(missing_ok=True)
+            except OSError as error:
+                raise DocpeekError(
+                    f"{path} cannot be removed: {error.strerror}. Check its permissions."
+                ) from error
+            files, size = files + 1, size + status.st_size
+    return files, size

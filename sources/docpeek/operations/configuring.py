@@ -1,0 +1,68 @@
+"""The changes to settings that the command line offers."""
+
+import os
+import re
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from docpeek.model import urls
+from docpeek.model.errors import InvalidRequest
+from docpeek.packages.ecosystems import ECOSYSTEMS
+from docpeek.settings import flags
+from docpeek.settings.editing import store
+from docpeek.settings.reading import PROJECT_FILE, global_file, project_file, read_toml
+from docpeek.sites.locations import NAME, is_path, is_url
+
+
+def settings_file(*, in_project: bool) -> Path:
+    return (project_file(Path.cwd()) or Path.cwd() / PROJECT_FILE) if in_project else global_file()
+
+
+def set_flag(path: Path, name: str, value: str) -> None:
+    flags.validate_name(name)
+    store(path, "flags", name, None if value == "null" else flags.validate(name, value))
+
+
+def add_source(path: Path, name: str, location: str, inventory: str | None) -> None:
+    prefixes = "|".join(f"{kind.site_prefix}:" for kind in ECOSYSTEMS if kind.site_prefix)
+    if not re.fullmatch(f"({prefixes})?{NAME}", name):
+        raise InvalidRequest(f"{name!r} cannot be a name. Use letters, digits, dots and hyphens.")
+    fields = {"location": _storable(location, path)}
+    if inventory:
+        fields["inventory"] = _storable(inventory, path)
+    store(path, "sources", _as_stored(path, name), fields)
+
+
+def remove_source(path: Path, name: str) -> None:
+    if not store(path, "sources", _as_stored(path, name), None):
+        raise InvalidRequest(
+            f"{path} has no source {name!r}. `docpeek source list` shows where each one is set."
+        )
+
+
+def _as_stored(path: Path, name: str) -> str:
+    """My_Lib and my-lib are one name."""
+    sources = read_toml(path).get("sources")
+    known = sources if isinstance(sources, dict) else {}
+    return next((key for key in known if canonicalize_name(key) == canonicalize_name(name)), name)
+
+
+def _storable(location: str, path: Path) -> str:
+    if is_url(location):
+        urls.canonical(location)
+        if urls.public(location) != location:
+            raise InvalidRequest(
+                "A source's URL cannot hold a login or a query. "
+                "Name credentials under [hosts] in the global settings."
+            )
+        return location
+    if not is_path(location):
+        raise InvalidRequest(f"{location!r} is no URL or path. For a folder, write ./{location}.")
+    target = Path(os.path.abspath(os.path.expanduser(location)))
+    if not target.exists():
+        raise InvalidRequest(f"{target} does not exist. Check the path.")
+    # A project's file travels with its repository, so a path inside it is kept relative.
+    if path.name == PROJECT_FILE and target.is_relative_to(path.parent):
+        return f"./{target.relative_to(path.parent).as_posix()}"
+    return str(target)

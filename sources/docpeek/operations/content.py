@@ -1,0 +1,90 @@
+"""Browse and extract."""
+
+import os
+from collections.abc import Sequence
+
+from docpeek.model.entries import RoleFilter
+from docpeek.model.errors import InvalidRequest
+from docpeek.operations import assets, content_ids, documents
+from docpeek.operations.arguments import as_list, check_number, checked_term
+from docpeek.operations.browsing import browse
+from docpeek.operations.documents import Size
+from docpeek.operations.runtime import new_query
+from docpeek.operations.targets import open_location, site_info
+from docpeek.rendering.results import ContentDocument, ContentQueryResult
+from docpeek.sites.locations import PROJECT
+from docpeek.sites.site import Site
+
+
+def query_content(
+    location: str = "",
+    term: str = "",
+    *,
+    content_id: str | None = None,
+    lines_max: int | None = None,
+    results_max: int = 10,
+    offset: int = 0,
+    characters_max: int | None = None,
+    role: str | None = None,
+    domain: str | None = None,
+    also: Sequence[str] = (),
+    processor: str | None = None,
+    refresh: bool = False,
+    offline: bool = False,
+) -> ContentQueryResult:
+    """Browse a site for a term, or extract the object or section of a content ID.
+
+    Args:
+        location: A URL, a path or a package name. With neither term nor ID, the page or the
+            anchor that it points at is extracted.
+        term: A name, some keywords or a question.
+        content_id: What to extract, from an earlier result. The location may then be left out.
+        lines_max: The most lines of each document: a few for a preview, all for an extract.
+        results_max: The most previews.
+        offset: The line at which an extract starts.
+        characters_max: About the most characters of each document.
+        role: Only entries of this role, such as "function".
+        domain: Only entries of this domain, such as "py".
+        also: More locations to search.
+        processor: The processor to use, in place of the detected one.
+        refresh: Ask the site again even if the cache is fresh.
+        offline: Make no request.
+    """
+    location, term = os.fspath(location), checked_term(term)
+    check_number("lines_max", lines_max, 0)
+    check_number("results_max", results_max, 1)
+    check_number("offset", offset, 0)
+    check_number("characters_max", characters_max, 1)
+    size = Size(lines_max, characters_max)
+    with new_query(refresh=refresh, offline=offline) as context:
+        if term and not content_id:
+            if offset:
+                raise InvalidRequest("An offset continues an extract. Give the content ID with it.")
+            only = RoleFilter(role, domain)
+            return browse(context, location, also, processor, term, only, results_max, size)
+        if content_id:
+            locations = [location, *as_list(also)]
+            opened, name = content_ids.open_id(content_id, locations, context, processor)
+        elif also or location == PROJECT:
+            raise InvalidRequest("Give a term to search several sites for.")
+        else:
+            opened = open_location(location, context, processor)
+            name = f"./{opened.place}"
+        found, sites = (_extract(opened.site, name, offset, size),), (site_info(opened),)
+        return ContentQueryResult(
+            opened.site.root, term, found, sites, context.query.warnings, True
+        )
+
+
+def _extract(site: Site, name: str, offset: int, size: Size) -> ContentDocument:
+    page, is_asset, file = name.partition(assets.MARK)
+    if is_asset and name.startswith("./"):
+        document = assets.extract_asset(site, content_ids.path_in(site, page), file, offset, *size)
+    else:
+        document = documents.extract(content_ids.look_up(site, name), offset, *size)
+    if offset and offset >= document.lines_total:
+        raise InvalidRequest(
+            f"The offset {offset} is past the end: "
+            f"{document.name} has {document.lines_total} lines."
+        )
+    return document

@@ -1,0 +1,65 @@
+"""From a content ID to the one unit that it names."""
+
+from docpeek.model import ids, urls
+from docpeek.model.errors import ContentNotFound
+from docpeek.operations.targets import open_location
+from docpeek.search.matching import nearest_names
+from docpeek.sites.context import Context
+from docpeek.sites.locations import PROJECT
+from docpeek.sites.lookup import Found, at_entry, at_place, entry_named
+from docpeek.sites.opening import Opened
+from docpeek.sites.site import Site
+
+
+def open_id(
+    content_id: str, locations: list[str], context: Context, processor: str | None
+) -> tuple[Opened, str]:
+    """The site of an ID, and its object. With several locations, or none, the ID's own decides."""
+    text = ids.decode(content_id)
+    root, name = ids.split(text)
+    location = locations[0]
+    if root and (len(locations) > 1 or location in ("", PROJECT)):
+        opened = open_location(root, context, processor)
+        if (
+            name.startswith("./")
+            and opened.site.root != root
+            and (above := urls.relative(opened.site.root, root))
+        ):
+            name = f"./{above}/{name[2:]}"
+        return opened, name
+    if not location:
+        raise ContentNotFound(
+            f"The content ID names {text!r} but no site. Give the location too.", code="bad-id"
+        )
+    opened = open_location(location, context, processor)
+    own = (opened.site.root, opened.given, location.rstrip("/"))
+    root, name = ids.split(text, own)
+    if root and root not in own:
+        raise ContentNotFound(
+            f"The content ID belongs to {urls.public(root)}, not to {opened.site.root}. "
+            "Give that location, or none.",
+            opened.site.root,
+            "bad-id",
+        )
+    return opened, name
+
+
+def path_in(site: Site, link: str) -> str:
+    path = urls.below(site.root, link)
+    if path is None:
+        raise ContentNotFound(
+            f"{link!r} leads outside {site.root}. Use a content ID from a result.",
+            site.root,
+            "bad-id",
+        )
+    return path
+
+
+def look_up(site: Site, name: str) -> Found:
+    if name.startswith("./"):
+        return at_place(site, path_in(site, name))
+    if entry := entry_named(site, name):
+        return at_entry(site, entry)
+    nearest = ", ".join(entry.name for entry in nearest_names(site, name))
+    advice = f"The nearest names are: {nearest}." if nearest else "Search for it with a term."
+    raise ContentNotFound(f"{site.root} has no object {name!r}. {advice}", site.root)

@@ -1,0 +1,122 @@
+"""Names only."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from docpeek.model import ids, urls
+from docpeek.model.entries import RoleFilter, SiteEntry
+from docpeek.model.problems import Problem
+from docpeek.operations.advice import advice_on, no_matches
+from docpeek.operations.arguments import as_list, check_number, checked_term
+from docpeek.operations.match_modes import MatchMode, selector
+from docpeek.operations.runtime import new_query
+from docpeek.operations.targets import locations_of, on_each_site, site_info
+from docpeek.rendering.catalogue_results import InventoryObject, InventoryQueryResult, NameCheck
+from docpeek.search.matching import nearest_names
+from docpeek.sites.locations import PROJECT
+from docpeek.sites.site import Site
+
+
+def query_inventory(
+    location: str,
+    term: str | Sequence[str] = "",
+    *,
+    match_mode: MatchMode = "similar",
+    results_max: int = 20,
+    summarize: bool = False,
+    role: str | None = None,
+    domain: str | None = None,
+    also: Sequence[str] = (),
+    processor: str | None = None,
+    refresh: bool = False,
+    offline: bool = False,
+) -> InventoryQueryResult:
+    """List the names that a site has, or check that some exist.
+
+    Args:
+        term: A name or a part of one; nothing lists them all. In exact mode, several names.
+        match_mode: "similar" forgives case and typos, "exact" checks each name as it is written,
+            and "pattern" searches with a regular expression.
+        summarize: Count the matches by domain and role, in place of listing them.
+
+    The other arguments are those of `query_content`.
+    """
+    terms = list(filter(None, map(checked_term, as_list(term))))
+    check_number("results_max", results_max, 1)
+    select, only = selector(terms, match_mode), RoleFilter(role, domain)
+    with new_query(refresh=refresh, offline=offline) as context:
+        locations = locations_of(location, also, context)
+        answers = on_each_site(locations, context, processor, lambda o: select(o.site, only))
+        found = [(opened.site, match) for opened, matches in answers for match in matches]
+        found.sort(key=lambda pair: -pair[1].closeness)
+        entries = [match.entry for _, match in found]
+        sites, text = [opened.site for opened, _ in answers], ", ".join(terms)
+        shown = PROJECT if location == PROJECT else sites[0].root
+        is_in_doubt = context.query.is_in_doubt
+        checks = _checks(terms, entries, sites, is_in_doubt) if match_mode == "exact" else ()
+        if not (found and all(check.exists for check in checks)):
+            for site in sites:
+                _warn_if_incomplete(site)
+        if not (found or checks or is_in_doubt):
+            offers = _nearest(sites, text) if match_mode == "similar" and text else ()
+            advice = advice_on(only, sites, "Try a search of the text.")
+            context.query.warn(no_matches(text, shown, offers, advice))
+        listed = [] if summarize else found[: max(results_max, len(checks))]
+        return InventoryQueryResult(
+            shown,
+            text,
+            tuple(inventory_object(s, m.entry, with_site=len(locations) > 1) for s, m in listed),
+            len(found),
+            tuple(site_info(opened) for opened, _ in answers),
+            context.query.warnings,
+            checks,
+            _summary(entries) if summarize else None,
+        )
+
+
+def _checks(
+    names: Sequence[str], found: Sequence[SiteEntry], sites: Sequence[Site], is_in_doubt: bool
+) -> tuple[NameCheck, ...]:
+    existing = {entry.name for entry in found}
+    # Absence proves nothing if something failed, or if a site lists only its titles.
+    verdict = None if is_in_doubt or not all(s.names.has_inventory for s in sites) else False
+    return tuple(
+        NameCheck(name, True)
+        if name in existing
+        else NameCheck(name, verdict, _nearest(sites, name))
+        for name in names
+    )
+
+
+def _nearest(sites: Sequence[Site], name: str) -> tuple[str, ...]:
+    return tuple(entry.name for site in sites for entry in nearest_names(site, name))[:5]
+
+
+def inventory_object(site: Site, entry: SiteEntry, *, with_site: bool = False) -> InventoryObject:
+    content_id = ids.encode(site.root, entry.object)
+    return InventoryObject(
+        content_id, entry.name, entry.role, site.url(entry.url), site.root if with_site else None
+    )
+
+
+def _warn_if_incomplete(site: Site) -> None:
+    """Absence from the list proves nothing where the site does not list all its names."""
+    if site.has_unlisted_members:
+        example = f"Type{site.names.language.separators[0]}member"
+        fact = f"does not list the members of its types. Write {example}, or run docpeek index"
+    elif urls.is_package(site.root):
+        fact = "is read from source, so names that are compiled or made at run time are missing"
+    elif not site.names.has_inventory:
+        fact = "lists only titles, so a name may exist all the same. Search its text"
+    else:
+        return
+    site.context.query.warn(Problem("incomplete-inventory", f"{site.root} {fact}.", site.root))
+
+
+def _summary(entries: Sequence[SiteEntry]) -> dict[str, dict[str, int]]:
+    summary: dict[str, dict[str, int]] = {}
+    for (domain, role), count in Counter(
+        (e.domain or "text", e.role) for e in entries
+    ).most_common():
+        summary.setdefault(domain, {})[role] = count
+    return summary

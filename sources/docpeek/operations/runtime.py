@@ -1,0 +1,127 @@
+"""What outlives a query, and how a query begins."""
+
+import contextlib
+import contextvars
+import os
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docpeek.fetching.cache import Cache
+from docpeek.fetching.credentials import Credentials
+from docpeek.fetching.fetcher import Fetcher
+from docpeek.fetching.locks import Locks
+from docpeek.fetching.policy import Policy
+from docpeek.model.memo import Memo, lazy
+from docpeek.model.query import ANSWERING_OVERTIME, Query
+from docpeek.settings.folders import cache_folder
+from docpeek.settings.reading import load_settings
+from docpeek.sites.context import Context
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from docpeek.fetching.network import Network
+
+_DERIVED_BYTES = 48 * 2**20
+_QUERIES_MAX = 512  # most of them only wait, and a stalled one must not keep the next from starting
+
+
+class Runtime:
+    """The connections, the pacing of hosts, the threads and the memos that queries share."""
+
+    def __init__(self, network: "Network | None" = None) -> None:
+        self._network, self._starting = network, threading.Lock()
+        self.locks = Locks()
+        self.derived = Memo(_DERIVED_BYTES)
+        self.indexes = Memo(16)
+        self.embeddings = Memo(6)  # models, and the vectors of indexes
+        self._caches = Memo(4)
+
+    def network(self) -> "Network":
+        from docpeek.fetching.network import Network
+
+        with self._starting:
+            self._network = self._network or Network()
+            return self._network
+
+    @lazy
+    def threads(self) -> "Executor":
+        from concurrent.futures import ThreadPoolExecutor
+
+        return ThreadPoolExecutor(_QUERIES_MAX, thread_name_prefix="query")
+
+    def cache(self, megabytes: float) -> Cache:
+        folder = cache_folder()
+        return self._caches.recall((folder, megabytes), lambda: Cache(folder, megabytes * 2**20))
+
+
+# Threads and locks do not survive a fork, so a child gets its own. It keeps its parent's too,
+# since closing that one's sockets would disturb the parent.
+_runtimes: dict[int, Runtime] = {}
+
+
+def _own_runtime() -> Runtime:
+    return _runtimes.get(os.getpid()) or _runtimes.setdefault(os.getpid(), Runtime())
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What an interface fixes for the queries that it runs. No argument of a query changes it."""
+
+    project: Path | None = None
+    policy: Policy = field(default_factory=Policy)
+    progress: Callable[[str], None] | None = None
+    cancelled: threading.Event | None = None
+    runtime: Runtime = field(default_factory=_own_runtime)
+
+
+_scope: contextvars.ContextVar[Scope | None] = contextvars.ContextVar("scope", default=None)
+
+
+def current_scope() -> Scope:
+    return _scope.get() or Scope()
+
+
+@contextlib.contextmanager
+def within(scope: Scope) -> Iterator[None]:
+    token = _scope.set(scope)
+    try:
+        yield
+    finally:
+        _scope.reset(token)
+
+
+@contextlib.contextmanager
+def new_query(
+    *, refresh: bool = False, offline: bool = False, seconds: float | None = None
+) -> Iterator[Context]:
+    """`seconds` stands in for the deadline of the settings."""
+    scope = current_scope()
+    runtime, project = scope.runtime, scope.project or Path.cwd()
+    settings = load_settings(project)
+    query = Query(seconds or settings.deadline_seconds, scope.cancelled, scope.progress)
+    for warning in settings.warnings:
+        query.warn(warning)
+    fetcher = Fetcher(
+        query=query,
+        policy=scope.policy,
+        credentials=Credentials(settings.hosts),
+        fresh_seconds=settings.cache_fresh_seconds,
+        refresh=refresh,
+        offline=offline,
+        network=runtime.network,
+        cache=runtime.cache(settings.cache_megabytes),
+        derived=runtime.derived,
+        locks=runtime.locks,
+    )
+    with query.computing(None, ANSWERING_OVERTIME):
+        yield Context(
+            project=project,
+            settings=settings,
+            fetcher=fetcher,
+            indexes=runtime.indexes,
+            embeddings=runtime.embeddings,
+        )

@@ -1,0 +1,79 @@
+"""Opening the sites that a query's locations mean, and running it on each."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from docpeek.model import limits, urls
+from docpeek.model.errors import DocpeekError, UnusableIndex
+from docpeek.operations.arguments import as_list
+from docpeek.rendering.results import SiteInfo
+from docpeek.sites.context import Context
+from docpeek.sites.live import LiveSite
+from docpeek.sites.locations import PROJECT, address_of
+from docpeek.sites.opening import Opened, open_address
+
+Value = TypeVar("Value")
+
+
+def open_location(
+    location: str, context: Context, processor: str | None = None, steps: list[str] | None = None
+) -> Opened:
+    """`steps` collects how a name was resolved."""
+    location = os.fspath(location)
+    if address := address_of(location, context):
+        return open_address(address, context, processor)
+    from docpeek.packages.resolver import open_name
+
+    return open_name(location.strip(), context, processor, [] if steps is None else steps)
+
+
+def locations_of(location: str, also: Sequence[str], context: Context) -> list[str]:
+    given = [os.fspath(location), *as_list(also)]
+    if PROJECT in given:
+        from docpeek.packages.ecosystems import direct_dependencies
+
+        context.policy.check(f"{urls.INSTALLED}:")
+        at = given.index(PROJECT)
+        given[at : at + 1] = direct_dependencies(context)
+    limits.SITES.check(len(given), "The query")
+    return list(dict.fromkeys(given))
+
+
+def on_each_site(
+    locations: Sequence[str],
+    context: Context,
+    processor: str | None,
+    work: Callable[[Opened], Value],
+) -> list[tuple[Opened, Value]]:
+    """Of several sites, one that fails costs a warning. The query fails only if all do."""
+
+    def visit(location: str) -> tuple[Opened, Value]:
+        opened = open_location(location, context, processor)
+        try:
+            return opened, work(opened)
+        except UnusableIndex as error:  # the damage lay in a part that opening does not read
+            context.query.warn(error.problem)
+            opened = opened._replace(site=LiveSite(context, opened.site.record))
+            return opened, work(opened)
+
+    outcomes = context.query.each(visit, locations, workers=len(locations))
+    answers = {o[0].site.root: o for o in outcomes if not isinstance(o, DocpeekError)}
+    failures = [outcome for outcome in outcomes if isinstance(outcome, DocpeekError)]
+    if not answers:
+        raise failures[0].reworded("\n".join(map(str, failures))) from failures[0].__cause__
+    for failure in failures:
+        context.query.skip(failure.problem)
+    return list(answers.values())
+
+
+def site_info(opened: Opened, coverage: str | None = None) -> SiteInfo:
+    site = opened.site
+    return SiteInfo(
+        site.root,
+        site.record.processor,
+        coverage or site.coverage,
+        opened.version_found or site.version or None,
+        opened.version_wanted or None,
+        opened.version_match or None,
+    )

@@ -1,0 +1,35 @@
+"""Everything that a processor needs from docpeek. docs/adding-a-processor.md is the recipe."""
+
+from docpeek.fetching.download import Download, inflate
+from docpeek.fetching.reader import Reader
+from docpeek.model.entries import Catalogue, Entry, Passage, SearchIndex
+from docpeek.model.errors import DamagedData, DocpeekError, ProcessorInavailability
+from docpeek.model.pages import Page, Unit
+from docpeek.model.query import checkpoint
+from docpeek.model.roles import Language
+from docpeek.model.site_record import Detection
+from docpeek.plugin import limits, markdown, urls
+from docpeek.sites.processor import Processor, Start
+
+__all__ = [
+    "Catalogue",
+    "DamagedData",
+    "Detection",
+    "DocpeekError",
+    "Download",
+    "Entry",
+    "Language",
+    "Page",
+    "Passage",
+    "Processor",
+    "ProcessorInavailability",
+    "Reader",
+    "SearchIndex",
+    "Start",
+    "Unit",
+    "checkpoint",
+    "inflate",
+    "limits",
+    "markdown",
+    "urls",
+]

@@ -1,0 +1,27 @@
+"""URLs in the one spelling that roots and content IDs use."""
+
+from docpeek.fetching.download import is_page_link
+from docpeek.model.urls import (
+    folder,
+    folders_above,
+    is_local,
+    is_remote,
+    join,
+    origin,
+    page_key,
+    relative,
+    to_path,
+)
+
+__all__ = [
+    "folder",
+    "folders_above",
+    "is_local",
+    "is_page_link",
+    "is_remote",
+    "join",
+    "origin",
+    "page_key",
+    "relative",
+    "to_path",
+]

@@ -1,0 +1,103 @@
+"""What the operations on inventories, sites and processors return."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from docpeek.model.problems import Problem
+from docpeek.rendering.results import Result, SiteInfo
+
+
+@dataclass(frozen=True)
+class InventoryObject:
+    content_id: str
+    name: str
+    role: str
+    url: str
+    site: str | None = None  # its site's location, when several were searched
+
+
+@dataclass(frozen=True)
+class NameCheck:
+    """Whether a name exists, or None if that cannot be told; and the nearest that do."""
+
+    name: str
+    exists: bool | None
+    nearest: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class InventoryQueryResult(Result):
+    location: str
+    term: str
+    objects: tuple[InventoryObject, ...]
+    objects_total: int
+    sites: tuple[SiteInfo, ...]
+    warnings: tuple[Problem, ...]
+    checks: tuple[NameCheck, ...] = ()
+    summary: Mapping[str, Mapping[str, int]] | None = None  # counts by domain, then by role
+
+
+@dataclass(frozen=True)
+class Move:
+    """An object that has another page, or another module, in the new version."""
+
+    old: InventoryObject
+    new: InventoryObject
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One object in both versions. Each diff is in unified form, and empty if nothing changed."""
+
+    old: InventoryObject
+    new: InventoryObject
+    signature_diff: str
+    text_diff: str
+    truncated: bool
+
+
+@dataclass(frozen=True)
+class ComparisonResult(Result):
+    old: str
+    new: str
+    term: str
+    added: tuple[InventoryObject, ...]
+    removed: tuple[InventoryObject, ...]
+    moved: tuple[Move, ...]
+    totals: Mapping[str, int]
+    sites: tuple[SiteInfo, ...]
+    warnings: tuple[Problem, ...]
+    difference: Difference | None = None
+
+
+@dataclass(frozen=True)
+class DetectionResult(Result):
+    location: str
+    processor: str
+    root: str
+    evidence: str
+    warnings: tuple[Problem, ...]
+    project: str | None = None
+    version: str | None = None
+
+
+@dataclass(frozen=True)
+class ProcessorInfo:
+    name: str
+    description: str
+    filters: tuple[str, ...]
+    source: str
+
+
+@dataclass(frozen=True)
+class ProcessorSurvey(Result):
+    processors: tuple[ProcessorInfo, ...]
+    warnings: tuple[Problem, ...]
+
+
+@dataclass(frozen=True)
+class Resolution(Result):
+    name: str
+    steps: tuple[str, ...]
+    site: SiteInfo
+    warnings: tuple[Problem, ...]

@@ -1,0 +1,51 @@
+"""The first step: one site's candidates for a term, by their names and by their words."""
+
+from docpeek.analysis.closeness import QUALIFIED
+from docpeek.analysis.identifiers import looks_like_code
+from docpeek.model.entries import RoleFilter
+from docpeek.model.problems import Problem
+from docpeek.search.candidates import Candidates, Retriever
+from docpeek.search.indexed import IndexRetriever
+from docpeek.search.live import LiveRetriever
+from docpeek.search.matching import Match, match_names, match_typos
+from docpeek.sites.indexed import IndexedSite
+from docpeek.sites.live import LiveSite
+from docpeek.sites.site import Site
+
+_NAMED_PAGES_MAX = 5
+
+
+def retrieve(site: Site, term: str, only: RoleFilter) -> Candidates:
+    retriever = _retriever_for(site)
+    matches = match_names(site, term, only)
+    best, is_code = matches[0].closeness if matches else 0.0, looks_like_code(term)
+    if is_code and best < QUALIFIED:
+        matches = sorted(matches + match_typos(site, term, only), key=lambda m: -m.closeness)
+    is_settled = bool(matches) and not matches[0].entry.is_heading and (is_code or best > 0.95)
+    if not (matches or is_code or " " in term or retriever.vocabulary.pages_with(term.lower())):
+        matches = match_typos(site, term, only)
+    named = _leading(matches, term)
+    if named and (named[0].is_typo or named[0].closeness < 0.72) and named[0].entry.domain:
+        message = f"{site.root} has no {term!r}; the nearest names are shown."
+        site.context.query.warn(Problem("no-exact-match", message, site.root))
+    retriever.pages.read([match.entry.path for match in named])
+    units = retriever.units(term, only, is_settled=is_settled)
+    if retriever.pages.failures and not (retriever.pages.by_key or units.features):
+        raise retriever.pages.failures[0]
+    return Candidates(only, named, units, retriever.pages)
+
+
+def _retriever_for(site: Site) -> Retriever:
+    if isinstance(site, IndexedSite):
+        return IndexRetriever(site)
+    assert isinstance(site, LiveSite)
+    return LiveRetriever(site)
+
+
+def _leading(matches: list[Match], term: str) -> list[Match]:
+    """The matches that go before everything else: those about as close as the best."""
+    close = [m for m in matches if m.closeness >= max(0.5, matches[0].closeness - 0.1)]
+    if " " in term:  # a phrase may be a title by chance, as "Examples" is everywhere
+        close = [m for m in close if not m.entry.is_heading or m.closeness > 0.8]
+    paths = list(dict.fromkeys(match.entry.path for match in close))[:_NAMED_PAGES_MAX]
+    return [match for match in close if match.entry.path in paths]

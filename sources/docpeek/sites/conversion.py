@@ -1,0 +1,80 @@
+"""From a site's file to an analysed page."""
+
+from dataclasses import dataclass
+
+from docpeek.analysis.analysed_page import AnalysedPage, PageNames, analyse_page, names_for
+from docpeek.analysis.name_table import NameTable
+from docpeek.fetching.download import Download
+from docpeek.fetching.reader import Reader
+from docpeek.model import limits, urls
+from docpeek.model.entries import SiteEntry
+from docpeek.model.errors import AccessDenied, ContentNotFound, DamagedData
+from docpeek.model.site_record import SiteRecord
+from docpeek.sites.registry import blame, processor_named
+
+
+@dataclass(frozen=True)
+class FetchedPage:
+    """All that converting a page takes, so that another process can do it."""
+
+    record: SiteRecord
+    url: str  # as it was asked for
+    place: str  # where that led, below the root
+    download: Download
+    listed: list[SiteEntry]  # what the catalogue expects at the URL
+    names: PageNames
+
+    def convert(self) -> AnalysedPage:
+        processor, site = self.record.processor, self.record.detection
+        with blame(processor, self.url):
+            page = processor_named(processor).split(site, self.download)
+        if page is None:
+            raise ContentNotFound(
+                f"{self.url} is not a page. "
+                "Other files are read by the IDs under a document's assets.",
+                self.url,
+                "not-a-page",
+            )
+        analysed = analyse_page(page, site.root, self.place, self.names)
+        _check_is_the_listed_page(analysed, self.url, self.listed)
+        return analysed
+
+
+def fetch_page(record: SiteRecord, path: str, names: NameTable, reader: Reader) -> FetchedPage:
+    site, fetch = record.detection, processor_named(record.processor).download
+    url = f"{site.root}/{path}"
+    with blame(record.processor, url):
+        download = fetch(site, path, reader) if fetch else reader.page(url)
+    if not download:
+        raise ContentNotFound(
+            f"{url} does not exist on the site. Search for the subject instead.",
+            url,
+            "missing-page",
+        )
+    if (place := urls.relative(site.root, download.url)) is None:
+        raise AccessDenied(
+            f"{url} leads outside the site, to {download.url}. Give that as the location.",
+            url,
+            "outside-root",
+        )
+    if not download.body and urls.is_remote(url):
+        raise DamagedData(url, "the server sent an empty page")
+    limits.PAGE.check(len(download.body), url)
+    return FetchedPage(record, url, place, download, names.on_page(path), names_for(place, names))
+
+
+def _check_is_the_listed_page(page: AnalysedPage, url: str, listed: list[SiteEntry]) -> None:
+    """A login or maintenance page comes with status 200 too, but is short and has no anchors."""
+    is_slight = sum(map(len, page.lines)) < 2000 and not any(unit.signature for unit in page.units)
+    # A link may be dead by chance, so titles count only in numbers.
+    anchors = [
+        entry.anchor for entry in listed if entry.anchor and (entry.domain or len(listed) > 3)
+    ]
+    is_foreign = anchors and all(page.layout.line_of(anchor) is None for anchor in anchors)
+    if is_slight and is_foreign and not page.fragment:
+        raise ContentNotFound(
+            f"{url} has none of the anchors that the site lists for it. "
+            "It may be a login or maintenance page; try again later.",
+            url,
+            "wrong-page",
+        )

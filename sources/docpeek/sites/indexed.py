@@ -1,0 +1,104 @@
+"""A site that is read from its index."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from docpeek.analysis.analysed_page import AnalysedPage
+from docpeek.analysis.name_table import NameTable
+from docpeek.fetching import files, remote
+from docpeek.fetching.derived import Derived
+from docpeek.fetching.stamps import Trace, known_stamp
+from docpeek.model import urls
+from docpeek.model.errors import DocpeekError, UnusableIndex
+from docpeek.model.problems import Problem
+from docpeek.model.site_record import SiteRecord
+from docpeek.sites.context import Context
+from docpeek.sites.live import LiveSite
+from docpeek.sites.site import Site
+from docpeek.storage.paths import index_path, indexed_roots
+
+if TYPE_CHECKING:
+    from docpeek.storage.index_file import IndexFile
+
+_OLD_SECONDS = 30 * 86_400
+
+
+class IndexedSite(Site):
+    """A page that the index lacks, or a local one that has changed, comes from the live site."""
+
+    def __init__(self, context: Context, record: SiteRecord, index: "IndexFile") -> None:
+        self.context, self.record, self.index = context, record, index
+        made = index.facts.made
+        self._live = LiveSite(
+            context, record, Derived(index.names, Trace({"index": str(made)}), made)
+        )
+
+    @property
+    def names(self) -> NameTable:
+        return self.index.names
+
+    @property
+    def coverage(self) -> str:
+        return "partial" if self.index.facts.gap else "full"
+
+    @property
+    def has_unlisted_members(self) -> bool:
+        return False
+
+    def page(self, path: str) -> AnalysedPage:
+        return self._stored(path) or self._live.page(path)
+
+    def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
+        stored = {path: page for path in paths if (page := self._stored(path))}
+        missing = [path for path in paths if path not in stored]
+        live = dict(zip(missing, self._live.pages(missing), strict=True))
+        return [stored.get(path) or live[path] for path in paths]
+
+    def _stored(self, path: str) -> AnalysedPage | None:
+        try:
+            if not (found := self.index.page(path)):
+                return None
+        except UnusableIndex as error:
+            self.context.query.warn(error.problem)
+            return None
+        page, source = found
+        is_changed = urls.is_local(source["url"]) and files.stamp(source["url"]) != source["stamp"]
+        return None if is_changed else page
+
+
+def find_index(url: str, context: Context, processor: str | None) -> "tuple[IndexFile, str] | None":
+    """The index that holds a URL, and the URL's page in it."""
+    for root, page in () if context.fetcher.refresh else indexed_roots(url):
+        index = _open_index(root, context)
+        # Sites nest, so a URL below the root may still be another site's.
+        if index and processor in (None, index.record.processor) and (not page or index.has(page)):
+            return index, page
+    return None
+
+
+def _open_index(root: str, context: Context) -> "IndexFile | None":
+    """The index, if it can be used. If not, the user is told and the live site serves instead."""
+    from docpeek.storage.index_file import IndexFile
+
+    path, warn = index_path(root), context.query.warn
+    try:
+        key = path, files.stamp(urls.from_path(path))
+        index = context.indexes.recall(key, lambda: IndexFile(path, root))
+    except UnusableIndex as error:
+        warn(error.problem)
+        return None
+    facts = index.facts
+    if any(known_stamp(key, context.fetcher) != stamp for key, stamp in facts.stamps.items()):
+        message = (
+            f"{root} has changed since it was indexed, so the index is not used. "
+            "Run docpeek index again."
+        )
+        warn(Problem("outdated-index", message, root))
+        return None
+    if urls.is_remote(root) and time.time() - facts.made > _OLD_SECONDS:
+        message = (
+            f"The index of {root} is {remote.age(facts.made)} old. Run docpeek index to renew it."
+        )
+        warn(Problem("outdated-index", message, root))
+    return index

@@ -1,0 +1,120 @@
+"""A site that is read as it is needed, through the cache."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+from docpeek.analysis.analysed_page import AnalysedPage
+from docpeek.analysis.name_table import NameTable, tabulate
+from docpeek.analysis.word_map import WordMap, map_words
+from docpeek.fetching import hosts
+from docpeek.fetching.cache import digest
+from docpeek.fetching.derived import Derivation, Derived
+from docpeek.fetching.reader import Reader
+from docpeek.model import urls
+from docpeek.model.entries import SearchIndex
+from docpeek.model.errors import ContentNotFound, DocpeekError
+from docpeek.model.memo import lazy
+from docpeek.model.site_record import SiteRecord
+from docpeek.sites.context import Context
+from docpeek.sites.conversion import fetch_page
+from docpeek.sites.registry import blame, processor_named
+from docpeek.sites.site import Site
+
+
+class LiveSite(Site):
+    """Its processor is loaded only when something has to be built."""
+
+    def __init__(
+        self, context: Context, record: SiteRecord, catalogue: Derived[NameTable] | None = None
+    ) -> None:
+        """`catalogue` stands in for the one that the site has now."""
+        self.context, self.record, self._given_catalogue = context, record, catalogue
+        context.policy.check(self.root, private=record.private)
+        details = digest(repr(sorted(record.detection.details.items())))
+        self._key = f"{record.processor} {self.root} {details}"
+
+    @lazy
+    def catalogue(self) -> Derived[NameTable]:
+        if self._given_catalogue:
+            return self._given_catalogue
+        key = f"names {self._key}"
+        return self.reader().derivation(key, self.root, self._tabulate, NameTable.from_data).get()
+
+    @property
+    def names(self) -> NameTable:
+        return self.catalogue.value
+
+    @property
+    def coverage(self) -> str:
+        return "catalogue" if self.names.complete else "partial"
+
+    @property
+    def has_unlisted_members(self) -> bool:
+        return self.names.members
+
+    @lazy
+    def word_map(self) -> WordMap:
+        def build(reader: Reader) -> dict[str, Any]:
+            return map_words(self._search_index(reader), self.names, self.root)
+
+        key = f"words {self._key} {self.catalogue.stamp}"
+        return self.reader().derivation(key, self.root, build, WordMap).get().value
+
+    def all_pages(self) -> Sequence[str]:
+        """Every page that the site's catalogue or its search index names."""
+        reader = self.reader()
+        index = self._search_index(reader) or SearchIndex()
+        reader.trace.report_to(self.context.query)
+        links = {*index.pages, *(passage.url.partition("#")[0] for passage in index.passages)}
+        return sorted(
+            {*self.names.pages, *filter(None, (urls.below(self.root, link) for link in links))}
+        )
+
+    def page(self, path: str) -> AnalysedPage:
+        if urls.is_hidden(path):
+            raise ContentNotFound(
+                f"{self.url(path)} is a hidden file, and those are never read.",
+                self.root,
+                "not-a-page",
+            )
+        return self._derivation(path).get().value
+
+    def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
+        ready = {path: found.value for path in paths if (found := self._derivation(path).peek())}
+        missing = [path for path in dict.fromkeys(paths) if path not in ready]
+        workers = hosts.CONNECTIONS_MAX if urls.is_remote(self.root) else 1
+        read = dict(zip(missing, self.context.query.each(self.page, missing, workers), strict=True))
+        return [ready.get(path) or read[path] for path in paths]
+
+    def _derivation(self, path: str) -> Derivation[AnalysedPage]:
+        def build(reader: Reader) -> dict[str, Any]:
+            return fetch_page(self.record, path, self.names, reader).convert().as_data()
+
+        key = f"page {self._key} {self.catalogue.stamp} {path}"
+        return self.reader().derivation(key, self.url(path), build, AnalysedPage.from_data)
+
+    def _tabulate(self, reader: Reader) -> dict[str, Any]:
+        processor, site = self.record.processor, self.record.detection
+        with blame(processor, self.root):
+            catalogue = processor_named(processor).catalogue(site, reader)
+            if reader.trace.is_cut_short:
+                catalogue = dataclasses.replace(catalogue, complete=False)
+            names, outside = tabulate(catalogue, self.root)
+        if outside:
+            reader.warn(
+                "skipped-entries", f"{outside} entries lead outside {self.root} and are left out."
+            )
+        return names.as_data()
+
+    def _search_index(self, reader: Reader) -> SearchIndex | None:
+        read = processor_named(self.record.processor).search_index
+        try:
+            with blame(self.record.processor, self.root):
+                index = read(self.record.detection, reader) if read else None
+        except DocpeekError as error:
+            reader.skip(error)  # names and titles can still choose pages
+            return None
+        if index and reader.trace.is_cut_short:
+            return dataclasses.replace(index, coverage="partial")
+        return index

@@ -1,0 +1,37 @@
+"""What a processor is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from docpeek.fetching.download import Download
+from docpeek.fetching.reader import Reader
+from docpeek.model.entries import Catalogue, SearchIndex
+from docpeek.model.pages import Page
+from docpeek.model.site_record import Detection
+
+
+class Start(NamedTuple):
+    """What the user's location led to."""
+
+    url: str  # ends in a slash if it is a folder
+    page: Download | None  # None if nothing is there, as in a folder without an index page
+    inventory: str = ""  # where the user says that the site's objects.inv is
+
+
+Recogniser = Callable[[Start, Reader], Detection | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Processor:
+    """One documentation format. Publish one under the entry-point group `docpeek.processors`."""
+
+    description: str
+    catalogue: Callable[[Detection, Reader], Catalogue]
+    split: Callable[[Detection, Download], Page | None]  # None if the file is not a page
+    detect: Recogniser | None = None  # by the signs in the start page
+    probe: Recogniser | None = None  # by looking for files; tried when no signs were found
+    search_index: Callable[[Detection, Reader], SearchIndex | None] | None = None
+    download: Callable[[Detection, str, Reader], Download | None] | None = None
+    filters: tuple[str, ...] = ("role",)
+    order: int = 0  # lower is tried first; the built-in processors start at 10

@@ -1,0 +1,41 @@
+"""Format 1 stored its records by position. This names their fields, as that release had them.
+
+Nothing here may follow a change to the model, except the new name of a field that is renamed.
+"""
+
+from typing import Any
+
+from docpeek.model.roles import Language
+from docpeek.storage.codec import Data, table
+
+_UNIT = "anchor title start body end role signature name".split()
+_ENTRY = "name role url domain title priority owner".split()
+_FEATURES = """
+path position name key role domain is_object title context lead body size extent start end demoted
+cited citations
+""".split()
+_COLUMNS = "page key title_key name role url domain title priority owner".split()
+# Processors did not state a language yet. Every site was taken to have this one.
+_LANGUAGE = Language(("::", "."), {"functionParam": "parameter", "templateParam": "parameter"})
+
+
+def page(stored: Data) -> Data:
+    entries = ([*row, _LANGUAGE.kind(row[1])] for row in stored["entries"])
+    return {
+        **{name: stored[name] for name in ("path", "fragment", "url", "text", "anchors")},
+        "units": table(_UNIT, stored["units"]),
+        "entries": table([*_ENTRY, "kind"], entries),
+    }
+
+
+def page_features(stored: list[list[Any]]) -> Data:
+    return table(_FEATURES, stored)
+
+
+def features(stored: list[Any]) -> Data:
+    return dict(zip(_FEATURES, stored, strict=True))
+
+
+def names(stored: Data) -> Data:
+    language = {"separators": _LANGUAGE.separators, "roles": _LANGUAGE.roles}
+    return stored | {"columns": _COLUMNS, "language": language}

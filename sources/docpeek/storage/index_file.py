@@ -1,0 +1,120 @@
+"""Reading an index: one SQLite file, replaced whole and never changed in place."""
+
+import contextlib
+import functools
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from docpeek.analysis.analysed_page import AnalysedPage
+from docpeek.analysis.features import UnitFeatures
+from docpeek.analysis.words import stem
+from docpeek.model import urls
+from docpeek.model.entries import RoleFilter
+from docpeek.model.errors import UnusableIndex
+from docpeek.storage import codec, schema
+from docpeek.storage.migrations import UPGRADES
+
+_BEST = """
+SELECT rowid FROM search WHERE search MATCH :words AND (
+    NOT :is_filtered OR (SELECT admits(role, domain) FROM cards WHERE id = search.rowid))
+ORDER BY bm25(search, 4, 1.5, 1) LIMIT :most
+"""
+
+
+class Counts(NamedTuple):
+    pages: int = 0
+    units: int = 0
+
+
+class IndexFile:
+    """Holds no connection between calls, so that the file can be replaced under it."""
+
+    def __init__(self, path: Path, root: str) -> None:
+        self._path, self._root = path, root
+        with self._connection() as database:
+            self._upgrade = UPGRADES[schema.format_of(database, root)]
+            self.facts = schema.read_facts(database)
+            self.record = codec.decode_record(schema.read_fact(database, "record"))
+            self.names = codec.decode_names(
+                self._upgrade.names(schema.read_fact(database, "names"))
+            )
+        self._stored = functools.lru_cache(maxsize=32)(self._read_page)
+        self.counts = functools.lru_cache(maxsize=1024)(self._read_counts)
+
+    def has(self, path: str) -> bool:
+        with contextlib.suppress(UnusableIndex):
+            return self.page(path) is not None
+        return False
+
+    def page(self, path: str) -> tuple[AnalysedPage, schema.Provenance] | None:
+        return self._stored(urls.page_key(path))
+
+    @property
+    def page_count(self) -> int:
+        return self.facts.pages
+
+    def pages_with(self, word: str) -> int:
+        return self.counts(stem(word)).pages
+
+    def spellings(self, word: str) -> Sequence[str]:
+        with self._connection() as database:
+            bounds = word[0], word[0] + "\U0010ffff"
+            rows = database.execute("SELECT stem FROM words WHERE stem BETWEEN ? AND ?", bounds)
+            return [row[0] for row in rows]
+
+    def best_units(self, stems: Sequence[str], only: RoleFilter, most: int) -> list[int]:
+        """The numbers of the units that have the most of these stems."""
+        # Stems are word characters only, so in quotes they are never FTS syntax.
+        words = " OR ".join(f'"{stem}"' for stem in stems)
+        with self._connection() as database:
+            database.create_function("admits", 2, only.admits)
+            arguments = {"words": words, "is_filtered": only.is_set, "most": most}
+            return [row[0] for row in database.execute(_BEST, arguments)]
+
+    def features(self, numbers: Sequence[int]) -> dict[int, UnitFeatures]:
+        with self._connection() as database:
+            marks = ",".join("?" * len(numbers))
+            rows = database.execute(f"SELECT id, card FROM cards WHERE id IN ({marks})", numbers)
+            return {
+                number: codec.decode_features(self._upgrade.features(json.loads(stored)))
+                for number, stored in rows
+            }
+
+    def vectors(self) -> tuple[list[int], bytes]:
+        """The unit of each vector, and the vectors one after another, as 16-bit floats."""
+        with self._connection() as database:
+            rows = database.execute(
+                "SELECT card, vector FROM passages JOIN vectors USING (digest)"
+            ).fetchall()
+            if any(len(vector) != len(rows[0][1]) or len(vector) % 2 for _, vector in rows):
+                raise ValueError("a vector has the wrong length")
+            return [unit for unit, _ in rows], b"".join(vector for _, vector in rows)
+
+    @contextlib.contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            uri = f"{self._path.as_uri()}?mode=ro&immutable=1"
+            with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
+                yield database
+        except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError) as error:
+            raise UnusableIndex(
+                f"The index of {self._root} is damaged, so the live site is used. "
+                "Run docpeek index again.",
+                self._root,
+            ) from error
+
+    def _read_counts(self, word: str) -> Counts:
+        with self._connection() as database:
+            row = database.execute("SELECT pages, units FROM words WHERE stem = ?", (word,))
+            return Counts(*row.fetchone() or ())
+
+    def _read_page(self, key: str) -> tuple[AnalysedPage, schema.Provenance] | None:
+        with self._connection() as database:
+            rows = database.execute("SELECT sheet, source FROM pages WHERE key = ?", (key,))
+            if not (row := rows.fetchone()):
+                return None
+            return codec.decode_page(self._upgrade.page(codec.unpack(row[0]))), json.loads(row[1])

@@ -1,0 +1,53 @@
+"""Where index files are kept, and which of them a location may mean."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from docpeek.fetching.cache import digest
+from docpeek.model import urls
+from docpeek.settings.folders import data_folder, write_atomically
+
+
+def index_folder() -> Path:
+    return data_folder() / "sites"
+
+
+def index_path(root: str) -> Path:
+    return index_folder() / f"{digest(root)}.sqlite"
+
+
+def remember_location(location: str, root: str) -> None:
+    """Note where a location led, since without a network its redirects cannot be followed."""
+    if location != root:
+        write_atomically(_link(location), root.encode())
+
+
+def has_files(root: str) -> bool:
+    return any(index_folder().glob(f"{digest(root)}.[sd]*"))  # the index, or a draft of it
+
+
+def forget(root: str) -> None:
+    path = index_path(root)
+    for file in path.parent.glob(f"{path.stem}.*"):
+        file.unlink()
+    for link in path.parent.glob("*.link"):
+        if link.read_bytes() == root.encode():
+            link.unlink()
+
+
+def indexed_roots(url: str) -> Iterator[tuple[str, str]]:
+    """The root of each index that may hold a URL, nearest first, with the URL's page below it."""
+    if not os.path.isdir(index_folder()):
+        return
+    location = url.rstrip("/")
+    roots = [(location, "")]
+    if os.path.exists(link := _link(location)):
+        roots.append((link.read_text(errors="replace"), ""))
+    for folder in urls.folders_above(location) if "://" in url else ():
+        roots.append((folder.rstrip("/"), url.removeprefix(folder)))
+    yield from ((root, page) for root, page in roots if os.path.exists(index_path(root)))
+
+
+def _link(location: str) -> Path:
+    return index_folder() / f"{digest(location)}.link"

@@ -1,0 +1,78 @@
+"""The tables of an index file, and its facts.
+
+The tables `cards` and `search` have a row for each unit, and `passages` one for each chunk of a
+unit that has a vector.
+"""
+
+import dataclasses
+import json
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from docpeek.model.errors import UnusableIndex
+
+# A field with a default can be added to a record without a new format. Any other change to the
+# tables, to the records or to how words are analysed needs one, and a codec for the old.
+FORMAT = 2
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS pages (
+    key TEXT PRIMARY KEY, final TEXT NOT NULL, source TEXT NOT NULL, run INTEGER NOT NULL,
+    sheet BLOB NOT NULL, cards BLOB NOT NULL, converter TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS links (
+    page TEXT NOT NULL, target TEXT NOT NULL, path TEXT NOT NULL, links TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS links_from ON links (page);
+CREATE INDEX IF NOT EXISTS links_to ON links (target);
+CREATE TABLE IF NOT EXISTS cards (
+    id INTEGER PRIMARY KEY, role TEXT NOT NULL, domain TEXT NOT NULL, card TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS words (
+    stem TEXT PRIMARY KEY, pages INTEGER NOT NULL, units INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS passages (card INTEGER NOT NULL, digest TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS vectors (digest TEXT PRIMARY KEY, vector BLOB NOT NULL);
+CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
+    title, context, body, content='', tokenize="ascii tokenchars '_'");
+"""
+
+# Where a page came from: a cache header, and a digest of the entries that pointed at the page.
+Provenance = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What an index says of itself, besides its site's record and names."""
+
+    pages: int = 0
+    units: int = 0
+    made: float = 0.0
+    gap: str = ""  # why pages are missing, if some are
+    model: str | None = None  # what made the vectors
+    stamps: Mapping[str, str] = field(default_factory=dict)  # of the local files that are watched
+    draft: list[float] | None = None  # the number of an unfinished run, and when it began
+
+
+def format_of(database: sqlite3.Connection, root: str) -> int:
+    found: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if found > FORMAT:
+        raise UnusableIndex(
+            f"The index of {root} has format {found}, and this docpeek reads up to {FORMAT}. "
+            "Upgrade docpeek, or remove the index.",
+            root,
+        )
+    return found
+
+
+def read_fact(database: sqlite3.Connection, name: str) -> Any:
+    row = database.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+    return json.loads(row[0]) if row else None
+
+
+def read_facts(database: sqlite3.Connection) -> Facts:
+    values = {fact.name: read_fact(database, fact.name) for fact in dataclasses.fields(Facts)}
+    return Facts(**{name: value for name, value in values.items() if value is not None})
+
+
+def write_facts(database: sqlite3.Connection, **facts: object) -> None:
+    rows = [(name, json.dumps(value)) for name, value in facts.items()]
+    database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
