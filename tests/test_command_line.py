@@ -55,13 +55,14 @@ def test_exit_statuses(tiny):
 
 
 def test_a_warm_query_imports_nothing_heavy(tiny):
+    configure("deadline-seconds = 20")
     query(tiny.url, "tiny.ebb")
     imported = cli(
         "query-content", tiny.url, "tiny.ebb", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     ).stderr
     assert "click" in imported
     assert not re.findall(
-        r" (asyncio|httpx|mcp|rich|selectolax|sphobjinv|sqlite3|importlib.metadata)$",
+        r" (asyncio|bs4|chardet|httpx|mcp|rich|selectolax|sqlite3|importlib.metadata)$",
         imported,
         re.M,
     )

@@ -58,7 +58,7 @@ def test_escapes_and_hidden_text_are_stripped(tiny_folder):
     "term",
     [
         'water" OR x',
-        "water'; DROP TABLE cards; --",
+        "water'; DROP TABLE units; --",
         "NEAR(water *",
         "water title:x ^",
         "[bold]water[/x]",

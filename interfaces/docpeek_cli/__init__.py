@@ -8,6 +8,8 @@ import sys
 def main() -> None:
     # Start-up makes many objects and frees none, so looking for garbage then only costs time.
     gc.set_threshold(50_000)
+    # httpx would load its own command line, and with it rich and pygments.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     try:
         from docpeek_cli.application import run
 

@@ -20,7 +20,7 @@ from docpeek_mcp.delivery import Recipient, deliver, hints_for
 from docpeek_mcp.negotiation import EXTENSION, read_preferences
 
 _PROGRESS_SECONDS = 0.5
-_SLICE_SECONDS, _SLICES_MAX = 0.1, 30
+_SLICE_SECONDS, _SLICES_MAX = 0.1, 3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Caller:
 
     scope: Scope
     compat: bool
-    _turns: asyncio.Semaphore = dataclasses.field(default_factory=lambda: asyncio.Semaphore(4))
+    _slots: asyncio.Semaphore = dataclasses.field(default_factory=lambda: asyncio.Semaphore(4))
 
     async def answer(
         self,
@@ -49,7 +49,7 @@ class Caller:
         try:
             style = configured_style(load_settings(self.scope.project or Path.cwd()))
             with within(dataclasses.replace(self.scope, progress=latest.append)):
-                outcome = await self._in_turn(lambda: query(preferences.verbosity))
+                outcome = await self._staggered(lambda: query(preferences.verbosity))
         except DocpeekError as error:
             outcome = error
         finally:
@@ -62,12 +62,12 @@ class Caller:
         has_structure = is_version_at_least(context.protocol_version or "", "2025-06-18")
         return deliver(outcome, Recipient(form, has_structure, self.compat, style))
 
-    async def _in_turn(self, query: Callable[[], Awaitable[Result]]) -> Result:
+    async def _staggered(self, query: Callable[[], Awaitable[Result]]) -> Result:
         """Start only a few queries at once: many threads starve each other of the interpreter.
 
-        One that merely waits gives up its turn and runs on, so a stalled site holds up nobody.
+        One that waits, or takes long, gives up its slot and runs on, so that it holds up nobody.
         """
-        async with self._turns:
+        async with self._slots:
             running = asyncio.ensure_future(query())
             try:
                 for _ in range(_SLICES_MAX):

@@ -34,7 +34,7 @@ def read_preferences(declaration: object) -> Preferences:
     def choice(key: str, inferred: str | None) -> str | None:
         allowed = [value for value in _CHOICES[key] if f"{key}!={value}" not in tags]
         asked = (value for tag in tags for value in allowed if tag == f"{key}={value}")
-        # No wish means JSON first, so ruling that out is a wish too.
+        # No preference means JSON first, so ruling that out is a preference too.
         is_allowed = (inferred or "json") in allowed
         return next(asked, inferred if is_allowed else next(iter(allowed), None))
 

@@ -99,6 +99,8 @@ def serve(
         serve_http(server, host, port, names, os.environ.get("DOCPEEK_TOKEN", ""))
     else:
         server.run()
+        # The client has gone. Python would wait for a thread that is stuck in a library.
+        os._exit(0)
 
 
 class _Host(NamedTuple):

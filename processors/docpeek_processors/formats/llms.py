@@ -84,8 +84,8 @@ def _listed(download: Download, root: str) -> Iterator[Passage]:
 
 def _passages(site: Detection, reader: Reader, *, with_text: bool) -> tuple[list[Passage], bool]:
     """The listed pages and the sections of the full text, and whether there is a full text."""
-    listing = reader.index(_LIST)
-    passages = list(_listed(listing, site.root)) if listing else []
+    links = reader.index(_LIST)
+    passages = list(_listed(links, site.root)) if links else []
     full = reader.index(_FULL) if with_text or not passages else None
     if full:
         sections = list(passages_of(_FULL, split_markdown(full.text, full.url, site.root)))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from docpeek.plugin import (
     Catalogue,
@@ -19,6 +19,7 @@ from docpeek.plugin import (
     Reader,
     Start,
     Unit,
+    checkpoint,
     urls,
 )
 from docpeek_processors.toolkit.data import json_after, parsing
@@ -49,17 +50,25 @@ def _tidy(page: LexborHTMLParser) -> None:
     for clause in page.css("pre .where"):
         clause.insert_before("\n")
     # The version is a bare number in the margin; its tooltip says what it means.
+    declaration = page.css_first("pre.item-decl")
     for badge in page.css(".since"):
+        checkpoint()
         holder = badge.parent if "rightside" not in tree.classes(badge) else badge
-        header = tree.next_element(holder) if holder is not None else None
-        while header is not None and "code-header" not in tree.classes(header):
-            header = tree.next_element(header)
         is_item = holder is not None and "sub-heading" in tree.classes(holder)
-        place = page.css_first("pre.item-decl") if is_item else header
+        place = declaration if is_item else _header_after(holder)
         if place is not None and (title := tree.attribute(badge, "title")).startswith("Stable"):
             place.insert_after(title.partition(",")[0] + ".")
     for badge in page.css(".stab"):
         badge.insert_before(" ")
+
+
+def _header_after(margin: LexborNode | None) -> LexborNode | None:
+    """Only a link or two stand between a member's margin and its header."""
+    for _ in range(4):
+        margin = tree.next_element(margin) if margin is not None else None
+        if "code-header" in tree.classes(margin):
+            return margin
+    return None
 
 
 _DIALECT = Dialect(
@@ -128,10 +137,10 @@ def _item(crate: str, path: str) -> tuple[str, str] | None:
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
-    listing = reader.page("all.html")
-    if not listing:
+    all_items = reader.page("all.html")
+    if not all_items:
         reader.warn("missing-inventory", f"{site.root} has no all.html, so few items are known.")
-    links = tree.parse(listing).css("ul.all-items a, ul.docblock a") if listing else []
+    links = tree.parse(all_items).css("ul.all-items a, ul.docblock a") if all_items else []
     paths = [tree.attribute(link, "href") for link in links] + list(_sidebar(site, reader))
     folders = {path[: at + 1] for path in paths for at, mark in enumerate(path) if mark == "/"}
     paths = [f"{folder}index.html" for folder in sorted({"", *folders})] + paths

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from html import unescape
 from typing import Any
 
-from docpeek.plugin import DamagedData, Reader
+from docpeek.plugin import DamagedData, Reader, checkpoint
 
 
 @contextlib.contextmanager
@@ -27,6 +27,7 @@ def json_after(text: str, opening: str) -> Any:
 
 def text_of(html: str) -> str:
     """The words of a snippet of HTML."""
+    checkpoint()
     if "<" in html:
         html = re.sub(r"</?(?:p|li|pre|td|th|div|br|h\d)\b[^<>]*>", " ", html)
         html = re.sub(r"</?[a-zA-Z][^<>]*>", "", html)

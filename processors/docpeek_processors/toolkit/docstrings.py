@@ -3,8 +3,9 @@
 import itertools
 import re
 import textwrap
+from collections.abc import Iterable, Iterator
 
-from docpeek.plugin import markdown
+from docpeek.plugin import checkpoint, markdown
 
 _NOTES = {"deprecated": "Deprecated since version", "versionadded": "Added in version"}
 
@@ -15,7 +16,8 @@ def as_markdown(docstring: str) -> list[str]:
     result: list[str] = []
     at = 0
     while at < len(lines):
-        line, rest = lines[at], lines[at:]
+        checkpoint()
+        line, after = lines[at], "".join(lines[at + 1 : at + 2])
         if fence := fences[at]:
             block = lines[at : fence.end]
             result += (
@@ -24,20 +26,20 @@ def as_markdown(docstring: str) -> list[str]:
                 else [*block, fence.closer]
             )
         elif line.lstrip().startswith(">>>"):
-            block = list(itertools.takewhile(str.strip, rest))
+            block = list(itertools.takewhile(str.strip, _from(lines, at)))
             result += _code(block, "pycon")
         elif (
             not line.strip()
             and at
             and re.search(r"^(?!\s*\.\. ).*::$|\.\. (source)?code", lines[at - 1])
         ):
-            block = _indented(rest, _indent(lines[at - 1]))
+            block = _indented(_from(lines, at), _indent(lines[at - 1]))
             result += ["", *_code(block, ""), ""] if "".join(block).strip() else block
-        elif line.strip() and re.fullmatch(r"\s*(-{3,}|={3,}|~{3,})", "".join(rest[1:2])):
-            block = rest[:2]
+        elif line.strip() and re.fullmatch(r"\s*(-{3,}|={3,}|~{3,})", after):
+            block = [line, after]
             result += [f"**{line.strip()}**", ""]
         elif note := re.fullmatch(r"\.\. (deprecated|versionadded):: *(\S+) *(.*)", line):
-            block = [line, *itertools.takewhile(lambda s: s[:1] == " ", rest[1:])]
+            block = [line, *itertools.takewhile(lambda s: s[:1] == " ", _from(lines, at + 1))]
             reason = " ".join(" ".join([note[3], *block[1:]]).split())
             result.append(f"{_NOTES[note[1]]} {note[2]}{': ' + reason if reason else '.'}")
         else:
@@ -47,11 +49,16 @@ def as_markdown(docstring: str) -> list[str]:
     return result
 
 
+def _from(lines: list[str], start: int) -> Iterator[str]:
+    """As a slice, without copying the rest of the text for each line."""
+    return (lines[number] for number in range(start, len(lines)))
+
+
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _indented(lines: list[str], depth: int) -> list[str]:
+def _indented(lines: Iterable[str], depth: int) -> list[str]:
     return list(itertools.takewhile(lambda line: not line.strip() or _indent(line) > depth, lines))
 
 

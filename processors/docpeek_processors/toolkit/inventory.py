@@ -12,6 +12,7 @@ from docpeek.plugin import (
     Entry,
     Language,
     Reader,
+    checkpoint,
     inflate,
     limits,
 )
@@ -21,6 +22,8 @@ FILE = "objects.inv"
 LANGUAGE = Language(("::", "."), {"functionParam": "parameter", "templateParam": "parameter"})
 _LINE_MAX = 2000
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*# Sphinx inventory version (\d+)")
+# A line is `name domain:role priority URL title`. A name may hold spaces, and even "at 10:30 5".
+_AFTER_NAME = re.compile(r"(?<=\S)\s++([^\W\d_][^\s:]*+):(\S++)\s++(-?\d{1,8})\s(\S*+)")
 _MISSING_PAGES = {"genindex", "modindex", "py-modindex", "search"}
 
 
@@ -84,38 +87,29 @@ def _first_version(lines: list[str]) -> Iterator[Entry]:
 
 
 def _second_version(lines: list[str]) -> Iterator[Entry]:
-    # Line by line: given them all at once, sphobjinv loses the entry after a malformed one.
-    from sphobjinv import p_data
-
     for line in lines:
+        checkpoint()
         if len(line) > _LINE_MAX or line[0].isspace():
             continue
-        line = re.sub(r"\s{3,}", "  ", line) if len(line) > 200 else line  # keeps the match linear
-        match = p_data.match(line) or p_data.match(f"{line.rstrip()} -")
-        start = ""
-        # In "at 10:30 5 things", what looks like a role and a priority is still the name.
-        while match and not match["domain"][0].isalpha() and start.count(":") < 3:
-            start += match.string[: match.start("role")]
-            match = p_data.match(match.string[match.start("role") :])
-        if match and match["domain"][0].isalpha() and len(match["priority"]) < 9:
-            name, domain, role, priority, uri, title = match.groups()
-            name, title = start + name, title.strip()
+        if fields := _AFTER_NAME.search(line):
+            name, (domain, role, priority, uri) = line[: fields.start()], fields.groups("")
+            title = line[fields.end() :].strip()
             uri = uri[:-1] + name if uri.endswith("$") else uri
             yield Entry(name, role, uri, domain, "" if title == "-" else title, int(priority))
 
 
 def _mend_spaces(entries: list[Entry]) -> list[Entry]:
     """Move back into the URL the words that a raw space pushed into the title."""
-    pages: dict[str, list[str]] = {}  # the pages with spaces in their names, by their first word
-    for entry in entries:
-        if entry.role == "doc" and " " in entry.name:
-            pages.setdefault(entry.name.partition(" ")[0], []).append(entry.name)
+    pages = {entry.name for entry in entries if entry.role == "doc" and " " in entry.name}
+    first_words = {page.partition(" ")[0] for page in pages}
+    lengths = sorted(set(map(len, pages)), reverse=True)
 
     def mend(entry: Entry) -> Entry:
+        checkpoint()
         line = f"{entry.url} {entry.title}"
         prefix = "".join(re.findall(r"^[^#]*#document-", entry.url))
-        for page in sorted(pages.get(entry.url.removeprefix(prefix), ()), key=len, reverse=True):
-            if line.startswith(prefix + page):
+        for length in lengths if entry.url.removeprefix(prefix) in first_words else ():
+            if (page := line[len(prefix) : len(prefix) + length]) in pages:
                 rest, _, title = line[len(prefix + page) :].partition(" ")
                 rest = rest[:-1] + entry.name if rest.endswith("$") else rest
                 url = prefix + (page if prefix else quote(page)) + rest

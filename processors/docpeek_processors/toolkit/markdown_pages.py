@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from docpeek.plugin import Page, Passage, markdown
+from docpeek.plugin import Page, Passage, checkpoint, markdown
 from docpeek_processors.toolkit.links import absolute
 from docpeek_processors.toolkit.outline import OpenUnit, Outline
 
@@ -12,28 +12,30 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _FRONT_MATTER = r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'#-].*[:=])((?:.*\n){0,200}?)\1[ \t]*(?:\n|\Z)"
-_OWN_ANCHOR = r"\s*\{:? *#([^\s{}]+)[^{}]*\}$"
+_OWN_ANCHOR = r" ?\{:? *#([^\s{}]++)[^{}]*+\}$"
 _HTML_ANCHOR = r"""<a\s+(?:id|name)=["']([^"']+)["'][^<>]*>(?:</a>)?"""
+_CODE = r"(?<!`)(?P<ticks>`++)[^\n]{1,2000}?(?<!`)(?P=ticks)"
 _HIDDEN = (
-    r"(?is)(?P<code>(?<!`)(?P<ticks>`++)[^\n]+?(?P=ticks))|<!--.*?(?:-->|\Z)"
+    rf"(?is)(?P<code>{_CODE})|<!--.*?(?:-->|\Z)"
     r"|<(?P<tag>script|style|template|\w++(?=[^<>]*(?:\shidden[\s>=]|display:\s*none)))\b"
     r".*?(?:</(?P=tag)>|\Z)"
 )
-_REFERENCE = r"(`++).+?\1|\[((?:[^\[\]\\]|\\.)++)\](?:\[([^\[\]]*)\])?(?![(:])"
+_REFERENCE = (
+    rf"{_CODE}|(?<!\\)\[(?P<label>(?:[^\[\]\\]|\\.)++)\](?:\[(?P<name>[^\[\]]*)\])?(?![(:])"
+)
 
 
 def split_markdown(text: str, url: str, root: str) -> Page:
     """Split at headings. The text is kept as written, but for its links and what is hidden."""
-    from markdown_it import MarkdownIt
-
     if front := re.match(_FRONT_MATTER, text):
         title = re.search(r"(?m)^title *+[:=] *+(.+)", front[2])
         text = text[front.end() :]
         if title and not re.search(r"(?m)^(# |=+ *$)", text[:1000]):
             text = "# " + title[1].strip(" \"'") + f"\n\n{text}"
-    parser, found = MarkdownIt("commonmark").disable("inline"), dict[str, Any]()
-    lines = _without_hidden(text.split("\n"), parser.parse(text))
-    tokens = parser.parse("\n".join(lines), found)
+    tokens, found = _blocks(text)
+    lines = _without_hidden(text.split("\n"), tokens)
+    if (shown := "\n".join(lines)) != text:
+        tokens, found = _blocks(shown)
     references = {
         label: reference
         for label, reference in found.get("references", {}).items()
@@ -48,6 +50,7 @@ def split_markdown(text: str, url: str, root: str) -> Page:
     }
     outline, resume = Outline(), 0
     for number, line in enumerate(lines):
+        checkpoint()
         if number < resume or number in definitions:
             continue
         if number in code:
@@ -72,8 +75,22 @@ def passages_of(path: str, page: Page) -> Iterator[Passage]:
     if starts[0]:
         yield Passage(path, "", markdown.unlink("\n".join(page.lines[: starts[0]])))
     for unit, end in zip(page.units, starts[1:], strict=True):
+        checkpoint()
         text = " ".join(map(markdown.unlink, page.lines[unit.body : end]))
         yield Passage(f"{path}#{unit.anchor}", unit.title, text)
+
+
+def _blocks(text: str) -> tuple[list["Token"], dict[str, Any]]:
+    """The tokens, and what else the parser found."""
+    from markdown_it import MarkdownIt
+
+    def interrupt(*_: object) -> bool:
+        checkpoint()
+        return False
+
+    parser, found = MarkdownIt("commonmark").disable("inline"), dict[str, Any]()
+    parser.block.ruler.before("code", "interrupt", interrupt, {"alt": ["paragraph", "blockquote"]})
+    return parser.parse(text, found), found
 
 
 def _add_heading(outline: Outline, rank: int, words: str) -> None:
@@ -94,20 +111,26 @@ def _code_lines(tokens: Sequence["Token"]) -> set[int]:
 
 def _without_hidden(lines: list[str], tokens: Sequence["Token"]) -> list[str]:
     """The lines without the comments and elements that no reader of the rendered page sees."""
-    for token in reversed(tokens):
+    shown: list[str] = []
+    done = 0
+    for token in tokens:
         if token.type in ("html_block", "inline") and token.map and "<" in token.content:
             start, end = token.map
-            shown = re.sub(_HIDDEN, lambda m: m["code"] or "", "\n".join(lines[start:end]))
-            lines[start:end] = shown.split("\n")
-    return lines
+            checkpoint()
+            block = re.sub(_HIDDEN, lambda m: m["code"] or "", "\n".join(lines[start:end]))
+            shown += [*lines[done:start], *block.split("\n")]
+            done = end
+    return shown + lines[done:]
 
 
 def _link(line: str, references: Mapping[str, Mapping[str, Any]], url: str, root: str) -> str:
     """The line with each link inline and absolute, since a section travels without its page."""
 
     def inline(match: re.Match[str]) -> str:
-        reference = references.get(" ".join((match[3] or match[2] or "").upper().split()))
-        return f"[{match[2]}](<{reference['href']}>)" if reference else match[0]
+        reference = references.get(
+            " ".join((match["name"] or match["label"] or "").upper().split())
+        )
+        return f"[{match['label']}](<{reference['href']}>)" if reference else match[0]
 
     line = re.sub(_HTML_ANCHOR, "", line) if "<a" in line else line
     if "[" not in line:

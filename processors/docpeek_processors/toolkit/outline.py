@@ -25,6 +25,14 @@ class OpenUnit:
     body: int = -1
     end: int = -1
     shares: "OpenUnit | None" = None  # the next object, when the two have one text
+    declarations: list[str] = field(
+        default_factory=list
+    )  # the code blocks that add to its signature
+
+    def closed(self) -> Unit:
+        own = "" if self.declarations and self.signature == self.title else self.signature
+        signature = "\n".join([own, *self.declarations]).strip()
+        return Unit(self.anchor, self.title, self.start, self.body, self.end, self.role, signature)
 
 
 @dataclass
@@ -107,7 +115,7 @@ class Outline:
             unit.end = unit.shares.end if unit.shares else unit.end
         headed = {unit.start for unit in self._units if unit.rank < OPENER}
         units = [
-            Unit(u.anchor, u.title, u.start, u.body, u.end, u.role, u.signature)
+            u.closed()
             for u in self._units
             if 0 <= u.start < u.end and not (u.rank == OPENER and u.start in headed)
         ]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import griffe
 
-from docpeek.plugin import ProcessorInavailability
+from docpeek.plugin import ProcessorInavailability, checkpoint
 
 _TESTS = ("tests", "test", "conftest")
 _VALUE_MAX = 120
@@ -34,6 +34,11 @@ class _AsTypeCheckersSeeIt(griffe.Extension):
                 member.runtime = True
 
 
+class _Interruptible(griffe.Extension):
+    def on_instance(self, **_: Any) -> None:
+        checkpoint()
+
+
 def read_package(
     root: str, modules: list[str], folders: list[str], warn: Callable[[str, str], None]
 ) -> dict[str, Any]:
@@ -43,7 +48,7 @@ def read_package(
         search_paths=folders,
         allow_inspection=False,
         store_source=False,
-        extensions=griffe.load_extensions(_AsTypeCheckersSeeIt()),
+        extensions=griffe.load_extensions(_AsTypeCheckersSeeIt(), _Interruptible()),
     )
     packages = []
     for name in modules:
@@ -76,8 +81,10 @@ def _modules(module: griffe.Module) -> Iterator[griffe.Module]:
 
 def _aliases(module: griffe.Module) -> Iterator[tuple[str, str]]:
     """(original, alias) for what the module re-exports, and for what its classes inherit."""
+    exports = set(_exports(module))
     for member in module.members.values():
-        if isinstance(member, griffe.Alias) and not _is_export(member, module):
+        checkpoint()
+        if isinstance(member, griffe.Alias) and not _is_export(member, module, exports):
             continue
         target = _target(member)
         if target is None or isinstance(target, griffe.Module):
@@ -94,9 +101,9 @@ def _aliases(module: griffe.Module) -> Iterator[tuple[str, str]]:
                     yield original.path, alias
 
 
-def _is_export(alias: griffe.Alias, module: griffe.Module) -> bool:
+def _is_export(alias: griffe.Alias, module: griffe.Module, exports: set[str]) -> bool:
     if module.exports is not None:
-        return alias.name in module.exports
+        return alias.name in exports
     return not alias.name.startswith("_") and (module.is_init_module or alias.wildcard_imported)
 
 
@@ -108,12 +115,14 @@ def _target(member: griffe.Object | griffe.Alias) -> griffe.Object | None:
 
 
 def _definitions(item: griffe.Object, depth: int) -> Iterator[Definition]:
+    checkpoint()
     docstring = item.docstring.value if item.docstring else ""
     yield Definition(item.path, _role(item), depth, _signature(item), docstring)
     if isinstance(item, griffe.Function):
         return
+    exports = dict.fromkeys(_exports(item))
     for name, member in item.members.items():
-        if isinstance(member, griffe.Alias) and name in _exports(item) and _target(member) is None:
+        if isinstance(member, griffe.Alias) and name in exports and _target(member) is None:
             yield Definition(member.path, "alias", depth + 1, f"{name} = {member.target_path}", "")
         if isinstance(member, griffe.Alias | griffe.Module):
             continue
@@ -121,7 +130,7 @@ def _definitions(item: griffe.Object, depth: int) -> Iterator[Definition]:
         # A private class may hold what public ones inherit.
         if not name.startswith("_") or is_special or member.docstring or member.is_class:
             yield from _definitions(member, depth + 1)
-    for name in (name for name in _exports(item) if name not in item.members):
+    for name in (name for name in exports if name not in item.members):
         yield Definition(f"{item.path}.{name}", "data", depth + 1, name, "")  # made at run time
 
 

@@ -6,6 +6,7 @@ import threading
 import Stemmer
 
 from docpeek.analysis.identifiers import fold
+from docpeek.model.query import checkpoint
 
 WORD = re.compile(r"\w+")
 # Scripts without spaces between words: Thai and Lao, Khmer, kana, Han and Hangul.
@@ -50,6 +51,7 @@ class _Analyses(dict[str, str]):
     """Remembers what lies between two spaces, which spares even the search for words in it."""
 
     def __missing__(self, chunk: str) -> str:
+        checkpoint()
         if len(self) > 150_000:
             self.clear()
         words = [chunk] if chunk.isalnum() else WORD.findall(chunk)

@@ -100,7 +100,7 @@ def _local_stamps(site: LiveSite, database: sqlite3.Connection) -> dict[str, str
     stamps = dict(site.catalogue.trace.stamps)
     for _, trace in site.context.fetcher.remembered.values():
         stamps |= trace.stamps
-    pages = [json.loads(stored) for (stored,) in database.execute("SELECT source FROM pages")]
+    pages = [json.loads(stored) for (stored,) in database.execute("SELECT provenance FROM pages")]
     if len(pages) <= _WATCHED_PAGES_MAX:
         stamps |= {page["url"]: page["stamp"] for page in pages}
     return {key: stamp for key, stamp in stamps.items() if "file://" in key}

@@ -102,8 +102,8 @@ class Crawler:
         except DocpeekError as error:
             return Visit(path, problem=error.problem)
         # One of many pages that a processor makes of one file has no address of its own.
-        source = reader.provenance or {"url": "", "stamp": digest(fetched.download.body)}
-        if (provenance := source | {"entries": entries}) == known:
+        origin = reader.provenance or {"url": "", "stamp": digest(fetched.download.body)}
+        if (provenance := origin | {"entries": entries}) == known:
             return Visit(path)
         outcome = self._workers.run(functools.partial(_convert, fetched))
         if isinstance(outcome, Problem):

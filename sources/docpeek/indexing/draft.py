@@ -15,7 +15,7 @@ from pathlib import Path
 
 from docpeek.model.errors import DocpeekError
 from docpeek.storage import schema
-from docpeek.storage.migrations import migrate
+from docpeek.storage.migrations import UPGRADES, migrate
 
 _RESUME_SECONDS = 6 * 3600  # after that, what a draft has read is revalidated
 
@@ -69,9 +69,10 @@ def _is_sound(path: Path, root: str) -> bool:
         contextlib.suppress(sqlite3.DatabaseError, ValueError, zlib.error),
         contextlib.closing(sqlite3.connect(path)) as database,
     ):
-        if not schema.format_of(database, root):
+        if (found := schema.format_of(database, root)) not in UPGRADES:
             return False
-        for blobs in database.execute("SELECT sheet, cards FROM pages"):
+        database.executescript(UPGRADES[found].views)
+        for blobs in database.execute("SELECT content, features FROM pages"):
             for blob in blobs:
                 zlib.decompress(blob)
         return bool(database.execute("PRAGMA quick_check").fetchone()[0] == "ok")

@@ -31,7 +31,7 @@ def embed_site(database: sqlite3.Connection, model: "Embedder", progress: Progre
     for number, (page, unit) in enumerate(units, 1):
         for text in _chunks_of(page, unit):
             key = digest(f"{model.name} {text}")
-            database.execute("INSERT INTO passages VALUES (?, ?)", (number, key))
+            database.execute("INSERT INTO chunks VALUES (?, ?)", (number, key))
             if key not in have:
                 new[key] = text
     keys = list(new)
@@ -51,7 +51,7 @@ def embed_site(database: sqlite3.Connection, model: "Embedder", progress: Progre
                 "INSERT INTO vectors VALUES (?, ?)", zip(order, blobs, strict=True)
             )
             database.commit()
-    database.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
+    database.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM chunks)")
     return len(keys)
 
 

@@ -24,7 +24,9 @@ def read_pages(
     """Returns how many pages were new or changed, and the problems of those that failed."""
     converter = converter_of(site.record.processor)
     # A page that other code converted counts as unknown, and so is converted again.
-    rows = database.execute("SELECT key, source, run FROM pages WHERE converter = ?", (converter,))
+    rows = database.execute(
+        "SELECT key, provenance, run FROM pages WHERE converter = ?", (converter,)
+    )
     stored = {key: (json.loads(provenance), last) for key, provenance, last in rows}
     queue: collections.deque[str] = collections.deque()
     seen: set[str] = set()

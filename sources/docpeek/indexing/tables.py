@@ -16,8 +16,8 @@ from docpeek.storage import codec
 
 # A page that several paths redirect to is stored under each, and searched once.
 _DISTINCT_PAGES = """
-SELECT final, sheet, cards FROM pages WHERE key IN (SELECT min(key) FROM pages GROUP BY final)
-ORDER BY key
+SELECT final, content, features FROM pages
+WHERE key IN (SELECT min(key) FROM pages GROUP BY final) ORDER BY key
 """
 
 
@@ -43,7 +43,7 @@ def stored_pages(database: sqlite3.Connection) -> Iterator[AnalysedPage]:
 
 def build_tables(database: sqlite3.Connection, names: NameTable, workers: Workers) -> Tables:
     """Fill the tables anew."""
-    for table in ("cards", "words", "passages"):
+    for table in ("units", "words", "chunks"):
         database.execute(f"DELETE FROM {table}")
     database.execute("INSERT INTO search (search) VALUES ('delete-all')")
     inbound = "SELECT links FROM links WHERE target = ? ORDER BY page"
@@ -58,7 +58,7 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
     pages = units = 0
     for rows in workers.run_in_order(tasks):
         for statement, values in (
-            ("INSERT INTO cards VALUES (?, ?, ?, ?)", rows.features),
+            ("INSERT INTO units VALUES (?, ?, ?, ?)", rows.features),
             ("INSERT INTO search (rowid, title, context, body) VALUES (?, ?, ?, ?)", rows.texts),
         ):
             database.executemany(statement, [(n, *row) for n, row in enumerate(values, units + 1)])

@@ -26,8 +26,8 @@ def text_of(page: Layout, unit: Unit, *, own: bool = False) -> list[str]:
     margin = len(markdown.margin_of(head)) if unit.start == unit.body else head.find("#")
     if margin > 0 and all(markdown.is_blank(line[:margin]) for line in lines):
         lines = [line[margin:] for line in lines]
-    if (level := len(head) - len(head.lstrip("#")) - 1) > 0 and not own:
-        lines = _promoted(lines, level)
+    if not own and (marks := re.match(r"#(#{1,5}) ", head)):
+        lines = _promoted(lines, len(marks[1]))
     filled = [number for number, line in enumerate(lines) if not markdown.is_blank(line)]
     lines = lines[filled[0] : filled[-1] + 1]
     return lines if own else lines + _footnotes(page, lines)

@@ -72,8 +72,8 @@ def _listed(candidates: Candidates) -> Iterator[tuple[float, Found]]:
             continue
         proper = page.entry_of(unit) if entry.is_heading and unit.role != roles.PASSAGE else entry
         entry = proper if candidates.only.admits(proper.role, proper.domain) else entry
-        lead = 0.05 * (nearness == 1)  # nothing overtakes the very name
-        yield nearness + lead - order * 0.0001, Found(site, page, unit, entry)
+        bonus = 0.05 * (nearness == 1)  # nothing overtakes the very name
+        yield nearness + bonus - order * 0.0001, Found(site, page, unit, entry)
 
 
 def _described(candidates: Candidates, ranked: Sequence[Relevance]) -> Iterator[Hit]:

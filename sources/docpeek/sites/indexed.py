@@ -62,8 +62,9 @@ class IndexedSite(Site):
         except UnusableIndex as error:
             self.context.query.warn(error.problem)
             return None
-        page, source = found
-        is_changed = urls.is_local(source["url"]) and files.stamp(source["url"]) != source["stamp"]
+        page, provenance = found
+        url = provenance["url"]
+        is_changed = urls.is_local(url) and files.stamp(url) != provenance["stamp"]
         return None if is_changed else page
 
 

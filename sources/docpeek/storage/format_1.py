@@ -18,6 +18,23 @@ _COLUMNS = "page key title_key name role url domain title priority owner".split(
 # Processors did not state a language yet. Every site was taken to have this one.
 _LANGUAGE = Language(("::", "."), {"functionParam": "parameter", "templateParam": "parameter"})
 
+# Today's names of its tables and columns: for reading it as it is, and for good.
+VIEWS = """
+PRAGMA temp_store = MEMORY;
+CREATE TEMP VIEW pages AS
+    SELECT key, source AS provenance, sheet AS content, cards AS features FROM main.pages;
+CREATE TEMP VIEW units AS SELECT id, role, domain, card AS features FROM cards;
+CREATE TEMP VIEW chunks AS SELECT card AS unit, digest FROM passages;
+"""
+ALTERATIONS = (
+    "ALTER TABLE pages RENAME source TO provenance",
+    "ALTER TABLE pages RENAME sheet TO content",
+    "ALTER TABLE pages RENAME cards TO features",
+    "ALTER TABLE pages ADD converter TEXT NOT NULL DEFAULT ''",
+    "DROP TABLE cards",
+    "DROP TABLE passages",
+)
+
 
 def page(stored: Data) -> Data:
     entries = ([*row, _LANGUAGE.kind(row[1])] for row in stored["entries"])

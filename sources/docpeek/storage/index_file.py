@@ -20,7 +20,7 @@ from docpeek.storage.migrations import UPGRADES
 
 _BEST = """
 SELECT rowid FROM search WHERE search MATCH :words AND (
-    NOT :is_filtered OR (SELECT admits(role, domain) FROM cards WHERE id = search.rowid))
+    NOT :is_filtered OR (SELECT admits(role, domain) FROM units WHERE id = search.rowid))
 ORDER BY bm25(search, 4, 1.5, 1) LIMIT :most
 """
 
@@ -35,6 +35,7 @@ class IndexFile:
 
     def __init__(self, path: Path, root: str) -> None:
         self._path, self._root = path, root
+        self._upgrade = UPGRADES[schema.FORMAT]
         with self._connection() as database:
             self._upgrade = UPGRADES[schema.format_of(database, root)]
             self.facts = schema.read_facts(database)
@@ -78,7 +79,9 @@ class IndexFile:
     def features(self, numbers: Sequence[int]) -> dict[int, UnitFeatures]:
         with self._connection() as database:
             marks = ",".join("?" * len(numbers))
-            rows = database.execute(f"SELECT id, card FROM cards WHERE id IN ({marks})", numbers)
+            rows = database.execute(
+                f"SELECT id, features FROM units WHERE id IN ({marks})", numbers
+            )
             return {
                 number: codec.decode_features(self._upgrade.features(json.loads(stored)))
                 for number, stored in rows
@@ -88,7 +91,7 @@ class IndexFile:
         """The unit of each vector, and the vectors one after another, as 16-bit floats."""
         with self._connection() as database:
             rows = database.execute(
-                "SELECT card, vector FROM passages JOIN vectors USING (digest)"
+                "SELECT unit, vector FROM chunks JOIN vectors USING (digest)"
             ).fetchall()
             if any(len(vector) != len(rows[0][1]) or len(vector) % 2 for _, vector in rows):
                 raise ValueError("a vector has the wrong length")
@@ -99,6 +102,7 @@ class IndexFile:
         try:
             uri = f"{self._path.as_uri()}?mode=ro&immutable=1"
             with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
+                database.executescript(self._upgrade.views)
                 yield database
         except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError) as error:
             raise UnusableIndex(
@@ -114,7 +118,7 @@ class IndexFile:
 
     def _read_page(self, key: str) -> tuple[AnalysedPage, schema.Provenance] | None:
         with self._connection() as database:
-            rows = database.execute("SELECT sheet, source FROM pages WHERE key = ?", (key,))
+            rows = database.execute("SELECT content, provenance FROM pages WHERE key = ?", (key,))
             if not (row := rows.fetchone()):
                 return None
             return codec.decode_page(self._upgrade.page(codec.unpack(row[0]))), json.loads(row[1])

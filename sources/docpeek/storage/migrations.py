@@ -19,7 +19,8 @@ class Upgrade(NamedTuple):
     page_features: Callable[[Any], Data] = _as_it_is
     features: Callable[[Any], Data] = _as_it_is
     names: Callable[[Any], Data] = _as_it_is
-    tables: tuple[str, ...] = ()  # the statements that give it today's columns
+    views: str = ""  # SQL that shows its tables as today's
+    alterations: tuple[str, ...] = ()  # SQL that makes them today's
 
 
 UPGRADES = {
@@ -28,7 +29,8 @@ UPGRADES = {
         format_1.page_features,
         format_1.features,
         format_1.names,
-        ("ALTER TABLE pages ADD COLUMN converter TEXT NOT NULL DEFAULT ''",),
+        format_1.VIEWS,
+        format_1.ALTERATIONS,
     ),
     2: Upgrade(),
 }
@@ -37,22 +39,21 @@ UPGRADES = {
 def migrate(draft: sqlite3.Connection, root: str) -> None:
     """Give a draft today's format, wholly or not at all. Every run rebuilds all but its pages."""
     found = schema.format_of(draft, root)
-    draft.executescript(schema.SCHEMA)
-    if found == schema.FORMAT:
-        return
     with draft:
         draft.execute("BEGIN")
-        if found:  # a new file has none
+        if 0 < found < schema.FORMAT:  # a new file has none
             _upgrade_pages(draft, UPGRADES[found])
         draft.execute(f"PRAGMA user_version = {schema.FORMAT}")
+    draft.executescript(schema.SCHEMA)
 
 
 def _upgrade_pages(draft: sqlite3.Connection, upgrade: Upgrade) -> None:
-    for statement in upgrade.tables:
+    for statement in upgrade.alterations:
         draft.execute(statement)
     for (key,) in draft.execute("SELECT key FROM pages").fetchall():
-        row = draft.execute("SELECT sheet, cards FROM pages WHERE key = ?", (key,)).fetchone()
+        row = draft.execute("SELECT content, features FROM pages WHERE key = ?", (key,)).fetchone()
         page, features = upgrade.page(unpack(row[0])), upgrade.page_features(unpack(row[1]))
         draft.execute(
-            "UPDATE pages SET sheet = ?, cards = ? WHERE key = ?", (pack(page), pack(features), key)
+            "UPDATE pages SET content = ?, features = ? WHERE key = ?",
+            (pack(page), pack(features), key),
         )

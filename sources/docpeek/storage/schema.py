@@ -1,6 +1,6 @@
 """The tables of an index file, and its facts.
 
-The tables `cards` and `search` have a row for each unit, and `passages` one for each chunk of a
+The tables `units` and `search` have a row for each unit, and `chunks` one for each chunk of a
 unit that has a vector.
 """
 
@@ -19,17 +19,17 @@ FORMAT = 2
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS pages (
-    key TEXT PRIMARY KEY, final TEXT NOT NULL, source TEXT NOT NULL, run INTEGER NOT NULL,
-    sheet BLOB NOT NULL, cards BLOB NOT NULL, converter TEXT NOT NULL);
+    key TEXT PRIMARY KEY, final TEXT NOT NULL, provenance TEXT NOT NULL, run INTEGER NOT NULL,
+    content BLOB NOT NULL, features BLOB NOT NULL, converter TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS links (
     page TEXT NOT NULL, target TEXT NOT NULL, path TEXT NOT NULL, links TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS links_from ON links (page);
 CREATE INDEX IF NOT EXISTS links_to ON links (target);
-CREATE TABLE IF NOT EXISTS cards (
-    id INTEGER PRIMARY KEY, role TEXT NOT NULL, domain TEXT NOT NULL, card TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS units (
+    id INTEGER PRIMARY KEY, role TEXT NOT NULL, domain TEXT NOT NULL, features TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS words (
     stem TEXT PRIMARY KEY, pages INTEGER NOT NULL, units INTEGER NOT NULL) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS passages (card INTEGER NOT NULL, digest TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS chunks (unit INTEGER NOT NULL, digest TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS vectors (digest TEXT PRIMARY KEY, vector BLOB NOT NULL);
 CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
     title, context, body, content='', tokenize="ascii tokenchars '_'");

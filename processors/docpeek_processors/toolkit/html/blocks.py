@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from selectolax.lexbor import LexborNode
 
-from docpeek.plugin import Page
+from docpeek.plugin import Page, checkpoint
 from docpeek.plugin.markdown import code_block, code_span, escape
 from docpeek_processors.toolkit.html import code, tables
 from docpeek_processors.toolkit.html.dialect import Dialect
@@ -92,6 +92,7 @@ class Writer:
         run.clear()
 
     def _block(self, node: LexborNode, tag: str) -> None:
+        checkpoint()
         if self._note_anchor(node) and (label := self._inliner.footnotes.get(node.id or "")):
             self._footnote(node, label)
         elif node.mem_id in self._inliner.formulas:
@@ -110,6 +111,7 @@ class Writer:
             self._flow(node)
 
     def _box(self, node: LexborNode) -> None:
+        checkpoint()
         with self._outline.scope(sealed=True):
             self._flow(node)
 
@@ -143,8 +145,7 @@ class Writer:
         if text := code.code_text(node).replace("\xa0", " "):
             self._output.block(code_block(text, self._dialect.language))
             if unit := self._outline.current:
-                known = "" if unit.signature == unit.title else unit.signature
-                unit.signature = f"{known}\n{text}".strip()
+                unit.declarations.append(text)
 
     def _list(self, node: LexborNode) -> None:
         start = attribute(node, "start")
@@ -224,6 +225,7 @@ class Writer:
         kinds = set(classes(node))
         defines_objects = self._dialect.object_lists and bool(kinds) and not kinds & _PLAIN_LISTS
         for terms, bodies in _groups(node):
+            checkpoint()
             first = _first_id(terms)
             if label := self._inliner.footnotes.get(first):
                 self._inliner.passed.append(first)

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from docpeek.plugin import limits
+from docpeek.plugin import checkpoint, limits
 from docpeek.plugin.markdown import code_span, escape
 from docpeek_processors.toolkit.html.steps import LINE_BREAK
 from docpeek_processors.toolkit.html.tree import attribute, words
@@ -85,6 +85,7 @@ class Inliner:
             return escape(node.text_content or "")
         if not tag or tag[0] == "-":
             return ""
+        checkpoint()
         identity = node.mem_id
         if identity in self.anchors:
             self.passed += self.anchors[identity]

@@ -4,6 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from docpeek.plugin import checkpoint
 from docpeek_processors.toolkit.html.tree import attribute, classes, words
 
 LINE_BREAK = "\u2028"
@@ -17,6 +18,7 @@ _PANEL = re.compile(r"(?i)(^|[\s_-])(tab|tabs|tabbed|tabpanel|tabitem|collapse|t
 def label_tabs(tree: LexborHTMLParser, group: str, labels: str, panels: str) -> None:
     """Put each tab's label before its panel, where the generator lists all the labels first."""
     for holder in reversed(tree.css(group)):  # inner groups first, so that their labels are gone
+        checkpoint()
         unlabelled = [panel for panel in holder.css(panels) if "data-labelled" not in panel.attrs]
         for label, panel in zip(holder.css(labels), unlabelled, strict=False):
             caption = tree.create_node("p")
@@ -35,13 +37,14 @@ def show_checkboxes(tree: LexborHTMLParser) -> None:
 def drop_hidden(main: LexborNode) -> None:
     """Remove what a person would never see. A tab's panel is only a click away, so it stays."""
     for node in main.css("[hidden], [style], [aria-hidden=true]"):
+        checkpoint()
         hidden = "hidden" in node.attrs and attribute(node, "hidden") != "until-found"
         hidden = hidden or attribute(node, "aria-hidden") == "true"
         is_panel = _PANEL.search(" ".join([*classes(node), attribute(node, "role")]))
         if (
             (hidden or _INVISIBLE.search(attribute(node, "style")))
             and not is_panel
-            and node != main
+            and node.mem_id != main.mem_id  # comparing nodes would compare their markup
         ):
             node.decompose(recursive=False)
 

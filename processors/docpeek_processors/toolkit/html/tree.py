@@ -1,26 +1,15 @@
 """Parsing HTML, and small questions about its nodes."""
 
-import itertools
-import re
-
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from docpeek.plugin import Download, limits
-
-# Tags that must be closed; the parser's work grows with the square of their depth.
-_NESTING_TAGS = rb"(?i)<(/?)(?:div|section|blockquote|[uod]l|table|span|b|i|em|strong|font)[\s>]"
-_PARSER_DEPTH_MAX = 5000
+from docpeek_processors.toolkit.html.nesting import is_too_deep
 
 
 def parse(download: Download) -> LexborHTMLParser:
     limits.PAGE.check(len(download.body), download.url)
-    if download.body.count(b"<") > 60_000:
-        steps = (-1 if closes else 1 for closes in re.findall(_NESTING_TAGS, download.body))
-        if (
-            max(itertools.accumulate(steps, lambda a, b: max(0, a + b)), default=0)
-            > _PARSER_DEPTH_MAX
-        ):
-            raise limits.NESTING.error(download.url)
+    if is_too_deep(download.text):
+        raise limits.NESTING.error(download.url)
     return LexborHTMLParser(download.text)
 
 
