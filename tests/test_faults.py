@@ -3,26 +3,22 @@
 import asyncio
 import gzip
 import ssl
-import zlib
 
 import pytest
 import trustme
 
 import docpeek
-from docpeek.model import limits
 from helpers import (
     INVENTORY_HEADER,
     TINY,
     codes,
     configure,
     content_id,
-    definition,
     extract,
     failure,
     inventory,
     names,
     packed_inventory,
-    page,
     query,
     write,
 )
@@ -237,21 +233,10 @@ def test_a_deep_page_without_signs_finds_the_inventory_above(tiny, tiny_folder):
     assert query(f"{tiny.url}/a/b/deep.html").location == tiny.url
 
 
-@pytest.mark.parametrize(
-    ("encoding", "head", "header"),
-    [
-        ("utf-8", "", ""),
-        ("utf-8", "", "; charset=iso-8859-1"),
-        ("utf-16", "", ""),
-        ("cp1252", "", ""),
-        ("mac-roman", '<meta charset="macintosh">', ""),
-        ("cp850", "", "; charset=cp850"),
-    ],
-)
-def test_charsets(tiny, encoding, head, header):
-    body = page(definition("tiny.ebb", "Marée à Höhe."), head).encode(encoding)
-    tiny.routes["/api.html"] = reply(200, body, {"Content-Type": f"text/html{header}"})
-    assert extract(tiny.url, "tiny.ebb").content == "Marée à Höhe."
+def test_a_short_file_is_read_though_a_short_remote_page_is_not(serve, tmp_path):
+    folder = write(tmp_path / "short", {"index.html": "<html><h1>Tides</h1><p>Twice a day."})
+    assert query(folder / "index.html").documents[0].content == "Twice a day."
+    assert failure(query, serve(folder).url).code == "not-documentation"
 
 
 def test_a_missing_page_or_anchor_fails_that_entry_alone(tiny_folder):
@@ -264,55 +249,6 @@ def test_a_missing_page_or_anchor_fails_that_entry_alone(tiny_folder):
         "tiny.ebb",
         ["missing-anchor", "missing-page"],
     )
-
-
-def bomb():
-    packer = zlib.compressobj(1)
-    return b"".join([*(packer.compress(bytes(2**20)) for _ in range(129)), packer.flush()])
-
-
-@pytest.mark.parametrize(
-    ("path", "route", "limit"),
-    [
-        ("/objects.inv", lambda: reply(200, INVENTORY_HEADER + bomb()), limits.UNPACKED),
-        ("/api.html", lambda: reply(200, bomb(), {"Content-Encoding": "gzip"}), limits.UNPACKED),
-        ("/objects.inv", lambda: reply(200, headers={"Content-Length": 2**40}), limits.DOWNLOAD),
-        (
-            "/objects.inv",
-            lambda: reply(200, INVENTORY_HEADER + zlib.compress(b"x\n" * 1_000_001)),
-            limits.ENTRIES,
-        ),
-        ("/api.html", lambda: reply(200, page("x" * 25 * 2**20)), limits.PAGE),
-        ("/api.html", lambda: reply(200, page("<div>" * 300 + "x")), limits.NESTING),
-        ("/api.html", lambda: reply(200, page("<div>" * 200_000 + "x")), limits.NESTING),
-        (
-            "/api.html",
-            lambda: reply(200, page("<table>" + '<tr><td colspan="999">x</td></tr>' * 1100)),
-            limits.TABLE,
-        ),
-        ("*", lambda: lambda handler: redirect(f"{handler.path}x/")(handler), limits.REDIRECTS),
-    ],
-)
-def test_a_limit_is_named_when_a_site_passes_it(tiny, path, route, limit):
-    tiny.routes[path] = route()
-    assert f"the {limit.name} limit" in str(failure(extract, tiny.url, "tiny.ebb"))
-
-
-def test_a_limit_is_named_when_a_caller_passes_it(tiny_folder):
-    write(tiny_folder, {"objects.inv": packed_inventory(f"{'a' * 60}! py:function 1 api.html -")})
-    for limit, error in [
-        (limits.TERM, failure(query, tiny_folder, "x" * 2001)),
-        (limits.CONTENT_ID, failure(query, tiny_folder, content_id=content_id("x" * 8000))),
-        (
-            limits.PATTERN_REPEATS,
-            failure(inventory, tiny_folder, "(a{999}){999}", match_mode="pattern"),
-        ),
-        (
-            limits.PATTERN_TIME,
-            failure(inventory, tiny_folder, r"^(a|aa)+\1$", match_mode="pattern"),
-        ),
-    ]:
-        assert f"the {limit.name} limit" in str(error)
 
 
 @pytest.mark.parametrize("path", ["/", "/api.html", "/objects.inv"])

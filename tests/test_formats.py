@@ -1,20 +1,14 @@
 """Formats other than Sphinx, detection, and plug-ins."""
 
 import asyncio
-import os
 import re
 import shutil
-import subprocess
-import sys
 
 import pytest
 
 import docpeek
 from generators import PYTHON_API
 from helpers import (
-    REPOSITORY,
-    cli_json,
-    codes,
     content_id,
     extract,
     failure,
@@ -259,43 +253,3 @@ def test_a_folder_of_markdown(tmp_path):
     assert {failure(extract, folder, name).code for name in ("./.secret.md", "./key.txt")} == {
         "not-a-page"
     }
-
-
-def test_the_recipe_for_a_processor_works(tmp_path, tiny_folder):
-    recipe = (REPOSITORY / "docs/adding-a-processor.md").read_text(encoding="utf-8")
-    files = dict(re.findall(r"`([\w.]+)`:\n\n```\w+\n(.*?)```", recipe, re.S))
-    assert set(files) == {"pyproject.toml", "docpeek_faq.py"}
-    files["pyproject.toml"] += 'broken = "no_such_module:PROCESSOR"\n'
-    package, target = write(tmp_path / "plugin", files), tmp_path / "installed"
-    install = (
-        "install",
-        "-q",
-        "--no-deps",
-        "--no-build-isolation",
-        "--python",
-        sys.executable,
-        "--target",
-        target,
-        package,
-    )
-    subprocess.run([sys.executable, "-m", "uv", "pip", *install], check=True)
-    environment = os.environ | {"PYTHONPATH": str(target)}
-    folder = write(
-        tmp_path / "faq",
-        {"faq.txt": "Q: Do crabs swim?\nSome do.\n\nQ: Is weed slippery?\nWhen wet.\n"},
-    )
-
-    found = cli_json("query-content", folder, "slippery weed", env=environment)
-    assert found["sites"][0]["processor"] == "faq"
-    extracted = cli_json(
-        "query-content", "--content-id", found["documents"][0]["content_id"], env=environment
-    )
-    assert extracted["documents"][0]["content"] == "When wet."
-    survey = cli_json("survey-processors", env=environment)
-    assert {p["name"]: p["source"] for p in survey["processors"]}["faq"] == "docpeek-faq 1.0"
-    assert [warning["code"] for warning in survey["warnings"]] == ["broken-plugin"]
-    assert (
-        cli_json("query-content", tiny_folder, "ebb", env=environment)["documents"][0]["name"]
-        == "tiny.ebb"
-    )
-    assert codes(asyncio.run(docpeek.survey_processors())) == []

@@ -15,7 +15,7 @@ TERMS = {
     "sphinx-rtd": ["Gauge.read", "slipery weed"],
     "mkdocs-material": [*PYTHON, "leave the rocks"],
     "pydoctor": PYTHON,
-    "rustdoc": ["Gauge", "Gauge::new", "Gauge::nwe", "Phase::Ebb", "read the height"],
+    "rustdoc": ["Gauge", "Gauge::new", "Gauge::nwe", "Phase::Ebb", "roughly or precisely"],
     "mdbook": PROSE,
     "docbook": ["buoy_wait", "open a gauge at a station"],
     "vitepress": PROSE,

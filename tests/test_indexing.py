@@ -1,10 +1,13 @@
 """Whole sites kept on disk."""
 
+import contextlib
+import json
 import os
 import shutil
 import sqlite3
 import subprocess
 import time
+import zlib
 from pathlib import Path
 
 import pytest
@@ -197,3 +200,26 @@ def test_an_edited_page_outdates_its_folders_index(tiny_folder):
     assert (names(result), codes(result)) == (["tiny.ebb"], ["outdated-index"])
     shutil.rmtree(tiny_folder)
     cli("index", "--remove", tiny_folder)
+
+
+def test_another_processor_converts_every_page_again(tiny_folder):
+    cli("index", tiny_folder, "--processor", "html")
+    assert "2 pages (2 new or changed)" in cli("index", tiny_folder, "--processor", "sphinx").stdout
+    assert query(tiny_folder, "tiny.ebb").documents[0].signature == "tiny.ebb()"
+
+
+def test_a_record_may_gain_and_lose_fields(tiny_folder):
+    """As if another version had stored no `citations`, and a field that this one lacks."""
+    cli("index", tiny_folder)
+    before = query(tiny_folder, "water out")
+    with contextlib.closing(sqlite3.connect(index_file())) as database, database:
+        change = "json_set(json_remove(features, '$.citations'), '$.colour', 'blue')"
+        database.execute(f"UPDATE units SET features = {change}")
+        for key, packed in database.execute("SELECT key, content FROM pages").fetchall():
+            content = json.loads(zlib.decompress(packed))
+            for table in (content["units"], content["entries"]):
+                table["fields"] = ["colour", *table["fields"][:-1]]
+                table["rows"] = [["blue", *row[:-1]] for row in table["rows"]]
+            packed = zlib.compress(json.dumps(content).encode())
+            database.execute("UPDATE pages SET content = ? WHERE key = ?", (packed, key))
+    assert (query(tiny_folder, "water out"), names(before)[0]) == (before, "tiny.ebb")

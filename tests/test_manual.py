@@ -11,7 +11,9 @@ import click
 import pytest
 
 import docpeek
+import docpeek.plugin
 from docpeek.model import limits
+from docpeek.model.problems import CODES
 from docpeek.operations.runtime import Scope
 from docpeek_cli.application import docpeek as top_command
 from docpeek_mcp.server import build_server
@@ -125,13 +127,21 @@ def test_every_code_is_listed():
         source,
     )
     assert len(set(used)) > 35
-    assert [code for code in set(used) if f"`{code}`" not in PAGES[DOCS / "results.md"]] == []
+    assert set(used) <= set(CODES)
+    assert [code for code in CODES if f"`{code}`" not in PAGES[DOCS / "results.md"]] == []
 
 
 def test_every_public_name_exists_and_is_documented():
     for name in set(docpeek.__all__) - {"__version__"}:
         assert getattr(docpeek, name).__name__ == name
         assert f"`{name}`" in "".join(PAGES.values())
+
+
+def test_all_that_a_processor_may_use_is_documented():
+    plugin, recipe = docpeek.plugin, PAGES[DOCS / "adding-a-processor.md"]
+    modules = [plugin, plugin.limits, plugin.markdown, plugin.urls]
+    offered = [name for module in modules for name in module.__all__]
+    assert [name for name in offered if not re.search(rf"`{name}\b", recipe)] == []
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,11 @@
 """Seeded properties of our own parsers. The profile `fuzz` in conftest.py runs them for minutes."""
 
 import base64
-import contextlib
 import json
 import zlib
 from urllib.parse import quote
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -15,7 +14,19 @@ from docpeek.model import ids, markdown, truncation, urls
 from docpeek.model.text import clean
 from docpeek_mcp.negotiation import read_preferences
 from docpeek_processors.toolkit.inventory import parse_inventory
-from helpers import INVENTORY_HEADER, configure, page, query, write
+from helpers import (
+    INVENTORY_HEADER,
+    codes,
+    configure,
+    content_id,
+    extract,
+    failure,
+    inventory,
+    names,
+    page,
+    query,
+    write,
+)
 
 printable = st.text(
     st.characters(codec="utf-8", exclude_categories=("C", "Z")), min_size=1, max_size=20
@@ -55,16 +66,41 @@ def test_an_id_splits_back_with_or_without_its_location(root, name, url_safe):
     assert ids.split(text) == ids.split(text, [root]) == (root, name)
 
 
+# Objects that name something, and the page that each must come from.
+KNOWN = {
+    "tiny.ebb": "api.html",
+    "./more.html#tiny.flow": "more.html",
+    "./x/../api.html": "api.html",
+}
+
+
 @given(
-    st.text(max_size=30)
-    | soup("./", "../", "%2e", "#", "?asset=", ":", "api.html", "//", "\\", "[").map(
-        lambda s: base64.b64encode(s.encode()).decode()
-    )
+    st.sampled_from(list(KNOWN))
+    | soup("./", "../", "%2e", "#", "?asset=", ":", "api.html", "secret.html", "//", "\\", "[")
 )
-def test_any_id_gives_one_document_of_the_site_or_a_clear_error(tiny_folder, content_id):
-    with contextlib.suppress(docpeek.DocpeekError):
-        (document,) = query(tiny_folder, content_id=content_id).documents
-        assert document.url.startswith(tiny_folder.as_uri())
+@example("./../secret.html")
+@example("./%2e%2e/secret.html")
+def test_any_id_gives_one_document_of_the_site_or_a_clear_error(tiny_folder, name):
+    write(tiny_folder.parent, {"secret.html": page("<h1>Secret</h1><p>Hidden.</p>")})
+    try:
+        (document,) = query(tiny_folder, content_id=content_id(name) or "=").documents
+    except docpeek.DocpeekError as error:
+        assert name not in KNOWN
+        assert error.code in (
+            "bad-id",
+            "unknown-object",
+            "missing-page",
+            "missing-anchor",
+            "not-a-page",
+        )
+    else:
+        assert document.url.startswith(f"{tiny_folder.as_uri()}/{KNOWN.get(name, '')}")
+        assert "Hidden" not in document.content
+
+
+@given(st.text(min_size=1, max_size=30))
+def test_text_that_is_no_id_is_refused_as_such(tiny_folder, text):
+    assert failure(query, tiny_folder, content_id=text).code in ("bad-id", "unknown-object")
 
 
 @given(soup("tiny", ".", "ebb", "::", "(", ")", " ", '"', "潮", "_", "*"))
@@ -130,20 +166,34 @@ def test_an_inventory_is_read_whole_or_refused(text, missing):
         assert len(catalogue.entries) + skipped <= text.count("\n") + 1
 
 
-@given(
+SEARCH_INDEX = {"docnames": ["api"], "titles": ["API"], "terms": {"water": 0}}
+_WHOLE = json.dumps(SEARCH_INDEX)
+no_table = st.none() | st.integers() | st.text(max_size=3) | st.lists(json_values, max_size=3)
+no_page = st.integers().filter(bool) | st.text(max_size=3) | st.none()
+malformed_indexes = st.integers(0, len(_WHOLE) - 1).map(lambda end: _WHOLE[:end]) | st.one_of(
     st.dictionaries(
-        st.sampled_from(["docnames", "titles", "terms", "titleterms", "alltitles", "indexentries"]),
-        json_values,
-    )
-)
-def test_a_malformed_search_index_is_reported_as_damaged(tiny_folder, fields):
-    index = {"docnames": ["api"], "titles": ["API"]} | fields
-    result = query(
-        write(tiny_folder, {"searchindex.js": f"Search.setIndex({json.dumps(index)})"}),
-        "tiny water",
-    )
-    assert result.documents
-    assert "processor-failed" not in [warning.code for warning in result.warnings]
+        st.sampled_from(["terms", "titleterms", "alltitles", "indexentries"]), no_table, min_size=1
+    ),
+    st.dictionaries(st.sampled_from(["docnames", "titles"]), st.none() | st.integers(), min_size=1),
+    no_page.map(lambda page: {"terms": {"water": [page]}}),
+    no_page.map(lambda page: {"alltitles": {"Water": [[page, "water"]]}}),
+).map(lambda fields: json.dumps(SEARCH_INDEX | fields))
+
+
+def with_search_index(folder, text):
+    return query(write(folder, {"searchindex.js": f"Search.setIndex({text})"}), "tiny water")
+
+
+@given(malformed_indexes)
+def test_a_malformed_search_index_is_reported_as_damaged(tiny_folder, text):
+    result = with_search_index(tiny_folder, text)
+    assert (bool(result.documents), codes(result)) == (True, ["damaged-data"])
+
+
+@given(st.dictionaries(st.sampled_from([*SEARCH_INDEX, "titleterms", "alltitles"]), json_values))
+def test_no_search_index_crashes_its_processor(tiny_folder, fields):
+    result = with_search_index(tiny_folder, json.dumps(SEARCH_INDEX | fields))
+    assert result.documents and "processor-failed" not in codes(result)
 
 
 @given(
@@ -217,10 +267,14 @@ def test_any_html_converts_without_a_crash(tmp_path, body):
         most=40,
     )
 )
-def test_any_markdown_splits_without_a_crash(tmp_path, text):
-    folder = write(tmp_path / "docs", {"a.md": f"word\n\n{text}"})
-    for found in query(folder, "word").documents:
+def test_any_markdown_splits_into_sections_that_extract(tmp_path, text):
+    folder = write(tmp_path / "docs", {"a.md": f"# Tides\n\nword\n\n{text}"})
+    browsed, listed = query(folder, "word"), inventory(folder)
+    assert (codes(browsed), codes(listed), names(listed)[0]) == ([], [], "Tides")
+    assert browsed.documents
+    for found in [*browsed.documents, *listed.objects]:
         assert query(content_id=found.content_id).documents[0].url == found.url
+    assert extract(folder, "./a.md#tides").content.startswith("word")
 
 
 @given(

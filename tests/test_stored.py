@@ -6,9 +6,10 @@ import shutil
 import huggingface_hub.constants
 import pytest
 
-from helpers import REPOSITORY, codes, extract, names, query
+from helpers import REPOSITORY, cli, codes, extract, names, query, write
 from models import write_hub_cache
-from stored_sites import BASE
+from servers import reply
+from stored_sites import BASE, GAPPED, act_as_proxy
 from test_golden import PROSE, PYTHON, answers
 
 TERMS = {
@@ -47,3 +48,17 @@ def test_format_1_keeps_its_vectors_members_and_gap():
     members = query(f"{BASE}/rustdoc/", "is_wet", offline=True)
     assert names(members)[0] == "tide_pool::Sensor::is_wet"
     assert extract("https://tiny.example/", "tiny.flow").content == "Let the water in."
+
+
+def test_index_migrates_format_1_and_loses_neither_a_page_nor_a_vector(serve, tmp_path):
+    write(tmp_path / "sites/gapped", GAPPED)
+    failing = {"/gapped/more.html": reply(500), "/gapped/down.html": reply(500)}
+    proxy = act_as_proxy(serve(tmp_path / "sites"), failing)
+    report = cli("index", f"{BASE}/gapped/", env=os.environ | proxy).stdout
+    assert "2 pages (1 new or changed)" in report and "embedded" not in report
+    cli("cache", "clear")
+    found = [query(f"{BASE}/gapped/", term, offline=True) for term in ("drain", "fill")]
+    assert [result.documents[0].content for result in found] == [
+        "Let the water out.",
+        "Let the water in.",
+    ]

@@ -1,0 +1,56 @@
+"""Bytes become the text that their author wrote."""
+
+import pytest
+
+from helpers import (
+    cli,
+    configure,
+    definition,
+    extract,
+    page,
+    write,
+)
+from servers import reply
+
+
+@pytest.mark.parametrize(
+    ("encoding", "head", "header"),
+    [
+        ("utf-8", "", ""),
+        ("utf-8", "", "; charset=iso-8859-1"),
+        ("utf-16", "", ""),
+        ("cp1252", "", ""),
+        ("mac-roman", '<meta charset="macintosh">', ""),
+        ("cp850", "", "; charset=cp850"),
+    ],
+)
+def test_charsets(tiny, encoding, head, header):
+    body = page(definition("tiny.ebb", "Marée à Höhe."), head).encode(encoding)
+    tiny.routes["/api.html"] = reply(200, body, {"Content-Type": f"text/html{header}"})
+    assert extract(tiny.url, "tiny.ebb").content == "Marée à Höhe."
+
+
+@pytest.mark.parametrize("where", ["meta", "header", "nowhere"])
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"),
+    [
+        ("gb2312", "gbk", "退潮以后，岩石之间留下许多小水池，镕岩上的海草非常滑。"),
+        ("shift_jis", "cp932", "潮が引いたあとは、①岩の上の海藻がとても滑りやすくなります。"),
+        ("euc-kr", "cp949", "물이 빠진 뒤에는 바위 위의 해초가 매우 미끄럽습니다. 똠 조심하세요."),
+    ],
+)
+def test_a_charset_includes_its_wider_set(tiny, label, encoding, text, where):
+    head = f'<meta charset="{label}">' * (where == "meta")
+    header = "text/html" + f"; charset={label}" * (where == "header")
+    body = page(definition("tiny.ebb", text), head).encode(encoding)
+    tiny.routes["/api.html"] = reply(200, body, {"Content-Type": header})
+    assert extract(tiny.url, "tiny.ebb").content == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_files_as_windows_saves_them(tmp_path, encoding):
+    text = "# Marée\r\n\r\nLa mer se retire – “très” loin.\r\n"
+    folder = write(tmp_path / "marée", {"a.md": text.encode(encoding), "empty.md": ""})
+    configure(f"[sources]\r\ncoast = '{folder}'\r\n".encode(encoding))
+    done = cli("query-content", "coast", "marée", "--offline")
+    assert ("La mer se retire – “très” loin." in done.stdout, done.stderr) == (True, "")

@@ -1,0 +1,173 @@
+"""No query holds up another, and none outlives its deadline or its caller.
+
+Slow work here is endless, or waits for the test, so that no outcome depends on a machine's speed.
+"""
+
+import asyncio
+import json
+import multiprocessing
+import pickle
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import docpeek
+from docpeek.operations.runtime import Scope
+from docpeek.plugin import DamagedData
+from docpeek_mcp.server import build_server
+from docpeek_processors.formats import markdown
+from docpeek_processors.toolkit import outline
+from helpers import COMMAND, cli_json, codes, configure, failure, inventory, names, query, write
+from plugins import install_notes
+from test_mcp import client
+
+ENDLESS = "open('started', 'w').close()\n    while True: {}"
+
+
+def wait_for(condition):
+    give_up = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < give_up
+        time.sleep(0.02)
+
+
+@pytest.fixture
+def notes(tmp_path):
+    return write(tmp_path / "notes", {"notes.json": json.dumps([("ebb", "function", "Out.")])})
+
+
+@pytest.mark.parametrize("path", ["/objects.inv", "/api.html"])
+def test_slow_sites_hold_up_neither_a_warm_nor_a_cold_call(serve, tiny, tiny_folder, path):
+    slow = [serve(tiny_folder) for _ in range(6)]
+    for web in slow:
+        web.routes[path] = web.stall
+    query(tiny.url, "tiny.ebb")
+
+    async def run():
+        async with client(build_server(Scope())) as connected:
+
+            def ask(web, term):
+                return connected.call_tool("query_content", {"location": web.url, "term": term})
+
+            stalled = [asyncio.create_task(ask(web, "tiny.ebb")) for web in slow]
+            await asyncio.to_thread(wait_for, lambda: all(path in web.paths for web in slow))
+            answers = [await ask(tiny, term) for term in ("tiny.ebb", "tiny.flow")]
+            assert [task.cancel() for task in stalled] == [True] * len(slow)
+            return [answer.structured_content["documents"][0]["name"] for answer in answers]
+
+    assert asyncio.run(run()) == ["tiny.ebb", "tiny.flow"]
+    assert [web.paths.count(path) for web in slow] == [1] * len(slow)  # none had timed out
+
+
+def test_the_deadline_stops_computing(notes, tmp_path):
+    configure("deadline-seconds = 0.5")
+    environment = install_notes(tmp_path / "plugin", split=ENDLESS.format("checkpoint()"))
+    answer = cli_json("query-content", notes, "ebb", env=environment, status=1)
+    assert answer["error"]["code"] == "timeout"
+
+
+@pytest.mark.parametrize("name", ["a.md", "index.html"])
+def test_the_built_in_converters_heed_the_deadline(tmp_path, monkeypatch, name):
+    written, add = [], outline.Outline.add
+
+    def add_late(self, lines):
+        monkeypatch.setattr(time, "monotonic", lambda now=time.monotonic: now() + 99)
+        written.append(lines)
+        add(self, lines)
+
+    monkeypatch.setattr(outline.Outline, "add", add_late)
+    folder = write(tmp_path / "docs", {name: "<h2>Part</h2>\n\n" * 50})
+    assert failure(query, folder / name).code == "timeout"
+    assert len(written) < 3
+
+
+def test_cancelling_stops_computing(notes, tmp_path):
+    # Python waits for a query's thread before it exits.
+    program = f"""
+import asyncio, os, docpeek
+async def main():
+    task = asyncio.create_task(docpeek.query_content({str(notes)!r}, "ebb"))
+    while not (os.path.exists("started") or task.done()):
+        await asyncio.sleep(0.02)
+    assert task.cancel()
+asyncio.run(main())
+"""
+    configure("deadline-seconds = 600")
+    environment = install_notes(tmp_path / "plugin", split=ENDLESS.format("checkpoint()"))
+    assert (
+        subprocess.run([sys.executable, "-c", program], env=environment, timeout=60).returncode == 0
+    )
+
+
+def test_the_server_leaves_with_its_client_even_from_work_that_never_stops(notes, tmp_path):
+    environment = install_notes(tmp_path / "plugin", split=ENDLESS.format("time.sleep(1)"))
+    hello = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "t", "version": "1"},
+    }
+    call = {"name": "query_content", "arguments": {"location": str(notes), "term": "ebb"}}
+    messages = [
+        {"id": 0, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 1, "method": "tools/call", "params": call},
+    ]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "bufsize": 0}
+    with subprocess.Popen([*COMMAND, "serve"], env=environment, **pipes) as server:
+        try:
+            for message in messages:
+                server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+            wait_for(Path("started").exists)
+            server.stdin.close()
+            assert server.wait(60) == 0
+        finally:
+            server.kill()
+
+
+def test_a_large_folder_answers_from_what_was_read_and_gets_further(tmp_path, monkeypatch):
+    files = {f"{n}.md": f"# Crab {n}\n\nIt walks." for n in range(40)}
+    folder = write(tmp_path / "docs", files)
+    passages_of, now = markdown.passages_of, [0]
+
+    def slowly(*arguments):  # half of the deadline is for reading, which makes 15 files
+        now[0] += 3.2
+        return passages_of(*arguments)
+
+    configure("deadline-seconds = 100")
+    monkeypatch.setattr(markdown, "passages_of", slowly)
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    results = [query(folder, "crab walks") for _ in range(3)]
+    assert [len(result.documents) for result in results] == [10, 10, 10]
+    assert [result.sites[0].coverage for result in results] == ["partial", "partial", "full"]
+    assert [codes(result) for result in results] == [["timeout"], ["timeout"], []]
+    assert [r.warnings[0].message[:12] for r in results[:2]] == ["25 of the 40", "10 of the 40"]
+    assert inventory(folder).objects_total == 40
+
+
+def first_name(location, term):
+    return names(query(location, term))[0]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forking is safe only here")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_queries_and_their_errors_work_after_a_fork(tiny):
+    assert first_name(tiny.url, "tiny.ebb") == "tiny.ebb"
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(first_name, (tiny.url, "tiny.flow")).get(60) == "tiny.flow"
+        with pytest.raises(docpeek.SiteUnavailable, match="HTTP 404"):
+            pool.apply_async(first_name, (f"{tiny.url}/gone/", "ebb")).get(60)
+
+
+def test_errors_pickle():
+    kinds = [getattr(docpeek, name) for name in docpeek.__all__ if name != "__version__"]
+    errors = [
+        kind("Message.", "place", "own-code")
+        for kind in kinds
+        if isinstance(kind, type) and issubclass(kind, Exception)
+    ]
+    for error in [*errors, DamagedData("place", "it is cut short")]:
+        copy = pickle.loads(pickle.dumps(error))
+        assert (type(copy), copy.problem) == (type(error), error.problem)

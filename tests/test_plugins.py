@@ -1,0 +1,120 @@
+"""A third party's processor can do all that a built-in one does."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import docpeek
+from helpers import REPOSITORY, cli, cli_json, codes, content_id, write
+from plugins import install_notes
+
+ROWS = [
+    ("Pool->drain", "function", "Lets the water out."),
+    ("Pool->fill", "function", "Lets the water in."),
+    ("Basics", "chapter", "Start here."),
+]
+
+
+@pytest.fixture
+def notes(tmp_path):
+    return write(tmp_path / "notes", {"notes.json": json.dumps(ROWS)})
+
+
+def text_of(folder, name, environment):
+    found = cli_json("query-content", folder, "--content-id", content_id(name), env=environment)
+    return found["documents"][0]["content"]
+
+
+def test_the_recipe_for_a_processor_works(tmp_path, tiny_folder):
+    recipe = (REPOSITORY / "docs/adding-a-processor.md").read_text(encoding="utf-8")
+    files = dict(re.findall(r"`([\w.]+)`:\n\n```\w+\n(.*?)```", recipe, re.S))
+    assert set(files) == {"pyproject.toml", "docpeek_faq.py"}
+    files["pyproject.toml"] += 'broken = "no_such_module:PROCESSOR"\n'
+    package, target = write(tmp_path / "plugin", files), tmp_path / "installed"
+    install = (
+        "install",
+        "-q",
+        "--no-deps",
+        "--no-build-isolation",
+        "--python",
+        sys.executable,
+        "--target",
+        target,
+        package,
+    )
+    subprocess.run([sys.executable, "-m", "uv", "pip", *install], check=True)
+    environment = os.environ | {"PYTHONPATH": str(target)}
+    folder = write(
+        tmp_path / "faq",
+        {"faq.txt": "Q: Do crabs swim?\nSome do.\n\nQ: Is weed slippery?\nWhen wet.\n"},
+    )
+
+    found = cli_json("query-content", folder, "slippery weed", env=environment)
+    assert found["sites"][0]["processor"] == "faq"
+    extracted = cli_json(
+        "query-content", "--content-id", found["documents"][0]["content_id"], env=environment
+    )
+    assert extracted["documents"][0]["content"] == "When wet."
+    survey = cli_json("survey-processors", env=environment)
+    assert {p["name"]: p["source"] for p in survey["processors"]}["faq"] == "docpeek-faq 1.0"
+    assert [warning["code"] for warning in survey["warnings"]] == ["broken-plugin"]
+    assert (
+        cli_json("query-content", tiny_folder, "ebb", env=environment)["documents"][0]["name"]
+        == "tiny.ebb"
+    )
+    assert codes(asyncio.run(docpeek.survey_processors())) == []
+
+
+def test_one_file_gives_many_pages_and_is_parsed_once_for_each_change(notes, tmp_path):
+    environment = install_notes(tmp_path / "plugin")
+    assert [text_of(notes, name, environment) for name, _, _ in ROWS] == [r[2] for r in ROWS]
+    assert Path("parses").read_text() == "x"
+    write(notes, {"notes.json": json.dumps([("Pool->drain", "function", "Empties it.")])})
+    assert text_of(notes, "Pool->drain", environment) == "Empties it."
+    assert Path("parses").read_text() == "xx"
+
+
+def test_the_processor_says_how_members_are_spelt_and_what_roles_mean(notes, tmp_path):
+    environment = install_notes(tmp_path / "plugin")
+    for term in ("drain", "Pool.drain", "pool->drian"):
+        found = cli_json("query-content", notes, term, env=environment)
+        assert found["documents"][0]["name"] == "Pool->drain"
+    newer = write(tmp_path / "newer", {"notes.json": json.dumps(ROWS[:1])})
+    removed = cli_json("compare", notes, newer, env=environment)["removed"]
+    assert [item["name"] for item in removed] == ["Pool->fill"]  # a heading is no object
+
+
+def test_a_warning_of_its_own_does_not_stop_a_comparison(notes, tmp_path):
+    warn = "reader.warn('old-notes', 'These notes are old.')"
+    environment = install_notes(tmp_path / "plugin", catalogue=warn)
+    newer = write(tmp_path / "newer", {"notes.json": json.dumps(ROWS[1:])})
+    result = cli_json("compare", notes, newer, env=environment)
+    assert result["totals"]["removed"] == 1
+    assert {warning["code"] for warning in result["warnings"]} == {"old-notes"}
+
+
+def test_a_part_that_it_skipped_does_stop_a_comparison(notes, tmp_path):
+    skip = "import docpeek; reader.skip(docpeek.DocpeekError('Half is missing.', code='half'))"
+    environment = install_notes(tmp_path / "plugin", catalogue=skip)
+    assert "Half is missing" in cli("compare", notes, notes, env=environment, status=1).stderr
+
+
+def test_a_change_to_its_code_reaches_an_indexed_site(notes, tmp_path):
+    environment = install_notes(tmp_path / "plugin")
+    assert "(3 new or changed)" in cli("index", notes, env=environment).stdout
+    assert "(0 new or changed)" in cli("index", notes, env=environment).stdout
+    install_notes(tmp_path / "plugin", split="text = text.replace('water', 'brine')")
+    assert "(3 new or changed)" in cli("index", notes, env=environment).stdout
+    assert text_of(notes, "Pool->fill", environment) == "Lets the brine in."
+
+
+def test_a_worker_that_dies_gives_a_message(notes, tmp_path):
+    environment = install_notes(tmp_path / "plugin", split="os._exit(9)")
+    assert "A worker process ended" in cli("index", notes, env=environment, status=1).stderr
+    assert "3 pages" in cli("index", notes, env=install_notes(tmp_path / "plugin")).stdout
