@@ -15,8 +15,10 @@ from pathlib import Path
 import pytest
 
 import docpeek
+from docpeek.analysis import word_map
 from docpeek.operations.runtime import Scope
 from docpeek.plugin import DamagedData
+from docpeek.sites import live
 from docpeek_mcp.server import build_server
 from docpeek_processors.formats import markdown
 from docpeek_processors.toolkit import outline
@@ -145,6 +147,24 @@ def test_a_large_folder_answers_from_what_was_read_and_gets_further(tmp_path, mo
     assert [codes(result) for result in results] == [["timeout"], ["timeout"], []]
     assert [r.warnings[0].message[:12] for r in results[:2]] == ["25 of the 40", "10 of the 40"]
     assert inventory(folder).objects_total == 40
+
+
+def test_a_large_text_is_searched_in_part_and_then_whole(tmp_path, monkeypatch):
+    files = {f"{n:02}.md": f"# Page {n}\n\nA crab{n} walks.\n\n{'sand ' * 30}" for n in range(40)}
+    folder = write(tmp_path / "docs", files)
+    map_batch, now = live.map_batch, [0]
+
+    def slowly(batch):
+        now[0] += 9
+        return map_batch(batch)
+
+    configure("deadline-seconds = 100")
+    monkeypatch.setattr(word_map, "_BATCH_CHARACTERS", 600)
+    monkeypatch.setattr(live, "map_batch", slowly)
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    first, second = (query(folder, "crab39") for _ in range(2))
+    assert (first.sites[0].coverage, codes(first)) == ("partial", ["timeout"])
+    assert (second.sites[0].coverage, codes(second), names(second)[0]) == ("full", [], "Page 39")
 
 
 def first_name(location, term):

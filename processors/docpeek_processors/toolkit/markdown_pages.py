@@ -1,5 +1,6 @@
 """Splitting a page that is Markdown already."""
 
+import functools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ from docpeek_processors.toolkit.links import absolute
 from docpeek_processors.toolkit.outline import OpenUnit, Outline
 
 if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 _FRONT_MATTER = r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'#-].*[:=])((?:.*\n){0,200}?)\1[ \t]*(?:\n|\Z)"
@@ -82,15 +84,22 @@ def passages_of(path: str, page: Page) -> Iterator[Passage]:
 
 def _blocks(text: str) -> tuple[list["Token"], dict[str, Any]]:
     """The tokens, and what else the parser found."""
+    found: dict[str, Any] = {}
+    return _parser().parse(text, found), found
+
+
+@functools.cache
+def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     def interrupt(*_: object) -> bool:
         checkpoint()
         return False
 
-    parser, found = MarkdownIt("commonmark").disable("inline"), dict[str, Any]()
+    parser = MarkdownIt("commonmark").disable("inline")
     parser.block.ruler.before("code", "interrupt", interrupt, {"alt": ["paragraph", "blockquote"]})
-    return parser.parse(text, found), found
+    parser.parse("text")  # it prepares its rules on first use, which threads must not race for
+    return parser
 
 
 def _add_heading(outline: Outline, rank: int, words: str) -> None:

@@ -14,7 +14,7 @@ from docpeek.fetching.stamps import Trace, current_stamp, known_stamp
 from docpeek.model.errors import ProcessorInavailability
 from docpeek.model.memo import lazy
 from docpeek.model.problems import Problem
-from docpeek.model.query import CONVERTING_OVERTIME, checkpoint
+from docpeek.model.query import CONVERTING_OVERTIME
 from docpeek.version import __version__
 
 Value = TypeVar("Value")
@@ -90,7 +90,6 @@ class Derivation(Generic[Value]):
 
     def _holds(self, trace: Trace, made: float, ask: bool) -> bool:
         def stamp_of(key: str) -> str | None:
-            checkpoint()
             if ask:
                 return current_stamp(key, self.fetcher, private=self.private)
             return known_stamp(key, self.fetcher)

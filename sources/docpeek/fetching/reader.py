@@ -57,7 +57,6 @@ class Reader:
     def load(self, url: str) -> Download | None:
         if urls.is_remote(url):
             return remote.read(url, self.fetcher, private=self.private)
-        checkpoint()
         return files.read(url, self.root)
 
     def index(self, url: str) -> Download | None:
@@ -179,6 +178,7 @@ class Reader:
 
     def absolute(self, url: str) -> str:
         """The canonical URL of a path below the root."""
+        checkpoint()
         return urls.join(f"{self.root}/", url) if self.root else urls.canonical(url)
 
 

@@ -9,7 +9,7 @@ from docpeek.fetching.fetcher import Fetcher
 from docpeek.model import urls
 from docpeek.model.errors import SiteUnavailable
 from docpeek.model.problems import Problem
-from docpeek.model.query import Query
+from docpeek.model.query import Query, checkpoint
 
 _FOLDER = "listing "  # indexes store this spelling
 
@@ -21,7 +21,11 @@ class Trace:
     stamps: dict[str, str] = field(default_factory=dict)  # by URL or `folder_key`; "" if absent
     warnings: list[Problem] = field(default_factory=list)
     failures: list[Problem] = field(default_factory=list)  # a result with any is not cached
-    is_cut_short: bool = False  # whether the deadline left some of many files unread
+    is_cut_short: bool = False  # whether the deadline left some of the work undone
+
+    def cut_short(self, problem: Problem) -> None:
+        self.failures.append(problem)
+        self.is_cut_short = True
 
     def include(self, other: "Trace") -> None:
         self.stamps |= other.stamps
@@ -51,6 +55,7 @@ def list_folder(key: str, fetcher: Fetcher) -> tuple[list[str], str]:
 
 def known_stamp(key: str, fetcher: Fetcher) -> str | None:
     """Today's stamp; None if that takes a request."""
+    checkpoint()
     if key.startswith(_FOLDER):
         return list_folder(key, fetcher)[1]
     return files.stamp(key) if urls.is_local(key) else remote.fresh_stamp(key, fetcher)

@@ -62,8 +62,9 @@ class Query:
 
     def skip(self, *failures: Problem) -> None:
         """Go on without the parts that failed: one warning for each code, however many they are."""
-        for code in dict.fromkeys(failure.code for failure in failures):
-            first, *others = dict.fromkeys(failure for failure in failures if failure.code == code)
+        new = dict.fromkeys(failure for failure in failures if not self._warnings.get(failure))
+        for code in dict.fromkeys(failure.code for failure in new):
+            first, *others = (failure for failure in new if failure.code == code)
             more = f" The same goes for {len(others)} more." if others else ""
             self._warnings[Problem(code, first.message + more, first.location)] = True
 

@@ -28,7 +28,7 @@ class LiveRetriever:
 
     @property
     def vocabulary(self) -> WordMap:
-        return self._site.word_map
+        return self._site.words.value
 
     def units(self, term: str, only: RoleFilter, *, is_settled: bool) -> Units:
         if is_settled:  # a name needs only its own page
@@ -40,7 +40,7 @@ class LiveRetriever:
             if self.vocabulary.coverage == "partial":  # the pages know more words than titles do
                 read = [page.features for page in self.pages.by_key.values()]
                 question = parse_question(term, _WordsRead(read))
-        trace = self._site.catalogue.trace
+        trace = (self._site.catalogue if is_settled else self._site.words).trace
         gap = trace.failures[-1] if trace.is_cut_short and coverage != "full" else None
         return Units(question, self._features(), coverage, gap=gap)
 

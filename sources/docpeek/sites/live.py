@@ -6,15 +6,17 @@ from typing import Any
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.name_table import NameTable, tabulate
-from docpeek.analysis.word_map import WordMap, map_words
+from docpeek.analysis.word_map import Batch, WordMap, batches_of, map_batch
 from docpeek.fetching import hosts
 from docpeek.fetching.cache import digest
 from docpeek.fetching.derived import Derivation, Derived
 from docpeek.fetching.reader import Reader
+from docpeek.fetching.resuming import ADVICE, Piece, resume
 from docpeek.model import urls
 from docpeek.model.entries import SearchIndex
 from docpeek.model.errors import ContentNotFound, DocpeekError
 from docpeek.model.memo import lazy
+from docpeek.model.problems import Problem
 from docpeek.model.site_record import SiteRecord
 from docpeek.sites.context import Context
 from docpeek.sites.conversion import fetch_page
@@ -54,12 +56,13 @@ class LiveSite(Site):
         return self.names.members
 
     @lazy
-    def word_map(self) -> WordMap:
-        def build(reader: Reader) -> dict[str, Any]:
-            return map_words(self._search_index(reader), self.names, self.root)
-
+    def words(self) -> Derived[WordMap]:
         key = f"words {self._key} {self.catalogue.stamp}"
-        return self.reader().derivation(key, self.root, build, WordMap).get().value
+        return (
+            self.reader()
+            .derivation(key, self.root, self._map_words, lambda data: WordMap(*data))
+            .get()
+        )
 
     def all_pages(self) -> Sequence[str]:
         """Every page that the site's catalogue or its search index names."""
@@ -107,14 +110,33 @@ class LiveSite(Site):
             )
         return names.as_data()
 
+    def _map_words(self, reader: Reader) -> tuple[list[str], list[dict[str, Any]], str]:
+        index = self._search_index(reader) or SearchIndex(coverage="partial")
+        pages, batches = batches_of(index, self.names, self.root)
+        parts = self._map_many(batches, reader) if batches[1:] else [map_batch(batches[0])]
+        return pages, parts, "partial" if reader.trace.is_cut_short else index.coverage
+
+    def _map_many(self, batches: list[Batch], reader: Reader) -> list[dict[str, Any]]:
+        by_stamp = {digest(repr(batch)): batch for batch in batches}
+
+        def make(stamp: str) -> Piece:
+            return stamp, map_batch(by_stamp[stamp])
+
+        stamps = {stamp: stamp for stamp in by_stamp}
+        done, _, left = resume(
+            reader.fetcher, f"batches {self._key}", self.root, stamps, make, share=0.75
+        )
+        if left:
+            share = left / len(batches)
+            message = f"About {share:.0%} of the text of {self.root} was not searched in time."
+            reader.trace.cut_short(Problem("timeout", f"{message} {ADVICE}", self.root))
+        return [done[stamp][1] for stamp in by_stamp if stamp in done]
+
     def _search_index(self, reader: Reader) -> SearchIndex | None:
         read = processor_named(self.record.processor).search_index
         try:
             with blame(self.record.processor, self.root):
-                index = read(self.record.detection, reader) if read else None
+                return read(self.record.detection, reader) if read else None
         except DocpeekError as error:
             reader.skip(error)  # names and titles can still choose pages
             return None
-        if index and reader.trace.is_cut_short:
-            return dataclasses.replace(index, coverage="partial")
-        return index
