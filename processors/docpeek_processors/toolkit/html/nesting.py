@@ -3,12 +3,14 @@
 The parser's work grows with the square of the depth, and nothing can interrupt it.
 """
 
+import functools
 import re
 from collections import Counter
 
 from docpeek.plugin import checkpoint
 
 _DEPTH_MAX = 2000  # far above the limit on content, since this is only an estimate
+_HARMLESS_TAGS = 30_000  # so few are parsed within a second, however deep
 _TAG = re.compile(
     r"(?s)<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)"
     r"|(/?)([a-z][^\s/<>]*+)(?:[^<>]*+(?<=/)(>))?)"
@@ -19,8 +21,13 @@ _SELF_ENDING = frozenset("a colgroup dd dt li option p rp rt tbody td th thead t
 
 
 def is_too_deep(html: str) -> bool:
-    if html.count("<") < 2 * _DEPTH_MAX:
-        return False
+    tags = html.count("<")
+    unclosed = tags - 2 * html.count("</")
+    return (tags > _HARMLESS_TAGS or unclosed > _DEPTH_MAX) and _passes_depth(html)
+
+
+@functools.lru_cache(maxsize=1)  # recognising and converting a page parse it several times
+def _passes_depth(html: str) -> bool:
     stack: list[str] = []
     open_now = Counter[str]()
     for number, (_, closes, tag, closes_itself) in enumerate(_TAG.findall(html.lower())):
