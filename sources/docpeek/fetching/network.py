@@ -100,11 +100,11 @@ class Network:
             future.cancel()
 
     async def _follow(self, request: Request, private: bool) -> Response:
-        first = request.url
-        url, visited = httpx.URL(first), set()
+        first_url = request.url
+        url, visited = httpx.URL(first_url), set()
         while url not in visited:
             visited.add(url)
-            limits.REDIRECTS.check(len(visited) - 1, first)
+            limits.REDIRECTS.check(len(visited) - 1, first_url)
             shown = urls.canonical(str(url))
             request.policy.check(shown)
             response = await self._retry(request, url, private)
@@ -113,8 +113,8 @@ class Network:
             private = response.private  # once on a public address, never back to a private one
             url = _redirect_target(url, response)
         raise SiteUnavailable(
-            f"{first} redirects in a loop. It may need a login; try a local copy.",
-            first,
+            f"{first_url} redirects in a loop. It may need a login; try a local copy.",
+            first_url,
             "redirect-loop",
         )
 
