@@ -40,11 +40,32 @@ def test_charsets(tiny, encoding, head, header):
     ],
 )
 def test_a_charset_includes_its_wider_set(tiny, label, encoding, text, where):
+    assert served_and_read(tiny, label, text.encode(encoding), where) == text
+
+
+def served_and_read(tiny, label, text, where):
     head = f'<meta charset="{label}">' * (where == "meta")
     header = "text/html" + f"; charset={label}" * (where == "header")
-    body = page(definition("tiny.ebb", text), head).encode(encoding)
+    body = page(definition("tiny.ebb", "TEXT"), head).encode().replace(b"TEXT", text)
     tiny.routes["/api.html"] = reply(200, body, {"Content-Type": header})
-    assert extract(tiny.url, "tiny.ebb").content == text
+    return extract(tiny.url, "tiny.ebb").content
+
+
+@pytest.mark.parametrize("where", ["meta", "header"])
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"),
+    [
+        ("ISO-8859-1", "cp1252", "Wait ½ s, if it is “late”."),
+        ("iso-8859-15", "iso-8859-15", "It is 5 €."),
+        ("gb2312", "gbk", "镕"),
+        ("Shift_JIS", "cp932", "①"),
+        ("euc-kr", "cp949", "똠"),
+    ],
+)
+def test_a_label_decides_where_there_is_too_little_to_guess_from(
+    tiny, label, encoding, text, where
+):
+    assert served_and_read(tiny, label, text.encode(encoding), where) == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

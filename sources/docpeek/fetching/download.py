@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from docpeek.model import limits
 from docpeek.model.errors import DamagedData
 from docpeek.model.memo import lazy
-from docpeek.model.text import decode
 
 # Fixed here, because the system's table varies and may lack them.
 _TYPES = {
@@ -53,6 +52,8 @@ class Download:
 
     @lazy
     def text(self) -> str:
+        from docpeek.model.decoding import decode
+
         return decode(self.body, self.charset)
 
     @property

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from docpeek.model.errors import InvalidRequest, SettingsError
 from docpeek.model.problems import Problem
-from docpeek.model.text import decode, with_newlines
+from docpeek.model.text import with_newlines
 from docpeek.settings import flags
 from docpeek.settings.folders import config_folder
 
@@ -81,8 +81,11 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise _unusable(path, error.strerror or str(error)) from error
-    # Warm queries read these files too, and loading the decoder would double their time.
-    return with_newlines(data.decode()) if data.isascii() else decode(data)
+    if data.isascii():  # warm queries read these too, and the decoder would double their time
+        return with_newlines(data.decode())
+    from docpeek.model.decoding import decode
+
+    return decode(data)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
