@@ -11,6 +11,7 @@ from docpeek.plugin import Catalogue, Detection, Download, Entry, Language, Proc
 from docpeek_processors import split_markdown
 
 def probe(start, reader):
+    pass  # probe
     found = start.url.endswith("/") and reader.index(start.url + "notes.json")
     return Detection(start.url, "notes.json is there") if found else None
 
@@ -44,9 +45,11 @@ PROCESSOR = Processor(
 """
 
 
-def install_notes(folder, *, catalogue="pass", split="pass"):
+def install_notes(folder, **lines):
     """Returns the environment that has it. Each argument is one more line for that step."""
-    code = NOTES.replace("pass  # catalogue", catalogue).replace("pass  # split", split)
+    code = NOTES
+    for step, line in lines.items():
+        code = code.replace(f"pass  # {step}", line)
     files = {
         "notes.py": code,
         "notes-1.dist-info/METADATA": "Name: notes\nVersion: 1\n",

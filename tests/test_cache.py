@@ -16,6 +16,7 @@ from helpers import (
     cli,
     cli_json,
     codes,
+    compare,
     configure,
     definition,
     extract,
@@ -82,6 +83,22 @@ def test_a_folder_is_read_again_when_it_changes(tmp_path):
     write(folder, {"a.md": "# Crabs\n\nThey swim.", "b.md": "# Weed\n\nSlippery."})
     assert query(folder, "crabs").documents[0].content == "They swim."
     assert names(query(folder, "slippery")) == ["Weed"]
+
+
+def test_single_files_of_one_remote_folder_stay_apart(serve, tmp_path):
+    web = serve(write(tmp_path / "docs", {"a.md": "# Crabs\n\nWalk.", "b.md": "# Weed\n\nSlips."}))
+    first, second = f"{web.url}/a.md", f"{web.url}/b.md"
+    result = compare(first, second)
+    assert [item.name for item in (*result.removed, *result.added)] == ["Crabs", "Weed"]
+    cli("index", first)
+    assert names(query(second, "slips")) == ["Weed"]
+
+
+def test_a_link_follows_a_folder_that_was_made_since(tmp_path):
+    folder = write(tmp_path / "docs", {"a.md": "# Crabs\n\nSee [more](/guide/b.md)."})
+    assert "/docs/b.md" in query(folder / "a.md").documents[0].content
+    write(folder, {"guide/b.md": "# More"})
+    assert "/docs/guide/b.md" in query(folder / "a.md").documents[0].content
 
 
 def test_a_stale_copy_answers_when_the_site_is_down(tiny):

@@ -16,6 +16,9 @@ import pytest
 
 import docpeek
 from docpeek.analysis import word_map
+from docpeek.fetching import remote
+from docpeek.model.query import Query
+from docpeek.operations import browsing
 from docpeek.operations.runtime import Scope
 from docpeek.plugin import DamagedData
 from docpeek.sites import live
@@ -147,6 +150,84 @@ def test_a_large_folder_answers_from_what_was_read_and_gets_further(tmp_path, mo
     assert [codes(result) for result in results] == [["timeout"], ["timeout"], []]
     assert [r.warnings[0].message[:12] for r in results[:2]] == ["25 of the 40", "10 of the 40"]
     assert inventory(folder).objects_total == 40
+
+
+def test_a_folder_too_large_to_use_in_one_deadline_still_answers(tmp_path, monkeypatch):
+    folder = write(tmp_path / "docs", {f"{n}.md": f"# Crab {n}\n\nIt walks." for n in range(40)})
+    passages_of, tabulate, now = markdown.passages_of, live.tabulate, [0]
+
+    def parse_slowly(*arguments):
+        now[0] += 20
+        return passages_of(*arguments)
+
+    def tabulate_slowly(catalogue, root):
+        now[0] += 4 * len(catalogue.entries)
+        return tabulate(catalogue, root)
+
+    configure("deadline-seconds = 100")
+    monkeypatch.setattr(markdown, "passages_of", parse_slowly)
+    monkeypatch.setattr(live, "tabulate", tabulate_slowly)
+    for clock in ("monotonic", "thread_time"):
+        monkeypatch.setattr(time, clock, lambda: now[0])
+    results = [inventory(folder) for _ in range(21)]
+    assert {(r.sites[0].coverage, r.objects_total > 0) for r in results} == {("partial", True)}
+    assert "raise `deadline-seconds`" in results[-1].warnings[0].message
+
+
+def test_queries_that_waited_for_a_large_folder_share_the_part_that_was_read(tmp_path, monkeypatch):
+    folder = write(tmp_path / "docs", {f"{n}.md": f"# Crab {n}\n\nIt walks." for n in range(40)})
+    passages_of, check, now, begun = markdown.passages_of, Query.check, [0], set()
+
+    def noting(self, subject, overtime=0):
+        if subject == folder.as_uri():  # it reads the folder, or waits to
+            begun.add(self)
+        check(self, subject, overtime)
+
+    def slowly(*arguments):
+        while len(begun) < 4:
+            time.sleep(0.02)
+        now[0] += 3.2
+        return passages_of(*arguments)
+
+    async def together():
+        return await asyncio.gather(*(docpeek.query_inventory(str(folder)) for _ in range(4)))
+
+    configure("deadline-seconds = 100")
+    monkeypatch.setattr(Query, "check", noting)
+    monkeypatch.setattr(markdown, "passages_of", slowly)
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    assert [result.objects_total for result in asyncio.run(together())] == [15] * 4
+
+
+def test_queries_wait_together_for_a_stalled_site_whose_copy_is_old(tiny, monkeypatch):
+    async def together():
+        return await asyncio.gather(
+            *(docpeek.query_content(tiny.url, "tiny.ebb") for _ in range(8))
+        )
+
+    query(tiny.url, "tiny.ebb")
+    configure("cache-fresh-seconds = 0\ndeadline-seconds = 12")
+    monkeypatch.setattr(remote, "_REVALIDATION_SECONDS", 2)
+    tiny.routes["*"] = tiny.stall
+    assert [codes(result) for result in asyncio.run(together())] == [["stale-cache"]] * 8
+
+
+def test_a_site_that_overruns_costs_the_others_nothing(tmp_path, monkeypatch):
+    quick = write(tmp_path / "quick", {"a.md": "# Crab\n\nIt walks."})
+    slow = write(tmp_path / "slow", {"a.md": "# Weed\n\nIt slips."})
+    split, score, now, scored = markdown.split_markdown, browsing.score, [0], []
+
+    def overrun(text, *arguments):
+        while "Weed" in text and not scored:
+            time.sleep(0.02)
+        now[0] += 999 * ("Weed" in text)
+        return split(text, *arguments)
+
+    monkeypatch.setattr(markdown, "split_markdown", overrun)
+    monkeypatch.setattr(browsing, "score", lambda found: scored.append(score(found)) or scored[-1])
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    result = query(quick, "crab", also=[str(slow)])
+    assert (names(result), codes(result)) == (["Crab"], ["timeout"])
 
 
 def test_a_large_text_is_searched_in_part_and_then_whole(tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ import pytest
 import docpeek
 from helpers import REPOSITORY, cli, cli_json, codes, content_id, write
 from plugins import install_notes
+from servers import once, reply
 
 ROWS = [
     ("Pool->drain", "function", "Lets the water out."),
@@ -80,11 +81,56 @@ def test_one_file_gives_many_pages_and_is_parsed_once_for_each_change(notes, tmp
     assert Path("parses").read_text() == "xx"
 
 
+def test_what_a_probe_remembers_of_one_site_is_not_another_s(tmp_path):
+    read = "reader.remember('title', lambda inner: inner.get(start.url + 'title').text)"
+    environment = install_notes(
+        tmp_path / "plugin", probe=f"return Detection(start.url, '', {read})"
+    )
+    for title in ("Ebb", "Flow"):
+        folder = write(tmp_path / title, {"title": title, "notes.json": "[]"})
+        assert cli_json("detect", folder, env=environment)["project"] == title
+
+
+def titles_of(*paths):
+    parsed = f"reader.parse_each('sections', {paths}, lambda download: download.text)"
+    return f"[Entry(title, 'function', path) for path, title in {parsed}.items()]"
+
+
+def test_parsed_files_are_kept_apart_by_processor_and_by_path(notes, tmp_path):
+    write(notes, {"a.md": "ebb", "b.md": "flow"})
+    cli("query-inventory", notes, "--processor", "markdown")
+    both = f"return Catalogue({titles_of('a.md')} + {titles_of('b.md')})"
+    environment = install_notes(tmp_path / "plugin", catalogue=both)
+    listed = cli_json("query-inventory", notes, "--processor", "notes", env=environment)
+    assert [item["name"] for item in listed["objects"]] == ["ebb", "flow"]
+
+
+def test_a_file_that_failed_once_is_parsed_next_time(notes, serve, tmp_path):
+    web = serve(write(notes, {"a.md": "ebb", "b.md": "flow"}))
+    web.routes["/b.md"] = once(reply(400))
+    listing = f"return Catalogue({titles_of('a.md', 'b.md')})"
+    environment = install_notes(tmp_path / "plugin", catalogue=listing)
+    asked = ("query-inventory", web.url, "--processor", "notes")
+    results = [cli_json(*asked, env=environment) for _ in range(2)]
+    assert [result["objects_total"] for result in results] == [1, 2]
+    assert ["HTTP 400" in str(result["warnings"]) for result in results] == [True, False]
+
+
+def test_a_language_may_have_no_members(notes, tmp_path):
+    entries = "[Entry('ebb', 'function', '0.md', 'tide')]"
+    listing = f"return Catalogue({entries}, members=True, language=Language(()))"
+    environment = install_notes(tmp_path / "plugin", catalogue=listing)
+    asked = ("query-inventory", notes, "ebb.tide", "--match-mode", "exact")
+    assert "Write Type.member" in cli(*asked, env=environment).stdout
+
+
 def test_the_processor_says_how_members_are_spelt_and_what_roles_mean(notes, tmp_path):
     environment = install_notes(tmp_path / "plugin")
     for term in ("drain", "Pool.drain", "pool->drian"):
         found = cli_json("query-content", notes, term, env=environment)
         assert found["documents"][0]["name"] == "Pool->drain"
+    checked = cli("query-inventory", notes, "drain", "--match-mode", "exact", env=environment)
+    assert "is not a full name" in checked.stdout
     newer = write(tmp_path / "newer", {"notes.json": json.dumps(ROWS[:1])})
     removed = cli_json("compare", notes, newer, env=environment)["removed"]
     assert [item["name"] for item in removed] == ["Pool->fill"]  # a heading is no object

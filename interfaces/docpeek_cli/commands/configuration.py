@@ -85,7 +85,7 @@ def add(name: str, location: str, inventory: str | None, in_project: bool) -> No
     """Make NAME stand for LOCATION."""
     from docpeek.operations import configuring
 
-    configuring.add_source(
+    configuring.add_alias(
         path := configuring.settings_file(in_project=in_project), name, location, inventory
     )
     print(f"Added {name} to {path}.")
@@ -98,7 +98,7 @@ def remove(name: str, in_project: bool) -> None:
     """Forget a name."""
     from docpeek.operations import configuring
 
-    configuring.remove_source(path := configuring.settings_file(in_project=in_project), name)
+    configuring.remove_alias(path := configuring.settings_file(in_project=in_project), name)
     print(f"Removed {name} from {path}.")
 
 

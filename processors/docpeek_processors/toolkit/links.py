@@ -15,21 +15,24 @@ _UNSAFE = re.compile(r"[\s()<>\\\"`|]")
 def absolute(href: str, base: str, root: str) -> str | None:
     """A link's URL, fit to stand in Markdown; None for a script, inline data or the like."""
     address, mark, fragment = href.strip().partition("#")
-    url = _resolve(address, urls.folder(base), root) if address else base
+    folder, is_local = urls.folder(base), urls.is_local(root)
+    if is_local and address.startswith("/") and not address.startswith("//"):
+        folder, address = f"{root}/", _below_root(address[1:], root) or "./"
+    url = _resolve(address, folder, is_local) if address else base
     if url is None:
         return None
     url += mark + fragment if fragment else ""
     return _UNSAFE.sub(lambda match: quote(match[0], safe=""), url)
 
 
+def _below_root(path: str, root: str) -> str:
+    """The site was built to be served from its root, perhaps below a prefix such as /docs/."""
+    first, slash, rest = path.partition("/")
+    return rest if slash and not os.path.exists(urls.to_path(f"{root}/{first}")) else path
+
+
 @functools.lru_cache(maxsize=16_384)
-def _resolve(address: str, folder: str, root: str) -> str | None:
-    is_local = urls.is_local(root)
-    if is_local and address.startswith("/") and not address.startswith("//"):
-        # The site was built to be served from its root, perhaps below a prefix such as /docs/.
-        first, _, rest = address[1:].partition("/")
-        is_prefix = "/" in address[1:] and not os.path.exists(urls.to_path(f"{root}/{first}"))
-        folder, address = f"{root}/", rest if is_prefix else address[1:]
+def _resolve(address: str, folder: str, is_local: bool) -> str | None:
     try:
         url = urljoin(folder, address)
     except ValueError:

@@ -121,9 +121,11 @@ def _name_units(page: Layout, path: str, names: PageNames) -> list[SiteEntry]:
         domain = listed[0].domain if unit.name and 0 in listed else ""
         # A member keeps its name on the same terms on which `entry_named` will look for it.
         is_member = names.listed_members is not None and bool(domain)
-        owner = is_member and unit.name not in taken and unit.name.startswith(listed[0].name)
+        owns_name = is_member and unit.name not in taken and unit.name.startswith(listed[0].name)
         kind = names.language.kind(unit.role)
-        made_up = SiteEntry(unit.name or unit.title, unit.role, url, domain, owner=owner, kind=kind)
+        made_up = SiteEntry(
+            unit.name or unit.title, unit.role, url, domain, owns_name=owns_name, kind=kind
+        )
         taken.add(unit.name)
         result.append(listed.get(position, made_up))
     return result
@@ -131,4 +133,4 @@ def _name_units(page: Layout, path: str, names: PageNames) -> list[SiteEntry]:
 
 def _preference(entry: SiteEntry) -> tuple[int, ...]:
     # A parameter points at its function and an alias at its original; neither should name it.
-    return precedence(entry), entry.is_parameter, entry.priority in (-1, 2), not entry.owner
+    return precedence(entry), entry.is_parameter, entry.priority in (-1, 2), not entry.owns_name

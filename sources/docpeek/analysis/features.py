@@ -1,11 +1,10 @@
 """What ranking knows of a unit."""
 
 import itertools
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from docpeek.analysis.identifiers import key_of, respelt, segments, undecorated
+from docpeek.analysis.identifiers import is_private, key_of, respelt, segments, undecorated
 from docpeek.analysis.topics import is_about_project, is_history
 from docpeek.analysis.words import analyse
 from docpeek.model import markdown, roles
@@ -133,7 +132,7 @@ def _topic(*about: str) -> str:
 
 
 def _demotion(page: Layout, unit: Unit, entry: SiteEntry, text: list[str], links: int) -> str:
-    if entry.domain and re.search(r"(^|\.)_[^_]", entry.name):
+    if entry.domain and is_private(entry.name):
         return "private"
     if any(map(may_be_deprecation, text)) and deprecation(
         text_of(page, unit, own=True), entry.name

@@ -57,5 +57,9 @@ def key_of(name: str) -> str:
     return squash(segments(undecorated(name))[-1])
 
 
+def is_private(name: str) -> bool:
+    return "_" in name and bool(re.search(r"(^|\.)_[^_]", name))
+
+
 def looks_like_code(term: str) -> bool:
     return " " not in undecorated(term) and bool(re.search(r"\w[.:_]|_\w|\(|[a-z][A-Z]|^-|`", term))

@@ -32,7 +32,7 @@ COLUMNS = (
     "domain",
     "title",
     "priority",
-    "owner",
+    "owns_name",
 )
 
 
@@ -112,9 +112,9 @@ class NameTable:
         return sorted(line.split(b"\t", 4)[3].decode() for line in self._lines())
 
     def _entry(self, line: bytes) -> SiteEntry:
-        _, _, _, name, role, url, domain, title, priority, owner = line.decode().split("\t")
+        _, _, _, name, role, url, domain, title, priority, owns_name = line.decode().split("\t")
         kind = self.language.kind(role)
-        return SiteEntry(name, role, url, domain, title, int(priority), owner[0] == "1", kind)
+        return SiteEntry(name, role, url, domain, title, int(priority), owns_name[0] == "1", kind)
 
     def _lines(self) -> Iterator[bytes]:
         lines = io.BytesIO(self.table)
@@ -154,11 +154,13 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
         if (path := inside(link)) is None:
             outside += 1
             continue
-        owner = bool(domain) and name not in objects and not name.startswith("./")
+        owns_name = bool(domain) and name not in objects and not name.startswith("./")
         kind = catalogue.language.kind(role)
-        entry = SiteEntry(name, role, path + mark + anchor, domain, title, priority, owner, kind)
+        entry = SiteEntry(
+            name, role, path + mark + anchor, domain, title, priority, owns_name, kind
+        )
         # Two entries cannot share an ID. A parameter would only take its function's.
-        if owner or not (entry.object in objects or entry.is_parameter):
+        if owns_name or not (entry.object in objects or entry.is_parameter):
             objects.add(entry.object)
             placed.append(entry)
     paths = [
@@ -188,6 +190,8 @@ def _table_of(entries: Iterable[SiteEntry], language: Language) -> bytes:
         if not "".join(fields).isprintable():
             fields = [re.sub(r"[\t\n]", " ", clean(field)) for field in fields]
         keys = f"={key_of(respelt(fields[0], language))}", f"={entry.title and key_of(fields[4])}"
-        line = "\t".join([f"\n{page}", *keys, *fields, f"{entry.priority:d}", f"{entry.owner:d}"])
+        line = "\t".join(
+            [f"\n{page}", *keys, *fields, f"{entry.priority:d}", f"{entry.owns_name:d}"]
+        )
         by_page.setdefault(page, []).append(line.encode())
     return b"".join([*(line for page in sorted(by_page) for line in by_page[page]), b"\n"])

@@ -2,7 +2,9 @@
 
 import dataclasses
 import marshal
+import math
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -27,6 +29,7 @@ class Derived(Generic[Value]):
     value: Value
     trace: Trace
     made: float
+    expires: float = math.inf  # a query that starts after this makes its own
 
     @lazy
     def stamp(self) -> str:
@@ -58,13 +61,17 @@ class Derivation(Generic[Value]):
 
     def get(self) -> Derived[Value]:
         query = self.fetcher.query
-        if not (found := self._recall(ask=False)):
+        # Checking a value can take requests or a walk, so each query does that outside the lock.
+        while True:
+            latest = self.fetcher.derived.get(self._memo_key)
+            if found := self._recall(ask=True):
+                return self._report(found)
             with (
                 self.fetcher.locks.hold(self.key, self.url, query),
                 query.computing(self.url, CONVERTING_OVERTIME),
             ):
-                found = self._recall(ask=True) or self._make()
-        return self._report(found)
+                if self.fetcher.derived.get(self._memo_key) is latest:  # else another has made it
+                    return self._report(self._make())
 
     def _report(self, found: Derived[Value]) -> Derived[Value]:
         found.trace.report_to(self.fetcher.query)
@@ -76,7 +83,8 @@ class Derivation(Generic[Value]):
 
     def _recall(self, *, ask: bool) -> Derived[Value] | None:
         found: Derived[Value] | None = self.fetcher.derived.get(self._memo_key)
-        if found and self._holds(found.trace, found.made, ask):
+        started = self.fetcher.query.started
+        if found and started < found.expires and self._holds(found.trace, found.made, ask):
             return found
         if not (stored := self.fetcher.cache.read(versioned(self.key))):
             return None
@@ -107,7 +115,10 @@ class Derivation(Generic[Value]):
                 raise
             return self._recall(ask=True) or self._make()
         found = Derived(self.load(data), trace, self.fetcher.query.started)
-        if not trace.failures:
+        if trace.is_cut_short:  # those who waited for it have no time left to make their own
+            found = dataclasses.replace(found, expires=time.time())
+            self.fetcher.derived.put(self._memo_key, found, len(marshal.dumps(data)))
+        elif not trace.failures:
             header = {
                 "url": self.url,
                 "root": self.root,

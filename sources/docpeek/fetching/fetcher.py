@@ -1,6 +1,6 @@
 """What one query fetches with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -36,4 +36,5 @@ class Fetcher:
     outages: dict[str, DocpeekError] = field(default_factory=dict)  # by origin
     replaced: dict[str, tuple[Header, bytes]] = field(default_factory=dict)  # by URL: the old copy
     folders: dict[str, tuple[list[str], str]] = field(default_factory=dict)  # files, and a stamp
-    remembered: dict[str, Any] = field(default_factory=dict)  # by key: what need not be made twice
+    walked: dict[str, str] = field(default_factory=dict)  # by URL: the stamps of those files
+    remembered: dict[Hashable, Any] = field(default_factory=dict)  # what need not be made twice

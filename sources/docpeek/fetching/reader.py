@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from html import unescape
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ from docpeek.fetching.many_files import parse_files
 from docpeek.fetching.stamps import Trace, folder_key, list_folder
 from docpeek.model import limits, urls
 from docpeek.model.errors import AccessDenied, DamagedData, DocpeekError, SiteUnavailable
-from docpeek.model.problems import Problem
+from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.model.query import checkpoint
 
 Value = TypeVar("Value")
@@ -30,15 +30,22 @@ class Reader:
     """Reads the files of one site. docs/adding-a-processor.md lists the methods that are public."""
 
     def __init__(
-        self, fetcher: Fetcher, root: str | None, *, private: bool, trace: Trace | None = None
+        self,
+        fetcher: Fetcher,
+        root: str | None,
+        *,
+        private: bool,
+        site_key: str = "",
+        trace: Trace | None = None,
     ) -> None:
-        self.fetcher, self.root, self.private = fetcher, root, private
+        """Values are kept under `site_key`. Before a site is known, none are."""
+        self.fetcher, self.root, self.private, self._site_key = fetcher, root, private, site_key
         self.trace = trace or Trace()
         self.saw_private = False
 
     def outside(self) -> "Reader":
         """A reader that the root does not bind, for a file that the user named themselves."""
-        return Reader(self.fetcher, None, private=True, trace=self.trace)
+        return Reader(self.fetcher, None, private=True, site_key=self._site_key, trace=self.trace)
 
     def get(self, url: str) -> Download | None:
         """The file at an absolute URL or a path below the root; None if there is none."""
@@ -64,9 +71,8 @@ class Reader:
         try:
             download = self.get(url)
         except SiteUnavailable as error:
-            if error.code != "refused":
+            if not has_trait(error.code, Trait.MAYBE_ABSENT):
                 raise
-            # Object stores answer 403 for a file that they lack, so the site may still be usable.
             self.warn(error.code, str(error))
             self.note_absent(url, refused=True)
             return None
@@ -110,12 +116,13 @@ class Reader:
 
         That is how one file gives many pages. The value must be plain data, and stay unchanged.
         """
+        key = f"value {self._site_key} {name}"
 
-        def make(key: str) -> tuple[Value, Trace]:
+        def make() -> tuple[Value, Trace]:
             found = self.derivation(key, self.root or name, build, lambda data: data).get()
             return found.value, found.trace
 
-        return self._once(f"value {self.root} {name}", make)
+        return self._once(key, make) if self._site_key else build(self)
 
     def parse_each(
         self, name: str, paths: Iterable[str], parse: Callable[[Download], Value]
@@ -124,23 +131,26 @@ class Reader:
 
         Files that fail, or that the deadline leaves to the next query, are left out with a warning.
         """
+        if not self._site_key:
+            return {path: parse(download) for path in paths if (download := self.get(path))}
+        paths, key = list(paths), f"files {self._site_key} {name}"
         reader = Reader(self.fetcher, self.root, private=self.private)
 
         def parse_url(url: str) -> tuple[str, Value | None]:
             download = reader.get(url)
             return (download.stamp, parse(download)) if download else ("", None)
 
-        def make(key: str) -> tuple[dict[str, Value], Trace]:
+        def make() -> tuple[dict[str, Value], Trace]:
             places = {path: self.absolute(path) for path in paths}
             found, trace = parse_files(self.fetcher, key, self.root or name, places, parse_url)
             return {path: value for path, value in found.items() if value is not None}, trace
 
-        return self._once(f"files {self.root} {name}", make)
+        return self._once((key, *paths), make)
 
-    def _once(self, key: str, make: Callable[[str], tuple[Value, Trace]]) -> Value:
+    def _once(self, key: Hashable, make: Callable[[], tuple[Value, Trace]]) -> Value:
         """Made once for the whole query, however many pages ask."""
         if key not in self.fetcher.remembered:
-            self.fetcher.remembered[key] = make(key)
+            self.fetcher.remembered[key] = make()
         value: Value
         value, trace = self.fetcher.remembered[key]
         self.trace.include(trace)
@@ -150,14 +160,16 @@ class Reader:
         self, key: str, url: str, build: Callable[["Reader"], Any], load: Callable[[Any], Value]
     ) -> Derivation[Value]:
         """A cached value of this site, whose `build` gets a reader of its own."""
-        fetcher, root, private = self.fetcher, self.root, self.private
+        fetcher, root, private, site_key = self.fetcher, self.root, self.private, self._site_key
         return Derivation(
             fetcher=fetcher,
             key=key,
             url=url,
             root=root,
             private=private,
-            build=lambda trace: build(Reader(fetcher, root, private=private, trace=trace)),
+            build=lambda trace: build(
+                Reader(fetcher, root, private=private, site_key=site_key, trace=trace)
+            ),
             load=load,
         )
 

@@ -28,12 +28,13 @@ def fresh_stamp(url: str, fetcher: Fetcher) -> str | None:
 
 
 def read(url: str, fetcher: Fetcher, *, private: bool) -> Download | None:
+    asked = time.monotonic()
     with fetcher.locks.hold(url, url, fetcher.query):
         cached = fetcher.cache.read(url)
         if cached and cached[0].get("refused"):  # ask again: there may be credentials by now
             cached = None
         if not (cached and _is_fresh(cached[0], fetcher)):
-            cached = _renew(url, cached, fetcher, private)
+            cached = _renew(url, cached, fetcher, private, waited=time.monotonic() - asked)
     return as_download(*cached)
 
 
@@ -140,10 +141,11 @@ def _is_fresh(header: Header, fetcher: Fetcher) -> bool:
 
 
 def _renew(
-    url: str, cached: tuple[Header, bytes] | None, fetcher: Fetcher, private: bool
+    url: str, cached: tuple[Header, bytes] | None, fetcher: Fetcher, private: bool, waited: float
 ) -> tuple[Header, bytes]:
+    """`waited` is the time spent behind other queries that wanted the same URL."""
     known, old_body = cached or (None, b"")
-    patience = _REVALIDATION_SECONDS if cached and not fetcher.refresh else math.inf
+    patience = _REVALIDATION_SECONDS - waited if cached and not fetcher.refresh else math.inf
     try:
         header, body = request(url, known, fetcher, private=private, patience=patience)
     except SiteUnavailable as error:

@@ -11,7 +11,6 @@ from docpeek.model.errors import DocpeekError
 from docpeek.model.problems import Problem
 from docpeek.model.query import Query, checkpoint
 
-ADVICE = "What was done is kept: ask again to get further, or run docpeek index."
 _RESERVE_SECONDS_MAX = 60
 
 Piece = tuple[str, Any]  # the stamp of what it was made from, and plain data
@@ -48,6 +47,13 @@ def resume(
     finally:
         if missing:
             fetcher.cache.write(versioned(key), {"url": root, "root": root}, marshal.dumps(done))
+
+
+def unfinished(fact: str, root: str, fetcher: Fetcher) -> Problem:
+    """The warning for pieces that are left to the next query."""
+    how = "ask again without refresh" if fetcher.refresh else "ask again"
+    message = f"{fact} What was done is kept: {how} to get further, or run docpeek index."
+    return Problem("timeout", message, root)
 
 
 def _make_in_time(

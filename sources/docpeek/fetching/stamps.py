@@ -8,7 +8,7 @@ from docpeek.fetching.cache import digest
 from docpeek.fetching.fetcher import Fetcher
 from docpeek.model import urls
 from docpeek.model.errors import SiteUnavailable
-from docpeek.model.problems import Problem
+from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.model.query import Query, checkpoint
 
 _FOLDER = "listing "  # indexes store this spelling
@@ -45,11 +45,14 @@ def folder_key(url: str, suffixes: tuple[str, ...]) -> str:
 
 def list_folder(key: str, fetcher: Fetcher) -> tuple[list[str], str]:
     """The URL paths of the files, and a stamp of them all. A query walks a folder only once."""
-    if key not in fetcher.folders:
-        url, *suffixes = key.removeprefix(_FOLDER).split(" ")
+    url, *suffixes = key.removeprefix(_FOLDER).split(" ")
+    top = url.removesuffix("/")
+    if (key := folder_key(top, tuple(suffixes))) not in fetcher.folders:
         found = list(files.walk(url, tuple(suffixes)))
         paths = [quote(path, errors="surrogateescape") for path, _ in found]
         fetcher.folders[key] = paths, digest(repr(found))
+        for path, (_, stamp) in zip(paths, found, strict=True):
+            fetcher.walked.setdefault(f"{top}/{path}", stamp)
     return fetcher.folders[key]
 
 
@@ -58,7 +61,9 @@ def known_stamp(key: str, fetcher: Fetcher) -> str | None:
     checkpoint()
     if key.startswith(_FOLDER):
         return list_folder(key, fetcher)[1]
-    return files.stamp(key) if urls.is_local(key) else remote.fresh_stamp(key, fetcher)
+    if urls.is_local(key):
+        return fetcher.walked.get(key) or files.stamp(key)
+    return remote.fresh_stamp(key, fetcher)
 
 
 def current_stamp(key: str, fetcher: Fetcher, *, private: bool) -> str | None:
@@ -68,7 +73,7 @@ def current_stamp(key: str, fetcher: Fetcher, *, private: bool) -> str | None:
     try:
         download = remote.read(key, fetcher, private=private)
     except SiteUnavailable as error:
-        if error.code == "refused":
+        if has_trait(error.code, Trait.MAYBE_ABSENT):
             return None
         raise
     return download.stamp if download else ""

@@ -11,7 +11,13 @@ from docpeek.fetching.cache import digest
 from docpeek.sites.registry import plugins
 
 # Any processor may convert with the toolkit, and every page then passes through these layers.
-_SHARED = ("docpeek_processors", "docpeek.model", "docpeek.analysis", "docpeek.sites.conversion")
+_SHARED = (
+    "docpeek_processors",
+    "docpeek.model",
+    "docpeek.fetching.download",
+    "docpeek.analysis",
+    "docpeek.sites.conversion",
+)
 
 
 def converter_of(processor: str) -> str:

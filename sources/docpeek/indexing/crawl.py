@@ -48,7 +48,10 @@ class _DirectReader(Reader):
     """Reads past the cache, which a whole site would only flush, and obeys robots.txt."""
 
     def __init__(self, site: Site, known: Provenance, admit: Callable[[str], None]) -> None:
-        super().__init__(site.context.fetcher, site.root, private=site.record.private)
+        record = site.record
+        super().__init__(
+            site.context.fetcher, site.root, private=record.private, site_key=record.key
+        )
         self._known, self._admit = known, admit
         self.provenance: Provenance = {}
 

@@ -85,5 +85,5 @@ def _rows(packed: bytes, features: bytes, inbound: list[tuple[str]], has_members
         [(unit.role, unit.domain, json.dumps(codec.encode_features(unit))) for unit in units],
         [(unit.title, unit.context + unit.cited, unit.body) for unit in units],
         list(set("".join(unit.title + unit.body for unit in units).split())),
-        [entry for entry in page.entries[1:] if has_members and entry.owner],
+        [entry for entry in page.entries[1:] if has_members and entry.owns_name],
     )

@@ -52,7 +52,7 @@ def _noticing_death() -> Iterator[None]:
         raise DocpeekError(
             "A worker process ended while indexing. The system may have stopped it for lack of "
             "memory, or a processor crashed. What was read is kept: run the same command to "
-            "resume.",
+            "resume. If it ends so again, try another processor.",
             code="index-failed",
         ) from error
 

@@ -64,12 +64,12 @@ class SiteEntry(NamedTuple):
     domain: str = ""
     title: str = ""
     priority: int = 1
-    owner: bool = False  # whether the bare name, as a content ID's object, means this entry
+    owns_name: bool = False  # whether the bare name, in a content ID, means this entry
     kind: Kind = "object"  # what the role means in the site's language
 
     @property
     def object(self) -> str:
-        return self.name if self.owner else f"./{self.url}"
+        return self.name if self.owns_name else f"./{self.url}"
 
     @property
     def path(self) -> str:

@@ -21,6 +21,7 @@ class Trait(Flag):
     LASTING = auto()  # the page will fail again, so an index gives up its old copy
     NO_PAGE = auto()  # the address is not one of the site's pages, so an index lacks nothing
     NO_SITE = auto()  # the location answered, but has no documentation
+    MAYBE_ABSENT = auto()  # object stores answer so for a file that they lack
 
 
 CODES = {
@@ -37,7 +38,7 @@ CODES = {
     "installed-fallback": Trait.HARMLESS,
     # Requests
     "not-found": Trait.NO_SITE,
-    "refused": Trait.NONE,
+    "refused": Trait.MAYBE_ABSENT,
     "rate-limited": Trait.RETRIED | Trait.OUTAGE,
     "server-error": Trait.RETRIED,
     "connection-lost": Trait.RETRIED,

@@ -37,11 +37,17 @@ class Language:
     separators: tuple[str, ...] = ("::", ".")
     roles: Mapping[str, Kind] = field(default_factory=dict)
 
+    @property
+    def separator(self) -> str:
+        """The one to write names with."""
+        return self.separators[0] if self.separators else "."
+
     def kind(self, role: str) -> Kind:
         return self.roles.get(role) or _KINDS.get(role, "object")
 
     def owner_of(self, name: str) -> str:
-        return max((name.rpartition(separator)[0] for separator in self.separators), key=len)
+        owners = (name.rpartition(separator)[0] for separator in self.separators)
+        return max(owners, key=len, default="")
 
     def member_prefixes(self, name: str) -> tuple[str, ...]:
         return tuple(name + separator for separator in self.separators)

@@ -24,6 +24,11 @@ class SiteRecord:
     private: bool = False  # whether the site is at a private address
     start: str = ""  # the page that the location led to, relative to the root
 
+    @property
+    def key(self) -> str:
+        """Tells sites apart, even those that share a root."""
+        return f"{self.processor} {self.detection.root} {sorted(self.detection.details.items())}"
+
     def as_data(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 

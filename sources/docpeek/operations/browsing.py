@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import SiteUnavailable
+from docpeek.model.problems import Trait, has_trait
 from docpeek.operations import documents
 from docpeek.operations.advice import advice_on, no_matches
 from docpeek.operations.targets import locations_of, on_each_site, site_info
@@ -46,7 +47,7 @@ def browse(
         context.query.skip(*(failure.problem for failure in candidates.pages.failures))
         if candidates.units.gap:
             context.query.warn(candidates.units.gap)
-    if not previews and "refused" not in (warning.code for warning in context.query.warnings):
+    if not (previews or any(has_trait(w.code, Trait.MAYBE_ABSENT) for w in context.query.warnings)):
         for candidates in (each for each in searched if each.is_complete):
             _warn_of_no_matches(candidates, term)
     sites = tuple(site_info(opened, candidates.coverage) for opened, (candidates, _) in answers)

@@ -118,7 +118,7 @@ def _objects(site: Site, only: RoleFilter) -> dict[tuple[str, str], SiteEntry]:
     """The objects by name and domain. Headings count only where there is nothing else."""
     entries = [e for e in site.names if only.admits(e.role, e.domain) and not e.is_parameter]
     objects = [entry for entry in entries if not entry.is_heading] or entries
-    objects.sort(key=lambda entry: (entry.name, entry.owner))
+    objects.sort(key=lambda entry: (entry.name, entry.owns_name))
     return {(entry.name, entry.domain): entry for entry in objects}
 
 

@@ -24,7 +24,7 @@ def set_flag(path: Path, name: str, value: str) -> None:
     store(path, "flags", name, None if value == "null" else flags.validate(name, value))
 
 
-def add_source(path: Path, name: str, location: str, inventory: str | None) -> None:
+def add_alias(path: Path, name: str, location: str, inventory: str | None) -> None:
     prefixes = "|".join(f"{kind.site_prefix}:" for kind in ECOSYSTEMS if kind.site_prefix)
     if not re.fullmatch(f"({prefixes})?{NAME}", name):
         raise InvalidRequest(f"{name!r} cannot be a name. Use letters, digits, dots and hyphens.")
@@ -34,7 +34,7 @@ def add_source(path: Path, name: str, location: str, inventory: str | None) -> N
     store(path, "sources", _as_stored(path, name), fields)
 
 
-def remove_source(path: Path, name: str) -> None:
+def remove_alias(path: Path, name: str) -> None:
     if not store(path, "sources", _as_stored(path, name), None):
         raise InvalidRequest(
             f"{path} has no source {name!r}. `docpeek source list` shows where each one is set."

@@ -102,7 +102,7 @@ def inventory_object(site: Site, entry: SiteEntry, *, with_site: bool = False) -
 def _warn_if_incomplete(site: Site) -> None:
     """Absence from the list proves nothing where the site does not list all its names."""
     if site.has_unlisted_members:
-        example = f"Type{site.names.language.separators[0]}member"
+        example = f"Type{site.names.language.separator}member"
         fact = f"does not list the members of its types. Write {example}, or run docpeek index"
     elif urls.is_package(site.root):
         fact = "is read from source, so names that are compiled or made at run time are missing"

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from docpeek.model import limits, urls
 from docpeek.model.errors import DocpeekError, UnusableIndex
+from docpeek.model.query import CONVERTING_OVERTIME
 from docpeek.operations.arguments import as_list
 from docpeek.rendering.results import SiteInfo
 from docpeek.sites.context import Context
@@ -64,6 +65,7 @@ def on_each_site(
         raise failures[0].reworded("\n".join(map(str, failures))) from failures[0].__cause__
     for failure in failures:
         context.query.skip(failure.problem)
+        context.query.extend(-CONVERTING_OVERTIME)  # it may have overrun the others' time to answer
     return list(answers.values())
 
 

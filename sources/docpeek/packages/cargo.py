@@ -1,12 +1,13 @@
 """Rust's crates."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar
 
 from packaging.utils import canonicalize_name
 
 from docpeek.model.errors import UnresolvedName
-from docpeek.packages.ecosystem import Candidate, InstalledPackage, Pin
+from docpeek.packages.ecosystem import CandidateSite, InstalledPackage, Pin
 from docpeek.packages.project_files import (
     files_in,
     locked_packages,
@@ -23,6 +24,7 @@ class Cargo:
     site_prefix: ClassVar[str] = "crate"
     installed_prefix: ClassVar[str] = ""
     manifests: ClassVar[tuple[str, ...]] = ("Cargo.toml",)
+    version_templates: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -43,11 +45,11 @@ class Cargo:
         locks = (path for folder in folders for path in files_in(folder, ("Cargo.lock",)))
         return next(filter(None, (_locked(canonicalize_name(name), path) for path in locks)), None)
 
-    def candidates(self, name: str, version: str, steps: list[str]) -> list[Candidate]:
+    def candidates(self, name: str, version: str, steps: list[str]) -> list[CandidateSite]:
         # The host redirects to the library's own folder, whose name may differ from the package's.
         url = f"{self._context.settings.crate_docs.rstrip('/')}/{name}/latest/"
         steps.append(f"Crate documentation: {url}")
-        return [Candidate(url)]
+        return [CandidateSite(url)]
 
     def installed(self, name: str) -> InstalledPackage:
         raise UnresolvedName("a crate's source is not read")

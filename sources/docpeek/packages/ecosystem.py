@@ -1,6 +1,6 @@
 """What docpeek needs to know of a language's packages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Protocol
 
@@ -13,7 +13,7 @@ class Pin(NamedTuple):
     origin: Path  # the file or environment that says so
 
 
-class Candidate(NamedTuple):
+class CandidateSite(NamedTuple):
     """A place where a package's documentation may be."""
 
     location: str
@@ -32,6 +32,8 @@ class Ecosystem(Protocol):
     site_prefix: ClassVar[str]  # PREFIX:NAME means the package's site; "" if there is none
     installed_prefix: ClassVar[str]  # and this one the package itself
     manifests: ClassVar[tuple[str, ...]]  # the files that declare dependencies
+    # By a site's address, that of its versions with `{}`, where one does not follow from the other
+    version_templates: ClassVar[Mapping[str, str]]
 
     def __init__(self, context: Context) -> None: ...
 
@@ -44,7 +46,7 @@ class Ecosystem(Protocol):
     def pin(self, name: str) -> Pin | None:
         """The version that the project uses."""
 
-    def candidates(self, name: str, version: str, steps: list[str]) -> Iterable[Candidate]:
+    def candidates(self, name: str, version: str, steps: list[str]) -> Iterable[CandidateSite]:
         """In the order of trust. `steps` collects what was consulted. No host is ever guessed."""
 
     def installed(self, name: str) -> InstalledPackage:

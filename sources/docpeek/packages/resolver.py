@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, InvalidRequest, UnresolvedName
 from docpeek.model.problems import Problem, Trait, has_trait
-from docpeek.packages.ecosystem import Candidate, Ecosystem, InstalledPackage
+from docpeek.packages.ecosystem import CandidateSite, Ecosystem, InstalledPackage
 from docpeek.packages.ecosystems import ECOSYSTEMS, ecosystem_of
 from docpeek.packages.versioned_sites import VersionRequest, labelled, open_candidate
 from docpeek.sites.context import Context
@@ -47,7 +47,9 @@ def open_name(location: str, context: Context, processor: str | None, steps: lis
     failure = None
     for candidate in _candidates(ecosystem, name, wanted, context, steps):
         try:
-            opened = open_candidate(candidate, wanted, context, processor, steps)
+            opened = open_candidate(
+                candidate, wanted, ecosystem.version_templates, context, processor, steps
+            )
             return labelled(opened, wanted, context)
         except DocpeekError as error:
             steps.append(f"Site: {error}")
@@ -61,12 +63,12 @@ def open_name(location: str, context: Context, processor: str | None, steps: lis
 
 def _candidates(
     ecosystem: Ecosystem, name: str, wanted: VersionRequest, context: Context, steps: list[str]
-) -> Iterable[Candidate]:
+) -> Iterable[CandidateSite]:
     aliases = {canonicalize_name(key): alias for key, alias in context.settings.aliases.items()}
     for spelling in (f"{ecosystem.site_prefix}:{name}", name):
         if alias := aliases.get(canonicalize_name(spelling)):
             steps.append(f"Aliases: {urls.public(alias.location)} ({alias.origin})")
-            return [Candidate(alias.location, alias.inventory, alias.folder)]
+            return [CandidateSite(alias.location, alias.inventory, alias.folder)]
     steps.append("Aliases: none has that name")
     return ecosystem.candidates(name, wanted.version, steps)
 

@@ -1,13 +1,14 @@
 """Opening a candidate site at the version that is wanted, and saying how near it came."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import quote
 
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, InvalidRequest, SiteUnavailable
-from docpeek.model.problems import Problem
+from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.packages import versions
-from docpeek.packages.ecosystem import Candidate
+from docpeek.packages.ecosystem import CandidateSite
 from docpeek.sites.context import Context
 from docpeek.sites.indexed import IndexedSite, find_index
 from docpeek.sites.locations import Address, address_of
@@ -20,8 +21,9 @@ class VersionRequest(NamedTuple):
 
 
 def open_candidate(
-    candidate: Candidate,
+    candidate: CandidateSite,
     wanted: VersionRequest,
+    templates: Mapping[str, str],
     context: Context,
     processor: str | None,
     steps: list[str],
@@ -56,9 +58,9 @@ def open_candidate(
     if not (wanted.version and urls.is_remote(address.url)):
         return open_at(address.url)
     default = None
-    if not (template := versions.template_of(address.url)):
+    if not (template := versions.template_of(address.url, templates)):
         default = open_at(address.url)  # the root may redirect to a versioned address
-        template = versions.template_of(default.site.root)
+        template = versions.template_of(default.site.root, templates)
     if template and not (default and _match(default, wanted)[1] == "exact"):
         reader = context.reader()
         for url in (template.format(quote(slug)) for slug in versions.slugs(wanted.version)):
@@ -66,7 +68,8 @@ def open_candidate(
                 if reader.page(url):
                     return open_at(url)
             except DocpeekError as error:
-                if isinstance(error, SiteUnavailable) and error.code not in ("refused", "offline"):
+                may_go_on = error.code == "offline" or has_trait(error.code, Trait.MAYBE_ABSENT)
+                if isinstance(error, SiteUnavailable) and not may_go_on:
                     raise
                 steps.append(f"Site: {error}")
                 context.query.warn(

@@ -1,6 +1,7 @@
 """Where documentation hosts keep each version, and whether a version is the one wanted."""
 
 import re
+from collections.abc import Mapping
 
 from packaging.version import InvalidVersion, Version
 
@@ -8,11 +9,6 @@ from docpeek.model import urls
 
 _NUMBERED = r"v?(\d+(?:\.\d+)*)(\.x)?((?:[-.]?(?:a|b|rc|dev|post|alpha|beta)[.\d]*)*)"
 _MOVING = ("latest", "stable", "dev", "devdocs", "main", "master", "current")
-# Hosts whose versioned address cannot be derived from the unversioned one.
-_TEMPLATES = {
-    "https://pandas.pydata.org/docs/": "https://pandas.pydata.org/pandas-docs/version/{}/",
-    "https://docs.scipy.org/doc/scipy/": "https://docs.scipy.org/doc/scipy-{}/",
-}
 
 
 def version_order(version: str) -> Version:
@@ -22,9 +18,9 @@ def version_order(version: str) -> Version:
         return Version("0")
 
 
-def template_of(url: str) -> str | None:
+def template_of(url: str, templates: Mapping[str, str]) -> str | None:
     """The URL with `{}` where its version goes; None if it has no such place."""
-    if known := _TEMPLATES.get(url.rstrip("/") + "/"):
+    if known := templates.get(url.rstrip("/") + "/"):
         return known
     origin = urls.origin(url)
     segments = url.removeprefix(origin).split("/")

@@ -69,7 +69,7 @@ def _check(check: NameCheck, style: Style) -> str:
         verdict = style.strong("is not listed, but may exist")
     elif check.name in check.nearest:
         verdict = style.strong("does not pass the filter")
-    elif any(re.search(rf"[.:]{re.escape(check.name)}$", name) for name in check.nearest):
+    elif any(re.search(rf"[^\w\s-]{re.escape(check.name)}$", name) for name in check.nearest):
         verdict = style.strong("is not a full name")
     nearest = f" Nearest: {', '.join(map(style.code, check.nearest))}." if check.nearest else ""
     return f"{style.code(check.name)} {verdict}.{nearest}"

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from docpeek.analysis.closeness import PLAUSIBLE, QUALIFIED, closeness, entry_closeness
-from docpeek.analysis.identifiers import key_of, respelt, segments, squash, undecorated
+from docpeek.analysis.identifiers import is_private, key_of, respelt, segments, squash, undecorated
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.query import checkpoint
@@ -44,7 +44,7 @@ def members_for(site: Site, term: str) -> list[SiteEntry]:
     language = site.names.language
     words = undecorated(respelt(term, language)).split()
     *qualifiers, _ = [part for word in words for part in segments(word)] or [""]
-    qualifier = language.separators[0].join(qualifiers)
+    qualifier = language.separator.join(qualifiers)
     types = [
         Match(closeness(qualifier, entry.name, language), entry)
         for entry in site.names.with_key(key_of(respelt(qualifier, language)))
@@ -105,14 +105,13 @@ def nearest_names(site: Site, term: str, most: int = 5) -> list[SiteEntry]:
 def _best_first(matches: list[Match], only: RoleFilter, least: float = PLAUSIBLE) -> list[Match]:
     def order(match: Match) -> tuple[object, ...]:
         entry = match.entry
-        private = "._" in entry.name
         importance = {0: 0, 1: 0}.get(entry.priority, 1)
         return (
             -round(match.closeness, 4),
-            private,
+            is_private(entry.name),
             importance,
             len(segments(entry.name)),
-            not entry.owner,
+            not entry.owns_name,
         )
 
     kept = {

@@ -165,7 +165,7 @@ def _share(text: str, words: Sequence[_WeightedWord]) -> float:
 
 
 def _best_window(body: str, headings: str, words: Sequence[_WeightedWord]) -> float:
-    """How much of the question a unit's best passage holds, together with its headings."""
+    """How much of the question a unit's best stretch of words holds, together with its headings."""
     places: list[tuple[int, int]] = []
     for number, word in enumerate(words):
         for needle in () if any(needle in headings for needle in word.needles) else word.needles:

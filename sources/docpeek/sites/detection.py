@@ -7,6 +7,7 @@ import re
 from docpeek.fetching.reader import Reader
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, ProcessorInavailability, SiteUnavailable
+from docpeek.model.problems import Trait, has_trait
 from docpeek.model.site_record import Detection, SiteRecord
 from docpeek.model.text import one_line
 from docpeek.sites.processor import Processor, Start
@@ -26,7 +27,9 @@ def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") ->
     if not (found := _recognise(start._replace(inventory=inventory), candidates, reader)):
         raise refusal or _unrecognised(url, start, forced)
     # That a probe for some other format was refused says nothing about this site.
-    warnings[earlier:] = [w for w in warnings[earlier:] if w.code != "refused"]
+    warnings[earlier:] = [
+        w for w in warnings[earlier:] if not has_trait(w.code, Trait.MAYBE_ABSENT)
+    ]
     name, detection = found
     root = urls.canonical(detection.root).rstrip("/")
     if urls.is_local(root) != urls.is_local(url):
@@ -71,7 +74,7 @@ def _fetch_start(url: str, reader: Reader) -> tuple[Start, DocpeekError | None]:
             if page := reader.page(spelling):
                 return Start(page.url.partition("#")[0], page), None
         except SiteUnavailable as error:
-            if error.code != "refused":
+            if not has_trait(error.code, Trait.MAYBE_ABSENT):
                 raise
             reader.note_absent(spelling, refused=True)
             refusal = error  # a folder that may not be listed can still hold an inventory

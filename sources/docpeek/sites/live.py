@@ -11,12 +11,11 @@ from docpeek.fetching import hosts
 from docpeek.fetching.cache import digest
 from docpeek.fetching.derived import Derivation, Derived
 from docpeek.fetching.reader import Reader
-from docpeek.fetching.resuming import ADVICE, Piece, resume
+from docpeek.fetching.resuming import Piece, resume, unfinished
 from docpeek.model import urls
 from docpeek.model.entries import SearchIndex
 from docpeek.model.errors import ContentNotFound, DocpeekError
 from docpeek.model.memo import lazy
-from docpeek.model.problems import Problem
 from docpeek.model.site_record import SiteRecord
 from docpeek.sites.context import Context
 from docpeek.sites.conversion import fetch_page
@@ -33,8 +32,7 @@ class LiveSite(Site):
         """`catalogue` stands in for the one that the site has now."""
         self.context, self.record, self._given_catalogue = context, record, catalogue
         context.policy.check(self.root, private=record.private)
-        details = digest(repr(sorted(record.detection.details.items())))
-        self._key = f"{record.processor} {self.root} {details}"
+        self._key = record.key
 
     @lazy
     def catalogue(self) -> Derived[NameTable]:
@@ -128,8 +126,8 @@ class LiveSite(Site):
         )
         if left:
             share = left / len(batches)
-            message = f"About {share:.0%} of the text of {self.root} was not searched in time."
-            reader.trace.cut_short(Problem("timeout", f"{message} {ADVICE}", self.root))
+            fact = f"About {share:.0%} of the text of {self.root} was not searched in time."
+            reader.trace.cut_short(unfinished(fact, self.root, reader.fetcher))
         return [done[stamp][1] for stamp in by_stamp if stamp in done]
 
     def _search_index(self, reader: Reader) -> SearchIndex | None:

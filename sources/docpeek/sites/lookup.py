@@ -26,7 +26,7 @@ class Found(NamedTuple):
 def entry_named(site: Site, name: str) -> SiteEntry | None:
     """The entry that a content ID's object names."""
     if listed := site.names.named(name):
-        return max(listed, key=lambda entry: entry.owner)
+        return max(listed, key=lambda entry: entry.owns_name)
     owner_of = site.names.language.owner_of
     # A field of an enum's variant is on the page of its owner's owner.
     members = members_of(site, owner_of(name)) or members_of(site, owner_of(owner_of(name)))
@@ -67,8 +67,10 @@ def at_place(site: Site, place: str) -> Found:
     """What a page's URL, with or without an anchor, stands for."""
     found = at_entry(site, SiteEntry("", "", place))
     # `./` is the form of an entry that does not own its name, so such an entry is the one meant.
-    here = sorted((e for e in site.names.on_page(place) if e.url == place), key=lambda e: e.owner)
+    here = sorted(
+        (e for e in site.names.on_page(place) if e.url == place), key=lambda e: e.owns_name
+    )
     entry = found.page.entry_of(found.unit)
-    if here and (entry not in here or not here[0].owner):
+    if here and (entry not in here or not here[0].owns_name):
         entry = here[0]
     return found._replace(entry=entry)

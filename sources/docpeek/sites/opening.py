@@ -40,8 +40,12 @@ def open_address(
 
 
 def open_record(record: SiteRecord, context: Context) -> Site:
-    indexed = find_index(record.detection.root, context, record.processor)
-    return IndexedSite(context, record, indexed[0]) if indexed else LiveSite(context, record)
+    if indexed := find_index(record.detection.root, context, record.processor):
+        index, start = indexed[0], record.start.partition("#")[0]
+        # Single files of one folder are separate sites with the same root.
+        if index.record.key == record.key or not start or index.has(start):
+            return IndexedSite(context, record, index)
+    return LiveSite(context, record)
 
 
 def _detected(url: str, context: Context, processor: str | None, inventory: str) -> SiteRecord:

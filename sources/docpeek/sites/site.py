@@ -52,4 +52,6 @@ class Site(Protocol):
         return f"{self.root}/{path}"
 
     def reader(self) -> Reader:
-        return Reader(self.context.fetcher, self.root, private=self.record.private)
+        return Reader(
+            self.context.fetcher, self.root, private=self.record.private, site_key=self.record.key
+        )

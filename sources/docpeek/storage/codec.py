@@ -84,7 +84,10 @@ def decode_names(data: Data) -> NameTable:
     lines = (line.split("\t") for line in data["table"].split("\n")[1:-1])
     rows = (dict(zip(data["columns"], line, strict=True)) for line in lines)
     return names.with_entries(
-        _record(SiteEntry, row | {"priority": int(row["priority"]), "owner": row["owner"] == "1"})
+        _record(
+            SiteEntry,
+            row | {"priority": int(row["priority"]), "owns_name": row["owns_name"] == "1"},
+        )
         for row in rows
     )
 

@@ -9,12 +9,12 @@ from docpeek.model.roles import Language
 from docpeek.storage.codec import Data, table
 
 _UNIT = "anchor title start body end role signature name".split()
-_ENTRY = "name role url domain title priority owner".split()
+_ENTRY = "name role url domain title priority owns_name".split()
 _FEATURES = """
 path position name key role domain is_object title context lead body size extent start end demoted
 cited citations
 """.split()
-_COLUMNS = "page key title_key name role url domain title priority owner".split()
+_COLUMNS = "page key title_key name role url domain title priority owns_name".split()
 # Processors did not state a language yet. Every site was taken to have this one.
 _LANGUAGE = Language(("::", "."), {"functionParam": "parameter", "templateParam": "parameter"})
 

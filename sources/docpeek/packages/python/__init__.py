@@ -1,7 +1,7 @@
 """Python's packages."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import ClassVar
 
@@ -9,7 +9,7 @@ from docpeek.model import urls
 from docpeek.model.errors import UnresolvedName
 from docpeek.model.memo import lazy
 from docpeek.model.site_record import Detection, SiteRecord
-from docpeek.packages.ecosystem import Candidate, InstalledPackage, Pin
+from docpeek.packages.ecosystem import CandidateSite, InstalledPackage, Pin
 from docpeek.packages.project_files import project_folders
 from docpeek.packages.python import environment
 from docpeek.packages.python.candidates import site_candidates
@@ -21,6 +21,10 @@ class Python:
     site_prefix: ClassVar[str] = ""
     installed_prefix: ClassVar[str] = urls.INSTALLED
     manifests: ClassVar[tuple[str, ...]] = ("pyproject.toml", "requirements.txt")
+    version_templates: ClassVar[Mapping[str, str]] = {
+        "https://pandas.pydata.org/docs/": "https://pandas.pydata.org/pandas-docs/version/{}/",
+        "https://docs.scipy.org/doc/scipy/": "https://docs.scipy.org/doc/scipy-{}/",
+    }
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -46,7 +50,7 @@ class Python:
             return Pin(version, venv)
         return pinned_package(name, self._context.project)
 
-    def candidates(self, name: str, version: str, steps: list[str]) -> Iterable[Candidate]:
+    def candidates(self, name: str, version: str, steps: list[str]) -> Iterable[CandidateSite]:
         return site_candidates(name, version, self._find(name), self._context, steps)
 
     def installed(self, name: str) -> InstalledPackage:

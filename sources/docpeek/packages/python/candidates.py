@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError
-from docpeek.packages.ecosystem import Candidate
+from docpeek.packages.ecosystem import CandidateSite
 from docpeek.packages.python.environment import InstalledDistribution
 from docpeek.sites.context import Context
 from docpeek.sites.locations import address_of
@@ -27,10 +27,10 @@ def site_candidates(
     installed: InstalledDistribution | None,
     context: Context,
     steps: list[str],
-) -> Iterator[Candidate]:
+) -> Iterator[CandidateSite]:
     """Each place is asked only when those before it gave no site."""
 
-    def noting(place: str, candidates: list[Candidate], otherwise: str) -> list[Candidate]:
+    def noting(place: str, candidates: list[CandidateSite], otherwise: str) -> list[CandidateSite]:
         found = ", ".join(urls.public(candidate.location) for candidate in candidates)
         steps.append(f"{place}: {found or otherwise}")
         return candidates
@@ -55,7 +55,7 @@ def site_candidates(
         yield from noting("Package index", candidates, "names no documentation")
 
 
-def _registered(name: str, installed: InstalledDistribution | None) -> list[Candidate]:
+def _registered(name: str, installed: InstalledDistribution | None) -> list[CandidateSite]:
     from intersphinx_registry import get_intersphinx_mapping
 
     # Its keys mix distribution and import names.
@@ -74,21 +74,21 @@ def _registered(name: str, installed: InstalledDistribution | None) -> list[Cand
                 url, inventory = next(iter(get_intersphinx_mapping(packages={key}).values()))
             except (ValueError, KeyError):
                 continue
-        return [Candidate(url, inventory or "")]
+        return [CandidateSite(url, inventory or "")]
     return []
 
 
-def _documentation(links: list[tuple[str, str]]) -> list[Candidate]:
+def _documentation(links: list[tuple[str, str]]) -> list[CandidateSite]:
     labels = ("documentation|docs", r"home[- _]?page$")
     found = (url for label in labels for name, url in links if re.match(label, name.lower()))
     return [
-        Candidate(url)
+        CandidateSite(url)
         for url in dict.fromkeys(found)
         if urls.is_remote(url) and not re.match(_FORGES, url)
     ]
 
 
-def _from_index(index: str, name: str, version: str, context: Context) -> list[Candidate]:
+def _from_index(index: str, name: str, version: str, context: Context) -> list[CandidateSite]:
     address = address_of(index, context)
     if not (address and urls.is_remote(address.url)):
         return []
