@@ -23,7 +23,7 @@ LANGUAGE = Language(("::", "."), {"functionParam": "parameter", "templateParam":
 _LINE_MAX = 2000
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*# Sphinx inventory version (\d+)")
 # A line is `name domain:role priority URL title`. A name may hold spaces, and even "at 10:30 5".
-_AFTER_NAME = re.compile(r"(?<=\S)\s++([^\W\d_][^\s:]*+):(\S++)\s++(-?\d{1,8})\s(\S*+)")
+_AFTER_NAME = re.compile(r"\s(?<=\S\s)\s*+([^\W\d_][^\s:]*+):(\S++)\s++(-?\d{1,8})\s(\S*+)")
 _MISSING_PAGES = {"genindex", "modindex", "py-modindex", "search"}
 
 

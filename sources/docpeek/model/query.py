@@ -2,6 +2,7 @@
 
 import contextlib
 import contextvars
+import functools
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -103,7 +104,7 @@ class Query:
     @contextlib.contextmanager
     def computing(self, subject: str | None, overtime: float) -> Iterator[None]:
         """Within this, `checkpoint` checks this query."""
-        token = _current_check.set(lambda: self.check(subject, overtime))
+        token = _current_check.set(functools.partial(self.check, subject, overtime))
         try:
             yield
         finally:

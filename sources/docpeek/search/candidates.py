@@ -1,8 +1,7 @@
 """What retrieval hands to scoring."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import UnitFeatures
@@ -43,8 +42,7 @@ class PagesRead:
                 self._by_final_path.setdefault(page.path, page)
 
 
-@dataclass(frozen=True)
-class Units:
+class Units(NamedTuple):
     """The units that may have a question's words, and what is known of the site as a whole."""
 
     question: Question
@@ -67,8 +65,7 @@ class Retriever(Protocol):
         """`is_settled` means that the term surely is the name of an object."""
 
 
-@dataclass(frozen=True)
-class Candidates:
+class Candidates(NamedTuple):
     only: RoleFilter
     named: Sequence[Match]  # the entries that the term names, closest first
     units: Units

@@ -1,7 +1,7 @@
 """Everything that one query works with."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from docpeek.fetching.fetcher import Fetcher
 from docpeek.fetching.policy import Policy
@@ -11,8 +11,7 @@ from docpeek.model.query import Query
 from docpeek.settings.reading import Settings
 
 
-@dataclass(frozen=True, kw_only=True)
-class Context:
+class Context(NamedTuple):
     project: Path
     settings: Settings
     fetcher: Fetcher

@@ -1,6 +1,6 @@
 """From a site's file to an analysed page."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage, PageNames, analyse_page, names_for
 from docpeek.analysis.name_table import NameTable
@@ -13,8 +13,7 @@ from docpeek.model.site_record import SiteRecord
 from docpeek.sites.registry import blame, processor_named
 
 
-@dataclass(frozen=True)
-class FetchedPage:
+class FetchedPage(NamedTuple):
     """All that converting a page takes, so that another process can do it."""
 
     record: SiteRecord
