@@ -141,8 +141,7 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
     @functools.cache
     def inside(link: str) -> str | None:
         checkpoint()
-        path = urls.below(root, link)
-        return None if path is None or urls.is_hidden(path) else path
+        return urls.visible_below(root, link)
 
     placed: list[SiteEntry] = []
     objects: set[str] = set()

@@ -29,8 +29,7 @@ def batches_of(index: SearchIndex, names: NameTable, root: str) -> tuple[list[st
     @functools.cache
     def number(link: str) -> int:
         checkpoint()
-        path = urls.below(root, link)
-        if path is None or urls.is_hidden(path):
+        if (path := urls.visible_below(root, link)) is None:
             return -1
         return pages.setdefault(urls.page_key(path), (len(pages), path))[0]
 

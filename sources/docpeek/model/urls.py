@@ -118,6 +118,12 @@ def below(root: str, link: str) -> str | None:
         return None
 
 
+def visible_below(root: str, link: str) -> str | None:
+    """As `below`, and None for a hidden file too."""
+    path = below(root, link)
+    return None if path is None or is_hidden(path) else path
+
+
 def page_key(path: str) -> str:
     """What the spellings of one page's path have in common."""
     path = path.partition("#")[0]
