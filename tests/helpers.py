@@ -95,6 +95,16 @@ def configure(text):
     write(settings_file().parent, {"settings.toml": text})
 
 
+def trust_loopback(more=""):
+    """Keep copies of a loopback site as those of any other."""
+    configure(f"loopback-fresh-seconds = 86400\n{more}")
+
+
+def index_file():
+    (path,) = Path(os.environ["XDG_DATA_HOME"]).rglob("*.sqlite")
+    return path
+
+
 def cache_files():
     return [path for path in Path(os.environ["XDG_CACHE_HOME"]).rglob("*") if path.is_file()]
 

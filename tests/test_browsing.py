@@ -189,7 +189,7 @@ def test_exact_mode_says_which_names_exist(furo):
     assert [(check.exists, check.nearest[:1]) for check in result.checks] == [
         (True, ()),
         (False, ("tidepool.connect",)),
-        (False, ("tidepool.Gauge.read",)),
+        (None, ("tidepool.Gauge.read",)),
     ]
     assert "`tidepool.Connect` **does not exist**" in result.render_as_markdown()
 

@@ -24,12 +24,14 @@ from helpers import (
     names,
     page,
     query,
+    trust_loopback,
     write,
 )
 from servers import reply
 
 
 def test_a_warm_query_makes_no_request(web, furo):
+    trust_loopback()
     cold = [cli_json("query-content", furo, term) for term in ("connect", "leave the rocks")]
     web.forget()
     assert [
@@ -65,6 +67,7 @@ def test_revalidation_by_date_and_by_etag(tiny):
 
 
 def test_refresh_and_offline(tiny):
+    trust_loopback()
     assert failure(query, tiny.url, "ebb", offline=True).code == "offline"
     assert tiny.requests == []
     extract(tiny.url, "tiny.ebb")
@@ -122,7 +125,7 @@ def test_list_and_clear(tiny, furo):
 def test_the_least_recently_used_is_evicted(serve, tmp_path):
     files = {f"{n}.html": page(f"<h1>T</h1><p>{n}</p><!--{'x' * 100_000}-->") for n in range(12)}
     web = serve(write(tmp_path / "site", files))
-    configure("cache-megabytes = 0.6")
+    trust_loopback("cache-megabytes = 0.6")
     for n in range(1, 12):
         query(f"{web.url}/0.html"), query(f"{web.url}/{n}.html")
     assert sum(path.stat().st_size for path in cache_files()) <= 0.6 * 2**20
@@ -176,6 +179,8 @@ def test_eight_processes_at_once_and_one_killed_as_it_writes(furo):
 
 
 def test_simultaneous_cold_queries_fetch_each_url_once(web, furo):
+    trust_loopback()
+
     async def together():
         return await asyncio.gather(
             *(docpeek.query_content(furo, term) for term in ["connect", "leave the rocks"] * 10)

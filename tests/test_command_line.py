@@ -24,6 +24,7 @@ from helpers import (
     page,
     query,
     settings_file,
+    trust_loopback,
     write,
 )
 
@@ -55,7 +56,7 @@ def test_exit_statuses(tiny):
 
 
 def test_a_warm_query_imports_nothing_heavy(tiny):
-    configure("deadline-seconds = 20")
+    trust_loopback()
     query(tiny.url, "tiny.ebb")
     imported = cli(
         "query-content", tiny.url, "tiny.ebb", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}

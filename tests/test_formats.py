@@ -249,7 +249,7 @@ def test_a_folder_of_markdown(tmp_path):
     )
     assert extract(folder, "./guide.md#example-1").content == "Two."
     result = query(folder, "slippery")
-    assert (names(result), result.sites[0].coverage) == (["Wet"], "full")
+    assert (names(result), result.sites[0].coverage) == (["Wet"], "partial")  # key.txt
     assert {failure(extract, folder, name).code for name in ("./.secret.md", "./key.txt")} == {
         "not-a-page"
     }

@@ -407,3 +407,18 @@ def test_token_host_origin_and_health():
 def test_an_unknown_argument_is_an_error(tiny_folder):
     result = call({"location": str(tiny_folder), "query": "ebb"})
     assert result.is_error and "term" in result.content[0].text
+
+
+@pytest.mark.parametrize(
+    ("term", "mode", "asked"),
+    [
+        ("null", "exact", "null"),
+        ("[1]", "pattern", "[1]"),
+        ("{}", "similar", "{}"),
+        ('["a"]', "pattern", '["a"]'),
+        ('["a", "b"]', "exact", "a, b"),  # as some hosts send a list
+    ],
+)
+def test_a_term_that_looks_like_json_is_a_string(tiny_folder, term, mode, asked):
+    arguments = {"location": str(tiny_folder), "term": term, "match_mode": mode}
+    assert call(arguments, "query_inventory").structured_content["term"] == asked

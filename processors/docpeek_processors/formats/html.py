@@ -18,6 +18,8 @@ from docpeek_processors.toolkit import hubs, plain_pages
 from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.convert import needs_browser
 
+_PASSING = ("server-error", "rate-limited", "timeout", "connection-lost", "unreachable")
+
 
 def _probe(start: Start, reader: Reader) -> Detection | None:
     if not start.page:
@@ -74,7 +76,9 @@ def _root(start: Start, page: LexborHTMLParser, links: list[str], reader: Reader
 def _has_page(url: str, reader: Reader) -> bool:
     try:
         page = reader.page(url)
-    except DocpeekError:
+    except DocpeekError as error:
+        if error.code in _PASSING:  # the root would come out too deep, and be remembered so
+            raise
         return False
     is_file_list = re.match("Directory listing for|Index of /", signs.title(Start(url, page)))
     return page is not None and page.url.startswith(url) and not is_file_list

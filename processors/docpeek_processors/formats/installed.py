@@ -1,5 +1,6 @@
 """An installed package's own signatures and docstrings, read statically and never imported."""
 
+import dataclasses
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from docpeek.plugin import (
+    Ancestry,
     Catalogue,
     Detection,
     Download,
@@ -60,7 +62,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:
     found = _definitions(site, reader)
     return SearchIndex(
-        [Passage(url, name, text) for url, (name, *_, text) in found], coverage="full"
+        [Passage(url, name, text) for url, (name, *_, text, _) in found], coverage="full"
     )
 
 
@@ -73,8 +75,10 @@ def _download(site: Detection, path: str, reader: Reader) -> Download | None:
 
 
 def _split(site: Detection, download: Download) -> Page:
-    outline = Outline()
-    for name, role, depth, signature, docstring in json.loads(download.body):
+    outline, ancestries = Outline(), {}
+    for name, role, depth, signature, docstring, ancestry in json.loads(download.body):
+        if ancestry:
+            ancestries[name] = Ancestry(*ancestry)
         outline.close(depth)
         outline.lines += [""] * bool(outline.lines)
         outline.pending.append(name)
@@ -84,7 +88,7 @@ def _split(site: Detection, download: Download) -> Page:
         outline.open(OpenUnit(depth, name, name, role, signature, start, len(outline.lines)))
         if docstring:
             outline.add(["", *as_markdown(docstring)])
-    return outline.page(download.url)
+    return dataclasses.replace(outline.page(download.url), ancestries=ancestries)
 
 
 PROCESSOR = Processor(

@@ -14,6 +14,7 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit.markdown_pages import passages_of, split_markdown
+from docpeek_processors.toolkit.unread import warn_of_unread
 
 _SUFFIXES = (".md", ".markdown", ".mdx")
 _FRONT_PAGES = ("README.md", "index.md", "readme.md")
@@ -50,7 +51,8 @@ def _passages(site: Detection, reader: Reader) -> list[Passage]:
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     entries = [Entry(title, "section", url) for url, title, _ in _passages(site, reader) if title]
-    return Catalogue(entries, _paths(site, reader), complete="file" not in site.details)
+    warn_of_unread(reader, paths := _paths(site, reader))
+    return Catalogue(entries, paths, complete="file" not in site.details)
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:

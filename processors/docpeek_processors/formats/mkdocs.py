@@ -23,6 +23,7 @@ from docpeek_processors.toolkit.data import parsing, text_of
 from docpeek_processors.toolkit.html import signs, steps
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.python_classes import with_ancestries
 
 _MKDOCS_INDEX = "search/search_index.json"
 _ZENSICAL_INDEX = "search.json"
@@ -113,7 +114,7 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
 
 
 def _split(site: Detection, download: Download) -> Page | None:
-    return split_html(download, site.root, _DIALECT)
+    return with_ancestries(split_html(download, site.root, _DIALECT))
 
 
 def _processor(generator: str, index: str, description: str, order: int) -> Processor:

@@ -23,10 +23,14 @@ from docpeek_processors.toolkit.data import text_of
 from docpeek_processors.toolkit.html import signs, steps, tree
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.python_classes import of_class
 
 _SUMMARY = (
     r'(?s)<div class="url">([^<]*)</div>(?:(?!</li>).){0,500}?<div '
     r'class="summary">(.{0,5000}?)</li>'
+)
+_CLASS_LINE = (
+    r'(?s)"py-keyword">class</span>\s*<span class="py-defname">\w+</span>(.{0,4000}?)</code>'
 )
 
 
@@ -97,7 +101,19 @@ def _split(site: Detection, download: Download) -> Page | None:
     members = [unit for unit in rest if unit.role == "object"]
     if members and owner.signature:  # a class ends where its members begin
         owner = owner._replace(end=members[0].start, name=owner.title)
-    return dataclasses.replace(page, units=[owner, *rest])
+    ancestries = {}
+    if owner.signature.startswith("class ") and (bases := _bases(download)) is not None:
+        ancestries[owner.anchor] = of_class(bases, page, owner._replace(anchor=owner.title))
+    return dataclasses.replace(page, units=[owner, *rest], ancestries=ancestries)
+
+
+def _bases(download: Download) -> list[str] | None:
+    """The full names of a class's bases. Its signature shows short ones, and links them."""
+    if not (found := re.search(_CLASS_LINE, download.text)):
+        return None
+    line = re.sub(r'<a [^<>]*?title="([^"]+)"[^<>]*>.*?</a>', r"\1", found[1], flags=re.S)
+    line = re.sub(r"\[.*\]", ",?" * ("]," in line), text_of(line))  # they could hide a base
+    return re.findall(r"[\w.?]+", line.partition(":")[0])
 
 
 PROCESSOR = Processor(

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from docpeek.plugin import (
+    Ancestry,
     Catalogue,
     Detection,
     Download,
@@ -173,7 +174,22 @@ def _split(site: Detection, download: Download) -> Page | None:
         owner._replace(anchor="", name=name, role=role, end=end),
         *_members(name, rest),
     ]
-    return dataclasses.replace(page, units=units)
+    return dataclasses.replace(
+        page, units=units, ancestries={"": _ancestry(units[0], download.text)}
+    )
+
+
+def _ancestry(item: Unit, html: str) -> Ancestry:
+    """A page has an anchor for each name, also for those of re-exports and of blanket impls."""
+    if item.role == "module":
+        has_glob = bool(re.search(r"<code>pub use (?:(?!</code>).){0,2000}::\*;", html))
+        return Ancestry((), not has_glob, re.findall(r'id="reexport\.(\w+)', html))
+    blanket = html.partition('id="blanket-implementations"')[2]
+    shown = dict.fromkeys(re.findall(r'id="(?:method|associated\w+)\.(\w+)', blanket))
+    hides_a_target = 'id="impl-Deref-' in html and 'id="deref-methods' not in html
+    has_supertraits = item.role == "trait" and not re.match(r"[^{:]*\{", item.signature)
+    is_alias = item.role == "type"
+    return Ancestry((), not (hides_a_target or has_supertraits or is_alias), list(shown))
 
 
 def _members(owner: str, units: list[Unit]) -> Iterator[Unit]:

@@ -21,6 +21,7 @@ from docpeek.plugin import (
 )
 from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.links import absolute, rebase
+from docpeek_processors.toolkit.unread import warn_of_unread
 
 _HUB = (
     r"(?i)(general |full |book )?(index|(table of )?contents|site ?map|all "
@@ -62,13 +63,16 @@ def catalogue(site: Detection, reader: Reader, more: Sequence[str] = ()) -> Cata
         Entry(title, "section" if "#" in url else "page", url)
         for url, title, _ in hub_links(site, reader, more)
     ]
-    pages = [p for p in reader.files(".html", ".htm") or _mapped(site, reader) if p != "404.html"]
+    files = reader.files(".html", ".htm")
+    listed, is_whole = (files, True) if files else _mapped(site, reader)
+    pages = [path for path in listed if path != "404.html"]
+    warn_of_unread(reader, [*pages, *(entry.url.partition("#")[0] for entry in entries)])
     titled = {urls.page_key(entry.url) for entry in entries if "#" not in entry.url}
     entries += [
         Entry(_name_of(path), "page", path) for path in pages if urls.page_key(path) not in titled
     ]
     project, version = signs.project_and_version(Start(site.root, reader.page("")))
-    return Catalogue(entries, pages or [""], project, version, complete=bool(pages))
+    return Catalogue(entries, pages or [""], project, version, complete=bool(pages) and is_whole)
 
 
 def _name_of(path: str) -> str:
@@ -87,11 +91,13 @@ def _linked(site: Detection, path: str, reader: Reader) -> list[Link]:
     ]
 
 
-def _mapped(site: Detection, reader: Reader) -> list[str]:
+def _mapped(site: Detection, reader: Reader) -> tuple[list[str], bool]:
+    """The pages of the sitemap, and whether all of its parts were read."""
     found: list[str] = []
-    files = ["sitemap.xml"]
+    files, is_whole = ["sitemap.xml"], True
     for file in files:
         if not (download := reader.index(file)):
+            is_whole = False
             continue
         places = [
             unescape(place) for place in re.findall(r"<loc>\s*([^<\s]+)\s*</loc>", download.text)
@@ -101,4 +107,5 @@ def _mapped(site: Detection, reader: Reader) -> list[str]:
             found += filter(urls.is_page_link, paths)
         elif len(files) == 1:
             files += paths[:_SITEMAPS_MAX]
-    return found
+            is_whole = len(paths) <= _SITEMAPS_MAX
+    return found, is_whole

@@ -3,13 +3,16 @@
 import logging
 import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import griffe
 
-from docpeek.plugin import ProcessorInavailability, checkpoint
+from docpeek.plugin import ProcessorInavailability, checkpoint, some_of
+from docpeek_processors.toolkit.python_scopes import Scopes
 
 _TESTS = ("tests", "test", "conftest")
+_CODE = (".py", ".pyi", ".pyc", ".so", ".pyd")
 _VALUE_MAX = 120
 
 
@@ -19,6 +22,7 @@ class Definition(NamedTuple):
     depth: int
     signature: str
     docstring: str
+    ancestry: tuple[Any, ...] | None = None  # of a module or a class
 
 
 class _AsTypeCheckersSeeIt(griffe.Extension):
@@ -44,18 +48,19 @@ def read_package(
 ) -> dict[str, Any]:
     """The definitions by module, and the other names under which each can be imported."""
     logging.getLogger("griffe").setLevel(logging.CRITICAL)
+    scopes = Scopes()
     loader = griffe.GriffeLoader(
         search_paths=folders,
         allow_inspection=False,
         store_source=False,
-        extensions=griffe.load_extensions(_AsTypeCheckersSeeIt(), _Interruptible()),
+        extensions=griffe.load_extensions(_AsTypeCheckersSeeIt(), _Interruptible(), scopes),
     )
-    packages = []
+    packages, unread = [], []
     for name in modules:
         try:
             packages.append(loader.load(name, try_relative_path=False))
         except (ImportError, griffe.GriffeError):
-            warn("skipped-entries", f"The module {name} has no source that can be read.")
+            unread.append(name)
     loader.resolve_aliases(implicit=True, external=False)
     found = [
         m for package in packages if isinstance(package, griffe.Module) for m in _modules(package)
@@ -64,11 +69,19 @@ def read_package(
         raise ProcessorInavailability(
             f"{root} has no Python source or stubs to read. Give its documentation's URL.", root
         )
+    if unread := [*unread, *_unread(found)]:
+        warn(
+            "unread-files",
+            f"These modules of {root} are compiled, do not parse or are in no package, and were "
+            f"not searched: {some_of(unread)}. Read their files, or the package's site.",
+        )
     aliases: dict[str, list[str]] = {}
     for module in found:
         for original, alias in _aliases(module):
             aliases.setdefault(original, []).append(alias)
-    definitions = {module.path: [tuple(d) for d in _definitions(module, 1)] for module in found}
+    definitions = {
+        module.path: [tuple(d) for d in _definitions(module, 1, scopes)] for module in found
+    }
     return {"modules": definitions, "aliases": aliases}
 
 
@@ -77,6 +90,21 @@ def _modules(module: griffe.Module) -> Iterator[griffe.Module]:
     for member in module.members.values():
         if isinstance(member, griffe.Module) and member.name not in _TESTS:
             yield from _modules(member)
+
+
+def _unread(modules: list[griffe.Module]) -> Iterator[str]:
+    """The modules that lie in the packages' folders, and that griffe passed over."""
+    read = {module.path for module in modules}
+    for package in modules:
+        if not (isinstance(package.filepath, Path) and package.is_init_module):
+            continue
+        for path in sorted(package.filepath.parent.iterdir()):
+            name = path.name.partition(".")[0]
+            is_code = path.suffix in _CODE or (path.is_dir() and any(path.glob("*.py")))
+            is_public = name.isidentifier() and name[:2] != "__" and name not in _TESTS
+            if is_code and is_public and f"{package.path}.{name}" not in read:
+                read.add(f"{package.path}.{name}")
+                yield f"{package.path}.{name}"
 
 
 def _aliases(module: griffe.Module) -> Iterator[tuple[str, str]]:
@@ -114,10 +142,11 @@ def _target(member: griffe.Object | griffe.Alias) -> griffe.Object | None:
         return None  # it comes from another distribution
 
 
-def _definitions(item: griffe.Object, depth: int) -> Iterator[Definition]:
+def _definitions(item: griffe.Object, depth: int, scopes: Scopes) -> Iterator[Definition]:
     checkpoint()
     docstring = item.docstring.value if item.docstring else ""
-    yield Definition(item.path, _role(item), depth, _signature(item), docstring)
+    ancestry = tuple(scopes.ancestry(item)) if item.is_module or item.is_class else None
+    yield Definition(item.path, _role(item), depth, _signature(item), docstring, ancestry)
     if isinstance(item, griffe.Function):
         return
     exports = dict.fromkeys(_exports(item))
@@ -129,7 +158,7 @@ def _definitions(item: griffe.Object, depth: int) -> Iterator[Definition]:
         is_special = name.endswith("__") and isinstance(member, griffe.Function)
         # A private class may hold what public ones inherit.
         if not name.startswith("_") or is_special or member.docstring or member.is_class:
-            yield from _definitions(member, depth + 1)
+            yield from _definitions(member, depth + 1, scopes)
     for name in (name for name in exports if name not in item.members):
         yield Definition(f"{item.path}.{name}", "data", depth + 1, name, "")  # made at run time
 

@@ -11,7 +11,7 @@ from docpeek.analysis.topics import is_history
 from docpeek.model.entries import SiteEntry, precedence
 from docpeek.model.layout import Layout
 from docpeek.model.memo import lazy
-from docpeek.model.pages import Page, Unit, with_page_unit
+from docpeek.model.pages import Ancestry, Page, Unit, with_page_unit
 from docpeek.model.roles import Language
 from docpeek.model.text import clean
 
@@ -40,6 +40,7 @@ class AnalysedPage(Page):
             "text": "\n".join(self.lines),
             "units": list(map(tuple, self.units)),
             "anchors": dict(self.anchors),
+            "ancestries": {anchor: tuple(found) for anchor, found in self.ancestries.items()},
             "path": self.path,
             "fragment": self.fragment,
             "entries": list(map(tuple, self.entries)),
@@ -54,6 +55,7 @@ class AnalysedPage(Page):
             data["text"].split("\n") if data["text"] else [],
             list(map(Unit._make, data["units"])),
             data["anchors"],
+            ancestries={anchor: Ancestry(*row) for anchor, row in data["ancestries"].items()},
             path=data["path"],
             fragment=data["fragment"],
             entries=list(map(SiteEntry._make, data["entries"])),
@@ -93,7 +95,10 @@ def analyse_page(page: Page, root: str, place: str, names: PageNames) -> Analyse
         for unit in with_page_unit(page)
     ]
     lines = text.split("\n") if text else []
-    page = Page(f"{root}/{path}", lines, units, page.anchors, page.navigation)
+    # Links and units name an anchor as it is cleaned, and a browser's address as it was written.
+    anchors = {clean(anchor): line for anchor, line in page.anchors.items()} | dict(page.anchors)
+    ancestries = {clean(anchor): found for anchor, found in page.ancestries.items()}
+    page = Page(f"{root}/{path}", lines, units, anchors, page.navigation)
     layout = Layout(page)
     entries = _name_units(layout, path, names)
     return AnalysedPage(
@@ -101,6 +106,7 @@ def analyse_page(page: Page, root: str, place: str, names: PageNames) -> Analyse
         lines,
         units,
         page.anchors,
+        ancestries=ancestries,
         path=path,
         fragment=fragment,
         entries=entries,

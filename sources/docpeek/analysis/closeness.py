@@ -55,6 +55,12 @@ def _abbreviates(short: str, full: str) -> bool:
     return short in full or (short[:1] == full[:1] and _in_order(short, full, str.__eq__))
 
 
+def is_import_alias(short: str, full: str) -> bool:
+    """As `pd` is of `pandas`. A name that has lost only a letter or two is a typo."""
+    is_short = 2 <= len(short) <= min(4, len(full) / 2)
+    return is_short and fold(short[0]) == fold(full[0]) and _abbreviates(short, full)
+
+
 def entry_closeness(term: str, entry: SiteEntry, language: Language) -> float:
     by_name = closeness(term, entry.name, language)
     if entry.is_parameter:  # it points at its function, which has an entry of its own

@@ -16,7 +16,7 @@ from typing import Any, Self
 from docpeek.analysis.identifiers import key_of, respelt
 from docpeek.model import limits, urls
 from docpeek.model.entries import Catalogue, SiteEntry, precedence
-from docpeek.model.memo import lazy
+from docpeek.model.memo import Memo, lazy
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import Language
 from docpeek.model.text import clean
@@ -79,6 +79,19 @@ class NameTable:
     def named(self, name: str) -> list[SiteEntry]:
         return [entry for entry in self._containing(f"\t{name}\t") if entry.name == name]
 
+    def with_part(self, part: str) -> list[SiteEntry]:
+        """The entries that have this somewhere in their name."""
+        return [entry for entry in self._containing(part) if part in entry.name]
+
+    def below(self, owner: str) -> list[SiteEntry]:
+        """The objects that are listed under a name, at any depth."""
+        return [
+            entry
+            for prefix in self.language.member_prefixes(owner)
+            for entry in self._containing(f"\t{prefix}")
+            if entry.name.startswith(prefix) and entry.is_object
+        ]
+
     def names_from(self, start: str) -> list[str]:
         """The names that start so."""
         names = self._sorted_names
@@ -124,7 +137,15 @@ class NameTable:
             yield from some
 
     def _containing(self, text: str) -> list[SiteEntry]:
+        """The names of one query share their owners, so the same text is sought many times."""
         checkpoint()
+        return list(self._found.recall(text, lambda: self._scan(text)))
+
+    @lazy
+    def _found(self) -> Memo:
+        return Memo(64)
+
+    def _scan(self, text: str) -> list[SiteEntry]:
         table, needle, result = self.table, text.encode(errors="replace"), []
         at = -1 if "\n" in text else table.find(needle)
         while at >= 0:
@@ -186,7 +207,7 @@ def _table_of(entries: Iterable[SiteEntry], language: Language) -> bytes:
         checkpoint()
         page = page_key(entry.path)
         fields = [entry.name, entry.role, entry.url, entry.domain, entry.title]
-        if not "".join(fields).isprintable():
+        if not ((joined := "".join(fields)).isascii() and joined.isprintable()):
             fields = [re.sub(r"[\t\n]", " ", clean(field)) for field in fields]
         keys = f"={key_of(respelt(fields[0], language))}", f"={entry.title and key_of(fields[4])}"
         line = "\t".join(

@@ -18,6 +18,11 @@ async def resolve(host: str) -> list[str]:
         return sorted(dict.fromkeys(str(info[4][0]) for info in found), key=lambda a: ":" in a)
 
 
+def is_loopback(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    return ip.is_loopback or ip.is_unspecified  # development servers announce 0.0.0.0
+
+
 def check_address(address: str, url: str, *, private_allowed: bool) -> bool:
     """Refuse an address that may not be reached; otherwise say whether it is private."""
     ip = ipaddress.ip_address(address)

@@ -3,18 +3,19 @@
 import base64
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from docpeek.model import urls
 from docpeek.model.errors import SettingsError
+from docpeek.model.problems import Problem
 from docpeek.settings.reading import Host
 
 
 class Credentials:
-    def __init__(self, hosts: Mapping[str, Host]) -> None:
-        self._hosts = hosts
+    def __init__(self, hosts: Mapping[str, Host], warn: Callable[[Problem], None]) -> None:
+        self._hosts, self._warn = hosts, warn
         self.logins: dict[str, str] = {}  # by origin: the "user:password" of a given URL
 
     def headers_for(self, url: str, *, use_netrc: bool) -> dict[str, str]:
@@ -28,7 +29,7 @@ class Credentials:
                 if host.token_variable:
                     headers["Authorization"] = f"Bearer {_secret(host.token_variable, name)}"
                 return headers
-        return _from_netrc(urlsplit(url).hostname or "") if use_netrc else {}
+        return _from_netrc(urlsplit(url).hostname or "", self._warn) if use_netrc else {}
 
 
 def _secret(variable: str, host: str) -> str:
@@ -44,7 +45,7 @@ def _secret(variable: str, host: str) -> str:
     return value
 
 
-def _from_netrc(host: str) -> dict[str, str]:
+def _from_netrc(host: str, warn: Callable[[Problem], None]) -> dict[str, str]:
     import netrc
 
     default = Path.home() / ("_netrc" if os.name == "nt" else ".netrc")
@@ -56,7 +57,12 @@ def _from_netrc(host: str) -> dict[str, str]:
         return {}
     except (netrc.NetrcParseError, UnicodeError):
         # The parser's own message may quote a password.
-        raise SettingsError(f"{path} cannot be parsed. Mend it.", path) from None
+        message = (
+            f"{path} cannot be parsed, so no login in it is used. If a site needs one, "
+            "mend the file or name its credentials under [hosts] in the settings."
+        )
+        warn(Problem("ignored-setting", message, path))
+        return {}
     return _basic(f"{entry[0]}:{entry[2]}") if entry else {}
 
 

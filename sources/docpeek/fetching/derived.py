@@ -126,6 +126,8 @@ class Derivation(Generic[Value]):
                 "stamps": trace.stamps,
                 "warnings": list(map(dataclasses.astuple, trace.warnings)),
             }
-            self.fetcher.cache.write(versioned(self.key), header, body := marshal.dumps(data))
+            body = marshal.dumps(data)
+            if self.fetcher.copies.may_store_from(self.url, *trace.stamps):
+                self.fetcher.cache.write(versioned(self.key), header, body)
             self.fetcher.derived.put(self._memo_key, found, len(body))
         return found

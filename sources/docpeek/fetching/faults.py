@@ -5,6 +5,7 @@ import ssl
 import time
 
 import httpx
+import socksio
 
 from docpeek.model.errors import SiteUnavailable
 
@@ -51,9 +52,11 @@ def from_error(url: str, error: Exception) -> SiteUnavailable:
     if certificate := _certificate_error(error):
         code = "bad-certificate"
         story = (
-            f"has a certificate that cannot be verified ({certificate.verify_message}). "
-            "For a private authority, set SSL_CERT_FILE to its bundle"
+            f"has a certificate that cannot be verified ({_reason(certificate)}). "
+            "Add a private authority to the system's store, or set SSL_CERT_FILE to its bundle"
         )
+    elif isinstance(error, socksio.SOCKSError):
+        code, story = "unreachable", "cannot be reached: the proxy does not speak SOCKS 5. Check it"
     elif isinstance(error, httpx.TimeoutException | TimeoutError):
         code, story = "timeout", "did not answer in time. Try again later"
     elif isinstance(error, httpx.ReadError | httpx.WriteError | httpx.ProtocolError):
@@ -62,6 +65,10 @@ def from_error(url: str, error: Exception) -> SiteUnavailable:
         code = "unreachable"
         story = f"cannot be reached ({error}). Check the address, the network and any proxy"
     return SiteUnavailable(f"{url} {story}.", url, code)
+
+
+def _reason(error: ssl.SSLCertVerificationError) -> str:
+    return str(getattr(error, "verify_message", error))  # only OpenSSL's own errors have one
 
 
 def _certificate_error(error: BaseException | None) -> ssl.SSLCertVerificationError | None:

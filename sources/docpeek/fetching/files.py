@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from docpeek.fetching.download import Download, inflate, media_type_of
 from docpeek.model import limits, urls
@@ -16,7 +17,7 @@ _ENDINGS = ("", "/index.html", "/index.htm", ".html", ".gz", "/index.html.gz")
 
 
 def _find(url: str) -> tuple[str, str, os.stat_result] | None:
-    base = str(urls.to_path(url))
+    base = urls.to_file_name(url)
     for ending in _ENDINGS:
         try:
             status = os.stat(base + ending)
@@ -70,23 +71,55 @@ def read(url: str, root: str | None) -> Download | None:
     )
 
 
-def walk(url: str, suffixes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    """(relative path, stamp) of each visible file with one of the suffixes, in a fixed order."""
-    top, seen = urls.to_path(url), 0
-    for folder, folders, names in os.walk(top):
+class Listing(NamedTuple):
+    """What is visible in a folder and below it, by relative path and in a fixed order."""
+
+    files: list[str]
+    unwalked: list[str]  # folders that are closed to us, or links to ones elsewhere
+
+
+def walk(url: str) -> Listing:
+    top, listing = urls.to_path(url), Listing([], [])
+
+    def below_top(folder: str) -> str:
+        return "".join(f"{part}/" for part in Path(folder).relative_to(top).parts)
+
+    def note_closed(error: OSError) -> None:
+        if isinstance(error, PermissionError):
+            listing.unwalked.append(below_top(error.filename) or "./")
+
+    for folder, folders, names in os.walk(top, onerror=note_closed):
         checkpoint()
-        above = "".join(f"{part}/" for part in Path(folder).relative_to(top).parts)
-        limits.FILES.check(seen := seen + len(names), url)
+        above = below_top(folder)
+        listing.files.extend(above + name for name in sorted(names) if name[0] != ".")
+        limits.FILES.check(len(listing.files), url)
         folders[:] = sorted(f for f in folders if f[0] != "." and f not in _FOREIGN_FOLDERS)
-        for name in sorted(names):
-            plain = name.removesuffix(".gz")
-            if name[0] == "." or not plain.lower().endswith(suffixes):
-                continue
+        for path in (os.path.join(folder, name) for name in folders):
+            if os.path.islink(path) and not Path(path).resolve().is_relative_to(top.resolve()):
+                listing.unwalked.append(below_top(path))
+    return listing
+
+
+def stamped(url: str, listing: Listing, suffixes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    """(relative path, stamp) of each of a folder's files that has one of the suffixes."""
+    top = urls.to_path(url)
+    for path in listing.files:
+        if (plain := path.removesuffix(".gz")).lower().endswith(suffixes):
+            checkpoint()
             try:
-                status = os.stat(os.path.join(folder, name))
+                yield plain, _stamp(os.stat(f"{top}{os.sep}{path}"))
+            except PermissionError:  # reading it will tell the user so
+                yield plain, ""
             except OSError:  # a link to nowhere is no page
                 continue
-            yield above + plain, _stamp(status)
+
+
+def may_hold(url: str, folder: str, suffixes: tuple[str, ...]) -> bool:
+    """Whether a folder that was not walked has such files near its top, or cannot be asked."""
+    path = urls.to_path(url) / folder
+    if not os.access(path, os.R_OK):
+        return True
+    return any(f.name.lower().endswith(suffixes) for at in ("*", "*/*") for f in path.glob(at))
 
 
 def _unreadable(url: str, error: OSError) -> SiteUnavailable:

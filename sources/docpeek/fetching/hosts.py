@@ -1,12 +1,19 @@
 """How hard a host may be asked."""
 
+from collections.abc import Container
 from urllib.parse import urlsplit
 
 CONNECTIONS_MAX = 8
 # Seconds between requests, as these services' own documentation asks.
-_INTERVALS = {"docs.rs": 1.0, "readthedocs.io": 0.3, "readthedocs.org": 0.3}
+_READ_THE_DOCS = 0.3
+_INTERVALS = {"docs.rs": 1.0, "readthedocs.io": _READ_THE_DOCS, "readthedocs.org": _READ_THE_DOCS}
 
 
 def interval(url: str) -> float:
     host = f".{urlsplit(url).hostname}"
     return next((gap for domain, gap in _INTERVALS.items() if host.endswith(f".{domain}")), 0.0)
+
+
+def interval_shown_by(headers: Container[str]) -> float:
+    """On a project's own domain, only the response's headers name the service."""
+    return _READ_THE_DOCS if "x-rtd-project" in headers else 0.0

@@ -6,6 +6,7 @@ request at any moment, even in the middle of a stalled read.
 
 import asyncio
 import concurrent.futures
+import math
 import threading
 import time
 from collections import OrderedDict
@@ -14,6 +15,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import httpx
+import socksio
 
 from docpeek.fetching import addresses, faults, hosts, transports
 from docpeek.fetching.credentials import Credentials
@@ -49,6 +51,7 @@ class Request(NamedTuple):
     query: Query
     policy: Policy
     credentials: Credentials
+    interval: float  # between requests, as the origin's earlier answers showed it
 
 
 class Response(NamedTuple):
@@ -57,6 +60,7 @@ class Response(NamedTuple):
     headers: httpx.Headers
     body: bytes
     private: bool
+    is_loopback: bool
 
 
 @dataclass
@@ -68,8 +72,12 @@ class _Origin:
     slots: asyncio.Semaphore = field(
         default_factory=lambda: asyncio.Semaphore(hosts.CONNECTIONS_MAX)
     )
-    free_at: float = 0.0
+    asked_at: float = -math.inf
+    free_at: float = 0.0  # when a pause that it asked for ends
     users: int = 0
+
+    def slow_to(self, interval: float) -> None:
+        self.interval = max(self.interval, interval)
 
 
 class Network:
@@ -122,6 +130,8 @@ class Network:
         shown, proxy = urls.canonical(str(url)), transports.proxy_for(url)
         origin = await self._origin(shown, proxy)
         origin.users += 1
+        if urls.origin(shown) == urls.origin(request.url):
+            origin.slow_to(request.interval)
         try:
             for attempt in range(1, _ATTEMPTS + 1):
                 wait = 0.2 * attempt
@@ -129,11 +139,12 @@ class Network:
                     async with origin.slots:
                         await _keep_pace(origin)
                         response = await self._send(request, url, origin, proxy, private)
-                except (httpx.HTTPError, OSError) as error:
+                except (httpx.HTTPError, socksio.SOCKSError, OSError) as error:
                     fault = faults.from_error(shown, error)
                     if not has_trait(fault.code, Trait.RETRIED):
                         raise fault from error
                 else:
+                    origin.slow_to(hosts.interval_shown_by(response.headers))
                     if response.status < 300 or response.status in (*_REDIRECTS, 304, 404, 410):
                         return response
                     fault = faults.from_status(shown, response.status, response.headers)
@@ -191,7 +202,10 @@ class Network:
             message = httpx.Request("GET", target, headers=sent, extensions=extensions)
             response = await origin.transport.handle_async_request(message)
             body = await _read_body(response, shown)
-            return Response(shown, response.status_code, response.headers, body, private)
+            is_loopback = any(map(addresses.is_loopback, found))
+            return Response(
+                shown, response.status_code, response.headers, body, private, is_loopback
+            )
 
         for target in others:
             try:
@@ -202,9 +216,9 @@ class Network:
 
 
 async def _keep_pace(origin: _Origin) -> None:
-    while (wait := origin.free_at - time.monotonic()) > 0:
+    while (wait := max(origin.free_at, origin.asked_at + origin.interval) - time.monotonic()) > 0:
         await asyncio.sleep(wait)
-    origin.free_at = time.monotonic() + origin.interval
+    origin.asked_at = time.monotonic()
 
 
 def _redirect_target(url: httpx.URL, response: Response) -> httpx.URL:

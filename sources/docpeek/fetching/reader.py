@@ -11,11 +11,12 @@ from docpeek.fetching.derived import Derivation
 from docpeek.fetching.download import GZIP_MAGIC, Download, inflate
 from docpeek.fetching.fetcher import Fetcher
 from docpeek.fetching.many_files import parse_files
-from docpeek.fetching.stamps import Trace, folder_key, list_folder
+from docpeek.fetching.stamps import Trace, folder_key, list_folder, listing_of
 from docpeek.model import limits, urls
 from docpeek.model.errors import AccessDenied, DamagedData, DocpeekError, SiteUnavailable
 from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.model.query import checkpoint
+from docpeek.model.text import some_of
 
 Value = TypeVar("Value")
 
@@ -109,6 +110,14 @@ class Reader:
             return []
         key = folder_key(folder, suffixes)
         paths, self.trace.stamps[key] = list_folder(key, self.fetcher)
+        if folder == self.root:
+            unwalked = listing_of(folder, self.fetcher).unwalked
+            if closed := [path for path in unwalked if files.may_hold(folder, path, suffixes)]:
+                self.warn(
+                    "unread-files",
+                    f"These folders of {folder} are closed, or links that lead outside it, and "
+                    f"were not searched: {some_of(closed)}. Give each as a location of its own.",
+                )
         return list(paths)
 
     def remember(self, name: str, build: Callable[["Reader"], Value]) -> Value:

@@ -6,9 +6,12 @@ import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from docpeek.fetching import hosts
 from docpeek.fetching.cache import Header, digest
+from docpeek.fetching.copies import Copy
 from docpeek.fetching.download import UNKNOWN_TYPE, Download
 from docpeek.fetching.fetcher import Fetcher
+from docpeek.fetching.freshness import is_fresh, lifetime, terms_of
 from docpeek.model import urls
 from docpeek.model.errors import DamagedData, DocpeekError, SiteUnavailable
 from docpeek.model.problems import Problem, Trait, has_trait
@@ -16,45 +19,55 @@ from docpeek.model.problems import Problem, Trait, has_trait
 if TYPE_CHECKING:
     from docpeek.fetching.network import Response
 
-_ABSENCE_SECONDS = 3600  # a missing file is looked for again sooner than a present one
-_REFUSAL_SECONDS = 60
 _REVALIDATION_SECONDS = 5.0  # with an old copy in hand, a slow site is not worth the deadline
 
 
 def fresh_stamp(url: str, fetcher: Fetcher) -> str | None:
     """The stamp of the cached copy, "" for a known absence, None if the site must be asked."""
-    header = fetcher.cache.header(url)
-    return header["stamp"] if header and _is_fresh(header, fetcher) else None
+    header = fetcher.copies.header(url)
+    return header["stamp"] if header and is_fresh(header, fetcher) else None
 
 
-def read(url: str, fetcher: Fetcher, *, private: bool) -> Download | None:
+def read(
+    url: str, fetcher: Fetcher, *, private: bool, checked_since: float = 0.0
+) -> Download | None:
+    """A copy that was last checked before `checked_since` is revalidated, however fresh."""
     asked = time.monotonic()
     with fetcher.locks.hold(url, url, fetcher.query):
-        cached = fetcher.cache.read(url)
+        cached = fetcher.copies.read(url)
         if cached and cached[0].get("refused"):  # ask again: there may be credentials by now
             cached = None
-        if not (cached and _is_fresh(cached[0], fetcher)):
+        if not (cached and is_fresh(cached[0], fetcher) and cached[0]["checked"] >= checked_since):
             cached = _renew(url, cached, fetcher, private, waited=time.monotonic() - asked)
     return as_download(*cached)
+
+
+def revalidate(url: str, fetcher: Fetcher, since: float, *, private: bool) -> bool:
+    """Ask about a copy that was not checked since that time. Returns whether it has changed."""
+    old = fetcher.copies.header(url)
+    if fetcher.offline or not old or old.get("refused") or old["checked"] >= since:
+        return False
+    new = read(url, fetcher, private=private, checked_since=since)
+    return bool(old["stamp"] != (new.stamp if new else ""))
 
 
 def mark_absent(url: str, fetcher: Fetcher, *, refused: bool) -> None:
     """Remember that the site answered, but not with the file."""
     header = {"url": url, "stamp": "", "checked": time.time(), "refused": refused}
-    fetcher.cache.write(url, header, b"")
+    fetcher.copies.keep(url, (fetcher.copies.header(url) or {}) | header, b"")
 
 
 def take_back(sources: Iterable[str], error: DocpeekError, fetcher: Fetcher) -> bool:
     """Uncache downloads that proved unusable. Returns whether an older copy is back in use."""
     restored = False
     for url in filter(urls.is_remote, () if fetcher.offline else sources):
-        header = fetcher.cache.header(url)
+        header = fetcher.copies.header(url)
         is_plain_404 = header and not header["stamp"] and "refused" not in header
         if not header or is_plain_404:
             continue
-        fetcher.cache.remove(url)
+        fetcher.copies.remove(url)
         if old := fetcher.replaced.pop(url, None):
-            fetcher.cache.write(url, *old)
+            fetcher.copies.keep(url, *old)
             fetcher.outages[urls.origin(url)] = SiteUnavailable(str(error), url, error.code)
             restored = True
     return restored
@@ -78,15 +91,20 @@ def request(
     validators = {"If-None-Match": known.get("etag"), "If-Modified-Since": known.get("modified")}
     headers = {name: value for name, value in validators.items() if value and value.isascii()}
     fetcher.query.report(f"Fetching {url}")
-    asked = Request(url, headers, fetcher.query, fetcher.policy, fetcher.credentials)
+    interval = fetcher.copies.interval(url)
+    asked = Request(url, headers, fetcher.query, fetcher.policy, fetcher.credentials, interval)
+    if fetcher.crawl_patience is not None:  # it may have to wait its turn behind the others
+        patience = fetcher.crawl_patience + hosts.CONNECTIONS_MAX * (
+            interval or hosts.interval(url)
+        )
     try:
         response = fetcher.network().get(asked, private and fetcher.policy.private, patience)
     except SiteUnavailable as error:
-        if has_trait(error.code, Trait.OUTAGE):
+        if has_trait(error.code, Trait.OUTAGE) and fetcher.crawl_patience is None:
             fetcher.outages[origin] = error
         raise
     if response.status == 304 and headers:
-        return known | {"checked": time.time()}, None
+        return known | terms_of(response), None
     if response.status in (206, 304):
         raise DamagedData(url, f"the server sent no whole file (HTTP {response.status})")
     return _header(url, response), response.body if response.status < 300 else b""
@@ -117,7 +135,9 @@ def age(since: float) -> str:
 
 
 def _header(url: str, response: "Response") -> Header:
-    header: Header = {"url": url, "checked": time.time(), "stamp": ""}
+    header: Header = {"url": url, "stamp": "", **terms_of(response)}
+    if urls.origin(response.url) == urls.origin(url):
+        header["interval"] = hosts.interval_shown_by(response.headers)
     if response.status < 300:
         header |= {
             "stamp": digest(response.url + digest(response.body)),
@@ -131,18 +151,7 @@ def _header(url: str, response: "Response") -> Header:
     return header
 
 
-def _is_fresh(header: Header, fetcher: Fetcher) -> bool:
-    if header["checked"] >= fetcher.query.started:
-        return True
-    lifetime = fetcher.fresh_seconds
-    if not header["stamp"]:
-        lifetime = min(lifetime, _REFUSAL_SECONDS if header.get("refused") else _ABSENCE_SECONDS)
-    return not fetcher.refresh and bool(time.time() - header["checked"] < lifetime)
-
-
-def _renew(
-    url: str, cached: tuple[Header, bytes] | None, fetcher: Fetcher, private: bool, waited: float
-) -> tuple[Header, bytes]:
+def _renew(url: str, cached: Copy | None, fetcher: Fetcher, private: bool, waited: float) -> Copy:
     """`waited` is the time spent behind other queries that wanted the same URL."""
     known, old_body = cached or (None, b"")
     patience = _REVALIDATION_SECONDS - waited if cached and not fetcher.refresh else math.inf
@@ -155,8 +164,10 @@ def _renew(
         return known, old_body
     if known and known["stamp"] not in ("", header["stamp"]):
         fetcher.replaced[url] = known, old_body
+    # The next query will ask again in any case, so writing down this check would gain nothing.
+    is_routine = body is None and not (lifetime(header, fetcher) or header.get("no-store"))
     body = old_body if body is None else body
-    fetcher.cache.write(url, header, body)
+    (fetcher.copies.hold if is_routine else fetcher.copies.keep)(url, header, body)
     return header, body
 
 

@@ -45,7 +45,7 @@ def resume(
     try:
         return _make_in_time(fetcher.query, root, reserve, missing, make, done)
     finally:
-        if missing:
+        if missing and fetcher.copies.may_store_from(root):
             fetcher.cache.write(versioned(key), {"url": root, "root": root}, marshal.dumps(done))
 
 

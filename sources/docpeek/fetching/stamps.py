@@ -43,12 +43,19 @@ def folder_key(url: str, suffixes: tuple[str, ...]) -> str:
     return f"{_FOLDER}{url} {' '.join(suffixes)}"
 
 
+def listing_of(url: str, fetcher: Fetcher) -> files.Listing:
+    """A query walks a folder only once."""
+    if (top := url.removesuffix("/")) not in fetcher.listings:
+        fetcher.listings[top] = files.walk(url)
+    return fetcher.listings[top]
+
+
 def list_folder(key: str, fetcher: Fetcher) -> tuple[list[str], str]:
-    """The URL paths of the files, and a stamp of them all. A query walks a folder only once."""
+    """The URL paths of the files, and a stamp of them all."""
     url, *suffixes = key.removeprefix(_FOLDER).split(" ")
     top = url.removesuffix("/")
     if (key := folder_key(top, tuple(suffixes))) not in fetcher.folders:
-        found = list(files.walk(url, tuple(suffixes)))
+        found = list(files.stamped(url, listing_of(url, fetcher), tuple(suffixes)))
         paths = [quote(path, errors="surrogateescape") for path, _ in found]
         fetcher.folders[key] = paths, digest(repr(found))
         for path, (_, stamp) in zip(paths, found, strict=True):

@@ -3,7 +3,7 @@
 import collections
 import functools
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from docpeek.fetching import files, hosts, remote
 from docpeek.fetching.cache import digest
 from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
+from docpeek.indexing.outages import Watch
 from docpeek.indexing.robots import gatekeeper
 from docpeek.indexing.workers import Workers
 from docpeek.model import urls
@@ -72,7 +73,22 @@ class _DirectReader(Reader):
 class Crawler:
     def __init__(self, site: Site, workers: Workers) -> None:
         self._site, self._workers = site, workers
-        self._admit = gatekeeper(site)
+        self._admit, self._watch = gatekeeper(site), Watch(site)
+
+    def are_as_stored(self, pages: Sequence[Provenance]) -> bool:
+        """Whether the site still serves these. A new deployment shows in their dates and tags."""
+        site = self._site
+        if not urls.is_remote(site.root):  # looking at all of them costs next to nothing
+            return False
+
+        def is_as_stored(old: Provenance) -> bool:
+            self._admit(old["url"])
+            new, _ = remote.request(
+                old["url"], old, site.context.fetcher, private=site.record.private
+            )
+            return all(new.get(key) == old.get(key) for key in ("stamp", "etag", "modified"))
+
+        return all(outcome is True for outcome in site.context.query.each(is_as_stored, pages))
 
     def visits(
         self, queue: collections.deque[str], known: Callable[[str], Provenance]
@@ -101,9 +117,12 @@ class Crawler:
         try:
             fetched = fetch_page(site.record, path, site.names, reader)
         except _Unchanged:
+            self._watch.note_answer(reader.provenance)
             return Visit(path)
         except DocpeekError as error:
+            self._watch.note_failure(error)
             return Visit(path, problem=error.problem)
+        self._watch.note_answer(reader.provenance)
         # One of many pages that a processor makes of one file has no address of its own.
         origin = reader.provenance or {"url": "", "stamp": digest(fetched.download.body)}
         if (provenance := origin | {"entries": entries}) == known:

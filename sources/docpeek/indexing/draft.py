@@ -5,49 +5,69 @@ the next run resumes.
 """
 
 import contextlib
+import json
 import os
 import shutil
 import sqlite3
 import time
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from docpeek.model.errors import DocpeekError
-from docpeek.storage import schema
+from docpeek.storage import checksum, schema, verifying
 from docpeek.storage.migrations import UPGRADES, migrate
+from docpeek.storage.schema import Provenance
 
 _RESUME_SECONDS = 6 * 3600  # after that, what a draft has read is revalidated
+_SAMPLE = 8
+_DRAFT = ".draft"
 
 
-def begin_run(database: sqlite3.Connection, facts: schema.Facts) -> int:
-    """The run's number. A recent draft keeps its own, and so the pages that it has read."""
-    run, started = facts.draft or (0, 0)
-    if time.time() - started > _RESUME_SECONDS:
+class Refusal(DocpeekError):
+    """The draft must not become the index, and is no use for resuming."""
+
+    code = "index-failed"
+
+
+def begin_run(
+    database: sqlite3.Connection, deployment: str, holds: Callable[[list[Provenance]], bool]
+) -> int:
+    """The run's number. A draft keeps its own, and so its pages, while the site is the same.
+
+    `deployment` is a digest of what lists the pages, and `holds` asks the site about some of them.
+    """
+    run, started, *earlier = schema.read_facts(database).draft or (0, 0)
+    is_same = time.time() - started < _RESUME_SECONDS and earlier == [deployment]
+    if not (is_same and holds(_sample(database, run))):
         run = database.execute("SELECT coalesce(max(run), 0) + 1 FROM pages").fetchone()[0]
-        schema.write_facts(database, draft=[run, time.time()])
+        schema.write_facts(database, draft=[run, time.time(), deployment])
     return int(run)
+
+
+def _sample(database: sqlite3.Connection, run: int) -> list[Provenance]:
+    rows = database.execute("SELECT provenance FROM pages WHERE run = ? ORDER BY key", (run,))
+    pages = [page for (stored,) in rows if (page := json.loads(stored))["url"]]
+    return pages[:: len(pages) // _SAMPLE + 1]
 
 
 @contextlib.contextmanager
 def open_draft(path: Path, root: str) -> Iterator[sqlite3.Connection]:
-    draft = path.with_suffix(".draft")
+    draft = path.with_suffix(_DRAFT)
     try:
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         # SQLite's lock is portable, and the system lifts it when its process dies.
         with contextlib.closing(sqlite3.connect(path.with_suffix(".lock"), timeout=0)) as lock:
             lock.execute("BEGIN EXCLUSIVE")
             if not _is_sound(draft, root):
-                for leftover in path.parent.glob(f"{draft.name}*"):
-                    leftover.unlink()
+                _discard(draft)
                 if _is_sound(path, root):
                     shutil.copyfile(path, draft)
-            with contextlib.closing(sqlite3.connect(draft)) as database:
-                database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-                migrate(database, root)
-                yield database
-                database.commit()
-                database.execute("PRAGMA journal_mode = DELETE")
+            try:
+                yield from _writing(draft, root)
+            except Refusal:
+                _discard(draft)
+                raise
+            checksum.seal(draft)
             os.replace(draft, path)
     except (sqlite3.Error, OSError) as error:
         is_busy = "locked" in str(error)
@@ -61,19 +81,33 @@ def open_draft(path: Path, root: str) -> Iterator[sqlite3.Connection]:
         ) from error
 
 
+def _writing(draft: Path, root: str) -> Iterator[sqlite3.Connection]:
+    with contextlib.closing(sqlite3.connect(draft)) as database:
+        database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+        migrate(database, root)
+        yield database
+        database.commit()
+        database.execute("PRAGMA journal_mode = DELETE")
+
+
+def _discard(draft: Path) -> None:
+    for leftover in draft.parent.glob(f"{draft.name}*"):
+        leftover.unlink()
+
+
 def _is_sound(path: Path, root: str) -> bool:
     """Whether a file can be built upon. A newer docpeek's is never touched."""
     if not path.exists():
         return False
     with (
-        contextlib.suppress(sqlite3.DatabaseError, ValueError, zlib.error),
+        contextlib.suppress(*verifying.DAMAGE),
         contextlib.closing(sqlite3.connect(path)) as database,
     ):
-        if (found := schema.format_of(database, root)) not in UPGRADES:
-            return False
+        found = schema.format_of(database, root)
         database.executescript(UPGRADES[found].views)
-        for blobs in database.execute("SELECT content, features FROM pages"):
-            for blob in blobs:
-                zlib.decompress(blob)
-        return bool(database.execute("PRAGMA quick_check").fetchone()[0] == "ok")
+        if path.suffix == _DRAFT:  # it is sealed only when it is finished
+            verifying.verify_pages(database)
+        else:
+            verifying.verify(path, database, found)
+        return True
     return False

@@ -3,86 +3,119 @@
 import collections
 import json
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from docpeek.fetching import files
 from docpeek.fetching.download import is_page_link
 from docpeek.indexing.converters import converter_of
 from docpeek.indexing.crawl import Crawler, Visit
-from docpeek.indexing.workers import Workers
+from docpeek.indexing.notices import Notices
 from docpeek.model import limits, urls
-from docpeek.model.problems import Problem, Trait, has_trait
+from docpeek.model.problems import Problem
 from docpeek.sites.live import LiveSite
 from docpeek.storage.schema import Provenance
 
 Progress = Callable[[str, int, int], None]  # stage, done, total
 
 
-def read_pages(
-    site: LiveSite, database: sqlite3.Connection, run: int, workers: Workers, progress: Progress
-) -> tuple[int, list[Problem]]:
-    """Returns how many pages were new or changed, and the problems of those that failed."""
-    converter = converter_of(site.record.processor)
-    # A page that other code converted counts as unknown, and so is converted again.
-    rows = database.execute(
-        "SELECT key, provenance, run FROM pages WHERE converter = ?", (converter,)
-    )
-    stored = {key: (json.loads(provenance), last) for key, provenance, last in rows}
-    queue: collections.deque[str] = collections.deque()
-    seen: set[str] = set()
+class Failure(NamedTuple):
+    path: str
+    problem: Problem
+    is_listed: bool  # by the site's catalogue, and not just linked to
+    is_kept: bool  # whether the index still has an earlier copy
 
-    def add(paths: list[str]) -> None:
-        while paths:
-            path = paths.pop().partition("#")[0]
-            if (key := urls.page_key(path)) not in seen and not urls.is_hidden(path):
-                seen.add(key)
-                limits.FILES.check(len(seen), site.root)
-                if stored.get(key, (None, 0))[1] == run:  # done before an interruption
-                    paths += links_of(key)
-                else:
-                    queue.append(path)
 
-    def links_of(key: str) -> list[str]:
-        rows = (
-            ()
-            if site.names.complete
-            else database.execute("SELECT path FROM links WHERE page = ?", (key,))
+class Refresh:
+    """One pass over a site. A page is dropped only when the site no longer leads to it."""
+
+    def __init__(self, site: LiveSite, database: sqlite3.Connection, run: int) -> None:
+        self._site, self._database, self._run = site, database, run
+        self._converter = converter_of(site.record.processor)
+        # A page that other code converted counts as unknown, and so is converted again.
+        rows = database.execute(
+            "SELECT key, json_remove(provenance, '$.kept'), run FROM pages WHERE converter = ?",
+            (self._converter,),
         )
+        self._stored = {key: (json.loads(provenance), last) for key, provenance, last in rows}
+        self._queue: collections.deque[str] = collections.deque()
+        self._seen: set[str] = set()
+        self._listed: set[str] = set()
+        self._kept: set[str] = set()
+        self.changed: set[str] = set()  # the keys of the pages that are new or changed
+        self.failures: list[Failure] = []
+
+    def read(self, paths: Sequence[str], crawler: Crawler, progress: Progress) -> None:
+        site, database = self._site, self._database
+        is_local, notices = urls.is_local(site.root), Notices(site.root)
+        if is_local:  # the largest are taken first, so that the workers end together
+            paths = sorted(paths, key=lambda path: -files.size(site.url(path)))
+        self._listed = set(map(urls.page_key, paths))
+        self._add(paths)
+        done = len(self._seen) - len(self._queue)
+        while self._queue:
+            for visit in crawler.visits(self._queue, self._known):
+                if is_local or not notices.holds_back(visit, self._content_of(visit.path)):
+                    self._accept(visit)
+                progress("Reading pages", done := done + 1, len(self._seen))
+            for visit in notices.release():
+                self._accept(visit)
+        unread = database.execute("SELECT key FROM pages WHERE run != ?", (self._run,))
+        dropped = [(key,) for (key,) in unread if key not in self._kept]
+        database.executemany("DELETE FROM pages WHERE key = ?", dropped)
+        database.execute("DELETE FROM links WHERE page NOT IN (SELECT key FROM pages)")
+
+    def _add(self, paths: Iterable[str]) -> None:
+        waiting = collections.deque(paths)
+        while waiting:
+            path = waiting.popleft().partition("#")[0]
+            if (key := urls.page_key(path)) not in self._seen and not urls.is_hidden(path):
+                self._seen.add(key)
+                limits.FILES.check(len(self._seen), self._site.root)
+                if self._stored.get(key, (None, 0))[1] == self._run:  # before an interruption
+                    waiting += self._links_of(key)
+                else:
+                    self._queue.append(path)
+
+    def _links_of(self, key: str) -> list[str]:
+        if self._site.names.complete:
+            return []
+        rows = self._database.execute("SELECT path FROM links WHERE page = ?", (key,))
         return [path for (path,) in rows if is_page_link(path)]
 
-    def known(path: str) -> Provenance:
-        return dict(stored.get(urls.page_key(path), ({}, 0))[0])
+    def _known(self, path: str) -> Provenance:
+        return dict(self._stored.get(urls.page_key(path), ({}, 0))[0])
 
-    paths = list(reversed(site.all_pages()))
-    if urls.is_local(site.root):  # the largest are taken first, so that the workers end together
-        paths.sort(key=lambda path: files.size(site.url(path)))
-    add(paths)
-    resumed, fetched, problems = len(seen) - len(queue), 0, []
-    for done, visit in enumerate(Crawler(site, workers).visits(queue, known), resumed + 1):
-        _store(database, visit, run, converter)
-        fetched += bool(visit.page)
-        problems += [visit.problem] if visit.problem else []
-        add(links_of(urls.page_key(visit.path)))
+    def _content_of(self, path: str) -> bytes | None:
+        rows = self._database.execute(
+            "SELECT content FROM pages WHERE key = ?", (urls.page_key(path),)
+        )
+        return next((content for (content,) in rows), None)
+
+    def _accept(self, visit: Visit) -> None:
+        database, key = self._database, urls.page_key(visit.path)
+        if page := visit.page:
+            final, provenance = urls.page_key(page.path), json.dumps(visit.provenance)
+            row = key, final, provenance, self._run, page.page, page.features, self._converter
+            database.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            database.execute("DELETE FROM links WHERE page = ?", (key,))
+            links = [(key, urls.page_key(path), path, found) for path, found in page.links]
+            database.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", links)
+            self.changed.add(key)
+        elif visit.problem:
+            is_kept = self._keep(key, visit.problem)
+            self.failures.append(Failure(visit.path, visit.problem, key in self._listed, is_kept))
+        else:
+            confirm = "run = ?, provenance = json_remove(provenance, '$.kept')"
+            database.execute(f"UPDATE pages SET {confirm} WHERE key = ?", (self._run, key))
+        self._add(self._links_of(key))
         database.commit()
-        progress("Reading pages", done, len(seen))
-        if outage := site.context.fetcher.outages.get(urls.origin(site.root)):
-            raise outage.reworded(
-                f"{outage} What was read is kept: run the same command to resume."
-            )
-    database.execute("DELETE FROM pages WHERE run != ?", (run,))
-    database.execute("DELETE FROM links WHERE page NOT IN (SELECT key FROM pages)")
-    return fetched, problems
 
-
-def _store(database: sqlite3.Connection, visit: Visit, run: int, converter: str) -> None:
-    key = urls.page_key(visit.path)
-    if page := visit.page:
-        final, provenance = urls.page_key(page.path), json.dumps(visit.provenance)
-        row = key, final, provenance, run, page.page, page.features, converter
-        database.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        database.execute("DELETE FROM links WHERE page = ?", (key,))
-        links = [(key, urls.page_key(path), path, found) for path, found in page.links]
-        database.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", links)
-    elif not (visit.problem and has_trait(visit.problem.code, Trait.LASTING)):
-        # It is unchanged, or the fault may pass: the old copy stays.
-        database.execute("UPDATE pages SET run = ? WHERE key = ?", (run, key))
+    def _keep(self, key: str, problem: Problem) -> bool:
+        """Keep the old copy of a page that failed, since any answer of a server's may pass."""
+        if urls.is_local(self._site.root) or problem.code == "robots":
+            return False
+        mark = "UPDATE pages SET provenance = json_set(provenance, '$.kept', 1) WHERE key = ?"
+        if self._database.execute(mark, (key,)).rowcount:
+            self._kept.add(key)
+        return key in self._kept

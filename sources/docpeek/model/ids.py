@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from docpeek.model import limits, urls
 from docpeek.model.errors import ContentNotFound
-from docpeek.model.text import clean, shorten
+from docpeek.model.text import shorten, without_controls
 
 # A root writes the colons of its path as %3A, so it ends at the first colon after host and port.
 _ROOTED = (
@@ -27,7 +27,7 @@ def decode(content_id: str) -> str:
         text = binascii.a2b_base64(bare + "=" * (-len(bare) % 4), strict_mode=True).decode()
     except ValueError:
         text = ""
-    if not text.strip() or clean(text) != text or "\n" in text:
+    if not text.strip() or without_controls(text) != text or "\n" in text:
         raise ContentNotFound(
             f"{shorten(content_id, 60)!r} is not a content ID: it is not base64 of text. "
             "Copy one from a result, or give a name as the term.",

@@ -1,7 +1,7 @@
 """A page as Markdown, and the units that it is made of."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -21,6 +21,14 @@ class Unit(NamedTuple):
     name: str = ""  # the full name, if the page defines one that no inventory may list
 
 
+class Ancestry(NamedTuple):
+    """Which members an object has, besides those that are listed under its own name."""
+
+    bases: Sequence[str] = ()  # URLs or full names: its base classes, or what it is an alias of
+    is_whole: bool = False  # whether it has no others than its bases' and the undocumented ones
+    undocumented: Sequence[str] = ()  # the short names of members that have no unit
+
+
 @dataclass(frozen=True)
 class Page:
     """A page's text as lines of Markdown with absolute links, and its units in order."""
@@ -30,6 +38,7 @@ class Page:
     units: Sequence[Unit]
     anchors: Mapping[str, int]  # the line at which each anchor lies
     navigation: Sequence[tuple[str, str]] = ()  # (label, URL) of links that the text leaves out
+    ancestries: Mapping[str, Ancestry] = field(default_factory=dict)  # by a unit's anchor
 
 
 def with_page_unit(page: Page) -> list[Unit]:

@@ -15,10 +15,12 @@ class Problem:
 
 class Trait(Flag):
     NONE = 0
-    HARMLESS = auto()  # everything was read all the same
+    HARMLESS = auto()  # nothing failed that the answer needs
+    LEAVES_OUT = auto()  # even so, some documents were not searched as they are now
+    LACKS_NAMES = auto()  # even so, the catalogue has lost names that the site lists
     RETRIED = auto()  # the same request may succeed in a moment
     OUTAGE = auto()  # no other request to that origin is worth waiting for
-    LASTING = auto()  # the page will fail again, so an index gives up its old copy
+    LASTING = auto()  # the page will fail again until it changes
     NO_PAGE = auto()  # the address is not one of the site's pages, so an index lacks nothing
     NO_SITE = auto()  # the location answered, but has no documentation
     MAYBE_ABSENT = auto()  # object stores answer so for a file that they lack
@@ -48,7 +50,7 @@ CODES = {
     "bot-challenge": Trait.OUTAGE,
     "redirect-loop": Trait.NONE,
     "offline": Trait.NONE,
-    "stale-cache": Trait.HARMLESS,
+    "stale-cache": Trait.HARMLESS | Trait.LEAVES_OUT,
     # Guards
     "not-allowed": Trait.NONE,
     "private-address": Trait.NONE,
@@ -64,7 +66,8 @@ CODES = {
     "broken-plugin": Trait.HARMLESS,
     "damaged-data": Trait.NONE,
     "missing-inventory": Trait.NONE,
-    "skipped-entries": Trait.HARMLESS,
+    "skipped-entries": Trait.HARMLESS | Trait.LACKS_NAMES,
+    "unread-files": Trait.HARMLESS | Trait.LEAVES_OUT,
     "unknown-object": Trait.NONE,
     "missing-page": Trait.LASTING,
     "missing-anchor": Trait.NONE,
@@ -82,7 +85,7 @@ CODES = {
     "unknown-words": Trait.HARMLESS,
     "outline-cut": Trait.HARMLESS,
     "same-site": Trait.HARMLESS,
-    "incomplete-inventory": Trait.NONE,
+    "incomplete-inventory": Trait.HARMLESS,
 }
 
 

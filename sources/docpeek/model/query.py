@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from docpeek.model import urls
 from docpeek.model.errors import Cancelled, DocpeekError, SiteUnavailable
 from docpeek.model.problems import Problem, Trait, has_trait, leaves_gap
 
@@ -53,10 +54,24 @@ class Query:
         return [problem for problem in self.warnings if self._warnings[problem]]
 
     @property
-    def is_in_doubt(self) -> bool:
-        """Whether what was not found may still exist. A plug-in's warning may mean that too."""
-        codes = (warning.code for warning in self.warnings)
-        return bool(self.gaps) or not all(has_trait(code, Trait.HARMLESS) for code in codes)
+    def doubts(self) -> list[Problem]:
+        """Why a name that was not found may still exist. A plug-in's warning may mean that too."""
+        return [
+            warning
+            for warning, is_gap in list(self._warnings.items())
+            if is_gap
+            or has_trait(warning.code, Trait.LACKS_NAMES)
+            or not has_trait(warning.code, Trait.HARMLESS)
+        ]
+
+    def left_out_of(self, root: str) -> list[Problem]:
+        """The warnings that say that some of a site's documents were not searched."""
+        return [
+            warning
+            for warning, is_gap in list(self._warnings.items())
+            if is_gap or has_trait(warning.code, Trait.LEAVES_OUT)
+            if not warning.location or urls.overlap(warning.location, root)
+        ]
 
     def warn(self, problem: Problem) -> None:
         self._warnings.setdefault(problem, leaves_gap(problem.code))

@@ -1,5 +1,6 @@
 """What a role means: the table that all sites share, and what a processor adds to it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -48,6 +49,11 @@ class Language:
     def owner_of(self, name: str) -> str:
         owners = (name.rpartition(separator)[0] for separator in self.separators)
         return max(owners, key=len, default="")
+
+    def parts(self, name: str) -> list[str]:
+        """A name's parts, outermost first."""
+        pattern = "|".join(map(re.escape, sorted(self.separators, key=len, reverse=True)))
+        return re.split(pattern, name) if pattern else [name]
 
     def member_prefixes(self, name: str) -> tuple[str, ...]:
         return tuple(name + separator for separator in self.separators)

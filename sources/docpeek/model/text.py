@@ -1,19 +1,26 @@
 """Outside text, made safe."""
 
 import re
+from collections.abc import Sequence
 
-# Whole escape sequences first, then controls and the characters that hide or reorder text.
-_UNSAFE = re.compile(
+from docpeek.model.invisible import without_invisible
+
+# Whole escape sequences first, then single controls.
+_CONTROLS = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
-    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
-    r"\U000e0000-\U000e007f]"
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"
 )
 
 
 def clean(text: str) -> str:
     """Remove what could drive a terminal or hide from a reader. Tabs and newlines stay."""
+    text = without_controls(text)
+    return text if text.isascii() else without_invisible(text)
+
+
+def without_controls(text: str) -> str:
     is_safe = text.replace("\n", "").replace("\t", "").replace("\xa0", "").isprintable()
-    return text if is_safe else _UNSAFE.sub("", text)
+    return text if is_safe else _CONTROLS.sub("", text)
 
 
 def one_line(text: str) -> str:
@@ -26,6 +33,12 @@ def shorten(text: str, most: int) -> str:
         return text
     space = text.rfind(" ", most * 2 // 3, most)
     return text[: space if space > 0 else most - 1].rstrip() + "…"
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """The first few, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return one_line(", ".join(names[:most])) + more
 
 
 def with_newlines(text: str) -> str:

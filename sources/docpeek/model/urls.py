@@ -109,6 +109,12 @@ def relative(root: str, url: str) -> str | None:
     return address[len(root) + 1 :] + mark + fragment
 
 
+def overlap(one: str, other: str) -> bool:
+    """Whether either lies below the other."""
+    shorter, longer = sorted((f"{one.rstrip('/')}/", f"{other.rstrip('/')}/"), key=len)
+    return longer.startswith(shorter)
+
+
 def below(root: str, link: str) -> str | None:
     """As `relative`, for a link that is written from the root."""
     address, mark, fragment = link.partition("#")
@@ -144,3 +150,9 @@ def to_path(url: str) -> Path:
     if os.name == "nt":
         return Path(f"//{parts.netloc}{path}" if parts.netloc else path.lstrip("/"))
     return Path(path)
+
+
+def to_file_name(url: str) -> str:
+    """As `to_path`, and quick enough to look at each file of a large site in each query."""
+    is_plain = os.name != "nt" and url.startswith("file:///") and not re.search("[%#?]|/$", url)
+    return url.removeprefix("file://") if is_plain else str(to_path(url))

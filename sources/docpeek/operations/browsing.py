@@ -75,6 +75,20 @@ def _previews(
 def _warn_of_no_matches(candidates: Candidates, term: str) -> None:
     site = candidates.pages.site
     nearest = [entry.name for entry in nearest_names(site, term)]
-    wider = ", or read the whole site with docpeek index" * (candidates.coverage == "partial")
-    advice = advice_on(candidates.only, [site], f"Try other words{wider}.")
+    advice = advice_on(candidates.only, [site], "Try other words.") + _unseen(candidates)
     site.context.query.warn(no_matches(term, site.root, nearest, advice))
+
+
+def _unseen(candidates: Candidates) -> str:
+    """What might hold a match all the same, and how to see it."""
+    site, read = candidates.pages.site, len(candidates.pages.by_key)
+    codes = dict.fromkeys(warning.code for warning in site.context.query.left_out_of(site.root))
+    left_out = f" Not everything was searched: see {' and '.join(codes)}." if codes else ""
+    if candidates.coverage == "full":
+        return left_out
+    total = f"of {len(site.names.pages):,}" if site.names.complete else "of the"
+    known_by = "the site's own index" if candidates.coverage == "catalogue" else "titles and links"
+    return (
+        f"{left_out} This search read {read} {total} pages, and the rest only through {known_by}. "
+        "Run docpeek index to search all of their text."
+    )

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from docpeek.model.entries import RoleFilter
-from docpeek.model.errors import InvalidRequest
+from docpeek.model.errors import ContentNotFound, InvalidRequest
 from docpeek.operations import assets, content_ids, documents
 from docpeek.operations.arguments import as_list, check_number, checked_term
 from docpeek.operations.browsing import browse
@@ -77,14 +77,23 @@ def query_content(
 
 
 def _extract(site: Site, name: str, offset: int, size: Size) -> ContentDocument:
-    page, is_asset, file = name.partition(assets.MARK)
-    if is_asset and name.startswith("./"):
-        document = assets.extract_asset(site, content_ids.path_in(site, page), file, offset, *size)
-    else:
-        document = documents.extract(content_ids.look_up(site, name), offset, *size)
+    document = None
+    while not document:
+        try:
+            document = _document(site, name, offset, size)
+        except ContentNotFound as error:
+            if not site.revalidate(error.location):
+                raise
     if offset and offset >= document.lines_total:
         raise InvalidRequest(
             f"The offset {offset} is past the end: "
             f"{document.name} has {document.lines_total} lines."
         )
     return document
+
+
+def _document(site: Site, name: str, offset: int, size: Size) -> ContentDocument:
+    page, is_asset, file = name.partition(assets.MARK)
+    if is_asset and name.startswith("./"):
+        return assets.extract_asset(site, content_ids.path_in(site, page), file, offset, *size)
+    return documents.extract(content_ids.look_up(site, name), offset, *size)

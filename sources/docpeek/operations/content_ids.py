@@ -2,8 +2,10 @@
 
 from docpeek.model import ids, urls
 from docpeek.model.errors import ContentNotFound
+from docpeek.model.text import clean
 from docpeek.operations.targets import open_location
 from docpeek.search.matching import nearest_names
+from docpeek.search.resolving import resolve
 from docpeek.sites.context import Context
 from docpeek.sites.locations import PROJECT
 from docpeek.sites.lookup import Found, at_entry, at_place, entry_named
@@ -58,8 +60,11 @@ def path_in(site: Site, link: str) -> str:
 def look_up(site: Site, name: str) -> Found:
     if name.startswith("./"):
         return at_place(site, path_in(site, name))
-    if entry := entry_named(site, name):
+    if entry := entry_named(site, name := clean(name)):
         return at_entry(site, entry)
+    entries = resolve(site, name)
+    if len({entry.url for entry in entries}) == 1:
+        return at_entry(site, entries[0])
     nearest = ", ".join(entry.name for entry in nearest_names(site, name))
     advice = f"The nearest names are: {nearest}." if nearest else "Search for it with a term."
-    raise ContentNotFound(f"{site.root} has no object {name!r}. {advice}", site.root)
+    raise ContentNotFound(f"{site.root} lists no object {name!r}. {advice}", site.root)

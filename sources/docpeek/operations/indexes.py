@@ -1,7 +1,6 @@
 """Making, listing and removing indexes."""
 
 import contextlib
-import math
 from typing import Any
 
 from docpeek.indexing.building import IndexReport, build_index
@@ -24,7 +23,7 @@ def locations_to_index(location: str) -> list[str]:
 def index_site(
     location: str, progress: Progress, *, semantic: bool = False, processor: str | None = None
 ) -> IndexReport:
-    with new_query(refresh=True, seconds=math.inf) as context:
+    with new_query(refresh=True, is_crawl=True) as context:
         model = None
         if semantic:
             from docpeek.meaning.embedder import load_embedder
@@ -32,7 +31,8 @@ def index_site(
             model = load_embedder(context.settings.semantic_model, download=True)
         with contextlib.closing(Workers()) as workers:
             opened = open_location(location, context, processor)
-            report = build_index(LiveSite(context, opened.site.record), workers, model, progress)
+            site = LiveSite(context, opened.site.record)
+            report = build_index(site, workers, model, progress, is_forced=bool(processor))
     if not opened.place:
         paths.remember_location(opened.given, report.root)
     return report

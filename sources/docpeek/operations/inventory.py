@@ -9,10 +9,10 @@ from docpeek.model.problems import Problem
 from docpeek.operations.advice import advice_on, no_matches
 from docpeek.operations.arguments import as_list, check_number, checked_term
 from docpeek.operations.match_modes import MatchMode, selector
+from docpeek.operations.name_checks import check_name, nearest
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import locations_of, on_each_site, site_info
-from docpeek.rendering.catalogue_results import InventoryObject, InventoryQueryResult, NameCheck
-from docpeek.search.matching import nearest_names
+from docpeek.rendering.catalogue_results import InventoryObject, InventoryQueryResult
 from docpeek.sites.locations import PROJECT
 from docpeek.sites.site import Site
 
@@ -47,19 +47,24 @@ def query_inventory(
     with new_query(refresh=refresh, offline=offline) as context:
         locations = locations_of(location, also, context)
         answers = on_each_site(locations, context, processor, lambda o: select(o.site, only))
-        found = [(opened.site, match) for opened, matches in answers for match in matches]
+        found = [(opened.site, match) for opened, chosen in answers for match in chosen.matches]
         found.sort(key=lambda pair: -pair[1].closeness)
         entries = [match.entry for _, match in found]
         sites, text = [opened.site for opened, _ in answers], ", ".join(terms)
         shown = PROJECT if location == PROJECT else sites[0].root
-        is_in_doubt = context.query.is_in_doubt
-        checks = _checks(terms, entries, sites, is_in_doubt) if match_mode == "exact" else ()
-        if not (found and all(check.exists for check in checks)):
+        verdicts = zip(*(chosen.verdicts for _, chosen in answers), strict=True)
+        checks = tuple(
+            check_name(name, said, sites, only) for name, said in zip(terms, verdicts, strict=False)
+        )
+        if any(check.exists is None for check in checks) or not (found or checks):
             for site in sites:
                 _warn_if_incomplete(site)
-        if not (found or checks or is_in_doubt):
-            offers = _nearest(sites, text) if match_mode == "similar" and text else ()
-            advice = advice_on(only, sites, "Try a search of the text.")
+        has_failed = bool(context.query.gaps)
+        for gap in filter(None, (site.gap for site in sites)):
+            context.query.warn(gap)
+        if not (found or checks or has_failed):
+            offers = nearest(sites, text) if match_mode == "similar" and text else ()
+            advice = advice_on(only, sites, "Only names were searched. Try a search of the text.")
             context.query.warn(no_matches(text, shown, offers, advice))
         listed = [] if summarize else found[: max(results_max, len(checks))]
         return InventoryQueryResult(
@@ -72,24 +77,6 @@ def query_inventory(
             checks,
             _summary(entries) if summarize else None,
         )
-
-
-def _checks(
-    names: Sequence[str], found: Sequence[SiteEntry], sites: Sequence[Site], is_in_doubt: bool
-) -> tuple[NameCheck, ...]:
-    existing = {entry.name for entry in found}
-    # Absence proves nothing if something failed, or if a site lists only its titles.
-    verdict = None if is_in_doubt or not all(s.names.has_inventory for s in sites) else False
-    return tuple(
-        NameCheck(name, True)
-        if name in existing
-        else NameCheck(name, verdict, _nearest(sites, name))
-        for name in names
-    )
-
-
-def _nearest(sites: Sequence[Site], name: str) -> tuple[str, ...]:
-    return tuple(entry.name for site in sites for entry in nearest_names(site, name))[:5]
 
 
 def inventory_object(site: Site, entry: SiteEntry, *, with_site: bool = False) -> InventoryObject:

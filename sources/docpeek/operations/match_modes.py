@@ -1,7 +1,7 @@
 """The three ways to select names from a site's inventory."""
 
-from collections.abc import Callable
-from typing import Literal, get_args
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, get_args
 
 from docpeek.analysis.closeness import PLAUSIBLE
 from docpeek.analysis.identifiers import squash, undecorated
@@ -9,15 +9,21 @@ from docpeek.model import limits
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError, InvalidRequest
 from docpeek.search import matching
+from docpeek.search.existence import Verdict, judge
 from docpeek.search.live import PAGES_MAX
 from docpeek.search.matching import Match
-from docpeek.sites.lookup import entry_named, members_of
+from docpeek.sites.lookup import members_of
 from docpeek.sites.site import Site
 
 MatchMode = Literal["similar", "exact", "pattern"]
 
 
-def selector(terms: list[str], mode: str) -> Callable[[Site, RoleFilter], list[Match]]:
+class Selection(NamedTuple):
+    matches: list[Match]
+    verdicts: Sequence[Verdict] = ()  # in exact mode, one for each name
+
+
+def selector(terms: list[str], mode: str) -> Callable[[Site, RoleFilter], Selection]:
     if mode not in get_args(MatchMode):
         raise InvalidRequest(f"The match mode cannot be {mode!r}. Use similar, exact or pattern.")
     limits.NAMES.check(len(terms), "The query")
@@ -30,23 +36,24 @@ def selector(terms: list[str], mode: str) -> Callable[[Site, RoleFilter], list[M
 
         start_pass = name_pattern("".join(terms))
 
-    def select(site: Site, only: RoleFilter) -> list[Match]:
+    def select(site: Site, only: RoleFilter) -> Selection:
         if mode == "similar" and terms:
-            return _similar(site, terms[0], only)
+            return Selection(_similar(site, terms[0], only))
         if mode == "exact":
-            entries = [
-                e
-                for name in terms
-                for e in site.names.named(name) or filter(None, [entry_named(site, name)])
-            ]
-        else:
-            entries = [*site.names, *_unlisted(site)]
+            verdicts = judge(site, terms)
+            entries = list(dict.fromkeys(e for verdict in verdicts for e in verdict.entries))
+            return Selection(_admitted(entries, only), verdicts)
+        entries = [*site.names, *_unlisted(site)]
         if mode == "pattern":
             matches = start_pass()
             entries = [entry for entry in entries if matches(entry.name)]
-        return [Match(1.0, entry) for entry in entries if only.admits(entry.role, entry.domain)]
+        return Selection(_admitted(entries, only))
 
     return select
+
+
+def _admitted(entries: list[SiteEntry], only: RoleFilter) -> list[Match]:
+    return [Match(1.0, entry) for entry in entries if only.admits(entry.role, entry.domain)]
 
 
 def _unlisted(site: Site) -> list[SiteEntry]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import contextvars
+import math
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -10,10 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docpeek.fetching.cache import Cache
+from docpeek.fetching.copies import Copies
 from docpeek.fetching.credentials import Credentials
 from docpeek.fetching.fetcher import Fetcher
 from docpeek.fetching.locks import Locks
 from docpeek.fetching.policy import Policy
+from docpeek.model.errors import SiteUnavailable, UnusableIndex
 from docpeek.model.memo import Memo, lazy
 from docpeek.model.query import ANSWERING_OVERTIME, Query
 from docpeek.settings.folders import cache_folder
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
 
     from docpeek.fetching.network import Network
 
+_CRAWL_PATIENCE = 2  # deadlines
 _DERIVED_BYTES = 48 * 2**20
 _QUERIES_MAX = 512  # most of them only wait, and a stalled one must not keep the next from starting
 
@@ -96,28 +100,33 @@ def within(scope: Scope) -> Iterator[None]:
 
 @contextlib.contextmanager
 def new_query(
-    *, refresh: bool = False, offline: bool = False, seconds: float | None = None
+    *, refresh: bool = False, offline: bool = False, is_crawl: bool = False
 ) -> Iterator[Context]:
-    """`seconds` stands in for the deadline of the settings."""
+    """A crawl has no deadline as a whole, only one for each request."""
     scope = current_scope()
     runtime, project = scope.runtime, scope.project or Path.cwd()
     settings = load_settings(project)
-    query = Query(seconds or settings.deadline_seconds, scope.cancelled, scope.progress)
+    seconds = math.inf if is_crawl else settings.deadline_seconds
+    query = Query(seconds, scope.cancelled, scope.progress)
     for warning in settings.warnings:
         query.warn(warning)
+    cache = runtime.cache(settings.cache_megabytes)
     fetcher = Fetcher(
         query=query,
         policy=scope.policy,
-        credentials=Credentials(settings.hosts),
+        credentials=Credentials(settings.hosts, query.warn),
         fresh_seconds=settings.cache_fresh_seconds,
+        loopback_fresh_seconds=settings.loopback_fresh_seconds,
         refresh=refresh,
         offline=offline,
+        crawl_patience=_CRAWL_PATIENCE * settings.deadline_seconds if is_crawl else None,
         network=runtime.network,
-        cache=runtime.cache(settings.cache_megabytes),
+        cache=cache,
+        copies=Copies(cache),
         derived=runtime.derived,
         locks=runtime.locks,
     )
-    with query.computing(None, ANSWERING_OVERTIME):
+    with query.computing(None, ANSWERING_OVERTIME), _blaming_the_index(query):
         yield Context(
             project=project,
             settings=settings,
@@ -125,3 +134,16 @@ def new_query(
             indexes=runtime.indexes,
             embeddings=runtime.embeddings,
         )
+
+
+@contextlib.contextmanager
+def _blaming_the_index(query: Query) -> Iterator[None]:
+    """If the live site was asked only because its index is unusable, that is the first cause."""
+    try:
+        yield
+    except SiteUnavailable as error:
+        for warning in query.warnings:
+            if warning.code == UnusableIndex.code:
+                message = f"{warning.message} The live site failed too: {error}"
+                raise UnusableIndex(message, warning.location) from error
+        raise

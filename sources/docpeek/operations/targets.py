@@ -13,6 +13,7 @@ from docpeek.sites.context import Context
 from docpeek.sites.live import LiveSite
 from docpeek.sites.locations import PROJECT, address_of
 from docpeek.sites.opening import Opened, open_address
+from docpeek.sites.site import Site
 
 Value = TypeVar("Value")
 
@@ -69,12 +70,20 @@ def on_each_site(
     return list(answers.values())
 
 
+def coverage_of(site: Site, searched: str | None = None) -> str:
+    """What was searched, or else the site's names. It is never full if something was left out."""
+    coverage = searched or site.coverage
+    return (
+        "partial" if coverage == "full" and site.context.query.left_out_of(site.root) else coverage
+    )
+
+
 def site_info(opened: Opened, coverage: str | None = None) -> SiteInfo:
     site = opened.site
     return SiteInfo(
         site.root,
         site.record.processor,
-        coverage or site.coverage,
+        coverage_of(site, coverage),
         opened.version_found or site.version or None,
         opened.version_wanted or None,
         opened.version_match or None,

@@ -4,14 +4,16 @@ from docpeek.fetching.download import Download, inflate
 from docpeek.fetching.reader import Reader
 from docpeek.model.entries import Catalogue, Entry, Passage, SearchIndex
 from docpeek.model.errors import DamagedData, DocpeekError, ProcessorInavailability
-from docpeek.model.pages import Page, Unit
+from docpeek.model.pages import Ancestry, Page, Unit
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import Language
 from docpeek.model.site_record import Detection
+from docpeek.model.text import some_of
 from docpeek.plugin import limits, markdown, urls
 from docpeek.sites.processor import Processor, Start
 
 __all__ = [
+    "Ancestry",
     "Catalogue",
     "DamagedData",
     "Detection",
@@ -31,5 +33,6 @@ __all__ = [
     "inflate",
     "limits",
     "markdown",
+    "some_of",
     "urls",
 ]

@@ -23,6 +23,8 @@ class NameCheck:
     name: str
     exists: bool | None
     nearest: tuple[str, ...] = ()
+    reason: str | None = None  # why it cannot be told
+    listed_as: str | None = None  # the entry that documents it, if that has another name
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from docpeek.fetching.cache import digest
+from docpeek.model.invisible import as_seen
 from docpeek.model.text import one_line
 from docpeek.settings.flags import ContentFormat
 
@@ -31,11 +32,15 @@ def as_stream(report: Report) -> str:
 
 def with_separators(report: Report) -> str:
     def section(name: str, text: str) -> str:
-        # A line of the site's that looks like a separator must not pass for one.
-        return f"--- {one_line(name)} ---\n" + re.sub(r"(?m)^(?=--- .* ---\s*$)", r"\\", text)
+        return "\n".join([f"--- {one_line(name)} ---", *map(_unmistakable, text.split("\n"))])
 
     notes = [section("notes", report.notes)] if report.notes else []
     return "\n".join([*(section(part.name, _text(part)) for part in report.parts), *notes])
+
+
+def _unmistakable(line: str) -> str:
+    """A line of the site's that looks like a separator must not pass for one."""
+    return f"\\{line}" if re.fullmatch(r"---\s.*\s---\s*", as_seen(line)) else line
 
 
 def as_mime(report: Report) -> str:

@@ -1,6 +1,5 @@
 """The framing of inventories, comparisons and the other short answers."""
 
-import re
 from collections.abc import Sequence
 
 from docpeek.rendering.catalogue_results import (
@@ -64,15 +63,15 @@ def _counted(title: str, shown: int, total: int) -> str:
 
 
 def _check(check: NameCheck, style: Style) -> str:
-    verdict = "exists" if check.exists else style.strong("does not exist")
-    if check.exists is None:
-        verdict = style.strong("is not listed, but may exist")
-    elif check.name in check.nearest:
-        verdict = style.strong("does not pass the filter")
-    elif any(re.search(rf"[^\w\s-]{re.escape(check.name)}$", name) for name in check.nearest):
-        verdict = style.strong("is not a full name")
+    if check.exists:
+        verdict = f"exists: see {style.code(check.listed_as)}" if check.listed_as else "exists"
+    elif check.exists is None:
+        verdict = style.strong("may exist")
+    else:
+        verdict = style.strong("is not found" if check.reason else "does not exist")
+    reason = f" {style.literal(check.reason)}" if check.reason else ""
     nearest = f" Nearest: {', '.join(map(style.code, check.nearest))}." if check.nearest else ""
-    return f"{style.code(check.name)} {verdict}.{nearest}"
+    return f"{style.code(check.name)} {verdict}.{reason}{nearest}"
 
 
 def _inventory(result: InventoryQueryResult, style: Style) -> Report:

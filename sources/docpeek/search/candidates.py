@@ -61,6 +61,9 @@ class Retriever(Protocol):
     @property
     def vocabulary(self) -> Vocabulary: ...
 
+    def pages_with(self, term: str, most: int) -> list[str]:
+        """The paths of the pages that are likeliest to have the term's words."""
+
     def units(self, term: str, only: RoleFilter, *, is_settled: bool) -> Units:
         """`is_settled` means that the term surely is the name of an object."""
 

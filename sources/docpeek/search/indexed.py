@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import DocpeekError
-from docpeek.model.problems import Problem
 from docpeek.search import tuning
 from docpeek.search.candidates import PagesRead, Units
 from docpeek.search.question import Question, Vocabulary, Word, parse_question, rarity
@@ -28,6 +27,11 @@ class IndexRetriever:
     def vocabulary(self) -> Vocabulary:
         return self._index
 
+    def pages_with(self, term: str, most: int) -> list[str]:
+        numbers = self._by_words(parse_question(term, self.vocabulary), RoleFilter())
+        units = self._index.features(numbers)
+        return list(dict.fromkeys(units[number].path for number in numbers))[:most]
+
     def units(self, term: str, only: RoleFilter, *, is_settled: bool) -> Units:
         question = parse_question(term, self.vocabulary)
         numbers, likeness = self._by_words(question, only), self._likeness(term)
@@ -39,7 +43,7 @@ class IndexRetriever:
             self._site.coverage,
             [self._rarity(word) for word in question.words],
             likeness.of(found) if likeness else None,
-            self._gap(),
+            self._site.gap,
         )
 
     def _by_words(self, question: Question, only: RoleFilter) -> list[int]:
@@ -69,8 +73,3 @@ class IndexRetriever:
         except DocpeekError as error:
             self._site.context.query.warn(error.problem)
             return None
-
-    def _gap(self) -> Problem | None:
-        root, gap = self._site.root, self._index.facts.gap
-        message = f"The index of {root} lacks some pages. {gap} Run docpeek index again."
-        return Problem("partial-index", message, root) if gap else None

@@ -30,6 +30,9 @@ class LiveRetriever:
     def vocabulary(self) -> WordMap:
         return self._site.words.value
 
+    def pages_with(self, term: str, most: int) -> list[str]:
+        return best_pages(self.vocabulary, parse_question(term, self.vocabulary))[:most]
+
     def units(self, term: str, only: RoleFilter, *, is_settled: bool) -> Units:
         if is_settled:  # a name needs only its own page
             question, coverage = parse_question(term, None), self._site.coverage

@@ -3,13 +3,23 @@
 from typing import NamedTuple
 
 from docpeek.analysis.closeness import PLAUSIBLE, QUALIFIED, closeness, entry_closeness
-from docpeek.analysis.identifiers import is_private, key_of, respelt, segments, squash, undecorated
+from docpeek.analysis.identifiers import (
+    is_private,
+    key_of,
+    looks_like_code,
+    respelt,
+    segments,
+    squash,
+    undecorated,
+)
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.query import checkpoint
+from docpeek.search.resolving import resolve
 from docpeek.sites.lookup import members_of
 from docpeek.sites.site import Site
 
+_RESOLVED = 0.92  # it is the object that was meant, under another name
 _TYPO = 0.8
 _TYPES_MAX = 3
 
@@ -28,6 +38,8 @@ def match_names(site: Site, term: str, only: RoleFilter) -> list[Match]:
     matches = _matches(site, term, [entry for key in keys for entry in site.names.with_key(key)])
     if site.has_unlisted_members and all(match.closeness < 1 for match in matches):
         matches += _matches(site, term, members_for(site, term))
+    if looks_like_code(term) and all(match.closeness < QUALIFIED for match in matches):
+        matches += [Match(_RESOLVED, entry) for entry in resolve(site, term)]
     return _best_first(matches, only)
 
 

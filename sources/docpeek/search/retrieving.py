@@ -3,6 +3,7 @@
 from docpeek.analysis.closeness import QUALIFIED
 from docpeek.analysis.identifiers import looks_like_code
 from docpeek.model.entries import RoleFilter
+from docpeek.model.errors import ContentNotFound
 from docpeek.model.problems import Problem
 from docpeek.search.candidates import Candidates, Retriever
 from docpeek.search.indexed import IndexRetriever
@@ -16,7 +17,20 @@ _NAMED_PAGES_MAX = 5
 
 
 def retrieve(site: Site, term: str, only: RoleFilter) -> Candidates:
-    retriever = _retriever_for(site)
+    candidates = _candidates(site, term, only)
+    while (missing := _missing(candidates)) and site.revalidate(*missing):
+        candidates = _candidates(site, term, only)
+    pages, named = candidates.pages, candidates.named
+    if named and (named[0].is_typo or named[0].closeness < 0.72) and named[0].entry.domain:
+        message = f"{site.root} does not list {term!r}; the nearest names are shown."
+        site.context.query.warn(Problem("no-exact-match", message, site.root))
+    if pages.failures and not (pages.by_key or candidates.units.features):
+        raise pages.failures[0]
+    return candidates
+
+
+def _candidates(site: Site, term: str, only: RoleFilter) -> Candidates:
+    retriever = retriever_for(site)
     matches = match_names(site, term, only)
     best, is_code = matches[0].closeness if matches else 0.0, looks_like_code(term)
     if is_code and best < QUALIFIED:
@@ -25,17 +39,22 @@ def retrieve(site: Site, term: str, only: RoleFilter) -> Candidates:
     if not (matches or is_code or " " in term or retriever.vocabulary.pages_with(term.lower())):
         matches = match_typos(site, term, only)
     named = _leading(matches, term)
-    if named and (named[0].is_typo or named[0].closeness < 0.72) and named[0].entry.domain:
-        message = f"{site.root} has no {term!r}; the nearest names are shown."
-        site.context.query.warn(Problem("no-exact-match", message, site.root))
     retriever.pages.read([match.entry.path for match in named])
     units = retriever.units(term, only, is_settled=is_settled)
-    if retriever.pages.failures and not (retriever.pages.by_key or units.features):
-        raise retriever.pages.failures[0]
     return Candidates(only, named, units, retriever.pages)
 
 
-def _retriever_for(site: Site) -> Retriever:
+def _missing(candidates: Candidates) -> list[str | None]:
+    """The URLs at which the catalogue promised what was not there."""
+    pages = candidates.pages
+    missing = [error.location for error in pages.failures if isinstance(error, ContentNotFound)]
+    for entry in (match.entry for match in candidates.named):
+        if (page := pages.page(entry.path)) and page.layout.line_of(entry.anchor) is None:
+            missing.append(pages.site.url(entry.path))
+    return missing
+
+
+def retriever_for(site: Site) -> Retriever:
     if isinstance(site, IndexedSite):
         return IndexRetriever(site)
     assert isinstance(site, LiveSite)

@@ -16,7 +16,12 @@ FORMAT = 1
 PROJECT_FILE = ".docpeek.toml"
 # A project's file may come from a stranger, so it holds nothing that touches trust or resources.
 _PROJECT_KEYS = ("format", "flags", "sources")
-_NUMBERS = {"deadline-seconds": 30, "cache-fresh-seconds": 86_400, "cache-megabytes": 500}
+_NUMBERS = {
+    "deadline-seconds": 30,
+    "cache-fresh-seconds": 86_400,
+    "loopback-fresh-seconds": 0,
+    "cache-megabytes": 500,
+}
 _STRINGS = {
     "package-index": "",
     "crate-docs": "https://docs.rs",
@@ -54,6 +59,7 @@ class Settings:
     warnings: tuple[Problem, ...]
     deadline_seconds: float
     cache_fresh_seconds: float
+    loopback_fresh_seconds: float
     cache_megabytes: float
     package_index: str
     crate_docs: str

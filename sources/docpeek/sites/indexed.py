@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docpeek.analysis.analysed_page import AnalysedPage
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from docpeek.storage.index_file import IndexFile
 
 _OLD_SECONDS = 30 * 86_400
+_VERIFIED_SECONDS = 86_400
 
 
 class IndexedSite(Site):
@@ -30,6 +32,8 @@ class IndexedSite(Site):
     def __init__(self, context: Context, record: SiteRecord, index: "IndexFile") -> None:
         self.context, self.record, self.index = context, record, index
         made = index.facts.made
+        for code, message in index.facts.warnings:
+            context.query.warn(Problem(code, message, self.root))
         self._live = LiveSite(
             context, record, Derived(index.names, Trace({"index": str(made)}), made)
         )
@@ -41,6 +45,12 @@ class IndexedSite(Site):
     @property
     def coverage(self) -> str:
         return "partial" if self.index.facts.gap else "full"
+
+    @property
+    def gap(self) -> Problem | None:
+        root, gap = self.root, self.index.facts.gap
+        message = f"The index of {root} is incomplete. {gap} Run docpeek index again."
+        return Problem("partial-index", message, root) if gap else None
 
     @property
     def has_unlisted_members(self) -> bool:
@@ -55,6 +65,9 @@ class IndexedSite(Site):
         live = dict(zip(missing, self._live.pages(missing), strict=True))
         return [stored.get(path) or live[path] for path in paths]
 
+    def revalidate(self, *places: str | None) -> bool:
+        return False  # only `docpeek index` renews it
+
     def _stored(self, path: str) -> AnalysedPage | None:
         try:
             if not (found := self.index.page(path)):
@@ -63,6 +76,12 @@ class IndexedSite(Site):
             self.context.query.warn(error.problem)
             return None
         page, provenance = found
+        if provenance.get("kept"):
+            message = (
+                f"Some pages of {self.root} could not be read when it was last indexed, so this "
+                "answer uses older copies of them. Run docpeek index again."
+            )
+            self.context.query.warn(Problem("stale-cache", message, self.root))
         url = provenance["url"]
         is_changed = urls.is_local(url) and files.stamp(url) != provenance["stamp"]
         return None if is_changed else page
@@ -80,17 +99,14 @@ def find_index(url: str, context: Context, processor: str | None) -> "tuple[Inde
 
 def _open_index(root: str, context: Context) -> "IndexFile | None":
     """The index, if it can be used. If not, the user is told and the live site serves instead."""
-    from docpeek.storage.index_file import IndexFile
-
     path, warn = index_path(root), context.query.warn
     try:
-        key = path, files.stamp(urls.from_path(path))
-        index = context.indexes.recall(key, lambda: IndexFile(path, root))
+        index = _verified(path, root, context)
     except UnusableIndex as error:
         warn(error.problem)
         return None
     facts = index.facts
-    if any(known_stamp(key, context.fetcher) != stamp for key, stamp in facts.stamps.items()):
+    if any(known_stamp(key, context.fetcher) != stamp for key, stamp in index.watched.items()):
         message = (
             f"{root} has changed since it was indexed, so the index is not used. "
             "Run docpeek index again."
@@ -103,3 +119,20 @@ def _open_index(root: str, context: Context) -> "IndexFile | None":
         )
         warn(Problem("outdated-index", message, root))
     return index
+
+
+def _verified(path: Path, root: str, context: Context) -> "IndexFile":
+    """Verifying reads the whole file. That is done when it is written to, and once a day."""
+    from docpeek.storage.index_file import IndexFile
+
+    stamp = f"{files.stamp(urls.from_path(path))} {time.time() // _VERIFIED_SECONDS}"
+
+    def load() -> IndexFile:
+        cache, key = context.fetcher.cache, f"verified {path}"
+        is_verified = (cache.header(key) or {}).get("stamp") == stamp
+        index = IndexFile(path, root, verify=not is_verified)
+        if not is_verified:
+            cache.write(key, {"url": root, "root": root, "stamp": stamp}, b"")
+        return index
+
+    return context.indexes.recall((path, stamp), load)

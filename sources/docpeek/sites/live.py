@@ -2,25 +2,34 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.name_table import NameTable, tabulate
 from docpeek.analysis.word_map import Batch, WordMap, batches_of, map_batch
-from docpeek.fetching import hosts
+from docpeek.fetching import hosts, remote
 from docpeek.fetching.cache import digest
 from docpeek.fetching.derived import Derivation, Derived
 from docpeek.fetching.reader import Reader
 from docpeek.fetching.resuming import Piece, resume, unfinished
+from docpeek.fetching.stamps import Trace
 from docpeek.model import urls
 from docpeek.model.entries import SearchIndex
 from docpeek.model.errors import ContentNotFound, DocpeekError
 from docpeek.model.memo import lazy
+from docpeek.model.problems import Problem
 from docpeek.model.site_record import SiteRecord
 from docpeek.sites.context import Context
 from docpeek.sites.conversion import fetch_page
 from docpeek.sites.registry import blame, processor_named
 from docpeek.sites.site import Site
+
+
+class Survey(NamedTuple):
+    """Every page that a site's catalogue or its search index names, and what was read for that."""
+
+    pages: Sequence[str]
+    trace: Trace
 
 
 class LiveSite(Site):
@@ -50,6 +59,10 @@ class LiveSite(Site):
         return "catalogue" if self.names.complete else "partial"
 
     @property
+    def gap(self) -> Problem | None:
+        return None
+
+    @property
     def has_unlisted_members(self) -> bool:
         return self.names.members
 
@@ -62,15 +75,14 @@ class LiveSite(Site):
             .get()
         )
 
-    def all_pages(self) -> Sequence[str]:
-        """Every page that the site's catalogue or its search index names."""
+    def survey(self) -> Survey:
         reader = self.reader()
         index = self._search_index(reader) or SearchIndex()
         reader.trace.report_to(self.context.query)
+        reader.trace.include(self.catalogue.trace)
         links = {*index.pages, *(passage.url.partition("#")[0] for passage in index.passages)}
-        return sorted(
-            {*self.names.pages, *filter(None, (urls.below(self.root, link) for link in links))}
-        )
+        paths = filter(None, (urls.below(self.root, link) for link in links))
+        return Survey(sorted({*self.names.pages, *paths}), reader.trace)
 
     def page(self, path: str) -> AnalysedPage:
         if urls.is_hidden(path):
@@ -87,6 +99,20 @@ class LiveSite(Site):
         workers = hosts.CONNECTIONS_MAX if urls.is_remote(self.root) else 1
         read = dict(zip(missing, self.context.query.each(self.page, missing, workers), strict=True))
         return [ready.get(path) or read[path] for path in paths]
+
+    def revalidate(self, *places: str | None) -> bool:
+        fetcher, private = self.context.fetcher, self.record.private
+        words = self.words.trace.stamps if "words" in vars(self) else ()
+        pages = (place.partition("#")[0] for place in places if place)
+        changes = [
+            remote.revalidate(url, fetcher, fetcher.query.started, private=private)
+            for url in filter(urls.is_remote, [*self.catalogue.trace.stamps, *words, *pages])
+        ]
+        if any(changes):
+            fetcher.remembered.clear()
+            for name in ("catalogue", "words"):
+                vars(self).pop(name, None)
+        return any(changes)
 
     def _derivation(self, path: str) -> Derivation[AnalysedPage]:
         def build(reader: Reader) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.name_table import NameTable
 from docpeek.fetching.reader import Reader
 from docpeek.model.errors import DocpeekError
+from docpeek.model.problems import Problem
 from docpeek.model.site_record import SiteRecord
 from docpeek.sites.context import Context
 
@@ -25,6 +26,10 @@ class Site(Protocol):
         """How much of the site a search of its names covers."""
 
     @property
+    def gap(self) -> Problem | None:
+        """What is known to be missing from every search of it."""
+
+    @property
     def has_unlisted_members(self) -> bool:
         """Whether some names are known only by reading the page of their owner."""
 
@@ -32,6 +37,13 @@ class Site(Protocol):
 
     def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
         """A page that fails gives its error in its place."""
+
+    def revalidate(self, *places: str | None) -> bool:
+        """Ask the site about its catalogue and these URLs, if only the cache has spoken for them.
+
+        Returns whether any has changed, so that what was missing is worth another look.
+        No URL is asked about twice in a query.
+        """
 
     @property
     def root(self) -> str:

@@ -14,10 +14,10 @@ from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.name_table import COLUMNS, NameTable
 from docpeek.model.entries import SiteEntry
-from docpeek.model.pages import Unit
+from docpeek.model.pages import Ancestry, Unit
 from docpeek.model.site_record import Detection, SiteRecord
 
-Record = TypeVar("Record", Unit, SiteEntry, UnitFeatures)
+Record = TypeVar("Record", Unit, SiteEntry, UnitFeatures, Ancestry)
 Data = dict[str, Any]
 
 
@@ -44,6 +44,7 @@ def encode_page(page: AnalysedPage) -> Data:
         "anchors": dict(page.anchors),
         "units": table(Unit._fields, page.units),
         "entries": table(SiteEntry._fields, page.entries),
+        "ancestries": {anchor: found._asdict() for anchor, found in page.ancestries.items()},
     }
 
 
@@ -53,6 +54,9 @@ def decode_page(data: Data, features: Data | None = None) -> AnalysedPage:
         data["text"].split("\n") if data["text"] else [],
         _records(Unit, data["units"]),
         data["anchors"],
+        ancestries={
+            anchor: _record(Ancestry, found) for anchor, found in data.get("ancestries", {}).items()
+        },
         path=data["path"],
         fragment=data["fragment"],
         entries=_records(SiteEntry, data["entries"]),

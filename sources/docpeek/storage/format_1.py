@@ -6,6 +6,7 @@ Nothing here may follow a change to the model, except the new name of a field th
 from typing import Any
 
 from docpeek.model.roles import Language
+from docpeek.model.text import clean
 from docpeek.storage.codec import Data, table
 
 _UNIT = "anchor title start body end role signature name".split()
@@ -37,10 +38,13 @@ ALTERATIONS = (
 
 
 def page(stored: Data) -> Data:
-    entries = ([*row, _LANGUAGE.kind(row[1])] for row in stored["entries"])
+    entries = ([*_cleaned(row), _LANGUAGE.kind(row[1])] for row in stored["entries"])
+    anchors = stored["anchors"]
     return {
-        **{name: stored[name] for name in ("path", "fragment", "url", "text", "anchors")},
-        "units": table(_UNIT, stored["units"]),
+        **{name: stored[name] for name in ("path", "fragment", "url")},
+        "text": clean(stored["text"]),
+        "anchors": {clean(anchor): line for anchor, line in anchors.items()} | anchors,
+        "units": table(_UNIT, map(_cleaned, stored["units"])),
         "entries": table([*_ENTRY, "kind"], entries),
     }
 
@@ -55,4 +59,9 @@ def features(stored: list[Any]) -> Data:
 
 def names(stored: Data) -> Data:
     language = {"separators": _LANGUAGE.separators, "roles": _LANGUAGE.roles}
-    return stored | {"columns": _COLUMNS, "language": language}
+    return stored | {"table": clean(stored["table"]), "columns": _COLUMNS, "language": language}
+
+
+def _cleaned(row: list[Any]) -> list[Any]:
+    """That release let some invisible characters through."""
+    return [clean(value) if isinstance(value, str) else value for value in row]

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import json
 import sqlite3
-import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,13 +14,17 @@ from docpeek.analysis.words import stem
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import UnusableIndex
-from docpeek.storage import codec, schema
+from docpeek.storage import codec, schema, verifying
 from docpeek.storage.migrations import UPGRADES
 
 _BEST = """
 SELECT rowid FROM search WHERE search MATCH :words AND (
     NOT :is_filtered OR (SELECT admits(role, domain) FROM units WHERE id = search.rowid))
 ORDER BY bm25(search, 4, 1.5, 1) LIMIT :most
+"""
+_PAGE_STAMPS = """
+SELECT json_extract(provenance, '$.url') AS url, json_extract(provenance, '$.stamp') FROM pages
+WHERE url != ''
 """
 
 
@@ -33,16 +36,24 @@ class Counts(NamedTuple):
 class IndexFile:
     """Holds no connection between calls, so that the file can be replaced under it."""
 
-    def __init__(self, path: Path, root: str) -> None:
+    def __init__(self, path: Path, root: str, *, verify: bool = True) -> None:
         self._path, self._root = path, root
         self._upgrade = UPGRADES[schema.FORMAT]
         with self._connection() as database:
-            self._upgrade = UPGRADES[schema.format_of(database, root)]
+            found_format = schema.format_of(database, root)
+            self._upgrade = UPGRADES[found_format]
+        with self._connection() as database:
+            if verify:
+                verifying.verify(path, database, found_format)
             self.facts = schema.read_facts(database)
             self.record = codec.decode_record(schema.read_fact(database, "record"))
             self.names = codec.decode_names(
                 self._upgrade.names(schema.read_fact(database, "names"))
             )
+            # The stamps of the local files that it was made from.
+            self.watched = dict(self.facts.stamps)
+            if urls.is_local(self.record.detection.root):
+                self.watched.update(database.execute(_PAGE_STAMPS))
         self._stored = functools.lru_cache(maxsize=32)(self._read_page)
         self.counts = functools.lru_cache(maxsize=1024)(self._read_counts)
 
@@ -104,7 +115,7 @@ class IndexFile:
             with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
                 database.executescript(self._upgrade.views)
                 yield database
-        except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError) as error:
+        except verifying.DAMAGE as error:
             raise UnusableIndex(
                 f"The index of {self._root} is damaged, so the live site is used. "
                 "Run docpeek index again.",

@@ -7,7 +7,7 @@ unit that has a vector.
 import dataclasses
 import json
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +16,7 @@ from docpeek.model.errors import UnusableIndex
 # A field with a default can be added to a record without a new format. Any other change to the
 # tables, to the records or to how words are analysed needs one, and a codec for the old.
 FORMAT = 2
+FIRST_SEALED_FORMAT = 2  # see checksum.py
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS pages (
@@ -36,6 +37,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
 """
 
 # Where a page came from: a cache header, and a digest of the entries that pointed at the page.
+# It says "kept" if the last run could not read the page.
 Provenance = dict[str, Any]
 
 
@@ -46,10 +48,14 @@ class Facts:
     pages: int = 0
     units: int = 0
     made: float = 0.0
-    gap: str = ""  # why pages are missing, if some are
+    gap: str = ""  # why pages are missing or old, if some are
+    warnings: Sequence[Sequence[str]] = ()  # the codes and messages of the catalogue's flaws
+    sources: Sequence[str] = ()  # the URLs that listed the site's pages
     model: str | None = None  # what made the vectors
-    stamps: Mapping[str, str] = field(default_factory=dict)  # of the local files that are watched
-    draft: list[float] | None = None  # the number of an unfinished run, and when it began
+    stamps: Mapping[str, str] = field(
+        default_factory=dict
+    )  # of a folder's files, besides its pages
+    draft: list[Any] | None = None  # an unfinished run's number, start and catalogue
 
 
 def format_of(database: sqlite3.Connection, root: str) -> int:

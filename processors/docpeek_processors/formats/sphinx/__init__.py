@@ -21,6 +21,7 @@ from docpeek_processors.formats.sphinx.markup import DIALECT
 from docpeek_processors.toolkit import hubs, inventory
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.html.convert import split_html
+from docpeek_processors.toolkit.python_classes import with_ancestries
 
 _FOLDERS_UP = 2
 
@@ -90,7 +91,7 @@ def _page_urls(reader: Reader) -> Callable[[str], str]:
 
 
 def split(site: Detection, download: Download) -> Page | None:
-    return split_html(download, site.root, DIALECT)
+    return with_ancestries(split_html(download, site.root, DIALECT))
 
 
 PROCESSOR = Processor(

@@ -1,0 +1,43 @@
+"""Telling the user of a folder's documents that are of a kind we do not read."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from docpeek.plugin import Reader, some_of
+
+_DOCUMENTS = tuple(
+    """
+    .md .markdown .mdx .html .htm .xhtml .txt .text .rst .adoc .asciidoc .org .textile .wiki .pod
+    .rdoc .texi .tex .typ .dita .ipynb .qmd .rmd .pdf .epub .chm .rtf .doc .docx .odt .pages .ppt
+    .pptx .odp .xls .xlsx .ods
+    """.split()
+)
+# Written for programs, or no part of what a reader is meant to search.
+_NO_DOCUMENT = re.compile(
+    r"(?i)(^|/)(_sources/|_static/|404\.html$|"
+    r"([^/]*(requirements|constraints|licen[cs]e)[^/]*|robots|llms[^/]*|cmakelists)\.txt$)"
+)
+
+
+def warn_of_unread(reader: Reader, pages: Iterable[str]) -> None:
+    """A file of the same name as a page counts as that page's source, or a copy of it."""
+    read = {_stem(page) for page in pages}
+    unread = [
+        unquote(path)
+        for path in reader.files(*_DOCUMENTS)
+        if _stem(path) not in read and not _NO_DOCUMENT.search(path)
+    ]
+    if unread:
+        kinds = Counter(path.lower().rpartition(".")[2] for path in unread).most_common()
+        reader.warn(
+            "unread-files",
+            f"{reader.root} has files of other kinds, which were not searched "
+            f"({', '.join(f'{count:,} .{kind}' for kind, count in kinds)}): {some_of(unread, 3)}. "
+            "Search them with another tool, or convert them to the kind of the folder's pages.",
+        )
+
+
+def _stem(path: str) -> str:
+    return re.sub(r"(\.html)?\.\w+$", "", path)

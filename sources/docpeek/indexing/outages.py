@@ -1,0 +1,46 @@
+"""Telling a page that fails from a site that does."""
+
+import itertools
+
+from docpeek.fetching import hosts, remote
+from docpeek.model import urls
+from docpeek.model.errors import DocpeekError, SiteUnavailable
+from docpeek.model.problems import Trait, has_trait
+from docpeek.sites.site import Site
+from docpeek.storage.schema import Provenance
+
+_REFUSALS = ("rate-limited", "bot-challenge")
+_REFUSALS_MAX = 2 * hosts.CONNECTIONS_MAX  # in a row; a CDN may go on serving the witness
+
+
+class Watch:
+    """After a failure, it asks for a file that the site is known to serve."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._witness: Provenance = {"url": f"{urls.origin(site.root)}/robots.txt"}
+        self._refusals = itertools.count(1)
+
+    def note_answer(self, provenance: Provenance) -> None:
+        self._refusals = itertools.count(1)
+        if provenance.get("stamp"):
+            self._witness = provenance
+
+    def note_failure(self, error: DocpeekError) -> None:
+        """Raises if it is no use going on."""
+        outage = self._site.context.fetcher.outages.get(urls.origin(self._site.root))
+        if outage or (has_trait(error.code, Trait.OUTAGE) and self._is_down(error)):
+            cause = outage or error
+            raise cause.reworded(f"{cause} What was read is kept: run the same command to resume.")
+
+    def _is_down(self, error: DocpeekError) -> bool:
+        if error.code in _REFUSALS and next(self._refusals) > _REFUSALS_MAX:
+            return True
+        site, witness = self._site, self._witness
+        try:
+            remote.request(
+                witness["url"], witness, site.context.fetcher, private=site.record.private
+            )
+        except SiteUnavailable as failure:
+            return has_trait(failure.code, Trait.OUTAGE)
+        return False

@@ -1,0 +1,35 @@
+"""One answer for each name, from what all of a query's sites say of it."""
+
+from collections.abc import Sequence
+
+from docpeek.model.entries import RoleFilter, SiteEntry
+from docpeek.rendering.catalogue_results import NameCheck
+from docpeek.search.existence import Verdict
+from docpeek.search.matching import nearest_names
+from docpeek.sites.site import Site
+
+
+def check_name(
+    name: str, verdicts: Sequence[Verdict], sites: Sequence[Site], only: RoleFilter
+) -> NameCheck:
+    entries = [entry for verdict in verdicts for entry in verdict.entries]
+    if admitted := [_shown(entry) for entry in entries if only.admits(entry.role, entry.domain)]:
+        is_own_name = any(entry.name == name for entry in entries)
+        return NameCheck(name, True, listed_as=None if is_own_name else admitted[0])
+    offers = nearest(sites, name)
+    if entries:
+        reason = f"It is listed as {entries[0].role}, which does not pass the filter."
+        return NameCheck(name, False, offers, reason)
+    concerned = [verdict for verdict in verdicts if not verdict.is_foreign] or verdicts
+    reasons = [verdict.reason for verdict in concerned if verdict.exists is None]
+    for doubt in sites[0].context.query.doubts:
+        reasons.append(f"Not everything could be read: see the warning {doubt.code}.")
+    return NameCheck(name, None, offers, reasons[0]) if reasons else NameCheck(name, False, offers)
+
+
+def _shown(entry: SiteEntry) -> str:
+    return (entry.is_heading and entry.title) or entry.name
+
+
+def nearest(sites: Sequence[Site], name: str) -> tuple[str, ...]:
+    return tuple(entry.name for site in sites for entry in nearest_names(site, name))[:5]

@@ -1,0 +1,97 @@
+"""From a name as code would write it to the entries that document it under another name."""
+
+import re
+
+from docpeek.analysis.closeness import is_import_alias
+from docpeek.analysis.identifiers import key_of, respelt, undecorated
+from docpeek.model.entries import SiteEntry
+from docpeek.model.errors import DocpeekError
+from docpeek.sites.lineage import lineage_of
+from docpeek.sites.lookup import entry_named
+from docpeek.sites.site import Site
+
+_DEPTH_MAX = 12  # parts of a name
+_ONE_WORD = r"[^\W_]+"
+OWNERS_MAX = 4  # a short name may fit several; each costs a page
+_PLACEHOLDER = r"(?<![a-z])<[\w-]+>"  # after a small letter, it is a type's argument
+
+
+def resolve(site: Site, name: str) -> list[SiteEntry]:
+    """What the site has for exactly this name. A page that fails on the way costs a warning."""
+    for spelling in dict.fromkeys([name, undecorated(name)]):
+        try:
+            if found := _followed(site, spelling) or fitting(site, spelling, _ONE_WORD):
+                return found
+        except DocpeekError as error:
+            site.context.query.skip(error.problem)
+    return []
+
+
+def owners_named(site: Site, name: str) -> list[SiteEntry]:
+    """The objects that a name may stand for when a member follows it."""
+    return [entry for entry in _followed(site, name, is_owner=True) if not entry.is_parameter]
+
+
+def fitting(site: Site, name: str, filling: str) -> list[SiteEntry]:
+    """The entry whose placeholders the name fills, such as `CMAKE_<LANG>_FLAGS`."""
+    fits = []
+    for entry in site.names.with_part("<"):
+        fixed = re.split(_PLACEHOLDER, _without_role(entry))
+        is_pattern = entry.is_object and 1 < len(fixed) < 5 and any(fixed)
+        if (
+            is_pattern
+            and len(name) < 200
+            and re.fullmatch(filling.join(map(re.escape, fixed)), name)
+        ):
+            fits.append((len("".join(fixed)), entry))
+    return [max(fits, key=lambda fit: fit[0])[1]] if fits else []
+
+
+def is_known(site: Site, name: str) -> bool:
+    """Whether the site lists the name as an object, or lists objects under it."""
+    return any(entry.is_object for entry in site.names.named(name)) or bool(site.names.below(name))
+
+
+def _followed(site: Site, name: str, *, is_owner: bool = False) -> list[SiteEntry]:
+    found = _listed(site, name) or _with_role(site, name)
+    found = [entry for entry in found if entry.is_object or not is_owner]
+    owner = site.names.language.owner_of(name)
+    # By itself, a short name could mean any of the things that end with it.
+    if found or not (owner or is_owner) or len(site.names.language.parts(name)) > _DEPTH_MAX:
+        return found
+    if (found := _imported(site, name)) or not owner:
+        return found
+    for entry in owners_named(site, owner)[:OWNERS_MAX]:
+        for ancestor in [entry.name] if entry.kind == "module" else lineage_of(site, entry).names:
+            if found := _listed(site, ancestor + name.removeprefix(owner)):
+                return found
+    return []
+
+
+def _listed(site: Site, name: str) -> list[SiteEntry]:
+    return site.names.named(name) or list(filter(None, [entry_named(site, name)]))
+
+
+def _with_role(site: Site, name: str) -> list[SiteEntry]:
+    """Some domains list a name as `role:name`."""
+    return [entry for entry in site.names.with_part(f":{name}") if _without_role(entry) == name]
+
+
+def _without_role(entry: SiteEntry) -> str:
+    return entry.name.removeprefix(f"{entry.role}:")
+
+
+def _imported(site: Site, name: str) -> list[SiteEntry]:
+    """As after `from pathlib import Path`, or `import pandas as pd`."""
+    language = site.names.language
+    head, *rest = language.parts(name)
+    if is_known(site, head):
+        return []
+    by_end: list[tuple[str, SiteEntry]] = []
+    for entry in site.names.with_key(key_of(respelt(name, language))):
+        parts = language.parts(entry.name)
+        if entry.is_object and len(parts) > len(rest) and parts[len(parts) - len(rest) :] == rest:
+            by_end.append((parts[-len(rest) - 1], entry))
+    return [entry for part, entry in by_end if part == head] or [
+        entry for part, entry in by_end if is_import_alias(head, part)
+    ]

@@ -1,0 +1,248 @@
+"""A name is denied only by a source that would have listed it."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from helpers import (
+    cli,
+    codes,
+    definition,
+    extract,
+    inventory,
+    names,
+    packed_inventory,
+    page,
+    query,
+    trust_loopback,
+    write,
+)
+from servers import reply
+
+LIBRARY = '''
+"""Nets. Tie a :func:`knot`, or call ``splice()``."""
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+def knot(): """Tie."""
+
+class Net(Generic[T]):
+    """Holds fish."""
+    def cast(self): """Throw it out."""
+    def haul(self): """Pull it in."""
+
+class Seine(Net[int]):
+    """Hangs."""
+
+class Trawl(Net):
+    """Drags."""
+    def haul(self): """Winch it in."""
+
+class Purse(Seine, Trawl):
+    """Closes."""
+
+class Log(dict):
+    """Counts."""
+
+class Proxy:
+    """Forwards."""
+    def __getattr__(self, name): """Anything."""
+'''
+MANUAL = """
+Nets
+====
+
+.. automodule:: nets
+   :members:
+   :special-members: __getattr__
+   :show-inheritance:
+
+.. class:: Creel
+
+   A subclass of :class:`Net` for crabs.
+
+.. class:: Boat
+
+   Its crane takes a subclass of :class:`Net`. :class:`Creel` is a subclass of :class:`Net`.
+
+.. class:: Pot
+
+   A deprecated alias of :class:`Creel`.
+
+.. envvar:: NETS_<KIND>_MESH
+
+   How fine.
+
+Mending
+-------
+
+.. method:: Boat.haul(net)
+   :no-index:
+
+   Lift a net aboard.
+
+.. module:: netsmith
+
+Tools, left to the reader.
+"""
+
+
+@pytest.fixture(scope="module")
+def generated(tmp_path_factory):
+    work = write(
+        tmp_path_factory.mktemp("nets"),
+        {
+            "nets.py": LIBRARY,
+            "conf.py": "import sys; sys.path.insert(0, '.'); extensions = ['sphinx.ext.autodoc']",
+            "index.rst": MANUAL,
+        },
+    )
+    for command in (
+        ["sphinx", "-q", ".", "sphinx"],
+        ["pydoctor", "-q", "--docformat=plaintext", "--html-output=pydoctor", "nets.py"],
+    ):
+        subprocess.run([sys.executable, "-m", *command], cwd=work, check=True)
+    return work
+
+
+def verdicts(location, wanted, **options):
+    checks = inventory(location, list(wanted), match_mode="exact", **options).checks
+    assert all(check.reason for check in checks if check.exists is None)
+    return {check.name: check.listed_as or check.exists for check in checks}
+
+
+def assert_verdicts(location, wanted, **options):
+    assert verdicts(location, wanted, **options) == wanted
+
+
+CLASSES = {
+    "nets.Seine.cast": "nets.Net.cast",
+    "nets.Purse.haul": "nets.Trawl.haul",  # though Seine, its first base, has Net's
+    "nets.Purse.explode": False,
+    "nets.Log.keys": None,
+    "nets.Proxy.anything": None,
+    "nets.Net.__hash__": None,
+    "Seine.cast": "nets.Net.cast",
+    "nets.knot()": "nets.knot",
+    "nets.explode": False,
+    "knot": None,
+}
+
+
+@pytest.mark.parametrize("generator", ["sphinx", "pydoctor"])
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_members_are_followed_as_far_as_the_bases_are_shown(generated, generator, is_indexed):
+    if is_indexed:
+        cli("index", generated / generator)
+    assert_verdicts(generated / generator, CLASSES)
+
+
+def test_what_an_author_writes_is_followed_and_never_taken_for_whole(generated):
+    wanted = {
+        "nets.Creel.cast": "nets.Net.cast",
+        "nets.Pot.cast": "nets.Net.cast",
+        "nets.Creel.explode": None,
+        "nets.Boat.cast": None,
+        "Boat.haul": "Mending",
+        "NETS_COD_MESH": "NETS_<KIND>_MESH",
+        "NETS_SEA_BASS_MESH": None,
+        "NETS_EXPLODE": False,
+        "nets.splice": None,
+        "nets.MAX_DEPTH": None,
+        "nets.KNOT": False,
+        "nets.core.Net": None,
+        "netsmith.needle": None,
+        "numpy.array": None,
+    }
+    assert_verdicts(generated / "sphinx", wanted)
+
+
+def test_an_inherited_member_is_browsed_and_extracted(generated):
+    found = query(generated / "sphinx", "nets.Purse.haul")
+    assert (names(found)[0], codes(found)) == ("nets.Trawl.haul", [])
+    assert extract(generated / "sphinx", "nets.Purse.haul").content == "Winch it in."
+
+
+def test_an_import_alias_but_not_a_misspelt_module(furo):
+    wanted = {"tp.connect": "tidepool.connect", "tidepol.connect": None, "tp.explode": None}
+    assert_verdicts(furo, wanted)
+
+
+def test_a_role_in_front_of_a_listed_name(tiny_folder):
+    write(tiny_folder, {"objects.inv": packed_inventory("command:ebb cmake:command 1 api.html -")})
+    assert_verdicts(tiny_folder, {"ebb": "command:ebb"})
+
+
+def test_a_rust_type_has_what_its_page_shows(site):
+    wanted = {"tide_pool::Gauge::into": None, "Gauge::explode": False, "tide_pool::explode": False}
+    assert_verdicts(site("rustdoc"), wanted)
+
+
+def test_of_several_sites_the_owner_decides(generated, tiny_folder):
+    wanted = {"tiny.explode": False, "nets.explode": False, "nets.knot": True, "other.x": None}
+    assert_verdicts(tiny_folder, wanted, also=[str(generated / "sphinx")])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [["tiny.ebb py:function 1 api.html#$ -", "tiny.flow py:"], ["api std:doc -1 api.html A"]],
+)
+def test_an_inventory_that_lost_lines_or_lists_no_objects_denies_nothing(tiny_folder, lines):
+    write(tiny_folder, {"objects.inv": packed_inventory(*lines)})
+    assert_verdicts(tiny_folder, {"tiny.flow": None, "flow": None})
+
+
+def test_a_page_that_fails_leaves_the_name_open(tiny):
+    tiny.routes["/api.html"] = reply(500)
+    assert_verdicts(tiny.url, {"tiny.explode": None, "tiny.ebb": True})
+
+
+def test_a_denial_does_not_rest_on_a_cached_catalogue(tiny):
+    trust_loopback()
+    assert_verdicts(tiny.url, {"tiny.surge": False})
+    tiny.routes = {
+        "/objects.inv": reply(200, packed_inventory("tiny.surge py:function 1 new.html#$ -")),
+        "/new.html": reply(200, page(definition("tiny.surge", "Rise."))),
+    }
+    assert_verdicts(tiny.url, {"tiny.surge": True})
+
+
+SOURCES = {
+    "__init__.py": LIBRARY + "import os\nlow, high = 1, 2\nNet.patched = 1\n",
+    "made.py": "globals()['late'] = 1\n",
+    "lazy.py": "def __getattr__(name): ...\nclass Plain: ...\n",
+    "star.py": "from os.path import *\n",
+    "stub.pyi": "class Fast: ...\n",
+    "meta.py": "class Model(metaclass=type): ...\nclass Late:\n    def go(self): self.speed = 1\n",
+    "broken.py": "def (:\n",
+    "native.cpython-311-x86_64-linux-gnu.so": "",
+}
+
+
+@pytest.fixture
+def installed():
+    files = {f"nets/{name}": text for name, text in SOURCES.items()}
+    files["nets-1.0.dist-info/METADATA"] = "Metadata-Version: 2.1\nName: nets\nVersion: 1.0\n"
+    files["nets-1.0.dist-info/RECORD"] = "".join(f"{name},,\n" for name in files)
+    write(Path(".venv/lib/python3.11/site-packages"), files)
+    write(Path(".venv"), {"pyvenv.cfg": "version = 3.11.7\n"})
+    return "installed:nets"
+
+
+def test_source_denies_only_what_it_spells_out(installed):
+    unsure = """
+    os low Net.patched Seine.patched Log.keys Proxy.x made.late lazy.x star.join stub.x stub.Fast.x
+    meta.Model.objects meta.Late.speed broken broken.f native native.f
+    """.split()
+    denied = "explode Purse.explode lazy.Plain.explode meta.explode meta.Late.explode".split()
+    wanted = dict.fromkeys(unsure) | dict.fromkeys(denied, False) | {"Seine.cast": True}
+    assert_verdicts(installed, {f"nets.{name}": answer for name, answer in wanted.items()})
+
+
+def test_modules_that_were_not_read_are_named(installed):
+    result = query(installed, "zebra")
+    assert (codes(result), result.sites[0].coverage) == (["unread-files", "no-matches"], "partial")
+    assert "nets.broken, nets.native." in result.warnings[0].message

@@ -1,0 +1,90 @@
+"""When a copy is used, and when the site is asked again."""
+
+import pytest
+
+from helpers import (
+    cache_files,
+    codes,
+    definition,
+    extract,
+    failure,
+    names,
+    packed_inventory,
+    page,
+    query,
+    trust_loopback,
+)
+from servers import reply
+
+
+def ebb_page(text, cache_control=None):
+    headers = {"Cache-Control": cache_control} if cache_control else {}
+    return reply(200, page(definition("tiny.ebb", text)), headers)
+
+
+def test_a_development_server_is_asked_once_in_each_query(tiny):
+    extract(tiny.url, "tiny.ebb")
+    tiny.routes["/api.html"] = ebb_page("Edited.")
+    assert extract(tiny.url, "tiny.ebb").content == "Edited."
+    tiny.forget()
+    query(tiny.url, "water in")
+    assert "/objects.inv" in tiny.paths and len(tiny.paths) == len(set(tiny.paths))
+    assert codes(query(tiny.url, "water in", offline=True)) == []
+
+
+@pytest.mark.parametrize(
+    ("directives", "seen", "is_stored"),
+    [
+        ("No-Cache", "Second.", True),
+        ("private, no-store", "Second.", False),
+        ('no-cache="Set-Cookie"', "First.", True),
+    ],
+)
+def test_cache_control(tiny, directives, seen, is_stored):
+    trust_loopback()
+    for text in ("First.", "Second."):
+        tiny.routes["/api.html"] = ebb_page(text, directives)
+        content = extract(tiny.url, "tiny.ebb").content
+    assert (content, any(seen.encode() in path.read_bytes() for path in cache_files())) == (
+        seen,
+        is_stored,
+    )
+
+
+@pytest.mark.parametrize("find", [lambda url: query(url, "tiny.flow").documents[0], None])
+def test_a_page_that_has_moved_since_the_catalogue_was_cached(tiny, find):
+    trust_loopback()
+    query(tiny.url, "tiny.ebb")
+    tiny.routes = {
+        "/objects.inv": reply(200, packed_inventory("tiny.flow py:function 1 new.html#$ -")),
+        "/more.html": reply(404),
+        "/new.html": reply(200, page(definition("tiny.flow", "Moved."))),
+    }
+    assert (find(tiny.url) if find else extract(tiny.url, "tiny.flow")).content == "Moved."
+
+
+@pytest.mark.parametrize("is_browsed", [False, True])
+def test_an_anchor_that_is_newer_than_the_cached_page(tiny, is_browsed):
+    trust_loopback()
+    query(tiny.url, "tiny.ebb")
+    lines = (f"tiny.{name} py:function 1 api.html#$ -" for name in ("ebb", "surge"))
+    tiny.routes = {
+        "/objects.inv": reply(200, packed_inventory(*lines)),
+        "/api.html": reply(
+            200, page(definition("tiny.ebb", "A.") + definition("tiny.surge", "B."))
+        ),
+    }
+    if is_browsed:
+        failure(extract, tiny.url, "tiny.absent")  # this renews the catalogue alone
+        assert names(query(tiny.url, "tiny.surge"))[0] == "tiny.surge"
+    else:
+        assert extract(tiny.url, "tiny.surge").content == "B."
+
+
+def test_a_page_that_is_still_missing_is_asked_for_once(tiny):
+    trust_loopback()
+    tiny.routes["/more.html"] = reply(404)
+    for _ in range(2):
+        tiny.forget()
+        assert failure(extract, tiny.url, "tiny.flow").code == "missing-page"
+        assert (tiny.paths.count("/objects.inv"), tiny.paths.count("/more.html")) == (1, 1)

@@ -1,0 +1,98 @@
+"""Proxies, certificates, logins and the pace of hosts, as ordinary machines have them."""
+
+import contextlib
+import socket
+import socketserver
+import ssl
+import subprocess
+import sys
+import threading
+
+import pytest
+import trustme
+
+from docpeek.operations.runtime import Runtime, Scope, within
+from helpers import codes, failure, names, query, trust_loopback, write
+
+
+@pytest.fixture
+def socks(tiny):
+    """A SOCKS 5 proxy that leads to the tiny site alone. `asked` has the hosts that were wanted."""
+
+    def relay(source, target):
+        with contextlib.suppress(OSError):
+            while data := source.recv(65536):
+                target.sendall(data)
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            client = self.request
+            client.recv(16)
+            client.sendall(server.greeting)
+            server.asked.add(client.recv(300)[5:-2].decode())
+            with socket.create_connection(("127.0.0.1", int(tiny.url.rpartition(":")[2]))) as site:
+                client.sendall(b"\5\0\0\1" + bytes(6))
+                threading.Thread(target=relay, args=(site, client), daemon=True).start()
+                relay(client, site)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
+        server.daemon_threads, server.handle_error = True, lambda *_: None
+        server.asked, server.greeting = set(), b"\5\0"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks"])
+def test_a_socks_proxy(socks, monkeypatch, scheme):
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{socks.server_address[1]}")
+    assert names(query("http://docs.invalid/", "ebb"))[0] == "tiny.ebb"
+    assert socks.asked == {"docs.invalid"}
+
+
+def test_a_proxy_that_is_not_socks_5(socks, monkeypatch):
+    socks.greeting = b"HTTP/1.1 400 Bad Request\r\n\r\n"
+    for scheme, code in (("socks5", "unreachable"), ("socks4", "bad-settings")):
+        monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{socks.server_address[1]}")
+        error = failure(query, "http://docs.invalid/", "ebb")
+        assert error.code == code and "proxy" in str(error)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the store is no folder")
+def test_an_authority_in_the_systems_store(serve, tiny_folder, tmp_path, monkeypatch):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    store = write(tmp_path / "store", {"ours.pem": authority.cert_pem.bytes()})
+    subprocess.run(["openssl", "rehash", store], check=True)
+    for variable in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
+        monkeypatch.delenv(variable, raising=False)
+    assert failure(query, serve(tiny_folder, context).url, "ebb").code == "bad-certificate"
+    monkeypatch.setenv("SSL_CERT_DIR", str(store))  # where OpenSSL takes the system's store to be
+    assert names(query(serve(tiny_folder, context).url, "ebb"))[0] == "tiny.ebb"
+
+
+def test_a_netrc_that_cannot_be_parsed_costs_a_warning(tiny, tmp_path):
+    write(tmp_path, {"netrc": "machine mail.invalid login me password s3cret port 587\n"})
+    result = query(tiny.url, "ebb")
+    assert (names(result)[0], codes(result)) == ("tiny.ebb", ["ignored-setting"])
+    assert "s3cret" not in result.warnings[0].message
+
+
+def test_read_the_docs_is_known_by_its_headers_even_to_the_next_process(tiny):
+    def pace_after(term):
+        with within(Scope(runtime=(runtime := Runtime()))):
+            query(tiny.url, term)
+        (origin,) = runtime.network()._origins.values()
+        return origin.interval
+
+    def as_read_the_docs(handler):
+        finish = handler.end_headers
+        handler.end_headers = lambda: (handler.send_header("X-RTD-Project", "tiny"), finish())
+        handler.serve_file()
+        del handler.end_headers
+
+    trust_loopback()
+    tiny.routes["*"] = as_read_the_docs
+    assert pace_after("tiny.ebb") == 0.3
+    tiny.routes.clear()
+    assert pace_after("tiny.flow") == 0.3
