@@ -30,7 +30,10 @@ T = TypeVar("T")
 def knot(): """Tie."""
 
 class Net(Generic[T]):
-    """Holds fish."""
+    """Holds fish.
+
+    :ivar mesh: How fine.
+    """
     def cast(self): """Throw it out."""
     def haul(self): """Pull it in."""
 
@@ -43,6 +46,10 @@ class Trawl(Net):
 
 class Purse(Seine, Trawl):
     """Closes."""
+
+class Float:
+    """Has no documented member."""
+    def bob(self): ...
 
 class Log(dict):
     """Counts."""
@@ -72,6 +79,10 @@ Nets
 
    A deprecated alias of :class:`Creel`.
 
+.. method:: Hook.bait()
+
+   Or call ``nt.knot()``.
+
 .. envvar:: NETS_<KIND>_MESH
 
    How fine.
@@ -98,6 +109,7 @@ def generated(tmp_path_factory):
             "nets.py": LIBRARY,
             "conf.py": "import sys; sys.path.insert(0, '.'); extensions = ['sphinx.ext.autodoc']",
             "index.rst": MANUAL,
+            "story.rst": ":orphan:\n\nStory\n=====\n\nThen ``nets.tangle`` came.\n",
         },
     )
     for command in (
@@ -146,6 +158,13 @@ def test_what_an_author_writes_is_followed_and_never_taken_for_whole(generated):
         "nets.Pot.cast": "nets.Net.cast",
         "nets.Creel.explode": None,
         "nets.Boat.cast": None,
+        "nets.Seine.mesh": None,
+        "nets.Float.bob": None,
+        "nets.tangle": None,
+        "nets.Hook": "nets.Hook.bait",
+        "nt.knot": "nets.knot",
+        "ns.knot": None,
+        "net.knot": None,
         "Boat.haul": "Mending",
         "NETS_COD_MESH": "NETS_<KIND>_MESH",
         "NETS_SEA_BASS_MESH": None,
@@ -164,11 +183,6 @@ def test_an_inherited_member_is_browsed_and_extracted(generated):
     found = query(generated / "sphinx", "nets.Purse.haul")
     assert (names(found)[0], codes(found)) == ("nets.Trawl.haul", [])
     assert extract(generated / "sphinx", "nets.Purse.haul").content == "Winch it in."
-
-
-def test_an_import_alias_but_not_a_misspelt_module(furo):
-    wanted = {"tp.connect": "tidepool.connect", "tidepol.connect": None, "tp.explode": None}
-    assert_verdicts(furo, wanted)
 
 
 def test_a_role_in_front_of_a_listed_name(tiny_folder):
@@ -213,7 +227,8 @@ def test_a_denial_does_not_rest_on_a_cached_catalogue(tiny):
 SOURCES = {
     "__init__.py": LIBRARY + "import os\nlow, high = 1, 2\nNet.patched = 1\n",
     "made.py": "globals()['late'] = 1\n",
-    "lazy.py": "def __getattr__(name): ...\nclass Plain: ...\n",
+    "lazy.py": "def __getattr__(name): ...\nclass Plain:\n    x = 1\n",
+    "looped.py": "for name in 'ab':\n    locals()[name] = 1\n",
     "star.py": "from os.path import *\n",
     "stub.pyi": "class Fast: ...\n",
     "meta.py": "class Model(metaclass=type): ...\nclass Late:\n    def go(self): self.speed = 1\n",
@@ -234,7 +249,8 @@ def installed():
 
 def test_source_denies_only_what_it_spells_out(installed):
     unsure = """
-    os low Net.patched Seine.patched Log.keys Proxy.x made.late lazy.x star.join stub.x stub.Fast.x
+    os low Net.patched Seine.patched Log.keys Proxy.x made.late looped.a lazy.x star.join
+    stub.x stub.Fast.x
     meta.Model.objects meta.Late.speed broken broken.f native native.f
     """.split()
     denied = "explode Purse.explode lazy.Plain.explode meta.explode meta.Late.explode".split()

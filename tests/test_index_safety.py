@@ -1,14 +1,17 @@
 """An index never loses or mixes content unseen."""
 
+import contextlib
 import json
 import os
 import random
 import shutil
+import sqlite3
 import subprocess
 import time
 
 import pytest
 
+from docpeek.storage.checksum import seal
 from helpers import (
     COMMAND,
     REPOSITORY,
@@ -35,11 +38,15 @@ NOTICES = {
     "as plain text": reply(200, "Please wait.", {"Content-Type": "text/plain"}),
     "elsewhere": redirect("/../status/"),
     "404": reply(404),
+    "a detour": redirect("/docs/"),
+    "under the page's heading": lambda handler: reply(
+        200, f"<h1>Topic {handler.path[6:8]}</h1><p>Anmeldung erforderlich.</p>"
+    )(handler),
 }
 
 
 def deployment(kind, word="creature", count=COUNT):
-    texts = {f"p{n}": f"Holds {word}{n}." for n in range(count)}
+    texts = {f"p{n}": f"Holds {word}{n} and friend{n}." for n in range(count)}
     if kind == "sphinx":
         files = {f"{p}.html": page(definition(p, text)) for p, text in texts.items()}
         listed = packed_inventory(*(f"{p} py:function 1 {p}.html#$ -" for p in texts))
@@ -110,7 +117,7 @@ def test_one_notice_is_told_from_a_page_that_was_rewritten_or_removed(host):
     }
     host.deploy(deployment("html", count=COUNT - 1) | changes)
     cli("index", host.root)
-    wanted = {"creature1.": True, "walrus": True, "creature2": False, "creature11": False}
+    wanted = {"creature1 ": True, "walrus": True, "creature2": False, "creature11": False}
     assert {word: finds(host, word) for word in wanted} == wanted
 
 
@@ -133,6 +140,56 @@ def test_a_list_of_pages_that_fails_loses_no_page(host, kind, path, answer):
     assert finds(host, "creature7")
 
 
+def test_ordinary_edits_and_merges_are_followed(host):
+    host.deploy(files := deployment("html"))
+    cli("index", host.root)
+    more = {"p1.html": files["p1.html"] + "<h2>Sign in</h2><p>As a walrus.</p>"}
+    host.deploy(files | more | {"p5.html": "<h1>All</h1><p>One seal for all.</p>"})
+    moved = reply(301, headers={"Location": "/docs/p5.html"})
+    host.routes |= {f"/docs/p{n}.html": moved for n in (2, 3, 4)}
+    assert cli("index", host.root).stderr == ""
+    assert [finds(host, word) for word in ("walrus", "seal", "creature3")] == [True, True, False]
+
+
+def test_a_page_that_stays_gone_is_given_up(host):
+    host.deploy(deployment("sphinx"))
+    cli("index", host.root)
+    host.routes["/docs/p3.html"] = reply(404)
+    cli("index", host.root)
+    with contextlib.closing(sqlite3.connect(index_file())) as database, database:
+        earlier = "json_replace(provenance, '$.kept', ?)"
+        database.execute(f"UPDATE pages SET provenance = {earlier}", (time.time() - 8 * 86_400,))
+    seal(index_file())
+    assert "11 pages" in cli("index", host.root).stdout
+
+
+def test_pages_that_nothing_links_to_any_more_stay_while_they_are_served(host):
+    host.deploy(files := deployment("html"))
+    cli("index", host.root)
+    host.deploy(files | {"index.html": deployment("html", count=8)["index.html"]})
+    host.routes["/docs/p11.html"] = reply(404)
+    assert "12 pages" in cli("index", host.root).stdout  # with the front page
+    assert (finds(host, "creature9"), finds(host, "creature11")) == (True, False)
+
+
+def test_a_location_that_leads_to_a_login_keeps_its_index(host):
+    host.deploy(deployment("html") | {"../auth/index.html": "<h1>Sign in</h1><h2>Help</h2>"})
+    host.routes["/short/"] = redirect(host.root)
+    cli("index", f"{host.url}/short/")
+    host.routes["/short/"] = redirect("/auth/")
+    assert "may be a login" in cli("index", f"{host.url}/short/").stderr
+    assert names(query(f"{host.url}/short/", "creature3", offline=True))[0] == "Topic p3"
+
+
+def test_a_sitemap_that_differs_on_every_request_is_no_deployment(host):
+    host.deploy(deployment("html"))
+    places = "".join(f"<loc>{host.root}p{n}.html</loc>" for n in range(COUNT))
+    host.routes["/docs/sitemap.xml"] = lambda handler: reply(
+        200, f"<urlset>{places}</urlset><!-- {time.time()} -->"
+    )(handler)
+    assert cli("index", host.root).stderr == ""
+
+
 def interrupt_near_the_end(host):
     host.routes["/docs/p9.html"] = host.stall
     with subprocess.Popen([*COMMAND, "index", host.root], stdout=subprocess.PIPE) as process:
@@ -153,13 +210,14 @@ def test_resuming_after_a_deployment_reads_every_page_again(host, kind):
     assert all(finds(host, f"fresh{n}") for n in range(COUNT))
 
 
-def test_a_deployment_in_the_middle_of_a_run(host):
-    host.deploy(deployment("sphinx", "stale"))
+@pytest.mark.parametrize("kind", ["sphinx", "html"])
+def test_a_deployment_in_the_middle_of_a_run(host, kind):
+    host.deploy(deployment(kind, "stale"))
 
     def redeploy(handler):
         del host.routes["/docs/p9.html"]
         time.sleep(0.5)
-        host.deploy(deployment("sphinx", "fresh", COUNT + 1))
+        host.deploy(deployment(kind, "fresh", COUNT + 1))
         handler.serve_file()
 
     host.routes["/docs/p9.html"] = redeploy
@@ -212,7 +270,7 @@ def test_damage_anywhere_is_noticed(tiny_folder):
     assert codes(query(tiny_folder, "water out")) == []
 
 
-@pytest.mark.parametrize("name", [rb"\ttiny.ebc\t", rb"\ttiny.ebb\n"])
+@pytest.mark.parametrize("name", [rb"\ttiny.ebc\t", rb"\ttinx.ebb\t", rb"\ttiny.ebb\n"])
 def test_a_damaged_name_in_format_1_is_noticed(name):
     shutil.copytree(REPOSITORY / "tests/stored/format-1", data := os.environ["XDG_DATA_HOME"])
     for path in (REPOSITORY / data).rglob("*.sqlite"):

@@ -17,6 +17,7 @@ WHOLE = {
     "information": "\u2139\ufe0f",
     "flag of Wales": "🏴" + tags("gbwls\x7f"),
     "Persian": "می\u200cخواهم",
+    "a Persian ending": "API\u200c\u0647\u0627",
     "Sinhala": "ශ්\u200dරී",
     "Hebrew": "שפת C++\u200e טובה",
     "a Japanese name": "葛\U000e0100城",
@@ -25,6 +26,7 @@ WHOLE = {
 HIDING = {
     "selectors": ("hi" + "".join(chr(0xE0100 + byte) for byte in b"data"), "hi"),
     "selectors after an emoji": ("⚠\ufe0f\ufe01\ufe0f\U000e0161", "⚠\ufe0f"),
+    "selectors on blanks": ("a\u2800\ufe0e\u2800\ufe0fb", "a\u2800\u2800b"),
     "joiners": ("a\u200c\u200d\u200cb\u200dc", "abc"),
     "joiners in Persian": ("می\u200c\u200d\u200cخ", "می\u200cخ"),
     "marks": ("a\u200e \u200fb\u061c", "a b"),

@@ -41,6 +41,8 @@ _MEMBER = (
     r"(?:variant\.(\w+)\.)?(method|tymethod|structfield|field|variant|associated\w+)\.(\w+)"
     r"(?:-\d+)?"
 )
+# all.html has no trace of a module that holds only re-exports.
+_REEXPORT_OR_MODULE = r'(?:id="reexport\.|class="mod" href=")(\w+)'
 
 
 def _tidy(page: LexborHTMLParser) -> None:
@@ -183,7 +185,7 @@ def _ancestry(item: Unit, html: str) -> Ancestry:
     """A page has an anchor for each name, also for those of re-exports and of blanket impls."""
     if item.role == "module":
         has_glob = bool(re.search(r"<code>pub use (?:(?!</code>).){0,2000}::\*;", html))
-        return Ancestry((), not has_glob, re.findall(r'id="reexport\.(\w+)', html))
+        return Ancestry((), not has_glob, re.findall(_REEXPORT_OR_MODULE, html))
     blanket = html.partition('id="blanket-implementations"')[2]
     shown = dict.fromkeys(re.findall(r'id="(?:method|associated\w+)\.(\w+)', blanket))
     hides_a_target = 'id="impl-Deref-' in html and 'id="deref-methods' not in html

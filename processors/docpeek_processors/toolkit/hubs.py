@@ -99,6 +99,7 @@ def _mapped(site: Detection, reader: Reader) -> tuple[list[str], bool]:
         if not (download := reader.index(file)):
             is_whole = False
             continue
+        is_whole = is_whole and bool(re.search("</(urlset|sitemapindex)>", download.text))
         places = [
             unescape(place) for place in re.findall(r"<loc>\s*([^<\s]+)\s*</loc>", download.text)
         ]
@@ -107,5 +108,5 @@ def _mapped(site: Detection, reader: Reader) -> tuple[list[str], bool]:
             found += filter(urls.is_page_link, paths)
         elif len(files) == 1:
             files += paths[:_SITEMAPS_MAX]
-            is_whole = len(paths) <= _SITEMAPS_MAX
+            is_whole = is_whole and len(paths) <= _SITEMAPS_MAX
     return found, is_whole

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from docpeek.plugin import Ancestry, Page, Unit, checkpoint, markdown
 
 _LINES_MAX = 24  # a text names the bases near its start
-_MEMBERLESS = {"object", "Generic", "typing.Generic", "ABC", "abc.ABC"}
+MEMBERLESS = {"object", "Generic", "typing.Generic", "ABC", "abc.ABC"}
 _DYNAMIC = ("__getattr__", "__getattribute__")
 _CLASS = re.compile(r"(?:\w+ )?(?:class|exception) (?:[\w.]+\.)?(\w+)")
 _LINK = r"\[`[^`]+`\]\([^()\s]+\)"
@@ -44,7 +44,7 @@ def of_class(bases: Iterable[str], page: Page, unit: Unit) -> Ancestry:
     """For a class whose bases are all named."""
     owner = unit.anchor or unit.name
     is_dynamic = any(f"{owner}.{name}" in page.anchors for name in _DYNAMIC)
-    return Ancestry([base for base in bases if base not in _MEMBERLESS], not is_dynamic)
+    return Ancestry([base for base in bases if base not in MEMBERLESS], not is_dynamic)
 
 
 def _ancestry(unit: Unit, lines: Sequence[str]) -> Ancestry | None:
@@ -67,5 +67,5 @@ def _listed_bases(text: str) -> list[str]:
         if not depth and token not in "[]":
             name = markdown.plain_line(token)
             url = next((url for _, url in markdown.links(token)), None)
-            bases.append(name if name in _MEMBERLESS or not url else url)
+            bases.append(name if name in MEMBERLESS or not url else url)
     return bases

@@ -10,15 +10,16 @@ from typing import Any
 import griffe
 
 from docpeek.plugin import Ancestry
+from docpeek_processors.toolkit.python_classes import MEMBERLESS
 
 _NAMESPACE = "docpeek"  # our key among an object's extras
 _DYNAMIC_MODULE = re.compile(
-    r"\b(globals|exec)\(|\bsys\.modules\[\s*__name__|(?m:^[^\s#].*\b(locals|vars)\(\))"
+    r"\b(globals|exec)\(|\bsys\.modules\[(\s*__name__|.*\]\s*=[^=])"
+    r"|(?m:^[^\s#].*\b(locals|vars)\(\))|\b(locals|vars)\(\)(\[.*\]\s*=[^=]|\.update)"
     r"|\bglobal_enum\b|\._convert_\("
 )
 _DYNAMIC_CLASS = re.compile(r"\bsetattr\(|__(dict|setattr|getattr|getattribute|slots)__|\bvars\(")
 _PLAIN_DECORATORS = {"dataclass", "final", "total_ordering", "deprecated", "runtime_checkable"}
-_MEMBERLESS = {"object", "typing.Generic", "abc.ABC"}
 
 
 class Scopes(griffe.Extension):
@@ -27,16 +28,18 @@ class Scopes(griffe.Extension):
     def __init__(self) -> None:
         self.assigned: dict[str, set[str]] = {}  # by an owner's short name; "*" stands for any
         self._lines: list[str] = []
+        self._is_stub = False
 
     def on_module_instance(self, *, node: Any, mod: griffe.Module, agent: Any, **_: Any) -> None:
         code: str = agent.code
         self._lines = code.split("\n")
+        self._is_stub = str(mod.filepath).endswith(".pyi")  # it stands for code that was not read
         for owner, name in re.findall(r"(?m)^\s*(?:\w+\.)*(\w+)\.(\w+)\s*=[^=]", code):
             self.assigned.setdefault(owner, set()).add(name)
         for owner in re.findall(r"\bsetattr\(\s*(?:\w+\.)*(\w+)", code):
             self.assigned.setdefault(owner, set()).add("*")
         names = {*_bound(node), *re.findall(r"\w+", " ".join(re.findall(r"\bglobal (.*)", code)))}
-        is_static = not (_DYNAMIC_MODULE.search(code) or "__getattr__" in names)
+        is_static = not (self._is_stub or _DYNAMIC_MODULE.search(code) or "__getattr__" in names)
         stars = [found for found in ast.walk(node) if _is_star(found)] if "import *" in code else []
         mod.extra[_NAMESPACE] = {
             "names": names,
@@ -50,18 +53,16 @@ class Scopes(griffe.Extension):
         is_plain = decorators <= _PLAIN_DECORATORS and not node.keywords
         cls.extra[_NAMESPACE] = {
             "names": {*_bound(node), *re.findall(r"\b(?:self|cls)\.(\w+)", code)},
-            "is_static": is_plain and not _DYNAMIC_CLASS.search(code),
+            "is_static": is_plain and not (self._is_stub or _DYNAMIC_CLASS.search(code)),
         }
 
     def ancestry(self, item: griffe.Object) -> Ancestry:
         seen = item.extra[_NAMESPACE]
         names = seen.get("names", set()) | self.assigned.get(item.name, set())
-        # A stub stands for code that was not read.
-        is_source = isinstance(item.filepath, Path) and item.filepath.suffix == ".py"
-        is_whole = is_source and seen.get("is_static", False) and "*" not in names
+        is_whole = seen.get("is_static", False) and "*" not in names
         bases: list[str] = []
         if isinstance(item, griffe.Class):
-            bases = [path for base in item.bases if (path := _path(base, item)) not in _MEMBERLESS]
+            bases = [path for base in item.bases if (path := _path(base, item)) not in MEMBERLESS]
         elif isinstance(item, griffe.Module):
             starred = [_seen_in(path, item) for path in seen.get("stars", ())]
             names = names.union(

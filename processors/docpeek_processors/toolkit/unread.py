@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from docpeek.plugin import Reader, some_of
@@ -11,13 +12,13 @@ _DOCUMENTS = tuple(
     """
     .md .markdown .mdx .html .htm .xhtml .txt .text .rst .adoc .asciidoc .org .textile .wiki .pod
     .rdoc .texi .tex .typ .dita .ipynb .qmd .rmd .pdf .epub .chm .rtf .doc .docx .odt .pages .ppt
-    .pptx .odp .xls .xlsx .ods
+    .pptx .odp .xls .xlsx .ods .man readme changelog changes
     """.split()
 )
 # Written for programs, or no part of what a reader is meant to search.
 _NO_DOCUMENT = re.compile(
     r"(?i)(^|/)(_sources/|_static/|404\.html$|"
-    r"([^/]*(requirements|constraints|licen[cs]e)[^/]*|robots|llms[^/]*|cmakelists)\.txt$)"
+    r"((\w+-)?(requirements|constraints|licen[cs]e)([-_]\w+)?|robots|llms[^/]*|cmakelists)\.txt$)"
 )
 
 
@@ -30,11 +31,13 @@ def warn_of_unread(reader: Reader, pages: Iterable[str]) -> None:
         if _stem(path) not in read and not _NO_DOCUMENT.search(path)
     ]
     if unread:
-        kinds = Counter(path.lower().rpartition(".")[2] for path in unread).most_common()
+        kinds = Counter(
+            PurePosixPath(path).suffix.lower() or "plain" for path in unread
+        ).most_common()
         reader.warn(
             "unread-files",
             f"{reader.root} has files of other kinds, which were not searched "
-            f"({', '.join(f'{count:,} .{kind}' for kind, count in kinds)}): {some_of(unread, 3)}. "
+            f"({', '.join(f'{count:,} {kind}' for kind, count in kinds)}): {some_of(unread, 3)}. "
             "Search them with another tool, or convert them to the kind of the folder's pages.",
         )
 

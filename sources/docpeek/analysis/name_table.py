@@ -92,6 +92,16 @@ class NameTable:
             if entry.name.startswith(prefix) and entry.is_object
         ]
 
+    def objects_at(self, place: str) -> list[SiteEntry]:
+        """The names of the object at a URL."""
+        page, anchor = urls.page_key(place), place.partition("#")[2]
+        return [
+            entry
+            for entry in (self._containing(f"#{anchor}\t") if anchor else self.on_page(place))
+            if entry.is_object and not entry.is_parameter
+            if entry.anchor == anchor and urls.page_key(entry.url) == page
+        ]
+
     def names_from(self, start: str) -> list[str]:
         """The names that start so."""
         names = self._sorted_names

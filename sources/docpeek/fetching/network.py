@@ -34,7 +34,8 @@ _HEADERS = {
     "Accept-Encoding": "gzip",
 }
 _TIMEOUTS = {"connect": 10.0, "read": 20.0, "write": 20.0, "pool": None}
-_REDIRECTS = (301, 302, 303, 307, 308)
+_PERMANENT_REDIRECTS = (301, 308)
+_REDIRECTS = (*_PERMANENT_REDIRECTS, 302, 303, 307)
 _ATTEMPTS = 3
 _WAIT_MAX = 10.0
 _ORIGINS_MAX = 64
@@ -61,6 +62,7 @@ class Response(NamedTuple):
     body: bytes
     private: bool
     is_loopback: bool
+    is_detour: bool = False  # whether a temporary redirect led here
 
 
 @dataclass
@@ -109,7 +111,7 @@ class Network:
 
     async def _follow(self, request: Request, private: bool) -> Response:
         first_url = request.url
-        url, visited = httpx.URL(first_url), set()
+        url, visited, is_detour = httpx.URL(first_url), set(), False
         while url not in visited:
             visited.add(url)
             limits.REDIRECTS.check(len(visited) - 1, first_url)
@@ -117,7 +119,8 @@ class Network:
             request.policy.check(shown)
             response = await self._retry(request, url, private)
             if response.status not in _REDIRECTS:
-                return response
+                return response._replace(is_detour=is_detour)
+            is_detour |= response.status not in _PERMANENT_REDIRECTS
             private = response.private  # once on a public address, never back to a private one
             url = _redirect_target(url, response)
         raise SiteUnavailable(

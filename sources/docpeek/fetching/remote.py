@@ -104,6 +104,8 @@ def request(
             fetcher.outages[origin] = error
         raise
     if response.status == 304 and headers:
+        if response.url != known["final"]:  # it compared the dates of two different files
+            return request(url, None, fetcher, private=private, patience=patience)
         return known | terms_of(response), None
     if response.status in (206, 304):
         raise DamagedData(url, f"the server sent no whole file (HTTP {response.status})")
@@ -142,6 +144,7 @@ def _header(url: str, response: "Response") -> Header:
         header |= {
             "stamp": digest(response.url + digest(response.body)),
             "final": response.url,
+            "detour": response.is_detour,
             "private": response.private,
             "type": response.headers.get("content-type", ""),
             "links": response.headers.get("link", ""),

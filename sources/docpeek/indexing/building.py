@@ -5,14 +5,12 @@ import sqlite3
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
-from docpeek.fetching import remote
-from docpeek.fetching.cache import digest
-from docpeek.fetching.download import is_page_link
 from docpeek.indexing import losses
 from docpeek.indexing.crawl import Crawler
-from docpeek.indexing.draft import Refusal, begin_run, open_draft
+from docpeek.indexing.deployments import Redeployed, begin_run, has_changed
+from docpeek.indexing.draft import Refusal, open_draft
 from docpeek.indexing.embedding import embed_site
-from docpeek.indexing.refreshing import Failure, Progress, Refresh
+from docpeek.indexing.refreshing import Progress, Refresh
 from docpeek.indexing.tables import build_tables
 from docpeek.indexing.workers import Workers
 from docpeek.model import urls
@@ -26,8 +24,6 @@ from docpeek.storage.paths import index_path
 if TYPE_CHECKING:
     from docpeek.meaning.embedder import Embedder
 
-_PASSES_MAX = 3
-
 
 class IndexReport(NamedTuple):
     root: str
@@ -38,15 +34,6 @@ class IndexReport(NamedTuple):
     warnings: tuple[Problem, ...]
 
 
-class _Reading(NamedTuple):
-    """One deployment of a site, as it is in the draft."""
-
-    site: LiveSite
-    survey: Survey
-    changed: int
-    failures: list[Failure]
-
-
 def build_index(
     site: LiveSite,
     workers: Workers,
@@ -54,15 +41,23 @@ def build_index(
     progress: Progress,
     *,
     is_forced: bool,
+    is_last_pass: bool,
 ) -> IndexReport:
     """Without a model, the one that made the index's vectors is used, if it has any.
 
-    `is_forced` means that the user chose the processor.
+    `is_forced` means that the user chose the processor. Before the last pass, a site that changes
+    while it is read raises `Redeployed`.
     """
     query = site.context.query
     with open_draft(index_path(site.root), site.root) as database:
         earlier, old = schema.read_facts(database), _comparable_index(site, is_forced)
-        site, survey, changed, failures = _read(site, database, old, workers, progress)
+        survey = site.survey()
+        if old and (reason := losses.unsound_survey(site, survey, old)):
+            raise Refusal(reason, site.root)
+        refresh, is_mixed = _read(site, survey, database, workers, progress)
+        if is_mixed and not is_last_pass:
+            raise Redeployed
+        failures = refresh.failures
         progress("Building the search tables", 0, 0)
         pages, units, names = build_tables(database, site.names, workers)
         workers.close()  # their memory is not needed while embedding
@@ -74,7 +69,7 @@ def build_index(
             pages=pages,
             units=units,
             made=time.time(),
-            gap=losses.gap_of(site, failures),
+            gap=losses.gap_of(site, failures, is_mixed=is_mixed),
             warnings=losses.flaws_of(site),
             sources=[url for url, stamp in survey.trace.stamps.items() if stamp],
             model=model.name if model else None,
@@ -83,9 +78,26 @@ def build_index(
         record, names_data = site.record.as_data(), codec.encode_names(names)
         schema.write_facts(database, record=record, names=names_data, **vars(facts))
     query.skip(*(failure.problem for failure in failures))
-    if any(failure.is_kept for failure in failures):
+    if is_mixed or any(failure.is_kept for failure in failures):
         query.warn(Problem("partial-index", f"The index is incomplete. {facts.gap}", site.root))
-    return IndexReport(site.root, pages, units, changed, embedded, query.warnings)
+    return IndexReport(site.root, pages, units, refresh.changed, embedded, query.warnings)
+
+
+def _read(
+    site: LiveSite,
+    survey: Survey,
+    database: sqlite3.Connection,
+    workers: Workers,
+    progress: Progress,
+) -> tuple[Refresh, bool]:
+    """One pass, and whether the site changed during it."""
+    crawler = Crawler(site, workers)
+    refresh = Refresh(site, database, run := begin_run(database, survey, crawler))
+    refresh.read(survey.pages, crawler, progress)
+    if is_mixed := has_changed(site, survey, database, run, crawler):
+        schema.write_facts(database, draft=None)  # nothing to resume
+        database.commit()
+    return refresh, is_mixed
 
 
 def _comparable_index(site: LiveSite, is_forced: bool) -> IndexFile | None:
@@ -95,46 +107,6 @@ def _comparable_index(site: LiveSite, is_forced: bool) -> IndexFile | None:
             old = IndexFile(index_path(site.root), site.root)
             return None if is_forced and old.record.processor != site.record.processor else old
     return None
-
-
-def _read(
-    site: LiveSite,
-    database: sqlite3.Connection,
-    old: IndexFile | None,
-    workers: Workers,
-    progress: Progress,
-) -> _Reading:
-    """Go round again if the site is redeployed meanwhile."""
-    changed: set[str] = set()
-    for _ in range(_PASSES_MAX):
-        survey = site.survey()
-        if old and (reason := losses.unsound_survey(site, survey, old)):
-            raise Refusal(reason, site.root)
-        crawler = Crawler(site, workers)
-        deployment = digest(repr(sorted(survey.trace.stamps.items())))
-        refresh = Refresh(site, database, begin_run(database, deployment, crawler.are_as_stored))
-        refresh.read(survey.pages, crawler, progress)
-        changed |= refresh.changed
-        if not _is_redeployed(site, survey):
-            return _Reading(site, survey, len(changed), refresh.failures)
-        site.context.fetcher.remembered.clear()
-        site = LiveSite(site.context, site.record)
-    raise DocpeekError(
-        f"{site.root} kept changing while it was read. Run the command again when it has settled.",
-        site.root,
-        "index-failed",
-    )
-
-
-def _is_redeployed(site: LiveSite, survey: Survey) -> bool:
-    """Going by its data files. A page may differ on every request."""
-    fetcher, now = site.context.fetcher, time.time()
-    changes = [
-        remote.revalidate(url, fetcher, now, private=site.record.private)
-        for url, stamp in survey.trace.stamps.items()
-        if stamp and urls.is_remote(url) and not is_page_link(url)
-    ]
-    return any(changes)
 
 
 def _earlier_model(facts: schema.Facts, site: LiveSite) -> "Embedder | None":

@@ -11,7 +11,7 @@ from docpeek.fetching import files, hosts, remote
 from docpeek.fetching.cache import digest
 from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
-from docpeek.indexing.outages import Watch
+from docpeek.indexing.outages import Watch, ask_again
 from docpeek.indexing.robots import gatekeeper
 from docpeek.indexing.workers import Workers
 from docpeek.model import urls
@@ -83,12 +83,10 @@ class Crawler:
 
         def is_as_stored(old: Provenance) -> bool:
             self._admit(old["url"])
-            new, _ = remote.request(
-                old["url"], old, site.context.fetcher, private=site.record.private
-            )
+            new = ask_again(site, old)
             return all(new.get(key) == old.get(key) for key in ("stamp", "etag", "modified"))
 
-        return all(outcome is True for outcome in site.context.query.each(is_as_stored, pages))
+        return False not in site.context.query.each(is_as_stored, pages)  # a failure tells nothing
 
     def visits(
         self, queue: collections.deque[str], known: Callable[[str], Provenance]
@@ -118,7 +116,7 @@ class Crawler:
             fetched = fetch_page(site.record, path, site.names, reader)
         except _Unchanged:
             self._watch.note_answer(reader.provenance)
-            return Visit(path)
+            return Visit(path, known | reader.provenance)  # its date and tag may be new
         except DocpeekError as error:
             self._watch.note_failure(error)
             return Visit(path, problem=error.problem)
@@ -126,7 +124,7 @@ class Crawler:
         # One of many pages that a processor makes of one file has no address of its own.
         origin = reader.provenance or {"url": "", "stamp": digest(fetched.download.body)}
         if (provenance := origin | {"entries": entries}) == known:
-            return Visit(path)
+            return Visit(path, provenance)
         outcome = self._workers.run(functools.partial(_convert, fetched))
         if isinstance(outcome, Problem):
             return Visit(path, problem=outcome)

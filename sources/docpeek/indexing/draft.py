@@ -5,21 +5,16 @@ the next run resumes.
 """
 
 import contextlib
-import json
 import os
 import shutil
 import sqlite3
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from docpeek.model.errors import DocpeekError
 from docpeek.storage import checksum, schema, verifying
 from docpeek.storage.migrations import UPGRADES, migrate
-from docpeek.storage.schema import Provenance
 
-_RESUME_SECONDS = 6 * 3600  # after that, what a draft has read is revalidated
-_SAMPLE = 8
 _DRAFT = ".draft"
 
 
@@ -27,27 +22,6 @@ class Refusal(DocpeekError):
     """The draft must not become the index, and is no use for resuming."""
 
     code = "index-failed"
-
-
-def begin_run(
-    database: sqlite3.Connection, deployment: str, holds: Callable[[list[Provenance]], bool]
-) -> int:
-    """The run's number. A draft keeps its own, and so its pages, while the site is the same.
-
-    `deployment` is a digest of what lists the pages, and `holds` asks the site about some of them.
-    """
-    run, started, *earlier = schema.read_facts(database).draft or (0, 0)
-    is_same = time.time() - started < _RESUME_SECONDS and earlier == [deployment]
-    if not (is_same and holds(_sample(database, run))):
-        run = database.execute("SELECT coalesce(max(run), 0) + 1 FROM pages").fetchone()[0]
-        schema.write_facts(database, draft=[run, time.time(), deployment])
-    return int(run)
-
-
-def _sample(database: sqlite3.Connection, run: int) -> list[Provenance]:
-    rows = database.execute("SELECT provenance FROM pages WHERE run = ? ORDER BY key", (run,))
-    pages = [page for (stored,) in rows if (page := json.loads(stored))["url"]]
-    return pages[:: len(pages) // _SAMPLE + 1]
 
 
 @contextlib.contextmanager

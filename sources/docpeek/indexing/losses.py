@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from docpeek.fetching.download import is_page_link
-from docpeek.indexing.refreshing import Failure
+from docpeek.indexing.refreshing import PATIENCE_DAYS, Failure
 from docpeek.model import urls
 from docpeek.model.problems import Trait, has_trait
 from docpeek.model.text import some_of
@@ -43,15 +43,20 @@ def unsound_draft(site: LiveSite, pages: int, had: int, failures: Sequence[Failu
     return "" if pages else f"No page of {site.root} could be indexed. {reason}"
 
 
-def gap_of(site: LiveSite, failures: Sequence[Failure]) -> str:
-    """Which pages the index lacks or has only from an earlier run, and why."""
+def gap_of(site: LiveSite, failures: Sequence[Failure], *, is_mixed: bool) -> str:
+    """Which pages the index lacks or has only from an earlier time, and why."""
     gaps = [failure for failure in failures if _is_gap(site, failure)]
     parts = [
         f"{verb} {len(paths):,} page{'s' * (len(paths) > 1)}: {some_of(sorted(paths), 3)}."
         for verb, is_kept in (("It lacks", False), ("It has older copies of", True))
         if (paths := [gap.path or "the front page" for gap in gaps if gap.is_kept == is_kept])
     ]
-    return " ".join([*parts, gaps[0].problem.message]) if gaps else ""
+    parts += [gap.problem.message for gap in gaps[:1]]
+    if any(gap.is_kept for gap in gaps):
+        parts.append(f"A run gives up on a page that has been gone for {PATIENCE_DAYS} days.")
+    if is_mixed:
+        parts.append("The site kept changing while it was read.")
+    return " ".join(parts)
 
 
 def flaws_of(site: LiveSite) -> list[tuple[str, str]]:

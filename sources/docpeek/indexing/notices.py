@@ -1,73 +1,89 @@
 """Telling a page's new text from a notice that stands in for it with status 200.
 
-A notice is short, has other headings than the page had, and either says what it is or is the same
-on pages that used to differ. That shows only when all have been read, so suspects wait until then.
+A notice has lost most of the page's words. Besides, it says what it is, or is reached by a
+temporary redirect, or stands on other pages too. That last shows only when all have been read, so
+suspects wait until then.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from docpeek.indexing.crawl import Visit
-from docpeek.model import roles
+from docpeek.model import markdown, urls
 from docpeek.model.problems import Problem
 from docpeek.storage import codec
 
 _PACKED_BYTES_MAX = 8000  # about 20,000 characters
+_TELLING_CHARACTERS = 300
 _TELLING = re.compile(
-    r"(?i)maintenance|unavailable|back (soon|shortly)|right back|not found|\b(404|50[0234])\b"
-    r"|\b(sign|log)[ -]?(in|on)\b|access denied|just a moment"
+    r"(?i)maintenance|unavailable|temporarily|back (soon|shortly)|right back|just a moment"
+    r"|not found|server error|bad gateway|access denied|\b(sign|log)[ -]?in\b"
 )
 
-Gist = tuple[str, ...]
+
+class _Text(NamedTuple):
+    path: str  # after redirects
+    whole: str
+    body: str  # without the headings, which a notice may keep, and any time or request number
+
+    @property
+    def is_telling(self) -> bool:
+        return bool(_TELLING.search(self.whole[:_TELLING_CHARACTERS]))
 
 
 class _Suspect(NamedTuple):
     visit: Visit
-    final: str
-    was: Gist | None
+    new: _Text
+    old: _Text | None
 
 
 class Notices:
     def __init__(self, root: str) -> None:
         self._root = root
-        self._suspects: defaultdict[Gist, list[_Suspect]] = defaultdict(list)
+        self._suspects: list[_Suspect] = []
 
     def holds_back(self, visit: Visit, stored: bytes | None) -> bool:
-        if not visit.page or len(visit.page.page) > _PACKED_BYTES_MAX:
+        if not visit.page or (len(visit.page.page) > _PACKED_BYTES_MAX and not _is_detour(visit)):
             return False
-        gist, was = _gist(visit.page.page), _gist(stored) if stored else None
-        if gist == was or not (was or _is_telling(gist)):
-            return False
-        self._suspects[gist].append(_Suspect(visit, visit.page.path, was))
-        return True
+        new, old = _text_of(visit.page.page), _text_of(stored) if stored else None
+        is_suspect = _is_mostly_lost(old, new) if old else new.is_telling
+        if is_suspect:
+            self._suspects.append(_Suspect(visit, new, old))
+        return is_suspect
 
     def release(self) -> Iterator[Visit]:
         """The visits that were held back, each with its page or with a problem in its place."""
-        while self._suspects:
-            gist, suspects = self._suspects.popitem()
-            # Two pages that redirect to one may well have been merged.
-            is_repeated = len({suspect.final for suspect in suspects}) > 1 or len(suspects) > 2
-            had_differed = len({suspect.was for suspect in suspects}) > 1
-            for visit, _, was in suspects:
-                says_so = _is_telling(gist) and (not _is_telling(was) if was else is_repeated)
-                yield self._refused(visit) if says_so or (is_repeated and had_differed) else visit
+        suspects, self._suspects = self._suspects, []
+        # Pages that were merged into one are one page.
+        places = {(new.body, new.path) for _, new, _ in suspects}
+        repeats = Counter(body for body, _ in places)
+        for visit, new, old in suspects:
+            is_notice = repeats[new.body] > 1
+            if old:
+                is_notice |= new.is_telling and not old.is_telling
+                is_notice |= _is_detour(visit) and new.path != old.path
+            yield self._refused(visit) if is_notice else visit
 
     def _refused(self, visit: Visit) -> Visit:
         url = f"{self._root}/{visit.path}"
-        message = (
-            f"{url} shows what seems to be a maintenance, login or error page. Try again later."
-        )
+        message = f"{url} shows what seems to be a maintenance, login or error page."
         return Visit(visit.path, problem=Problem("wrong-page", message, url))
 
 
-def _gist(packed: bytes) -> Gist:
-    """A page's headings, else its text. A notice's text may hold a time or a request's number."""
+def _text_of(packed: bytes) -> _Text:
     page = codec.decode_page(codec.unpack(packed))
-    headings = tuple(unit.title for unit in page.units if unit.role != roles.PAGE)
-    return headings or (re.sub(r"\d{4,}|\d+:\d+", "", " ".join(page.lines)),)
+    lines = [markdown.unlink(line) for line in page.lines if line]
+    whole = " ".join(lines)
+    body = " ".join(line for line in lines if not markdown.HEADING.match(line)) or whole
+    return _Text(urls.page_key(page.path), whole, re.sub(r"\d+:\d+|\w*\d{4}\w*", "", body))
 
 
-def _is_telling(gist: Gist) -> bool:
-    return len(gist) < 4 and any(_TELLING.search(text[:200]) for text in gist)
+def _is_mostly_lost(old: _Text, new: _Text) -> bool:
+    had, has = (set(re.findall(r"\w+", text.whole)) for text in (old, new))
+    return len(had & has) <= len(had) / 2 and old.body != new.body
+
+
+def _is_detour(visit: Visit) -> bool:
+    return bool(visit.provenance and visit.provenance.get("detour"))

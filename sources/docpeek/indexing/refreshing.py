@@ -3,6 +3,7 @@
 import collections
 import json
 import sqlite3
+import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,10 @@ from docpeek.storage.schema import Provenance
 
 Progress = Callable[[str, int, int], None]  # stage, done, total
 
+# After this long, a notice is the page's new text, and a page that is gone is gone for good.
+PATIENCE_DAYS = 7
+_GONE = ("missing-page", "outside-root", "not-a-page")
+
 
 class Failure(NamedTuple):
     path: str
@@ -27,7 +32,7 @@ class Failure(NamedTuple):
 
 
 class Refresh:
-    """One pass over a site. A page is dropped only when the site no longer leads to it."""
+    """One pass over a site. A page that fails keeps its old copy."""
 
     def __init__(self, site: LiveSite, database: sqlite3.Connection, run: int) -> None:
         self._site, self._database, self._run = site, database, run
@@ -42,7 +47,11 @@ class Refresh:
         self._seen: set[str] = set()
         self._listed: set[str] = set()
         self._kept: set[str] = set()
-        self.changed: set[str] = set()  # the keys of the pages that are new or changed
+        self._strays: set[str] = set()  # stored pages that nothing leads to any more
+        given_up = "SELECT key FROM pages WHERE json_extract(provenance, '$.kept') < ?"
+        rows = database.execute(given_up, (time.time() - PATIENCE_DAYS * 86_400,))
+        self._given_up = {key for (key,) in rows}
+        self.changed = 0  # how many pages are new or changed
         self.failures: list[Failure] = []
 
     def read(self, paths: Sequence[str], crawler: Crawler, progress: Progress) -> None:
@@ -60,6 +69,8 @@ class Refresh:
                 progress("Reading pages", done := done + 1, len(self._seen))
             for visit in notices.release():
                 self._accept(visit)
+            if not (self._queue or is_local or site.names.complete):
+                self._add_strays()
         unread = database.execute("SELECT key FROM pages WHERE run != ?", (self._run,))
         dropped = [(key,) for (key,) in unread if key not in self._kept]
         database.executemany("DELETE FROM pages WHERE key = ?", dropped)
@@ -77,6 +88,16 @@ class Refresh:
                 else:
                     self._queue.append(path)
 
+    def _add_strays(self) -> None:
+        """Without a list of the pages, only asking for one tells whether it is gone."""
+        rows = self._database.execute("SELECT key, json_extract(provenance, '$.url') FROM pages")
+        strays = {key: urls.relative(self._site.root, url) for key, url in rows}
+        strays = {key: path for key, path in strays.items() if key not in self._seen}
+        self._strays.update(strays)
+        self._add(
+            path if path and urls.page_key(path) == key else key for key, path in strays.items()
+        )
+
     def _links_of(self, key: str) -> list[str]:
         if self._site.names.complete:
             return []
@@ -87,9 +108,9 @@ class Refresh:
         return dict(self._stored.get(urls.page_key(path), ({}, 0))[0])
 
     def _content_of(self, path: str) -> bytes | None:
-        rows = self._database.execute(
-            "SELECT content FROM pages WHERE key = ?", (urls.page_key(path),)
-        )
+        if (key := urls.page_key(path)) in self._given_up:
+            return None
+        rows = self._database.execute("SELECT content FROM pages WHERE key = ?", (key,))
         return next((content for (content,) in rows), None)
 
     def _accept(self, visit: Visit) -> None:
@@ -101,13 +122,13 @@ class Refresh:
             database.execute("DELETE FROM links WHERE page = ?", (key,))
             links = [(key, urls.page_key(path), path, found) for path, found in page.links]
             database.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", links)
-            self.changed.add(key)
+            self.changed += 1
         elif visit.problem:
             is_kept = self._keep(key, visit.problem)
             self.failures.append(Failure(visit.path, visit.problem, key in self._listed, is_kept))
         else:
-            confirm = "run = ?, provenance = json_remove(provenance, '$.kept')"
-            database.execute(f"UPDATE pages SET {confirm} WHERE key = ?", (self._run, key))
+            confirm = "UPDATE pages SET run = ?, provenance = ? WHERE key = ?"
+            database.execute(confirm, (self._run, json.dumps(visit.provenance), key))
         self._add(self._links_of(key))
         database.commit()
 
@@ -115,7 +136,9 @@ class Refresh:
         """Keep the old copy of a page that failed, since any answer of a server's may pass."""
         if urls.is_local(self._site.root) or problem.code == "robots":
             return False
-        mark = "UPDATE pages SET provenance = json_set(provenance, '$.kept', 1) WHERE key = ?"
-        if self._database.execute(mark, (key,)).rowcount:
+        if problem.code in _GONE and (key in self._strays or key in self._given_up):
+            return False
+        mark = "UPDATE pages SET provenance = json_insert(provenance, '$.kept', ?) WHERE key = ?"
+        if self._database.execute(mark, (time.time(), key)).rowcount:
             self._kept.add(key)
         return key in self._kept

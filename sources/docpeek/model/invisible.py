@@ -9,7 +9,7 @@ _INVISIBLE = (
     r"\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"
     r"\U000e0000-\U000e0fff"
 )
-_RUN = re.compile(f"[{_INVISIBLE}]+")
+_RUN = f"[{_INVISIBLE}]+"
 _JOINER, _NON_JOINER, _AS_EMOJI = "\u200d", "\u200c", "\ufe0f"
 _BLACK_FLAG, _KEYCAP = "\U0001f3f4", "\u20e3"
 # Tags can spell any text, so only the flags that exist keep theirs.
@@ -18,11 +18,14 @@ _FLAG_TAGS = tuple(
     for region in ("gbeng", "gbsct", "gbwls")
 )
 _OTHER_EMOJI = "\u203c\u2049\u2139\u3030\u303d"  # filed as punctuation or letters
+_RIGHT_TO_LEFT = r"[\u05d0-\u05f2\u0620-\u08c9\ufb1d-\ufdfb\ufe70-\ufefc\U0001e900-\U0001e943]"
+# Scripts whose letters join or stack: Hebrew to Myanmar, Khmer, Mongolian, Tifinagh, Adlam.
+_SHAPED = r"[\u0590-\u109f\u1780-\u18af\u2d30-\u2d7f\U0001e900-\U0001e95f]"
 _NEARBY = 80  # characters
 
 
 def without_invisible(text: str) -> str:
-    return _RUN.sub(_needed_part, text)
+    return re.sub(_RUN, _needed_part, text)
 
 
 def _needed_part(run: re.Match[str]) -> str:
@@ -39,13 +42,13 @@ def _needed_part(run: re.Match[str]) -> str:
         line = text[max(0, start - _NEARBY) : start].rpartition("\n")[2]
         line += text[end : end + _NEARBY].partition("\n")[0]
         is_within_word = before.isalpha() and after.isalpha()
-        return first * (not is_within_word and any(map(_is_right_to_left, line)))
+        return first * (not is_within_word and bool(re.search(_RIGHT_TO_LEFT, line)))
     return first * _modifies(first, before, after)
 
 
 def _modifies(mark: str, before: str, after: str) -> bool:
     if mark in (_JOINER, _NON_JOINER):
-        return _is_shaped(before) or (mark == _JOINER and _is_shaped(after))
+        return _is_shaped(before) or _is_shaped(after)
     if mark in ("\ufe0e", _AS_EMOJI):
         return _is_pictograph(before) or (before in "#*0123456789" and after == _KEYCAP)
     if "\ufe00" <= mark <= "\ufe06":
@@ -62,6 +65,8 @@ def _modifies(mark: str, before: str, after: str) -> bool:
 
 def _is_pictograph(character: str) -> bool:
     """Emoji that are newer than this Python are known by their block."""
+    if "\u2500" <= character <= "\u259f" or "\u2800" <= character <= "\u28ff":
+        return False  # lines and Braille, whose blank would make a hidden alphabet of selectors
     is_symbol = unicodedata.category(character) in ("So", "Sm") and not character.isascii()
     return is_symbol or "\U0001f000" <= character <= "\U0001faff" or character in _OTHER_EMOJI
 
@@ -71,14 +76,9 @@ def _is_ideograph(character: str) -> bool:
 
 
 def _is_shaped(character: str) -> bool:
-    """Whether its script's letters join or stack: Hebrew to Myanmar, Khmer, Mongolian."""
-    return "\u0590" <= character <= "\u109f" or "\u1780" <= character <= "\u18af"
-
-
-def _is_right_to_left(character: str) -> bool:
-    return character.isalpha() and unicodedata.bidirectional(character) in ("R", "AL")
+    return bool(re.match(_SHAPED, character))
 
 
 def as_seen(text: str) -> str:
     """Without any of them: for telling what a text could pass for."""
-    return _RUN.sub("", text)
+    return re.sub(_RUN, "", text)

@@ -1,12 +1,15 @@
 """Making, listing and removing indexes."""
 
 import contextlib
+import functools
 from typing import Any
 
 from docpeek.indexing.building import IndexReport, build_index
+from docpeek.indexing.deployments import Redeployed
 from docpeek.indexing.refreshing import Progress
 from docpeek.indexing.workers import Workers
 from docpeek.model.errors import DocpeekError
+from docpeek.model.problems import Problem
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import locations_of, open_location
 from docpeek.sites.live import LiveSite
@@ -23,18 +26,49 @@ def locations_to_index(location: str) -> list[str]:
 def index_site(
     location: str, progress: Progress, *, semantic: bool = False, processor: str | None = None
 ) -> IndexReport:
+    with contextlib.closing(Workers()) as workers:
+        one_pass = functools.partial(_index_once, location, progress, semantic, processor, workers)
+        try:
+            return one_pass(is_last=False)
+        except Redeployed:
+            return one_pass(is_last=True)
+
+
+def _index_once(
+    location: str,
+    progress: Progress,
+    semantic: bool,
+    processor: str | None,
+    workers: Workers,
+    *,
+    is_last: bool,
+) -> IndexReport:
     with new_query(refresh=True, is_crawl=True) as context:
         model = None
         if semantic:
             from docpeek.meaning.embedder import load_embedder
 
             model = load_embedder(context.settings.semantic_model, download=True)
-        with contextlib.closing(Workers()) as workers:
-            opened = open_location(location, context, processor)
-            site = LiveSite(context, opened.site.record)
-            report = build_index(site, workers, model, progress, is_forced=bool(processor))
-    if not opened.place:
-        paths.remember_location(opened.given, report.root)
+        opened = open_location(location, context, processor)
+        site = LiveSite(context, opened.site.record)
+        report = build_index(
+            site, workers, model, progress, is_forced=bool(processor), is_last_pass=is_last
+        )
+    return report if opened.place else _remembered(opened.given, report)
+
+
+def _remembered(location: str, report: IndexReport) -> IndexReport:
+    """Let the location stand for the new index, unless it seems to have led astray."""
+    for root, page in paths.indexed_roots(location):
+        with contextlib.suppress(DocpeekError):
+            if not page and report.pages < IndexFile(paths.index_path(root), root).facts.pages / 2:
+                message = (
+                    f"{location} led to {report.root}, which is much smaller than {root}, and may "
+                    f"be a login. It still stands for the index of {root}; remove that to move on."
+                )
+                warning = Problem("outdated-index", message, location)
+                return report._replace(warnings=(*report.warnings, warning))
+    paths.remember_location(location, report.root)
     return report
 
 

@@ -6,19 +6,29 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
+from docpeek.analysis.closeness import is_import_alias
 from docpeek.analysis.identifiers import key_of, respelt, undecorated
+from docpeek.analysis.topics import is_history
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.memo import lazy
 from docpeek.model.roles import PROSE
-from docpeek.search.mentions import Mentions, links_to, shows_as_code, unlinked_classes
+from docpeek.search.mentions import (
+    Mentions,
+    links_to,
+    qualifiers_of,
+    shows_as_code,
+    shows_as_member,
+    unlinked_classes,
+)
 from docpeek.search.resolving import OWNERS_MAX, fitting, is_known, owners_named, resolve
 from docpeek.sites.lineage import Lineage, lineage_of
 from docpeek.sites.site import Site
 
 _MODULE_PAGES_MAX = 6
+_USE_PAGES_MAX = 4
 _STRAY_NAMES = 4  # any page may have this many, from its examples
-_NOTHING_SAID = Lineage([], None, set())
+_NOTHING_SAID = Lineage([], [], None, set())
 
 
 class Verdict(NamedTuple):
@@ -39,12 +49,15 @@ def judge(site: Site, names: Sequence[str]) -> list[Verdict]:
 class _Judge:
     def __init__(self, site: Site) -> None:
         self._site, self._mentions = site, Mentions(site)
+        self._uses = Mentions(site)  # with a budget of its own
         self._language = site.names.language
         self._sketched: dict[str, bool] = {}
 
     def verdict(self, name: str) -> Verdict:
         if entries := resolve(self._site, name):
             return Verdict(True, entries=entries)
+        if members := self._site.names.below(name):
+            return Verdict(True, entries=members[:1])
         if not self._lists_objects:
             return Verdict(None, "The site lists only titles. Search its text.")
         if patterns := fitting(self._site, name, ".+"):
@@ -80,6 +93,8 @@ class _Judge:
         return section and Verdict(True, entries=[section])
 
     def _of_bare_name(self, name: str) -> Verdict:
+        if self._site.has_unlisted_members:
+            return Verdict(None, "It may be a member, which is found only under its type's name.")
         if any(
             e.is_object for e in self._site.names.with_key(key_of(respelt(name, self._language)))
         ):
@@ -105,12 +120,17 @@ class _Judge:
         if any(member in lineage.undocumented for lineage in lineages):
             return Verdict(None, f"{owner} seems to have it, but it is not documented there.")
         if all(lineage.is_whole for lineage in lineages):
-            return Verdict(False)
+            reason = self._doubt_in_whole(owner, entries, lineages, member)
+            return Verdict(None, reason) if reason else Verdict(False)
         if any(entry.name != owner for entry in entries):
             return unsure
         children = [e for e in self._site.names.below(owner) if self._owner(e) == owner]
         kinds = {entry.kind for entry in entries}
-        is_module = kinds == {"module"} or not (kinds or any(e.kind == "member" for e in children))
+        # An owner that is not listed itself is known by its spelling and by what it holds.
+        is_like_a_class = self._language.parts(owner)[-1][:1].isupper() or any(
+            entry.kind == "member" for entry in children
+        )
+        is_module = kinds == {"module"} or not (kinds or is_like_a_class)
         if not is_module:
             return Verdict(None, f"The source does not show all that {owner} has or inherits.")
         if any(lineage.is_whole is False for lineage in lineages):
@@ -121,6 +141,18 @@ class _Judge:
             )
         reason = self._doubt_in_manual(owner, entries, children, member)
         return Verdict(None, reason) if reason else Verdict(False)
+
+    def _doubt_in_whole(
+        self, owner: str, entries: list[SiteEntry], lineages: list[Lineage], member: str
+    ) -> str:
+        """That all of a class's bases are stated does not make its author list all its members."""
+        names = (name for lineage in lineages for name in lineage.names)
+        is_listed = self._site.names.members or any(map(self._site.names.below, names))
+        if not (is_listed or entries[0].kind == "module"):
+            return f"The source lists no members of {owner}."
+        pages = self._mentions.pages([path for lineage in lineages for path in lineage.paths])
+        is_shown = any(shows_as_member(page, member) for page in pages)
+        return f"It is not listed, but the text about {owner} has it. Search that." * is_shown
 
     def _doubt_in_manual(
         self, module: str, entries: list[SiteEntry], children: list[SiteEntry], member: str
@@ -137,9 +169,7 @@ class _Judge:
         if any(shows_as_code(page, member) for page in pages):
             return f"It is not listed, but the text about {module} has it. Search that."
         if self._is_sketched(module, pages, len(children)):
-            return (
-                f"The text about {module} names more classes than the inventory has names for it."
-            )
+            return f"The text about {module} names more classes than the inventory lists names."
         for namesake in self._namesakes(member):
             other = self._owner(namesake)
             if namesake.kind == "module" and not other:
@@ -148,13 +178,27 @@ class _Judge:
                 is_kin = self._language.parts(other)[0] == self._language.parts(module)[0]
                 if is_kin or any(links_to(page, self._site.url(home.url)) for page in pages):
                     return f"{module} may import it from {other}."
+        return self._use_elsewhere(self._language.parts(module)[-1], member)
+
+    def _use_elsewhere(self, module: str, member: str) -> str:
+        pages = self._uses.pages_with(member, _USE_PAGES_MAX) if self._uses.has_word(member) else ()
+        for page in (page for page in pages if page and not is_history(page.path)):
+            owners = qualifiers_of(page, member)
+            if any(owner == module or is_import_alias(owner, module) for owner in owners):
+                return f"It is not listed, but {page.url} uses it."
         return ""
 
     def _is_sketched(self, module: str, pages: list[AnalysedPage], listed: int) -> bool:
         if module not in self._sketched:
-            unknown = [name for name in unlinked_classes(pages) if not self._namesakes(name)]
+            own = [page for page in pages if self._modules_on(page) <= {module}]
+            unknown = [name for name in unlinked_classes(own) if not self._namesakes(name)]
             self._sketched[module] = len(unknown) > max(listed, _STRAY_NAMES)
         return self._sketched[module]
+
+    def _modules_on(self, page: AnalysedPage) -> set[str]:
+        return {
+            entry.name for entry in self._site.names.on_page(page.path) if entry.kind == "module"
+        }
 
     def _namesakes(self, member: str) -> list[SiteEntry]:
         """The objects of that short name, whoever owns them."""

@@ -34,9 +34,9 @@ class Mentions:
         """Whether any page may have the name. One of several words is not looked up."""
         return not name.isidentifier() or bool(self._retriever.vocabulary.pages_with(name.lower()))
 
-    def pages_with(self, name: str) -> Iterator[AnalysedPage | None]:
+    def pages_with(self, name: str, most: int = PAGES_MAX) -> Iterator[AnalysedPage | None]:
         """The pages that are likeliest to have it; None for one that was not read."""
-        paths = self._retriever.pages_with(name, PAGES_MAX)
+        paths = self._retriever.pages_with(name, most)
         self._retriever.pages.read(paths)
         return map(self._retriever.pages.page, paths)
 
@@ -63,6 +63,20 @@ def shows_as_code(page: AnalysedPage, word: str) -> bool:
         if any(map(whole.search, code)):
             return True
     return False
+
+
+def shows_as_member(page: AnalysedPage, name: str) -> bool:
+    """As code by itself or after `self`, or in bold, as a list of fields has it."""
+    word = re.escape(name)
+    pattern = re.compile(rf"(`|\*\*){word}(\(.*\))?\1|\bself\.{word}\b")
+    return any(pattern.search(page.lines[number]) for number in _lines_with(page, name))
+
+
+def qualifiers_of(page: AnalysedPage, name: str) -> set[str]:
+    """The words that stand before a name, as its owner."""
+    pattern = re.compile(rf"(?<!\w)(\w+)(?:\.|::){re.escape(name)}(?!\w)")
+    lines = (markdown.unlink(page.lines[number]) for number in _lines_with(page, name))
+    return {word for line in lines for word in pattern.findall(line)}
 
 
 def unlinked_classes(pages: Sequence[AnalysedPage]) -> set[str]:

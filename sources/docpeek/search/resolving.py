@@ -92,6 +92,11 @@ def _imported(site: Site, name: str) -> list[SiteEntry]:
         parts = language.parts(entry.name)
         if entry.is_object and len(parts) > len(rest) and parts[len(parts) - len(rest) :] == rest:
             by_end.append((parts[-len(rest) - 1], entry))
-    return [entry for part, entry in by_end if part == head] or [
-        entry for part, entry in by_end if is_import_alias(head, part)
-    ]
+    by_end.sort(key=lambda pair: len(language.parts(pair[1].name)))
+    if exact := [entry for part, entry in by_end if part == head]:
+        return exact
+    # Many short words would fit, so the object's own page has to use this one.
+    guesses = [entry for part, entry in by_end if is_import_alias(head, part)][:OWNERS_MAX]
+    prefixes = "|".join(map(re.escape, language.member_prefixes(head)))
+    use = re.compile(rf"(?<![\w./#-])(?:{prefixes})\w")
+    return [entry for entry in guesses if any(map(use.search, site.page(entry.path).lines))]

@@ -37,7 +37,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
 """
 
 # Where a page came from: a cache header, and a digest of the entries that pointed at the page.
-# It says "kept" if the last run could not read the page.
+# If runs have failed to read the page, "kept" is the time of the first.
 Provenance = dict[str, Any]
 
 
