@@ -83,6 +83,10 @@ Nets
 
    Or call ``nt.knot()``.
 
+.. envvar:: nets
+
+   Where they are kept.
+
 .. envvar:: NETS_<KIND>_MESH
 
    How fine.

@@ -29,7 +29,9 @@ def resolve(site: Site, name: str) -> list[SiteEntry]:
 
 def owners_named(site: Site, name: str) -> list[SiteEntry]:
     """The objects that a name may stand for when a member follows it."""
-    return [entry for entry in _followed(site, name, is_owner=True) if not entry.is_parameter]
+    entries = [entry for entry in _followed(site, name, is_owner=True) if not entry.is_parameter]
+    # An option or a setting that is called like a module has no members.
+    return [entry for entry in entries if entry.domain != "std"] or entries
 
 
 def fitting(site: Site, name: str, filling: str) -> list[SiteEntry]:
@@ -95,8 +97,15 @@ def _imported(site: Site, name: str) -> list[SiteEntry]:
     by_end.sort(key=lambda pair: len(language.parts(pair[1].name)))
     if exact := [entry for part, entry in by_end if part == head]:
         return exact
-    # Many short words would fit, so the object's own page has to use this one.
-    guesses = [entry for part, entry in by_end if is_import_alias(head, part)][:OWNERS_MAX]
-    prefixes = "|".join(map(re.escape, language.member_prefixes(head)))
-    use = re.compile(rf"(?<![\w./#-])(?:{prefixes})\w")
-    return [entry for entry in guesses if any(map(use.search, site.page(entry.path).lines))]
+    guesses = [pair for pair in by_end if is_import_alias(head, pair[0])][:OWNERS_MAX]
+    return [entry for part, entry in guesses if _is_usual(site, head, part, entry)]
+
+
+def _is_usual(site: Site, alias: str, owner: str, entry: SiteEntry) -> bool:
+    """Many short words would fit, so the object's page decides: where it has `pd`, `pa` is none."""
+    separators = "|".join(map(re.escape, site.names.language.separators))
+    qualifier = re.compile(rf"(?<![\w./#-])(\w{{2,4}})(?:{separators})\w")
+    words = {word for line in site.page(entry.path).lines for word in qualifier.findall(line)}
+    used = {word for word in words if is_import_alias(word, owner)}
+    # A module is often imported under a short name, and a class seldom.
+    return alias in used if used else owner.islower()
