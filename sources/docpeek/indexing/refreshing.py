@@ -13,7 +13,7 @@ from docpeek.indexing.converters import converter_of
 from docpeek.indexing.crawl import Crawler, Visit
 from docpeek.indexing.notices import Notices
 from docpeek.model import limits, urls
-from docpeek.model.problems import Problem
+from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.sites.live import LiveSite
 from docpeek.storage.schema import Provenance
 
@@ -21,7 +21,6 @@ Progress = Callable[[str, int, int], None]  # stage, done, total
 
 # After this long, a notice is the page's new text, and a page that is gone is gone for good.
 PATIENCE_DAYS = 7
-_GONE = ("missing-page", "outside-root", "not-a-page")
 
 
 class Failure(NamedTuple):
@@ -91,8 +90,8 @@ class Refresh:
     def _add_strays(self) -> None:
         """Without a list of the pages, only asking for one tells whether it is gone."""
         rows = self._database.execute("SELECT key, json_extract(provenance, '$.url') FROM pages")
-        strays = {key: urls.relative(self._site.root, url) for key, url in rows}
-        strays = {key: path for key, path in strays.items() if key not in self._seen}
+        root = self._site.root
+        strays = {key: urls.relative(root, url) for key, url in rows if key not in self._seen}
         self._strays.update(strays)
         self._add(
             path if path and urls.page_key(path) == key else key for key, path in strays.items()
@@ -136,7 +135,8 @@ class Refresh:
         """Keep the old copy of a page that failed, since any answer of a server's may pass."""
         if urls.is_local(self._site.root) or problem.code == "robots":
             return False
-        if problem.code in _GONE and (key in self._strays or key in self._given_up):
+        is_gone = problem.code == "missing-page" or has_trait(problem.code, Trait.NO_PAGE)
+        if is_gone and (key in self._strays or key in self._given_up):
             return False
         mark = "UPDATE pages SET provenance = json_insert(provenance, '$.kept', ?) WHERE key = ?"
         if self._database.execute(mark, (time.time(), key)).rowcount:

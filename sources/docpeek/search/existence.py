@@ -29,6 +29,7 @@ _MODULE_PAGES_MAX = 6
 _USE_PAGES_MAX = 4
 _STRAY_NAMES = 4  # any page may have this many, from its examples
 _NOTHING_SAID = Lineage([], [], None, set())
+_IN_TEXT = "It is not listed, but the text about {} has it. Search that."
 
 
 class Verdict(NamedTuple):
@@ -152,7 +153,7 @@ class _Judge:
             return f"The source lists no members of {owner}."
         pages = self._mentions.pages([path for lineage in lineages for path in lineage.paths])
         is_shown = any(shows_as_member(page, member) for page in pages)
-        return f"It is not listed, but the text about {owner} has it. Search that." * is_shown
+        return _IN_TEXT.format(owner) if is_shown else ""
 
     def _doubt_in_manual(
         self, module: str, entries: list[SiteEntry], children: list[SiteEntry], member: str
@@ -167,7 +168,7 @@ class _Judge:
         paths = [*(entry.path for entry in entries), *(path for path, _ in counts)]
         pages = self._mentions.pages(list(dict.fromkeys(paths)))
         if any(shows_as_code(page, member) for page in pages):
-            return f"It is not listed, but the text about {module} has it. Search that."
+            return _IN_TEXT.format(module)
         if self._is_sketched(module, pages, len(children)):
             return f"The text about {module} names more classes than the inventory lists names."
         for namesake in self._namesakes(member):
