@@ -34,8 +34,8 @@ Location = Annotated[
     str,
     Field(
         description=(
-            'Docs URL, folder, package ("django@4.2", "crate:serde", '
-            '"installed:httpx") or "@project"'
+            'Docs URL, folder, package ("django@4.2", "npm:zod", "pypi:httpx", '
+            '"crate:serde") or "@project"'
         )
     ),
 ]

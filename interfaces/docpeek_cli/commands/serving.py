@@ -66,6 +66,11 @@ from docpeek_cli import options
 @click.option(
     "--allow-installed", is_flag=True, help="http: let clients read the project and its packages."
 )
+@click.option(
+    "--allow-fetch",
+    is_flag=True,
+    help="http, or with --allow-host: let clients have packages fetched by pip and npm.",
+)
 @click.option("--allow-private", is_flag=True, help="http: let clients read private addresses.")
 def serve(
     compat: bool,
@@ -78,6 +83,7 @@ def serve(
     hosts: tuple[str, ...],
     allow_paths: bool,
     allow_installed: bool,
+    allow_fetch: bool,
     allow_private: bool,
 ) -> None:
     """Run the MCP server."""
@@ -85,9 +91,16 @@ def serve(
     from docpeek.operations.runtime import Scope
     from docpeek_mcp.server import build_server
 
-    policy = Policy(hosts=hosts)
+    policy = Policy(hosts=hosts, fetch=allow_fetch or not hosts)
     if transport == "http":
-        policy = Policy(allow_paths, allow_installed, allow_private, logins=False, hosts=hosts)
+        policy = Policy(
+            allow_paths,
+            allow_installed,
+            allow_private,
+            logins=False,
+            hosts=hosts,
+            fetch=allow_fetch,
+        )
     server = build_server(
         Scope(project or Path.cwd(), policy), compat=compat, extra_functions=extra_functions
     )

@@ -4,19 +4,17 @@ from docpeek.plugin import (
     Catalogue,
     Detection,
     Download,
-    Entry,
     Page,
-    Passage,
     Processor,
     Reader,
     SearchIndex,
     Start,
     urls,
 )
-from docpeek_processors.toolkit.markdown_pages import passages_of, split_markdown
+from docpeek_processors.toolkit.markdown_folders import SUFFIXES, headings_of, sections_of
+from docpeek_processors.toolkit.markdown_pages import split_markdown
 from docpeek_processors.toolkit.unread import warn_of_unread
 
-_SUFFIXES = (".md", ".markdown", ".mdx")
 _FRONT_PAGES = ("README.md", "index.md", "readme.md")
 
 
@@ -24,7 +22,7 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
     if start.page and start.page.is_markdown:
         details = {} if urls.is_local(start.url) else {"file": start.url.rpartition("/")[2]}
         return Detection(urls.folder(start.url), "it is a Markdown file", details=details)
-    files = [] if start.page else reader.files(*_SUFFIXES, folder=start.url)
+    files = [] if start.page else reader.files(*SUFFIXES, folder=start.url)
     # A built site may carry a stray README, and a repository some stray HTML.
     if files and len(files) >= len(reader.files(".html", folder=start.url)) / 4:
         return Detection(start.url, f"the folder holds {len(files)} Markdown files")
@@ -32,32 +30,18 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
 
 
 def _paths(site: Detection, reader: Reader) -> list[str]:
-    return [site.details["file"]] if "file" in site.details else reader.files(*_SUFFIXES)
-
-
-def _passages(site: Detection, reader: Reader) -> list[Passage]:
-    def parse(download: Download) -> list[tuple[str, str, str]]:
-        page = _split(site, download)
-        return (
-            [(anchor, title, text) for anchor, title, text in passages_of("", page)] if page else []
-        )
-
-    return [
-        Passage(path + anchor, title, text)
-        for path, sections in reader.parse_each("sections", _paths(site, reader), parse).items()
-        for anchor, title, text in sections
-    ]
+    return [site.details["file"]] if "file" in site.details else reader.files(*SUFFIXES)
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
-    entries = [Entry(title, "section", url) for url, title, _ in _passages(site, reader) if title]
-    warn_of_unread(reader, paths := _paths(site, reader))
+    entries = headings_of(sections_of(reader, paths := _paths(site, reader)))
+    warn_of_unread(reader, paths)
     return Catalogue(entries, paths, complete="file" not in site.details)
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:
     coverage = "partial" if "file" in site.details else "full"
-    return SearchIndex(_passages(site, reader), coverage=coverage)
+    return SearchIndex(sections_of(reader, _paths(site, reader)), coverage=coverage)
 
 
 def _download(site: Detection, path: str, reader: Reader) -> Download | None:

@@ -95,14 +95,20 @@ _DIALECT = Dialect(
 
 
 def _detect(start: Start, reader: Reader) -> Detection | None:
-    crate = signs.find(start, r'name="rustdoc-vars"[^<>]*data-current-crate="([^"]+)"')
+    crate = signs.find(start, r'(?:name|id)="rustdoc-vars"[^<>]*data-current-crate="([^"]+)"')
     if not crate:
         return None
     return Detection(
         signs.root(start, f"{signs.find(start, signs.value('data-root-path')) or ''}{crate}"),
         f"the page has rustdoc's variables, for the crate {crate}",
         crate,
-        (signs.find(start, r'<span class="version">(?:Version )?([^<\s]+)') or ""),
+        (
+            signs.find(
+                start,
+                r'class="(?:block )?version">(?:<div[^<>]*></div>)?(?:<p>)?(?:Version )?([^<\s]+)',
+            )
+            or ""
+        ),
         {"suffix": signs.find(start, signs.value("data-resource-suffix")) or ""},
     )
 

@@ -33,6 +33,8 @@ def _below_root(path: str, root: str) -> str:
 
 @functools.lru_cache(maxsize=16_384)
 def _resolve(address: str, folder: str, is_local: bool) -> str | None:
+    if urls.is_package(folder) and ":" not in address and not address.startswith("//"):
+        return urls.join(folder, address)
     try:
         url = urljoin(folder, address)
     except ValueError:

@@ -91,6 +91,7 @@ def analyse_page(page: Page, root: str, place: str, names: PageNames) -> Analyse
             title=clean(unit.title),
             signature=clean(unit.signature),
             name=clean(unit.name),
+            deprecation=clean(unit.deprecation),
         )
         for unit in with_page_unit(page)
     ]
@@ -139,4 +140,5 @@ def _name_units(page: Layout, path: str, names: PageNames) -> list[SiteEntry]:
 
 def _preference(entry: SiteEntry) -> tuple[int, ...]:
     # A parameter points at its function and an alias at its original; neither should name it.
-    return precedence(entry), entry.is_parameter, entry.priority in (-1, 2), not entry.owns_name
+    is_minor = entry.priority in (-1, 2)
+    return precedence(entry), entry.is_parameter, entry.is_internal, is_minor, not entry.owns_name

@@ -8,6 +8,7 @@ from docpeek.model.roles import Language
 
 QUALIFIED = 0.78  # from here up, every part of the term is in the name
 PLAUSIBLE = 0.6
+_INTERNAL = 0.055  # puts it after a public namesake, even one in another case
 
 
 def closeness(term: str, name: str, language: Language) -> float:
@@ -66,7 +67,8 @@ def entry_closeness(term: str, entry: SiteEntry, language: Language) -> float:
     if entry.is_parameter:  # it points at its function, which has an entry of its own
         return by_name * 0.7
     if not entry.is_heading:
-        return by_name - 0.002 * precedence(entry) if by_name else 0.0
+        cost = 0.002 * precedence(entry) + _INTERNAL * (entry.is_internal and by_name < 1)
+        return by_name - cost if by_name else 0.0
     # A label or a title yields to an object that is called the same, even to one in a module.
     best = max(by_name, closeness(term, entry.title, language) if entry.title else 0.0)
     return best - 0.15 if best > 0.9 else 0.0

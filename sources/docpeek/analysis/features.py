@@ -132,10 +132,11 @@ def _topic(*about: str) -> str:
 
 
 def _demotion(page: Layout, unit: Unit, entry: SiteEntry, text: list[str], links: int) -> str:
-    if entry.domain and is_private(entry.name):
+    if entry.domain and (entry.is_internal or is_private(entry.name)):
         return "private"
-    if any(map(may_be_deprecation, text)) and deprecation(
-        text_of(page, unit, own=True), entry.name
+    if unit.deprecation or (
+        any(map(may_be_deprecation, text))
+        and deprecation(text_of(page, unit, own=True), entry.name)
     ):
         return "deprecated"
     is_list = not entry.is_object and links * _CHARACTERS_A_LINK > sum(map(len, text))

@@ -50,12 +50,14 @@ class NameTable:
 
     def as_data(self) -> dict[str, Any]:
         data = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        language = {"separators": self.language.separators, "roles": dict(self.language.roles)}
+        separators, roles, aliases = vars(self.language).values()
+        language = {"separators": separators, "roles": dict(roles), "aliases": dict(aliases)}
         return data | {"language": language}
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
-        language = Language(tuple(data["language"]["separators"]), data["language"]["roles"])
+        said = data["language"]
+        language = Language(tuple(said["separators"]), said["roles"], said.get("aliases", {}))
         return cls(**{**data, "language": language})
 
     def with_entries(self, entries: Iterable[SiteEntry]) -> Self:

@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 from docpeek.settings.folders import write_atomically
 
 # Raise this whenever what is cached, or how pages are converted, changes.
-FORMAT = 3
+FORMAT = 4
 Header = dict[str, Any]
 
 
@@ -28,7 +28,7 @@ def digest(data: bytes | str) -> str:
 
 class Cache:
     def __init__(self, folder: Path, size_max: float) -> None:
-        self.folder, self._size_max = folder, size_max
+        self.folder, self.size_max = folder, size_max
         self._room = 0.0  # what may be written before the files are counted again
 
     def header(self, key: str) -> Header | None:
@@ -83,13 +83,13 @@ class Cache:
     def _evict(self) -> None:
         files = sorted(self._files(), key=lambda file: file[1].st_mtime_ns)
         size = sum(status.st_size for _, status in files)
-        goal = self._size_max * 0.9 if size > self._size_max else self._size_max
+        goal = self.size_max * 0.9 if size > self.size_max else self.size_max
         for path, status in files:
             abandoned = path.suffix == ".tmp" and status.st_mtime < time.time() - 3600
             if size > goal or abandoned:
                 path.unlink(missing_ok=True)
                 size -= status.st_size
-        self._room = min(self._size_max - size, self._size_max * 0.1)
+        self._room = min(self.size_max - size, self.size_max * 0.1)
 
 
 def _read_header(file: BinaryIO) -> Header | None:

@@ -100,6 +100,17 @@ def walk(url: str) -> Listing:
     return listing
 
 
+def names_in(url: str) -> list[str]:
+    try:
+        with os.scandir(urls.to_file_name(url)) as entries:
+            visible = (e for e in entries if e.name[0] != "." and e.name != "__pycache__")
+            return sorted(entry.name + "/" * entry.is_dir() for entry in visible)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise _unreadable(url, error) from error
+
+
 def stamped(url: str, listing: Listing, suffixes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
     """(relative path, stamp) of each of a folder's files that has one of the suffixes."""
     top = urls.to_path(url)

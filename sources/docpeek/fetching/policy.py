@@ -15,16 +15,22 @@ class Policy(NamedTuple):
     private: bool = True
     logins: bool = True  # user:password in a URL, whose pages would fill a shared cache
     hosts: tuple[str, ...] = ()  # if there are any, the only hosts; "*.example.org" works
+    fetch: bool = True  # whether a package client may be asked
 
     def check(self, url: str, *, private: bool = False) -> None:
         if urls.is_local(url):
             self.require(self.paths, "local paths", "--allow-paths")
         elif not urls.is_remote(url):
-            self.require(self.installed, "installed packages", "--allow-installed")
+            is_allowed = self.installed or (self.fetch and not url.startswith(urls.INSTALLED))
+            flag = "--allow-installed" + " or --allow-fetch" * (not url.startswith(urls.INSTALLED))
+            self.require(is_allowed, "installed packages", flag)
         else:
             host = urlsplit(url).hostname or ""
             self.require(self._lists(host), f"the host {host}", f"--allow-host {host}")
             self.require(self.private or not private, "private addresses", "--allow-private")
+
+    def check_fetching(self) -> None:
+        self.require(self.fetch, "packages from an index", "--allow-fetch")
 
     def _lists(self, host: str) -> bool:
         return not self.hosts or any(

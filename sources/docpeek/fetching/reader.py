@@ -11,7 +11,14 @@ from docpeek.fetching.derived import Derivation
 from docpeek.fetching.download import GZIP_MAGIC, Download, inflate
 from docpeek.fetching.fetcher import Fetcher
 from docpeek.fetching.many_files import parse_files
-from docpeek.fetching.stamps import Trace, folder_key, list_folder, listing_of
+from docpeek.fetching.stamps import (
+    Trace,
+    folder_key,
+    list_folder,
+    list_names,
+    listing_of,
+    names_key,
+)
 from docpeek.model import limits, urls
 from docpeek.model.errors import AccessDenied, DamagedData, DocpeekError, SiteUnavailable
 from docpeek.model.problems import Problem, Trait, has_trait
@@ -47,6 +54,11 @@ class Reader:
     def outside(self) -> "Reader":
         """A reader that the root does not bind, for a file that the user named themselves."""
         return Reader(self.fetcher, None, private=True, site_key=self._site_key, trace=self.trace)
+
+    def within(self, folder: str) -> "Reader":
+        """A reader that a local folder binds, for a site whose files lie outside its root."""
+        root = folder.removesuffix("/")
+        return Reader(self.fetcher, root, private=True, site_key=self._site_key, trace=self.trace)
 
     def get(self, url: str) -> Download | None:
         """The file at an absolute URL or a path below the root; None if there is none."""
@@ -119,6 +131,11 @@ class Reader:
                     f"were not searched: {some_of(closed)}. Give each as a location of its own.",
                 )
         return list(paths)
+
+    def names_in(self, folder: str) -> list[str]:
+        """What lies directly in a local folder. The names of folders end in a slash."""
+        names, self.trace.stamps[names_key(folder)] = list_names(folder)
+        return names
 
     def remember(self, name: str, build: Callable[["Reader"], Value]) -> Value:
         """What `build` makes of the files that it reads, kept until one of them changes.

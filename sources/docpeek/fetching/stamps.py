@@ -12,6 +12,7 @@ from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.model.query import Query, checkpoint
 
 _FOLDER = "listing "  # indexes store this spelling
+_NAMES = "names "  # and this one
 
 
 @dataclass
@@ -63,11 +64,23 @@ def list_folder(key: str, fetcher: Fetcher) -> tuple[list[str], str]:
     return fetcher.folders[key]
 
 
+def names_key(url: str) -> str:
+    return _NAMES + url
+
+
+def list_names(url: str) -> tuple[list[str], str]:
+    """What lies directly in a folder, and a stamp of that."""
+    names = files.names_in(url)
+    return names, digest(repr(names))
+
+
 def known_stamp(key: str, fetcher: Fetcher) -> str | None:
     """Today's stamp; None if that takes a request."""
     checkpoint()
     if key.startswith(_FOLDER):
         return list_folder(key, fetcher)[1]
+    if key.startswith(_NAMES):
+        return list_names(key.removeprefix(_NAMES))[1]
     if urls.is_local(key):
         return fetcher.walked.get(key) or files.stamp(key)
     return remote.fresh_stamp(key, fetcher)

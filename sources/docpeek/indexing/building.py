@@ -5,6 +5,7 @@ import sqlite3
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
+from docpeek.fetching.unpacked import home_of_packages
 from docpeek.indexing import losses
 from docpeek.indexing.crawl import Crawler
 from docpeek.indexing.deployments import Redeployed, begin_run, has_changed
@@ -126,4 +127,6 @@ def _local_stamps(site: LiveSite) -> dict[str, str]:
     stamps = dict(site.catalogue.trace.stamps)
     for _, trace in site.context.fetcher.remembered.values():
         stamps |= trace.stamps
-    return {key: stamp for key, stamp in stamps.items() if "file://" in key}
+    # A fetched package never changes, and its index outlives the cache.
+    fetched = urls.from_path(home_of_packages(site.context.fetcher.cache))
+    return {key: stamp for key, stamp in stamps.items() if "file://" in key and fetched not in key}

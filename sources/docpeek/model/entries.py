@@ -21,7 +21,8 @@ class Entry(NamedTuple):
     url: str  # relative to the root, with its anchor
     domain: str = ""
     title: str = ""
-    priority: int = 1  # 0 important, 1 normal, 2 minor, -1 left out of the site's own search
+    # 0 important, 1 normal, 2 minor, 3 internal, -1 left out of the site's own search
+    priority: int = 1
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,11 @@ class SiteEntry(NamedTuple):
     @property
     def is_parameter(self) -> bool:
         return self.kind == "parameter"
+
+    @property
+    def is_internal(self) -> bool:
+        """Whether it is a package's own affair, or a copy that is kept for old programs."""
+        return self.priority == 3
 
     @property
     def is_object(self) -> bool:

@@ -24,6 +24,8 @@ class Limit(NamedTuple):
 DOWNLOAD = Limit("download size", 64 * 2**20, "bytes")
 UNPACKED = Limit("unpacked size", 128 * 2**20, "bytes")
 PAGE = Limit("page size", 24 * 2**20, "bytes")
+PACKAGE = Limit("package size", 128 * 2**20, "bytes")
+PACKAGE_UNPACKED = Limit("unpacked package size", 2**30, "bytes")
 ENTRIES = Limit("entry count", 1_000_000, "entries")
 FILES = Limit("file count", 200_000, "files")
 NESTING = Limit("nesting", 200, "levels")

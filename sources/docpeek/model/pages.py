@@ -19,6 +19,7 @@ class Unit(NamedTuple):
     role: str = roles.SECTION  # an inventory entry's role takes precedence
     signature: str = ""
     name: str = ""  # the full name, if the page defines one that no inventory may list
+    deprecation: str = ""  # a note that is known to be about the whole of it, whatever its wording
 
 
 class Ancestry(NamedTuple):

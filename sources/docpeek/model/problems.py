@@ -38,6 +38,8 @@ CODES = {
     "unresolved-name": Trait.NONE,
     "other-version": Trait.HARMLESS,
     "installed-fallback": Trait.HARMLESS,
+    "site-only": Trait.HARMLESS,
+    "ambiguous-name": Trait.HARMLESS,
     # Requests
     "not-found": Trait.NO_SITE,
     "refused": Trait.MAYBE_ABSENT,
@@ -68,6 +70,7 @@ CODES = {
     "missing-inventory": Trait.NONE,
     "skipped-entries": Trait.HARMLESS | Trait.LACKS_NAMES,
     "unread-files": Trait.HARMLESS | Trait.LEAVES_OUT,
+    "unread-declarations": Trait.HARMLESS | Trait.LEAVES_OUT | Trait.LACKS_NAMES,
     "unknown-object": Trait.NONE,
     "missing-page": Trait.LASTING,
     "missing-anchor": Trait.NONE,

@@ -70,7 +70,9 @@ class Query:
             warning
             for warning, is_gap in list(self._warnings.items())
             if is_gap or has_trait(warning.code, Trait.LEAVES_OUT)
-            if not warning.location or urls.overlap(warning.location, root)
+            if not (place := warning.location)
+            or urls.overlap(place, root)
+            or (urls.is_package(root) and urls.is_local(place))  # a package is read from files
         ]
 
     def warn(self, problem: Problem) -> None:

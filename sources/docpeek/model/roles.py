@@ -1,7 +1,7 @@
 """What a role means: the table that all sites share, and what a processor adds to it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -37,6 +37,9 @@ class Language:
 
     separators: tuple[str, ...] = ("::", ".")
     roles: Mapping[str, Kind] = field(default_factory=dict)
+    # By what code calls a thing, the listed names that it may stand for; "" is the top level.
+    # A key that ends in the separator, as a variable's does, holds only before a member.
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def separator(self) -> str:
@@ -57,3 +60,11 @@ class Language:
 
     def member_prefixes(self, name: str) -> tuple[str, ...]:
         return tuple(name + separator for separator in self.separators)
+
+    def expansions(self, name: str) -> list[str]:
+        """The name with each thing in place of its start that this may stand for."""
+        start, meanings = name, self.aliases.get(name, ())
+        while not meanings and (start := self.owner_of(start)):
+            meanings = [*self.aliases.get(start + self.separator, ()), *self.aliases.get(start, ())]
+        rest = name.removeprefix(start)
+        return [(meaning + rest).removeprefix(self.separator) for meaning in meanings]

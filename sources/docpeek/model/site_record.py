@@ -23,6 +23,7 @@ class SiteRecord:
     detection: Detection
     private: bool = False  # whether the site is at a private address
     start: str = ""  # the page that the location led to, relative to the root
+    has_shortcut: bool = False  # as its processor says, which a warm query does not load
 
     @property
     def key(self) -> str:

@@ -8,9 +8,9 @@ from urllib.parse import quote, unquote, unquote_to_bytes, urljoin, urlsplit
 
 from docpeek.model.errors import InvalidRequest
 
-INSTALLED = "installed"
+INSTALLED, PYPI, NPM = "installed", "pypi", "npm"
 # The schemes of roots that are a package's own source, and no place that a browser could go to.
-PACKAGE_SCHEMES = (INSTALLED,)
+PACKAGE_SCHEMES = (INSTALLED, PYPI, NPM)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _SAFE = "~!$&'()*+,;=@"  # no colon: in a content ID it ends the root
 
@@ -29,7 +29,9 @@ def is_package(url: str) -> bool:
 
 
 def origin(url: str) -> str:
-    """Scheme, host and port of a canonical URL."""
+    """Scheme, host and port of a canonical URL; of a package's, its root."""
+    if is_package(url):
+        return "/".join(url.split("/")[: 2 if url.startswith(f"{NPM}:@") else 1])
     return "/".join(url.split("/", 3)[:3])
 
 
@@ -78,8 +80,9 @@ def public(url: str) -> str:
 
 def join(base: str, link: str) -> str:
     """The canonical URL that a link leads to."""
-    if is_package(base) and ":" not in link:
-        return canonical(f"{base.partition('/')[0]}/{link}")
+    if is_package(base) and ":" not in link and not link.startswith("//"):
+        root = origin(base)
+        return root + join(f"file://{base.removeprefix(root) or '/'}", link).removeprefix("file://")
     try:
         return canonical(urljoin(base, link))
     except ValueError as error:

@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Sequence
 
+from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import SiteUnavailable
 from docpeek.model.problems import Trait, has_trait
@@ -15,6 +16,7 @@ from docpeek.search.candidates import Candidates
 from docpeek.search.matching import nearest_names
 from docpeek.search.ordering import merge_sites, reorder
 from docpeek.search.repeats import without_repeats
+from docpeek.search.resolving import resolve
 from docpeek.search.retrieving import retrieve
 from docpeek.search.scoring import Hit, score
 from docpeek.sites.context import Context
@@ -33,13 +35,15 @@ def browse(
     size: documents.Size,
 ) -> ContentQueryResult:
     def search(opened: Opened) -> tuple[Candidates, list[Hit]]:
-        candidates = retrieve(opened.site, term, only)
+        candidates = retrieve(opened.site, _within_place(opened, term), only)
         return candidates, score(candidates)
 
     locations = locations_of(location, also, context)
-    answers = on_each_site(locations, context, processor, search)
+    answers = on_each_site(locations, context, processor, search, [term], only)
     hits = reorder(merge_sites(hits for _, (_, hits) in answers))
-    previews = _previews(hits, results_max, size, context, with_site=len(locations) > 1)
+    previews = _previews(
+        hits, results_max, size, context, with_site=max(len(locations), len(answers)) > 1
+    )
     searched = [candidates for _, (candidates, _) in answers]
     if all(each.pages.failures and not each.pages.by_key for each in searched):
         raise searched[0].pages.failures[0]
@@ -53,6 +57,18 @@ def browse(
     sites = tuple(site_info(opened, candidates.coverage) for opened, (candidates, _) in answers)
     shown = PROJECT if location == PROJECT else sites[0].location
     return ContentQueryResult(shown, term, previews, sites, context.query.warnings)
+
+
+def _within_place(opened: Opened, term: str) -> str:
+    """After a package's subpath, as in `npm:zod/mini`, a name is that module's if it has it."""
+    site = opened.site
+    is_subpath = opened.place and urls.is_package(site.root) and " " not in term
+    name = (
+        f"{site.record.detection.project}/{opened.place}{site.names.language.separator}{term}"
+        if is_subpath
+        else ""
+    )
+    return name if name and resolve(site, name) else term
 
 
 def _previews(

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from docpeek.fetching.unpacked import packages_in, remove_package
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, InvalidRequest
 from docpeek.operations.runtime import new_query
@@ -20,6 +21,11 @@ def cached_sites() -> list[dict[str, Any]]:
         site = sites.setdefault(root, {"location": root, "files": 0, "bytes": 0})
         site["files"] += 1
         site["bytes"] += status.st_size
+    for root, files, size, *_ in packages_in(context.fetcher.cache):
+        root = root or "(damaged files)"
+        site = sites.setdefault(root, {"location": root, "files": 0, "bytes": 0})
+        site["files"] += files
+        site["bytes"] += size
     return [sites[root] for root in sorted(sites)]
 
 
@@ -40,4 +46,8 @@ def clear_cache(location: str | None) -> tuple[int, int]:
                     f"{path} cannot be removed: {error.strerror}. Check its permissions."
                 ) from error
             files, size = files + 1, size + status.st_size
+    for package in packages_in(context.fetcher.cache):
+        if root in (None, "", package.root):
+            remove_package(package.folder)
+            files, size = files + package.files, size + package.size
     return files, size

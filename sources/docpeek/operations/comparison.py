@@ -115,9 +115,9 @@ def _compared(
 
 
 def _objects(site: Site, only: RoleFilter) -> dict[tuple[str, str], SiteEntry]:
-    """The objects by name and domain. Headings count only where there is nothing else."""
+    """The objects by name and domain. Headings and internals count only where nothing else is."""
     entries = [e for e in site.names if only.admits(e.role, e.domain) and not e.is_parameter]
-    objects = [entry for entry in entries if not entry.is_heading] or entries
+    objects = [e for e in entries if not (e.is_heading or e.is_internal)] or entries
     objects.sort(key=lambda entry: (entry.name, entry.owns_name))
     return {(entry.name, entry.domain): entry for entry in objects}
 

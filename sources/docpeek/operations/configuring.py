@@ -26,7 +26,7 @@ def set_flag(path: Path, name: str, value: str) -> None:
 
 def add_alias(path: Path, name: str, location: str, inventory: str | None) -> None:
     prefixes = "|".join(f"{kind.site_prefix}:" for kind in ECOSYSTEMS if kind.site_prefix)
-    if not re.fullmatch(f"({prefixes})?{NAME}", name):
+    if not re.fullmatch(f"({prefixes}|@{NAME}/)?{NAME}", name):
         raise InvalidRequest(f"{name!r} cannot be a name. Use letters, digits, dots and hyphens.")
     fields = {"location": _storable(location, path)}
     if inventory:

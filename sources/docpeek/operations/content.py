@@ -12,6 +12,7 @@ from docpeek.operations.documents import Size
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location, site_info
 from docpeek.rendering.results import ContentDocument, ContentQueryResult
+from docpeek.search.matching import narrowed_to
 from docpeek.sites.locations import PROJECT
 from docpeek.sites.site import Site
 
@@ -65,6 +66,7 @@ def query_content(
         if content_id:
             locations = [location, *as_list(also)]
             opened, name = content_ids.open_id(content_id, locations, context, processor)
+            opened = opened._replace(site=narrowed_to(opened.site, [name], RoleFilter()))
         elif also or location == PROJECT:
             raise InvalidRequest("Give a term to search several sites for.")
         else:

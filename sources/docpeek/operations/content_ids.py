@@ -7,9 +7,9 @@ from docpeek.operations.targets import open_location
 from docpeek.search.matching import nearest_names
 from docpeek.search.resolving import resolve
 from docpeek.sites.context import Context
-from docpeek.sites.locations import PROJECT
+from docpeek.sites.locations import PROJECT, Address
 from docpeek.sites.lookup import Found, at_entry, at_place, entry_named
-from docpeek.sites.opening import Opened
+from docpeek.sites.opening import Opened, open_address
 from docpeek.sites.site import Site
 
 
@@ -28,12 +28,19 @@ def open_id(
             and (above := urls.relative(opened.site.root, root))
         ):
             name = f"./{above}/{name[2:]}"
+        if urls.is_remote(root) and not (name.startswith("./") or opened.site.names.has_inventory):
+            from docpeek.packages.inventories import inventory_of_root
+
+            if inventory := inventory_of_root(root, context):
+                opened = open_address(Address(f"{root}/"), context, processor, inventory)
         return opened, name
     if not location:
         raise ContentNotFound(
             f"The content ID names {text!r} but no site. Give the location too.", code="bad-id"
         )
     opened = open_location(location, context, processor)
+    if root and urls.is_package(root) and opened.open_package:
+        opened = opened.open_package()
     own = (opened.site.root, opened.given, location.rstrip("/"))
     root, name = ids.split(text, own)
     if root and root not in own:

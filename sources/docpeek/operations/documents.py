@@ -119,6 +119,6 @@ def _document(
         signature=unit.signature or None,
         title=None if unit.signature else title or None,
         added_in=version_notes.added_in(own),
-        deprecated=version_notes.deprecation(own, entry.name),
+        deprecated=unit.deprecation or version_notes.deprecation(own, entry.name),
         _is_prose=entry.kind in roles.PROSE,
     )

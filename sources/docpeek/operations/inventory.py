@@ -46,7 +46,10 @@ def query_inventory(
     select, only = selector(terms, match_mode), RoleFilter(role, domain)
     with new_query(refresh=refresh, offline=offline) as context:
         locations = locations_of(location, also, context)
-        answers = on_each_site(locations, context, processor, lambda o: select(o.site, only))
+        names = terms if match_mode == "exact" else []
+        answers = on_each_site(
+            locations, context, processor, lambda opened: select(opened.site, only), names, only
+        )
         found = [(opened.site, match) for opened, chosen in answers for match in chosen.matches]
         found.sort(key=lambda pair: -pair[1].closeness)
         entries = [match.entry for _, match in found]
@@ -54,7 +57,8 @@ def query_inventory(
         shown = PROJECT if location == PROJECT else sites[0].root
         verdicts = zip(*(chosen.verdicts for _, chosen in answers), strict=True)
         checks = tuple(
-            check_name(name, said, sites, only) for name, said in zip(terms, verdicts, strict=False)
+            check_name(name, said, [opened for opened, _ in answers], only)
+            for name, said in zip(terms, verdicts, strict=False)
         )
         if any(check.exists is None for check in checks) or not (found or checks):
             for site in sites:
@@ -66,11 +70,12 @@ def query_inventory(
             offers = nearest(sites, text) if match_mode == "similar" and text else ()
             advice = advice_on(only, sites, "Only names were searched. Try a search of the text.")
             context.query.warn(no_matches(text, shown, offers, advice))
+        is_mixed = max(len(locations), len(answers)) > 1
         listed = [] if summarize else found[: max(results_max, len(checks))]
         return InventoryQueryResult(
             shown,
             text,
-            tuple(inventory_object(s, m.entry, with_site=len(locations) > 1) for s, m in listed),
+            tuple(inventory_object(s, m.entry, with_site=is_mixed) for s, m in listed),
             len(found),
             tuple(site_info(opened) for opened, _ in answers),
             context.query.warnings,

@@ -1,17 +1,22 @@
 """One answer for each name, from what all of a query's sites say of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from docpeek.model import urls
 from docpeek.model.entries import RoleFilter, SiteEntry
+from docpeek.operations.companions import is_other_version
 from docpeek.rendering.catalogue_results import NameCheck
 from docpeek.search.existence import Verdict
 from docpeek.search.matching import nearest_names
+from docpeek.sites.opening import Opened
 from docpeek.sites.site import Site
 
 
 def check_name(
-    name: str, verdicts: Sequence[Verdict], sites: Sequence[Site], only: RoleFilter
+    name: str, verdicts: Sequence[Verdict], asked: Sequence[Opened], only: RoleFilter
 ) -> NameCheck:
+    sites = [opened.site for opened in asked]
+    verdicts = list(_of_the_wanted_version(verdicts, asked))
     entries = [entry for verdict in verdicts for entry in verdict.entries]
     if admitted := [_shown(entry) for entry in entries if only.admits(entry.role, entry.domain)]:
         is_own_name = any(entry.name == name for entry in entries)
@@ -25,6 +30,20 @@ def check_name(
     for doubt in sites[0].context.query.doubts:
         reasons.append(f"Not everything could be read: see the warning {doubt.code}.")
     return NameCheck(name, None, offers, reasons[0]) if reasons else NameCheck(name, False, offers)
+
+
+def _of_the_wanted_version(
+    verdicts: Sequence[Verdict], asked: Sequence[Opened]
+) -> Iterator[Verdict]:
+    """A site of another version follows its package, and cannot confirm what that one denies."""
+    is_denied = False
+    for verdict, opened in zip(verdicts, asked, strict=True):
+        if is_denied and verdict.exists and opened.open_package and is_other_version(opened):
+            fact = f"It is documented for version {opened.version_found}"
+            yield Verdict(None, f"{fact}, but the source of {opened.version_wanted} lacks it.")
+        else:
+            yield verdict
+        is_denied = verdict.exists is False and urls.is_package(opened.site.root)
 
 
 def _shown(entry: SiteEntry) -> str:

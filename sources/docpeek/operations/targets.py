@@ -5,10 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from docpeek.model import limits, urls
+from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import DocpeekError, UnusableIndex
 from docpeek.model.query import CONVERTING_OVERTIME
 from docpeek.operations.arguments import as_list
+from docpeek.operations.companions import with_package
 from docpeek.rendering.results import SiteInfo
+from docpeek.search.matching import narrowed_to
 from docpeek.sites.context import Context
 from docpeek.sites.live import LiveSite
 from docpeek.sites.locations import PROJECT, address_of
@@ -47,11 +50,20 @@ def on_each_site(
     context: Context,
     processor: str | None,
     work: Callable[[Opened], Value],
+    names: Sequence[str],
+    only: RoleFilter,
 ) -> list[tuple[Opened, Value]]:
-    """Of several sites, one that fails costs a warning. The query fails only if all do."""
+    """Of several sites, one that fails costs a warning. The query fails only if all do.
 
-    def visit(location: str) -> tuple[Opened, Value]:
-        opened = open_location(location, context, processor)
+    `names` are the terms that the work is about, each of which may be a name.
+    """
+
+    def visit(location: str) -> list[tuple[Opened, Value] | DocpeekError]:
+        sites = with_package(open_location(location, context, processor), names)
+        return context.query.each(work_on, sites)
+
+    def work_on(opened: Opened) -> tuple[Opened, Value]:
+        opened = opened._replace(site=narrowed_to(opened.site, names, only))
         try:
             return opened, work(opened)
         except UnusableIndex as error:  # the damage lay in a part that opening does not read
@@ -59,7 +71,8 @@ def on_each_site(
             opened = opened._replace(site=LiveSite(context, opened.site.record))
             return opened, work(opened)
 
-    outcomes = context.query.each(visit, locations, workers=len(locations))
+    visits = context.query.each(visit, locations, workers=len(locations))
+    outcomes = [o for each in visits for o in (each if isinstance(each, list) else [each])]
     answers = {o[0].site.root: o for o in outcomes if not isinstance(o, DocpeekError)}
     failures = [outcome for outcome in outcomes if isinstance(outcome, DocpeekError)]
     if not answers:

@@ -1,15 +1,15 @@
 """Finding and reading the files that say what a project depends on."""
 
 import contextlib
+import json
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from packaging.utils import canonicalize_name
-
 from docpeek.model.errors import SettingsError
-from docpeek.settings.reading import is_file, read_toml
+from docpeek.settings.reading import is_file, read_text, read_toml
 
 
 def project_folders(project: Path) -> Iterator[Path]:
@@ -32,19 +32,20 @@ def locked_packages(path: Path) -> list[dict[str, Any]]:
         return [dict(package) for package in data.get("package", data.get("packages", []))]
 
 
-def locked_versions(name: str, packages: Iterable[dict[str, Any]]) -> list[str]:
-    return [
-        str(package["version"])
-        for package in packages
-        if canonicalize_name(str(package.get("name"))) == name and "version" in package
-    ]
+def read_json(path: Path) -> dict[str, Any]:
+    """The file's object; an empty one if it does not exist. Bun writes trailing commas."""
+    text = read_text(path) if is_file(path) else "{}"
+    with shape_of(path):
+        return dict(
+            json.loads(re.sub(r",(?=\s*[}\]])", "", text) if path.name == "bun.lock" else text)
+        )
 
 
 @contextlib.contextmanager
 def shape_of(path: Path) -> Iterator[None]:
     try:
         yield
-    except (TypeError, ValueError, AttributeError) as error:
+    except (TypeError, ValueError, AttributeError, LookupError, RecursionError) as error:
         raise SettingsError(
             f"{path} is not laid out as such files are. Mend it.", str(path)
         ) from error

@@ -1,22 +1,28 @@
 """Opening the documentation of a name, for the version that the project uses."""
 
+import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
 
 from packaging.utils import canonicalize_name
 
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, InvalidRequest, UnresolvedName
 from docpeek.model.problems import Problem, Trait, has_trait
-from docpeek.packages.ecosystem import CandidateSite, Ecosystem, InstalledPackage
-from docpeek.packages.ecosystems import ECOSYSTEMS, ecosystem_of
-from docpeek.packages.versioned_sites import VersionRequest, labelled, open_candidate
+from docpeek.packages.ecosystem import CandidateSite, Ecosystem, Pin
+from docpeek.packages.ecosystems import ECOSYSTEMS, ecosystem_of, prefixes_of
+from docpeek.packages.own_source import open_installed, open_nearest, open_source
+from docpeek.packages.versioned_sites import labelled, open_candidate
+from docpeek.packages.versions import VersionRequest
+from docpeek.settings.reading import Alias
 from docpeek.sites.context import Context
 from docpeek.sites.locations import NAME
-from docpeek.sites.opening import Opened, open_record
+from docpeek.sites.opening import Opened
 
-_PREFIXES = [p for kind in ECOSYSTEMS for p in (kind.site_prefix, kind.installed_prefix) if p]
-_SPECIFIER = rf"(?:({'|'.join(_PREFIXES)}):)?({NAME})(?:@([\w.+!-]+))?(?:/([^#]*(?:#.*)?))?"
+_PREFIXES = "|".join(prefix for kind in ECOSYSTEMS for prefix in prefixes_of(kind))
+_SPECIFIER = (
+    rf"(?:({_PREFIXES}):)?((?:@{NAME}/)?{NAME})(?:@([\^~]?[\w.+!-]+))?(?:/([^#]*(?:#.*)?))?"
+)
 _FALLBACK_SECONDS = 10
 
 
@@ -27,83 +33,96 @@ def open_name(location: str, context: Context, processor: str | None, steps: lis
             "then the term."
         )
     prefix, name, asked, place = parts.groups("")
-    ask_project = context.policy.installed and not (asked or urls.is_package(location))
-    ecosystem, pin = ecosystem_of(prefix, name, context, ask_project=ask_project)
-    if urls.is_package(location):
-        package = _installed(ecosystem, name, asked, location, context)
-        found = package.record.detection
-        steps.append(f"Installed: {found.project} {found.version} in {package.environment}")
-        return _open_installed(package, VersionRequest(found.version), context)._replace(
-            place=place
-        )
+    if is_package := urls.is_package(location):
+        context.policy.check(location)
+    ecosystem = ecosystem_of(prefix, name, context, steps)
+    if is_package and prefix == ecosystem.installed_prefix:
+        return open_installed(ecosystem, name, asked, context, steps)._replace(place=place)
+    alias = None if is_package else _alias(ecosystem, name, context)
+    name = name if is_package or alias else ecosystem.meaning_of(name)
+    pin = ecosystem.pin(name) if context.policy.installed and not asked else None
+    wanted = _wanted(asked, pin, steps)
+    name = (pin and pin.name) or name
+    if is_package:
+        return open_source(ecosystem, name, wanted, context, steps)._replace(place=place)
+    steps.append(
+        f"Aliases: {urls.public(alias.location)} ({alias.origin})"
+        if alias
+        else "Aliases: none has that name"
+    )
+    return _open_site(ecosystem, name, wanted, alias, context, processor, steps)
 
-    wanted = VersionRequest(pin.version if pin else asked, is_series=not pin)
+
+def _alias(ecosystem: Ecosystem, name: str, context: Context) -> Alias | None:
+    aliases = {canonicalize_name(key): alias for key, alias in context.settings.aliases.items()}
+    spellings = map(canonicalize_name, (f"{ecosystem.site_prefix}:{name}", name))
+    return next(filter(None, map(aliases.get, spellings)), None)
+
+
+def _wanted(asked: str, pin: Pin | None, steps: list[str]) -> VersionRequest:
+    wanted = VersionRequest(asked, is_series=True)
+    if pin:
+        wanted = VersionRequest(pin.version, is_local=pin.is_local)
     origin = f"from {pin.origin}" if pin else "as asked"
     steps.append(
         f"Version: {wanted.version}, {origin}"
         if wanted.version
         else "Version: the project pins none"
     )
-    failure = None
-    for candidate in _candidates(ecosystem, name, wanted, context, steps):
+    return wanted
+
+
+def _open_site(
+    ecosystem: Ecosystem,
+    name: str,
+    wanted: VersionRequest,
+    alias: Alias | None,
+    context: Context,
+    processor: str | None,
+    steps: list[str],
+) -> Opened:
+    def package(*, is_known: bool) -> Opened:
+        # An alias or a registry's key may be what an index calls some other package.
+        may_fetch = is_known and not alias
+        return open_nearest(ecosystem, name, wanted, context, steps, may_fetch=may_fetch)
+
+    candidates = (
+        [CandidateSite(alias.location, alias.inventory, alias.folder)]
+        if alias
+        else ecosystem.candidates(name, wanted, steps)
+    )
+    failure, is_known = None, bool(wanted.version)
+    for candidate in candidates:
+        is_known |= candidate.is_own
         try:
-            opened = open_candidate(
-                candidate, wanted, ecosystem.version_templates, context, processor, steps
-            )
-            return labelled(opened, wanted, context)
+            opened = open_candidate(candidate, wanted, ecosystem, context, processor, steps)
         except DocpeekError as error:
             steps.append(f"Site: {error}")
             failure = failure or error
-    try:
-        package = ecosystem.installed(name)
-    except UnresolvedName:
-        raise _unresolved(name, failure, context, steps) from failure
-    return _fall_back(package, wanted, failure, context, steps)
-
-
-def _candidates(
-    ecosystem: Ecosystem, name: str, wanted: VersionRequest, context: Context, steps: list[str]
-) -> Iterable[CandidateSite]:
-    aliases = {canonicalize_name(key): alias for key, alias in context.settings.aliases.items()}
-    for spelling in (f"{ecosystem.site_prefix}:{name}", name):
-        if alias := aliases.get(canonicalize_name(spelling)):
-            steps.append(f"Aliases: {urls.public(alias.location)} ({alias.origin})")
-            return [CandidateSite(alias.location, alias.inventory, alias.folder)]
-    steps.append("Aliases: none has that name")
-    return ecosystem.candidates(name, wanted.version, steps)
-
-
-def _installed(
-    ecosystem: Ecosystem, name: str, version: str, location: str, context: Context
-) -> InstalledPackage:
-    context.policy.check(location)
-    try:
-        package = ecosystem.installed(name)
-        if version not in ("", found := package.record.detection.version):
-            raise UnresolvedName(f"the project has version {found}. Leave the version out")
-    except UnresolvedName as reason:
-        raise UnresolvedName(f"{location} cannot be read: {reason}.", location) from None
-    return package
-
-
-def _open_installed(package: InstalledPackage, wanted: VersionRequest, context: Context) -> Opened:
-    site = open_record(package.record, context)
-    return labelled(Opened(site, site.root), wanted, context)
+        else:
+            beside = (
+                functools.partial(package, is_known=is_known) if ecosystem.source_prefix else None
+            )
+            return labelled(opened, wanted, context)._replace(open_package=beside)
+    fallback = functools.partial(package, is_known=is_known or not failure)
+    return _fall_back(name, fallback, failure, context, steps)
 
 
 def _fall_back(
-    package: InstalledPackage,
-    wanted: VersionRequest,
+    name: str,
+    open_package: Callable[[], Opened],
     failure: DocpeekError | None,
     context: Context,
     steps: list[str],
 ) -> Opened:
-    # Waiting for the site may have used up the deadline, and this needs no network.
-    context.query.extend(_FALLBACK_SECONDS)
-    opened = _open_installed(package, wanted, context)
-    steps.append(f"Fallback: {opened.site.root}")
-    reason = str(failure or f"No site is known for {package.record.detection.project}.")
-    message = f"{reason} These are the installed package's own docstrings."
+    context.query.extend(_FALLBACK_SECONDS)  # waiting for the site may have used up the deadline
+    try:
+        opened = open_package()
+    except DocpeekError as error:
+        steps.append(f"The package itself: {error}")
+        raise _unresolved(name, failure, context, steps) from failure or error
+    reason = str(failure or f"No site is known for {name}.")
+    message = f"{reason} These results are from the package itself."
     context.query.warn(Problem("installed-fallback", message, opened.site.root))
     return opened
 

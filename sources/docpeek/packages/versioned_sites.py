@@ -1,29 +1,31 @@
 """Opening a candidate site at the version that is wanted, and saying how near it came."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterator
 from urllib.parse import quote
 
 from docpeek.model import urls
-from docpeek.model.errors import DocpeekError, InvalidRequest, SiteUnavailable
+from docpeek.model.errors import (
+    DocpeekError,
+    InvalidRequest,
+    ProcessorInavailability,
+    SiteUnavailable,
+)
 from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.packages import versions
-from docpeek.packages.ecosystem import CandidateSite
+from docpeek.packages.ecosystem import CandidateSite, Ecosystem
+from docpeek.packages.inventories import inventory_of_version
+from docpeek.packages.version_lists import listed_address
+from docpeek.packages.versions import VersionRequest
 from docpeek.sites.context import Context
 from docpeek.sites.indexed import IndexedSite, find_index
 from docpeek.sites.locations import Address, address_of
 from docpeek.sites.opening import Opened, open_address
 
 
-class VersionRequest(NamedTuple):
-    version: str = ""
-    is_series: bool = False  # whether any release of the series will do
-
-
 def open_candidate(
     candidate: CandidateSite,
     wanted: VersionRequest,
-    templates: Mapping[str, str],
+    ecosystem: Ecosystem,
     context: Context,
     processor: str | None,
     steps: list[str],
@@ -35,20 +37,19 @@ def open_candidate(
     listed = (
         address_of(candidate.inventory, context, candidate.folder) if candidate.inventory else None
     )
-    inventory = listed.url if listed else ""
     key = f"{address.url}@{wanted.version}"
     if indexed := find_index(key, context, processor):
         steps.append(f"Site: {indexed[0].record.detection.root}, which is indexed")
         return Opened(IndexedSite(context, indexed[0].record, indexed[0]), key)
 
+    default: Opened | None = None
+
     def open_at(url: str) -> Opened:
-        # An inventory beside the site moves with it; one kept elsewhere is of the default version.
-        beside = (
-            url + inventory.removeprefix(address.url) if inventory.startswith(address.url) else ""
-        )
-        opened = open_address(
-            Address(url), context, processor, inventory if url == address.url else beside
-        )
+        _check_has_documentation(url, candidate.dead_end, context)
+        inventory = listed.url if listed else ""
+        if inventory and url != address.url and not (default and url == default.site.url("")):
+            inventory = inventory_of_version(url, address.url, inventory)
+        opened = open_address(Address(url), context, processor, inventory)
         steps.append(
             f"Site: {opened.site.root} ({opened.site.record.processor}, "
             f"{opened.site.version or 'no version stated'})"
@@ -57,27 +58,58 @@ def open_candidate(
 
     if not (wanted.version and urls.is_remote(address.url)):
         return open_at(address.url)
-    default = None
+    templates = ecosystem.version_templates
     if not (template := versions.template_of(address.url, templates)):
-        default = open_at(address.url)  # the root may redirect to a versioned address
+        try:
+            default = open_at(address.url)  # the root may redirect to a versioned address
+        except ProcessorInavailability:  # or it may do so only in a browser
+            above = address.url.rstrip("/") + "/"
+            if not (url := listed_address(address.url, above, wanted, context)):
+                raise
+            return open_at(url)
+        if _match(default, wanted)[1] == "exact":
+            return default
         template = versions.template_of(default.site.root, templates)
-    if template and not (default and _match(default, wanted)[1] == "exact"):
-        reader = context.reader()
-        for url in (template.format(quote(slug)) for slug in versions.slugs(wanted.version)):
-            try:
-                if reader.page(url):
-                    return open_at(url)
-            except DocpeekError as error:
-                may_go_on = error.code == "offline" or has_trait(error.code, Trait.MAYBE_ABSENT)
-                if isinstance(error, SiteUnavailable) and not may_go_on:
-                    raise
-                steps.append(f"Site: {error}")
-                context.query.warn(
-                    Problem("other-version", f"A closer version may exist. {error}", url)
-                )
-            else:
+    for url, is_guess in _addresses(address.url, template, wanted, ecosystem, context):
+        try:
+            if not context.reader().page(url):
                 steps.append(f"Site: nothing at {url}")
+            elif ((opened := open_at(url)) and not is_guess) or versions.is_of_series(
+                opened.site.version, wanted.public
+            ):
+                return opened
+        except DocpeekError as error:
+            may_go_on = error.code == "offline" or has_trait(error.code, Trait.MAYBE_ABSENT)
+            if isinstance(error, SiteUnavailable) and not may_go_on:
+                raise
+            steps.append(f"Site: {error}")
+            context.query.warn(
+                Problem("other-version", f"A closer version may exist. {error}", url)
+            )
     return default or open_at(address.url)
+
+
+def _addresses(
+    front: str, template: str | None, wanted: VersionRequest, ecosystem: Ecosystem, context: Context
+) -> Iterator[tuple[str, bool]]:
+    """Where the version may be, and whether the site there must confirm that it is the one."""
+    folders = ecosystem.version_folders(wanted) if template else []
+    guesses = [(str(template).format(quote(folder)), folder) for folder in folders]
+    above = urls.folder(template.partition("{}")[0]) if template else urls.folder(front)
+    for place, (url, folder) in enumerate(guesses or [("", "")]):
+        # The version's own name needs no list, and most sites have none.
+        if place == bool(url) and (listed := listed_address(front, above, wanted, context)):
+            yield listed, False
+        if url:  # `20` may be 2.0, and may be 20
+            yield url, folder.isdigit() and "." in wanted.version
+
+
+def _check_has_documentation(url: str, dead_end: str, context: Context) -> None:
+    if dead_end and (page := context.reader().page(url)) and page.url.startswith(dead_end):
+        raise ProcessorInavailability(
+            f"{url} has no documentation: its build failed, or it is no library. See {page.url}.",
+            url,
+        )
 
 
 def _match(opened: Opened, wanted: VersionRequest) -> tuple[str, str]:
@@ -85,7 +117,7 @@ def _match(opened: Opened, wanted: VersionRequest) -> tuple[str, str]:
     is_folder_name = wanted.version.isalpha()  # such as "stable"
     if is_folder_name and wanted.version in opened.site.root.split("/"):
         return found, "exact"
-    return found, versions.version_match(wanted.version, found, is_series=wanted.is_series)
+    return found, versions.version_match(wanted, found)
 
 
 def labelled(opened: Opened, wanted: VersionRequest, context: Context) -> Opened:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
@@ -9,6 +10,20 @@ from docpeek.model import urls
 
 _NUMBERED = r"v?(\d+(?:\.\d+)*)(\.x)?((?:[-.]?(?:a|b|rc|dev|post|alpha|beta)[.\d]*)*)"
 _MOVING = ("latest", "stable", "dev", "devdocs", "main", "master", "current")
+
+
+class VersionRequest(NamedTuple):
+    version: str = ""
+    is_series: bool = False  # whether any release of the series will do
+    is_local: bool = False  # whether the project's package is none of an index's
+
+    @property
+    def public(self) -> str:
+        """Without the local part, such as `+cu121`, which sites and indexes know nothing of."""
+        return self.version.partition("+")[0]
+
+    def admits(self, found: str) -> bool:
+        return not self.version or version_match(self, found) == "exact"
 
 
 def version_order(version: str) -> Version:
@@ -32,13 +47,21 @@ def template_of(url: str, templates: Mapping[str, str]) -> str | None:
     return None
 
 
-def slugs(version: str) -> list[str]:
+def usual_folders(version: str) -> list[str]:
     """The names that a version's folder may have, the closest first."""
     if not (numbered := re.fullmatch(_NUMBERED, version)):
         return [version]
     version = version.removeprefix("v")
     series = ".".join(numbered[1].split(".")[:2])
-    return list(dict.fromkeys([version, f"v{version}", f"{series}.x", series, "stable"]))
+    first = f"{series}.0" + ".0" * ("." not in series)
+    names = [version, f"v{version}", f"{series}.x", series, first, f"v{first}"]
+    return list(dict.fromkeys([*names, series.replace(".", ""), "stable"]))
+
+
+def is_of_series(version: str, other: str) -> bool:
+    """Whether the two agree as far as their minor numbers."""
+    one, two = (re.findall(r"\d+", each)[:2] for each in (version, other))
+    return bool(one and two) and all(a == b for a, b in zip(one, two, strict=False))
 
 
 def found_version(stated: str, root: str) -> str:
@@ -50,13 +73,14 @@ def found_version(stated: str, root: str) -> str:
     return slug if is_more_precise else stated
 
 
-def version_match(wanted: str, found: str, *, is_series: bool) -> str:
-    """`is_series` means that any release of the series will do, as when a user writes @4.2."""
+def version_match(request: VersionRequest, found: str) -> str:
     if not found:
         return "unknown"
-    wanted, found = wanted.removeprefix("v"), found.removeprefix("v")
+    wanted, found = request.public.removeprefix("v"), found.partition("+")[0].removeprefix("v")
     is_within = (
-        is_series and found.startswith(f"{wanted}.") and not version_order(found).is_prerelease
+        request.is_series
+        and found.startswith(f"{wanted}.")
+        and not version_order(found).is_prerelease
     )
     # A site that says "4.2" documents the series, and so is not known to be 4.2.0 exactly.
     is_equal = version_order(wanted) == version_order(found) != Version("0") and len(found) >= len(

@@ -4,7 +4,9 @@ from docpeek.fetching.download import is_page_link
 from docpeek.model.urls import (
     folder,
     folders_above,
+    from_path,
     is_local,
+    is_package,
     is_remote,
     join,
     origin,
@@ -16,7 +18,9 @@ from docpeek.model.urls import (
 __all__ = [
     "folder",
     "folders_above",
+    "from_path",
     "is_local",
+    "is_package",
     "is_page_link",
     "is_remote",
     "join",

@@ -76,6 +76,9 @@ class _Judge:
     def _of_unlisted(self, name: str) -> Verdict:
         """Ask the innermost owner that the site knows about its next part."""
         site, path = self._site, name
+        rest = name.partition(self._language.separator)[2]
+        if rest and list(self._language.aliases.get(name.removesuffix(rest), ())) == [""]:
+            return self._of_unlisted(rest)
         while owner := self._language.owner_of(path):
             entries = owners_named(site, owner)
             if entries or is_known(site, owner):

@@ -1,5 +1,6 @@
 """Finding the entries that a term names, however it was typed."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from docpeek.analysis.closeness import PLAUSIBLE, QUALIFIED, closeness, entry_closeness
@@ -20,6 +21,7 @@ from docpeek.sites.lookup import members_of
 from docpeek.sites.site import Site
 
 _RESOLVED = 0.92  # it is the object that was meant, under another name
+_ALIASED = 0.98  # and the site itself says so
 _TYPO = 0.8
 _TYPES_MAX = 3
 
@@ -38,9 +40,20 @@ def match_names(site: Site, term: str, only: RoleFilter) -> list[Match]:
     matches = _matches(site, term, [entry for key in keys for entry in site.names.with_key(key)])
     if site.has_unlisted_members and all(match.closeness < 1 for match in matches):
         matches += _matches(site, term, members_for(site, term))
-    if looks_like_code(term) and all(match.closeness < QUALIFIED for match in matches):
+    if site.names.language.expansions(bare := undecorated(term)) and not site.names.named(bare):
+        matches += [Match(_ALIASED, entry) for entry in resolve(site, bare)]
+    elif looks_like_code(term) and all(match.closeness < QUALIFIED for match in matches):
         matches += [Match(_RESOLVED, entry) for entry in resolve(site, term)]
     return _best_first(matches, only)
+
+
+def narrowed_to(site: Site, terms: Sequence[str], only: RoleFilter) -> Site:
+    """The site without the cost of its whole catalogue, if each term surely is a name in it."""
+    near = all(map(looks_like_code, terms)) and site.narrowed(list(map(undecorated, terms)))
+    if not near:
+        return site
+    found = (match_names(near, term, only) for term in terms)
+    return near if all(each and each[0].closeness >= _RESOLVED for each in found) else site
 
 
 def _matches(site: Site, term: str, entries: list[SiteEntry]) -> list[Match]:

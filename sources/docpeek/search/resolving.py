@@ -20,11 +20,28 @@ def resolve(site: Site, name: str) -> list[SiteEntry]:
     """What the site has for exactly this name. A page that fails on the way costs a warning."""
     for spelling in dict.fromkeys([name, undecorated(name)]):
         try:
-            if found := _followed(site, spelling) or fitting(site, spelling, _ONE_WORD):
+            if found := (
+                site.names.named(spelling)
+                or _directly(site, spelling)
+                or _followed(site, spelling)
+                or _through_aliases(site, spelling)
+                or fitting(site, spelling, _ONE_WORD)
+            ):
                 return found
         except DocpeekError as error:
             site.context.query.skip(error.problem)
     return []
+
+
+def _through_aliases(site: Site, name: str) -> list[SiteEntry]:
+    """As when `res` is the usual variable for a `Response`."""
+    found = (_followed(site, each) for each in site.names.language.expansions(name))
+    return next(filter(None, found), [])
+
+
+def _directly(site: Site, name: str) -> list[SiteEntry]:
+    near = site.narrowed([name])
+    return _followed(near, name) if near else []
 
 
 def owners_named(site: Site, name: str) -> list[SiteEntry]:

@@ -46,6 +46,7 @@ def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") ->
         detection,
         private=reader.private and reader.saw_private,
         start=(start.page and urls.relative(root, start.page.url)) or "",
+        has_shortcut=bool(candidates[name].shortcut),
     )
 
 

@@ -68,6 +68,9 @@ class IndexedSite(Site):
     def revalidate(self, *places: str | None) -> bool:
         return False  # only `docpeek index` renews it
 
+    def narrowed(self, names: Sequence[str]) -> Site | None:
+        return None if all(map(self.names.named, names)) else self._live.narrowed(names)
+
     def _stored(self, path: str) -> AnalysedPage | None:
         try:
             if not (found := self.index.page(path)):

@@ -114,6 +114,37 @@ class LiveSite(Site):
                 vars(self).pop(name, None)
         return any(changes)
 
+    def narrowed(self, names: Sequence[str]) -> Site | None:
+        if not (self.record.has_shortcut and names):
+            return None
+        tables: dict[bytes, NameTable] = {}
+        for name in names:
+            if not (near := self._near(name)):
+                return None
+            tables[near.table] = near
+        table, *others = tables.values()
+        if others:
+            table = table.with_entries({e.name: e for t in tables.values() for e in t}.values())
+        # Names of one owner share their table, and so the pages that are made with it.
+        catalogue = Derived(table, Trace({"names": digest(table.table)}), 0)
+        return LiveSite(
+            self.context, dataclasses.replace(self.record, has_shortcut=False), catalogue
+        )
+
+    def _near(self, name: str) -> NameTable | None:
+        def build(reader: Reader) -> dict[str, Any] | None:
+            with blame(self.record.processor, self.root):
+                find = processor_named(self.record.processor).shortcut
+                catalogue = find(self.record.detection, name, reader) if find else None
+            return tabulate(catalogue, self.root)[0].as_data() if catalogue else None
+
+        def load(data: dict[str, Any] | None) -> NameTable | None:
+            return NameTable.from_data(data) if data else None
+
+        return (
+            self.reader().derivation(f"near {self._key} {name}", self.root, build, load).get().value
+        )
+
     def _derivation(self, path: str) -> Derivation[AnalysedPage]:
         def build(reader: Reader) -> dict[str, Any]:
             return fetch_page(self.record, path, self.names, reader).convert().as_data()

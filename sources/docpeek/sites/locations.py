@@ -54,7 +54,10 @@ def address_of(location: str, context: Context, base: Path | None = None) -> Add
             context.policy.require(context.policy.logins, "URLs with a login", "[hosts]")
             context.fetcher.credentials.logins[urls.origin(url)] = unquote(login[1])
         return Address(url, anchor)
-    if not is_path(location):
+    is_scoped = re.match(f"@{NAME}/{NAME}", location) and not (
+        context.policy.paths and os.path.exists((base or context.project) / location)
+    )
+    if is_scoped or not is_path(location):
         return None
     context.policy.check("file:")
     path = (base or context.project) / os.path.expanduser(location)

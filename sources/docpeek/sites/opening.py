@@ -1,6 +1,7 @@
 """Opening the site at an address."""
 
 import contextlib
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from docpeek.fetching.reader import Reader
@@ -22,6 +23,7 @@ class Opened(NamedTuple):
     version_wanted: str = ""
     version_found: str = ""
     version_match: str = ""
+    open_package: "Callable[[], Opened] | None" = None  # if the location was a package's bare name
 
 
 def open_address(
@@ -32,7 +34,10 @@ def open_address(
         index, start = indexed
         site = IndexedSite(context, index.record, index)
     else:
-        inventory = inventory or _known_inventory(address.url, context)
+        known = (
+            at for site, at in alias_inventories(context) if f"{address.url}/".startswith(site)
+        )
+        inventory = inventory or next(known, "")
         record = _detected(address.url, context, processor, inventory)
         site, start = open_record(record, context), record.start
     place = f"{start.partition('#')[0]}#{address.anchor}" if address.anchor else start
@@ -58,12 +63,10 @@ def _detected(url: str, context: Context, processor: str | None, inventory: str)
     return context.reader().derivation(key, url, build, SiteRecord.from_data).get().value
 
 
-def _known_inventory(url: str, context: Context) -> str:
-    """An alias's separate inventory. A content ID names only the root, and must find it too."""
+def alias_inventories(context: Context) -> Iterator[tuple[str, str]]:
+    """The URLs of each alias's site and of its separate inventory."""
     for alias in context.settings.aliases.values():
         with contextlib.suppress(DocpeekError):
             site = alias.inventory and address_of(alias.location, context, alias.folder)
-            if site and f"{url}/".startswith(site.url.rstrip("/") + "/"):
-                inventory = address_of(alias.inventory, context, alias.folder)
-                return inventory.url if inventory else ""
-    return ""
+            if site and (inventory := address_of(alias.inventory, context, alias.folder)):
+                yield site.url.rstrip("/") + "/", inventory.url

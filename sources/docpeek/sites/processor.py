@@ -33,5 +33,7 @@ class Processor:
     probe: Recogniser | None = None  # by looking for files; tried when no signs were found
     search_index: Callable[[Detection, Reader], SearchIndex | None] | None = None
     download: Callable[[Detection, str, Reader], Download | None] | None = None
+    # Where the catalogue is costly: a small one that has a name, if that can be found directly
+    shortcut: Callable[[Detection, str, Reader], Catalogue | None] | None = None
     filters: tuple[str, ...] = ("role",)
     order: int = 0  # lower is tried first; the built-in processors start at 10

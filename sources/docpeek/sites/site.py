@@ -6,6 +6,7 @@ from typing import Protocol
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.name_table import NameTable
 from docpeek.fetching.reader import Reader
+from docpeek.model import urls
 from docpeek.model.errors import DocpeekError
 from docpeek.model.problems import Problem
 from docpeek.model.site_record import SiteRecord
@@ -45,6 +46,9 @@ class Site(Protocol):
         No URL is asked about twice in a query.
         """
 
+    def narrowed(self, names: Sequence[str]) -> "Site | None":
+        """The site with only the names near these, if its processor finds them all directly."""
+
     @property
     def root(self) -> str:
         return self.record.detection.root
@@ -56,6 +60,8 @@ class Site(Protocol):
     @property
     def version(self) -> str:
         """The version that the site states. An inventory's is often cut short, or a placeholder."""
+        if urls.is_package(self.root):  # its root says so, and its names may be costly
+            return self.record.detection.version
         shown, listed = self.record.detection.version, self.names.version
         listed = listed if listed.strip("0.") else ""
         return shown if shown.startswith(listed.rstrip(".x")) else listed

@@ -1,9 +1,7 @@
 """Where a Python package's documentation may be."""
 
 import json
-import os
 import re
-import warnings
 from collections.abc import Iterator
 from urllib.parse import quote
 
@@ -12,80 +10,47 @@ from packaging.utils import canonicalize_name
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError
 from docpeek.packages.ecosystem import CandidateSite
+from docpeek.packages.links import consulted, sites_among
+from docpeek.packages.python import pip
 from docpeek.packages.python.environment import InstalledDistribution
+from docpeek.packages.python.registry import registered_site
+from docpeek.packages.versions import VersionRequest
 from docpeek.sites.context import Context
 from docpeek.sites.locations import address_of
-
-_INDEX_VARIABLES = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL", "UV_INDEX")
-# A repository's page is no documentation site, whatever its label says.
-_FORGES = r"https?://(www\.)?(github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)/"
 
 
 def site_candidates(
     name: str,
-    version: str,
+    wanted: VersionRequest,
     installed: InstalledDistribution | None,
     context: Context,
     steps: list[str],
 ) -> Iterator[CandidateSite]:
     """Each place is asked only when those before it gave no site."""
-
-    def noting(place: str, candidates: list[CandidateSite], otherwise: str) -> list[CandidateSite]:
-        found = ", ".join(urls.public(candidate.location) for candidate in candidates)
-        steps.append(f"{place}: {found or otherwise}")
-        return candidates
-
-    yield from noting("intersphinx-registry", _registered(name, installed), "not listed")
+    own = installed.name if installed else canonicalize_name(name)
+    yield from consulted(
+        "intersphinx-registry", lambda: registered_site([own, *[name] * (not installed)]), steps
+    )
     if installed:
-        yield from noting(
-            "Installed metadata", _documentation(installed.links), "names no documentation"
-        )
+        yield from consulted("Installed metadata", lambda: sites_among(installed.links), steps)
+        # Another distribution may have a module of that name, and be the one that is listed.
+        modules = [name, *(installed.modules if len(installed.modules) == 1 else ())]
+        if (sites := registered_site(modules)) != registered_site([own]):
+            yield from consulted("intersphinx-registry, by module", lambda: sites, steps)
     else:
         steps.append("Installed metadata: not installed in the project's environment")
-    variables = (os.environ.get(variable, "").split() for variable in _INDEX_VARIABLES)
-    index = context.settings.package_index or next((words[0] for words in variables if words), "")
-    if not index:
-        steps.append("Package index: none is configured (the setting package-index)")
+    if wanted.is_local:
         return
-    try:
-        candidates = _from_index(re.sub(r"^[\w-]+=", "", index), name, version, context)
-    except DocpeekError as error:
-        steps.append(f"Package index: {error}")
-    else:
-        yield from noting("Package index", candidates, "names no documentation")
-
-
-def _registered(name: str, installed: InstalledDistribution | None) -> list[CandidateSite]:
-    from intersphinx_registry import get_intersphinx_mapping
-
-    # Its keys mix distribution and import names.
-    modules = installed.modules if installed and len(installed.modules) == 1 else []
-    spellings = [
-        name,
-        name.replace("-", "_"),
-        canonicalize_name(name),
-        *([installed.name] if installed else []),
-        *modules,
-    ]
-    for key in dict.fromkeys(map(str.lower, spellings)):
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            try:
-                url, inventory = next(iter(get_intersphinx_mapping(packages={key}).values()))
-            except (ValueError, KeyError):
-                continue
-        return [CandidateSite(url, inventory or "")]
-    return []
-
-
-def _documentation(links: list[tuple[str, str]]) -> list[CandidateSite]:
-    labels = ("documentation|docs", r"home[- _]?page$")
-    found = (url for label in labels for name, url in links if re.match(label, name.lower()))
-    return [
-        CandidateSite(url)
-        for url in dict.fromkeys(found)
-        if urls.is_remote(url) and not re.match(_FORGES, url)
-    ]
+    found = []
+    if index := pip.configured_index(context):
+        found = consulted(
+            "Package index", lambda: _from_index(index, own, wanted.public, context), steps
+        )
+        yield from found
+    if not (installed or found):
+        yield from consulted(
+            "pip", lambda: sites_among(pip.release_links(own, wanted, context)), steps
+        )
 
 
 def _from_index(index: str, name: str, version: str, context: Context) -> list[CandidateSite]:
@@ -95,7 +60,7 @@ def _from_index(index: str, name: str, version: str, context: Context) -> list[C
     base = re.sub(r"/(simple|pypi)$", "", address.url.rstrip("/"))
     reader = context.reader()
     for release in dict.fromkeys([f"{quote(version)}/" if version else "", ""]):
-        if not (download := reader.index(f"{base}/pypi/{canonicalize_name(name)}/{release}json")):
+        if not (download := reader.index(f"{base}/pypi/{name}/{release}json")):
             continue
         try:
             info = json.loads(download.text)["info"]
@@ -103,7 +68,7 @@ def _from_index(index: str, name: str, version: str, context: Context) -> list[C
             links.append(("homepage", info.get("home_page")))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise DocpeekError(f"{download.url} is not the JSON API's answer.") from error
-        return _documentation([(label, url) for label, url in links if isinstance(url, str)])
+        return sites_among([(label, url) for label, url in links if isinstance(url, str)])
     if reader.trace.warnings:
         raise DocpeekError(reader.trace.warnings[0].message)
     return []

@@ -3,13 +3,14 @@
 import os
 import re
 import sys
-from collections.abc import Container
+from collections.abc import Container, Iterable, Sequence
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
 from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
 
+from docpeek.packages.links import Links
 from docpeek.packages.project_files import project_folders
 from docpeek.settings.reading import is_file, read_text
 
@@ -19,9 +20,11 @@ _NAMES = (".venv", "venv", "env", ".env")
 class InstalledDistribution(NamedTuple):
     name: str
     version: str
-    links: list[tuple[str, str]]  # (label, URL)
+    links: Links
     folders: list[str]  # where its modules are looked for
     modules: list[str]
+    metadata: str  # the path of that file
+    is_local: bool  # whether it came from a folder or a repository
 
 
 def find_environment(project: Path) -> Path | None:
@@ -38,67 +41,113 @@ def find_environment(project: Path) -> Path | None:
     )
 
 
+def is_ambient(environment: Path) -> bool:
+    """conda activates its base environment in every shell, whatever the project."""
+    is_conda = str(environment) == str(Path(os.environ.get("CONDA_PREFIX", "")))
+    is_base = os.environ.get("CONDA_DEFAULT_ENV") == "base" or (environment / "condabin").exists()
+    return is_conda and is_base
+
+
 def python_version(environment: Path) -> str | None:
-    config = environment / "pyvenv.cfg"
-    found = re.search(
-        r"(?m)^version(?:_info)? *= *(\d+(?:\.\d+){1,2})",
-        read_text(config) if is_file(config) else "",
+    found = re.search(r"(?m)^version(?:_info)? *= *(\d+(?:\.\d+){1,2})", _config(environment))
+    records = (
+        re.match(r"python-(\d+\.\d+\.\d+)-", p.name)
+        for p in environment.glob("conda-meta/python-[0-9]*")
     )
+    found = found or next(records, None)
     return found[1] if found else None
 
 
-def find_installed(name: str, environment: Path | None) -> InstalledDistribution | None:
-    """The distribution of that name, else the one that provides a module of that name."""
-    if not environment:
-        return None
+def _config(environment: Path) -> str:
+    return read_text(config) if is_file(config := environment / "pyvenv.cfg") else ""
+
+
+def package_folders(environment: Path) -> list[str]:
     patterns = ("lib/python*/site-packages", "lib/pypy*/site-packages", "Lib/site-packages")
-    folders = [str(path) for pattern in patterns for path in sorted(environment.glob(pattern))]
-    named = (_describe(found) for found in distributions(name=name, path=folders))
-    providing = (
-        i for found in distributions(path=folders) if name in (i := _describe(found)).modules
-    )
+    return [str(path) for pattern in patterns for path in sorted(environment.glob(pattern))]
+
+
+def standard_library(environment: Path) -> list[str]:
+    """Its folder, in the installation that the environment was made from."""
+    home = re.search(r"(?m)^home *= *(.+)", _config(environment))
+    start = Path(home[1].strip()) if home else environment / "bin"
+    series = ".".join((python_version(environment) or "").split(".")[:2])
+    places = (start.parent / "lib" / f"python{series}", start / "Lib", environment / "Lib")
+    return [str(place) for place in places if is_file(place / "os.py")][:1]
+
+
+def find_installed(name: str, folders: Sequence[str]) -> InstalledDistribution | None:
+    """The distribution of that name, else the one that provides a module of that name."""
+    named = map(_describe, distributions(name=name, path=list(folders)))
+    # Most names that are asked for are not there, and describing every distribution is slow.
+    mention = re.compile(rf"(?m)^{re.escape(name.partition('.')[0])}\b|\.pth,")
+    others = distributions(path=list(folders))
+    likely = (d for d in others if mention.search(d.read_text("RECORD") or name))
+    providing = (found for found in map(_describe, likely) if name in found.modules)
     return next(named, None) or next(providing, None)
+
+
+def links_in(project_urls: Iterable[str], home_page: str | None) -> Links:
+    parts = (link.partition(",") for link in project_urls)
+    links = [(label.strip(), url.strip()) for label, _, url in parts]
+    return [*links, *([("Homepage", home_page)] if home_page else [])]
 
 
 def _describe(distribution: Distribution) -> InstalledDistribution:
     metadata = distribution.metadata
-    name = canonicalize_name("".join(metadata.get_all("Name", [""])))
-    parts = (link.partition(",") for link in metadata.get_all("Project-URL", []))
-    links = [(label.strip(), url.strip()) for label, _, url in parts]
-    links += [("Homepage", url) for url in metadata.get_all("Home-page", [])]
+    name, version, home_page = (
+        "".join(metadata.get_all(key, [""])[:1]) for key in ("Name", "Version", "Home-page")
+    )
     home = Path(str(distribution.locate_file("")))
     files = dict.fromkeys(
         line.partition(",")[0] for line in (distribution.read_text("RECORD") or "").splitlines()
     )
-    # An editable install leaves only a .pth file, which names the folder of the source.
-    pointers = [home / file for file in files if file.endswith(".pth") and is_file(home / file)]
-    lines = [line.strip() for pointer in pointers for line in read_text(pointer).split("\n")]
-    sources = [home / line for line in lines if line and os.path.isdir(home / line)]
-    modules = [
-        *(
-            _top_module(file, files)
-            for file in files
-            if file.endswith((".py", ".pyi")) and not file.startswith("__editable__")
-        ),
-        *(init.parent.name for source in sources for init in sorted(source.glob("*/__init__.py"))),
-    ]
+    sources, editable = _editable(home, files)
+    code = (f for f in files if f.endswith((".py", ".pyi")) and not f.startswith("__editable__"))
+    modules = [*(_top_module(file, files) for file in code), *editable]
     modules = modules or (distribution.read_text("top_level.txt") or "").split()
     public = [
         m
         for m in dict.fromkeys(modules)
-        if m.replace(".", "").isidentifier()
-        and m[0] != "."
-        and not m.startswith("__")
-        and m != "tests"
+        if all(map(str.isidentifier, m.split("."))) and not m.startswith("__") and m != "tests"
     ]
-    version = "".join(metadata.get_all("Version", [""]))
-    return InstalledDistribution(name, version, links, [str(home), *map(str, sources)], public)
+    return InstalledDistribution(
+        canonicalize_name(name),
+        version,
+        links_in(metadata.get_all("Project-URL", []), home_page),
+        [*map(str, sources), str(home)],
+        public,
+        next((str(home / file) for file in files if re.fullmatch(r"[^/]+/METADATA", file)), ""),
+        bool(distribution.read_text("direct_url.json")),
+    )
+
+
+def _editable(home: Path, files: Iterable[str]) -> tuple[list[Path], list[str]]:
+    """The folders and modules of an editable install, which leaves only a file that names them."""
+    folders: list[Path] = []
+    modules: list[str] = []
+    for path in (home / file for file in files if re.search(r"\.pth$|^__editable__.*\.py$", file)):
+        text = read_text(path) if is_file(path) else ""
+        for line in filter(None, map(str.strip, text.split("\n") if path.suffix == ".pth" else ())):
+            if os.path.isdir(folder := home / line):
+                folders.append(folder)
+                marked = sorted(init.parent.name for init in folder.glob("*/__init__.py"))
+                is_own = folder.name == "src" and not marked  # then all that is in it is code
+                modules += (
+                    sorted(p.stem for p in folder.glob("[!._]*") if p.suffix in ("", ".py"))
+                    if is_own
+                    else marked
+                )
+        mapping = "".join(re.findall(r"(?m)^MAPPING\b.*", text))
+        for module, place in re.findall(r"'([\w.]+)': '([^']+)'", mapping):
+            folders.append(Path(place).joinpath(*[".."] * len(module.split("."))).resolve())
+            modules.append(module)
+    return list(dict.fromkeys(folders)), modules
 
 
 def _top_module(file: str, files: Container[str]) -> str:
     """The outermost package that is this distribution's own: others may share a namespace."""
     parts = file.rpartition(".")[0].split("/")
-    owned = (
-        end for end in range(1, len(parts)) if "/".join([*parts[:end], "__init__.py"]) in files
-    )
-    return ".".join(parts[: next(owned, len(parts))]).removesuffix(".__init__")
+    starts = ("/".join(parts[:end]) for end in range(1, len(parts)))
+    owned = (s for s in starts if f"{s}/__init__.py" in files or f"{s}/__init__.pyi" in files)
+    return next(owned, "/".join(parts)).replace("/", ".")

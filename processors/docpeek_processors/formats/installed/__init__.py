@@ -1,0 +1,172 @@
+"""A Python package's own source and Markdown, read statically and never imported."""
+
+import email
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from docpeek.plugin import (
+    Catalogue,
+    Detection,
+    Download,
+    Entry,
+    Language,
+    Passage,
+    Processor,
+    ProcessorInavailability,
+    Reader,
+    SearchIndex,
+    Start,
+    some_of,
+    urls,
+)
+from docpeek_processors.toolkit import api_pages
+from docpeek_processors.toolkit.markdown_folders import (
+    SUFFIXES,
+    Shelf,
+    headings_of,
+    shelves_in,
+    shipped_file,
+    shipped_sections,
+)
+from docpeek_processors.toolkit.markdown_pages import passages_of
+from docpeek_processors.toolkit.unread import warn_of_unread
+
+if TYPE_CHECKING:
+    from docpeek_processors.formats.installed.package import Package
+
+_LANGUAGE = Language((".",))
+_README = "README.md"
+_PROJECT_FILES = {"pyproject.toml", "setup.py", "setup.cfg", "conf.py", "package.json"}
+
+
+def _probe(start: Start, reader: Reader) -> Detection | None:
+    if start.page or not (urls.is_local(start.url) and urls.to_path(start.url).name.isidentifier()):
+        return None
+    folder, names = urls.to_path(start.url), set(reader.names_in(start.url))
+    if not (is_marked := bool(names & {"__init__.py", "__init__.pyi"})):
+        code = [] if names & _PROJECT_FILES else reader.files(".py", ".pyi", folder=start.url)
+        if not code or len(code) <= len(reader.files(*SUFFIXES, ".html", ".rst", folder=start.url)):
+            return None
+    parts = [folder.name]
+    for above in folder.parents:
+        if not os.path.exists(above / "__init__.py"):
+            break
+        parts.insert(0, above.name)
+    name = ".".join(parts)
+    details = {"modules": name, "folders": str(above) * (above.name == "site-packages")}
+    evidence = "the folder holds " + ("__init__.py" if is_marked else "Python modules")
+    return Detection(start.url, evidence, name, details=details)
+
+
+def _package(site: Detection, reader: Reader) -> "Package":
+    from docpeek_processors.formats.installed.package import Package
+
+    return Package(site, reader)
+
+
+def _shelves(site: Detection, package: "Package") -> list[Shelf]:
+    return [
+        shelf
+        for top in package.tops
+        for folder in package.namespace.folders_of(top)
+        for shelf in shelves_in(folder, "" if urls.is_local(site.root) else f"{top}/")
+    ]
+
+
+def _readme(site: Detection, reader: Reader) -> Download | None:
+    """A distribution's metadata ends with it."""
+    path = site.details.get("metadata")
+    if not (file := path and reader.outside().get(urls.from_path(Path(path)))):
+        return None
+    head, _, body = file.body.replace(b"\r\n", b"\n").partition(b"\n\n")
+    kind = str(email.message_from_bytes(head).get("Description-Content-Type"))
+    is_markdown = kind.startswith("text/markdown") and body.strip()
+    return Download(f"{site.root}/{_README}", body, "text/markdown") if is_markdown else None
+
+
+def _whole(site: Detection, reader: Reader) -> dict[str, Any]:
+    """The entries and passages of all its source, kept until a file changes."""
+
+    def build(inner: Reader) -> dict[str, Any]:
+        from docpeek_processors.formats.installed.listing import Listing
+        from docpeek_processors.formats.installed.pages import texts_of
+
+        listing = Listing(package := _package(site, inner))
+        if all(module.is_unread and not module.bindings for module in listing.modules):
+            raise ProcessorInavailability(
+                f"{site.root} has no Python source or stubs to read. Give its documentation's URL.",
+                site.root,
+            )
+        if unread := [module.path for module in listing.modules if module.is_unread]:
+            inner.warn(
+                "unread-files",
+                f"These modules of {site.root} are compiled, or have parts that do not parse, and "
+                f"were not searched whole: {some_of(unread)}. Try the package's site.",
+            )
+        passages = [
+            (package.url_of(symbol), min(names).text if not place else "", text)
+            for symbol, names in listing.names.items()
+            if names
+            for place, text in enumerate(texts_of(symbol))
+        ]
+        return {"entries": list(map(tuple, listing.entries())), "passages": passages}
+
+    return reader.remember("source", build)
+
+
+def _sections(site: Detection, reader: Reader) -> list[Passage]:
+    sections = shipped_sections(_shelves(site, _package(site, reader)), reader)
+    readme = _readme(site, reader)
+    return [*sections, *(passages_of(_README, api_pages.split(site, readme)) if readme else ())]
+
+
+def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    entries = list(map(Entry._make, _whole(site, reader)["entries"]))
+    sections = _sections(site, reader)
+    pages = [section.url.partition("#")[0] for section in sections]
+    warn_of_unread(reader, pages)
+    return Catalogue([*entries, *headings_of(sections)], pages, language=_LANGUAGE)
+
+
+def _shortcut(site: Detection, name: str, reader: Reader) -> Catalogue | None:
+    from docpeek_processors.formats.installed.listing import entries_near
+
+    package = _package(site, reader)
+    # It may be written as after `from pandas import Series`, or `import pandas as pd`.
+    endings = filter(None, [name, name.partition(".")[2]])
+    guesses = [f"{top}.{ending}" for ending in endings for top in package.tops[:4]]
+    found = (entries_near(package, each) for each in ([name] if package.owns(name) else guesses))
+    entries = next(filter(None, found), None)
+    return Catalogue(entries, language=_LANGUAGE) if entries else None
+
+
+def _search_index(site: Detection, reader: Reader) -> SearchIndex:
+    passages = map(Passage._make, _whole(site, reader)["passages"])
+    return SearchIndex([*passages, *_sections(site, reader)], coverage="full")
+
+
+def _download(site: Detection, path: str, reader: Reader) -> Download | None:
+    from docpeek_processors.formats.installed.pages import definition_of
+
+    # Through a reader of its own: a page rests on several files, so none of them stands for it.
+    package = _package(site, reader.within(site.root))
+    path = path or next(iter(package.tops), "")
+    if symbols := package.page(path):
+        definitions = (definition_of(package, symbol, depth) for symbol, depth in symbols)
+        return api_pages.as_download(f"{site.root}/{path}", definitions)
+    readme = _readme(site, reader) if path == _README else None
+    return readme or shipped_file(site, _shelves(site, package), path, reader)
+
+
+PROCESSOR = Processor(
+    description="a Python package's source and Markdown, as installed:NAME, pypi:NAME or a folder",
+    probe=_probe,
+    catalogue=_catalogue,
+    shortcut=_shortcut,
+    search_index=_search_index,
+    download=_download,
+    split=api_pages.split,
+    filters=("role", "domain"),
+    order=65,
+)

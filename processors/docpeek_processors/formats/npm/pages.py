@@ -1,0 +1,98 @@
+"""A listed symbol as text."""
+
+from collections.abc import Iterator
+
+from docpeek.plugin import Ancestry, markdown
+from docpeek_processors.formats.npm.jsdoc import read_comment
+from docpeek_processors.formats.npm.listing import Listed
+from docpeek_processors.formats.npm.namespace import Namespace
+from docpeek_processors.formats.npm.symbols import Declaration, Symbol
+from docpeek_processors.toolkit.api_pages import (
+    Definition,
+    deprecation_note,
+    list_item,
+    paragraphs,
+    titled,
+)
+
+_CALLS_MAX = 8  # of a value's type; a longer list is read where the type is
+_OF_EVERY_OBJECT = """
+    constructor toString valueOf hasOwnProperty prototype name length call apply bind
+    """.split()
+
+
+def definitions_of(listed: Listed, namespace: Namespace) -> Iterator[Definition]:
+    """Its own, and then its members'."""
+    symbol = listed.symbol
+    declarations = _declarations(symbol, namespace)
+    note = _deprecation(symbol)
+    exports = ", ".join(map(markdown.code_span, listed.exports))
+    lines = paragraphs(
+        *_texts(declarations, is_deprecated=bool(note)),
+        *(read_comment(scope.comment).lines for scope in symbol.inner),
+        [note] if note else [],
+        titled("Exports", [exports] if exports else []),
+    )
+    signature = "\n".join(dict.fromkeys(each.signature for each in declarations))
+    ancestry = Ancestry(listed.bases, listed.is_whole, _OF_EVERY_OBJECT)
+    has_members = listed.bases or listed.members or symbol.inner
+    yield Definition(
+        listed.name,
+        listed.role,
+        listed.depth,
+        signature,
+        lines,
+        note,
+        ancestry if has_members else None,
+    )
+    for member in listed.members:
+        yield from definitions_of(member, namespace)
+
+
+def _declarations(symbol: Symbol, namespace: Namespace) -> list[Declaration]:
+    """With the ways to call it, which for `get: Handler` are declared by its type."""
+    constructor = symbol.members.get("constructor")
+    own = [*symbol.declarations, *symbol.calls]
+    own += (
+        each._replace(comment="", parameters=())
+        for each in (constructor.declarations if constructor else ())
+    )
+    kind = namespace.peek(symbol.bases[0]) if symbol.is_value and len(symbol.bases) == 1 else None
+    if not kind:
+        return own
+    calls = kind.declarations if kind.role in ("function", "method") else kind.calls
+    is_commented = any(each.comment for each in own)
+    shown = [each._replace(comment="") if is_commented else each for each in calls]
+    return own + shown if len(shown) <= _CALLS_MAX else own
+
+
+def _deprecation(symbol: Symbol) -> str:
+    """It counts only if it holds for every overload."""
+    own = symbol.declarations
+    if symbol.role not in ("function", "method"):
+        own = [each for each in own if each.comment][:1]
+    own = [each for each in own if not each.signature.startswith("namespace ")] or own
+    messages = [read_comment(each.comment).deprecation for each in own]
+    return deprecation_note(messages[0] or "") if messages and None not in messages else ""
+
+
+def _texts(declarations: list[Declaration], *, is_deprecated: bool) -> Iterator[list[str]]:
+    """Where overloads have different comments, each says which one it is about."""
+    numbers: dict[tuple[str, tuple[tuple[str, str], ...]], list[int]] = {}
+    for number, each in enumerate(declarations, 1):
+        if each.comment or each.parameters:
+            numbers.setdefault((each.comment, each.parameters), []).append(number)
+    for place, ((text, parameters), which) in enumerate(numbers.items()):
+        comment, label = read_comment(text), f"signature {', '.join(map(str, which))}"
+        if place:
+            yield [f"**Of {label}**"]
+        yield comment.lines
+        if comment.deprecation is not None and not is_deprecated:
+            yield [f"Only {label} is deprecated. {comment.deprecation}".strip()]
+        items = (list_item(name, _with_note(inner)) for name, inner in parameters)
+        yield titled("Options", [line for item in items for line in item])
+
+
+def _with_note(text: str) -> list[str]:
+    lines, deprecation = read_comment(text)
+    return lines if deprecation is None else paragraphs(lines, [deprecation_note(deprecation)])

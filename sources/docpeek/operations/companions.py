@@ -1,0 +1,56 @@
+"""When a package's site needs the package itself beside it."""
+
+from collections.abc import Sequence
+
+from docpeek.analysis.closeness import QUALIFIED
+from docpeek.analysis.identifiers import looks_like_code
+from docpeek.model.entries import RoleFilter
+from docpeek.model.errors import DocpeekError, UnresolvedName
+from docpeek.model.problems import Problem
+from docpeek.search.matching import match_names
+from docpeek.search.resolving import resolve
+from docpeek.sites.opening import Opened
+from docpeek.sites.site import Site
+
+
+def with_package(opened: Opened, terms: Sequence[str]) -> list[Opened]:
+    """The one that is surer to be of the wanted version goes first."""
+    if not opened.open_package:
+        return [opened]
+    site = opened.site
+    try:
+        is_enough = _is_enough(opened, terms)
+    except DocpeekError:  # searching the site will say why
+        is_enough = False
+    try:
+        package = None if is_enough else opened.open_package()
+    except DocpeekError as error:
+        if opened.version_wanted or not isinstance(error, UnresolvedName):
+            message = f"The package itself could not be searched beside {site.root}. {error}"
+            site.context.query.warn(Problem("site-only", message, site.root))
+        return [opened]
+    if not package:
+        return [opened]
+    return [package, opened] if is_other_version(opened) else [opened, package]
+
+
+def is_other_version(opened: Opened) -> bool:
+    """A site that names only the wanted version's series is not."""
+    series = opened.version_found.removesuffix(".x")
+    is_near = "." in series and opened.version_wanted.startswith(f"{series}.")
+    return opened.version_match == "nearest" and not is_near
+
+
+def _is_enough(opened: Opened, terms: Sequence[str]) -> bool:
+    site = opened.site
+    if is_other_version(opened) or opened.version_match == "unknown":
+        return False
+    if site.coverage == "partial" or not site.names.has_inventory:
+        return False
+    return all(
+        resolve(site, term) or _is_named(site, term) for term in filter(looks_like_code, terms)
+    )
+
+
+def _is_named(site: Site, term: str) -> bool:
+    return any(match.closeness >= QUALIFIED for match in match_names(site, term, RoleFilter()))
