@@ -97,7 +97,7 @@ def _warn_if_incomplete(site: Site) -> None:
         example = f"Type{site.names.language.separator}member"
         fact = f"does not list the members of its types. Write {example}, or run docpeek index"
     elif urls.is_package(site.root):
-        fact = "is read from source, so names that are compiled or made at run time are missing"
+        fact = "is read without running it, so names that it does not spell out are missing"
     elif not site.names.has_inventory:
         fact = "lists only titles, so a name may exist all the same. Search its text"
     else:

@@ -49,7 +49,8 @@ def _ancestry(site: Site, entry: SiteEntry) -> Ancestry | None:
 
 
 def _referred_to(site: Site, reference: str) -> list[SiteEntry]:
-    if "/" not in reference:
-        return [entry for entry in site.names.named(reference) if entry.is_object]
+    named = [entry for entry in site.names.named(reference) if entry.is_object]
+    if named or "/" not in reference:
+        return named
     place = urls.relative(site.root, reference)
     return [] if place is None else site.names.objects_at(place)

@@ -63,18 +63,17 @@ def _declared(site: Detection, reader: Reader) -> dict[str, Any]:
         from docpeek_processors.formats.npm.pages import definitions_of
 
         listing = Listing(package := Package(site, inner))
-        namespace = package.namespace
         if not listing.entries:
             inner.warn(
                 "unread-declarations",
                 f"{site.root} has no type declarations, so only its Markdown was searched. "
                 f"If there is a package {twin_of(package.name)}, install it.",
             )
-        elif missing := [name for name in namespace.missing if not name.startswith("node:")]:
+        elif listing.missing:
             inner.warn(
                 "unread-declarations",
                 f"{site.root} takes names from modules whose declarations were not found: "
-                f"{some_of(missing)}. Install the package with its dependencies.",
+                f"{some_of(listing.missing)}. Install the package with its dependencies.",
             )
         tops = [listed for listed in listing.places.values() if listed.depth == 1]
         return {
@@ -82,7 +81,7 @@ def _declared(site: Detection, reader: Reader) -> dict[str, Any]:
             "aliases": dict(listing.aliases),
             "results": listing.results(),
             "pages": {
-                top.page: [each.as_data() for each in definitions_of(top, namespace)]
+                top.page: [each.as_data() for each in definitions_of(top, package.namespace)]
                 for top in tops
             },
         }

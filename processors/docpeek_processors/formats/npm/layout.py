@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from docpeek.plugin import checkpoint
 
 _CODE = r"(?:\.d)?\.([cm]?)[jt]sx?$"
-_CONDITIONS = ("types", "typings", "import", "require", "node", "module", "default")
+# Other conditions, such as `require` or a browser's, count only if these give nothing.
+_CONDITIONS = ("types", "typings", "import", "node", "module", "default")
 # Without `exports` any file can be imported. Those in these folders are not meant to be.
 _NOT_PUBLIC = r"(_|(dist|lib|src|build|types?|typings|esm?|cjs|umd|ts[\d.]+|tests?|examples?)/)"
 
@@ -24,6 +25,10 @@ class Layout:
     @property
     def name(self) -> str:
         return str(self.manifest.get("name") or self.folder.name)
+
+    @property
+    def peers(self) -> Iterable[str]:
+        return _table(self.manifest.get("peerDependencies"))
 
     def file(self, path: str) -> "File | None":
         """A path may name the JavaScript that is declared, and may lack its ending."""
@@ -51,8 +56,10 @@ class Layout:
         return self._first(_mapped(_table(self.manifest.get("imports")), specifier))
 
     def entries(self) -> "dict[str, File]":
+        """Without the subpaths that only spell out the main entry."""
+        main = self.entry("")
         found = ((subpath, self.entry(subpath)) for subpath in ["", *sorted(self._subpaths())])
-        return {subpath: file for subpath, file in found if file}
+        return {subpath: file for subpath, file in found if file and not (subpath and file == main)}
 
     def _subpaths(self) -> Iterator[str]:
         for key, value in self._exports.items():
@@ -111,7 +118,6 @@ def _mapped(table: Mapping[str, Any], key: str) -> Iterator[str]:
 def _targets(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    # Other conditions, such as a browser's or an old compiler's, count only if these give nothing.
     conditions = sorted(_table(value), key=lambda condition: condition not in _CONDITIONS)
     for inner in value if isinstance(value, list) else map(_table(value).get, conditions):
         yield from _targets(inner)

@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from docpeek.plugin import Entry, checkpoint, limits
-from docpeek_processors.formats.npm.modules import is_of_node
+from docpeek_processors.formats.npm.modules import import_name, is_of_node
 from docpeek_processors.formats.npm.package import Package
 from docpeek_processors.formats.npm.symbols import DEFAULT, Reference, Symbol
 
 UNEXPORTED = "_internal"  # holds the types that signatures use, and that cannot be imported
 _INTERNAL_MODULE = re.compile(r"/(_|(dist|internals?|compat|legacy|v\d+)(/|$))")
 _INTERNAL_COMMENT = re.compile(r"@(internal|private|hidden|ignore)\b")
+_TYPES = ("class", "interface", "type", "enum")
 _DEPTH_MAX = 4  # of members of members
 _ROUNDS = 2  # of unexported types that only other such types use
 
@@ -31,9 +32,7 @@ class Listed:
     depth: int
     is_internal: bool
     members: "list[Listed]" = field(default_factory=list)
-    bases: list[str] = field(
-        default_factory=list
-    )  # the listed names of those that it inherits from
+    bases: list[str] = field(default_factory=list)  # by their listed names
     is_whole: bool = True
     exports: list[str] = field(default_factory=list)  # of a module or a namespace
 
@@ -58,6 +57,8 @@ class Listing:
         self._waiting: deque[Listed] = deque()  # for their members
         self._values: list[tuple[str, Listed]] = []  # default exports, by their module
         self._list_modules()
+        # Those that are missed later cost no export, and an heir says that it is not whole.
+        self.missing = list(filter(package.depends_on, self._namespace.missing))
         self._list_members()
         done = 0
         for _ in range(_ROUNDS):
@@ -72,7 +73,7 @@ class Listing:
         """The listed type that each function returns, by the function's short name."""
         found: dict[str, str] = {}
         for symbol, listed in self.places.items():
-            kinds = (self._namespace.peek(result) for result in symbol.results)
+            kinds = (self._namespace.find(result) for result in symbol.results)
             names = [self.places[kind].name for kind in kinds if kind and kind in self.places]
             if names and symbol.role != "method":
                 found.setdefault(listed.name.rpartition(".")[2].lower(), names[0])
@@ -94,7 +95,7 @@ class Listing:
             if specifier == main:
                 exports = self._namespace.globals | exports
                 # The package's name is often that of its default export, and is then that one's.
-                self._add(module, f"{main}/", is_internal)
+                self._add(module, main + "/" * (main in exports), is_internal)
             elif exports:
                 self._add(module, specifier, is_internal)
             spaces.append(
@@ -170,6 +171,7 @@ class Listing:
         page, depth = (owner.page, owner.depth + 1) if owner else (_page_of(name), 1)
         listed = Listed(symbol, name, page, depth, is_internal)
         place = self.places.setdefault(symbol, listed)
+        is_internal |= place.is_internal and "." in name
         priority = 3 if is_internal else 1 if place is listed else 2
         self.entries[name] = Entry(name, place.role, place.url, "js", priority=priority)
         if place is not listed:
@@ -202,7 +204,7 @@ class Listing:
             yield from (m for n, m in symbol.members.items() if all(f.admits(n) for f in filters))
             for reference in symbol.bases:
                 is_filtered = bool(reference.keys or reference.is_pick)
-                if not (base := self._namespace.find(reference)):
+                if not (base := self._namespace.find(reference)) or self._is_of_peer(base):
                     owner.is_whole = False
                 elif not (is_filtered or filters) and (name := self._name_of(base, owner)):
                     owner.bases.append(name)
@@ -211,6 +213,9 @@ class Listing:
                     waiting.append((base, (*filters, reference) if is_filtered else filters))
                 else:
                     owner.is_whole = False
+
+    def _is_of_peer(self, symbol: Symbol) -> bool:
+        return not self._package.depends_on(import_name(symbol.scope.file.package.name))
 
     def _name_of(self, base: Symbol, heir: Listed) -> str:
         """Under which its members are listed. None if they are to be listed under the heir's."""
@@ -228,9 +233,10 @@ class Listing:
             return
         text = " ".join(each.signature for each in (*user.declarations, *user.calls))
         for name in dict.fromkeys(re.findall(r"(?<![\w$.])(?:[\w$]+\.)*[A-Z][\w$]+", text)):
-            found = self._namespace.peek(Reference(user.scope, name))
-            is_new = found and found not in self.places and not is_of_node(found.scope)
-            if found and is_new and found.role in ("class", "interface", "type", "enum"):
+            found = self._namespace.find(Reference(user.scope, name))
+            if not found or found in self.places or found.role not in _TYPES:
+                continue
+            if not (is_of_node(found.scope) or self._is_of_peer(found)):
                 yield found
 
     def _list_as_module(self, prefix: str, value: Listed) -> None:

@@ -23,7 +23,7 @@ class Namespace:
         self._modules = modules
         self.globals: dict[str, Symbol] = {}
         self.ambient: dict[str, list[Scope]] = {}  # the blocks that declare a module, by its name
-        self.missing: dict[str, None] = {}  # what is exported from, and could not be found
+        self.missing: dict[str, None] = {}  # the modules that were needed, and not found
         self._exported: dict[tuple[Scope, str], Symbol | None] = {}
         self._names: dict[Scope, list[str]] = {}
         self._wholes: dict[tuple[Scope, ...], Symbol] = {}
@@ -50,13 +50,6 @@ class Namespace:
         for part in parts:
             symbol = symbol and self._inside(symbol, part)
         return symbol
-
-    def peek(self, reference: Reference) -> Symbol | None:
-        """As `find`, for what no export depends on, so that nothing is missed without it."""
-        missing = dict(self.missing)
-        found = self.find(reference)
-        self.missing = missing
-        return found
 
     def scopes_of(self, specifier: str, importer: Scope) -> list[Scope]:
         found = self._modules.imported(specifier, importer.file)

@@ -33,6 +33,11 @@ class Package:
             if "*" not in specifier:
                 self.modules.setdefault(specifier, blocks)
 
+    def depends_on(self, specifier: str) -> bool:
+        """Not on Node, nor on a peer such as React, which users install and read by itself."""
+        peers = self.layout.peers if self.layout else ()
+        return not f"{specifier}/".startswith(("node:", *(f"{peer}/" for peer in peers)))
+
     def _with_included(self, entries: Iterable[Scope]) -> list[Scope]:
         found = list(dict.fromkeys(entries))
         seen = set(found)

@@ -57,7 +57,7 @@ def _declarations(symbol: Symbol, namespace: Namespace) -> list[Declaration]:
         each._replace(comment="", parameters=())
         for each in (constructor.declarations if constructor else ())
     )
-    kind = namespace.peek(symbol.bases[0]) if symbol.is_value and len(symbol.bases) == 1 else None
+    kind = namespace.find(symbol.bases[0]) if symbol.is_value and len(symbol.bases) == 1 else None
     if not kind:
         return own
     calls = kind.declarations if kind.role in ("function", "method") else kind.calls
