@@ -37,14 +37,13 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.upper().endswith(
             ("_PROXY", "_INDEX_URL", "_INDEX", "VIRTUAL_ENV", "CONDA_PREFIX", "_COLOR")
-        ) or name.upper().startswith(("PIP_", "NPM_CONFIG_", "UV_", "CARGO_", "RUSTUP_")):
+        ) or name.upper().startswith(("PIP_", "NPM_CONFIG_")):
             monkeypatch.delenv(name)
     # The package clients are programs of their own, which the guard on sockets does not reach.
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("NPM_CONFIG_USERCONFIG", str(tmp_path / "npmrc"))
     monkeypatch.setenv("NPM_CONFIG_OFFLINE", "true")
-    monkeypatch.setenv("RUSTUP_HOME", str(tmp_path / "rustup"))
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")

@@ -253,12 +253,13 @@ def installed():
 
 def test_source_denies_only_what_it_spells_out(installed):
     unsure = """
-    os low Net.patched Seine.patched Log.keys Proxy.x made.late looped.a lazy.x star.join
+    os Net.patched Seine.patched Log.keys Proxy.x made.late looped.a lazy.x star.join
     stub.x stub.Fast.x
-    meta.Model.objects meta.Late.speed broken broken.f native native.f
+    meta.Model.objects meta.Late.speed broken.f native.f
     """.split()
     denied = "explode Purse.explode lazy.Plain.explode meta.explode meta.Late.explode".split()
-    wanted = dict.fromkeys(unsure) | dict.fromkeys(denied, False) | {"Seine.cast": True}
+    confirmed = dict.fromkeys("Seine.cast low broken native".split(), True)
+    wanted = dict.fromkeys(unsure) | dict.fromkeys(denied, False) | confirmed
     assert_verdicts(installed, {f"nets.{name}": answer for name, answer in wanted.items()})
 
 

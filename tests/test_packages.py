@@ -234,7 +234,7 @@ def test_the_registry_is_consulted_and_no_host_is_guessed():
         "Aliases",
         "intersphinx-registry",
         "Installed metadata",
-        "Package index",
+        "pip",
         "./nosuchkit",
         "docpeek source add nosuchkit",
     ):

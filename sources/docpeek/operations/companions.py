@@ -25,7 +25,7 @@ def with_package(opened: Opened, terms: Sequence[str]) -> list[Opened]:
     try:
         package = None if is_enough else opened.open_package()
     except DocpeekError as error:
-        if opened.version_wanted or not isinstance(error, UnresolvedName):
+        if not isinstance(error, UnresolvedName):  # many a site is of no package
             message = f"The package itself could not be searched beside {site.root}. {error}"
             site.context.query.warn(Problem("site-only", message, site.root))
         return [opened]

@@ -1,4 +1,4 @@
-"""Docstrings as Markdown. Only examples, titles and version notes are rewritten."""
+"""Docstrings as Markdown. Only examples, titles, boxes and version notes are rewritten."""
 
 import itertools
 import re
@@ -42,6 +42,10 @@ def as_markdown(docstring: str) -> list[str]:
             block = [line, *itertools.takewhile(lambda s: s[:1] == " ", _from(lines, at + 1))]
             reason = " ".join(" ".join([note[3], *block[1:]]).split())
             result.append(f"{_NOTES[note[1]]} {note[2]}{': ' + reason if reason else '.'}")
+        elif box := re.fullmatch(r'(?:!!!|\?\?\?\+?) +(\w+)[^"]*(?:"(.*)")? *', line):
+            block = [line, *_indented(_from(lines, at + 1), 0)]
+            inner = as_markdown(textwrap.dedent("\n".join(block[1:])).strip("\n"))
+            result += [f"**{box[2] or box[1].capitalize()}**", "", *inner, ""]
         else:
             block = [line]
             result.append(line)

@@ -53,7 +53,8 @@ class Listing:
             self._add(module, _name(package, module.path, True))
             self._add_offers(module, module.path)
         for symbol in [s for s in self.names if s.role == "module" and not package.owns(s.path)]:
-            self._add_offers(symbol, min(self.names[symbol]).text)
+            if not (best := min(self.names[symbol])).is_internal:  # as `fastapi.status` is not
+                self._add_offers(symbol, best.text)
         classes = [symbol for symbol in self.names if symbol.role == "class"]
         for base in dict.fromkeys(b for c in classes for b in self._ancestors(c)):
             if base.path not in (name.text for name in self.names[base]):

@@ -113,7 +113,7 @@ class _ModuleReader:
             match node.type:
                 case "function_definition" | "class_definition" | "decorated_definition":
                     self._read_definition(scope, node, replaces=node.id in unconditional)
-                case "import_statement" | "import_from_statement":
+                case "import_statement" | "import_from_statement" | "future_import_statement":
                     self._read_import(scope, node)
                 case "expression_statement":
                     self._read_expression(scope, node)
@@ -143,13 +143,13 @@ class _ModuleReader:
                 scope.other_names.update([name] if scope.bindings.pop(name, None) else [])
 
     def _read_import(self, scope: Symbol, node: Node) -> None:
-        origin = self._absolute(field(node, "module_name"))
+        origin = self._absolute(field(node, "module_name") or "__future__")
         is_for_types = node.start_byte < self._types_end
         if node.children[-1].type == "wildcard_import":
             scope.stars.append(origin)
         for item in node.children_by_field_name("name"):
             alias, name = field(item, "alias"), field(item, "name") or text_of(item)
-            if node.type == "import_from_statement":
+            if node.type != "import_statement":
                 _bind(scope, alias or name, Import(origin, name, alias == name, is_for_types))
             else:
                 name = name if alias else name.partition(".")[0]

@@ -17,6 +17,7 @@ from docpeek_processors.formats.npm.symbols import DEFAULT, Reference, Symbol
 UNEXPORTED = "_internal"  # holds the types that signatures use, and that cannot be imported
 _INTERNAL_MODULE = re.compile(r"/(_|(dist|internals?|compat|legacy|v\d+)(/|$))")
 _INTERNAL_COMMENT = re.compile(r"@(internal|private|hidden|ignore)\b")
+_DOMAIN = "js"
 _TYPES = ("class", "interface", "type", "enum")
 _DEPTH_MAX = 4  # of members of members
 _ROUNDS = 2  # of unexported types that only other such types use
@@ -173,7 +174,7 @@ class Listing:
         place = self.places.setdefault(symbol, listed)
         is_internal |= place.is_internal and "." in name
         priority = 3 if is_internal else 1 if place is listed else 2
-        self.entries[name] = Entry(name, place.role, place.url, "js", priority=priority)
+        self.entries[name] = Entry(name, place.role, place.url, _DOMAIN, priority=priority)
         if place is not listed:
             return None
         self._waiting.append(listed)
