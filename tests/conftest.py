@@ -8,6 +8,7 @@ import pytest
 
 import generators
 from helpers import REPOSITORY, TINY, write
+from packages import PackageIndex
 from servers import Web
 
 hypothesis.settings.register_profile(
@@ -120,6 +121,20 @@ def tiny_folder(tmp_path):
 @pytest.fixture
 def tiny(serve, tiny_folder):
     return serve(tiny_folder)
+
+
+@pytest.fixture
+def index(serve, tmp_path, monkeypatch):
+    """A package index, which the user's own settings of pip and npm name."""
+    web = serve(write(tmp_path / "index", {"empty": ""}))
+    settings = {
+        "pip.conf": f"[global]\nindex-url = {web.url}/simple/\n",
+        "npmrc": f"registry={web.url}/\n",
+    }
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(write(tmp_path, settings) / "pip.conf"))
+    monkeypatch.delenv("PIP_NO_INDEX")
+    monkeypatch.delenv("NPM_CONFIG_OFFLINE")
+    return PackageIndex(web)
 
 
 @pytest.fixture

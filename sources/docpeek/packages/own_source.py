@@ -35,7 +35,7 @@ def open_source(
     """The wanted version, wherever it is to be had."""
     record = _installed(ecosystem, name, wanted, context)
     if not (record and wanted.admits(record.detection.version)):
-        return _opened(_published(ecosystem, name, wanted, context), wanted, steps)
+        return _open_published(ecosystem, name, wanted, context, steps)
     root = f"{ecosystem.source_prefix}:{record.detection.root.partition(':')[2]}"
     record = dataclasses.replace(record, detection=dataclasses.replace(record.detection, root=root))
     return _opened(open_record(record, context), wanted, steps)
@@ -54,7 +54,7 @@ def open_nearest(
     record = _installed(ecosystem, name, wanted, context)
     if may_fetch and not (record and wanted.admits(record.detection.version)):
         try:
-            return _opened(_published(ecosystem, name, wanted, context), wanted, steps)
+            return _open_published(ecosystem, name, wanted, context, steps)
         except DocpeekError as error:
             if not record:
                 raise
@@ -73,16 +73,23 @@ def _installed(
         return None
 
 
-def _published(ecosystem: Ecosystem, name: str, wanted: VersionRequest, context: Context) -> Site:
+def _open_published(
+    ecosystem: Ecosystem, name: str, wanted: VersionRequest, context: Context, steps: list[str]
+) -> Opened:
     if wanted.is_local:
         raise UnresolvedName(
             f"The project takes {name} from a folder or a repository, and has not installed it. "
             "Install the project's dependencies, or give the package's folder.",
             name,
         )
-    if indexed := find_index(f"{ecosystem.source_prefix}:{name}@{wanted.version}", context, None):
-        return IndexedSite(context, indexed[0].record, indexed[0])
-    return open_record(ecosystem.published(name, wanted), context)
+    key = f"{ecosystem.source_prefix}:{name}@{wanted.version}"
+    # Without a version, a project's own range decides, which is another in each project.
+    is_fixed = wanted.version or not (context.policy.installed and ecosystem.pin(name))
+    if is_fixed and (indexed := find_index(key, context, None)):
+        site: Site = IndexedSite(context, indexed[0].record, indexed[0])
+    else:
+        site = open_record(ecosystem.published(name, wanted), context)
+    return _opened(site, wanted, steps)._replace(given=key if is_fixed else site.root)
 
 
 def _opened(site: Site, wanted: VersionRequest, steps: list[str]) -> Opened:

@@ -1,12 +1,13 @@
 """A listed symbol as text."""
 
+import re
 from collections.abc import Iterator
 
 from docpeek.plugin import Ancestry, markdown
 from docpeek_processors.formats.npm.jsdoc import read_comment
 from docpeek_processors.formats.npm.listing import Listed
 from docpeek_processors.formats.npm.namespace import Namespace
-from docpeek_processors.formats.npm.symbols import Declaration, Symbol
+from docpeek_processors.formats.npm.symbols import DEFAULT, Declaration, Symbol
 from docpeek_processors.toolkit.api_pages import (
     Definition,
     deprecation_note,
@@ -33,7 +34,7 @@ def definitions_of(listed: Listed, namespace: Namespace) -> Iterator[Definition]
         [note] if note else [],
         titled("Exports", [exports] if exports else []),
     )
-    signature = "\n".join(dict.fromkeys(each.signature for each in declarations))
+    signature = "\n".join(dict.fromkeys(_renamed(each.signature, listed) for each in declarations))
     ancestry = Ancestry(listed.bases, listed.is_whole, _OF_EVERY_OBJECT)
     has_members = listed.bases or listed.members or symbol.inner
     yield Definition(
@@ -47,6 +48,15 @@ def definitions_of(listed: Listed, namespace: Namespace) -> Iterator[Definition]
     )
     for member in listed.members:
         yield from definitions_of(member, namespace)
+
+
+def _renamed(signature: str, listed: Listed) -> str:
+    """With the name that it is exported by, where its file has another for it."""
+    own, short = listed.symbol.name, listed.name.rpartition(".")[2]
+    declared = rf"\b(class|interface|type|enum|function|namespace|const|let|var) {re.escape(own)}"
+    if listed.depth > 1 or short in (own, DEFAULT):
+        return signature
+    return re.sub(rf"{declared}(?![\w$])", lambda found: f"{found[1]} {short}", signature, count=1)
 
 
 def _declarations(symbol: Symbol, namespace: Namespace) -> list[Declaration]:

@@ -49,22 +49,25 @@ def package_tree(name: str, versions: str, context: Context) -> tuple[Path, str]
         version = str(read_json(folder / MANIFEST).get("version"))
         added = [folder]
         if not (name.startswith("@types/") or next(folder.rglob("*.*ts"), None)):
-            added += _twin(name, version, scratch, target, context)
+            # A twin follows the major and minor numbers, though not always at once.
+            major, minor, *_ = [*re.findall(r"\d+", version), "0", "0"]
+            twin = {twin_of(name): f"<={major}.{minor} >={major}"}
+            added += _those_there(twin, scratch, target, context)
         room = _COMPANIONS_MAX
         while needed := dict(list(_needed(added, target).items())[:room]):
-            added, room = _install(needed, scratch, target, context), room - len(needed)
+            added, room = _those_there(needed, scratch, target, context), room - len(needed)
         return version
 
     return release_folder(f"{urls.NPM}:{name}", versions, fetch, context)
 
 
-def _twin(name: str, version: str, scratch: Path, target: Path, context: Context) -> list[Path]:
-    """A twin follows the major and minor numbers, though not always at once."""
-    major, minor, *_ = [*re.findall(r"\d+", version), "0", "0"]
+def _those_there(wanted: dict[str, str], scratch: Path, target: Path, context: Context) -> list[Path]:
+    """Of packages that a user did not ask for. Reading will say which declarations are missing."""
     try:
-        return _install({twin_of(name): f"<={major}.{minor} >={major}"}, scratch, target, context)
-    except UnresolvedName:  # reading the package will say that it has no declarations
-        return []
+        return _install(wanted, scratch, target, context)
+    except UnresolvedName:
+        singles = ({name: versions} for name, versions in wanted.items() if len(wanted) > 1)
+        return [f for one in singles for f in _those_there(one, scratch, target, context)]
 
 
 def _needed(folders: Sequence[Path], target: Path) -> dict[str, str]:
