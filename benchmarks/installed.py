@@ -39,7 +39,9 @@ print(json.dumps(found))
 
 
 def groups_of(package: str) -> dict[str, list[str]]:
-    done = subprocess.run([".venv/bin/python", "-c", TRUTH, package], capture_output=True, check=True)
+    done = subprocess.run(
+        [".venv/bin/python", "-c", TRUTH, package], capture_output=True, check=True
+    )
     real = json.loads(done.stdout.splitlines()[-1])
     known = {name for names in real.values() for name in names}
     owners = sorted({name.rpartition(".")[0] for name in known})

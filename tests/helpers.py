@@ -60,6 +60,11 @@ def codes(result):
     return [warning.code for warning in result.warnings]
 
 
+def label(result):
+    site = result.sites[0]
+    return site.location.rpartition("/")[2], site.version_wanted, site.version, site.version_match
+
+
 def failure(operation, *arguments, **options):
     with pytest.raises(docpeek.DocpeekError) as caught:
         operation(*arguments, **options)

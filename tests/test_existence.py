@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -19,6 +18,7 @@ from helpers import (
     trust_loopback,
     write,
 )
+from packages import install_python
 from servers import reply
 
 LIBRARY = '''
@@ -244,10 +244,7 @@ SOURCES = {
 @pytest.fixture
 def installed():
     files = {f"nets/{name}": text for name, text in SOURCES.items()}
-    files["nets-1.0.dist-info/METADATA"] = "Metadata-Version: 2.1\nName: nets\nVersion: 1.0\n"
-    files["nets-1.0.dist-info/RECORD"] = "".join(f"{name},,\n" for name in files)
-    write(Path(".venv/lib/python3.11/site-packages"), files)
-    write(Path(".venv"), {"pyvenv.cfg": "version = 3.11.7\n"})
+    install_python("nets", files)
     return "installed:nets"
 
 

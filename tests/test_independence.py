@@ -23,8 +23,7 @@ from docpeek.operations.runtime import Scope
 from docpeek.plugin import DamagedData
 from docpeek.sites import live
 from docpeek_mcp.server import build_server
-from docpeek_processors.toolkit import markdown_folders
-from docpeek_processors.toolkit import outline
+from docpeek_processors.toolkit import markdown_folders, outline
 from helpers import COMMAND, cli_json, codes, configure, failure, inventory, names, query, write
 from plugins import install_notes
 from test_mcp import client

@@ -17,6 +17,7 @@ from docpeek_mcp.negotiation import EXTENSION, Preferences, read_preferences
 from docpeek_mcp.server import build_server
 from docpeek_mcp.shapes import Shape, choose_shape
 from helpers import COMMAND, cli, configure, content_id, definition, inventory, page, query, write
+from packages import install_python
 from servers import reply
 
 ERAS = ["legacy", "auto"]  # the handshake of 2025-11-25, and 2026-07-28
@@ -346,12 +347,23 @@ def test_a_team_server_refuses_what_its_operator_has_not_allowed(tiny, tiny_fold
             ({"content_id": content_id(f"{tiny_folder.as_uri()}:tiny.ebb")}, "--allow-paths"),
             ({"location": "installed:x", "term": "ebb"}, "--allow-installed"),
             ({"location": "@project", "term": "ebb"}, "--allow-installed"),
+            ({"location": "pypi:x@1.0", "term": "ebb"}, "--allow-fetch"),
+            ({"content_id": content_id("npm:x@1.0.0:ebb")}, "--allow-fetch"),
+            ({"location": "nosuchkit", "term": "ebb"}, "--allow-fetch"),
             ({"location": tiny.url, "term": "ebb"}, "--allow-private"),
             ({"location": f"{tiny.url}/api.html", "refresh": True}, "--allow-private"),
         ]:
             result = call(arguments, server=url)
             assert result.is_error and flag in result.content[0].text
     assert tiny.requests == []
+
+
+def test_a_team_server_that_may_fetch_does_not_show_its_own_packages(index):
+    index.add_wheel("kit", {"kit.py": "def ebb(): ..."}, "1.0")
+    install_python("kit", {"kit.py": "def ebb(): ..."}, "2.0")
+    with team_server("--allow-fetch") as url:
+        result = call({"location": "pypi:kit", "term": "ebb"}, server=url)
+    assert result.structured_content["location"] == "pypi:kit@1.0"
 
 
 def test_a_team_server_keeps_tags_in_both_eras(tiny):

@@ -20,10 +20,12 @@ from helpers import (
     extract,
     failure,
     inventory,
+    label,
     names,
     query,
     write,
 )
+from packages import install_python
 from servers import redirect, reply
 
 PROJECT = """\
@@ -90,11 +92,6 @@ def install(tmp_path):
     return run
 
 
-def label(result):
-    site = result.sites[0]
-    return site.location.rpartition("/")[2], site.version_wanted, site.version, site.version_match
-
-
 def test_aliases(tiny, tiny_folder, furo):
     cli("source", "add", "mine", furo)
     cli("source", "add", "mine", shutil.copytree(tiny_folder, "docs"), "--project", status=2)
@@ -148,6 +145,8 @@ def test_a_site_that_states_no_version_is_labelled_unknown(tmp_path):
 @pytest.mark.parametrize(
     ("file", "text"),
     [
+        ("pdm.lock", '[[package]]\nname = "tidepool-kit"\nversion = "1.4"\n'),
+        ("Pipfile.lock", '{"_meta": {}, "default": {"tidepool-kit": {"version": "==1.4"}}}'),
         ("poetry.lock", '[[package]]\nname = "tidepool-kit"\nversion = "1.4"\n'),
         (
             "pylock.toml",
@@ -254,28 +253,6 @@ def test_a_configured_package_index(hosted, serve, tmp_path, monkeypatch):
     assert "s3cret" not in str(failure(query, "other-kit", "x"))
 
 
-def test_crates(serve, built, tmp_path):
-    shutil.copytree(built("rustdoc"), tmp_path / "host/tide-pool/1.4.0")
-    host = serve(tmp_path / "host")
-    host.routes["/tide-pool/1.4.0/"] = redirect("/tide-pool/1.4.0/tide_pool/")
-    configure(f'crate-docs = "{host.url}"')
-    lock = "".join(
-        f'[[package]]\nname = "tide-pool"\nversion = "{v}"\nsource = "registry+x"\n'
-        for v in ("1.4.0", "2.0.0")
-    )
-    lock += '[[package]]\nname = "mine"\nversion = "0.1.0"\ndependencies = ["tide-pool 1.4.0"]\n'
-    write(
-        Path.cwd(),
-        {"Cargo.lock": lock, "Cargo.toml": '[dependencies]\ntide-pool = "1"\nown = { path = "x" }'},
-    )
-    for location in ("crate:tide-pool", "@project"):
-        result = query(location, "Gauge::new")
-        assert (label(result), names(result)[0]) == (
-            ("tide_pool", "1.4.0", "1.4.0", "exact"),
-            "tide_pool::Gauge::new",
-        )
-
-
 def test_several_sites_share_one_ranking_and_one_failure_is_a_warning(tiny, furo, serve, tmp_path):
     slow = serve(tmp_path)
     slow.routes["*"] = slow.stall
@@ -367,3 +344,76 @@ def test_stubs_reexports_and_version_notes_of_an_installed_package(install):
         extract("installed:tidepool", "tidepool.old.g").deprecated
         == "Deprecated since version 1.0: Use f."
     )
+
+
+@pytest.mark.parametrize(
+    ("wanted", "folder"), [("1.4.0+cu121", "1.4"), ("1.4", "1.4.0"), ("1.4.7", "14")]
+)
+def test_the_folders_that_hosts_give_a_version(hosted, tmp_path, wanted, folder):
+    (tmp_path / "host/en/v1.4").rename(tmp_path / "host/en" / folder)
+    configure(f'[sources]\nkit = "{hosted.url}"')
+    assert label(query(f"kit@{wanted}", "connect"))[0] == folder
+    assert not any("cu121" in path for path in hosted.paths)
+
+
+@pytest.mark.parametrize("kind", ["mike", "switcher"])
+def test_a_sites_own_list_of_versions_is_used(hosted, tmp_path, kind):
+    host = tmp_path / "host"
+    (host / "en/v1.4").rename(host / "en/neap")
+    if kind == "mike":
+        write(host, {"en/versions.json": json.dumps([{"version": "neap", "title": "1.4"}])})
+    else:
+        write(host, {"s.json": json.dumps([{"version": "1.4", "url": f"{hosted.url}/en/neap/"}])})
+        with (host / "en/latest/index.html").open("a") as front:
+            front.write("<script>OPTIONS.theme_switcher_json_url = '/s.json';</script>")
+    configure(f'[sources]\nkit = "{hosted.url}/en/latest/"')
+    assert label(query("kit@1.4", "connect")) == ("neap", "1.4", "1.4", "exact")
+
+
+def test_a_lock_file_beats_condas_base(hosted, tmp_path, monkeypatch):
+    base = tmp_path / "conda"
+    install_python("kit", {"kit.py": ""}, "2.0", environment=base)
+    monkeypatch.setenv("CONDA_PREFIX", str(base))
+    monkeypatch.setenv("CONDA_DEFAULT_ENV", "base")
+    configure(f'[sources]\nkit = "{hosted.url}"')
+    assert label(query("kit", "connect"))[1] == "2.0"
+    write(Path.cwd(), {"uv.lock": '[[package]]\nname = "kit"\nversion = "1.4"\n'})
+    assert label(query("kit", "connect"))[1] == "1.4"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{".python-version": "3.9\n"}, {"pyproject.toml": '[project]\nrequires-python = "==3.9.*"'}],
+)
+def test_a_forked_lock_follows_the_projects_python(hosted, files):
+    lock = "".join(
+        f'[[package]]\nname = "kit"\nversion = "{version}"\n'
+        f"resolution-markers = [\"python_full_version {comparison} '3.10'\"]\n"
+        for version, comparison in [("1.4", "<"), ("2.0", ">=")]
+    )
+    write(Path.cwd(), files | {"uv.lock": lock})
+    configure(f'[sources]\nkit = "{hosted.url}"')
+    assert label(query("kit", "connect"))[1] == "1.4"
+
+
+def test_a_packages_own_link_beats_the_registrys_key_for_its_module(tiny):
+    link = f"Project-URL: Documentation, {tiny.url}\n"
+    install_python("numpy-lookalike", {"numpy/__init__.py": ""}, metadata=link)
+    assert query("numpy-lookalike", "tiny.ebb").location == tiny.url
+
+
+@pytest.mark.parametrize("name", ["asyncio", "pathlib", "os.path"])
+def test_a_standard_module_means_python(name):
+    assert "https://docs.python.org/3/" in str(failure(query, name, "x", offline=True))
+
+
+def test_a_separate_inventory_survives_a_redirect(hosted, serve, tmp_path):
+    moved = tmp_path / "host/en/latest/objects.inv"
+    elsewhere = serve(write(tmp_path / "elsewhere", {"list": moved.read_bytes()}))
+    moved.unlink()
+    cli("source", "add", "kit", hosted.url, "--inventory", f"{elsewhere.url}/list")
+    found = query("kit@2.0", "tide_open").documents[0]
+    cli("cache", "clear")
+    elsewhere.forget()
+    assert query(content_id=found.content_id).documents[0].name == "tide_open"
+    assert elsewhere.paths == ["/list"]

@@ -9,6 +9,7 @@ from docpeek.model.roles import Language
 QUALIFIED = 0.78  # from here up, every part of the term is in the name
 PLAUSIBLE = 0.6
 _INTERNAL = 0.055  # puts it after a public namesake, even one in another case
+_CAPITALS = 0.06  # whoever writes `Flask` means the class sooner than its module
 
 
 def closeness(term: str, name: str, language: Language) -> float:
@@ -68,6 +69,7 @@ def entry_closeness(term: str, entry: SiteEntry, language: Language) -> float:
         return by_name * 0.7
     if not entry.is_heading:
         cost = 0.002 * precedence(entry) + _INTERNAL * (entry.is_internal and by_name < 1)
+        cost += _CAPITALS * (entry.kind == "module" and term != entry.name == term.lower())
         return by_name - cost if by_name else 0.0
     # A label or a title yields to an object that is called the same, even to one in a module.
     best = max(by_name, closeness(term, entry.title, language) if entry.title else 0.0)

@@ -10,6 +10,7 @@ from docpeek.model.errors import SiteUnavailable
 from docpeek.model.problems import Trait, has_trait
 from docpeek.operations import documents
 from docpeek.operations.advice import advice_on, no_matches
+from docpeek.operations.companions import weight_of
 from docpeek.operations.targets import locations_of, on_each_site, site_info
 from docpeek.rendering.results import ContentDocument, ContentQueryResult
 from docpeek.search.candidates import Candidates
@@ -36,7 +37,8 @@ def browse(
 ) -> ContentQueryResult:
     def search(opened: Opened) -> tuple[Candidates, list[Hit]]:
         candidates = retrieve(opened.site, _within_place(opened, term), only)
-        return candidates, score(candidates)
+        weight = weight_of(opened)
+        return candidates, [hit._replace(score=hit.score * weight) for hit in score(candidates)]
 
     locations = locations_of(location, also, context)
     answers = on_each_site(locations, context, processor, search, [term], only)

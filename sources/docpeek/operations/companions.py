@@ -34,6 +34,11 @@ def with_package(opened: Opened, terms: Sequence[str]) -> list[Opened]:
     return [package, opened] if is_other_version(opened) else [opened, package]
 
 
+def weight_of(opened: Opened) -> float:
+    """Of two like answers, the package's goes before that of a site for another version."""
+    return 0.85 if opened.open_package and is_other_version(opened) else 1.0
+
+
 def is_other_version(opened: Opened) -> bool:
     """A site that names only the wanted version's series is not."""
     series = opened.version_found.removesuffix(".x")

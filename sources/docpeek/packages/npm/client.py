@@ -61,7 +61,9 @@ def package_tree(name: str, versions: str, context: Context) -> tuple[Path, str]
     return release_folder(f"{urls.NPM}:{name}", versions, fetch, context)
 
 
-def _those_there(wanted: dict[str, str], scratch: Path, target: Path, context: Context) -> list[Path]:
+def _those_there(
+    wanted: dict[str, str], scratch: Path, target: Path, context: Context
+) -> list[Path]:
     """Of packages that a user did not ask for. Reading will say which declarations are missing."""
     try:
         return _install(wanted, scratch, target, context)
