@@ -38,8 +38,9 @@ from docpeek_cli import options, output
 def query_content(pick: bool, file: Path | None, **arguments: Any) -> None:
     """Browse a site for a term, or extract one result.
 
-    LOCATION is a URL, a folder or a package name. TERM is a name, keywords or a question. With
-    neither a term nor a content ID, the page or #anchor that LOCATION points at is extracted.
+    LOCATION is a URL, a folder or a package name; installed:NAME, pypi:NAME and npm:NAME read the
+    package itself. TERM is a name, keywords or a question. With neither a term nor a content ID,
+    the page or #anchor that LOCATION points at is extracted.
     """
     from docpeek.operations.content import query_content
     from docpeek.rendering.style import sized
