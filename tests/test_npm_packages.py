@@ -297,3 +297,67 @@ def test_a_name_in_two_ecosystems_gets_both_spellings(shape):
     message = result.warnings[codes(result).index("ambiguous-name")].message
     assert "pypi:shape" in message and "npm:shape" in message
     assert query("pypi:shape", "record").location == "pypi:shape@1.0"
+
+
+ODDITIES = {
+    "index.d.ts": """
+        /** Kept for the docs of @module users.
+         * @deprecated */
+        export declare function old(): void;
+        export declare function format(): void;
+        export { format as aFormat };
+        export interface Day { add(): Day }
+        interface Route { (path: string): void; (handler: () => void): void }
+        export interface App { use: Route }
+        export interface Unparsed {
+          m(): void
+          <T>(x: T): T
+          n(): void
+        }
+        export declare function odd(): Odd;
+        export interface Odd { listen(): void }
+    """,
+    "plugin/ago.d.ts": 'export {}; declare module "odd" { interface Day { fromNow(): string } }',
+    "french.d.ts": "export default function (count: number): string;",
+    "tools.d.ts": "/** Go elsewhere. */ export declare function day(): void;",
+    "state.d.ts": "declare const state: { env: { [key: string]: string } }; export = state;",
+    "guide.md": "# day\n\nA heading.",
+}
+
+
+def test_less_usual_declarations():
+    install_npm("odd", ODDITIES)
+    assert extract("npm:odd", "old").deprecated == "Deprecated"
+    assert query("npm:odd", "format").documents[0].signature == "function format(): void"
+    assert extract("npm:odd", "odd/french.french").signature == (
+        "function french(count: number): string"
+    )
+    assert extract("npm:odd", "App.use").signature.split("\n") == [
+        "use: Route",
+        "(path: string): void",
+        "(handler: () => void): void",
+    ]
+    assert names(query("npm:odd", "day"))[0] == "odd/tools.day"
+    wanted = {"Day.fromNow": True, "Unparsed.x": None, "odd/state.env.PATH": None}
+    checks = inventory("npm:odd", [*wanted, "odd.listen"], match_mode="exact").checks
+    assert {check.name: check.exists for check in checks[:-1]} == wanted
+    assert not checks[-1].exists
+
+
+def test_typescript_source_in_place_of_declarations():
+    text = "export class Boat { constructor(public keel: number, crew: 1) {} }\nexport default {}"
+    install_npm("kit", {"index.ts": text}, main="index.ts")
+    wanted = {"Boat.keel": True, "Boat.mast": False, "kit.any": None}
+    checks = inventory("npm:kit", list(wanted), match_mode="exact").checks
+    assert {check.name: check.exists for check in checks} == wanted
+
+
+@pytest.mark.parametrize(
+    ("versions", "fits"), [("^2.0.0", True), ("~2.1", True), ("~2.0.0", False), ("^2.2", False)]
+)
+def test_a_range_is_answered_by_the_installed_version_that_fits(shape, versions, fits):
+    location = f"npm:shape@{versions}"
+    if fits:
+        assert query(location, "record", offline=True).location == "npm:shape@2.1.0"
+    else:
+        assert failure(query, location, "record", offline=True).code == "offline"

@@ -178,3 +178,47 @@ def test_a_change_in_another_distribution_is_seen(packages):
 def test_source_as_people_save_it(saved):
     install_python("kit", {"kit.py": saved})
     assert extract("installed:kit", "kit.höhe").content == "Größe."
+
+
+ODDITIES = {
+    "odd/__init__.py": """
+import sys, typing
+from . import plot as pt
+if typing.TYPE_CHECKING:
+    from .client import Client, ask
+else:
+    sys.modules[__name__] = Lazy()
+if __name__ == "__main__":
+    demo = 1
+""",
+    "odd/__init__.pyi": "import odd as od\nfrom .plot import Hidden",
+    "odd/plot.py": "def draw(): ...\nclass Hidden: ...",
+    "odd/client.py": '''
+class Chat:
+    def create(self): ...
+class Client:
+    chat: Chat
+class Ask:
+    def __call__(self, question):
+        """Put a question."""
+ask = Ask()
+''',
+    "odd/test/__init__.py": "__all__ = ['pretend']\ndef pretend(): ...",
+    "odd/tests/test_all.py": "def pretend_more(): ...",
+}
+
+
+def test_less_usual_modules():
+    install_python("odd", ODDITIES)
+    for term, name in [
+        ("client.chat.create", "odd.Client.chat.create"),
+        ("od.ask", "odd.ask"),
+        ("pt.draw", "odd.plot.draw"),
+    ]:
+        assert names(query("installed:odd", term))[0] == name
+    assert extract("installed:odd", "odd.ask").content == "Put a question."
+    assert names(inventory("installed:odd", "pretend", match_mode="pattern")) == [
+        "odd.test.pretend"
+    ]
+    checks = inventory("installed:odd", ["odd.od", "odd.Hidden", "odd.demo"], match_mode="exact")
+    assert [check.exists for check in checks.checks] == [None] * 3

@@ -23,6 +23,11 @@ class VersionRequest(NamedTuple):
         return self.version.partition("+")[0]
 
     def admits(self, found: str) -> bool:
+        if self.version[:1] in ("^", "~"):  # npm's ranges: from there on, within the series
+            least = self.version[1:]
+            kept = 1 if self.version[0] == "^" and not least.startswith("0.") else 2
+            is_within = found.split(".")[: len(series := least.split(".")[:kept])] == series
+            return is_within and version_order(found) >= version_order(least)
         return not self.version or version_match(self, found) == "exact"
 
 

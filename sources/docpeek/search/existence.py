@@ -21,7 +21,14 @@ from docpeek.search.mentions import (
     shows_as_member,
     unlinked_classes,
 )
-from docpeek.search.resolving import OWNERS_MAX, fitting, is_known, owners_named, resolve
+from docpeek.search.resolving import (
+    OWNERS_MAX,
+    fitting,
+    is_known,
+    owners_named,
+    resolve,
+    through_aliases,
+)
 from docpeek.sites.lineage import Lineage, lineage_of
 from docpeek.sites.site import Site
 
@@ -76,11 +83,12 @@ class _Judge:
     def _of_unlisted(self, name: str) -> Verdict:
         """Ask the innermost owner that the site knows about its next part."""
         site, path = self._site, name
-        rest = name.partition(self._language.separator)[2]
-        if rest and list(self._language.aliases.get(name.removesuffix(rest), ())) == [""]:
+        head, separator, rest = name.partition(self._language.separator)
+        is_top = list(self._language.aliases.get(head + separator, ())) == [""]
+        if rest and is_top and all(e.kind in ("module", *PROSE) for e in site.names.named(head)):
             return self._of_unlisted(rest)
         while owner := self._language.owner_of(path):
-            entries = owners_named(site, owner)
+            entries = owners_named(site, owner) or through_aliases(site, owner)
             if entries or is_known(site, owner):
                 member = self._language.parts(path)[-1]
                 verdict = self._of_member(owner, entries, member, is_last=path == name)

@@ -21,10 +21,10 @@ def resolve(site: Site, name: str) -> list[SiteEntry]:
     for spelling in dict.fromkeys([name, undecorated(name)]):
         try:
             if found := (
-                site.names.named(spelling)
+                _named(site, spelling)
                 or _directly(site, spelling)
                 or _followed(site, spelling)
-                or _through_aliases(site, spelling)
+                or through_aliases(site, spelling)
                 or fitting(site, spelling, _ONE_WORD)
             ):
                 return found
@@ -33,7 +33,14 @@ def resolve(site: Site, name: str) -> list[SiteEntry]:
     return []
 
 
-def _through_aliases(site: Site, name: str) -> list[SiteEntry]:
+def _named(site: Site, name: str) -> list[SiteEntry]:
+    """A heading yields to the object that its title stands for."""
+    named = site.names.named(name)
+    is_heading = named and not any(entry.is_object for entry in named)
+    return (through_aliases(site, name) if is_heading else []) or named
+
+
+def through_aliases(site: Site, name: str) -> list[SiteEntry]:
     """As when `res` is the usual variable for a `Response`."""
     found = (_followed(site, each) for each in site.names.language.expansions(name))
     return next(filter(None, found), [])

@@ -2,6 +2,7 @@
 
 import email
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -133,12 +134,24 @@ def _shortcut(site: Detection, name: str, reader: Reader) -> Catalogue | None:
     from docpeek_processors.formats.installed.listing import entries_near
 
     package = _package(site, reader)
-    # It may be written as after `from pandas import Series`, or `import pandas as pd`.
-    endings = filter(None, [name, name.partition(".")[2]])
-    guesses = [f"{top}.{ending}" for ending in endings for top in package.tops[:4]]
-    found = (entries_near(package, each) for each in ([name] if package.owns(name) else guesses))
-    entries = next(filter(None, found), None)
-    return Catalogue(entries, language=_LANGUAGE) if entries else None
+    for guess, aliases in _full_names(package, name):
+        if entries := entries_near(package, guess):
+            return Catalogue(entries, language=Language(_LANGUAGE.separators, aliases=aliases))
+    return None
+
+
+def _full_names(package: "Package", name: str) -> Iterator[tuple[str, dict[str, list[str]]]]:
+    """What a name may be in full, each with the aliases that this takes."""
+    if package.owns(name):
+        yield name, {}
+        return
+    (head, _, rest), tops = name.partition("."), package.tops[:4]
+    for top in tops:  # as after `from pandas import Series`
+        yield package.without_detours(f"{top}.{name}"), {}
+    for kind in (f"{top}.{head.capitalize()}" for top in tops if rest):  # `client` is a `Client`
+        yield f"{kind}.{rest}", {f"{head}.": [kind]}
+    for top in tops if rest else ():  # as after `import pandas as pd`
+        yield f"{top}.{rest}", {}
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from docpeek.plugin import checkpoint
-from docpeek_processors.toolkit.syntax import outermost, parts_of, text_of
+from docpeek_processors.toolkit.syntax import field, outermost, parts_of, text_of
 
 DOTTED = r"[^\W\d][\w.]*"
 STRINGS = ("string", "concatenated_string")
 _ESCAPE = re.compile(r"""\\([\n\\'"nt]|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5})""")
 _WRAPPERS = {"Optional", "Union", "Annotated", "ClassVar", "Final", "None"}
+_IS_MAIN = r"""__name__ *== *["']__main__["']"""
 _COMPOUND = {f"{word}_statement" for word in "if try with for while match".split()}
 _CLAUSES = {
     "block",
@@ -27,6 +28,9 @@ def statements(block: Node | None) -> Iterator[Node]:
     while waiting:
         checkpoint()
         node = waiting.pop()
+        if node.type == "if_statement" and re.fullmatch(_IS_MAIN, field(node, "condition")):
+            waiting += node.children_by_field_name("alternative")[::-1]  # an import runs only those
+            continue
         if node.type != "block":
             yield node
         if node.type in _COMPOUND:

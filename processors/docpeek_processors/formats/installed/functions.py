@@ -80,7 +80,7 @@ def parameter_texts(source: bytes, function: Node) -> list[tuple[str, str]]:
 def deprecation_by(decorators: Sequence[Node]) -> str | None:
     """Libraries have their own `deprecated`, whose message stands beside a version or a link."""
     for decorator in decorators:
-        if short_name_of(decorator) in _DEPRECATIONS:
+        if short_name_of(decorator).lstrip("_") in _DEPRECATIONS:
             return max((s for s in strings_in(decorator) if " " in s), key=len, default="")
     return None
 

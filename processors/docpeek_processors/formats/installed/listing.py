@@ -84,7 +84,7 @@ class Listing:
         is_open = module.exports is None or module.has_more_exports
         for name, (way, *_) in module.bindings.items():
             if isinstance(way, Import) and name[0] != "_":
-                is_implied = is_open and module.is_package and way.name and not way.is_for_types
+                is_implied = is_open and module.is_package and way.name and module.offers(name, way)
                 if way.is_export or (is_implied and not _is_standard(way.module)):
                     yield name
         for other in self._namespace.starred(module) if is_open else ():

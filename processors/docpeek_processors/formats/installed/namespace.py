@@ -10,7 +10,6 @@ from docpeek.plugin import Reader, checkpoint, limits
 from docpeek_processors.formats.installed.source import read_module
 from docpeek_processors.formats.installed.symbols import Import, Symbol
 
-_TESTS = ("tests", "test", "conftest")
 _COMPILED = (".pyc", ".so", ".pyd")
 _ANCESTORS_MAX = 100
 
@@ -88,7 +87,7 @@ class Namespace:
         inner = [
             module
             for short in self.submodules(name)
-            if short not in _TESTS and not short.startswith("__")
+            if not (short.startswith("__") or self._holds_tests(name, short))
             for module in self.modules_from(f"{name}.{short}")
         ]
         if (module := self.module(name)) and (inner or self.has_file(name)):
@@ -100,6 +99,12 @@ class Namespace:
     def folders_of(self, name: str) -> Sequence[str]:
         return place.folders if (place := self._place(name)) else ()
 
+    def _holds_tests(self, above: str, short: str) -> bool:
+        """Unlike `django.test` and `werkzeug.test`, which are for their users' tests."""
+        if short != "test" or not (module := self.module(f"{above}.{short}")):
+            return short in ("tests", "conftest")
+        return module.is_package and not module.exports
+
     def _walk(self, symbol: Symbol | None, parts: Sequence[str]) -> Symbol | None:
         for part in parts:
             symbol = symbol and self.member(symbol, part)
@@ -107,9 +112,8 @@ class Namespace:
 
     def _member(self, owner: Symbol, name: str) -> Symbol | None:
         if owner.role == "module":
-            is_lazy = "__getattr__" in owner.bindings or name in (owner.exports or ())
             return (
-                self._bound(owner, name, with_types=is_lazy)
+                self._bound(owner, name)
                 or self._from_stars(owner, name)
                 or self.module(f"{owner.path}.{name}")
             )
@@ -117,11 +121,11 @@ class Namespace:
         holder = next((c for c in (self.lineage(kind) if kind else ()) if name in c.bindings), None)
         return holder and self._bound(holder, name)
 
-    def _bound(self, scope: Symbol, name: str, *, with_types: bool = True) -> Symbol | None:
+    def _bound(self, scope: Symbol, name: str) -> Symbol | None:
         for way in scope.bindings.get(name, ()):
             if isinstance(way, Symbol):
                 return self._original(way, scope)
-            if (with_types or not way.is_for_types) and (found := self._imported(way)):
+            if scope.offers(name, way) and (found := self._imported(way)):
                 return found
         return None
 

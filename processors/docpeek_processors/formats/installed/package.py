@@ -33,6 +33,15 @@ class Package:
             return (module := self.namespace.module(holder)) and self.member(module, short)
         return found if self._is_on_its_page(found) else None
 
+    def without_detours(self, name: str) -> str:
+        """From the last module that it reaches by another name, as in `pylab.plt.plot`."""
+        parts = name.split(".")
+        for end in range(len(parts) - 1, 1, -1):
+            found = self.find(".".join(parts[:end]))
+            if found and found.role == "module" and found.name != parts[end - 1]:
+                return ".".join([found.path, *parts[end:]]) if self.owns(found.path) else name
+        return name
+
     def member(self, module: Symbol, name: str) -> Symbol | None:
         found = self.namespace.member(module, name)
         return found if found and self._is_on_its_page(found) else self._stand_ins(module).get(name)

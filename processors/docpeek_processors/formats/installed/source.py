@@ -39,13 +39,12 @@ _PROPERTY = re.compile(r"(?i).*(property|readonly|attribute)")
 @functools.lru_cache(maxsize=256)  # the pages of one query share their base classes
 def read_module(name: str, code: str | None, stub: str | None, *, is_package: bool) -> Symbol:
     """From its source, its stub file, or both."""
-    module = _ModuleReader(name, code if code is not None else stub or "", is_package).read()
-    if stub is not None:
-        module.is_static = module.is_static and code is not None
-        if code is None:
-            _stands_for_other_code(module)
-        else:
-            _add_stub(module, _stands_for_other_code(_ModuleReader(name, stub, is_package).read()))
+    if stub is None:
+        return _ModuleReader(name, code or "", is_package).read()
+    declared = _stands_for_other_code(_ModuleReader(name, stub, is_package, is_stub=True).read())
+    if code is None:
+        return declared
+    _add_stub(module := _ModuleReader(name, code, is_package).read(), declared)
     return module
 
 
@@ -87,8 +86,8 @@ def _docstring(statement: Node | None) -> str:
 
 
 class _ModuleReader:
-    def __init__(self, name: str, code: str, is_package: bool) -> None:
-        self._code, self._source = code, code.encode()
+    def __init__(self, name: str, code: str, is_package: bool, *, is_stub: bool = False) -> None:
+        self._code, self._source, self._is_stub = code, code.encode(), is_stub
         self._module = Symbol(name, name, "module", is_package=is_package)
         self._constants: dict[str, str] = {}
         self._types_end = 0  # of the latest block that only a type checker runs
@@ -101,7 +100,8 @@ class _ModuleReader:
         for owner in re.findall(r"setattr\(\s*(?:\w+\.)*(\w+)", code):
             module.patches.setdefault(owner, set()).add("*")
         module.other_names.update(re.findall(r"\w+", " ".join(re.findall("global (.*)", code))))
-        is_dynamic = "__getattr__" in module.bindings or _DYNAMIC_MODULE.search(f"\n{code}")
+        module.is_lazy = "__getattr__" in module.bindings or "sys.modules[__name__] =" in code
+        is_dynamic = module.is_lazy or _DYNAMIC_MODULE.search(f"\n{code}")
         module.is_static = not (is_dynamic or module.is_unread)
         return module
 
@@ -144,16 +144,16 @@ class _ModuleReader:
 
     def _read_import(self, scope: Symbol, node: Node) -> None:
         origin = self._absolute(field(node, "module_name") or "__future__")
-        is_for_types = node.start_byte < self._types_end
+        where = (node.start_byte < self._types_end, self._is_stub)
         if node.children[-1].type == "wildcard_import":
             scope.stars.append(origin)
         for item in node.children_by_field_name("name"):
             alias, name = field(item, "alias"), field(item, "name") or text_of(item)
             if node.type != "import_statement":
-                _bind(scope, alias or name, Import(origin, name, alias == name, is_for_types))
+                _bind(scope, alias or name, Import(origin, name, alias == name, *where))
             else:
                 name = name if alias else name.partition(".")[0]
-                _bind(scope, alias or name, Import(name, "", alias == name, is_for_types))
+                _bind(scope, alias or name, Import(name, "", alias == name, *where))
 
     def _absolute(self, name: str) -> str:
         level, parts = len(name) - len(name.lstrip(".")), self._module.path.split(".")

@@ -9,6 +9,7 @@ class Import(NamedTuple):
     name: str = ""  # none if the module itself is meant
     is_export: bool = False  # as `import x as x` is by convention
     is_for_types: bool = False  # whether only a type checker runs it
+    is_in_stub: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -43,6 +44,7 @@ class Symbol:
     has_more_exports: bool = False
     patches: dict[str, set[str]] = field(default_factory=dict)  # by class; "*" is any name
     is_package: bool = False
+    is_lazy: bool = False  # whether it imports on demand what it shows to a type checker
     is_unread: bool = False  # compiled, or some of it does not parse
 
     @property
@@ -60,6 +62,12 @@ class Symbol:
     @property
     def definitions(self) -> "list[Symbol]":
         return list(filter(None, map(self.definition, self.bindings)))
+
+    def offers(self, name: str, way: Import) -> bool:
+        """Whether a program that runs finds the import here."""
+        if name in (self.exports or ()):
+            return True
+        return way.is_export if way.is_in_stub else self.is_lazy or not way.is_for_types
 
     def definition(self, name: str) -> "Symbol | None":
         """What it defines under a name, if a reader may care for that."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from docpeek.plugin import checkpoint, limits
-from docpeek_processors.formats.npm.symbols import Reference, Scope, Symbol, declare
+from docpeek_processors.formats.npm.symbols import Declaration, Reference, Scope, Symbol, declare
 from docpeek_processors.formats.npm.syntax import Source
 from docpeek_processors.toolkit.syntax import parts_of
 
@@ -36,6 +36,9 @@ class DeclarationReader:
             bodies = self._read_type(symbol, node.child_by_field_name("value"))
             symbol.declarations = [self._source.declaration(node, comment, bodies=bodies)]
             yield symbol
+        elif node.type == "object":  # as a default export may be
+            head = [Declaration("const _default = { … }", comment)]
+            yield Symbol("_default", "variable", self._scope, head, is_whole=False)
         elif "function" in node.type:
             yield self._function(node, comment, "function")
         elif kind := re.search("class|interface|enum", node.type):
@@ -54,9 +57,8 @@ class DeclarationReader:
         return symbol
 
     def _value(self, node: Node, comment: str, role: str) -> Symbol:
-        symbol = Symbol(
-            self._source.field(node, "name") or self._source.text(node), role, self._scope
-        )
+        name = self._source.field(node, "name") or self._source.field(node, "pattern")
+        symbol = Symbol(name or self._source.text(node), role, self._scope)
         annotation, value = node.child_by_field_name("type"), node.child_by_field_name("value")
         bodies = self._read_type(symbol, annotation)
         shape = next(iter(parts_of(annotation)), value)
@@ -110,6 +112,7 @@ class DeclarationReader:
     def _read_members(self, owner: Symbol, body: Node | None) -> None:
         self._depth += 1
         limits.NESTING.check(self._depth, self._scope.file.path)
+        owner.is_whole &= not (body and body.has_error)
         for node, comment in self._source.commented(body):
             checkpoint()
             text = self._source.text(node)
@@ -125,6 +128,9 @@ class DeclarationReader:
                 if re.match(r"(\w+ )*[gs]et [\w$]+\(", text):
                     member.role, member.bases, member.results = "property", member.results, []
                 declare(owner.members, member)
+                for parameter in parts_of(node.child_by_field_name("parameters")):
+                    if re.match("public |readonly ", self._source.text(parameter)):
+                        declare(owner.members, self._value(parameter, "", "property"))
             elif node.type != "class_static_block":
                 declare(owner.members, self._value(node, comment, "property"))
         self._depth -= 1

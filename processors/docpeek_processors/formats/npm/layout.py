@@ -14,6 +14,7 @@ _CODE = r"(?:\.d)?\.([cm]?)[jt]sx?$"
 _CONDITIONS = ("types", "typings", "import", "node", "module", "default")
 # Without `exports` any file can be imported. Those in these folders are not meant to be.
 _NOT_PUBLIC = r"(_|(dist|lib|src|build|types?|typings|esm?|cjs|umd|ts[\d.]+|tests?|examples?)/)"
+_SHALLOW = r"[\w-]+(?:/[\w-]+)?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +72,7 @@ class Layout:
                 fits = filter(None, map(pattern.match, self.paths))
                 yield from (key.removeprefix("./").replace("*", fit[1]) for fit in fits)
         for path in () if self._exports else self.paths:
-            near = re.fullmatch(
-                r"([\w-]+(?:/[\w-]+)?)/index\.d\.ts|(?!index\.)([\w-]+)\.d\.ts", path
-            )
+            near = re.fullmatch(rf"({_SHALLOW})/index\.d\.ts|({_SHALLOW})(?<!index)\.d\.ts", path)
             if near and not re.match(_NOT_PUBLIC, path):
                 yield near[1] or near[2]
 

@@ -54,7 +54,7 @@ class Listing:
         self.places: dict[Symbol, Listed] = {}
         self.entries: dict[str, Entry] = {}
         self.aliases: defaultdict[str, list[str]] = defaultdict(list)
-        self._holders: dict[Symbol, str] = {}  # of an unexported type, the first value that has it
+        self._holders: dict[Symbol, str] = {}  # of an unexported type, the first that is only that
         self._waiting: deque[Listed] = deque()  # for their members
         self._values: list[tuple[str, Listed]] = []  # default exports, by their module
         self._list_modules()
@@ -90,7 +90,11 @@ class Listing:
         spaces: deque[tuple[str, Symbol, dict[str, Symbol], bool]] = deque()
         for specifier in ordered:
             scopes = self._package.modules[specifier]
-            module = Symbol(specifier, "namespace", scopes[0], inner=scopes)
+            # One that is a value has that value's members, which are not its exports.
+            is_value = any(
+                whole and whole.is_value for whole in map(self._namespace.assigned, scopes)
+            )
+            module = Symbol(specifier, "namespace", scopes[0], inner=scopes, is_whole=not is_value)
             exports = self._with_default_named(specifier, self._namespace.exports(scopes))
             is_internal = self._is_internal(specifier)
             if specifier == main:
@@ -114,6 +118,7 @@ class Listing:
     def _with_default_named(self, specifier: str, exports: dict[str, Symbol]) -> dict[str, Symbol]:
         if not (symbol := exports.pop(DEFAULT, None)):
             return exports
+        exports.pop("_default", None)  # which stands for the name that it lacks
         first, *rest = re.findall(r"[^\W_]+", specifier.rpartition("/")[2].split(":")[-1]) or ["_"]
         usual = first + "".join(map(str.capitalize, rest))
         name = next((name for name, other in exports.items() if other is symbol), "")
@@ -134,7 +139,8 @@ class Listing:
         if holder := self.places.get(space):
             holder.exports = list(exports)
         is_module = space.name in self._package.modules
-        for short, symbol in exports.items():
+        # Of a thing's names, the one that it is declared by gives it its place.
+        for short, symbol in sorted(exports.items(), key=lambda pair: pair[0] != pair[1].name):
             name, is_new = prefix + short, symbol not in self.places
             if is_module and prefix and not is_internal:
                 self.aliases[short].append(name)
@@ -224,7 +230,7 @@ class Listing:
         if base in self.places or is_standard:
             return self._unexported(base)
         symbol = heir.symbol
-        if symbol.is_value and len(symbol.bases) == 1 and not symbol.members:
+        if len(symbol.bases) == 1 and not symbol.members:
             holder = self._holders.setdefault(base, heir.name)
             return "" if holder == heir.name else holder
         return ""
@@ -242,19 +248,12 @@ class Listing:
 
     def _list_as_module(self, prefix: str, value: Listed) -> None:
         """A package that is one value, as lodash is, has that value's members as its names."""
-        kinds = (self.places[kind] for kind in self.lineage(value.symbol) if kind in self.places)
+        kinds = filter(None, map(self.places.get, self._namespace.lineage(value.symbol)))
         for member in [member for kind in kinds for member in kind.members]:
             name = f"{value.name}.{member.symbol.name}"
             self._add(member.symbol, name, value.is_internal or member.is_internal)
             if not (prefix or member.symbol.name in self.entries):
                 self.aliases[member.symbol.name].insert(0, name)
-
-    def lineage(self, heir: Symbol) -> list[Symbol]:
-        found = [heir]
-        for symbol in found:
-            bases = filter(None, map(self._namespace.find, symbol.bases))
-            found += (base for base in bases if base not in found)
-        return found
 
 
 def _page_of(name: str) -> str:

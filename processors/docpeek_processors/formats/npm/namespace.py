@@ -51,6 +51,14 @@ class Namespace:
             symbol = symbol and self._inside(symbol, part)
         return symbol
 
+    def lineage(self, heir: Symbol) -> list[Symbol]:
+        found = [heir]
+        for symbol in found:
+            found += (
+                base for base in filter(None, map(self.find, symbol.bases)) if base not in found
+            )
+        return found
+
     def scopes_of(self, specifier: str, importer: Scope) -> list[Scope]:
         found = self._modules.imported(specifier, importer.file)
         blocks = self.ambient.get(specifier, [])

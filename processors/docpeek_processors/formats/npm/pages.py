@@ -1,5 +1,6 @@
 """A listed symbol as text."""
 
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -16,7 +17,7 @@ from docpeek_processors.toolkit.api_pages import (
     titled,
 )
 
-_CALLS_MAX = 8  # of a value's type; a longer list is read where the type is
+_CALLS_MAX = 2000  # characters of a value's type's signatures; the rest is read where the type is
 _OF_EVERY_OBJECT = """
     constructor toString valueOf hasOwnProperty prototype name length call apply bind
     """.split()
@@ -25,12 +26,16 @@ _OF_EVERY_OBJECT = """
 def definitions_of(listed: Listed, namespace: Namespace) -> Iterator[Definition]:
     """Its own, and then its members'."""
     symbol = listed.symbol
-    declarations = _declarations(symbol, namespace)
+    calls = _calls_of_type(symbol, namespace)
+    starts = itertools.accumulate((len(call.signature) for call in calls), initial=0)
+    shown = [call for call, start in zip(calls, starts, strict=False) if start < _CALLS_MAX]
+    declarations = _declarations(symbol, shown)
     note = _deprecation(symbol)
     exports = ", ".join(map(markdown.code_span, listed.exports))
     lines = paragraphs(
         *_texts(declarations, is_deprecated=bool(note)),
         *(read_comment(scope.comment).lines for scope in symbol.inner),
+        [f"Its type has {len(calls)} signatures in all."] if len(calls) > len(shown) else [],
         [note] if note else [],
         titled("Exports", [exports] if exports else []),
     )
@@ -59,7 +64,7 @@ def _renamed(signature: str, listed: Listed) -> str:
     return re.sub(rf"{declared}(?![\w$])", lambda found: f"{found[1]} {short}", signature, count=1)
 
 
-def _declarations(symbol: Symbol, namespace: Namespace) -> list[Declaration]:
+def _declarations(symbol: Symbol, calls: list[Declaration]) -> list[Declaration]:
     """With the ways to call it, which for `get: Handler` are declared by its type."""
     constructor = symbol.members.get("constructor")
     own = [*symbol.declarations, *symbol.calls]
@@ -67,13 +72,17 @@ def _declarations(symbol: Symbol, namespace: Namespace) -> list[Declaration]:
         each._replace(comment="", parameters=())
         for each in (constructor.declarations if constructor else ())
     )
-    kind = namespace.find(symbol.bases[0]) if symbol.is_value and len(symbol.bases) == 1 else None
-    if not kind:
-        return own
-    calls = kind.declarations if kind.role in ("function", "method") else kind.calls
     is_commented = any(each.comment for each in own)
-    shown = [each._replace(comment="") if is_commented else each for each in calls]
-    return own + shown if len(shown) <= _CALLS_MAX else own
+    return own + [each._replace(comment="") if is_commented else each for each in calls]
+
+
+def _calls_of_type(symbol: Symbol, namespace: Namespace) -> list[Declaration]:
+    kinds = namespace.lineage(symbol)[1:] if symbol.is_value and len(symbol.bases) == 1 else []
+    return [
+        call
+        for kind in kinds
+        for call in (kind.declarations if kind.role in ("function", "method") else kind.calls)
+    ]
 
 
 def _deprecation(symbol: Symbol) -> str:
@@ -93,12 +102,13 @@ def _texts(declarations: list[Declaration], *, is_deprecated: bool) -> Iterator[
         if each.comment or each.parameters:
             numbers.setdefault((each.comment, each.parameters), []).append(number)
     for place, ((text, parameters), which) in enumerate(numbers.items()):
-        comment, label = read_comment(text), f"signature {', '.join(map(str, which))}"
+        noun, verb = ("signatures", "are") if which[1:] else ("signature", "is")
+        comment, label = read_comment(text), f"{noun} {', '.join(map(str, which))}"
         if place:
             yield [f"**Of {label}**"]
         yield comment.lines
         if comment.deprecation is not None and not is_deprecated:
-            yield [f"Only {label} is deprecated. {comment.deprecation}".strip()]
+            yield [f"Only {label} {verb} deprecated. {comment.deprecation}".strip()]
         items = (list_item(name, _with_note(inner)) for name, inner in parameters)
         yield titled("Options", [line for item in items for line in item])
 

@@ -11,12 +11,17 @@ from docpeek_processors.toolkit.syntax import Cut, excerpt, outermost
 
 _TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
 _TSX = Language(tree_sitter_typescript.language_tsx())
-_ABOUT_THE_FILE = re.compile(r"@(license|module|packageDocumentation|file(overview)?)\b")
+_ABOUT_THE_FILE = re.compile(
+    r"(?m)^[ \t/*]*@(license|module|packageDocumentation|file(overview)?)\b"
+)
 
 
 class Source:
     def __init__(self, text: str, path: str) -> None:
-        self.bytes = text.encode()
+        # The grammar wants a name for a function without a body.
+        self.bytes = re.sub(
+            r"(?m)^(export default function) ?(?=[(<])", r"\1 _default", text
+        ).encode()
         parser = Parser(_TSX if path.endswith(".tsx") else _TYPESCRIPT)
         self.root = parser.parse(_within_the_grammar(self.bytes)).root_node
 
@@ -34,8 +39,9 @@ class Source:
             if node.type not in ("comment", "decorator"):
                 yield node, comment
                 comment = ""
-            elif (text := self.text(node)).startswith("/**") and not _ABOUT_THE_FILE.search(text):
-                comment = text
+            elif (text := self.text(node)).startswith("/**"):
+                is_opening = node.start_byte == self.root.start_byte
+                comment = "" if is_opening and _ABOUT_THE_FILE.search(text) else text
             # The grammar may count the next declaration's comment as the end of this one.
             if node.type != "comment" and self.bytes[node.end_byte - 2 : node.end_byte] == b"*/":
                 text = self.text(node)
@@ -73,6 +79,5 @@ def _within_the_grammar(source: bytes) -> bytes:
     source = re.sub(
         rb"(?<=[<,/\s])(?:in out|in|out) (?=[A-Z_]\w*(?: extends| =|[,>]))", blank, source
     )
-    source = re.sub(rb"\bexport default function (?=[(<])", b"export       function _ ", source)
     source = re.sub(rb"(?<=\s\s)global(?= \{)", blank, source)
     return source.replace(b"export type * ", b"export      * ")

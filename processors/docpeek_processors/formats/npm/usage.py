@@ -34,8 +34,10 @@ def variables(
         for variable, required, called in _ASSIGNMENT.findall(text):
             made = results.get((called or required).lower()) or types.get(called, "")
             counts[variable][made] += 5  # users copy examples
+    taken = {entry.name for entry in entries if entry.role == "function"}
     for short, name in types.items():
-        counts[short[:1].lower() + short[1:]][name] += 1000
+        if (variable := short[:1].lower() + short[1:]) not in taken:  # `express` is no `Express`
+            counts[variable][name] += 1000
     found = {v: [name for name, _ in c.most_common() if name] for v, c in counts.items()}
     return {f"{variable}.": names[:_TYPES_MAX] for variable, names in found.items() if names}
 
