@@ -361,3 +361,16 @@ def test_a_range_is_answered_by_the_installed_version_that_fits(shape, versions,
         assert query(location, "record", offline=True).location == "npm:shape@2.1.0"
     else:
         assert failure(query, location, "record", offline=True).code == "offline"
+
+
+def test_the_manuals_section_goes_before_a_declaration_without_a_comment():
+    files = {
+        "index.d.ts": f"export interface KitReply {{ send({'a: string, ' * 200}): void }}"
+        "export type Handler = (reply: KitReply) => void",
+        "docs/Reply.md": "# Reply\n\n## .send(data)\n\nHand it over.",
+    }
+    install_npm("kit", files)
+    assert [d.content for d in query("npm:kit", "reply.send").documents[:2]] == [
+        "Hand it over.",
+        "",
+    ]

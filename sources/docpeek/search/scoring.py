@@ -47,7 +47,9 @@ def _named(candidates: Candidates, ranked: Sequence[Relevance]) -> Iterator[Hit]
         for _, unit, _ in ranked
     }
     for nearness, found in _listed(candidates):
-        yield Hit(nearness + worth.get((found.page.path, found.unit.start), 0), True, _just(found))
+        nearness += worth.get((found.page.path, found.unit.start), 0)
+        is_bare = found.unit.body >= found.unit.end  # a signature, however long, says little
+        yield Hit(nearness - 0.015 * is_bare, True, _just(found))
     # A page may define what no catalogue lists, such as a setting in a definition list.
     term, language = candidates.units.question.term, candidates.pages.site.names.language
     key = key_of(respelt(term, language))

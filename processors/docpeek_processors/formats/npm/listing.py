@@ -147,7 +147,8 @@ class Listing:
             if symbol.is_member and is_new:  # its place is in its type
                 continue
             listed = self._add(symbol, name, is_internal)
-            if listed and is_module and symbol.is_value and self._is_default(prefix, name):
+            is_whole_module = is_module and symbol.is_value and self._is_default(prefix, name)
+            if listed and is_whole_module and not is_internal:
                 self._values.append((prefix, listed))
             inner = self._namespace.exports(symbol.inner)
             inner.pop(DEFAULT, None)
