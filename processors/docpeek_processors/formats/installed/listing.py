@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from docpeek_processors.formats.installed.symbols import Import, Symbol
 # Private, or kept for programs that were written for an older version.
 _INTERNAL = re.compile(r"(^|\.)(_(?!_\w*__($|\.))|(v\d+|compat|deprecated|legacy|vendor(ed)?)\.)")
 _STANDARD = {*sys.stdlib_module_names, "typing_extensions"}
+_HEIRS_MAX = 100  # past this, only the top level's classes list a base's members again
 
 
 class _Name(NamedTuple):
@@ -56,7 +57,8 @@ class Listing:
             if not (best := min(self.names[symbol])).is_internal:  # as `fastapi.status` is not
                 self._add_offers(symbol, best.text)
         classes = [symbol for symbol in self.names if symbol.role == "class"]
-        for base in dict.fromkeys(b for c in classes for b in self._ancestors(c)):
+        self._heirs = Counter(base for heir in classes for base in self._ancestors(heir))
+        for base in self._heirs:
             if base.path not in (name.text for name in self.names[base]):
                 self._add(base, _name(package, base.path, True))
         for symbol in [symbol for symbol in self.names if symbol.role == "class"]:
@@ -100,6 +102,8 @@ class Listing:
     def _add_members(self, kind: Symbol, owner: _Name, *, is_value: bool = False) -> None:
         is_known = not (owner.is_internal or owner.is_obscure)
         holders = [kind, *self._ancestors(kind)]
+        if owner.depth > 1 and not is_value:
+            holders = [h for h in holders if h is kind or self._heirs[h] <= _HEIRS_MAX]
         shown = {symbol.name: holder for holder in holders[::-1] for symbol in holder.definitions}
         for short, holder in shown.items():
             is_inherited = holder is not kind
