@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from generators import SAMPLE
-from helpers import compare, inventory, portable, query, write
+from helpers import compare, inventory, portable, query
+from packages import install_python
 
 PYTHON = ["Gauge", "tp.connect()", "tidepool.conect", "how often is a failed reading repeated"]
 PROSE = ["first steps", "when should I leave the rocks", "kubernetes ingress"]
@@ -48,11 +49,8 @@ def test_a_folder_of_markdown(golden, tmp_path):
 
 
 def test_an_installed_package(golden):
-    packages = Path(".venv/lib/python3.11/site-packages")
-    shutil.copytree(SAMPLE / "src", packages)
-    write(Path(".venv"), {"pyvenv.cfg": "version = 3.11.7\n"})
-    facts = {"METADATA": "Name: tidepool\nVersion: 1.4\n", "RECORD": "tidepool/__init__.py,,\n"}
-    write(packages / "tidepool-1.4.dist-info", facts)
+    packages = install_python("tidepool", {"tidepool/__init__.py": ""}, "1.4")
+    shutil.copytree(SAMPLE / "src", packages, dirs_exist_ok=True)
     golden("installed", answers("installed:tidepool", PYTHON, Path.cwd().as_uri()))
 
 

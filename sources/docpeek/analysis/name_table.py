@@ -94,6 +94,9 @@ class NameTable:
             if entry.name.startswith(prefix) and entry.is_object
         ]
 
+    def objects_named(self, name: str) -> list[SiteEntry]:
+        return [entry for entry in self.named(name) if entry.is_object]
+
     def objects_at(self, place: str) -> list[SiteEntry]:
         """The names of the object at a URL."""
         page, anchor = urls.page_key(place), place.partition("#")[2]

@@ -36,14 +36,14 @@ def with_package(opened: Opened, terms: Sequence[str]) -> list[Opened]:
 
 def weight_of(opened: Opened) -> float:
     """Of two like answers, the package's goes before that of a site for another version."""
-    return 0.85 if opened.open_package and is_other_version(opened) else 1.0
+    return 0.85 if is_other_version(opened) else 1.0
 
 
 def is_other_version(opened: Opened) -> bool:
-    """A site that names only the wanted version's series is not."""
+    """Of a bare name's site. One that names only the wanted version's series is not."""
     series = opened.version_found.removesuffix(".x")
     is_near = "." in series and opened.version_wanted.startswith(f"{series}.")
-    return opened.version_match == "nearest" and not is_near
+    return bool(opened.open_package) and opened.version_match == "nearest" and not is_near
 
 
 def _is_enough(opened: Opened, terms: Sequence[str]) -> bool:

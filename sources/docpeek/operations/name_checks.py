@@ -38,7 +38,7 @@ def _of_the_wanted_version(
     """A site of another version follows its package, and cannot confirm what that one denies."""
     is_denied = False
     for verdict, opened in zip(verdicts, asked, strict=True):
-        if is_denied and verdict.exists and opened.open_package and is_other_version(opened):
+        if is_denied and verdict.exists and is_other_version(opened):
             fact = f"It is documented for version {opened.version_found}"
             yield Verdict(None, f"{fact}, but the source of {opened.version_wanted} lacks it.")
         else:

@@ -41,8 +41,7 @@ def match_names(site: Site, term: str, only: RoleFilter) -> list[Match]:
     if site.has_unlisted_members and all(match.closeness < 1 for match in matches):
         matches += _matches(site, term, members_for(site, term))
     bare = undecorated(term)
-    is_listed = any(entry.is_object for entry in site.names.named(bare))
-    if site.names.language.expansions(bare) and not is_listed:
+    if site.names.language.expansions(bare) and not site.names.objects_named(bare):
         matches += [Match(_ALIASED, entry) for entry in resolve(site, bare)]
     elif looks_like_code(term) and all(match.closeness < QUALIFIED for match in matches):
         matches += [Match(_RESOLVED, entry) for entry in resolve(site, term)]

@@ -36,7 +36,7 @@ def resolve(site: Site, name: str) -> list[SiteEntry]:
 def _named(site: Site, name: str) -> list[SiteEntry]:
     """A heading yields to the object that its title stands for."""
     named = site.names.named(name)
-    is_heading = named and not any(entry.is_object for entry in named)
+    is_heading = named and not site.names.objects_named(name)
     return (through_aliases(site, name) if is_heading else []) or named
 
 
@@ -75,7 +75,7 @@ def fitting(site: Site, name: str, filling: str) -> list[SiteEntry]:
 
 def is_known(site: Site, name: str) -> bool:
     """Whether the site lists the name as an object, or lists objects under it."""
-    return any(entry.is_object for entry in site.names.named(name)) or bool(site.names.below(name))
+    return bool(site.names.objects_named(name) or site.names.below(name))
 
 
 def _followed(site: Site, name: str, *, is_owner: bool = False) -> list[SiteEntry]:

@@ -49,7 +49,7 @@ def _ancestry(site: Site, entry: SiteEntry) -> Ancestry | None:
 
 
 def _referred_to(site: Site, reference: str) -> list[SiteEntry]:
-    named = [entry for entry in site.names.named(reference) if entry.is_object]
+    named = site.names.objects_named(reference)
     if named or "/" not in reference:
         return named
     place = urls.relative(site.root, reference)

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from docpeek.plugin import checkpoint, limits
-from docpeek_processors.formats.npm.symbols import Declaration, Reference, Scope, Symbol, declare
+from docpeek_processors.formats.npm.symbols import (
+    UNNAMED,
+    Declaration,
+    Reference,
+    Scope,
+    Symbol,
+    declare,
+)
 from docpeek_processors.formats.npm.syntax import Source
 from docpeek_processors.toolkit.syntax import parts_of
 
@@ -37,8 +44,8 @@ class DeclarationReader:
             symbol.declarations = [self._source.declaration(node, comment, bodies=bodies)]
             yield symbol
         elif node.type == "object":  # as a default export may be
-            head = [Declaration("const _default = { … }", comment)]
-            yield Symbol("_default", "variable", self._scope, head, is_whole=False)
+            head = [Declaration(f"const {UNNAMED} = {{ … }}", comment)]
+            yield Symbol(UNNAMED, "variable", self._scope, head, is_whole=False)
         elif "function" in node.type:
             yield self._function(node, comment, "function")
         elif kind := re.search("class|interface|enum", node.type):

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from docpeek.plugin import Entry, checkpoint, limits
 from docpeek_processors.formats.npm.modules import import_name, is_of_node
 from docpeek_processors.formats.npm.package import Package
-from docpeek_processors.formats.npm.symbols import DEFAULT, Reference, Symbol
+from docpeek_processors.formats.npm.symbols import DEFAULT, UNNAMED, Reference, Symbol
 
 UNEXPORTED = "_internal"  # holds the types that signatures use, and that cannot be imported
 _INTERNAL_MODULE = re.compile(r"/(_|(dist|internals?|compat|legacy|v\d+)(/|$))")
@@ -118,7 +118,7 @@ class Listing:
     def _with_default_named(self, specifier: str, exports: dict[str, Symbol]) -> dict[str, Symbol]:
         if not (symbol := exports.pop(DEFAULT, None)):
             return exports
-        exports.pop("_default", None)  # which stands for the name that it lacks
+        exports.pop(UNNAMED, None)
         first, *rest = re.findall(r"[^\W_]+", specifier.rpartition("/")[2].split(":")[-1]) or ["_"]
         usual = first + "".join(map(str.capitalize, rest))
         name = next((name for name, other in exports.items() if other is symbol), "")

@@ -58,9 +58,9 @@ def definitions_of(listed: Listed, namespace: Namespace) -> Iterator[Definition]
 def _renamed(signature: str, listed: Listed) -> str:
     """With the name that it is exported by, where its file has another for it."""
     own, short = listed.symbol.name, listed.name.rpartition(".")[2]
-    declared = rf"\b(class|interface|type|enum|function|namespace|const|let|var) {re.escape(own)}"
     if listed.depth > 1 or short in (own, DEFAULT):
         return signature
+    declared = rf"\b(class|interface|type|enum|function|namespace|const|let|var) {re.escape(own)}"
     return re.sub(rf"{declared}(?![\w$])", lambda found: f"{found[1]} {short}", signature, count=1)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from docpeek_processors.formats.npm.layout import File
 
 DEFAULT, EVERYTHING, GLOBAL = "default", "*", "global"
+UNNAMED = "_default"  # stands for the name that a default export lacks, as in tsc's output
 # Of the declarations that share a name, the one whose role comes first here says what it is.
 _ROLES = "class function method interface enum type variable property namespace".split()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
-from docpeek_processors.formats.npm.symbols import Declaration
+from docpeek_processors.formats.npm.symbols import UNNAMED, Declaration
 from docpeek_processors.toolkit.syntax import Cut, excerpt, outermost
 
 _TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
@@ -19,9 +19,8 @@ _ABOUT_THE_FILE = re.compile(
 class Source:
     def __init__(self, text: str, path: str) -> None:
         # The grammar wants a name for a function without a body.
-        self.bytes = re.sub(
-            r"(?m)^(export default function) ?(?=[(<])", r"\1 _default", text
-        ).encode()
+        named = re.sub(r"(?m)^(export default function) ?(?=[(<])", rf"\1 {UNNAMED}", text)
+        self.bytes = named.encode()
         parser = Parser(_TSX if path.endswith(".tsx") else _TYPESCRIPT)
         self.root = parser.parse(_within_the_grammar(self.bytes)).root_node
 
