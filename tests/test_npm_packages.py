@@ -319,6 +319,7 @@ ODDITIES = {
     """,
     "plugin/ago.d.ts": 'export {}; declare module "odd" { interface Day { fromNow(): string } }',
     "french.d.ts": "export default function (count: number): string;",
+    "reindex.d.ts": "export declare function again(): void;",
     "tools.d.ts": "/** Go elsewhere. */ export declare function day(): void;",
     "state.d.ts": "declare const state: { env: { [key: string]: string } }; export = state;",
     "guide.md": "# day\n\nA heading.",
@@ -337,6 +338,7 @@ def test_less_usual_declarations():
         "(path: string): void",
         "(handler: () => void): void",
     ]
+    assert names(query("npm:odd", "again"))[0] == "odd/reindex.again"
     assert names(query("npm:odd", "day"))[0] == "odd/tools.day"
     wanted = {"Day.fromNow": True, "Unparsed.x": None, "odd/state.env.PATH": None}
     checks = inventory("npm:odd", [*wanted, "odd.listen"], match_mode="exact").checks

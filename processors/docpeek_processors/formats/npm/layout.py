@@ -14,7 +14,6 @@ _CODE = r"(?:\.d)?\.([cm]?)[jt]sx?$"
 _CONDITIONS = ("types", "typings", "import", "node", "module", "default")
 # Without `exports` any file can be imported. Those in these folders are not meant to be.
 _NOT_PUBLIC = r"(_|(dist|lib|src|build|types?|typings|esm?|cjs|umd|ts[\d.]+|tests?|examples?)/)"
-_SHALLOW = r"[\w-]+(?:/[\w-]+)?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +71,9 @@ class Layout:
                 fits = filter(None, map(pattern.match, self.paths))
                 yield from (key.removeprefix("./").replace("*", fit[1]) for fit in fits)
         for path in () if self._exports else self.paths:
-            near = re.fullmatch(rf"({_SHALLOW})/index\.d\.ts|({_SHALLOW})(?<!index)\.d\.ts", path)
-            if near and not re.match(_NOT_PUBLIC, path):
-                yield near[1] or near[2]
+            near = re.fullmatch(r"([\w-]+(?:/[\w-]+)??)(?:/index)?\.d\.ts", path)
+            if near and near[1] != "index" and not re.match(_NOT_PUBLIC, path):
+                yield near[1]
 
     @property
     def _exports(self) -> Mapping[str, Any]:
