@@ -86,8 +86,10 @@ class DamagedData(ProcessorInavailability):
 
     code = "damaged-data"
 
-    def __init__(self, url: str, reason: str) -> None:
-        super().__init__(f"{url} is damaged: {reason}. Try again later, or use a local copy.", url)
+    def __init__(
+        self, url: str, reason: str, advice: str = "Try again later, or use a local copy"
+    ) -> None:
+        super().__init__(f"{url} is damaged: {reason}. {advice}.", url)
 
 
 class UnusableIndex(DocpeekError):
