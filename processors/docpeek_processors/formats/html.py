@@ -16,7 +16,7 @@ from docpeek.plugin import (
 )
 from docpeek_processors.toolkit import hubs, plain_pages
 from docpeek_processors.toolkit.html import signs, tree
-from docpeek_processors.toolkit.html.convert import needs_browser
+from docpeek_processors.toolkit.html.content import needs_browser
 
 _PASSING = ("server-error", "rate-limited", "timeout", "connection-lost", "unreachable")
 

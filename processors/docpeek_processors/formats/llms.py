@@ -20,7 +20,7 @@ from docpeek.plugin import (
 from docpeek_processors.toolkit import plain_pages
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.links import rebase
-from docpeek_processors.toolkit.markdown_pages import passages_of, split_markdown
+from docpeek_processors.toolkit.markdown.pages import passages_of, split_markdown
 
 _LIST, _FULL = "llms.txt", "llms-full.txt"
 _FOLDERS_MAX = 3

@@ -11,8 +11,8 @@ from docpeek.plugin import (
     Start,
     urls,
 )
+from docpeek_processors.toolkit.markdown.pages import split_markdown
 from docpeek_processors.toolkit.markdown_folders import SUFFIXES, headings_of, sections_of
-from docpeek_processors.toolkit.markdown_pages import split_markdown
 from docpeek_processors.toolkit.unread import warn_of_unread
 
 _FRONT_PAGES = ("README.md", "index.md", "readme.md")

@@ -20,7 +20,7 @@ from docpeek.plugin import (
 )
 from docpeek_processors.toolkit import hubs, inventory
 from docpeek_processors.toolkit.data import text_of
-from docpeek_processors.toolkit.html import signs, steps, tree
+from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.python_classes import of_class
@@ -38,7 +38,7 @@ def _tidy(page: LexborHTMLParser) -> None:
     if page.css_first("h1.module, h1.package") is None:
         tree.remove(page, "#split-tables, #splitTables")  # a class's members follow in full
     for part in page.css(".function-overload"):
-        part.insert_after(steps.LINE_BREAK)
+        part.insert_after(tree.LINE_BREAK)
     for name in page.css(".fieldArg"):
         name.insert_after(" ")
     for link in page.css(".extrasDocstring a[href^='classIndex.html']"):

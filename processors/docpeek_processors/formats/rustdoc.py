@@ -24,7 +24,7 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit.data import json_after, parsing
-from docpeek_processors.toolkit.html import signs, steps, tree
+from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
 
@@ -48,7 +48,7 @@ _REEXPORT_OR_MODULE = r'(?:id="reexport\.|class="mod" href=")(\w+)'
 def _tidy(page: LexborHTMLParser) -> None:
     for clause in page.css(".code-header .where, .code-header .code-attribute"):
         (clause.insert_before if "where" in tree.classes(clause) else clause.insert_after)(
-            steps.LINE_BREAK
+            tree.LINE_BREAK
         )
     for clause in page.css("pre .where"):
         clause.insert_before("\n")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from docpeek.plugin import Ancestry, Detection, Download, Page, checkpoint, markdown
-from docpeek_processors.toolkit.markdown_pages import split_markdown
+from docpeek_processors.toolkit.markdown.pages import split_markdown
 from docpeek_processors.toolkit.outline import OpenUnit, Outline
 
 
@@ -30,7 +30,9 @@ def as_download(url: str, definitions: Iterable[Definition]) -> Download:
 def split(site: Detection, download: Download) -> Page:
     """A page of definitions, or one of the Markdown that comes with them."""
     if download.media_type != "application/json":
-        return split_markdown(download.text, download.url, site.root)
+        return split_markdown(
+            download.text, download.url, site.root, folder=site.details.get("folder", "")
+        )
     outline, definitions = Outline(), list(map(Definition._make, json.loads(download.body)))
     for name, role, depth, signature, lines, _, _ in definitions:
         checkpoint()

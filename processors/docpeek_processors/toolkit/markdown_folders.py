@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from docpeek.plugin import Detection, Download, Entry, Passage, Reader
-from docpeek_processors.toolkit.markdown_pages import passages_of, split_markdown
+from docpeek_processors.toolkit.markdown.pages import passages_of, split_markdown
 
 SUFFIXES = (".md", ".markdown", ".mdx")
 _NO_MANUAL = re.compile(r"(?i)(^|/)(licen[cs]e|third.party|notice)[^/]*$|(^|/)(__)?tests?(__)?/")

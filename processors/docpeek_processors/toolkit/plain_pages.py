@@ -9,7 +9,7 @@ from docpeek_processors.toolkit.html import steps, tree
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.hubs import links_on
-from docpeek_processors.toolkit.markdown_pages import split_markdown
+from docpeek_processors.toolkit.markdown.pages import split_markdown
 
 _DOCBOOK = "book part chapter preface appendix article reference refentry refsynopsisdiv simplesect"
 

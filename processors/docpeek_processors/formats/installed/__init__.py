@@ -22,6 +22,7 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import api_pages
+from docpeek_processors.toolkit.markdown.pages import passages_of
 from docpeek_processors.toolkit.markdown_folders import (
     SUFFIXES,
     Shelf,
@@ -30,7 +31,6 @@ from docpeek_processors.toolkit.markdown_folders import (
     shipped_file,
     shipped_sections,
 )
-from docpeek_processors.toolkit.markdown_pages import passages_of
 from docpeek_processors.toolkit.unread import warn_of_unread
 
 if TYPE_CHECKING:

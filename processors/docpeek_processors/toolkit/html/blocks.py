@@ -7,15 +7,21 @@ from collections.abc import Callable, Iterator
 from selectolax.lexbor import LexborNode
 
 from docpeek.plugin import Page, checkpoint
-from docpeek.plugin.markdown import code_block, code_span, escape
+from docpeek.plugin.markdown import code_block, code_span
 from docpeek_processors.toolkit.html import code, tables
 from docpeek_processors.toolkit.html.dialect import Dialect
-from docpeek_processors.toolkit.html.inline import INLINE_TAGS, Inliner, tex
+from docpeek_processors.toolkit.html.inline import INLINE_TAGS, Inliner
 from docpeek_processors.toolkit.html.output import Output, broken_lines
-from docpeek_processors.toolkit.html.tree import attribute, classes, elements, next_element, words
+from docpeek_processors.toolkit.html.tree import (
+    HEADINGS,
+    attribute,
+    classes,
+    elements,
+    next_element,
+    words,
+)
 from docpeek_processors.toolkit.outline import OPENER, SIGNATURE, OpenUnit, Outline
 
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _PERMALINK_SIGNS = ("¶", "§", "#", "🔗")
 _ALARMS = re.compile(r"warning|caution|danger")
 _PLAIN_LISTS = {
@@ -31,17 +37,20 @@ _PLAIN_LISTS = {
 
 class Writer:
     def __init__(
-        self, inliner: Inliner, marks: dict[int, str], permalinks: set[str], dialect: Dialect
+        self,
+        inliner: Inliner,
+        marks: dict[int, str],
+        permalinks: set[str],
+        dialect: Dialect,
+        outline: Outline,
     ) -> None:
         self._inliner, self._marks, self._permalinks = inliner, marks, permalinks
-        self._dialect = dialect
-        self._outline = Outline(document_prefix="document-")
+        self._dialect, self._outline = dialect, outline
         self._outline.pending = inliner.passed
         self._output = Output(self._outline)
-        self._url = ""
         self._open_ended: OpenUnit | None = None  # the last object whose text follows its list
         self._handlers: dict[str, Callable[[LexborNode], None]] = {
-            **dict.fromkeys((*_HEADINGS, "object_headings"), self._heading),
+            **dict.fromkeys((*HEADINGS, "object_headings"), self._heading),
             **dict.fromkeys(("labels", "summary", "caption"), self._label),
             **dict.fromkeys(("ul", "ol"), self._list),
             **dict.fromkeys(("blockquote", "notes"), self._quotation),
@@ -50,54 +59,48 @@ class Writer:
             "openers": self._opener,
             "signatures": self._signature,
             "declarations": self._declaration,
+            "formulas": self._formula,
             "pre": self._code,
             "dl": self._definitions,
             "table": self._table,
             "hr": lambda _: None,
         }
 
-    def write(self, main: LexborNode, url: str) -> Page:
-        self._url = url
+    def write(self, main: LexborNode) -> Page:
         outer: LexborNode | None = main
         while outer is not None and outer.is_element_node:  # a link to a wrapper means the page
             self._inliner.passed += filter(None, [outer.id])
             outer = outer.parent
         self._flow(main)
-        return self._outline.page(url)
+        return self._outline.page(self._inliner.url)
 
     def _flow(self, node: LexborNode) -> None:
         """An element's content: each run of inline nodes is a paragraph."""
         inliner, marks = self._inliner, self._marks
         inliner.descend(1)
-        run: list[str] = []
-        child = node.first_child
-        while child is not None:
+        run: list[LexborNode] = []
+        for child in node.iter(include_text=True):
             tag = child.tag or "-"
             if tag == "-text":
-                if (text := child.text_content) and (run or not text.isspace()):
-                    run.append(escape(text))
+                if run or not (child.text_content or " ").isspace():
+                    run.append(child)
             elif tag[0] == "-" or (tag in INLINE_TAGS and child.mem_id not in marks):
-                run.append(inliner.node(child))
+                run.append(child)
             else:
-                if run:
-                    self._end_run(run)
+                self._end_run(run)
                 self._block(child, tag)
-            child = child.next
-        if run:
-            self._end_run(run)
+        self._end_run(run)
         inliner.descend(-1)
 
-    def _end_run(self, run: list[str]) -> None:
-        self._output.paragraph("".join(run))
-        run.clear()
+    def _end_run(self, run: list[LexborNode]) -> None:
+        if run:
+            self._output.paragraph(self._inliner.run(run))
+            run.clear()
 
     def _block(self, node: LexborNode, tag: str) -> None:
         checkpoint()
         if self._note_anchor(node) and (label := self._inliner.footnotes.get(node.id or "")):
             self._footnote(node, label)
-        elif node.mem_id in self._inliner.formulas:
-            self._inliner.note_anchors(node)
-            self._output.block(["$$", *filter(str.strip, tex(node).split("\n")), "$$"])
         else:
             self._handlers.get(self._marks.get(node.mem_id, tag), self._flow)(node)
 
@@ -124,7 +127,7 @@ class Writer:
             self._box(node)
 
     def _label(self, node: LexborNode) -> None:
-        if node.tag == "summary" and node.css_first(", ".join(_HEADINGS)) is not None:
+        if node.tag == "summary" and node.css_first(", ".join(HEADINGS)) is not None:
             self._flow(node)
         elif text := " ".join(self._inliner.children(node, "**").split()):
             # A note with a title of its own shows that it is a warning only by its colour.
@@ -134,12 +137,18 @@ class Writer:
                 and _ALARMS.search(attribute(node.parent, "class"))
             )
             kind = f"{alarm[0].title()}: " if alarm and not _ALARMS.search(text.lower()) else ""
+            text = re.sub(r"^\*\*(.+)\*\*$", r"\1", text)  # as Markdown in a tag may be
             self._output.block([f"**{kind}{text}**"])
 
     def _code(self, node: LexborNode) -> None:
         self._inliner.note_anchors(node)
-        if text := code.code_text(node):
-            self._output.block(code_block(text, code.language(node, "")))
+        for listing in code.listings_in(node):
+            if text := code.code_text(listing):
+                self._output.block(code_block(text, code.language(listing)))
+
+    def _formula(self, node: LexborNode) -> None:
+        if lines := [line for line in node.text().split("\n") if line.strip()]:
+            self._output.block(["$$", *lines, "$$"])
 
     def _declaration(self, node: LexborNode) -> None:
         if text := code.code_text(node).replace("\xa0", " "):
@@ -164,7 +173,7 @@ class Writer:
         for caption in elements(node, "caption"):
             self._label(caption)
         if node.css_first("pre, td table, td h1, td h2, td h3") is None:
-            for number, row in enumerate(tables.grid(node, self._inliner, self._url)):
+            for number, row in enumerate(tables.grid(node, self._inliner)):
                 self._inliner.passed += row.anchors
                 self._output.block([row.line], adjoins=bool(number))
             return
@@ -186,11 +195,14 @@ class Writer:
                 link.decompose(recursive=False)
         text = " ".join(self._inliner.children(node, "link").split())
         if text:
-            rank = int(node.tag[1]) if node.tag in _HEADINGS else 6
-            unit = OpenUnit(rank, words(node), node.id or "")
+            rank = int(node.tag[1]) if node.tag in HEADINGS else 6
+            unit = OpenUnit(rank, self._title(node), node.id or "")
             if self._marks.get(node.mem_id) == "object_headings":
                 unit.signature = unit.title
             self._begin(unit, [text])
+
+    def _title(self, node: LexborNode) -> str:
+        return words(node)
 
     def _opener(self, node: LexborNode) -> None:
         self._outline.close(OPENER)

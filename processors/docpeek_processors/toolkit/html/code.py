@@ -1,13 +1,34 @@
 """Code blocks: their text as it is, and their language."""
 
+import itertools
 import re
+import textwrap
 
 from selectolax.lexbor import LexborNode
 
-from docpeek_processors.toolkit.html.steps import LINE_BREAK
-from docpeek_processors.toolkit.html.tree import attribute, classes
+from docpeek.plugin import checkpoint
+from docpeek_processors.toolkit.html.tree import (
+    LINE_BREAK,
+    ancestors,
+    attribute,
+    classes,
+    elements,
+    outermost,
+)
 
-_NAMED = re.compile(r"(?:highlight|language|lang|src)-([\w+#.-]+)|(rust|py-doctest)")
+# Some highlighters make each line an element.
+LINES = "tr, li, .line, [class$=-line], [class*='-line '], [class$=Line], [data-line]"
+
+_NAMED = re.compile(
+    r"(?:highlight-source|highlight|language|lang|src)-([\w+#.-]+)|(rust|py-doctest)"
+)
+# These also count as a class by themselves, on the block or its `code` element.
+_WELL_KNOWN = frozenset(
+    """
+    bash c cpp csharp css diff go haskell html java javascript js json jsx kotlin lua mermaid perl
+    php py python r ruby scala sh shell sql swift toml ts tsx typescript xml yaml
+    """.split()
+)
 _SPELLINGS = {
     "default": "python",
     "python3": "python",
@@ -17,22 +38,50 @@ _SPELLINGS = {
 }
 
 
+def listings_in(pre: LexborNode) -> list[LexborNode]:
+    """The block, or those that it is only a frame for: a table's cell, one for each language."""
+    if len(inner := pre.css("pre")) == 2:
+        return inner[1:]
+    variants = elements(pre, "code")
+    is_frame = len(variants) > 1 and all(_NAMED.search(attribute(n, "class")) for n in variants)
+    return variants if is_frame else [pre]
+
+
 def code_text(pre: LexborNode) -> str:
-    for line in pre.css("code > div"):  # some highlighters make each line an element
+    _end_lines(pre)
+    text = re.sub(r"\A\s*\n", "", pre.text().replace(LINE_BREAK, "\n")).rstrip()
+    # Outside a `pre`, indentation is the page's own, and the code's is made of hard spaces.
+    return textwrap.dedent(text).replace("\xa0", " ") if "data-made" in pre.attrs else text
+
+
+def _end_lines(pre: LexborNode) -> None:
+    has_breaks = re.search(f"[\n{LINE_BREAK}]", pre.text().strip())
+    if has_breaks and not pre.css_matches("div, p, tr, li"):
+        return
+    named = outermost(node for node in pre.css(LINES) if node.mem_id != pre.mem_id)
+    if not named and not has_breaks:
+        named = pre.css("span[style*='display:block'], span[style*='display: block']")
+    for line in reversed(named or _unnamed_lines(pre)):
+        checkpoint()
+        for blank in (line.prev, line.next, *(line.iter(True) if line.tag == "tr" else ())):
+            if blank is not None and re.fullmatch(r"[ \t]*\n\s*", blank.text_content or ""):
+                blank.decompose(recursive=False)
         if not line.text().endswith(("\n", LINE_BREAK)):
             line.insert_child("\n")
-    text = pre.text().replace(LINE_BREAK, "\n")
-    return re.sub(r"\A\s*\n", "", text).rstrip()
 
 
-def language(pre: LexborNode, default: str) -> str:
+def _unnamed_lines(pre: LexborNode) -> list[LexborNode]:
+    """A block of several lines only groups them, and then the text's own line ends count."""
+    blocks = [node for node in pre.css("div, p") if len(node.css("div, p")) == 1]
+    return [] if any("\n" in block.text().strip() for block in blocks) else blocks
+
+
+def language(pre: LexborNode) -> str:
     """As the block, its `code` element or one of its wrappers names it."""
-    nodes, outer = [pre.first_child], pre
-    while outer is not None and len(nodes) < 9 and outer.tag not in ("section", "dd", "body"):
-        nodes.append(outer)
-        outer = outer.parent  # type: ignore[assignment]
-    for node in nodes:
-        if node is None or not node.is_element_node:
+    own = [node for node in (pre.css_first("code"), pre.first_child, pre) if node is not None]
+    outer = itertools.takewhile(lambda n: n.tag not in ("section", "dd", "body"), ancestors(pre))
+    for node in [*own, *itertools.islice(outer, 7)]:
+        if not node.is_element_node:
             continue
         named = (
             found[1] or found[2] for name in classes(node) if (found := _NAMED.fullmatch(name))
@@ -40,4 +89,6 @@ def language(pre: LexborNode, default: str) -> str:
         name = next(named, "") or attribute(node, "data-language") or attribute(node, "data-lang")
         if re.fullmatch(r"[\w+#.-]+", name):
             return _SPELLINGS.get(name, name.lower())
-    return default
+    blocks = [node for node in own if node.tag in ("pre", "code", "div")]
+    bare = (name for node in blocks for name in (*classes(node), attribute(node, "lang")))
+    return next((name for name in bare if name in _WELL_KNOWN), "")

@@ -29,8 +29,7 @@ COMMON = Dialect(
     main=("[role=main]", "main", "article", "#main-content", "#content", "body"),
     drop=(
         "script, style, svg, input, button, select, textarea, template, noscript, iframe, nav, "
-        ".headerlink, .linenos, .sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, "
-        ".footnote-backref, .data-footnote-backref"
+        ".headerlink, .linenos, .footnote-backref, .data-footnote-backref, .MathJax_Preview"
     ),
     boxes="[role=tabpanel]",
     notes=".admonition",

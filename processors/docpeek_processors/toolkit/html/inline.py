@@ -1,14 +1,14 @@
 """Running text: emphasis, code, links, images, mathematics and footnote marks."""
 
 import re
+from collections.abc import Callable, Sequence
 
 from selectolax.lexbor import LexborNode
 
 from docpeek.plugin import checkpoint, limits
 from docpeek.plugin.markdown import code_span, escape
-from docpeek_processors.toolkit.html.steps import LINE_BREAK
-from docpeek_processors.toolkit.html.tree import attribute, words
-from docpeek_processors.toolkit.links import absolute
+from docpeek_processors.toolkit.html import formulas
+from docpeek_processors.toolkit.html.tree import LINE_BREAK, attribute
 
 _CODE_TAGS = frozenset({"code", "kbd", "samp", "tt"})
 _EMPHASIS = {
@@ -22,25 +22,32 @@ _EMPHASIS = {
     "s": "~~",
 }
 INLINE_TAGS = frozenset(
-    {*_CODE_TAGS, *_EMPHASIS, "a", "span", "img", "sup", "sub", "math"}
+    {*_CODE_TAGS, *_EMPHASIS, "a", "span", "img", "sup", "sub"}
     | {"abbr", "acronym", "bdi", "big", "dfn", "font", "ins", "label", "mark", "nobr", "picture"}
     | {"q", "rt", "ruby", "small", "time", "u", "wbr"}
 )
 _FOOTNOTE_MARKS = "a.footnote-reference, a.footnote-ref, a[data-footnote-ref], sup > a[href^='#f']"
-_TEX = re.compile(r"\\[(\[](.*)\\[)\]]|\$\$?(.*?)\$\$?|(.*)", re.S)
+_SIMPLE_CODE = re.compile(r"`[^`]+`")
 
 
 class Inliner:
     """Renders the inline content of one page, and gathers the anchors that it passes."""
 
-    def __init__(self, main: LexborNode, base: str, root: str) -> None:
-        self._base, self._root = base, root
+    def __init__(
+        self,
+        main: LexborNode,
+        url: str,
+        resolve: Callable[[str], str | None],
+        as_markdown: Callable[[str], str] = escape,
+    ) -> None:
+        """`resolve` makes a link absolute, and `as_markdown` writes a node of text."""
+        self.url, self._resolve, self._as_markdown = url, resolve, as_markdown
         self.passed: list[str] = []
         self.anchors = {
             node.mem_id: [name for key in ("id", "name") if (name := node.attrs.get(key))]
             for node in main.css("[id], a[name]")
         }
-        self.formulas = {node.mem_id for node in main.css(".math, .arithmatex, math")}
+        self.formulas = {node.mem_id for node in main.css(f"[{formulas.MARK}]")}
         self.footnotes: dict[str, str] = {}  # by the anchor of its text: a footnote's label
         self._marks: dict[int, str] = {}
         labels: set[str] = set()
@@ -58,7 +65,7 @@ class Inliner:
     def descend(self, levels: int) -> None:
         self._depth += levels
         if self._depth > limits.NESTING.most:
-            raise limits.NESTING.error(self._base)
+            raise limits.NESTING.error(self.url)
 
     def note_anchors(self, node: LexborNode) -> None:
         """Gather the anchors in an element whose text is taken whole."""
@@ -67,22 +74,43 @@ class Inliner:
             self.passed += [a for a in self.anchors.get(inner.mem_id, ()) if "__code" not in a]
 
     def children(self, node: LexborNode, within: str = "") -> str:
+        return self.run(list(node.iter(include_text=True)), within)
+
+    def run(self, nodes: Sequence[LexborNode], within: str = "") -> str:
+        """Of nodes that follow each other. Like markup that touches is written once."""
         self.descend(1)
-        if within:
-            self._within.add(within)
-        parts = []
-        child = node.first_child
-        while child is not None:
-            parts.append(self.node(child))
-            child = child.next
-        self._within.discard(within)
+        outer = self._within
+        self._within = outer | {within} if within else outer
+        parts: list[str] = []
+        at = 0
+        while at < len(nodes):
+            end = at + 1
+            if end < len(nodes) and nodes[end].tag != "-text" and (mark := self._mark(nodes[at])):
+                while end < len(nodes) and self._mark(nodes[end]) == mark:
+                    end += 1
+            if end - at > 1:
+                part = _around(self.run(nodes[at:end], mark), mark, mark)
+            else:
+                part = self.node(nodes[at])
+            if part[:1] == "`" and parts and all(map(_SIMPLE_CODE.fullmatch, (parts[-1], part))):
+                part = parts.pop()[:-1] + part[1:]
+            parts += [part] * bool(part)
+            at = end
+        self._within = outer
         self._depth -= 1
         return "".join(parts)
+
+    def _mark(self, node: LexborNode) -> str:
+        """The emphasis that all of a node has, even from inside a link."""
+        while node.tag in ("a", "span") and (only := node.first_child) and only.next is None:
+            node = only
+        mark = _EMPHASIS.get(node.tag or "", "")
+        return "" if mark in self._within else mark
 
     def node(self, node: LexborNode) -> str:
         tag = node.tag
         if tag == "-text":
-            return escape(node.text_content or "")
+            return self._as_markdown(node.text_content or "")
         if not tag or tag[0] == "-":
             return ""
         checkpoint()
@@ -90,21 +118,20 @@ class Inliner:
         if identity in self.anchors:
             self.passed += self.anchors[identity]
         if identity in self.formulas:
-            return f"${' '.join(tex(node).split())}$"
+            tex = " ".join(node.text().split())
+            return tex and f"${tex}$"
         if tag in _CODE_TAGS or tag == "pre":
             return self._code(node)
         if tag == "a":
             return self._marks.get(identity) or self._link(node)
         if tag == "img":
-            url = absolute(attribute(node, "src"), self._base, self._root)
+            url = self._resolve(attribute(node, "src"))
             alt = attribute(node, "alt")
             text = "" if alt == attribute(node, "src") else _bracketless(escape(alt))
             return f"![{text}]({url})" if url and attribute(node, "src") else text
         if (mark := _EMPHASIS.get(tag)) and mark not in self._within:
             return _around(self.children(node, mark), mark, mark)
         text = self.children(node)
-        if tag == "sup" and text.strip() and not text.lstrip().startswith(("[", "\\[")):
-            return f"^{text}" if text.isalnum() else f"^({text})"
         if tag == "span" and node.attrs.get("class") == "classifier":
             return f" : {text}"  # docutils leaves the colon to the style sheet
         if tag in INLINE_TAGS:
@@ -137,16 +164,7 @@ class Inliner:
 
     def _target(self, link: LexborNode) -> str | None:
         href = None if "link" in self._within else link.attrs.get("href")
-        return absolute(href, self._base, self._root) if href else None
-
-
-def tex(node: LexborNode) -> str:
-    """A formula's source, without its delimiters."""
-    source = node.css_first("annotation")
-    image = node.css_first("img")
-    text = words(source) or attribute(image, "alt") or attribute(node, "alttext") or node.text()
-    match = _TEX.fullmatch(text.strip())
-    return next(filter(None, match.groups()), "").strip() if match else text
+        return self._resolve(href) if href else None
 
 
 def _around(text: str, before: str, after: str) -> str:

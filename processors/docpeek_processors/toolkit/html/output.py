@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterator, Sequence
 
-from docpeek_processors.toolkit.html.steps import LINE_BREAK
+from docpeek_processors.toolkit.html.tree import LINE_BREAK
 from docpeek_processors.toolkit.outline import Outline
 
 # What would turn a line of text into a heading, a list, a quotation, a rule or a table.

@@ -5,14 +5,20 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from docpeek.plugin import checkpoint
-from docpeek_processors.toolkit.html.tree import attribute, classes, words
-
-LINE_BREAK = "\u2028"
-_INVISIBLE = re.compile(
-    r"(?i)(?<![\w-])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse)|color\s*:\s*transparent"
-    r"|(opacity|font-size)\s*:\s*0(\.0*)?[a-z%]*\s*(;|!|$)|(left|top|text-indent)\s*:\s*-\d{4})"
+from docpeek_processors.toolkit.html.tree import (
+    HEADINGS,
+    LINE_BREAK,
+    ancestors,
+    attribute,
+    elements,
+    is_inside,
+    new_element,
+    words,
 )
-_PANEL = re.compile(r"(?i)(^|[\s_-])(tab|tabs|tabbed|tabpanel|tabitem|collapse|toggle)($|[\s_-])")
+
+_SHAPES_OF_AN_ICON = 12
+_CAPTION_MAX = 200
+_EMBEDDED = {"canvas": "drawing", "iframe": "embedded page", "video": "video", "audio": "sound"}
 
 
 def label_tabs(tree: LexborHTMLParser, group: str, labels: str, panels: str) -> None:
@@ -21,10 +27,7 @@ def label_tabs(tree: LexborHTMLParser, group: str, labels: str, panels: str) -> 
         checkpoint()
         unlabelled = [panel for panel in holder.css(panels) if "data-labelled" not in panel.attrs]
         for label, panel in zip(holder.css(labels), unlabelled, strict=False):
-            caption = tree.create_node("p")
-            caption.attrs["data-label"] = "yes"
-            caption.insert_child(words(label))
-            panel.insert_before(caption)
+            panel.insert_before(new_element(panel, "p", words(label), data_label="yes"))
             panel.attrs["data-labelled"] = "yes"
             label.decompose(recursive=False)
 
@@ -34,19 +37,98 @@ def show_checkboxes(tree: LexborHTMLParser) -> None:
         box.replace_with("[x]" if "checked" in box.attrs else "[ ]")
 
 
-def drop_hidden(main: LexborNode) -> None:
-    """Remove what a person would never see. A tab's panel is only a click away, so it stays."""
-    for node in main.css("[hidden], [style], [aria-hidden=true]"):
+def keep_worded_buttons(main: LexborNode) -> None:
+    """A button goes, unless it is a word of a sentence or the title of what it unfolds."""
+    regions = {attribute(node, "aria-labelledby") for node in main.css("[role=region]")} - {""}
+    for button in reversed(main.css("button")):
         checkpoint()
-        hidden = "hidden" in node.attrs and attribute(node, "hidden") != "until-found"
-        hidden = hidden or attribute(node, "aria-hidden") == "true"
-        is_panel = _PANEL.search(" ".join([*classes(node), attribute(node, "role")]))
-        if (
-            (hidden or _INVISIBLE.search(attribute(node, "style")))
-            and not is_panel
-            and node.mem_id != main.mem_id  # comparing nodes would compare their markup
-        ):
+        text = words(button)
+        if not text or re.fullmatch(r"(?i)cop(y|ied)\b.{0,20}", text) or is_inside(button, ["pre"]):
+            continue
+        holder = next((n for n in ancestors(button) if n.tag not in ("span", "em", "b")), button)
+        if holder.tag in HEADINGS and words(holder) == text:
+            button.unwrap()
+        elif button.id in regions:
+            button.replace_with(new_element(button, "p", text, data_label="yes"))
+        elif holder.tag not in HEADINGS and (_is_among_words(button) or holder.tag in ("td", "dt")):
+            button.unwrap()
+
+
+def _is_among_words(node: LexborNode) -> bool:
+    while node.prev is None and node.next is None and node.parent and node.parent.tag == "span":
+        node = node.parent
+    beside = (each.text_content or "" for each in (node.prev, node.next) if each is not None)
+    return any(map(str.strip, beside))
+
+
+def note_pictures(main: LexborNode) -> None:
+    """Leave a note for each diagram or embedded thing, since it cannot be text."""
+    for node in reversed(main.css(", ".join(["svg", "embed", "object", *_EMBEDDED]))):
+        checkpoint()
+        source = node.css_first("[src], object[data]") if node.tag != "svg" else None
+        address = attribute(source, "src") or attribute(source, "data")
+        is_empty = node.tag == "iframe" and re.match("$|about:|javascript:", address)
+        if is_empty or (node.tag == "svg" and not _is_diagram(node)):
+            continue
+        labels = dict.fromkeys(map(words, node.css("text, foreignObject")))
+        title = attribute(node, "aria-label") or attribute(node, "title")
+        title = title or words(node.css_first("svg > title")) or " ".join(filter(None, labels))
+        kind = _EMBEDDED.get(node.tag or "", "diagram")
+        text = not_shown(f"{kind}, “{title[:_CAPTION_MAX]}”" if title else kind)
+        node.insert_before(new_element(node, "a", f" {text} ", href=address))
+        if node.tag != "object":  # what that holds may be the diagram's source
             node.decompose(recursive=False)
+
+
+def not_shown(what: str) -> str:
+    return f"(Not shown: {what})"
+
+
+def _is_diagram(svg: LexborNode) -> bool:
+    if is_inside(svg, ("a", "button", "svg", "pre", *HEADINGS)):
+        return False
+    sizes = (
+        re.match(r"(\d{1,6})[\d.]*(px|pt|mm)?$", attribute(svg, k)) for k in ("width", "height")
+    )
+    if pixels := [int(size[1]) for size in sizes if size]:
+        return min(pixels) > 48
+    shapes = svg.css("path, rect, circle, ellipse, line, polygon, polyline")
+    is_named = attribute(svg, "role") == "img" and not is_inside(svg, ("span", "p", "li", "td"))
+    is_figure = svg.parent is not None and svg.parent.tag == "figure"
+    return is_named or is_figure or len(shapes) > _SHAPES_OF_AN_ICON or svg.css_matches("text")
+
+
+def mark_scripts(main: LexborNode) -> None:
+    """Write out what is raised or lowered, or 2<sup>16</sup> would read as 216, also in code."""
+    for node in main.css("sup, sub"):
+        checkpoint()
+        text, before = words(node), node.prev
+        if not text or text.startswith("[") or node.css_matches("a[href*='#'], img"):
+            continue
+        led_by = (before.text_content or "") if before else " "
+        # A subscript that touches nothing is small print. In a heading it would change the anchor.
+        if node.tag == "sub" and (led_by[-1:].isspace() or is_inside(node, HEADINGS)):
+            continue
+        sign = "^" if node.tag == "sup" else "_"
+        following = (node.next.text_content or "") if node.next else ""
+        if not text.isalnum() or following[:1].isalnum():
+            node.insert_before(f"{sign}(")
+            node.insert_after(")")
+        elif before and led_by and not elements(node):  # as one text, it needs no backslash
+            before.replace_with(led_by + sign + text)
+            node.decompose(recursive=False)
+        else:
+            node.insert_before(sign)
+
+
+def join_citations(main: LexborNode) -> None:
+    """Set each citation's label before its text, and without the link back to what cites it."""
+    for citation in main.css("div.citation"):
+        label, text = citation.css_first(".label"), citation.css_first("p")
+        if label is not None and text is not None and text.first_child is not None:
+            text.first_child.insert_before(f"[{words(label).strip('[]')}] ")
+            for node in (label, *citation.css(".backrefs")):
+                node.decompose(recursive=False)
 
 
 def mark_line_breaks(main: LexborNode) -> None:

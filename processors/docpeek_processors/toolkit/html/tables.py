@@ -22,7 +22,7 @@ def rows_of(table: LexborNode) -> list[LexborNode]:
     ]
 
 
-def grid(table: LexborNode, inliner: Inliner, url: str) -> list[Row]:
+def grid(table: LexborNode, inliner: Inliner) -> list[Row]:
     """The lines of a Markdown table. Spans are written out, and header rows are merged."""
     heads: list[list[str]] = []
     body: list[tuple[list[str], list[str]]] = []
@@ -38,7 +38,7 @@ def grid(table: LexborNode, inliner: Inliner, url: str) -> list[Row]:
         texts = _texts(cells, carried, inliner, is_head)
         anchors, inliner.passed[before:] = inliner.passed[before:], []
         width = max(width, len(texts))
-        limits.TABLE.check(width * count, f"A table of {url}")
+        limits.TABLE.check(width * count, f"A table of {inliner.url}")
         if is_head:
             heads.append(texts)
             head_anchors += anchors

@@ -1,16 +1,28 @@
 """Parsing HTML, and small questions about its nodes."""
 
+from collections.abc import Container, Iterable, Iterator
+
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from docpeek.plugin import Download, limits
+from docpeek.plugin import Download, checkpoint, limits
+from docpeek_processors.toolkit.html import scripted
 from docpeek_processors.toolkit.html.nesting import is_too_deep
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+LINE_BREAK = "\u2028"  # what stands for a `<br>` in a node's text
 
 
 def parse(download: Download) -> LexborHTMLParser:
     limits.PAGE.check(len(download.body), download.url)
-    if is_too_deep(download.text):
-        raise limits.NESTING.error(download.url)
-    return LexborHTMLParser(download.text)
+    return parse_text(download.text, download.url)
+
+
+def parse_text(html: str, url: str) -> LexborHTMLParser:
+    if is_too_deep(html):
+        raise limits.NESTING.error(url)
+    tree = LexborHTMLParser(html)
+    scripted.finish(tree, html)
+    return tree
 
 
 def attribute(node: LexborNode | None, name: str) -> str:
@@ -30,6 +42,45 @@ def next_element(node: LexborNode) -> LexborNode | None:
     while sibling is not None and not sibling.is_element_node:
         sibling = sibling.next
     return sibling
+
+
+def previous_element(node: LexborNode) -> LexborNode | None:
+    sibling = node.prev
+    while sibling is not None and not sibling.is_element_node:
+        sibling = sibling.prev
+    return sibling
+
+
+def ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    """The elements around a node, nearest first."""
+    outer = node.parent
+    while outer is not None and outer.is_element_node:
+        yield outer
+        outer = outer.parent
+
+
+def is_inside(node: LexborNode, tags: Container[str | None]) -> bool:
+    return any(outer.tag in tags for outer in ancestors(node))
+
+
+def outermost(nodes: Iterable[LexborNode]) -> list[LexborNode]:
+    """Of nodes in the order of the page, those that lie in none of the others."""
+    kept: dict[int, LexborNode] = {}
+    for node in nodes:
+        checkpoint()
+        if not any(outer.mem_id in kept for outer in ancestors(node)):
+            kept[node.mem_id] = node
+    return list(kept.values())
+
+
+def new_element(beside: LexborNode, tag: str, text: str = "", **attributes: str) -> LexborNode:
+    """An element for the same page. An underscore in an attribute's name is a hyphen."""
+    node: LexborNode = beside.parser.create_node(tag)
+    for name, value in attributes.items():
+        node.attrs[name.replace("_", "-")] = value
+    if text:
+        node.insert_child(text)
+    return node
 
 
 def elements(node: LexborNode, *tags: str) -> list[LexborNode]:

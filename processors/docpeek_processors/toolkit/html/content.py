@@ -1,0 +1,64 @@
+"""Finding a page's content, and telling when it has none."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from docpeek.plugin import ProcessorInavailability
+from docpeek_processors.toolkit.html.dialect import COMMON, Dialect
+from docpeek_processors.toolkit.html.selecting import select
+from docpeek_processors.toolkit.html.tree import HEADINGS, words
+
+_SUBSTANCE = ", ".join([*HEADINGS, "pre", "dt[id]"])
+_PLACEHOLDER = re.compile(
+    r"(?i)\W*(loading|please wait)([\w ]{0,30}(\.\.\.|…)|\W*)"
+    r"|.{0,40}\b(please|need to|must) enable javascript\b.{0,60}"
+)
+_MOUNTS = "#root:empty, #app:empty, #__next:empty, #__nuxt:empty, app-root:empty"
+
+
+def find_main(tree: LexborHTMLParser, html: bytes, dialect: Dialect) -> LexborNode | None:
+    """The first landmark, unless it holds only navigation and another has a heading."""
+    if tree.root is None:
+        return None
+    found = (node for one in (*dialect.main, *COMMON.main) for node in select(tree.root, html, one))
+    first = next(found, None)
+    if first is None or not is_navigation(first):
+        return first
+    return next((n for n in found if n.tag != "body" and n.css_matches(_SUBSTANCE)), first)
+
+
+def is_navigation(node: LexborNode) -> bool:
+    """Whether it is links and next to nothing else. A list of contents has a title."""
+    if node.css_matches(_SUBSTANCE) or len(links := node.css("a[href]")) < 2:
+        return False
+    return _own_letters(node) <= 0.15 * sum(map(_letters, links))
+
+
+def awaits_script(main: LexborNode) -> bool:
+    """Whether cleaned content is what a page shows until its scripts have run."""
+    if len(main.text()) > 20_000 or main.css_matches("pre, dt[id], table"):
+        return False
+    if main.css_matches(_MOUNTS):
+        return _own_letters(main) < 80
+    rest = words(main)
+    for part in main.css(", ".join([*HEADINGS, "a[href]"])):
+        rest = rest.replace(words(part), "", 1)
+    return bool(_PLACEHOLDER.fullmatch(rest.strip()))
+
+
+def needs_browser(url: str) -> ProcessorInavailability:
+    return ProcessorInavailability(
+        f"{url} is an empty shell that JavaScript fills, so it needs a browser. "
+        "Try the site's llms.txt, its Markdown sources, or a local build.",
+        url,
+        "needs-browser",
+    )
+
+
+def _letters(node: LexborNode) -> int:
+    return len(re.findall(r"\w", node.text()))
+
+
+def _own_letters(node: LexborNode) -> int:
+    return _letters(node) - sum(map(_letters, node.css("a[href], script, style")))

@@ -1,0 +1,120 @@
+"""Finding a page's mathematics. Each formula ends as an element whose text is its TeX."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from docpeek.plugin import checkpoint
+from docpeek_processors.toolkit.html import mathml
+from docpeek_processors.toolkit.html.steps import not_shown
+from docpeek_processors.toolkit.html.tree import (
+    ancestors,
+    attribute,
+    classes,
+    is_inside,
+    new_element,
+    outermost,
+    previous_element,
+    words,
+)
+
+MARK = "data-formula"  # "inline" or "display"
+SELECTOR = (
+    "math, mjx-container, .math, .arithmatex, .katex, .katex-display, .math-inline, .math-display, "
+    ".MathJax, .MathJax_Display, .mwe-math-element, img.formulaInl, .formulaDsp, img.latex, "
+    "[data-math], [data-latex], [data-tex], script[type^=math]"
+)
+_SOURCES = ("data-math", "data-latex", "data-tex", "alttext")
+_DISPLAY = "[display=block], [display=true], [type*=display], [class*=isplay], .formulaDsp"
+_DELIMITED = (
+    r"(?s)\\\((?P<inline>(?:(?!\\\().){1,2000}?)\\\)|\\\[(?P<display>(?:(?!\\\[\s).){1,9000}?)\\\]"
+    r"|\$\$(?P<dollars>[^$]+)\$\$|(?P<whole>\\begin\{(?P<name>[a-z]+\*?)\}.{1,9000}?\\end\{(?P=name)\})"
+)
+_SINGLE_DOLLARS = r"|(?<![\\\w])\$(?P<single>[^$\s](?:[^$]*[^$\s\\])?)\$(?!\d)"
+_SURELY_TEX = re.compile(r"[_^]\{|\\[a-zA-Z]{3}")
+_VERBATIM = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea")
+
+
+def mark_elements(nodes: list[LexborNode]) -> None:
+    """Of the nodes that `SELECTOR` finds."""
+    for node in outermost(nodes):
+        if node.tag == "script":
+            _remove_drawings_before(node)
+        elif node.css_matches("h1, h2, h3, p + p") or is_inside(node, ["pre"]):
+            continue  # a chapter on mathematics
+        is_display = node.tag in ("div", "p") or node.css_matches(_DISPLAY)
+        tex = _tex(node)
+        is_display = is_display or (tex or "").startswith(("\\[", "$$"))
+        if tex is None:
+            node.replace_with(not_shown("formula"))
+        else:
+            formula = _element(node, _bare(tex), is_display)
+            for named in node.css("[id]"):
+                node.insert_before(new_element(node, "a", id=named.id or ""))
+            for name in {"hidden", "style"}.intersection(node.attrs.keys()):
+                formula.attrs[name] = node.attrs[name]
+            node.replace_with(formula)
+
+
+def mark_delimited(main: LexborNode, html: bytes) -> None:
+    """TeX that stands in the text, for a script to find."""
+    is_typeset = any(name in html for name in (b"MathJax", b"mathjax", b"katex"))
+    has_single = is_typeset and re.search(rb"""["']\$["']""", html)
+    pattern = re.compile(_DELIMITED + _SINGLE_DOLLARS * bool(has_single))
+    whole = main.text()
+    has_any = any(sign in whole for sign in ("\\(", "\\[", "\\begin", "$" if has_single else "$$"))
+    for node in list(main.traverse(include_text=True)) if has_any else ():
+        text = node.text_content or ""
+        if "\\" not in text and "$" not in text:
+            continue
+        checkpoint()
+        found = [m for m in pattern.finditer(text) if is_typeset or _SURELY_TEX.search(m[0])]
+        if not found or any(n.tag in _VERBATIM or MARK in n.attrs for n in ancestors(node)):
+            continue
+        at = 0
+        for match in found:
+            node.insert_before(text[at : match.start()])
+            is_display = match.lastgroup not in ("inline", "single")
+            node.insert_before(_element(node, match[match.lastgroup or 0], is_display))
+            at = match.end()
+        node.replace_with(text[at:])
+
+
+def _element(beside: LexborNode, tex: str, is_display: bool) -> LexborNode:
+    node = new_element(beside, "span", tex.strip())
+    node.attrs[MARK] = "display" if is_display else "inline"
+    return node
+
+
+def _remove_drawings_before(script: LexborNode) -> None:
+    """MathJax 2 leaves its preview and its drawing before the source."""
+    while (drawn := previous_element(script)) and re.match("MathJax", attribute(drawn, "class")):
+        drawn.decompose(recursive=False)
+
+
+def _tex(node: LexborNode) -> str | None:
+    """The formula's source wherever the page has it; None if it has only a picture."""
+    for name in _SOURCES:
+        if source := attribute(node.css_first(f"[{name}]"), name):
+            return source
+    if written := node.css_first("annotation[encoding*=tex i], script[type*=tex]"):
+        return written.text()
+    if structure := node.css_first("math") or node.css_first("[data-mml-node]"):
+        return mathml.from_mathml(structure)
+    if image := node.css_first("img"):
+        return attribute(image, "alt") or None
+    try:
+        if drawing := node.css_first(".katex-html"):
+            return mathml.from_katex(drawing)
+    except mathml.Unreadable:
+        return None
+    is_drawn = node.css_matches("svg, mjx-math") or "MathJax" in classes(node)
+    if is_drawn or not words(node):
+        return attribute(node.css_first("[aria-label]"), "aria-label") or (None if is_drawn else "")
+    return node.text()
+
+
+def _bare(tex: str) -> str:
+    """Without its delimiters."""
+    match = re.fullmatch(r"(?s)\\[(\[](.*)\\[)\]]|\$\$?(.*?)\$\$?", tex.strip())
+    return match[1] or match[2] or "" if match else tex

@@ -1,0 +1,97 @@
+"""The anchors of a Markdown page's headings."""
+
+import dataclasses
+import re
+import unicodedata
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+from docpeek.plugin import Page, checkpoint, markdown
+from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
+from docpeek_processors.toolkit.outline import slug
+
+_ATTRIBUTES = r"\{:? *#([^\s{}]++)[^{}]*+\}$"
+_STATED = re.compile(rf"\\?{_ATTRIBUTES}|\{{/\* *#?([\w.:-]+) *\*/\}}$|\[#([^\s\[\]]+)\]$")
+_LINK_TARGET = r"""<a\s+(?:id|name)=["']([^"']+)["'][^<>]*>(?:</a>)?"""
+_REFERENCE = re.compile(
+    rf"{CODE_SPAN}|(?<!\\)\[(?P<label>(?:[^\[\]\\]|\\.)++)\](?:\[(?P<name>[^\[\]]*)\])?(?![(:])"
+)
+
+
+class Heading(NamedTuple):
+    source: str
+    is_commonmark: bool  # whether CommonMark sees it too, outside any list or quotation
+    earlier: Sequence[str]  # the anchors that tags have set since the heading before
+
+
+def placeholder(number: int) -> str:
+    """What a heading is called until the page is written. No real anchor has a space."""
+    return f"heading {number}"
+
+
+def anchors_in(text: str) -> list[str]:
+    return re.findall(_LINK_TARGET, text) if "<a" in text else []
+
+
+def without_anchor(source: str) -> tuple[str, str]:
+    """A heading's text, and the anchor that it states."""
+    stated = _STATED.search(source, max(0, len(source) - 500))
+    if not stated:
+        return source, ""
+    return source[: stated.start()].rstrip(), next(filter(None, stated.groups())).rstrip("\\")
+
+
+def with_anchors(page: Page, headings: Sequence[Heading], references: Container[str]) -> Page:
+    """Content IDs hold anchors, so each heading also keeps the one that the first release gave."""
+    names, formers = _Names(), {}
+    for number, heading in sorted(enumerate(headings), key=lambda each: not each[1].is_commonmark):
+        checkpoint()
+        names.taken.update(heading.earlier)
+        formers[placeholder(number)] = heading, names.new(_former_base(heading.source, references))
+    anchors = {name: line for name, line in page.anchors.items() if name not in formers}
+    anchors |= {old: page.anchors[key] for key, (_, old) in formers.items() if key in page.anchors}
+    units = []
+    for unit in page.units:
+        if unit.anchor in formers:
+            heading, former = formers[unit.anchor]
+            kept = _in_anchor(unit.title)
+            wanted = without_anchor(heading.source)[1] or kept.strip().replace(" ", "-")
+            is_free = wanted and anchors.setdefault(wanted, unit.start) == unit.start
+            anchors.setdefault(kept.replace(" ", "-"), unit.start)
+            unit = unit._replace(anchor=wanted if is_free else former)
+        units.append(unit)
+    return dataclasses.replace(page, units=units, anchors=anchors)
+
+
+def _in_anchor(title: str) -> str:
+    """What GitHub keeps of a title. That includes combining marks, such as vowel signs."""
+
+    def kept(match: re.Match[str]) -> str:
+        is_mark = unicodedata.category(match[0])[0] == "M"
+        return match[0] if is_mark and match[0] not in "\ufe0e\ufe0f\u20e3" else ""
+
+    return re.sub(r"[^\w\- ]", kept, title.lower())
+
+
+def _former_base(source: str, references: Container[str]) -> str:
+    def label(link: re.Match[str]) -> str:
+        name = " ".join((link["name"] or link["label"] or "").upper().split())
+        return f"[{link['label']}]()" if name in references else link[0]
+
+    source = " ".join(re.sub(f"{_LINK_TARGET}|<!--.*?-->", "", source).split())
+    stated = re.search(_ATTRIBUTES, source[-500:])
+    return stated[1] if stated else slug(markdown.plain_line(_REFERENCE.sub(label, source)))
+
+
+class _Names:
+    def __init__(self) -> None:
+        self.taken: set[str] = set()
+        self._counts: dict[str, int] = {}
+
+    def new(self, base: str) -> str:
+        name = base
+        while name in self.taken:
+            self._counts[base] = self._counts.get(base, 0) + 1
+            name = f"{base}-{self._counts[base]}"
+        self.taken.add(name)
+        return name
