@@ -98,8 +98,8 @@ def test_single_files_of_one_remote_folder_stay_apart(serve, tmp_path):
 
 
 def test_a_link_follows_a_folder_that_was_made_since(tmp_path):
-    folder = write(tmp_path / "docs", {"a.md": "# Crabs\n\nSee [more](/guide/b.md)."})
-    assert "/docs/b.md" in query(folder / "a.md").documents[0].content
+    folder = write(tmp_path / "docs", {"a.md": "# Crabs\n\nSee [more](/guide/b)."})
+    assert "/docs/guide/b)" in query(folder / "a.md").documents[0].content
     write(folder, {"guide/b.md": "# More"})
     assert "/docs/guide/b.md" in query(folder / "a.md").documents[0].content
 

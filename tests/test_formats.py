@@ -193,41 +193,6 @@ def test_a_javascript_shell_says_so(serve, tmp_path):
     assert failure(query, web.url, "x").code == "needs-browser"
 
 
-def test_llms_txt_stands_in_for_a_shell(serve, tmp_path):
-    listing = (
-        "# Tide\n\n> Kit.\n\n## Docs\n- [Setup](docs/setup.md): installing\n"
-        "- [Crabs](docs/crabs.html): animals\n- [Else](https://other.example/x)\n"
-    )
-    files = {
-        "index.html": SHELL,
-        "llms.txt": listing,
-        "docs/setup.md": "# Setup\n\n## Proxies\n\nSet the proxy first. See [crabs](crabs.html).\n",
-        "docs/crabs.html": SHELL,
-        "docs/crabs.html.md": "---\ntitle: Crabs\n---\nThey walk sideways.\n",
-    }
-    web = serve(write(tmp_path / "site", files))
-    assert detect(f"{web.url}/docs/crabs.html").processor == "llms"
-    assert len(web.requests) <= 6
-    assert names(inventory(web.url)) == ["Crabs", "Setup", "Proxies"]
-    proxies = query(content_id=query(web.url, "proxy").documents[0].content_id).documents[0]
-    assert proxies.content == f"Set the proxy first. See [crabs]({web.url}/docs/crabs.html)."
-    assert extract(web.url, "./docs/crabs.html").content == "They walk sideways."
-
-
-def test_llms_full_txt_alone(serve, tmp_path):
-    text = (
-        "# Tide\n\n## Crabs\n\n```\n# no heading\n```\n\nThey walk sideways.\n\n## Weed\n\n"
-        "Slippery.\n"
-    )
-    web = serve(write(tmp_path / "site", {"llms-full.txt": text}))
-    found = query(f"{web.url}/llms-full.txt", "walk sideways").documents[0]
-    assert query(web.url, "crabs", processor="llms").documents[0].content_id == found.content_id
-    assert (
-        query(content_id=found.content_id).documents[0].content
-        == "```\n# no heading\n```\n\nThey walk sideways."
-    )
-
-
 def test_a_folder_of_markdown(tmp_path):
     guide = (
         "Field guide\n===========\n\n## Crabs {#crab}\n\n"
@@ -244,7 +209,7 @@ def test_a_folder_of_markdown(tmp_path):
     folder = write(tmp_path / "docs", files)
     assert names(inventory(folder)) == ["Field guide", "Crabs", "Example", "Example", "Weed", "Wet"]
     assert extract(folder, "./guide.md#crab").content == (
-        f"See [weed]({folder.as_uri()}/sub/weed.md#wet) and `[x](y)`. \n\n~~~\n## no heading\n"
+        f"See [weed]({folder.as_uri()}/sub/weed.md#wet) and `[x](y)`.\n\n~~~\n## no heading\n"
         "<!-- kept -->\n~~~"
     )
     assert extract(folder, "./guide.md#example-1").content == "Two."

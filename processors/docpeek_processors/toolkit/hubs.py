@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from html import unescape
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -13,14 +12,17 @@ from docpeek.plugin import (
     Catalogue,
     Detection,
     DocpeekError,
+    Download,
     Entry,
     Reader,
     Start,
     checkpoint,
+    markdown,
     urls,
 )
 from docpeek_processors.toolkit.html import signs, tree
-from docpeek_processors.toolkit.links import absolute, rebase
+from docpeek_processors.toolkit.links import absolute
+from docpeek_processors.toolkit.sitemaps import mapped_pages
 from docpeek_processors.toolkit.unread import warn_of_unread
 
 _HUB = (
@@ -29,7 +31,6 @@ _HUB = (
 )
 _NAVIGATION = r"(?i)next|prev|previous|up|home|skip to .*"
 _HUBS_MAX = 2
-_SITEMAPS_MAX = 2
 
 
 class Link(NamedTuple):
@@ -64,7 +65,7 @@ def catalogue(site: Detection, reader: Reader, more: Sequence[str] = ()) -> Cata
         for url, title, _ in hub_links(site, reader, more)
     ]
     files = reader.files(".html", ".htm")
-    listed, is_whole = (files, True) if files else _mapped(site, reader)
+    listed, is_whole = (files, True) if files else mapped_pages(site.root, reader)
     pages = [path for path in listed if path != "404.html"]
     warn_of_unread(reader, [*pages, *(entry.url.partition("#")[0] for entry in entries)])
     titled = {urls.page_key(entry.url) for entry in entries if "#" not in entry.url}
@@ -81,32 +82,24 @@ def _name_of(path: str) -> str:
 
 def _linked(site: Detection, path: str, reader: Reader) -> list[Link]:
     download = reader.page(path)
-    if not (download and download.is_html):
+    if not (download and (download.is_html or download.is_markdown)):
         return []
+    if download.is_html:
+        links = links_on(tree.parse(download), download.url, site.root)
+    else:
+        links = _in_markdown(download, site.root)
     return [
         link._replace(url=target)
-        for link in links_on(tree.parse(download), download.url, site.root)
+        for link in links
         if (target := urls.relative(site.root, link.url)) is not None and urls.is_page_link(target)
         if len(link.label) > 1 and not re.fullmatch(_NAVIGATION, link.label)
     ]
 
 
-def _mapped(site: Detection, reader: Reader) -> tuple[list[str], bool]:
-    """The pages of the sitemap, and whether all of its parts were read."""
-    found: list[str] = []
-    files, is_whole = ["sitemap.xml"], True
-    for file in files:
-        if not (download := reader.index(file)):
-            is_whole = False
-            continue
-        is_whole = is_whole and bool(re.search("</(urlset|sitemapindex)>", download.text))
-        places = [
-            unescape(place) for place in re.findall(r"<loc>\s*([^<\s]+)\s*</loc>", download.text)
-        ]
-        paths = [path for path in rebase(places, download.url, site.root) if path is not None]
-        if "<sitemapindex" not in download.text:
-            found += filter(urls.is_page_link, paths)
-        elif len(files) == 1:
-            files += paths[:_SITEMAPS_MAX]
-            is_whole = is_whole and len(paths) <= _SITEMAPS_MAX
-    return found, is_whole
+def _in_markdown(download: Download, root: str) -> Iterator[Link]:
+    """A link that starts with a slash is written from the site's root."""
+    for line in markdown.prose(download.text.splitlines()):
+        for label, href in markdown.links(line):
+            base = f"{root}/" if href.startswith("/") else download.url
+            if target := absolute(re.sub(r"^/(?!/)", "./", href), base, root):
+                yield Link(target, markdown.plain_line(label), "")

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from docpeek.analysis.identifiers import key_of, respelt
+from docpeek.analysis.translations import translations_among
 from docpeek.model import limits, urls
 from docpeek.model.entries import Catalogue, SiteEntry, precedence
 from docpeek.model.memo import Memo, lazy
@@ -134,6 +135,10 @@ class NameTable:
     def keys(self) -> list[str]:
         rows = (line.decode().split("\t", 3) for line in self._lines())
         return list(dict.fromkeys(key[1:] for row in rows for key in row[1:3] if key != "="))
+
+    @lazy
+    def translations(self) -> dict[str, str]:
+        return translations_among(self.pages)
 
     @lazy
     def _sorted_names(self) -> list[str]:

@@ -29,7 +29,7 @@ from docpeek.version import __version__
 
 _HEADERS = {
     "User-Agent": f"docpeek/{__version__} (documentation reader)",
-    # Some hosts offer Markdown in place of a page, but anchors belong to the HTML.
+    # Some hosts offer Markdown in place of a page, but an inventory's anchors belong to the HTML.
     "Accept": "text/html, */*;q=0.8",
     "Accept-Encoding": "gzip",
 }

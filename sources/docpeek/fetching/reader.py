@@ -2,15 +2,15 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Hashable, Iterable
-from html import unescape
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from docpeek.fetching import files, remote
+from docpeek.fetching import files, hosts, remote
 from docpeek.fetching.derived import Derivation
 from docpeek.fetching.download import GZIP_MAGIC, Download, inflate
 from docpeek.fetching.fetcher import Fetcher
 from docpeek.fetching.many_files import parse_files
+from docpeek.fetching.redirect_pages import redirect_target
 from docpeek.fetching.stamps import (
     Trace,
     folder_key,
@@ -27,10 +27,6 @@ from docpeek.model.text import some_of
 
 Value = TypeVar("Value")
 
-_REFRESH = (
-    rb"""(?i)<meta(?=[^>]*http-equiv=["']?refresh)"""
-    rb"""[^>]*content=["']\s*\d+\s*[;,]\s*url=\s*'?([^"'>]+)"""
-)
 _NO_DATA = rb"(?i)(\xef\xbb\xbf)?\s*(<(!doctype html|!--|html|head|body|h1|p>|div)|$)"
 
 
@@ -60,8 +56,15 @@ class Reader:
         root = folder.removesuffix("/")
         return Reader(self.fetcher, root, private=True, site_key=self._site_key, trace=self.trace)
 
+    def on_host(self) -> "Reader":
+        """A reader that the root's origin binds, with a trace of its own."""
+        return Reader(self.fetcher, urls.origin(self.root or ""), private=self.private)
+
     def get(self, url: str) -> Download | None:
         """The file at an absolute URL or a path below the root; None if there is none."""
+        return self._get(url, "")
+
+    def _get(self, url: str, form: str) -> Download | None:
         url = self.absolute(url)
         if self.root and urls.relative(self.root, url) is None:
             raise AccessDenied(
@@ -69,8 +72,9 @@ class Reader:
                 url,
                 "outside-root",
             )
-        download = self.load(url)
-        self.trace.stamps[url] = download.stamp if download else ""
+        key = url + form if urls.is_remote(url) else url
+        download = self.load(key)
+        self.trace.stamps[key] = download.stamp if download else ""
         self.saw_private |= bool(download and download.private)
         return download
 
@@ -96,12 +100,22 @@ class Reader:
             return None
         return download
 
-    def page(self, url: str) -> Download | None:
-        """As `get`, following redirect pages. A fragment that they name stays on the URL."""
+    def index_each(self, places: Sequence[str]) -> list[Download | None]:
+        """As `index`, side by side. One that fails is skipped."""
+        found = self.fetcher.query.each(self.index, places, hosts.CONNECTIONS_MAX)
+        for error in (each for each in found if isinstance(each, DocpeekError)):
+            self.skip(error)
+        return [None if isinstance(each, DocpeekError) else each for each in found]
+
+    def page(self, url: str, *, as_markdown: bool = False) -> Download | None:
+        """As `get`, following redirect pages. A fragment that they name stays on the URL.
+
+        `as_markdown` asks a host for Markdown, which it is free to ignore.
+        """
         fragment = ""
         for _ in range(limits.REDIRECTS.most + 1):
-            download = self.get(url)
-            if not download or not (target := refresh_target(download)):
+            download = self._get(url, remote.AS_MARKDOWN if as_markdown else "")
+            if not download or not (target := redirect_target(download)):
                 return download and dataclasses.replace(download, url=download.url + fragment)
             fragment = target[target.find("#") :] if "#" in target else fragment
             url = urls.join(download.url, target)
@@ -218,11 +232,3 @@ class Reader:
         """The canonical URL of a path below the root."""
         checkpoint()
         return urls.join(f"{self.root}/", url) if self.root else urls.canonical(url)
-
-
-def refresh_target(download: Download) -> str | None:
-    """Where a redirect page leads. A full page that merely reloads itself is not one."""
-    found = len(download.body) < 8192 and download.is_html and re.search(_REFRESH, download.body)
-    if not found or b"<noscript" in download.body[max(0, found.start() - 30) : found.start()]:
-        return None
-    return unescape(found[1].decode(errors="replace")).strip()

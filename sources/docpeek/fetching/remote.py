@@ -19,6 +19,9 @@ from docpeek.model.problems import Problem, Trait, has_trait
 if TYPE_CHECKING:
     from docpeek.fetching.network import Response
 
+# After a URL, it asks for Markdown. Being a part of the key, it keeps the two forms apart.
+AS_MARKDOWN = "#markdown"
+_MARKDOWN_FIRST = {"Accept": "text/markdown, text/html;q=0.9, */*;q=0.8"}
 _REVALIDATION_SECONDS = 5.0  # with an old copy in hand, a slow site is not worth the deadline
 
 
@@ -77,11 +80,12 @@ def request(
     url: str, known: Header | None, fetcher: Fetcher, *, private: bool, patience: float = math.inf
 ) -> tuple[Header, bytes | None]:
     """Ask the site itself. The body is None if the known copy is still right."""
-    origin, known = urls.origin(url), known or {}
+    address = url.removesuffix(AS_MARKDOWN)
+    origin, known = urls.origin(address), known or {}
     if fetcher.offline:
         raise SiteUnavailable(
-            f"{url} is not in the cache. Ask once without offline mode, or index the site.",
-            url,
+            f"{address} is not in the cache. Ask once without offline mode, or index the site.",
+            address,
             "offline",
         )
     if outage := fetcher.outages.get(origin):
@@ -90,9 +94,10 @@ def request(
 
     validators = {"If-None-Match": known.get("etag"), "If-Modified-Since": known.get("modified")}
     headers = {name: value for name, value in validators.items() if value and value.isascii()}
-    fetcher.query.report(f"Fetching {url}")
+    fetcher.query.report(f"Fetching {address}")
     interval = fetcher.copies.interval(url)
-    asked = Request(url, headers, fetcher.query, fetcher.policy, fetcher.credentials, interval)
+    sent = headers if address == url else headers | _MARKDOWN_FIRST
+    asked = Request(address, sent, fetcher.query, fetcher.policy, fetcher.credentials, interval)
     if fetcher.crawl_patience is not None:  # it may have to wait its turn behind the others
         patience = fetcher.crawl_patience + hosts.CONNECTIONS_MAX * (
             interval or hosts.interval(url)
@@ -108,7 +113,7 @@ def request(
             return request(url, None, fetcher, private=private, patience=patience)
         return known | terms_of(response), None
     if response.status in (206, 304):
-        raise DamagedData(url, f"the server sent no whole file (HTTP {response.status})")
+        raise DamagedData(address, f"the server sent no whole file (HTTP {response.status})")
     return _header(url, response), response.body if response.status < 300 else b""
 
 

@@ -51,7 +51,8 @@ def _data_files(survey: Survey) -> dict[str, str]:
     return {
         url: stamp
         for url, stamp in survey.trace.stamps.items()
-        if stamp and urls.is_remote(url) and not (is_page_link(url) or ".xml" in url[-7:])
+        if stamp and urls.is_remote(url)
+        if not (is_page_link(url) or url.endswith((".xml", ".xml.gz", "/robots.txt")))
     }
 
 

@@ -75,6 +75,8 @@ CODES = {
     "missing-page": Trait.LASTING,
     "missing-anchor": Trait.NONE,
     "wrong-page": Trait.NONE,
+    "no-content": Trait.LASTING,
+    "full-text-copy": Trait.HARMLESS,
     "not-a-page": Trait.LASTING | Trait.NO_PAGE,
     # Indexes
     "index-failed": Trait.NONE,

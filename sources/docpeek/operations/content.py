@@ -98,4 +98,11 @@ def _document(site: Site, name: str, offset: int, size: Size) -> ContentDocument
     page, is_asset, file = name.partition(assets.MARK)
     if is_asset and name.startswith("./"):
         return assets.extract_asset(site, content_ids.path_in(site, page), file, offset, *size)
-    return documents.extract(content_ids.look_up(site, name), offset, *size)
+    found = content_ids.look_up(site, name)
+    if not found.page.lines:
+        raise ContentNotFound(
+            f"{found.page.url} is empty, or holds only navigation. Search the site with a term.",
+            found.page.url,
+            "no-content",
+        )
+    return documents.extract(found, offset, *size)

@@ -22,12 +22,7 @@ def open_id(
     location = locations[0]
     if root and (len(locations) > 1 or location in ("", PROJECT)):
         opened = open_location(root, context, processor)
-        if (
-            name.startswith("./")
-            and opened.site.root != root
-            and (above := urls.relative(opened.site.root, root))
-        ):
-            name = f"./{above}/{name[2:]}"
+        name = _within(opened.site, root, name)
         if urls.is_remote(root) and not (name.startswith("./") or opened.site.names.has_inventory):
             from docpeek.packages.inventories import inventory_of_root
 
@@ -43,6 +38,9 @@ def open_id(
         opened = opened.open_package()
     own = (opened.site.root, opened.given, location.rstrip("/"))
     root, name = ids.split(text, own)
+    # The location may redirect to a section that is a site by itself too.
+    if root and root not in own and _leads_into(opened, root):
+        return open_id(content_id, [""], context, processor)
     if root and root not in own:
         raise ContentNotFound(
             f"The content ID belongs to {urls.public(root)}, not to {opened.site.root}. "
@@ -50,7 +48,18 @@ def open_id(
             opened.site.root,
             "bad-id",
         )
-    return opened, name
+    return opened, _within(opened.site, root, name) if root == opened.given else name
+
+
+def _leads_into(opened: Opened, root: str) -> bool:
+    below = urls.is_remote(root) and urls.relative(opened.site.root, root)
+    return bool(below) and f"{opened.place}/".startswith(f"{below}/")
+
+
+def _within(site: Site, root: str, name: str) -> str:
+    """A page's name in a site that starts above the root which the ID gives it."""
+    above = name.startswith("./") and root != site.root and urls.relative(site.root, root)
+    return f"./{above}/{name[2:]}" if above else name
 
 
 def path_in(site: Site, link: str) -> str:

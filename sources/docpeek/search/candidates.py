@@ -1,6 +1,6 @@
 """What retrieval hands to scoring."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from docpeek.analysis.analysed_page import AnalysedPage
@@ -12,6 +12,8 @@ from docpeek.model.problems import Problem
 from docpeek.search.matching import Match
 from docpeek.search.question import Question, Vocabulary
 from docpeek.sites.site import Site
+
+PageTest = Callable[[str], bool]
 
 
 class PagesRead:
@@ -64,7 +66,9 @@ class Retriever(Protocol):
     def pages_with(self, term: str, most: int) -> list[str]:
         """The paths of the pages that are likeliest to have the term's words."""
 
-    def units(self, term: str, only: RoleFilter, *, is_settled: bool) -> Units:
+    def units(
+        self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_settled: bool
+    ) -> Units:
         """`is_settled` means that the term surely is the name of an object."""
 
 
@@ -73,6 +77,7 @@ class Candidates(NamedTuple):
     named: Sequence[Match]  # the entries that the term names, closest first
     units: Units
     pages: PagesRead
+    is_foreign: PageTest  # whether a page is a translation into another language than the term's
 
     @property
     def coverage(self) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import DocpeekError
 from docpeek.search import tuning
-from docpeek.search.candidates import PagesRead, Units
+from docpeek.search.candidates import PagesRead, PageTest, Units
 from docpeek.search.question import Question, Vocabulary, Word, parse_question, rarity
 from docpeek.sites.indexed import IndexedSite
 
@@ -32,7 +32,9 @@ class IndexRetriever:
         units = self._index.features(numbers)
         return list(dict.fromkeys(units[number].path for number in numbers))[:most]
 
-    def units(self, term: str, only: RoleFilter, *, is_settled: bool) -> Units:
+    def units(
+        self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_settled: bool
+    ) -> Units:
         question = parse_question(term, self.vocabulary)
         numbers, likeness = self._by_words(question, only), self._likeness(term)
         found = self._index.features([*numbers, *(likeness.best if likeness else ())])

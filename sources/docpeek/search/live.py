@@ -11,7 +11,7 @@ from docpeek.fetching.download import is_page_link
 from docpeek.model import roles, urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.query import checkpoint
-from docpeek.search.candidates import PagesRead, Units
+from docpeek.search.candidates import PagesRead, PageTest, Units
 from docpeek.search.page_scores import best_pages
 from docpeek.search.question import Question, parse_question
 from docpeek.sites.live import LiveSite
@@ -33,12 +33,14 @@ class LiveRetriever:
     def pages_with(self, term: str, most: int) -> list[str]:
         return best_pages(self.vocabulary, parse_question(term, self.vocabulary))[:most]
 
-    def units(self, term: str, only: RoleFilter, *, is_settled: bool) -> Units:
+    def units(
+        self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_settled: bool
+    ) -> Units:
         if is_settled:  # a name needs only its own page
             question, coverage = parse_question(term, None), self._site.coverage
         else:
             question = parse_question(term, self.vocabulary)
-            self._choose(question, only)
+            self._choose(question, only, is_foreign)
             coverage = "full" if self._has_asked_for_all() else self.vocabulary.coverage
             if self.vocabulary.coverage == "partial":  # the pages know more words than titles do
                 read = [page.features for page in self.pages.by_key.values()]
@@ -60,10 +62,10 @@ class LiveRetriever:
             for unit in cite(page.features, page.layout, inbound[key])
         ]
 
-    def _choose(self, question: Question, only: RoleFilter) -> None:
+    def _choose(self, question: Question, only: RoleFilter, is_foreign: PageTest) -> None:
         """Spend the budget on the pages that are likeliest to answer."""
         names, words, read = self._site.names, self.vocabulary, self.pages.read
-        chosen = best_pages(words, question)
+        chosen = sorted(best_pages(words, question), key=is_foreign)
         if only.is_set and only.role != roles.SECTION:
             having = {entry.path for entry in names if only.admits(entry.role, entry.domain)}
             chosen.sort(key=lambda path: path not in having)

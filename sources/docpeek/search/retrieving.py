@@ -5,8 +5,9 @@ from docpeek.analysis.identifiers import looks_like_code
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import ContentNotFound
 from docpeek.model.problems import Problem
-from docpeek.search.candidates import Candidates, Retriever
+from docpeek.search.candidates import Candidates, PageTest, Retriever
 from docpeek.search.indexed import IndexRetriever
+from docpeek.search.languages import unasked_translations
 from docpeek.search.live import LiveRetriever
 from docpeek.search.matching import Match, match_names, match_typos
 from docpeek.sites.indexed import IndexedSite
@@ -38,10 +39,11 @@ def _candidates(site: Site, term: str, only: RoleFilter) -> Candidates:
     is_settled = bool(matches) and not matches[0].entry.is_heading and (is_code or best > 0.95)
     if not (matches or is_code or " " in term or retriever.vocabulary.pages_with(term.lower())):
         matches = match_typos(site, term, only)
-    named = _leading(matches, term)
+    is_foreign = unasked_translations(retriever, term)
+    named = _leading(matches, term, is_foreign)
     retriever.pages.read([match.entry.path for match in named])
-    units = retriever.units(term, only, is_settled=is_settled)
-    return Candidates(only, named, units, retriever.pages)
+    units = retriever.units(term, only, is_foreign, is_settled=is_settled)
+    return Candidates(only, named, units, retriever.pages, is_foreign)
 
 
 def _missing(candidates: Candidates) -> list[str | None]:
@@ -61,10 +63,10 @@ def retriever_for(site: Site) -> Retriever:
     return LiveRetriever(site)
 
 
-def _leading(matches: list[Match], term: str) -> list[Match]:
+def _leading(matches: list[Match], term: str, is_foreign: PageTest) -> list[Match]:
     """The matches that go before everything else: those about as close as the best."""
     close = [m for m in matches if m.closeness >= max(0.5, matches[0].closeness - 0.1)]
     if " " in term:  # a phrase may be a title by chance, as "Examples" is everywhere
         close = [m for m in close if not m.entry.is_heading or m.closeness > 0.8]
-    paths = list(dict.fromkeys(match.entry.path for match in close))[:_NAMED_PAGES_MAX]
+    paths = sorted(dict.fromkeys(m.entry.path for m in close), key=is_foreign)[:_NAMED_PAGES_MAX]
     return [match for match in close if match.entry.path in paths]

@@ -22,6 +22,7 @@ from docpeek.search.relevance import Relevance, by_relevance
 from docpeek.sites.lookup import Found, unit_of
 
 _SHARE_OF_THE_BEST = 0.3  # a unit with less relevance than this is not shown
+_TRANSLATION = 0.04  # more than anything else tells equal names apart by
 
 
 class Hit(NamedTuple):
@@ -33,7 +34,12 @@ class Hit(NamedTuple):
 
 def score(candidates: Candidates) -> list[Hit]:
     units, only = candidates.units, candidates.only
-    ranked = by_relevance(units.question, units.features, units.rarities, units.likeness)
+    foreign = set(filter(candidates.is_foreign, {unit.path for unit in units.features}))
+    features = [
+        unit._replace(demoted="translation") if unit.path in foreign else unit
+        for unit in units.features
+    ]
+    ranked = by_relevance(units.question, features, units.rarities, units.likeness)
     ranked = [found for found in ranked if only.admits(found.unit.role, found.unit.domain)]
     if not candidates.named and any(not found.is_noise for found in ranked):
         _warn_of_unknown_words(candidates)
@@ -48,6 +54,7 @@ def _named(candidates: Candidates, ranked: Sequence[Relevance]) -> Iterator[Hit]
     }
     for nearness, found in _listed(candidates):
         nearness += worth.get((found.page.path, found.unit.start), 0)
+        nearness -= _TRANSLATION * candidates.is_foreign(found.page.path)
         is_bare = found.unit.body >= found.unit.end  # a signature, however long, says little
         yield Hit(nearness - 0.015 * is_bare, True, _just(found))
     # A page may define what no catalogue lists, such as a setting in a definition list.
@@ -57,6 +64,7 @@ def _named(candidates: Candidates, ranked: Sequence[Relevance]) -> Iterator[Hit]
         checkpoint()
         if (nearness := closeness(term, unit.name, language)) > 0.9:
             nearness -= 0.07 if unit.is_object or language.kind(unit.role) == "term" else 0.16
+            nearness -= _TRANSLATION * candidates.is_foreign(unit.path)
             load = functools.partial(_load, candidates.pages, unit)
             yield Hit(nearness + worth[unit.path, unit.start], True, load)
 
@@ -65,7 +73,7 @@ def _listed(candidates: Candidates) -> Iterator[tuple[float, Found]]:
     site = candidates.pages.site
     for order, (nearness, entry, _) in enumerate(candidates.named):
         checkpoint()
-        if not (page := candidates.pages.page(entry.path)):
+        if not (page := candidates.pages.page(entry.path)) or not page.lines:
             continue
         try:
             unit = unit_of(site, page, entry)

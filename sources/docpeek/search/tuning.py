@@ -41,4 +41,11 @@ MEANING_CURVE = 1.5
 CITATIONS = 0.04
 SUBSTANCE = 0.1
 OBJECT = 0.9
-DEMOTED = {"history": 0.55, "project": 0.7, "deprecated": 0.85, "private": 0.7, "links": 0.7}
+DEMOTED = {
+    "history": 0.55,
+    "project": 0.7,
+    "deprecated": 0.85,
+    "private": 0.7,
+    "links": 0.7,
+    "translation": 0.4,
+}

@@ -59,7 +59,18 @@ def fetch_page(record: SiteRecord, path: str, names: NameTable, reader: Reader) 
     if not download.body and urls.is_remote(url):
         raise DamagedData(url, "the server sent an empty page")
     limits.PAGE.check(len(download.body), url)
+    place = _as_listed(place, path, names)
     return FetchedPage(record, url, place, download, names.on_page(path), names_for(place, names))
+
+
+def _as_listed(place: str, asked: str, names: NameTable) -> str:
+    """Some hosts serve `x.html` as `x` or `x/`. It is still the page that the catalogue names."""
+    path, mark, fragment = place.partition("#")
+    listed = f"{urls.page_key(path)}.html"
+    is_alike = asked == listed or path == urls.page_key(path)
+    if is_alike and not names.on_page(path) and names.on_page(listed):
+        return listed + mark + fragment
+    return place
 
 
 def _check_is_the_listed_page(page: AnalysedPage, url: str, listed: list[SiteEntry]) -> None:

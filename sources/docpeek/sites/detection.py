@@ -73,7 +73,9 @@ def _fetch_start(url: str, reader: Reader) -> tuple[Start, DocpeekError | None]:
     for spelling in spellings:
         try:
             if page := reader.page(spelling):
-                return Start(page.url.partition("#")[0], page), None
+                final = page.url.partition("#")[0]
+                is_above = spelling in urls.folders_above(final)[1:]
+                return Start(final, page, redirected_from=spelling if is_above else ""), None
         except SiteUnavailable as error:
             if not has_trait(error.code, Trait.MAYBE_ABSENT):
                 raise

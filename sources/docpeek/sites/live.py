@@ -103,7 +103,8 @@ class LiveSite(Site):
     def revalidate(self, *places: str | None) -> bool:
         fetcher, private = self.context.fetcher, self.record.private
         words = self.words.trace.stamps if "words" in vars(self) else ()
-        pages = (place.partition("#")[0] for place in places if place)
+        forms = ("", remote.AS_MARKDOWN)
+        pages = (place.partition("#")[0] + form for place in places if place for form in forms)
         changes = [
             remote.revalidate(url, fetcher, fetcher.query.started, private=private)
             for url in filter(urls.is_remote, [*self.catalogue.trace.stamps, *words, *pages])

@@ -17,6 +17,7 @@ class Start(NamedTuple):
     url: str  # ends in a slash if it is a folder
     page: Download | None  # None if nothing is there, as in a folder without an index page
     inventory: str = ""  # where the user says that the site's objects.inv is
+    redirected_from: str = ""  # the folder that the user gave, if it only leads to a page below it
 
 
 Recogniser = Callable[[Start, Reader], Detection | None]

@@ -44,17 +44,18 @@ def probe(start: Start, reader: Reader) -> Detection | None:
         evidence = f"its inventory is said to be at {start.inventory}"
         return Detection(urls.folder(start.url), evidence, *signs.project_and_version(start))
     has_hint = signs.find(start, r"(headerlink|[Dd]ocutils|[Ss]phinx)")
-    if not (has_hint or start.url.endswith("/")):
+    if not (has_hint or start.url.endswith(("/", "/index.html"))):
         return None
     folders = urls.folders_above(start.url)[: 1 + _FOLDERS_UP * bool(has_hint)]
     for folder in folders:
         download = reader.index(folder + inventory.FILE)
         if not (download and inventory.is_inventory(download)):
             continue
-        if folder != start.url or download.url != folder + inventory.FILE:
+        own = urls.page_key(start.url.removeprefix(folder))
+        if own or download.url != folder + inventory.FILE:
             entries = inventory.parse_inventory(download.body, download.url)[0].entries
             pages = list(dict.fromkeys(urls.page_key(entry.url) for entry in entries))
-            if start.page and urls.page_key(start.url.removeprefix(folder)) not in pages:
+            if start.page and not {own, f"{own}.html"}.intersection(pages):
                 continue
             moved = download.url.removesuffix(inventory.FILE)
             if not start.page and moved.endswith("/") and pages and reader.page(moved + pages[0]):

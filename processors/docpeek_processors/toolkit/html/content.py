@@ -4,10 +4,10 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from docpeek.plugin import ProcessorInavailability
+from docpeek.plugin import ProcessorInavailability, urls
 from docpeek_processors.toolkit.html.dialect import COMMON, Dialect
 from docpeek_processors.toolkit.html.selecting import select
-from docpeek_processors.toolkit.html.tree import HEADINGS, words
+from docpeek_processors.toolkit.html.tree import HEADINGS, attribute, words
 
 _SUBSTANCE = ", ".join([*HEADINGS, "pre", "dt[id]"])
 _PLACEHOLDER = re.compile(
@@ -29,10 +29,11 @@ def find_main(tree: LexborHTMLParser, html: bytes, dialect: Dialect) -> LexborNo
 
 
 def is_navigation(node: LexborNode) -> bool:
-    """Whether it is links and next to nothing else. A list of contents has a title."""
-    if node.css_matches(_SUBSTANCE) or len(links := node.css("a[href]")) < 2:
+    """Whether it is links to pages and next to nothing else. A list of contents has a title."""
+    if node.css_matches(_SUBSTANCE):
         return False
-    return _own_letters(node) <= 0.15 * sum(map(_letters, links))
+    links = [link for link in node.css("a[href]") if _leads_to_page(attribute(link, "href"))]
+    return len(links) > 1 and _own_letters(node) <= 0.15 * sum(map(_letters, links))
 
 
 def awaits_script(main: LexborNode) -> bool:
@@ -54,6 +55,10 @@ def needs_browser(url: str) -> ProcessorInavailability:
         url,
         "needs-browser",
     )
+
+
+def _leads_to_page(href: str) -> bool:
+    return urls.is_page_link(href) and not href.startswith(("javascript:", "mailto:"))
 
 
 def _letters(node: LexborNode) -> int:

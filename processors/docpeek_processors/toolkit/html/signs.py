@@ -42,3 +42,17 @@ def project_and_version(start: Start) -> tuple[str, str]:
 def root(start: Start, link: str) -> str:
     """The folder that a link from the start page leads to."""
     return urls.join(start.url, f"{link.rstrip('/')}/" if link else "./")
+
+
+def linked(start: Start, relation: str, media_type: str = "") -> str | None:
+    """Where the page's first `<link>` of this relation leads, or that of its `Link` header."""
+    if not start.page:
+        return None
+    head = start.page.text.partition("</head>")[0] if start.page.is_html else ""
+    headers = re.findall(r"<([^<>]*)>([^<]*)", start.page.links)
+    tags = [*re.findall(r"(?i)<link\b[^<>]*>", head), *(f'href="{u}"{rest}' for u, rest in headers)]
+    for tag in tags:
+        is_related = re.search(rf"""(?i)\brel=["']?[\w ]*\b{relation}\b""", tag)
+        if is_related and media_type in tag and (href := re.search(value("href"), tag)):
+            return unescape("".join(filter(None, href.groups())))
+    return None

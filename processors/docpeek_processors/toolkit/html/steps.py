@@ -16,6 +16,7 @@ from docpeek_processors.toolkit.html.tree import (
     words,
 )
 
+NOT_SHOWN = "(Not shown: "
 _SHAPES_OF_AN_ICON = 12
 _CAPTION_MAX = 200
 _EMBEDDED = {"canvas": "drawing", "iframe": "embedded page", "video": "video", "audio": "sound"}
@@ -81,7 +82,7 @@ def note_pictures(main: LexborNode) -> None:
 
 
 def not_shown(what: str) -> str:
-    return f"(Not shown: {what})"
+    return f"{NOT_SHOWN}{what})"
 
 
 def _is_diagram(svg: LexborNode) -> bool:
