@@ -1,13 +1,14 @@
-"""The Markdown files of a folder: a site by themselves, or the manual that a package ships."""
+"""The Markdown that a package ships as its manual."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from docpeek.plugin import Detection, Download, Entry, Passage, Reader
-from docpeek_processors.toolkit.markdown.pages import passages_of, split_markdown
+from docpeek_processors.toolkit.documents.pages import with_includes
+from docpeek_processors.toolkit.documents.sections import sections_of
+from docpeek_processors.toolkit.file_kinds import MARKDOWN
 
-SUFFIXES = (".md", ".markdown", ".mdx")
 _NO_MANUAL = re.compile(r"(?i)(^|/)(licen[cs]e|third.party|notice)[^/]*$|(^|/)(__)?tests?(__)?/")
 
 
@@ -18,22 +19,7 @@ class Shelf(NamedTuple):
     prefix: str = ""  # what the paths of its pages start with
 
 
-def sections_of(reader: Reader, paths: Iterable[str]) -> list[Passage]:
-    """Of these files below the reader's root."""
-    root = reader.root or ""
-
-    def parse(download: Download) -> list[tuple[str, str, str]]:
-        page = download.is_markdown and split_markdown(download.text, download.url, root)
-        return [(url, title, text) for url, title, text in passages_of("", page)] if page else []
-
-    return [
-        Passage(path + anchor, title, text)
-        for path, sections in reader.parse_each(f"sections in {root}", paths, parse).items()
-        for anchor, title, text in sections
-    ]
-
-
-def headings_of(sections: Iterable[Passage]) -> list[Entry]:
+def headings_of(sections: Sequence[Passage]) -> list[Entry]:
     return [Entry(title, "section", url) for url, title, _ in sections if title]
 
 
@@ -45,16 +31,17 @@ def shelves_in(folder: str, prefix: str = "") -> list[Shelf]:
 def shipped_sections(shelves: Sequence[Shelf], reader: Reader) -> list[Passage]:
     sections = []
     for folder, prefix in shelves:
-        paths = [p for p in reader.files(*SUFFIXES, folder=folder) if not _NO_MANUAL.search(p)]
-        found = sections_of(reader.within(folder), paths)
-        sections += [section._replace(url=prefix + section.url) for section in found]
+        paths = [p for p in reader.files(*MARKDOWN, folder=folder) if not _NO_MANUAL.search(p)]
+        for path, found in sections_of(reader.within(folder), paths).items():
+            sections += [section.passage(prefix + path) for section in found]
     return sections
 
 
 def shipped_file(
     site: Detection, shelves: Sequence[Shelf], path: str, reader: Reader
 ) -> Download | None:
-    for folder, prefix in shelves if path.lower().endswith(SUFFIXES) else ():
-        if path.startswith(prefix) and (file := reader.within(folder).get(path[len(prefix) :])):
-            return Download(f"{site.root}/{path}", file.body, "text/markdown")
+    for folder, prefix in shelves if path.lower().endswith(MARKDOWN) else ():
+        shelf = reader.within(folder)
+        if path.startswith(prefix) and (file := shelf.get(path[len(prefix) :])):
+            return Download(f"{site.root}/{path}", with_includes(file, shelf).body, "text/markdown")
     return None

@@ -1,12 +1,12 @@
 """Telling the user of a folder's documents that are of a kind we do not read."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from docpeek.plugin import Reader, some_of
+from docpeek_processors.toolkit.file_kinds import is_for_readers, stem
 
 _DOCUMENTS = tuple(
     """
@@ -15,20 +15,15 @@ _DOCUMENTS = tuple(
     .pptx .odp .xls .xlsx .ods .man readme changelog changes
     """.split()
 )
-# Written for programs, or no part of what a reader is meant to search.
-_NO_DOCUMENT = re.compile(
-    r"(?i)(^|/)(_sources/|_static/|404\.html$|"
-    r"((\w+-)?(requirements|constraints|licen[cs]e)([-_]\w+)?|robots|llms[^/]*|cmakelists)\.txt$)"
-)
 
 
 def warn_of_unread(reader: Reader, pages: Iterable[str]) -> None:
     """A file of the same name as a page counts as that page's source, or a copy of it."""
-    read = {_stem(page) for page in pages}
+    read = {stem(page) for page in pages}
     unread = [
         unquote(path)
         for path in reader.files(*_DOCUMENTS)
-        if _stem(path) not in read and not _NO_DOCUMENT.search(path)
+        if stem(path) not in read and is_for_readers(path)
     ]
     if unread:
         kinds = Counter(
@@ -40,7 +35,3 @@ def warn_of_unread(reader: Reader, pages: Iterable[str]) -> None:
             f"({', '.join(f'{count:,} {kind}' for kind, count in kinds)}): {some_of(unread, 3)}. "
             "Search them with another tool, or convert them to the kind of the folder's pages.",
         )
-
-
-def _stem(path: str) -> str:
-    return re.sub(r"(\.html)?\.\w+$", "", path)

@@ -54,9 +54,25 @@ class _DirectReader(Reader):
             site.context.fetcher, site.root, private=record.private, site_key=record.key
         )
         self._known, self._admit = known, admit
-        self.provenance: Provenance = {}
+        self.provenance: Provenance = {}  # of the last file that was asked for
+        self._loaded: list[Download | None] = []
+
+    def origin_of(self, page: Download) -> Provenance:
+        """What tells whether the page has changed.
+
+        One of many pages that are made of one file, or one that is made of several, has only its
+        own bytes for that.
+        """
+        last = self._loaded[-1] if self._loaded else None
+        if last and (len(self._loaded) == 1 or last.body == page.body):
+            return self.provenance
+        return {"url": "", "stamp": digest(page.body)}
 
     def load(self, url: str) -> Download | None:
+        self._loaded.append(download := self._load(url))
+        return download
+
+    def _load(self, url: str) -> Download | None:
         known = self._known if self._known.get("url") == url else {}
         if urls.is_local(url):
             self.provenance = {"url": url, "stamp": files.stamp(url)}
@@ -121,9 +137,7 @@ class Crawler:
             self._watch.note_failure(error)
             return Visit(path, problem=error.problem)
         self._watch.note_answer(reader.provenance)
-        # One of many pages that a processor makes of one file has no address of its own.
-        origin = reader.provenance or {"url": "", "stamp": digest(fetched.download.body)}
-        if (provenance := origin | {"entries": entries}) == known:
+        if (provenance := reader.origin_of(fetched.download) | {"entries": entries}) == known:
             return Visit(path, provenance)
         outcome = self._workers.run(functools.partial(_convert, fetched))
         if isinstance(outcome, Problem):

@@ -14,7 +14,7 @@ from docpeek.sites.processor import Processor, Start
 from docpeek.sites.registry import blame, plugins, processor_named
 
 _INDEX_FILES = ("objects.inv", "searchindex.js", "sitemap.xml", "sitemap.xml.gz")
-_FILE_NAME = r"(?i).*\.(x?html?|mdx?|markdown|txt|php|aspx?|json|xml|pdf)"
+_FILE_NAME = r"(?i).*\.(x?html?|mdx?|markdown|rst|ipynb|txt|php|aspx?|json|xml|pdf)"
 
 
 def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") -> SiteRecord:
@@ -117,7 +117,7 @@ def _unrecognised(url: str, start: Start, forced: str | None) -> DocpeekError:
         found = "is a page with next to no text or links"
     return ProcessorInavailability(
         f"{url} is not documentation that docpeek can read: it {found}. "
-        "Give a site's front page or a folder of HTML or Markdown files; an image or a download "
-        "is read by the ID under its document's assets.",
+        "Give a site's front page, or a folder of Markdown, reStructuredText, notebooks, plain "
+        "text or HTML; an image or a download is read by the ID under its document's assets.",
         url,
     )

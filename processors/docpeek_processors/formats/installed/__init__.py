@@ -22,9 +22,9 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import api_pages
+from docpeek_processors.toolkit.file_kinds import MARKDOWN
 from docpeek_processors.toolkit.markdown.pages import passages_of
 from docpeek_processors.toolkit.markdown_folders import (
-    SUFFIXES,
     Shelf,
     headings_of,
     shelves_in,
@@ -47,7 +47,7 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
     folder, names = urls.to_path(start.url), set(reader.names_in(start.url))
     if not (is_marked := bool(names & {"__init__.py", "__init__.pyi"})):
         code = [] if names & _PROJECT_FILES else reader.files(".py", ".pyi", folder=start.url)
-        if not code or len(code) <= len(reader.files(*SUFFIXES, ".html", ".rst", folder=start.url)):
+        if not code or len(code) <= len(reader.files(*MARKDOWN, ".html", ".rst", folder=start.url)):
             return None
     parts = [folder.name]
     for above in folder.parents:

@@ -1,0 +1,1 @@
+"""Filling in what one document includes of other files."""

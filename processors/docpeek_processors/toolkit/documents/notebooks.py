@@ -1,0 +1,98 @@
+"""A Jupyter notebook as Markdown. It is read as data, and never run."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from docpeek.plugin import checkpoint, markdown
+
+_OUTPUT_LINES_MAX, _OUTPUT_CHARACTERS_MAX = 30, 3000
+_OUTPUTS_MAX = 10  # of one cell
+_COLOURS = r"\x1b\[[0-?]*[ -/]*[@-~]"
+_INLINE_DATA = r"data:[\w/+.-]+;base64,[\w+/=]*+(?:\n[A-Za-z0-9+/=]{40,}+)*+"
+_ENCODED = r"[A-Za-z0-9+/]{200,}+=*"
+# Format 3 has the short names.
+_TEXT_TYPES = ("text/markdown", "text/plain", "text", "text/latex", "latex")
+_IMAGE_TYPES = ("image/", "png", "jpeg", "svg")
+_STAND_IN = r"<[\w.]+( object)?( at 0x\w+| size [^<>]*)?>"  # of an object that shows otherwise
+
+
+def as_markdown(text: str) -> str:
+    """Raises ValueError, with the cause, for what is no notebook."""
+    try:
+        notebook = _mapping(json.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"it is not valid JSON: {error}") from error
+    sheets = _mappings(notebook.get("worksheets")) or [notebook]
+    if not all(isinstance(sheet.get("cells"), list) for sheet in sheets):
+        raise ValueError("it has no list of cells, as notebooks of formats 3 and 4 do")
+    metadata = _mapping(notebook.get("metadata"))
+    language = _mapping(metadata.get("language_info")).get("name")
+    language = language or _mapping(metadata.get("kernelspec")).get("language")
+    cells = (cell for sheet in sheets for cell in _mappings(sheet["cells"]))
+    return "\n\n".join(block for cell in cells for block in _blocks(cell, language))
+
+
+def _blocks(cell: dict[str, Any], language: object) -> Iterator[str]:
+    checkpoint()
+    kind = cell.get("cell_type")
+    source = re.sub(r"\r\n?", "\n", _text(cell.get("source") or cell.get("input")))
+    if kind == "markdown":
+        yield _closed(source)
+    elif kind == "heading":
+        level = cell.get("level")
+        yield f"{'#' * (level if type(level) is int and 0 < level < 7 else 1)} {source}"
+    elif source.strip():
+        name = _text(cell.get("language") or language).lower() if kind == "code" else ""
+        yield _fenced(source, name if re.fullmatch(r"[\w+#.-]+", name) else "")
+    outputs = _mappings(cell.get("outputs"))
+    yield from map(_output, outputs[:_OUTPUTS_MAX])
+    if outputs[_OUTPUTS_MAX:]:
+        yield f"*[{len(outputs) - _OUTPUTS_MAX:,} more outputs]*"
+
+
+def _closed(source: str) -> str:
+    """A fence or a comment that a cell leaves open ends with the cell."""
+    lines = source.split("\n")
+    if fence := markdown.fences([*lines, ""])[-1]:
+        return f"{source}\n{fence.closer}"
+    prose = re.sub(r"`[^`\n]*`", "", "\n".join(markdown.prose(lines)))
+    return source + "-->" * (prose.rfind("<!--") > prose.rfind("-->"))
+
+
+def _output(output: dict[str, Any]) -> str:
+    data = _mapping(output.get("data")) or output
+    if any(kind.startswith(_IMAGE_TYPES) for kind in data):
+        return "*[Output: an image]*"
+    if "ename" in output:
+        text = f"{_text(output['ename'])}: {_text(output.get('evalue'))}"
+    else:
+        text = next(filter(None, (_text(data.get(kind)) for kind in _TEXT_TYPES)), "")
+    if data is not output and (not text or re.fullmatch(_STAND_IN, text)):
+        return "*[Output: not text]*"
+    # A progress bar writes over its own line.
+    lines = [line.rstrip().rpartition("\r")[2] for line in text.strip("\n").split("\n")]
+    whole = re.sub(_ENCODED, "…", "\n".join(lines))
+    shown = "\n".join(whole.split("\n")[:_OUTPUT_LINES_MAX])[:_OUTPUT_CHARACTERS_MAX]
+    note = f"\n\n*[The output is cut. It has {len(lines):,} lines.]*" if shown != whole else ""
+    return f"Output:\n\n{_fenced(shown, 'text')}{note}" if shown.strip() else ""
+
+
+def _fenced(code: str, language: str) -> str:
+    return "\n".join(markdown.code_block(code.strip("\n"), language))
+
+
+def _text(value: object) -> str:
+    """Text is stored whole, or as a list of its lines."""
+    parts = value if isinstance(value, list) else [value]
+    text = "".join(part for part in parts if isinstance(part, str))
+    return re.sub(_INLINE_DATA, "data:", re.sub(_COLOURS, "", text))
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _mappings(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

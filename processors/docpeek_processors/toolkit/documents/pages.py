@@ -1,0 +1,79 @@
+"""From a document of any kind to a page. A kind's reader is imported when it is first needed."""
+
+import re
+
+from docpeek.plugin import Detection, Download, Page, ProcessorInavailability, Reader, limits
+from docpeek_processors.toolkit import file_kinds, plain_pages
+from docpeek_processors.toolkit.markdown.pages import split_markdown
+
+NAMES = {
+    "markdown": "a Markdown file",
+    "rst": "a reStructuredText file",
+    "notebook": "a notebook",
+    "text": "a text file",
+}
+_RST_TYPE = "text/x-rst"
+_RST_MARKUP = r"(?m)^\.\. ([\w:-]+::( |$)|_[\w -]+:( |$))"
+
+
+class Unreadable(ProcessorInavailability):
+    """A file is not what its name says."""
+
+    code = "damaged-data"
+
+    def __init__(self, url: str, cause: str) -> None:
+        super().__init__(f"{url} cannot be read: {cause}. Mend the file, or rename it.", url)
+        self.cause = cause
+
+
+def kind_of(file: Download) -> str | None:
+    if "html" in file.media_type:  # as when a server shows a source inside a page of its own
+        return "html"
+    kind = "markdown" if file.is_markdown else file_kinds.kind_of(file.url)
+    # Many projects keep reStructuredText in .txt files.
+    is_rst = file.media_type == _RST_TYPE or (kind == "text" and re.search(_RST_MARKUP, file.text))
+    return "rst" if is_rst else kind
+
+
+def with_includes(file: Download, reader: Reader) -> Download:
+    """The file with what it includes filled in. If that is nothing, it is the same object."""
+    if (kind := kind_of(file)) not in ("markdown", "rst"):
+        return file
+    from docpeek_processors.toolkit.documents.includes.filling import fill
+
+    if (text := fill(file, reader, is_rst=kind == "rst")) == file.text:
+        return file
+    # The includes may have been all that told it from plain text.
+    media_type = _RST_TYPE if kind == "rst" else file.media_type
+    return Download(file.url, text.encode(errors="replace"), media_type)
+
+
+def split(site: Detection, file: Download) -> Page | None:
+    if not (kind := kind_of(file)):
+        return None
+    limits.PAGE.check(len(file.body), file.url)
+    if file_kinds.is_binary(file):
+        raise Unreadable(file.url, "it is binary")
+    if kind == "html":
+        return plain_pages.split(site, file)
+    if kind == "markdown":
+        return split_markdown(file.text, file.url, site.root)
+    if kind == "notebook":
+        return _split_notebook(file, site.root)
+    if kind == "rst":
+        from docpeek_processors.toolkit.documents.rst.pages import split_rst
+
+        if page := split_rst(file.text, file.url, site.root):
+            return page
+    from docpeek_processors.toolkit.documents.plain_text import split_text
+
+    return split_text(file.text, file.url)
+
+
+def _split_notebook(file: Download, root: str) -> Page:
+    from docpeek_processors.toolkit.documents.notebooks import as_markdown
+
+    try:
+        return split_markdown(as_markdown(file.text), file.url, root)
+    except ValueError as error:
+        raise Unreadable(file.url, str(error)) from error

@@ -1,0 +1,1 @@
+"""reStructuredText: docutils parses it, and it reaches the Markdown writer as HTML."""

@@ -1,0 +1,81 @@
+"""The sections of many documents, each parsed again only when it or what it includes changes."""
+
+import functools
+import hashlib
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from docpeek.plugin import Detection, Download, Page, Passage, Reader, some_of
+from docpeek_processors.toolkit import plain_pages
+from docpeek_processors.toolkit.documents import pages
+from docpeek_processors.toolkit.markdown.pages import passages_of
+
+
+class Section(NamedTuple):
+    fragment: str  # with its `#`; empty for the text before the first heading
+    title: str
+    text: str
+    role: str
+
+    def passage(self, path: str) -> Passage:
+        return Passage(path + self.fragment, self.title, self.text)
+
+
+# As it is cached: the digest of its text with includes, its sections, and why it has none.
+_Parsed = tuple[str, list[tuple[str, ...]], str]
+
+
+def sections_of(reader: Reader, paths: Iterable[str]) -> dict[str, list[Section]]:
+    """By path below the reader's root. A file that cannot be read is left out with a warning."""
+    name = f"documents in {reader.root}"
+    parsed = reader.parse_each(name, paths, functools.partial(_parse, reader=reader))
+    found, flaws = {}, []
+    for path, (digest, rows, flaw) in parsed.items():
+        # `parse_each` watches only the file itself.
+        if digest and (file := reader.get(path)) and digest != _filled(file, reader)[1]:
+            _, rows, flaw = reader.remember(f"{name} {path}", functools.partial(_reparse, path))
+        if flaw:
+            flaws.append(f"{unquote(path)} ({flaw})")
+        elif rows:
+            found[path] = list(map(Section._make, rows))
+    if flaws:
+        reader.warn(
+            "unread-files",
+            f"These files of {reader.root} cannot be read, and were not searched: "
+            f"{some_of(flaws)}. Mend them, or rename them.",
+        )
+    return found
+
+
+def _filled(file: Download, reader: Reader) -> tuple[Download, str]:
+    whole = pages.with_includes(file, reader)
+    return whole, "" if whole is file else hashlib.sha256(whole.body).hexdigest()
+
+
+def _reparse(path: str, reader: Reader) -> _Parsed:
+    return _parse(file, reader) if (file := reader.get(path)) else ("", [], "")
+
+
+def _parse(file: Download, reader: Reader) -> _Parsed:
+    file, digest = _filled(file, reader)
+    if "html" in file.media_type and plain_pages.is_shell(file):
+        # A front page of this kind is there to show the other documents.
+        return "", [], "" if "/index.htm" in file.url else "it needs a browser"
+    try:
+        page = pages.split(Detection(reader.root or "", ""), file)
+    except pages.Unreadable as error:
+        return digest, [], error.cause
+    # Text and notebooks often have no title but their file's name.
+    name = "" if file.is_markdown else unquote(file.url.rpartition("/")[2])
+    return digest, _rows(page, name) if page else [], ""
+
+
+def _rows(page: Page, name: str) -> list[tuple[str, ...]]:
+    units = {f"#{unit.anchor}": unit for unit in page.units}
+    return [
+        (fragment, title, f"{unit.signature} {text}".lstrip(), unit.role)
+        if (unit := units.get(fragment))
+        else (fragment, "" if units else name, text, "page")
+        for fragment, title, text in passages_of("", page)
+    ]

@@ -1,0 +1,61 @@
+"""Which files are documents, and of what kind."""
+
+import re
+
+from docpeek.plugin import Download
+
+MARKDOWN = (".md", ".markdown", ".mdx")
+HTML = (".html", ".htm", ".xhtml")
+_KINDS = {
+    "markdown": MARKDOWN,
+    "html": HTML,
+    "rst": (".rst", ".rest", ".rst.txt"),
+    "notebook": (".ipynb",),
+    "text": (".txt", ".text"),
+}
+# Without a suffix, these are documents in capitals. In lower case they may be scripts.
+_NOTES = ("contributing", "faq", "hacking", "history", "install", "news", "notes", "todo")
+_NOTES_IN_ANY_CASE = ("readme", "changelog", "changes")
+READ = (*(suffix for group in _KINDS.values() for suffix in group), *_NOTES, *_NOTES_IN_ANY_CASE)
+
+_FOR_PROGRAMS = (
+    r"(?i)(^|/)(([\w.-]+[-_.])?(requirements|constraints|licen[cs]es?|wordlist)([-_.][\w.-]+)?"
+    r"|requirements/[^/]+|[^/]+\.(egg|dist)-info/.+|cmakefiles/.+"
+    r"|robots|runtime|apt|conanfile|cmakelists|cmakecache|meson_options)\.txt$"
+)
+_FOR_MODELS = r"(?i)(^|/)llms[^/]*\.txt$"
+# What a generator works from, or adds to a site.
+_FURNITURE = (
+    r"(?i)(^|/)(_sources/|_static/|_modules/|_templates/|_layouts/|_includes/|htmlcov/"
+    r"|(404|genindex|py-modindex)\.html$|_build/(.+/)?search\.html$)"
+)
+# Text has next to none of these. Backspaces and escapes are left out: terminal output has them.
+_NO_TEXT = r"[\x01-\x06\x0e-\x1a\x1c-\x1f]"
+
+
+def kind_of(path: str) -> str | None:
+    """None for a file that is never read as a page."""
+    name = path.rpartition("/")[2]
+    if (lower := name.lower()).endswith(".txt") and re.search(_FOR_PROGRAMS, path):
+        return None
+    if re.search(_FOR_MODELS, name):
+        return "markdown"
+    if lower in _NOTES_IN_ANY_CASE or (lower in _NOTES and name.isupper()):
+        return "text"
+    return next((kind for kind, suffixes in _KINDS.items() if lower.endswith(suffixes)), None)
+
+
+def is_for_readers(path: str) -> bool:
+    """Whether a file in a document's format is one that somebody would want searched."""
+    return not any(re.search(names, path) for names in (_FOR_PROGRAMS, _FOR_MODELS, _FURNITURE))
+
+
+def stem(path: str) -> str:
+    """What a source and the files that are made from it have in common."""
+    return re.sub(r"(\.html|\.rst)?\.\w+$", "", path)
+
+
+def is_binary(file: Download) -> bool:
+    if not (start := file.text[:8000]):
+        return b"\0" in file.body
+    return len(re.findall(_NO_TEXT, start)) > 2 + len(start) / 100
