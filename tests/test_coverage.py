@@ -23,12 +23,12 @@ HOME = {"index.html": "<h1>Handbook</h1><p>Welcome.</p>"}
 @pytest.mark.parametrize("pages", [WELCOME, HOME])
 @pytest.mark.parametrize("is_indexed", [False, True])
 def test_documents_of_other_kinds_are_named(tmp_path, pages, is_indexed):
-    folder = write(tmp_path / "docs", pages | {"a/plan.PDF": "zebra", "policy.rst": "zebra"})
+    folder = write(tmp_path / "docs", pages | {"a/plan.PDF": "zebra", "policy.adoc": "zebra"})
     if is_indexed:
         cli("index", folder)
     result = query(folder, "zebra")
     assert (codes(result), result.sites[0].coverage) == (["unread-files", "no-matches"], "partial")
-    assert "policy.rst, a/plan.PDF" in result.warnings[0].message
+    assert "policy.adoc, a/plan.PDF" in result.warnings[0].message
     assert "unread-files" in result.warnings[1].message
 
 

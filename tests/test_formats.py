@@ -204,7 +204,7 @@ def test_a_folder_of_markdown(tmp_path):
         "guide.md": guide,
         "sub/weed.md": "# Weed\n\n## Wet\n\nIt is slippery.\n",
         ".secret.md": "# Secret",
-        "key.txt": "x",
+        "key.pem": "x",
     }
     folder = write(tmp_path / "docs", files)
     assert names(inventory(folder)) == ["Field guide", "Crabs", "Example", "Example", "Weed", "Wet"]
@@ -214,7 +214,7 @@ def test_a_folder_of_markdown(tmp_path):
     )
     assert extract(folder, "./guide.md#example-1").content == "Two."
     result = query(folder, "slippery")
-    assert (names(result), result.sites[0].coverage) == (["Wet"], "partial")  # key.txt
-    assert {failure(extract, folder, name).code for name in ("./.secret.md", "./key.txt")} == {
+    assert (names(result), result.sites[0].coverage) == (["Wet"], "full")
+    assert {failure(extract, folder, name).code for name in ("./.secret.md", "./key.pem")} == {
         "not-a-page"
     }

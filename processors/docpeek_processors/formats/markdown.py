@@ -30,8 +30,7 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
     if not (is_local and start.url.endswith("/")):
         return None
     paths = folders.documents_in(reader, start.url)
-    has_front_page = bool(start.page and not plain_pages.is_shell(start.page))
-    if folders.is_html_site(paths, has_front_page=has_front_page):
+    if folders.is_html_site(paths, start.page):
         return None
     is_markdown = all(path.lower().endswith(file_kinds.MARKDOWN) for path in paths)
     kind = "Markdown files" if is_markdown else "documents"

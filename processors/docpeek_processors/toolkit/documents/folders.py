@@ -4,11 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from docpeek.plugin import Reader, checkpoint
-from docpeek_processors.toolkit import file_kinds
+from docpeek.plugin import Download, Reader, checkpoint
+from docpeek_processors.toolkit import file_kinds, plain_pages
 from docpeek_processors.toolkit.documents.sections import Section
 
-_STRAY = r"(?i)(^|/)(readme|licen[cs]e|copying|notice|authors|change(s|log)|humans|security)[^/]*$"
+_STRAY = (
+    r"(?i)(^|/)(readme|licen[cs]e|copying|notice|authors|change(s|log)|contributing|code.of.conduct"
+    r"|humans|security)[^/]*$"
+)
 _BUILT = r"(?i)(^|/)_?(build|site)/|\.x?html?$"
 _SHARE_OF_A_COPY = 0.75  # of its words, its source has this many
 _NAMESAKES_MAX = 20
@@ -22,17 +25,18 @@ def documents_in(reader: Reader, folder: str | None = None) -> list[str]:
     ]
 
 
-def is_html_site(paths: Sequence[str], *, has_front_page: bool) -> bool:
+def is_html_site(paths: Sequence[str], front_page: Download | None) -> bool:
     """A built site may carry a README, some downloads, and the sources of its pages."""
-    html = [path for path in paths if path.lower().endswith(file_kinds.HTML)]
-    if len(html) == len(paths):
+    html = {path for path in paths if path.lower().endswith(file_kinds.HTML)}
+    if not (others := set(paths) - html):
         return True
-    others = set(paths) - set(html)
     own = [path for path in others if not re.search(_STRAY, path)]
-    if not has_front_page:
+    if not front_page:
         return not own and len(others) < len(html) / 4
+    if len(html) == 1 or plain_pages.is_shell(front_page):
+        return False
     built = set(map(file_kinds.stem, html))
-    return not own or sum(file_kinds.stem(path) not in built for path in own) < len(html) / 4
+    return sum(file_kinds.stem(path) not in built for path in own) < len(html) / 4
 
 
 def without_copies(documents: Mapping[str, list[Section]]) -> dict[str, list[Section]]:

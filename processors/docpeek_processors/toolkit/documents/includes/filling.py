@@ -121,7 +121,7 @@ class _Filler:
         raise _LeftOut(cause)
 
     def _places(self, path: str, holder: str) -> Iterator[str]:
-        """Tools start from the file, the page, or a project's folder that only their settings name."""
+        """Tools start from the file, the page, or a folder that only their settings name."""
         if "://" in path:
             raise _LeftOut(_CAUSES["outside-root"])
         root = f"{self._reader.root}/"

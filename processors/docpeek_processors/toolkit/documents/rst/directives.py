@@ -7,7 +7,7 @@ from docutils import nodes
 from docutils.parsers.rst.directives import unicode_code
 
 from docpeek_processors.toolkit.documents.rst import objects, roles, tables
-from docpeek_processors.toolkit.documents.rst.model import Directive, code, element
+from docpeek_processors.toolkit.documents.rst.model import Directive, code, element, run_in
 
 Nodes = list[nodes.Node]
 
@@ -20,14 +20,14 @@ _VERSION_NOTES = {
     "versionchanged": "Changed in version",
     "versionremoved": "Removed in version",
     "deprecated": "Deprecated since version",
+    "deprecated-removed": "Deprecated since version",
     "versiondeprecated": "Deprecated since version",
 }
 _CODE = "code code-block sourcecode code-cell code-tab prompt".split()
 # Their content is no reStructuredText, and their argument no language.
-_LITERAL = """
-    doctest testcode testoutput ipython plot jupyter-execute productionlist graphviz digraph graph
-    mermaid uml
-    """.split()
+_PYTHON = "doctest testcode ipython plot jupyter-execute".split()
+_LITERAL = "testoutput productionlist graphviz digraph graph mermaid uml".split()
+_SIGNS_OF_CODE = r"(?m)^(def \w+\(|class \w+[(:]|import [\w.]+$|from \S+ import )|\A.*(\);|\{)$"
 _UNSEEN = """
     index meta contents sectnum role title tabularcolumns default-domain testsetup testcleanup
     target-notes
@@ -69,11 +69,12 @@ def _note(directive: Directive, title: str) -> Nodes:
 def _version_note(directive: Directive, wording: str) -> Nodes:
     """In Sphinx's words: the explanation goes on from the version, in the same paragraph."""
     version, _, text = directive.argument.partition(" ")
+    if directive.name == "deprecated-removed":
+        last, _, text = text.partition(" ")
+        version += f", removed in version {last}"
     body = [nodes.paragraph("", "", *directive.inline(text))] if text else []
     rest = [*body, *directive.body()]
-    first = rest.pop(0).children if rest and isinstance(rest[0], nodes.paragraph) else []
-    start = nodes.Text(f"{wording} {version}{': ' if first or rest else '.'}")
-    return [element("p", start, *first), *rest]
+    return run_in([nodes.Text(f"{wording} {version}{': ' if rest else '.'}")], rest)
 
 
 def _code(directive: Directive, language: str) -> Nodes:
@@ -140,11 +141,14 @@ def _unknown(directive: Directive) -> Nodes:
     head = nodes.Text(f"{directive.name}: ")
     labels = [node for text in words for node in directive.label(text)]
     opening = [element("p", head, *directive.inline(directive.argument))]
-    return [*(opening if directive.argument else []), *labels, *directive.body()]
+    is_code = re.search(_SIGNS_OF_CODE, directive.text)
+    body = [code(directive.text)] if is_code else directive.body()
+    return [*(opening if directive.argument else []), *labels, *body]
 
 
 _HANDLERS: dict[str, Callable[[Directive], Nodes]] = {
     **dict.fromkeys(_CODE, lambda d: _code(d, "".join(" ".join(d.block[:1]).split()[:1]))),
+    **dict.fromkeys(_PYTHON, lambda d: _code(d, "python")),
     **dict.fromkeys(_LITERAL, lambda d: _code(d, "text")),
     **dict.fromkeys(_UNSEEN, lambda _: []),
     **dict.fromkeys(_TITLED, lambda d: _note(d, d.argument)),
@@ -156,7 +160,7 @@ _HANDLERS: dict[str, Callable[[Directive], Nodes]] = {
     **dict.fromkeys(("image", "figure"), lambda d: [element("p", _image(d)), *d.body()]),
     **dict.fromkeys(("highlight", "default-role"), _setting),
     "parsed-literal": lambda d: [nodes.literal_block("", "", *d.inline("\n".join(d.block)))],
-    "list-table": tables.list_table,
+    **dict.fromkeys(("list-table", "flat-table"), tables.list_table),
     "csv-table": tables.csv_table,
     "math": _math,
     "raw": _raw,

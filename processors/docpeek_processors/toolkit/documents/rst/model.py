@@ -1,6 +1,7 @@
 """A directive as it is written, and what earlier ones have set."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -89,3 +90,10 @@ def element(tag: str, *children: nodes.Node, css: str = "", anchor: str = "") ->
 
 def code(text: str, language: str = "") -> nodes.Element:
     return nodes.literal_block(text, text, language=language)
+
+
+def run_in(head: Sequence[nodes.Node], body: Sequence[nodes.Node]) -> list[nodes.Node]:
+    """The body, with these words at the start of its first paragraph."""
+    if body and isinstance(body[0], nodes.paragraph):
+        return [element("p", *head, *body[0].children), *body[1:]]
+    return [element("p", *head), *body]

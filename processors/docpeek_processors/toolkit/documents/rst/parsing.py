@@ -81,7 +81,7 @@ class _OwnMarkup(states.RSTState):
     def explicit_construct(self: Any, match: re.Match[str]) -> Any:
         if found := _DIRECTIVE.match(match.string):
             return self.directive(found)
-        return states.Body.explicit_construct(self, match)
+        return states.Body.explicit_construct(self, match)  # type: ignore[no-untyped-call]
 
     def directive(self: Any, match: re.Match[str], **presets: str) -> tuple[list[nodes.Node], bool]:
         block, _, offset, ends_blank = self.state_machine.get_first_known_indented(

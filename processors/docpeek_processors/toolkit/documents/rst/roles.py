@@ -14,7 +14,7 @@ _NODES = {
     **dict.fromkeys(("sup", "superscript"), nodes.superscript),
     **dict.fromkeys(("code", "literal", "samp", "file", "kbd", "regexp"), nodes.literal),
 }
-_PROSE = set("ref numref term abbr guilabel menuselection index cite doc download".split())
+_PROSE = set("numref term abbr guilabel menuselection index cite doc download".split())
 _NUMBERED = {"pep": "PEP ", "rfc": "RFC ", "cve": "CVE-", "cwe": "CWE-"}
 
 
@@ -27,7 +27,9 @@ def node_of(role: str, escaped: str, context: Context) -> nodes.Node:
         return _NODES[name](text, text)
     title, target = titled(text)
     if name in ("doc", "download"):
-        return link_to(title or target, target, context, is_page=name == "doc")
+        return link_to(title or target.lstrip("/"), target, context, is_page=name == "doc")
+    if name == "ref":  # the label may come later in the page
+        return nodes.reference(text, title or target, label=target.lower(), is_titled=bool(title))
     if name in _PROSE or name in _NUMBERED:
         return nodes.Text(title or _NUMBERED.get(name, "") + target.lstrip("!"))
     if title and " " in title:

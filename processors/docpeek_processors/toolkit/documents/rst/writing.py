@@ -9,14 +9,15 @@ from docutils import nodes
 from selectolax.lexbor import LexborHTMLParser
 
 from docpeek.plugin import checkpoint
+from docpeek_processors.toolkit.documents.rst.fields import laid_out
 from docpeek_processors.toolkit.html.nesting import is_too_deep
 from docpeek_processors.toolkit.outline import slug
 
 _TAGS = {
     **dict.fromkeys(("paragraph", "attribution", "line_block"), "p"),
     **dict.fromkeys(("definition_list", "option_list"), "dl"),
-    **dict.fromkeys(("term", "field_name", "option_group"), "dt"),
-    **dict.fromkeys(("definition", "field_body", "description"), "dd"),
+    **dict.fromkeys(("term", "option_group"), "dt"),
+    **dict.fromkeys(("definition", "description"), "dd"),
     **{name: name for name in ("table", "thead", "tbody", "strong")},
     "emphasis": "em",
     "literal": "code",
@@ -63,7 +64,7 @@ class _Writer:
             return _tag(tag, inner, id="".join(ids[:1]), css=node.get("css"))
         if kind in ("footnote", "citation"):
             label = "".join(
-                child.astext() for child in node.children[:1] if child.tagname == "label"
+                child.astext() for child in node.children[:1] if isinstance(child, nodes.label)
             )
             mark = _tag("p", escape(f"[{label}]")) * (kind == "citation" or not node["backrefs"])
             return _tag("div", mark + self.children(node), id="".join(ids[:1]))
@@ -86,6 +87,8 @@ class _Writer:
                 return _tag("pre", escape(node.astext()), css=f"language-{language}")
             case "math" | "math_block":
                 return _tag("span" if kind == "math" else "div", escape(node.astext()), css="math")
+            case "reference" if "label" in node:
+                return self._cross_reference(node)
             case "reference":
                 href = node.get("refuri") or (node.get("refid") and f"#{node['refid']}")
                 return _tag("a", self.children(node), href=href)
@@ -103,7 +106,7 @@ class _Writer:
             case "enumerated_list":
                 return _tag("ol", self.children(node), start=node.get("start"))
             case "field_list":
-                return _tag("dl", self.children(node))
+                return self._node(laid_out(node))
             case "classifier":
                 return _tag("dd", _tag("em", self.children(node)))
             case "line":
@@ -113,6 +116,14 @@ class _Writer:
             case "raw":
                 return _balanced(node.astext())
         return self.children(node)
+
+    def _cross_reference(self, node: nodes.Element) -> str:
+        """A link if the label is on this page. Without words of its own, it has its section's."""
+        anchor = self._document.nameids.get(node["label"])
+        target = self._document.ids.get(anchor or "")
+        has_title = isinstance(target, nodes.section) and not node["is_titled"]
+        text = (target.children[0] if target and has_title else node).astext()
+        return _tag("a", escape(text), href=anchor and f"#{anchor}")
 
     def _substitution(self, node: nodes.Element) -> str:
         name = self._document.substitution_names.get(node["refname"].lower(), "")
