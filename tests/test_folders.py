@@ -83,6 +83,53 @@ def test_a_shell_beside_markdown_is_no_page(tmp_path):
     assert extract(folder, "./").content == "Ask early."
 
 
+FULL = "llms-full.txt"
+LISTED = {
+    "llms.txt": "# Kit\n\n## Docs\n\n- [Tides](tides): The heron\n- [Crabs](crabs.html): Crabs",
+    FULL: "# Tides\n\nThe heron waits.\n\n# Extra\n\nA heron dives.",
+    "tides.md": "# Tides\n\nThe heron waits.",
+    "crabs.html": SHELL,
+    "crabs.html.md": "# Crabs\n\nThey walk.",
+    "unlisted.rst": "On call\n=======\n\nWake the heron.",
+}
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_llms_files_neither_hide_nor_double_a_document(tmp_path, is_indexed):
+    folder = write(tmp_path / "docs", LISTED)
+    if is_indexed:
+        cli("index", folder, "--processor", "markdown")
+    result = query(folder, "heron", processor="markdown")
+    assert sorted(names(result)) == ["Extra", "On call", "Tides"]
+    assert (codes(result), result.sites[0].coverage) == ([], "full")
+    extra = result.documents[names(result).index("Extra")]
+    found = query(content_id=extra.content_id, processor="markdown").documents[0]
+    assert found.content == "A heron dives."
+    for anchor, text in {"extra": "A heron dives.", "tides": "The heron waits."}.items():
+        assert extract(folder, f"./{FULL}#{anchor}", processor="markdown").content == text
+
+
+@pytest.mark.parametrize(
+    ("name", "wanted"),
+    [
+        ("./tides", "The heron waits."),
+        ("./crabs.html", "They walk."),
+        ("./llms-full.txt#tides", "The heron waits."),
+        ("./#docs", "- [Tides]"),
+    ],
+)
+def test_the_ids_of_the_llms_processor_work_in_a_folder(tmp_path, name, wanted):
+    folder = write(tmp_path / "docs", LISTED)
+    for processor in ("llms", "markdown"):
+        assert extract(folder, name, processor=processor).content.startswith(wanted)
+
+
+def test_llms_files_alone_are_not_a_folder_of_documents(tmp_path):
+    folder = write(tmp_path / "docs", {name: LISTED[name] for name in ("llms.txt", FULL)})
+    assert processor_of(folder) == "llms"
+    assert "finds no site" in str(failure(query, folder, "heron", processor="markdown"))
+
+
 def test_a_built_site_stays_one(tmp_path):
     pages = {f"{name}.html": f"<h1>{name}</h1><p>Text.</p>" for name in ("index", "a", "b")}
     strays = dict.fromkeys(["README.md", "LICENSE.txt", "_sources/c.rst.txt", "a.txt"], "Text.")
@@ -145,6 +192,11 @@ def test_a_broken_file_is_named_with_its_cause(tmp_path, is_indexed):
             "| a | b |\n| --- | --- |\n| 1 | `2` |",
         ),
         (".. raw:: html\n\n   <p hidden>no</p><!--\n\nYes.", "Yes."),
+        (":ref:`Far<far>`, :any:`a\\<b>`", "Far, `a<b>`"),
+        ("So:\n\n  >>> f()\n\n.. sectionauthor:: Me", "So:\n\n```python\n>>> f()\n```"),
+        (".. demo:run::\n   run('\\n')", "```\nrun('\\n')\n```"),
+        (".. pulled:: a.c\n   :doc: Pools", "pulled: a.c\n\n- doc: Pools"),
+        ("Loading\n\n.. raw:: html\n\n   <script>f()</script>", "Loading"),
         ("A [#]_\n\n.. [#] Note.", "A [^1]\n\n[^1]: Note."),
     ],
 )
@@ -201,7 +253,7 @@ def test_objects_labels_and_terms_are_units(tmp_path):
     assert extract(folder, "./api.rst#words").content.endswith(f"- [More]({base}/sub/more.rst)")
     assert best(folder, "ebb").content == f"Water leaves. See [Terms]({base}/api.rst#words)."
     # Autodoc's members are not in the sources, so they prove no name absent.
-    assert inventory(folder, "tide.Gauge.peek", match_mode="exact").names[0].exists is None
+    assert inventory(folder, "tide.Gauge.peek", match_mode="exact").checks[0].exists is None
 
 
 def test_docutils_reads_nothing_and_remembers_nothing(serve, tmp_path):
@@ -213,6 +265,19 @@ def test_docutils_reads_nothing_and_remembers_nothing(serve, tmp_path):
     text = shown(tmp_path, "a.rst", hostile, **{"b.rst": "`plain`"})
     assert "password" not in text and text.count("secret.csv") == 4 and not web.requests
     assert extract(tmp_path / "docs", "./b.rst").content == "*plain*"
+
+
+def test_what_docutils_cannot_parse_is_plain_text_with_a_note(tmp_path):
+    folder = write(tmp_path / "docs", {"a.rst": f"Heron\n=====\n\n{'long ' * 3000}"})
+    assert "is shown as plain text.]" in extract(folder, "./a.rst").content
+    assert best(folder, "heron").content.startswith("long long")
+
+
+def test_a_warm_query_does_not_import_docutils(tmp_path):
+    folder, env = write(tmp_path / "docs", MIXED), os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    cold, warm = (cli("query-content", folder, "zebra", env=env) for _ in range(2))
+    assert "docutils" in cold.stderr and "docutils" not in warm.stderr
+    assert "The zebra wakes." in warm.stdout
 
 
 def test_a_notebook(tmp_path):
@@ -256,6 +321,7 @@ def test_long_text_comes_in_parts(tmp_path, gap):
 PARTS = {
     "parts/p.md": "---\ntitle: Hidden\n---\nOne.\n\nTwo.\n",
     "snippets/s.mdx": "Snipped.",
+    "_includes/foot.md": "Foot.",
     "code.py": "import a\n# ANCHOR: x\nb = 1\n# ANCHOR_END: x\n\n@d\ndef f():\n    pass\nc = 2\n",
 }
 
@@ -266,13 +332,14 @@ PARTS = {
         ("<!--@include: ./parts/p.md-->", "One.\n\nTwo."),
         ("<!-- @include: @/parts/p.md{6,} -->", "Two."),
         ("<<< @/code.py#x{1}", "```py\nb = 1\n```"),
-        ('- Item\n\n    --8<-- "docs/parts/p.md"', "- Item\n\n    One.\n\n    Two."),
+        ('- Item\n\n    --8<-- "docs/parts/p.md"', "- Item\n\n  One.\n\n  Two."),
         ('```py\n--8<-- "code.py:1:1"\n```', "```py\nimport a\n```"),
         ("--8<--\nsnippets/s.mdx\n; skipped.md\n--8<--", "Snipped."),
         ("```\n{{#include code.py:x}}\n{{#include code.py:1}}\n```", "```\nb = 1\nimport a\n```"),
         ("```{include} parts/p.md\n:start-after: One.\n```", "Two."),
         (":::{literalinclude} code.py\n:pyobject: f\n:::", "```py\n@d\ndef f():\n    pass\n```"),
         ("{% include_relative parts/p.md %}", "One.\n\nTwo."),
+        ("{% include foot.md %}", "Foot."),
         ("{!parts/p.md!}", "One.\n\nTwo."),
         ("import S from '/snippets/s.mdx';\n\n<S a=\"b\" />", "Snipped."),
         ('<Snippet file="s.mdx" />', "Snipped."),
@@ -341,6 +408,12 @@ def test_included_text_is_searched_as_it_is_now(tmp_path, is_indexed):
         result = query(folder, animal or "found")
         assert (names(result), codes(result)) == (["A"], [])
         assert animal in extract(folder, "./a.md").content
+
+
+def test_a_missing_include_in_code_is_noticed_when_it_appears(tmp_path):
+    folder = write(tmp_path / "docs", {"a.md": "# A\n\n```\n{{#include b.py}}\n```"})
+    assert not names(query(folder, "narwhal"))
+    assert names(query(write(folder, {"b.py": "narwhal = 1"}), "narwhal")) == ["A"]
 
 
 def test_a_packages_markdown_has_its_includes(tmp_path):

@@ -12,13 +12,13 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import file_kinds, plain_pages
-from docpeek_processors.toolkit.documents import folders, pages
-from docpeek_processors.toolkit.documents.sections import Section, sections_of
+from docpeek_processors.toolkit.documents import copies, folders, llms_files, pages
+from docpeek_processors.toolkit.documents.sections import Documents, sections_of
 from docpeek_processors.toolkit.unread import warn_of_unread
 
 _FRONT_PAGES = """
     README.md index.md readme.md README.rst index.rst index.mdx README.txt index.txt README
-    index.ipynb
+    index.ipynb llms.txt llms-full.txt
     """.split()
 
 
@@ -30,16 +30,20 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
     if not (is_local and start.url.endswith("/")):
         return None
     paths = folders.documents_in(reader, start.url)
-    if folders.is_html_site(paths, start.page):
+    # A site with llms files may have text that only they, or its pages' twins, hold.
+    is_listed = paths and llms_files.paths_in(reader, start.url)
+    if not is_listed and folders.is_html_site(paths, start.page):
         return None
     is_markdown = all(path.lower().endswith(file_kinds.MARKDOWN) for path in paths)
     kind = "Markdown files" if is_markdown else "documents"
     return Detection(start.url, f"the folder holds {len(paths)} {kind}")
 
 
-def _documents(site: Detection, reader: Reader) -> dict[str, list[Section]]:
-    paths = [site.details["file"]] if "file" in site.details else folders.documents_in(reader)
-    return folders.without_copies(sections_of(reader, paths))
+def _documents(site: Detection, reader: Reader) -> Documents:
+    if "file" in site.details:
+        return sections_of(reader, [site.details["file"]])
+    documents = copies.without_copies(sections_of(reader, folders.documents_in(reader)))
+    return documents | llms_files.additions_to(documents, reader)
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
@@ -61,16 +65,16 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex:
 
 
 def _download(site: Detection, path: str, reader: Reader) -> Download | None:
-    is_folder = not path or path.endswith("/")
-    file = _front_page(path, reader) if is_folder else reader.page(path)
+    if llms_files.is_additions(path):
+        return llms_files.page_of(path, _documents(site, reader).get(path, ()), reader)
+    is_local, is_folder = urls.is_local(site.root), not path or path.endswith("/")
+    # For a folder, a server would give a list of its files.
+    file = reader.page(path) if is_local or not is_folder else None
+    if not file or (pages.kind_of(file) == "html" and plain_pages.is_shell(file)):
+        fronts = [path + name for name in _FRONT_PAGES] if is_folder else []
+        twins = file_kinds.twins_of(path) if is_local and path else []
+        file = next(filter(None, map(reader.get, [*fronts, *twins])), file)
     return file and pages.with_includes(file, reader)
-
-
-def _front_page(folder: str, reader: Reader) -> Download | None:
-    index = reader.page(folder) if urls.is_local(reader.absolute(folder)) else None
-    if index and not plain_pages.is_shell(index):
-        return index
-    return next(filter(None, (reader.get(folder + name) for name in _FRONT_PAGES)), None)
 
 
 PROCESSOR = Processor(

@@ -38,11 +38,16 @@ def kind_of(path: str) -> str | None:
     name = path.rpartition("/")[2]
     if (lower := name.lower()).endswith(".txt") and re.search(_FOR_PROGRAMS, path):
         return None
-    if re.search(_FOR_MODELS, name):
+    if is_for_models(name):
         return "markdown"
     if lower in _NOTES_IN_ANY_CASE or (lower in _NOTES and name.isupper()):
         return "text"
     return next((kind for kind, suffixes in _KINDS.items() if lower.endswith(suffixes)), None)
+
+
+def is_for_models(path: str) -> bool:
+    """Whether it is llms.txt or one of its kin, which list or repeat the other documents."""
+    return bool(re.search(_FOR_MODELS, path))
 
 
 def is_for_readers(path: str) -> bool:
@@ -53,6 +58,12 @@ def is_for_readers(path: str) -> bool:
 def stem(path: str) -> str:
     """What a source and the files that are made from it have in common."""
     return re.sub(r"(\.html|\.rst)?\.\w+$", "", path)
+
+
+def twins_of(path: str) -> list[str]:
+    """Where a site may keep the Markdown of a page."""
+    bare = path.removesuffix(".html").rstrip("/")
+    return list(dict.fromkeys([f"{path}.md", f"{bare}.md", f"{bare}/index.md"]))
 
 
 def is_binary(file: Download) -> bool:

@@ -1,27 +1,24 @@
-"""Telling a folder's own documents from a built site, and from copies of each other."""
+"""Finding a folder's documents, and telling such a folder from a built site."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from docpeek.plugin import Download, Reader, checkpoint
+from docpeek.plugin import Download, Reader
 from docpeek_processors.toolkit import file_kinds, plain_pages
-from docpeek_processors.toolkit.documents.sections import Section
 
 _STRAY = (
     r"(?i)(^|/)(readme|licen[cs]e|copying|notice|authors|change(s|log)|contributing|code.of.conduct"
     r"|humans|security)[^/]*$"
 )
-_BUILT = r"(?i)(^|/)_?(build|site)/|\.x?html?$"
-_SHARE_OF_A_COPY = 0.75  # of its words, its source has this many
-_NAMESAKES_MAX = 20
 
 
 def documents_in(reader: Reader, folder: str | None = None) -> list[str]:
+    """The paths of a local folder's documents, without its llms files. A served one has none."""
     return [
         path
         for path in reader.files(*file_kinds.READ, folder=folder)
-        if _is_markdown(path) or (file_kinds.kind_of(path) and file_kinds.is_for_readers(path))
+        if path.lower().endswith(file_kinds.MARKDOWN)
+        or (file_kinds.kind_of(path) and file_kinds.is_for_readers(path))
     ]
 
 
@@ -37,42 +34,3 @@ def is_html_site(paths: Sequence[str], front_page: Download | None) -> bool:
         return False
     built = set(map(file_kinds.stem, html))
     return sum(file_kinds.stem(path) not in built for path in own) < len(html) / 4
-
-
-def without_copies(documents: Mapping[str, list[Section]]) -> dict[str, list[Section]]:
-    """Without each built page that has the name of a source and adds little to its words."""
-    sources = defaultdict(list)
-    for path in documents:
-        if not re.search(_BUILT, path):
-            sources[_name(path)].append(path)
-
-    def is_copy(path: str) -> bool:
-        checkpoint()
-        # guide/index.html is made from guide.md as often as from guide/index.md.
-        names = {_name(path), _name(re.sub(r"/index\.html$", "", path))}
-        namesakes = [source for name in names for source in sources.get(name, ())]
-        if not namesakes:
-            return False
-        words, folders = _words(documents[path]), set(path.split("/"))
-        nearest = sorted(namesakes, key=lambda one: (len(folders ^ set(one.split("/"))), one))
-        return any(
-            len(words & _words(documents[source])) >= _SHARE_OF_A_COPY * len(words)
-            for source in nearest[:_NAMESAKES_MAX]
-        )
-
-    copies = {path for path in documents if re.search(_BUILT, path) and is_copy(path)}
-    return {path: sections for path, sections in documents.items() if path not in copies}
-
-
-def _is_markdown(path: str) -> bool:
-    return path.lower().endswith(file_kinds.MARKDOWN)
-
-
-def _name(path: str) -> str:
-    name = file_kinds.stem(path).rpartition("/")[2].lower()
-    return "index" if name == "readme" else name
-
-
-def _words(sections: Sequence[Section]) -> set[str]:
-    text = " ".join(f"{each.title if each.fragment else ''} {each.text}" for each in sections)
-    return set(re.findall(r"[^\W\d_]+", text.lower()))

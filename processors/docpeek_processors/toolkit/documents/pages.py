@@ -12,6 +12,7 @@ NAMES = {
     "notebook": "a notebook",
     "text": "a text file",
 }
+_UNPARSED = "[This file cannot be parsed as reStructuredText, so it is shown as plain text.]"
 _RST_TYPE = "text/x-rst"
 _RST_MARKUP = r"(?m)^\.\. ([\w:-]+::( |$)|_[\w -]+:( |$))"
 
@@ -36,12 +37,12 @@ def kind_of(file: Download) -> str | None:
 
 
 def with_includes(file: Download, reader: Reader) -> Download:
-    """The file with what it includes filled in. If that is nothing, it is the same object."""
+    """The file with what it includes filled in. Without includes, it is the same object."""
     if (kind := kind_of(file)) not in ("markdown", "rst"):
         return file
     from docpeek_processors.toolkit.documents.includes.filling import fill
 
-    if (text := fill(file, reader, is_rst=kind == "rst")) == file.text:
+    if (text := fill(file, reader, is_rst=kind == "rst")) is None:
         return file
     # The includes may have been all that told it from plain text.
     media_type = _RST_TYPE if kind == "rst" else file.media_type
@@ -67,7 +68,7 @@ def split(site: Detection, file: Download) -> Page | None:
             return page
     from docpeek_processors.toolkit.documents.plain_text import split_text
 
-    return split_text(file.text, file.url)
+    return split_text(file.text, file.url, note=_UNPARSED if kind == "rst" else "")
 
 
 def _split_notebook(file: Download, root: str) -> Page:

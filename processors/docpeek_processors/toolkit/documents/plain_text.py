@@ -22,10 +22,12 @@ class _Paragraph(NamedTuple):
     lines: list[str]
 
 
-def split_text(text: str, url: str) -> Page:
+def split_text(text: str, url: str, *, note: str = "") -> Page:
     """Underlined titles start sections, ranked in the order in which their styles appear."""
     lines = [line.rstrip() for line in text.replace("\f", "").split("\n")]
     outline, styles, done = Outline(), dict[str, int](), 0
+    if note:
+        _add_block(outline, [note])
     for start, end, title, style in _titles(lines):
         _add_text(outline, lines[done:start], done)
         rank = styles.setdefault(style, min(len(styles) + 1, 6))

@@ -1,15 +1,19 @@
 """The sections of many documents, each parsed again only when it or what it includes changes."""
 
+import dataclasses
 import functools
 import hashlib
-from collections.abc import Iterable
+import re
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from docpeek.plugin import Detection, Download, Page, Passage, Reader, some_of
-from docpeek_processors.toolkit import plain_pages
+from docpeek_processors.toolkit import file_kinds, plain_pages
 from docpeek_processors.toolkit.documents import pages
 from docpeek_processors.toolkit.markdown.pages import passages_of
+
+_SHELL = "it needs a browser"
 
 
 class Section(NamedTuple):
@@ -22,11 +26,12 @@ class Section(NamedTuple):
         return Passage(path + self.fragment, self.title, self.text)
 
 
+Documents = dict[str, list[Section]]  # by path
 # As it is cached: the digest of its text with includes, its sections, and why it has none.
 _Parsed = tuple[str, list[tuple[str, ...]], str]
 
 
-def sections_of(reader: Reader, paths: Iterable[str]) -> dict[str, list[Section]]:
+def sections_of(reader: Reader, paths: Iterable[str]) -> Documents:
     """By path below the reader's root. A file that cannot be read is left out with a warning."""
     name = f"documents in {reader.root}"
     parsed = reader.parse_each(name, paths, functools.partial(_parse, reader=reader))
@@ -35,6 +40,8 @@ def sections_of(reader: Reader, paths: Iterable[str]) -> dict[str, list[Section]
         # `parse_each` watches only the file itself.
         if digest and (file := reader.get(path)) and digest != _filled(file, reader)[1]:
             _, rows, flaw = reader.remember(f"{name} {path}", functools.partial(_reparse, path))
+        if flaw == _SHELL and _stands_for_others(path, parsed):
+            continue
         if flaw:
             flaws.append(f"{unquote(path)} ({flaw})")
         elif rows:
@@ -46,6 +53,12 @@ def sections_of(reader: Reader, paths: Iterable[str]) -> dict[str, list[Section]
             f"{some_of(flaws)}. Mend them, or rename them.",
         )
     return found
+
+
+def _stands_for_others(shell: str, paths: Container[str]) -> bool:
+    """A front page is there to show the other documents, and any page its Markdown twin."""
+    twins = file_kinds.twins_of(shell)
+    return "/index.htm" in f"/{shell}" or any(twin in paths for twin in twins)
 
 
 def _filled(file: Download, reader: Reader) -> tuple[Download, str]:
@@ -60,15 +73,22 @@ def _reparse(path: str, reader: Reader) -> _Parsed:
 def _parse(file: Download, reader: Reader) -> _Parsed:
     file, digest = _filled(file, reader)
     if "html" in file.media_type and plain_pages.is_shell(file):
-        # A front page of this kind is there to show the other documents.
-        return "", [], "" if "/index.htm" in file.url else "it needs a browser"
+        return "", [], _SHELL
     try:
         page = pages.split(Detection(reader.root or "", ""), file)
     except pages.Unreadable as error:
         return digest, [], error.cause
     # Text and notebooks often have no title but their file's name.
     name = "" if file.is_markdown else unquote(file.url.rpartition("/")[2])
-    return digest, _rows(page, name) if page else [], ""
+    return digest, _rows(without_contents(page), name) if page else [], ""
+
+
+def without_contents(page: Page) -> Page:
+    """The list of documents in llms.txt would match every search for one of them."""
+    if not page.url.lower().endswith("/llms.txt"):
+        return page
+    lines = ["" if re.match(r"\s*[-*+] +\[", line) else line for line in page.lines]
+    return dataclasses.replace(page, lines=lines)
 
 
 def _rows(page: Page, name: str) -> list[tuple[str, ...]]:

@@ -13,6 +13,7 @@ from docpeek_processors.toolkit.file_kinds import is_binary
 
 # Of one page
 _DEPTH_MAX, _COUNT_MAX, _SIZE_MAX = 10, 1000, 4 * 2**20
+_SHELVES = ("snippets/", "_snippets/", "_includes/")  # where tools keep what is included
 _CAUSES = {
     "outside-root": "it is hidden, or outside the folder",
     "refused": "it may not be read",
@@ -24,14 +25,17 @@ class _LeftOut(Exception):
     """Says why."""
 
 
-def fill(file: Download, reader: Reader, *, is_rst: bool) -> str:
-    return _Filler(file.url, reader, is_rst).fill(file.text, [(file.url, {})])
+def fill(file: Download, reader: Reader, *, is_rst: bool) -> str | None:
+    """None if the text depends on no other file, not even on one that is missing."""
+    filler = _Filler(file.url, reader, is_rst)
+    text = filler.fill(file.text, [(file.url, {})])
+    return text if filler.count or text != file.text else None
 
 
 class _Filler:
     def __init__(self, page: str, reader: Reader, is_rst: bool) -> None:
         self._page, self._reader, self._is_rst = page, reader, is_rst
-        self._count = self._size = 0
+        self.count = self._size = 0
 
     def fill(self, text: str, chain: list[tuple[str, object]]) -> str:
         """`chain` has the URL and the part of each file that led to this text."""
@@ -82,8 +86,8 @@ class _Filler:
     def _text(
         self, include: Include, chain: list[tuple[str, object]], margin: str, is_code: bool
     ) -> str:
-        self._count += 1
-        if len(chain) > _DEPTH_MAX or self._count > _COUNT_MAX or self._size > _SIZE_MAX:
+        self.count += 1
+        if len(chain) > _DEPTH_MAX or self.count > _COUNT_MAX or self._size > _SIZE_MAX:
             raise _LeftOut("the page includes too much")
         file = self._file(include.path, chain[-1][0])
         link = file.url, {name: value for name, value in include.options.items() if value}
@@ -130,7 +134,7 @@ class _Filler:
         is_absolute = path.startswith(("/", "@", "~/"))
         folders = above[::-1] if is_absolute else [urls.folder(holder), *above[:1]]
         if not (self._is_rst or path.startswith("./")):
-            folders += [*above, f"{root}snippets/", f"{root}_snippets/", urls.folder(root[:-1])]
+            folders += [*above, *(root + name for name in _SHELVES), urls.folder(root[:-1])]
         return iter(
             dict.fromkeys(urls.join(folder, rest) for folder in folders if folder[-2:] != "//")
         )

@@ -100,7 +100,8 @@ MARKDOWN = (
         r"(?P<options>(?:.*\n){0,30}?)[ \t]*(?P=fence) *$",
         _directive,
     ),
-    # Jekyll
+    # Jekyll. An `include` with parameters is a template, whose words are in those parameters.
+    Syntax("include ", r"\{%-? *include +(?P<path>[\w./-]+\.\w+) *-?%\}", _whole),
     Syntax("include_relative", r"\{%-? *include_relative +(?P<path>[^\s{%]++)[^{%\n]*%\}", _whole),
     # markdown-include and mdx_include
     Syntax(

@@ -27,11 +27,15 @@ _CODE = "code code-block sourcecode code-cell code-tab prompt".split()
 # Their content is no reStructuredText, and their argument no language.
 _PYTHON = "doctest testcode ipython plot jupyter-execute".split()
 _LITERAL = "testoutput productionlist graphviz digraph graph mermaid uml".split()
-_SIGNS_OF_CODE = r"(?m)^(def \w+\(|class \w+[(:]|import [\w.]+$|from \S+ import )|\A.*(\);|\{)$"
+_SIGNS_OF_CODE = (
+    r"(?m)^(def \w+\(|class \w+[(:]|import [\w.]+$|from \S+ import )"
+    r"|\A\n*+(.*(\);|\{)|[\w.]+\(.*\))$"
+)
 _UNSEEN = """
     index meta contents sectnum role title tabularcolumns default-domain testsetup testcleanup
-    target-notes
+    target-notes sectionauthor moduleauthor codeauthor
     """.split()
+_CAPTIONS = ("title", "caption", "alt")
 _TITLED = "admonition topic sidebar dropdown".split()
 _PANELS = "tab tab-item group-tab card grid-item-card".split()
 _WRAPPERS = "only ifconfig container rst-class cssclass grid grid-item".split()
@@ -137,12 +141,19 @@ def _setting(directive: Directive) -> Nodes:
 
 
 def _unknown(directive: Directive) -> Nodes:
-    words = [directive.options.get(key, "") for key in ("title", "caption", "alt")]
+    if not directive.has_opening:
+        directive = directive.without_arguments()
     head = nodes.Text(f"{directive.name}: ")
-    labels = [node for text in words for node in directive.label(text)]
     opening = [element("p", head, *directive.inline(directive.argument))]
-    is_code = re.search(_SIGNS_OF_CODE, directive.text)
-    body = [code(directive.text)] if is_code else directive.body()
+    options = directive.options
+    labels = [node for key in _CAPTIONS for node in directive.label(options.get(key, ""))]
+    if re.search(_SIGNS_OF_CODE, directive.text):
+        body: Nodes = [code(directive.text)]
+    elif directive.text.strip():
+        body = directive.body()
+    else:  # it makes its content, and only the options say from what
+        stated = (f"{k}: {v}" for k, v in options.items() if v and k not in _CAPTIONS)
+        body = [element("ul", *(element("li", nodes.Text(text)) for text in stated))]
     return [*(opening if directive.argument else []), *labels, *body]
 
 

@@ -43,6 +43,11 @@ class Directive:
         return " ".join(self.arguments)
 
     @property
+    def has_opening(self) -> bool:
+        """Whether anything follows the name on its line. If not, `arguments` may be content."""
+        return bool("".join(self.block[:1]).strip())
+
+    @property
     def text(self) -> str:
         return "\n".join(self.content)
 

@@ -14,6 +14,7 @@ _PYTHON = {
 }
 _STANDARD = set("option cmdoption envvar confval describe object".split())
 _SETTINGS = ("module", "currentmodule", "namespace", "namespace-push", "namespace-pop", "program")
+_DOMAINS = ("py:", "c:", "cpp:", "js:")
 _FACTS = ("type", "value", "default", "synopsis", "platform")
 
 
@@ -21,7 +22,9 @@ def is_object(directive: Directive) -> bool:
     """Any directive of a domain is taken for one."""
     name = directive.name
     is_known = name in _PYTHON or name in _STANDARD or name in _SETTINGS
-    return is_known or (":" in name and bool(directive.arguments))
+    # In Sphinx's own domains, a long signature may start on the next line.
+    has_signature = directive.arguments if name.startswith(_DOMAINS) else directive.has_opening
+    return is_known or (":" in name and bool(has_signature))
 
 
 def describe(directive: Directive) -> list[nodes.Node]:

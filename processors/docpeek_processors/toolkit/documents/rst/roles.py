@@ -25,7 +25,7 @@ def node_of(role: str, escaped: str, context: Context) -> nodes.Node:
         return nodes.math(text, text)
     if name in _NODES:
         return _NODES[name](text, text)
-    title, target = titled(text)
+    title, target = titled(escaped)
     if name in ("doc", "download"):
         return link_to(title or target.lstrip("/"), target, context, is_page=name == "doc")
     if name == "ref":  # the label may come later in the page
@@ -41,12 +41,12 @@ def node_of(role: str, escaped: str, context: Context) -> nodes.Node:
     return nodes.literal(text, title or shown)
 
 
-def titled(text: str) -> tuple[str, str]:
-    """The two parts of `title <target>`. The title may be missing."""
-    title, bracket, target = text.rpartition("<")
-    if bracket and title[-1:].isspace() and target.endswith(">"):
-        return title.strip(), target[:-1]
-    return "", text
+def titled(escaped: str) -> tuple[str, str]:
+    """The two parts of `title <target>`. The title may be missing, and so may the space."""
+    title, _, target = escaped.partition("<")
+    if title.strip() and not title.endswith("\0") and target.endswith(">"):
+        return utils.unescape(title.strip()), utils.unescape(target[:-1])
+    return "", utils.unescape(escaped)
 
 
 def link_to(title: str, target: str, context: Context, *, is_page: bool) -> nodes.Node:

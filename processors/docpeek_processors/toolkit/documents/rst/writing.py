@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 from docpeek.plugin import checkpoint
 from docpeek_processors.toolkit.documents.rst.fields import laid_out
 from docpeek_processors.toolkit.html.nesting import is_too_deep
+from docpeek_processors.toolkit.html.tree import remove
 from docpeek_processors.toolkit.outline import slug
 
 _TAGS = {
@@ -57,6 +58,8 @@ class _Writer:
         if kind == "section":
             return self._heading(node)
         ids = node["ids"]
+        if kind == "block_quote" and all(isinstance(n, nodes.doctest_block) for n in node.children):
+            return _anchors(ids) + self.children(node)  # authors indent these to set them off
         if tag := node.get("tag") or _TAGS.get(kind):
             inner = _anchors(ids[1:]) + self.children(node)
             if kind == "option_group":
@@ -144,8 +147,11 @@ def _is_lost(quoted: nodes.Node) -> bool:
 
 def _balanced(html: str) -> str:
     """An element or a comment that raw HTML leaves open must not take in the rest of the page."""
-    body = None if is_too_deep(html) else LexborHTMLParser(f"<body>{html}").body
-    return _tag("div", (body and body.inner_html) or "")
+    if is_too_deep(html):
+        return _tag("pre", escape(html), css="language-html")
+    tree = LexborHTMLParser(f"<body>{html}")
+    remove(tree, "script")  # or the page may pass for one that needs a browser
+    return _tag("div", (tree.body and tree.body.inner_html) or "")
 
 
 def _anchors(ids: list[str]) -> str:
