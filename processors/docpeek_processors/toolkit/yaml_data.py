@@ -84,8 +84,8 @@ def _build(events: Iterable[Any], url: str) -> Any:
         checkpoint()
         if node.anchor:
             anchors[node.anchor] = node
-        if cause := _add(stack[-1], node):
-            raise _damaged(url, event.start_mark, cause)
+        if flaw := _add(stack[-1], node):
+            raise _damaged(url, event.start_mark, flaw)
         if len(stack) == 1 and len(stack[0].value) > 1 and node.value is not None:
             raise _damaged(url, event.start_mark, "a second document ends here")
     return stack[0].value[0] if stack[0].value else None

@@ -55,7 +55,8 @@ def features_of(
     offsets = [0, *itertools.accumulate(map(len, text))]
     holders = _holders(page)
     own = _own_lines(page, holders, text)
-    topic = _topic(path, page.units[0].title)
+    # The page of an object such as `createRelease` is no release note.
+    topic = "" if page.units[0].signature else _topic(path, page.units[0].title)
     result, trails = [], [""] * len(holders)
     for position, (unit, entry) in enumerate(zip(page.units, entries, strict=True)):
         checkpoint()

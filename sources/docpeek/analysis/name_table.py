@@ -19,7 +19,7 @@ from docpeek.model import limits, urls
 from docpeek.model.entries import Catalogue, SiteEntry, precedence
 from docpeek.model.memo import Memo, lazy
 from docpeek.model.query import checkpoint
-from docpeek.model.roles import Language
+from docpeek.model.roles import Language, Spelling
 from docpeek.model.text import clean
 
 # Of each line. The keys start with "=", and the lines are in the order of their pages.
@@ -51,14 +51,17 @@ class NameTable:
 
     def as_data(self) -> dict[str, Any]:
         data = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        separators, roles, aliases = vars(self.language).values()
+        separators, roles, aliases, spellings = vars(self.language).values()
         language = {"separators": separators, "roles": dict(roles), "aliases": dict(aliases)}
-        return data | {"language": language}
+        return data | {"language": language | {"spellings": list(map(tuple, spellings))}}
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
         said = data["language"]
-        language = Language(tuple(said["separators"]), said["roles"], said.get("aliases", {}))
+        spellings = list(map(Spelling._make, said.get("spellings", ())))
+        language = Language(
+            tuple(said["separators"]), said["roles"], said.get("aliases", {}), spellings
+        )
         return cls(**{**data, "language": language})
 
     def with_entries(self, entries: Iterable[SiteEntry]) -> Self:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Kind = Literal[
     "heading",  # a place in the text, and not a thing that the text defines
@@ -31,6 +31,18 @@ _KINDS: dict[str, Kind] = {
 PROSE: tuple[Kind, ...] = ("heading", "passage", "term")  # these go by a title, not by a name
 
 
+class Spelling(NamedTuple):
+    """Other ways to write the name of the object at a URL.
+
+    A match in which one of the pattern's groups takes part is only a guess. Of several patterns
+    that match, those with the fewest groups count.
+    """
+
+    url: str  # as its entry has it
+    pattern: str  # a regular expression for the whole term
+    words: Sequence[str] = ()  # what every match holds, which spares compiling most patterns
+
+
 @dataclass(frozen=True)
 class Language:
     """How a site spells the names of members, and what its own roles mean."""
@@ -40,6 +52,7 @@ class Language:
     # By what code calls a thing, the listed names that it may stand for; "" is the top level.
     # A key that ends in the separator, as a variable's does, holds only before a member.
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    spellings: Sequence[Spelling] = ()
 
     @property
     def separator(self) -> str:

@@ -11,6 +11,8 @@ from docpeek.model.errors import InvalidRequest
 INSTALLED, PYPI, NPM = "installed", "pypi", "npm"
 # The schemes of roots that are a package's own source, and no place that a browser could go to.
 PACKAGE_SCHEMES = (INSTALLED, PYPI, NPM)
+# After a file's URL, the folder of the pages that a processor makes of it. It is never requested.
+PARTS = "/~part"
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _SAFE = "~!$&'()*+,;=@"  # no colon: in a content ID it ends the root
 
@@ -137,6 +139,12 @@ def page_key(path: str) -> str:
     """What the spellings of one page's path have in common."""
     path = path.partition("#")[0]
     return (path[:-10] if f"/{path}".endswith("/index.html") else path).rstrip("/")
+
+
+def file_of(url: str) -> str | None:
+    """The file that a page is a part of; None if it is no such page."""
+    file, mark, _ = f"{url}/".partition(f"{PARTS}/")
+    return file if mark else None
 
 
 def is_hidden(path: str) -> bool:

@@ -6,7 +6,7 @@ from docpeek.model.entries import Catalogue, Entry, Passage, SearchIndex
 from docpeek.model.errors import DamagedData, DocpeekError, ProcessorInavailability
 from docpeek.model.pages import Ancestry, Page, Unit
 from docpeek.model.query import checkpoint
-from docpeek.model.roles import Language
+from docpeek.model.roles import Language, Spelling
 from docpeek.model.site_record import Detection
 from docpeek.model.text import some_of
 from docpeek.plugin import limits, markdown, urls
@@ -27,6 +27,7 @@ __all__ = [
     "ProcessorInavailability",
     "Reader",
     "SearchIndex",
+    "Spelling",
     "Start",
     "Unit",
     "checkpoint",

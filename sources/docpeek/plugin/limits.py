@@ -1,5 +1,5 @@
 """The stated limits that only a processor is in a position to check."""
 
-from docpeek.model.limits import ALIASES, ENTRIES, NESTING, PAGE, TABLE
+from docpeek.model.limits import ALIASES, ENTRIES, NESTING, PAGE, REFERRED, TABLE
 
-__all__ = ["ALIASES", "ENTRIES", "NESTING", "PAGE", "TABLE"]
+__all__ = ["ALIASES", "ENTRIES", "NESTING", "PAGE", "REFERRED", "TABLE"]

@@ -2,6 +2,8 @@
 
 from docpeek.fetching.download import is_page_link
 from docpeek.model.urls import (
+    PARTS,
+    file_of,
     folder,
     folders_above,
     from_path,
@@ -16,6 +18,8 @@ from docpeek.model.urls import (
 )
 
 __all__ = [
+    "PARTS",
+    "file_of",
     "folder",
     "folders_above",
     "from_path",

@@ -27,6 +27,7 @@ from docpeek.search.resolving import (
     is_known,
     owners_named,
     resolve,
+    spelt_as,
     through_aliases,
 )
 from docpeek.sites.lineage import Lineage, lineage_of
@@ -68,7 +69,9 @@ class _Judge:
             return Verdict(True, entries=members[:1])
         if not self._lists_objects:
             return Verdict(None, "The site lists only titles. Search its text.")
-        if patterns := fitting(self._site, name, ".+"):
+        if patterns := fitting(self._site, name, ".+") or spelt_as(
+            self._site, name, may_guess=True
+        ):
             return Verdict(None, f"It may be one of the names that {patterns[0].name} stands for.")
         try:
             return self._of_unlisted(undecorated(name))

@@ -16,12 +16,13 @@ from docpeek.analysis.identifiers import (
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.query import checkpoint
-from docpeek.search.resolving import resolve
+from docpeek.search.resolving import resolve, spelt_as
 from docpeek.sites.lookup import members_of
 from docpeek.sites.site import Site
 
 _RESOLVED = 0.92  # it is the object that was meant, under another name
 _ALIASED = 0.98  # and the site itself says so
+_GUESSED = 0.7  # under what is shown without a warning
 _TYPO = 0.8
 _TYPES_MAX = 3
 
@@ -41,7 +42,11 @@ def match_names(site: Site, term: str, only: RoleFilter) -> list[Match]:
     if site.has_unlisted_members and all(match.closeness < 1 for match in matches):
         matches += _matches(site, term, members_for(site, term))
     bare = undecorated(term)
-    if site.names.language.expansions(bare) and not site.names.objects_named(bare):
+    if sure := spelt_as(site, written := term.strip("`'\" ")):
+        matches += [Match(_ALIASED, entry) for entry in sure]
+    elif guesses := spelt_as(site, written, may_guess=True):
+        matches += [Match(_GUESSED, entry) for entry in guesses]
+    elif site.names.language.expansions(bare) and not site.names.objects_named(bare):
         matches += [Match(_ALIASED, entry) for entry in resolve(site, bare)]
     elif looks_like_code(term) and all(match.closeness < QUALIFIED for match in matches):
         matches += [Match(_RESOLVED, entry) for entry in resolve(site, term)]

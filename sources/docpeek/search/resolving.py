@@ -6,6 +6,7 @@ from docpeek.analysis.closeness import is_import_alias
 from docpeek.analysis.identifiers import key_of, respelt, undecorated
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import DocpeekError
+from docpeek.model.query import checkpoint
 from docpeek.sites.lineage import lineage_of
 from docpeek.sites.lookup import entry_named
 from docpeek.sites.site import Site
@@ -22,6 +23,7 @@ def resolve(site: Site, name: str) -> list[SiteEntry]:
         try:
             if found := (
                 _named(site, spelling)
+                or spelt_as(site, spelling)
                 or _directly(site, spelling)
                 or _followed(site, spelling)
                 or through_aliases(site, spelling)
@@ -44,6 +46,18 @@ def through_aliases(site: Site, name: str) -> list[SiteEntry]:
     """As when `res` is the usual variable for a `Response`."""
     found = (_followed(site, each) for each in site.names.language.expansions(name))
     return next(filter(None, found), [])
+
+
+def spelt_as(site: Site, term: str, *, may_guess: bool = False) -> list[SiteEntry]:
+    """The objects for which the site's language has a spelling that fits the term."""
+    fits = []
+    for url, pattern, words in site.names.language.spellings:
+        checkpoint()
+        match = all(word in term for word in words) and re.fullmatch(pattern, term)
+        if match and (may_guess or not match.lastindex):
+            fits.append((match.re.groups, url))
+    fewest = min(fits)[0] if fits else 0
+    return [e for groups, url in fits if groups == fewest for e in site.names.objects_at(url)]
 
 
 def _directly(site: Site, name: str) -> list[SiteEntry]:

@@ -14,7 +14,7 @@ from docpeek.sites.processor import Processor, Start
 from docpeek.sites.registry import blame, plugins, processor_named
 
 _INDEX_FILES = ("objects.inv", "searchindex.js", "sitemap.xml", "sitemap.xml.gz")
-_FILE_NAME = r"(?i).*\.(x?html?|mdx?|markdown|rst|ipynb|txt|php|aspx?|json|xml|pdf)"
+_FILE_NAME = r"(?i).*\.(x?html?|mdx?|markdown|rst|ipynb|txt|php|aspx?|json|ya?ml|xml|pdf)"
 
 
 def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") -> SiteRecord:
@@ -58,6 +58,7 @@ def _working(reader: Reader) -> dict[str, Processor]:
 
 
 def _fetch_start(url: str, reader: Reader) -> tuple[Start, DocpeekError | None]:
+    url = (file := urls.file_of(url)) or url
     if urls.is_local(url) and not os.path.exists(urls.to_path(url)) and not reader.get(url):
         raise SiteUnavailable(
             f"{urls.to_path(url)} does not exist. Check the path; a URL starts with https://.",
@@ -68,7 +69,7 @@ def _fetch_start(url: str, reader: Reader) -> tuple[Start, DocpeekError | None]:
         url = urls.folder(url)
     is_plain = url.endswith("/") or urls.is_local(url) or re.fullmatch(_FILE_NAME, url)
     # A root is tried with its slash first, which spares the redirect that most servers make.
-    spellings = [url] if is_plain else [f"{url}/", url]
+    spellings = [url] if is_plain else [url, f"{url}/"] if file else [f"{url}/", url]
     refusal = None
     for spelling in spellings:
         try:
@@ -117,7 +118,8 @@ def _unrecognised(url: str, start: Start, forced: str | None) -> DocpeekError:
         found = "is a page with next to no text or links"
     return ProcessorInavailability(
         f"{url} is not documentation that docpeek can read: it {found}. "
-        "Give a site's front page, or a folder of Markdown, reStructuredText, notebooks, plain "
-        "text or HTML; an image or a download is read by the ID under its document's assets.",
+        "Give a site's front page, an OpenAPI description, or a folder of Markdown, "
+        "reStructuredText, notebooks, plain text or HTML; an image or a download is read by the "
+        "ID under its document's assets.",
         url,
     )

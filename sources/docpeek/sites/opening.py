@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from docpeek.fetching.reader import Reader
+from docpeek.model import urls
 from docpeek.model.errors import DocpeekError
 from docpeek.model.site_record import SiteRecord
 from docpeek.sites.context import Context
@@ -38,8 +39,12 @@ def open_address(
             at for site, at in alias_inventories(context) if f"{address.url}/".startswith(site)
         )
         inventory = inventory or next(known, "")
-        record = _detected(address.url, context, processor, inventory)
-        site, start = open_record(record, context), record.start
+        file = urls.file_of(address.url)
+        record = _detected(
+            file + urls.PARTS if file else address.url, context, processor, inventory
+        )
+        site = open_record(record, context)
+        start = (file and urls.relative(site.root, address.url)) or record.start
     place = f"{start.partition('#')[0]}#{address.anchor}" if address.anchor else start
     return Opened(site, address.url.rstrip("/"), place)
 

@@ -1,0 +1,136 @@
+"""A description together with the files that it refers to, and following `$ref` among them."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from docpeek.plugin import DocpeekError, Download, Reader, checkpoint, limits, urls
+from docpeek_processors.toolkit.openapi.parsing import data_of, description_in
+from docpeek_processors.toolkit.openapi.values import Node, mapping
+from docpeek_processors.toolkit.yaml_data import Number
+
+SUFFIXES = (".json", ".yaml", ".yml")
+_HOLD_SCHEMAS = ("schema", "schemas", "definitions")
+_HOLD_DATA = ("example", "examples")
+_HOPS_MAX = 32
+_LASTING = ("outside-root", "damaged-data", "limit-exceeded")
+
+
+class Bundle(NamedTuple):
+    """Plain data. In every file but the first, each `$ref` has been made absolute."""
+
+    url: str
+    files: dict[str, Any]  # by URL
+    unread: dict[str, str]  # by URL, why not
+    schema_refs: list[str]  # the places that are referred to as schemas
+
+    @property
+    def top(self) -> Node:
+        return mapping(self.files[self.url])
+
+    def place(self, ref: str) -> str:
+        """One spelling for all references to a value."""
+        return _absolute(ref, self.url)
+
+    def at(self, place: str) -> Any:
+        url, _, pointer = place.partition("#")
+        value = self.files.get(url) if pointer[:1] in ("", "/") else None
+        for key in keys_of(pointer):
+            if isinstance(value, list) and key.isdecimal() and len(key) < 9:
+                value = value[int(key)] if int(key) < len(value) else None
+            else:
+                value = mapping(value).get(key)
+        return value
+
+    def follow(self, value: Any) -> Node:
+        """What a reference leads to, with what stands beside it. One that fails stays in it."""
+        node = mapping(value)
+        for _ in range(_HOPS_MAX):
+            if not (ref := ref_of(node)) or not isinstance(found := self.at(self.place(ref)), dict):
+                break
+            node = found | {key: value for key, value in node.items() if key != "$ref"}
+        return node
+
+    def failure(self, ref: str) -> str:
+        """Why a reference gave nothing, to end a sentence about it."""
+        if reason := self.unread.get((place := self.place(ref)).partition("#")[0]):
+            return f"was not followed: {reason}"
+        return "leads back to itself" if ref_of(self.at(place)) else "leads to nothing"
+
+
+def ref_of(value: Any) -> str:
+    ref = mapping(value).get("$ref")
+    return ref if isinstance(ref, str) else ""
+
+
+def keys_of(pointer: str) -> list[str]:
+    return [key.replace("~1", "/").replace("~0", "~") for key in pointer.split("/")[1:]]
+
+
+def read_bundle(url: str, download: Download, reader: Reader) -> Bundle:
+    """The reader's root bounds what is followed."""
+    bundle = Bundle(url, {url: description_in(download)}, {}, [])
+    waiting = [(url, False)]
+    for file, is_schema in waiting:
+        for node, in_schema in _references(bundle.files[file], file, is_schema):
+            place = _absolute(node["$ref"], file)
+            if file != url:
+                node["$ref"] = place
+            if in_schema:
+                bundle.schema_refs.append(place)
+            other, _, pointer = place.partition("#")
+            if other not in bundle.files and other not in bundle.unread:
+                limits.REFERRED.check(len(bundle.files) + len(bundle.unread), url)
+                if reason := _read(other, bundle, reader):
+                    bundle.unread[other] = reason
+                else:
+                    waiting.append((other, in_schema and pointer.count("/") < 2))
+    return bundle._replace(schema_refs=sorted(set(bundle.schema_refs)))
+
+
+def _read(url: str, bundle: Bundle, reader: Reader) -> str | None:
+    """Adds the file to the bundle, or returns why not."""
+    if (path := urls.relative(reader.root or "", url)) is None:
+        return "it lies outside the documentation's folder"
+    # Any other address might be one of the API's own.
+    if "/." in f"/{path}" or not path.lower().endswith((*SUFFIXES, ".md")):
+        return "it is no visible JSON, YAML or Markdown file"
+    try:
+        if not (file := reader.get(url)) or file.is_html:
+            return "there is no such file"
+        if urls.relative(reader.root or "", file.url) is None:
+            return "it leads outside the documentation's folder"
+        bundle.files[url] = file.text if file.is_markdown else data_of(file)
+    except DocpeekError as error:
+        if error.code not in _LASTING:
+            reader.skip(error)
+        return str(error).rstrip(".")
+    return None
+
+
+def _absolute(ref: str, base: str) -> str:
+    address, _, pointer = ref.partition("#")
+    try:
+        return f"{urls.join(base, address) if address else base}#{unquote(pointer)}"
+    except DocpeekError:  # as a URN, which names no file
+        return ref
+
+
+def _references(data: Any, url: str, is_schema: bool) -> Iterator[tuple[Node, bool]]:
+    """Each mapping with a `$ref`, and whether it is a schema. On the way, makes the data plain."""
+    stack, seen = [(data, 1, is_schema)], set()
+    while stack:
+        node, depth, is_schema = stack.pop()
+        if not isinstance(node, dict | list) or id(node) in seen:  # an alias repeats a node
+            continue
+        checkpoint()
+        limits.NESTING.check(depth, url)
+        seen.add(id(node))
+        if ref_of(node):
+            yield mapping(node), is_schema
+        for key, value in node.items() if isinstance(node, dict) else enumerate(node):
+            if isinstance(value, dict | list):
+                holds_schemas = key in _HOLD_SCHEMAS or (is_schema and key not in _HOLD_DATA)
+                stack.append((value, depth + 1, holds_schemas))
+            elif isinstance(value, Number):
+                node[key] = value.spelling.encode()

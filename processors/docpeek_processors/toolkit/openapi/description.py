@@ -1,0 +1,80 @@
+"""One description, read once and kept as plain data from which any page can be written."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from docpeek.plugin import DamagedData, Reader, markdown, some_of, urls
+from docpeek_processors.toolkit.api_pages import with_fences_closed
+from docpeek_processors.toolkit.markdown_pages import split_markdown
+from docpeek_processors.toolkit.openapi import listing
+from docpeek_processors.toolkit.openapi.bundle import Bundle, read_bundle, ref_of
+from docpeek_processors.toolkit.openapi.listing import Listed
+from docpeek_processors.toolkit.openapi.values import code, text
+
+
+@dataclass(frozen=True)
+class Description:
+    bundle: Bundle
+    pages: dict[str, Listed]  # by page
+    schemas: dict[str, Listed]  # by place
+    is_skimmed: bool = False  # whether only the words matter, and only each page's own
+
+    def url_of(self, page: str) -> str:
+        return f"{self.bundle.url.rstrip('/')}{urls.PARTS}/{page}"
+
+    def link(self, listed: Listed) -> str:
+        name = markdown.code_span(listed.name)
+        return name if self.is_skimmed else f"[{name}]({self.url_of(listed.page)})"
+
+    def prose(self, value: Any) -> list[str]:
+        """A field of CommonMark, with absolute links and without what a browser would hide."""
+        if ref := ref_of(value):
+            value = self.bundle.at(self.bundle.place(ref)) or self.unresolved(value)[0]
+        lines = text(value).strip().splitlines()
+        if not self.is_skimmed and any("<" in line or "[" in line for line in lines):
+            url = self.bundle.url
+            lines = list(split_markdown("\n".join(lines), url, urls.folder(url)[:-1]).lines)
+        return with_fences_closed(lines)
+
+    def unresolved(self, node: Any) -> list[str]:
+        """What to say of a node that is still a reference after following it."""
+        if not (ref := ref_of(node)):
+            return []
+        shown = code(ref.removeprefix(urls.folder(self.bundle.url)))
+        return [f"The reference {shown} {self.bundle.failure(ref)}."]
+
+
+def load(url: str, reader: Reader) -> Description:
+    """The description at a URL. It and the files that it refers to lie below the reader's root."""
+    bundle, pages, schemas = reader.remember(f"openapi {url}", lambda inner: _read(url, inner))
+    return Description(
+        Bundle(*bundle),
+        {page: Listed(*each) for page, each in pages.items()},
+        {place: Listed(*each) for place, each in schemas.items()},
+    )
+
+
+def _read(url: str, reader: Reader) -> tuple[Any, ...]:
+    if not (download := reader.get(url)):
+        raise DamagedData(url, "it is no longer there", "Check the location")
+    bundle = read_bundle(url, download, reader)
+    schemas = listing.list_schemas(bundle)
+    _warn_of_unread(bundle, reader)
+    return (
+        tuple(bundle),
+        {each.page: tuple(each) for each in (*listing.list_operations(bundle), *schemas.values())},
+        {place: tuple(each) for place, each in schemas.items()},
+    )
+
+
+def _warn_of_unread(bundle: Bundle, reader: Reader) -> None:
+    """Of the references behind which there may be names."""
+    schemas = (place for place in bundle.schema_refs if place.partition("#")[0] in bundle.unread)
+    if refs := list(dict.fromkeys([*listing.unread_paths(bundle), *schemas])):
+        shown = [ref.removeprefix(urls.folder(bundle.url)).rstrip("#") for ref in refs]
+        reader.warn(
+            "unread-declarations",
+            f"{bundle.url} refers to operations or schemas that were not read: "
+            f"{some_of(shown, 3)}. The first {bundle.failure(refs[0])}. "
+            "Give a folder that holds all of its files, or bundle them into one.",
+        )
