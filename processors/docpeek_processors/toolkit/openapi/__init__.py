@@ -18,7 +18,8 @@ from docpeek.plugin import (
     checkpoint,
     urls,
 )
-from docpeek_processors.toolkit import api_pages, markdown_pages
+from docpeek_processors.toolkit import api_pages
+from docpeek_processors.toolkit.markdown import pages as markdown_pages
 from docpeek_processors.toolkit.markdown_folders import headings_of
 from docpeek_processors.toolkit.openapi.bundle import SUFFIXES
 from docpeek_processors.toolkit.openapi.description import Description, load

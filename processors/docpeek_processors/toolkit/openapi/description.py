@@ -5,7 +5,7 @@ from typing import Any
 
 from docpeek.plugin import DamagedData, Reader, markdown, some_of, urls
 from docpeek_processors.toolkit.api_pages import with_fences_closed
-from docpeek_processors.toolkit.markdown_pages import split_markdown
+from docpeek_processors.toolkit.markdown.pages import split_markdown
 from docpeek_processors.toolkit.openapi import listing
 from docpeek_processors.toolkit.openapi.bundle import Bundle, read_bundle, ref_of
 from docpeek_processors.toolkit.openapi.listing import Listed
