@@ -13,7 +13,6 @@ from docpeek.plugin import (
 from docpeek_processors.toolkit import api_pages, openapi
 from docpeek_processors.toolkit.openapi.description import Description, load
 from docpeek_processors.toolkit.openapi.finding import find_description
-from docpeek_processors.toolkit.openapi.parsing import is_description
 from docpeek_processors.toolkit.unread import warn_of_unread
 
 
@@ -30,14 +29,14 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
 def _probe(start: Start, reader: Reader) -> Detection | None:
     paths = [] if start.page else reader.files(*openapi.SUFFIXES, folder=start.url)
     files = (reader.get(start.url + path) for path in paths)
-    if any(map(is_description, filter(None, files))):
+    if any(map(openapi.is_description, filter(None, files))):
         return Detection(start.url, "the folder holds an OpenAPI description")
     return None
 
 
 def _descriptions(site: Detection, reader: Reader) -> list[Description]:
     if not (url := site.details.get("file")):
-        return openapi.descriptions_among(reader, reader.files(*openapi.SUFFIXES))
+        return openapi.descriptions_in(reader)
     beside = reader.within(urls.folder(url))
     beside.private = reader.private  # a public description must not lead to a private address
     return [load(url, beside)]
@@ -57,7 +56,7 @@ def _download(site: Detection, path: str, reader: Reader) -> Download | None:
     if path and "file" not in site.details:
         return openapi.download_in_folder(reader, path)
     # Any path that is no part is the location's own, as that of a viewer below the description.
-    page = f"{site.root}/{path}".partition(f"{urls.PARTS}/")[2]
+    page = openapi.file_and_page(f"{site.root}/{path}")[1]
     return next((openapi.download_of(each, page) for each in _descriptions(site, reader)), None)
 
 

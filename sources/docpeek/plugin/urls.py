@@ -3,7 +3,6 @@
 from docpeek.fetching.download import is_page_link
 from docpeek.model.urls import (
     PARTS,
-    file_of,
     folder,
     folders_above,
     from_path,
@@ -19,7 +18,6 @@ from docpeek.model.urls import (
 
 __all__ = [
     "PARTS",
-    "file_of",
     "folder",
     "folders_above",
     "from_path",

@@ -114,7 +114,9 @@ def _unrecognised(url: str, start: Start, forced: str | None) -> DocpeekError:
         message = f"The {forced} processor finds no site at {url}. Leave the processor out."
         return ProcessorInavailability(message, url)
     found = f"is a file of type {start.page.media_type}" if start.page else "holds no pages"
-    if start.page and start.page.is_html:
+    if start.page and not start.page.body.strip():
+        found = "is empty"
+    elif start.page and start.page.is_html:
         found = "is a page with next to no text or links"
     return ProcessorInavailability(
         f"{url} is not documentation that docpeek can read: it {found}. "

@@ -4,7 +4,7 @@ The pages of `api.yaml` lie below `api.yaml/~part/`. `api_pages.split` splits ea
 """
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from docpeek.plugin import (
     Catalogue,
@@ -28,16 +28,23 @@ from docpeek_processors.toolkit.openapi.parsing import is_description
 from docpeek_processors.toolkit.openapi.routes import spellings_of
 from docpeek_processors.toolkit.openapi.values import line
 
-__all__ = ["SUFFIXES", "catalogue_of", "descriptions_among", "download_in_folder", "passages_of"]
+__all__ = [
+    "SUFFIXES",
+    "catalogue_of",
+    "descriptions_in",
+    "download_in_folder",
+    "is_description",
+    "passages_of",
+]
 _DOMAIN = "openapi"
 
 
-def descriptions_among(reader: Reader, paths: Iterable[str]) -> list[Description]:
-    """Of these files below the reader's root. One that cannot be read costs a warning."""
+def descriptions_in(reader: Reader) -> list[Description]:
+    """Of the local folder that is the reader's root. One that cannot be read costs a warning."""
     found = []
-    for path, is_one in reader.parse_each("openapi signs", paths, is_description).items():
+    for path in _description_paths(reader):
         try:
-            found += [load(reader.absolute(path), reader)] if is_one else []
+            found.append(load(reader.absolute(path), reader))
         except DocpeekError as error:
             if error.code not in ("damaged-data", "limit-exceeded"):
                 reader.skip(error)
@@ -81,12 +88,15 @@ def passages_of(descriptions: Sequence[Description], root: str) -> list[Passage]
 
 def download_in_folder(reader: Reader, path: str) -> Download | None:
     """The page at a path below a local folder; None if it is no page of a description."""
-    if not (file := urls.file_of(path)) or not file.lower().endswith(SUFFIXES):
+    file, page = file_and_page(path)
+    if not file.lower().endswith(SUFFIXES) or file not in _description_paths(reader):
         return None
-    found = descriptions_among(reader, reader.files(*SUFFIXES))
-    description = next((each for each in found if each.bundle.url == reader.absolute(file)), None)
-    page = path.removeprefix(file + urls.PARTS)[1:]
-    return download_of(description, page) if description else None
+    return download_of(load(reader.absolute(file), reader), page)
+
+
+def file_and_page(url: str) -> tuple[str, str]:
+    file, _, page = url.partition(f"{urls.PARTS}/")
+    return file, page
 
 
 def download_of(description: Description, page: str) -> Download | None:
@@ -96,6 +106,11 @@ def download_of(description: Description, page: str) -> Download | None:
     if not (each := description.pages.get(page)):
         return None
     return api_pages.as_download(description.url_of(page), [definition_of(each, description)])
+
+
+def _description_paths(reader: Reader) -> list[str]:
+    signs = reader.parse_each("openapi signs", reader.files(*SUFFIXES), is_description)
+    return [path for path, is_one in signs.items() if is_one]
 
 
 def _overview_sections(description: Description, root: str) -> Iterator[Passage]:

@@ -1,7 +1,7 @@
 """A description together with the files that it refers to, and following `$ref` among them."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
 from docpeek.plugin import DocpeekError, Download, Reader, checkpoint, limits, urls
@@ -11,9 +11,18 @@ from docpeek_processors.toolkit.yaml_data import Number
 
 SUFFIXES = (".json", ".yaml", ".yml")
 _HOLD_SCHEMAS = ("schema", "schemas", "definitions")
-_HOLD_DATA = ("example", "examples")
+_HOLD_DATA = ("example", "x-example", "x-examples", "value", "default", "enum", "const")
+# Their keys are names that the author chose, and no keywords.
+_HOLD_NAMES = frozenset(
+    """
+    properties patternProperties dependentSchemas schemas definitions $defs responses parameters
+    requestBodies headers examples links callbacks webhooks pathItems securitySchemes
+    """.split()
+)
 _HOPS_MAX = 32
 _LASTING = ("outside-root", "damaged-data", "limit-exceeded")
+# What a node's keys are. At the top of a file, they may be either keywords or names.
+_Holds = Literal["keywords", "names", "either", "data"]
 
 
 class Bundle(NamedTuple):
@@ -22,7 +31,8 @@ class Bundle(NamedTuple):
     url: str
     files: dict[str, Any]  # by URL
     unread: dict[str, str]  # by URL, why not
-    schema_refs: list[str]  # the places that are referred to as schemas
+    refs: list[str]  # the places that are referred to
+    schema_refs: list[str]  # those of them that are schemas
 
     @property
     def top(self) -> Node:
@@ -69,13 +79,14 @@ def keys_of(pointer: str) -> list[str]:
 
 def read_bundle(url: str, download: Download, reader: Reader) -> Bundle:
     """The reader's root bounds what is followed."""
-    bundle = Bundle(url, {url: description_in(download)}, {}, [])
+    bundle = Bundle(url, {url: description_in(download)}, {}, [], [])
     waiting = [(url, False)]
     for file, is_schema in waiting:
         for node, in_schema in _references(bundle.files[file], file, is_schema):
             place = _absolute(node["$ref"], file)
             if file != url:
                 node["$ref"] = place
+            bundle.refs.append(place)
             if in_schema:
                 bundle.schema_refs.append(place)
             other, _, pointer = place.partition("#")
@@ -85,7 +96,9 @@ def read_bundle(url: str, download: Download, reader: Reader) -> Bundle:
                     bundle.unread[other] = reason
                 else:
                     waiting.append((other, in_schema and pointer.count("/") < 2))
-    return bundle._replace(schema_refs=sorted(set(bundle.schema_refs)))
+    return bundle._replace(
+        refs=sorted(set(bundle.refs)), schema_refs=sorted(set(bundle.schema_refs))
+    )
 
 
 def _read(url: str, bundle: Bundle, reader: Reader) -> str | None:
@@ -118,19 +131,32 @@ def _absolute(ref: str, base: str) -> str:
 
 def _references(data: Any, url: str, is_schema: bool) -> Iterator[tuple[Node, bool]]:
     """Each mapping with a `$ref`, and whether it is a schema. On the way, makes the data plain."""
-    stack, seen = [(data, 1, is_schema)], set()
+    stack: list[tuple[Any, int, bool, _Holds]] = [(data, 1, is_schema, "either")]
+    seen = set()
     while stack:
-        node, depth, is_schema = stack.pop()
-        if not isinstance(node, dict | list) or id(node) in seen:  # an alias repeats a node
+        node, depth, is_schema, holds = stack.pop()
+        # An alias repeats a node.
+        if not isinstance(node, dict | list) or (visit := (id(node), holds == "data")) in seen:
             continue
         checkpoint()
         limits.NESTING.check(depth, url)
-        seen.add(id(node))
-        if ref_of(node):
+        seen.add(visit)
+        if holds != "data" and ref_of(node):
             yield mapping(node), is_schema
         for key, value in node.items() if isinstance(node, dict) else enumerate(node):
             if isinstance(value, dict | list):
-                holds_schemas = key in _HOLD_SCHEMAS or (is_schema and key not in _HOLD_DATA)
-                stack.append((value, depth + 1, holds_schemas))
+                inner = _held_by(key, value, holds)
+                stack.append((value, depth + 1, is_schema or key in _HOLD_SCHEMAS, inner))
             elif isinstance(value, Number):
                 node[key] = value.spelling.encode()
+
+
+def _held_by(key: str | int, value: Any, outer: _Holds) -> _Holds:
+    """A `$ref` in an example is data. It may well be an address of the API's own."""
+    # Only OpenAPI 3's examples have names. A schema lists its own, and Swagger 2 has media types.
+    is_data = key in _HOLD_DATA or (
+        key == "examples" and (isinstance(value, list) or all("/" in name for name in value))
+    )
+    if outer == "data" or (outer == "keywords" and is_data):
+        return "data"
+    return "names" if outer != "names" and key in _HOLD_NAMES else "keywords"

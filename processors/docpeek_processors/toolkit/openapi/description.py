@@ -58,23 +58,42 @@ def _read(url: str, reader: Reader) -> tuple[Any, ...]:
     if not (download := reader.get(url)):
         raise DamagedData(url, "it is no longer there", "Check the location")
     bundle = read_bundle(url, download, reader)
-    schemas = listing.list_schemas(bundle)
+    operations, schemas = listing.list_operations(bundle), listing.list_schemas(bundle)
+    # YAML that is cut short is often still valid. Only `paths: {}` says that there are none.
+    if not (operations or schemas or bundle.unread) and bundle.top.get("paths") != {}:
+        reason = "it has no operations and no schemas, so it may be cut short"
+        raise DamagedData(url, reason, "Correct the file, or get it again")
     _warn_of_unread(bundle, reader)
+    _warn_of_dangling(bundle, reader)
     return (
         tuple(bundle),
-        {each.page: tuple(each) for each in (*listing.list_operations(bundle), *schemas.values())},
+        {each.page: tuple(each) for each in (*operations, *schemas.values())},
         {place: tuple(each) for place, each in schemas.items()},
     )
 
 
 def _warn_of_unread(bundle: Bundle, reader: Reader) -> None:
     """Of the references behind which there may be names."""
-    schemas = (place for place in bundle.schema_refs if place.partition("#")[0] in bundle.unread)
-    if refs := list(dict.fromkeys([*listing.unread_paths(bundle), *schemas])):
-        shown = [ref.removeprefix(urls.folder(bundle.url)).rstrip("#") for ref in refs]
+    places = dict.fromkeys([*map(bundle.place, listing.unread_paths(bundle)), *bundle.schema_refs])
+    if refs := [place for place in places if place.partition("#")[0] in bundle.unread]:
         reader.warn(
             "unread-declarations",
             f"{bundle.url} refers to operations or schemas that were not read: "
-            f"{some_of(shown, 3)}. The first {bundle.failure(refs[0])}. "
+            f"{_some_of(refs, bundle)}. The first {bundle.failure(refs[0])}. "
             "Give a folder that holds all of its files, or bundle them into one.",
         )
+
+
+def _warn_of_dangling(bundle: Bundle, reader: Reader) -> None:
+    read = (place for place in bundle.refs if place.partition("#")[0] in bundle.files)
+    if dangling := [place for place in read if bundle.at(place) is None]:
+        reader.warn(
+            "unread-declarations",
+            f"{bundle.url} refers to what it does not hold: {_some_of(dangling, bundle)}. "
+            "It may be cut short. Correct the file, or get it again.",
+        )
+
+
+def _some_of(refs: list[str], bundle: Bundle) -> str:
+    folder = urls.folder(bundle.url)
+    return some_of([ref.removeprefix(folder).rstrip("#") for ref in refs], 3)

@@ -39,10 +39,12 @@ _CONSTRAINTS = {
     "minProperties": "Minimum keys",
     "maxProperties": "Maximum keys",
     "contentMediaType": "Media type",
+    "contentType": "Media type",
     "contentEncoding": "Encoding",
     "dependentRequired": "Required together",
     "style": "Style",
     "explode": "Explode",
+    "allowReserved": "Reserved characters allowed",
     "collectionFormat": "Collection format",
     "example": "Example",
 }

@@ -20,22 +20,27 @@ def find_description(page: Download, reader: Reader) -> tuple[str, str] | None:
     if not (viewer := page.is_html and viewer_on(page)):
         return None
     holder = f"{url}index.html" if urls.is_local(url) and url.endswith("/") else url
-    if not (viewer.addresses or viewer.is_embedded) and (script := _script(viewer, url, reader)):
+    is_told = viewer.addresses or viewer.is_embedded
+    if not is_told and (script := _own_file(viewer.initializer, url, reader)):
         viewer, holder = viewer_in(script.text), script.url
+    if settings := _own_file(viewer.configuration, url, reader):
+        viewer = Viewer(viewer_in(settings.text).addresses or viewer.addresses)
     if viewer.is_embedded:
         return holder, "the page holds an OpenAPI description"
     if viewer.configuration or not viewer.addresses:
         cause = "only its scripts can tell which"
         if viewer.configuration:
-            cause = f"which one is set in {_target(url, viewer.configuration)}"
+            cause = f"which one is set in {_target(url, viewer.configuration)}, which was not read"
         message = f"{url} shows an API description, but {cause}. {_ADVICE}"
         raise ProcessorInavailability(message, url, "needs-browser")
     return _named(viewer.addresses, url, reader), "the page shows this OpenAPI description"
 
 
-def _script(viewer: Viewer, page: str, reader: Reader) -> Download | None:
-    url = viewer.initializer and _target(page, viewer.initializer)
-    return reader.get(url) if urls.origin(url) == urls.origin(page) else None
+def _own_file(address: str, page: str, reader: Reader) -> Download | None:
+    """A script or settings that the page names, if they are on its own server."""
+    if not address or urls.origin(url := _target(page, address)) != urls.origin(page):
+        return None
+    return None if urls.is_local(url) and _is_hidden(url, page) else reader.get(url)
 
 
 def _named(addresses: list[str], page: str, reader: Reader) -> str:

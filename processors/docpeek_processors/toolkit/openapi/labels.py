@@ -1,9 +1,11 @@
 """A schema's type in a few words, such as "array of `Pet` | null"."""
 
+from typing import Any
+
 from docpeek.plugin import markdown
 from docpeek_processors.toolkit.openapi.description import Description
 from docpeek_processors.toolkit.openapi.shapes import UNIONS, Shape, choices, shape_of
-from docpeek_processors.toolkit.openapi.values import line, mapping
+from docpeek_processors.toolkit.openapi.values import Node, line, mapping
 
 _DEPTH_MAX = 3
 _CHOICES_MAX = 8
@@ -21,6 +23,12 @@ def label_of(shape: Shape, description: Description, is_linked: bool, depth: int
         words = [f"{names} ({plain})" if plain else names]
     words += ["null"] * (shape.is_nullable or "null" in shape.types)
     return " | ".join(dict.fromkeys(words)) or ("unknown" if shape.unresolved else "any")
+
+
+def is_said_by_label(union: Node, options: list[Any]) -> bool:
+    """Whether a union is of bare types, so that "string | integer" leaves nothing to list."""
+    are_bare = all(mapping(each) and set(each) <= {"type", "format"} for each in options)
+    return are_bare and "type" not in union and len(options) <= _CHOICES_MAX
 
 
 def _words(shape: Shape, description: Description, depth: int) -> list[str]:

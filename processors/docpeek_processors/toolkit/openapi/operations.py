@@ -8,17 +8,9 @@ from docpeek_processors.toolkit.openapi import facts, swagger
 from docpeek_processors.toolkit.openapi.bundle import ref_of
 from docpeek_processors.toolkit.openapi.listing import operations_of
 from docpeek_processors.toolkit.openapi.schemas import Writer
-from docpeek_processors.toolkit.openapi.values import (
-    Node,
-    code,
-    codes,
-    is_set,
-    line,
-    listed,
-    mapping,
-)
+from docpeek_processors.toolkit.openapi.values import Node, code, is_set, line, listed, mapping
 
-_BESIDE_A_SCHEMA = ("description", "deprecated", "style", "explode", "example")
+_BESIDE_A_SCHEMA = ("description", "deprecated", "style", "explode", "allowReserved", "example")
 
 
 def exchange(
@@ -97,9 +89,19 @@ def _content(content: Node, writer: Writer) -> list[str]:
         name = ", ".join(filter(None, map(line, kinds))) or "body"
         schema = medias[0].get("schema", medias[0].get("itemSchema"))
         said = [] if schema is None else writer.value(schema, name)
+        said += [row for media in medias for row in _encodings(media)]
         shown = (facts.examples(media, writer.description) for media in medias)
         lines += list_item(name, paragraphs(said, *shown))
     return lines
+
+
+def _encodings(media: Node) -> list[str]:
+    """How the fields of a form are sent."""
+    return [
+        f"- Encoding of {code(name)}: {' '.join(said)}"
+        for name, encoding in mapping(media.get("encoding")).items()
+        if (said := facts.constraints(mapping(encoding)))
+    ]
 
 
 def _responses(operation: Node, writer: Writer) -> list[str]:
@@ -116,8 +118,7 @@ def _responses(operation: Node, writer: Writer) -> list[str]:
         inner = _content(content, writer)
         if headers := _headers(response.get("headers"), writer):
             inner += ["- Headers:", *(row and f"  {row}" for row in headers)]
-        if links := mapping(response.get("links")):
-            inner.append(f"- Links: {codes(links)}")
+        inner += _links(response.get("links"), writer)
         said = facts.headed("", prose, description.unresolved(response))
         lines += list_item(line(status), [*(said or [""] * bool(inner)), *inner])
     return [row.rstrip() for row in lines] + description.unresolved(responses)
@@ -130,6 +131,19 @@ def _headers(headers: Any, writer: Writer) -> list[str]:
         for name, header in mapping(headers).items()
         for row in _parameter(line(name), follow(header), writer)
     ]
+
+
+def _links(links: Any, writer: Writer) -> list[str]:
+    """The operations that a response's values lead on to."""
+    description, lines = writer.description, []
+    for name, stated in mapping(links).items():
+        link = description.bundle.follow(stated)
+        target = link.get("operationId", link.get("operationRef", name))
+        values = [f"{code(k)} is {code(v)}." for k, v in mapping(link.get("parameters")).items()]
+        prose = description.prose(link.get("description"))
+        first, *rest = facts.headed(f"Leads on to {code(target)}", prose, values)
+        lines += [f"- {first}", *(row and f"  {row}" for row in rest)]
+    return lines
 
 
 def _callbacks(operation: Node, writer: Writer) -> list[str]:

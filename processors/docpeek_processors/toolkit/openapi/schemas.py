@@ -7,7 +7,7 @@ from docpeek.plugin import markdown
 from docpeek_processors.toolkit.api_pages import list_item
 from docpeek_processors.toolkit.openapi import facts
 from docpeek_processors.toolkit.openapi.description import Description
-from docpeek_processors.toolkit.openapi.labels import label_of
+from docpeek_processors.toolkit.openapi.labels import is_said_by_label, label_of
 from docpeek_processors.toolkit.openapi.shapes import NESTED, UNIONS, Shape, choices, shape_of
 from docpeek_processors.toolkit.openapi.values import Node, code, codes, line, listed, mapping
 
@@ -111,7 +111,10 @@ class Writer:
         return [*(said and _item(NESTED[keyword], said)), *self.inside(shape, name)[0]]
 
     def _choices(self, part: Node, keyword: str, name: str) -> Iterator[list[str]]:
-        for number, schema in enumerate(options := choices(part, keyword), 1):
+        options = choices(part, keyword)
+        if is_said_by_label(part, options):
+            return
+        for number, schema in enumerate(options, 1):
             title = markdown.escape(line(mapping(schema).get("title")))
             head = f"{UNIONS[keyword]} ({number} of {len(options)}{title and f', {title}'})"
             yield _item(head, self.value(schema, name))

@@ -18,7 +18,7 @@ def listed(value: Any) -> list[Any]:
 
 
 def text(value: Any) -> str:
-    """A scalar as it was written. Bytes are the spelling of a YAML float."""
+    """A scalar as it was written. Bytes are the spelling of a float."""
     if isinstance(value, bytes):
         return value.decode()
     if isinstance(value, bool):

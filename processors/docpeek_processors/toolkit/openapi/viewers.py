@@ -26,6 +26,8 @@ _INITIALIZER = r"(?:^|/)(?:swagger-initializer|swagger-ui-init|index)\.js(?:\?|$
 # A string that is joined to anything but the page's own origin is not known without running it.
 _STRING = r"""\s*(?:(?:window\.)?location\.origin\s*\+\s*)?["'`]([^"'`\s$]+)["'`](?!\s*\+)"""
 _URL = rf"""(?:(?<![\w.-])["']?url["']?\s*[:=]|Redoc\.init\(){_STRING}"""
+# The `url` of a request that the script makes itself, as for a token, is one of the API's own.
+_REQUEST = r"\b(?:ajax|axios|request|http)\s*\(\s*\{(?:[^{}]|\{[^{}]*+\})*+"
 _OWN_TEXT_MAX = 3_000  # characters; a page with more is documentation that also has a viewer
 
 
@@ -57,6 +59,8 @@ def viewer_on(download: Download) -> Viewer | None:
     addresses = [*filter(None, named), *viewer.addresses, *viewer_in(settings).addresses]
     if any("__redoc_state" in script for script in scripts) and viewer.is_embedded:
         return viewer  # Redoc's static build has the whole text too
+    if (held := page.css_first("script#api-reference")) and embedded_in(held.html or ""):
+        return Viewer([], is_embedded=True)
     is_started = any(re.search(_CALL, script) for script in scripts) or viewer.initializer
     if (addresses or is_started) and _own_text(page) <= _OWN_TEXT_MAX:
         return viewer._replace(addresses=addresses)
@@ -66,7 +70,7 @@ def viewer_on(download: Download) -> Viewer | None:
 def viewer_in(script: str) -> Viewer:
     if embedded_in(script):
         return Viewer([], is_embedded=True)
-    code = re.sub(r"(?m)^[ \t]*+//.*", "", script)
+    code = re.sub(_REQUEST, "", re.sub(r"(?m)^[ \t]*+//.*", "", script))
     configuration = re.search(rf"""\bconfigUrl["']?\s*:{_STRING}""", code)
     addresses = list(dict.fromkeys(re.findall(_URL, code)))
     return Viewer(addresses, configuration=configuration[1] if configuration else "")
