@@ -98,15 +98,15 @@ LISTED = {
 def test_llms_files_neither_hide_nor_double_a_document(tmp_path, is_indexed):
     folder = write(tmp_path / "docs", LISTED)
     if is_indexed:
-        cli("index", folder, "--processor", "markdown")
-    result = query(folder, "heron", processor="markdown")
+        cli("index", folder)
+    result = query(folder, "heron")
     assert sorted(names(result)) == ["Extra", "On call", "Tides"]
     assert (codes(result), result.sites[0].coverage) == ([], "full")
     extra = result.documents[names(result).index("Extra")]
-    found = query(content_id=extra.content_id, processor="markdown").documents[0]
+    found = query(content_id=extra.content_id).documents[0]
     assert found.content == "A heron dives."
     for anchor, text in {"extra": "A heron dives.", "tides": "The heron waits."}.items():
-        assert extract(folder, f"./{FULL}#{anchor}", processor="markdown").content == text
+        assert extract(folder, f"./{FULL}#{anchor}").content == text
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_llms_files_neither_hide_nor_double_a_document(tmp_path, is_indexed):
 )
 def test_the_ids_of_the_llms_processor_work_in_a_folder(tmp_path, name, wanted):
     folder = write(tmp_path / "docs", LISTED)
-    for processor in ("llms", "markdown"):
+    for processor in ("llms", None):
         assert extract(folder, name, processor=processor).content.startswith(wanted)
 
 

@@ -357,6 +357,22 @@ def test_a_folder_has_its_descriptions_and_no_other_data(saved):
     assert exists(folder, "voidInvoice") is None
 
 
+@pytest.mark.parametrize("has_viewer", [False, True])
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_descriptions_are_searched_with_a_folders_documents(tmp_path, has_viewer, is_indexed):
+    files = {"api.yaml": BILLING, "guide.md": "# Herons\n\nThey wait."}
+    viewer = {"index.html": f'{SWAGGER_UI}<script>SwaggerUIBundle({{url: "api.yaml"}})</script>'}
+    folder = write(tmp_path / "team", files | (viewer if has_viewer else {}))
+    with open(folder / "measurements.json", "wb") as data:
+        data.truncate(70 * 2**20)
+    if is_indexed:
+        cli("index", folder)
+    assert text_of(folder, "herons") == "They wait."
+    assert "`204`: Cancelled" in text_of(folder, "POST /invoices/{id}:cancel")
+    assert codes(result := query(folder, "give the money back")) == []
+    assert (names(result)[0], result.sites[0].coverage) == ("refundInvoice", "full")
+
+
 # Viewers
 
 SWAGGER_UI = '<div id="swagger-ui"></div><script src="swagger-ui-bundle.js"></script>'

@@ -5,21 +5,24 @@ from docpeek.plugin import (
     Detection,
     Download,
     Entry,
+    Page,
     Processor,
     Reader,
     SearchIndex,
     Start,
     urls,
 )
-from docpeek_processors.toolkit import file_kinds, plain_pages
+from docpeek_processors.toolkit import api_pages, file_kinds, openapi, plain_pages
 from docpeek_processors.toolkit.documents import copies, folders, llms_files, pages
 from docpeek_processors.toolkit.documents.sections import Documents, sections_of
+from docpeek_processors.toolkit.openapi.description import Description
 from docpeek_processors.toolkit.unread import warn_of_unread
 
 _FRONT_PAGES = """
     README.md index.md readme.md README.rst index.rst index.mdx README.txt index.txt README
     index.ipynb llms.txt llms-full.txt
     """.split()
+_PAGES_BESIDE_A_DESCRIPTION = 4  # with more HTML, a description is one of a site's downloads
 
 
 def _probe(start: Start, reader: Reader) -> Detection | None:
@@ -33,6 +36,9 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
     # A site with llms files may have text that only they, or its pages' twins, hold.
     is_listed = paths and llms_files.paths_in(reader, start.url)
     if not is_listed and folders.is_html_site(paths, start.page):
+        is_small = len(paths) <= _PAGES_BESIDE_A_DESCRIPTION
+        if is_small and openapi.holds_description(reader, start.url):
+            return Detection(start.url, "the folder holds an OpenAPI description")
         return None
     is_markdown = all(path.lower().endswith(file_kinds.MARKDOWN) for path in paths)
     kind = "Markdown files" if is_markdown else "documents"
@@ -46,6 +52,10 @@ def _documents(site: Detection, reader: Reader) -> Documents:
     return documents | llms_files.additions_to(documents, reader)
 
 
+def _descriptions(site: Detection, reader: Reader) -> list[Description]:
+    return [] if "file" in site.details else openapi.descriptions_in(reader)
+
+
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     documents = _documents(site, reader)
     entries = [
@@ -55,18 +65,28 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
         if section.title
     ]
     warn_of_unread(reader, reader.files(*file_kinds.READ))
-    return Catalogue(entries, list(documents), complete="file" not in site.details)
+    descriptions = _descriptions(site, reader)
+    apis = openapi.catalogue_of(descriptions, site.root) if descriptions else Catalogue(())
+    return Catalogue(
+        [*entries, *apis.entries],
+        list(documents),
+        complete="file" not in site.details,
+        language=apis.language,
+    )
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:
     documents = _documents(site, reader)
     passages = [section.passage(path) for path in documents for section in documents[path]]
+    passages += openapi.passages_of(_descriptions(site, reader), site.root)
     return SearchIndex(passages, coverage="partial" if "file" in site.details else "full")
 
 
 def _download(site: Detection, path: str, reader: Reader) -> Download | None:
     if llms_files.is_additions(path):
         return llms_files.page_of(path, _documents(site, reader).get(path, ()), reader)
+    if part := openapi.download_in_folder(reader, path):
+        return part
     is_local, is_folder = urls.is_local(site.root), not path or path.endswith("/")
     # For a folder, a server would give a list of its files.
     file = reader.page(path) if is_local or not is_folder else None
@@ -77,12 +97,17 @@ def _download(site: Detection, path: str, reader: Reader) -> Download | None:
     return file and pages.with_includes(file, reader)
 
 
+def _split(site: Detection, download: Download) -> Page | None:
+    is_part = f"{urls.PARTS}/" in download.url
+    return (api_pages.split if is_part else pages.split)(site, download)
+
+
 PROCESSOR = Processor(
-    description="folders of Markdown, reStructuredText, notebooks, plain text and HTML",
+    description="folders of Markdown, reStructuredText, notebooks, text, HTML and OpenAPI",
     probe=_probe,
     catalogue=_catalogue,
     search_index=_search_index,
     download=_download,
-    split=pages.split,
+    split=_split,
     order=70,
 )

@@ -1,7 +1,7 @@
 """The Markdown that a package ships as its manual."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from docpeek.plugin import Detection, Download, Entry, Passage, Reader
@@ -19,7 +19,7 @@ class Shelf(NamedTuple):
     prefix: str = ""  # what the paths of its pages start with
 
 
-def headings_of(sections: Sequence[Passage]) -> list[Entry]:
+def headings_of(sections: Iterable[Passage]) -> list[Entry]:
     return [Entry(title, "section", url) for url, title, _ in sections if title]
 
 

@@ -24,7 +24,8 @@ def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") ->
         reader.private = start.page.private
     warnings = reader.trace.warnings
     earlier = len(warnings)
-    if not (found := _recognise(start._replace(inventory=inventory), candidates, reader)):
+    start = start._replace(inventory=inventory, is_forced=bool(forced))
+    if not (found := _recognise(start, candidates, reader)):
         raise refusal or _unrecognised(url, start, forced)
     # That a probe for some other format was refused says nothing about this site.
     warnings[earlier:] = [

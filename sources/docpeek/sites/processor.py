@@ -18,6 +18,7 @@ class Start(NamedTuple):
     page: Download | None  # None if nothing is there, as in a folder without an index page
     inventory: str = ""  # where the user says that the site's objects.inv is
     redirected_from: str = ""  # the folder that the user gave, if it only leads to a page below it
+    is_forced: bool = False  # the user named this processor, so it need not give way to another
 
 
 Recogniser = Callable[[Start, Reader], Detection | None]

@@ -27,6 +27,7 @@ from docpeek_processors.formats.llms.lists import (
     read_lists,
 )
 from docpeek_processors.toolkit import plain_pages, twins
+from docpeek_processors.toolkit.documents import folders
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.markdown.pages import passages_of, split_markdown
 
@@ -42,6 +43,8 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
 def _probe(start: Start, reader: Reader) -> Detection | None:
     """The nearest list that is about this part of the site, else a full text."""
     own = urls.folder(start.url)
+    if not start.is_forced and start.url == own and folders.documents_in(reader, own):
+        return None  # on disk, every file can be read, whatever a list says
     for folder in dict.fromkeys(_folders(start)):
         download = reader.index(folder + LIST)
         if not download or download.url != folder + LIST:

@@ -3,7 +3,10 @@
 The pages of `api.yaml` lie below `api.yaml/~part/`. `api_pages.split` splits each of them.
 """
 
+import contextlib
 import dataclasses
+import os
+import re
 from collections.abc import Iterator, Sequence
 
 from docpeek.plugin import (
@@ -33,10 +36,21 @@ __all__ = [
     "catalogue_of",
     "descriptions_in",
     "download_in_folder",
-    "is_description",
+    "holds_description",
     "passages_of",
 ]
 _DOMAIN = "openapi"
+_NAME_OF_ONE = r"(?i)api|swagger|spec"
+_UNNAMED_BYTES_MAX = 8 * 2**20  # a larger file with no such name is somebody's data
+
+
+def holds_description(reader: Reader, folder: str) -> bool:
+    for path in _candidates(reader, folder):
+        checkpoint()
+        with contextlib.suppress(DocpeekError):
+            if (file := reader.get(folder + path)) and is_description(file):
+                return True
+    return False
 
 
 def descriptions_in(reader: Reader) -> list[Description]:
@@ -109,8 +123,18 @@ def download_of(description: Description, page: str) -> Download | None:
 
 
 def _description_paths(reader: Reader) -> list[str]:
-    signs = reader.parse_each("openapi signs", reader.files(*SUFFIXES), is_description)
+    paths = _candidates(reader, f"{reader.root}/")
+    signs = reader.parse_each("openapi signs", paths, is_description)
     return [path for path, is_one in signs.items() if is_one]
+
+
+def _candidates(reader: Reader, folder: str) -> list[str]:
+    def is_small(path: str) -> bool:
+        file = urls.to_path(folder + path)
+        return os.path.isfile(file) and os.path.getsize(file) <= _UNNAMED_BYTES_MAX
+
+    paths = reader.files(*SUFFIXES, folder=folder)
+    return [path for path in paths if re.search(_NAME_OF_ONE, path) or is_small(path)]
 
 
 def _overview_sections(description: Description, root: str) -> Iterator[Passage]:
