@@ -83,11 +83,12 @@ def test_each_page_of_a_large_indexed_folder_is_watched(tmp_path):
 def test_a_sitemap_in_more_parts_than_are_read_is_not_the_whole_site(serve, tmp_path):
     web = serve(tmp_path)
     files = {"index.html": '<h1>Home</h1><a href="p0.html">First</a>'}
-    for n in range(3):
+    for n in range(30):
         files[f"p{n}.html"] = f'<h1>Page {n}</h1><p>creature{n}</p><a href="p{n + 1}.html">Next</a>'
         files[f"map{n}.xml"] = f"<urlset><loc>{web.url}/p{n}.html</loc></urlset>"
-    parts = "".join(f"<loc>{web.url}/map{n}.xml</loc>" for n in range(3))
+    parts = "".join(f"<loc>{web.url}/map{n}.xml</loc>" for n in range(30))
+    files["p29.html"] = "<h1>Page 29</h1><p>creature29</p>"
     write(tmp_path, files | {"sitemap.xml": f"<sitemapindex>{parts}</sitemapindex>"})
     cli("index", web.url)
-    result = query(web.url, "creature2")
-    assert (names(result)[0], result.sites[0].coverage) == ("Page 2", "full")
+    result = query(web.url, "creature29")
+    assert (names(result)[0], result.sites[0].coverage) == ("Page 29", "full")

@@ -23,7 +23,8 @@ from docpeek.operations.runtime import Scope
 from docpeek.plugin import DamagedData
 from docpeek.sites import live
 from docpeek_mcp.server import build_server
-from docpeek_processors.toolkit import markdown_folders, outline
+from docpeek_processors.toolkit import outline
+from docpeek_processors.toolkit.documents import pages, sections
 from helpers import COMMAND, cli_json, codes, configure, failure, inventory, names, query, write
 from plugins import install_notes
 from test_mcp import client
@@ -134,14 +135,14 @@ def test_the_server_leaves_with_its_client_even_from_work_that_never_stops(notes
 def test_a_large_folder_answers_from_what_was_read_and_gets_further(tmp_path, monkeypatch):
     files = {f"{n}.md": f"# Crab {n}\n\nIt walks." for n in range(40)}
     folder = write(tmp_path / "docs", files)
-    passages_of, now = markdown_folders.passages_of, [0]
+    passages_of, now = sections.passages_of, [0]
 
     def slowly(*arguments):  # half of the deadline is for reading, which makes 15 files
         now[0] += 3.2
         return passages_of(*arguments)
 
     configure("deadline-seconds = 100")
-    monkeypatch.setattr(markdown_folders, "passages_of", slowly)
+    monkeypatch.setattr(sections, "passages_of", slowly)
     monkeypatch.setattr(time, "monotonic", lambda: now[0])
     results = [query(folder, "crab walks") for _ in range(3)]
     assert [len(result.documents) for result in results] == [10, 10, 10]
@@ -153,7 +154,7 @@ def test_a_large_folder_answers_from_what_was_read_and_gets_further(tmp_path, mo
 
 def test_a_folder_too_large_to_use_in_one_deadline_still_answers(tmp_path, monkeypatch):
     folder = write(tmp_path / "docs", {f"{n}.md": f"# Crab {n}\n\nIt walks." for n in range(40)})
-    passages_of, tabulate, now = markdown_folders.passages_of, live.tabulate, [0]
+    passages_of, tabulate, now = sections.passages_of, live.tabulate, [0]
 
     def parse_slowly(*arguments):
         now[0] += 20
@@ -164,7 +165,7 @@ def test_a_folder_too_large_to_use_in_one_deadline_still_answers(tmp_path, monke
         return tabulate(catalogue, root)
 
     configure("deadline-seconds = 100")
-    monkeypatch.setattr(markdown_folders, "passages_of", parse_slowly)
+    monkeypatch.setattr(sections, "passages_of", parse_slowly)
     monkeypatch.setattr(live, "tabulate", tabulate_slowly)
     for clock in ("monotonic", "thread_time"):
         monkeypatch.setattr(time, clock, lambda: now[0])
@@ -175,7 +176,7 @@ def test_a_folder_too_large_to_use_in_one_deadline_still_answers(tmp_path, monke
 
 def test_queries_that_waited_for_a_large_folder_share_the_part_that_was_read(tmp_path, monkeypatch):
     folder = write(tmp_path / "docs", {f"{n}.md": f"# Crab {n}\n\nIt walks." for n in range(40)})
-    passages_of, check, now, begun = markdown_folders.passages_of, Query.check, [0], set()
+    passages_of, check, now, begun = sections.passages_of, Query.check, [0], set()
 
     def noting(self, subject, overtime=0):
         if subject == folder.as_uri():  # it reads the folder, or waits to
@@ -193,7 +194,7 @@ def test_queries_that_waited_for_a_large_folder_share_the_part_that_was_read(tmp
 
     configure("deadline-seconds = 100")
     monkeypatch.setattr(Query, "check", noting)
-    monkeypatch.setattr(markdown_folders, "passages_of", slowly)
+    monkeypatch.setattr(sections, "passages_of", slowly)
     monkeypatch.setattr(time, "monotonic", lambda: now[0])
     assert [result.objects_total for result in asyncio.run(together())] == [15] * 4
 
@@ -214,7 +215,7 @@ def test_queries_wait_together_for_a_stalled_site_whose_copy_is_old(tiny, monkey
 def test_a_site_that_overruns_costs_the_others_nothing(tmp_path, monkeypatch):
     quick = write(tmp_path / "quick", {"a.md": "# Crab\n\nIt walks."})
     slow = write(tmp_path / "slow", {"a.md": "# Weed\n\nIt slips."})
-    split, score, now, scored = markdown_folders.split_markdown, browsing.score, [0], []
+    split, score, now, scored = pages.split_markdown, browsing.score, [0], []
 
     def overrun(text, *arguments):
         while "Weed" in text and not scored:
@@ -222,7 +223,7 @@ def test_a_site_that_overruns_costs_the_others_nothing(tmp_path, monkeypatch):
         now[0] += 999 * ("Weed" in text)
         return split(text, *arguments)
 
-    monkeypatch.setattr(markdown_folders, "split_markdown", overrun)
+    monkeypatch.setattr(pages, "split_markdown", overrun)
     monkeypatch.setattr(browsing, "score", lambda found: scored.append(score(found)) or scored[-1])
     monkeypatch.setattr(time, "monotonic", lambda: now[0])
     result = query(quick, "crab", also=[str(slow)])

@@ -242,7 +242,7 @@ def test_a_shell_gives_way_to_the_markdown_that_its_host_offers(serve, tmp_path,
 def test_served_markdown_behind_a_shell(serve, tmp_path):
     files = {
         "index.html": SHELL,
-        "README.md": "# Handbook\n\nSee [leave](leave).",
+        "README.md": "<div align=center>Logo</div>\n\n# Handbook\n\nSee [leave](leave).",
         "_sidebar.md": "- [Home](/)\n- [Expenses](/money/expenses.md)\n",
         "leave.md": "# Leave\n\nAsk two weeks ahead.",
         "money/expenses.md": "# Expenses\n\nKeep the receipts.",

@@ -69,4 +69,4 @@ def twins_of(path: str) -> list[str]:
 def is_binary(file: Download) -> bool:
     if not (start := file.text[:8000]):
         return b"\0" in file.body
-    return len(re.findall(_NO_TEXT, start)) > 2 + len(start) / 100
+    return len(re.findall(_NO_TEXT, start)) > 16 + len(start) / 100

@@ -28,6 +28,13 @@ from docpeek.model.text import some_of
 Value = TypeVar("Value")
 
 _NO_DATA = rb"(?i)(\xef\xbb\xbf)?\s*(<(!doctype html|!--|html|head|body|h1|p>|div)|$)"
+_NO_TEXT = rb"(?i)(\xef\xbb\xbf)?\s*(<(!doctype html|html|head>|body)|$)"
+
+
+def _is_no_data(download: Download) -> bool:
+    """Markdown may well start with a comment or a tag, which other data never does."""
+    is_prose = download.url.endswith((".md", ".mdx", ".txt")) and not download.is_html
+    return bool(re.match(_NO_TEXT if is_prose else _NO_DATA, download.body))
 
 
 class Reader:
@@ -95,7 +102,7 @@ class Reader:
             return None
         if download and download.body.startswith(GZIP_MAGIC):
             return dataclasses.replace(download, body=inflate(download.body, download.url))
-        if download and re.match(_NO_DATA, download.body):
+        if download and _is_no_data(download):
             self.note_absent(url)
             return None
         return download

@@ -87,13 +87,14 @@ def known_stamp(key: str, fetcher: Fetcher) -> str | None:
 
 
 def current_stamp(key: str, fetcher: Fetcher, *, private: bool) -> str | None:
-    """Today's stamp; None if the site refuses to tell."""
+    """Today's stamp; None if the site refuses or fails to tell."""
     if (stamp := known_stamp(key, fetcher)) is not None:
         return stamp
     try:
         download = remote.read(key, fetcher, private=private)
     except SiteUnavailable as error:
-        if has_trait(error.code, Trait.MAYBE_ABSENT):
+        # Whoever read the file knows whether it can be done without.
+        if has_trait(error.code, Trait.MAYBE_ABSENT) or error.code == "server-error":
             return None
         raise
     return download.stamp if download else ""

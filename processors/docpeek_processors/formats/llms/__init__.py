@@ -46,8 +46,7 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
     if not start.is_forced and start.url == own and folders.documents_in(reader, own):
         return None  # on disk, every file can be read, whatever a list says
     for folder in dict.fromkeys(_folders(start)):
-        download = reader.index(folder + LIST)
-        if not download or download.url != folder + LIST:
+        if not (download := _text_at(folder + LIST, reader)):
             continue
         paths = [link.url for link in links_in(download, folder[:-1])]
         branch = "" if folder == start.redirected_from else own.removeprefix(folder).split("/")[0]
@@ -57,9 +56,17 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
     is_bare = not start.page or (start.page.is_html and plain_pages.is_shell(start.page))
     if is_front or is_bare or signs.find(start, r"(llms-full\.txt)"):
         url = (start.redirected_from or own) + FULL
-        if (download := reader.index(url)) and download.url == url:
+        if download := _text_at(url, reader):
             return _detection(download)
     return None
+
+
+def _text_at(url: str, reader: Reader) -> Download | None:
+    """Some hosts give one answer, or lead to one place, whatever they are asked for."""
+    download = reader.index(url)
+    if not download or download.url != url:
+        return None
+    return download if re.search(r"^text/|octet-stream$|^$", download.media_type) else None
 
 
 def _folders(start: Start) -> Iterator[str]:

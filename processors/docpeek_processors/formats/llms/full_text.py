@@ -108,11 +108,13 @@ def _front_matter(prose: Sequence[str], first: int) -> _Start | None:
 def _titled_at(prose: Sequence[str], source: int) -> int | None:
     """Where the page of a source line starts. Away from a title, such a line is a citation."""
     before = [at for at in range(max(0, source - _GAP_LINES), source) if prose[at].strip()]
-    for at in reversed(before[-2:]):  # a summary may stand between them
-        if prose[at].startswith("# " if at != before[-1] else ("# ", "## ")):
-            return at
     after = [line for line in prose[source + 1 : source + 1 + _GAP_LINES] if line.strip()]
-    return source if after and after[0].startswith("# ") else None
+    if before and prose[before[-1]].startswith(("# ", "## ")):
+        return before[-1]
+    if after and after[0].startswith("# "):
+        return source
+    # A summary may stand between the title and its source.
+    return before[-2] if before[1:] and prose[before[-2]].startswith("# ") else None
 
 
 def _titled_starts(prose: Sequence[str], listed: Sequence[Passage]) -> Iterator[_Start]:
