@@ -1,10 +1,12 @@
 """Data that a component would show as a table or as cards, as nested lists."""
 
+import re
 from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
 from docpeek.plugin import checkpoint
+from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
 
 _NAMES = ("name", "prop", "property", "key", "field", "param", "option")
 _TITLES = ("title", "label", "heading", "question")
@@ -26,6 +28,17 @@ def as_list(data: Any) -> str:
         data = [data] if is_record else [_named(name, value) for name, value in data.items()]
     items = [item for each in data if (item := _item(each))]
     return f"<ul><li>{'</li><li>'.join(items)}</li></ul>" if items else ""
+
+
+def as_lines(data: list[Any]) -> str:
+    """Code that is given line by line."""
+    lines = (first_text(each, _TEXTS) if isinstance(each, dict) else str(each) for each in data)
+    return f"<pre>{escape(chr(10).join(lines))}</pre>"
+
+
+def as_sentence(text: str) -> str:
+    """A string is shown as it is, so what looks like a tag in it is none."""
+    return escape(re.sub(rf"({CODE_SPAN})|<(?=[A-Za-z/!])", lambda m: m[1] or "\\<", text))
 
 
 def head_of(record: Mapping[str, Any]) -> str:
@@ -56,11 +69,11 @@ def _item(data: Any) -> str:
     if isinstance(data, list):
         return " • ".join(map(_item, data))
     if not isinstance(data, dict):
-        return "" if data is None else escape(_spelt(data))
+        return "" if data is None else as_sentence(_spelt(data))
     known = {*_NAMES, *_TITLES, *_LINKS, *_FLAGS, "type", "default", "defaultValue"}
     rest = {key: value for key, value in data.items() if key not in LOOKS}
     texts = [
-        escape(value if key in _TEXTS else f"({key}: {value})")
+        as_sentence(value if key in _TEXTS else f"({key}: {value})")
         for key, value in rest.items()
         if isinstance(value, str) and value and key not in known
     ]
