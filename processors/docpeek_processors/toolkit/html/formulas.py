@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 from docpeek.plugin import checkpoint
-from docpeek_processors.toolkit.html import mathml
+from docpeek_processors.toolkit.html import katex, mathml
 from docpeek_processors.toolkit.html.steps import not_shown
 from docpeek_processors.toolkit.html.tree import (
     ancestors,
@@ -13,15 +13,15 @@ from docpeek_processors.toolkit.html.tree import (
     classes,
     is_inside,
     new_element,
+    next_element,
     outermost,
-    previous_element,
     words,
 )
 
 MARK = "data-formula"  # "inline" or "display"
 SELECTOR = (
     "math, mjx-container, .math, .arithmatex, .katex, .katex-display, .math-inline, .math-display, "
-    ".MathJax, .MathJax_Display, .mwe-math-element, img.formulaInl, .formulaDsp, img.latex, "
+    "[class^=MathJax], .mwe-math-element, img.formulaInl, .formulaDsp, img.latex, "
     "[data-math], [data-latex], [data-tex], script[type^=math]"
 )
 _SOURCES = ("data-math", "data-latex", "data-tex", "alttext")
@@ -37,10 +37,13 @@ _VERBATIM = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea")
 
 def mark_elements(nodes: list[LexborNode]) -> None:
     """Of the nodes that `SELECTOR` finds."""
-    for node in outermost(nodes):
-        if node.tag == "script":
-            _remove_drawings_before(node)
-        elif node.css_matches("h1, h2, h3, p + p") or is_inside(node, ["pre"]):
+    for node in outermost(n for n in nodes if "MathJax_Preview" not in classes(n)):
+        if _is_drawn_from_script(node):
+            node.decompose(recursive=False)
+            continue
+        if node.tag != "script" and (
+            node.css_matches("h1, h2, h3, p + p") or is_inside(node, ["pre"])
+        ):
             continue  # a chapter on mathematics
         is_display = node.tag in ("div", "p") or node.css_matches(_DISPLAY)
         tex = _tex(node)
@@ -86,10 +89,10 @@ def _element(beside: LexborNode, tex: str, is_display: bool) -> LexborNode:
     return node
 
 
-def _remove_drawings_before(script: LexborNode) -> None:
-    """MathJax 2 leaves its preview and its drawing before the source."""
-    while (drawn := previous_element(script)) and re.match("MathJax", attribute(drawn, "class")):
-        drawn.decompose(recursive=False)
+def _is_drawn_from_script(node: LexborNode) -> bool:
+    """MathJax 2 leaves its drawing before the source."""
+    source = next_element(node) if attribute(node, "class").startswith("MathJax") else None
+    return source is not None and source.tag == "script"
 
 
 def _tex(node: LexborNode) -> str | None:
@@ -99,16 +102,16 @@ def _tex(node: LexborNode) -> str | None:
             return source
     if written := node.css_first("annotation[encoding*=tex i], script[type*=tex]"):
         return written.text()
-    if structure := node.css_first("math") or node.css_first("[data-mml-node]"):
-        return mathml.from_mathml(structure)
+    if structure := node.css_first("math") or node.css_first("[data-mml-node], mjx-math"):
+        return mathml.from_mathml(structure) or None
     if image := node.css_first("img"):
         return attribute(image, "alt") or None
     try:
         if drawing := node.css_first(".katex-html"):
-            return mathml.from_katex(drawing)
-    except mathml.Unreadable:
+            return katex.from_drawing(drawing)
+    except katex.Unreadable:
         return None
-    is_drawn = node.css_matches("svg, mjx-math") or "MathJax" in classes(node)
+    is_drawn = node.css_matches("svg") or attribute(node, "class").startswith("MathJax")
     if is_drawn or not words(node):
         return attribute(node.css_first("[aria-label]"), "aria-label") or (None if is_drawn else "")
     return node.text()

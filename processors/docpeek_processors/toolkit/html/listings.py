@@ -39,6 +39,7 @@ _NUMBERING = re.compile(
 _NUMBER_LITERAL = re.compile(
     r"(?i)^(m[ifh]?|go|dv|fl|pl-c1)?$|number|numeric|constant|literal|token"
 )
+_LAYOUT = re.compile(r"padding|margin|width|text-align|border|float")
 _POPUP = re.compile(r"(?i)pop-?(up|over)|tooltip[-_]?(text|content)|twoslash-\w+-(line|list)")
 _TRIGGER = re.compile(r"(?i)trigger|target|has-|hover")
 _UNSELECTABLE = re.compile(r"user-select\s*:\s*none|select-none|unselectable|no-?select")
@@ -92,7 +93,8 @@ def strip(main: LexborNode) -> None:
 def _is_extra(node: LexborNode) -> bool:
     kind = attribute(node, "class")
     if _NUMBERING.search(kind) or "data-nosnippet" in node.attrs:
-        return not re.search(r"[^\d\s.:|]", node.text())
+        is_line = node.tag != "td" and re.search(r"(^|[\s-])line($|\s)", kind)  # a numbered one
+        return not is_line and not re.search(r"[^\d\s.:|]", node.text())
     return bool(
         (_POPUP.search(kind) and not _TRIGGER.search(kind))
         or attribute(node, "role") == "tooltip"
@@ -113,18 +115,25 @@ def _remove_counting(pre: LexborNode) -> None:
     numbers = outermost(node for node in pre.css("span, a, td, div, i") if words(node).isdecimal())
     if not numbers:
         return
-    kind = numbers[0].tag, attribute(numbers[0], "class")
-    numbers = [node for node in numbers if (node.tag, attribute(node, "class")) == kind]
+    kind = _kind_of(numbers[0])
+    numbers = [node for node in numbers if _kind_of(node) == kind]
+    _, name, is_set_apart = kind
     lines = code.code_text(pre).split("\n")
     if (
-        (kind[0] == "td" or not _NUMBER_LITERAL.search(kind[1]))
-        and len(numbers) == len(lines) > 1
+        (is_set_apart or (len(lines) > 1 and not _NUMBER_LITERAL.search(name)))
+        and len(numbers) == len(lines)
         and _counts(list(map(words, numbers)))
         and all(line.lstrip().startswith(words(n)) for line, n in zip(lines, numbers, strict=True))
         and not all(line.strip().isdecimal() for line in lines)
     ):
         for node in numbers:
             _remove(node)
+
+
+def _kind_of(number: LexborNode) -> tuple[str | None, str, bool]:
+    """Its tag, its class, and whether it is set apart. A number in the code only has a colour."""
+    is_set_apart = number.tag in ("td", "a") or bool(_LAYOUT.search(attribute(number, "style")))
+    return number.tag, attribute(number, "class"), is_set_apart
 
 
 def _remove_beside(pre: LexborNode) -> None:

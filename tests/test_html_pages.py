@@ -1,0 +1,325 @@
+"""An HTML page reads as a browser shows it: its code, its mathematics and its prose."""
+
+import pytest
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from helpers import extract, failure, write
+
+CODE = "pool = open_pool()\n\nif pool:\n    size = 71"
+LINES = CODE.split("\n")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(body, head=""):
+        html = f"<!doctype html><head>{head}</head><main><h1 id=t>T</h1>{body}</main>"
+        return extract(write(tmp_path / "site", {"index.html": html}), "./index.html#t").content
+
+    return read
+
+
+def each_line(template, between=""):
+    return between.join(template.format(n=n, line=line) for n, line in enumerate(LINES, 71))
+
+
+# Code
+
+NUMBERS = each_line("{n}", "\n")
+LISTINGS = {
+    "numbers by class": "<pre class=language-python><code>"
+    + each_line("<span class=line><span class=ln>{n}</span><span class=cl>{line}\n</span></span>"),
+    "numbers by style": "<pre><code data-lang=python>"
+    + each_line(
+        "<span style='display:flex'><span style='-webkit-user-select:none;user-select:none'>{n}"
+        "</span><span>{line}\n</span></span>"
+    ),
+    "numbers of any name": "<pre class=language-python>"
+    + each_line("<span class=x7f>{n}</span>{line}", "\n"),
+    "numbers that are links": "<pre class=language-python>"
+    + each_line("<a id=L{n} href=#L{n}>{n}</a>{line}", "\n"),
+    "a gutter table": f"<div class=language-python><table><tr><td><pre>{NUMBERS}</pre>"
+    f"<td><pre>{CODE}</pre></table></div>",
+    "a gutter table inside": "<pre><code class=language-python><table><tr><td class=gutter>"
+    f"<pre class=lineno>{NUMBERS}</pre><td class=code><pre>{CODE}</pre></table></code></pre>",
+    "a gutter beside": f"<div class=language-python><div>{each_line('<div>{n}</div>')}</div>"
+    f"<pre>{CODE}</pre></div>",
+    "a row a line": "<pre><code class='hljs language-python'><table>"
+    + each_line("<tr><td class=hljs-ln-numbers>{n}<td class=hljs-ln-code>{line}"),
+    "rows without pre": "<table class='highlight language-python'>"
+    + each_line("<tr><td class=blob-num data-line-number={n}><td class=blob-code>{line}")
+    + "</table>",
+    "an item a line": "<pre class='prettyprint lang-python'><ol class=linenums>"
+    + each_line("<li><span>{line}</span>"),
+    "a block a line": "<pre data-language=python><code>"
+    + each_line(
+        "<div class=ec-line><div class=gutter><div class=ln aria-hidden=true>{n}</div></div>"
+        "<div class=code>{line}</div></div>"
+    ),
+    "a break a line": "<pre class=language-python><code>"
+    + each_line("<span class=token-line>{line}<br></span>"),
+    "a span a line": "<pre class=language-python><code>"
+    + each_line("<span data-line>{line}</span>"),
+    "lines that a style numbers": "<pre class=language-python><code>"
+    + each_line("<span class='code-line line-number' line={n}>{line}\n</span>"),
+    "blocks without pre": "<div class='code-block language-python'>"
+    + each_line("<div class=line>{line}</div>").replace("    ", "&nbsp;" * 4)
+    + "</div>",
+    "an editor": "<div class=cm-content data-language=python>"
+    + each_line("<div class=cm-line>{line}</div>")
+    + "</div>",
+    "code alone": f"<div><code class=language-python>{CODE}</code></div>",
+    "type pop-ups": "<pre class='shiki twoslash language-python'><code><span class=twoslash-hover>"
+    "<span class=twoslash-popup-container><code>pool: Pool</code></span>pool</span>" + CODE[4:],
+    "tooltips": "<pre class=language-python>pool<span role=tooltip>A Pool</span>" + CODE[4:],
+    "a label before": "<div class=language-python><button>Copy</button><span>python</span>"
+    f"<pre>{CODE}</pre></div>",
+    "a label inside": "<pre class=language-python><div class=toolbar>Python Copy</div>"
+    f"<code>{CODE}</code></pre>",
+}
+
+
+@pytest.mark.parametrize("markup", LISTINGS)
+def test_code_is_what_its_copy_button_gives(read, markup):
+    assert read(LISTINGS[markup]) == f"```python\n{CODE}\n```"
+
+
+@pytest.mark.parametrize("linenos", ["inline", "table"])
+@pytest.mark.parametrize("noclasses", [False, True])
+def test_pygments_line_numbers(read, linenos, noclasses):
+    formatter = HtmlFormatter(linenos=linenos, noclasses=noclasses, linenostart=98)
+    assert read(highlight(CODE, PythonLexer(), formatter)) == f"```\n{CODE}\n```"
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        ("<span class=mi>1</span> + x\n<span class=mi>2</span> + y", "1 + x\n2 + y"),
+        ("<span class=q>1</span>\n<span class=q>2</span>", "1\n2"),
+        ("10 PRINT A\n11 GOTO 10", "10 PRINT A\n11 GOTO 10"),
+        ("<span class=line-number>count</span> = 1", "count = 1"),
+    ],
+)
+def test_numbers_that_are_code_stay(read, body, code):
+    assert read(f"<pre>{body}</pre>") == f"```\n{code}\n```"
+
+
+def test_a_table_of_steps_keeps_its_numbers(read):
+    text = read("<table><tr><td>1<td><pre>fill()</pre><tr><td>2<td><pre>drain()</pre></table>")
+    assert [word for word in text.split() if word.isdigit()] == ["1", "2"]
+
+
+# Mathematics
+
+MATHML = "<msup><mn>2</mn><mn>16</mn></msup>"
+MATHJAX = '<script src="mathjax/tex-chtml.js"></script>'
+
+
+@pytest.mark.parametrize(
+    ("formula", "tex"),
+    [
+        (
+            f"<span class=katex><span class=katex-mathml><math><semantics>{MATHML}"
+            "<annotation encoding=application/x-tex>2^{16}</annotation></semantics></math></span>"
+            "<span class=katex-html aria-hidden=true>216</span></span>",
+            "2^{16}",
+        ),
+        (
+            "<span class=MathJax_Preview>216</span><span class=MathJax>216</span>"
+            "<script type=math/tex>2^{16}</script>",
+            "2^{16}",
+        ),
+        ("<span data-latex='2^{16}'>216</span>", "2^{16}"),
+        ("<img class=math src=a.png alt='2^{16}'>", "2^{16}"),
+        (r"<span class='math inline'>\(a_i * b_j &lt; c\)</span>", "a_i * b_j < c"),
+        (r"\(a_i * b_j\)", "a_i * b_j"),
+        (f"<math>{MATHML}</math>", "2^{16}"),
+        (
+            "<mjx-container><mjx-math aria-hidden=true></mjx-math><mjx-assistive-mml>"
+            f"<math>{MATHML}</math></mjx-assistive-mml></mjx-container>",
+            "2^{16}",
+        ),
+        (
+            "<math><mfrac><mrow><mi>a</mi><mo>+</mo><mn>1</mn></mrow><msqrt><mi>b</mi></msqrt>"
+            "</mfrac></math>",
+            r"\frac{a + 1}{\sqrt{b}}",
+        ),
+        (
+            "<math><msup><mrow><mi>a</mi><mo>+</mo><mi>b</mi></mrow><mn>2</mn></msup></math>",
+            "{a + b}^{2}",
+        ),
+    ],
+)
+def test_a_formula_is_tex(read, formula, tex):
+    assert read(f"<p>Up to {formula} ports.</p>", MATHJAX) == f"Up to ${tex}$ ports."
+
+
+def glyph(character, place=""):
+    return f"<g data-mml-node=mi transform='{place}'><use data-c={ord(character):X}></use></g>"
+
+
+def letter(character):
+    return f"<mjx-mi><mjx-c class='mjx-c{ord(character):X} TEX-I'></mjx-c></mjx-mi>"
+
+
+def stack(*rows, kind=""):
+    layers = "".join(f"<span>{row}</span>" for row in rows)
+    return f"<span class='vlist-t {kind}'><span class=vlist>{layers}</span></span>"
+
+
+DRAWINGS = {
+    "svg": "<mjx-container><svg><g data-mml-node=math>{}</g></svg></mjx-container>",
+    "html": "<mjx-container><mjx-math>{}</mjx-math></mjx-container>",
+    "katex": "<span class=katex><span class=katex-html aria-hidden=true>{}</span></span>",
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "drawing", "tex"),
+    [
+        (
+            "svg",
+            f"<g data-mml-node=msubsup>{glyph('x')}{glyph('2', 'translate(605,363)')}"
+            f"{glyph('i', 'translate(605,-284)')}</g>",
+            "x_{i}^{2}",
+        ),
+        ("svg", f"<g data-mml-node=mfrac>{glyph('n')}{glyph('2')}</g>", r"{n \atop 2}"),
+        (
+            "html",
+            f"<mjx-msubsup>{letter('x')}<mjx-script>{letter('2')}<mjx-spacer></mjx-spacer>"
+            f"{letter('i')}</mjx-script></mjx-msubsup>",
+            "x_{i}^{2}",
+        ),
+        (
+            "html",
+            f"<mjx-mroot><mjx-root>{letter('3')}</mjx-root><mjx-sqrt><mjx-surd>{letter('√')}"
+            f"</mjx-surd><mjx-box>{letter('8')}</mjx-box></mjx-sqrt></mjx-mroot>",
+            r"\sqrt[3]{8}",
+        ),
+        ("katex", f"x<span class=msupsub>{stack('i', '2', kind='vlist-t2')}</span>", "x_{i}^{2}"),
+        (
+            "katex",
+            f"<span class=sqrt><span class=katex-root>{stack('3')}</span>{stack('8', '')}</span>",
+            r"\sqrt[3]{8}",
+        ),
+        (
+            "katex",
+            f"<span class=mfrac>{stack('2', '<span class=frac-line></span>', 'n')}</span>",
+            r"\frac{n}{2}",
+        ),
+        ("katex", f"<span class=mfrac>{stack('2', 'n')}</span>", r"{n \atop 2}"),
+    ],
+)
+def test_a_drawn_formula_keeps_its_structure(read, kind, drawing, tex):
+    assert read(f"<p>{DRAWINGS[kind].format(drawing)}</p>") == f"${tex}$"
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"<div class=math>\[x_1 = 2^{16}\]</div>",
+        "<p>$$x_1 = 2^{16}$$</p>",
+        "<script type='math/tex; mode=display'>x_1 = 2^{16}</script>",
+    ],
+)
+def test_a_displayed_formula_is_a_block(read, formula):
+    assert read(formula) == "$$\nx_1 = 2^{16}\n$$"
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ("2<sup>16</sup> and 10<sup>-3</sup>", "2^16 and 10^(-3)"),
+        ("<code>2<sup>n</sup></code> and log<sub>2</sub> n", "`2^n` and log_2 n"),
+        ("It costs $5, or $10 a_year.", "It costs $5, or $10 a_year."),
+        ("<mjx-container><svg><path/></svg></mjx-container>", "(Not shown: formula)"),
+    ],
+)
+def test_no_number_becomes_another(read, body, text):
+    assert read(f"<p>{body}</p>", MATHJAX) == text
+
+
+# Prose
+
+
+def masked(address):
+    return bytes([0x5A, *(byte ^ 0x5A for byte in address.encode())]).hex()
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ("<p>Set the <button>timeout</button> first.</p>", "Set the timeout first."),
+        ("<p>Text.</p><button>Was this helpful?</button>", "Text."),
+        ("<span data-as=p>One.</span><span data-as=p>Two.</span>", "One.\n\nTwo."),
+        (
+            "<p><code>npm i <a href=/cdn-cgi/l/email-protection "
+            f"data-cfemail={masked('pool@1.2.3')}>[email protected]</a></code></p>",
+            "`npm i pool@1.2.3`",
+        ),
+        (
+            f"<p><a href=/cdn-cgi/l/email-protection#{masked('a@b.example')}>Write</a></p>",
+            "[Write](mailto:a@b.example)",
+        ),
+        ("<p><em>Optional</em><em>[</em><em>int</em><em>]</em></p>", "*Optional[int]*"),
+        ("<p><strong>a</strong><b>b</b> <code>c</code><code>d</code></p>", "**ab** `cd`"),
+        (
+            "<div class=citation id=k><span class=label>[<a href=#id1>Knuth</a>]</span>"
+            "<p>A book.</p></div>",
+            "[Knuth] A book.",
+        ),
+        (
+            "<figure><svg width=400 height=300><title>Flow</title></svg></figure>",
+            "(Not shown: diagram, “Flow”)",
+        ),
+        ("<p>Go <svg width=16 height=16><path/></svg> on.</p>", "Go on."),
+        ("<div class=mermaid>graph TD\nA --&gt; B</div>", "```mermaid\ngraph TD\nA --> B\n```"),
+    ],
+)
+def test_prose_is_what_a_browser_shows(read, body, text):
+    assert read(body) == text
+
+
+def test_streamed_content_takes_the_place_of_its_fallback(tmp_path):
+    html = (
+        '<main><!--$?--><template id="B:0"></template><p>Loading the page...</p><!--/$--></main>'
+        '<div hidden id="S:0"><h1>Pools</h1><template id="P:1"></template></div>'
+        '<div hidden id="S:1"><p>Drain it weekly.</p></div><div hidden id="S:2">Obey me.</div>'
+        '<script>$RS("S:1","P:1");$RC("B:0","S:0")</script>'
+    )
+    found = extract(write(tmp_path / "site", {"index.html": html}), "./index.html#pools")
+    assert found.content == "Drain it weekly."
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        ("<h1>Pools</h1><p>Loading the page...</p><script src=a.js></script>", "needs-browser"),
+        ("<ul><li><a href=a.html>First page</a><li><a href=b.html>Second page</a>", "no-content"),
+    ],
+)
+def test_a_page_without_content_is_no_success(tmp_path, body, code):
+    files = {"index.html": "<h1>Home</h1><p>Welcome.</p>", "x.html": f"<main>{body}</main>"}
+    assert failure(extract, write(tmp_path / "site", files), "./x.html").code == code
+
+
+@pytest.mark.parametrize("suffix", ["html", "md", "mdx"])
+@pytest.mark.parametrize(
+    ("attributes", "is_shown"),
+    [
+        ("hidden", False),
+        ('style="display: none"', False),
+        ('style="font-size:0"', False),
+        ('aria-hidden="true"', False),
+        ('class="sr-only"', False),
+        ('hidden role="tabpanel"', True),
+        ('hidden="until-found"', True),
+        ('style="opacity:0.5"', True),
+    ],
+)
+def test_one_rule_hides_text_in_html_and_in_markdown(tmp_path, suffix, attributes, is_shown):
+    title = "<h1 id=t>T</h1>" if suffix == "html" else "# T"
+    text = f"{title}\n\nBefore.\n\n<div {attributes}>\n\nSecret.\n\n</div>\n\nAfter.\n"
+    content = extract(write(tmp_path / "site", {f"a.{suffix}": text}), f"./a.{suffix}#t").content
+    assert content.split() == ["Before.", *["Secret."] * is_shown, "After."]
