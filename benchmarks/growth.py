@@ -28,13 +28,15 @@ def repeated(text: str, count: int) -> str:
 
 
 def markdown(piece: str, before: str = "", after: str = "") -> Callable[[int], Files]:
-    return lambda n: {"a.md": f"# T\n\nneedle\n\n[r]: b.md\n\n{before}{repeated(piece, n)}{after}"}
+    return file("a.md", piece, f"# T\n\nneedle\n\n[r]: b.md\n\n{before}", after)
+
+
+def file(name: str, piece: str, before: str = "", after: str = "") -> Callable[[int], Files]:
+    return lambda n: {name: before + repeated(piece, n) + after}
 
 
 def html(piece: str, before: str = "", after: str = "") -> Callable[[int], Files]:
-    return lambda n: {
-        "index.html": f"<main><h1>T</h1><p>needle</p>{before}{repeated(piece, n)}{after}</main>"
-    }
+    return file("index.html", piece, f"<main><h1>T</h1><p>needle</p>{before}", f"{after}</main>")
 
 
 def sphinx(line: str, piece: str, pages: bool = False) -> Callable[[int], Files]:
@@ -90,6 +92,8 @@ def index(folder: str, size: int) -> None:
 
 OBJECT = '<dl class="py function"><dt id="m§.needle">needle()</dt><dd>text §</dd></dl>'
 LISTED = "m§.needle py:function 1 index.html#$ -"
+CELL = '{"cell_type": "markdown", "source": "## S§\\nneedle"},'
+OPERATION = "  /p§/{id}:\n    get: {operationId: get§, summary: needle}\n"
 # By name: the files of a size, the smaller size, and the work.
 DIMENSIONS = {
     "Markdown sections": (markdown("## S§\n\ntext §\n\n"), 1500, browse),
@@ -106,6 +110,16 @@ DIMENSIONS = {
     "a run of backticks": (markdown("`", "[r] ", "y" * 50_000), 20_000, browse),
     "unclosed brackets": (markdown("[a \\["), 10_000, browse),
     "unclosed links": (markdown("[a](b "), 10_000, browse),
+    "components": (markdown('<Note title="§">\n\ntext\n\n</Note>\n\n'), 500, browse),
+    "tags of a line": (markdown("<b>§</b> <T> "), 2000, browse),
+    "unclosed props": (markdown("<A b={[ "), 3000, browse),
+    "unclosed scripts": (markdown("a <script> <nav> "), 2000, browse),
+    "rows of a prop": (markdown("{ name: 'p§' },\n", "<Table rows={[", "]} />"), 1000, browse),
+    "route links": (markdown("[a](/docs/p§)\n\n"), 1000, browse),
+    "reStructuredText sections": (file("a.rst", "S§\n======\n\nneedle :ref:`a§`\n\n"), 300, browse),
+    "paragraphs of plain text": (file("a.txt", "needle §\n\n"), 3000, browse),
+    "cells of a notebook": (file("a.ipynb", CELL, '{"cells": [', "{}]}"), 1000, browse),
+    "operations": (file("api.yaml", OPERATION, "openapi: 3.1.0\npaths:\n"), 300, browse),
     "HTML sections": (html("<section><h2>S§</h2><p>text §</p></section>"), 1500, browse),
     "hidden elements": (html('<h2>S§<a aria-hidden="true" id="a§"></a></h2>text'), 1500, browse),
     "unclosed tags": (html("<article>"), 20_000, browse),
@@ -119,6 +133,11 @@ DIMENSIONS = {
         browse,
     ),
     "lines of code": (html("<div>x = §</div>", "<pre><code>"), 3000, browse),
+    "numbered lines": (html("<i>§ </i>x = 1\n", "<pre>"), 2000, browse),
+    "listings": (html('<div class="code"><div class="line">x§</div></div>'), 1000, browse),
+    "formulas": (html(r"<math><mi>§</mi></math> \(a^{§}\) 2<sup>§</sup> "), 1000, browse),
+    "touching emphasis": (html("<em>a§</em>"), 3000, browse),
+    "buttons": (html("a <button>b§</button> ", "<p>"), 1000, browse),
     "links of a page": (html('<a href="p§.html">page §</a> '), 2000, browse),
     "objects of one name": (sphinx(LISTED, OBJECT), 1000, browse),
     "entries at passages": (

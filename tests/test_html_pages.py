@@ -39,6 +39,13 @@ LISTINGS = {
     + each_line("<span class=x7f>{n}</span>{line}", "\n"),
     "numbers that are links": "<pre class=language-python>"
     + each_line("<a id=L{n} href=#L{n}>{n}</a>{line}", "\n"),
+    "numbers with a colon": "<pre class=language-python>"
+    + each_line("<font color=gray>{n}:</font> {line}", "\n"),
+    "padded numbers": "<pre class=language-python>"
+    + each_line("<span style='color:gray'>  {n} </span>{line}", "\n"),
+    "a listing a row": "<div class=language-python><table>"
+    + each_line("<tr><td class=gutter><pre>{n}</pre><td><pre><span>{line}</span>\n</pre>")
+    + "</table></div>",
     "a gutter table": f"<div class=language-python><table><tr><td><pre>{NUMBERS}</pre>"
     f"<td><pre>{CODE}</pre></table></div>",
     "a gutter table inside": "<pre><code class=language-python><table><tr><td class=gutter>"
@@ -97,6 +104,7 @@ def test_pygments_line_numbers(read, linenos, noclasses):
     [
         ("<span class=mi>1</span> + x\n<span class=mi>2</span> + y", "1 + x\n2 + y"),
         ("<span class=q>1</span>\n<span class=q>2</span>", "1\n2"),
+        ("<span>1</span><span>:</span> a\n<span>2</span><span>:</span> b", "1: a\n2: b"),
         ("10 PRINT A\n11 GOTO 10", "10 PRINT A\n11 GOTO 10"),
         ("<span class=line-number>count</span> = 1", "count = 1"),
     ],
@@ -131,6 +139,7 @@ MATHJAX = '<script src="mathjax/tex-chtml.js"></script>'
             "2^{16}",
         ),
         ("<span data-latex='2^{16}'>216</span>", "2^{16}"),
+        ("<span class='math inline'>2<sup>16</sup></span>", "2^{16}"),
         ("<img class=math src=a.png alt='2^{16}'>", "2^{16}"),
         (r"<span class='math inline'>\(a_i * b_j &lt; c\)</span>", "a_i * b_j < c"),
         (r"\(a_i * b_j\)", "a_i * b_j"),

@@ -68,7 +68,7 @@ def test_text_stays_as_it_was_written(read, text, name):
             "- `size` (`number`, optional): At most > 1 pool's\n  - `unit` (`'l' | 'ml'`)",
         ),
         (
-            "<TypeTable type={{ size: { type: 'number', default: 4, description: 'A Box<T>.' } }} />",
+            "<TypeTable type={{ size: { type: 'number', default: 4, text: 'A Box<T>.' } }} />",
             "- `size` (`number`, default `4`): A Box\\<T>.",
         ),
         (

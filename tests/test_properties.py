@@ -5,6 +5,7 @@ import json
 import zlib
 from urllib.parse import quote
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -232,6 +233,16 @@ def test_no_search_index_crashes_its_processor(tiny_folder, fields):
         '<span id="module-m">',
         '<a href="#f" class="footnote-reference">',
         '<li id="f">',
+        '<span class="ln">1',
+        '<div class="code">',
+        '<div class="line">',
+        "<div hidden>",
+        "<button>",
+        "<math><mfrac>",
+        "<mjx-container><mjx-math><mjx-msubsup>",
+        '<span class="katex"><span class="katex-html"><span class="sqrt">',
+        '<script type="math/tex">x</script>',
+        "\\(x^{2}\\)",
         "word ",
         "```",
         "<blockquote>",
@@ -264,17 +275,33 @@ def test_any_html_converts_without_a_crash(tmp_path, body):
         "word",
         "{#x}",
         "<a id='y'>",
+        "<Tabs items={['a']}>",
+        "<Tab>",
+        "</Tab>",
+        "<Note ",
+        "rows={[{ name: ",
+        "}]}",
+        "/>",
+        "<div hidden>",
+        "</div>",
+        "{/*",
+        ":::tip",
+        "!!! note",
+        "    ",
+        "| - |",
+        "$$",
         most=40,
     )
 )
-def test_any_markdown_splits_into_sections_that_extract(tmp_path, text):
-    folder = write(tmp_path / "docs", {"a.md": f"# Tides\n\nword\n\n{text}"})
+@pytest.mark.parametrize("name", ["a.md", "a.mdx"])
+def test_any_markdown_splits_into_sections_that_extract(tmp_path, name, text):
+    folder = write(tmp_path / "docs", {name: f"# Tides\n\nword\n\n{text}"})
     browsed, listed = query(folder, "word"), inventory(folder)
     assert (codes(browsed), codes(listed), names(listed)[0]) == ([], [], "Tides")
     assert browsed.documents
     for found in [*browsed.documents, *listed.objects]:
         assert query(content_id=found.content_id).documents[0].url == found.url
-    assert extract(folder, "./a.md#tides").content.startswith("word")
+    assert extract(folder, f"./{name}#tides").content.startswith("word")
 
 
 @given(

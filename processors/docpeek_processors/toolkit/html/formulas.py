@@ -114,6 +114,9 @@ def _tex(node: LexborNode) -> str | None:
     is_drawn = node.css_matches("svg") or attribute(node, "class").startswith("MathJax")
     if is_drawn or not words(node):
         return attribute(node.css_first("[aria-label]"), "aria-label") or (None if is_drawn else "")
+    for script in node.css("sup, sub"):  # it is written in plain HTML
+        script.insert_before("^{" if script.tag == "sup" else "_{")
+        script.insert_after("}")
     return node.text()
 
 

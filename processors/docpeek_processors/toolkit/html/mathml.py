@@ -27,7 +27,7 @@ _PLACES = {"mjx-base": 0, "mjx-under": 2, "mjx-over": 3, "mjx-root": 3}
 
 
 def from_mathml(node: LexborNode, depth: int = 0) -> str:
-    """MathJax's drawings have the same structure, with its names in attributes or after a prefix."""
+    """MathJax's drawings have the same structure, named in attributes or after a prefix."""
     checkpoint()
     limits.NESTING.check(depth, "A formula")
     kind = attribute(node, "data-mml-node") or (node.tag or "").removeprefix("mjx-")

@@ -93,3 +93,10 @@ def elements(node: LexborNode, *tags: str) -> list[LexborNode]:
 def remove(tree: LexborHTMLParser | LexborNode, selector: str) -> None:
     for node in tree.css(selector):
         node.decompose(recursive=False)
+
+
+def remove_but_anchors(node: LexborNode) -> None:
+    """A line's number may be its anchor, which stays."""
+    for named in node.css("[id]") if node.tag in ("a", "span") else ():
+        node.insert_before(new_element(node, "a", id=named.id or ""))
+    node.decompose(recursive=False)

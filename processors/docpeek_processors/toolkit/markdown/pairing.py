@@ -28,8 +28,10 @@ def pair(blocks: Iterable[Pieces]) -> None:
             elif tag.kind == "close" and opened[tag.name]:
                 tag.is_paired = opened[tag.name].pop().is_paired = True
         if len(pieces) > 1 and not starts_with_markup(pieces):  # a sentence may be about such a tag
+            own = {piece for piece in pieces if isinstance(piece, Tag)}
             for name in ENGULFING.intersection(opened):
-                opened[name] = [tag for tag in opened[name] if tag not in pieces]
+                while opened[name] and opened[name][-1] in own:
+                    opened[name].pop()
 
 
 def is_markup(tag: Tag, pieces: Pieces) -> bool:
