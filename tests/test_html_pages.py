@@ -52,6 +52,22 @@ LISTINGS = {
     f"<pre class=lineno>{NUMBERS}</pre><td class=code><pre>{CODE}</pre></table></code></pre>",
     "a gutter beside": f"<div class=language-python><div>{each_line('<div>{n}</div>')}</div>"
     f"<pre>{CODE}</pre></div>",
+    "a gutter after": f"<div class=language-python><pre>{CODE}</pre><div>"
+    + each_line("<span class=line-number>{n}</span><br>")
+    + "</div></div>",
+    "a gutter table without pre": "<div class='syntaxhighlighter python'><table><tr>"
+    f"<td class=gutter>{each_line('<div class=line>{n}</div>')}<td class=code>"
+    + each_line("<div class=line><code>{line}</code></div>").replace("    ", "&nbsp;" * 4)
+    + "</table></div>",
+    "a pre a line": "<div class=language-python><div>"
+    + each_line("<div><div>{n}</div><pre class=editor-line>{line}</pre></div>")
+    + "</div></div>",
+    "remarks between lines": "<pre class=language-python><div><code>"
+    + each_line("<div class=line>{line}</div>", "<span class=error>No such name.</span>")
+    + "</code><a href=play.html>Try</a></div></pre>",
+    "a label that names the language": "<div><div><span>Python</span><span>Copy</span></div>"
+    f"<pre>{CODE}</pre></div>",
+    "a label after": f"<div><pre class=language-python>{CODE}</pre><div>Python</div></div>",
     "a row a line": "<pre><code class='hljs language-python'><table>"
     + each_line("<tr><td class=hljs-ln-numbers>{n}<td class=hljs-ln-code>{line}"),
     "rows without pre": "<table class='highlight language-python'>"
@@ -113,6 +129,16 @@ def test_numbers_that_are_code_stay(read, body, code):
     assert read(f"<pre>{body}</pre>") == f"```\n{code}\n```"
 
 
+def test_a_single_line_loses_its_number(read):
+    assert read("<pre><span class='w-8 text-right'>1</span>fill()</pre>") == "```\nfill()\n```"
+
+
+@pytest.mark.parametrize("caption", ["pool.py", "Output", "Ruby"])
+def test_a_caption_that_says_more_than_the_fence_stays(read, caption):
+    text = read(f"<div><div>{caption}</div><pre class=language-python>fill()</pre></div>")
+    assert text == f"{caption}\n\n```python\nfill()\n```"
+
+
 def test_a_table_of_steps_keeps_its_numbers(read):
     text = read("<table><tr><td>1<td><pre>fill()</pre><tr><td>2<td><pre>drain()</pre></table>")
     assert [word for word in text.split() if word.isdigit()] == ["1", "2"]
@@ -143,6 +169,8 @@ MATHJAX = '<script src="mathjax/tex-chtml.js"></script>'
         ("<img class=math src=a.png alt='2^{16}'>", "2^{16}"),
         (r"<span class='math inline'>\(a_i * b_j &lt; c\)</span>", "a_i * b_j < c"),
         (r"\(a_i * b_j\)", "a_i * b_j"),
+        ("$a_i * b_j$", "a_i * b_j"),
+        ("<math-renderer>$a_i * b_j$</math-renderer>", "a_i * b_j"),
         (f"<math>{MATHML}</math>", "2^{16}"),
         (
             "<mjx-container><mjx-math aria-hidden=true></mjx-math><mjx-assistive-mml>"
@@ -228,6 +256,7 @@ def test_a_drawn_formula_keeps_its_structure(read, kind, drawing, tex):
     "formula",
     [
         r"<div class=math>\[x_1 = 2^{16}\]</div>",
+        r"<div class=math><span class=eqno>(1)</span>\[x_1 = 2^{16}\]</div>",
         "<p>$$x_1 = 2^{16}$$</p>",
         "<script type='math/tex; mode=display'>x_1 = 2^{16}</script>",
     ],
@@ -241,6 +270,7 @@ def test_a_displayed_formula_is_a_block(read, formula):
     [
         ("2<sup>16</sup> and 10<sup>-3</sup>", "2^16 and 10^(-3)"),
         ("<code>2<sup>n</sup></code> and log<sub>2</sub> n", "`2^n` and log_2 n"),
+        ("10<span style='vertical-align: super'>3</span>", "10^3"),
         ("It costs $5, or $10 a_year.", "It costs $5, or $10 a_year."),
         ("<mjx-container><svg><path/></svg></mjx-container>", "(Not shown: formula)"),
     ],
@@ -260,6 +290,7 @@ def masked(address):
     ("body", "text"),
     [
         ("<p>Set the <button>timeout</button> first.</p>", "Set the timeout first."),
+        ("<p>Since <relative-time>May</relative-time> only.</p>", "Since May only."),
         ("<p>Text.</p><button>Was this helpful?</button>", "Text."),
         ("<span data-as=p>One.</span><span data-as=p>Two.</span>", "One.\n\nTwo."),
         (

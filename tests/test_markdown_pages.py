@@ -80,6 +80,7 @@ def test_text_stays_as_it_was_written(read, text, name):
             "**Wrap it**\n\n```\n<A>\n  <B />\n```",
         ),
         ("<details>\n<summary>Why?</summary>\n\nBecause.\n\n</details>", "**Why?**\n\nBecause."),
+        ('<CodeBlock language="js">\n{`a\n  b`}\n</CodeBlock>', "```js\na\n  b\n```"),
         ("<Playground />", "(Not shown: the component Playground)"),
         ("| a |\n| - |\n| <Check size={18} /> |", "| a |\n| --- |\n| <Check /> |"),
         ('<Image alt="A pool" src="p.png" width={3} />', "![A pool](/p.png)"),

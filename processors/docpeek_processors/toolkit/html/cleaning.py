@@ -41,6 +41,7 @@ def clean(main: LexborNode, html: bytes, dialect: Dialect) -> None:
     listings.promote(select(main, html, listings.SUSPECTS))
     listings.strip(main)
     steps.mark_scripts(main)
+    steps.unwrap_custom_words(main, html)
     for span in select(main, html, _SPANS_AS_BLOCKS):
         if not is_inside(span, ("pre", "code")):
             span.insert_after(" ")  # for a table's cell, where all blocks share one line

@@ -23,7 +23,7 @@ _NAMED = re.compile(
     r"(?:highlight-source|highlight|language|lang|src)-([\w+#.-]+)|(rust|py-doctest)"
 )
 # These also count as a class by themselves, on the block or its `code` element.
-_WELL_KNOWN = frozenset(
+WELL_KNOWN = frozenset(
     """
     bash c cpp csharp css diff go haskell html java javascript js json jsx kotlin lua mermaid perl
     php py python r ruby scala sh shell sql swift toml ts tsx typescript xml yaml
@@ -59,6 +59,8 @@ def _end_lines(pre: LexborNode) -> None:
     if has_breaks and not pre.css_matches("div, p, tr, li"):
         return
     named = outermost(node for node in pre.css(LINES) if node.mem_id != pre.mem_id)
+    if len(named) == 1 and named[0].tag == "tr":  # its cells are the gutter and all of the code
+        named = outermost(node for node in named[0].css(LINES) if node.tag != "tr") or named
     if not named and not has_breaks:
         named = pre.css("span[style*='display:block'], span[style*='display: block']")
     for line in reversed(named or _unnamed_lines(pre)):
@@ -91,4 +93,4 @@ def language(pre: LexborNode) -> str:
             return _SPELLINGS.get(name, name.lower())
     blocks = [node for node in own if node.tag in ("pre", "code", "div")]
     bare = (name for node in blocks for name in (*classes(node), attribute(node, "lang")))
-    return next((name for name in bare if name in _WELL_KNOWN), "")
+    return next((name for name in bare if name in WELL_KNOWN), "")

@@ -15,6 +15,7 @@ from docpeek_processors.toolkit.html.tree import (
     new_element,
     next_element,
     outermost,
+    remove,
     words,
 )
 
@@ -22,6 +23,7 @@ MARK = "data-formula"  # "inline" or "display"
 SELECTOR = (
     "math, mjx-container, .math, .arithmatex, .katex, .katex-display, .math-inline, .math-display, "
     "[class^=MathJax], .mwe-math-element, img.formulaInl, .formulaDsp, img.latex, "
+    "img.tex, math-renderer, "
     "[data-math], [data-latex], [data-tex], script[type^=math]"
 )
 _SOURCES = ("data-math", "data-latex", "data-tex", "alttext")
@@ -32,6 +34,7 @@ _DELIMITED = (
 )
 _SINGLE_DOLLARS = r"|(?<![\\\w])\$(?P<single>[^$\s](?:[^$]*[^$\s\\])?)\$(?!\d)"
 _SURELY_TEX = re.compile(r"[_^]\{|\\[a-zA-Z]{3}")
+_MAYBE_TEX = re.compile(r"[_^\\]")
 _VERBATIM = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea")
 
 
@@ -62,16 +65,20 @@ def mark_elements(nodes: list[LexborNode]) -> None:
 def mark_delimited(main: LexborNode, html: bytes) -> None:
     """TeX that stands in the text, for a script to find."""
     is_typeset = any(name in html for name in (b"MathJax", b"mathjax", b"katex"))
+    # Unless the page's settings name the single dollar, what it holds has to look like TeX.
     has_single = is_typeset and re.search(rb"""["']\$["']""", html)
-    pattern = re.compile(_DELIMITED + _SINGLE_DOLLARS * bool(has_single))
+    pattern = re.compile(_DELIMITED + _SINGLE_DOLLARS * is_typeset)
     whole = main.text()
-    has_any = any(sign in whole for sign in ("\\(", "\\[", "\\begin", "$" if has_single else "$$"))
+    has_any = any(sign in whole for sign in ("\\(", "\\[", "\\begin", "$" if is_typeset else "$$"))
     for node in list(main.traverse(include_text=True)) if has_any else ():
         text = node.text_content or ""
         if "\\" not in text and "$" not in text:
             continue
         checkpoint()
         found = [m for m in pattern.finditer(text) if is_typeset or _SURELY_TEX.search(m[0])]
+        found = [
+            m for m in found if has_single or m.lastgroup != "single" or _MAYBE_TEX.search(m[0])
+        ]
         if not found or any(n.tag in _VERBATIM or MARK in n.attrs for n in ancestors(node)):
             continue
         at = 0
@@ -114,6 +121,7 @@ def _tex(node: LexborNode) -> str | None:
     is_drawn = node.css_matches("svg") or attribute(node, "class").startswith("MathJax")
     if is_drawn or not words(node):
         return attribute(node.css_first("[aria-label]"), "aria-label") or (None if is_drawn else "")
+    remove(node, ".eqno, .headerlink")
     for script in node.css("sup, sub"):  # it is written in plain HTML
         script.insert_before("^{" if script.tag == "sup" else "_{")
         script.insert_after("}")

@@ -8,11 +8,12 @@ from selectolax.lexbor import LexborNode
 from docpeek.plugin import checkpoint
 from docpeek_processors.toolkit.html import code
 from docpeek_processors.toolkit.html.tree import (
-    ancestors,
     attribute,
     elements,
     new_element,
+    next_element,
     outermost,
+    previous_element,
     remove_but_anchors,
     words,
 )
@@ -21,7 +22,7 @@ _NUMBERING = re.compile(
     r"(?i)(^|[\s_-])(line-?_?(nos?|nums?|nr|numbers?)|lnt?|lnum|gutter|blob-num)($|[\s_-])"
 )
 _LITERAL = re.compile(r"(?i)^(m[ifh]?|go|dv|fl|pl-c1)?$|number|numeric|constant|literal|token")
-_LAYOUT = re.compile(r"padding|margin|width|text-align|border|float")
+_LAYOUT = re.compile(r"padding|margin|width|text-align|border|float|text-right|inline-block")
 _NUMBER = re.compile(r"\s*\d+[:|]?\s*")
 
 
@@ -68,7 +69,7 @@ def _kind_of(number: LexborNode) -> tuple[str | None, str, bool]:
     is_set_apart = (
         number.tag in ("td", "a")
         or number.text().endswith((" ", ":", "|"))
-        or bool(_LAYOUT.search(attribute(number, "style")))
+        or bool(_LAYOUT.search(f"{attribute(number, 'style')} {attribute(number, 'class')}"))
     )
     return number.tag, attribute(number, "class"), is_set_apart
 
@@ -81,8 +82,8 @@ def is_gutter(node: LexborNode) -> bool:
         return True
     count = len(node.text(separator=" ").split())
     if node.tag == "td":  # and not a step's number in a table of steps
-        table = next((outer for outer in ancestors(node) if outer.tag == "table"), node)
-        return count > 1 or len(table.css("tr")) == 1
+        row = node.parent or node
+        return count > 1 or not (previous_element(row) or next_element(row))
     return node.tag in ("div", "span") and not node.css_matches("pre") and count > 1
 
 

@@ -15,6 +15,7 @@ from docpeek_processors.toolkit.html.tree import (
     elements,
     is_inside,
     new_element,
+    next_element,
     outermost,
     previous_element,
     remove_but_anchors,
@@ -29,7 +30,7 @@ SUSPECTS = (
     "code[class*=language-], code[class*=block], code[style], code[data-language]"
 )
 _SAYS_CODE = re.compile(
-    r"(?i)(^|[\s_-])(source)?(code|highlight|language|listing|fragment|mermaid)"
+    r"(?i)(^|[\s_-])(source|syntax)?(code|highlight|language|listing|fragment|mermaid)"
 )
 _PROSE = "pre, p, ul, dl, details, img, " + ", ".join(HEADINGS)
 _ONE_LINE_PLACES = ("pre", "code", "td", "th", "dt", "summary", *HEADINGS)
@@ -38,6 +39,8 @@ _POPUP = re.compile(r"(?i)pop-?(up|over)|tooltip[-_]?(text|content)|twoslash-\w+
 _TRIGGER = re.compile(r"(?i)trigger|target|has-|hover")
 _UNSELECTABLE = re.compile(r"user-select\s*:\s*none|select-none|unselectable|no-?select")
 _LABEL = re.compile(r"(?i)lang|label|title|file-?name|caption|copy|toolbar|header|badge")
+_COPY = r"\bcop(y|ied)( code| to clipboard)?\b!?"
+_SHORT_NAMES = {"javascript": "js", "typescript": "ts", "python": "py", "bash": "sh", "shell": "sh"}
 _MAYBE_EXTRA = (
     ":is([class*=line i], [class*=ln], [class*=gutter], [class*=num], [class*=pop], [class*=tool], "
     "[class*=twoslash], [class*=select], [style*=select], [role], [popover], [data-nosnippet])"
@@ -72,9 +75,11 @@ def strip(main: LexborNode) -> None:
     """Remove line numbers, pop-ups and labels, in the listings and beside them."""
     for table in reversed(main.css("table")):
         line_numbers.join_rows(table)
+    _join_lines(main.css("pre[class$=-line], pre[class*='-line ']"))
     for pre in main.css("pre"):
         checkpoint()
         _remove_beside(pre)
+        _remove_between_lines(pre)
         if len(children := elements(pre)) > 1 and pre.css_matches("code"):
             for child in children:
                 if _LABEL.search(attribute(child, "class")) and not child.css_matches("code"):
@@ -84,6 +89,25 @@ def strip(main: LexborNode) -> None:
                 _remove_if_extra(node)
         if children and pre.text().lstrip()[:1].isdigit():
             line_numbers.remove_unnamed(pre)
+
+
+def _join_lines(lines: list[LexborNode]) -> None:
+    """An editor makes each line a `pre`, perhaps in a wrapper that also holds its number."""
+    holders = {n.mem_id: n for line in lines for n in itertools.islice(ancestors(line), 2)}
+    for holder in outermost(filter(_holds_only_lines, reversed(holders.values()))):
+        text = "\n".join(line.text().rstrip("\n") for line in holder.css("pre"))
+        holder.replace_with(new_element(holder, "pre", text))
+
+
+def _holds_only_lines(node: LexborNode) -> bool:
+    checkpoint()
+    lines = node.css("pre") if node.tag == "div" else []
+    is_all = all("-line" in attribute(line, "class") for line in lines)
+    return len(lines) > 1 and is_all and _letters(node) == sum(map(_letters, lines))
+
+
+def _letters(node: LexborNode) -> int:
+    return sum(map(str.isalpha, node.text()))
 
 
 def _remove_if_extra(node: LexborNode) -> None:
@@ -100,18 +124,39 @@ def _remove_if_extra(node: LexborNode) -> None:
         remove_but_anchors(node)
 
 
+def _remove_between_lines(pre: LexborNode) -> None:
+    """Where each line is a block, a compiler's remarks and a playground's link are none of them."""
+    if (line := pre.css_first("code > div.line")) and (holder := line.parent) and holder.parent:
+        for node in (*elements(holder, "span"), *elements(holder.parent, "a")):
+            remove_but_anchors(node)
+
+
 def _remove_beside(pre: LexborNode) -> None:
-    """A column of numbers, a notebook's prompt or the language's name, just before a listing."""
-    for holder in itertools.islice(itertools.chain([pre], ancestors(pre)), 4):
-        if (before := previous_element(holder)) is not None:
-            if line_numbers.is_gutter(before) or _is_label(before, pre):
-                before.decompose(recursive=False)
-            return
+    """A column of numbers, a notebook's prompt or the language's name, next to a listing."""
+    for beside in (previous_element, next_element):
+        holders = itertools.islice(itertools.chain([pre], ancestors(pre)), 4)
+        if (node := next(filter(None, map(beside, holders)), None)) is None:
+            continue
+        if beside is previous_element:
+            is_extra = line_numbers.is_gutter(node) or _is_label(node, pre)
+        else:  # what follows may also belong to the next listing
+            is_own = node.tag in ("div", "span") and next_element(node) is None
+            is_extra = is_own and (line_numbers.is_gutter(node) or _is_label(node, pre))
+        if is_extra:
+            node.decompose(recursive=False)
 
 
 def _is_label(node: LexborNode, pre: LexborNode) -> bool:
-    if node.tag not in ("div", "span") or len(text := words(node)) > 20 or not text:
+    """A listing that does not name its language takes it from its label."""
+    if node.tag not in ("div", "span") or len(words(node)) > 30:
         return False
-    is_prompt = re.fullmatch(r"(In ?|Out ?)?\[[\d ]*\]:", text)
-    is_tab = node.css_matches("[role=tab], label")
-    return bool(is_prompt) or (text.lower() == code.language(pre) and not is_tab)
+    if node.css_matches("[role=tab], [data-label], label, pre, code, a, " + ", ".join(HEADINGS)):
+        return False
+    text = " ".join(node.text(separator=" ").split()).lower()
+    if re.fullmatch(r"(in ?|out ?)?\[[\d ]*\] ?:", text):
+        return True
+    name = re.sub(_COPY, "", text).strip()
+    if (own := code.language(pre)) or name not in code.WELL_KNOWN:
+        return bool(text) and _SHORT_NAMES.get(name, name) in ("", _SHORT_NAMES.get(own, own))
+    pre.attrs["data-language"] = name
+    return True

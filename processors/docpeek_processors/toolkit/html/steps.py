@@ -19,6 +19,8 @@ from docpeek_processors.toolkit.html.tree import (
 NOT_SHOWN = "(Not shown: "
 _SHAPES_OF_AN_ICON = 12
 _CAPTION_MAX = 200
+_RAISED = "sup, span.superscript, span[style*=vertical-align][style*=super]"
+_LOWERED = "sub, span.subscript, span[style*=vertical-align][style*=sub]"
 _EMBEDDED = {"canvas": "drawing", "iframe": "embedded page", "video": "video", "audio": "sound"}
 
 
@@ -101,16 +103,19 @@ def _is_diagram(svg: LexborNode) -> bool:
 
 def mark_scripts(main: LexborNode) -> None:
     """Write out what is raised or lowered, or 2<sup>16</sup> would read as 216, also in code."""
-    for node in main.css("sup, sub"):
+    for node in main.css(f"{_RAISED}, {_LOWERED}"):
         checkpoint()
+        is_raised = node.tag == "sup" or "super" in attribute(node, "class") + attribute(
+            node, "style"
+        )
         text, before = words(node), node.prev
         if not text or text.startswith("[") or node.css_matches("a[href*='#'], img"):
             continue
         led_by = (before.text_content or "") if before else " "
         # A subscript that touches nothing is small print. In a heading it would change the anchor.
-        if node.tag == "sub" and (led_by[-1:].isspace() or is_inside(node, HEADINGS)):
+        if not is_raised and (led_by[-1:].isspace() or is_inside(node, HEADINGS)):
             continue
-        sign = "^" if node.tag == "sup" else "_"
+        sign = "^" if is_raised else "_"
         following = (node.next.text_content or "") if node.next else ""
         if not text.isalnum() or following[:1].isalnum():
             node.insert_before(f"{sign}(")
@@ -136,3 +141,12 @@ def mark_line_breaks(main: LexborNode) -> None:
     """Make each break a character, so that a node's text has it."""
     for node in main.css("br"):
         node.replace_with(LINE_BREAK)
+
+
+def unwrap_custom_words(main: LexborNode, html: bytes) -> None:
+    """A browser keeps an element that it does not know in its sentence."""
+    names = {name.decode() for name in re.findall(rb"</([a-z][a-z\d]*-[a-z\d-]+)>", html)}
+    for node in reversed(main.css(f"p > :is({', '.join(names)})")) if names else ():
+        checkpoint()
+        if not node.id and not node.css_matches("div, p, pre"):
+            node.unwrap()

@@ -103,7 +103,8 @@ def _any_other(tag: Tag, props: dict[str, Any], label: str, is_in_text: bool) ->
         return Shown(f"{anchor}{escape(text or link or f'<{tag.name} />')}{close}")
     head = f"<p data-label>{anchor}{escape(label or link)}{close}</p>" if label or link else ""
     if (shown := head + _data(props)) or tag.kind == "open" or _UNSEEN.fullmatch(tag.name):
-        return Shown(f"<span>{shown}", "</span>")
+        language = first_text(props, ("language", "lang"))  # of code that is its child
+        return Shown(opening("span", {"data-lang": language}) + shown, "</span>")
     return Shown(f"<div>{escape(not_shown(f'the component {tag.name}'))}</div>")
 
 
