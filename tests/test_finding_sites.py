@@ -107,6 +107,15 @@ def test_a_sitemap_is_found_wherever_the_site_says(serve, tmp_path, way, is_mirr
     assert not any(path.startswith("/blog/") for path in web.paths)
 
 
+def test_a_manual_without_a_sitemap_keeps_to_24_requests(serve, tmp_path):
+    files = {f"manual/p{n}.html": html(f"<h1>Tide {n}</h1><p>Water.</p>") for n in range(30)}
+    links = "".join(f'<a href="p{n}.html">Tide {n}</a>' for n in range(30))
+    files["manual/index.html"] = html('<h1>Manual</h1><a href="toc.html">Contents</a>' + links)
+    web = serve(write(tmp_path / "site", files | {"manual/toc.html": html(links)}))
+    assert query(f"{web.url}/manual/", "water of the tide").documents
+    assert 16 < len(web.requests) <= 24
+
+
 def test_a_host_that_refuses_what_it_lacks_causes_no_warning(serve, tmp_path):
     files = {"docs/index.html": html("<h1>Tide</h1><h2>Crabs</h2><p>They walk.</p>")}
     web = serve(write(tmp_path / "site", files))
@@ -159,3 +168,10 @@ def test_a_folder_is_not_a_language_for_its_name_alone(tmp_path):
     files = {"it/toner.md": "# Toner\n\n" + "Ask the help desk. " * 20, "misc.md": "# Toner\n\nNo."}
     folder = write(tmp_path / "docs", files)
     assert "/it/" in query(folder, "Toner").documents[0].url
+
+
+@pytest.mark.parametrize("name", ["user_id.md", "user.lt.md", "user-ms.md"])
+def test_the_end_of_a_name_is_no_language(tmp_path, name):
+    files = {f"p{n}.md": "# Other" for n in range(12)} | {"user.md": "# Toner\n\nNo."}
+    folder = write(tmp_path / "docs", files | {name: "# Toner\n\n" + "Ask the help desk. " * 20})
+    assert name in query(folder, "Toner").documents[0].url

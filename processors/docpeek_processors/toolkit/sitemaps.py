@@ -12,6 +12,7 @@ from docpeek_processors.toolkit.links import absolute, rebase
 
 _FILES_MAX = 24
 _FILES_AT_ONCE = 4
+_LINKS_OF_CONTENTS = 10
 _PLACE = re.compile(r"<(?:\w+:)?(?<!image:)loc>\s*(?:<!\[CDATA\[\s*)?([^<\s\]]+)")
 
 
@@ -43,9 +44,17 @@ def _places(root: str, reader: Reader, host: Reader) -> Iterator[list[str]]:
         (robots,) = host.index_each([f"{origin}/robots.txt"])
         named = re.findall(r"(?im)^\W*sitemap *: *(\S+)", robots.text if robots else "")
         yield [_on_host(url, origin) for url in named]
-        yield [f"{root}/sitemap-index.xml"]
-        above = urls.folders_above(root) if root != origin else []
-        yield from ([f"{folder}sitemap.xml"] for folder in [*above[:1], *above[-1:]])
+        if not (front and _stands_alone(front)):
+            above = urls.folders_above(root) if root != origin else []
+            yield from ([f"{folder}sitemap.xml"] for folder in [*above[:1], *above[-1:]])
+            yield [f"{root}/sitemap-index.xml"]
+
+
+def _stands_alone(front: Download) -> bool:
+    """A manual with its own contents, and no link from its host's top, needs no more guesses."""
+    links = re.findall(r"""(?i)\bhref=["']?([^"'\s>#]+)""", front.text)
+    inner = [link for link in links if not re.match(r"[\w+.-]+:|/|\.\./", link)]
+    return len(inner) >= _LINKS_OF_CONTENTS and not any(re.match(r"/(?!/)", link) for link in links)
 
 
 def _read(files: list[str], root: str, host: Reader, asked: set[str]) -> Mapped:
