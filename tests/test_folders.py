@@ -454,3 +454,13 @@ def test_odd_documents_never_fail_a_folder(tmp_path_factory, text, cells):
     folder = write(tmp_path_factory.mktemp("odd"), files)
     result = query(folder, "heron")
     assert "Guide" in names(result) and set(codes(result)) <= {"unread-files"}
+
+
+@pytest.mark.parametrize(
+    "name", ["site/backup.md", "v1/backup.html", "product-requirements.txt", "license-howto.txt"]
+)
+def test_a_document_is_not_left_out_for_its_name(tmp_path, name):
+    text = "Backup\n======\n\nCopy the files to the server every night, on port {}."
+    files = {"v2/backup.md": text.format(8080), name: text.format(9090)}
+    (found,) = query(write(tmp_path / "docs", files), "9090").documents
+    assert name in found.url

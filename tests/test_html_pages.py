@@ -139,6 +139,27 @@ def test_a_caption_that_says_more_than_the_fence_stays(read, caption):
     assert text == f"{caption}\n\n```python\nfill()\n```"
 
 
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        (
+            "<table class=status-codes><tr><th>Code<th>Wait<tr><td>429<td>30</table>",
+            "| Code | Wait |\n| --- | --- |\n| 429 | 30 |",
+        ),
+        ("<div class=highlight-box>One\nsentence.</div>", "One sentence."),
+        ("<div class=language-support data-lang=de><ol><li>a<li>b</ol></div>", "1. a\n2. b"),
+        ("<div><pre>seq 2</pre><div>1<br>2</div></div>", "```\nseq 2\n```\n\n1  \n2"),
+        ("<div class=math><p>It has <code>sqrt</code>.</p></div>", "It has `sqrt`."),
+    ],
+)
+def test_what_only_resembles_a_listing_or_a_formula(read, body, text):
+    assert read(body) == text
+
+
+def test_a_status_beside_its_answer_is_no_line_number(read):
+    assert "404" in read("<table><tr><td>404<td><pre>missing</pre></table>")
+
+
 def test_a_table_of_steps_keeps_its_numbers(read):
     text = read("<table><tr><td>1<td><pre>fill()</pre><tr><td>2<td><pre>drain()</pre></table>")
     assert [word for word in text.split() if word.isdigit()] == ["1", "2"]
@@ -291,6 +312,17 @@ def masked(address):
     [
         ("<p>Set the <button>timeout</button> first.</p>", "Set the timeout first."),
         ("<p>Since <relative-time>May</relative-time> only.</p>", "Since May only."),
+        (
+            "<p>Click <button>Copy link</button> or <b><button>Go</button></b>.</p>",
+            "Click Copy link or **Go**.",
+        ),
+        (
+            "<button aria-expanded=false aria-controls=a>Why?</button><p id=a hidden>Because.</p>"
+            "<button aria-expanded=false aria-controls=m>More</button><p id=m role=menu hidden>x",
+            "**Why?**\n\nBecause.",
+        ),
+        ("<article><p>One.</p></article><article><p>Two.</p></article>", "One.\n\nTwo."),
+        ("<p>The main text.</p><article><p>Card.</p></article>", "The main text.\n\nCard."),
         ("<p>Text.</p><button>Was this helpful?</button>", "Text."),
         ("<span data-as=p>One.</span><span data-as=p>Two.</span>", "One.\n\nTwo."),
         (

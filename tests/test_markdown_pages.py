@@ -31,6 +31,10 @@ def read(tmp_path):
         "> quoted\n>\n> ```\n> code\n> ```",
         "| a | b |\n| --- | --- |\n| `x \\| y` | z |",
         "import the module first.",
+        "<style> blocks are scoped.\n\n```\n<style>a{}</style>\n```\n\nMore.",
+        "<script> runs it.\n\nEnd it with `</script>`.",
+        "| a | b |\n| --- | --- |\n| <input> | x |\n| <table> | y |",
+        "- <source>\n- <time>",
     ],
 )
 def test_text_stays_as_it_was_written(read, text, name):
@@ -81,6 +85,16 @@ def test_text_stays_as_it_was_written(read, text, name):
         ),
         ("<details>\n<summary>Why?</summary>\n\nBecause.\n\n</details>", "**Why?**\n\nBecause."),
         ('<CodeBlock language="js">\n{`a\n  b`}\n</CodeBlock>', "```js\na\n  b\n```"),
+        (
+            "<Steps>\n  <Step>\n    Do:\n    1. Stop\n       - now\n    2. Start\n\n    Done.\n"
+            "  </Step>\n</Steps>",
+            "Do:\n\n1. Stop\n   - now\n2. Start\n\nDone.",
+        ),
+        ("export const A = () => <b>Sad :(</b>\n\nAfter.", "After."),
+        ("<Head><title>Sell</title></Head>\n<Script>{`x = 1`}</Script>\n\nAfter.", "After."),
+        ("> One.\n>\n> <!--\n> a\n>\n> b\n> -->\n>\n> Two.", "> One.\n>\n> Two."),
+        ("<pre><code>{`<a>\n  b`}</code></pre>", "```\n<a>\n  b\n```"),
+        ('<CodeBlock language="ts">{`let a: B<c>`}</CodeBlock>', "```ts\nlet a: B<c>\n```"),
         ("<Playground />", "(Not shown: the component Playground)"),
         ("| a |\n| - |\n| <Check size={18} /> |", "| a |\n| --- |\n| <Check /> |"),
         ('<Image alt="A pool" src="p.png" width={3} />', "![A pool](/p.png)"),

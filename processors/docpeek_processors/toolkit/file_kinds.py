@@ -18,9 +18,14 @@ _NOTES = ("contributing", "faq", "hacking", "history", "install", "news", "notes
 _NOTES_IN_ANY_CASE = ("readme", "changelog", "changes")
 READ = (*(suffix for group in _KINDS.values() for suffix in group), *_NOTES, *_NOTES_IN_ANY_CASE)
 
+_MAY_LIST_PACKAGES = (
+    r"(?i)(^|/)(([\w.-]+[-_.])?(requirements|constraints|wordlist)([-_.][\w.-]+)?"
+    r"|requirements/[^/]+)\.txt$"
+)
+_SENTENCE = r"(?m)^[^#;\n]{0,200}?(\b([^\W\d_]++,? ){3}[^\W\d_]|[^\0-\x7f]{4})"
 _FOR_PROGRAMS = (
-    r"(?i)(^|/)(([\w.-]+[-_.])?(requirements|constraints|licen[cs]es?|wordlist)([-_.][\w.-]+)?"
-    r"|requirements/[^/]+|[^/]+\.(egg|dist)-info/.+|cmakefiles/.+"
+    r"(?i)(^|/)(([\w.-]+[-_.])?licen[cs]es?(?-i:[-_.][A-Z\d][\w.-]*)?"
+    r"|[^/]+\.(egg|dist)-info/.+|cmakefiles/.+"
     r"|robots|runtime|apt|conanfile|cmakelists|cmakecache|meson_options)\.txt$"
 )
 _FOR_MODELS = r"(?i)(^|/)llms[^/]*\.txt$"
@@ -52,7 +57,17 @@ def is_for_models(path: str) -> bool:
 
 def is_for_readers(path: str) -> bool:
     """Whether a file in a document's format is one that somebody would want searched."""
-    return not any(re.search(names, path) for names in (_FOR_PROGRAMS, _FOR_MODELS, _FURNITURE))
+    others = (_FOR_PROGRAMS, _MAY_LIST_PACKAGES, _FOR_MODELS, _FURNITURE)
+    return not any(re.search(names, path) for names in others)
+
+
+def may_list_packages(path: str) -> bool:
+    return bool(re.search(_MAY_LIST_PACKAGES, path))
+
+
+def lists_packages(file: Download) -> bool:
+    """A product's requirements have the same name as pip's, but are written in sentences."""
+    return may_list_packages(file.url) and not re.search(_SENTENCE, file.text[:8000])
 
 
 def stem(path: str) -> str:

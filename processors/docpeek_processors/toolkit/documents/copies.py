@@ -9,6 +9,7 @@ from docpeek_processors.toolkit import file_kinds
 from docpeek_processors.toolkit.documents.sections import Documents, Section
 
 _BUILT = r"(?i)(^|/)_?(build|site)/|\.x?html?$"
+_OUTPUT = r"(?i)(^|/)_?(build|site|html|public|dist|out|book)/"
 _SHARE_OF_A_COPY = 0.75  # of its words, its source has this many
 _NAMESAKES_MAX = 20
 
@@ -29,10 +30,22 @@ def without_copies(documents: Documents) -> Documents:
             return False
         words, folders = words_of(documents[path]), set(path.split("/"))
         nearest = sorted(namesakes, key=lambda one: (len(folders ^ set(one.split("/"))), one))
-        return any(adds_little(words, words_of(documents[one])) for one in nearest[:_NAMESAKES_MAX])
+        return any(
+            (adds_little if _is_made_from(path, one) else set.issubset)(
+                words, words_of(documents[one])
+            )
+            for one in nearest[:_NAMESAKES_MAX]
+        )
 
     copies = {path for path in documents if re.search(_BUILT, path) and is_copy(path)}
     return {path: sections for path, sections in documents.items() if path not in copies}
+
+
+def _is_made_from(path: str, source: str) -> bool:
+    """Whether it lies where a generator would write it. Elsewhere, one new word counts."""
+    folder = path.rpartition("/")[0]
+    is_beside = folder in (source.rpartition("/")[0], file_kinds.stem(source))
+    return path.lower().endswith(file_kinds.HTML) and bool(is_beside or re.search(_OUTPUT, path))
 
 
 def adds_little(words: set[str], known: set[str]) -> bool:
@@ -46,4 +59,4 @@ def _name(path: str) -> str:
 
 def words_of(sections: Sequence[Section]) -> set[str]:
     text = " ".join(f"{each.title if each.fragment else ''} {each.text}" for each in sections)
-    return set(re.findall(r"[^\W\d_]+", text.lower()))
+    return set(re.findall(r"[^\W_]+", text.lower()))

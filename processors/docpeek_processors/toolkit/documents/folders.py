@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from docpeek.plugin import Download, Reader
+from docpeek.plugin import DocpeekError, Download, Reader
 from docpeek_processors.toolkit import file_kinds, plain_pages
 
 _STRAY = (
@@ -19,7 +19,16 @@ def documents_in(reader: Reader, folder: str | None = None) -> list[str]:
         for path in reader.files(*file_kinds.READ, folder=folder)
         if path.lower().endswith(file_kinds.MARKDOWN)
         or (file_kinds.kind_of(path) and file_kinds.is_for_readers(path))
+        or (file_kinds.may_list_packages(path) and _is_prose((folder or "") + path, reader))
     ]
+
+
+def _is_prose(url: str, reader: Reader) -> bool:
+    try:
+        file = reader.get(url)
+    except DocpeekError:
+        return True  # it will be named among those that cannot be read
+    return bool(file and file_kinds.kind_of(url) and not file_kinds.lists_packages(file))
 
 
 def is_html_site(paths: Sequence[str], front_page: Download | None) -> bool:

@@ -30,6 +30,8 @@ class Unreadable(ProcessorInavailability):
 def kind_of(file: Download) -> str | None:
     if "html" in file.media_type:  # as when a server shows a source inside a page of its own
         return "html"
+    if file_kinds.lists_packages(file):
+        return None
     kind = "markdown" if file.is_markdown else file_kinds.kind_of(file.url)
     # Many projects keep reStructuredText in .txt files.
     is_rst = file.media_type == _RST_TYPE or (kind == "text" and re.search(_RST_MARKUP, file.text))

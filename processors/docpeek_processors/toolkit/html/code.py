@@ -17,7 +17,8 @@ from docpeek_processors.toolkit.html.tree import (
 )
 
 # Some highlighters make each line an element.
-LINES = "tr, li, .line, [class$=-line], [class*='-line '], [class$=Line], [data-line]"
+NAMED_LINES = ".line, [class$=-line], [class*='-line '], [class$=Line], [data-line]"
+LINES = f"tr, li, {NAMED_LINES}"
 
 _NAMED = re.compile(
     r"(?:highlight-source|highlight|language|lang|src)-([\w+#.-]+)|(rust|py-doctest)"

@@ -7,7 +7,14 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from docpeek.plugin import ProcessorInavailability, urls
 from docpeek_processors.toolkit.html.dialect import COMMON, Dialect
 from docpeek_processors.toolkit.html.selecting import select
-from docpeek_processors.toolkit.html.tree import HEADINGS, attribute, words
+from docpeek_processors.toolkit.html.tree import (
+    HEADINGS,
+    ancestors,
+    attribute,
+    next_element,
+    previous_element,
+    words,
+)
 
 _SUBSTANCE = ", ".join([*HEADINGS, "pre", "dt[id]"])
 _PLACEHOLDER = re.compile(
@@ -22,10 +29,23 @@ def find_main(tree: LexborHTMLParser, html: bytes, dialect: Dialect) -> LexborNo
     if tree.root is None:
         return None
     found = (node for one in (*dialect.main, *COMMON.main) for node in select(tree.root, html, one))
+    found = (node for node in found if not _is_one_part(node))
     first = next(found, None)
     if first is None or not is_navigation(first):
         return first
     return next((n for n in found if n.tag != "body" and n.css_matches(_SUBSTANCE)), first)
+
+
+def _is_one_part(node: LexborNode) -> bool:
+    """Whether it is an article among others, or a card in a longer text."""
+    if node.tag != "article" or "role" in node.attrs or not (outer := node.parent):
+        return False
+    if any(
+        n is not None and n.tag == "article" for n in (previous_element(node), next_element(node))
+    ):
+        return True
+    whole = next((n for n in ancestors(node) if n.tag == "main"), outer)
+    return not node.css_matches("h1") and _own_letters(node) * 2 < _own_letters(whole)
 
 
 def is_navigation(node: LexborNode) -> bool:

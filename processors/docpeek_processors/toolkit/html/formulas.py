@@ -44,10 +44,8 @@ def mark_elements(nodes: list[LexborNode]) -> None:
         if _is_drawn_from_script(node):
             node.decompose(recursive=False)
             continue
-        if node.tag != "script" and (
-            node.css_matches("h1, h2, h3, p + p") or is_inside(node, ["pre"])
-        ):
-            continue  # a chapter on mathematics
+        if node.tag != "script" and (_is_prose(node) or is_inside(node, ["pre"])):
+            continue
         is_display = node.tag in ("div", "p") or node.css_matches(_DISPLAY)
         tex = _tex(node)
         is_display = is_display or (tex or "").startswith(("\\[", "$$"))
@@ -94,6 +92,14 @@ def _element(beside: LexborNode, tex: str, is_display: bool) -> LexborNode:
     node = new_element(beside, "span", tex.strip())
     node.attrs[MARK] = "display" if is_display else "inline"
     return node
+
+
+def _is_prose(node: LexborNode) -> bool:
+    """Whether it is only a text about mathematics."""
+    if node.css_matches("h1, h2, h3, p + p"):
+        return True
+    has_formula = node.css_matches("img, math, svg, script") or re.search(r"[\\$=^]", node.text())
+    return node.tag == "div" and node.css_matches("p") and not has_formula
 
 
 def _is_drawn_from_script(node: LexborNode) -> bool:

@@ -18,11 +18,22 @@ _PANEL = re.compile(r"(?i)(^|[\s_-])(tab|tabs|tabbed|tabpanel|tabitem|collapse|t
 
 def drop_hidden(main: LexborNode) -> None:
     """The panel of a tab or of an accordion is only a click away, so it stays."""
+    folded = {attribute(button, "aria-controls") for button in unfolders(main)}
     for node in main.css(_SUSPECTS):
         checkpoint()
+        if node.id in folded:
+            continue
         # Comparing nodes would compare their markup.
         if _is_hidden(node) and not _is_panel(node) and node.mem_id != main.mem_id:
             node.decompose(recursive=False)
+
+
+def unfolders(main: LexborNode) -> list[LexborNode]:
+    """The buttons that unfold a part of the text, and no menu."""
+    buttons = main.css("button[aria-expanded][aria-controls]:not([aria-haspopup], [role=combobox])")
+    parts = main.css("[id]:not(nav, aside, [role=menu], [role=dialog])") if buttons else []
+    names = {part.id for part in parts}
+    return [button for button in buttons if attribute(button, "aria-controls") in names]
 
 
 def _is_hidden(node: LexborNode) -> bool:

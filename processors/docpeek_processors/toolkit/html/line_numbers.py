@@ -74,17 +74,29 @@ def _kind_of(number: LexborNode) -> tuple[str | None, str, bool]:
     return number.tag, attribute(number, "class"), is_set_apart
 
 
-def is_gutter(node: LexborNode) -> bool:
-    """Of what stands just before a listing."""
-    if not node.text().lstrip()[:1].isdecimal() or not _counts(node.text(separator=" ").split()):
+def is_named_gutter(node: LexborNode) -> bool:
+    return bool(_numbers_in(node)) and any(map(is_named_so, node.css("[class]")))
+
+
+def is_gutter(node: LexborNode, pre: LexborNode) -> bool:
+    """Of what stands just before a listing. Plain numbers with no name must match its lines."""
+    if not (numbers := _numbers_in(node)) or is_named_gutter(node):
+        return bool(numbers)
+    if not node.css_matches("pre") and len(numbers) != len(code.code_text(pre).split("\n")):
         return False
-    if any(map(is_named_so, node.css("[class]"))):
-        return True
-    count = len(node.text(separator=" ").split())
-    if node.tag == "td":  # and not a step's number in a table of steps
+    if node.tag == "td":  # and not a step's number, or a status, in a table of those
         row = node.parent or node
-        return count > 1 or not (previous_element(row) or next_element(row))
-    return node.tag in ("div", "span") and not node.css_matches("pre") and count > 1
+        is_alone = not (previous_element(row) or next_element(row))
+        has_head = row.parent is not None and previous_element(row.parent) is not None
+        is_first = numbers == ["1"] or node.css_matches("[style*=select]")
+        return is_alone and not has_head and (len(numbers) > 1 or is_first)
+    return node.tag in ("div", "span") and not node.css_matches("pre") and len(numbers) > 1
+
+
+def _numbers_in(node: LexborNode) -> list[str]:
+    """If they are all that it holds, and they count."""
+    numbers = node.text(separator=" ").split() if node.text().lstrip()[:1].isdecimal() else []
+    return numbers if _counts(numbers) else []
 
 
 def join_rows(table: LexborNode) -> None:

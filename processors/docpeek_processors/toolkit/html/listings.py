@@ -29,8 +29,13 @@ SUSPECTS = (
     "div[style*=monospace], table[class*=highlight], table[class*=code], "
     "code[class*=language-], code[class*=block], code[style], code[data-language]"
 )
-_SAYS_CODE = re.compile(
+_HINTS_AT_CODE = re.compile(
     r"(?i)(^|[\s_-])(source|syntax)?(code|highlight|language|listing|fragment|mermaid)"
+)
+# As `error-codes` and `highlight-box` do not
+_SAYS_CODE = re.compile(
+    r"(?i)(^|\s)((source|program)?-?(code|listing)|fragment|mermaid)($|\s|_)"
+    r"|code[_-]?(block|sample|example|snippet)|(syntax|dp)-?highlight"
 )
 _PROSE = "pre, p, ul, dl, details, img, " + ", ".join(HEADINGS)
 _ONE_LINE_PLACES = ("pre", "code", "td", "th", "dt", "summary", *HEADINGS)
@@ -59,16 +64,20 @@ def _is_listing(node: LexborNode) -> bool:
     checkpoint()
     if node.css_matches(_PROSE) or is_inside(node, _ONE_LINE_PLACES):
         return False
-    text, style = node.text().strip(), attribute(node, "style")
-    has_lines = LINE_BREAK in text or node.css_matches(code.LINES)
+    kind, text, style = attribute(node, "class"), node.text().strip(), attribute(node, "style")
+    if cell := node.css_first("td, th"):  # any other table is one of data
+        return line_numbers.is_named_so(cell) and line_numbers.is_number(cell)
+    has_breaks = LINE_BREAK in text or node.css_matches(code.LINES)
     if node.tag == "code":
-        return words(node.parent) == words(node) and (has_lines or "\n" in text)
-    if "data-lang" in node.attrs or "data-language" in node.attrs:
-        return bool(_SAYS_CODE.search(attribute(node, "class"))) or has_lines
+        return words(node.parent) == words(node) and (has_breaks or "\n" in text)
     if "monospace" in style:
-        return has_lines or bool(re.search(r"white-space\s*:\s*pre", style))
+        return has_breaks or bool(re.search(r"white-space\s*:\s*pre", style))
+    has_language = "data-lang" in node.attrs or "data-language" in node.attrs
+    if (has_language or _HINTS_AT_CODE.search(kind)) and node.css_matches(code.NAMED_LINES):
+        return True
     is_bare = not any(child.tag != "span" for child in elements(node)) and "\n" in text
-    return bool(_SAYS_CODE.search(attribute(node, "class"))) and (has_lines or is_bare)
+    is_known = code.language(node) in code.WELL_KNOWN and _HINTS_AT_CODE.search(kind)
+    return bool(_SAYS_CODE.search(kind) or is_known) and (has_breaks or is_bare or has_language)
 
 
 def strip(main: LexborNode) -> None:
@@ -138,10 +147,10 @@ def _remove_beside(pre: LexborNode) -> None:
         if (node := next(filter(None, map(beside, holders)), None)) is None:
             continue
         if beside is previous_element:
-            is_extra = line_numbers.is_gutter(node) or _is_label(node, pre)
+            is_extra = line_numbers.is_gutter(node, pre) or _is_label(node, pre)
         else:  # what follows may also belong to the next listing
             is_own = node.tag in ("div", "span") and next_element(node) is None
-            is_extra = is_own and (line_numbers.is_gutter(node) or _is_label(node, pre))
+            is_extra = is_own and (line_numbers.is_named_gutter(node) or _is_label(node, pre))
         if is_extra:
             node.decompose(recursive=False)
 

@@ -5,6 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from docpeek.plugin import checkpoint
+from docpeek_processors.toolkit.html.hidden import unfolders
 from docpeek_processors.toolkit.html.tree import (
     HEADINGS,
     LINE_BREAK,
@@ -19,6 +20,7 @@ from docpeek_processors.toolkit.html.tree import (
 NOT_SHOWN = "(Not shown: "
 _SHAPES_OF_AN_ICON = 12
 _CAPTION_MAX = 200
+_WRAPPERS = ("span", "em", "i", "b", "strong", "kbd")
 _RAISED = "sup, span.superscript, span[style*=vertical-align][style*=super]"
 _LOWERED = "sub, span.subscript, span[style*=vertical-align][style*=sub]"
 _EMBEDDED = {"canvas": "drawing", "iframe": "embedded page", "video": "video", "audio": "sound"}
@@ -43,22 +45,25 @@ def show_checkboxes(tree: LexborHTMLParser) -> None:
 def keep_worded_buttons(main: LexborNode) -> None:
     """A button goes, unless it is a word of a sentence or the title of what it unfolds."""
     regions = {attribute(node, "aria-labelledby") for node in main.css("[role=region]")} - {""}
+    titles = {button.mem_id for button in unfolders(main)}
     for button in reversed(main.css("button")):
         checkpoint()
         text = words(button)
-        if not text or re.fullmatch(r"(?i)cop(y|ied)\b.{0,20}", text) or is_inside(button, ["pre"]):
+        is_named = button.prev is not None and re.search(r"\w $", button.prev.text_content or "")
+        is_for_copying = re.fullmatch(r"(?i)cop(y|ied)\b.{0,20}", text) and not is_named
+        if not text or is_for_copying or is_inside(button, ["pre"]):
             continue
-        holder = next((n for n in ancestors(button) if n.tag not in ("span", "em", "b")), button)
+        holder = next((n for n in ancestors(button) if n.tag not in _WRAPPERS), button)
         if holder.tag in HEADINGS and words(holder) == text:
             button.unwrap()
-        elif button.id in regions:
+        elif button.id in regions or (button.mem_id in titles and not _is_among_words(button)):
             button.replace_with(new_element(button, "p", text, data_label="yes"))
         elif holder.tag not in HEADINGS and (_is_among_words(button) or holder.tag in ("td", "dt")):
             button.unwrap()
 
 
 def _is_among_words(node: LexborNode) -> bool:
-    while node.prev is None and node.next is None and node.parent and node.parent.tag == "span":
+    while node.prev is None and node.next is None and node.parent and node.parent.tag in _WRAPPERS:
         node = node.parent
     beside = (each.text_content or "" for each in (node.prev, node.next) if each is not None)
     return any(map(str.strip, beside))

@@ -7,7 +7,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from docpeek.plugin import checkpoint, limits
-from docpeek_processors.toolkit.markdown.state import Blocks, paragraph
+from docpeek_processors.toolkit.markdown.state import Blocks, any_list, paragraph
 from docpeek_processors.toolkit.markdown.tags import BLOCK_ELEMENTS, Raw, Tag
 
 _FROM = r"""(?:[\w$*{},\s]{1,2000}?\bfrom\s*)?["'][^"'\n]+["']"""
@@ -39,7 +39,9 @@ def parse_blocks(text: str, url: str) -> Blocks:
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": 10_000}).disable(["html_block", "lheading"])
     ruler: Any = parser.block.ruler  # its rules are typed for the plain state
-    ruler.before("code", "extension", _extension, {"alt": ["paragraph", "reference", "blockquote"]})
+    ends_others = {"alt": ["paragraph", "reference", "blockquote"]}
+    ruler.before("code", "extension", _extension, ends_others)
+    ruler.at("list", any_list, ends_others)
     ruler.at("paragraph", paragraph)
     ruler.getRules("")  # it prepares its rules on first use, which threads must not race for
     return parser
@@ -64,7 +66,8 @@ def _markup(state: Blocks, start: int, end: int, silent: bool) -> bool:
             return False
         while at < state.eMarks[line] and state.src[at] in " \t":
             at += 1
-    if not found or (line > start and state.bMarks[start + 1] != state.eMarks[start] + 1):
+    is_quoted = line > start and state.bMarks[start + 1] != state.eMarks[start] + 1
+    if not found or (is_quoted and not all(each.source.startswith("<!--") for each in found)):
         return False  # in a quotation, each line's mark would be taken for the tag's end
     first, is_alone = found[0], at >= state.eMarks[line]
     if silent:
@@ -86,15 +89,17 @@ def _markup(state: Blocks, start: int, end: int, silent: bool) -> bool:
 
 
 def _module_code(state: Blocks, start: int, end: int, silent: bool) -> bool:
-    """An import or an export reaches to an empty line outside its brackets."""
+    """An import or an export reaches to an empty line, unless it goes on inside its brackets."""
     pattern = _MODULE_CODE if state.is_mdx else _SURELY_MODULE_CODE
     if silent or state.level or not pattern.match(state.src, state.bMarks[start]):
         return False
     line, depth = start, 0
     while line < end and not (state.isEmpty(line) and depth <= 0):
         text = state.text_at(line)
-        if line > start and not state.sCount[line] and re.match(r"#+ |```", text):
-            break
+        if line > start and text and not state.sCount[line]:
+            is_apart = state.isEmpty(line - 1) and text[0] not in "}])"
+            if is_apart or re.match(r"#+ |```", text):
+                break
         depth += sum(map(text.count, "{[(")) - sum(map(text.count, "}])"))
         line += 1
     state.line = line

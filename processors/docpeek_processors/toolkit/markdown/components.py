@@ -19,7 +19,7 @@ _TAB = re.compile(r"(\w*Tab(s?Item|Panel|Pane|sContent)?|Tabs\.(Tab|Item))")
 _FIELD = re.compile(r"\w*(Field|Param|Parameter|Prop|Property|Option|Argument)")
 _CODE = re.compile(r"Code|Snippet|Terminal|Command|Install")
 _PICTURE = re.compile(r"Image|Img|Picture|Figure|Logo|Video")
-_UNSEEN = re.compile(r"Script|Head|Meta|Style|Spacer|Divider|Br|Hr|Toc|TOC\w*|\w*Icon\w*|")
+_UNSEEN = re.compile(r"Meta|Spacer|Divider|Br|Hr|Toc|TOC\w*|\w*Icon\w*|")
 _LABELS = ("title", "label", "header", "heading", "summary", "caption", "question", "filename")
 _PLACES = ("name", "path", "query", "body", "header")
 _HIDING = ("hidden", "aria-hidden", "style", "class", "id")
@@ -55,6 +55,8 @@ def opening(name: str, attributes: dict[str, str]) -> str:
 def _content(tag: Tag, props: dict[str, Any], is_in_text: bool, given_label: str) -> Shown:
     name, label = tag.name, first_text(props, _LABELS)
     kind = first_text(props, ("type", "kind", "variant", "severity"))
+    if name in ("Script", "Head", "Style"):
+        return Shown("<span hidden>", "</span>")
     if name == "^":
         return Shown(opening("div", {"data-footnote": label}), "</div>")
     if is_tab(tag) or (name == ":::" and kind in ("tab", "tab-item")):

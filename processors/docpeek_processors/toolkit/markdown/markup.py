@@ -7,7 +7,7 @@ from docpeek.plugin import checkpoint, limits
 from docpeek_processors.toolkit.markdown import components, pairing
 from docpeek_processors.toolkit.markdown.pairing import Pieces
 from docpeek_processors.toolkit.markdown.props import attributes_of, value_of
-from docpeek_processors.toolkit.markdown.tags import VOID_ELEMENTS, Quoted, Raw, Tag
+from docpeek_processors.toolkit.markdown.tags import VOID_ELEMENTS, Quoted, Raw, Tag, with_strings
 
 
 class MarkupWriter:
@@ -28,10 +28,10 @@ class MarkupWriter:
                 text = escape(unescape(piece) if self._in_code else piece, quote=False)
                 parts.append(re.sub(r"(?:  |\\)\n", "<br>", text) if "\n" in text else text)
             elif isinstance(piece, Raw):
-                parts.append(piece.source if piece.source.startswith("<") else "")
+                parts.append(self._raw(piece.source))
             elif isinstance(piece, Quoted):
                 parts.append(self._quoted(piece))
-            elif not pairing.is_markup(piece, pieces):
+            elif not pairing.is_markup(piece, pieces, is_in_line=is_in_line):
                 parts.append(escape(piece.source))
             elif piece.is_html:
                 parts.append(self._element(piece))
@@ -40,11 +40,18 @@ class MarkupWriter:
                 parts.append(self._component(piece, is_in_line or is_in_text))
         return "".join(parts)
 
+    def _raw(self, source: str) -> str:
+        if self._is_mdx and source.startswith("<pre"):
+            source = with_strings(source, lambda string: escape(str(value_of(string))))
+            return source.replace(" className=", " class=")
+        return source if source.startswith("<") else ""
+
     def _quoted(self, quoted: Quoted) -> str:
         text = str(value_of(quoted.expression))
         if not (self._is_mdx or self._closers or text.isspace()):
             return escape(quoted.source)
-        return f"<pre>{escape(text)}</pre>" if "\n" in text.strip() else escape(text)
+        is_listing = self._closers and self._closers[-1][0].endswith("CodeBlock")
+        return f"<pre>{escape(text)}</pre>" if is_listing or "\n" in text.strip() else escape(text)
 
     def _element(self, tag: Tag) -> str:
         if tag.name in ("code", "kbd", "samp", "tt"):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from docpeek.plugin import checkpoint
-from docpeek_processors.toolkit.markdown.tags import Markup, Tag
+from docpeek_processors.toolkit.markdown.tags import BLOCK_ELEMENTS, Markup, Tag
 
 Pieces = Sequence[str | Markup]
 
@@ -34,14 +34,18 @@ def pair(blocks: Iterable[Pieces]) -> None:
                     opened[name].pop()
 
 
-def is_markup(tag: Tag, pieces: Pieces) -> bool:
-    """Of a tag among these pieces."""
+def is_markup(tag: Tag, pieces: Pieces, *, is_in_line: bool) -> bool:
+    """Of a tag among these pieces. A bare one with no partner may be a placeholder: `<input>`."""
     if tag.is_html:
         is_plain = (
             tag.name in ("br", "hr", "wbr") or any(tag.props.values()) or "hidden" in tag.props
         )
-        is_stray = starts_with_markup(pieces) and (tag.kind == "close" or tag.name not in ENGULFING)
-        return tag.is_paired or is_plain or (is_stray and not _is_subject(pieces, tag))
+        is_layout = tag.name in BLOCK_ELEMENTS and tag.name not in ENGULFING and not is_in_line
+        is_stray = starts_with_markup(pieces) and (tag.kind == "close" or is_layout)
+        is_empty = tag.source.endswith("/>") and starts_with_markup(pieces)
+        return (
+            tag.is_paired or is_plain or ((is_stray or is_empty) and not _is_subject(pieces, tag))
+        )
     return tag.is_paired or tag.source.endswith("/>")
 
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, list_block
 from markdown_it.token import Token
 
 from docpeek_processors.toolkit.markdown.tags import Scanner
@@ -61,3 +61,13 @@ def paragraph(state: Blocks, start: int, end: int, silent: bool) -> bool:
     if underline:
         token.tag, state.line = "h1" if "=" in underline[0] else "h2", line + 1
     return True
+
+
+def any_list(state: Blocks, start: int, end: int, silent: bool) -> bool:
+    """CommonMark's, measured from the list's own margin where tags have indented it."""
+    outer = state.blkIndent
+    if not (silent or state.is_code_block(start)) and state.sCount[start] - outer > 3:
+        state.blkIndent = state.sCount[start]
+    is_list = list_block(state, start, end, silent)
+    state.blkIndent = outer
+    return is_list

@@ -1,7 +1,7 @@
 """Finding the tags in Markdown: HTML's, and JSX's with their expressions."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from html import unescape
 from typing import Literal, NamedTuple
@@ -38,6 +38,7 @@ _ATTRIBUTE = re.compile(
 )
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|`(?:[^`\\]|\\(?s:.))*+`"""
 _IN_EXPRESSION = re.compile(rf"(?<!\w)(?:{_STRING})|/\*(?s:.)*?(?:\*/|\Z)|(?<!\S)//.*|[{{}}]")
+_BARRIER = re.compile(r"\n[ >]*(?:```|~~~)|\n\n#{1,6} ")
 _COMMENT = re.compile(r"(?s)\{\s*/\*.*\*/\s*\}")
 _STRING_ALONE = re.compile(rf"\{{\s*({_STRING})\s*\}}")
 
@@ -82,7 +83,7 @@ class Scanner:
         self._text = text
         # What is known to have no end, so that no one looks for it again.
         self._unclosed_braces: set[int] = set()
-        self._missing_ends: set[str] = set()
+        self._endless: dict[str, int] = {}  # by closer, up to where
 
     def pieces(self) -> Iterator[str | Markup]:
         """All of the text. What is escaped or in a code span is no markup."""
@@ -137,10 +138,21 @@ class Scanner:
         return None
 
     def _end_of(self, closer: str, start: int) -> int:
-        if closer in self._missing_ends or (at := self._text.find(closer, start)) < 0:
-            self._missing_ends.add(closer)
+        if start < self._endless.get(closer, 0):
             return 0
-        return at + len(closer)
+        if (at := self._text.find(closer, start)) < 0:
+            self._endless[closer] = len(self._text)
+            return 0
+        end = at + len(closer)
+        if closer in ("</script>", "</style>", "</textarea>"):
+            # Past a heading or a fence, or in a code span, it is only an example's.
+            if barrier := _BARRIER.search(self._text, start, at):
+                self._endless[closer] = barrier.start()
+                return 0
+            if self._text.startswith("`", end):
+                self._endless[closer] = at
+                return 0
+        return end
 
     def _end_of_expression(self, start: int) -> int:
         opened: list[int] = []
@@ -155,3 +167,8 @@ class Scanner:
                     return found.end()
         self._unclosed_braces.update(opened)
         return 0
+
+
+def with_strings(html: str, write: Callable[[Expression], str]) -> str:
+    """JSX in which each string in braces is replaced."""
+    return _STRING_ALONE.sub(lambda found: write(Expression(found[1])), html)
