@@ -4,7 +4,18 @@ import gzip
 
 import pytest
 
-from helpers import TINY, cli, codes, extract, failure, names, query, write
+from helpers import (
+    TINY,
+    cli,
+    codes,
+    extract,
+    failure,
+    inventory,
+    names,
+    packed_inventory,
+    query,
+    write,
+)
 from servers import redirect, reply
 
 REDIRECTS = {
@@ -59,6 +70,15 @@ def test_clean_urls_keep_names_and_roles(tiny, end, is_indexed):
     assert query(content_id=found.content_id).documents[0].content == "Let the water out."
     if not end:
         assert query(f"{tiny.url}/api#tiny.ebb").documents[0].role == "function"
+
+
+def test_a_host_that_lowers_the_case_of_its_paths_keeps_names_and_roles(serve, tmp_path):
+    listed = packed_inventory("tiny.ebb py:function 1 API.html#$ -")
+    web = serve(write(tmp_path / "site", {"index.html": TINY["index.html"], "objects.inv": listed}))
+    web.routes["/API.html"] = redirect("/api")
+    web.routes["/api"] = reply(200, TINY["api.html"])
+    cli("index", web.url)
+    assert names(query(web.url, "let the water out", role="function")) == ["tiny.ebb"]
 
 
 def urlset(*places):
@@ -155,6 +175,7 @@ def test_a_page_goes_before_its_translations(tmp_path, original, translated, is_
     folder = write(tmp_path / "docs", files)
     if is_indexed:
         cli("index", folder)
+    assert inventory(folder, "maxDepth").objects[0].url.endswith(f"docs/{original}#maxdepth")
     for term, path in [
         ("maxDepth", original),
         ("openPool", original),

@@ -85,6 +85,7 @@ DIALECTS = {
     "front matter": "---\nurl: /{path}.md\n---\n# Overview\n\n{text}\n\n---\n\n",
     "in the title": "# Overview (/{path})\n\n{text}\n\n",
     "wrapped": "<page>\n---\ntitle: Overview\nsource_url:\n  html: {url}\n---\n\n{text}\n</page>\n",
+    "long rules": "--------\ntitle: Overview\nsource: {url}\n--------\n\n{text}\n\n",
     "another host": "# Overview\nSource: https://published.example/{path}\n\n{text}\n\n",
 }
 
@@ -113,7 +114,9 @@ def test_a_page_that_is_there_is_newer_than_its_copy(serve, tmp_path):
     web = serve(write(tmp_path / "site", files))
     assert first(web.url, "barnacle").content == "The barnacle quota is 4."
     assert codes(query(web.url, "barnacle")) == []
-    for gone in (reply(410), reply(403), redirect("/"), reply(200, html("<h1>Welcome</h1>"))):
+    web.routes["/intro"] = reply(200, html("<h1>Welcome</h1>"))
+    notices = reply(200, html("<h1>Welcome</h1>")), reply(200, "# Page Not Found", MARKDOWN)
+    for gone in (reply(410), reply(403), redirect("/"), redirect("/intro"), *notices):
         web.routes["/quota.md"] = gone
         assert query(web.url, "barnacle", refresh=True).documents[0].content.endswith("is 3.")
     web.routes["/quota.md"] = reply(500)
@@ -239,9 +242,10 @@ def test_a_shell_gives_way_to_the_markdown_that_its_host_offers(serve, tmp_path,
     assert first(web.url, "whistle").content == "The whistle sounds at high water."
 
 
-def test_served_markdown_behind_a_shell(serve, tmp_path):
+@pytest.mark.parametrize("more", ["", "<p>Loading ...</p>", '<nav><a href="#/">EN</a></nav>'])
+def test_served_markdown_behind_a_shell(serve, tmp_path, more):
     files = {
-        "index.html": SHELL,
+        "index.html": SHELL.replace("<body>", f"<body>{more}"),
         "README.md": "<div align=center>Logo</div>\n\n# Handbook\n\nSee [leave](leave).",
         "_sidebar.md": "- [Home](/)\n- [Expenses](/money/expenses.md)\n",
         "leave.md": "# Leave\n\nAsk two weeks ahead.",
@@ -250,3 +254,57 @@ def test_served_markdown_behind_a_shell(serve, tmp_path):
     web = serve(write(tmp_path / "site", {f"docs/{name}": text for name, text in files.items()}))
     assert first(f"{web.url}/docs/", "receipts").content == "Keep the receipts."
     assert first(f"{web.url}/docs/", "weeks ahead").content == "Ask two weeks ahead."
+
+
+def test_a_fence_left_open_hides_no_later_page(serve, tmp_path):
+    full = "# A\nSource: /a\n\n```md\n```js\n```\n```\n\n# B\nSource: /b\n\nThe whistle.\n"
+    web = serve(write(tmp_path / "site", {"llms.txt": "- [A](a.md)", "llms-full.txt": full}))
+    assert first(web.url, "whistle").url == f"{web.url}/b#b"
+
+
+def test_the_full_text_has_the_tabs_that_a_page_leaves_to_scripts(serve, tmp_path):
+    files = {
+        "llms.txt": "- [Setup](setup.html)",
+        "llms-full.txt": "# Setup\nSource: /setup.html\n\nUse npm.\n\nOr use yarn.",
+        "setup.html": html('<h1>Setup</h1><p>Use npm.</p><div role="tabpanel" hidden></div>'),
+    }
+    assert "yarn" in first(serve(write(tmp_path / "site", files)).url, "yarn").content
+
+
+def test_a_full_text_beside_a_further_list(serve, tmp_path):
+    files = {
+        "llms.txt": "- [Docs](docs/llms.txt)",
+        "docs/llms.txt": "- [Start](start.md)",
+        "docs/llms-full.txt": "# Far\nSource: /docs/far\n\nThe whistle.",
+    }
+    assert first(serve(write(tmp_path / "site", files)).url, "whistle").content == "The whistle."
+
+
+def test_a_folders_list_is_found_when_the_host_drops_its_slash(serve, tmp_path):
+    files = {"docs/llms.txt": "- [Whistle](w.md)", "docs/w.md": "# Whistle\n\nIt sounds."}
+    web = serve(write(tmp_path / "site", files))
+    web.routes["/docs/"] = redirect("/docs")
+    web.routes["/docs"] = reply(200, html("<h1>Docs</h1>"))
+    assert first(f"{web.url}/docs", "whistle").content == "It sounds."
+
+
+def test_a_short_list_hides_no_page_that_the_site_links_to(serve, tmp_path):
+    files = {
+        "llms.txt": "- [Start](start.md)",
+        "start.md": "# Start",
+        "index.html": html('<a href="start.html">Start</a><a href="hooks.html">Hooks</a>'),
+        "hooks.html": html("<h1>Hooks</h1><p>The whistle.</p>"),
+    }
+    web = serve(write(tmp_path / "site", files))
+    assert sorted(names(inventory(web.url))) == ["Hooks", "Start"]
+    assert first(web.url, "whistle").content == "The whistle."
+
+
+@pytest.mark.parametrize("status", [404, 406])
+def test_a_page_is_read_though_its_host_has_no_markdown_for_it(serve, tmp_path, status):
+    files = {"index.html": html('<a href="a.html">Whistle</a>'), "a.html": html("<p>It sounds.")}
+    web = serve(write(tmp_path / "site", files))
+    web.routes["/a.html"] = lambda handler: (
+        reply(status)(handler) if "markdown" in handler.headers["Accept"] else handler.serve_file()
+    )
+    assert extract(web.url, "./a.html").content == "It sounds."

@@ -391,6 +391,7 @@ VIEWERS = {
         "index.html": f'{SWAGGER_UI}<script>$.ajax({{url: "/token"}});'
         'SwaggerUIBundle({url: "api.yaml"})</script>'
     },
+    "escaped": {"index.html": SWAGGER_UI + r'<script>SwaggerUI({url: "\/api\u002Eyaml"})</script>'},
     "embedded": {
         "index.html": f'{SWAGGER_UI}<script src="swagger-ui-init.js"></script>',
         "swagger-ui-init.js": f'var options = {{"swaggerDoc": {BILLING_JSON}}};',
@@ -469,3 +470,24 @@ def test_yaml_that_is_cut_but_valid_warns_and_denies_nothing(saved):
     assert "`#/components/schemas/Refund` leads to nothing" in result.documents[0].content
     assert "may be cut short" in result.warnings[0].message
     assert exists(file, "Refund") is None
+
+
+def test_an_address_may_have_a_space_and_start_from_a_page_without_its_slash(serve, tmp_path):
+    viewer = f'{SWAGGER_UI}<script>SwaggerUIBundle({{url: "our api.yaml"}})</script>'
+    web = serve(write(tmp_path / "site", {"docs/index.html": viewer, "our api.yaml": BILLING}))
+    assert "How much to return" in text_of(f"{web.url}/docs", "refundInvoice")
+
+
+def test_a_route_with_another_method_is_no_exact_match(saved):
+    assert codes(query(saved(BILLING), "PUT /invoices/{id}/refund")) == ["no-exact-match"]
+
+
+def test_a_field_has_its_tightest_bound_and_a_title_that_says_something(saved):
+    file = saved(
+        "openapi: 3.1.0\npaths: {}\ncomponents:\n  schemas:\n    Pool:\n      properties:\n"
+        "        max_size: {title: Max Size, allOf: [{maximum: 10}, {maximum: 100}]}\n"
+        "        ttl: {title: Seconds until it drains}\n"
+    )
+    assert text_of(file, "Pool").endswith(
+        "- `max_size`: any. Maximum: `10`.\n- `ttl`: any. Seconds until it drains"
+    )

@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from docpeek.plugin import Detection, Download, Page
 from docpeek_processors.toolkit.html import steps, tree
+from docpeek_processors.toolkit.html.content import PLACEHOLDER
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.hubs import links_on
@@ -51,8 +52,10 @@ def is_shell(download: Download) -> bool:
     if b"<script" not in download.body:
         return False
     page = tree.parse(download)
-    tree.remove(page, "script, style, noscript, template")
-    return len(tree.words(page.body)) < 40 and page.css_first("a[href], h1, p") is None
+    tree.remove(page, "script, style, noscript, template, a[href^='#/']")  # a script's own routes
+    text = tree.words(page.body)
+    has_content = page.css_first("a[href], h1, p") is not None and not PLACEHOLDER.fullmatch(text)
+    return len(text) < 40 and not has_content
 
 
 def split(site: Detection, download: Download) -> Page | None:

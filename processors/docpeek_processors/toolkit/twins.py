@@ -17,7 +17,7 @@ def best_form(site: Detection, path: str, reader: Reader, *, has_twins: bool) ->
     """`has_twins` means that a page may exist as Markdown alone."""
     url = f"{site.root}/{path}"
     is_negotiable = urls.is_remote(site.root) and not re.search(r"(?i)\.(mdx?|txt)$", path)
-    page = reader.page(url, as_markdown=is_negotiable)
+    page = _negotiated(url, reader) if is_negotiable else reader.page(url)
     twin = None
     if page and is_negotiable and _is_text(page):
         twin, page = page, reader.page(url)
@@ -35,6 +35,21 @@ def best_form(site: Detection, path: str, reader: Reader, *, has_twins: bool) ->
     if urls.folder(twin.url) == urls.folder(page.url):  # then its links lead to the same places
         twin = dataclasses.replace(twin, url=page.url)
     return page if _is_richer(shown, _shown(site, twin)) else twin
+
+
+def _negotiated(url: str, reader: Reader) -> Download | None:
+    """A host may fail to find a page's Markdown, and still have the page."""
+    try:
+        return reader.page(url, as_markdown=True) or reader.page(url)
+    except DocpeekError as error:
+        if error.code not in ("refused", "server-error"):
+            raise
+        return reader.page(url)
+
+
+def is_richer(site: Detection, page: Download, twin: Download) -> bool:
+    shown = _shown(site, page)
+    return bool(shown and _is_richer(shown, _shown(site, twin)))
 
 
 def shows_nothing(site: Detection, page: Download) -> bool:

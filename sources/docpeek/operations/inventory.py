@@ -51,7 +51,7 @@ def query_inventory(
             locations, context, processor, lambda opened: select(opened.site, only), names, only
         )
         found = [(opened.site, match) for opened, chosen in answers for match in chosen.matches]
-        found.sort(key=lambda pair: -pair[1].closeness)
+        found.sort(key=lambda pair: (-pair[1].closeness, _is_translated(pair[0], pair[1].entry)))
         entries = [match.entry for _, match in found]
         sites, text = [opened.site for opened, _ in answers], ", ".join(terms)
         shown = PROJECT if location == PROJECT else sites[0].root
@@ -89,6 +89,11 @@ def inventory_object(site: Site, entry: SiteEntry, *, with_site: bool = False) -
     return InventoryObject(
         content_id, entry.name, entry.role, site.url(entry.url), site.root if with_site else None
     )
+
+
+def _is_translated(site: Site, entry: SiteEntry) -> bool:
+    translations = site.names.translations
+    return bool(translations) and urls.page_key(entry.path) in translations
 
 
 def _warn_if_incomplete(site: Site) -> None:

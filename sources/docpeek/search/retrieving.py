@@ -1,5 +1,7 @@
 """The first step: one site's candidates for a term, by their names and by their words."""
 
+import re
+
 from docpeek.analysis.closeness import QUALIFIED
 from docpeek.analysis.identifiers import looks_like_code
 from docpeek.model.entries import RoleFilter
@@ -22,7 +24,9 @@ def retrieve(site: Site, term: str, only: RoleFilter) -> Candidates:
     while (missing := _missing(candidates)) and site.revalidate(*missing):
         candidates = _candidates(site, term, only)
     pages, named = candidates.pages, candidates.named
-    if named and (named[0].is_typo or named[0].closeness < 0.72) and named[0].entry.domain:
+    is_near = named and (named[0].is_typo or named[0].closeness < 0.72) and named[0].entry.domain
+    is_route = site.names.language.spellings and re.fullmatch(r"([A-Z]+ +)?/\S+", term)
+    if is_near or (is_route and not named):
         message = f"{site.root} does not list {term!r}; the nearest names are shown."
         site.context.query.warn(Problem("no-exact-match", message, site.root))
     if pages.failures and not (pages.by_key or candidates.units.features):

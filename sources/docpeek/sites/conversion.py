@@ -64,9 +64,11 @@ def fetch_page(record: SiteRecord, path: str, names: NameTable, reader: Reader) 
 
 
 def _as_listed(place: str, asked: str, names: NameTable) -> str:
-    """Some hosts serve `x.html` as `x` or `x/`. It is still the page that the catalogue names."""
+    """Some hosts serve `x.html` as `x` or `x/`, also in lower case. It is still the listed page."""
     path, mark, fragment = place.partition("#")
     listed = f"{urls.page_key(path)}.html"
+    if asked != path and urls.page_key(asked).lower() in (listed, urls.page_key(path)):
+        listed = asked
     is_alike = asked == listed or path == urls.page_key(path)
     if is_alike and not names.on_page(path) and names.on_page(listed):
         return listed + mark + fragment

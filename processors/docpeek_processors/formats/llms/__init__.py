@@ -6,32 +6,31 @@ from collections.abc import Iterator
 from docpeek.plugin import (
     Catalogue,
     Detection,
-    DocpeekError,
     Download,
     Entry,
     Page,
+    Passage,
     Processor,
     Reader,
     SearchIndex,
     Start,
     urls,
 )
-from docpeek_processors.formats.llms import full_text
-from docpeek_processors.formats.llms.full_text import Part, page_key
+from docpeek_processors.formats.llms import full_text, pages
+from docpeek_processors.formats.llms.full_text import page_key, read_parts
 from docpeek_processors.formats.llms.lists import (
     FULL,
     LIST,
-    Listing,
     is_own_file,
     links_in,
     read_lists,
 )
-from docpeek_processors.toolkit import plain_pages, twins
+from docpeek_processors.toolkit import hubs, plain_pages
 from docpeek_processors.toolkit.documents import folders
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.markdown.pages import passages_of, split_markdown
 
-_TEXTS_MAX = 16
+_PAGES_OF_A_SELECTION = 16  # so short a list may leave out pages that the front page links to
 
 
 def _detect(start: Start, reader: Reader) -> Detection | None:
@@ -49,7 +48,8 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
         if not (download := _text_at(folder + LIST, reader)):
             continue
         paths = [link.url for link in links_in(download, folder[:-1])]
-        branch = "" if folder == start.redirected_from else own.removeprefix(folder).split("/")[0]
+        is_above = own.startswith(folder) and folder != start.redirected_from
+        branch = own.removeprefix(folder).split("/")[0] if is_above else ""
         if any(path.startswith(branch) or path == FULL for path in paths):
             return _detection(download)
     is_front = start.redirected_from or start.url.endswith(("/", "/index.html"))
@@ -74,6 +74,8 @@ def _folders(start: Start) -> Iterator[str]:
     own, *above = urls.folders_above(start.url)
     if start.redirected_from:
         yield start.redirected_from
+    elif urls.is_remote(own) and re.search(r"/[^/.]+$", start.url):
+        yield f"{start.url}/"  # some hosts drop a folder's slash
     announced = signs.find(start, r"""href=["']?([^"'\s<>]{0,500}llms\.txt)""") or "".join(
         re.findall(r"<([^<>]*llms\.txt)>", start.page.links if start.page else "")[:1]
     )
@@ -90,33 +92,21 @@ def _detection(download: Download) -> Detection:
     return Detection(urls.folder(download.url), f"{name} is there", title[1] if title else "")
 
 
-def _parts(site: Detection, listing: Listing, reader: Reader) -> tuple[list[Part], bool]:
-    """Of the root's full text, else of those that are listed; and whether they are all there is."""
-    paths = [FULL]
-    if not any(downloads := reader.index_each(paths)):
-        pages = [page.url for page in listing.pages if is_own_file(page.url)]
-        paths = [path for path in dict.fromkeys([*listing.texts, *pages]) if path != FULL]
-        downloads = reader.index_each(paths[:_TEXTS_MAX])
-    parts = [
-        part
-        for path, full in zip(paths, downloads, strict=False)
-        if full
-        for part in full_text.parts_of(full, path, listing.pages, site.root)
-    ]
-    return parts, bool(parts) and len(paths) <= _TEXTS_MAX and all(downloads)
-
-
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     """The full text can be large, so it is read here only if no page is listed."""
     listing = read_lists(site.root, reader)
     passages = listing.pages
-    parts = [] if passages else _parts(site, listing, reader)[0]
+    parts = [] if passages else read_parts(site.root, listing, reader)[0]
     if named := [part for part in parts if not is_own_file(part.path)]:
         passages = [next(full_text.passages_in(part)) for part in named]
     elif parts:
         for path in dict.fromkeys(part.path for part in parts):
             if full := reader.index(path):
                 passages += passages_of(path, split_markdown(full.text, full.url, site.root))
+    elif 0 < len(passages) <= _PAGES_OF_A_SELECTION:
+        known = {"", *(page_key(passage.url) for passage in passages)}
+        linked = (Passage(link.url, link.label) for link in hubs.hub_links(site, reader))
+        passages = [*passages, *(each for each in linked if page_key(each.url) not in known)]
     entries = [
         Entry(title, "section" if "#" in url else "page", url)
         for url, title, _ in passages
@@ -127,50 +117,12 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:
     listing = read_lists(site.root, reader)
-    parts, is_whole = _parts(site, listing, reader)
-    # What stands before the first page only presents the file.
+    parts, is_whole = read_parts(site.root, listing, reader)
+    # A title and a summary before the first page only present the file.
     is_preface = len(parts) > 1 and is_own_file(parts[0].path) and len(parts[0].text) < 500
+    is_preface = is_preface and not re.search(r"(?m)^\w", parts[0].text)
     sections = [passage for part in parts[is_preface:] for passage in full_text.passages_in(part)]
     return SearchIndex([*listing.pages, *sections], coverage="catalogue" if is_whole else "partial")
-
-
-def _download(site: Detection, path: str, reader: Reader) -> Download | None:
-    """The page or its twin. If the site no longer has it, its part of the full text."""
-    try:
-        page = twins.best_form(site, path, reader, has_twins=True)
-    except DocpeekError as error:
-        if error.code in ("refused", "outside-root") and (copy := _copy(site, path, reader)):
-            return copy
-        raise
-    if page and not _is_gone(site, path, page):
-        return page
-    if copy := _copy(site, path, reader):
-        return copy
-    return page if path else reader.index(LIST) or reader.index(FULL) or page
-
-
-def _is_gone(site: Detection, path: str, page: Download) -> bool:
-    """Hosts also answer for a missing page with their front page, or by leading away."""
-    place = urls.relative(site.root, page.url)
-    is_led_away = place is None or (bool(page_key(path)) and not page_key(place))
-    is_stand_in = page.is_html and path.endswith((".md", ".mdx")) and place == path
-    return is_led_away or is_stand_in or twins.shows_nothing(site, page)
-
-
-def _copy(site: Detection, path: str, reader: Reader) -> Download | None:
-    def texts(reader: Reader) -> dict[str, str]:
-        found: dict[str, list[str]] = {}
-        for page, text in _parts(site, read_lists(site.root, reader), reader)[0]:
-            found.setdefault(page_key(page), []).append(text)
-        return {key: "\n\n".join(parts) for key, parts in found.items()}
-
-    if not (text := reader.remember("full text", texts).get(page_key(path))):
-        return None
-    reader.warn(
-        "full-text-copy",
-        f"Some pages of {site.root} are gone or need a browser, so their text is from {FULL}.",
-    )
-    return Download(f"{site.root}/{path}", text.encode(), "text/markdown", "utf-8")
 
 
 def _split(site: Detection, download: Download) -> Page | None:
@@ -186,7 +138,7 @@ PROCESSOR = Processor(
     probe=_probe,
     catalogue=_catalogue,
     search_index=_search_index,
-    download=_download,
+    download=pages.download,
     split=_split,
     order=60,
 )

@@ -1,11 +1,13 @@
 """Taking llms-full.txt apart into the pages that it was made of. It has no fixed structure."""
 
+import itertools
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from docpeek.plugin import Download, Passage, checkpoint, markdown, urls
+from docpeek.plugin import Download, Passage, Reader, checkpoint, markdown, urls
+from docpeek_processors.formats.llms.lists import FULL, LIST, Listing, is_own_file
 from docpeek_processors.toolkit.links import rebase
 
 _ADDRESS = r"(?P<url>(?:https?://|\.?/)[^\s<>()\[\]\"'`*]*)"
@@ -18,6 +20,8 @@ _IN_FRONT_MATTER = re.compile(rf"""(?i)\s*(?:url|source|source.url|html): *["']?
 _WRAPPER = re.compile(r"</?(?:page|doc)(?: [^<>]*)?>\s*")
 _IN_WRAPPER = re.compile(rf"""\b(?:url|src|source)=["']{_ADDRESS}""")
 _HEADING = re.compile(r"(#{1,6}) +(.*\S)")
+_RULE = re.compile(r"-{3,}\s*")
+_TEXTS_MAX = 16
 _FRONT_MATTER_LINES = 40
 _GAP_LINES = 4  # between a title and its source
 
@@ -37,12 +41,27 @@ def page_key(path: str) -> str:
     return re.sub(r"(^|/)index$", "", re.sub(r"(\.html?|\.mdx?)+$", "", urls.page_key(path)))
 
 
-def parts_of(full: Download, path: str, listed: Sequence[Passage], root: str) -> list[Part]:
+def read_parts(root: str, listing: Listing, reader: Reader) -> tuple[list[Part], bool]:
+    """Of the root's full text, else of its lists'; and whether they are all there is."""
+    paths = [FULL]
+    if not any(downloads := reader.index_each(paths)):
+        pages = [page.url for page in listing.pages if is_own_file(page.url)]
+        beside = [path.removesuffix(LIST) + FULL for path in listing.lists if path.endswith(LIST)]
+        paths = [p for p in dict.fromkeys([*(listing.texts or beside), *pages]) if p != FULL]
+        downloads = reader.index_each(paths[:_TEXTS_MAX])
+    parts = [
+        part
+        for path, full in zip(paths, downloads, strict=False)
+        if full
+        for part in _parts_of(full, path, listing.pages, root)
+    ]
+    return parts, bool(parts) and len(paths) <= _TEXTS_MAX and all(downloads)
+
+
+def _parts_of(full: Download, path: str, listed: Sequence[Passage], root: str) -> list[Part]:
     """By the sources that it states; if it states none, by the titles that are listed."""
     lines = full.text.splitlines()
-    prose = [
-        "" if fence else line for line, fence in zip(lines, markdown.fences(lines), strict=True)
-    ]
+    prose = _prose(lines)
     if starts := list(_stated_starts(prose, lines)):
         spellings = {page_key(page.url): page.url.partition("#")[0] for page in listed}
         sources = rebase([start.source for start in starts], full.url, root)
@@ -57,6 +76,18 @@ def parts_of(full: Download, path: str, listed: Sequence[Passage], root: str) ->
     parts = zip([path, *paths], bounds, bounds[1:], strict=False)
     texts = ((page, "\n".join(lines[start:end]).strip()) for page, start, end in parts)
     return [Part(page, re.sub(r"\n\n-{3,}$", "", text)) for page, text in texts if text]
+
+
+def _prose(lines: list[str]) -> list[str]:
+    """Code is left blank. A fence that one page leaves open does not reach over the next one."""
+    starts = [
+        number
+        for number, (title, below) in enumerate(itertools.pairwise(lines))
+        if title.startswith("# ") and _SOURCE_LINE.fullmatch(below)
+    ]
+    pages = itertools.pairwise([0, *starts, len(lines)])
+    fences = [fence for start, end in pages for fence in markdown.fences(lines[start:end])]
+    return ["" if fence else line for line, fence in zip(lines, fences, strict=True)]
 
 
 def passages_in(part: Part) -> Iterator[Passage]:
@@ -79,8 +110,8 @@ def _stated_starts(prose: Sequence[str], lines: list[str]) -> Iterator[_Start]:
     for number, line in enumerate(prose):
         checkpoint()
         start = None
-        if line.rstrip() == "---":
-            start = _front_matter(prose, number)
+        if _RULE.fullmatch(line):
+            start = _front_matter(prose, number, lines)
         elif line.startswith("<") and _WRAPPER.fullmatch(line):
             lines[number] = ""
             named = _IN_WRAPPER.search(line)
@@ -96,12 +127,14 @@ def _stated_starts(prose: Sequence[str], lines: list[str]) -> Iterator[_Start]:
             yield (last := start)
 
 
-def _front_matter(prose: Sequence[str], first: int) -> _Start | None:
-    lines = [line.rstrip() for line in prose[first + 1 : first + _FRONT_MATTER_LINES]]
-    data = lines[: lines.index("---")] if "---" in lines else []
-    if not data or not re.match(r"[\w-]+:", data[0]):
+def _front_matter(prose: Sequence[str], first: int, lines: list[str]) -> _Start | None:
+    """Longer rules around it become the usual ones."""
+    below = prose[first + 1 : first + _FRONT_MATTER_LINES]
+    data = list(itertools.takewhile(lambda line: not _RULE.fullmatch(line), below))
+    if not data or data == below or not re.match(r"[\w-]+:", data[0]):
         return None
-    found = next(filter(None, map(_IN_FRONT_MATTER.match, data)), None)
+    if found := next(filter(None, map(_IN_FRONT_MATTER.match, data)), None):
+        lines[first] = lines[first + len(data) + 1] = "---"
     return found and _Start(first, found["url"])
 
 

@@ -19,6 +19,7 @@ _ITEM = re.compile(r"\s*([-*+]|\d+\.)? *\**\[")
 class Listing:
     pages: list[Passage] = field(default_factory=list)  # each with its note
     texts: list[str] = field(default_factory=list)  # the paths of the full texts
+    lists: list[str] = field(default_factory=list)  # and of the lists below the first
     is_whole: bool = True
 
 
@@ -49,6 +50,7 @@ def read_lists(root: str, reader: Reader) -> Listing:
         for path, download in zip(paths, reader.index_each(paths), strict=True):
             if download and _is_list(download):
                 lists.append(download)
+                listing.lists.append(path)
             elif download:
                 listing.pages.append(others[path])
     return listing

@@ -59,4 +59,8 @@ def _name(path: str) -> str:
 
 def words_of(sections: Sequence[Section]) -> set[str]:
     text = " ".join(f"{each.title if each.fragment else ''} {each.text}" for each in sections)
+    return words_in(text)
+
+
+def words_in(text: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", text.lower()))

@@ -17,7 +17,7 @@ from docpeek_processors.toolkit.html.tree import (
 )
 
 _SUBSTANCE = ", ".join([*HEADINGS, "pre", "dt[id]"])
-_PLACEHOLDER = re.compile(
+PLACEHOLDER = re.compile(
     r"(?i)\W*(loading|please wait)([\w ]{0,30}(\.\.\.|…)|\W*)"
     r"|.{0,40}\b(please|need to|must) enable javascript\b.{0,60}"
 )
@@ -65,7 +65,7 @@ def awaits_script(main: LexborNode) -> bool:
     rest = words(main)
     for part in main.css(", ".join([*HEADINGS, "a[href]"])):
         rest = rest.replace(words(part), "", 1)
-    return bool(_PLACEHOLDER.fullmatch(rest.strip()))
+    return bool(PLACEHOLDER.fullmatch(rest.strip()))
 
 
 def needs_browser(url: str) -> ProcessorInavailability:

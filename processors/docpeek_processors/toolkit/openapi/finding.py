@@ -50,7 +50,11 @@ def _named(addresses: list[str], page: str, reader: Reader) -> str:
         message = f"{page} shows {url}, which is not read on its word. Give that as the location."
         raise ProcessorInavailability(message, page)
     note = f" The page adds ?{query[:80]}, and docpeek sends no query." if query else ""
-    if not (download := reader.get(url)) or not is_description(download):
+    download = reader.get(url)
+    # A host that answers /docs and /docs/ alike may mean the address to start from either.
+    if not (download and is_description(download)) and urls.is_remote(page):
+        download = reader.get(urls.join(page.removesuffix("/"), addresses[0])) or download
+    if not download or not is_description(download):
         flaw = "is no OpenAPI 3 or Swagger 2 description" if download else "was not found"
         raise ProcessorInavailability(f"{page} shows {url}, which {flaw}.{note} {_ADVICE}", page)
     if note:

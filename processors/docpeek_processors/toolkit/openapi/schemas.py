@@ -1,5 +1,6 @@
 """Schemas as nested lists, expanded once each and only as far as a page has room for."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -52,7 +53,8 @@ class Writer:
         inner, is_shown = self.inside(shape, name)
         label = "never" if schema is False else label_of(shape, self.description, not is_shown)
         head = ", ".join([label, *["required"] * is_required, *facts.flags(shape.keywords)])
-        prose = self.description.prose(shape.keywords.get("description"))
+        title = "" if shape.parts else _telling_title(schema, name)
+        prose = self.description.prose(shape.keywords.get("description") or title)
         return [*facts.headed(head, prose, self.facts(shape)), *inner]
 
     def facts(self, shape: Shape) -> list[str]:
@@ -118,6 +120,13 @@ class Writer:
             title = markdown.escape(line(mapping(schema).get("title")))
             head = f"{UNIONS[keyword]} ({number} of {len(options)}{title and f', {title}'})"
             yield _item(head, self.value(schema, name))
+
+
+def _telling_title(schema: Any, name: str) -> str:
+    """Generators give each field a title that only repeats its name."""
+    title = line(mapping(schema).get("title"))
+    is_name = re.sub(r"[\W_]", "", title).lower() == re.sub(r"[\W_]", "", line(name)).lower()
+    return "" if is_name else title
 
 
 def _item(head: str, lines: list[str]) -> list[str]:

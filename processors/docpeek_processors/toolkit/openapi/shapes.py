@@ -22,6 +22,11 @@ NESTED = {
     "then": "Then",
     "else": "Else",
 }
+# All parts hold, so the tightest bound counts.
+_BOUNDS = {
+    **dict.fromkeys(("maximum", "exclusiveMaximum", "maxLength", "maxItems"), min),
+    **dict.fromkeys(("minimum", "exclusiveMinimum", "minLength", "minItems"), max),
+}
 _COLLECTIONS = ("properties", "patternProperties", "dependentSchemas", "prefixItems", *UNIONS)
 
 
@@ -66,7 +71,9 @@ def shape_of(schema: Any, description: Description) -> Shape:
             inner.insert(0, (target, is_own and not name, depth + 1))
         stack += reversed(inner)
         for key, value in node.items():
-            if depth <= ranks.get(key, depth):
+            if key in _BOUNDS and {type(value), type(shape.keywords.get(key))} <= {int, float}:
+                shape.keywords[key] = _BOUNDS[key](value, shape.keywords[key])
+            elif depth <= ranks.get(key, depth):
                 shape.keywords[key], ranks[key] = value, depth
         shape.required.update(map(line, listed(node.get("required"))))
         if _has_structure(node):

@@ -24,7 +24,10 @@ _CALL = r"\b(?:SwaggerUI(?:Bundle)?|Redoc\.init|createApiReference)\s*\(|\b__red
 # As Swagger UI itself, swagger-ui-express and Swashbuckle call the script that starts it.
 _INITIALIZER = r"(?:^|/)(?:swagger-initializer|swagger-ui-init|index)\.js(?:\?|$)"
 # A string that is joined to anything but the page's own origin is not known without running it.
-_STRING = r"""\s*(?:(?:window\.)?location\.origin\s*\+\s*)?["'`]([^"'`\s$]+)["'`](?!\s*\+)"""
+_STRING = (
+    r"\s*(?:(?:window\.)?location\.origin\s*\+\s*)?"
+    r"""["'`]([^"'`\s$][^"'`\n$]{0,2000})["'`](?!\s*\+)"""
+)
 _URL = rf"""(?:(?<![\w.-])["']?url["']?\s*[:=]|Redoc\.init\(){_STRING}"""
 # The `url` of a request that the script makes itself, as for a token, is one of the API's own.
 _REQUEST = r"\b(?:ajax|axios|request|http)\s*\(\s*\{(?:[^{}]|\{[^{}]*+\})*+"
@@ -72,8 +75,13 @@ def viewer_in(script: str) -> Viewer:
         return Viewer([], is_embedded=True)
     code = re.sub(_REQUEST, "", re.sub(r"(?m)^[ \t]*+//.*", "", script))
     configuration = re.search(rf"""\bconfigUrl["']?\s*:{_STRING}""", code)
-    addresses = list(dict.fromkeys(re.findall(_URL, code)))
-    return Viewer(addresses, configuration=configuration[1] if configuration else "")
+    addresses = list(dict.fromkeys(map(_unescaped, re.findall(_URL, code))))
+    return Viewer(addresses, configuration=_unescaped(configuration[1]) if configuration else "")
+
+
+def _unescaped(string: str) -> str:
+    """Templates escape even slashes and hyphens."""
+    return re.sub(r"\\(?:u(00[\dA-Fa-f]{2})|(.))", lambda m: m[2] or chr(int(m[1], 16)), string)
 
 
 def _own_text(page: LexborHTMLParser) -> int:
