@@ -131,6 +131,7 @@ def test_numbers_that_are_code_stay(read, body, code):
 
 def test_a_single_line_loses_its_number(read):
     assert read("<pre><span class='w-8 text-right'>1</span>fill()</pre>") == "```\nfill()\n```"
+    assert read("<table><tr><td><pre>49</pre><td><pre>fill()</pre></table>") == "```\nfill()\n```"
 
 
 @pytest.mark.parametrize("caption", ["pool.py", "Output", "Ruby"])

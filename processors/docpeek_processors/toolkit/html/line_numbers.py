@@ -88,7 +88,7 @@ def is_gutter(node: LexborNode, pre: LexborNode) -> bool:
         row = node.parent or node
         is_alone = not (previous_element(row) or next_element(row))
         has_head = row.parent is not None and previous_element(row.parent) is not None
-        is_first = numbers == ["1"] or node.css_matches("[style*=select]")
+        is_first = numbers == ["1"] or node.css_matches("pre, [style*=select]")
         return is_alone and not has_head and (len(numbers) > 1 or is_first)
     return node.tag in ("div", "span") and not node.css_matches("pre") and len(numbers) > 1
 
