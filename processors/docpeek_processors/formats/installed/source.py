@@ -63,7 +63,7 @@ def _add_stub(symbol: Symbol, stub: Symbol) -> None:
     symbol.deprecation = symbol.deprecation if stub.deprecation is None else stub.deprecation
     symbol.stars += stub.stars
     if stub.exports:
-        symbol.exports = [*(symbol.exports or ()), *stub.exports]
+        symbol.exports = (symbol.exports or {}) | stub.exports
     for name, ways in stub.bindings.items():
         own, other = symbol.bindings.get(name, [None])[0], ways[0]
         if isinstance(own, Symbol) and isinstance(other, Symbol) and own.role == other.role:
@@ -163,7 +163,8 @@ class _ModuleReader:
     def _read_expression(self, scope: Symbol, statement: Node) -> None:
         node, text = expression_of(statement), text_of(statement)
         if re.match(r"__all__\b", text):
-            scope.exports = [*(scope.exports or ()), *filter(str.isidentifier, strings_in(node))]
+            scope.exports = scope.exports or {}
+            scope.exports |= dict.fromkeys(filter(str.isidentifier, strings_in(node)))
             said = re.sub(r"""#.*|"[^"]*"|'[^']*'|^__all__(\.\w+|:[^=]*)?""", "", text)
             scope.has_more_exports |= bool(re.search(r"\w", said))
         elif ":=" in text:

@@ -40,7 +40,7 @@ class Symbol:
 
     # Of a module
     stars: list[str] = field(default_factory=list)  # the modules that it imports everything from
-    exports: list[str] | None = None  # `__all__`, as far as it is spelt out
+    exports: dict[str, None] | None = None  # `__all__` in order, as far as it is spelt out
     has_more_exports: bool = False
     patches: dict[str, set[str]] = field(default_factory=dict)  # by class; "*" is any name
     is_package: bool = False
