@@ -31,9 +31,7 @@ def without_copies(documents: Documents) -> Documents:
         words, folders = words_of(documents[path]), set(path.split("/"))
         nearest = sorted(namesakes, key=lambda one: (len(folders ^ set(one.split("/"))), one))
         return any(
-            (adds_little if _is_made_from(path, one) else set.issubset)(
-                words, words_of(documents[one])
-            )
+            _repeats(words, words_of(documents[one]), may_add=_is_made_from(path, one))
             for one in nearest[:_NAMESAKES_MAX]
         )
 
@@ -41,8 +39,12 @@ def without_copies(documents: Documents) -> Documents:
     return {path: sections for path, sections in documents.items() if path not in copies}
 
 
+def _repeats(words: set[str], source: set[str], *, may_add: bool) -> bool:
+    return adds_little(words, source) if may_add else words <= source
+
+
 def _is_made_from(path: str, source: str) -> bool:
-    """Whether it lies where a generator would write it. Elsewhere, one new word counts."""
+    """Whether it lies where a generator would write it. A generator adds words of its own."""
     folder = path.rpartition("/")[0]
     is_beside = folder in (source.rpartition("/")[0], file_kinds.stem(source))
     return path.lower().endswith(file_kinds.HTML) and bool(is_beside or re.search(_OUTPUT, path))

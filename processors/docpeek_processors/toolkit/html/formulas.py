@@ -63,8 +63,7 @@ def mark_elements(nodes: list[LexborNode]) -> None:
 def mark_delimited(main: LexborNode, html: bytes) -> None:
     """TeX that stands in the text, for a script to find."""
     is_typeset = any(name in html for name in (b"MathJax", b"mathjax", b"katex"))
-    # Unless the page's settings name the single dollar, what it holds has to look like TeX.
-    has_single = is_typeset and re.search(rb"""["']\$["']""", html)
+    has_single = is_typeset and bool(re.search(rb"""["']\$["']""", html))
     pattern = re.compile(_DELIMITED + _SINGLE_DOLLARS * is_typeset)
     whole = main.text()
     has_any = any(sign in whole for sign in ("\\(", "\\[", "\\begin", "$" if is_typeset else "$$"))
@@ -73,10 +72,7 @@ def mark_delimited(main: LexborNode, html: bytes) -> None:
         if "\\" not in text and "$" not in text:
             continue
         checkpoint()
-        found = [m for m in pattern.finditer(text) if is_typeset or _SURELY_TEX.search(m[0])]
-        found = [
-            m for m in found if has_single or m.lastgroup != "single" or _MAYBE_TEX.search(m[0])
-        ]
+        found = [m for m in pattern.finditer(text) if _is_tex(m, is_typeset, has_single)]
         if not found or any(n.tag in _VERBATIM or MARK in n.attrs for n in ancestors(node)):
             continue
         at = 0
@@ -86,6 +82,13 @@ def mark_delimited(main: LexborNode, html: bytes) -> None:
             node.insert_before(_element(node, match[match.lastgroup or 0], is_display))
             at = match.end()
         node.replace_with(text[at:])
+
+
+def _is_tex(match: re.Match[str], is_typeset: bool, has_single: bool) -> bool:
+    """The less a page's scripts and settings promise, the more it has to look like TeX."""
+    if not is_typeset:
+        return bool(_SURELY_TEX.search(match[0]))
+    return has_single or match.lastgroup != "single" or bool(_MAYBE_TEX.search(match[0]))
 
 
 def _element(beside: LexborNode, tex: str, is_display: bool) -> LexborNode:
@@ -98,8 +101,9 @@ def _is_prose(node: LexborNode) -> bool:
     """Whether it is only a text about mathematics."""
     if node.css_matches("h1, h2, h3, p + p"):
         return True
-    has_formula = node.css_matches("img, math, svg, script") or re.search(r"[\\$=^]", node.text())
-    return node.tag == "div" and node.css_matches("p") and not has_formula
+    if node.tag != "div" or not node.css_matches("p"):
+        return False
+    return not (node.css_matches("img, math, svg, script") or re.search(r"[\\$=^]", node.text()))
 
 
 def _is_drawn_from_script(node: LexborNode) -> bool:

@@ -75,13 +75,19 @@ def _kind_of(number: LexborNode) -> tuple[str | None, str, bool]:
 
 
 def is_named_gutter(node: LexborNode) -> bool:
-    return bool(_numbers_in(node)) and any(map(is_named_so, node.css("[class]")))
+    return bool(_numbers_in(node)) and _holds_named(node)
+
+
+def _holds_named(node: LexborNode) -> bool:
+    return any(map(is_named_so, node.css("[class]")))
 
 
 def is_gutter(node: LexborNode, pre: LexborNode) -> bool:
     """Of what stands just before a listing. Plain numbers with no name must match its lines."""
-    if not (numbers := _numbers_in(node)) or is_named_gutter(node):
-        return bool(numbers)
+    if not (numbers := _numbers_in(node)):
+        return False
+    if _holds_named(node):
+        return True
     if not node.css_matches("pre") and len(numbers) != len(code.code_text(pre).split("\n")):
         return False
     if node.tag == "td":  # and not a step's number, or a status, in a table of those

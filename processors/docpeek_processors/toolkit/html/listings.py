@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
@@ -73,10 +74,11 @@ def _is_listing(node: LexborNode) -> bool:
     if "monospace" in style:
         return has_breaks or bool(re.search(r"white-space\s*:\s*pre", style))
     has_language = "data-lang" in node.attrs or "data-language" in node.attrs
-    if (has_language or _HINTS_AT_CODE.search(kind)) and node.css_matches(code.NAMED_LINES):
+    is_hinted = _HINTS_AT_CODE.search(kind)
+    if (has_language or is_hinted) and node.css_matches(code.NAMED_LINES):
         return True
     is_bare = not any(child.tag != "span" for child in elements(node)) and "\n" in text
-    is_known = code.language(node) in code.WELL_KNOWN and _HINTS_AT_CODE.search(kind)
+    is_known = is_hinted and code.language(node) in code.WELL_KNOWN
     return bool(_SAYS_CODE.search(kind) or is_known) and (has_breaks or is_bare or has_language)
 
 
@@ -142,17 +144,22 @@ def _remove_between_lines(pre: LexborNode) -> None:
 
 def _remove_beside(pre: LexborNode) -> None:
     """A column of numbers, a notebook's prompt or the language's name, next to a listing."""
-    for beside in (previous_element, next_element):
-        holders = itertools.islice(itertools.chain([pre], ancestors(pre)), 4)
-        if (node := next(filter(None, map(beside, holders)), None)) is None:
-            continue
-        if beside is previous_element:
-            is_extra = line_numbers.is_gutter(node, pre) or _is_label(node, pre)
-        else:  # what follows may also belong to the next listing
-            is_own = node.tag in ("div", "span") and next_element(node) is None
-            is_extra = is_own and (line_numbers.is_named_gutter(node) or _is_label(node, pre))
-        if is_extra:
-            node.decompose(recursive=False)
+    before = _nearest(pre, previous_element)
+    if before and (line_numbers.is_gutter(before, pre) or _is_label(before, pre)):
+        before.decompose(recursive=False)
+    after = _nearest(pre, next_element)
+    # Unless it comes last, what follows may belong to the next listing.
+    is_own = after and after.tag in ("div", "span") and next_element(after) is None
+    if after and is_own and (line_numbers.is_named_gutter(after) or _is_label(after, pre)):
+        after.decompose(recursive=False)
+
+
+def _nearest(
+    pre: LexborNode, beside: Callable[[LexborNode], LexborNode | None]
+) -> LexborNode | None:
+    """The neighbour on one side, of the listing or else of one of its wrappers."""
+    holders = itertools.islice(itertools.chain([pre], ancestors(pre)), 4)
+    return next(filter(None, map(beside, holders)), None)
 
 
 def _is_label(node: LexborNode, pre: LexborNode) -> bool:

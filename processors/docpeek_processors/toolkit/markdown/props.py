@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from docpeek.plugin import checkpoint, limits
+from docpeek_processors.toolkit.js_strings import unescaped
 from docpeek_processors.toolkit.markdown.tags import Expression
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
 _WORDS = {"true": True, "false": False, "null": None, "undefined": None}
-_ESCAPE = re.compile(r"(?s)\\(?:u([\dA-Fa-f]{4})|(.))")
 
 
 def value_of(prop: str | Expression | None) -> Any:
@@ -76,11 +76,5 @@ def _plain(source: str) -> Any:
         text = re.sub(r"</?(?:code|Code|InlineCode)>", "`", source).replace("{' '}", " ")
         return " ".join(re.sub(r"<[^<>]*>", "", text).split())
     if len(source) > 1 and source[0] == source[-1] and source[0] in "'\"`":
-        return _ESCAPE.sub(_unescaped, source[1:-1])
+        return unescaped(source[1:-1])
     return _WORDS.get(source, source)
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    if escape[1]:
-        return chr(int(escape[1], 16)).encode(errors="replace").decode()
-    return {"n": "\n", "t": "\t", "\n": ""}.get(escape[2], escape[2])

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from docpeek.plugin import Download
 from docpeek_processors.toolkit.html import tree
+from docpeek_processors.toolkit.js_strings import unescaped
 from docpeek_processors.toolkit.openapi.parsing import embedded_in
 
 _HINT = re.compile(rb"(?i)swagger|redoc|rapi-doc|elements-api|api-?reference")
@@ -75,13 +76,9 @@ def viewer_in(script: str) -> Viewer:
         return Viewer([], is_embedded=True)
     code = re.sub(_REQUEST, "", re.sub(r"(?m)^[ \t]*+//.*", "", script))
     configuration = re.search(rf"""\bconfigUrl["']?\s*:{_STRING}""", code)
-    addresses = list(dict.fromkeys(map(_unescaped, re.findall(_URL, code))))
-    return Viewer(addresses, configuration=_unescaped(configuration[1]) if configuration else "")
-
-
-def _unescaped(string: str) -> str:
-    """Templates escape even slashes and hyphens."""
-    return re.sub(r"\\(?:u(00[\dA-Fa-f]{2})|(.))", lambda m: m[2] or chr(int(m[1], 16)), string)
+    # Templates escape even slashes and hyphens.
+    addresses = list(dict.fromkeys(map(unescaped, re.findall(_URL, code))))
+    return Viewer(addresses, configuration=unescaped(configuration[1]) if configuration else "")
 
 
 def _own_text(page: LexborHTMLParser) -> int:
