@@ -95,6 +95,7 @@ def test_text_stays_as_it_was_written(read, text, name):
         ("> One.\n>\n> <!--\n> a\n>\n> b\n> -->\n>\n> Two.", "> One.\n>\n> Two."),
         ("<pre><code>{`<a>\n  b`}</code></pre>", "```\n<a>\n  b\n```"),
         ('<CodeBlock language="ts">{`let a: B<c>`}</CodeBlock>', "```ts\nlet a: B<c>\n```"),
+        ("<Grid header={['Size', 'Depth']} />", "- Size\n- Depth"),
         ("<Playground />", "(Not shown: the component Playground)"),
         ("| a |\n| - |\n| <Check size={18} /> |", "| a |\n| --- |\n| <Check /> |"),
         ('<Image alt="A pool" src="p.png" width={3} />', "![A pool](/p.png)"),

@@ -112,7 +112,7 @@ def _any_other(tag: Tag, props: dict[str, Any], label: str, is_in_text: bool) ->
 
 def _data(props: dict[str, Any]) -> str:
     """The props that hold sentences, and those that hold tables."""
-    return "".join(_datum(key, value) for key, value in props.items() if key not in _LABELS)
+    return "".join(_datum(key, value) for key, value in props.items())
 
 
 def _datum(key: str, value: Any) -> str:
@@ -120,7 +120,7 @@ def _datum(key: str, value: Any) -> str:
         return records.as_lines(value)
     if isinstance(value, list | dict):
         return records.as_list(value)
-    is_text = isinstance(value, str) and _is_text(key, value)
+    is_text = isinstance(value, str) and key not in _LABELS and _is_text(key, value)
     return f"<div>{records.as_sentence(value)}</div>" if is_text else ""
 
 
