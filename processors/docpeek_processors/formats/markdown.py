@@ -12,10 +12,11 @@ from docpeek.plugin import (
     Start,
     urls,
 )
-from docpeek_processors.toolkit import api_pages, file_kinds, openapi, plain_pages
+from docpeek_processors.toolkit import api_pages, file_kinds, openapi
 from docpeek_processors.toolkit.documents import copies, folders, llms_files, pages
 from docpeek_processors.toolkit.documents.sections import Documents, sections_of
 from docpeek_processors.toolkit.openapi.description import Description
+from docpeek_processors.toolkit.plain import plain_pages
 from docpeek_processors.toolkit.unread import warn_of_unread
 
 _FRONT_PAGES = """

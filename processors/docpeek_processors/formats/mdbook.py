@@ -15,11 +15,11 @@ from docpeek.plugin import (
     SearchIndex,
     Start,
 )
-from docpeek_processors.toolkit import hubs
 from docpeek_processors.toolkit.data import json_after, parsing, text_of
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.plain import catalogues
 
 _DIALECT = Dialect(
     main=("main",),
@@ -62,7 +62,7 @@ def _passages(site: Detection, reader: Reader) -> list[Passage] | None:
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     if (passages := _passages(site, reader)) is None:
-        return hubs.catalogue(site, reader, more=["toc.html"])
+        return catalogues.catalogue(site, reader, more=["toc.html"])
     return Catalogue([Entry(title, "section", url) for url, title, _ in passages if title])
 
 

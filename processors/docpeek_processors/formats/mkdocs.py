@@ -18,11 +18,12 @@ from docpeek.plugin import (
     SearchIndex,
     Start,
 )
-from docpeek_processors.toolkit import hubs, inventory
+from docpeek_processors.toolkit import inventory
 from docpeek_processors.toolkit.data import parsing, text_of
 from docpeek_processors.toolkit.html import signs, steps
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.plain import catalogues
 from docpeek_processors.toolkit.python_classes import with_ancestries
 
 _MKDOCS_INDEX = "search/search_index.json"
@@ -97,7 +98,7 @@ def _passages(site: Detection, reader: Reader) -> list[Passage] | None:
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     listed = inventory.read_inventory(site, reader) or Catalogue([])
     if (passages := _passages(site, reader)) is None:
-        linked = hubs.catalogue(site, reader)
+        linked = catalogues.catalogue(site, reader)
         return dataclasses.replace(linked, entries=[*listed.entries, *linked.entries])
     taken = {entry.url for entry in listed.entries}
     titles = [

@@ -18,11 +18,12 @@ from docpeek.plugin import (
     Start,
     urls,
 )
-from docpeek_processors.toolkit import hubs, inventory
+from docpeek_processors.toolkit import inventory
 from docpeek_processors.toolkit.data import text_of
 from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.plain import catalogues
 from docpeek_processors.toolkit.python_classes import of_class
 
 _SUMMARY = (
@@ -51,9 +52,7 @@ def _tidy(page: LexborHTMLParser) -> None:
             is_title = "fieldStart" in tree.classes(row)
             text = ": ".join(filter(None, cells))
             parts.append(f"<p data-label>{text}</p>" if is_title else f"<ul><li>{text}</li></ul>")
-        holder = page.create_node("div")
-        holder.inner_html = "".join(parts)
-        table.replace_with(holder)
+        tree.rewrite(table, "".join(parts))
 
 
 _DIALECT = Dialect(
@@ -80,7 +79,7 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
-    return inventory.read_inventory(site, reader) or hubs.catalogue(site, reader)
+    return inventory.read_inventory(site, reader) or catalogues.catalogue(site, reader)
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:

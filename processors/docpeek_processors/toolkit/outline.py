@@ -28,11 +28,16 @@ class OpenUnit:
     declarations: list[str] = field(
         default_factory=list
     )  # the code blocks that add to its signature
+    names: Sequence[str] = ()
+    deprecation: str = ""
 
     def closed(self) -> Unit:
         own = "" if self.declarations and self.signature == self.title else self.signature
         signature = "\n".join([own, *self.declarations]).strip()
-        return Unit(self.anchor, self.title, self.start, self.body, self.end, self.role, signature)
+        name, *aliases = self.names or [""]
+        place = self.start, self.body, self.end
+        notes = self.deprecation, " ".join(aliases)
+        return Unit(self.anchor, self.title, *place, self.role, signature, name, *notes)
 
 
 @dataclass

@@ -92,6 +92,7 @@ def analyse_page(page: Page, root: str, place: str, names: PageNames) -> Analyse
             signature=clean(unit.signature),
             name=clean(unit.name),
             deprecation=clean(unit.deprecation),
+            aliases=clean(unit.aliases),
         )
         for unit in with_page_unit(page)
     ]

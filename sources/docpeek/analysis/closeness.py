@@ -1,5 +1,6 @@
 """How surely a term means a name: from 1, the very name, down to about a half, a guess."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from docpeek.analysis.identifiers import fold, respelt, segments, squash, undecorated
@@ -9,6 +10,7 @@ from docpeek.model.roles import Language
 QUALIFIED = 0.78  # from here up, every part of the term is in the name
 PLAUSIBLE = 0.6
 _INTERNAL = 0.055  # puts it after a public namesake, even one in another case
+_OTHER_FORM = 0.04  # more than the length of its text can make up for
 _CAPITALS = 0.06  # whoever writes `Flask` means the class sooner than its module
 
 
@@ -70,7 +72,26 @@ def entry_closeness(term: str, entry: SiteEntry, language: Language) -> float:
     if not entry.is_heading:
         cost = 0.002 * precedence(entry) + _INTERNAL * (entry.is_internal and by_name < 1)
         cost += _CAPITALS * (entry.kind == "module" and term != entry.name == term.lower())
-        return by_name - cost if by_name else 0.0
+        return by_name - cost - _other_form_cost(term, entry) if by_name else 0.0
     # A label or a title yields to an object that is called the same, even to one in a module.
     best = max(by_name, closeness(term, entry.title, language) if entry.title else 0.0)
     return best - 0.15 if best > 0.9 else 0.0
+
+
+def _other_form_cost(term: str, entry: SiteEntry) -> float:
+    """Namesakes differ in their parameters, which a title states, or in a final `!`."""
+    cost = _OTHER_FORM * (entry.name.endswith("!") != term.endswith("!"))
+    cost += _OTHER_FORM * (entry.role == "constructor" and "(" not in term)  # the class is meant
+    if "(" not in term or "(" not in entry.title:
+        return cost
+    asked, actual = (_parameters(text) for text in (term, entry.title))
+    if len(asked) != len(actual):
+        return cost + _OTHER_FORM
+    is_same = all(set(one) & set(other) for one, other in zip(asked, actual, strict=True))
+    return cost + _OTHER_FORM / 2 * (not is_same)
+
+
+def _parameters(call: str) -> list[list[str]]:
+    """The words of each."""
+    inside = re.sub(r"<[^()]*>", "", call.partition("(")[2].rpartition(")")[0])
+    return [re.findall(r"\w+", part) for part in inside.split(",") if part.strip()]

@@ -42,12 +42,15 @@ class UnitFeatures(NamedTuple):
     demoted: str = ""  # why it is seldom wanted: a key of `tuning.DEMOTED`
     cited: str = ""  # the words around the links that point at it
     citations: int = 0
+    aliases: str = ""  # the other names that its page gives it, with spaces between
 
 
 def features_of(
     page: Layout, path: str, entries: Sequence[SiteEntry], language: roles.Language
 ) -> list[UnitFeatures]:
     """Of each unit that can be an answer by itself."""
+    if roles.LISTING in (page.units[0].role, entries[0].role):
+        return []
     text = []
     for line, fence in zip(page.lines, page.fences, strict=True):
         checkpoint()
@@ -61,11 +64,13 @@ def features_of(
     for position, (unit, entry) in enumerate(zip(page.units, entries, strict=True)):
         checkpoint()
         trail = trails[page.parents[position]] if position else ""
-        name = entry.name if entry.is_object else unit.title
+        own_name = entry.name if entry.is_object else unit.name
+        name = own_name or unit.title
         spelt = respelt(name, language)
-        *qualifiers, short = segments(undecorated(spelt)) if entry.is_object else [unit.title]
+        *qualifiers, short = segments(undecorated(spelt)) if own_name else [unit.title]
         trails[position] = f"{trail} {short if unit.signature else unit.title}"[-_TRAIL_CHARACTERS:]
-        if holders[position] != position or not (own[position] or unit.role != roles.PAGE):
+        is_empty = unit.role == roles.PAGE and not own[position]
+        if holders[position] != position or is_empty or unit.role == roles.LISTING:
             continue
         lines = [text[number] for number in own[position]]
         prose = " ".join(text[number] for number in own[position][:8] if not page.fences[number])
@@ -90,6 +95,7 @@ def features_of(
                 start=unit.start,
                 end=unit.end,
                 demoted=topic or _demotion(page, unit, entry, lines, links),
+                aliases=f"{unit.name * (unit.name != name)} {unit.aliases}".strip(),
             )
         )
     return result
@@ -105,7 +111,9 @@ def _holders(page: Layout) -> list[int]:
     for position, parent in enumerate(page.parents):
         outer = page.units[holders[parent]]
         is_brief = parent > 0 or outer.end < _BRIEF_LINES  # a long page-wide object has chapters
-        if position and outer.signature and is_brief and not _is_object(page.units[position]):
+        unit = page.units[position]
+        is_apart = _is_object(unit) or unit.role == roles.LISTING
+        if position and outer.signature and is_brief and not is_apart:
             holders[position] = holders[parent]
     return holders
 

@@ -19,7 +19,7 @@ from docpeek.model import limits, urls
 from docpeek.model.entries import Catalogue, SiteEntry, precedence
 from docpeek.model.memo import Memo, lazy
 from docpeek.model.query import checkpoint
-from docpeek.model.roles import Language, Spelling
+from docpeek.model.roles import LISTING, PAGE, Language, Spelling
 from docpeek.model.text import clean
 
 # Of each line. The keys start with "=", and the lines are in the order of their pages.
@@ -48,6 +48,7 @@ class NameTable:
     project: str
     version: str
     language: Language
+    lists_all: bool = True
 
     def as_data(self) -> dict[str, Any]:
         data = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
@@ -139,6 +140,18 @@ class NameTable:
         rows = (line.decode().split("\t", 3) for line in self._lines())
         return list(dict.fromkeys(key[1:] for row in rows for key in row[1:3] if key != "="))
 
+    @property
+    def guides(self) -> list[str]:
+        """The pages of prose that the catalogue sets apart from its many pages of reference."""
+        entries = self._containing("\t0\t0\n")  # important, and no owner of its name
+        return [entry.path for entry in entries if entry.role == PAGE]
+
+    @lazy
+    def listings(self) -> set[str]:
+        """The keys of the pages that only list or repeat the others."""
+        entries = self._containing(f"\t{LISTING}\t")
+        return {urls.page_key(e.url) for e in entries if e.role == LISTING and not e.anchor}
+
     @lazy
     def translations(self) -> dict[str, str]:
         return translations_among(self.pages)
@@ -219,6 +232,7 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
         clean(catalogue.project),
         clean(catalogue.version),
         catalogue.language,
+        catalogue.lists_all,
     )
     return names, outside
 

@@ -25,11 +25,12 @@ class Batch(NamedTuple):
 def batches_of(index: SearchIndex, names: NameTable, root: str) -> tuple[list[str], list[Batch]]:
     """The site's pages in the order of their numbers, and all that is to be mapped."""
     pages: dict[str, tuple[int, str]] = {}
+    listings = names.listings
 
     @functools.cache
     def number(link: str) -> int:
         checkpoint()
-        if (path := urls.visible_below(root, link)) is None:
+        if (path := urls.visible_below(root, link)) is None or urls.page_key(path) in listings:
             return -1
         return pages.setdefault(urls.page_key(path), (len(pages), path))[0]
 

@@ -20,6 +20,7 @@ class Unit(NamedTuple):
     signature: str = ""
     name: str = ""  # the full name, if the page defines one that no inventory may list
     deprecation: str = ""  # a note that is known to be about the whole of it, whatever its wording
+    aliases: str = ""  # its other names, as `-f` is of `--force`, with spaces between
 
 
 class Ancestry(NamedTuple):

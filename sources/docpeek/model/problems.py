@@ -71,6 +71,7 @@ CODES = {
     "skipped-entries": Trait.HARMLESS | Trait.LACKS_NAMES,
     "unread-files": Trait.HARMLESS | Trait.LEAVES_OUT,
     "unread-declarations": Trait.HARMLESS | Trait.LEAVES_OUT | Trait.LACKS_NAMES,
+    "unread-index": Trait.HARMLESS,
     "unknown-object": Trait.NONE,
     "missing-page": Trait.LASTING,
     "missing-anchor": Trait.NONE,

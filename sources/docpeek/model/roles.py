@@ -16,9 +16,11 @@ Kind = Literal[
 ]
 
 PAGE, SECTION, PASSAGE = "page", "section", "passage"
+LISTING = "listing"  # what only lists or repeats other units: it can be extracted, but is no answer
 _KINDS: dict[str, Kind] = {
     PAGE: "heading",
     SECTION: "heading",
+    LISTING: "heading",
     "doc": "heading",
     "label": "heading",
     PASSAGE: "passage",

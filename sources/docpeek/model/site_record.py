@@ -24,6 +24,8 @@ class SiteRecord:
     private: bool = False  # whether the site is at a private address
     start: str = ""  # the page that the location led to, relative to the root
     has_shortcut: bool = False  # as its processor says, which a warm query does not load
+    has_catalogue_for: bool = False  # likewise
+    has_pages_for: bool = False
 
     @property
     def key(self) -> str:

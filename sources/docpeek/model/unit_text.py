@@ -19,7 +19,8 @@ def text_of(page: Layout, unit: Unit, *, own: bool = False) -> list[str]:
     lines += page.lines[at : unit.end]
     if all(map(markdown.is_blank, lines)):  # a bare signature is all that some objects have
         return [] if own else [line.lstrip("> #") for line in page.lines[unit.start : unit.body]]
-    if unit.role == roles.PASSAGE and markdown.TABLE_ROW.match(lines[0]):
+    is_part = unit.role == roles.PASSAGE or (unit.name and unit.start == unit.body)
+    if is_part and markdown.TABLE_ROW.match(lines[0]):
         lines = [*page.table_head(unit.start), *lines]
     # A unit inside a quotation or a list item sheds that container's margin.
     head = page.lines[unit.start]

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from docpeek.model import markdown
 
 # Only a note without an explanation is about the whole object: "New in 3.4: the x option" is not.
-_ADDED = r"\**(?:(?:New|Added) in(?: version)?|Stable since Rust version) v?(\d[\w.]*?)[.:]?\**$"
+_ADDED = (
+    r"(?:Since:? )?(?:(?:New|Added) in|(?:Stable |Available )?[Ss]ince(?: Rust)?):? "
+    r"(?:[Vv]ersion |JDK ?|v)?(\d[\w.]*?)(?:, v[\d.]+)*[.:]?$"
+)
 _DEPRECATED = r"(?:> )?\**Deprecated(?: since| in|:|\**$)"
 _ABOUT_ITSELF = r"(?i)(please )?use |(this|it|these|the(?= \w+ is )) (?!parameter|argument|keyword)"
 _PART = r"(?i)\b(parameters?|arguments?|keywords?|passing|support for)\b"
@@ -16,7 +19,8 @@ _SUBJECT = r"(.+?) (?:is|are|was|were|has been|have been|will be) (?:now )?(?:de
 
 
 def added_in(lines: Sequence[str]) -> str | None:
-    notes = (re.match(_ADDED, line) for line in markdown.prose(lines) if len(line) < 60)
+    short = (line for line in markdown.prose(lines) if line.startswith(tuple("*ANS")))
+    notes = (re.match(_ADDED, markdown.plain_line(line)) for line in short if len(line) < 300)
     return next((note[1] for note in notes if note), None)
 
 

@@ -36,7 +36,7 @@ def browse(
     size: documents.Size,
 ) -> ContentQueryResult:
     def search(opened: Opened) -> tuple[Candidates, list[Hit]]:
-        candidates = retrieve(opened.site, _within_place(opened, term), only)
+        candidates = retrieve(opened.site.for_term(term), _within_place(opened, term), only)
         weight = weight_of(opened)
         return candidates, [hit._replace(score=hit.score * weight) for hit in score(candidates)]
 
@@ -56,7 +56,10 @@ def browse(
     if not (previews or any(has_trait(w.code, Trait.MAYBE_ABSENT) for w in context.query.warnings)):
         for candidates in (each for each in searched if each.is_complete):
             _warn_of_no_matches(candidates, term)
-    sites = tuple(site_info(opened, candidates.coverage) for opened, (candidates, _) in answers)
+    sites = tuple(
+        site_info(opened._replace(site=candidates.pages.site), candidates.coverage)
+        for opened, (candidates, _) in answers
+    )
     shown = PROJECT if location == PROJECT else sites[0].location
     return ContentQueryResult(shown, term, previews, sites, context.query.warnings)
 

@@ -72,6 +72,7 @@ def query_content(
         else:
             opened = open_location(location, context, processor)
             name = f"./{opened.place}"
+        opened = opened._replace(site=opened.site.for_term("" if name.startswith("./") else name))
         found, sites = (_extract(opened.site, name, offset, size),), (site_info(opened),)
         return ContentQueryResult(
             opened.site.root, term, found, sites, context.query.warnings, True

@@ -23,7 +23,8 @@ def open_id(
     if root and (len(locations) > 1 or location in ("", PROJECT)):
         opened = open_location(root, context, processor)
         name = _within(opened.site, root, name)
-        if urls.is_remote(root) and not (name.startswith("./") or opened.site.names.has_inventory):
+        is_named = urls.is_remote(root) and not name.startswith("./")
+        if is_named and not opened.site.for_term(name).names.has_inventory:
             from docpeek.packages.inventories import inventory_of_root
 
             if inventory := inventory_of_root(root, context):
@@ -38,8 +39,8 @@ def open_id(
         opened = opened.open_package()
     own = (opened.site.root, opened.given, location.rstrip("/"))
     root, name = ids.split(text, own)
-    # The location may redirect to a section that is a site by itself too.
-    if root and root not in own and _leads_into(opened, root):
+    # The location may redirect to a section that is a site by itself too, or be one itself.
+    if root and root not in own and (_leads_into(opened, root) or _has_page(opened, root, name)):
         return open_id(content_id, [""], context, processor)
     if root and root not in own:
         raise ContentNotFound(
@@ -54,6 +55,12 @@ def open_id(
 def _leads_into(opened: Opened, root: str) -> bool:
     below = urls.is_remote(root) and urls.relative(opened.site.root, root)
     return bool(below) and f"{opened.place}/".startswith(f"{below}/")
+
+
+def _has_page(opened: Opened, root: str, name: str) -> bool:
+    """Whether the ID is that of a page of the site, written from a root above it."""
+    url = f"{root}/{name.removeprefix('./')}"
+    return name.startswith("./") and urls.relative(opened.site.root, url) is not None
 
 
 def _within(site: Site, root: str, name: str) -> str:

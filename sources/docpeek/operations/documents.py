@@ -81,7 +81,12 @@ def extract(
 
 def _first_signature(signature: str) -> str:
     """One overload, or the head of a long declaration, on one line."""
-    first, *rest = signature.split("\n")
+    lines = signature.split("\n")
+    call = next((number for number, line in enumerate(lines) if "(" in line), 0)
+    # What leads up to the name, such as a template's parameters, must leave room for it.
+    is_crowded = sum(map(len, lines[:call])) > _SIGNATURE_WIDTH / 4 and lines[0].endswith(">")
+    first, *rest = lines = lines[call:] if is_crowded else lines
+    signature = "\n".join(lines)
     is_whole = first.count("(") == first.count(")") > 0 or first.endswith("{")
     return f"{first} …" if rest and is_whole else one_line(signature)
 

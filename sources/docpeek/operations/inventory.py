@@ -105,6 +105,8 @@ def _warn_if_incomplete(site: Site) -> None:
         fact = "is read without running it, so names that it does not spell out are missing"
     elif not site.names.has_inventory:
         fact = "lists only titles, so a name may exist all the same. Search its text"
+    elif not site.names.lists_all:
+        fact = "does not list all of its names, so one may exist all the same. Search its text"
     else:
         return
     site.context.query.warn(Problem("incomplete-inventory", f"{site.root} {fact}.", site.root))

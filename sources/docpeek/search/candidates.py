@@ -20,7 +20,7 @@ class PagesRead:
     """The pages that one query has asked of a site, up to a budget."""
 
     def __init__(self, site: Site, budget: int | None) -> None:
-        self.site, self._budget = site, budget
+        self.site, self.budget = site, budget
         self.by_key: dict[str, AnalysedPage] = {}
         self.failures: list[DocpeekError] = []
         self.asked: set[str] = set()
@@ -34,7 +34,7 @@ class PagesRead:
 
     def read(self, paths: Sequence[str]) -> None:
         new = {key: path for path in paths if (key := urls.page_key(path)) not in self.asked}
-        keys = list(new)[: self._budget and self._budget - len(self.asked)]
+        keys = list(new)[: self.budget and max(0, self.budget - len(self.asked))]
         self.asked.update(keys)
         for key, page in zip(keys, self.site.pages([new[key] for key in keys]), strict=True):
             if isinstance(page, DocpeekError):

@@ -69,6 +69,8 @@ class _Judge:
             return Verdict(True, entries=members[:1])
         if not self._lists_objects:
             return Verdict(None, "The site lists only titles. Search its text.")
+        if not self._site.names.lists_all:
+            return Verdict(None, "The site does not list all of its names. Search its text.")
         if patterns := fitting(self._site, name, ".+") or spelt_as(
             self._site, name, may_guess=True
         ):

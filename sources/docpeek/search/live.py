@@ -5,26 +5,29 @@ from collections.abc import Sequence
 from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.links import cite
 from docpeek.analysis.word_map import WordMap
-from docpeek.analysis.words import analyse, stem
+from docpeek.analysis.words import stem
 from docpeek.fetching import hosts
-from docpeek.fetching.download import is_page_link
 from docpeek.model import roles, urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.query import checkpoint
+from docpeek.search import following
 from docpeek.search.candidates import PagesRead, PageTest, Units
-from docpeek.search.page_scores import best_pages
+from docpeek.search.page_scores import best_pages, page_scores
 from docpeek.search.question import Question, parse_question
 from docpeek.sites.live import LiveSite
 
 PAGES_MAX = 16
 _SLOW_HOST_PAGES_MAX = 6
+_REQUESTS_MAX = 24  # with an empty cache, for finding the site and its lists too
+_PAGES_MIN = 4
 
 
 class LiveRetriever:
     def __init__(self, site: LiveSite) -> None:
         self._site = site
-        self._budget = _SLOW_HOST_PAGES_MAX if hosts.interval(site.root) >= 1 else PAGES_MAX
-        self.pages = PagesRead(site, self._budget)
+        most = _SLOW_HOST_PAGES_MAX if hosts.interval(site.root) >= 1 else PAGES_MAX
+        self.pages = PagesRead(site, most)
+        self._most = most
 
     @property
     def vocabulary(self) -> WordMap:
@@ -40,8 +43,9 @@ class LiveRetriever:
             question, coverage = parse_question(term, None), self._site.coverage
         else:
             question = parse_question(term, self.vocabulary)
-            self._choose(question, only, is_foreign)
-            coverage = "full" if self._has_asked_for_all() else self.vocabulary.coverage
+            is_guided = self._choose(question, only, is_foreign)
+            coverage = "catalogue" if is_guided else self.vocabulary.coverage
+            coverage = "full" if self._has_asked_for_all() else coverage
             if self.vocabulary.coverage == "partial":  # the pages know more words than titles do
                 read = [page.features for page in self.pages.by_key.values()]
                 question = parse_question(term, _WordsRead(read))
@@ -62,40 +66,41 @@ class LiveRetriever:
             for unit in cite(page.features, page.layout, inbound[key])
         ]
 
-    def _choose(self, question: Question, only: RoleFilter, is_foreign: PageTest) -> None:
-        """Spend the budget on the pages that are likeliest to answer."""
+    def _choose(self, question: Question, only: RoleFilter, is_foreign: PageTest) -> bool:
+        """Spend the budget on the pages that are likeliest to answer.
+
+        Returns whether a search index in pieces has named some.
+        """
         names, words, read = self._site.names, self.vocabulary, self.pages.read
-        chosen = sorted(best_pages(words, question), key=is_foreign)
+        found = self._site.pages_for([word.spellings[0] for word in question.words])
+        self.pages.budget = budget = self._budget_after(*found.trace.stamps)
+        read(found.value or [])
+        scores = page_scores(words, question)
+        chosen = sorted(scores, key=is_foreign)
         if only.is_set and only.role != roles.SECTION:
             having = {entry.path for entry in names if only.admits(entry.role, entry.domain)}
             chosen.sort(key=lambda path: path not in having)
-        if not names.complete:
-            read(chosen[: self._budget * 2 // 3] or [""])
-            read(self._linked_pages(question))
-        elif names.members and len(words.pages) > self._budget:
+            read([path for path in chosen if path in having][: budget // 2])
+        if names.members and len(words.pages) > budget and not names.guides:
             # Any page may define the member, so the types that the front page presents get a turn.
-            read(["", *chosen[: self._budget // 2]])
+            read(["", *chosen[: budget // 2]])
             read(self._presented_pages())
-        if len(words.pages) <= self._budget and words.coverage == "partial":
-            chosen += words.pages
+        if words.coverage == "partial" or not names.complete:
+            following.follow_links(self.pages, question, scores, words.pages, is_foreign)
         read(chosen)
+        return found.value is not None
+
+    def _budget_after(self, *files: str) -> int:
+        """It depends on what the site's lists take, and never on what the cache happens to hold."""
+        site = self._site
+        asked = {*site.detected_by, *site.catalogue.trace.stamps, *site.words.trace.stamps, *files}
+        room = _REQUESTS_MAX - sum(map(urls.is_remote, asked))
+        # Lists that are past the limit by themselves are not made up for by a poor answer.
+        return min(self._most, room) if room >= _PAGES_MIN else self._most
 
     def _has_asked_for_all(self) -> bool:
-        linked = [] if self._site.names.complete else self._linked_pages(None)
+        linked = [] if self._site.names.complete else following.linked_pages(self.pages)
         return all(urls.page_key(p) in self.pages.asked for p in [*self.vocabulary.pages, *linked])
-
-    def _linked_pages(self, question: Question | None) -> list[str]:
-        """The pages that those already read link to; with a question, those whose links fit it."""
-        scores: dict[str, float] = {}
-        for page in self.pages.by_key.values():
-            for path, links in page.links.items():
-                checkpoint()
-                text = "".join([analyse(path), *(context for _, context in links)])
-                words = question.words if question else ()
-                score = sum(w.weight * w.rarity for w in words if f" {w.stems[0]} " in text)
-                if is_page_link(path) and (score or not question):
-                    scores[path] = max(score, scores.get(path, 0))
-        return sorted(scores, key=lambda path: -scores[path])
 
     def _presented_pages(self) -> list[str]:
         links = front.links if (front := self.pages.by_key.get("")) else {}

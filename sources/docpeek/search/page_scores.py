@@ -12,6 +12,11 @@ from docpeek.search.question import Question, Word, rarity
 
 def best_pages(words: WordMap, question: Question) -> list[str]:
     """The pages that have any of the words, likeliest first."""
+    return list(page_scores(words, question))
+
+
+def page_scores(words: WordMap, question: Question) -> dict[str, float]:
+    """The same, with their scores."""
     scores: defaultdict[int, float] = defaultdict(float)
     for word in question.words:
         for page, share in _shares(word, words.page_numbers_with).items():
@@ -25,7 +30,8 @@ def best_pages(words: WordMap, question: Question) -> list[str]:
         )
         if is_history(words.pages[page]) and not is_history(question.term):
             scores[page] *= tuning.PAGE_HISTORY
-    return [words.pages[page] for page in sorted(scores, key=lambda page: (-scores[page], page))]
+    order = sorted(scores, key=lambda page: (-scores[page], page))
+    return {words.pages[page]: scores[page] for page in order}
 
 
 def _best_passages(words: WordMap, question: Question) -> dict[int, float]:

@@ -9,14 +9,13 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from docpeek.analysis.closeness import closeness
 from docpeek.analysis.features import UnitFeatures
-from docpeek.analysis.identifiers import key_of, respelt
 from docpeek.model import roles
 from docpeek.model.errors import ContentNotFound
 from docpeek.model.problems import Problem
 from docpeek.model.query import checkpoint
 from docpeek.search.candidates import Candidates, PagesRead
+from docpeek.search.page_names import closeness_to
 from docpeek.search.question import Question
 from docpeek.search.relevance import Relevance, by_relevance
 from docpeek.sites.lookup import Found, unit_of
@@ -58,11 +57,11 @@ def _named(candidates: Candidates, ranked: Sequence[Relevance]) -> Iterator[Hit]
         is_bare = found.unit.body >= found.unit.end  # a signature, however long, says little
         yield Hit(nearness - 0.015 * is_bare, True, _just(found))
     # A page may define what no catalogue lists, such as a setting in a definition list.
-    term, language = candidates.units.question.term, candidates.pages.site.names.language
-    key = key_of(respelt(term, language))
-    for unit in (unit for _, unit, _ in ranked if unit.key == key and unit.demoted != "links"):
+    language = candidates.pages.site.names.language
+    unit_closeness = closeness_to(candidates.units.question.term, language)
+    for unit in (unit for _, unit, _ in ranked if unit.demoted != "links"):
         checkpoint()
-        if (nearness := closeness(term, unit.name, language)) > 0.9:
+        if (nearness := unit_closeness(unit)) > 0.9:
             nearness -= 0.07 if unit.is_object or language.kind(unit.role) == "term" else 0.16
             nearness -= _TRANSLATION * candidates.is_foreign(unit.path)
             load = functools.partial(_load, candidates.pages, unit)

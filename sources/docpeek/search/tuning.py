@@ -15,6 +15,13 @@ PASSAGE = 1.0
 PASSAGE_TITLE = 2.0
 PAGE_HISTORY = 0.5
 
+# Following links, against 1 for the page whose titles fit best
+ROUND = 0.4  # the share of the pages left that each round reads
+LINK = 1.0
+CITERS = 0.1
+GUIDE = 0.25
+FRONT_PAGE = 0.1
+
 # BM25F: each field against one occurrence in the body, then the usual k1, b and mean length
 TITLE = 3.0
 CONTEXT = 1.0

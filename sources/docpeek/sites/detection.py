@@ -48,6 +48,8 @@ def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") ->
         private=reader.private and reader.saw_private,
         start=(start.page and urls.relative(root, start.page.url)) or "",
         has_shortcut=bool(candidates[name].shortcut),
+        has_catalogue_for=bool(candidates[name].catalogue_for),
+        has_pages_for=bool(candidates[name].pages_for),
     )
 
 

@@ -1,8 +1,8 @@
 """A site that is read as it is needed, through the cache."""
 
 import dataclasses
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.name_table import NameTable, tabulate
@@ -24,6 +24,8 @@ from docpeek.sites.conversion import fetch_page
 from docpeek.sites.registry import blame, processor_named
 from docpeek.sites.site import Site
 
+Value = TypeVar("Value")
+
 
 class Survey(NamedTuple):
     """Every page that a site's catalogue or its search index names, and what was read for that."""
@@ -36,10 +38,20 @@ class LiveSite(Site):
     """Its processor is loaded only when something has to be built."""
 
     def __init__(
-        self, context: Context, record: SiteRecord, catalogue: Derived[NameTable] | None = None
+        self,
+        context: Context,
+        record: SiteRecord,
+        catalogue: Derived[NameTable] | None = None,
+        *,
+        detected_by: Collection[str] = (),
+        term: str | None = None,
     ) -> None:
-        """`catalogue` stands in for the one that the site has now."""
+        """`catalogue` stands in for the one that the site has now, and `term` narrows that.
+
+        `detected_by` are the files that were asked for to find the site.
+        """
         self.context, self.record, self._given_catalogue = context, record, catalogue
+        self.detected_by, self._term = detected_by, term
         context.policy.check(self.root, private=record.private)
         self._key = record.key
 
@@ -47,7 +59,7 @@ class LiveSite(Site):
     def catalogue(self) -> Derived[NameTable]:
         if self._given_catalogue:
             return self._given_catalogue
-        key = f"names {self._key}"
+        key = f"names {self._key}" + ("" if self._term is None else f" for {self._term}")
         return self.reader().derivation(key, self.root, self._tabulate, NameTable.from_data).get()
 
     @property
@@ -74,6 +86,22 @@ class LiveSite(Site):
             .derivation(key, self.root, self._map_words, lambda data: WordMap(*data))
             .get()
         )
+
+    def pages_for(self, words: Sequence[str]) -> Derived[list[str] | None]:
+        """What a search index in pieces has for the words; None if the site has no such index."""
+
+        def build(reader: Reader) -> list[str] | None:
+            find = processor_named(self.record.processor).pages_for
+            links = self._optional(
+                find and (lambda: find(self.record.detection, words, reader)), reader
+            )
+            paths = (urls.visible_below(self.root, link) for link in links or ())
+            return None if links is None else [path for path in paths if path is not None]
+
+        if not self.record.has_pages_for:
+            return Derived(None, Trace(), 0)
+        key = f"pages {self._key} {list(words)}"
+        return self.reader().derivation(key, self.root, build, lambda data: data).get()
 
     def survey(self) -> Survey:
         reader = self.reader()
@@ -132,6 +160,11 @@ class LiveSite(Site):
             self.context, dataclasses.replace(self.record, has_shortcut=False), catalogue
         )
 
+    def for_term(self, term: str) -> Site:
+        if not self.record.has_catalogue_for:
+            return self
+        return LiveSite(self.context, self.record, detected_by=self.detected_by, term=term)
+
     def _near(self, name: str) -> NameTable | None:
         def build(reader: Reader) -> dict[str, Any] | None:
             with blame(self.record.processor, self.root):
@@ -156,7 +189,11 @@ class LiveSite(Site):
     def _tabulate(self, reader: Reader) -> dict[str, Any]:
         processor, site = self.record.processor, self.record.detection
         with blame(processor, self.root):
-            catalogue = processor_named(processor).catalogue(site, reader)
+            reads = processor_named(processor)
+            if self._term is not None and reads.catalogue_for:
+                catalogue = reads.catalogue_for(site, self._term, reader)
+            else:
+                catalogue = reads.catalogue(site, reader)
             if reader.trace.is_cut_short:
                 catalogue = dataclasses.replace(catalogue, complete=False)
             names, outside = tabulate(catalogue, self.root)
@@ -190,9 +227,13 @@ class LiveSite(Site):
 
     def _search_index(self, reader: Reader) -> SearchIndex | None:
         read = processor_named(self.record.processor).search_index
+        return self._optional(read and (lambda: read(self.record.detection, reader)), reader)
+
+    def _optional(self, read: Callable[[], Value | None] | None, reader: Reader) -> Value | None:
+        """What a search index says. If that fails, names and titles can still choose pages."""
         try:
             with blame(self.record.processor, self.root):
-                return read(self.record.detection, reader) if read else None
+                return read() if read else None
         except DocpeekError as error:
-            reader.skip(error)  # names and titles can still choose pages
+            reader.skip(error)
             return None

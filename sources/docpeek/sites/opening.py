@@ -1,9 +1,10 @@
 """Opening the site at an address."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
+from docpeek.fetching.derived import Derived
 from docpeek.fetching.reader import Reader
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError
@@ -40,32 +41,35 @@ def open_address(
         )
         inventory = inventory or next(known, "")
         file = urls.file_of(address.url)
-        record = _detected(
+        detected = _detected(
             file + urls.PARTS if file else address.url, context, processor, inventory
         )
-        site = open_record(record, context)
+        record = detected.value
+        site = open_record(record, context, detected.trace.stamps)
         start = (file and urls.relative(site.root, address.url)) or record.start
     place = f"{start.partition('#')[0]}#{address.anchor}" if address.anchor else start
     return Opened(site, address.url.rstrip("/"), place)
 
 
-def open_record(record: SiteRecord, context: Context) -> Site:
+def open_record(record: SiteRecord, context: Context, detected_by: Collection[str] = ()) -> Site:
     if indexed := find_index(record.detection.root, context, record.processor):
         index, start = indexed[0], record.start.partition("#")[0]
         # Single files of one folder are separate sites with the same root.
         if index.record.key == record.key or not start or index.has(start):
             return IndexedSite(context, record, index)
-    return LiveSite(context, record)
+    return LiveSite(context, record, detected_by=detected_by)
 
 
-def _detected(url: str, context: Context, processor: str | None, inventory: str) -> SiteRecord:
+def _detected(
+    url: str, context: Context, processor: str | None, inventory: str
+) -> Derived[SiteRecord]:
     def build(reader: Reader) -> dict[str, Any]:
         from docpeek.sites.detection import detect
 
         return detect(url, processor, reader, inventory).as_data()
 
     key = f"site {url.rstrip('/')} {processor} {inventory}"
-    return context.reader().derivation(key, url, build, SiteRecord.from_data).get().value
+    return context.reader().derivation(key, url, build, SiteRecord.from_data).get()
 
 
 def alias_inventories(context: Context) -> Iterator[tuple[str, str]]:

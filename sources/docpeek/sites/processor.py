@@ -1,6 +1,6 @@
 """What a processor is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -37,5 +37,9 @@ class Processor:
     download: Callable[[Detection, str, Reader], Download | None] | None = None
     # Where the catalogue is costly: a small one that has a name, if that can be found directly
     shortcut: Callable[[Detection, str, Reader], Catalogue | None] | None = None
+    # Where the catalogue takes many requests: its pages, and the names that this term may mean
+    catalogue_for: Callable[[Detection, str, Reader], Catalogue] | None = None
+    # Where the search index is in pieces: the pages that are likeliest to have these words
+    pages_for: Callable[[Detection, Sequence[str], Reader], Sequence[str] | None] | None = None
     filters: tuple[str, ...] = ("role",)
     order: int = 0  # lower is tried first; the built-in processors start at 10

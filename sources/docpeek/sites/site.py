@@ -49,6 +49,10 @@ class Site(Protocol):
     def narrowed(self, names: Sequence[str]) -> "Site | None":
         """The site with only the names near these, if its processor finds them all directly."""
 
+    def for_term(self, term: str) -> "Site":
+        """The site with as much of its catalogue as a search for this term needs."""
+        return self
+
     @property
     def root(self) -> str:
         return self.record.detection.root

@@ -25,10 +25,10 @@ from docpeek_processors.formats.llms.lists import (
     links_in,
     read_lists,
 )
-from docpeek_processors.toolkit import hubs, plain_pages
 from docpeek_processors.toolkit.documents import folders
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.markdown.pages import passages_of, split_markdown
+from docpeek_processors.toolkit.plain import hubs, plain_pages
 
 _PAGES_OF_A_SELECTION = 16  # so short a list may leave out pages that the front page links to
 

@@ -5,8 +5,8 @@ import re
 from docpeek.plugin import Detection, DocpeekError, Download, Reader, urls
 from docpeek_processors.formats.llms.full_text import page_key, read_parts
 from docpeek_processors.formats.llms.lists import FULL, LIST, read_lists
-from docpeek_processors.toolkit import twins
 from docpeek_processors.toolkit.documents.copies import adds_little, words_in
+from docpeek_processors.toolkit.plain import twins
 
 _NOTICE = re.compile(r"(?i)\W*(page not found|not found|404)\b")
 _EMPTY_PANEL = re.compile(rb"""role=["']?tabpanel[^<>]*></""")

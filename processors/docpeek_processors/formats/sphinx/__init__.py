@@ -18,9 +18,10 @@ from docpeek.plugin import (
 )
 from docpeek_processors.formats.sphinx import searchindex
 from docpeek_processors.formats.sphinx.markup import DIALECT
-from docpeek_processors.toolkit import hubs, inventory
+from docpeek_processors.toolkit import inventory
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.html.convert import split_html
+from docpeek_processors.toolkit.plain import catalogues
 from docpeek_processors.toolkit.python_classes import with_ancestries
 
 _FOLDERS_UP = 2
@@ -74,7 +75,7 @@ def catalogue(site: Detection, reader: Reader) -> Catalogue:
     reader.warn(
         "missing-inventory", f"{site.root} has neither {inventory.FILE} nor {searchindex.FILE}."
     )
-    return dataclasses.replace(hubs.catalogue(site, reader), complete=False)
+    return dataclasses.replace(catalogues.catalogue(site, reader), complete=False)
 
 
 def search_index(site: Detection, reader: Reader) -> SearchIndex | None:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from docpeek.plugin import DocpeekError, Download, Reader
-from docpeek_processors.toolkit import file_kinds, plain_pages
+from docpeek_processors.toolkit import file_kinds
+from docpeek_processors.toolkit.plain import plain_pages
 
 _STRAY = (
     r"(?i)(^|/)(readme|licen[cs]e|copying|notice|authors|change(s|log)|contributing|code.of.conduct"

@@ -3,8 +3,9 @@
 import re
 
 from docpeek.plugin import Detection, Download, Page, ProcessorInavailability, Reader, limits
-from docpeek_processors.toolkit import file_kinds, plain_pages
+from docpeek_processors.toolkit import file_kinds
 from docpeek_processors.toolkit.markdown.pages import split_markdown
+from docpeek_processors.toolkit.plain import plain_pages
 
 NAMES = {
     "markdown": "a Markdown file",

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from docpeek.plugin import Detection, Download, Page, Passage, Reader, some_of
-from docpeek_processors.toolkit import file_kinds, plain_pages
+from docpeek_processors.toolkit import file_kinds
 from docpeek_processors.toolkit.documents import pages
 from docpeek_processors.toolkit.markdown.pages import passages_of
+from docpeek_processors.toolkit.plain import plain_pages
 
 _SHELL = "it needs a browser"
 

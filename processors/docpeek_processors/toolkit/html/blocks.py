@@ -2,27 +2,28 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
 from docpeek.plugin import Page, checkpoint
-from docpeek.plugin.markdown import code_block, code_span
+from docpeek.plugin.markdown import code_block, code_span, plain_line
 from docpeek_processors.toolkit.html import code, tables
-from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.html.dialect import NAME, ROLE, Dialect
 from docpeek_processors.toolkit.html.inline import INLINE_TAGS, Inliner
 from docpeek_processors.toolkit.html.output import Output, broken_lines
 from docpeek_processors.toolkit.html.tree import (
     HEADINGS,
+    PERMALINK_SIGNS,
     attribute,
     classes,
+    definitions_in,
     elements,
     next_element,
     words,
 )
 from docpeek_processors.toolkit.outline import OPENER, SIGNATURE, OpenUnit, Outline
 
-_PERMALINK_SIGNS = ("¶", "§", "#", "🔗")
 _ALARMS = re.compile(r"warning|caution|danger")
 _PLAIN_LISTS = {
     "simple",
@@ -57,6 +58,8 @@ class Writer:
             **dict.fromkeys(("boxes", "details"), self._box),
             "sections": self._section,
             "openers": self._opener,
+            "summaries": self._summary,
+            "deprecations": self._deprecation,
             "signatures": self._signature,
             "declarations": self._declaration,
             "formulas": self._formula,
@@ -121,6 +124,19 @@ class Writer:
     def _quotation(self, node: LexborNode) -> None:
         with self._output.indent("> ", "> "):
             self._box(node)
+
+    def _summary(self, node: LexborNode) -> None:
+        with self._outline.scope(sealed=True):
+            self._outline.open(OpenUnit(0, "Summary", node.id or "", "listing"))
+            self._handlers.get(node.tag or "", self._flow)(node)
+
+    def _deprecation(self, node: LexborNode) -> None:
+        unit, start = self._outline.current, len(self._outline.lines)
+        self._quotation(node)
+        if unit:
+            lines = (plain_line(line.lstrip("> ")) for line in self._outline.lines[start:])
+            note = " ".join(filter(None, lines))
+            unit.deprecation = re.sub(r"^Deprecated (?=[A-Z])", "Deprecated: ", note)
 
     def _footnote(self, node: LexborNode, label: str) -> None:
         with self._output.indent(f"[^{label}]: ", "    "):
@@ -190,7 +206,7 @@ class Writer:
 
     def _heading(self, node: LexborNode) -> None:
         for link in node.css("a"):
-            if link.text().strip() in _PERMALINK_SIGNS:
+            if link.text().strip() in PERMALINK_SIGNS:
                 self._note_anchor(link)
                 link.decompose(recursive=False)
         text = " ".join(self._inliner.children(node, "link").split())
@@ -199,7 +215,7 @@ class Writer:
             unit = OpenUnit(rank, self._title(node), node.id or "")
             if self._marks.get(node.mem_id) == "object_headings":
                 unit.signature = unit.title
-            self._begin(unit, [text])
+            self._begin(_as_defined(unit, [node]), [text])
 
     def _title(self, node: LexborNode) -> str:
         return words(node)
@@ -220,7 +236,7 @@ class Writer:
         if not lines:
             return None
         unit = OpenUnit(SIGNATURE, lines[0], _first_id(heads), "object", "\n".join(lines))
-        self._begin(unit, [code_span(line) for line in lines])
+        self._begin(_as_defined(unit, heads), [code_span(line) for line in lines])
         return unit
 
     def _begin(self, unit: OpenUnit, headings: list[str]) -> None:
@@ -236,13 +252,17 @@ class Writer:
     def _definitions(self, node: LexborNode) -> None:
         kinds = set(classes(node))
         defines_objects = self._dialect.object_lists and bool(kinds) and not kinds & _PLAIN_LISTS
-        for terms, bodies in _groups(node):
+        for terms, bodies in definitions_in(node):
             checkpoint()
             first = _first_id(terms)
             if label := self._inliner.footnotes.get(first):
                 self._inliner.passed.append(first)
                 for body in bodies:
                     self._footnote(body, label)
+            elif any(NAME in term.attrs for term in terms):
+                with self._outline.scope(sealed=False):
+                    self._begin_object(terms)
+                    self._bodies(bodies)
             elif defines_objects:
                 self._object(node, terms, bodies, is_linkable=bool(first))
             elif first and "citation" not in kinds:
@@ -291,18 +311,12 @@ class Writer:
                 self._bodies(bodies)
 
 
-def _groups(node: LexborNode) -> Iterator[tuple[list[LexborNode], list[LexborNode]]]:
-    """Each run of terms in a definition list, with the definitions that follow it."""
-    terms: list[LexborNode] = []
-    bodies: list[LexborNode] = []
-    for child in elements(node):
-        for part in (elements(child, "dt", "dd") if child.tag == "div" else None) or [child]:
-            if part.tag == "dt" and bodies:
-                yield terms, bodies
-                terms, bodies = [], []
-            (terms if part.tag == "dt" else bodies).append(part)
-    if terms or bodies:
-        yield terms, bodies
+def _as_defined(unit: OpenUnit, heads: list[LexborNode]) -> OpenUnit:
+    """With the names and the role that a step has found for it."""
+    names = (name for head in heads for name in attribute(head, NAME).split("\n") if name)
+    unit.names = list(dict.fromkeys(names))
+    unit.role = next(filter(None, (attribute(head, ROLE) for head in heads)), unit.role)
+    return unit
 
 
 def _first_id(nodes: list[LexborNode]) -> str:

@@ -14,6 +14,8 @@ _MARKS = (
     "sections",
     "boxes",
     "notes",
+    "summaries",
+    "deprecations",
     "openers",
     "labels",
     "object_headings",

@@ -75,7 +75,8 @@ def _end_lines(pre: LexborNode) -> None:
 
 def _unnamed_lines(pre: LexborNode) -> list[LexborNode]:
     """A block of several lines only groups them, and then the text's own line ends count."""
-    blocks = [node for node in pre.css("div, p") if len(node.css("div, p")) == 1]
+    inner = (node for node in pre.css("div, p") if node.mem_id != pre.mem_id)
+    blocks = [node for node in inner if len(node.css("div, p")) == 1]
     return [] if any("\n" in block.text().strip() for block in blocks) else blocks
 
 

@@ -29,7 +29,7 @@ def split_html(download: Download, root: str, dialect: Dialect) -> Page | None:
     if b"tablist" in html:
         steps.label_tabs(tree, ":has(> [role=tablist])", "[role=tab]", "[role=tabpanel]")
     if (main := content.find_main(tree, html, dialect)) is None:
-        return None
+        return Page(url, [], [], {})  # a set of frames
     permalinks = {attribute(a, "href").partition("#")[2] for a in main.css("a.headerlink")}
     cleaning.clean(main, html, dialect)
     formulas.mark_delimited(main, html)

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser
 
+from docpeek_processors.toolkit.html.tree import HEADINGS
+
+# Attributes by which a step tells what a heading, a term or a signature defines.
+NAME, ROLE = "data-docpeek-name", "data-docpeek-role"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
@@ -20,6 +25,8 @@ class Dialect:
     object_headings: str = ""  # headings that name an object
     declarations: str = ""  # code blocks that are the signature of the heading above them
     openers: str = ""  # anchors that start a unit which has no heading
+    deprecations: str = ""  # notes which say that the unit around them is deprecated
+    summaries: str = ""  # lists of what is documented elsewhere, which are no answer themselves
     object_lists: bool = False  # whether a `dl` with a class of its own defines objects
     language: str = ""  # of signatures, and of code blocks that name none
     steps: tuple[Callable[[LexborHTMLParser], None], ...] = ()  # changes to make first
@@ -34,4 +41,5 @@ COMMON = Dialect(
     boxes="[role=tabpanel]",
     notes=".admonition",
     labels=".admonition-title, .tab-label, p[data-label]",
+    signatures=f"[{NAME}]:not(dt, {', '.join(HEADINGS)})",
 )

@@ -24,7 +24,7 @@ def drop_hidden(main: LexborNode) -> None:
         if node.id in folded:
             continue
         # Comparing nodes would compare their markup.
-        if _is_hidden(node) and not _is_panel(node) and node.mem_id != main.mem_id:
+        if is_hidden(node) and not _is_panel(node) and node.mem_id != main.mem_id:
             node.decompose(recursive=False)
 
 
@@ -36,7 +36,7 @@ def unfolders(main: LexborNode) -> list[LexborNode]:
     return [button for button in buttons if attribute(button, "aria-controls") in names]
 
 
-def _is_hidden(node: LexborNode) -> bool:
+def is_hidden(node: LexborNode) -> bool:
     return bool(
         ("hidden" in node.attrs and attribute(node, "hidden") != "until-found")
         or attribute(node, "aria-hidden") == "true"

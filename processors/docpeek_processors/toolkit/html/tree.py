@@ -9,6 +9,7 @@ from docpeek_processors.toolkit.html import scripted
 from docpeek_processors.toolkit.html.nesting import is_too_deep
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+PERMALINK_SIGNS = ("¶", "§", "#", "🔗")
 LINE_BREAK = "\u2028"  # what stands for a `<br>` in a node's text
 
 
@@ -88,6 +89,27 @@ def elements(node: LexborNode, *tags: str) -> list[LexborNode]:
     return [
         child for child in node.iter() if child.is_element_node and (not tags or child.tag in tags)
     ]
+
+
+def definitions_in(node: LexborNode) -> Iterator[tuple[list[LexborNode], list[LexborNode]]]:
+    """Each run of terms in a definition list, with the definitions that follow it."""
+    terms: list[LexborNode] = []
+    bodies: list[LexborNode] = []
+    for child in elements(node):
+        for part in (elements(child, "dt", "dd") if child.tag == "div" else None) or [child]:
+            if part.tag == "dt" and bodies:
+                yield terms, bodies
+                terms, bodies = [], []
+            (terms if part.tag == "dt" else bodies).append(part)
+    if terms or bodies:
+        yield terms, bodies
+
+
+def rewrite(node: LexborNode, html: str) -> None:
+    """Put a `div` with this content in a node's place."""
+    holder = new_element(node, "div")
+    holder.inner_html = html
+    node.replace_with(holder)
 
 
 def remove(tree: LexborHTMLParser | LexborNode, selector: str) -> None:

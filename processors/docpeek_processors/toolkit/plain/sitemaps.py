@@ -6,9 +6,10 @@ from html import unescape
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from docpeek.plugin import Download, Reader, Start, urls
+from docpeek.plugin import Detection, Download, Reader, Start, urls
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.links import absolute, rebase
+from docpeek_processors.toolkit.search_indexes import TOP
 
 _FILES_MAX = 24
 _FILES_AT_ONCE = 4
@@ -21,10 +22,11 @@ class Mapped(NamedTuple):
     is_whole: bool  # whether all of its parts were read
 
 
-def mapped_pages(root: str, reader: Reader) -> Mapped:
+def mapped_pages(site: Detection, reader: Reader) -> Mapped:
     """By the first sitemap that lists a page below the root."""
+    root = site.root
     host, asked = reader.on_host() if urls.is_remote(root) else reader, set[str]()
-    maps = (_read(files, root, host, asked) for files in _places(root, reader, host))
+    maps = (_read(files, root, host, asked) for files in _places(site, reader, host))
     found = next((each for each in maps if each.pages), Mapped([], False))
     if host is not reader:
         # A host may refuse what it lacks. That these guesses were refused says nothing of the site.
@@ -33,12 +35,12 @@ def mapped_pages(root: str, reader: Reader) -> Mapped:
     return found
 
 
-def _places(root: str, reader: Reader, host: Reader) -> Iterator[list[str]]:
+def _places(site: Detection, reader: Reader, host: Reader) -> Iterator[list[str]]:
     """The likeliest first. A request is made only when those before have come to nothing."""
-    front = reader.page("")
+    root, front = site.root, reader.page("")
     if front and (link := signs.linked(Start(root, front), "sitemap")):
         yield [url] if (url := absolute(link, front.url, root)) else []
-    yield [f"{root}/sitemap.xml"]
+    yield [site.details.get(TOP, f"{root}/") + "sitemap.xml"]
     if urls.is_remote(root):
         origin = urls.origin(root)
         (robots,) = host.index_each([f"{origin}/robots.txt"])

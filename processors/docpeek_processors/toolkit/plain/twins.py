@@ -4,10 +4,10 @@ import dataclasses
 import re
 
 from docpeek.plugin import Detection, DocpeekError, Download, Page, Reader, Start, urls
-from docpeek_processors.toolkit import plain_pages
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.html.steps import NOT_SHOWN
 from docpeek_processors.toolkit.links import absolute
+from docpeek_processors.toolkit.plain import plain_pages
 
 _SHARE_OF_THE_TEXT = 0.85  # with less, the twin has left something to the site's components
 _PARAGRAPHS_OF_A_PAGE = 10

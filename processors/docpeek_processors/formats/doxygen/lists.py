@@ -1,0 +1,179 @@
+"""Doxygen's lists: some pages of them, and a search index in one file for each kind and letter."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+
+from docpeek.plugin import (
+    Catalogue,
+    Detection,
+    Entry,
+    Language,
+    Passage,
+    Reader,
+    SearchIndex,
+    checkpoint,
+)
+from docpeek_processors.toolkit.data import text_of
+from docpeek_processors.toolkit.js_strings import unescaped
+
+GROUPS = "groups"  # a detail: the page that lists them
+COMPOUNDS = ("class", "struct", "union", "interface", "protocol", "concept", "namespace")
+_DOMAIN = "cpp"
+_LANGUAGE = Language(
+    ("::", "."),
+    {"namespace": "module", "field": "member", "constructor": "member", "file": "heading"},
+)
+_ROLES = {
+    "functions": "function",
+    "variables": "variable",
+    "typedefs": "type",
+    "enums": "enum",
+    "enumvalues": "enumerator",
+    "defines": "macro",
+    "properties": "property",
+    "events": "event",
+    "related": "function",
+}
+_ROW = re.compile(
+    r'(?s)<tr id="row_([\d_]+)"[^<>]*><td class="entry">(.*?)</td><td class="desc">(.*?)</td>'
+)
+_LINK = re.compile(r'<a class="el(?:Ref)?" href="([^"]*)"[^<>]*>(.*?)</a>|<b>(.*?)</b>')
+_QUOTED = r"'((?:[^'\\]|\\.)*+)'"
+_ITEM = re.compile(rf"(?m)^\s*\[{_QUOTED},\[{_QUOTED},(.*)")
+_TARGET = re.compile(rf"\['\.\./([^']*)',\d,{_QUOTED}\]")
+_BRANCH = re.compile(r'\[ "((?:[^"\\]|\\.)*)", "([^"]+\.html)", (?:"(\w+)")?')
+_FILE = r"[\w./+-]+\.(h|c|cc|[ch](pp|xx)|hh|inl|dox|md|py|cs|java|php|f90|mm?)"
+_BRANCHES_MAX = 4
+
+
+def whole_catalogue(site: Detection, reader: Reader) -> Catalogue:
+    return _catalogue(site, None, reader)
+
+
+def catalogue_for(site: Detection, term: str, reader: Reader) -> Catalogue:
+    """A name needs only the files of its last part's first letter, and a question needs none."""
+    words = re.findall(r"operator\W*|[~\w]+", without_arguments(term.partition("(")[0]))
+    is_name = words and " " not in without_arguments(term.partition("(")[0]).strip()
+    return _catalogue(site, words[-1][0].lower() if is_name else "", reader)
+
+
+def search_index(site: Detection, reader: Reader) -> SearchIndex:
+    rows = _listed(site, reader)
+    return SearchIndex(
+        [Passage(entry.url, entry.name, text) for entry, text in rows], coverage="partial"
+    )
+
+
+def role_at(url: str) -> str:
+    """What a page is about, as its file's name tells."""
+    file = url.rpartition("/")[2]
+    return next((role for role in COMPOUNDS if file.startswith(role)), "page")
+
+
+def without_arguments(name: str) -> str:
+    """Without a template's."""
+    while (shorter := re.sub(r"(?<!operator)(?<!operator<)<[^<>]*>", "", name)) != name:
+        name = shorter
+    return name
+
+
+def member_role(role: str, name: str, url: str) -> str:
+    if role_at(url) not in COMPOUNDS[:-1]:
+        return role
+    *_, owner, short = ["", *name.split("::")]
+    if role == "function":
+        return "constructor" if short == owner else "method"
+    return "field" if role == "variable" else role
+
+
+def _catalogue(site: Detection, letter: str | None, reader: Reader) -> Catalogue:
+    listed = [entry for entry, _ in _listed(site, reader)]
+    has_classes = any(entry.domain for entry in listed)
+    letters = _letters(reader)
+    kinds = [*_ROLES, "namespaces", "concepts", *(() if has_classes else ("classes",))]
+    files = {
+        f"search/{kind}_{number:x}.js": kind
+        for kind in kinds
+        for number, first in enumerate(letters.get(kind, ""))
+        if letter in (None, first)
+    }
+    shards = zip(files.values(), reader.index_each(list(files)), strict=True)
+    found = [entry for kind, shard in shards if shard for entry in _entries(kind, shard.text)]
+    return Catalogue(
+        [*listed, *found],
+        [""],
+        # Only a list of its pages would tell that the site has no more.
+        complete=bool(reader.get("pages.html")) and (has_classes or letter is None),
+        members=not letters,
+        language=_LANGUAGE,
+        lists_all=False,  # what has no comment is left out
+    )
+
+
+def _letters(reader: Reader) -> dict[str, str]:
+    """For each kind of name, the letters that have a file."""
+    download = reader.index("search/searchdata.js")
+    tables = re.findall(r"(?s)\{(.*?)\n\}", download.text) if download else []
+    letters, kinds, *_ = [dict(re.findall(r'(\d+): "(.*)"', table)) for table in [*tables, "", ""]]
+    return {kind: unescaped(letters.get(number, "")) for number, kind in kinds.items()}
+
+
+def _listed(site: Detection, reader: Reader) -> list[tuple[Entry, str]]:
+    """Each class, group, page and file, with its summary."""
+    rows: list[tuple[Entry, str]] = []
+    for path in ("annotated.html", site.details[GROUPS], "pages.html", "files.html"):
+        if download := reader.get(path):
+            rows += _rows(download.text, is_guide=path == "pages.html")
+        elif path == "pages.html":
+            rows += ((entry, "") for entry in _in_the_tree(reader))
+    return rows
+
+
+def _rows(html: str, *, is_guide: bool) -> Iterator[tuple[Entry, str]]:
+    names: dict[str, str] = {}  # by a row's place in the tree
+    for place, cell, summary in _ROW.findall(html):
+        checkpoint()
+        url, label, bold = (_LINK.findall(cell) or [("", "", "")])[0]
+        outer = names.get(re.sub(r"\d+_$", "", place))
+        names[place] = "::".join(filter(None, [outer, without_arguments(text_of(label or bold))]))
+        if not url or re.search(r"^\w+:|(^|/)(dir_|deprecated\.|todo\.)", url):
+            continue
+        if (role := role_at(url)) in COMPOUNDS and not is_guide:
+            yield Entry(names[place], role, url, _DOMAIN), text_of(summary)
+        else:
+            role = "section" if "#" in url else "page"
+            yield Entry(text_of(label), role, url, priority=int(not is_guide)), text_of(summary)
+
+
+def _in_the_tree(reader: Reader) -> Iterator[Entry]:
+    """A site with a layout of its own may list its pages only in its tree, which is in scripts."""
+    scripts = ["navtreedata"]
+    for script in scripts:
+        download = reader.index(f"{script}.js")
+        for title, url, branch in _BRANCH.findall(download.text if download else ""):
+            is_list = re.match(r"(modules|topics|annotated|namespace|class|files|group__)", url)
+            if not is_list:
+                yield Entry(text_of(unescaped(title)), "page", url, priority=0)
+                scripts += [branch] * bool(branch and len(scripts) <= _BRANCHES_MAX)
+
+
+def _entries(kind: str, script: str) -> Iterator[Entry]:
+    for _, label, rest in _ITEM.findall(script):
+        checkpoint()
+        short, targets = without_arguments(unescape(unescaped(label))), _TARGET.findall(rest)
+        for url, scope in sorted(targets, key=lambda target: len(target[1])):
+            scope = unescape(unescaped(scope)).partition(":\xa0")[0]  # a file's name may follow
+            name, title = _qualified(short, scope, is_whole=bool(targets[1:]) or "#" not in url)
+            role = member_role(_ROLES[kind], name, url) if kind in _ROLES else role_at(url)
+            yield Entry(name, role, url, _DOMAIN, title)
+
+
+def _qualified(short: str, scope: str, *, is_whole: bool) -> tuple[str, str]:
+    """A name and its parameters. A scope is an owner or a file, or all of it if `is_whole`."""
+    bare = without_arguments(scope)
+    whole = re.fullmatch(rf"((?:[^(]*(?:::|\.))?{re.escape(short)})(\(.*)?", bare)
+    if whole and is_whole:
+        return whole[1], short + whole[2] if whole[2] else ""
+    owner = "" if re.fullmatch(_FILE, bare) else bare
+    return ("." if "." in owner else "::").join(filter(None, [owner, short])), ""

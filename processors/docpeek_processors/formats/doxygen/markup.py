@@ -1,0 +1,155 @@
+"""Doxygen's markup, which lays out signatures and summaries as tables."""
+
+import re
+from html import escape
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from docpeek.plugin import checkpoint
+from docpeek_processors.formats.doxygen.lists import without_arguments
+from docpeek_processors.toolkit.html import objects, tree
+from docpeek_processors.toolkit.html.dialect import Dialect
+
+_NOTES = "dl:is(.note, .warning, .attention, .important, .remark, .pre, .post, .bug, .todo)"
+_NAME = re.compile(r"((?:[~\w]+(?:::|\.))*(?:operator\b.*|[~\w]+))(?:\[.*\])?$")
+_ROLES = {
+    "constructor": "constructor",
+    "member function": "method",
+    "function": "function",
+    "typedef": "type",
+    "enum": "enum",
+    "macro": "macro",
+    "propert": "property",
+    "member data|field|attribute": "field",
+    "variable": "variable",
+}
+
+
+def _tidy(page: LexborHTMLParser) -> None:
+    if (contents := page.css_first("div.contents")) is None or contents.first_child is None:
+        return
+    tree.remove(page, ".ingroups, .headertitle .mlabels, .ttc, span.lineno, h2.memtitle")
+    if title := tree.words(page.css_first(".headertitle .title")):
+        contents.first_child.insert_before(tree.new_element(contents, "h1", title))
+    _put_description_first(contents)
+    for table in contents.css("table.memberdecls"):
+        _replace_summary(table, contents)
+    for head in contents.css(".compoundTemplParams"):
+        head.inner_html = escape(_tight(head.text()))
+    role = ""
+    for node in contents.css("h2.groupheader, div.memproto"):
+        if node.tag == "h2":
+            role = _role_under(node)
+        else:
+            _write_signature(node, role)
+    for link in contents.css("a[href*='_source.html'], a[href^='deprecated.html']"):
+        link.unwrap()
+    objects.label_fields(
+        page, f"dl.section:not({_NOTES}), dl.params, dl.tparams, dl.retval, dl.exception"
+    )
+    for table in contents.css("table:is(.params, .tparams, .retval, .exception)"):
+        rows = (
+            filter(None, (cell.inner_html for cell in tree.elements(row)))
+            for row in table.css("tr")
+        )
+        tree.rewrite(table, f"<ul>{''.join('<li>' + _as_item(list(row)) for row in rows)}</ul>")
+
+
+def _as_item(cells: list[str]) -> str:
+    return f"<code>{' '.join(cells[:-1])}</code>: {cells[-1]}" if cells[1:] else "".join(cells)
+
+
+def _put_description_first(contents: LexborNode) -> None:
+    """The summary before it says the same, and the list of source files after it says nothing."""
+    text = contents.css_first("div.contents > .textblock:is(h2 + *)")
+    for brief in (node for node in tree.elements(contents, "p") if text is not None):
+        tree.remove(brief, "a[href$='#details']")
+        if tree.words(brief).startswith("#include") and text is not None:
+            text.insert_child(brief)
+        if tree.words(brief) in tree.words(text):
+            brief.decompose(recursive=False)
+    rule = next(reversed(tree.elements(contents, "hr")), None)
+    files = rule and tree.next_element(rule)
+    if rule and rule.next and files and files.tag == "ul" and not tree.next_element(files):
+        for node in (rule.next, files):
+            node.decompose(recursive=False)
+
+
+def _replace_summary(table: LexborNode, contents: LexborNode) -> None:
+    """Only its links to other pages stay, and the members that have no text but their row's."""
+    role, items, members = _role_under(table.css_first("tr.heading")), [], []
+    rows = table.css("tr[class^=memitem]:not(.inherit)")
+    for row in (row for row in rows if row.css_matches(".memItemRight, .memTemplItemRight")):
+        checkpoint()
+        after, anchor = tree.next_element(row), tree.classes(row)[0].partition(":")[2]
+        summary = after.css_first(".mdescRight") if after is not None else None
+        if summary is not None:
+            tree.remove(summary, "a[href*='#']:not(.el)")  # "More..."
+        text = (summary and summary.inner_html) or ""
+        link = row.css_first(":is(.memItemRight, .memTemplItemRight) > a[href]")
+        if anchor and any(node.id == anchor for node in _anchors_beside(row)):
+            name = tree.words(row.css_first(":is(.memItemRight, .memTemplItemRight) > :is(a, b)"))
+            signature = escape(_tight(row.text()))
+            head = (
+                f'<p class="prototype" id="{escape(anchor)}" title="{escape(name)}">{signature}</p>'
+            )
+            members.append(f'<div class="memitem">{head}<div class="memdoc">{text}</div></div>')
+        elif link is not None and "#" not in tree.attribute(link, "href"):
+            items.append(f"<li>{link.html}{': ' * bool(text.strip())}{text}")
+    table.decompose(recursive=False)
+    holder = tree.new_element(contents, "div")
+    holder.inner_html = "".join(members) + f'<ul class="compounds">{"".join(items)}</ul>' * bool(
+        items
+    )
+    for head in holder.css("p.prototype"):
+        objects.define(head, [tree.attribute(head, "title")], role)
+    contents.insert_child(holder)
+
+
+def _anchors_beside(row: LexborNode) -> list[LexborNode]:
+    """A template's parameters are in a row of their own, above."""
+    above = tree.previous_element(row)
+    return [*row.css("[id]"), *(above.css(".memTemplParams [id]") if above is not None else ())]
+
+
+def _role_under(heading: LexborNode | None) -> str:
+    title = tree.words(heading).lower()
+    return next((role for words, role in _ROLES.items() if re.search(words, title)), "member")
+
+
+def _write_signature(prototype: LexborNode, role: str) -> None:
+    checkpoint()
+    head = without_arguments(tree.words(prototype.css_first("td.memname")))
+    head = re.sub(r"^(#define|using) (\S+).*", r"\2", head).partition(" = ")[0]
+    pointer = re.search(r"\(\* ?([\w:]+)\)", head)  # a type of function
+    name = pointer or _NAME.search(head.strip())
+    labels = ", ".join(map(tree.words, prototype.css(".mlabel")))
+    parts = (_tight(node.text()) for node in prototype.css(".memtemplate, table.memname"))
+    signature = tree.LINE_BREAK.join(parts) + f" [{labels}]" * bool(labels)
+    line = tree.new_element(prototype, "p", signature)
+    objects.define(line, [name[1]] if name else [], role)
+    prototype.replace_with(line)
+
+
+def _tight(signature: str) -> str:
+    """Without the spaces that only the table's layout put there."""
+    return re.sub(
+        r"(?<=[(<]) (?!\()|(?<!operator) (?=[,)>])|(?<=\w) (?=\((?!\*))",
+        "",
+        " ".join(signature.split()),
+    )
+
+
+DIALECT = Dialect(
+    main=("div.contents",),
+    drop="h2.groupheader, .dynheader, .dyncontent, div.toc, p.definition, p.reference, .levels",
+    sections="div.memitem",
+    boxes="div.textblock, div.memdoc",
+    notes=_NOTES,
+    labels=f":is({_NOTES}, dl.deprecated) > dt",
+    declarations=".compoundTemplParams",
+    deprecations="dl.deprecated",
+    summaries="ul.compounds",
+    language="cpp",
+    steps=(_tidy,),
+)

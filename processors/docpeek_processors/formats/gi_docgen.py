@@ -1,0 +1,172 @@
+"""gi-docgen, which gives each symbol a page of its own."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser
+
+from docpeek.plugin import (
+    Catalogue,
+    Detection,
+    Download,
+    Entry,
+    Page,
+    Passage,
+    Processor,
+    Reader,
+    SearchIndex,
+    Start,
+    checkpoint,
+    urls,
+)
+from docpeek_processors.toolkit import devhelp, reference_pages
+from docpeek_processors.toolkit.data import parsing
+from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.html import objects, signs, tree
+from docpeek_processors.toolkit.plain import catalogues
+
+_INDEX = "index.json"
+# By a symbol's type in the index: how its file's name starts, and its role.
+_KINDS = {
+    "alias": ("alias", "type"),
+    "bitfield": ("flags", "enum"),
+    "callback": ("callback", "type"),
+    "class": ("class", "class"),
+    "class_method": ("class_method", "method"),
+    "constant": ("const", "constant"),
+    "ctor": ("ctor", "constructor"),
+    "domain": ("error", "enum"),
+    "enum": ("enum", "enum"),
+    "function": ("func", "function"),
+    "function_macro": ("func", "macro"),
+    "interface": ("iface", "interface"),
+    "method": ("method", "method"),
+    "property": ("property", "property"),
+    "record": ("struct", "struct"),
+    "signal": ("signal", "signal"),
+    "type_func": ("type_func", "function"),
+    "union": ("union", "union"),
+    "vfunc": ("vfunc", "method"),
+}
+_MARKS = {"property": ":", "signal": "::"}
+
+
+def _tidy(page: LexborHTMLParser) -> None:
+    if (header := page.css_first("#main > header")) and header.css_matches("h1 .sep"):
+        name = tree.words(page.css_first("title"))
+        tree.rewrite(header, "<h1></h1>")
+        if heading := page.css_first("#main h1"):
+            heading.insert_child(name)
+            objects.define(heading, [name])
+    for note in page.css("#main .docblock > div:has(> p:first-child)"):
+        if tree.words(note).startswith("Deprecated since"):
+            note.attrs["class"] = "deprecated"
+    for table in page.css("#main .docblock table:not(.enum-members, :has(th, td + td))"):
+        facts = "".join(f"<li>{cell.inner_html}" for cell in table.css("td"))
+        tree.rewrite(table, f"<ul>{facts}</ul>")
+    for part in page.css("#main .toggle-wrapper:has(h6 > a, .links, ul > li > a:only-child, svg)"):
+        if not part.css_matches("#description"):
+            part.attrs["class"] = "summary"
+
+
+_DIALECT = Dialect(
+    main=("#main",),
+    drop="a.srclink, a.anchor, a.md-anchor, h4#declaration, h4#description, .emblem",
+    sections="",
+    boxes=".docblock",
+    labels=".toggle-wrapper > h4, .summary :is(h4, h5, h6)",
+    declarations=".declaration .docblock > pre, h4#description + pre, .toggle-wrapper > pre",
+    deprecations="div.deprecated",
+    summaries="div.summary",
+    language="c",
+    steps=(_tidy,),
+)
+
+
+def _detect(start: Start, reader: Reader) -> Detection | None:
+    if signs.find(start, r'(?s)(src="fzy\.js").*id="body-wrapper"') is None:
+        return None
+    project = signs.find(start, r'class="section namespace">\s*<h3><a [^<>]*>([^<]*)') or ""
+    version = signs.find(start, r"<p>Library Version: ([^<]*)") or ""
+    return Detection(urls.folder(start.url), "the page has gi-docgen's layout", project, version)
+
+
+def _index(reader: Reader) -> Any:
+    download = reader.index(_INDEX) or reader.index(f"{_INDEX}.gz")  # as Debian ships it
+    return json.loads(download.text) if download else None
+
+
+def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    with parsing(_INDEX, reader):
+        index = _index(reader)
+        entries = list(_entries(index["meta"]["ns"], index["symbols"])) if index else []
+        major = index["meta"]["version"].partition(".")[0] if index else ""
+    # Only Devhelp's file lists the members of enumerations.
+    named = {entry.name for entry in entries}
+    entries += [
+        entry._replace(priority=2) if named else entry
+        for entry in devhelp.entries([site.project.lower() + major], reader)
+        if not named or (entry.role == "constant" and entry.name not in named)
+    ]
+    if not entries:
+        return catalogues.catalogue(site, reader)
+    return Catalogue(entries, [""], language=devhelp.LANGUAGE, lists_all=False)
+
+
+def _entries(namespace: str, symbols: list[dict[str, str]]) -> Iterator[Entry]:
+    """Under its name in C, and under the one that other languages use."""
+    types = {symbol["name"]: symbol["ctype"] for symbol in symbols if "ctype" in symbol}
+    for symbol in symbols:
+        checkpoint()
+        if not (url := _url(symbol)):
+            continue
+        if symbol["type"] == "content":
+            yield Entry(symbol["name"], "page", url, priority=0)
+            continue
+        role, owner = _KINDS[symbol["type"]][1], symbol.get("type_name", "")
+        member = _MARKS.get(role, ".") + symbol["name"]
+        if symbol["type"] == "vfunc":
+            yield Entry(
+                f"{types.get(owner, owner)}Class{member}", role, url, devhelp.DOMAIN, priority=2
+            )
+            continue
+        name = symbol.get("ident") or symbol.get("ctype") or types.get(owner, owner) + member
+        yield Entry(name, role, url, devhelp.DOMAIN)
+        yield Entry(f"{namespace}.{owner}".rstrip(".") + member, role, url, "gi", priority=2)
+
+
+def _url(symbol: dict[str, str]) -> str:
+    if symbol["type"] not in _KINDS:
+        return symbol.get("href", "") * (symbol["type"] == "content")
+    owner = symbol.get("struct_for") or symbol.get("type_name")
+    return ".".join(filter(None, [_KINDS[symbol["type"]][0], owner, symbol["name"], "html"]))
+
+
+def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
+    with parsing(_INDEX, reader):
+        if not (index := _index(reader)):
+            return None
+        symbols, words = index["symbols"], index.get("terms", {})
+        if any(not 0 <= number < len(symbols) for found in words.values() for number in found):
+            raise ValueError("a word is of a symbol that is not listed")
+        passages = [Passage(_url(s), s["name"], s.get("summary", "")) for s in symbols if _url(s)]
+        pages = list(map(_url, symbols))
+        return SearchIndex(passages, pages, words, "catalogue" if words else "partial")
+
+
+def _split(site: Detection, download: Download) -> Page | None:
+    page = reference_pages.split(site, download, _DIALECT)
+    is_listing = page and re.search(r"/(index\.html|classes_hierarchy\.html)?$", page.url)
+    return reference_pages.as_listing(page) if page and is_listing else page
+
+
+PROCESSOR = Processor(
+    description="gi-docgen, through index.json and its Devhelp file",
+    detect=_detect,
+    catalogue=_catalogue,
+    search_index=_search_index,
+    split=_split,
+    order=57,
+)

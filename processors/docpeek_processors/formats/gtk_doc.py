@@ -1,0 +1,113 @@
+"""gtk-doc."""
+
+import re
+from collections import Counter
+
+from selectolax.lexbor import LexborHTMLParser
+
+from docpeek.plugin import (
+    Catalogue,
+    Detection,
+    Download,
+    Page,
+    Passage,
+    Processor,
+    Reader,
+    SearchIndex,
+    Start,
+    urls,
+)
+from docpeek_processors.toolkit import devhelp, names, reference_pages
+from docpeek_processors.toolkit.dialects.manuals import plain_with
+from docpeek_processors.toolkit.html import objects, signs, tree
+from docpeek_processors.toolkit.plain import catalogues
+from docpeek_processors.toolkit.plain.page_links import links_in
+
+_SUMMARIES = "functions other properties signals child-properties style-properties synopsis"
+_RELATIVES = "object-hierarchy implemented-interfaces implementations prerequisites includes"
+_LISTING = r"(^|/)(api-index[^/]*|index-[^/]+|ix\d+|annotation-glossary)\.html$"
+
+
+def _parts(kinds: str) -> str:
+    return ", ".join(f".refsect1:has(> a[name$='.{kind}'])" for kind in kinds.split())
+
+
+def _tidy(page: LexborHTMLParser) -> None:
+    if (head := page.css_first(".refnamediv")) and (title := head.css_first(".refentrytitle")):
+        summary = head.css_first("p")
+        tree.rewrite(head, f"<h1>{title.inner_html}</h1>{summary.html if summary else ''}")
+        if names.is_code_like(name := tree.words(title)) and (heading := page.css_first("h1")):
+            objects.define(heading, [name], "struct")
+    if description := page.css_first(_parts("description")):
+        for part in reversed(page.css(_parts(_RELATIVES))):
+            description.insert_after(part)
+            part.decompose(recursive=False)
+    tree.remove(page, _parts(_SUMMARIES))
+    for part in page.css(_parts(_RELATIVES)):
+        part.attrs["class"] = "summary"
+    for heading in page.css(".refsect1:has(> a[name*=details]) > .refsect2 > h3"):
+        heading.attrs["class"] = "symbol"
+    for note in page.css(".refsect2 > div.warning:has(> p > code.literal:first-child)"):
+        if "deprecated" in tree.words(note.css_first("p")):
+            note.attrs["class"] = "deprecated"
+
+
+_DIALECT = plain_with(
+    drop="table.navigation, div.footer",
+    labels=".refsect3 > h4",
+    object_headings="h3.symbol",
+    declarations="h3.symbol + pre.programlisting",
+    deprecations="div.deprecated",
+    summaries="div.toc, div.summary",
+    language="c",
+    steps=(_tidy,),
+)
+
+
+def _detect(start: Start, reader: Reader) -> Detection | None:
+    if "GTK-Doc" not in (named := signs.generators(start)):
+        return None
+    return Detection(urls.folder(start.url), f"the page's generator is {named}")
+
+
+def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    front = reader.page("")
+    title = signs.title(Start(site.root, front))
+    prefixes = Counter(re.findall(r'href="([a-z][a-z\d]*)-', front.text if front else ""))
+    short = "".join(re.findall(r"^[a-z]+|(?<= )\d(?= )", title.lower()))  # "GTK+ 3 …" is gtk3
+    entries = devhelp.entries([short, *(prefix for prefix, _ in prefixes.most_common(1))], reader)
+    if not entries:
+        return catalogues.catalogue(site, reader)
+    # A type is described on its page. At its own anchor there is only its `struct`.
+    pages = {entry.name: entry.url for entry in entries if entry.role == "page"}
+    entries = [
+        entry._replace(url=pages.get(entry.name, entry.url)) if entry.domain else entry
+        for entry in entries
+        if not re.search(_LISTING, entry.url)
+    ]
+    return Catalogue(entries, [""], language=devhelp.LANGUAGE, lists_all=False)
+
+
+def _search_index(site: Detection, reader: Reader) -> SearchIndex:
+    """The front page has a summary of each chapter."""
+    front = reader.page("")
+    links = links_in(front, site.root) if front else []
+    passages = [Passage(link.url, link.label, link.text) for link in links if link.text]
+    return SearchIndex(passages, coverage="partial")
+
+
+def _split(site: Detection, download: Download) -> Page | None:
+    page = reference_pages.split(site, download, _DIALECT)
+    if page and re.search(_LISTING, page.url):
+        return reference_pages.as_listing(page)
+    return page and reference_pages.with_members_apart(page)
+
+
+PROCESSOR = Processor(
+    description="gtk-doc, through its Devhelp file or its index of symbols",
+    detect=_detect,
+    catalogue=_catalogue,
+    search_index=_search_index,
+    split=_split,
+    order=56,
+)

@@ -1,0 +1,171 @@
+"""Node.js's own API documentation. Its page `all.html` has every heading and all of the text."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser
+
+from docpeek.plugin import (
+    Catalogue,
+    Detection,
+    Download,
+    Entry,
+    Language,
+    Page,
+    Passage,
+    Processor,
+    Reader,
+    SearchIndex,
+    Start,
+    checkpoint,
+    urls,
+)
+from docpeek_processors.toolkit import names, reference_pages
+from docpeek_processors.toolkit.data import text_of
+from docpeek_processors.toolkit.html import objects, signs, tree
+from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.plain import catalogues
+
+_ALL = "all.html"
+_HEADING = re.compile(
+    r'<h([1-6])>(.*?)<span><a class="mark" href="#[^"]*" id="([^"]*)">(.*?)</h\1>'
+)
+_DEFINES = re.compile(
+    r"(Class: |Event: |Static method: |Class method: )?(<code>.*</code>)( \(.*\))?"
+)
+_LANGUAGE = Language((".",), {"event": "member", "constructor": "member"})
+
+
+class _Section(NamedTuple):
+    url: str
+    rank: int
+    title: str  # as HTML
+    text: str
+
+
+def _tidy(page: LexborHTMLParser) -> None:
+    """What an object's history says of the whole comes first, and the rest after its text."""
+    for heading in page.css("#apicontent :is(h2, h3, h4, h5, h6)"):
+        checkpoint()
+        called, role = _defined_by((heading.inner_html or "").partition("<span>")[0])
+        if called:
+            objects.define(heading, called, role)
+        notes = tree.next_element(heading)
+        if notes is None or "api_metadata" not in tree.classes(notes):
+            continue
+        last = notes
+        while (after := tree.next_element(last)) and after.tag not in ("section", *tree.HEADINGS):
+            last = after
+        for fact in notes.css("span"):
+            notes.insert_before(tree.new_element(notes, "p", tree.words(fact)))
+        if (history := notes.css_first("details")) is not None:
+            last.insert_after(history)
+        notes.decompose(recursive=False)
+    for note in page.css("#apicontent blockquote, .api_stability"):
+        if re.match(r"Stability: 0\b", tree.words(note)):
+            note.attrs["class"] = "api_stability_0"
+
+
+_DIALECT = Dialect(
+    main=("#apicontent",),
+    drop="a.mark, .srclink, .js-flavor-selector, .js-flavor-toggle",
+    notes=".api_stability",
+    object_headings="[data-docpeek-name]",
+    deprecations=".api_stability_0",
+    steps=(_tidy,),
+)
+
+
+def _detect(start: Start, reader: Reader) -> Detection | None:
+    version = re.search(r"Node\.js v(\d[\w.-]*) (?:Manual & )?Documentation", signs.title(start))
+    if not version or signs.find(start, r'(id="apicontent")') is None:
+        return None
+    return Detection(
+        urls.folder(start.url), "it is Node.js's API documentation", "Node.js", version[1]
+    )
+
+
+def _sections(reader: Reader) -> Iterator[_Section]:
+    """There, each anchor starts with the name of the page that the heading is from."""
+    download = reader.get(_ALL)
+    menu, _, html = (download.text if download else "").partition('id="apicontent"')
+    pages = sorted(set(re.findall(r'href="([\w-]+)\.html"', menu)), key=len, reverse=True)
+    parts = _HEADING.split(html)
+    for rank, title, anchor, rest, text in zip(*(parts[n::5] for n in range(1, 6)), strict=True):
+        checkpoint()
+        is_prefixed = anchor.startswith("all_")
+        legacy = re.search(r'class="legacy" id="([^"]*)"', rest)
+        key = anchor.removeprefix("all_") if is_prefixed or not legacy else legacy[1]
+        if page := next((page for page in pages if key.startswith(f"{page}_")), None):
+            own = key.removeprefix(f"{page}_") if is_prefixed else key
+            yield _Section(f"{page}.html#{own}", int(rank), title, text)
+
+
+def _defined_by(heading: str) -> tuple[list[str], str]:
+    """The names that a heading introduces, and their role."""
+    if not (parts := _DEFINES.fullmatch(heading.strip())):
+        return [], ""
+    code = text_of(parts[2])
+    if code.startswith("-"):
+        return names.names_in(code), "option"
+    if parts[1] == "Event: ":
+        return re.findall(r"[\w:.-]+", code)[:1], "event"
+    if not (name := re.match(r"(new )?([A-Za-z_$][\w$.]*(?:\[[\w.@]+\])?)($|[(=\[])", code)):
+        return [], ""
+    if parts[1] == "Class: " or name[1]:
+        return [name[2]], "constructor" if name[1] else "class"
+    if "." in name[2]:
+        return [name[2]], "method" if name[3] == "(" else "property"
+    return [name[2]], "function" if name[3] == "(" else "definition"
+
+
+def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    entries: list[Entry] = []
+    owners: list[tuple[int, str]] = []  # the module and the class around, with their ranks
+    for url, rank, title, text in _sections(reader):
+        module = url.partition(".")[0]
+        owners = [(r, name) for r, name in owners if r < rank]
+        called, role = _defined_by(title)
+        owner = owners[-1][1] if owners else module
+        if not entries or not entries[-1].url.startswith(f"{module}."):
+            entries.append(Entry(text_of(title), "page", url.partition("#")[0]))
+            if re.search(rf"(node:|require\('){module}\b", text_of(text)):
+                entries.append(Entry(module, "module", url.partition("#")[0], "js"))
+        elif role == "event":
+            entries += [Entry(f"{owner}:{name}", role, url, "js", priority=2) for name in called]
+        elif called:
+            entries += [Entry(name, role, url, "js", text_of(title)) for name in called]
+            variable, _, member = called[0].partition(".")
+            # A class's members are written after a variable: `server.listen` for `net.Server`.
+            if owners and role in ("method", "property") and variable not in (module, owner):
+                entries.append(Entry(f"{owner}.{member}", role, url, "js", priority=2))
+            owners += [(rank, called[0])] * (role == "class")
+        else:
+            entries.append(Entry(text_of(title), "section", url))
+    if not entries:
+        reader.warn("missing-inventory", f"{site.root} has no {_ALL}, so few names are known.")
+        return catalogues.catalogue(site, reader)
+    whole = Entry("View on single page", "listing", _ALL)
+    return Catalogue([*entries, whole], language=_LANGUAGE, lists_all=False)
+
+
+def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
+    passages = [
+        Passage(url, text_of(title), text_of(text)) for url, _, title, text in _sections(reader)
+    ]
+    return SearchIndex(passages) if passages else None
+
+
+def _split(site: Detection, download: Download) -> Page | None:
+    return reference_pages.split(site, download, _DIALECT)
+
+
+PROCESSOR = Processor(
+    description="Node.js's API documentation, through all.html",
+    detect=_detect,
+    catalogue=_catalogue,
+    search_index=_search_index,
+    split=_split,
+    order=54,
+)

@@ -1,0 +1,173 @@
+"""TypeDoc's default theme."""
+
+import base64
+import dataclasses
+import json
+import re
+from collections.abc import Iterator
+from html import escape
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from docpeek.plugin import (
+    Catalogue,
+    Detection,
+    Download,
+    Entry,
+    Language,
+    Page,
+    Processor,
+    Reader,
+    Start,
+    checkpoint,
+    inflate,
+)
+from docpeek_processors.toolkit import reference_pages
+from docpeek_processors.toolkit.data import json_after, parsing
+from docpeek_processors.toolkit.html import objects, signs, tree
+from docpeek_processors.toolkit.html.dialect import NAME, Dialect
+from docpeek_processors.toolkit.js_strings import first_string
+from docpeek_processors.toolkit.plain import catalogues
+
+_INDEX = "assets/search.js"
+_DOCUMENT = 1 << 23
+_ROLES = {
+    2: "module",
+    4: "namespace",
+    8: "enum",
+    16: "enumerator",
+    32: "variable",
+    64: "function",
+    128: "class",
+    256: "interface",
+    512: "constructor",
+    1024: "property",
+    2048: "method",
+    1 << 18: "property",
+    1 << 21: "type",
+    1 << 22: "type",
+}
+_LANGUAGE = Language((".",), {"namespace": "module", "constructor": "member"})
+
+
+def _tidy(page: LexborHTMLParser) -> None:
+    tree.remove(page, ".tsd-anchor-icon")
+    for flag in page.css("code.tsd-tag"):
+        flag.insert_after(" ")
+    title = page.css_first(".tsd-page-title h1")
+    crumbs = [tree.words(link) for link in page.css(".tsd-breadcrumb li")]
+    if title is not None and crumbs and page.css_first(".tsd-signature, .tsd-member"):
+        objects.define(title, [crumbs[-1]])
+    for member in page.css("section.tsd-member"):
+        checkpoint()
+        heading = member.css_first("h3")
+        flags = "".join(f"{tree.words(flag).lower()} " for flag in member.css("h3 > code"))
+        if heading is not None and (heads := _signatures(member)):
+            tree.remove(heading, "code")
+            for head in heads:
+                head.inner_html = escape(flags) + (head.inner_html or "")
+                name = ".".join([*crumbs[-1:], tree.words(heading)])
+                objects.define(head, [name], "method" if heads[1:] else "")
+            heading.replace_with(tree.new_element(member, "a", id=heading.id or ""))
+    if page.css_first("section.tsd-member") is not None:
+        tree.remove(page, ".tsd-index-group, .tsd-member-group > :is(summary, h2)")
+    overloads = page.css(".col-content > section > .tsd-signatures > li > .tsd-signature")
+    for head in overloads if overloads[1:] else ():
+        objects.define(head, crumbs[-1:], "function")
+    for tag in page.css(".tsd-tag-since:has(> h4 + p)"):
+        label, version = map(tree.words, tag.css("h4, h4 + p")[:2])
+        tag.replace_with(tree.new_element(tag, "p", f"{label} {version}"))
+
+
+def _signatures(member: LexborNode) -> list[LexborNode]:
+    """Its own, and not those of its parameters."""
+    lists = tree.elements(member, "ul")
+    items = [item for each in lists for item in tree.elements(each)]
+    nodes = [*tree.elements(member), *items, *(n for item in items for n in tree.elements(item))]
+    return [node for node in nodes if "tsd-signature" in tree.classes(node)]
+
+
+_DIALECT = Dialect(
+    main=(".col-content",),
+    drop=".tsd-breadcrumb, .tsd-sources, .tsd-kind-icon",
+    sections=(".tsd-member, .tsd-member-group, .tsd-signatures, .tsd-signatures > li"),
+    boxes=".tsd-comment, .tsd-typography",
+    notes=".tsd-alert",
+    labels=(
+        ".tsd-alert-title, .tsd-description h4, .tsd-description h5, [class^=tsd-tag-] > h4, "
+        ".tsd-panel > h4, .tsd-type-declaration :is(h4, h5), .tsd-parameters :is(h4, h5)"
+    ),
+    declarations=(
+        f".col-content > .tsd-signature, "
+        f".col-content > section > .tsd-signatures .tsd-signature:not([{NAME}], .tsd-description *)"
+    ),
+    deprecations=".tsd-tag-deprecated",
+    summaries=".tsd-index-group, .tsd-member-summaries, .tsd-hierarchy",
+    language="ts",
+    steps=(_tidy,),
+)
+
+
+def _detect(start: Start, reader: Reader) -> Detection | None:
+    base = signs.find(start, r'src="([./]*)assets/search\.js"[^<>]* id="(?:tsd-)?search-script"')
+    if base is None:
+        return None
+    project, _, version = signs.title(start).rpartition(" | ")[2].partition(" - v")
+    return Detection(signs.root(start, base), "the page loads TypeDoc's search", project, version)
+
+
+def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    if not (download := reader.index(_INDEX)):
+        reader.warn("missing-inventory", f"{site.root} has no {_INDEX}, so few names are known.")
+        return catalogues.catalogue(site, reader)
+    with parsing(_INDEX, reader):
+        entries = list(_entries(_unpacked(download)["rows"]))
+    return Catalogue(
+        [*entries, Entry(site.project or "index", "page", "", priority=0)], language=_LANGUAGE
+    )
+
+
+def _unpacked(script: Download) -> Any:
+    """Over the versions: JSON, a string of it, and base64 of that in gzip or in zlib."""
+    if re.match(r"[^=]*= *\{", script.text):
+        return json_after(script.text, "=")
+    text = first_string(script.text)
+    if text.startswith("{"):
+        return json.loads(text)
+    return json.loads(inflate(base64.b64decode(text.rpartition(",")[2]), script.url))
+
+
+def _entries(rows: list[dict[str, Any]]) -> Iterator[Entry]:
+    for row in rows:
+        checkpoint()
+        name = ".".join(filter(None, [row.get("parent"), row["name"]]))
+        if row["kind"] == _DOCUMENT:
+            yield Entry(row["name"], "page", row["url"], priority=0)
+        elif (role := _ROLES.get(row["kind"])) and "__type" not in name:
+            is_inherited = "tsd-is-inherited" in row.get("classes", "")
+            yield Entry(name, role, row["url"], "js", priority=2 if is_inherited else 1)
+
+
+def _split(site: Detection, download: Download) -> Page | None:
+    if not ((page := reference_pages.split(site, download, _DIALECT)) and page.units):
+        return page
+    owner, *rest = page.units
+    overloads = [unit.signature for unit in rest if unit.name == owner.name and unit.name]
+    if overloads:  # a function is all of them
+        owner = owner._replace(signature="\n".join(overloads))
+    elif owner.name:
+        owner = owner._replace(
+            signature=owner.signature or owner.title[0].lower() + owner.title[1:]
+        )
+    page = dataclasses.replace(page, units=[owner, *rest])
+    return page if overloads else reference_pages.with_members_apart(page)
+
+
+PROCESSOR = Processor(
+    description="TypeDoc, through its search index",
+    detect=_detect,
+    catalogue=_catalogue,
+    split=_split,
+    order=53,
+)

@@ -1,0 +1,145 @@
+"""YARD, for Ruby."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+from html import unescape
+
+from selectolax.lexbor import LexborHTMLParser
+
+from docpeek.plugin import (
+    Ancestry,
+    Catalogue,
+    Detection,
+    Download,
+    Entry,
+    Language,
+    Page,
+    Processor,
+    Reader,
+    Start,
+    checkpoint,
+    urls,
+)
+from docpeek_processors.toolkit import reference_pages
+from docpeek_processors.toolkit.html import objects, signs, tree
+from docpeek_processors.toolkit.html.dialect import Dialect
+
+_LANGUAGE = Language(("::", "#", "."))
+_LISTED = re.compile(r"""class=["']object_link["']><a href="([^"]*)" title="([^"]*)">""")
+_TITLE = re.compile(r"(Class|Module|Exception): (\S+)")
+_LISTING = r"(^|/)(_index|\w+_list|frames)\.html$"
+
+
+def _tidy(page: LexborHTMLParser) -> None:
+    tree.remove(
+        page, "#content > h1 > .note, .fullTree, .inheritanceTree, p.tag_title:has(+ ul.overload)"
+    )
+    heading = page.css_first("#content > h1")
+    owner = _TITLE.match(tree.words(heading))
+    if heading is not None and owner:
+        objects.define(heading, [owner[2]], "module" if owner[1] == "Module" else "class")
+    for constant in page.css("dl.constants > dt"):
+        checkpoint()
+        short, value = (constant.id or "").rpartition("-")[0], tree.next_element(constant)
+        line = tree.new_element(
+            constant, "p", f"{short} = {tree.words(value)}", id=constant.id or ""
+        )
+        objects.define(line, [f"{owner[2]}::{short}" if owner else short], "constant")
+        text = "".join(part.html or "" for part in tree.elements(constant))
+        tree.rewrite(constant, f'<div class="method_details">{line.html}{text}</div>')
+    for head in page.css("h3.signature"):
+        checkpoint()
+        for overload in head.css(".overload"):
+            overload.insert_after(tree.LINE_BREAK)
+        if aliases := head.css_first(".aliases"):
+            head.insert_after(tree.new_element(head, "p", tree.words(aliases)))
+            aliases.decompose(recursive=False)
+        name = tree.words(head.css_first("strong"))
+        if name.startswith("@"):  # in a guide
+            objects.define(head, [name], "tag")
+        elif owner and head.parent:
+            name = owner[2] + ("." if tree.words(head).startswith(".") else "#") + name
+            for overload in head.parent.css(".overload_item > .signature"):
+                objects.define(overload, [name], "method")
+    for since in page.css("p.tag_title:has(+ ul.since)"):
+        if versions := tree.next_element(since):
+            since.replace_with(tree.new_element(since, "p", f"Since: {tree.words(versions)}"))
+            versions.decompose(recursive=False)
+    # What a class inherits and includes would stand before its own words.
+    box, tags = page.css_first(".box_info"), page.css_first("#content > .docstring + .tags")
+    if box is not None and tags is not None:
+        tags.insert_after(box)
+        box.decompose(recursive=False)
+    objects.label_fields(page, ".box_info > dl")
+
+
+_DIALECT = Dialect(
+    main=("#content",),
+    drop=(
+        "table.source_code, ul.summary, p.inherited, h3.inherited, "
+        "#content > h2, .method_details_list > h2, .attr_details > h2, dl.constants > dd, #toc"
+    ),
+    sections=".method_details, dl.constants, ul.overload, li.overload_item",
+    boxes=".docstring, .tags",
+    notes="div.note, p.note",
+    labels=".tag_title, .example_title, .tags h4, .tags h5",
+    signatures="h3.signature",
+    deprecations=".note.deprecated",
+    summaries="#subclasses, p.children",
+    language="ruby",
+    steps=(_tidy,),
+)
+
+
+def _detect(start: Start, reader: Reader) -> Detection | None:
+    way = signs.find(start, r"""\brelpath = '([./]*)'""")
+    if way is None and signs.find(start, r'(id="full_list_nav"|href="css/full_list\.css")'):
+        way = ""
+    if way is None or signs.find(start, r"(class_list\.html|yardoc\.org)") is None:
+        return None
+    return Detection(signs.root(start, way), "the page has YARD's variables")
+
+
+def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    objects_listed = [*_listed("class", site, reader), *_listed("method", site, reader)]
+    entries = [
+        Entry(found[1], found[2], url, "rb")
+        for url, title in objects_listed
+        if (found := re.fullmatch(r"(\S+) \((class|module|method)\)", title))
+    ]
+    guides = [Entry(title, "page", url, priority=0) for url, title in _listed("file", site, reader)]
+    # Constants are only on their owner's page, and Ruby makes many a method at run time.
+    return Catalogue([*entries, *guides], [""], members=True, language=_LANGUAGE, lists_all=False)
+
+
+def _listed(kind: str, site: Detection, reader: Reader) -> Iterator[tuple[str, str]]:
+    if not (download := reader.get(file := f"{kind}_list.html")) and kind != "file":
+        reader.warn("missing-inventory", f"{site.root} has no {file}, so few names are known.")
+    for url, title in _LISTED.findall(download.text if download else ""):
+        yield unescape(url), unescape(title)
+
+
+def _split(site: Detection, download: Download) -> Page | None:
+    if not ((page := reference_pages.split(site, download, _DIALECT)) and page.units):
+        return page
+    if re.search(_LISTING, page.url):
+        return reference_pages.as_listing(page)
+    owner, *rest = page.units
+    if owner.name:
+        owner = owner._replace(signature=f"{owner.role} {owner.name}")
+    stated = "".join(
+        re.findall(r"(?s)<dt>(?:Inherits|Includes):</dt>(.*?)(?:<ul|</dd>)", download.text)
+    )
+    bases = [urls.join(page.url, link) for link in re.findall(r'href="([^"#]+)"', stated)]
+    page = dataclasses.replace(page, units=[owner, *rest])
+    return reference_pages.with_members_apart(page, Ancestry(bases))
+
+
+PROCESSOR = Processor(
+    description="YARD, through its lists of classes, methods and files",
+    detect=_detect,
+    catalogue=_catalogue,
+    split=_split,
+    order=55,
+)

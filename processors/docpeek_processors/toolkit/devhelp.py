@@ -1,0 +1,39 @@
+"""Devhelp's list of a manual's chapters and symbols, which gtk-doc and gi-docgen both write."""
+
+import re
+from collections.abc import Iterable, Iterator
+from html import unescape
+
+from docpeek.plugin import Entry, Language, Reader, checkpoint, urls
+
+DOMAIN = "c"
+LANGUAGE = Language((".", "::", ":"), {"signal": "member", "member": "member"})
+_SUFFIX = ".devhelp2"
+_GUESSES_MAX = 3
+_TAG = re.compile(r"<(sub|keyword)\s([^<>]*)>")
+_NAME = re.compile(r"(?:The |struct |enum |union )?[“\"]?([^\s()“”\"]+)")
+
+
+def entries(guesses: Iterable[str], reader: Reader) -> list[Entry]:
+    """No page names the file, so on a host it is asked for by the names that it usually has."""
+    root = reader.root or ""
+    names = dict.fromkeys(filter(None, [*guesses, root.rpartition("/")[2]]))
+    files = [name + _SUFFIX for name in names][:_GUESSES_MAX]
+    if urls.is_local(root):
+        files = [name for name in reader.names_in(root) if _SUFFIX in name]
+    download = next(filter(None, map(reader.index, files)), None)
+    return list(_entries(download.text)) if download else []
+
+
+def _entries(xml: str) -> Iterator[Entry]:
+    for tag, attributes in _TAG.findall(xml):
+        checkpoint()
+        values = {key: unescape(value) for key, value in re.findall(r'(\w+)="([^"]*)"', attributes)}
+        label, url, role = (values.get(key, "") for key in ("name", "link", "type"))
+        if tag == "sub" and url:
+            yield Entry(label, "section" if "#" in url else "page", url)
+        elif role and url and (name := _NAME.match(label)):
+            # gtk-doc leaves the owner of a property or a signal to its anchor.
+            owner = url.partition("#")[2].partition("-")[0] if label.startswith("The “") else ""
+            mark = ("::" if role == "signal" else ":") * bool(owner)
+            yield Entry(owner + mark + name[1], role, url, DOMAIN)

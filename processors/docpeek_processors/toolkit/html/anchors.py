@@ -1,0 +1,70 @@
+"""Giving each anchor to the heading that it stands before."""
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from docpeek.plugin import checkpoint
+from docpeek_processors.toolkit.html import tree
+from docpeek_processors.toolkit.html.hidden import is_hidden
+
+_HEADS = (*tree.HEADINGS, "dt")
+_SHOWN = ("img", "svg", "pre", "table")
+_TITLE_MAX = 300
+
+
+def attach_anchors(page: LexborHTMLParser) -> None:
+    """An anchor before a paragraph that is all bold makes a heading of that."""
+    leads_to: dict[int, LexborNode | None] = {}
+    for anchor in reversed(page.css("a[name], a[id], span[id]")):
+        checkpoint()
+        is_bare = anchor.text().strip() in ("", *tree.PERMALINK_SIGNS)
+        if not is_bare or anchor.css_matches("img") or tree.is_inside(anchor, (*_HEADS, "pre")):
+            continue
+        leads_to[anchor.mem_id] = head = _head_after(anchor, leads_to)
+        if head is not None and head.first_child is not None:
+            for name in dict.fromkeys(filter(None, map(anchor.attrs.get, ("id", "name")))):
+                head.first_child.insert_before(tree.new_element(head, "a", id=name))
+            anchor.decompose(recursive=False)
+
+
+def _head_after(anchor: LexborNode, known: dict[int, LexborNode | None]) -> LexborNode | None:
+    node = _following(anchor)
+    while node is not None:
+        if node.mem_id in known:
+            return known[node.mem_id]
+        if node.tag in _HEADS:
+            return node
+        if node.tag in _SHOWN or (node.text_content or "").strip():
+            return None
+        if node.tag == "p" and _is_title(node):
+            return _as_heading(node)
+        is_seen = (
+            node.is_element_node and node.tag not in ("script", "style") and not is_hidden(node)
+        )
+        node = (is_seen and node.first_child) or _following(node)
+    return None
+
+
+def _following(node: LexborNode) -> LexborNode | None:
+    """What comes after the node and all that is in it."""
+    outer: LexborNode | None = node
+    while outer is not None and outer.next is None:
+        outer = outer.parent
+    return outer and outer.next
+
+
+def _is_title(paragraph: LexborNode) -> bool:
+    parts = [part for part in paragraph.iter(include_text=True) if part.text().strip()]
+    is_bold = bool(parts) and parts[0].tag in ("b", "strong")
+    is_all = all(part.tag in ("b", "strong", "i", "em") for part in parts)
+    return is_bold and is_all and len(tree.words(paragraph)) < _TITLE_MAX
+
+
+def _as_heading(paragraph: LexborNode) -> LexborNode | None:
+    heading = tree.new_element(paragraph, "h6")
+    heading.inner_html = paragraph.inner_html or ""
+    for bold in heading.css("b, strong"):
+        bold.unwrap()
+    paragraph.insert_before(heading)
+    inserted = paragraph.prev
+    paragraph.decompose(recursive=False)
+    return inserted

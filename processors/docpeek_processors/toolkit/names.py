@@ -1,0 +1,57 @@
+"""Telling the name of an option, a setting or a function in the text that introduces it."""
+
+import re
+
+_OPTION = re.compile(r"(?:^|[,|/] ?| or )(--?)(\[no-\])?([\w?@#][\w+-]*(?:\.[\w-]+)*)")
+_PART = r"(?:[\w*-]+|<[\w-]+>)"
+_TOKEN = rf"[@$%.]?[^\W\d][\w-]*(?:(?:\.|::){_PART})*[?!]?"
+_LEADING = re.compile(rf"({_TOKEN})(?=$|[\s(=\[<,;:])(.*)", re.S)
+_CALL = re.compile(rf"(?:.{{0,80}}?(?:= ?|\w [*&]*))??({_TOKEN})\(.*\)[^.]{{0,80}}", re.S)
+_CODE_LIKE = re.compile(r"_|\w\w(\.|::)[\w<*]{2}|\w\.<|[a-z\d][A-Z]|^[@$%]\w|^[A-Z][A-Z\d]{2,}$")
+_SENTENCE = re.compile(r"(^|\s)([a-z]+ ){2}[a-z]+|\?$")
+_ARGUMENTS = re.compile(r"(\s?[(=\[<,;].*|:)?", re.S)
+_TEXT_MAX = 400
+
+
+def is_code_like(word: str) -> bool:
+    """Whether one word could be nothing but a name."""
+    return bool(re.fullmatch(_TOKEN, word) and _CODE_LIKE.search(word))
+
+
+def names_in(text: str, marked: str = "") -> list[str]:
+    """What a term defines, the main name first. `marked` is its part that is set as a name."""
+    if len(text) > _TEXT_MAX:
+        return []
+    if text.startswith("-"):
+        return _options(text)
+    if re.fullmatch(_TOKEN, marked) and re.search(rf"{re.escape(marked)} ?\(", text):
+        return [marked]
+    if leading := _LEADING.fullmatch(text):
+        word, rest = leading.groups()
+        is_alone = _ARGUMENTS.fullmatch(rest)
+        is_keyword = word.isupper() and word.isalpha()  # as a statement's first word is
+        if is_code_like(word) and (is_alone or not (is_keyword or _SENTENCE.search(rest))):
+            others = re.findall(rf"^(?:, {_TOKEN})+$", rest)
+            return [word, *"".join(others).split(", ")[1:]]
+        if word == marked and is_alone:
+            return [word]
+    call = _CALL.fullmatch(text)
+    return [call[1]] if call and not _SENTENCE.search(text.partition("(")[0]) else []
+
+
+def role_of(name: str, text: str) -> str:
+    if name.startswith("-"):
+        return "option"
+    if re.search(rf"{re.escape(name)}\(\d\w*\)$", text):
+        return "command"
+    # After a space, brackets may as well hold a setting's type or its default.
+    if re.search(rf"{re.escape(name)}(\(| \((\)| |\w+,|.*\) *(→|->|returns)))", text):
+        return "function"
+    return "setting" if re.fullmatch(r"[a-z]\w*\..+", name) else "definition"
+
+
+def _options(text: str) -> list[str]:
+    names = []
+    for dashes, negation, word in _OPTION.findall(text):
+        names += [dashes + word, *([f"{dashes}no-{word}"] if negation else [])]
+    return sorted(names, key=lambda name: not name.startswith("--"))

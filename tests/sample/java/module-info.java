@@ -1,0 +1,4 @@
+/** Reads the tides. */
+module tidepool.core {
+    exports org.tidepool;
+}

@@ -1,0 +1,2 @@
+/** Gauges on the shore. */
+package org.tidepool;
