@@ -23,9 +23,10 @@ from docpeek.plugin import (
 )
 from docpeek_processors.toolkit import devhelp, reference_pages
 from docpeek_processors.toolkit.data import parsing
-from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.html import objects, signs, tree
+from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.plain import catalogues
+from docpeek_processors.toolkit.plain.page_links import links_in
 
 _INDEX = "index.json"
 # By a symbol's type in the index: how its file's name starts, and its role.
@@ -69,6 +70,10 @@ def _tidy(page: LexborHTMLParser) -> None:
     for part in page.css("#main .toggle-wrapper:has(h6 > a, .links, ul > li > a:only-child, svg)"):
         if not part.css_matches("#description"):
             part.attrs["class"] = "summary"
+    for member in page.css(".summary div:has(> h6 > a)"):
+        name, summary = member.css_first("h6 > a"), member.css_first(".docblock > p")
+        text = f": {summary.inner_html}" if tree.words(summary) and summary else ""
+        tree.rewrite(member, f"<ul><li>{name and name.html}{text}</ul>")
 
 
 _DIALECT = Dialect(
@@ -144,16 +149,21 @@ def _url(symbol: dict[str, str]) -> str:
     return ".".join(filter(None, [_KINDS[symbol["type"]][0], owner, symbol["name"], "html"]))
 
 
-def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
+def _search_index(site: Detection, reader: Reader) -> SearchIndex:
+    """The index cuts each summary short, and the front page has those of the types in full."""
+    front = reader.page("")
+    links = links_in(front, site.root) if front else []
+    passages = [Passage(link.url, link.label, link.text) for link in links if link.text]
     with parsing(_INDEX, reader):
-        if not (index := _index(reader)):
-            return None
-        symbols, words = index["symbols"], index.get("terms", {})
-        if any(not 0 <= number < len(symbols) for found in words.values() for number in found):
-            raise ValueError("a word is of a symbol that is not listed")
-        passages = [Passage(_url(s), s["name"], s.get("summary", "")) for s in symbols if _url(s)]
-        pages = list(map(_url, symbols))
-        return SearchIndex(passages, pages, words, "catalogue" if words else "partial")
+        symbols = (_index(reader) or {}).get("symbols", [])
+        types = {symbol["name"]: _url(symbol) for symbol in symbols if "ctype" in symbol}
+        for symbol in symbols:
+            checkpoint()
+            owner = symbol.get("type_name", "")
+            pages = filter(None, (_url(symbol), types.get(owner)))  # a type's lists its members
+            title = f"{owner} {symbol['name']}"
+            passages += (Passage(page, title, symbol.get("summary", "")) for page in pages)
+    return SearchIndex(passages, coverage="partial")
 
 
 def _split(site: Detection, download: Download) -> Page | None:

@@ -41,18 +41,14 @@ def _listed(lines: Sequence[str]) -> Iterator[Unit]:
         checkpoint()
         if not (parts := (_ROW if is_body else _ITEM).match(markdown.unlink(line))):
             continue
-        # Where a cell holds the text too, slashes part it from the signatures.
-        first, *more = map(markdown.plain_line, parts[1].split(" / "))
-        marked = _CODE.match(parts[1])
-        called = names.names_in(first, marked[1] if marked and is_body else "")
-        signatures = [first, *(each for each in more if called and each.startswith(called[0]))]
-        text = " ".join([*more[len(signatures) - 1 :], parts[2]])
+        term, marked = markdown.plain_line(parts[1]), _CODE.match(parts[1])
+        called = names.names_in(term, marked[1] if marked and is_body else "")
         is_link = line.startswith(("| [", "- [", "- **["))  # to where it is defined
-        if called and not is_link and len(re.findall(r"\w+", text)) >= _WORDS_OF_A_DEFINITION:
+        if called and not is_link and len(re.findall(r"\w+", parts[2])) >= _WORDS_OF_A_DEFINITION:
             end = number + 1 if is_body else _item_end(lines, number)
             place = number, number, end
-            role, signature = names.role_of(called[0], first), "\n".join(signatures)
-            yield Unit("", first, *place, role, signature, called[0], "", " ".join(called[1:]))
+            role, aliases = names.role_of(called[0], term), " ".join(called[1:])
+            yield Unit("", term, *place, role, term, called[0], aliases=aliases)
 
 
 def _item_end(lines: Sequence[str], start: int) -> int:

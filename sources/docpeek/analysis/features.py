@@ -69,7 +69,7 @@ def features_of(
         spelt = respelt(name, language)
         *qualifiers, short = segments(undecorated(spelt)) if own_name else [unit.title]
         trails[position] = f"{trail} {short if unit.signature else unit.title}"[-_TRAIL_CHARACTERS:]
-        is_empty = unit.role == roles.PAGE and not own[position]
+        is_empty = unit.role == roles.PAGE and not (own[position] or _has_own_title(page))
         if holders[position] != position or is_empty or unit.role == roles.LISTING:
             continue
         lines = [text[number] for number in own[position]]
@@ -99,6 +99,12 @@ def features_of(
             )
         )
     return result
+
+
+def _has_own_title(page: Layout) -> bool:
+    return bool(page.units[1:]) and all(
+        unit.title != page.units[0].title for unit in page.units[1:]
+    )
 
 
 def _is_object(unit: Unit) -> bool:

@@ -1,64 +1,82 @@
 """Choosing pages where only their titles are known: in rounds, each led by what was read so far."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
 
 from docpeek.analysis.analysed_page import AnalysedPage
-from docpeek.analysis.topics import is_history
+from docpeek.analysis.topics import is_about_project, is_history
+from docpeek.analysis.word_map import WordMap
 from docpeek.analysis.words import analyse
 from docpeek.fetching.download import is_page_link
 from docpeek.model import urls
 from docpeek.model.query import checkpoint
 from docpeek.search import tuning
 from docpeek.search.candidates import PagesRead, PageTest
+from docpeek.search.page_scores import page_scores
 from docpeek.search.question import Question
 
 
 def follow_links(
-    pages: PagesRead,
-    question: Question,
-    titled: Mapping[str, float],
-    listed: Sequence[str],
-    is_foreign: PageTest,
+    pages: PagesRead, question: Question, words: WordMap, is_foreign: PageTest
 ) -> None:
-    """Read until the budget is spent. `titled` has the scores of the pages whose titles fit."""
-    names, budget = pages.site.names, pages.budget or 0
-    paths = {urls.page_key(path): path for path in listed}
-    best = max(titled.values(), default=0) or 1
-    scores = defaultdict(float, {urls.page_key(path): n / best for path, n in titled.items()})
-    for path in names.guides:
-        scores[urls.page_key(path)] += tuning.GUIDE
-    scores[""] += tuning.FRONT_PAGE * ("" in paths or not names.complete)
-    fits, citers, followed = defaultdict[str, float](float), defaultdict[str, int](int), set[str]()
+    """Read until the budget is spent, or no page is left."""
+    names = pages.site.names
+    paths = {urls.page_key(path): path for path in words.pages}
     if not names.complete:
         paths.setdefault("", "")
+    titled = _by_titles(question, words)
+    for key in map(urls.page_key, names.guides):
+        titled[key] += tuning.GUIDE
+    titled[""] += tuning.FRONT_PAGE
 
-    def promise(key: str) -> float:
-        score = scores[key] + tuning.LINK * fits[key] + tuning.CITERS * math.log1p(citers[key])
-        return score * (tuning.PAGE_HISTORY if is_foreign(key) or is_history(key) else 1)
+    def is_aside(key: str) -> bool:
+        is_asked = is_history(question.term) or is_about_project(question.term)
+        return is_foreign(key) or (not is_asked and (is_history(key) or is_about_project(key)))
 
-    while (room := budget - len(pages.asked)) > 0:
-        for key, page in pages.by_key.items():
-            for path, fit in _links(page, question).items() if key not in followed else ():
-                if (target := urls.page_key(path)) in paths or not names.complete:
-                    paths.setdefault(target, path)
-                    fits[target] = max(fits[target], fit)
-                    citers[target] += 1
+    fits, citers, followed = defaultdict[str, float](float), Counter[str](), set[str]()
+    while (room := (pages.budget or 0) - len(pages.asked)) > 0:
+        for key in pages.by_key.keys() - followed:
             followed.add(key)
-        unread = sorted(
-            paths.keys() - pages.asked - names.listings, key=lambda key: (-promise(key), key)
-        )
-        likely = [key for key in unread if promise(key)] or unread
-        if not likely:
+            for path, fit in _links(pages.by_key[key], question).items():
+                target = urls.page_key(path)
+                fits[target], citers[target] = max(fits[target], fit), citers[target] + 1
+                if not names.complete:
+                    paths[target] = min(paths.get(target, path), path)
+        promise = {
+            key: (tuning.PAGE_HISTORY if is_aside(key) else 1)
+            * (
+                titled.get(key, 0)
+                + tuning.LINK * fits.get(key, 0)
+                + tuning.CITERS * math.log1p(citers[key])
+            )
+            for key in ({*titled, *fits} & paths.keys()) - pages.asked - names.listings
+        }
+        best = sorted(promise, key=lambda key: (-promise[key], key))
+        rest = (key for key in paths if key not in pages.asked and key not in names.listings)
+        if not (chosen := best or list(rest)):
             return
-        pages.read([paths[key] for key in likely[: max(2, math.ceil(room * tuning.ROUND))]])
+        pages.read([paths[key] for key in chosen[: max(2, math.ceil(room * tuning.ROUND))]])
 
 
 def linked_pages(pages: PagesRead) -> list[str]:
     """The pages that those already read link to."""
     paths = (path for page in pages.by_key.values() for path in page.links if is_page_link(path))
     return [path for path in paths if urls.page_key(path) not in pages.site.names.listings]
+
+
+def _by_titles(question: Question, words: WordMap) -> defaultdict[str, float]:
+    """Up to 1. Of many pages that have the same few words, only the best are worth a request."""
+    scores = page_scores(words, question)
+    having = [
+        {words.pages[n] for n in words.page_numbers_with(w.spellings[0])} for w in question.words
+    ]
+    alike, best = Counter[tuple[bool, ...]](), max(scores.values(), default=0) or 1
+    result = defaultdict[str, float](float)
+    for path, score in scores.items():
+        held = tuple(path in found for found in having)
+        result[urls.page_key(path)] = score / best / (1 + tuning.ALIKE * alike[held])
+        alike[held] += 1
+    return result
 
 
 def _links(page: AnalysedPage, question: Question) -> dict[str, float]:

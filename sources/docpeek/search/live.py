@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from docpeek.analysis.features import UnitFeatures
+from docpeek.analysis.identifiers import looks_like_code
 from docpeek.analysis.links import cite
 from docpeek.analysis.word_map import WordMap
 from docpeek.analysis.words import stem
@@ -12,7 +13,7 @@ from docpeek.model.entries import RoleFilter
 from docpeek.model.query import checkpoint
 from docpeek.search import following
 from docpeek.search.candidates import PagesRead, PageTest, Units
-from docpeek.search.page_scores import best_pages, page_scores
+from docpeek.search.page_scores import best_pages
 from docpeek.search.question import Question, parse_question
 from docpeek.sites.live import LiveSite
 
@@ -42,13 +43,15 @@ class LiveRetriever:
         if is_settled:  # a name needs only its own page
             question, coverage = parse_question(term, None), self._site.coverage
         else:
-            question = parse_question(term, self.vocabulary)
+            # Titles lack most words, so that one is not among them makes it no typo.
+            has_text = self.vocabulary.coverage != "partial"
+            question = parse_question(term, self.vocabulary, repairs=has_text)
             is_guided = self._choose(question, only, is_foreign)
             coverage = "catalogue" if is_guided else self.vocabulary.coverage
             coverage = "full" if self._has_asked_for_all() else coverage
-            if self.vocabulary.coverage == "partial":  # the pages know more words than titles do
+            if not has_text:  # the pages know more words than titles do
                 read = [page.features for page in self.pages.by_key.values()]
-                question = parse_question(term, _WordsRead(read))
+                question = parse_question(term, _WordsRead(read), repairs=not looks_like_code(term))
         trace = (self._site.catalogue if is_settled else self._site.words).trace
         gap = trace.failures[-1] if trace.is_cut_short and coverage != "full" else None
         return Units(question, self._features(), coverage, gap=gap)
@@ -75,8 +78,7 @@ class LiveRetriever:
         found = self._site.pages_for([word.spellings[0] for word in question.words])
         self.pages.budget = budget = self._budget_after(*found.trace.stamps)
         read(found.value or [])
-        scores = page_scores(words, question)
-        chosen = sorted(scores, key=is_foreign)
+        chosen = sorted(best_pages(words, question), key=is_foreign)
         if only.is_set and only.role != roles.SECTION:
             having = {entry.path for entry in names if only.admits(entry.role, entry.domain)}
             chosen.sort(key=lambda path: path not in having)
@@ -86,7 +88,7 @@ class LiveRetriever:
             read(["", *chosen[: budget // 2]])
             read(self._presented_pages())
         if words.coverage == "partial" or not names.complete:
-            following.follow_links(self.pages, question, scores, words.pages, is_foreign)
+            following.follow_links(self.pages, question, words, is_foreign)
         read(chosen)
         return found.value is not None
 

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
@@ -56,7 +57,8 @@ def rarity(having: float, total: float) -> float:
     return math.log(1 + (max(total, having) - having + 0.5) / (having + 0.5))
 
 
-def parse_question(term: str, vocabulary: Vocabulary | None) -> Question:
+def parse_question(term: str, vocabulary: Vocabulary | None, *, repairs: bool = True) -> Question:
+    """`repairs` lets a word that the vocabulary lacks stand for one that is spelt nearly so."""
     weights: dict[str, float] = {}
     sequence: list[str] = []
     for written in WORD.findall(term):
@@ -69,7 +71,8 @@ def parse_question(term: str, vocabulary: Vocabulary | None) -> Question:
         sequence += parts if is_compound else [whole, *parts]
     kept = [word for word in weights if word not in STOP_WORDS] or list(weights)
     kept = list({stem(word): word for word in kept}.values())[:_WORDS_MAX]
-    words = [_word(word, weights[word], kept, vocabulary) for word in kept]
+    words = [_word(word, weights[word], kept, vocabulary, repairs) for word in kept]
+    words = [_with_negation(word, term, vocabulary) for word in words]
     meaningful = [stem(word) for word in sequence if word in kept]
     pairs = dict.fromkeys(
         [*itertools.pairwise(map(stem, sequence)), *itertools.pairwise(meaningful)]
@@ -77,12 +80,14 @@ def parse_question(term: str, vocabulary: Vocabulary | None) -> Question:
     return Question(term, words, list(pairs)[: 2 * _WORDS_MAX])
 
 
-def _word(word: str, weight: float, others: list[str], vocabulary: Vocabulary | None) -> Word:
+def _word(
+    word: str, weight: float, others: list[str], vocabulary: Vocabulary | None, repairs: bool
+) -> Word:
     if not vocabulary:
         return Word((word,), weight, 0.0)
     alike = [other for other in synonyms(word) if other not in others]
     having = vocabulary.pages_with(word)
-    if not (having or alike) and (repaired := _repair(word, vocabulary)):
+    if repairs and not (having or alike) and (repaired := _repair(word, vocabulary)):
         word, having = repaired, vocabulary.pages_with(repaired)
     # A word is only as telling as the idea: "folder" is rare where "directory" is everywhere.
     common = max([having, *(vocabulary.pages_with(other) * tuning.SHARED for other in alike)])
@@ -93,6 +98,15 @@ def _word(word: str, weight: float, others: list[str], vocabulary: Vocabulary | 
         rarity(common, vocabulary.page_count),
         bool(common) or not word.isalpha() or word in _FILLERS,
     )
+
+
+def _with_negation(word: Word, term: str, vocabulary: Vocabulary | None) -> Word:
+    """What is "not sorted" is "unsorted", if the site has that word."""
+    written = word.spellings[0]
+    is_negated = re.search(rf"(?i)(\bnot|n['’]t) (yet |been )*{re.escape(written)}\b", term)
+    if not (is_negated and vocabulary and vocabulary.pages_with(f"un{written}")):
+        return word
+    return word._replace(spellings=(f"un{written}", *word.spellings))
 
 
 def _repair(word: str, vocabulary: Vocabulary) -> str | None:

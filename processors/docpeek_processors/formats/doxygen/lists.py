@@ -1,5 +1,6 @@
 """Doxygen's lists: some pages of them, and a search index in one file for each kind and letter."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from html import unescape
@@ -42,9 +43,9 @@ _LINK = re.compile(r'<a class="el(?:Ref)?" href="([^"]*)"[^<>]*>(.*?)</a>|<b>(.*
 _QUOTED = r"'((?:[^'\\]|\\.)*+)'"
 _ITEM = re.compile(rf"(?m)^\s*\[{_QUOTED},\[{_QUOTED},(.*)")
 _TARGET = re.compile(rf"\['\.\./([^']*)',\d,{_QUOTED}\]")
-_BRANCH = re.compile(r'\[ "((?:[^"\\]|\\.)*)", "([^"]+\.html)", (?:"(\w+)")?')
+_BRANCH = re.compile(r'\[ "((?:[^"\\]|\\.)*)", "([^"]+\.html)"')
 _FILE = r"[\w./+-]+\.(h|c|cc|[ch](pp|xx)|hh|inl|dox|md|py|cs|java|php|f90|mm?)"
-_BRANCHES_MAX = 4
+_TREE_FILES_MAX = 3
 
 
 def whole_catalogue(site: Detection, reader: Reader) -> Catalogue:
@@ -59,10 +60,8 @@ def catalogue_for(site: Detection, term: str, reader: Reader) -> Catalogue:
 
 
 def search_index(site: Detection, reader: Reader) -> SearchIndex:
-    rows = _listed(site, reader)
-    return SearchIndex(
-        [Passage(entry.url, entry.name, text) for entry, text in rows], coverage="partial"
-    )
+    passages = [Passage(entry.url, entry.name, text) for entry, text in _listed(site, reader)]
+    return SearchIndex([*passages, *_sections_in_the_tree(reader)], coverage="partial")
 
 
 def role_at(url: str) -> str:
@@ -92,6 +91,8 @@ def _catalogue(site: Detection, letter: str | None, reader: Reader) -> Catalogue
     has_classes = any(entry.domain for entry in listed)
     letters = _letters(reader)
     kinds = [*_ROLES, "namespaces", "concepts", *(() if has_classes else ("classes",))]
+    has_pages = bool(reader.get("pages.html"))
+    kinds += ["pages"] * (letter is None and not has_pages)
     files = {
         f"search/{kind}_{number:x}.js": kind
         for kind in kinds
@@ -103,8 +104,7 @@ def _catalogue(site: Detection, letter: str | None, reader: Reader) -> Catalogue
     return Catalogue(
         [*listed, *found],
         [""],
-        # Only a list of its pages would tell that the site has no more.
-        complete=bool(reader.get("pages.html")) and (has_classes or letter is None),
+        complete=(has_pages and has_classes) or bool(letters and letter is None),
         members=not letters,
         language=_LANGUAGE,
         lists_all=False,  # what has no comment is left out
@@ -113,8 +113,7 @@ def _catalogue(site: Detection, letter: str | None, reader: Reader) -> Catalogue
 
 def _letters(reader: Reader) -> dict[str, str]:
     """For each kind of name, the letters that have a file."""
-    download = reader.index("search/searchdata.js")
-    tables = re.findall(r"(?s)\{(.*?)\n\}", download.text) if download else []
+    tables = re.findall(r"(?s)\{(.*?)\n\}", _script("search/searchdata", reader))
     letters, kinds, *_ = [dict(re.findall(r'(\d+): "(.*)"', table)) for table in [*tables, "", ""]]
     return {kind: unescaped(letters.get(number, "")) for number, kind in kinds.items()}
 
@@ -143,19 +142,45 @@ def _rows(html: str, *, is_guide: bool) -> Iterator[tuple[Entry, str]]:
             yield Entry(names[place], role, url, _DOMAIN), text_of(summary)
         else:
             role = "section" if "#" in url else "page"
-            yield Entry(text_of(label), role, url, priority=int(not is_guide)), text_of(summary)
+            yield (
+                Entry(
+                    text_of(label), role, url, priority=int("group__" not in url and not is_guide)
+                ),
+                text_of(summary),
+            )
 
 
 def _in_the_tree(reader: Reader) -> Iterator[Entry]:
     """A site with a layout of its own may list its pages only in its tree, which is in scripts."""
-    scripts = ["navtreedata"]
-    for script in scripts:
-        download = reader.index(f"{script}.js")
-        for title, url, branch in _BRANCH.findall(download.text if download else ""):
-            is_list = re.match(r"(modules|topics|annotated|namespace|class|files|group__)", url)
-            if not is_list:
-                yield Entry(text_of(unescaped(title)), "page", url, priority=0)
-                scripts += [branch] * bool(branch and len(scripts) <= _BRANCHES_MAX)
+    for title, url in _BRANCH.findall(_script("navtreedata", reader)):
+        if not re.match(r"(modules|topics|annotated|namespaces|files)\.", url):
+            yield Entry(text_of(unescaped(title)), "page", url, priority=0)
+
+
+def _sections_in_the_tree(reader: Reader) -> Iterator[Passage]:
+    """Its index has every page and section, by their URLs alone, which are often telling."""
+    firsts = re.findall(
+        r'"(.*)"', _script("navtreedata", reader).partition("NAVTREEINDEX")[2].partition("]")[0]
+    )
+    ranges = enumerate(itertools.pairwise([*firsts, ""]))
+    numbers = [
+        n
+        for n, ends in ranges
+        if role_at(ends[0]) != role_at(ends[1]) or role_at(ends[0]) == "page"
+    ]
+    for number in numbers[:_TREE_FILES_MAX]:
+        for page, anchor in re.findall(
+            r'"([^"#]+)\.html(?:#([^"]*))?"', _script(f"navtreeindex{number}", reader)
+        ):
+            if role_at(page) == "page" and not re.search(
+                r"^dir_|_8|\d{6}|[a-f\d]{32}", page + anchor
+            ):
+                yield Passage(f"{page}.html", anchor or page)
+
+
+def _script(name: str, reader: Reader) -> str:
+    download = reader.index(f"{name}.js")
+    return download.text if download else ""
 
 
 def _entries(kind: str, script: str) -> Iterator[Entry]:
@@ -164,6 +189,9 @@ def _entries(kind: str, script: str) -> Iterator[Entry]:
         short, targets = without_arguments(unescape(unescaped(label))), _TARGET.findall(rest)
         for url, scope in sorted(targets, key=lambda target: len(target[1])):
             scope = unescape(unescaped(scope)).partition(":\xa0")[0]  # a file's name may follow
+            if kind == "pages":  # listed under each word of its title, in later versions
+                yield Entry(text_of(scope if targets[1:] else short), "page", url, priority=0)
+                continue
             name, title = _qualified(short, scope, is_whole=bool(targets[1:]) or "#" not in url)
             role = member_role(_ROLES[kind], name, url) if kind in _ROLES else role_at(url)
             yield Entry(name, role, url, _DOMAIN, title)

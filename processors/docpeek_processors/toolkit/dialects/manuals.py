@@ -25,7 +25,7 @@ PLAIN = Dialect(
     + ", ".join(f"div.{name}" for name in _DOCBOOK.split()),
     notes=f".callout, {_NOTES}",
     labels=f":is({_NOTES}) > .title",
-    steps=(attach_anchors, objects.define_terms),
+    steps=(objects.lay_out_functions, attach_anchors, objects.define_terms),
 )
 
 

@@ -1,13 +1,17 @@
 """Steps that say what a page defines, for markup that does not say so in a way of its own."""
 
+import re
 from collections.abc import Sequence
+from html import escape
+from itertools import chain, repeat, takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from docpeek.plugin import checkpoint
 from docpeek_processors.toolkit import names
-from docpeek_processors.toolkit.html import tree
+from docpeek_processors.toolkit.html import steps, tables, tree
 from docpeek_processors.toolkit.html.dialect import NAME, ROLE
+from docpeek_processors.toolkit.html.output import broken_lines
 from docpeek_processors.toolkit.outline import slug
 
 _LETTERS_OF_AN_ANSWER = 120  # a shorter definition is only a detail of the text around it
@@ -18,6 +22,36 @@ _BLOCKS = "p, div, pre, ul, ol, dl, table"
 def define(node: LexborNode, called: Sequence[str], role: str = "") -> None:
     """Make a heading, a term or a signature the start of an object with these names."""
     node.attrs[NAME], node.attrs[ROLE] = "\n".join(called), role
+
+
+def lay_out_functions(page: LexborHTMLParser) -> None:
+    """Make a definition list of a table whose cells hold signatures, and paragraphs below them."""
+    for table in page.css("table:has(> tbody > tr > td:first-child > p + :is(p, pre))"):
+        rows = [tree.elements(row, "td") for row in tables.rows_of(table)]
+        heads = [_signatures_in(cells[0]) for cells in rows if cells]
+        if sum(map(bool, heads)) <= len(heads) / 2 or table.css_matches("td table, [rowspan]"):
+            continue
+        labels = [f"{escape(tree.words(cell))}: " for cell in table.css("tr:first-child > th")][1:]
+        parts = []
+        for (first, *others), signatures in zip(filter(None, rows), heads, strict=True):
+            terms = signatures or tree.elements(first)[:1]
+            parts += [f"<dt>{term.inner_html}</dt>" for term in terms]
+            for term in terms:
+                term.decompose(recursive=False)
+            facts = zip(chain(labels, repeat("")), others, strict=False)
+            rest = (f"<p>{label}{cell.inner_html}</p>" for label, cell in facts)
+            parts.append(f"<dd>{first.inner_html}{''.join(rest)}</dd>")
+        caption = "".join(f"<p data-label>{each.inner_html}</p>" for each in table.css("caption"))
+        tree.rewrite(table, f"{caption}<dl>{''.join(parts)}</dl>")
+
+
+def _signatures_in(cell: LexborNode) -> list[LexborNode]:
+    """Its first paragraphs, as far as they start with the name of one function."""
+    checkpoint()
+    paragraphs = tree.elements(cell)
+    name = tree.words(paragraphs[0].css_first("code, tt")) if paragraphs[1:] else ""
+    is_call = re.compile(rf"{re.escape(name)} ?\(").match
+    return [*takewhile(lambda p: name and is_call(tree.words(p)), paragraphs[:-1])]
 
 
 def define_terms(page: LexborHTMLParser) -> None:
@@ -43,8 +77,10 @@ def _define_term(term: LexborNode, is_long: bool) -> list[str]:
         return tree.attribute(term, NAME).split("\n")
     is_linked = term.css_first("[id], a[name]") is not None
     marks = (tree.words(node) for node in term.css(_SET_AS_A_NAME) if is_long or is_linked)
-    text = tree.words(term).removesuffix("¶").strip()
-    return names.names_in(text, next((mark for mark in marks if mark and " " not in mark), ""))
+    marked = next((mark for mark in marks if mark and " " not in mark), "")
+    steps.mark_line_breaks(term)
+    lines = broken_lines(term.text().replace("¶", ""))
+    return [name for line in lines for name in names.names_in(line, marked)]
 
 
 def _is_link(term: LexborNode) -> bool:

@@ -81,8 +81,9 @@ def _title(link: Link) -> Entry:
 def _listings(read: list[Hub], links: list[Link], pages: list[str]) -> Iterator[Entry]:
     """Indexes, and pages that repeat the whole manual."""
     for hub in read:
-        if hub.is_index and len(hub.links) > len(pages) / 2:
-            yield Entry(hub.label, "listing", hub.path)
+        is_list = sum(link.is_in_sentence for link in hub.links) < len(hub.links) / 10
+        if hub.path and is_list and len(hub.links) > len(set(pages)) / 2:
+            yield Entry(hub.label or _name_of(hub.path), "listing", hub.path)
     if len(set(pages)) > _PAGES_BESIDE_THE_WHOLE:
         for link in links:
             if "#" not in link.url and link.url and re.fullmatch(_WHOLE_LABEL, link.label):
