@@ -1,8 +1,9 @@
-"""Objects that a page defines in a table's row or a list's item."""
+"""Objects that a page defines in a table's row, a list's item or an anchored paragraph."""
 
 import dataclasses
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
 
 from docpeek.plugin import Page, Unit, checkpoint, markdown
 from docpeek_processors.toolkit import names
@@ -10,7 +11,9 @@ from docpeek_processors.toolkit.outline import slug
 
 _ROW = re.compile(r"\| ((?:[^|\\]|\\.)+) \|(.*)")
 _ITEM = re.compile(r"- (\**`[^`]+`\**|\*\*[^*]+\*\*)(?: [-–—]|:) (.+)")
+_PARAGRAPH = re.compile(r"(\*\*[^*]+\*\*):? (.+)")
 _CODE = re.compile(r"\**`([^`]+)`")
+_LINK_FIRST = ("| [", "- [", "- **[", "**[")  # to where the thing is defined
 _WORDS_OF_A_DEFINITION = 3
 
 
@@ -20,35 +23,36 @@ def with_listed_objects(page: Page) -> Page:
     for unit in page.units:
         if unit.signature:
             inside[unit.start : unit.end] = b"\1" * (unit.end - unit.start)
-    anchors, found = dict(page.anchors), []
+    anchors, found, seen = dict(page.anchors), [], Counter[str]()
     at_line = {line: name for name, line in reversed(anchors.items())}
-    for unit in _listed(page.lines):
-        if not inside[unit.start]:
-            anchor = at_line.get(unit.start) or _free(
-                f"term-{slug(unit.name)}", unit.start, anchors
-            )
-            anchors[anchor] = unit.start
-            found.append(unit._replace(anchor=anchor))
+    for unit in _listed(page.lines, at_line):
+        if inside[unit.start]:
+            continue
+        anchor = base = at_line.get(unit.start) or f"term-{slug(unit.name)}"
+        while anchors.setdefault(anchor, unit.start) != unit.start:
+            seen[base] += 1
+            anchor = f"{base}-{seen[base]}"
+        found.append(unit._replace(anchor=anchor))
     return dataclasses.replace(page, units=[*page.units, *found], anchors=anchors)
 
 
-def _listed(lines: Sequence[str]) -> Iterator[Unit]:
-    is_body = False
+def _listed(lines: Sequence[str], anchored: Container[int]) -> Iterator[Unit]:
+    is_row = False
     for number, (line, fence) in enumerate(zip(lines, markdown.fences(lines), strict=True)):
-        is_body = line.startswith("| ---") or (is_body and line.startswith("|"))
-        if fence or not (is_body or line.startswith(("- `", "- **"))):
+        is_row = line.startswith("| ---") or (is_row and line.startswith("|"))
+        is_item = line.startswith(("- `", "- **"))
+        is_paragraph = line.startswith("**") and number in anchored
+        if fence or line.startswith(_LINK_FIRST) or not (is_row or is_item or is_paragraph):
             continue
         checkpoint()
-        if not (parts := (_ROW if is_body else _ITEM).match(markdown.unlink(line))):
+        parts = (_ROW if is_row else _ITEM if is_item else _PARAGRAPH).match(markdown.unlink(line))
+        if not parts or len(re.findall(r"\w+", parts[2])) < _WORDS_OF_A_DEFINITION:
             continue
-        term, marked = markdown.plain_line(parts[1]), _CODE.match(parts[1])
-        called = names.names_in(term, marked[1] if marked and is_body else "")
-        is_link = line.startswith(("| [", "- [", "- **["))  # to where it is defined
-        if called and not is_link and len(re.findall(r"\w+", parts[2])) >= _WORDS_OF_A_DEFINITION:
-            end = number + 1 if is_body else _item_end(lines, number)
-            place = number, number, end
+        term, marked = markdown.plain_line(parts[1]), is_row and _CODE.match(parts[1])
+        if called := names.names_in(term, marked[1] if marked else ""):
+            end = _item_end(lines, number) if is_item else number + 1
             role, aliases = names.role_of(called[0], term), " ".join(called[1:])
-            yield Unit("", term, *place, role, term, called[0], aliases=aliases)
+            yield Unit("", term, number, number, end, role, term, called[0], aliases=aliases)
 
 
 def _item_end(lines: Sequence[str], start: int) -> int:
@@ -58,7 +62,3 @@ def _item_end(lines: Sequence[str], start: int) -> int:
             break
         end = number + 1 if lines[number] else end
     return end
-
-
-def _free(anchor: str, line: int, anchors: dict[str, int]) -> str:
-    return f"{anchor}-{line}" if anchor in anchors else anchor

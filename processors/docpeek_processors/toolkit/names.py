@@ -4,10 +4,10 @@ import re
 
 _OPTION = re.compile(r"(?:^|[,|/] ?| or )(--?)(\[no-\])?([\w?@#][\w+-]*(?:\.[\w-]+)*)")
 _PART = r"(?:[\w*-]+|<[\w-]+>)"
-_TOKEN = rf"[@$%.]?[^\W\d][\w-]*(?:(?:\.|::){_PART})*[?!]?"
+_TOKEN = rf"[@$%.\\]?[^\W\d][\w-]*(?:(?:\.|::){_PART})*[?!]?"
 _LEADING = re.compile(rf"({_TOKEN})(?=$|[\s(=\[<,;:])(.*)", re.S)
 _CALL = re.compile(rf"(?:.{{0,80}}?(?:= ?|\w [*&]*))??({_TOKEN})\(.*\)[^.]{{0,80}}", re.S)
-_CODE_LIKE = re.compile(r"_|\w\w(\.|::)[\w<*]{2}|\w\.<|[a-z\d][A-Z]|^[@$%]\w|^[A-Z][A-Z\d]{2,}$")
+_CODE_LIKE = re.compile(r"_|\w\w(\.|::)[\w<*]{2}|\w\.<|[a-z\d][A-Z]|^[@$%\\]\w|^[A-Z][A-Z\d]{2,}$")
 _SENTENCE = re.compile(r"(^|\s)([a-z]+ ){2}[a-z]+|\?$")
 _ARGUMENTS = re.compile(r"(\s?[(=\[<,;].*|:)?", re.S)
 _TEXT_MAX = 400

@@ -63,5 +63,5 @@ def is_private(name: str) -> bool:
 
 def looks_like_code(term: str) -> bool:
     return " " not in undecorated(term) and bool(
-        re.search(r"\w[.:_]|\w#\w|_\w|\(|[a-z][A-Z]|^-|`", term)
+        re.search(r"\w[.:_]|\w#\w|_\w|\(|[a-z][A-Z]|^[-\\]|`", term)
     )

@@ -140,11 +140,11 @@ class NameTable:
         rows = (line.decode().split("\t", 3) for line in self._lines())
         return list(dict.fromkeys(key[1:] for row in rows for key in row[1:3] if key != "="))
 
-    @property
+    @lazy
     def guides(self) -> list[str]:
         """The pages of prose that the catalogue sets apart from its many pages of reference."""
-        entries = self._containing("\t0\t0\n")  # important, and no owner of its name
-        return [entry.path for entry in entries if entry.role == PAGE]
+        entries = self._containing(f"\t{PAGE}\t")
+        return [entry.path for entry in entries if entry.role == PAGE and entry.priority == 0]
 
     @lazy
     def listings(self) -> set[str]:

@@ -21,9 +21,7 @@ def follow_links(
 ) -> None:
     """Read until the budget is spent, or no page is left."""
     names = pages.site.names
-    paths = {urls.page_key(path): path for path in words.pages}
-    if not names.complete:
-        paths.setdefault("", "")
+    paths = {urls.page_key(path): path for path in words.pages} or {"": ""}
     titled = _by_titles(question, words)
     for key in map(urls.page_key, names.guides):
         titled[key] += tuning.GUIDE

@@ -10,13 +10,14 @@ from docpeek.search.question import Question
 from docpeek.search.scoring import Hit
 from docpeek.sites.lookup import Found
 
+_OPENING = 60  # characters
 _VERY_NAME = 1.0  # a name this close is shown even if its text is a copy
 
 
 def without_repeats(hits: Iterable[Hit]) -> Iterator[tuple[Found, Question | None]]:
     """Repeats are one unit under two names, one text on two pages, and a heading over a hit.
 
-    So is a function's other overload, unless the term names it.
+    So is an overload that starts with the words of another, unless the term names it.
     """
     by_site: defaultdict[str, set[object]] = defaultdict(set)
     for hit in hits:
@@ -33,7 +34,8 @@ def without_repeats(hits: Iterable[Hit]) -> Iterator[tuple[Found, Question | Non
         name = segments(respelt(entry.name, site.names.language))[-2 if hit.is_named else -1 :]
         is_very_name = hit.is_named and hit.score >= _VERY_NAME
         is_copy = len(words) > 80 and (*name, words) in seen and not is_very_name
-        is_copy |= not hit.is_named and bool(unit.signature) and (page.path, entry.name) in seen
+        opening = page.path, entry.name, words[:_OPENING]
+        is_copy |= not hit.is_named and bool(unit.signature) and opening in seen
         if not (place in seen or is_copy or (end in seen and not found.text(own=True))):
             yield found, hit.question
-        seen |= {place, end, (*name, words), (name[-1], words), (page.path, entry.name)}
+        seen |= {place, end, (*name, words), (name[-1], words), opening}

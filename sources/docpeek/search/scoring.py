@@ -62,7 +62,9 @@ def _named(candidates: Candidates, ranked: Sequence[Relevance]) -> Iterator[Hit]
     for unit in (unit for _, unit, _ in ranked if unit.demoted != "links"):
         checkpoint()
         if (nearness := unit_closeness(unit)) > 0.9:
-            nearness -= 0.07 if unit.is_object or language.kind(unit.role) == "term" else 0.16
+            is_row = unit.end - unit.start == 1  # often only a summary, with a section behind it
+            is_defined = (unit.is_object and not is_row) or language.kind(unit.role) == "term"
+            nearness -= 0.07 if is_defined else 0.16
             nearness -= _TRANSLATION * candidates.is_foreign(unit.path)
             load = functools.partial(_load, candidates.pages, unit)
             yield Hit(nearness + worth[unit.path, unit.start], True, load)

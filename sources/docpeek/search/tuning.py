@@ -17,10 +17,10 @@ PAGE_HISTORY = 0.5
 
 # Following links, against 1 for the page whose titles fit best
 ROUND = 0.4  # the share of the pages left that each round reads
-LINK = 1.0
+LINK = 0.8
 CITERS = 0.06  # for each page read that links to it, with less for each further one
-GUIDE = 0.25
-ALIKE = 0.5  # what each better page with the same words takes away
+GUIDE = 0.35
+ALIKE = 0.3  # what each better page with the same words takes away
 FRONT_PAGE = 0.1
 
 # BM25F: each field against one occurrence in the body, then the usual k1, b and mean length

@@ -17,6 +17,9 @@ from docpeek_processors.toolkit.html.tree import (
 )
 
 _SUBSTANCE = ", ".join([*HEADINGS, "pre", "dt[id]"])
+_PARAGRAPHS = "p:not(header *, footer *, nav *, aside *), pre"
+_LETTERS_OF_A_PAGE = 80
+_NO_HOLDERS = ("a", "span", "dt", *HEADINGS)  # with the id "content", these are only a subject
 PLACEHOLDER = re.compile(
     r"(?i)\W*(loading|please wait)([\w ]{0,30}(\.\.\.|…)|\W*)"
     r"|.{0,40}\b(please|need to|must) enable javascript\b.{0,60}"
@@ -29,11 +32,19 @@ def find_main(tree: LexborHTMLParser, html: bytes, dialect: Dialect) -> LexborNo
     if tree.root is None:
         return None
     found = (node for one in (*dialect.main, *COMMON.main) for node in select(tree.root, html, one))
-    found = (node for node in found if not _is_one_part(node))
+    found = (node for node in found if node.tag not in _NO_HOLDERS and not _is_one_part(node))
     first = next(found, None)
     if first is None or not is_navigation(first):
         return first
-    return next((n for n in found if n.tag != "body" and n.css_matches(_SUBSTANCE)), first)
+    return next((node for node in found if _has_content(node)), first)
+
+
+def _has_content(node: LexborNode) -> bool:
+    """A body may have a heading in its banner, so it needs some text as well."""
+    is_slight = (
+        node.tag == "body" and sum(map(_own_letters, node.css(_PARAGRAPHS))) < _LETTERS_OF_A_PAGE
+    )
+    return node.css_matches(_SUBSTANCE) and not is_slight
 
 
 def _is_one_part(node: LexborNode) -> bool:
