@@ -23,6 +23,7 @@ from docpeek.plugin import (
 )
 from docpeek_processors.toolkit import reference_pages
 from docpeek_processors.toolkit.html import objects, signs, tree
+from docpeek_processors.toolkit.html.anchors import promote_bold_lines
 from docpeek_processors.toolkit.html.dialect import Dialect
 
 _LANGUAGE = Language(("::", "#", "."))
@@ -88,7 +89,7 @@ _DIALECT = Dialect(
     deprecations=".note.deprecated",
     summaries="#subclasses, p.children",
     language="ruby",
-    steps=(_tidy,),
+    steps=(_tidy, promote_bold_lines),
 )
 
 

@@ -23,8 +23,11 @@ def follow_links(
     names = pages.site.names
     paths = {urls.page_key(path): path for path in words.pages} or {"": ""}
     titled = _by_titles(question, words)
-    for key in map(urls.page_key, names.guides):
-        titled[key] += tuning.GUIDE
+    guides = set(map(urls.page_key, names.guides))
+    for key in guides:  # a few can all be read, and of many, those whose titles fit go first
+        titled[key] = titled[key] * tuning.GUIDE_FIT + min(
+            tuning.GUIDE_MAX, tuning.GUIDES / len(guides)
+        )
     titled[""] += tuning.FRONT_PAGE
 
     def is_aside(key: str) -> bool:

@@ -17,9 +17,11 @@ PAGE_HISTORY = 0.5
 
 # Following links, against 1 for the page whose titles fit best
 ROUND = 0.4  # the share of the pages left that each round reads
-LINK = 0.8
+LINK = 0.6
 CITERS = 0.06  # for each page read that links to it, with less for each further one
-GUIDE = 0.35
+GUIDES = 8.0  # shared among them
+GUIDE_MAX = 0.7
+GUIDE_FIT = 1.5
 ALIKE = 0.3  # what each better page with the same words takes away
 FRONT_PAGE = 0.1
 

@@ -7,7 +7,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser
 
 from docpeek_processors.toolkit.html import objects, tree
-from docpeek_processors.toolkit.html.anchors import attach_anchors
+from docpeek_processors.toolkit.html.anchors import attach_anchors, promote_bold_lines
 from docpeek_processors.toolkit.html.dialect import Dialect
 
 _DOCBOOK = "book part chapter preface appendix article reference refentry refsynopsisdiv simplesect"
@@ -25,7 +25,7 @@ PLAIN = Dialect(
     + ", ".join(f"div.{name}" for name in _DOCBOOK.split()),
     notes=f".callout, {_NOTES}",
     labels=f":is({_NOTES}) > .title",
-    steps=(objects.lay_out_functions, attach_anchors, objects.define_terms),
+    steps=(objects.lay_out_functions, attach_anchors, promote_bold_lines, objects.define_terms),
 )
 
 

@@ -26,6 +26,16 @@ def attach_anchors(page: LexborHTMLParser) -> None:
             anchor.decompose(recursive=False)
 
 
+def promote_bold_lines(page: LexborHTMLParser) -> None:
+    """Authors write a small heading as a paragraph in bold. A label or a sentence is none."""
+    for paragraph in page.css("p:has(> :is(b, strong):only-child):has(+ p)"):
+        checkpoint()
+        text = tree.words(paragraph)
+        is_heading = text.count(" ") >= 2 and text[-1] not in ".:!" and _is_title(paragraph)
+        if is_heading and not tree.is_inside(paragraph, ("li", "dd", "td", "blockquote")):
+            _as_heading(paragraph)
+
+
 def _head_after(anchor: LexborNode, known: dict[int, LexborNode | None]) -> LexborNode | None:
     node = _following(anchor)
     while node is not None:
