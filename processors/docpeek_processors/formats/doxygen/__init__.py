@@ -3,7 +3,7 @@
 import dataclasses
 import re
 
-from docpeek.plugin import Ancestry, Detection, Download, Page, Processor, Reader, Start, urls
+from docpeek.plugin import Ancestry, Detection, Download, Page, Processor, Reader, Start, Unit, urls
 from docpeek_processors.formats.doxygen import lists
 from docpeek_processors.formats.doxygen.markup import DIALECT
 from docpeek_processors.toolkit import reference_pages
@@ -39,12 +39,20 @@ def _split(site: Detection, download: Download) -> Page | None:
     if re.search(_LISTING, page.url):
         return reference_pages.as_listing(page)
     owner, *rest = page.units
+    owner = owner._replace(anchor="")  # its ID is the same whichever list names the page
     if (role := lists.role_at(page.url)) in lists.COMPOUNDS:
         name = lists.without_arguments(owner.title).partition(" ")[0]
         owner = owner._replace(name=name, role=role, signature=owner.signature or f"{role} {name}")
+        rest = [_as_member(name, unit) if unit.name else unit for unit in rest]
     bases = [urls.join(page.url, link) for link in dict.fromkeys(re.findall(_BASE, download.text))]
     page = dataclasses.replace(page, units=[owner, *rest])
     return reference_pages.with_members_apart(page, Ancestry(bases))
+
+
+def _as_member(owner: str, unit: Unit) -> Unit:
+    """Its signature may have no scope, or that of a base class."""
+    short = re.sub(r"^(\w+(::|\.))+", "", unit.name)
+    return unit._replace(name=f"{owner}{'.' if '.' in owner else '::'}{short}")
 
 
 PROCESSOR = Processor(

@@ -25,6 +25,7 @@ _LANGUAGE = Language(
     ("::", "."),
     {"namespace": "module", "field": "member", "constructor": "member", "file": "heading"},
 )
+# Friends are left out: they are listed even where no page has them.
 _ROLES = {
     "functions": "function",
     "variables": "variable",
@@ -34,7 +35,6 @@ _ROLES = {
     "defines": "macro",
     "properties": "property",
     "events": "event",
-    "related": "function",
 }
 _ROW = re.compile(
     r'(?s)<tr id="row_([\d_]+)"[^<>]*><td class="entry">(.*?)</td><td class="desc">(.*?)</td>'
@@ -53,10 +53,11 @@ def whole_catalogue(site: Detection, reader: Reader) -> Catalogue:
 
 
 def catalogue_for(site: Detection, term: str, reader: Reader) -> Catalogue:
-    """A name needs only the files of its last part's first letter, and a question needs none."""
-    words = re.findall(r"operator\W*|[~\w]+", without_arguments(term.partition("(")[0]))
-    is_name = words and " " not in without_arguments(term.partition("(")[0]).strip()
-    return _catalogue(site, words[-1][0].lower() if is_name else "", reader)
+    """A name needs only the files of its own first letter, and a question needs none."""
+    name = without_arguments(term.partition("(")[0]).strip().lower()
+    parts = re.findall(r"operator.*|[~\w]+", name)
+    is_name = " " not in name.partition("operator")[0]
+    return _catalogue(site, [part[0] for part in parts if is_name], reader)
 
 
 def search_index(site: Detection, reader: Reader) -> SearchIndex:
@@ -86,25 +87,25 @@ def member_role(role: str, name: str, url: str) -> str:
     return "field" if role == "variable" else role
 
 
-def _catalogue(site: Detection, letter: str | None, reader: Reader) -> Catalogue:
-    listed = [entry for entry, _ in _listed(site, reader)]
-    has_classes = any(entry.domain for entry in listed)
-    letters = _letters(reader)
-    kinds = [*_ROLES, "namespaces", "concepts", *(() if has_classes else ("classes",))]
-    has_pages = bool(reader.get("pages.html"))
-    kinds += ["pages"] * (letter is None and not has_pages)
+def _catalogue(site: Detection, initials: list[str] | None, reader: Reader) -> Catalogue:
+    """Of all names, or of those that one with parts of these initials may be."""
+    listed, letters = [entry for entry, _ in _listed(site, reader)], _letters(reader)
+    has_classes, has_pages = any(e.domain for e in listed), bool(reader.get("pages.html"))
+    is_whole = initials is None
+    kinds = ["classes"] * (not has_classes) + ["namespaces", "concepts", *_ROLES]
     files = {
         f"search/{kind}_{number:x}.js": kind
-        for kind in kinds
-        for number, first in enumerate(letters.get(kind, ""))
-        if letter in (None, first)
+        for kind in kinds + ["pages"] * (is_whole and not has_pages)
+        for number, letter in enumerate(letters.get(kind, ""))
+        # Older versions file a nested namespace under its full name.
+        if initials is None or letter in (initials if kind == "namespaces" else initials[-1:])
     }
     shards = zip(files.values(), reader.index_each(list(files)), strict=True)
     found = [entry for kind, shard in shards if shard for entry in _entries(kind, shard.text)]
     return Catalogue(
         [*listed, *found],
         [""],
-        complete=(has_pages and has_classes) or bool(letters and letter is None),
+        complete=(has_pages and has_classes) or (is_whole and bool(letters)),
         members=not letters,
         language=_LANGUAGE,
         lists_all=False,  # what has no comment is left out
@@ -123,13 +124,13 @@ def _listed(site: Detection, reader: Reader) -> list[tuple[Entry, str]]:
     rows: list[tuple[Entry, str]] = []
     for path in ("annotated.html", site.details[GROUPS], "pages.html", "files.html"):
         if download := reader.get(path):
-            rows += _rows(download.text, is_guide=path == "pages.html")
+            rows += _rows(download.text, path)
         elif path == "pages.html":
             rows += ((entry, "") for entry in _in_the_tree(reader))
     return rows
 
 
-def _rows(html: str, *, is_guide: bool) -> Iterator[tuple[Entry, str]]:
+def _rows(html: str, path: str) -> Iterator[tuple[Entry, str]]:
     names: dict[str, str] = {}  # by a row's place in the tree
     for place, cell, summary in _ROW.findall(html):
         checkpoint()
@@ -138,16 +139,15 @@ def _rows(html: str, *, is_guide: bool) -> Iterator[tuple[Entry, str]]:
         names[place] = "::".join(filter(None, [outer, without_arguments(text_of(label or bold))]))
         if not url or re.search(r"^\w+:|(^|/)(dir_|deprecated\.|todo\.)", url):
             continue
-        if (role := role_at(url)) in COMPOUNDS and not is_guide:
-            yield Entry(names[place], role, url, _DOMAIN), text_of(summary)
-        else:
-            role = "section" if "#" in url else "page"
-            yield (
-                Entry(
-                    text_of(label), role, url, priority=int("group__" not in url and not is_guide)
-                ),
-                text_of(summary),
+        role = "page" if path == "pages.html" else role_at(url)
+        if role == "page":
+            is_guide = path != "files.html"
+            entry = Entry(
+                text_of(label), "section" if "#" in url else role, url, priority=int(not is_guide)
             )
+            yield entry, text_of(summary)
+        elif path == "annotated.html":  # the other lists leave out a class's namespace
+            yield Entry(names[place], role, url, _DOMAIN), text_of(summary)
 
 
 def _in_the_tree(reader: Reader) -> Iterator[Entry]:
@@ -190,7 +190,12 @@ def _entries(kind: str, script: str) -> Iterator[Entry]:
         for url, scope in sorted(targets, key=lambda target: len(target[1])):
             scope = unescape(unescaped(scope)).partition(":\xa0")[0]  # a file's name may follow
             if kind == "pages":  # listed under each word of its title, in later versions
-                yield Entry(text_of(scope if targets[1:] else short), "page", url, priority=0)
+                yield Entry(
+                    text_of(scope if targets[1:] else short).replace("%", ""),
+                    "page",
+                    url,
+                    priority=0,
+                )
                 continue
             name, title = _qualified(short, scope, is_whole=bool(targets[1:]) or "#" not in url)
             role = member_role(_ROLES[kind], name, url) if kind in _ROLES else role_at(url)
