@@ -71,7 +71,7 @@ def built(tmp_path_factory):
                 f"the generator of {name} is missing"
             )
             pytest.skip(f"{generators.PROGRAMS[name]} is not installed")
-        for wanted in [name, *generators.SPHINX]:
+        for wanted in [name, *generators.SPHINX * (name in generators.SPHINX)]:
             if wanted not in builds:
                 builds[wanted] = pool.submit(
                     generators.build, wanted, sites / wanted, work / wanted

@@ -12,10 +12,33 @@ SPHINX = ["sphinx-furo", "sphinx-pydata", "sphinx-rtd"]
 PYTHON_API = [*SPHINX, "mkdocs-material", "zensical", "pydoctor"]
 EVERY_SITE = [*PYTHON_API, "mkdocs-plain", "rustdoc", "mdbook", "docbook", "vitepress"]
 # These are no Python packages. Their tests are skipped where they are missing; .ci/run has them.
-PROGRAMS = {"rustdoc": "cargo", "mdbook": "mdbook", "docbook": "xsltproc", "vitepress": "vitepress"}
+PROGRAMS = {
+    "rustdoc": "cargo",
+    "mdbook": "mdbook",
+    "docbook": "xsltproc",
+    "vitepress": "vitepress",
+    "vitepress-search": "vitepress",
+    "docusaurus": "docusaurus",
+    "starlight": "astro",
+    "typedoc": "typedoc",
+    "hugo": "hugo",
+    "javadoc": "javadoc",
+    "doxygen": "doxygen",
+    "yard": "yard",
+    "texinfo": "makeinfo",
+    "asciidoc": "asciidoctor",
+    "gtk-doc": "gtkdoc-mkhtml",
+    "gi-docgen": "gi-docgen",
+}
+# None of them is to look for a newer version of itself, or to report its use.
+QUIET = dict.fromkeys(
+    "NO_MKDOCS_2_WARNING NO_UPDATE_NOTIFIER ASTRO_TELEMETRY_DISABLED DO_NOT_TRACK CI".split(), "1"
+) | {"ASTRO_DISABLE_UPDATE_CHECK": "true"}
 
 
 def is_available(name):
+    if name == "hugo" and not shutil.which("node"):
+        return False
     is_on_path = name not in PROGRAMS or shutil.which(PROGRAMS[name])
     return is_on_path and (name != "docbook" or DOCBOOK_XSL.exists())
 
@@ -26,7 +49,7 @@ def build(name, out, work):
     shutil.copytree(work / "assets", work / "mkdocs/docs", dirs_exist_ok=True)
 
     def run(folder, *command):
-        environment = os.environ | {"NO_MKDOCS_2_WARNING": "1"}
+        environment = os.environ | QUIET
         program = shutil.which(command[0])
         done = subprocess.run(
             [program, *command[1:]], cwd=work / folder, env=environment, capture_output=True
@@ -35,6 +58,14 @@ def build(name, out, work):
 
     def python(folder, *command):
         run(folder, sys.executable, "-m", *command)
+
+    def with_pages(generator, pages):
+        """The folder of a generator's sample, with the guide written in its dialect."""
+        folder = work / "js" / generator
+        if generator != "hugo":
+            (folder / "node_modules").symlink_to(node_modules(PROGRAMS[name]))
+        run(folder, "node", "../pages.mjs", generator, pages)
+        return folder
 
     def sphinx(builder, theme, *more):
         python(
@@ -87,11 +118,45 @@ def build(name, out, work):
             names = "--param", "use.id.as.filename", "1", "--stringparam", "base.dir", f"{out}/"
             run("docbook", "xsltproc", "--nonet", *names, DOCBOOK_XSL, "manual.xml")
         case "vitepress":
-            modules = next(
-                p for p in Path(shutil.which("vitepress")).parents if p.name == "node_modules"
-            )
-            (work / "vitepress/node_modules").symlink_to(modules)
+            (work / "vitepress/node_modules").symlink_to(node_modules("vitepress"))
             run("vitepress", "vitepress", "build", "--outDir", out)
+        case "vitepress-search":
+            run(with_pages("vitepress", "."), "vitepress", "build", "--outDir", out)
+        case "docusaurus":
+            run(with_pages(name, "docs"), "docusaurus", "build", "--no-minify", "--out-dir", out)
+        case "starlight":
+            run(with_pages(name, "src/content/docs"), "astro", "build")
+            shutil.move(work / "js/starlight/dist", out)
+        case "typedoc":
+            run(with_pages(name, "guide"), "typedoc", "--out", out)
+        case "hugo":
+            address = "https://tidepool.example/hugo/"
+            run(with_pages(name, "content"), "hugo", "--baseURL", address, "--destination", out)
+        case "javadoc":
+            sources = (work / "java").rglob("*.java")
+            run("java", "javadoc", "-quiet", "-use", "-linksource", "-d", out, *sources)
+        case "doxygen":
+            run("doxygen", "doxygen")
+            shutil.move(work / "doxygen/html", out)
+        case "yard":
+            run("yard", "yard", "doc", "--no-save", "-o", out, "-", "Walking.rdoc")
+        case "texinfo":
+            run("texinfo", "makeinfo", "--html", "-o", out, "manual.texi")
+        case "asciidoc":
+            run("asciidoc", "asciidoctor", "-D", out, *(work / "asciidoc").iterdir())
+        case "gtk-doc":
+            run("gtk-doc", "gtkdoc-scan", "--module=tide", "--source-dir=.")
+            run("gtk-doc", "gtkdoc-mkdb", "--module=tide", "--source-dir=.", "--xml-mode")
+            out.mkdir()
+            run(out, "gtkdoc-mkhtml", "tide", work / "gtk-doc/tide-docs.xml")
+            run("gtk-doc", "gtkdoc-fixxref", "--module=tide", f"--module-dir={out}")
+        case "gi-docgen":
+            options = "--no-namespace-dir", "--config=tide.toml", f"--output-dir={out}"
+            run("gi-docgen", "gi-docgen", "generate", *options, "Tide-1.0.gir")
+
+
+def node_modules(program):
+    return next(p for p in Path(shutil.which(program)).parents if p.name == "node_modules")
 
 
 def _next_version(work):

@@ -25,6 +25,16 @@ def inventory(location, term="", **options):
     return asyncio.run(docpeek.query_inventory(str(location), term, **options))
 
 
+def detect(location, **options):
+    return asyncio.run(docpeek.detect(str(location), **options))
+
+
+def first(location, term, **options):
+    """The whole of the first result."""
+    found = query(location, term, **options).documents[0]
+    return query(content_id=found.content_id).documents[0]
+
+
 def compare(old, new, term="", **options):
     return asyncio.run(docpeek.compare(str(old), str(new), term, **options))
 

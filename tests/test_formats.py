@@ -1,15 +1,14 @@
 """Formats other than Sphinx, detection, and plug-ins."""
 
-import asyncio
 import re
 import shutil
 
 import pytest
 
-import docpeek
 from generators import PYTHON_API
 from helpers import (
     content_id,
+    detect,
     extract,
     failure,
     inventory,
@@ -17,10 +16,6 @@ from helpers import (
     query,
     write,
 )
-
-
-def detect(location, **options):
-    return asyncio.run(docpeek.detect(str(location), **options))
 
 
 @pytest.mark.parametrize(
@@ -36,7 +31,7 @@ def detect(location, **options):
         ("rustdoc", "tide_pool/units/enum.Phase.html", "rustdoc", "/tide_pool"),
         ("mdbook", "model.html", "mdbook", ""),
         ("docbook", "open-gauge.html", "html", ""),
-        ("vitepress", "guide/", "html", ""),
+        ("vitepress", "guide/", "vitepress", ""),
     ],
 )
 def test_detection_from_any_page(web, site, built, name, deep, processor, below):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from docpeek.plugin import (
     Catalogue,
@@ -61,10 +61,14 @@ def _tidy(page: LexborHTMLParser) -> None:
         if heading := page.css_first("#main h1"):
             heading.insert_child(name)
             objects.define(heading, [name])
+    for holder in page.css("#declaration + .docblock, .docblock.c-decl"):
+        holder.attrs["class"] = "signature"
     for note in page.css("#main .docblock > div:has(> p:first-child)"):
         if tree.words(note).startswith("Deprecated since"):
             note.attrs["class"] = "deprecated"
-    for table in page.css("#main .docblock table:not(.enum-members, :has(th, td + td))"):
+    for table in page.css("table.enum-members"):
+        tree.rewrite(table, "".join(map(_as_member, table.css("tr:has(td + td)"))))
+    for table in page.css("#main .docblock table:not(:has(th, td + td))"):
         facts = "".join(f"<li>{cell.inner_html}" for cell in table.css("td"))
         tree.rewrite(table, f"<ul>{facts}</ul>")
     for part in page.css("#main .toggle-wrapper:has(h6 > a, .links, ul > li > a:only-child, svg)"):
@@ -76,13 +80,23 @@ def _tidy(page: LexborHTMLParser) -> None:
         tree.rewrite(member, f"<ul><li>{name and name.html}{text}</ul>")
 
 
+def _as_member(row: LexborNode) -> str:
+    head, text, *_ = tree.elements(row)
+    name, value = tree.words(head), tree.attribute(head.css_first("[title]"), "title")
+    signature, anchor = (
+        name + value.replace("Value:", " ="),
+        tree.attribute(head.css_first("[id]"), "id"),
+    )
+    return objects.as_object(name, "constant", signature, anchor, tree.inner(text))
+
+
 _DIALECT = Dialect(
     main=("#main",),
     drop="a.srclink, a.anchor, a.md-anchor, h4#declaration, h4#description, .emblem",
-    sections="",
+    sections=".docblock section",
     boxes=".docblock",
     labels=".toggle-wrapper > h4, .summary :is(h4, h5, h6)",
-    declarations=".declaration .docblock > pre, h4#description + pre, .toggle-wrapper > pre",
+    declarations=".signature > pre, .toggle-wrapper > pre",
     deprecations="div.deprecated",
     summaries="div.summary",
     language="c",
@@ -95,7 +109,9 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
         return None
     project = signs.find(start, r'class="section namespace">\s*<h3><a [^<>]*>([^<]*)') or ""
     version = signs.find(start, r"<p>Library Version: ([^<]*)") or ""
-    return Detection(urls.folder(start.url), "the page has gi-docgen's layout", project, version)
+    return Detection(
+        urls.folder(start.url), "the page has gi-docgen's layout", project, version, is_named=True
+    )
 
 
 def _index(reader: Reader) -> Any:

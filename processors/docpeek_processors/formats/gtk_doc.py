@@ -67,7 +67,10 @@ _DIALECT = plain_with(
 def _detect(start: Start, reader: Reader) -> Detection | None:
     if "GTK-Doc" not in (named := signs.generators(start)):
         return None
-    return Detection(urls.folder(start.url), f"the page's generator is {named}")
+    project = signs.title(start).rpartition(": ")[2].removesuffix(" Reference Manual")
+    return Detection(
+        urls.folder(start.url), f"the page's generator is {named}", project, is_named=True
+    )
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:

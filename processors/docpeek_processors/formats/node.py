@@ -24,7 +24,7 @@ from docpeek.plugin import (
 from docpeek_processors.toolkit import names, reference_pages
 from docpeek_processors.toolkit.data import text_of
 from docpeek_processors.toolkit.html import objects, signs, tree
-from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.html.dialect import NAME, Dialect
 from docpeek_processors.toolkit.plain import catalogues
 
 _ALL = "all.html"
@@ -71,7 +71,7 @@ _DIALECT = Dialect(
     main=("#apicontent",),
     drop="a.mark, .srclink, .js-flavor-selector, .js-flavor-toggle",
     notes=".api_stability",
-    object_headings="[data-docpeek-name]",
+    object_headings=f"[{NAME}]",
     deprecations=".api_stability_0",
     steps=(_tidy,),
 )
@@ -82,7 +82,11 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
     if not version or signs.find(start, r'(id="apicontent")') is None:
         return None
     return Detection(
-        urls.folder(start.url), "it is Node.js's API documentation", "Node.js", version[1]
+        urls.folder(start.url),
+        "it is Node.js's API documentation",
+        "Node.js",
+        version[1],
+        is_named=True,
     )
 
 
@@ -104,6 +108,8 @@ def _sections(reader: Reader) -> Iterator[_Section]:
 
 def _defined_by(heading: str) -> tuple[list[str], str]:
     """The names that a heading introduces, and their role."""
+    if numbered := re.match(r"([A-Z]+\d+): ", heading):  # as deprecations are
+        return [numbered[1]], "definition"
     if not (parts := _DEFINES.fullmatch(heading.strip())):
         return [], ""
     code = text_of(parts[2])

@@ -114,7 +114,9 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
     if base is None:
         return None
     project, _, version = signs.title(start).rpartition(" | ")[2].partition(" - v")
-    return Detection(signs.root(start, base), "the page loads TypeDoc's search", project, version)
+    return Detection(
+        signs.root(start, base), "the page loads TypeDoc's search", project, version, is_named=True
+    )
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:

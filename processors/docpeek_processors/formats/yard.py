@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from html import unescape
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from docpeek.plugin import (
     Ancestry,
@@ -53,16 +53,17 @@ def _tidy(page: LexborHTMLParser) -> None:
         checkpoint()
         for overload in head.css(".overload"):
             overload.insert_after(tree.LINE_BREAK)
-        if aliases := head.css_first(".aliases"):
-            head.insert_after(tree.new_element(head, "p", tree.words(aliases)))
-            aliases.decompose(recursive=False)
+        for mark in head.css("sup"):
+            mark.unwrap()
+        aliases = [tree.words(alias) for alias in head.css(".aliases .names > span")]
+        if note := head.css_first(".aliases"):
+            head.insert_after(tree.new_element(head, "p", tree.words(note)))
+            note.decompose(recursive=False)
         name = tree.words(head.css_first("strong"))
         if name.startswith("@"):  # in a guide
             objects.define(head, [name], "tag")
         elif owner and head.parent:
-            name = owner[2] + ("." if tree.words(head).startswith(".") else "#") + name
-            for overload in head.parent.css(".overload_item > .signature"):
-                objects.define(overload, [name], "method")
+            _define_method(head, owner[2], [name, *aliases])
     for since in page.css("p.tag_title:has(+ ul.since)"):
         if versions := tree.next_element(since):
             since.replace_with(tree.new_element(since, "p", f"Since: {tree.words(versions)}"))
@@ -73,6 +74,22 @@ def _tidy(page: LexborHTMLParser) -> None:
         tags.insert_after(box)
         box.decompose(recursive=False)
     objects.label_fields(page, ".box_info > dl")
+
+
+def _define_method(head: LexborNode, owner: str, called: list[str]) -> None:
+    """An attribute's writer has only an anchor, before its reader."""
+    holder = head.parent or head
+    before = tree.previous_element(holder)
+    writers = [before, before and tree.previous_element(before)]
+    called += [
+        name
+        for node in writers
+        if (name := tree.attribute(node, "id").partition("-")[0]).endswith("=")
+    ]
+    prefix = owner + ("." if tree.words(head).startswith(".") else "#")
+    objects.define(head, [prefix + name for name in called], "method")
+    for overload in holder.css(".overload_item > .signature"):
+        objects.define(overload, [prefix + called[0]], "method")
 
 
 _DIALECT = Dialect(
@@ -99,7 +116,12 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
         way = ""
     if way is None or signs.find(start, r"(class_list\.html|yardoc\.org)") is None:
         return None
-    return Detection(signs.root(start, way), "the page has YARD's variables")
+    return Detection(
+        signs.root(start, way),
+        "the page has YARD's variables",
+        *signs.project_and_version(start),
+        is_named=True,
+    )
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:

@@ -36,4 +36,5 @@ def _entries(xml: str) -> Iterator[Entry]:
             # gtk-doc leaves the owner of a property or a signal to its anchor.
             owner = url.partition("#")[2].partition("-")[0] if label.startswith("The “") else ""
             mark = ("::" if role == "signal" else ":") * bool(owner)
-            yield Entry(owner + mark + name[1], role, url, DOMAIN)
+            spelt = name[1].replace("-", "_") if role == "member" else name[1]  # as its anchor is
+            yield Entry(owner + mark + spelt, role, url, DOMAIN)

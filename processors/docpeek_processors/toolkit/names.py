@@ -15,7 +15,8 @@ _TEXT_MAX = 400
 
 def is_code_like(word: str) -> bool:
     """Whether one word could be nothing but a name."""
-    return bool(re.fullmatch(_TOKEN, word) and _CODE_LIKE.search(word))
+    is_version = re.fullmatch(r"v\d[\d.x]*", word)
+    return bool(re.fullmatch(_TOKEN, word) and _CODE_LIKE.search(word) and not is_version)
 
 
 def names_in(text: str, marked: str = "") -> list[str]:

@@ -123,7 +123,8 @@ def _name_units(page: Layout, path: str, names: PageNames) -> list[SiteEntry]:
     for entry in names.entries:
         if (position := page.opened_by(entry.anchor)) is not None:
             listed.setdefault(position, entry)
-            if entry.name == page.units[position].name != listed[position].name:
+            is_own = entry.name == page.units[position].name != listed[position].name
+            if is_own and entry.priority == listed[position].priority:
                 listed[position] = entry  # the page's own spelling, of the many in an index
     result, taken = [], set(names.listed_members or ())
     for position, unit in enumerate(page.units):

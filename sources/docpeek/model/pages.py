@@ -29,6 +29,7 @@ class Ancestry(NamedTuple):
     bases: Sequence[str] = ()  # URLs or full names: its base classes, or what it is an alias of
     is_whole: bool = False  # whether it has no others than its bases' and the undocumented ones
     undocumented: Sequence[str] = ()  # the short names of members that have no unit
+    is_exact: bool = False  # whether it has no other members of its bases than those
 
 
 @dataclass(frozen=True)

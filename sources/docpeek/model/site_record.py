@@ -15,6 +15,7 @@ class Detection:
     project: str = ""
     version: str = ""
     details: Mapping[str, str] = field(default_factory=dict)  # for the processor's own later use
+    is_named: bool = False  # True if its catalogue would add nothing to the project and version
 
 
 @dataclass(frozen=True)

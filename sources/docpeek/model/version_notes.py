@@ -7,8 +7,10 @@ from docpeek.model import markdown
 
 # Only a note without an explanation is about the whole object: "New in 3.4: the x option" is not.
 _ADDED = (
-    r"(?:Since:? )?(?:(?:New|Added) in|(?:Stable |Available )?[Ss]ince(?: Rust)?):? "
-    r"(?:[Vv]ersion |JDK ?|v)?(\d[\w.]*?)(?:, v[\d.]+)*[.:]?$"
+    r"(?:(?:New|Added) in(?: version)?:?|Stable since Rust version|Available since:?) "
+    r"v?(\d[\w.]*?)(?:, v[\d.]+)*[.:]?$"
+    # A field of that name is about the whole, whatever follows.
+    r"|Since:? (?:Added in )?(?:[Vv]ersion |JDK ?|v)?(\d+(?:\.\w+)*)(?:$|[.,] |\.$| \()"
 )
 _DEPRECATED = r"(?:> )?\**Deprecated(?: since| in|:|\**$)"
 _ABOUT_ITSELF = r"(?i)(please )?use |(this|it|these|the(?= \w+ is )) (?!parameter|argument|keyword)"
@@ -21,7 +23,7 @@ _SUBJECT = r"(.+?) (?:is|are|was|were|has been|have been|will be) (?:now )?(?:de
 def added_in(lines: Sequence[str]) -> str | None:
     short = (line for line in markdown.prose(lines) if line.startswith(tuple("*ANS")))
     notes = (re.match(_ADDED, markdown.plain_line(line)) for line in short if len(line) < 300)
-    return next((note[1] for note in notes if note), None)
+    return next((note[1] or note[2] for note in notes if note), None)
 
 
 def may_be_deprecation(line: str) -> bool:

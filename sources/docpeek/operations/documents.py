@@ -1,6 +1,7 @@
 """A unit as a document: a short preview, or the whole of it."""
 
 import dataclasses
+import re
 from typing import NamedTuple
 
 from docpeek.model import ids, roles, truncation, version_notes
@@ -81,13 +82,14 @@ def extract(
 
 def _first_signature(signature: str) -> str:
     """One overload, or the head of a long declaration, on one line."""
-    lines = signature.split("\n")
+    lines = re.sub(r"\A(@[\w.]+\(.*\n)+", "", signature).split("\n")  # annotations
     call = next((number for number, line in enumerate(lines) if "(" in line), 0)
     # What leads up to the name, such as a template's parameters, must leave room for it.
     is_crowded = sum(map(len, lines[:call])) > _SIGNATURE_WIDTH / 4 and lines[0].endswith(">")
     first, *rest = lines = lines[call:] if is_crowded else lines
     signature = "\n".join(lines)
     is_whole = first.count("(") == first.count(")") > 0 or first.endswith("{")
+    is_whole |= first.startswith("-") or any(line[:8] == first[:8] for line in rest)  # other forms
     return f"{first} …" if rest and is_whole else one_line(signature)
 
 

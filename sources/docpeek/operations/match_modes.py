@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 from docpeek.analysis.closeness import PLAUSIBLE
 from docpeek.analysis.identifiers import squash, undecorated
-from docpeek.model import limits
+from docpeek.model import limits, roles
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError, InvalidRequest
 from docpeek.search import matching
@@ -68,7 +68,7 @@ def _unlisted(site: Site) -> list[SiteEntry]:
         else:
             found += [entry for entry in page.entries[1:] if entry.domain or not names.members]
     listed = {entry.object for entry in names}
-    return [entry for entry in dict.fromkeys(found) if entry.object not in listed]
+    return [e for e in dict.fromkeys(found) if e.object not in listed and e.role != roles.LISTING]
 
 
 def _similar(site: Site, term: str, only: RoleFilter) -> list[Match]:

@@ -7,7 +7,7 @@ from docpeek.analysis.identifiers import key_of, respelt, undecorated
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.query import checkpoint
-from docpeek.sites.lineage import lineage_of
+from docpeek.sites.lineage import lineage_of, may_inherit
 from docpeek.sites.lookup import entry_named
 from docpeek.sites.site import Site
 
@@ -19,7 +19,9 @@ _PLACEHOLDER = r"(?<![a-z])<[\w-]+>"  # after a small letter, it is a type's arg
 
 def resolve(site: Site, name: str) -> list[SiteEntry]:
     """What the site has for exactly this name. A page that fails on the way costs a warning."""
-    for spelling in dict.fromkeys([name, undecorated(name)]):
+    language, bare = site.names.language, undecorated(name)
+    dotted = ".".join(language.parts(bare)) if language.separator == "." else bare
+    for spelling in dict.fromkeys([name, bare, dotted]):
         try:
             if found := (
                 _named(site, spelling)
@@ -102,7 +104,10 @@ def _followed(site: Site, name: str, *, is_owner: bool = False) -> list[SiteEntr
     if (found := _imported(site, name)) or not owner:
         return found
     for entry in owners_named(site, owner)[:OWNERS_MAX]:
-        for ancestor in [entry.name] if entry.kind == "module" else lineage_of(site, entry).names:
+        is_heir = entry.kind != "module" and may_inherit(
+            site, entry, site.names.language.parts(name)[-1]
+        )
+        for ancestor in lineage_of(site, entry).names if is_heir else [entry.name]:
             if found := _listed(site, ancestor + name.removeprefix(owner)):
                 return found
     return []

@@ -42,6 +42,12 @@ def lineage_of(site: Site, entry: SiteEntry) -> Lineage:
     )
 
 
+def may_inherit(site: Site, entry: SiteEntry, member: str) -> bool:
+    """An heir need not have all that its bases have, as of a Java interface's static methods."""
+    ancestry = _ancestry(site, entry)
+    return not (ancestry and ancestry.is_exact) or member in ancestry.undocumented
+
+
 def _ancestry(site: Site, entry: SiteEntry) -> Ancestry | None:
     page = site.page(entry.path)
     position = page.layout.opened_by(entry.anchor or page.fragment)

@@ -1,5 +1,6 @@
 """From a name to its entry, and from an entry to its unit."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
@@ -41,12 +42,22 @@ def members_of(site: Site, name: str) -> list[SiteEntry]:
         member
         for entry in types
         if entry.kind != "module" and not entry.anchor
-        for member in site.page(entry.path).entries
+        for member in _defined_on(site.page(entry.path))
         if member.name.startswith(prefixes)
     ]
 
 
+def _defined_on(page: AnalysedPage) -> Iterator[SiteEntry]:
+    for unit, entry in zip(page.units, page.entries, strict=True):
+        yield entry
+        yield from (entry._replace(name=alias) for alias in unit.aliases.split())
+
+
 def unit_of(site: Site, page: AnalysedPage, entry: SiteEntry) -> Unit:
+    # A list may name only the page on which a member is defined.
+    is_vague = entry.is_object and not entry.anchor and page.units[0].name not in ("", entry.name)
+    if is_vague and (named := next((u for u in page.units if u.name == entry.name), None)):
+        return named
     if unit := page.layout.unit_at(entry.anchor or page.fragment):
         return unit
     page_id = ids.encode(site.root, f"./{entry.path}")

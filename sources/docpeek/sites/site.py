@@ -59,12 +59,13 @@ class Site(Protocol):
 
     @property
     def project(self) -> str:
-        return self.names.project or self.record.detection.project
+        detection = self.record.detection
+        return detection.project if detection.is_named else self.names.project or detection.project
 
     @property
     def version(self) -> str:
         """The version that the site states. An inventory's is often cut short, or a placeholder."""
-        if urls.is_package(self.root):  # its root says so, and its names may be costly
+        if self.record.detection.is_named or urls.is_package(self.root):  # names may be costly
             return self.record.detection.version
         shown, listed = self.record.detection.version, self.names.version
         listed = listed if listed.strip("0.") else ""

@@ -29,6 +29,7 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
         (signs.find(start, r'id="projectname">(?:<a [^<>]*>)?([^<]*)') or "").strip(),
         (signs.find(start, r'id="projectnumber">([^<]*)') or "").strip(),
         {lists.GROUPS: "topics.html" if is_recent else "modules.html"},
+        is_named=True,
     )
 
 

@@ -32,10 +32,11 @@ def _tidy(page: LexborHTMLParser) -> None:
     if title := tree.words(page.css_first(".headertitle .title")):
         contents.first_child.insert_before(tree.new_element(contents, "h1", title))
     _put_description_first(contents)
+    _define_enumerators(contents)
     for table in contents.css("table.memberdecls"):
         _replace_summary(table, contents)
-    for head in contents.css(".compoundTemplParams"):
-        head.inner_html = escape(_tight(head.text()))
+    for head in contents.css(".compoundTemplParams, .textblock > h3:first-child:has(br)"):
+        head.inner_html, head.attrs["class"] = escape(_tight(head.text())), "compoundTemplParams"
     role = ""
     for node in contents.css("h2.groupheader, div.memproto"):
         if node.tag == "h2":
@@ -75,6 +76,23 @@ def _put_description_first(contents: LexborNode) -> None:
             node.decompose(recursive=False)
 
 
+def _define_enumerators(contents: LexborNode) -> None:
+    """Their values are only in the summary."""
+    summaries = " ".join(cell.text() for cell in contents.css(".memItemRight:has(br)"))
+    values = dict(re.findall(r"(\w+) (= [^,}]*[^,}\s])", " ".join(summaries.split())))
+    for table in contents.css("table.fieldtable:not(:has(td.fieldtype))"):
+        rows = []
+        for cell in table.css("td.fieldname"):
+            checkpoint()
+            name, text = tree.words(cell), tree.next_element(cell)
+            anchor, signature = (
+                tree.attribute(cell.css_first("[id]"), "id"),
+                f"{name} {values.get(name, '')}",
+            )
+            rows.append(objects.as_object(name, "enumerator", signature, anchor, tree.inner(text)))
+        tree.rewrite(table, "".join(rows))
+
+
 def _replace_summary(table: LexborNode, contents: LexborNode) -> None:
     """Only its links to other pages stay, and the members that have no text but their row's."""
     role, items, members = _role_under(table.css_first("tr.heading")), [], []
@@ -85,15 +103,11 @@ def _replace_summary(table: LexborNode, contents: LexborNode) -> None:
         summary = after.css_first(".mdescRight") if after is not None else None
         if summary is not None:
             tree.remove(summary, "a[href*='#']:not(.el)")  # "More..."
-        text = (summary and summary.inner_html) or ""
+        text = tree.inner(summary)
         link = row.css_first(":is(.memItemRight, .memTemplItemRight) > a[href]")
         if anchor and any(node.id == anchor for node in _anchors_beside(row)):
             name = tree.words(row.css_first(":is(.memItemRight, .memTemplItemRight) > :is(a, b)"))
-            signature = escape(_tight(row.text()))
-            head = (
-                f'<p class="prototype" id="{escape(anchor)}" title="{escape(name)}">{signature}</p>'
-            )
-            members.append(f'<div class="memitem">{head}<div class="memdoc">{text}</div></div>')
+            members.append(objects.as_object(name, role, _tight(row.text()), anchor, text))
         elif link is not None and "#" not in tree.attribute(link, "href"):
             items.append(f"<li>{link.html}{': ' * bool(text.strip())}{text}")
     table.decompose(recursive=False)
@@ -101,8 +115,6 @@ def _replace_summary(table: LexborNode, contents: LexborNode) -> None:
     holder.inner_html = "".join(members) + f'<ul class="compounds">{"".join(items)}</ul>' * bool(
         items
     )
-    for head in holder.css("p.prototype"):
-        objects.define(head, [tree.attribute(head, "title")], role)
     contents.insert_child(holder)
 
 
@@ -121,7 +133,7 @@ def _write_signature(prototype: LexborNode, role: str) -> None:
     checkpoint()
     head = without_arguments(tree.words(prototype.css_first("td.memname")))
     head = re.sub(r"^(#define|using) (\S+).*", r"\2", head).partition(" = ")[0]
-    pointer = re.search(r"\(\* ?([\w:]+)\)", head)  # a type of function
+    pointer = re.search(r"\([\w ]*\* ?([\w:]+) ?\)", head)  # a type of function
     name = pointer or _NAME.search(head.strip())
     labels = ", ".join(map(tree.words, prototype.css(".mlabel")))
     parts = (_tight(node.text()) for node in prototype.css(".memtemplate, table.memname"))
@@ -143,7 +155,7 @@ def _tight(signature: str) -> str:
 DIALECT = Dialect(
     main=("div.contents",),
     drop="h2.groupheader, .dynheader, .dyncontent, div.toc, p.definition, p.reference, .levels",
-    sections="div.memitem",
+    sections="div.memitem, section",
     boxes="div.textblock, div.memdoc",
     notes=_NOTES,
     labels=f":is({_NOTES}, dl.deprecated) > dt",

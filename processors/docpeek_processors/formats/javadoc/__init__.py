@@ -27,7 +27,7 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
         return None
     project = "".join(re.findall(r"\((?!Untitled)(.*?)(?: API)?\)$", signs.title(start)))
     root = signs.root(start, signs.find(start, _ROOT) or "")
-    return Detection(root, "the page shows that javadoc generated it", project)
+    return Detection(root, "the page shows that javadoc generated it", project, is_named=True)
 
 
 def _split(site: Detection, download: Download) -> Page | None:
@@ -61,8 +61,8 @@ def _ancestry(site: Detection, download: Download) -> Ancestry:
     pages = dict.fromkeys(urls.join(download.url, link) for link in dict.fromkeys(links))
     bases = [url for url in pages if urls.relative(site.root, url)]
     inherited = [name for names in lists_of_names for name in re.findall(r"[\w$]+", text_of(names))]
-    # Newer versions may lay the names out in another way, and an enum has some that are implied.
-    return Ancestry(bases, "getClass" in inherited, inherited)
+    is_whole = "getClass" in inherited  # else it is an interface, or its lists were not understood
+    return Ancestry(bases, is_whole, inherited, is_exact=is_whole)
 
 
 PROCESSOR = Processor(

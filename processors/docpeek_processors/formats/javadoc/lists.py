@@ -11,7 +11,9 @@ from docpeek_processors.toolkit.data import json_after, parsing, text_of
 from docpeek_processors.toolkit.plain import catalogues
 
 _DOMAIN = "java"
-_LANGUAGE = Language((".", "#"), {"package": "module", "field": "member", "constructor": "member"})
+_LANGUAGE = Language(
+    (".", "#", "$"), {"package": "module", "field": "member", "constructor": "member"}
+)
 _TYPE = re.compile(
     r'(?:<li>|class="col-?[fF]irst[^"]*"[^<>]*>)<a href="([^"#:]+)\.html" title="([^"]*)"'
 )

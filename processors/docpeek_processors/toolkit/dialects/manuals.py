@@ -19,6 +19,7 @@ PLAIN = Dialect(
         "body > header, body > footer, main > footer, article > footer, body > aside, "
         "[role=navigation], [role=banner], [role=contentinfo], [role=search], #sidebar, #footer, "
         ".navheader, .navfooter, .breadcrumb, .breadcrumbs, a[href^='#']:has(> img:only-child), "
+        "a[href]:has(> :is(h1, h2):only-child):has(+ :is(h1, h2)), "  # a banner above the title
         "p:has(> a[hreflang][rel=alternate]), .hash-link, .header-anchor, .anchor-link, .id_link"
     ),
     sections="section, div.section, div[class^=sect], div[class^=refsect], "

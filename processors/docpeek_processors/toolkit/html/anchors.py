@@ -4,6 +4,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from docpeek.plugin import checkpoint
 from docpeek_processors.toolkit.html import tree
+from docpeek_processors.toolkit.html.dialect import NAME
 from docpeek_processors.toolkit.html.hidden import is_hidden
 
 _HEADS = (*tree.HEADINGS, "dt")
@@ -72,6 +73,8 @@ def _is_title(paragraph: LexborNode) -> bool:
 def _as_heading(paragraph: LexborNode) -> LexborNode | None:
     heading = tree.new_element(paragraph, "h6")
     heading.inner_html = paragraph.inner_html or ""
+    if paragraph.css_matches("i, em, var, br"):  # a synopsis, with its placeholders or its forms
+        heading.attrs[NAME] = ""
     for bold in heading.css("b, strong"):
         bold.unwrap()
     paragraph.insert_before(heading)

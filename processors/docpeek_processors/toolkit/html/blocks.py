@@ -214,7 +214,7 @@ class Writer:
             rank = int(node.tag[1]) if node.tag in HEADINGS else 6
             unit = OpenUnit(rank, self._title(node), node.id or "")
             if self._marks.get(node.mem_id) == "object_headings":
-                unit.signature = unit.title
+                unit.signature = "\n".join(broken_lines(node.text()))
             self._begin(_as_defined(unit, [node]), [text])
 
     def _title(self, node: LexborNode) -> str:

@@ -41,5 +41,6 @@ COMMON = Dialect(
     boxes="[role=tabpanel]",
     notes=".admonition",
     labels=".admonition-title, .tab-label, p[data-label]",
+    object_headings=f"h6[{NAME}]",
     signatures=f"[{NAME}]:not(dt, {', '.join(HEADINGS)})",
 )

@@ -24,6 +24,13 @@ def define(node: LexborNode, called: Sequence[str], role: str = "") -> None:
     node.attrs[NAME], node.attrs[ROLE] = "\n".join(called), role
 
 
+def as_object(name: str, role: str, signature: str, anchor: str, text: str) -> str:
+    """The HTML of an object, for one that its page has only as a row. `text` is HTML too."""
+    values = {NAME: name, ROLE: role, "id": anchor}
+    attributes = " ".join(f'{key}="{escape(value)}"' for key, value in values.items())
+    return f"<section><p {attributes}>{escape(signature)}</p><div>{text}</div></section>"
+
+
 def lay_out_functions(page: LexborHTMLParser) -> None:
     """Make a definition list of a table whose cells hold signatures, and paragraphs below them."""
     for table in page.css("table:has(> tbody > tr > td:first-child > p + :is(p, pre))"):

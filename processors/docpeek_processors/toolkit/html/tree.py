@@ -38,6 +38,11 @@ def words(node: LexborNode | None) -> str:
     return " ".join(node.text().split()) if node is not None else ""
 
 
+def inner(node: LexborNode | None) -> str:
+    """The HTML of what it holds."""
+    return (node.inner_html if node is not None else None) or ""
+
+
 def next_element(node: LexborNode) -> LexborNode | None:
     sibling = node.next
     while sibling is not None and not sibling.is_element_node:

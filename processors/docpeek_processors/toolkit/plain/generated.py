@@ -1,5 +1,6 @@
 """Recognising the sites of one site generator."""
 
+import dataclasses
 import re
 from dataclasses import dataclass
 
@@ -36,14 +37,14 @@ class Generator:
         return None if has_list else site
 
     def _probe(self, start: Start, reader: Reader) -> Detection | None:
-        """For a page whose llms.txt is about something else, or a folder with no page of its own."""
+        """For a folder with no page of its own, and a page whose llms.txt proved to be no use."""
         if start.page:
             return self._site(start, reader)
         folders = urls.folders_above(start.url)[1:][:_FOLDERS_UP]
         above = next(filter(None, (roots.page_at(folder, reader) for folder in folders)), None)
         if not (above and (whole := self._site(Start(above.url, above), reader))):
             return None
-        site = Detection(start.url.rstrip("/"), whole.evidence, details=whole.details)
+        site = dataclasses.replace(whole, root=start.url.rstrip("/"))
         return site if mapped_pages(site, reader.within(site.root)).pages else None
 
     def _site(self, start: Start, reader: Reader) -> Detection | None:
@@ -59,4 +60,7 @@ class Generator:
         else:
             way = proof = ""
         site = proof and sites.site_at(start, way, proof, evidence, reader, version or "")
-        return site or sites.site_by_links(start, tree.parse(start.page), evidence, reader)
+        if site:
+            return site
+        top = roots.root_by_links(start, tree.parse(start.page), reader)
+        return sites.in_edition(start, top, "", evidence, version or "")

@@ -10,6 +10,7 @@ from docpeek_processors.toolkit.plain.page_links import targets_on
 
 _PASSING = ("server-error", "rate-limited", "timeout", "connection-lost", "unreachable")
 _EDITION = r"(?i)/(latest|stable|current|dev|main|master|next|v?\d[\w.-]*|[a-z]{2}([-_]\w{2,4})?)/"
+_HOME = "link[rel~=home], a[accesskey=h], a[href^='../'][href$='/sitemap.html']"
 _FOLDERS_TRIED = 3
 
 
@@ -47,16 +48,18 @@ def _is_section(root: str, start: Start, links: list[str]) -> bool:
 
 
 def _root(start: Start, page: LexborHTMLParser, links: list[str], reader: Reader) -> str:
-    """The folder of the page's home link, else the deepest one that holds most of its links."""
+    """The folder of the page's home or its site map, else the deepest one that holds most of its links."""
     folders = urls.folders_above(start.url)
     if urls.is_local(start.url) and start.url.endswith("/"):
         return start.url
     if urls.is_local(start.url):  # a site built for a server names its files from its own root
         paths = re.findall(r'(?:href|src)="/([^"/][^"?#]*)', page.html or "")
         paths.sort(key=lambda path: not path.endswith((".css", ".js")))
-        if holder := next((f for f in folders if paths and reader.get(f + paths[0])), None):
+        # It may also have been built to lie below a prefix.
+        spellings = [*filter(None, [*paths[:1], *(path.partition("/")[2] for path in paths[:1])])]
+        if holder := next((f for f in folders if any(reader.get(f + s) for s in spellings)), None):
             return holder
-    home = tree.attribute(page.css_first("link[rel~=home], a[accesskey=h]"), "href")
+    home = tree.attribute(page.css_first(_HOME), "href")
     if home and (folder := urls.folder(urls.join(start.url, home))) in folders:
         return folder
     others = {url.partition("#")[0] for url in links} - {start.url}

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from docpeek.plugin import (
     Catalogue,
     Detection,
+    DocpeekError,
     Download,
     Entry,
     Passage,
@@ -24,7 +25,7 @@ from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.plain import catalogues, plain_pages, roots, twins
 from docpeek_processors.toolkit.plain.editions import edition_of, other_editions
 from docpeek_processors.toolkit.plain.repeats import without_repeats
-from docpeek_processors.toolkit.search_indexes import BASE, TOP
+from docpeek_processors.toolkit.search_indexes import BASE, KIND, TOP
 
 MARKDOWN = "markdown"  # a detail: the site's pages are Markdown behind a shell
 _MARKDOWN_HUBS = ("README.md", "_sidebar.md")
@@ -43,23 +44,22 @@ def site_at(
         top, base = signs.root(start, way), ""
     if not (top and start.url.startswith(top)):
         return None
-    edition = edition_of(start.url.removeprefix(top), signs.language(start), version)
-    return _site(start, top, edition, base, evidence)
+    return in_edition(start, top, base, evidence, version)
 
 
 def site_by_links(start: Start, page: LexborHTMLParser, evidence: str, reader: Reader) -> Detection:
     root = roots.root_by_links(start, page, reader)
-    if not search_indexes.announced(start):
-        return Detection(root, evidence)
-    return _site(start, root, "", "", evidence)
+    details = {TOP: root, **search_indexes.details_of(start)}
+    return Detection(root, evidence, details=details if KIND in details else {})
 
 
-def _site(start: Start, top: str, edition: str, base: str, evidence: str) -> Detection:
-    details = {TOP: top, BASE: base}
-    if index := search_indexes.announced(start):
-        details |= search_indexes.details_of(index, start)
-        evidence += f"; it has a search index ({index.kind})"
-    return Detection(top + edition, evidence, details=details)
+def in_edition(start: Start, top: str, base: str, evidence: str, version: str = "") -> Detection:
+    """The version and the language that a page is in are a site by themselves."""
+    edition = edition_of(start.url.removeprefix(top), signs.language(start), version)
+    details = {TOP: top, BASE: base, **search_indexes.details_of(start)}
+    evidence += f"; it has a search index ({details[KIND]})" if KIND in details else ""
+    named = signs.project_and_version(start)
+    return Detection(top + edition, evidence, *named, details, is_named=True)
 
 
 def processor(
@@ -107,7 +107,11 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex:
 
 
 def _passages(site: Detection, reader: Reader) -> list[Passage]:
-    passages = search_indexes.passages(site, reader) or []
+    try:
+        passages = search_indexes.passages(site, reader) or []
+    except DocpeekError as error:
+        reader.skip(error)  # its links still lead to its pages
+        return []
     is_other = functools.cache(other_editions([passage.url for passage in passages], []))
     return [passage for passage in passages if not is_other(passage.url.partition("#")[0])]
 

@@ -31,7 +31,9 @@ KINDS = {
         "{}",
         minisearch.read,
     ),
-    "search-local": Kind(r"class=[^<>]*navbar__search searchBarContainer", "", lists.search_local),
+    "search-local": Kind(
+        r"class=[^<>]*navbar__search searchBarContainer", "search-index.json", lists.search_local
+    ),
     "lunr-search": Kind(r"id=.?search_input_react", "search-doc.json", lists.lunr_search),
     "Docsy": Kind(rf"index-json-src{_LINK}(offline-search-index[\w.]*\.json)", "{}", lists.docsy),
     "Hextra": Kind(rf"src{_LINK}([\w-]+\.search(?:\.min)?(?:\.\w+)?\.js)", "{}", lists.hextra),
@@ -68,7 +70,9 @@ def announced(start: Start) -> Announced | None:
     return None
 
 
-def details_of(index: Announced, start: Start) -> dict[str, str]:
+def details_of(start: Start) -> dict[str, str]:
+    if not (index := announced(start)):
+        return {}
     language = signs.language(start) if index.kind == _PAGEFIND else ""
     return {KIND: index.kind, FILE: index.file, LANGUAGE: language}
 
@@ -110,7 +114,10 @@ def _from_top(site: Detection, reader: Reader) -> Reader:
 def _places(site: Detection, links: list[str]) -> list[str | None]:
     """Each below the root. An index has the paths that the site was built for, or whole URLs."""
     parts = [urlsplit(link) for link in links]
-    base = site.details.get(BASE) or _shared_folder([p.path for p in parts if p.netloc])
+    served = urlsplit(site.details[TOP]).path
+    is_as_built = all(part.path.startswith(served) for part in parts) and served != "/"
+    published = _shared_folder([part.path for part in parts if part.netloc])
+    base = site.details.get(BASE) or (served if is_as_built else published)
     places = []
     for part in parts:
         path = quote(unquote(part.path.removeprefix(base).lstrip("/")))

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from docpeek.plugin import Passage, Reader
-from docpeek_processors.toolkit.data import json_after, text_of
+from docpeek_processors.toolkit.data import json_after, parsing, text_of
 
 
-def search_local(_: str, edition: str, reader: Reader) -> Iterator[Passage]:
+def search_local(file: str, edition: str, reader: Reader) -> Iterator[Passage]:
     """Docusaurus's: titles, headings, descriptions, keywords and texts. A version has its own."""
-    titles, headings, *texts = _data(f"{edition}search-index.json", reader) or [{}, {}]
+    titles, headings, *texts = _data(edition + file, reader) or [{}, {}]
     for each in [*titles.get("documents", ()), *headings.get("documents", ())]:
         yield _passage(each["u"] + each.get("h", ""), each["t"])
     for each in (document for group in texts for document in group["documents"]):
@@ -64,7 +64,8 @@ def documenter(file: str, _: str, reader: Reader) -> Iterator[Passage]:
 
 def _data(file: str, reader: Reader) -> Any:
     download = reader.index(file)
-    return json.loads(download.text) if download else None
+    with parsing(file, reader):
+        return json.loads(download.text) if download else None
 
 
 def _passage(url: str, title: object, *texts: object) -> Passage:

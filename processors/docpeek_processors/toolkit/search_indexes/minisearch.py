@@ -5,22 +5,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from docpeek.plugin import Passage, Reader, checkpoint, urls
-from docpeek_processors.toolkit.data import text_of
+from docpeek.plugin import Download, Passage, Reader, checkpoint, urls
+from docpeek_processors.toolkit.data import parsing, text_of
 from docpeek_processors.toolkit.js_strings import first_string
 
 
 def read(theme: str, edition: str, reader: Reader) -> Iterator[Passage]:
     """The index keeps no text, but it does tell which words each section has."""
-    folder, locale = urls.folder(theme), re.escape(edition.rstrip("/") or "root")
-    script = reader.index(theme)
-    for names in (r"VPLocalSearchBox\.", rf"@localSearchIndex{locale}\.|@localSearchIndexroot\."):
-        patterns = (rf"{name}[\w-]+\.js" for name in names.split("|"))
-        found = next(filter(None, (re.search(p, script.text) for p in patterns if script)), None)
-        script = reader.index(folder + found[0]) if found else None
-    if not script:
+    box = _named_in(reader.index(theme), "VPLocalSearchBox", reader)
+    own = _named_in(box, f"@localSearchIndex{edition.rstrip('/')}", reader)
+    if not (script := own or _named_in(box, "@localSearchIndexroot", reader)):
         return
-    index = json.loads(first_string(script.text))
+    with parsing(script.url, reader):
+        index = json.loads(first_string(script.text))
     field, words = str(index["fieldIds"]["text"]), defaultdict(list)
     for word, fields in index["index"]:
         checkpoint()
@@ -32,3 +29,9 @@ def read(theme: str, edition: str, reader: Reader) -> Iterator[Passage]:
             url if stored["titles"] else url.partition("#")[0]
         )  # the first heading is the page's
         yield Passage(place, text_of(stored["title"]), " ".join(words[section]))
+
+
+def _named_in(script: Download | None, name: str, reader: Reader) -> Download | None:
+    """Another script in its folder, whose name ends in a hash."""
+    found = script and re.search(rf"{re.escape(name)}\.[\w-]+\.js", script.text)
+    return reader.index(urls.folder(script.url) + found[0]) if script and found else None

@@ -1,0 +1,158 @@
+"""Manuals of no known kind: their own lists, what they define, and what their pages repeat."""
+
+import pytest
+
+from helpers import cli, extract, first, inventory, names, query, write
+
+
+def test_texinfo(site):
+    root = site("texinfo")
+    assert names(inventory(root, role="function")) == ["calibrate", "readtide"]
+    function = extract(root, "readtide")
+    assert function.signature == "Function: h = readtide ()\nFunction: h = readtide (hours)"
+    assert function.content == (
+        "Return the height of the water.\n\n```\nif (readtide () < 0.5)\n  walk ();\nendif\n```"
+    )
+    for option in ("-s", "--station"):
+        assert first(root, option).content == "Use the gauge of this station."
+    assert extract(root, "./Walking.html").content.startswith("Leave the rocks")
+    assert names(query(root, "leaving the rocks")) == ["Walking out"]
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+def test_asciidoc(site, indexed):
+    root = site("asciidoc")
+    if indexed:
+        cli("index", root)
+    for spelling in ("--wait-for-buoy", "--no-wait-for-buoy", "-w"):
+        option = first(root, spelling)
+        assert (option.name, option.role) == ("--wait-for-buoy", "option")
+        assert option.signature == "-w\n--[no-]wait-for-buoy\n--wait-for-buoy=<seconds>"
+        assert option.content == "Keep asking until the buoy answers."
+    assert first(root, "tide config --quiet").content == "Say nothing of unknown keys."
+    assert first(root, "tide read --quiet").content == "Print only the number."
+    assert first(root, "gauge.autoZero").content == "Set the zero mark again before each reading."
+    assert first(root, "to_feet").content == (
+        "| Function | Does |\n| --- | --- |\n| `to_feet(metres)` | Converts a height for sailors. |"
+    )
+    page = first(root, "tide read")
+    assert (page.name, page.role) == ("tide-read", "command")
+    assert "> **Warning**\n>\n> Wet weed is slippery." in page.content
+
+
+def test_a_name_that_an_index_lacks_is_not_denied(site):
+    checks = inventory(site("texinfo"), ["readtide", "walk"], match_mode="exact").checks
+    assert [check.exists for check in checks] == [True, None]
+
+
+def one_page(tmp_path, body):
+    return write(tmp_path / "manual", {"index.html": f"<title>Manual</title><h1>Manual</h1>{body}"})
+
+
+def test_functions_in_a_table_keep_every_signature(tmp_path):
+    row = (
+        "<tr><td><p><code>{0}</code> ( text ) → text</p><p><code>{0}</code> ( bytea ) → bytea</p>"
+        "<p>{1}</p><pre>SELECT {0}(x);</pre></td><td>No</td></tr>"
+    )
+    rows = row.format("tide_agg", "Joins the readings.") + row.format("ebb", "Lowers them.")
+    folder = one_page(tmp_path, f"<table><tr><th>Function</th><th>Partial</th></tr>{rows}</table>")
+    found = first(folder, "tide_agg")
+    assert found.signature == "tide_agg ( text ) → text\ntide_agg ( bytea ) → bytea"
+    assert found.content == "Joins the readings.\n\n```\nSELECT tide_agg(x);\n```\n\nPartial: No"
+
+
+def test_sentences_and_values_are_no_names(tmp_path):
+    terms = ["Undo a reading (gently)", "NOTE this one well", "red", "e.g. a buoy"]
+    folder = one_page(
+        tmp_path, "<dl>" + "".join(f"<dt>{t}</dt><dd>Brief.</dd>" for t in terms) + "</dl>"
+    )
+    assert names(inventory(folder)) == ["index"]
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        '<p>Old text. <a name="new"></a></p><h2>New</h2>',
+        '<p>Old text.</p><a name="new">§</a><h2>New</h2>',
+        '<div><p>Old text.</p><span id="new"></span></div><hr><div><h2>New</h2></div>',
+        '<p>Old text.</p><a name="new"></a><hr><p><b>New</b></p>',
+    ],
+)
+def test_an_anchor_belongs_to_the_heading_that_it_precedes(tmp_path, before):
+    folder = one_page(tmp_path, f"<h2>Old</h2>{before}<p>New text.</p>")
+    found = extract(folder, "./index.html#new")
+    assert (found.name, found.content) == ("New", "New text.")
+
+
+def test_an_id_that_names_a_subject_is_not_the_content(tmp_path):
+    folder = one_page(
+        tmp_path, '<span id="content"></span><h2>content</h2><p>The common divisor.</p>'
+    )
+    assert names(query(folder, "common divisor")) == ["content"]
+
+
+def test_a_header_whose_content_is_closed_early(tmp_path):
+    html = (
+        '<div id="content"><a href="a.html">Gauges</a> <a href="b.html">Buoys</a></div></div>'
+        f"<h1>Manual</h1><p>{'The tide comes in twice a day. ' * 5}</p>"
+    )
+    assert "twice a day" in extract(write(tmp_path / "m", {"index.html": html}), "./").content
+
+
+def manual(folder, pages, front=""):
+    top = '<div class="t">Tides. Fast. <a href="index.html">Home</a> <a href="p0.html">Start</a></div>'
+    end = '<p>Written by the harbour office. <a href="p1.html">Licence</a></p>'
+    bodies = {f"p{n}.html": f"<h1>Chapter {n}</h1><p>Nothing.</p>" for n in range(40)} | pages
+    contents = "".join(f'<li><a href="p{n}.html">Chapter {n}</a>' for n in range(40))
+    bodies["index.html"] = f"<h1>Manual</h1><ul>{contents}{front}</ul>"
+    return write(folder, {name: f"<body>{top}{body}{end}" for name, body in bodies.items()})
+
+
+def test_what_pages_repeat_is_dropped(serve, tmp_path):
+    own = '<h1>Crabs</h1><p>See <a href="p1.html">Licence</a> too.</p>'
+    web = serve(manual(tmp_path / "manual", {"p5.html": own}))
+    assert extract(web.url, "./p5.html").content == f"See [Licence]({web.url}/p1.html) too."
+
+
+def test_an_index_behind_another_page_is_found_and_is_no_answer(serve, tmp_path):
+    entries = '<li><a href="p33.html#x">TIDE_SWEEP</a><li><a href="p27.html">hermit crabs</a>' * 20
+    pages = {
+        "docs.html": '<h1>Docs</h1><ul><li><a href="words.html">Keyword Index</a></ul>',
+        "words.html": f"<h1>Index</h1><ul>{entries}</ul>",
+        "p33.html": '<h1>Chapter 33</h1><a name="x"></a><h2>Sweeping</h2><p>Sets the delay.</p>',
+        "p27.html": "<h1>Chapter 27</h1><p>Hermit crabs borrow shells.</p>",
+    }
+    web = serve(manual(tmp_path / "manual", pages, '<li><a href="docs.html">Documentation</a>'))
+    assert names(query(web.url, "what do hermit crabs borrow")) == ["Chapter 27"]
+    assert len(web.requests) == 24
+    assert extract(web.url, "TIDE_SWEEP").content == "Sets the delay."
+
+
+def test_links_are_followed_for_several_rounds(serve, tmp_path):
+    def leading_to(page):
+        return f'<h1>Shore</h1><p>More on <a href="{page}.html">hermit crabs</a> is there.</p>'
+
+    pages = {"a.html": leading_to("b"), "b.html": leading_to("c")}
+    pages["c.html"] = "<h1>Shells</h1><p>Hermit crabs borrow shells.</p>"
+    web = serve(manual(tmp_path / "manual", pages, '<li><a href="a.html">Crabs</a>'))
+    assert names(query(web.url, "what do hermit crabs borrow"))[0] == "Shells"
+
+
+@pytest.mark.parametrize(
+    ("file", "label"), [("all.html", "Crabs"), ("x.html", "Crabs on a single page")]
+)
+def test_a_page_that_repeats_the_whole_manual_is_skipped(serve, tmp_path, file, label):
+    text = "<h1>Crabs</h1><p>Crabs borrow shells.</p>"
+    front = f'<li><a href="{file}">{label}</a><li><a href="crabs.html">Crabs</a>'
+    web = serve(manual(tmp_path / "manual", {file: text, "crabs.html": text}, front))
+    assert [each.url for each in query(web.url, "crabs borrow").documents] == [
+        f"{web.url}/crabs.html"
+    ]
+    assert f"/{file}" not in web.paths
+    assert extract(web.url, f"./{file}").content == "Crabs borrow shells."
+
+
+def test_a_synopsis_in_bold_is_a_signature(tmp_path):
+    forms = "<p><b>SET </b><i>scope.</i><b>depth;<br>SET depth = <i>N</i></b></p>"
+    found = extract(one_page(tmp_path, f'<a name="d"></a>{forms}<p>Sets it.</p>'), "./#d")
+    assert (found.signature, found.content) == ("SET scope.depth;\nSET depth = N", "Sets it.")
