@@ -34,6 +34,8 @@ PROGRAMS = {
 QUIET = dict.fromkeys(
     "NO_MKDOCS_2_WARNING NO_UPDATE_NOTIFIER ASTRO_TELEMETRY_DISABLED DO_NOT_TRACK CI".split(), "1"
 ) | {"ASTRO_DISABLE_UPDATE_CHECK": "true"}
+# Its cache would lie in the shared node_modules, and break the next build.
+QUIET["DOCUSAURUS_NO_PERSISTENT_CACHE"] = "1"
 
 
 def is_available(name):

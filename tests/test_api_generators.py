@@ -153,7 +153,8 @@ JAVA_8 = {
         '<ul class="blockList"><li class="blockList"><pre>public class Buoy</pre>'
         '<div class="block">It floats.</div></li></ul></div><div class="details">'
         '<ul class="blockList"><li class="blockList"><h3>Method Detail</h3><a name="sink-int-"></a>'
-        '<ul class="blockListLast"><li class="blockList"><h4>sink</h4><pre>void sink(int depth)</pre>'
+        '<ul class="blockListLast"><li class="blockList"><h4>sink</h4>'
+        "<pre>void sink(int depth)</pre>"
         '<div class="block">Goes down.</div><dl><dt>Since:</dt><dd>1.1</dd></dl></li></ul>'
         "</li></ul></div></body></html>"
     ),
@@ -228,7 +229,7 @@ def test_gi_docgen_knows_the_names_of_other_languages(site, built):
 
 def test_gtk_doc_without_its_devhelp_file_has_its_index_of_symbols(built, tmp_path):
     ignore = shutil.ignore_patterns("*.devhelp2")
-    folder = shutil.copytree(built("gtk-doc"), tmp_path / "api", ignore=ignore)
+    folder = shutil.copytree(built("gtk-doc"), tmp_path / "gtk-doc", ignore=ignore)
     assert "Forecasts" in extract(folder, "tide_gauge_read").content
 
 
@@ -240,17 +241,20 @@ def node_page(prefix=""):
     history = (
         '<div class="api_metadata"><details class="changelog"><summary>History</summary><table>'
         "<tr><td>v9.0.0</td><td><p>It is faster.</p></td></tr>"
-        "<tr><td>v2.0.0</td><td><p><span>Added in: v2.0.0</span></p></td></tr></table></details></div>"
+        "<tr><td>v2.0.0</td><td><p><span>Added in: v2.0.0</span></p></td></tr>"
+        "</table></details></div>"
     )
     return (
         "<!DOCTYPE html><title>Tides | Node.js v18.1.0 Documentation</title>"
         '<a href="tide_pool.html">Tides</a><a href="all.html">View on single page</a>'
-        f'<div id="apicontent">{heading(2, "Tides", "tides")}<p>See <code>node:tide_pool</code>.</p>'
+        f'<div id="apicontent">{heading(2, "Tides", "tides")}'
+        "<p>See <code>node:tide_pool</code>.</p>"
         f"{heading(3, '<code>tide_pool.exists(station)</code>', 'exists')}{history}"
         "<blockquote><p>Stability: 0 - Deprecated: Open it instead.</p></blockquote>"
         "<ul><li><code>station</code> Its code.</li></ul><p>Tests for a station.</p>"
         f"{heading(3, 'Class: <code>tide_pool.Gauge</code>', 'class-gauge')}<p>A post.</p>"
-        f"{heading(4, '<code>gauge.read()</code>', 'read')}<p>Asks the buoy for the height.</p></div>"
+        f"{heading(4, '<code>gauge.read()</code>', 'read')}"
+        "<p>Asks the buoy for the height.</p></div>"
     )
 
 

@@ -100,7 +100,7 @@ def test_a_header_whose_content_is_closed_early(tmp_path):
 
 
 def manual(folder, pages, front=""):
-    top = '<div class="t">Tides. Fast. <a href="index.html">Home</a> <a href="p0.html">Start</a></div>'
+    top = '<div class="t">Fast. <a href="index.html">Home</a> <a href="p0.html">Start</a></div>'
     end = '<p>Written by the harbour office. <a href="p1.html">Licence</a></p>'
     bodies = {f"p{n}.html": f"<h1>Chapter {n}</h1><p>Nothing.</p>" for n in range(40)} | pages
     contents = "".join(f'<li><a href="p{n}.html">Chapter {n}</a>' for n in range(40))

@@ -29,7 +29,7 @@ const pool = new Pool<Socket>({
 
 @pytest.fixture
 def copy(built, serve, tmp_path):
-    """A function from a site's name to a copy of its folder, and the URL at which that is served."""
+    """A function from a site's name to a copy of its folder, and that copy's URL."""
 
     def make(name):
         folder = shutil.copytree(built(name), tmp_path / "copies" / name)

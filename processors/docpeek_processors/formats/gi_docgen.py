@@ -29,6 +29,7 @@ from docpeek_processors.toolkit.plain import catalogues
 from docpeek_processors.toolkit.plain.page_links import links_in
 
 _INDEX = "index.json"
+_BINDINGS = "gi"  # the domain of the names that other languages than C use
 # By a symbol's type in the index: how its file's name starts, and its role.
 _KINDS = {
     "alias": ("alias", "type"),
@@ -61,7 +62,7 @@ def _tidy(page: LexborHTMLParser) -> None:
         if heading := page.css_first("#main h1"):
             heading.insert_child(name)
             objects.define(heading, [name])
-    for holder in page.css("#declaration + .docblock, .docblock.c-decl"):
+    for holder in page.css("#declaration + div, .docblock.c-decl"):
         holder.attrs["class"] = "signature"
     for note in page.css("#main .docblock > div:has(> p:first-child)"):
         if tree.words(note).startswith("Deprecated since"):
@@ -75,18 +76,16 @@ def _tidy(page: LexborHTMLParser) -> None:
         if not part.css_matches("#description"):
             part.attrs["class"] = "summary"
     for member in page.css(".summary div:has(> h6 > a)"):
-        name, summary = member.css_first("h6 > a"), member.css_first(".docblock > p")
+        link, summary = member.css_first("h6 > a"), member.css_first(".docblock > p")
         text = f": {summary.inner_html}" if tree.words(summary) and summary else ""
-        tree.rewrite(member, f"<ul><li>{name and name.html}{text}</ul>")
+        tree.rewrite(member, f"<ul><li>{link and link.html}{text}</ul>")
 
 
 def _as_member(row: LexborNode) -> str:
     head, text, *_ = tree.elements(row)
     name, value = tree.words(head), tree.attribute(head.css_first("[title]"), "title")
-    signature, anchor = (
-        name + value.replace("Value:", " ="),
-        tree.attribute(head.css_first("[id]"), "id"),
-    )
+    signature = name + value.replace("Value:", " =")
+    anchor = tree.attribute(head.css_first("[id]"), "id")
     return objects.as_object(name, "constant", signature, anchor, tree.inner(text))
 
 
@@ -155,7 +154,7 @@ def _entries(namespace: str, symbols: list[dict[str, str]]) -> Iterator[Entry]:
             continue
         name = symbol.get("ident") or symbol.get("ctype") or types.get(owner, owner) + member
         yield Entry(name, role, url, devhelp.DOMAIN)
-        yield Entry(f"{namespace}.{owner}".rstrip(".") + member, role, url, "gi", priority=2)
+        yield Entry(f"{namespace}.{owner}".rstrip(".") + member, role, url, _BINDINGS, priority=2)
 
 
 def _url(symbol: dict[str, str]) -> str:

@@ -34,6 +34,7 @@ _HEADING = re.compile(
 _DEFINES = re.compile(
     r"(Class: |Event: |Static method: |Class method: )?(<code>.*</code>)( \(.*\))?"
 )
+_DOMAIN = "js"
 _LANGUAGE = Language((".",), {"event": "member", "constructor": "member"})
 
 
@@ -137,15 +138,15 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
         if not entries or not entries[-1].url.startswith(f"{module}."):
             entries.append(Entry(text_of(title), "page", url.partition("#")[0]))
             if re.search(rf"(node:|require\('){module}\b", text_of(text)):
-                entries.append(Entry(module, "module", url.partition("#")[0], "js"))
+                entries.append(Entry(module, "module", url.partition("#")[0], _DOMAIN))
         elif role == "event":
-            entries += [Entry(f"{owner}:{name}", role, url, "js", priority=2) for name in called]
+            entries += [Entry(f"{owner}:{name}", role, url, _DOMAIN, priority=2) for name in called]
         elif called:
-            entries += [Entry(name, role, url, "js", text_of(title)) for name in called]
+            entries += [Entry(name, role, url, _DOMAIN, text_of(title)) for name in called]
             variable, _, member = called[0].partition(".")
             # A class's members are written after a variable: `server.listen` for `net.Server`.
             if owners and role in ("method", "property") and variable not in (module, owner):
-                entries.append(Entry(f"{owner}.{member}", role, url, "js", priority=2))
+                entries.append(Entry(f"{owner}.{member}", role, url, _DOMAIN, priority=2))
             owners += [(rank, called[0])] * (role == "class")
         else:
             entries.append(Entry(text_of(title), "section", url))

@@ -48,6 +48,7 @@ _ROLES = {
     1 << 21: "type",
     1 << 22: "type",
 }
+_DOMAIN = "js"
 _LANGUAGE = Language((".",), {"namespace": "module", "constructor": "member"})
 
 
@@ -148,7 +149,7 @@ def _entries(rows: list[dict[str, Any]]) -> Iterator[Entry]:
             yield Entry(row["name"], "page", row["url"], priority=0)
         elif (role := _ROLES.get(row["kind"])) and "__type" not in name:
             is_inherited = "tsd-is-inherited" in row.get("classes", "")
-            yield Entry(name, role, row["url"], "js", priority=2 if is_inherited else 1)
+            yield Entry(name, role, row["url"], _DOMAIN, priority=2 if is_inherited else 1)
 
 
 def _split(site: Detection, download: Download) -> Page | None:

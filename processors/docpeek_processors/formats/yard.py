@@ -26,6 +26,7 @@ from docpeek_processors.toolkit.html import objects, signs, tree
 from docpeek_processors.toolkit.html.anchors import promote_bold_lines
 from docpeek_processors.toolkit.html.dialect import Dialect
 
+_DOMAIN = "rb"
 _LANGUAGE = Language(("::", "#", "."))
 _LISTED = re.compile(r"""class=["']object_link["']><a href="([^"]*)" title="([^"]*)">""")
 _TITLE = re.compile(r"(Class|Module|Exception): (\S+)")
@@ -127,7 +128,7 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     objects_listed = [*_listed("class", site, reader), *_listed("method", site, reader)]
     entries = [
-        Entry(found[1], found[2], url, "rb")
+        Entry(found[1], found[2], url, _DOMAIN)
         for url, title in objects_listed
         if (found := re.fullmatch(r"(\S+) \((class|module|method)\)", title))
     ]

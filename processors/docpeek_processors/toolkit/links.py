@@ -54,12 +54,14 @@ def rebase(links: Sequence[str], base: str, root: str) -> list[str | None]:
     if home == urls.origin(root):
         return paths
     at_home = [target for target in web if urls.origin(target) == home]
+    # The site's own address may be among them, without its last slash.
+    deepest = f"{at_home[0]}/" if len(set(at_home)) > 1 else at_home[0]
     holders = (
-        f for f in urls.folders_above(at_home[0]) if all(f"{t}/".startswith(f) for t in at_home)
+        f for f in urls.folders_above(deepest) if all(f"{t}/".startswith(f) for t in at_home)
     )
     published = next(holders, f"{home}/")
     return [
-        target.removeprefix(published) if target.startswith(published) else None
+        target[len(published) :] if f"{target}/".startswith(published) else None
         for target in targets
     ]
 

@@ -86,11 +86,12 @@ def _first_signature(signature: str) -> str:
     call = next((number for number, line in enumerate(lines) if "(" in line), 0)
     # What leads up to the name, such as a template's parameters, must leave room for it.
     is_crowded = sum(map(len, lines[:call])) > _SIGNATURE_WIDTH / 4 and lines[0].endswith(">")
-    first, *rest = lines = lines[call:] if is_crowded else lines
-    signature = "\n".join(lines)
-    is_whole = first.count("(") == first.count(")") > 0 or first.endswith("{")
-    is_whole |= first.startswith("-") or any(line[:8] == first[:8] for line in rest)  # other forms
-    return f"{first} …" if rest and is_whole else one_line(signature)
+    first, *rest = lines[call:] if is_crowded else lines
+    is_closed = first.count("(") == first.count(")") > 0 or first.endswith("{")
+    is_repeated = not first.startswith("@") and any(line[:8] == first[:8] for line in rest)
+    if rest and (is_closed or is_repeated or first.startswith("-")):
+        return f"{first} …"
+    return one_line("\n".join([first, *rest]))
 
 
 def _members_beside(found: Found) -> list[SiteEntry]:

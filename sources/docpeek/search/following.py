@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.topics import is_about_project, is_history
@@ -22,17 +23,14 @@ def follow_links(
     """Read until the budget is spent, or no page is left."""
     names = pages.site.names
     paths = {urls.page_key(path): path for path in words.pages} or {"": ""}
-    titled = _by_titles(question, words)
-    guides = set(map(urls.page_key, names.guides))
-    for key in guides:  # a few can all be read, and of many, those whose titles fit go first
-        titled[key] = titled[key] * tuning.GUIDE_FIT + min(
-            tuning.GUIDE_MAX, tuning.GUIDES / len(guides)
-        )
-    titled[""] += tuning.FRONT_PAGE
+    titled = _with_guides(_by_titles(question, words), names.guides)
+    wants_asides = is_history(question.term) or is_about_project(question.term)
 
-    def is_aside(key: str) -> bool:
-        is_asked = is_history(question.term) or is_about_project(question.term)
-        return is_foreign(key) or (not is_asked and (is_history(key) or is_about_project(key)))
+    def promise(key: str) -> float:
+        is_aside = not wants_asides and (is_history(key) or is_about_project(key))
+        linked = tuning.LINK * fits.get(key, 0) + tuning.CITERS * math.log1p(citers[key])
+        weight = tuning.PAGE_HISTORY if is_aside or is_foreign(key) else 1
+        return weight * (titled.get(key, 0) + linked)
 
     fits, citers, followed = defaultdict[str, float](float), Counter[str](), set[str]()
     while (room := (pages.budget or 0) - len(pages.asked)) > 0:
@@ -43,18 +41,9 @@ def follow_links(
                 fits[target], citers[target] = max(fits[target], fit), citers[target] + 1
                 if not names.complete:
                     paths[target] = min(paths.get(target, path), path)
-        promise = {
-            key: (tuning.PAGE_HISTORY if is_aside(key) else 1)
-            * (
-                titled.get(key, 0)
-                + tuning.LINK * fits.get(key, 0)
-                + tuning.CITERS * math.log1p(citers[key])
-            )
-            for key in ({*titled, *fits} & paths.keys()) - pages.asked - names.listings
-        }
-        best = sorted(promise, key=lambda key: (-promise[key], key))
-        rest = (key for key in paths if key not in pages.asked and key not in names.listings)
-        if not (chosen := best or list(rest)):
+        unread = [key for key in paths if key not in pages.asked and key not in names.listings]
+        hinted = [key for key in unread if key in titled or key in fits]
+        if not (chosen := sorted(hinted, key=lambda key: (-promise(key), key)) or unread):
             return
         pages.read([paths[key] for key in chosen[: max(2, math.ceil(room * tuning.ROUND))]])
 
@@ -78,6 +67,16 @@ def _by_titles(question: Question, words: WordMap) -> defaultdict[str, float]:
         result[urls.page_key(path)] = score / best / (1 + tuning.ALIKE * alike[held])
         alike[held] += 1
     return result
+
+
+def _with_guides(titled: defaultdict[str, float], guides: Iterable[str]) -> dict[str, float]:
+    """A few guides can all be read. Of many, those whose titles fit go first."""
+    keys = set(map(urls.page_key, guides))
+    for key in keys:
+        share = min(tuning.GUIDE_MAX, tuning.GUIDES / len(keys))
+        titled[key] = titled[key] * tuning.GUIDE_FIT + share
+    titled[""] += tuning.FRONT_PAGE
+    return titled
 
 
 def _links(page: AnalysedPage, question: Question) -> dict[str, float]:

@@ -92,9 +92,7 @@ class LiveSite(Site):
 
         def build(reader: Reader) -> list[str] | None:
             find = processor_named(self.record.processor).pages_for
-            links = self._optional(
-                find and (lambda: find(self.record.detection, words, reader)), reader
-            )
+            links = self._optional(find, reader, words)
             paths = (urls.visible_below(self.root, link) for link in links or ())
             return None if links is None else [path for path in paths if path is not None]
 
@@ -227,13 +225,15 @@ class LiveSite(Site):
 
     def _search_index(self, reader: Reader) -> SearchIndex | None:
         read = processor_named(self.record.processor).search_index
-        return self._optional(read and (lambda: read(self.record.detection, reader)), reader)
+        return self._optional(read, reader)
 
-    def _optional(self, read: Callable[[], Value | None] | None, reader: Reader) -> Value | None:
+    def _optional(
+        self, read: Callable[..., Value | None] | None, reader: Reader, *arguments: object
+    ) -> Value | None:
         """What a search index says. If that fails, names and titles can still choose pages."""
         try:
             with blame(self.record.processor, self.root):
-                return read() if read else None
+                return read(self.record.detection, *arguments, reader) if read else None
         except DocpeekError as error:
             reader.skip(error)
             return None

@@ -11,6 +11,8 @@ from docpeek_processors.toolkit.html import objects, tree
 from docpeek_processors.toolkit.html.dialect import Dialect
 
 _NOTES = "dl:is(.note, .warning, .attention, .important, .remark, .pre, .post, .bug, .todo)"
+_FIELDS = ":is(.params, .tparams, .retval, .exception)"
+_NAME_CELL = ":is(.memItemRight, .memTemplItemRight)"
 _NAME = re.compile(r"((?:[~\w]+(?:::|\.))*(?:operator\b.*|[~\w]+))(?:\[.*\])?$")
 _ROLES = {
     "constructor": "constructor",
@@ -45,19 +47,14 @@ def _tidy(page: LexborHTMLParser) -> None:
             _write_signature(node, role)
     for link in contents.css("a[href*='_source.html'], a[href^='deprecated.html']"):
         link.unwrap()
-    objects.label_fields(
-        page, f"dl.section:not({_NOTES}), dl.params, dl.tparams, dl.retval, dl.exception"
-    )
-    for table in contents.css("table:is(.params, .tparams, .retval, .exception)"):
-        rows = (
-            filter(None, (cell.inner_html for cell in tree.elements(row)))
-            for row in table.css("tr")
-        )
-        tree.rewrite(table, f"<ul>{''.join('<li>' + _as_item(list(row)) for row in rows)}</ul>")
+    objects.label_fields(page, f"dl.section:not({_NOTES}), dl{_FIELDS}")
+    for table in contents.css(f"table{_FIELDS}"):
+        tree.rewrite(table, f"<ul>{''.join(map(_as_item, table.css('tr')))}</ul>")
 
 
-def _as_item(cells: list[str]) -> str:
-    return f"<code>{' '.join(cells[:-1])}</code>: {cells[-1]}" if cells[1:] else "".join(cells)
+def _as_item(row: LexborNode) -> str:
+    *names, text = [html for cell in tree.elements(row) if (html := cell.inner_html)] or [""]
+    return f"<li><code>{' '.join(names)}</code>: {text}" if names else f"<li>{text}"
 
 
 def _put_description_first(contents: LexborNode) -> None:
@@ -85,10 +82,8 @@ def _define_enumerators(contents: LexborNode) -> None:
         for cell in table.css("td.fieldname"):
             checkpoint()
             name, text = tree.words(cell), tree.next_element(cell)
-            anchor, signature = (
-                tree.attribute(cell.css_first("[id]"), "id"),
-                f"{name} {values.get(name, '')}",
-            )
+            anchor = tree.attribute(cell.css_first("[id]"), "id")
+            signature = f"{name} {values.get(name, '')}"
             rows.append(objects.as_object(name, "enumerator", signature, anchor, tree.inner(text)))
         tree.rewrite(table, "".join(rows))
 
@@ -97,24 +92,23 @@ def _replace_summary(table: LexborNode, contents: LexborNode) -> None:
     """Only its links to other pages stay, and the members that have no text but their row's."""
     role, items, members = _role_under(table.css_first("tr.heading")), [], []
     rows = table.css("tr[class^=memitem]:not(.inherit)")
-    for row in (row for row in rows if row.css_matches(".memItemRight, .memTemplItemRight")):
+    for row in (row for row in rows if row.css_matches(_NAME_CELL)):
         checkpoint()
         after, anchor = tree.next_element(row), tree.classes(row)[0].partition(":")[2]
         summary = after.css_first(".mdescRight") if after is not None else None
         if summary is not None:
             tree.remove(summary, "a[href*='#']:not(.el)")  # "More..."
         text = tree.inner(summary)
-        link = row.css_first(":is(.memItemRight, .memTemplItemRight) > a[href]")
+        link = row.css_first(f"{_NAME_CELL} > a[href]")
         if anchor and any(node.id == anchor for node in _anchors_beside(row)):
-            name = tree.words(row.css_first(":is(.memItemRight, .memTemplItemRight) > :is(a, b)"))
+            name = tree.words(row.css_first(f"{_NAME_CELL} > :is(a, b)"))
             members.append(objects.as_object(name, role, _tight(row.text()), anchor, text))
         elif link is not None and "#" not in tree.attribute(link, "href"):
             items.append(f"<li>{link.html}{': ' * bool(text.strip())}{text}")
     table.decompose(recursive=False)
     holder = tree.new_element(contents, "div")
-    holder.inner_html = "".join(members) + f'<ul class="compounds">{"".join(items)}</ul>' * bool(
-        items
-    )
+    links = f'<ul class="compounds">{"".join(items)}</ul>' if items else ""
+    holder.inner_html = "".join(members) + links
     contents.insert_child(holder)
 
 

@@ -20,7 +20,8 @@ _TYPE = re.compile(
 _ROLES = re.compile("annotation|interface|enum|record|$")
 # In a list of types or in the index: a link, and the first sentence of what it leads to.
 _SUMMARY = re.compile(
-    r'(?s)(?:<dt>(?:<span[^<>]*>)?|class="col-?[fF]irst[^"]*"[^<>]*>)<a href="([^":]+)"[^<>]*>(.*?)</a>'
+    r'(?s)(?:<dt>(?:<span[^<>]*>)?|class="col-?[fF]irst[^"]*"[^<>]*>)'
+    r'<a href="([^":]+)"[^<>]*>(.*?)</a>'
     r'(?:(?:(?!<dt>|col-?[fF]irst).){0,2000}?<div class="block">(.*?)</div>)?'
 )
 
@@ -30,28 +31,16 @@ def catalogue(site: Detection, reader: Reader) -> Catalogue:
         reader.warn("missing-inventory", f"{site.root} has no list of its classes.")
         return catalogues.catalogue(site, reader)
     members = _rows("member", reader)
-    modules = {row["m"] for row in members and _rows("package", reader) or () if "m" in row}
+    packages, terms = (_rows(kind, reader) if members else [] for kind in ("package", "tag"))
+    modules = {row["m"] for row in packages if "m" in row}
     types = [
         Entry(name_at(path, modules), _type_role(title), f"{path}.html", _DOMAIN)
         for path, title in listed
     ]
     found = [*_indexed_members(members, types)] if members else [*_listed_members(types, reader)]
-    terms = _rows("tag", reader) if members else []
-    return Catalogue(
-        [
-            *_holders(types, modules),
-            *types,
-            *found,
-            *(
-                Entry(row["l"], "term", row["u"], _DOMAIN, priority=2)
-                for row in terms
-                if "#" in row["u"]
-            ),
-        ],
-        [""],
-        members=not found,
-        language=_LANGUAGE,
-    )
+    tags = [Entry(row["l"], "term", row["u"], _DOMAIN, priority=2) for row in terms]
+    entries = [*_holders(types, modules), *types, *found, *(tag for tag in tags if "#" in tag.url)]
+    return Catalogue(entries, [""], members=not found, language=_LANGUAGE)
 
 
 def search_index(site: Detection, reader: Reader) -> SearchIndex:

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from docpeek_processors.toolkit.html import objects, tree
 from docpeek_processors.toolkit.html.anchors import attach_anchors, promote_bold_lines
-from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.html.dialect import Dialect, Step
 
 _DOCBOOK = "book part chapter preface appendix article reference refentry refsynopsisdiv simplesect"
 _NOTES = "div.note, div.tip, div.warning, div.caution, div.important"
@@ -30,7 +30,9 @@ PLAIN = Dialect(
 )
 
 
-def plain_with(*, main: tuple[str, ...] = (), steps: Any = (), **selectors: str) -> Dialect:
+def plain_with(
+    *, main: tuple[str, ...] = (), steps: tuple[Step, ...] = (), **selectors: str
+) -> Dialect:
     """The plain dialect, and what a generator has besides."""
     both: dict[str, Any] = {
         name: ", ".join(filter(None, (getattr(PLAIN, name), own)))

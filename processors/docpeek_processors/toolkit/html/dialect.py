@@ -10,6 +10,8 @@ from docpeek_processors.toolkit.html.tree import HEADINGS
 # Attributes by which a step tells what a heading, a term or a signature defines.
 NAME, ROLE = "data-docpeek-name", "data-docpeek-role"
 
+Step = Callable[[LexborHTMLParser], None]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
@@ -29,7 +31,7 @@ class Dialect:
     summaries: str = ""  # lists of what is documented elsewhere, which are no answer themselves
     object_lists: bool = False  # whether a `dl` with a class of its own defines objects
     language: str = ""  # of signatures, and of code blocks that name none
-    steps: tuple[Callable[[LexborHTMLParser], None], ...] = ()  # changes to make first
+    steps: tuple[Step, ...] = ()  # changes to make first
 
 
 COMMON = Dialect(

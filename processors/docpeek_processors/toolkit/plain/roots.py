@@ -48,7 +48,7 @@ def _is_section(root: str, start: Start, links: list[str]) -> bool:
 
 
 def _root(start: Start, page: LexborHTMLParser, links: list[str], reader: Reader) -> str:
-    """The folder of the page's home or its site map, else the deepest one that holds most of its links."""
+    """The folder of the page's home or site map, else the deepest that holds most of its links."""
     folders = urls.folders_above(start.url)
     if urls.is_local(start.url) and start.url.endswith("/"):
         return start.url
