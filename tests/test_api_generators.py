@@ -54,6 +54,7 @@ def test_every_anchor_of_a_page_can_be_extracted(built, name):
         ("javadoc", "method-summary", "org.tidepool.Gauge"),
         ("doxygen", "pub-methods", "tide::Gauge"),
         ("yard", "overview", "Tide::Gauge"),
+        ("yard", "instance-method-summary-collapse", "Tide::Gauge"),
         ("gi-docgen", "method", "tide_gauge_read"),
     ],
 )

@@ -100,7 +100,7 @@ def test_a_header_whose_content_is_closed_early(tmp_path):
 
 
 def manual(folder, pages, front=""):
-    top = '<div class="t">Fast. <a href="index.html">Home</a> <a href="p0.html">Start</a></div>'
+    top = '<div id="menu">Fast. <a href="index.html">Home</a> <a href="p0.html">Start</a></div>'
     end = '<p>Written by the harbour office. <a href="p1.html">Licence</a></p>'
     bodies = {f"p{n}.html": f"<h1>Chapter {n}</h1><p>Nothing.</p>" for n in range(40)} | pages
     contents = "".join(f'<li><a href="p{n}.html">Chapter {n}</a>' for n in range(40))
@@ -112,6 +112,7 @@ def test_what_pages_repeat_is_dropped(serve, tmp_path):
     own = '<h1>Crabs</h1><p>See <a href="p1.html">Licence</a> too.</p>'
     web = serve(manual(tmp_path / "manual", {"p5.html": own}))
     assert extract(web.url, "./p5.html").content == f"See [Licence]({web.url}/p1.html) too."
+    assert extract(web.url, "./p5.html#menu").title == "Crabs"
 
 
 def test_an_index_behind_another_page_is_found_and_is_no_answer(serve, tmp_path):

@@ -1,10 +1,12 @@
 """Removing the menus and footers that a site's pages repeat, whatever their markup."""
 
 import dataclasses
+import re
 
 from selectolax.lexbor import LexborNode
 
 from docpeek.plugin import Download, Reader, checkpoint
+from docpeek_processors.toolkit.earlier_anchors import note_of_anchors
 from docpeek_processors.toolkit.html import tree
 
 _BLOCKS = ("div", "table", "tbody", "tr", "td", "ul", "ol", "p", "center", "address", "form")
@@ -24,10 +26,11 @@ def without_repeats(page: Download, reader: Reader) -> Download:
     has_content = _edge(parsed.body, repeated, found, is_end=False)
     if not has_content or not _edge(parsed.body, repeated, found, is_end=True) or not found:
         return page  # it may be the front page itself
+    note = note_of_anchors("".join(node.html or "" for node in found))
     for node in found:
         node.decompose(recursive=False)
-    html = (parsed.html or "").encode(errors="replace")
-    return dataclasses.replace(page, body=html, charset="utf-8")
+    html = re.sub("<body[^<>]*>", lambda tag: tag[0] + note, parsed.html or "", count=1)
+    return dataclasses.replace(page, body=html.encode(errors="replace"), charset="utf-8")
 
 
 def _front_blocks(reader: Reader) -> list[str]:
