@@ -108,6 +108,15 @@ def test_pages_that_fail_in_a_second_run_are_kept_and_named(host, kind, notice):
     assert (codes(result), result.sites[0].coverage) == ([], "full")
 
 
+def test_short_pages_that_define_objects_are_no_notices(host):
+    host.deploy(deployment("html"))
+    cli("index", host.root)
+    short = "<h1>Errors</h1><dl><dt><code>tide_fail()</code><dd>Says that a walrus was not found."
+    host.deploy(deployment("html") | {"p1.html": short, "p2.html": short})
+    assert "older copies" not in cli("index", host.root).stderr
+    assert finds(host, "walrus")
+
+
 def test_one_notice_is_told_from_a_page_that_was_rewritten_or_removed(host):
     host.deploy(deployment("html"))
     cli("index", host.root)

@@ -1,8 +1,8 @@
 """Telling a page's new text from a notice that stands in for it with status 200.
 
-A notice has lost most of the page's words. Besides, it says what it is, or is reached by a
-temporary redirect, or stands on other pages too. That last shows only when all have been read, so
-suspects wait until then.
+A notice has lost most of the page's words. Besides, it is reached by a temporary redirect, or it
+defines no object and says what it is or stands on other pages too. That last shows only when all
+have been read, so suspects wait until then.
 """
 
 import re
@@ -27,6 +27,7 @@ class _Text(NamedTuple):
     path: str  # after redirects
     whole: str
     body: str  # without the headings, which a notice may keep, and any time or request number
+    has_objects: bool
 
     @property
     def is_telling(self) -> bool:
@@ -48,6 +49,8 @@ class Notices:
         if not visit.page or (len(visit.page.page) > _PACKED_BYTES_MAX and not _is_detour(visit)):
             return False
         new, old = _text_of(visit.page.page), _text_of(stored) if stored else None
+        if new.has_objects and not _is_detour(visit):
+            return False
         is_suspect = _is_mostly_lost(old, new) if old else new.is_telling
         if is_suspect:
             self._suspects.append(_Suspect(visit, new, old))
@@ -77,7 +80,8 @@ def _text_of(packed: bytes) -> _Text:
     lines = [markdown.unlink(line) for line in page.lines if line]
     whole = " ".join(lines)
     body = " ".join(line for line in lines if not markdown.HEADING.match(line)) or whole
-    return _Text(urls.page_key(page.path), whole, re.sub(r"\d+:\d+|\w*\d{4}\w*", "", body))
+    body = re.sub(r"\d+:\d+|\w*\d{4}\w*", "", body)
+    return _Text(urls.page_key(page.path), whole, body, any(u.signature for u in page.units))
 
 
 def _is_mostly_lost(old: _Text, new: _Text) -> bool:
