@@ -193,6 +193,8 @@ def test_doxygen_without_its_search_and_with_a_header_of_its_own(built, tmp_path
         file.write_text(html.replace('<div id="top">', '<div id="content">'), encoding="utf-8")
     assert first(folder, "Gauge::fathoms").content.startswith("Reads the height in fathoms.")
     assert first(folder, "tide_open").content.startswith("Opens the driver of a buoy.")
+    in_a_namespace = query(folder, "the water leaves").documents[0]
+    assert query(content_id=in_a_namespace.content_id).documents[0].content == "The water leaves."
 
 
 def test_typedoc_functions_and_members(site):

@@ -15,6 +15,8 @@ def test_texinfo(site):
     )
     for option in ("-s", "--station"):
         assert first(root, option).content == "Use the gauge of this station."
+    boots = extract(root, "--boots")
+    assert (boots.role, boots.content) == ("option", "Put on boots of this size.")
     assert extract(root, "./Walking.html").content.startswith("Leave the rocks")
     assert names(query(root, "leaving the rocks")) == ["Walking out"]
 
@@ -82,6 +84,35 @@ def test_an_anchor_belongs_to_the_heading_that_it_precedes(tmp_path, before):
     folder = one_page(tmp_path, f"<h2>Old</h2>{before}<p>New text.</p>")
     found = extract(folder, "./index.html#new")
     assert (found.name, found.content) == ("New", "New text.")
+
+
+def test_an_anchor_that_opens_a_definition_belongs_to_its_term(tmp_path):
+    folder = one_page(tmp_path, '<dl><dt>--dry<dd><a name="IDX1"></a><p>Stay on land.</dl>')
+    found = extract(folder, "./index.html#IDX1")
+    assert (found.name, found.content) == ("--dry", "Stay on land.")
+
+
+def test_the_number_of_a_section_is_no_part_of_its_name(tmp_path):
+    text = f"<p>{'Makes a curve of the readings less rough. ' * 3}</p>"
+    page = (
+        "<h1>Filters</h1><h2>{0}.4 smooth</h2>{1}<h3>{0}.4.1 Examples</h3><p>smooth=3 smooth=5</p>"
+    )
+    files = {"index.html": page.format(3, text), "more.html": page.format(17, text)}
+    found = names(query(write(tmp_path / "manual", files), "smooth"))
+    assert found[0].endswith(".4 smooth")
+    assert sum(name.endswith("smooth") for name in found) == 1
+
+
+def test_a_term_of_an_index_is_a_name_if_its_anchor_is_called_after_it(tmp_path):
+    term = '<dt>{0}, <a class="indexterm" href="a.html#{1}">Memory</a></dt>'
+    terms = term.format("tide_mem", "GUC-TIDE-MEM") + term.format("ebb_mem", "memory")
+    files = {
+        "index.html": '<h1>Manual</h1><ul><li><a href="ix.html">Index</a></ul>',
+        "ix.html": f"<h1>Index</h1><dl>{terms}</dl>",
+        "a.html": '<h1 id="memory">Memory</h1><dl><dt id="GUC-TIDE-MEM">tide_mem<dd>How much.</dl>',
+    }
+    listed = inventory(write(tmp_path / "manual", files), domain="manual")
+    assert names(listed) == ["tide_mem"]
 
 
 def test_an_id_that_names_a_subject_is_not_the_content(tmp_path):

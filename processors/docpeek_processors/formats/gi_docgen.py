@@ -127,7 +127,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     named = {entry.name for entry in entries}
     entries += [
         entry._replace(priority=2) if named else entry
-        for entry in devhelp.entries([site.project.lower() + major], reader)
+        for entry in devhelp.entries([site.project.lower() + major, site.project], reader)
         if not named or (entry.role == "constant" and entry.name not in named)
     ]
     if not entries:

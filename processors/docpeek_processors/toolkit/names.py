@@ -23,6 +23,7 @@ def names_in(text: str, marked: str = "") -> list[str]:
     """What a term defines, the main name first. `marked` is its part that is set as a name."""
     if len(text) > _TEXT_MAX:
         return []
+    text = re.sub("‘([^‘’]*)’", r"\1", text)  # as Texinfo sets what is to be typed
     if text.startswith("-"):
         return _options(text)
     if re.fullmatch(_TOKEN, marked) and re.search(rf"{re.escape(marked)} ?\(", text):

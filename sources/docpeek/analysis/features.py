@@ -4,7 +4,14 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from docpeek.analysis.identifiers import is_private, key_of, respelt, segments, undecorated
+from docpeek.analysis.identifiers import (
+    is_private,
+    key_of,
+    respelt,
+    segments,
+    undecorated,
+    unnumbered,
+)
 from docpeek.analysis.topics import is_about_project, is_history
 from docpeek.analysis.words import analyse
 from docpeek.model import markdown, roles
@@ -95,10 +102,16 @@ def features_of(
                 start=unit.start,
                 end=unit.end,
                 demoted=topic or _demotion(page, unit, entry, lines, links),
-                aliases=f"{unit.name * (unit.name != name)} {unit.aliases}".strip(),
+                aliases=_aliases(unit, name),
             )
         )
     return result
+
+
+def _aliases(unit: Unit, name: str) -> str:
+    own = unit.name or unnumbered(unit.title)
+    is_other = own != name and (unit.name or (own != unit.title and " " not in own))
+    return f"{own if is_other else ''} {unit.aliases}".strip()
 
 
 def _has_own_title(page: Layout) -> bool:

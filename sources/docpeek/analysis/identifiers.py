@@ -36,6 +36,11 @@ def undecorated(name: str) -> str:
     return match[1] if match else name
 
 
+def unnumbered(title: str) -> str:
+    """A heading without the number of its section."""
+    return re.sub(r"^(\d+|[A-Z])(\.\d+)*(\.|(?<=\d)) (?=\S)", "", title)
+
+
 def respelt(name: str, language: Language) -> str:
     """The name with a dot for each of the language's separators that `segments` does not know."""
     for separator in language.separators:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from docpeek.analysis.identifiers import respelt, segments
+from docpeek.analysis.identifiers import respelt, segments, unnumbered
 from docpeek.model import markdown
 from docpeek.model.query import checkpoint
 from docpeek.search.question import Question
@@ -26,12 +26,12 @@ def without_repeats(hits: Iterable[Hit]) -> Iterator[tuple[Found, Question | Non
             continue
         site, page, unit, entry = found
         seen = by_site[site.root]
-        words = " ".join(
-            map(markdown.unlink, page.lines[unit.body : min(unit.end, unit.body + 12)])
-        )
+        lines = page.lines[unit.body : min(unit.end, unit.body + 12)]
+        words = " ".join(unnumbered(markdown.unlink(line).lstrip("# ")) for line in lines)
         place, end = (page.path, unit.start, unit.end), (page.path, unit.end)
         # Two classes may inherit one method, and whoever names it wants to see both.
-        name = segments(respelt(entry.name, site.names.language))[-2 if hit.is_named else -1 :]
+        parts = segments(respelt(unnumbered(entry.name), site.names.language))
+        name = parts[-2 if hit.is_named else -1 :]
         is_very_name = hit.is_named and hit.score >= _VERY_NAME
         is_copy = len(words) > 80 and (*name, words) in seen and not is_very_name
         opening = page.path, entry.name, words[:_OPENING]

@@ -35,13 +35,13 @@ def entry_named(site: Site, name: str) -> SiteEntry | None:
 
 
 def members_of(site: Site, name: str) -> list[SiteEntry]:
-    """What the pages of a type define beyond the catalogue."""
+    """What the pages of a type or a namespace define beyond the catalogue."""
     types = site.names.named(name) if site.names.members else []
     prefixes = site.names.language.member_prefixes(name)
     return [
         member
         for entry in types
-        if entry.kind != "module" and not entry.anchor
+        if not entry.anchor
         for member in _defined_on(site.page(entry.path))
         if member.name.startswith(prefixes)
     ]

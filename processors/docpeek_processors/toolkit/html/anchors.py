@@ -1,4 +1,4 @@
-"""Giving each anchor to the heading that it stands before."""
+"""Giving each anchor to the heading that it stands before, or to the term whose text it opens."""
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -20,7 +20,7 @@ def attach_anchors(page: LexborHTMLParser) -> None:
         is_bare = anchor.text().strip() in ("", *tree.PERMALINK_SIGNS)
         if not is_bare or anchor.css_matches("img") or tree.is_inside(anchor, (*_HEADS, "pre")):
             continue
-        leads_to[anchor.mem_id] = head = _head_after(anchor, leads_to)
+        leads_to[anchor.mem_id] = head = _head_after(anchor, leads_to) or _term_before(anchor)
         if head is not None and head.first_child is not None:
             for name in dict.fromkeys(filter(None, map(anchor.attrs.get, ("id", "name")))):
                 head.first_child.insert_before(tree.new_element(head, "a", id=name))
@@ -53,6 +53,15 @@ def _head_after(anchor: LexborNode, known: dict[int, LexborNode | None]) -> Lexb
         )
         node = (is_seen and node.first_child) or _following(node)
     return None
+
+
+def _term_before(anchor: LexborNode) -> LexborNode | None:
+    """Where Texinfo puts the target of an index's entry for the term."""
+    definition = anchor.parent
+    if definition is None or definition.tag != "dd" or anchor.prev is not None:
+        return None
+    term = tree.previous_element(definition)
+    return term if term is not None and term.tag == "dt" else None
 
 
 def _following(node: LexborNode) -> LexborNode | None:

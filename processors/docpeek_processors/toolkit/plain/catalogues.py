@@ -98,14 +98,20 @@ def _names(hub: Hub) -> Iterator[Entry]:
     starts = [link.label.partition(" ")[0].strip("<>") for link in links]
     has_names = hub.is_index and sum(map(names.is_code_like, starts)) > len(links) * 0.7
     kind = re.findall(r"(?i)function|variable|command|option|directive|operator", hub.label)
-    seen = set()
-    for link, start in zip(links, starts, strict=True):
+
+    def name_of(link: Link, start: str) -> str:
         if manual := re.fullmatch(_MANUAL_PAGE, link.label):
-            name = manual[1] * ("#" not in link.url)
-        elif has_names and "#" in link.url:
-            name = start.partition("(")[0]
-        else:
-            name = _indexed_name(link) if hub.is_index else ""
+            return manual[1] * ("#" not in link.url)
+        if has_names and "#" in link.url:
+            return start.partition("(")[0].rstrip(",")
+        return _indexed_name(link) if hub.is_index else ""
+
+    named = [
+        *zip(links, map(name_of, links, starts), strict=True),
+        *((link, link.term) for link in hub.links if _is_anchored_term(link)),
+    ]
+    seen = set()
+    for link, name in named:
         if name and (key := (name, urls.page_key(link.url))) not in seen:
             seen.add(key)
             role = kind[0].lower() if len(kind) == 1 else names.role_of(name, link.label)
@@ -114,10 +120,20 @@ def _names(hub: Hub) -> Iterator[Entry]:
 
 def _indexed_name(link: Link) -> str:
     """A label that is set as code, or whose words could be nothing else: `PRAGMA journal_mode`."""
+    if option := re.match(r"(--?\w[\w-]*)(,|$)", link.label):  # its program may follow
+        return option[1]
     label = link.label.removesuffix("()").strip()
     words = label.split()
     is_code = (link.is_code and len(words) == 1) or all(map(names.is_code_like, words))
     return label * is_code
+
+
+def _is_anchored_term(link: Link) -> bool:
+    """A term may lead to any section that mentions it, unless the anchor is called after it."""
+    term, anchor = (
+        re.sub(r"[\W_]", "", t).lower() for t in (link.term, link.url.partition("#")[2])
+    )
+    return names.is_code_like(link.term) and term in anchor
 
 
 def _name_of(path: str) -> str:

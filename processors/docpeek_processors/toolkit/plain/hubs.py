@@ -11,7 +11,7 @@ _INDEX = (
     r"(?i)(\w+ ){0,4}index( of (all )?\w+)?|(all |list of )?(directives|symbols|keywords)"
     r"|quick[- ]reference"
 )
-_MAIN_INDEX = r"(?i)function|concept|keyword|general|symbols|directives"
+_MAIN_INDEX = r"(?i)function|concept|keyword|general|option|symbols|directives"
 _CONTENTS = r"(?i)(table of )?contents|site ?map|all (\w+ )?(manual )?pages|docs|documentation"
 _CONTENTS_FILE = r"(?i)(^|[/_-])(toc|contents|sitemap)\.x?html?$"
 _NAVIGATION = r"(?i)next|prev|previous|up|home|top|skip to .*"
