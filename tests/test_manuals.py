@@ -63,6 +63,26 @@ def test_functions_in_a_table_keep_every_signature(tmp_path):
     assert found.content == "Joins the readings.\n\n```\nSELECT tide_agg(x);\n```\n\nPartial: No"
 
 
+def test_a_table_of_one_row_heads_the_text_that_follows(tmp_path):
+    entry = "<table><tr><td>{}<td>Type: integer<td>Default: 3</table><p>{}</p>"
+    entries = entry.format("buoys_max", "How many.") + entry.format("wait_max", "How long.")
+    folder = one_page(tmp_path, f"{entries}<h2>Next</h2><p>Something else.</p>")
+    for name, text in (("buoys_max", "How many."), ("wait_max", "How long.")):
+        assert first(folder, name).content.endswith(f"| Type: integer | Default: 3 |\n\n{text}")
+
+
+@pytest.mark.parametrize(
+    ("generator", "bar"),
+    [
+        ("LaTeX2HTML v2022", '<div class="navigation">Next: <a href="b.html">Ebb</a></div>'),
+        ("texi2html 1.78", '<table><td>[<a href="b.html" title="Table of contents">C</a>]</table>'),
+    ],
+)
+def test_the_navigation_of_older_generators_is_dropped(tmp_path, generator, bar):
+    html = f'<meta name="Generator" content="{generator}"><h1>Flood</h1><p>It rises.</p>{bar}'
+    assert extract(write(tmp_path / "manual", {"index.html": html}), "./").content == "It rises."
+
+
 def test_sentences_and_values_are_no_names(tmp_path):
     terms = ["Undo a reading (gently)", "NOTE this one well", "red", "e.g. a buoy"]
     folder = one_page(

@@ -1,5 +1,6 @@
 """Objects that a page defines in a table's row, a list's item or an anchored paragraph."""
 
+import bisect
 import dataclasses
 import re
 from collections import Counter
@@ -15,6 +16,7 @@ _PARAGRAPH = re.compile(r"(\*\*[^*]+\*\*):? (.+)")
 _CODE = re.compile(r"\**`([^`]+)`")
 _LINK_FIRST = ("| [", "- [", "- **[", "**[")  # to where the thing is defined
 _WORDS_OF_A_DEFINITION = 3
+_TABLE_HEAD = 2  # lines
 
 
 def with_listed_objects(page: Page) -> Page:
@@ -25,14 +27,16 @@ def with_listed_objects(page: Page) -> Page:
             inside[unit.start : unit.end] = b"\1" * (unit.end - unit.start)
     anchors, found, seen = dict(page.anchors), [], Counter[str]()
     at_line = {line: name for name, line in reversed(anchors.items())}
-    for unit in _listed(page.lines, at_line):
+    listed = list(_listed(page.lines, at_line))
+    ends = _ends_of_lone_rows(page, listed)
+    for unit in listed:
         if inside[unit.start]:
             continue
         anchor = base = at_line.get(unit.start) or f"term-{slug(unit.name)}"
         while anchors.setdefault(anchor, unit.start) != unit.start:
             seen[base] += 1
             anchor = f"{base}-{seen[base]}"
-        found.append(unit._replace(anchor=anchor))
+        found.append(unit._replace(anchor=anchor, end=ends.get(unit.start, unit.end)))
     return dataclasses.replace(page, units=[*page.units, *found], anchors=anchors)
 
 
@@ -53,6 +57,19 @@ def _listed(lines: Sequence[str], anchored: Container[int]) -> Iterator[Unit]:
             end = _item_end(lines, number) if is_item else number + 1
             role, aliases = names.role_of(called[0], term), " ".join(called[1:])
             yield Unit("", term, number, number, end, role, term, called[0], aliases=aliases)
+
+
+def _ends_of_lone_rows(page: Page, listed: Sequence[Unit]) -> dict[int, int]:
+    """Tables of one row each are the heads of the texts that follow them, if a page has several."""
+    rows = [
+        unit.start
+        for unit in listed
+        if page.lines[unit.start - 1].startswith("| ---")
+        if not any(page.lines[unit.start + 1 : unit.start + 2])
+    ]
+    edges = {edge for unit in page.units for edge in (unit.start, unit.end)}
+    stops = sorted({len(page.lines), *edges, *(row - _TABLE_HEAD for row in rows)})
+    return {row: stops[bisect.bisect(stops, row)] for row in rows if rows[1:]}
 
 
 def _item_end(lines: Sequence[str], start: int) -> int:

@@ -14,7 +14,8 @@ _BY_SIGN = (
     (rb"documenter-page", sites.DOCUMENTER),
     (rb"just-the-docs", sites.JUST_THE_DOCS),
     (rb"pkgdown\.js", sites.PKGDOWN),
-    (rb"content=.?(makeinfo|texi2any)", manuals.TEXINFO),
+    (rb"content=.?(makeinfo|texi2any|texi2html)", manuals.TEXINFO),
+    (rb"(?i:content)=.?LaTeX2HTML", manuals.LATEX2HTML),
     (rb"content=.?(AsciiDoc|Asciidoctor|Antora)", manuals.ASCIIDOC),
 )
 # Only in a tag, since a page may well be about another generator.

@@ -1,4 +1,4 @@
-"""Manuals: of no known kind, which includes DocBook's, and those of Texinfo and AsciiDoc."""
+"""Manuals: of no known kind, which includes DocBook's, and those of Texinfo, LaTeX and AsciiDoc."""
 
 import dataclasses
 import re
@@ -55,10 +55,12 @@ def _tidy_texinfo(page: LexborHTMLParser) -> None:
 
 
 TEXINFO = plain_with(
-    drop="div.header, div.nav-panel, table.header, table.nav-panel",
+    drop="div.header, div.nav-panel, table.header, table.nav-panel, "
+    "table:has(> tbody > tr > td > a[title])",  # texi2html's, as no other link has a title
     summaries="table.menu, ul.section-toc, ul.mini-toc, div.contents, div.shortcontents",
     steps=(_tidy_texinfo,),
 )
+LATEX2HTML = plain_with(drop="div.navigation", summaries="ul.ChildLinks")
 
 
 def _tidy_asciidoc(page: LexborHTMLParser) -> None:

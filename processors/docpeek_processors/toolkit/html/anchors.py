@@ -57,8 +57,10 @@ def _head_after(anchor: LexborNode, known: dict[int, LexborNode | None]) -> Lexb
 
 def _term_before(anchor: LexborNode) -> LexborNode | None:
     """Where Texinfo puts the target of an index's entry for the term."""
-    definition = anchor.parent
-    if definition is None or definition.tag != "dd" or anchor.prev is not None:
+    definition, before = anchor.parent, anchor.prev
+    while before is not None and not before.text().strip():
+        before = before.prev
+    if definition is None or definition.tag != "dd" or before is not None:
         return None
     term = tree.previous_element(definition)
     return term if term is not None and term.tag == "dt" else None
