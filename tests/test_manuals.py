@@ -83,6 +83,13 @@ def test_the_navigation_of_older_generators_is_dropped(tmp_path, generator, bar)
     assert extract(write(tmp_path / "manual", {"index.html": html}), "./").content == "It rises."
 
 
+def test_a_placeholder_in_angle_brackets_does_not_become_a_tag(tmp_path):
+    folder = one_page(
+        tmp_path, "<p>Wait for &lt;<em>a while</em>&gt; or &lt;<span>a tide</span>&gt;."
+    )
+    assert extract(folder, "./").content == r"Wait for \<*a while*> or \<a tide>."
+
+
 def test_sentences_and_values_are_no_names(tmp_path):
     terms = ["Undo a reading (gently)", "NOTE this one well", "red", "e.g. a buoy"]
     folder = one_page(
