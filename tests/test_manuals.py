@@ -173,6 +173,12 @@ def test_what_pages_repeat_is_dropped(serve, tmp_path):
     assert extract(web.url, "./p5.html#menu").title == "Crabs"
 
 
+def test_a_section_that_pages_repeat_keeps_its_text(tmp_path):
+    suite = '<h2>Suite</h2><p>Part of <a href="index.html">Tides</a></p>'
+    folder = manual(tmp_path / "manual", {"p5.html": f"<h1>Crabs</h1>{suite}"}, suite)
+    assert extract(folder, "./p5.html").content.startswith("## Suite\n\nPart of [Tides]")
+
+
 def test_an_index_behind_another_page_is_found_and_is_no_answer(serve, tmp_path):
     entries = '<li><a href="p33.html#x">TIDE_SWEEP</a><li><a href="p27.html">hermit crabs</a>' * 20
     pages = {

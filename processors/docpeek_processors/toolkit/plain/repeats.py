@@ -51,6 +51,8 @@ def _edge(node: LexborNode, repeated: set[str], found: list[LexborNode], *, is_e
     children = tree.elements(node)
     for child in reversed(children) if is_end else children:
         if child.tag in _BLOCKS and _as_menu(child) in repeated:
+            if (before := tree.previous_element(child)) and before.tag in tree.HEADINGS[1:]:
+                return True  # it is the text of a section, which other pages have too
             found.append(child)
         elif _is_content(child) or _edge(child, repeated, found, is_end=is_end):
             return True
