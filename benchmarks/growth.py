@@ -122,6 +122,7 @@ DIMENSIONS = {
     "operations": (file("api.yaml", OPERATION, "openapi: 3.1.0\npaths:\n"), 300, browse),
     "HTML sections": (html("<section><h2>S§</h2><p>text §</p></section>"), 1500, browse),
     "hidden elements": (html('<h2>S§<a aria-hidden="true" id="a§"></a></h2>text'), 1500, browse),
+    "anchors in a row": (html('<a name="a§"></a>', "<dl><dt>x<dd>", "text</dl>"), 1000, browse),
     "unclosed tags": (html("<article>"), 20_000, browse),
     "unclosed lists": (html("<ul><li>"), 20_000, browse),
     "table rows": (html('<tr id="r§"><td>a</td><td>§</td></tr>', "<table>"), 2000, browse),

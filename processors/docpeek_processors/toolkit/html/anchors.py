@@ -15,12 +15,13 @@ _TITLE_MAX = 300
 def attach_anchors(page: LexborHTMLParser) -> None:
     """An anchor before a paragraph that is all bold makes a heading of that."""
     leads_to: dict[int, LexborNode | None] = {}
+    terms = _terms_by_opening(page)
     for anchor in reversed(page.css("a[name], a[id], span[id]")):
         checkpoint()
         is_bare = anchor.text().strip() in ("", *tree.PERMALINK_SIGNS)
         if not is_bare or anchor.css_matches("img") or tree.is_inside(anchor, (*_HEADS, "pre")):
             continue
-        leads_to[anchor.mem_id] = head = _head_after(anchor, leads_to) or _term_before(anchor)
+        leads_to[anchor.mem_id] = head = _head_after(anchor, leads_to) or terms.get(anchor.mem_id)
         if head is not None and head.first_child is not None:
             for name in dict.fromkeys(filter(None, map(anchor.attrs.get, ("id", "name")))):
                 head.first_child.insert_before(tree.new_element(head, "a", id=name))
@@ -55,15 +56,17 @@ def _head_after(anchor: LexborNode, known: dict[int, LexborNode | None]) -> Lexb
     return None
 
 
-def _term_before(anchor: LexborNode) -> LexborNode | None:
-    """Where Texinfo puts the target of an index's entry for the term."""
-    definition, before = anchor.parent, anchor.prev
-    while before is not None and not before.text().strip():
-        before = before.prev
-    if definition is None or definition.tag != "dd" or before is not None:
-        return None
-    term = tree.previous_element(definition)
-    return term if term is not None and term.tag == "dt" else None
+def _terms_by_opening(page: LexborHTMLParser) -> dict[int, LexborNode | None]:
+    """The term of each node that opens a definition, where Texinfo puts an index's targets."""
+    terms = {}
+    for definition in page.css("dt + dd:has(> a, > span)"):
+        term = tree.previous_element(definition)
+        for node in definition.iter(include_text=True):
+            checkpoint()
+            terms[node.mem_id] = term
+            if node.text().strip():
+                break
+    return terms
 
 
 def _following(node: LexborNode) -> LexborNode | None:
