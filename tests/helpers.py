@@ -29,6 +29,14 @@ def detect(location, **options):
     return asyncio.run(docpeek.detect(str(location), **options))
 
 
+def detections(web, *locations):
+    """For each location: its processor, its root, and how many requests that took."""
+    for location in locations:
+        web.forget()
+        found = detect(location)
+        yield found.processor, found.root, len(web.requests)
+
+
 def first(location, term, **options):
     """The whole of the first result."""
     found = query(location, term, **options).documents[0]

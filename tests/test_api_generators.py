@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from helpers import cli, codes, detect, extract, first, inventory, names, query, write
+from helpers import cli, codes, detect, detections, extract, first, inventory, names, query, write
 
 # A page deep in each site, and the names of a class, an overloaded method and a deprecated one.
 SITES = {
@@ -24,11 +24,9 @@ DEEP = {name: facts[0] for name, facts in SITES.items()} | {
 @pytest.mark.parametrize("name", DEEP)
 def test_detection_from_any_page_takes_no_probe(web, site, built, name):
     root = site(name)
-    for location in (f"{root}/{DEEP[name]}", root):
-        web.forget()
-        found = detect(location)
-        assert (found.processor, found.root) == (name, root)
-        assert len(web.requests) <= 6
+    for *found, requests in detections(web, f"{root}/{DEEP[name]}", root):
+        assert found == [name, root]
+        assert requests <= 6
     assert detect(built(name) / DEEP[name]).root == built(name).as_uri()
 
 

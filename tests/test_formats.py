@@ -9,6 +9,7 @@ from generators import PYTHON_API
 from helpers import (
     content_id,
     detect,
+    detections,
     extract,
     failure,
     inventory,
@@ -36,11 +37,9 @@ from helpers import (
 )
 def test_detection_from_any_page(web, site, built, name, deep, processor, below):
     root = site(name)
-    for location in (f"{root}/{deep}", root):
-        web.forget()
-        found = detect(location)
-        assert (found.processor, found.root) == (processor, root + below)
-        assert len(web.requests) <= 6 or processor == "html"
+    for *found, requests in detections(web, f"{root}/{deep}", root):
+        assert found == [processor, root + below]
+        assert requests <= 6 or processor == "html"
     assert detect(built(name)).processor == processor
 
 

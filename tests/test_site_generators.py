@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from generators import node_modules
-from helpers import codes, detect, extract, failure, first, inventory, names, query
+from helpers import codes, detect, detections, extract, failure, first, inventory, names, query
 from servers import reply
 
 SHOWCASES = {
@@ -41,11 +41,9 @@ def copy(built, serve, tmp_path):
 @pytest.mark.parametrize("name", SHOWCASES)
 def test_detection_from_any_page(web, site, built, name):
     root = site(name)
-    for location in (f"{root}/{SHOWCASES[name]}", root):
-        web.forget()
-        found = detect(location)
-        assert (found.processor, found.root) == (name.partition("-")[0], root)
-        assert len(web.requests) <= 6
+    for *found, requests in detections(web, f"{root}/{SHOWCASES[name]}", root):
+        assert found == [name.partition("-")[0], root]
+        assert requests <= 6
     page = built(name) / SHOWCASES[name]
     assert detect(page if page.is_file() else page / "index.html").root == built(name).as_uri()
 

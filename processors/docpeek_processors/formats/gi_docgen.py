@@ -26,7 +26,6 @@ from docpeek_processors.toolkit.data import parsing
 from docpeek_processors.toolkit.html import objects, signs, tree
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.plain import catalogues
-from docpeek_processors.toolkit.plain.page_links import links_in
 
 _INDEX = "index.json"
 _BINDINGS = "gi"  # the domain of the names that other languages than C use
@@ -166,9 +165,7 @@ def _url(symbol: dict[str, str]) -> str:
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:
     """The index cuts each summary short, and the front page has those of the types in full."""
-    front = reader.page("")
-    links = links_in(front, site.root) if front else []
-    passages = [Passage(link.url, link.label, link.text) for link in links if link.text]
+    passages = catalogues.front_summaries(site, reader)
     with parsing(_INDEX, reader):
         symbols = (_index(reader) or {}).get("symbols", [])
         types = {symbol["name"]: _url(symbol) for symbol in symbols if "ctype" in symbol}

@@ -10,7 +10,6 @@ from docpeek.plugin import (
     Detection,
     Download,
     Page,
-    Passage,
     Processor,
     Reader,
     SearchIndex,
@@ -21,7 +20,6 @@ from docpeek_processors.toolkit import devhelp, names, reference_pages
 from docpeek_processors.toolkit.dialects.manuals import plain_with
 from docpeek_processors.toolkit.html import objects, signs, tree
 from docpeek_processors.toolkit.plain import catalogues
-from docpeek_processors.toolkit.plain.page_links import links_in
 
 _SUMMARIES = "functions other properties signals child-properties style-properties synopsis"
 _RELATIVES = "object-hierarchy implemented-interfaces implementations prerequisites includes"
@@ -93,10 +91,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:
     """The front page has a summary of each chapter."""
-    front = reader.page("")
-    links = links_in(front, site.root) if front else []
-    passages = [Passage(link.url, link.label, link.text) for link in links if link.text]
-    return SearchIndex(passages, coverage="partial")
+    return SearchIndex(catalogues.front_summaries(site, reader), coverage="partial")
 
 
 def _split(site: Detection, download: Download) -> Page | None:

@@ -49,7 +49,7 @@ def _tidy(page: LexborHTMLParser) -> None:
     """What an object's history says of the whole comes first, and the rest after its text."""
     for heading in page.css("#apicontent :is(h2, h3, h4, h5, h6)"):
         checkpoint()
-        called, role = _defined_by((heading.inner_html or "").partition("<span>")[0])
+        called, role = _defined_by(tree.inner(heading).partition("<span>")[0])
         if called:
             objects.define(heading, called, role)
         notes = tree.next_element(heading)

@@ -48,7 +48,7 @@ def _tidy(page: LexborHTMLParser) -> None:
     for table in page.css("table.fieldTable"):
         parts = []
         for row in table.css("tr"):
-            cells = [(cell.inner_html or "").strip() for cell in tree.elements(row, "td")]
+            cells = [tree.inner(cell).strip() for cell in tree.elements(row, "td")]
             is_title = "fieldStart" in tree.classes(row)
             text = ": ".join(filter(None, cells))
             parts.append(f"<p data-label>{text}</p>" if is_title else f"<ul><li>{text}</li></ul>")

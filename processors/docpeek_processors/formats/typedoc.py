@@ -67,7 +67,7 @@ def _tidy(page: LexborHTMLParser) -> None:
         if heading is not None and (heads := _signatures(member)):
             tree.remove(heading, "code")
             for head in heads:
-                head.inner_html = escape(flags) + (head.inner_html or "")
+                head.inner_html = escape(flags) + tree.inner(head)
                 name = ".".join([*crumbs[-1:], tree.words(heading)])
                 objects.define(head, [name], "method" if heads[1:] else "")
             heading.replace_with(tree.new_element(member, "a", id=heading.id or ""))

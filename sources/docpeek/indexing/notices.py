@@ -48,9 +48,10 @@ class Notices:
     def holds_back(self, visit: Visit, stored: bytes | None) -> bool:
         if not visit.page or (len(visit.page.page) > _PACKED_BYTES_MAX and not _is_detour(visit)):
             return False
-        new, old = _text_of(visit.page.page), _text_of(stored) if stored else None
+        new = _text_of(visit.page.page)
         if new.has_objects and not _is_detour(visit):
             return False
+        old = _text_of(stored) if stored else None
         is_suspect = _is_mostly_lost(old, new) if old else new.is_telling
         if is_suspect:
             self._suspects.append(_Suspect(visit, new, old))

@@ -103,10 +103,9 @@ def _followed(site: Site, name: str, *, is_owner: bool = False) -> list[SiteEntr
         return found
     if (found := _imported(site, name)) or not owner:
         return found
+    member = site.names.language.parts(name)[-1]
     for entry in owners_named(site, owner)[:OWNERS_MAX]:
-        is_heir = entry.kind != "module" and may_inherit(
-            site, entry, site.names.language.parts(name)[-1]
-        )
+        is_heir = entry.kind != "module" and may_inherit(site, entry, member)
         for ancestor in lineage_of(site, entry).names if is_heir else [entry.name]:
             if found := _listed(site, ancestor + name.removeprefix(owner)):
                 return found

@@ -86,7 +86,7 @@ def _is_title(paragraph: LexborNode) -> bool:
 
 def _as_heading(paragraph: LexborNode) -> LexborNode | None:
     heading = tree.new_element(paragraph, "h6")
-    heading.inner_html = paragraph.inner_html or ""
+    heading.inner_html = tree.inner(paragraph)
     if paragraph.css_matches("i, em, var, br"):  # a synopsis, with its placeholders or its forms
         heading.attrs[NAME] = ""
     for bold in heading.css("b, strong"):

@@ -102,8 +102,8 @@ def label_fields(page: LexborHTMLParser, selector: str) -> None:
         checkpoint()
         parts = []
         for terms, bodies in tree.definitions_in(listing):
-            label = " ".join((term.inner_html or "").strip() for term in terms)
-            texts = [body.inner_html or "" for body in bodies]
+            label = " ".join(tree.inner(term).strip() for term in terms)
+            texts = [tree.inner(body) for body in bodies]
             if len(texts) == 1 and not bodies[0].css_matches(_BLOCKS):
                 parts.append(f"<p><strong>{label}</strong> {texts[0]}</p>")
             elif len(texts) == 1:

@@ -11,7 +11,7 @@ from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.plain import hubs
 from docpeek_processors.toolkit.plain.editions import other_editions
 from docpeek_processors.toolkit.plain.hubs import Hub
-from docpeek_processors.toolkit.plain.page_links import Link
+from docpeek_processors.toolkit.plain.page_links import Link, links_in
 from docpeek_processors.toolkit.plain.sitemaps import mapped_pages
 from docpeek_processors.toolkit.unread import warn_of_unread
 
@@ -59,6 +59,13 @@ def passages(site: Detection, reader: Reader, more: Sequence[str] = ()) -> list[
         for link in hubs.hub_links(site, reader, more)
         if urls.page_key(link.url) in own
     ]
+
+
+def front_summaries(site: Detection, reader: Reader) -> list[Passage]:
+    """What the front page says beside its links."""
+    front = reader.page("")
+    links = links_in(front, site.root) if front else []
+    return [Passage(link.url, link.label, link.text) for link in links if link.text]
 
 
 def _titles(hub: Hub) -> list[Link]:
@@ -130,10 +137,11 @@ def _indexed_name(link: Link) -> str:
 
 def _is_anchored_term(link: Link) -> bool:
     """A term may lead to any section that mentions it, unless the anchor is called after it."""
-    term, anchor = (
-        re.sub(r"[\W_]", "", t).lower() for t in (link.term, link.url.partition("#")[2])
-    )
-    return names.is_code_like(link.term) and term in anchor
+    if not names.is_code_like(link.term):
+        return False
+    texts = link.term, link.url.partition("#")[2]
+    term, anchor = (re.sub(r"[\W_]", "", text).lower() for text in texts)
+    return term in anchor
 
 
 def _name_of(path: str) -> str:

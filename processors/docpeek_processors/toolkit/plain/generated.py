@@ -59,8 +59,7 @@ class Generator:
             way, proof = index.way, index.proof
         else:
             way = proof = ""
-        site = proof and sites.site_at(start, way, proof, evidence, reader, version or "")
-        if site:
+        if proof and (site := sites.site_at(start, way, proof, evidence, reader, version or "")):
             return site
         top = roots.root_by_links(start, tree.parse(start.page), reader)
         return sites.in_edition(start, top, "", evidence, version or "")

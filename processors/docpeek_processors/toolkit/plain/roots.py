@@ -54,9 +54,9 @@ def _root(start: Start, page: LexborHTMLParser, links: list[str], reader: Reader
         return start.url
     if urls.is_local(start.url):  # a site built for a server names its files from its own root
         paths = re.findall(r'(?:href|src)="/([^"/][^"?#]*)', page.html or "")
-        paths.sort(key=lambda path: not path.endswith((".css", ".js")))
+        file = min(paths, key=lambda path: not path.endswith((".css", ".js")), default="")
         # It may also have been built to lie below a prefix.
-        spellings = [*filter(None, [*paths[:1], *(path.partition("/")[2] for path in paths[:1])])]
+        spellings = [*filter(None, [file, file.partition("/")[2]])]
         if holder := next((f for f in folders if any(reader.get(f + s) for s in spellings)), None):
             return holder
     home = tree.attribute(page.css_first(_HOME), "href")
