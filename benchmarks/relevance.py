@@ -52,11 +52,16 @@ def main() -> int:
     )
     parser.add_argument("--need-name", type=float, default=0, help="as --need, for the kind 'name'")
     parser.add_argument("--misses", action="store_true", help="print each miss")
+    parser.add_argument(
+        "--flag", nargs=2, metavar=("NAME", "VALUE"), help="run `set-feature-flag` first"
+    )
     options = parser.parse_args()
 
     questions = [json.loads(line) for line in options.questions.read_text().splitlines()]
     questions = [q for q in questions if not options.site or q["site"] in options.site]
     web, env = kit.Web(), kit.fresh_home()
+    if options.flag:
+        kit.run(env, "set-feature-flag", *options.flag, check=True)
     if options.index is not None:
         for site in dict.fromkeys(q["site"] for q in questions):
             kit.run(env, "index", f"{web.url}/{site}/", *options.index.split(), check=True)
@@ -65,14 +70,19 @@ def main() -> int:
     for q in questions:
         location = f"{web.url}/{q['site']}/"
         before, start = len(web.requests), time.perf_counter()
-        documents = client.documents(location=location, term=q["query"], results_max=5, lines_max=3)
+        result = client.call(
+            "query_content", location=location, term=q["query"], results_max=5, lines_max=3
+        ).get("structuredContent", {})
+        documents = result.get("documents", [])
         seconds.append(time.perf_counter() - start)
         requests.append(len(web.requests) - before)
         urls = [d["url"].removeprefix(location) for d in documents[:5]]
         rank = next(
             (n for n, url in enumerate(urls, 1) if answers(q["site"], url, q["answers"])), 0
         )
-        for group in (f"kind {q['kind']}", f"site {q['site']}", "all"):
+        is_weak = any(warning["code"] == "weak-match" for warning in result.get("warnings", []))
+        doubt = "warned" if is_weak else "unwarned" if documents else "without results"
+        for group in (f"kind {q['kind']}", f"site {q['site']}", doubt, "all"):
             ranks[group].append(rank)
         if options.misses and not rank:
             print(f"miss {q['site']}: {q['query']!r}\n  got {urls}\n  wanted {q['answers']}")

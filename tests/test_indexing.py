@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import shutil
 import sqlite3
 import subprocess
@@ -26,7 +25,6 @@ from helpers import (
     query,
     write,
 )
-from models import write_model
 from servers import redirect, reply
 
 
@@ -137,40 +135,6 @@ def test_a_newer_index_is_never_overwritten(tiny):
     before = index_file().read_bytes()
     assert "Upgrade" in cli("index", tiny.url, status=1).stderr
     assert index_file().read_bytes() == before
-
-
-@pytest.fixture
-def model(tmp_path):
-    configure(f"semantic-model = '{write_model(tmp_path / 'model')}'")
-    return tmp_path / "model"
-
-
-def test_meaning_finds_what_words_miss_and_nothing_is_embedded_twice(tiny_folder, model):
-    assert codes(query(tiny_folder, "drain")) == ["no-matches"]
-    assert "2 passages embedded" in cli("index", tiny_folder, "--semantic").stdout
-    assert [names(query(tiny_folder, term)) for term in ("drain", "fill")] == [
-        ["tiny.ebb"],
-        ["tiny.flow"],
-    ]
-    write(
-        tiny_folder,
-        {"more.html": page("<h1>More</h1>" + definition("tiny.flow", "Let it all in."))},
-    )
-    assert "1 passages embedded" in cli("index", tiny_folder).stdout
-    shutil.rmtree(model)
-    result = cli_json("query-content", tiny_folder, "water out")
-    assert (result["documents"][0]["name"], result["warnings"][0]["code"]) == (
-        "tiny.ebb",
-        "semantic-unavailable",
-    )
-
-
-def test_without_the_extra_the_flag_says_what_to_install(tiny_folder, tmp_path):
-    without = os.environ | {
-        "PYTHONPATH": str(write(tmp_path / "shadow", {"onnxruntime.py": "raise ImportError"}))
-    }
-    assert ".[semantic]" in cli("index", tiny_folder, "--semantic", env=without, status=1).stderr
-    assert "Indexed" in cli("index", tiny_folder, env=without).stdout
 
 
 def test_a_page_that_the_index_lacks_is_no_absence_of_matches(large):

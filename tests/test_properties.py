@@ -182,7 +182,7 @@ malformed_indexes = st.integers(0, len(_WHOLE) - 1).map(lambda end: _WHOLE[:end]
 
 
 def with_search_index(folder, text):
-    return query(write(folder, {"searchindex.js": f"Search.setIndex({text})"}), "tiny water")
+    return query(write(folder, {"searchindex.js": f"Search.setIndex({text})"}), "ebb and water")
 
 
 @given(malformed_indexes)

@@ -50,12 +50,12 @@ def test_format_1_keeps_its_vectors_members_and_gap():
     assert extract("https://tiny.example/", "tiny.flow").content == "Let the water in."
 
 
-def test_index_migrates_format_1_and_loses_neither_a_page_nor_a_vector(serve, tmp_path):
+def test_index_migrates_format_1_and_loses_neither_a_page_nor_its_meaning(serve, tmp_path):
     write(tmp_path / "sites/gapped", GAPPED)
     failing = {"/gapped/more.html": reply(500), "/gapped/down.html": reply(500)}
     proxy = act_as_proxy(serve(tmp_path / "sites"), failing)
     report = cli("index", f"{BASE}/gapped/", env=os.environ | proxy).stdout
-    assert "2 pages (1 new or changed)" in report and "embedded" not in report
+    assert "2 pages (1 new or changed)" in report and "2 embedded" in report
     cli("cache", "clear")
     found = [query(f"{BASE}/gapped/", term, offline=True) for term in ("drain", "fill")]
     assert [result.documents[0].content for result in found] == [

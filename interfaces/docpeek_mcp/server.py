@@ -88,7 +88,7 @@ def build_server(
     async def query_content(
         context: Context[Any, Any],
         location: Location = "",
-        term: Annotated[str, Field(description="A name, keywords or a question")] = "",
+        term: Annotated[str, Field(description="A name, a question or a pasted error")] = "",
         content_id: Annotated[str | None, Field(description="From a result: extracts it")] = None,
         lines_max: int | None = None,
         results_max: int | None = None,

@@ -35,14 +35,19 @@ def _set_flag(name: str, value: str, *, in_project: bool) -> None:
     print(f"{name} is {'not set' if value == 'null' else value} in {path}.")
 
 
-@click.command(epilog=options.example("set-feature-flag content-format-mime plain"))
+@click.command(
+    epilog=options.example(
+        "set-feature-flag semantic on", "set-feature-flag content-format-mime plain"
+    )
+)
 @_name
 @_value
 def set_feature_flag(name: str, value: str) -> None:
     """Set a flag for all your projects.
 
-    content-format-mime is none, plain or mime. template-styling is plain, headings or full.
-    The value null removes the setting.
+    semantic is on or off; on downloads a small model once, and then questions are searched by
+    meaning too. content-format-mime is none, plain or mime. template-styling is plain, headings
+    or full. The value null removes the setting.
     """
     _set_flag(name, value, in_project=False)
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import click
 
+from docpeek.settings import flags
+from docpeek.settings.reading import load_settings
 from docpeek_cli import options
 
 
@@ -158,6 +160,9 @@ def setup(host: str) -> None:
         )
     else:
         print(chosen.command, shlex.join([program, *arguments]))
+    if load_settings(Path.cwd()).flags[flags.SEMANTIC].value != flags.Switch.ON:
+        advice = "For better answers to questions, also run: docpeek set-feature-flag semantic on"
+        print(advice, file=sys.stderr)
 
 
 @click.command(

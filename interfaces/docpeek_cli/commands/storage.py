@@ -18,7 +18,7 @@ from docpeek_cli import options, output
 @click.option(
     "--semantic",
     is_flag=True,
-    help="Add embeddings, to search by meaning. Downloads a small model once.",
+    help="Embed every unit, to search all of them by meaning. Downloads a small model once.",
 )
 @click.option("--remove", is_flag=True, help="Delete the site's index.")
 @options.processor
@@ -45,7 +45,7 @@ def index(location: str, semantic: bool, remove: bool, processor: str | None) ->
             failures.append(each)
             print(f"Error: {clean(str(error))}", file=sys.stderr)
             continue
-        embedded = f", {done.embedded:,} passages embedded" if semantic or done.embedded else ""
+        embedded = f", {done.embedded:,} embedded" if semantic or done.embedded else ""
         print(
             f"Indexed {done.root}: {done.pages:,} pages ({done.fetched:,} new or changed), "
             f"{done.units:,} units{embedded}."

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from docpeek.analysis.identifiers import fold, respelt, segments, squash, undecorated
 from docpeek.model.entries import SiteEntry, precedence
-from docpeek.model.roles import Language
+from docpeek.model.roles import CALLED, Language
 
 QUALIFIED = 0.78  # from here up, every part of the term is in the name
 PLAUSIBLE = 0.6
@@ -82,6 +82,9 @@ def _other_form_cost(term: str, entry: SiteEntry) -> float:
     """Namesakes differ in their parameters, which a title states, or in a final `!`."""
     cost = _OTHER_FORM * (entry.name.endswith("!") != term.endswith("!"))
     cost += _OTHER_FORM * (entry.role == "constructor" and "(" not in term)  # the class is meant
+    cost += _OTHER_FORM * (
+        "(" in term and not entry.role.endswith((*CALLED, "constructor", "class"))
+    )
     if "(" not in term or "(" not in entry.title:
         return cost
     asked, actual = (_parameters(text) for text in (term, entry.title))

@@ -12,8 +12,9 @@ from docpeek.analysis.identifiers import (
     undecorated,
     unnumbered,
 )
-from docpeek.analysis.topics import is_about_project, is_history
-from docpeek.analysis.words import analyse
+from docpeek.analysis.summaries import opening_text
+from docpeek.analysis.topics import language_of, topic_of
+from docpeek.analysis.words import analyse, words_of
 from docpeek.model import markdown, roles
 from docpeek.model.entries import SiteEntry
 from docpeek.model.layout import Layout
@@ -22,7 +23,7 @@ from docpeek.model.query import checkpoint
 from docpeek.model.unit_text import text_of
 from docpeek.model.version_notes import deprecation, may_be_deprecation
 
-_LEAD_CHARACTERS = 300
+_OPENING_LINES = 24
 _TRAIL_CHARACTERS = 2000  # every unit repeats the headings above it
 _BRIEF_LINES = 100
 _CHARACTERS_A_LINK = 40  # with less text than this for each link, a section is a list of links
@@ -46,10 +47,18 @@ class UnitFeatures(NamedTuple):
     extent: int  # characters, with members and subsections
     start: int
     end: int
-    demoted: str = ""  # why it is seldom wanted: a key of `tuning.DEMOTED`
+    demoted: str = (
+        ""  # why it is seldom wanted: "history", "project", "private", "deprecated", "links"
+    )
     cited: str = ""  # the words around the links that point at it
     citations: int = 0
     aliases: str = ""  # the other names that its page gives it, with spaces between
+    opening: str = ""  # the opening sentences as they are written
+    name_words: str = ""  # an object's own name as words
+    heading: str = ""  # a section's, as it is written, after its page's
+    language: str = ""  # the programming language of its page's objects
+    has_example: bool = False
+    page_citers: int = 0  # the other pages that link to its page
 
 
 def features_of(
@@ -66,7 +75,8 @@ def features_of(
     holders = _holders(page)
     own = _own_lines(page, holders, text)
     # The page of an object such as `createRelease` is no release note.
-    topic = "" if page.units[0].signature else _topic(path, page.units[0].title)
+    topic = "" if page.units[0].signature else topic_of(path, page.units[0].title)
+    written_in = language_of(entry.domain for entry in entries)
     result, trails = [], [""] * len(holders)
     for position, (unit, entry) in enumerate(zip(page.units, entries, strict=True)):
         checkpoint()
@@ -80,10 +90,11 @@ def features_of(
         if holders[position] != position or is_empty or unit.role == roles.LISTING:
             continue
         lines = [text[number] for number in own[position]]
-        prose = " ".join(text[number] for number in own[position][:8] if not page.fences[number])
+        opening = opening_text(lines[:_OPENING_LINES], unit.signature)
         body = analyse(" ".join([unit.signature, *lines]))
         title = short if unit.signature or short == unit.title else f"{short} {unit.title}"
         links = sum(page.lines[number].count("](") for number in own[position])
+        is_object = entry.is_object or _is_object(unit)
         result.append(
             UnitFeatures(
                 path,
@@ -92,10 +103,10 @@ def features_of(
                 key_of(spelt),
                 entry.role,
                 entry.domain,
-                entry.is_object or _is_object(unit),
+                is_object,
                 title=analyse(title),
                 context=analyse(" ".join([*qualifiers, trail])),
-                lead=analyse(prose[:_LEAD_CHARACTERS]),
+                lead=analyse(opening),
                 body=body,
                 size=body.count(" ") - 1,
                 extent=offsets[min(unit.end, len(text))] - offsets[min(unit.start, len(text))],
@@ -103,9 +114,19 @@ def features_of(
                 end=unit.end,
                 demoted=topic or _demotion(page, unit, entry, lines, links),
                 aliases=_aliases(unit, name),
+                opening=opening,
+                name_words=" ".join(words_of(short)) if own_name and is_object else "",
+                heading="" if is_object else _heading(page, unit),
+                language=written_in,
+                has_example=any(page.fences[number] for number in own[position]),
             )
         )
     return result
+
+
+def _heading(page: Layout, unit: Unit) -> str:
+    titles = (unnumbered(each.title).partition(" — ")[0] for each in (page.units[0], unit))
+    return ", ".join(filter(None, dict.fromkeys(titles)))
 
 
 def _aliases(unit: Unit, name: str) -> str:
@@ -151,12 +172,6 @@ def _own_lines(page: Layout, holders: Sequence[int], text: Sequence[str]) -> lis
         if line and number >= page.units[holder].body:
             own[holder].append(number)
     return own
-
-
-def _topic(*about: str) -> str:
-    if any(map(is_history, about)):
-        return "history"
-    return "project" if any(map(is_about_project, about)) else ""
 
 
 def _demotion(page: Layout, unit: Unit, entry: SiteEntry, text: list[str], links: int) -> str:

@@ -52,7 +52,7 @@ def _sentence_around(texts: list[str], at: int) -> str:
 
 
 def cite(
-    units: Sequence[UnitFeatures], page: Layout, links: Iterable[Sequence[str]]
+    units: Sequence[UnitFeatures], page: Layout, links: Iterable[Sequence[str]], citers: int
 ) -> list[UnitFeatures]:
     """The features of a page's units, with the links that point at each."""
     opened = functools.cache(page.opened_by)
@@ -61,9 +61,10 @@ def cite(
         contexts[opened(anchor)].append(context)
     return [
         unit._replace(
-            cited="|".join(list(dict.fromkeys(found))[:_CONTEXTS_MAX]), citations=len(found)
+            cited="|".join(list(dict.fromkeys(found))[:_CONTEXTS_MAX]),
+            citations=len(found),
+            page_citers=citers,
         )
-        if (found := contexts.get(unit.position))
-        else unit
         for unit in units
+        for found in [contexts.get(unit.position, [])]
     ]

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from docpeek.analysis.identifiers import key_of, respelt
+from docpeek.analysis.topics import LANGUAGES
 from docpeek.analysis.translations import translations_among
 from docpeek.model import limits, urls
 from docpeek.model.entries import Catalogue, SiteEntry, precedence
@@ -141,16 +142,23 @@ class NameTable:
         return list(dict.fromkeys(key[1:] for row in rows for key in row[1:3] if key != "="))
 
     @lazy
-    def guides(self) -> list[str]:
-        """The pages of prose that the catalogue sets apart from its many pages of reference."""
+    def guides(self) -> set[str]:
+        """The keys of the pages of prose that the catalogue sets apart from those of reference."""
         entries = self._containing(f"\t{PAGE}\t")
-        return [entry.path for entry in entries if entry.role == PAGE and entry.priority == 0]
+        return {urls.page_key(e.path) for e in entries if e.role == PAGE and e.priority == 0}
 
     @lazy
     def listings(self) -> set[str]:
         """The keys of the pages that only list or repeat the others."""
         entries = self._containing(f"\t{LISTING}\t")
         return {urls.page_key(e.url) for e in entries if e.role == LISTING and not e.anchor}
+
+    @lazy
+    def written_in(self) -> str:
+        """The domain of the programming language that most of its objects are in, if any."""
+        counts = {domain: self.table.count(f"\t{domain}\t".encode()) for domain in LANGUAGES}
+        domain = max(counts, key=counts.__getitem__)
+        return domain if counts[domain] else ""
 
     @lazy
     def translations(self) -> dict[str, str]:

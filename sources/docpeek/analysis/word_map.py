@@ -1,15 +1,20 @@
 """Which pages hold which words, from what a site publishes."""
 
+import bisect
 import functools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from docpeek.analysis.compounds import split_names
+from docpeek.analysis.identifiers import respelt, segments
 from docpeek.analysis.name_table import NameTable
-from docpeek.analysis.words import analyse, stem
+from docpeek.analysis.standing import Named, Standing, path_words, standings_of
+from docpeek.analysis.words import STOP_WORDS, analyse, stem, words_of
 from docpeek.model import urls
 from docpeek.model.entries import Passage, SearchIndex
+from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
 
 _BATCH_CHARACTERS = 1_000_000  # about a second's work
@@ -22,7 +27,17 @@ class Batch(NamedTuple):
     words: dict[str, set[int]]  # the pages of each word, where the site has mapped them itself
 
 
-def batches_of(index: SearchIndex, names: NameTable, root: str) -> tuple[list[str], list[Batch]]:
+def named_entries(names: NameTable) -> list[Named]:
+    return [
+        (entry, segments(respelt(entry.name, names.language)) if entry.is_object else ())
+        for entry in names
+        if not entry.is_parameter
+    ]
+
+
+def batches_of(
+    index: SearchIndex, names: NameTable, entries: Sequence[Named], root: str
+) -> tuple[list[str], list[Batch]]:
     """The site's pages in the order of their numbers, and all that is to be mapped."""
     pages: dict[str, tuple[int, str]] = {}
     listings = names.listings
@@ -37,8 +52,9 @@ def batches_of(index: SearchIndex, names: NameTable, root: str) -> tuple[list[st
     for path in names.pages:
         number(path)
     batches = [Batch([], _published_words(index, [number(path) for path in index.pages]))]
+    paths = [Passage(path, "", path_words(path)) for path in names.pages]
     by_page: defaultdict[int, list[tuple[int, str, str]]] = defaultdict(list)
-    for url, title, text in dict.fromkeys([*index.passages, *_titles(names)]):
+    for url, title, text in dict.fromkeys([*index.passages, *map(_passage, entries), *paths]):
         if (page := number(url.partition("#")[0])) >= 0:
             by_page[page].append((page, title, text))
     size = 0
@@ -75,7 +91,7 @@ def map_batch(batch: Batch) -> dict[str, Any]:
             for word in words:
                 table[word].append(len(passages))
                 on_pages[word].add(page)
-        passages.append((page, len(title_words), len(text_words)))
+        passages.append((page, _size_of(title), len(text_words)))
     return {
         "sizes": dict(Counter(page for found in on_pages.values() for page in found)),
         "passages": passages,
@@ -85,40 +101,85 @@ def map_batch(batch: Batch) -> dict[str, Any]:
     }
 
 
-def _titles(names: NameTable) -> Iterator[Passage]:
-    for entry in names:
-        if not entry.is_parameter:
-            yield Passage(
-                entry.path, entry.title if entry.is_heading and entry.title else entry.name
-            )
-    for path in names.pages:
-        yield Passage(path, re.sub(r"\.\w+$|%..", " ", path))
+def join_parts(
+    pages: list[str], parts: list[dict[str, Any]], entries: Sequence[Named], coverage: str
+) -> dict[str, Any]:
+    """A `WordMap`'s data, with what only the vocabulary of the whole site can tell."""
+    counts = Counter[str]()
+    for part in parts:
+        for line in part["on_pages"].decode().split("\n")[1:-1]:
+            counts[line.partition("\t")[0]] += line.count(" ") + 1
+    numbers = {urls.page_key(path): number for number, path in enumerate(pages)}
+    runs = [named for named in entries if named[1] and _is_one_run(named[1][-1])]
+    splits = split_names((name[-1].lower() for _, name in runs), counts)
+    split = [
+        (page, splits[title.lower()], text)
+        for path, title, text in map(_passage, runs)
+        if title.lower() in splits and (page := numbers.get(urls.page_key(path))) is not None
+    ]
+    return {
+        "pages": pages,
+        "parts": [*parts, map_batch(Batch(split, {}))],
+        "coverage": coverage,
+        "splits": splits,
+        "standings": list(map(tuple, standings_of(pages, entries, counts))),
+    }
+
+
+@functools.lru_cache(maxsize=4096)
+def _size_of(title: str) -> int:
+    return len(set(words_of(title)) - STOP_WORDS)
+
+
+def _is_one_run(name: str) -> bool:
+    return name.isalpha() and (name[1:].islower() or name.isupper())
+
+
+def _passage(named: Named) -> Passage:
+    """An object's own name is its title, and its owner's name the text."""
+    entry, name = named
+    if not name:
+        return Passage(entry.path, entry.title or entry.name)
+    return Passage(entry.path, name[-1], " ".join(name[-2:-1]))
 
 
 def _table(rows: dict[str, Any]) -> bytes:
     lines = (f"\n{word}\t{' '.join(map(str, numbers))}" for word, numbers in rows.items())
-    return "".join([*lines, "\n"]).encode(errors="replace")
+    return b"".join([*sorted(line.encode(errors="replace") for line in lines), b"\n"])
 
 
 def _row(table: bytes, word: str) -> list[int]:
     label = f"\n{word}\t".encode(errors="replace")
-    if (at := table.find(label)) < 0:
+
+    def label_at(offset: int) -> bytes:
+        start = table.rindex(b"\n", 0, offset + 1)
+        return table[start : start + len(label)]
+
+    at = bisect.bisect_left(range(len(table) - 1), label, key=label_at)
+    if not table.startswith(label, at):
         return []
     return list(map(int, table[at + len(label) : table.index(b"\n", at + 1)].split()))
 
 
 class WordMap:
-    def __init__(
-        self, pages: Sequence[str], parts: Sequence[dict[str, Any]], coverage: str
-    ) -> None:
-        self.pages, self._parts, self.coverage = pages, parts, coverage
-        sizes = {page: size for part in parts for page, size in part["sizes"].items()}
-        self.sizes = [sizes.get(page, 0) for page in range(len(pages))]  # in distinct words
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        parts = self._parts = data["parts"]
+        self.pages: Sequence[str] = data["pages"]
+        self.coverage: str = data["coverage"]
+        self.splits: Mapping[str, str] = data["splits"]  # the words of run-together names
+        self.standings = list(map(Standing._make, data["standings"]))
+        sizes = {page: size for part in reversed(parts) for page, size in part["sizes"].items()}
+        self.sizes = [sizes.get(page, 0) for page in range(len(self.pages))]  # in distinct words
         # Of each passage: its page's number, and the sizes of its title and its text.
         self.passages: Sequence[tuple[int, int, int]] = [
             p for part in parts for p in part["passages"]
         ]
         self.page_numbers_with = functools.lru_cache(256)(self._find_pages)
+
+    @lazy
+    def numbers(self) -> dict[str, int]:
+        """Of the pages, by their keys."""
+        return {urls.page_key(path): number for number, path in enumerate(self.pages)}
 
     @property
     def page_count(self) -> int:
@@ -126,6 +187,10 @@ class WordMap:
 
     def pages_with(self, word: str) -> int:
         return len(self.page_numbers_with(word))
+
+    def count(self, word: str) -> int:
+        """As `pages_with`, but no shorter word stands in for one that the site lacks."""
+        return sum(len(_row(part["on_pages"], stem(word))) for part in self._parts)
 
     def spellings(self, word: str) -> list[str]:
         start = re.compile(rb"\n(%s[^\t]*)" % re.escape(word[0].encode()))

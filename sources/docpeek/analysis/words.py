@@ -47,6 +47,11 @@ def forms(word: str) -> list[str]:
     return [fold(word).strip("_"), *parts] if len(parts) > 1 else parts
 
 
+def words_of(text: str) -> list[str]:
+    """Its words, folded, with the parts of each identifier in its place."""
+    return [part for found in map(forms, WORD.findall(text)) for part in found[1:] or found]
+
+
 class _Analyses(dict[str, str]):
     """Remembers what lies between two spaces, which spares even the search for words in it."""
 

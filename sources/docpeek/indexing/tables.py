@@ -4,10 +4,11 @@ import functools
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from docpeek.analysis.analysed_page import AnalysedPage
+from docpeek.analysis.compounds import split_names, with_words
+from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.links import cite
 from docpeek.analysis.name_table import NameTable
 from docpeek.indexing.workers import Workers
@@ -19,6 +20,10 @@ _DISTINCT_PAGES = """
 SELECT final, content, features FROM pages
 WHERE key IN (SELECT min(key) FROM pages GROUP BY final) ORDER BY key
 """
+_ADD_TEXTS = "INSERT INTO search (rowid, title, context, body) VALUES (?, ?, ?, ?)"
+_DROP_TEXTS = (
+    "INSERT INTO search (search, rowid, title, context, body) VALUES ('delete', ?, ?, ?, ?)"
+)
 
 
 class Tables(NamedTuple):
@@ -33,12 +38,8 @@ class _Rows(NamedTuple):
     features: list[tuple[str, str, str]]
     texts: list[tuple[str, str, str]]
     words: list[str]
+    names: list[str]  # of each unit, as words
     owners: list[SiteEntry]
-
-
-def stored_pages(database: sqlite3.Connection) -> Iterator[AnalysedPage]:
-    """In the order in which their units are numbered."""
-    return (_unpacked(page, features) for _, page, features in database.execute(_DISTINCT_PAGES))
 
 
 def build_tables(database: sqlite3.Connection, names: NameTable, workers: Workers) -> Tables:
@@ -55,16 +56,19 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
     )
     on_pages = Counter[str]()
     members: list[SiteEntry] = []
+    own_names: list[str] = []
     pages = units = 0
     for rows in workers.run_in_order(tasks):
         for statement, values in (
             ("INSERT INTO units VALUES (?, ?, ?, ?)", rows.features),
-            ("INSERT INTO search (rowid, title, context, body) VALUES (?, ?, ?, ?)", rows.texts),
+            (_ADD_TEXTS, rows.texts),
         ):
             database.executemany(statement, [(n, *row) for n, row in enumerate(values, units + 1)])
         pages, units = pages + 1, units + len(rows.features)
         on_pages.update(rows.words)
         members += rows.owners
+        own_names += rows.names
+    _split_names(database, own_names, on_pages)
     database.execute("CREATE VIRTUAL TABLE temp.stems USING fts5vocab (main, search, row)")
     counts = database.execute("SELECT term, doc FROM temp.stems").fetchall()
     database.executemany(
@@ -73,17 +77,34 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
     return Tables(pages, units, names.with_entries([*names, *members]) if members else names)
 
 
-def _unpacked(page: bytes, features: bytes) -> AnalysedPage:
-    return codec.decode_page(codec.unpack(page), codec.unpack(features))
+def _split_names(
+    database: sqlite3.Connection, names: Sequence[str], pages_by_stem: Mapping[str, int]
+) -> None:
+    """Only now is the vocabulary known by which names that are run together come apart."""
+    splits = split_names(names, pages_by_stem)
+    for number, name in enumerate(names, 1):
+        if name in splits:
+            row = database.execute("SELECT features FROM units WHERE id = ?", (number,)).fetchone()
+            unit = codec.decode_features(json.loads(row[0]))
+            database.execute(_DROP_TEXTS, (number, *_texts(unit)))
+            unit = with_words(unit, splits[name])
+            database.execute(_ADD_TEXTS, (number, *_texts(unit)))
+            stored = json.dumps(codec.encode_features(unit))
+            database.execute("UPDATE units SET features = ? WHERE id = ?", (stored, number))
+
+
+def _texts(unit: UnitFeatures) -> tuple[str, str, str]:
+    return unit.title, unit.context + unit.cited, unit.body
 
 
 def _rows(packed: bytes, features: bytes, inbound: list[tuple[str]], has_members: bool) -> _Rows:
-    page = _unpacked(packed, features)
+    page = codec.decode_page(codec.unpack(packed), codec.unpack(features))
     links = (link for (stored,) in inbound for link in json.loads(stored))
-    units = cite(page.features, page.layout, links)
+    units = cite(page.features, page.layout, links, len(inbound))
     return _Rows(
         [(unit.role, unit.domain, json.dumps(codec.encode_features(unit))) for unit in units],
-        [(unit.title, unit.context + unit.cited, unit.body) for unit in units],
+        list(map(_texts, units)),
         list(set("".join(unit.title + unit.body for unit in units).split())),
+        [unit.name_words for unit in units],
         [entry for entry in page.entries[1:] if has_members and entry.owns_name],
     )

@@ -2,9 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from docpeek.model.errors import DocpeekError
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime reads it when it is imported
 
 try:
     import numpy
@@ -22,12 +25,14 @@ _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onn
 _TOKENIZER = "tokenizer.json"
 _TOKENS_MAX = 128
 
+Matrix = NDArray[numpy.float32]
+
 
 class Embedder:
     def __init__(self, name: str, weights: str, tokenizer: str) -> None:
         self.name = name
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # callers run batches side by side, which scales better
+        options.intra_op_num_threads = 1  # texts side by side scale better
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
             weights, options, providers=["CPUExecutionProvider"]
@@ -37,22 +42,25 @@ class Embedder:
         reader.truncation, reader.padding = tokenizers.Truncation(_TOKENS_MAX), None
         self._tokenizer = reader.compile()
 
-    def tokens(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text).ids
+    def embed(self, texts: Sequence[str]) -> list[bytes]:
+        """A unit vector for each text, as 16-bit floats."""
+        if len(texts) < 2:
+            return list(map(self._embed_one, texts))
+        with ThreadPoolExecutor(min(len(texts), os.cpu_count() or 1)) as threads:
+            return list(threads.map(self._embed_one, texts))
 
-    def embed(self, batch: Sequence[list[int]]) -> NDArray[numpy.float32]:
-        """One unit vector for each list of tokens: the mean of the model's outputs."""
-        ids = numpy.zeros((len(batch), max(map(len, batch))), numpy.int64)
-        mask = numpy.zeros_like(ids)
-        for row, tokens in enumerate(batch):
-            ids[row, : len(tokens)], mask[row, : len(tokens)] = tokens, 1
-        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": numpy.zeros_like(ids)}
+    def _embed_one(self, text: str) -> bytes:
+        # Batches are hardly faster, and a quantized model lets their texts sway one another.
+        ids = numpy.array([self._tokenizer.encode(text).ids or [0]], numpy.int64)
+        inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         outputs = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
-        sums = (outputs * mask[:, :, None].astype(numpy.float32)).sum(axis=1)
-        vectors: NDArray[numpy.float32] = sums / numpy.linalg.norm(
-            sums, axis=1, keepdims=True
-        ).clip(1e-9)
-        return vectors
+        total = outputs[0].sum(axis=0)
+        return bytes((total / max(numpy.linalg.norm(total), 1e-9)).astype("<f2").tobytes())
+
+
+def matrix_of(vectors: Sequence[bytes]) -> Matrix:
+    data = numpy.frombuffer(b"".join(vectors), "<f2")
+    return data.reshape(len(vectors), -1 if vectors else 0).astype(numpy.float32)
 
 
 def load_embedder(name: str, *, download: bool) -> Embedder:
@@ -71,7 +79,7 @@ def load_embedder(name: str, *, download: bool) -> Embedder:
     except Exception as error:  # these libraries raise plain Exception
         raise DocpeekError(
             f"The model {name} cannot be loaded ({str(error).strip().splitlines()[0]}). Check the "
-            "setting semantic-model, then run docpeek index --semantic.",
+            "setting semantic-model, then run docpeek set-feature-flag semantic on.",
             code="semantic-unavailable",
         ) from error
 

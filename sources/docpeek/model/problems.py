@@ -88,6 +88,7 @@ CODES = {
     # Remarks on an answer
     "no-matches": Trait.HARMLESS,
     "no-exact-match": Trait.HARMLESS,
+    "weak-match": Trait.HARMLESS,
     "unknown-words": Trait.HARMLESS,
     "outline-cut": Trait.HARMLESS,
     "same-site": Trait.HARMLESS,

@@ -30,6 +30,7 @@ _KINDS: dict[str, Kind] = {
     "attribute": "member",
     "property": "member",
 }
+CALLED = ("function", "method", "macro", "command")  # how the roles of what is called end
 PROSE: tuple[Kind, ...] = ("heading", "passage", "term")  # these go by a title, not by a name
 
 

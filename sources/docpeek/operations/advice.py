@@ -1,9 +1,11 @@
-"""What to say when nothing is found."""
+"""What to say when nothing is found, or nothing good."""
 
 from collections.abc import Sequence
 
 from docpeek.model.entries import RoleFilter
 from docpeek.model.problems import Problem
+from docpeek.model.text import some_of
+from docpeek.search.candidates import Candidates
 from docpeek.sites.site import Site
 
 
@@ -22,3 +24,18 @@ def no_matches(term: str, location: str, nearest: Sequence[str], advice: str) ->
     about = f" for {term!r}" if term else ""
     offer = f" Nearest names: {', '.join(nearest)}." if nearest else ""
     return Problem("no-matches", f"No matches{about} in {location}.{offer} {advice}", location)
+
+
+def weak_match(searched: Sequence[Candidates]) -> Problem:
+    """Names the words that no site has, and the step that would help the most."""
+    unknown = [
+        {word.spellings[0] for word in each.units.question.words if not word.is_known}
+        for each in searched
+    ]
+    lacking = sorted(set.intersection(*unknown))
+    message = "These matches are weak, and may not hold the answer."
+    message += f" Not found in what was searched: {some_of(lacking)}." if lacking else ""
+    message += " Ask for one step in a few words that the documentation would use, or guess a name."
+    if not any(each.units.likeness for each in searched):
+        message += " To search by meaning too: docpeek set-feature-flag semantic on"
+    return Problem("weak-match", message)

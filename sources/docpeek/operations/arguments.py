@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from docpeek.model import limits
 from docpeek.model.errors import InvalidRequest
-from docpeek.model.text import one_line
+from docpeek.model.text import clean, one_line, with_newlines
 
 _NUMBER_MAX = 10**9
 
@@ -21,6 +21,16 @@ def checked_term(term: str) -> str:
         raise InvalidRequest(f"The term must be a string; it was {type(term).__name__}.")
     limits.TERM.check(len(term), "The term")
     return one_line(term)
+
+
+def searched_term(term: str) -> str:
+    """As `checked_term`, but of a pasted error only its code and its message are kept."""
+    if isinstance(term, str) and ":" in term:
+        from docpeek.analysis.pasted_errors import essence_of
+
+        limits.PASTED_ERROR.check(len(term), "The term")
+        term = essence_of(clean(with_newlines(term))) or term
+    return checked_term(term)
 
 
 def as_list(value: str | Sequence[str]) -> list[str]:

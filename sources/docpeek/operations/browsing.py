@@ -9,7 +9,7 @@ from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import SiteUnavailable
 from docpeek.model.problems import Trait, has_trait
 from docpeek.operations import documents
-from docpeek.operations.advice import advice_on, no_matches
+from docpeek.operations.advice import advice_on, no_matches, weak_match
 from docpeek.operations.companions import weight_of
 from docpeek.operations.targets import locations_of, on_each_site, site_info
 from docpeek.rendering.results import ContentDocument, ContentQueryResult
@@ -23,6 +23,8 @@ from docpeek.search.scoring import Hit, score
 from docpeek.sites.context import Context
 from docpeek.sites.locations import PROJECT
 from docpeek.sites.opening import Opened
+
+_WEAK = 0.4  # the chance of an answer among the first five, below which the user is told
 
 
 def browse(
@@ -56,6 +58,8 @@ def browse(
     if not (previews or any(has_trait(w.code, Trait.MAYBE_ABSENT) for w in context.query.warnings)):
         for candidates in (each for each in searched if each.is_complete):
             _warn_of_no_matches(candidates, term)
+    if previews and hits[0].confidence < _WEAK:
+        context.query.warn(weak_match(searched))
     sites = tuple(
         site_info(opened._replace(site=candidates.pages.site), candidates.coverage)
         for opened, (candidates, _) in answers

@@ -11,7 +11,13 @@ from docpeek.model.errors import InvalidRequest
 from docpeek.packages.ecosystems import ECOSYSTEMS
 from docpeek.settings import flags
 from docpeek.settings.editing import store
-from docpeek.settings.reading import PROJECT_FILE, global_file, project_file, read_toml
+from docpeek.settings.reading import (
+    PROJECT_FILE,
+    global_file,
+    load_settings,
+    project_file,
+    read_toml,
+)
 from docpeek.sites.locations import NAME, is_path, is_url
 
 
@@ -21,7 +27,16 @@ def settings_file(*, in_project: bool) -> Path:
 
 def set_flag(path: Path, name: str, value: str) -> None:
     flags.validate_name(name)
-    store(path, "flags", name, None if value == "null" else flags.validate(name, value))
+    chosen = None if value == "null" else flags.validate(name, value)
+    if chosen and name in flags.GLOBAL_ONLY and path != global_file():
+        raise InvalidRequest(
+            f"{name} is set for all projects at once: docpeek set-feature-flag {name} {value}"
+        )
+    if (name, chosen) == (flags.SEMANTIC, flags.Switch.ON):  # queries never download it
+        from docpeek.meaning.embedder import load_embedder
+
+        load_embedder(load_settings(Path.cwd()).semantic_model, download=True)
+    store(path, "flags", name, chosen)
 
 
 def add_alias(path: Path, name: str, location: str, inventory: str | None) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import ContentNotFound, InvalidRequest
 from docpeek.operations import assets, content_ids, documents
-from docpeek.operations.arguments import as_list, check_number, checked_term
+from docpeek.operations.arguments import as_list, check_number, searched_term
 from docpeek.operations.browsing import browse
 from docpeek.operations.documents import Size
 from docpeek.operations.runtime import new_query
@@ -38,7 +38,7 @@ def query_content(
     Args:
         location: A URL, a path or a package name. With neither term nor ID, the page or the
             anchor that it points at is extracted.
-        term: A name, some keywords or a question.
+        term: A name, some keywords, a question, or an error as it was printed.
         content_id: What to extract, from an earlier result. The location may then be left out.
         lines_max: The most lines of each document: a few for a preview, all for an extract.
         results_max: The most previews.
@@ -51,7 +51,7 @@ def query_content(
         refresh: Ask the site again even if the cache is fresh.
         offline: Make no request.
     """
-    location, term = os.fspath(location), checked_term(term)
+    location, term = os.fspath(location), searched_term(term)
     check_number("lines_max", lines_max, 0)
     check_number("results_max", results_max, 1)
     check_number("offset", offset, 0)

@@ -4,6 +4,7 @@ import dataclasses
 import re
 from typing import NamedTuple
 
+from docpeek.analysis.summaries import summary
 from docpeek.model import ids, roles, truncation, version_notes
 from docpeek.model.entries import SiteEntry
 from docpeek.model.problems import Problem
@@ -37,7 +38,7 @@ def preview(
     shown = question and excerpts.excerpt(own, question, total or _LINE_WIDTH)
     if not shown:
         is_bare = unit.signature and unit.body >= unit.end  # the signature is all there is
-        shown = [] if is_bare else lines[excerpts.summary(lines, unit.signature) :]
+        shown = [] if is_bare else lines[summary(lines, unit.signature) :]
     count = _PREVIEW_LINES if lines_max is None else lines_max
     text, end = truncation.preview(shown, count, _LINE_WIDTH, total)
     document = _document(

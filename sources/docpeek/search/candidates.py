@@ -1,7 +1,7 @@
 """What retrieval hands to scoring."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import UnitFeatures
@@ -11,7 +11,11 @@ from docpeek.model.errors import DocpeekError
 from docpeek.model.problems import Problem
 from docpeek.search.matching import Match
 from docpeek.search.question import Question, Vocabulary
+from docpeek.search.weighing import Signals
 from docpeek.sites.site import Site
+
+if TYPE_CHECKING:
+    from docpeek.meaning.likeness import Likeness
 
 PageTest = Callable[[str], bool]
 
@@ -50,8 +54,12 @@ class Units(NamedTuple):
     question: Question
     features: Sequence[UnitFeatures]
     coverage: str
+    of_page: Callable[[str], Signals] = (
+        lambda _: {}
+    )  # what speaks for all units of the page at a path
     rarities: Sequence[float] | None = None  # of each word, among all of the site's units
-    likeness: Sequence[float] | None = None  # of each unit, in meaning
+    likeness: "Likeness | None" = None  # if the query goes by meaning too
+    stored_likeness: Mapping[int, float] = {}  # by its place here, of each unit with a vector
     gap: Problem | None = None  # why some pages could not be considered
 
 

@@ -4,49 +4,11 @@ import re
 from collections.abc import Sequence
 
 from docpeek.analysis.identifiers import fold
+from docpeek.analysis.summaries import summary
 from docpeek.model import markdown
 from docpeek.search.question import Question
 
 _LINES_MAX = 400
-_ASIDE = (
-    r"(?i)[>*\s]*(source code|(new|added|changed) in(?=:| version)|deprecated since|stable "
-    r"since|bases|constructors?|overrid(es|den in)|known "
-    r"(subclasses|implementations)|implements interfaces)\b|---$"
-)
-
-
-def summary(lines: Sequence[str], signature: str = "") -> int:
-    """The number of the line that says what the unit is: not a note, a badge or a source link.
-
-    An object's parameters may come before its text, and a row comes after its table's head.
-    """
-    parameters = None
-    for number, (line, fence) in enumerate(zip(lines, markdown.fences(lines), strict=True)):
-        is_declaration = (
-            fence
-            and signature
-            and lines[fence.start + 1 : fence.start + 2]
-            and lines[fence.start + 1] in signature
-        )
-        if line.startswith("#") and not fence:
-            break
-        if signature and not fence and line.startswith(("- ", "  ")):
-            parameters = number if parameters is None else parameters
-        elif line.startswith("|") and _is_only_a_head(lines, number, signature):
-            return number + 2
-        elif line and not (
-            is_declaration or line.startswith((">", "![", "[![")) or re.match(_ASIDE, line)
-        ):
-            return number
-    return parameters or 0
-
-
-def _is_only_a_head(lines: Sequence[str], number: int, signature: str) -> bool:
-    is_table = any(map(markdown.TABLE_RULE.match, lines[number + 1 : number + 2]))
-    is_empty = not lines[number].strip("| ")
-    return (
-        is_table and len(lines) > number + 2 and (is_empty or (bool(signature) and len(lines) == 3))
-    )
 
 
 def excerpt(lines: Sequence[str], question: Question, width: int) -> list[str] | None:

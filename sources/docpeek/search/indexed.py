@@ -1,20 +1,19 @@
 """Retrieval from an index: SQLite finds units by their words, and vectors by their meaning."""
 
+import heapq
 import itertools
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
-from docpeek.model.errors import DocpeekError
-from docpeek.search import tuning
 from docpeek.search.candidates import PagesRead, PageTest, Units
-from docpeek.search.question import Question, Vocabulary, Word, parse_question, rarity
+from docpeek.search.meaning import likeness_to
+from docpeek.search.question import HALF, Question, Vocabulary, Word, parse_question, rarity
+from docpeek.search.subjects import own_names
 from docpeek.sites.indexed import IndexedSite
 
-if TYPE_CHECKING:
-    from docpeek.meaning.likeness import Likeness
-
-_CANDIDATES = 160
+_CANDIDATES = 300
+_NEAREST = 200
 _POSTINGS = 12_000
 
 
@@ -35,16 +34,24 @@ class IndexRetriever:
     def units(
         self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_settled: bool
     ) -> Units:
-        question = parse_question(term, self.vocabulary)
-        numbers, likeness = self._by_words(question, only), self._likeness(term)
-        found = self._index.features([*numbers, *(likeness.best if likeness else ())])
+        question = parse_question(term, self.vocabulary, own_names(self._site))
+        model = self._index.facts.model
+        likeness = None if is_settled else likeness_to(question.text, self._site, model)
+        stored = likeness.to_units(self._index) if likeness and model else {}
+        nearest = heapq.nlargest(_NEAREST, stored, key=stored.__getitem__)
+        numbers = [*self._by_words(question, only), *nearest]
+        if likeness:  # without vectors, any unit that there is room for may be near in meaning
+            numbers += range(1, _CANDIDATES - len(numbers))
+        found = self._index.features(numbers)
         found = {n: unit for n, unit in found.items() if only.admits(unit.role, unit.domain)}
         return Units(
             question,
             list(found.values()),
             self._site.coverage,
+            lambda path: {"page_is_guide": urls.page_key(path) in self._site.names.guides},
             [self._rarity(word) for word in question.words],
-            likeness.of(found) if likeness else None,
+            likeness,
+            {place: stored[number] for place, number in enumerate(found) if number in stored},
             self._site.gap,
         )
 
@@ -62,16 +69,5 @@ class IndexRetriever:
 
     def _rarity(self, word: Word) -> float:
         own, *alike = (self._index.counts(stem).units for stem in word.stems)
-        having = max([own, *(units * tuning.SHARED for units in alike)])
+        having = max([own, *(units * HALF for units in alike)])
         return rarity(having, self._index.facts.units)
-
-    def _likeness(self, term: str) -> "Likeness | None":
-        if not (model := self._index.facts.model):
-            return None
-        from docpeek.meaning.likeness import likeness
-
-        try:
-            return likeness(self._index, model, term, self._site.context.embeddings)
-        except DocpeekError as error:
-            self._site.context.query.warn(error.problem)
-            return None

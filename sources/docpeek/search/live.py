@@ -1,20 +1,27 @@
 """Retrieval from a live site: which pages a query reads, within its budget."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
+from docpeek.analysis.compounds import with_words
 from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.identifiers import looks_like_code
 from docpeek.analysis.links import cite
 from docpeek.analysis.word_map import WordMap
 from docpeek.analysis.words import stem
 from docpeek.fetching import hosts
+from docpeek.fetching.download import is_page_link
+from docpeek.fetching.stamps import Trace
 from docpeek.model import roles, urls
 from docpeek.model.entries import RoleFilter
+from docpeek.model.problems import Problem
 from docpeek.model.query import checkpoint
-from docpeek.search import following
 from docpeek.search.candidates import PagesRead, PageTest, Units
-from docpeek.search.page_scores import best_pages
+from docpeek.search.choosing import Chooser
+from docpeek.search.meaning import likeness_to
+from docpeek.search.page_signals import word_signals
 from docpeek.search.question import Question, parse_question
+from docpeek.search.subjects import own_names
 from docpeek.sites.live import LiveSite
 
 PAGES_MAX = 16
@@ -35,61 +42,70 @@ class LiveRetriever:
         return self._site.words.value
 
     def pages_with(self, term: str, most: int) -> list[str]:
-        return best_pages(self.vocabulary, parse_question(term, self.vocabulary))[:most]
+        found = word_signals(self.vocabulary, parse_question(term, self.vocabulary))
+        return [self.vocabulary.pages[page] for page in list(found)[:most]]
 
     def units(
         self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_settled: bool
     ) -> Units:
+        site = self._site
         if is_settled:  # a name needs only its own page
-            question, coverage = parse_question(term, None), self._site.coverage
-        else:
-            # Titles lack most words, so that one is not among them makes it no typo.
-            has_text = self.vocabulary.coverage != "partial"
-            question = parse_question(term, self.vocabulary, repairs=has_text)
-            is_guided = self._choose(question, only, is_foreign)
-            coverage = "catalogue" if is_guided else self.vocabulary.coverage
-            coverage = "full" if self._has_asked_for_all() else coverage
-            if not has_text:  # the pages know more words than titles do
-                read = [page.features for page in self.pages.by_key.values()]
-                question = parse_question(term, _WordsRead(read), repairs=not looks_like_code(term))
-        trace = (self._site.catalogue if is_settled else self._site.words).trace
-        gap = trace.failures[-1] if trace.is_cut_short and coverage != "full" else None
-        return Units(question, self._features(), coverage, gap=gap)
+            gap = _gap(site.catalogue.trace, site.coverage)
+            return Units(parse_question(term, None), self._features({}), site.coverage, gap=gap)
+        words, names = self.vocabulary, own_names(site)
+        # Titles lack most words, so that one is not among them makes it no typo.
+        has_text = words.coverage != "partial"
+        question = parse_question(term, words, names, repairs=has_text)
+        likeness = likeness_to(question.text, site)
+        chooser = Chooser(self.pages, words, question, is_foreign)
+        is_guided = self._read_first(question, only, chooser)
+        chooser.read(needs_words=not likeness)
+        coverage = "catalogue" if is_guided else words.coverage
+        coverage = "full" if self._has_asked_for_all() else coverage
+        if not has_text:  # the pages know more words than titles do
+            read = _WordsRead([page.features for page in self.pages.by_key.values()])
+            question = parse_question(term, read, names, repairs=not looks_like_code(term))
+        return Units(
+            question,
+            self._features(words.splits),
+            coverage,
+            chooser.of_page,
+            likeness=likeness,
+            gap=_gap(site.words.trace, coverage),
+        )
 
-    def _features(self) -> list[UnitFeatures]:
+    def _features(self, splits: Mapping[str, str]) -> list[UnitFeatures]:
         """Of the pages read, with what those pages' links say of each unit."""
         unique = {urls.page_key(page.path): page for page in self.pages.by_key.values()}
         inbound: dict[str, list[tuple[str, str]]] = {key: [] for key in unique}
+        citers = Counter[str]()
         for page in unique.values():
-            for path, links in page.links.items():
-                inbound.get(urls.page_key(path), []).extend(links)
+            keys = list(map(urls.page_key, page.links))
+            citers.update(set(keys) - {urls.page_key(page.path)})
+            for key, links in zip(keys, page.links.values(), strict=True):
+                inbound.get(key, []).extend(links)
         return [
-            unit
+            with_words(unit, splits[unit.name_words]) if unit.name_words in splits else unit
             for key, page in unique.items()
-            for unit in cite(page.features, page.layout, inbound[key])
+            for unit in cite(page.features, page.layout, inbound[key], citers[key])
         ]
 
-    def _choose(self, question: Question, only: RoleFilter, is_foreign: PageTest) -> bool:
-        """Spend the budget on the pages that are likeliest to answer.
+    def _read_first(self, question: Question, only: RoleFilter, chooser: Chooser) -> bool:
+        """Set the budget, and read the pages that have a claim to it beyond their signals.
 
         Returns whether a search index in pieces has named some.
         """
-        names, words, read = self._site.names, self.vocabulary, self.pages.read
+        names, read = self._site.names, self.pages.read
         found = self._site.pages_for([word.spellings[0] for word in question.words])
         self.pages.budget = budget = self._budget_after(*found.trace.stamps)
         read(found.value or [])
-        chosen = sorted(best_pages(words, question), key=is_foreign)
         if only.is_set and only.role != roles.SECTION:
             having = {entry.path for entry in names if only.admits(entry.role, entry.domain)}
-            chosen.sort(key=lambda path: path not in having)
-            read([path for path in chosen if path in having][: budget // 2])
-        if names.members and len(words.pages) > budget and not names.guides:
+            read([path for path in chooser.with_words() if path in having][: budget // 2])
+        if names.members and self.vocabulary.page_count > budget and not names.guides:
             # Any page may define the member, so the types that the front page presents get a turn.
-            read(["", *chosen[: budget // 2]])
+            read(["", *chooser.best()[: budget // 2]])
             read(self._presented_pages())
-        if words.coverage == "partial" or not names.complete:
-            following.follow_links(self.pages, question, words, is_foreign)
-        read(chosen)
         return found.value is not None
 
     def _budget_after(self, *files: str) -> int:
@@ -101,7 +117,9 @@ class LiveRetriever:
         return min(self._most, room) if room >= _PAGES_MIN else self._most
 
     def _has_asked_for_all(self) -> bool:
-        linked = [] if self._site.names.complete else following.linked_pages(self.pages)
+        names, read = self._site.names, self.pages.by_key.values()
+        links = () if names.complete else (path for page in read for path in page.links)
+        linked = [p for p in links if is_page_link(p) and urls.page_key(p) not in names.listings]
         return all(urls.page_key(p) in self.pages.asked for p in [*self.vocabulary.pages, *linked])
 
     def _presented_pages(self) -> list[str]:
@@ -110,6 +128,10 @@ class LiveRetriever:
             (path for path in links if path == urls.page_key(path)),
             key=lambda path: -len(links[path]),
         )
+
+
+def _gap(trace: Trace, coverage: str) -> Problem | None:
+    return trace.failures[-1] if trace.is_cut_short and coverage != "full" else None
 
 
 class _WordsRead:
@@ -122,6 +144,8 @@ class _WordsRead:
     def pages_with(self, word: str) -> int:
         needle = f" {stem(word)} "
         return sum(needle in text for text in self._texts)
+
+    count = pages_with
 
     def spellings(self, word: str) -> list[str]:
         checkpoint()

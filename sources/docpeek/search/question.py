@@ -3,23 +3,37 @@
 import itertools
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
+from docpeek.analysis.compounds import pieces_of
 from docpeek.analysis.words import STOP_WORDS, WORD, forms, stem
-from docpeek.search import tuning
 from docpeek.search.thesaurus import synonyms
 
 _WORDS_MAX = 32
-# Words that shape a question more than they say what it is about.
+# What anything short of the very word counts for: a synonym, an abbreviation, a vague word.
+HALF = 0.5
+_RARITY_CURVE = 0.7
+_RARE = 3  # a word on fewer pages may be two that were run together
+# Words that shape a question, and say nothing of what it is about.
 _FILLERS = frozenset(
     """
-    actual actually again already always another anything away before between come everything
-    given instead keep let like more most need never not once one only other out over own please
-    put really same see several something still take thing things too turn use used very
+    actual actually alternative anything anyway appropriate basic best better certain cleanest
+    correct correctly easiest easily easy efficient efficiently elegant equivalent fastest given
+    good idiomatic issue like need needed nice particular please possible problem programmatically
+    proper properly question quickest quickly really recommended simple simplest simply somehow
+    something specific thing things trying use used very ways whether
+    """.split()
+)
+# These mostly do the same, but now and then tell one answer from another.
+_VAGUE = frozenset(
+    """
+    again already always another away before between come everything instead keep let more most
+    never not once one only other out over own put same see several still take too turn
     whenever without work works wrong
     """.split()
 )
+_VERSION = r"(?:\s?v?\d+(?:\.(?:\d+|x))*\+?|-\d+(?:\.(?:\d+|x))*)?"
 
 
 class Vocabulary(Protocol):
@@ -29,6 +43,9 @@ class Vocabulary(Protocol):
     def page_count(self) -> int: ...
 
     def pages_with(self, word: str) -> int: ...
+
+    def count(self, word: str) -> int:
+        """As `pages_with`, with no guess at a word that the site lacks."""
 
     def spellings(self, word: str) -> Sequence[str]:
         """The site's stems that a misspelling of this word could be."""
@@ -46,30 +63,50 @@ class Word(NamedTuple):
     def stems(self) -> list[str]:
         return [stem(spelling) for spelling in self.spellings]
 
+    @property
+    def abbreviations(self) -> list[str]:
+        """How a name may shorten it: `rel` for "relative"."""
+        word, root = self.spellings[0], stem(self.spellings[0])
+        starts = (word[:size] for size in (3, 4) if size < len(root) - 1 and word.isalpha())
+        return [start for start in starts if start not in STOP_WORDS]
+
 
 class Question(NamedTuple):
     term: str
     words: Sequence[Word]
     pairs: Sequence[tuple[str, str]]  # the stems that stand next to each other in the term
+    text: str  # the term without the site's own name
+
+
+# Of each word: its share of the question, and what to look for in stems, its own stem first.
+Needles = Sequence[tuple[float, Sequence[str]]]
 
 
 def rarity(having: float, total: float) -> float:
     return math.log(1 + (max(total, having) - having + 0.5) / (having + 0.5))
 
 
-def parse_question(term: str, vocabulary: Vocabulary | None, *, repairs: bool = True) -> Question:
+def parse_question(
+    term: str,
+    vocabulary: Vocabulary | None,
+    own_names: Collection[str] = (),
+    *,
+    repairs: bool = True,
+) -> Question:
     """`repairs` lets a word that the vocabulary lacks stand for one that is spelt nearly so."""
+    text = _without_names(term, own_names)
     weights: dict[str, float] = {}
     sequence: list[str] = []
-    for written in WORD.findall(term):
+    for written in _written_words(text, vocabulary):
         whole, *parts = forms(written) or [""]
         is_compound = bool(parts) and written.isascii()
         for form in filter(None, [whole, *parts]):
-            weight = tuning.PART / len(parts) if is_compound and form != whole else 1.0
-            weight *= tuning.FILLER if form in _FILLERS else 1.0
+            weight = 1 / len(parts) if is_compound and form != whole else 1.0
+            weight *= HALF if form in _VAGUE or form.isdigit() else 1.0
             weights[form] = max(weights.get(form, 0), weight)
         sequence += parts if is_compound else [whole, *parts]
     kept = [word for word in weights if word not in STOP_WORDS] or list(weights)
+    kept = [word for word in kept if word not in _FILLERS] or kept
     kept = list({stem(word): word for word in kept}.values())[:_WORDS_MAX]
     words = [_word(word, weights[word], kept, vocabulary, repairs) for word in kept]
     words = [_with_negation(word, term, vocabulary) for word in words]
@@ -77,7 +114,35 @@ def parse_question(term: str, vocabulary: Vocabulary | None, *, repairs: bool = 
     pairs = dict.fromkeys(
         [*itertools.pairwise(map(stem, sequence)), *itertools.pairwise(meaningful)]
     )
-    return Question(term, words, list(pairs)[: 2 * _WORDS_MAX])
+    return Question(term, words, list(pairs)[: 2 * _WORDS_MAX], text)
+
+
+def _without_names(term: str, names: Collection[str]) -> str:
+    """People say which language or project they mean, and its version. The site knows that."""
+    if not names or " " not in term:
+        return term
+    name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    mention = (
+        rf"(?i)(?:\b(?:in|with|using|on|for|from) )?(?<![\w.:`-])(?:{name}){_VERSION}(?:['’]s)?"
+        r"(?![\w+#(`]|[-.:]+\w)"
+    )
+    rest = " ".join(re.sub(r"[(\[]\s*[)\]]", "", re.sub(mention, " ", term)).split())
+    has_words = any(word.lower() not in STOP_WORDS for word in WORD.findall(rest))
+    return re.sub(r"^[-:,./| ]+(?= )|[-:,/| ]+(?=\??$)", "", rest).strip() if has_words else term
+
+
+def _written_words(text: str, vocabulary: Vocabulary | None) -> Iterator[str]:
+    """What the asker ran together is taken apart. If the site has it too, it becomes a compound."""
+    for written in WORD.findall(text)[: 4 * _WORDS_MAX]:
+        word = written.lower()
+        if not vocabulary or len(forms(written)) > 1 or word in _FILLERS or word in _VAGUE:
+            yield written
+        elif (count := vocabulary.count(word)) < _RARE and (
+            pieces := pieces_of(word, vocabulary.count)
+        ):
+            yield from ["".join(map(str.capitalize, pieces))] if count else pieces
+        else:
+            yield written
 
 
 def _word(
@@ -90,13 +155,13 @@ def _word(
     if repairs and not (having or alike) and (repaired := _repair(word, vocabulary)):
         word, having = repaired, vocabulary.pages_with(repaired)
     # A word is only as telling as the idea: "folder" is rare where "directory" is everywhere.
-    common = max([having, *(vocabulary.pages_with(other) * tuning.SHARED for other in alike)])
+    common = max([having, *(vocabulary.pages_with(other) * HALF for other in alike)])
     # A word that the site lacks, such as a name from the asker's own code, can decide nothing.
     return Word(
         (word, *alike),
-        weight if common else weight * tuning.UNKNOWN,
+        weight if common else weight * HALF,
         rarity(common, vocabulary.page_count),
-        bool(common) or not word.isalpha() or word in _FILLERS,
+        bool(common) or not word.isalpha() or word in _VAGUE,
     )
 
 
@@ -124,3 +189,35 @@ def _repair(word: str, vocabulary: Vocabulary) -> str | None:
         )
     ]
     return min(near)[2] if near else None
+
+
+def shares_of(question: Question, rarities: Sequence[float] | None = None) -> list[float]:
+    """Each word's share of the question, which sum to 1.
+
+    Pages tell what is common on the whole site, and `rarities` what tells candidates apart.
+    """
+    weights = [
+        word.weight * ((local + (word.rarity or local)) / 2) ** _RARITY_CURVE
+        for word, local in zip(
+            question.words, rarities or [word.rarity for word in question.words], strict=True
+        )
+    ]
+    return [weight / (sum(weights) or 1.0) for weight in weights]
+
+
+def needles_of(question: Question, shares: Sequence[float]) -> Needles:
+    return [
+        (share, [f" {stem} " for stem in word.stems])
+        for word, share in zip(question.words, shares, strict=True)
+    ]
+
+
+def share_held(needles: Needles, text: str) -> float:
+    """How much of the question a text of stems holds."""
+    total = 0.0
+    for share, spellings in needles:
+        for needle in spellings:
+            if needle in text:
+                total += share if needle is spellings[0] else share * HALF
+                break
+    return total

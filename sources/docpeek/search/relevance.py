@@ -1,183 +1,148 @@
-"""How relevant units are to a question: BM25F, with the evidence that single words miss."""
+"""How relevant units are to a question: a quick look at all, then closer looks at ever fewer."""
 
+import functools
 import math
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from docpeek.analysis.features import UnitFeatures
-from docpeek.analysis.topics import is_about_project, is_history
-from docpeek.model.query import checkpoint
-from docpeek.search import tuning
-from docpeek.search.question import Question, rarity
+from docpeek.meaning.texts import PASSAGE_CHARACTERS, gist_of, opening_of, passage_of
+from docpeek.search import weighing, weights
+from docpeek.search.candidates import Units
+from docpeek.search.excerpts import excerpt
+from docpeek.search.unit_signals import Evidence
+
+if TYPE_CHECKING:
+    from docpeek.meaning.likeness import Likeness
 
 # A question has an answer only if some unit holds this much of it, or is this near in meaning.
 _COVERAGE_MIN = 0.34
 _LIKENESS_MIN = 0.4
-_CLOSE_LOOK = 40  # how many of the best units get the costlier evidence
+# How many of the best get each look. Embedding a gist takes about 3 ms, and the last look 8 ms.
+_SECOND_LOOK = 100
+_GISTS = 36
+_LAST_LOOK = 8
+_LAST_LOOK_IN_INDEX = 20  # there the gists are stored, which leaves time
+_SHOWN = 5  # among which an answer is hoped for
+_FIT = ("fields", "in_opening", "window", "pairs_in_body")  # the signals that confidence goes by
+_SCALE = 8  # a sum of signals that is this much lower is worth about a third
+
+
+LinesOf = Callable[[UnitFeatures], Sequence[str]]
+_SignalsOf = Callable[[int], weighing.Signals]
 
 
 class Relevance(NamedTuple):
-    score: float  # about 1 for a unit that is all about the question, on any site
+    score: float  # comparable between sites
     unit: UnitFeatures
-    is_noise: bool
+    number: int  # among the candidates
 
 
-class _WeightedWord(NamedTuple):
-    """A word of the question, ready for counting."""
-
-    needles: Sequence[str]  # its stem, then those of its synonyms
-    weight: float  # its share of the question
+class Ranking(NamedTuple):
+    units: Sequence[Relevance] = ()  # best first
+    confidence: float = 0.0  # the chance that one of the first few answers
 
 
-def by_relevance(
-    question: Question,
-    units: Sequence[UnitFeatures],
-    rarities: Sequence[float] | None = None,
-    likeness: Sequence[float] | None = None,
-) -> list[Relevance]:
-    """The units that have something of the question, best first.
+def by_relevance(units: Units, unasked: Collection[str], lines_of: LinesOf) -> Ranking:
+    """Units that have too little of the question are left out."""
+    evidence = Evidence(units, unasked)
+    looks = _Looks(units, evidence)
+    order = looks.by_meaning(units.likeness, lines_of) if units.likeness else looks.by_words()
 
-    An index adds each word's rarity among all units, and may add each unit's likeness in meaning.
-    """
-    needles = [[f" {stem} " for stem in word.stems] for word in question.words]
-    counts = [_counts(units, group) for group in needles]
-    rarities = rarities or [
-        rarity(sum(map(bool, found)) or len(units) / 20, len(units)) for found in counts
-    ]
-    weights = _weights(question, rarities)
-    excused = _excused(question.term)
-    first, is_answerable = [], False
-    for unit, near, *found in zip(units, likeness or [0.0] * len(units), *counts, strict=True):
-        checkpoint()
-        if near or any(found):
-            held = [(weight, count) for weight, count in zip(weights, found, strict=True) if count]
-            coverage = sum(weight for weight, _ in held)
-            score = sum(weight * count / (count + tuning.SATURATION) for weight, count in held)
-            score = score * coverage**tuning.COVERAGE + tuning.MEANING * near**tuning.MEANING_CURVE
-            # One word in common is chance, unless it is most of the question.
-            is_answerable |= (
-                coverage >= _COVERAGE_MIN * (1 if len(held) > 1 else 1.9) or near >= _LIKENESS_MIN
-            )
-            is_noise = coverage < _COVERAGE_MIN / 2 and near < _LIKENESS_MIN * 0.75
-            first.append(Relevance(score * _prior(unit, excused), unit, is_noise))
-    first.sort(key=lambda found: -found.score)
-    support = _page_support(first)
-    words = list(map(_WeightedWord, needles, weights))
-    for place, (score, unit, is_noise) in enumerate(first[:_CLOSE_LOOK]):
-        checkpoint()
-        score += _prior(unit, excused) * (
-            _closer_look(unit, question, words) + tuning.PAGE * support[unit.path]
-        )
-        first[place] = Relevance(score, unit, is_noise)
-    first.sort(key=lambda found: -found.score)
-    return first if is_answerable else [found._replace(is_noise=True) for found in first]
+    def fit(number: int) -> float:
+        likeness = max(0.0, looks.gists.get(number, 0.0))
+        return max(evidence.coverage(number) / _COVERAGE_MIN, (likeness / _LIKENESS_MIN) ** 2)
+
+    def is_chance(number: int) -> bool:
+        """One word in common is, unless it is most of the question."""
+        is_near = looks.gists.get(number, 0.0) >= _LIKENESS_MIN
+        return not is_near and len(evidence.found[number]) < 2 and fit(number) < 1.9
+
+    fits = [fit(found.number) for found in order]
+    if not any(
+        each >= 1 and not is_chance(found.number) for found, each in zip(order, fits, strict=True)
+    ):
+        return Ranking()
+    kept = [found for found, each in zip(order, fits, strict=True) if each >= 0.5]
+    scaled = [found._replace(score=math.exp(found.score / _SCALE)) for found in kept]
+    return Ranking(scaled, looks.confidence(kept))
 
 
-def _weights(question: Question, rarities: Sequence[float]) -> list[float]:
-    # Pages tell what is common on the whole site; units, what tells these candidates apart.
-    blended = (
-        word.weight
-        * (tuning.LOCAL_RARITY * local + (1 - tuning.LOCAL_RARITY) * (word.rarity or local))
-        ** tuning.RARITY_CURVE
-        for word, local in zip(question.words, rarities, strict=True)
-    )
-    weights = list(blended)
-    return [weight / (sum(weights) or 1.0) for weight in weights]
+class _Looks:
+    """Each look adds signals to the best units so far, and puts those in a new order."""
 
+    def __init__(self, units: Units, evidence: Evidence) -> None:
+        self._units, self._evidence = units, evidence
+        numbers = range(len(units.features)) if units.likeness else sorted(evidence.found)
+        self._first = {number: evidence.first_look(number) for number in numbers}
+        self._second = functools.cache(lambda n: self._first[n] | evidence.second_look(n))
+        self.gists = dict(units.stored_likeness)
+        self._openings: dict[int, float] = {}
 
-def _counts(units: Sequence[UnitFeatures], needles: Sequence[str]) -> list[float]:
-    checkpoint()
-    return [_count(unit, needles) for unit in units]
+    def by_words(self) -> list[Relevance]:
+        order = self._ranked(list(self._first), self._first.__getitem__, weights.FIRST_LOOK)
+        return self._reordered(order, _SECOND_LOOK, self._second, weights.SECOND_LOOK)
 
+    def by_meaning(self, likeness: "Likeness", lines_of: LinesOf) -> list[Relevance]:
+        def with_gist(signals: _SignalsOf) -> _SignalsOf:
+            return lambda number: signals(number) | {"gist": self.gists.get(number, 0.0)}
 
-def _count(unit: UnitFeatures, needles: Sequence[str]) -> float:
-    """The weighted occurrences of one word, its synonyms counting for less."""
-    total, share = 0.0, 1.0
-    for needle in needles:
-        count = 0.0
-        if in_body := unit.body.count(needle):
-            count = in_body / (1 - tuning.LENGTH + tuning.LENGTH * unit.size / tuning.TYPICAL_SIZE)
-            count += tuning.LEAD * (needle in unit.lead)
-        if needle in unit.title:
-            count += tuning.TITLE
-        if needle in unit.context:
-            count += tuning.CONTEXT
-        if needle in unit.cited:
-            count += tuning.CITED * math.sqrt(unit.cited.count(needle))
-        total += share * count
-        share = tuning.SYNONYM
-    return total
+        def measure(text_of: Callable[[UnitFeatures], str], most: int) -> dict[int, float]:
+            texts = {n: (unit.path, text) for _, unit, n in order[:most] if (text := text_of(unit))}
+            return dict(zip(texts, likeness.to_texts(list(texts.values())), strict=True))
 
+        def passage(unit: UnitFeatures) -> str:
+            lines = excerpt(lines_of(unit), self._units.question, PASSAGE_CHARACTERS)
+            return passage_of(unit, lines) if lines else ""
 
-def _excused(term: str) -> set[str]:
-    """The demotions that do not apply, because the term asks for such a thing."""
-    asks = {
-        "history": is_history(term),
-        "project": is_about_project(term),
-        "deprecated": "deprecat" in term.lower(),
-        "private": " _" in f" {term}",
-    }
-    return {"", *(reason for reason, is_asked in asks.items() if is_asked)}
+        def last(number: int) -> weighing.Signals:
+            signals = with_gist(self._second)(number)
+            best = passages.get(number, signals["gist"])
+            return signals | {"opening": self._openings[number], "passage": best}
 
+        if self.gists:  # stored ones can bring up what has none of the words
+            first = with_gist(self._first.__getitem__)
+            order = self._ranked(list(self._first), first, weights.FIRST_LOOK_WITH_GISTS)
+            most, fewest, by = _SECOND_LOOK, _LAST_LOOK_IN_INDEX, weights.LAST_LOOK_IN_INDEX
+        else:
+            order = self.by_words()
+            most, fewest, by = _GISTS, _LAST_LOOK, weights.LAST_LOOK
+            self.gists = measure(gist_of, most)
+        order = self._reordered(order, most, with_gist(self._second), weights.WITH_GISTS)
+        self._openings, passages = measure(opening_of, fewest), measure(passage, fewest)
+        return self._reordered(order, fewest, last, by)
 
-def _prior(unit: UnitFeatures, excused: set[str]) -> float:
-    """How likely the unit is to be anyone's answer."""
-    prior = tuning.OBJECT if unit.is_object else 1.0
-    prior *= (1 + unit.citations) ** tuning.CITATIONS * min(
-        1.0, (unit.size + 5) / tuning.TYPICAL_SIZE
-    ) ** tuning.SUBSTANCE
-    return float(prior if unit.demoted in excused else prior * tuning.DEMOTED[unit.demoted])
+    def confidence(self, order: Sequence[Relevance]) -> float:
+        """Going by how well the first units fit, and by how far they are ahead of the others."""
+        odds = [math.exp((found.score - order[0].score) / 2) for found in order[:_GISTS]]
+        shown = [found.number for found in order[:_SHOWN]]
+        signals = {
+            "always": 1.0,
+            "lead": math.log(sum(odds[:_SHOWN]) / sum(odds)),
+            "words": math.log1p(len(self._units.question.words)),
+            "gist": max(self.gists.get(number, 0.0) for number in shown),
+            "opening": max(self._openings.get(number, 0.0) for number in shown),
+            **{name: max(self._second(number)[name] for number in shown) for name in _FIT},
+        }
+        if self._second(shown[0])["in_opening"] > 0.95:  # however many others fit as well
+            return 1.0
+        if max(map(self._evidence.coverage, shown)) < 0.5 and signals["gist"] < _LIKENESS_MIN:
+            return 0.0  # however few others there are
+        by = weights.CONFIDENCE_WITH_MEANING if self._units.likeness else weights.CONFIDENCE
+        sums = {claim: total for total, claim in weighing.ranked([True, False], [signals, {}], by)}
+        return 1 / (1 + math.exp(-sums[True]))
 
+    def _ranked(
+        self, numbers: Sequence[int], signals: _SignalsOf, by: Mapping[str, float]
+    ) -> list[Relevance]:
+        items = [(self._units.features[number], number) for number in numbers]
+        order = weighing.ranked(items, list(map(signals, numbers)), by)
+        return [Relevance(score, *item) for score, item in order]
 
-def _page_support(ranked: Sequence[Relevance]) -> dict[str, float]:
-    """A page with several good units is more surely on the subject than one with a stray hit."""
-    best: defaultdict[str, list[float]] = defaultdict(list)
-    for score, unit, _ in ranked:
-        best[unit.path].append(score)
-    return {
-        path: sum(scores[:3])
-        / len(scores[:3]) ** tuning.PAGE_SPREAD
-        / 3 ** (1 - tuning.PAGE_SPREAD)
-        for path, scores in best.items()
-    }
-
-
-def _closer_look(unit: UnitFeatures, question: Question, words: Sequence[_WeightedWord]) -> float:
-    text = f"{unit.title}|{unit.body}"
-    adjacent = sum(f" {a} {b} " in text or f" {a}{b} " in text for a, b in question.pairs)
-    title = set(unit.title.split())
-    asked = {needle.strip() for word in words for needle in word.needles}
-    headings = unit.title + unit.context
-    cited = max(_share(context, words) for context in unit.cited.split("|"))
-    return (
-        tuning.PAIR * adjacent / max(2, len(question.pairs))
-        + tuning.TITLE_COVERED * len(title & asked) / max(2, len(title))
-        + tuning.WINDOW * _best_window(unit.body, headings, words) ** 2
-        + tuning.OPENING * _share(headings + unit.lead, words) ** 2
-        + tuning.BEST_CITATION * cited**2
-    )
-
-
-def _share(text: str, words: Sequence[_WeightedWord]) -> float:
-    """How much of the question a text holds."""
-    return sum(word.weight for word in words if any(needle in text for needle in word.needles))
-
-
-def _best_window(body: str, headings: str, words: Sequence[_WeightedWord]) -> float:
-    """How much of the question a unit's best stretch of words holds, together with its headings."""
-    places: list[tuple[int, int]] = []
-    for number, word in enumerate(words):
-        for needle in () if any(needle in headings for needle in word.needles) else word.needles:
-            at = body.find(needle)
-            while at >= 0 and len(places) < 400:
-                places.append((at, number))
-                at = body.find(needle, at + 1)
-    best, latest = 0.0, {}
-    for at, number in sorted(places):
-        latest[number] = at
-        best = max(
-            best,
-            sum(words[n].weight for n, seen in latest.items() if at - seen <= tuning.WINDOW_WIDTH),
-        )
-    return _share(headings, words) + best
+    def _reordered(
+        self, order: list[Relevance], most: int, signals: _SignalsOf, by: Mapping[str, float]
+    ) -> list[Relevance]:
+        """The rest keep their order and their distances, below the last of the best."""
+        best = self._ranked([found.number for found in order[:most]], signals, by)
+        shift = best[-1].score - order[len(best) - 1].score if best else 0.0
+        return [*best, *(Relevance(score + shift, unit, n) for score, unit, n in order[most:])]

@@ -1,5 +1,6 @@
 """The first step: one site's candidates for a term, by their names and by their words."""
 
+import itertools
 import re
 
 from docpeek.analysis.closeness import QUALIFIED
@@ -43,11 +44,22 @@ def _candidates(site: Site, term: str, only: RoleFilter) -> Candidates:
     is_settled = bool(matches) and not matches[0].entry.is_heading and (is_code or best > 0.95)
     if not (matches or is_code or " " in term or retriever.vocabulary.pages_with(term.lower())):
         matches = match_typos(site, term, only)
+    matches = matches or _named_by_error(site, term, only)
     is_foreign = unasked_translations(retriever, term)
     named = _leading(matches, term, is_foreign)
     retriever.pages.read([match.entry.path for match in named])
     units = retriever.units(term, only, is_foreign, is_settled=is_settled)
     return Candidates(only, named, units, retriever.pages, is_foreign)
+
+
+def _named_by_error(site: Site, term: str, only: RoleFilter) -> list[Match]:
+    """The one entry for an error's code, or else its class. The message finds the other results."""
+    if ": " not in term:
+        return []
+    from docpeek.analysis.pasted_errors import names_in
+
+    found = (match for name in names_in(term) for match in match_names(site, name, only)[:1])
+    return list(itertools.islice((match for match in found if match.closeness > 0.8), 1))
 
 
 def _missing(candidates: Candidates) -> list[str | None]:

@@ -14,13 +14,16 @@ from docpeek.model import roles
 from docpeek.model.errors import ContentNotFound
 from docpeek.model.problems import Problem
 from docpeek.model.query import checkpoint
-from docpeek.search.candidates import Candidates, PagesRead
+from docpeek.search.calls import form_called
+from docpeek.search.candidates import Candidates, PagesRead, Units
 from docpeek.search.page_names import closeness_to
 from docpeek.search.question import Question
-from docpeek.search.relevance import Relevance, by_relevance
+from docpeek.search.relevance import Ranking, by_relevance
+from docpeek.search.subjects import unasked
 from docpeek.sites.lookup import Found, unit_of
 
 _SHARE_OF_THE_BEST = 0.3  # a unit with less relevance than this is not shown
+_FORM = 0.05  # puts the form that a call asks for before its command
 _TRANSLATION = 0.04  # more than anything else tells equal names apart by
 
 
@@ -29,37 +32,51 @@ class Hit(NamedTuple):
     is_named: bool
     load: Callable[[], Found | None]  # an index's pages are read only for the hits that are shown
     question: Question | None = None  # what its preview is to answer, if not just what it is
+    confidence: float = 1.0  # the chance that it or one of its site's next few answers
 
 
 def score(candidates: Candidates) -> list[Hit]:
+    def lines_of(unit: UnitFeatures) -> list[str]:
+        found = _load(candidates.pages, unit)
+        return found.text(own=True) if found else []
+
+    units = _admitted(candidates)
+    ranking = by_relevance(units, unasked(candidates.pages.site, units.question.term), lines_of)
+    if ranking.units and not candidates.named:
+        _warn_of_unknown_words(candidates)
+    return [*_named(candidates, units.features), *_described(candidates, ranking)]
+
+
+def _admitted(candidates: Candidates) -> Units:
+    """An index has applied the filter already, so its units keep their places."""
     units, only = candidates.units, candidates.only
     foreign = set(filter(candidates.is_foreign, {unit.path for unit in units.features}))
     features = [
         unit._replace(demoted="translation") if unit.path in foreign else unit
         for unit in units.features
+        if not only.is_set or only.admits(unit.role, unit.domain)
     ]
-    ranked = by_relevance(units.question, features, units.rarities, units.likeness)
-    ranked = [found for found in ranked if only.admits(found.unit.role, found.unit.domain)]
-    if not candidates.named and any(not found.is_noise for found in ranked):
-        _warn_of_unknown_words(candidates)
-    return [*_named(candidates, ranked), *_described(candidates, ranked)]
+    return units._replace(features=features)
 
 
-def _named(candidates: Candidates, ranked: Sequence[Relevance]) -> Iterator[Hit]:
+def _named(candidates: Candidates, units: Sequence[UnitFeatures]) -> Iterator[Hit]:
+    question = candidates.units.question
     # Between equally close names, the one that the site says more of, and points at more, wins.
     worth = {
         (unit.path, unit.start): 0.002 * math.log((unit.extent + 1) * (unit.citations + 1))
-        for _, unit, _ in ranked
+        for unit in units
     }
     for nearness, found in _listed(candidates):
         nearness += worth.get((found.page.path, found.unit.start), 0)
         nearness -= _TRANSLATION * candidates.is_foreign(found.page.path)
         is_bare = found.unit.body >= found.unit.end  # a signature, however long, says little
         yield Hit(nearness - 0.015 * is_bare, True, _just(found))
+        if form := form_called(question.term, found):
+            yield Hit(nearness + _FORM, True, _just(form), question)
     # A page may define what no catalogue lists, such as a setting in a definition list.
     language = candidates.pages.site.names.language
-    unit_closeness = closeness_to(candidates.units.question.term, language)
-    for unit in (unit for _, unit, _ in ranked if unit.demoted != "links"):
+    unit_closeness = closeness_to(question.term, language)
+    for unit in (unit for unit in units if unit.demoted != "links"):
         checkpoint()
         if (nearness := unit_closeness(unit)) > 0.9:
             is_row = unit.end - unit.start == 1  # often only a summary, with a section behind it
@@ -87,13 +104,14 @@ def _listed(candidates: Candidates) -> Iterator[tuple[float, Found]]:
         yield nearness + bonus - order * 0.0001, Found(site, page, unit, entry)
 
 
-def _described(candidates: Candidates, ranked: Sequence[Relevance]) -> Iterator[Hit]:
+def _described(candidates: Candidates, ranking: Ranking) -> Iterator[Hit]:
     # Beside a name, other results are its relatives, and their summaries say the most.
     question = candidates.units.question
     asked = None if candidates.named and " " not in question.term else question
-    for relevance, unit, is_noise in ranked:
-        if not is_noise and relevance >= ranked[0].score * _SHARE_OF_THE_BEST:
-            yield Hit(relevance, False, functools.partial(_load, candidates.pages, unit), asked)
+    for relevance, unit, _ in ranking.units:
+        if relevance >= ranking.units[0].score * _SHARE_OF_THE_BEST:
+            load = functools.partial(_load, candidates.pages, unit)
+            yield Hit(relevance, False, load, asked, ranking.confidence)
 
 
 def _just(found: Found) -> Callable[[], Found]:

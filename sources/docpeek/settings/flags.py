@@ -21,9 +21,20 @@ class Styling(StrEnum):
     FULL = "full"
 
 
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
+
+
 CONTENT_FORMAT = "content-format-mime"
 STYLING = "template-styling"
-DEFAULTS: dict[str, StrEnum] = {CONTENT_FORMAT: ContentFormat.NONE, STYLING: Styling.FULL}
+SEMANTIC = "semantic"
+DEFAULTS: dict[str, StrEnum] = {
+    CONTENT_FORMAT: ContentFormat.NONE,
+    STYLING: Styling.FULL,
+    SEMANTIC: Switch.OFF,
+}
+GLOBAL_ONLY = (SEMANTIC,)  # it spends the machine's time, which is not for a project's file to do
 
 
 def validate_name(name: str) -> None:

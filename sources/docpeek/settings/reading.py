@@ -130,6 +130,9 @@ def load_settings(project: Path) -> Settings:
         check_format(path, data)
         warnings += [_ignored(path, key) for key in data if key not in known]
         for name, value in _table(path, data, "flags").items():
+            if origin == "project" and name in flags.GLOBAL_ONLY:
+                warnings.append(_ignored(path, name))
+                continue
             try:
                 chosen[name] = Flag(flags.validate(name, value), origin)
             except InvalidRequest as error:
@@ -185,7 +188,8 @@ def _host(path: Path, name: str, value: object) -> Host:
 
 
 def _ignored(path: Path, key: str) -> Problem:
-    reason = "only the global settings may hold it" if key in _GLOBAL_KEYS else "it is no setting"
+    is_global = key in (*_GLOBAL_KEYS, *flags.GLOBAL_ONLY) and path != global_file()
+    reason = "only the global settings may hold it" if is_global else "it is no setting"
     return Problem("ignored-setting", f"{key!r} in {path} is ignored: {reason}.", str(path))
 
 

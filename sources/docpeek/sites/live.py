@@ -6,7 +6,14 @@ from typing import Any, NamedTuple, TypeVar
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.name_table import NameTable, tabulate
-from docpeek.analysis.word_map import Batch, WordMap, batches_of, map_batch
+from docpeek.analysis.word_map import (
+    Batch,
+    WordMap,
+    batches_of,
+    join_parts,
+    map_batch,
+    named_entries,
+)
 from docpeek.fetching import hosts, remote
 from docpeek.fetching.cache import digest
 from docpeek.fetching.derived import Derivation, Derived
@@ -81,11 +88,7 @@ class LiveSite(Site):
     @lazy
     def words(self) -> Derived[WordMap]:
         key = f"words {self._key} {self.catalogue.stamp}"
-        return (
-            self.reader()
-            .derivation(key, self.root, self._map_words, lambda data: WordMap(*data))
-            .get()
-        )
+        return self.reader().derivation(key, self.root, self._map_words, WordMap).get()
 
     def pages_for(self, words: Sequence[str]) -> Derived[list[str] | None]:
         """What a search index in pieces has for the words; None if the site has no such index."""
@@ -201,11 +204,13 @@ class LiveSite(Site):
             )
         return names.as_data()
 
-    def _map_words(self, reader: Reader) -> tuple[list[str], list[dict[str, Any]], str]:
+    def _map_words(self, reader: Reader) -> dict[str, Any]:
         index = self._search_index(reader) or SearchIndex(coverage="partial")
-        pages, batches = batches_of(index, self.names, self.root)
+        entries = named_entries(self.names)
+        pages, batches = batches_of(index, self.names, entries, self.root)
         parts = self._map_many(batches, reader) if batches[1:] else [map_batch(batches[0])]
-        return pages, parts, "partial" if reader.trace.is_cut_short else index.coverage
+        coverage = "partial" if reader.trace.is_cut_short else index.coverage
+        return join_parts(pages, parts, entries, coverage)
 
     def _map_many(self, batches: list[Batch], reader: Reader) -> list[dict[str, Any]]:
         by_stamp = {digest(repr(batch)): batch for batch in batches}

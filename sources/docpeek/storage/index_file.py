@@ -72,6 +72,8 @@ class IndexFile:
     def pages_with(self, word: str) -> int:
         return self.counts(stem(word)).pages
 
+    count = pages_with
+
     def spellings(self, word: str) -> Sequence[str]:
         with self._connection() as database:
             bounds = word[0], word[0] + "\U0010ffff"
@@ -98,15 +100,15 @@ class IndexFile:
                 for number, stored in rows
             }
 
-    def vectors(self) -> tuple[list[int], bytes]:
-        """The unit of each vector, and the vectors one after another, as 16-bit floats."""
+    def vectors(self) -> tuple[list[int], list[bytes]]:
+        """The unit of each vector, and the vectors, as 16-bit floats."""
         with self._connection() as database:
             rows = database.execute(
                 "SELECT unit, vector FROM chunks JOIN vectors USING (digest)"
             ).fetchall()
             if any(len(vector) != len(rows[0][1]) or len(vector) % 2 for _, vector in rows):
                 raise ValueError("a vector has the wrong length")
-            return [unit for unit, _ in rows], b"".join(vector for _, vector in rows)
+            return [unit for unit, _ in rows], [vector for _, vector in rows]
 
     @contextlib.contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:

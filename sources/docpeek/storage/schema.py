@@ -1,7 +1,7 @@
 """The tables of an index file, and its facts.
 
-The tables `units` and `search` have a row for each unit, and `chunks` one for each chunk of a
-unit that has a vector.
+The tables `units` and `search` have a row for each unit, and `chunks` one for each of its
+vectors: that of its gist, or up to three in an index of format 1.
 """
 
 import dataclasses
