@@ -19,7 +19,7 @@ LANGUAGES = {
     "c": ("c",),
     "cpp": ("cpp", "c"),
     "java": ("java",),
-    "js": ("javascript", "js", "typescript", "ts"),
+    "js": ("javascript", "js"),
     "py": ("python", "py", "pythonic"),
     "rb": ("ruby",),
     "rust": ("rust",),

@@ -20,7 +20,7 @@ _FILLERS = frozenset(
     """
     actual actually alternative anything anyway appropriate basic best better certain cleanest
     correct correctly easiest easily easy efficient efficiently elegant equivalent fastest given
-    good idiomatic issue like need needed nice particular please possible problem programmatically
+    good idiomatic issue like nice particular please possible problem programmatically
     proper properly question quickest quickly really recommended simple simplest simply somehow
     something specific thing things trying use used very ways whether
     """.split()
@@ -29,7 +29,7 @@ _FILLERS = frozenset(
 _VAGUE = frozenset(
     """
     again already always another away before between come everything instead keep let more most
-    never not once one only other out over own put same see several still take too turn
+    need needed never not once one only other out over own put same see several still take too turn
     whenever without work works wrong
     """.split()
 )
