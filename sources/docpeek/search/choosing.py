@@ -44,6 +44,8 @@ class Chooser:
     def best(self) -> list[str]:
         """The paths of the unread pages that anything speaks for, likeliest first."""
         keys = list(filter(self._is_unread, self._signals))
+        if not self._found:  # the weights were fitted where some page has a word
+            return [self._paths[key] for key in sorted(keys, key=self._without_words)]
         by = weights.PAGES_BY_TEXT if self._has_text else weights.PAGES_BY_TITLES
         order = weighing.ranked(keys, [self._signals[key] for key in keys], by)
         return [self._paths[key] for _, key in order]
@@ -72,6 +74,12 @@ class Chooser:
         """What speaks for each of its units too."""
         signals = self._signals_of(urls.page_key(path))
         return {f"page_{name}": signals.get(name, 0) for name in ("words", "renown", "is_guide")}
+
+    def _without_words(self, key: str) -> tuple[float, ...]:
+        """Links that fit go first, then the guides, then what most pages link to."""
+        signals = self._signals[key]
+        reasons = (signals.get(name, 0) for name in ("link", "is_front", "is_guide", "citers"))
+        return signals["is_aside"], *(-reason for reason in reasons)
 
     def _is_unread(self, key: str) -> bool:
         return key in self._paths and not (key in self._pages.asked or key in self._names.listings)
