@@ -30,7 +30,7 @@ from docpeek.operations import configuring, content, indexes, runtime, targets
 from docpeek.search import weighing, weights
 
 TABLES = {name: table for name, table in vars(weights).items() if name.isupper()}
-INDEX_TABLES = ("FIRST_LOOK_WITH_GISTS", "LAST_LOOK_IN_INDEX")  # no other search uses these
+INDEX_TABLES = ("FIRST_LOOK_WITH_GISTS", "LAST_LOOK_IN_INDEX", "CONFIDENCE_IN_INDEX")
 RANKED = weighing.ranked
 KEPT, SAMPLED = 100, 12  # of a long list: the best, and one in so many of the rest
 PENALTY = 1.5  # on the square of each weight, in units of its signal's spread

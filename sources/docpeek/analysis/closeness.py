@@ -82,9 +82,8 @@ def _other_form_cost(term: str, entry: SiteEntry) -> float:
     """Namesakes differ in their parameters, which a title states, or in a final `!`."""
     cost = _OTHER_FORM * (entry.name.endswith("!") != term.endswith("!"))
     cost += _OTHER_FORM * (entry.role == "constructor" and "(" not in term)  # the class is meant
-    cost += _OTHER_FORM * (
-        "(" in term and not entry.role.endswith((*CALLED, "constructor", "class"))
-    )
+    is_called = entry.role.endswith((*CALLED, "constructor", "class"))
+    cost += 2 * _OTHER_FORM * ("(" in term and not is_called)
     if "(" not in term or "(" not in entry.title:
         return cost
     asked, actual = (_parameters(text) for text in (term, entry.title))

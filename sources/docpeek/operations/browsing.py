@@ -24,7 +24,7 @@ from docpeek.sites.context import Context
 from docpeek.sites.locations import PROJECT
 from docpeek.sites.opening import Opened
 
-_WEAK = 0.4  # the chance of an answer among the first five, below which the user is told
+_WEAK = 0.5  # the chance of an answer among the first five, below which the user is told
 
 
 def browse(

@@ -25,8 +25,12 @@ def form_called(term: str, command: Found) -> Found | None:
         ):
             inner = next(unit for unit in reversed(page.units) if unit.start <= number < unit.end)
             forms[inner].append((_shared(keywords, form[1]), bool(re.search(r"[<\[]", form[1]))))
-    # A definition has placeholders, which an example lacks, and a synopsis has all other forms too.
-    best = max(forms, key=lambda unit: (*max(forms[unit]), -len(forms[unit])), default=None)
+
+    def worth(unit: Unit) -> tuple[int, bool, float]:
+        """An example lacks placeholders, and a synopsis says little of each form."""
+        return *max(forms[unit]), (unit.end - unit.start) / len(forms[unit])
+
+    best = max(forms, key=worth, default=None)
     if not best or best == command.unit or not max(forms[best])[0]:
         return None
     return command._replace(unit=best, entry=page.entry_of(best))

@@ -129,6 +129,7 @@ class _Looks:
         if max(map(self._evidence.coverage, shown)) < 0.5 and signals["gist"] < _LIKENESS_MIN:
             return 0.0  # however few others there are
         by = weights.CONFIDENCE_WITH_MEANING if self._units.likeness else weights.CONFIDENCE
+        by = weights.CONFIDENCE_IN_INDEX if self._units.stored_likeness else by
         sums = {claim: total for total, claim in weighing.ranked([True, False], [signals, {}], by)}
         return 1 / (1 + math.exp(-sums[True]))
 

@@ -23,6 +23,7 @@ from docpeek.search.subjects import unasked
 from docpeek.sites.lookup import Found, unit_of
 
 _SHARE_OF_THE_BEST = 0.3  # a unit with less relevance than this is not shown
+_TRANSLATED = 0.4  # of its relevance. No labelled question could teach the weights this
 _FORM = 0.05  # puts the form that a call asks for before its command
 _TRANSLATION = 0.04  # more than anything else tells equal names apart by
 
@@ -111,6 +112,7 @@ def _described(candidates: Candidates, ranking: Ranking) -> Iterator[Hit]:
     for relevance, unit, _ in ranking.units:
         if relevance >= ranking.units[0].score * _SHARE_OF_THE_BEST:
             load = functools.partial(_load, candidates.pages, unit)
+            relevance *= _TRANSLATED if unit.demoted == "translation" else 1
             yield Hit(relevance, False, load, asked, ranking.confidence)
 
 

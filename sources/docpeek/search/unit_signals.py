@@ -113,7 +113,12 @@ class Evidence:
         said, name = sentence.split(), analyse(unit.name_words or unit.name).split()
         owners = segments(unit.name)[-2:-1] if unit.is_object else []
         owner = list(map(stem, words_of(" ".join(owners))))
-        is_test = bool(_TELLS_WHETHER.match(sentence)) or name[:1] in (["is"], ["are"], ["has"], ["can"])
+        is_test = bool(_TELLS_WHETHER.match(sentence)) or name[:1] in (
+            ["is"],
+            ["are"],
+            ["has"],
+            ["can"],
+        )
         verb = self._needles[0][1] if self._needles else ()
         return {
             "heading_asked": 0 if unit.is_object else self._asked(name),

@@ -248,3 +248,14 @@ CONFIDENCE_WITH_MEANING = {
     "window": -0.37,
     "words": 0.08,
 }
+CONFIDENCE_IN_INDEX = {
+    "always": 1.49,
+    "fields": 0.73,
+    "gist": -0.15,
+    "in_opening": 0.7,
+    "lead": 1.83,
+    "opening": -0.45,
+    "pairs_in_body": 1.07,
+    "window": 0.12,
+    "words": 0.31,
+}
