@@ -47,9 +47,7 @@ class UnitFeatures(NamedTuple):
     extent: int  # characters, with members and subsections
     start: int
     end: int
-    demoted: str = (
-        ""  # why it is seldom wanted: "history", "project", "private", "deprecated", "links"
-    )
+    demoted: str = ""  # why it is seldom wanted: a reason that `subjects.unasked` knows
     cited: str = ""  # the words around the links that point at it
     citations: int = 0
     aliases: str = ""  # the other names that its page gives it, with spaces between

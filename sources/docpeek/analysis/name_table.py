@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from docpeek.analysis.identifiers import key_of, respelt
+from docpeek.analysis.sorted_lines import first_line_with
 from docpeek.analysis.topics import LANGUAGES
 from docpeek.analysis.translations import translations_among
 from docpeek.model import limits, urls
@@ -120,12 +121,7 @@ class NameTable:
 
     def on_page(self, path: str) -> list[SiteEntry]:
         table, prefix, result = self.table, f"\n{urls.page_key(path)}\t".encode(), []
-
-        def line_at(offset: int) -> bytes:
-            start = table.rindex(b"\n", 0, offset + 1)
-            return table[start : start + len(prefix)]
-
-        at = bisect.bisect_left(range(len(table) - 1), prefix, key=line_at)
+        at = first_line_with(table, prefix)
         while table.startswith(prefix, at):
             end = table.index(b"\n", at + 1)
             result.append(self._entry(table[at + 1 : end]))

@@ -1,6 +1,5 @@
 """Which pages hold which words, from what a site publishes."""
 
-import bisect
 import functools
 import re
 from collections import Counter, defaultdict
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 from docpeek.analysis.compounds import split_names
 from docpeek.analysis.identifiers import respelt, segments
 from docpeek.analysis.name_table import NameTable
+from docpeek.analysis.sorted_lines import first_line_with
 from docpeek.analysis.standing import Named, Standing, path_words, standings_of
 from docpeek.analysis.words import STOP_WORDS, analyse, stem, words_of
 from docpeek.model import urls
@@ -150,12 +150,7 @@ def _table(rows: dict[str, Any]) -> bytes:
 
 def _row(table: bytes, word: str) -> list[int]:
     label = f"\n{word}\t".encode(errors="replace")
-
-    def label_at(offset: int) -> bytes:
-        start = table.rindex(b"\n", 0, offset + 1)
-        return table[start : start + len(label)]
-
-    at = bisect.bisect_left(range(len(table) - 1), label, key=label_at)
+    at = first_line_with(table, label)
     if not table.startswith(label, at):
         return []
     return list(map(int, table[at + len(label) : table.index(b"\n", at + 1)].split()))

@@ -37,7 +37,7 @@ class Likeness:
     def to_texts(self, texts: Sequence[tuple[str, str]]) -> list[float]:
         """Each text comes after its page's path, under which its vector is cached."""
         checkpoint()
-        kept = {path: self._kept(path) for path, _ in texts}
+        kept = {path: self._kept(path) for path in {path for path, _ in texts}}
         new = list(dict.fromkeys((p, text) for p, text in texts if digest(text) not in kept[p]))
         added: defaultdict[str, dict[str, bytes]] = defaultdict(dict)
         for (path, text), vector in zip(

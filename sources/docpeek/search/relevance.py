@@ -76,7 +76,7 @@ class _Looks:
         numbers = range(len(units.features)) if units.likeness else sorted(evidence.found)
         self._first = {number: evidence.first_look(number) for number in numbers}
         self._second = functools.cache(lambda n: self._first[n] | evidence.second_look(n))
-        self.gists = dict(units.stored_likeness)
+        self.gists = units.stored_likeness
         self._openings: dict[int, float] = {}
 
     def by_words(self) -> list[Relevance]:
