@@ -33,6 +33,7 @@ def presentation_from(options: dict[str, Any]) -> Presentation:
     hints = Hints(
         extract="Extract one in full with: docpeek query-content --content-id ID",
         resume="Add --offset {offset} for the rest.",
+        part="Add --part NAME to extract one part alone.",
     )
     return Presentation(
         form,

@@ -109,7 +109,9 @@ def _print_documents(
 
 def _headline(document: ContentDocument, number: int) -> Text:
     name = documents.headline(document, Style(is_markdown=False))
-    facts = " · ".join(filter(None, [*documents.facts(document), document.site]))
+    facts = " · ".join(
+        filter(None, [*documents.facts(document, Style(is_markdown=False)), document.site])
+    )
     return Text.assemble(
         (f"{number:>2}. " if number else "", "bold"), (name, "bold blue"), (f"  {facts}", "dim")
     )

@@ -19,7 +19,12 @@ from docpeek_cli import options, output
 )
 @click.argument("location", default="")
 @click.argument("term", default="")
-@click.option("--content-id", metavar="ID", help="Extract this object, section or file.")
+@click.option(
+    "--content-id", metavar="ID", help="Extract this. Beside a location, a plain name will do."
+)
+@click.option(
+    "--part", metavar="NAME", help="Only this parameter, field, option or table row, or examples."
+)
 @click.option("--pick", is_flag=True, help="Number the previews, and extract the one you choose.")
 @click.option("--lines-max", type=int, metavar="N", help="The most lines of each document.")
 @click.option("--characters-max", type=int, metavar="N", help="About the most characters of each.")

@@ -19,18 +19,22 @@ def encode(root: str, name: str) -> str:
     return binascii.b2a_base64(f"{root}:{name}".encode(), newline=False).decode()
 
 
-def decode(content_id: str) -> str:
-    """The text of an ID, in either base64 alphabet, with or without padding."""
+def text_of(content_id: str) -> str:
+    """In either base64 alphabet, with or without padding. Nothing if it is no ID."""
     limits.CONTENT_ID.check(len(content_id), "The content ID")
     bare = "".join(content_id.split()).rstrip("=").replace("-", "+").replace("_", "/")
     try:
         text = binascii.a2b_base64(bare + "=" * (-len(bare) % 4), strict_mode=True).decode()
     except ValueError:
-        text = ""
-    if not text.strip() or without_controls(text) != text or "\n" in text:
+        return ""
+    return text if text.strip() and without_controls(text) == text and "\n" not in text else ""
+
+
+def decode(content_id: str) -> str:
+    if not (text := text_of(content_id)):
         raise ContentNotFound(
             f"{shorten(content_id, 60)!r} is not a content ID: it is not base64 of text. "
-            "Copy one from a result, or give a name as the term.",
+            "Copy one from a result, or give a location beside a name.",
             code="bad-id",
         )
     return text

@@ -1,5 +1,6 @@
 """Recognising code, links and markup in lines of Markdown."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -15,9 +16,16 @@ _INLINE = re.compile(
     rf"{_CODE}|\\(?P<escaped>[!-/:-@\[-`{{-~])|(?<![\w*])\*{{1,3}}(?=\S)|(?<=\S)\*{{1,3}}(?![\w*])"
 )
 _BLOCK_MARK = re.compile(r"^(\s*)(?:> ?)*(?:#{1,6} )?")
+# A block's marker, or a docstring's field: `:param x:`, `x : int`, `    x (int): ...`.
+_OPENER = re.compile(
+    r"[> ]*([-*+] |\d+[.)] |#{1,6} |\||:\w|\.\. |[\w*, ]{1,60} : )| +[\w*]+( \(.{0,200}\))?:( |$)"
+)
+_CLOSED = re.compile(r"[> ]*(#{1,6} .*|\|.*|[\w*, ]{1,60} : .*|.*(  |\\))")
 HEADING = re.compile(r"[> ]*#{1,6} ")
 TABLE_ROW = re.compile(r"[> ]*\|")
 TABLE_RULE = re.compile(r"[> ]*\|(?: *:?-+:? *\|)+$")
+
+LinkTest = Callable[[str, str, str], bool]  # of a label, its URL and its line
 
 
 class Fence(NamedTuple):
@@ -58,6 +66,25 @@ def fences(lines: Sequence[str]) -> list[Fence | None]:
 
 def prose(lines: Sequence[str]) -> Iterator[str]:
     return (line for line, fence in zip(lines, fences(lines), strict=True) if not fence)
+
+
+def paragraph_starts(lines: Sequence[str]) -> list[int]:
+    """The numbers of the lines that do not merely go on with a wrapped paragraph."""
+    starts, is_open = [], False
+    for number, (line, fence) in enumerate(zip(lines, fences(lines), strict=True)):
+        if not is_open or fence or is_blank(line) or _OPENER.match(line):
+            starts.append(number)
+        is_open = not (fence or is_blank(line) or _CLOSED.fullmatch(line))
+    return starts
+
+
+def unwrapped(lines: Sequence[str]) -> list[str]:
+    """With each paragraph on one line."""
+    starts = paragraph_starts(lines)
+    return [
+        " ".join([lines[start], *(line.lstrip("> ") for line in lines[start + 1 : end])])
+        for start, end in itertools.pairwise([*starts, len(lines)])
+    ]
 
 
 def is_blank(line: str) -> bool:
@@ -106,6 +133,17 @@ def relink(line: str, target: Callable[[str], str | None]) -> str:
             return match[0]
         label, url = relink(match["label"], target), target(match["url"].strip("<>"))
         return f"{match['image']}[{label}]({url})" if url else label
+
+    return _LINK.sub(replace, line) if "](" in line else line
+
+
+def with_links(line: str, is_kept: LinkTest) -> str:
+    """The line with its images, and only those links that pass the test."""
+
+    def replace(match: re.Match[str]) -> str:
+        is_link = not (match["ticks"] or match["image"] or "![" in match["label"])
+        is_dropped = is_link and not is_kept(match["label"], match["url"].strip("<>"), line)
+        return match["label"] if is_dropped else match[0]
 
     return _LINK.sub(replace, line) if "](" in line else line
 

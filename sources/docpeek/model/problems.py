@@ -73,6 +73,7 @@ CODES = {
     "unread-declarations": Trait.HARMLESS | Trait.LEAVES_OUT | Trait.LACKS_NAMES,
     "unread-index": Trait.HARMLESS,
     "unknown-object": Trait.NONE,
+    "unknown-part": Trait.NONE,
     "missing-page": Trait.LASTING,
     "missing-anchor": Trait.NONE,
     "wrong-page": Trait.NONE,
@@ -91,6 +92,9 @@ CODES = {
     "weak-match": Trait.HARMLESS,
     "unknown-words": Trait.HARMLESS,
     "outline-cut": Trait.HARMLESS,
+    "signature-cut": Trait.HARMLESS,
+    "line-cut": Trait.HARMLESS,
+    "undescribed-part": Trait.HARMLESS,
     "same-site": Trait.HARMLESS,
     "incomplete-inventory": Trait.HARMLESS,
 }

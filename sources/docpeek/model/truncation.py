@@ -8,6 +8,8 @@ from docpeek.model import markdown
 from docpeek.model.text import shorten
 
 _BRIEF = 5  # lines
+_ENOUGH = 70  # characters of a brief preview, after which half a sentence adds nothing
+_OVERRUN = 500  # characters
 # A label, a table's head or a short lead-in is no place to stop.
 _LEADS_ON = re.compile(r"[> ]*(\*\*[^*]+\*\*|\|[-| ]+\||[^.]{0,40}:)")
 
@@ -55,6 +57,18 @@ def cut(
     return Cut("\n".join([*opener, *lines[start:end], *closer]), end)
 
 
+def without_overlong_line(text: str, most: int | None) -> str:
+    """What `cut` gave, where even its one line is far past the limit.
+
+    An offset cannot lead into a line, so a line that is only a little too long stays whole.
+    """
+    if not most or len(text) <= most + _OVERRUN:
+        return text
+    return "\n".join(
+        shorten(line, most) if len(line) > _OVERRUN else line for line in text.split("\n")
+    )
+
+
 def _end_within(
     lines: Sequence[str], fences: Sequence[markdown.Fence | None], start: int, end: int, most: int
 ) -> int:
@@ -89,6 +103,9 @@ def preview(lines: Sequence[str], lines_max: int, width: int, characters_max: in
         if is_brief and (is_marker or markdown.is_blank(text)):
             continue
         short = text if is_marker and len(text) < 100 else _shorten(text, min(width, room), fence)
+        is_scrap = short != text and not fence and not re.search(r"[.!?] …$", short)
+        if is_brief and is_scrap and sum(map(len, kept)) > _ENOUGH and kept[-1][-1] in ".…":
+            break
         room -= len(short)
         is_whole = is_whole and short == text
         kept.append(

@@ -23,6 +23,13 @@ def checked_term(term: str) -> str:
     return one_line(term)
 
 
+def checked_part(part: str | None) -> str:
+    if not isinstance(part, str | None):
+        raise InvalidRequest(f"The part must be a string; it was {type(part).__name__}.")
+    limits.TERM.check(len(part or ""), "The part")
+    return one_line(part or "")
+
+
 def searched_term(term: str) -> str:
     """As `checked_term`, but of a pasted error only its code and its message are kept."""
     if isinstance(term, str) and ":" in term:

@@ -1,27 +1,28 @@
 """Browsing: the steps of a search, from locations to previews."""
 
 import dataclasses
-import itertools
 from collections.abc import Sequence
 
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import SiteUnavailable
 from docpeek.model.problems import Trait, has_trait
-from docpeek.operations import documents
 from docpeek.operations.advice import advice_on, no_matches, weak_match
 from docpeek.operations.companions import weight_of
+from docpeek.operations.documents import Size
+from docpeek.operations.previews import preview, told_apart
 from docpeek.operations.targets import locations_of, on_each_site, site_info
 from docpeek.rendering.results import ContentDocument, ContentQueryResult
 from docpeek.search.candidates import Candidates
 from docpeek.search.matching import nearest_names
-from docpeek.search.ordering import merge_sites, reorder
+from docpeek.search.ordering import merge_sites, reorder, worth_reading
 from docpeek.search.repeats import without_repeats
 from docpeek.search.resolving import resolve
 from docpeek.search.retrieving import retrieve
 from docpeek.search.scoring import Hit, score
 from docpeek.sites.context import Context
 from docpeek.sites.locations import PROJECT
+from docpeek.sites.lookup import Found
 from docpeek.sites.opening import Opened
 
 _WEAK = 0.5  # the chance of an answer among the first five, below which the user is told
@@ -35,7 +36,7 @@ def browse(
     term: str,
     only: RoleFilter,
     results_max: int,
-    size: documents.Size,
+    size: Size,
 ) -> ContentQueryResult:
     def search(opened: Opened) -> tuple[Candidates, list[Hit]]:
         candidates = retrieve(opened.site.for_term(term), _within_place(opened, term), only)
@@ -45,9 +46,8 @@ def browse(
     locations = locations_of(location, also, context)
     answers = on_each_site(locations, context, processor, search, [term], only)
     hits = reorder(merge_sites(hits for _, (_, hits) in answers))
-    previews = _previews(
-        hits, results_max, size, context, with_site=max(len(locations), len(answers)) > 1
-    )
+    with_site = max(len(locations), len(answers)) > 1
+    previews = _previews(hits, term, results_max, size, context, with_site=with_site)
     searched = [candidates for _, (candidates, _) in answers]
     if all(each.pages.failures and not each.pages.by_key for each in searched):
         raise searched[0].pages.failures[0]
@@ -81,20 +81,19 @@ def _within_place(opened: Opened, term: str) -> str:
 
 
 def _previews(
-    hits: list[Hit], most: int, size: documents.Size, context: Context, *, with_site: bool
+    hits: list[Hit], term: str, most: int, size: Size, context: Context, *, with_site: bool
 ) -> tuple[ContentDocument, ...]:
-    previews: list[ContentDocument] = []
+    previews: list[tuple[Found, ContentDocument]] = []
     try:
-        for found, question in itertools.islice(without_repeats(hits), most):
-            preview = documents.preview(found, question, *size)
-            previews.append(
-                dataclasses.replace(preview, site=found.site.root if with_site else None)
-            )
+        for hit, found in worth_reading(without_repeats(hits), term, most):
+            document = preview(found, term, hit.question, size)
+            site = found.site.root if with_site else None
+            previews.append((found, dataclasses.replace(document, site=site)))
     except SiteUnavailable as error:  # the time is up, and the best are here already
         if not previews:
             raise
         context.query.skip(error.problem)
-    return tuple(previews)
+    return tuple(told_apart(previews))
 
 
 def _warn_of_no_matches(candidates: Candidates, term: str) -> None:

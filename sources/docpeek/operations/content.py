@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import ContentNotFound, InvalidRequest
-from docpeek.operations import assets, content_ids, documents
-from docpeek.operations.arguments import as_list, check_number, searched_term
+from docpeek.operations import assets, content_ids, extracts
+from docpeek.operations.arguments import as_list, check_number, checked_part, searched_term
 from docpeek.operations.browsing import browse
 from docpeek.operations.documents import Size
+from docpeek.operations.outlines import PARTS, PARTS_MARK
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location, site_info
 from docpeek.rendering.results import ContentDocument, ContentQueryResult
@@ -22,6 +23,7 @@ def query_content(
     term: str = "",
     *,
     content_id: str | None = None,
+    part: str | None = None,
     lines_max: int | None = None,
     results_max: int = 10,
     offset: int = 0,
@@ -39,11 +41,12 @@ def query_content(
         location: A URL, a path or a package name. With neither term nor ID, the page or the
             anchor that it points at is extracted.
         term: A name, some keywords, a question, or an error as it was printed.
-        content_id: What to extract, from an earlier result. The location may then be left out.
+        content_id: What to extract: an ID from a result, or a plain name beside a location.
+        part: Extract only this parameter, field, option or table row, or "examples".
         lines_max: The most lines of each document: a few for a preview, all for an extract.
-        results_max: The most previews.
+        results_max: The most previews. There are fewer where the rest are not worth reading.
         offset: The line at which an extract starts.
-        characters_max: About the most characters of each document.
+        characters_max: About the most characters of each document, with its signature.
         role: Only entries of this role, such as "function".
         domain: Only entries of this domain, such as "py".
         also: More locations to search.
@@ -51,7 +54,7 @@ def query_content(
         refresh: Ask the site again even if the cache is fresh.
         offline: Make no request.
     """
-    location, term = os.fspath(location), searched_term(term)
+    location, term, part = os.fspath(location), searched_term(term), checked_part(part)
     check_number("lines_max", lines_max, 0)
     check_number("results_max", results_max, 1)
     check_number("offset", offset, 0)
@@ -61,11 +64,18 @@ def query_content(
         if term and not content_id:
             if offset:
                 raise InvalidRequest("An offset continues an extract. Give the content ID with it.")
+            if part:
+                raise InvalidRequest(
+                    "A part is taken from one object. Give its content ID or its name as the "
+                    "content ID, in place of the term."
+                )
             only = RoleFilter(role, domain)
             return browse(context, location, also, processor, term, only, results_max, size)
         if content_id:
             locations = [location, *as_list(also)]
             opened, name = content_ids.open_id(content_id, locations, context, processor)
+            if name.endswith(PARTS_MARK):
+                name, part = name.removesuffix(PARTS_MARK), part or PARTS
             opened = opened._replace(site=narrowed_to(opened.site, [name], RoleFilter()))
         elif also or location == PROJECT:
             raise InvalidRequest("Give a term to search several sites for.")
@@ -73,17 +83,17 @@ def query_content(
             opened = open_location(location, context, processor)
             name = f"./{opened.place}"
         opened = opened._replace(site=opened.site.for_term("" if name.startswith("./") else name))
-        found, sites = (_extract(opened.site, name, offset, size),), (site_info(opened),)
+        found, sites = (_extract(opened.site, name, part, offset, size),), (site_info(opened),)
         return ContentQueryResult(
             opened.site.root, term, found, sites, context.query.warnings, True
         )
 
 
-def _extract(site: Site, name: str, offset: int, size: Size) -> ContentDocument:
+def _extract(site: Site, name: str, part: str, offset: int, size: Size) -> ContentDocument:
     document = None
     while not document:
         try:
-            document = _document(site, name, offset, size)
+            document = _document(site, name, part, offset, size)
         except ContentNotFound as error:
             if not site.revalidate(error.location):
                 raise
@@ -95,9 +105,11 @@ def _extract(site: Site, name: str, offset: int, size: Size) -> ContentDocument:
     return document
 
 
-def _document(site: Site, name: str, offset: int, size: Size) -> ContentDocument:
+def _document(site: Site, name: str, part: str, offset: int, size: Size) -> ContentDocument:
     page, is_asset, file = name.partition(assets.MARK)
     if is_asset and name.startswith("./"):
+        if part:
+            raise InvalidRequest("A file has no parts. Extract it without one.")
         return assets.extract_asset(site, content_ids.path_in(site, page), file, offset, *size)
     found = content_ids.look_up(site, name)
     if not found.page.lines:
@@ -106,4 +118,6 @@ def _document(site: Site, name: str, offset: int, size: Size) -> ContentDocument
             found.page.url,
             "no-content",
         )
-    return documents.extract(found, offset, *size)
+    if part:
+        return extracts.extract_part(found, part, offset, size)
+    return extracts.extract(found, offset, size)

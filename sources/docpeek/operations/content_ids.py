@@ -1,10 +1,12 @@
 """From a content ID to the one unit that it names."""
 
 from docpeek.model import ids, urls
+from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import ContentNotFound
-from docpeek.model.text import clean
+from docpeek.model.text import clean, one_line, shorten, some_of
+from docpeek.operations.companions import with_package
 from docpeek.operations.targets import open_location
-from docpeek.search.matching import nearest_names
+from docpeek.search.matching import match_names, narrowed_to, nearest_names
 from docpeek.search.resolving import resolve
 from docpeek.sites.context import Context
 from docpeek.sites.locations import PROJECT, Address
@@ -12,14 +14,19 @@ from docpeek.sites.lookup import Found, at_entry, at_place, entry_named
 from docpeek.sites.opening import Opened, open_address
 from docpeek.sites.site import Site
 
+_SAME_NAME = 0.88
+
 
 def open_id(
     content_id: str, locations: list[str], context: Context, processor: str | None
 ) -> tuple[Opened, str]:
     """The site of an ID, and its object. With several locations, or none, the ID's own decides."""
+    location = locations[0]
+    is_located = location not in ("", PROJECT)
+    if is_located and (opened := _with_plain_name(content_id, location, context, processor)):
+        return opened, one_line(content_id)
     text = ids.decode(content_id)
     root, name = ids.split(text)
-    location = locations[0]
     if root and (len(locations) > 1 or location in ("", PROJECT)):
         opened = open_location(root, context, processor)
         name = _within(opened.site, root, name)
@@ -50,6 +57,34 @@ def open_id(
             "bad-id",
         )
     return opened, _within(opened.site, root, name) if root == opened.given else name
+
+
+def _with_plain_name(
+    given: str, location: str, context: Context, processor: str | None
+) -> Opened | None:
+    """The site, if a name was given for the ID. A few short names are base64 of text too."""
+    text, name = ids.text_of(given), one_line(given)
+    if text.startswith("./") or ids.split(text)[0]:
+        return None
+    opened = open_location(location, context, processor)
+    if text and _has(opened.site, text):
+        return None
+    if name.startswith("./"):
+        return opened
+    sites = [opened] if text else with_package(opened, [name])
+    if (having := next((each for each in sites if _has(each.site, name)), None)) or text:
+        return having
+    site = opened.site.for_term(name)
+    raise ContentNotFound(
+        f"{shorten(name, 60)!r} is no name that {site.root} lists, and no content ID: "
+        f"it is not base64 of text. {_advice(site, name)}",
+        site.root,
+        "bad-id",
+    )
+
+
+def _has(site: Site, name: str) -> bool:
+    return bool(_meant_by(narrowed_to(site, [name], RoleFilter()).for_term(name), name))
 
 
 def _leads_into(opened: Opened, root: str) -> bool:
@@ -83,11 +118,25 @@ def path_in(site: Site, link: str) -> str:
 def look_up(site: Site, name: str) -> Found:
     if name.startswith("./"):
         return at_place(site, path_in(site, name))
-    if entry := entry_named(site, name := clean(name)):
-        return at_entry(site, entry)
-    entries = resolve(site, name)
-    if len({entry.url for entry in entries}) == 1:
+    entries = _meant_by(site, name := clean(name))
+    if len({entry.url for entry in entries}) == 1 or len({entry.name for entry in entries}) == 1:
         return at_entry(site, entries[0])
+    if entries:
+        names = some_of(list(dict.fromkeys(entry.name for entry in entries)), 10)
+        raise ContentNotFound(f"{name!r} may be any of: {names}. Give one in full.", site.root)
+    raise ContentNotFound(f"{site.root} lists no object {name!r}. {_advice(site, name)}", site.root)
+
+
+def _advice(site: Site, name: str) -> str:
     nearest = ", ".join(entry.name for entry in nearest_names(site, name))
-    advice = f"The nearest names are: {nearest}." if nearest else "Search for it with a term."
-    raise ContentNotFound(f"{site.root} lists no object {name!r}. {advice}", site.root)
+    return f"The nearest names are: {nearest}." if nearest else "Search for it with a term."
+
+
+def _meant_by(site: Site, name: str) -> list[SiteEntry]:
+    """A short name stands for what ends with it, in the same spelling."""
+    if entry := entry_named(site, name):
+        return [entry]
+    if entries := resolve(site, name):
+        return entries
+    matches = match_names(site, name, RoleFilter())
+    return [m.entry for m in matches if m.closeness >= max(_SAME_NAME, matches[0].closeness - 0.02)]

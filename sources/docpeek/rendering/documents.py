@@ -19,6 +19,8 @@ def content_report(result: ContentQueryResult, style: Style) -> Report:
         for number, document in enumerate(result.documents, 1)
     ]
     hint = style.hints.extract if parts and not is_extract and style.verbosity != "compact" else ""
+    if hint and any(document.part for document in result.documents):
+        hint += f"\n\n{style.hints.part}"
     if parts and (offset := result.documents[0].next_offset) is not None:
         total = result.documents[0].lines_total
         hint = f"This stops at line {offset} of {total}. {style.hints.resume.format(offset=offset)}"
@@ -26,16 +28,21 @@ def content_report(result: ContentQueryResult, style: Style) -> Report:
 
 
 def headline(document: ContentDocument, style: Style) -> str:
-    """A section goes by its title, and an object by its name."""
-    if document._is_prose:
-        return style.literal(document.title or document.name)
-    return style.code(document.name)
+    return (style.literal if document._is_prose else style.code)(document._headline)
 
 
-def facts(document: ContentDocument) -> list[str]:
-    size = f"{document.lines_total} line{'s' * (document.lines_total != 1)}"
-    added = document.added_in and f"added in {document.added_in}"
-    return list(filter(None, [document.role, size, added, document.deprecated and "deprecated"]))
+def facts(document: ContentDocument, style: Style) -> list[str]:
+    nightly = "nightly" in (document.unstable or "")
+    said = [
+        document.role,
+        document.within and f"in {style.literal(document.within)}",
+        f"{document.lines_total} line{'s' * (document.lines_total != 1)}",
+        document.added_in and f"added in {document.added_in}",
+        document.deprecated and "deprecated",
+        document.unstable and ("nightly-only" if nightly else "experimental"),
+        document.part and f"part {style.code(document.part)}",
+    ]
+    return list(filter(None, said))
 
 
 def own_signature(document: ContentDocument) -> str:
@@ -48,7 +55,7 @@ def own_signature(document: ContentDocument) -> str:
 
 def _framed(document: ContentDocument, number: int, style: Style) -> str:
     """`number` is a preview's place in the ranking; an extract has none."""
-    title = f"{headline(document, style)} ({', '.join(facts(document))})"
+    title = f"{headline(document, style)} ({', '.join(facts(document, style))})"
     fields = [("Content ID", document.content_id)]
     if style.verbosity != "compact":
         fields.insert(0, ("URL", document.url))
@@ -64,12 +71,20 @@ def _framed(document: ContentDocument, number: int, style: Style) -> str:
 
 def appendices(document: ContentDocument, style: Style) -> list[str]:
     lists = {
-        "Outline": [f"{style.code(item.name)}: {item.content_id}" for item in document.outline],
+        "Outline": [
+            f"{style.code(i.name)}: {i.content_id}" for i in document.outline if not i.parts
+        ],
         "Assets": [
             f"{asset.url} ({asset.media_type}): {asset.content_id}" for asset in document.assets
         ],
     }
-    return [
+    offers = [
+        f"{style.field(item.name.capitalize(), ', '.join(map(style.code, item.parts)))}. "
+        f"{style.hints.part}"
+        for item in document.outline
+        if item.parts
+    ]
+    return offers + [
         "\n".join([style.strong(f"{title}, with content IDs:"), *(f"- {item}" for item in items)])
         for title, items in lists.items()
         if items

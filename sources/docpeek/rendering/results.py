@@ -37,6 +37,7 @@ class SiteInfo:
 class OutlineItem:
     content_id: str
     name: str
+    parts: tuple[str, ...] = ()  # of the item that stands for a document's parts: their names
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,14 @@ class ContentDocument:
     site: str | None = None  # its site's location, when several were searched
     _file: bytes | None = field(default=None, repr=False)  # an asset exactly as it was served
     _is_prose: bool = field(default=False, repr=False)  # it goes by its title, not by its name
+    part: str | None = None  # the parameter, field, option or row that `content` is about
+    unstable: str | None = None
+    within: str | None = None  # its page, where a result on another page has the same name
+
+    @property
+    def _headline(self) -> str:
+        """A section goes by its title, and an object by its name."""
+        return (self._is_prose and self.title) or self.name
 
 
 @dataclass(frozen=True)

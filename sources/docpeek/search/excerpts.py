@@ -1,18 +1,75 @@
-"""Which lines of a unit a preview starts with."""
+"""Which lines of a unit answer a question."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from docpeek.analysis.identifiers import fold
+from docpeek.analysis.identifiers import fold, looks_like_code, segments, squash
 from docpeek.analysis.summaries import summary
+from docpeek.analysis.words import analyse
 from docpeek.model import markdown
 from docpeek.search.question import Question
 
 _LINES_MAX = 400
+_OF_A_PART = re.compile(r"(?i)\b(parameter|param|argument|arg|kwarg|option|flag|field)\b")
 
 
 def excerpt(lines: Sequence[str], question: Question, width: int) -> list[str] | None:
     """The lines from the one that fits the question best; None if the summary is as good."""
+    best = best_line(lines, question, width)
+    return None if best is None else from_line(lines, best, question, width)
+
+
+def best_line(lines: Sequence[str], question: Question, width: int) -> int | None:
+    lines, fit = lines[:_LINES_MAX], _fit_to(question)
+    fences = markdown.fences(lines)
+    texts = [markdown.unlink(line) for line in lines]
+    fits = [fit(text) * (0.5 if fence else 1) for text, fence in zip(texts, fences, strict=True)]
+    if not any(fits) or fit(texts[summary(lines)][:width]) >= 0.6 * max(fits):
+        return None
+    return fits.index(max(fits))
+
+
+def from_line(lines: Sequence[str], best: int, question: Question, width: int) -> list[str]:
+    """Of a long paragraph, from the sentence that fits best."""
+    lines, fit = lines[:_LINES_MAX], _fit_to(question)
+    if fence := markdown.fences(lines)[best]:
+        return [fence.opener, *lines[max(best, fence.start + 1) :]]
+    sentences = re.split(r"(?<=[.!?]) (?=[A-Z`*])", markdown.unlink(lines[best]).lstrip("> "))
+    first = max(range(len(sentences)), key=lambda number: fit(sentences[number]))
+    if len(" ".join(sentences[: first + 1])) <= width:
+        first = 0
+    return ["… " * bool(first) + " ".join(sentences[first:]), *lines[best + 1 :]]
+
+
+def without_words_of(text: str, question: Question) -> Question:
+    stems = set(analyse(text).split())
+    return question._replace(words=[w for w in question.words if stems.isdisjoint(w.stems)])
+
+
+def part_named(term: str, names: Sequence[str], owner: str) -> str:
+    """The part that a term names. A plain word counts only beside its owner's name or "option"."""
+    own = set(map(squash, segments(owner)))
+    words = re.findall(r"-{0,2}\w[\w-]*", term)
+    is_pointed = _OF_A_PART.search(term) or squash(segments(owner)[-1]) in map(squash, words)
+    is_pointed = is_pointed and len(words) < 5
+    asked = [w for w in words if squash(w) not in own and (is_pointed or looks_like_code(w))]
+    # Its words may be written apart, as in "on bad lines".
+    spaced = f" {' '.join(words).lower()} "
+    fitting = (
+        name
+        for name in names
+        if name.rpartition(".")[2] in asked
+        or (re.search(r"\w[_-]\w", name) and f" {re.sub('[_-]', ' ', name).strip()} " in spaced)
+    )
+    return max(fitting, key=lambda name: len(name.rpartition(".")[2]), default="")
+
+
+def _fit_to(question: Question) -> Callable[[str], float]:
+    # How a word starts is enough to find it here, and much faster than stemming every line.
+    starts_of_words = [
+        (w.weight * (w.rarity or 1), [s.removesuffix("i") or s for s in w.stems])
+        for w in question.words
+    ]
 
     def fit(text: str) -> float:
         folded = fold(text)
@@ -20,22 +77,4 @@ def excerpt(lines: Sequence[str], question: Question, width: int) -> list[str] |
             weight for weight, starts in starts_of_words if any(start in folded for start in starts)
         )
 
-    # How a word starts is enough to find it here, and much faster than stemming every line.
-    starts_of_words = [
-        (w.weight * (w.rarity or 1), [s.removesuffix("i") or s for s in w.stems])
-        for w in question.words
-    ]
-    lines = lines[:_LINES_MAX]
-    fences = markdown.fences(lines)
-    texts = [markdown.unlink(line) for line in lines]
-    fits = [fit(text) * (0.5 if fence else 1) for text, fence in zip(texts, fences, strict=True)]
-    if not any(fits) or fit(texts[summary(lines)][:width]) >= 0.6 * max(fits):
-        return None
-    best = fits.index(max(fits))
-    if fence := fences[best]:
-        return [fence.opener, *lines[max(best, fence.start + 1) :]]
-    sentences = re.split(r"(?<=[.!?]) (?=[A-Z`*])", texts[best].lstrip("> "))
-    first = max(range(len(sentences)), key=lambda number: fit(sentences[number]))
-    if len(" ".join(sentences[: first + 1])) <= width:
-        first = 0
-    return ["… " * bool(first) + " ".join(sentences[first:]), *lines[best + 1 :]]
+    return fit

@@ -1,4 +1,4 @@
-"""The last step: leaving out what a site would show twice."""
+"""Leaving out what a site would show twice."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from docpeek.analysis.identifiers import respelt, segments, unnumbered
 from docpeek.model import markdown
 from docpeek.model.query import checkpoint
-from docpeek.search.question import Question
 from docpeek.search.scoring import Hit
 from docpeek.sites.lookup import Found
 
@@ -14,7 +13,7 @@ _OPENING = 60  # characters
 _VERY_NAME = 1.0  # a name this close is shown even if its text is a copy
 
 
-def without_repeats(hits: Iterable[Hit]) -> Iterator[tuple[Found, Question | None]]:
+def without_repeats(hits: Iterable[Hit]) -> Iterator[tuple[Hit, Found]]:
     """Repeats are one unit under two names, one text on two pages, and a heading over a hit.
 
     So is an overload that starts with the words of another, unless the term names it.
@@ -37,5 +36,5 @@ def without_repeats(hits: Iterable[Hit]) -> Iterator[tuple[Found, Question | Non
         opening = page.path, entry.name, words[:_OPENING]
         is_copy |= not hit.is_named and bool(unit.signature) and opening in seen
         if not (place in seen or is_copy or (end in seen and not found.text(own=True))):
-            yield found, hit.question
+            yield hit, found
         seen |= {place, end, (*name, words), (name[-1], words), opening}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
-from docpeek.model import ids
+from docpeek.model import ids, version_notes
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import ContentNotFound
 from docpeek.model.pages import Unit
@@ -22,6 +22,10 @@ class Found(NamedTuple):
 
     def text(self, *, own: bool = False) -> list[str]:
         return text_of(self.page.layout, self.unit, own=own)
+
+    def deprecation(self, own: list[str]) -> str | None:
+        """`own` is its text without the units inside."""
+        return self.unit.deprecation or version_notes.deprecation(own, self.entry.name)
 
 
 def entry_named(site: Site, name: str) -> SiteEntry | None:

@@ -1,0 +1,155 @@
+"""The parts that a text marks: by headings, labels, list items, docstring fields and table rows."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from docpeek.analysis.parts import labels
+from docpeek.analysis.signatures import CONSTRUCTORS
+from docpeek.model import markdown
+from docpeek.model.query import checkpoint
+
+Kind = Literal["division", "member", "entry", "row"]
+
+_HEADING = re.compile(r"(#{1,6}) (.*)")
+_LABEL = re.compile(r"\*\*([^*]{1,60})\*\*:?|([A-Z][a-z]+(?: \w+)?):")
+_RUN_IN_LABEL = re.compile(r"\*\*([^*]{1,30})(?::\*\*|\*\*:) \S")
+_ITEM = re.compile(r"[-*+] +(.*)")
+_OF_ENTRIES = re.compile(
+    r"(?i)\b(param(eter)?s?|arg(ument)?s?|kwargs|attributes|options|fields|properties|variables)$"
+)
+_OF_OUTCOMES = re.compile(r"(?i)(returns?|yields?|raises?|throws|see also|error messages)\b")
+_OF_NAMES = re.compile(
+    r"(?i)\b(name|option|parameter|argument|field|key|prop(erty)?|method|function|flag|setting)\b"
+)
+_UNTITLED = " "
+_LABEL_LEVEL = 7  # below every heading
+
+
+class Part(NamedTuple):
+    """A division has a title in words. A member is a heading in code, and an entry is in a list."""
+
+    kind: Kind
+    names: tuple[str, ...]
+    start: int
+    end: int
+    owner: str = ""  # the full name of the member or the entry that it is in
+    context: tuple[int, ...] = ()  # lines that it needs above it, as a row does its table's head
+    division: int | None = None  # the line of the title that it is under
+
+    @property
+    def name(self) -> str:
+        return f"{self.owner}.{self.names[0]}" if self.owner else self.names[0]
+
+
+def parts_of(lines: Sequence[str]) -> list[Part]:
+    """In the order of the text. They nest, and never overlap."""
+    prose = ["" if f else line for line, f in zip(lines, markdown.fences(lines), strict=True)]
+    titled = list(_titled(prose))
+    titles = _titles_above(titled, len(lines))
+    found = sorted([*titled, *_listed(lines, prose, titles), *_rows(prose, titles)], key=_start)
+    result: list[Part] = []
+    around: list[Part] = []
+    for part in found:
+        around = [each for each in around if each.end > part.start]
+        # What a constructor takes is what its class takes.
+        owners = [p for p in around if p.kind != "division" and p.names[0] not in CONSTRUCTORS]
+        division = next((p.start for p in reversed(around) if p.kind == "division"), None)
+        result.append(part._replace(owner=owners[-1].name if owners else "", division=division))
+        around.append(result[-1])
+    return result
+
+
+def _start(part: Part) -> int:
+    return part.start
+
+
+def _titles_above(titled: Sequence[Part], count: int) -> list[str]:
+    """For each line, the last title before it. A title's own line has none."""
+    titles = [_UNTITLED] * count
+    ordered = sorted(titled, key=_start)
+    for part, end in zip(ordered, [*map(_start, ordered), count][1:], strict=True):
+        titles[part.start : end] = ["", *[part.names[0]] * (end - part.start - 1)]
+    return titles
+
+
+def _titled(prose: Sequence[str]) -> Iterator[Part]:
+    openers: list[tuple[int, int, list[str]]] = []  # line, level, titles
+    for number, line in enumerate(prose):
+        if heading := _HEADING.match(line):
+            if number and prose[number - 1].startswith(f"{heading[1]} "):  # they share one text
+                openers[-1][2].append(heading[2])
+            else:
+                openers.append((number, len(heading[1]), [heading[2]]))
+        elif label := _LABEL.fullmatch(line) or _RUN_IN_LABEL.match(line):
+            title = label[label.lastindex or 0].rstrip(":")
+            if line[0] == "*" or _is_usual(title):
+                openers.append((number, _LABEL_LEVEL, [title]))
+    ends = [len(prose)] * (_LABEL_LEVEL + 1)  # by level, where the next opener starts
+    for start, level, titles in reversed(openers):
+        checkpoint()
+        names = tuple(dict.fromkeys(n for title in titles for n in labels.names_of_title(title)))
+        if names:
+            kind: Kind = "member" if labels.is_code(titles[0]) else "division"
+            yield Part(kind, tuple(sorted(names, key=lambda n: n[:2] != "--")), start, ends[level])
+        ends[level:] = [start] * len(ends[level:])
+
+
+def _is_usual(title: str) -> bool:
+    return bool(_OF_ENTRIES.search(title) or _OF_OUTCOMES.match(title) or is_of_examples(title))
+
+
+def is_of_examples(title: str) -> bool:
+    return bool(re.fullmatch(r"(?i)(\w+ )?examples?\b.{0,40}", title))
+
+
+def _listed(lines: Sequence[str], prose: Sequence[str], titles: Sequence[str]) -> Iterator[Part]:
+    entry_end = 0
+    for number, (line, title) in enumerate(zip(prose, titles, strict=True)):
+        checkpoint()
+        if not (text := line.lstrip()) or not title or _OF_OUTCOMES.match(title):
+            continue
+        is_expected = bool(_OF_ENTRIES.search(title)) and number >= entry_end
+        if item := _ITEM.match(text):
+            names = labels.names_of_item(item[1], is_expected=is_expected)
+        else:
+            # A docstring's entry follows its title or another entry, and a sentence does not.
+            is_next = number == entry_end or "" in titles[max(0, number - 2) : number]
+            names = labels.names_of_entry(text, is_expected=is_expected and is_next)
+        if names:
+            end = _end_of_block(lines, number)
+            entry_end = max(entry_end, end)
+            yield Part("entry", names, number, end)
+
+
+def _end_of_block(lines: Sequence[str], start: int) -> int:
+    indent = len(lines[start]) - len(lines[start].lstrip())
+    return next(
+        (n for n in range(start + 1, len(lines)) if lines[n][: indent + 1].strip()), len(lines)
+    )
+
+
+def _rows(prose: Sequence[str], titles: Sequence[str]) -> Iterator[Part]:
+    rule, heads = None, list[str]()
+    for number, line in enumerate(prose):
+        if not markdown.TABLE_ROW.match(line) or _OF_OUTCOMES.match(titles[number]):
+            rule = None
+        elif markdown.TABLE_RULE.match(line) and number:
+            rule, heads = number, _cells(prose[number - 1])
+        elif rule and (names := _names_of_row(_cells(line), heads)):
+            yield Part("row", names, number, number + 1, context=(rule - 1, rule))
+
+
+def _names_of_row(cells: list[str], heads: list[str]) -> tuple[str, ...]:
+    """Those in a column of names, and in its first cell."""
+    checkpoint()
+    first, second, *_ = *filter(None, cells), "", ""
+    if not any(heads) and first.istitle() and labels.is_code(second):
+        first = second  # after its kind, such as "Method"
+    naming = [cell for cell, head in zip(cells, heads, strict=False) if _OF_NAMES.search(head)]
+    names = (name for cell in [*naming[:2], first] for name in labels.names_of_title(cell))
+    return tuple(dict.fromkeys(names)) if second else ()
+
+
+def _cells(row: str) -> list[str]:
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", row)[1:-1]]

@@ -1,0 +1,133 @@
+"""A unit, or one part of it, as a document within the caller's size."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from docpeek.analysis import signatures
+from docpeek.analysis.parts import SIGNATURE, Parts, Piece
+from docpeek.model import markdown, truncation
+from docpeek.model.errors import ContentNotFound
+from docpeek.model.link_thinning import thinned
+from docpeek.model.problems import Problem
+from docpeek.model.text import shorten, some_of
+from docpeek.operations.assets import assets_of
+from docpeek.operations.documents import SIGNATURE_WIDTH, Size, document_of
+from docpeek.operations.outlines import PARTS, members_beside, outline_of, parts_beside, weight_of
+from docpeek.rendering.results import ContentDocument
+from docpeek.search.resolving import resolve
+from docpeek.sites.lookup import Found, at_entry
+
+_NAMES_SHOWN = 100
+
+
+def extract(found: Found, offset: int, size: Size) -> ContentDocument:
+    lines = found.text()
+    whole = document_of(found, found.text(own=True), "", len(lines), truncated=False)
+    document = _within(found, whole, lines, offset, size)
+    if offset:
+        return document
+    outline = outline_of(found, size, is_cut=document.truncated)
+    if document.truncated and size.characters:
+        size = size._replace(characters=size.characters - weight_of(outline, size))
+        document = _within(found, whole, lines, offset, size)
+    return dataclasses.replace(document, outline=outline)
+
+
+def extract_part(found: Found, name: str, offset: int, size: Size) -> ContentDocument:
+    """The document goes by the name of the whole, and `part` says what it holds of that."""
+    name, lines = _piece(found, name)
+    signature = signatures.form_with(found.unit.signature, name) or signatures.first_form(
+        found.unit.signature, SIGNATURE_WIDTH
+    )
+    whole = document_of(found, found.text(own=True), "", len(lines), truncated=False)
+    whole = dataclasses.replace(whole, signature=signature or None, part=name)
+    return _within(found, whole, lines, offset, size)
+
+
+def _piece(found: Found, name: str) -> Piece:
+    parts = Parts(found.text(), found.unit.signature)
+    pieces = parts.named(name)
+    if len(pieces) == 1 and pieces[0].lines:
+        return pieces[0]
+    member = _member(found, name)
+    text = ["", *member.text()] if member and member.unit.body < member.unit.end else []
+    if len(pieces) == 1 and not text:
+        name = pieces[0].name
+        message = f"Only the signature of {found.entry.name} has {name}. Its text does not name it."
+        found.site.context.query.warn(Problem("undescribed-part", message, found.site.root))
+        return Piece(name, [markdown.code_span(parts.parameters[name].text)])
+    if member:
+        heads = (member.unit.signature or member.entry.name).split("\n")
+        return Piece(name, [*(f"## {markdown.code_span(head)}" for head in heads), *text])
+    if name == PARTS and (names := [*parts.names, *parts_beside(found)]):
+        return Piece(name, [f"- {markdown.code_span(each)}" for each in names])
+    raise _unknown_part(found, name, parts, [piece.name for piece in pieces])
+
+
+def _member(found: Found, name: str) -> Found | None:
+    """One that follows the object, has a page of its own, or is inherited."""
+    language = found.site.names.language
+    beside = [entry for entry in members_beside(found) if language.parts(entry.name)[-1] == name]
+    if not beside and found.entry.is_object:
+        beside = resolve(found.site, f"{found.entry.name}{language.separator}{name}")
+    return at_entry(found.site, beside[0]) if beside else None
+
+
+def _unknown_part(found: Found, name: str, parts: Parts, meanings: list[str]) -> ContentNotFound:
+    whole = found.entry.name if found.entry.is_object else found.unit.title
+    if meanings:
+        message = f"{whole} has several parts {name!r}. Give one of: "
+        message += f"{some_of(meanings, _NAMES_SHOWN)}."
+    elif names := [*parts.names, *parts_beside(found)]:
+        message = f"{whole} has no part {name!r}. Its parts are: {some_of(names, _NAMES_SHOWN)}."
+        message += f" The part {PARTS!r} lists them all." * (len(names) > _NAMES_SHOWN)
+    else:
+        message = f"{whole} has no part {name!r}, nor any other. Extract it without a part."
+    return ContentNotFound(message, found.site.url(found.entry.url), "unknown-part")
+
+
+def _within(
+    found: Found, whole: ContentDocument, linked: Sequence[str], offset: int, size: Size
+) -> ContentDocument:
+    """The document with as much of the lines as its signature and its notes leave room for."""
+    lines, query = thinned(linked, whole.url), found.site.context.query
+    signature, room = _signature_within(whole.signature or "", lines, size)
+    notes = [whole.deprecated or "", whole.unstable or ""]
+    if room.characters:
+        notes = [shorten(note, max(20, room.characters // 4)) for note in notes]
+        room = room._replace(characters=max(1, room.characters - sum(map(len, notes))))
+    text, end = truncation.cut(lines, offset, *room)
+    content = truncation.without_overlong_line(text, room.characters)
+    if content != text:
+        message = f"Line {offset} has {len(text):,} characters. Allow more to see all of it."
+        query.warn(Problem("line-cut", message, whole.url))
+    is_signature_cut = signature != (whole.signature or "")
+    if is_signature_cut and not offset:
+        message = f"The size limit cut the signature. The part {SIGNATURE!r} has all of it."
+        query.warn(Problem("signature-cut", message, whole.url))
+    return dataclasses.replace(
+        whole,
+        content=content,
+        signature=signature or None,
+        deprecated=notes[0] or None,
+        unstable=notes[1] or None,
+        truncated=end < len(lines) or offset > 0 or is_signature_cut or content != text,
+        next_offset=end if end < len(lines) else None,
+        assets=assets_of(found.site.root, found.page.path, linked[offset:end]),
+    )
+
+
+def _signature_within(signature: str, lines: Sequence[str], size: Size) -> tuple[str, Size]:
+    """It may take a third of the size, and whatever the text leaves. Returns the rest of that too.
+
+    Its first line is the document's heading, and so counts as no line.
+    """
+    heads, (lines_max, characters_max) = signature.split("\n"), size
+    if lines_max is not None:
+        kept = heads[: 1 + max(lines_max // 3, lines_max - len(lines))]
+        signature = "\n".join(kept) + " …" * (kept != heads)
+    if characters_max:
+        left = characters_max - sum(len(line) + 1 for line in lines)
+        signature = shorten(signature, max(characters_max // 3, left, 1))
+        characters_max = max(1, characters_max - len(signature))
+    return signature, Size(lines_max and lines_max - signature.count("\n"), characters_max)

@@ -1,0 +1,111 @@
+"""A unit as a few lines that let a reader choose."""
+
+import dataclasses
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from docpeek.analysis import signatures
+from docpeek.analysis.parts import Parts, Piece
+from docpeek.analysis.summaries import summary
+from docpeek.model import markdown, truncation
+from docpeek.model.text import shorten
+from docpeek.operations.documents import LINE_WIDTH, SIGNATURE_WIDTH, Size, document_of
+from docpeek.rendering.results import ContentDocument
+from docpeek.search import excerpts
+from docpeek.search.question import Question
+from docpeek.sites.lookup import Found
+
+_LINES = 3
+_CHARACTERS = 170  # of the text, by default
+_TITLE_WIDTH = 40
+
+
+def preview(found: Found, term: str, question: Question | None, size: Size) -> ContentDocument:
+    """`question` is what it is to answer, if it is not just to say what the unit is."""
+    unit, lines, own = found.unit, found.text(), found.text(own=True)
+    total = _CHARACTERS if size.lines is None else None
+    name, shown = _passage(found, own, term, question, total or LINE_WIDTH)
+    whole = markdown.unwrapped(lines)
+    if not shown and not (unit.signature and unit.body >= unit.end):  # that would only repeat it
+        shown = whole[summary(whole, unit.signature) :]
+    document = document_of(found, own, "", len(lines), truncated=False)
+    head = signatures.form_with(unit.signature, name) or unit.signature
+    head = signatures.first_form(head, SIGNATURE_WIDTH if total else LINE_WIDTH)
+    texts = [
+        head,
+        *(shorten(n or "", SIGNATURE_WIDTH) for n in (document.deprecated, document.unstable)),
+    ]
+    if size.characters:
+        texts = [
+            shorten(text, max(1, size.characters // (1 + sum(map(bool, texts))))) for text in texts
+        ]
+        total = min(total or size.characters, max(1, size.characters - sum(map(len, texts))))
+    count = _LINES if size.lines is None else size.lines
+    text, end = truncation.preview(shown, count, LINE_WIDTH, total)
+    title = document.title and _telling_title(found, document.title)
+    return dataclasses.replace(
+        document,
+        content=text,
+        truncated=bool(shown) and (end < len(whole) or shown != whole),
+        signature=texts[0] or None,
+        deprecated=texts[1] or None,
+        unstable=texts[2] or None,
+        title=None if title == document.name else title,
+        part=name or None,
+    )
+
+
+def told_apart(previews: Sequence[tuple[Found, ContentDocument]]) -> list[ContentDocument]:
+    """Namesakes on different pages each say where they are."""
+    namesakes: defaultdict[str, list[Found]] = defaultdict(list)
+    for found, document in previews:
+        namesakes[document._headline.lower()].append(found)
+    return [
+        dataclasses.replace(document, within=_place(found, namesakes[document._headline.lower()]))
+        for found, document in previews
+    ]
+
+
+def _place(found: Found, namesakes: Sequence[Found]) -> str | None:
+    others = [f for f in namesakes if f.site is found.site and f.page.path != found.page.path]
+    if not others:
+        return None
+    is_telling = found.unit != found.page.units[0] and _page_title(found) not in map(
+        _page_title, others
+    )
+    return _page_title(found) if is_telling else unquote(found.page.path) or "/"
+
+
+def _passage(
+    found: Found, own: list[str], term: str, question: Question | None, width: int
+) -> Piece:
+    """The part that the term is about, or else its best lines. Nothing if the summary will do."""
+    if not (question or re.search(r"\w\(\s*[\w*-]", term)):
+        return Piece("", [])
+    parts, lines = Parts(own, found.unit.signature), markdown.unwrapped(own)
+    name = excerpts.part_named(term, parts.terms, found.entry.name)
+    if question and not name:
+        # Whoever reads the preview has seen the words of its title.
+        question = excerpts.without_words_of(f"{found.entry.name} {found.unit.title}", question)
+        if (best := excerpts.best_line(lines, question, width)) is None:
+            return Piece("", [])
+        if not (name := parts.entry_at(markdown.paragraph_starts(own)[best])):
+            first, *rest = excerpts.from_line(lines, best, question, width)
+            return Piece(parts.subject_of(lines[best]), [first.removeprefix("… "), *rest])
+    name, lines = next(iter(parts.named(name) if name else ()), ("", []))
+    is_row = lines and markdown.TABLE_ROW.match(lines[0])
+    return Piece(
+        name, [line.strip() for line in markdown.unwrapped(lines[2:] if is_row else lines)]
+    )
+
+
+def _page_title(found: Found) -> str:
+    return shorten(found.page.units[0].title.partition(" — ")[0], _TITLE_WIDTH)
+
+
+def _telling_title(found: Found, title: str) -> str:
+    """A title such as "Examples" says little without the page that it is on."""
+    is_section = found.entry.is_heading and found.unit != found.page.units[0]
+    return f"{_page_title(found)} › {title}" if is_section and len(title.split()) < 3 else title
