@@ -11,6 +11,8 @@ import httpx
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client import advertise
+from mcp.shared.exceptions import MCPError
+from mcp.types import ErrorData, ListRootsResult, Root
 
 from docpeek.operations.runtime import Scope
 from docpeek_mcp.negotiation import EXTENSION, Preferences, read_preferences
@@ -21,6 +23,8 @@ from packages import install_python
 from servers import reply
 
 ERAS = ["legacy", "auto"]  # the handshake of 2025-11-25, and 2026-07-28
+# A client of ours sends roots that its own types would refuse.
+pytestmark = pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")
 
 
 def client(server, tags=None, mode="auto"):
@@ -434,3 +438,183 @@ def test_an_unknown_argument_is_an_error(tiny_folder):
 def test_a_term_that_looks_like_json_is_a_string(tiny_folder, term, mode, asked):
     arguments = {"location": str(tiny_folder), "term": term, "match_mode": mode}
     assert call(arguments, "query_inventory").structured_content["term"] == asked
+
+
+def test_the_first_line_of_the_instructions_stands_alone():
+    line = build_server(Scope()).instructions.splitlines()[0]
+    assert line.endswith(".") and len(line) < 200
+    assert all(word in line for word in ("documentation", "query_content", "term", "content_id"))
+
+
+def listed_tools():
+    async def run():
+        async with client(build_server(Scope(), extra_functions=True)) as connected:
+            return (await connected.list_tools()).tools
+
+    return asyncio.run(run())
+
+
+def test_each_argument_has_one_plain_type():
+    for tool in listed_tools():
+        assert "anyOf" not in json.dumps(tool.input_schema)
+        for argument in tool.input_schema["properties"].values():
+            assert argument["type"] in ("string", "integer", "boolean", "array")
+            assert None not in [*argument.values(), *argument.get("enum", ())]
+
+
+def test_null_is_an_argument_left_out(tiny_folder):
+    for tool in listed_tools():
+        names = tool.input_schema["properties"]
+        given = {name: str(tiny_folder) for name in ("location", "old", "new") if name in names}
+        usual, with_nulls = (
+            call(arguments, tool.name, extra_functions=True)
+            for arguments in (given, dict.fromkeys(names) | given)
+        )
+        assert not with_nulls.is_error
+        assert with_nulls.structured_content == usual.structured_content
+
+
+@pytest.mark.parametrize(
+    ("loose", "exact"),
+    [
+        ({"results_max": "1"}, {"results_max": 1}),
+        ({"results_max": 1.0, "offline": 0}, {"results_max": 1}),
+        ({"results_max": "null", "also": "[]"}, {}),
+        ({"summarize": "true"}, {"summarize": True}),
+        (
+            {"term": ["tiny.ebb", "tiny.x"], "match_mode": "exact"},
+            {"term": ["tiny.ebb", "tiny.x"], "match_mode": "exact"},
+        ),
+    ],
+)
+def test_more_is_accepted_than_the_schema_shows(tiny_folder, loose, exact):
+    result = call({"location": str(tiny_folder)} | loose, "query_inventory")
+    assert result.structured_content == inventory(tiny_folder, **exact).render_as_json()
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "message"),
+    [
+        ("query_content", {"lines_max": "many"}, 'lines_max must be a whole number, not "many".'),
+        ("query_content", {"offset": 1.5}, "offset must be a whole number, not 1.5."),
+        ("query_content", {"term": ["a\nb"]}, 'term must be a string, not ["a\\nb"].'),
+        ("query_content", {"also": [1, 2]}, "also must be a list of strings, not [1, 2]."),
+        ("query_content", {"refresh": {}}, "refresh must be true or false, not {}."),
+        ("query_content", {"format": "x"}, 'format must be one of "markdown", "text", not "x".'),
+        (
+            "query_inventory",
+            {"location": None, "term": 7},
+            "location must be a string, not null. "
+            "term must be a string or a list of strings, not 7.",
+        ),
+        ("compare", {"old": "./a"}, "new must be a string, and it is missing."),
+        (
+            "look",
+            {},
+            "There is no tool 'look'. There are: query_content, query_inventory, compare.",
+        ),
+    ],
+)
+def test_a_wrong_argument_gets_our_own_message(tool, arguments, message):
+    result = call(arguments, tool)
+    assert result.is_error
+    assert [block.text for block in result.content] == [f"Error (invalid-request): {message}"]
+
+
+@pytest.fixture
+def projects(tmp_path):
+    """Folders that each call their own manual `mine`. The server is launched in "project"."""
+    folders = {name: tmp_path / name for name in ("project", "one", "twö x")}
+    for name, folder in folders.items():
+        files = {".docpeek.toml": '[sources]\nmine = "./docs"', "docs/a.md": f"# Tide\n\n{name}"}
+        write(folder, files)
+    return folders
+
+
+def roots(*uris):
+    # Unchecked, as another SDK's client may send them.
+    return ListRootsResult.model_construct(roots=[Root.model_construct(uri=str(u)) for u in uris])
+
+
+def chosen_projects(answers, mode, server=None):
+    """The project of one call for each answer to the request for roots. None is no answer."""
+    current = []
+
+    async def list_roots(context):
+        return current[-1] or await asyncio.Event().wait()
+
+    async def run():
+        target = server or build_server(Scope(), use_roots=True)
+        async with Client(target, mode=mode, list_roots_callback=list_roots) as connected:
+            for answer in answers:
+                current.append(answer)
+                try:
+                    result = await connected.call_tool(
+                        "query_content", {"location": "mine", "term": "tide"}
+                    )
+                    yield result.structured_content["documents"][0]["content"].split("\n")[-1]
+                except MCPError as error:
+                    yield str(error)
+
+    async def collect():
+        return [project async for project in run()]
+
+    return asyncio.run(asyncio.wait_for(collect(), 50))
+
+
+def over_stdio(*flags):
+    arguments = [*COMMAND[1:], "serve", *map(str, flags)]
+    return StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ))
+
+
+@pytest.mark.parametrize("mode", ERAS)
+class TestRoots:
+    def test_they_choose_the_project_on_each_call(self, projects, tmp_path, mode):
+        one, two = projects["one"].as_uri(), projects["twö x"].as_uri()
+        unusable = ["https://example.org/", (tmp_path / "gone").as_uri(), f"{one}/docs/a.md"]
+        cases = [
+            (roots(one), "one"),
+            (roots(two, one), "twö x"),
+            (roots(*unusable, one), "one"),
+            (roots(*unusable), "project"),
+            (roots(one.replace("file://", "file://localhost")), "one"),
+            (roots(one.replace("file://", "file://elsewhere.invalid")), "project"),
+            (roots(one, tmp_path.as_uri()), "project"),  # launched below a root
+            (roots(), "project"),
+        ]
+        answers, expected = zip(*cases, strict=True)
+        assert chosen_projects(answers, mode, over_stdio()) == list(expected)
+
+    def test_the_flag_beats_them(self, projects, mode):
+        server = over_stdio("--project", projects["twö x"])
+        assert chosen_projects([roots(projects["one"].as_uri())], mode, server) == ["twö x"]
+
+    def test_they_choose_nothing_over_http(self, projects, mode):
+        with team_server("--allow-paths", "--allow-installed") as url:
+            assert chosen_projects([roots(projects["one"].as_uri())], mode, url) == ["project"]
+
+
+def test_a_client_that_fails_to_list_its_roots_is_served(projects):
+    refusal, one = ErrorData(code=-32603, message="no"), roots(projects["one"].as_uri())
+    assert chosen_projects([refusal, None, None], "legacy") == ["project"] * 3
+    assert chosen_projects([refusal, one, refusal], "legacy") == ["project", "one", "one"]
+
+
+def test_a_client_that_abandons_a_call_over_roots_is_not_asked_again(projects):
+    refusal = ErrorData(code=-32603, message="no")
+    assert chosen_projects([refusal, refusal, None], "auto") == ["no", "project", "project"]
+
+
+@pytest.mark.parametrize("mode", ERAS)
+def test_first_calls_that_run_together_all_get_the_root(projects, mode):
+    async def list_roots(context):
+        await asyncio.sleep(0.05)
+        return roots(projects["one"].as_uri())
+
+    async def run():
+        server, arguments = build_server(Scope(), use_roots=True), {"location": "mine"}
+        async with Client(server, mode=mode, list_roots_callback=list_roots) as connected:
+            calls = (connected.call_tool("query_inventory", arguments) for _ in range(3))
+            return {each.structured_content["location"] for each in await asyncio.gather(*calls)}
+
+    assert asyncio.run(run()) == {(projects["one"] / "docs").as_uri()}

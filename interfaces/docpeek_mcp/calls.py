@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mcp.server.mcpserver import Context
-from mcp.types import CallToolResult
+from mcp.types import CallToolResult, InputRequiredResult
 from mcp.types.version import is_version_at_least
 
 from docpeek.model.errors import DocpeekError
@@ -18,6 +18,9 @@ from docpeek.rendering.style import Style, configured_style
 from docpeek.settings.reading import load_settings
 from docpeek_mcp.delivery import Recipient, deliver, hints_for
 from docpeek_mcp.negotiation import EXTENSION, read_preferences
+from docpeek_mcp.roots import Roots
+
+Answer = CallToolResult | InputRequiredResult
 
 _PROGRESS_SECONDS = 0.5
 _SLICE_SECONDS, _SLICES_MAX = 0.1, 3
@@ -29,6 +32,7 @@ class Caller:
 
     scope: Scope
     compat: bool
+    roots: Roots | None
     _slots: asyncio.Semaphore = dataclasses.field(default_factory=lambda: asyncio.Semaphore(4))
 
     async def answer(
@@ -36,8 +40,11 @@ class Caller:
         context: Context[Any, Any],
         form: str | None,
         query: Callable[[str], Awaitable[Result]],
-    ) -> CallToolResult:
+    ) -> Answer:
         """`query` is given the client's verbosity."""
+        if self.roots and (question := await self.roots.update(context)):
+            return question
+        project = self.roots.project() if self.roots else self.scope.project or Path.cwd()
         capabilities = context.client_capabilities
         preferences = read_preferences(
             ((capabilities and capabilities.extensions) or {}).get(EXTENSION)
@@ -47,8 +54,8 @@ class Caller:
         reporting = asyncio.create_task(_report_progress(context, latest))
         outcome: Result | DocpeekError
         try:
-            style = configured_style(load_settings(self.scope.project or Path.cwd()))
-            with within(dataclasses.replace(self.scope, progress=latest.append)):
+            style = configured_style(load_settings(project))
+            with within(dataclasses.replace(self.scope, project=project, progress=latest.append)):
                 outcome = await self._staggered(lambda: query(preferences.verbosity))
         except DocpeekError as error:
             outcome = error
