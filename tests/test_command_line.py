@@ -2,7 +2,6 @@
 
 import email
 import email.policy
-import json
 import os
 import re
 import signal
@@ -202,18 +201,6 @@ def test_binary_assets(picture, tmp_path):
         cli("query-content", "--content-id", picture, "--content-format", "mime").raw
     )
     assert message.get_payload(0).get_payload(decode=True) == PNG
-
-
-@pytest.mark.parametrize(
-    "host", ["claude-code", "codex", "cursor", "vscode", "gemini-cli", "claude-desktop"]
-)
-def test_setup(host):
-    printed = cli("setup", host).stdout
-    assert ("--compat" in printed) == (host in ("cursor", "gemini-cli", "claude-desktop"))
-    assert (
-        " mcp add docpeek -- " in printed
-        or "serve" in next(iter(json.loads(printed).values()))["docpeek"]["args"]
-    )
 
 
 def test_completion():

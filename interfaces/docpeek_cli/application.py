@@ -29,7 +29,7 @@ _COMMANDS = {
     "set-project-flag": "configuration",
     "list-flags": "configuration",
     "serve": "serving",
-    "setup": "serving",
+    "setup": "setup",
     "completion": "serving",
 }
 

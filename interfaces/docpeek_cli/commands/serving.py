@@ -1,17 +1,11 @@
 """The commands that connect docpeek to other programs."""
 
-import json
 import os
-import shlex
-import shutil
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import click
 
-from docpeek.settings import flags
-from docpeek.settings.reading import load_settings
 from docpeek_cli import options
 
 
@@ -32,7 +26,10 @@ from docpeek_cli import options
 @click.option(
     "--project",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="The project whose versions and settings apply. By default, the working directory.",
+    help=(
+        "The project whose versions and settings apply. "
+        "By default, the client's root or the working directory."
+    ),
 )
 @click.option(
     "--transport",
@@ -104,7 +101,11 @@ def serve(
             fetch=allow_fetch,
         )
     server = build_server(
-        Scope(project or Path.cwd(), policy), compat=compat, extra_functions=extra_functions
+        Scope(project or Path.cwd(), policy),
+        compat=compat,
+        extra_functions=extra_functions,
+        # A remote client's roots are its own folders, and must not choose one of the server's.
+        use_roots=not project and transport == "stdio",
     )
     # A call that parses a large page holds the interpreter; short turns keep the others quick.
     sys.setswitchinterval(0.002)
@@ -116,53 +117,6 @@ def serve(
         server.run()
         # The client has gone. Python would wait for a thread that is stuck in a library.
         os._exit(0)
-
-
-class _Host(NamedTuple):
-    needs_compat: bool
-    command: str = ""  # how it adds a server; otherwise a file is edited
-    file: str = ""
-    key: str = "mcpServers"
-    project: str = ""  # its variable for the open folder, where it does not start the server there
-
-
-_HOSTS = {
-    "claude-code": _Host(False, command="claude mcp add docpeek --"),
-    "codex": _Host(False, command="codex mcp add docpeek --"),
-    "cursor": _Host(True, file=".cursor/mcp.json", project="${workspaceFolder}"),
-    "vscode": _Host(False, file=".vscode/mcp.json", key="servers", project="${workspaceFolder}"),
-    "gemini-cli": _Host(True, file="~/.gemini/settings.json"),
-    "claude-desktop": _Host(
-        True, file="claude_desktop_config.json (Settings > Developer > Edit Config)"
-    ),
-}
-
-
-@click.command(epilog=options.example("setup claude-code", "setup cursor"))
-@click.argument("host", type=click.Choice(list(_HOSTS), case_sensitive=False))
-def setup(host: str) -> None:
-    """Print how to add docpeek to an MCP host."""
-    chosen = _HOSTS[host]
-    # In full, because a desktop program does not have the shell's PATH.
-    script = shutil.which("docpeek", path=os.path.dirname(sys.executable)) or shutil.which(
-        "docpeek"
-    )
-    program, *arguments = [script] if script else [sys.executable, "-m", "docpeek_cli"]
-    arguments += [
-        "serve",
-        *["--compat"] * chosen.needs_compat,
-        *(["--project", chosen.project] if chosen.project else []),
-    ]
-    print(f"Add this to {chosen.file}:" if chosen.file else "Run this:", file=sys.stderr)
-    if chosen.file:
-        print(
-            json.dumps({chosen.key: {"docpeek": {"command": program, "args": arguments}}}, indent=2)
-        )
-    else:
-        print(chosen.command, shlex.join([program, *arguments]))
-    if load_settings(Path.cwd()).flags[flags.SEMANTIC].value != flags.Switch.ON:
-        advice = "For better answers to questions, also run: docpeek set-feature-flag semantic on"
-        print(advice, file=sys.stderr)
 
 
 @click.command(

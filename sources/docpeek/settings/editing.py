@@ -1,5 +1,7 @@
 """Changing a settings file, keeping everything else in it as the user wrote it."""
 
+import contextlib
+import os
 from collections.abc import MutableMapping
 from pathlib import Path
 
@@ -14,12 +16,7 @@ from docpeek.settings.reading import FORMAT, check_format, read_text, read_toml
 def store(path: Path, table: str, key: str, value: str | dict[str, str] | None) -> bool:
     """Set one key, or remove it with None. Returns whether it was there before."""
     check_format(path, read_toml(path))
-    path = path.resolve()  # a settings file is often a link into a folder of dotfiles
-    exists = path.exists()
-    try:
-        document = tomlkit.parse(read_text(path) if exists else "")
-    except TOMLKitError as error:
-        raise SettingsError(f"{path} cannot be edited: {error}. Mend it.", str(path)) from error
+    document = parse_toml(path, current_text(path))
     if not isinstance(document.get(table, {}), MutableMapping):
         raise SettingsError(f"In {path}, {table} must be a table. Mend it.", str(path))
     was_there = key in document.get(table, {})
@@ -35,13 +32,44 @@ def store(path: Path, table: str, key: str, value: str | dict[str, str] | None) 
         entries[key] = inline
     else:
         entries[key] = value
-    text = tomlkit.dumps(document)
+    save(path, tomlkit.dumps(document))
+    return was_there
+
+
+def current_text(path: Path) -> str:
+    """Empty if there is no such file."""
+    return read_text(path) if os.path.exists(path) else ""
+
+
+def parse_toml(path: Path, text: str) -> tomlkit.TOMLDocument:
     try:
-        if exists and b"\r\n" in path.read_bytes():
+        return tomlkit.parse(text)
+    except TOMLKitError as error:
+        raise uneditable(path, f"it is not valid TOML: {error}") from error
+
+
+def uneditable(path: Path, reason: str) -> SettingsError:
+    return SettingsError(f"{path} cannot be edited: {reason}. Mend it.", str(path))
+
+
+def save(path: Path, text: str) -> None:
+    """Write it as UTF-8, all at once. The file keeps its line ends and its permissions."""
+    target = Path(os.path.realpath(path))  # it is often a link into a folder of dotfiles
+    try:
+        if not os.path.lexists(target):
+            write_atomically(target, text.encode(), mode=0o666)
+            return
+        if b"\r\n" in target.read_bytes().replace(b"\0", b""):  # UTF-16 has zeros between them
             text = text.replace("\n", "\r\n")
-        write_atomically(path, text.encode(), mode=path.stat().st_mode if exists else 0o666)
+        mode = target.stat().st_mode
+        write_atomically(target, text.encode(), mode=mode)
     except OSError as error:
         raise SettingsError(
             f"{path} could not be written: {error.strerror}. It is unchanged.", str(path)
         ) from error
-    return was_there
+    restore_mode(target, mode)  # the umask has narrowed it
+
+
+def restore_mode(path: Path, mode: int) -> None:
+    with contextlib.suppress(OSError):  # some file systems have no permissions
+        path.chmod(mode)

@@ -1,0 +1,1 @@
+"""Adding docpeek to the programs that host agents."""

@@ -1,0 +1,166 @@
+"""What each host needs, and where it keeps its servers and skills."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from docpeek.model.errors import InvalidRequest
+
+NAME = "docpeek"
+Entry = dict[str, Any]  # a server, as a host's file describes it
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a host keeps the servers of one scope."""
+
+    file: Callable[[], Path]
+    adding: Callable[[Entry], list[str]] | None = None  # the host's own command
+    arguments: tuple[str, ...] = ()  # for `serve`
+    advice: str = ""
+
+
+@dataclass(frozen=True)
+class Host:
+    title: str
+    places: Mapping[str, Place]  # by scope; the first is the default
+    table: str = "mcpServers"
+    skills: Mapping[str, Callable[[], Path]] = field(default_factory=dict)  # by scope
+    prints_command: bool = False
+    needs_compat: bool = False
+    needs_waiting: bool = False  # it would send its first request before the server is up
+    needs_variables: bool = False  # it passes on only those that are listed
+    needs_secrets: bool = False  # it withholds what looks like one, unless `env` refers to it
+    advice: str = ""
+
+    def checked_scope(self, scope: str | None) -> str:
+        default = next(iter(self.places))
+        if scope and scope not in self.places:
+            raise InvalidRequest(f"{self.title} has no {scope} scope. Use --scope {default}.")
+        return scope or default
+
+    def advice_for(self, scope: str) -> list[str]:
+        return list(filter(None, (self.places[scope].advice, self.advice)))
+
+
+def _in_project(path: str) -> Callable[[], Path]:
+    return lambda: Path.cwd() / path
+
+
+def _in_home(path: str, variable: str = "", folder: str = "") -> Callable[[], Path]:
+    """Below the home's `folder`, unless `variable` names another."""
+    return lambda: Path(os.environ.get(variable) or Path.home() / folder, path).absolute()
+
+
+def _application_folder(name: str) -> Path:
+    import platformdirs
+
+    return platformdirs.user_config_path(name, appauthor=False, roaming=True)
+
+
+def _claude_desktop_file() -> Path:
+    folder = _application_folder("Claude")
+    if sys.platform == "win32":  # installed as a package, it has a folder of its own
+        packages = Path(os.environ.get("LOCALAPPDATA", ""), "Packages")
+        folder = next(packages.glob("Claude_*/LocalCache/Roaming/Claude"), folder)
+    return folder / "claude_desktop_config.json"
+
+
+def _mcp_add(program: str, *options: str) -> Callable[[Entry], list[str]]:
+    start = [program, "mcp", "add", *options, NAME, "--"]
+    return lambda entry: [*start, entry["command"], *entry["args"]]
+
+
+_SHARED_SKILLS = {"user": _in_home(".agents/skills"), "project": _in_project(".agents/skills")}
+# An editor does not always start a server in the open folder. A user's entry relies on roots
+# instead, since this variable has no value in a window without a folder.
+_OPEN_FOLDER = ("--project", "${workspaceFolder}")
+
+HOSTS = {
+    "claude-code": Host(
+        "Claude Code",
+        {
+            "user": Place(
+                _in_home(".claude.json", "CLAUDE_CONFIG_DIR"), _mcp_add("claude", "--scope", "user")
+            ),
+            "project": Place(
+                _in_project(".mcp.json"),
+                _mcp_add("claude", "--scope", "project"),
+                advice="Claude Code will ask you to approve the project's server.",
+            ),
+        },
+        skills={
+            "user": _in_home("skills", "CLAUDE_CONFIG_DIR", ".claude"),
+            "project": _in_project(".claude/skills"),
+        },
+        prints_command=True,
+        advice="With claude -p, add: --allowedTools mcp__docpeek",
+    ),
+    "codex": Host(
+        "Codex",
+        {
+            "user": Place(_in_home("config.toml", "CODEX_HOME", ".codex"), _mcp_add("codex")),
+            "project": Place(
+                _in_project(".codex/config.toml"),
+                advice="Codex reads this file only once you have trusted the project.",
+            ),
+        },
+        table="mcp_servers",
+        skills=_SHARED_SKILLS,
+        needs_waiting=True,
+        needs_variables=True,
+        advice=(
+            "With required = true, Codex waits for docpeek and does not start without it. "
+            "It passes on only the variables in env_vars, so run this again when your settings "
+            "name a new one."
+        ),
+    ),
+    "cursor": Host(
+        "Cursor",
+        {
+            "project": Place(_in_project(".cursor/mcp.json"), arguments=_OPEN_FOLDER),
+            "user": Place(_in_home(".cursor/mcp.json")),
+        },
+        skills=_SHARED_SKILLS,
+        needs_compat=True,
+    ),
+    "vscode": Host(
+        "VS Code",
+        {
+            "project": Place(_in_project(".vscode/mcp.json"), arguments=_OPEN_FOLDER),
+            "user": Place(
+                lambda: _application_folder("Code") / "User/mcp.json",
+                lambda entry: ["code", "--add-mcp", json.dumps({"name": NAME} | entry)],
+            ),
+        },
+        table="servers",
+        skills=_SHARED_SKILLS,
+    ),
+    # Not through `gemini mcp add`, which replaces each $VARIABLE of the other servers by its
+    # value, and so writes their secrets into the file.
+    "gemini-cli": Host(
+        "Gemini CLI",
+        {
+            "user": Place(_in_home(".gemini/settings.json", "GEMINI_CLI_HOME")),
+            "project": Place(_in_project(".gemini/settings.json")),
+        },
+        skills=_SHARED_SKILLS,
+        needs_compat=True,
+        needs_secrets=True,
+        advice=(
+            "Trust is yours to give, and docpeek never sets it. Gemini CLI starts no server in a "
+            "folder that you have not trusted. With gemini -p it offers the tools only if you add "
+            '"trust": true to the entry, which lets them run without asking.'
+        ),
+    ),
+    "claude-desktop": Host(
+        "Claude Desktop",
+        {"user": Place(_claude_desktop_file)},
+        needs_compat=True,
+        advice="Claude Desktop reads its file when it starts, so quit it and open it again.",
+    ),
+}
