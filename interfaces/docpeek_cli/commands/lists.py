@@ -46,12 +46,17 @@ def query_inventory(**arguments: Any) -> None:
 
 @click.command(
     epilog=options.example(
-        "compare django@4.2 django@5.0", "compare python@3.11 python@3.12 pathlib.Path.glob"
+        "compare installed:click pypi:click@8.2.1 --used-in ./src",
+        "compare npm:zod@3 npm:zod@4",
+        "compare python@3.11 python@3.12 pathlib.Path.glob",
     )
 )
 @click.argument("old")
 @click.argument("new")
 @click.argument("term", default="")
+@click.option(
+    "--used-in", metavar="PATH", help="Only what the Python or TypeScript code here uses."
+)
 @click.option(
     "--lines-max", type=int, metavar="N", help="The most lines of the difference in text."
 )
@@ -60,8 +65,9 @@ def query_inventory(**arguments: Any) -> None:
 def compare(**arguments: Any) -> None:
     """Show what changed between two versions.
 
-    Lists the objects added, removed and moved. If TERM names one object, shows the difference
-    in its signature and text.
+    OLD and NEW are any two sites, folders or packages. Lists the public objects that were
+    removed, changed, moved and added. If TERM names one object, shows the difference in its
+    signature and text.
     """
     from docpeek.operations import comparison
 

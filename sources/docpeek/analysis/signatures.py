@@ -9,7 +9,7 @@ from docpeek.model.text import one_line, shorten
 CONSTRUCTORS = ("__init__", "constructor")
 _MARKS = r"""=>|->|::|[=!<>]=(?!\S)|<(?![\s<=])|[][(){}>,:=|\n]|"[^"\n]*"|`[^`\n]*`|/\*.*?\*/"""
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
-_RECEIVER = re.compile(r"(&('\w+ )?)?(mut )?(self|cls|this|void)(:.*)?")
+_RECEIVER = re.compile(r"(&('\w+ )?)?(mut )?(_*(\w+_)?self_*|cls|this|void)(:.*)?")
 _BASE = re.compile(r"([\w.]+\.)?(_*[A-Z]\w+|dict|list|tuple|set|str|int|float|type|object)(\[.*)?")
 _CHARACTERS_MAX = 200_000
 
@@ -21,6 +21,7 @@ class Parameter(NamedTuple):
     default: str = ""
     is_optional: bool = False
     is_keyword_only: bool = False
+    is_positional_only: bool = False
     stars: str = ""  # if it takes any number of arguments
 
 
@@ -132,13 +133,15 @@ def _call(line: str) -> Call | None:
 
 
 def _parameters(text: str) -> Iterator[Parameter]:
-    is_keyword_only = False
-    for place, (piece, is_bracketed) in enumerate(_pieces(text)):
+    pieces, is_keyword_only = list(_pieces(text)), False
+    slash = next((place for place, (piece, _) in enumerate(pieces) if piece == "/"), 0)
+    for place, (piece, is_bracketed) in enumerate(pieces):
         is_receiver = place == 0 and _RECEIVER.fullmatch(piece)
         if not is_receiver and (parameter := _parameter(piece)):
             yield parameter._replace(
                 is_optional=parameter.is_optional or is_bracketed,
                 is_keyword_only=is_keyword_only and not parameter.stars,
+                is_positional_only=place < slash,
             )
         is_keyword_only |= piece.startswith("*")
 

@@ -96,6 +96,9 @@ CODES = {
     "line-cut": Trait.HARMLESS,
     "undescribed-part": Trait.HARMLESS,
     "same-site": Trait.HARMLESS,
+    "partial-comparison": Trait.HARMLESS,
+    "no-signatures": Trait.HARMLESS,
+    "unseen-uses": Trait.HARMLESS,
     "incomplete-inventory": Trait.HARMLESS,
 }
 

@@ -57,12 +57,12 @@ def may_be_deprecation(line: str) -> bool:
 
 
 def deprecation(lines: Sequence[str], name: str) -> str | None:
-    for line in markdown.prose(lines):
-        if may_be_deprecation(line) and re.match(_DEPRECATED, line):
-            note = markdown.plain_line(line)
-            if _concerns_the_whole(note[:500].partition(": ")[2].partition(". ")[0], name):
-                return note
-    return None
+    """Of several notes, the longest is the one with advice."""
+    marked = (line for line in markdown.prose(lines) if may_be_deprecation(line))
+    notes = (markdown.plain_line(line) for line in marked if re.match(_DEPRECATED, line))
+    reasons = {note: note[:500].partition(": ")[2].partition(". ")[0] for note in notes}
+    whole = (note for note, reason in reasons.items() if _concerns_the_whole(reason, name))
+    return max(whole, key=len, default=None)
 
 
 def _concerns_the_whole(reason: str, name: str) -> bool:

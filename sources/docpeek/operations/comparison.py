@@ -1,23 +1,30 @@
 """What changed between two versions."""
 
-from collections import Counter
+import dataclasses
+import os
+from collections.abc import Callable, Sequence, Sized
+from typing import TYPE_CHECKING
 
-from docpeek.analysis.identifiers import respelt, segments, squash
-from docpeek.model import urls
+from docpeek.analysis.identifiers import squash
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import ContentNotFound, DocpeekError, InvalidRequest
 from docpeek.model.problems import Problem
-from docpeek.model.roles import Language
+from docpeek.model.text import some_of
 from docpeek.operations.advice import advice_on
 from docpeek.operations.arguments import check_number, checked_term
 from docpeek.operations.differences import difference_of
 from docpeek.operations.inventory import inventory_object
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location, site_info
-from docpeek.rendering.catalogue_results import ComparisonResult, Move
+from docpeek.rendering.catalogue_results import Change, ComparisonResult, InventoryObject, Move
 from docpeek.search import matching
 from docpeek.sites.opening import Opened
-from docpeek.sites.site import Site
+from docpeek.upgrades.changes import Changes, changes_of
+from docpeek.upgrades.names import Fates, Pair, fates_of
+from docpeek.upgrades.version import Version
+
+if TYPE_CHECKING:
+    from docpeek.upgrades.usage import Usage
 
 
 def compare(
@@ -25,6 +32,7 @@ def compare(
     new: str,
     term: str = "",
     *,
+    used_in: str | None = None,
     results_max: int = 20,
     lines_max: int | None = None,
     role: str | None = None,
@@ -33,11 +41,12 @@ def compare(
     refresh: bool = False,
     offline: bool = False,
 ) -> ComparisonResult:
-    """List the objects added, removed and moved between two locations.
+    """List the objects public objects that were added, removed, moved or changed.
 
     Args:
         term: Only names that contain this. If it names one object that both sides have, the
             difference in its signature and text is shown too.
+        used_in: Only what the Python or TypeScript code at this path uses, with file and line.
         results_max: The most objects in each list.
         lines_max: The most lines of the difference in text.
 
@@ -54,85 +63,144 @@ def compare(
             if isinstance(side, DocpeekError):
                 raise side
             sides.append(side)
-        return _compared(sides, term, RoleFilter(role, domain), results_max, lines_max)
+        path = None if used_in is None else os.fspath(used_in)
+        return _compared(sides, term, path, RoleFilter(role, domain), results_max, lines_max)
 
 
 def _compared(
-    sides: list[Opened], term: str, only: RoleFilter, results_max: int, lines_max: int | None
+    sides: list[Opened],
+    term: str,
+    used_in: str | None,
+    only: RoleFilter,
+    most: int,
+    lines_max: int | None,
 ) -> ComparisonResult:
-    before, after = sides[0].site, sides[1].site
-    query = after.context.query
-    if before.root == after.root:
-        message = f"Both locations lead to {after.root}, so no difference can show."
-        query.warn(Problem("same-site", message, after.root))
-    had, has = _objects(before, only), _objects(after, only)
-    if gaps := query.gaps:  # half a list would show as objects removed or added
-        reasons = " ".join(gap.message for gap in gaps)
-        raise DocpeekError(f"The two cannot be compared. {reasons}", code=gaps[0].code)
-    if not (had or has):
-        raise InvalidRequest(advice_on(only, [after], "Neither site lists any names."))
-    removed = [entry for name, entry in had.items() if name not in has]
-    added = [entry for name, entry in has.items() if name not in had]
-    moves = _renamed(removed, added, after.names.language)
-    paired = {entry for move in moves for entry in move}
-    if (
-        before.record.processor == after.record.processor
-    ):  # different generators lay pages out differently
-        moves += [
-            (had[n], e)
-            for n, e in has.items()
-            if n in had and urls.page_key(had[n].url) != urls.page_key(e.url)
-        ]
+    before, after = Version(sides[0].site), Version(sides[1].site)
+    query = after.site.context.query
+    _check_comparable(before, after, only)
+    fates = everything = fates_of(before, after, only)
+    difference = difference_of(before.site, after.site, term, only, lines_max) if term else None
+    if term and not (difference or any(_concerning(term, everything, RoleFilter()))):
+        raise _unknown_term(term, before, after)
+    usage = None
+    if used_in is not None:
+        from docpeek.upgrades.usage import blind_spots, usage_in  # it loads the parsers
 
-    def concerns(*entries: SiteEntry) -> bool:
-        return any(squash(term) in squash(entry.name) for entry in entries)
+        usage = usage_in(used_in, everything, before, after)
+        fates = usage.fates
+    fates = _concerning(term, fates, only)
+    pairs = list(dict.fromkeys([*fates.kept, *fates.moved]))
+    changes = changes_of(pairs, before, after)
+    if usage:
+        query.warn(blind_spots(usage, everything, before, after))
+    query.skip(*(error.problem for side in (before, after) for error in side.pages.failures))
+    for warning in _limits_of(changes, len(pairs), before, after):
+        query.warn(warning)
+    _warn_of_doubts(fates.removed[:most], [] if usage else fates.unseen, after)
+    used_at = _places_in(usage)
 
-    added = [entry for entry in added if entry not in paired and concerns(entry)]
-    removed = [entry for entry in removed if entry not in paired and concerns(entry)]
-    moves = [move for move in moves if concerns(*move)]
-    difference = difference_of(before, after, term, only, lines_max) if term else None
-    if term and not (difference or any(map(concerns, [*had.values(), *has.values()]))):
-        nearest = ", ".join(entry.name for entry in matching.nearest_names(after, term))
-        advice = f"The nearest names are: {nearest}." if nearest else "Check the name."
-        raise ContentNotFound(
-            f"Neither {before.root} nor {after.root} has {term!r}. {advice}", after.root
-        )
+    def listed(side: Version, entry: SiteEntry) -> InventoryObject:
+        return dataclasses.replace(inventory_object(side.site, entry), used_at=used_at(entry, True))
+
+    def both(pair: Pair) -> tuple[InventoryObject, InventoryObject]:
+        return inventory_object(before.site, pair.old), inventory_object(after.site, pair.new)
+
+    groups: dict[str, Sized] = {
+        "added": fates.added,
+        "removed": fates.removed,
+        "moved": fates.moved,
+    }
     return ComparisonResult(
-        before.root,
-        after.root,
+        before.site.root,
+        after.site.root,
         term,
-        tuple(inventory_object(after, entry) for entry in added[:results_max]),
-        tuple(inventory_object(before, entry) for entry in removed[:results_max]),
-        tuple(
-            Move(inventory_object(before, a), inventory_object(after, b))
-            for a, b in moves[:results_max]
-        ),
-        {"added": len(added), "removed": len(removed), "moved": len(moves)},
+        tuple(listed(after, entry) for entry in fates.added[:most]),
+        tuple(listed(before, entry) for entry in fates.removed[:most]),
+        tuple(Move(*both(pair), used_at(pair, True)) for pair in fates.moved[:most]),
+        {**{name: len(each) for name, each in groups.items()}, "changed": len(changes.changed)},
         tuple(site_info(side) for side in sides),
         query.warnings,
         difference,
+        tuple(
+            Change(*both(pair), tuple(alterations), note or None, used_at(pair, False))
+            for pair, alterations, note in changes.changed[:most]
+        ),
     )
 
 
-def _objects(site: Site, only: RoleFilter) -> dict[tuple[str, str], SiteEntry]:
-    """The objects by name and domain. Headings and internals count only where nothing else is."""
-    entries = [e for e in site.names if only.admits(e.role, e.domain) and not e.is_parameter]
-    objects = [e for e in entries if not (e.is_heading or e.is_internal)] or entries
-    objects.sort(key=lambda entry: (entry.name, entry.owns_name))
-    return {(entry.name, entry.domain): entry for entry in objects}
+def _check_comparable(before: Version, after: Version, only: RoleFilter) -> None:
+    query, root = after.site.context.query, after.site.root
+    if before.site.root == root:
+        message = f"Both locations lead to {root}, so no difference can show."
+        query.warn(Problem("same-site", message, root))
+    if gaps := query.gaps:  # half a list would show as objects removed or added
+        reasons = " ".join(gap.message for gap in gaps)
+        raise DocpeekError(f"The two cannot be compared. {reasons}", code=gaps[0].code)
+    if not (before.public(only) or after.public(only)):
+        raise InvalidRequest(advice_on(only, [after.site], "Neither site lists any names."))
 
 
-def _renamed(
-    removed: list[SiteEntry], added: list[SiteEntry], language: Language
-) -> list[tuple[SiteEntry, SiteEntry]]:
-    """Pairs that differ only in their module, where nothing else could be meant."""
+def _concerning(term: str, fates: Fates, only: RoleFilter) -> Fates:
+    def concerns(*entries: SiteEntry) -> bool:
+        return any(
+            squash(term) in squash(e.name) and only.admits(e.role, e.domain) for e in entries
+        )
 
-    def identity(entry: SiteEntry) -> tuple[str, ...]:
-        parts = segments(respelt(entry.name, language))
-        return entry.role, *parts[-2 if entry.kind == "member" else -1 :]
+    return Fates(
+        [pair for pair in fates.kept if concerns(*pair)],
+        [pair for pair in fates.moved if concerns(*pair)],
+        *(list(filter(concerns, each)) for each in (fates.removed, fates.added, fates.unseen)),
+    )
 
-    counts = Counter(map(identity, removed + added))
-    arrivals = {identity(entry): entry for entry in added}
-    return [
-        (e, arrivals[key]) for e in removed if (key := identity(e)) in arrivals and counts[key] == 2
-    ]
+
+def _unknown_term(term: str, before: Version, after: Version) -> ContentNotFound:
+    nearest = ", ".join(entry.name for entry in matching.nearest_names(after.site, term))
+    advice = f"The nearest names are: {nearest}." if nearest else "Check the name."
+    roots = before.site.root, after.site.root
+    return ContentNotFound(f"Neither {roots[0]} nor {roots[1]} has {term!r}. {advice}", roots[1])
+
+
+def _limits_of(changes: Changes, total: int, before: Version, after: Version) -> list[Problem]:
+    problems, read = [], total - changes.unread
+    if changes.unread:
+        advice = (
+            "Narrow it with a term or used_in, or run docpeek index on both sites."
+            if before.is_remote or after.is_remote
+            else "Run it again to go on from there, or narrow it with a term or used_in."
+        )
+        message = f"Only {read:,} of the {total:,} objects that both have were checked for changes."
+        problems.append(Problem("partial-comparison", f"{message} {advice}"))
+    if before.is_source != after.is_source:
+        message = (
+            "A site and a package's source list different names, so one that is added or removed "
+            "here may exist in both versions. Compare two of a kind to be sure."
+        )
+        problems.append(Problem("partial-comparison", message))
+    if read and not changes.with_signatures:
+        message = (
+            "No object has a signature on both sides, so no change of parameters could be seen. "
+            "For a package, compare pypi:NAME@VERSION or npm:NAME@VERSION."
+        )
+        problems.append(Problem("no-signatures", message))
+    return problems
+
+
+def _warn_of_doubts(
+    removed: Sequence[SiteEntry], unseen: Sequence[SiteEntry], after: Version
+) -> None:
+    """A package's source does not show all that it has."""
+    owner_of, root, said = after.language.owner_of, after.site.root, []
+    owners = {after.object_named(owner_of(entry.name)) for entry in removed if after.is_source}
+    modules = (owner for owner in owners if owner and owner.kind == "module")
+    if names := sorted(m.name for m in modules if after.lineage(m).is_whole is False):
+        said.append(
+            f"Names are made at run time in {some_of(names)}: a removed one may still work."
+        )
+    if names := sorted({owner_of(entry.name) for entry in unseen}):
+        said.append(f"The members of {some_of(names)} do not show in {root}, and are left out.")
+    if said:
+        after.site.context.query.warn(Problem("incomplete-inventory", " ".join(said), root))
+
+
+def _places_in(usage: "Usage | None") -> Callable[[SiteEntry | Pair, bool], tuple[str, ...]]:
+    return usage.lines_of if usage else lambda *_: ()

@@ -1,10 +1,11 @@
 """What the operations on inventories, sites and processors return."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from docpeek.model.problems import Problem
 from docpeek.rendering.results import Result, SiteInfo
+from docpeek.upgrades.signature_changes import Alteration
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class InventoryObject:
     role: str
     url: str
     site: str | None = None  # its site's location, when several were searched
+    used_at: tuple[str, ...] = ()  # in a comparison with `used_in`, each as "file:line"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,18 @@ class Move:
 
     old: InventoryObject
     new: InventoryObject
+    used_at: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Change:
+    """An object whose signature differs, or that became deprecated."""
+
+    old: InventoryObject
+    new: InventoryObject
+    changes: tuple[Alteration, ...] = ()
+    deprecated: str | None = None  # the new version's note, with its advice
+    used_at: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,6 +84,7 @@ class ComparisonResult(Result):
     sites: tuple[SiteInfo, ...]
     warnings: tuple[Problem, ...]
     difference: Difference | None = None
+    changed: tuple[Change, ...] = field(default_factory=tuple)  # so that JSON always has it
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 
 from docpeek.rendering.catalogue_results import (
-    ComparisonResult,
     DetectionResult,
-    Difference,
     InventoryObject,
     InventoryQueryResult,
     NameCheck,
@@ -22,8 +20,6 @@ def list_report(result: Result, style: Style) -> Report:
     match result:
         case InventoryQueryResult():
             return _inventory(result, style)
-        case ComparisonResult():
-            return _comparison(result, style)
         case DetectionResult():
             fields = {
                 "Processor": result.processor,
@@ -33,32 +29,32 @@ def list_report(result: Result, style: Style) -> Report:
                 "Evidence": result.evidence,
             }
             lines = [style.field(label, value) for label, value in fields.items() if value]
-            part = _list("Detected", result.root, lines, style)
+            part = list_part("Detected", result.root, lines, style)
         case ProcessorSurvey():
             lines = [
                 f"{style.code(p.name)}: {p.description}. Filters: {', '.join(p.filters)}. "
                 f"From {p.source}."
                 for p in result.processors
             ]
-            part = _list("Processors", "docpeek:processors", lines, style)
+            part = list_part("Processors", "docpeek:processors", lines, style)
         case Resolution():
             lines = [*result.steps, describe_site(result.site, style)]
-            part = _list(f"Resolving {result.name}", result.site.location, lines, style)
+            part = list_part(f"Resolving {result.name}", result.site.location, lines, style)
         case _:
             raise TypeError(f"{type(result).__name__} has no text form")
     return Report([part], notes((), result.warnings, style))
 
 
-def _list(title: str, url: str, lines: Sequence[str], style: Style) -> Part:
+def list_part(title: str, url: str, lines: Sequence[str], style: Style) -> Part:
     return Part(title, url, "\n".join([style.heading(title), "", *(f"- {line}" for line in lines)]))
 
 
-def _object(item: InventoryObject, style: Style) -> str:
+def object_line(item: InventoryObject, style: Style) -> str:
     where = "" if style.verbosity == "compact" else f" {item.url}"
     return f"{style.code(item.name)} ({item.role}){where} {style.field('ID', item.content_id)}"
 
 
-def _counted(title: str, shown: int, total: int) -> str:
+def counted(title: str, shown: int, total: int) -> str:
     return f"{title} ({total:,})" if shown == total else f"{title} (the first {shown} of {total:,})"
 
 
@@ -78,51 +74,21 @@ def _inventory(result: InventoryQueryResult, style: Style) -> Report:
     parts = []
     if result.checks:
         lines = [_check(check, style) for check in result.checks]
-        parts.append(_list("Names", result.location, lines, style))
+        parts.append(list_part("Names", result.location, lines, style))
     if result.summary:
         lines = [
             style.field(domain, ", ".join(f"{role} {count:,}" for role, count in roles.items()))
             for domain, roles in result.summary.items()
         ]
-        parts.append(_list(f"Entries ({result.objects_total:,})", result.location, lines, style))
-    if result.objects:
-        title = _counted("Objects", len(result.objects), result.objects_total)
         parts.append(
-            _list(title, result.location, [_object(o, style) for o in result.objects], style)
+            list_part(f"Entries ({result.objects_total:,})", result.location, lines, style)
+        )
+    if result.objects:
+        title = counted("Objects", len(result.objects), result.objects_total)
+        parts.append(
+            list_part(
+                title, result.location, [object_line(o, style) for o in result.objects], style
+            )
         )
     hint = style.hints.extract if result.objects and style.verbosity != "compact" else ""
     return Report(parts, notes(result.sites, result.warnings, style, hint))
-
-
-def _comparison(result: ComparisonResult, style: Style) -> Report:
-    groups = {
-        "added": [_object(item, style) for item in result.added],
-        "removed": [_object(item, style) for item in result.removed],
-        "moved": [
-            f"{_object(move.old, style)} → {_object(move.new, style)}" for move in result.moved
-        ],
-    }
-    parts = [_difference(result.difference, style)] if result.difference else []
-    parts += [
-        _list(_counted(name.title(), len(lines), result.totals[name]), result.new, lines, style)
-        for name, lines in groups.items()
-        if lines
-    ]
-    verdict = "" if parts else "No objects were added, removed or moved."
-    return Report(parts, notes(result.sites, result.warnings, style, verdict))
-
-
-def _difference(difference: Difference, style: Style) -> Part:
-    sides = [
-        style.field("Old", _object(difference.old, style)),
-        style.field("New", _object(difference.new, style)),
-    ]
-    blocks = [
-        style.heading(style.code(difference.new.name)),
-        "\n".join(f"- {side}" for side in sides),
-    ]
-    for title, diff in (("Signature", difference.signature_diff), ("Text", difference.text_diff)):
-        blocks += [style.heading(title, 2), style.block(diff, "diff") if diff else "Unchanged."]
-    if difference.truncated:
-        blocks.append("The difference goes on; allow more lines to see it all.")
-    return Part(difference.new.name, difference.new.url, "\n\n".join(blocks))

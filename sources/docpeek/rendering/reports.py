@@ -11,11 +11,20 @@ def render(result: Result, style: Style) -> str:
     if isinstance(result, ContentQueryResult):
         parts, notes, _ = content_report(result, style)
     else:
-        from docpeek.rendering.lists import list_report
-
-        parts, notes, _ = list_report(result, style)
+        parts, notes, _ = _other_report(result, style)
     notes = clean(notes)  # warnings quote terms and servers
     if not parts:
         parts, notes = [Part("No results", "docpeek:notes", notes or "No results.")], ""
     media_type = "text/markdown" if style.is_markdown else "text/plain"
     return FORMATTERS[style.content_format](Report(parts, notes, media_type))
+
+
+def _other_report(result: Result, style: Style) -> Report:
+    """A browse has no time to load these."""
+    from docpeek.rendering.catalogue_results import ComparisonResult
+    from docpeek.rendering.comparisons import comparison_report
+    from docpeek.rendering.lists import list_report
+
+    if isinstance(result, ComparisonResult):
+        return comparison_report(result, style)
+    return list_report(result, style)

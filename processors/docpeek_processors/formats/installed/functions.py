@@ -85,6 +85,32 @@ def deprecation_by(decorators: Sequence[Node]) -> str | None:
     return None
 
 
+def deprecation_in(body: Node | None) -> str | None:
+    """The message of a warning that every run of a block gives."""
+    for statement in parts_of(body):
+        call = expression_of(statement)
+        if call and call.type == "call" and short_name_of(call) == "warn":
+            message, *rest = parts_of(call.child_by_field_name("arguments")) or [call]
+            text = _message(message.child_by_field_name("value") or message)
+            kind = " ".join(map(text_of, rest))
+            if "Deprecat" in kind or ("FutureWarning" in kind and "deprecated" in text):
+                return text
+        elif not string_of(call) and re.search(r"\b(return|yield)\b", text_of(statement)):
+            break
+    return None
+
+
+def deprecated_names(getter: Node) -> Iterator[tuple[str, str]]:
+    """Those that a module's `__getattr__` still gives, each with its warning."""
+    for branch in statements(getter.child_by_field_name("body")):
+        condition = branch.child_by_field_name("condition")
+        if condition and re.match(r"""\w+ (== |in [({\[]\s*)["']""", text_of(condition)):
+            message = deprecation_in(branch.child_by_field_name("consequence"))
+            variable = text_of(condition).partition(" ")[0]
+            for name in filter(str.isidentifier, strings_in(condition)) if message else ():
+                yield name, re.sub(rf"\{{{variable}(!r)?\}}", name, message or "")
+
+
 def errors_of(body: Node, constants: Mapping[str, str], own_class: str) -> list[tuple[str, str]]:
     """`own_class` is the exception whose constructor this is, if it is one's."""
     errors, local = [], {}

@@ -34,7 +34,7 @@ def _name(package: Package, text: str, is_obscure: bool, is_inherited: bool = Fa
 def _entries(package: Package, symbol: Symbol, names: list[_Name]) -> Iterator[Entry]:
     url = package.url_of(symbol)
     for place, name in enumerate(sorted(names)):
-        priority = 3 if name.is_internal else 2 if place else 1
+        priority = 3 if name.is_internal or symbol.is_type_variable else 2 if place else 1
         yield Entry(name.text, symbol.role, url, "py", priority=priority)
 
 

@@ -210,7 +210,10 @@ class _ModuleReader:
             return  # a property's setter, or one case of a generic function
         read = self._class if node.type == "class_definition" else self._function
         symbol = read(scope, node, decorators)
-        symbol.deprecation = functions.deprecation_by(decorators)
+        if (note := functions.deprecation_by(decorators)) is not None:
+            symbol.deprecation = note
+        if name == "__getattr__" and scope.role == "module":
+            self._read_deprecated_names(scope, node)
         earlier = scope.bindings.get(name, [None])[0]
         is_overload = "overload" in map(short_name_of, decorators)
         if isinstance(earlier, Symbol) and earlier.is_overloaded:
@@ -219,6 +222,12 @@ class _ModuleReader:
             symbol.is_overloaded = is_overload
             _bind(scope, name, symbol, replaces=replaces)
 
+    def _read_deprecated_names(self, module: Symbol, getter: Node) -> None:
+        for name, message in functions.deprecated_names(getter):
+            symbol = self._new(module, name, "data")
+            symbol.signatures, symbol.deprecation = [name], message
+            _bind(module, name, symbol)
+
     def _function(self, scope: Symbol, node: Node, decorators: Sequence[Node]) -> Symbol:
         name, body = field(node, "name"), node.child_by_field_name("body")
         symbol = self._new(scope, name, "method" if scope.role == "class" else "function")
@@ -226,6 +235,8 @@ class _ModuleReader:
         symbol.parameters = functions.parameter_texts(self._source, node)
         symbol.arity = len(parts_of(node.child_by_field_name("parameters")))
         symbol.docstring = _docstring(next(iter(parts_of(body)), None))
+        if body and b"warn(" in self._source[body.start_byte : body.end_byte]:
+            symbol.deprecation = functions.deprecation_in(body)
         if scope.role == "class" and any(_PROPERTY.fullmatch(name_of(d)) for d in decorators):
             returned = symbol.signatures[0].partition(" -> ")[2]
             symbol.role, symbol.value_types = "property", type_named_by(returned)
@@ -258,6 +269,7 @@ class _ModuleReader:
         symbol.signatures = [head + (f"({', '.join(map(self._text, bases))})" if bases else "")]
         if isinstance(start := symbol.bindings.get("__init__", [None])[0], Symbol):
             symbol.signatures += (f"{symbol.name}({call})" for call in start.calls)
+            symbol.deprecation = start.deprecation
         symbol.other_names.update(re.findall(r"(?:self|cls)\.(\w+)", code))
         is_plain = set(map(short_name_of, decorators)) <= _PLAIN_DECORATORS and bases == arguments
         symbol.is_static = is_plain and not (node.has_error or _DYNAMIC_CLASS.search(code))

@@ -60,6 +60,11 @@ class Symbol:
         return self.role in ("data", "attribute")
 
     @property
+    def is_type_variable(self) -> bool:
+        made_by = "".join(self.value_types[:1]).rpartition(".")[2]
+        return made_by in ("TypeVar", "ParamSpec", "TypeVarTuple")
+
+    @property
     def definitions(self) -> "list[Symbol]":
         return list(filter(None, map(self.definition, self.bindings)))
 

@@ -57,6 +57,7 @@ class Listing:
         self._holders: dict[Symbol, str] = {}  # of an unexported type, the first that is only that
         self._waiting: deque[Listed] = deque()  # for their members
         self._values: list[tuple[str, Listed]] = []  # default exports, by their module
+        self._lent: list[tuple[Symbol, str, bool]] = []  # exports whose place is in a type
         self._list_modules()
         # Those that are missed later cost no export, and an heir says that it is not whole.
         self.missing = list(filter(package.depends_on, self._namespace.missing))
@@ -67,6 +68,9 @@ class Listing:
             for used in (used for user in users for used in self._types_used_by(user.symbol)):
                 self._unexported(used)
             self._list_members()
+        for symbol, name, is_internal in self._lent:
+            if symbol in self.places:
+                self._add(symbol, name, is_internal)
         for prefix, value in self._values:
             self._list_as_module(prefix, value)
 
@@ -144,7 +148,8 @@ class Listing:
             name, is_new = prefix + short, symbol not in self.places
             if is_module and prefix and not is_internal:
                 self.aliases[short].append(name)
-            if symbol.is_member and is_new:  # its place is in its type
+            if symbol.is_member and is_new:
+                self._lent.append((symbol, name, is_internal))
                 continue
             listed = self._add(symbol, name, is_internal)
             is_whole_module = is_module and symbol.is_value and self._is_default(prefix, name)

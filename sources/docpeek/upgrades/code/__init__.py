@@ -1,0 +1,115 @@
+"""Reading a project's own code, which is never run."""
+
+import operator
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from docpeek.fetching import files
+from docpeek.model import urls
+from docpeek.model.decoding import decode
+from docpeek.model.errors import InvalidRequest
+from docpeek.sites.context import Context
+from docpeek.upgrades.code import python, typescript
+from docpeek.upgrades.code.expressions import File, Module
+
+_BYTES_MAX = 2**21  # more is a bundle, or data
+
+
+class Dialect(NamedTuple):
+    name: str
+    suffixes: tuple[str, ...]
+    read: Callable[[str, str], File]
+
+
+DIALECTS = {  # by the domain of a site's names
+    "py": Dialect("Python", (".py", ".pyi", ".pyw"), python.read),
+    "js": Dialect(
+        "TypeScript or JavaScript",
+        (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
+        typescript.read,
+    ),
+}
+
+
+class Project:
+    """The files at or below a path, without hidden folders and installed packages."""
+
+    def __init__(self, given: str, domain: str, context: Context) -> None:
+        context.policy.check("file:")
+        self.domain, dialect = domain, DIALECTS[domain]
+        top = context.project / os.path.expanduser(given)
+        if not os.path.exists(top):
+            raise InvalidRequest(f"{top} does not exist. Give a file or a folder of your code.")
+        listing = files.walk(urls.from_path(top)) if top.is_dir() else files.Listing([""], [])
+        self.files: list[File] = []
+        self.unread = [_shown(top / folder, context) for folder in listing.unwalked]
+        for path in (top / name for name in listing.files):
+            if path.suffix.lower() in dialect.suffixes:
+                self._read(path, _shown(path, context), dialect)
+        if not self.files:
+            closed = f" These could not be read: {', '.join(self.unread[:5])}." * bool(self.unread)
+            raise InvalidRequest(
+                f"{top} holds no {dialect.name} file, so nothing there can use this library."
+                f"{closed} Give a file or a folder of your code."
+            )
+        self._by_ending: defaultdict[str, list[File]] = defaultdict(list)
+        self._folders: set[str] = set()
+        for file in self.files:
+            parts = _stem(file.path).split("/")
+            for start in range(len(parts)):
+                self._by_ending["/".join(parts[start:])].append(file)
+                self._folders.update(
+                    "/".join(parts[start:end]) for end in range(start + 1, len(parts))
+                )
+
+    def has(self, module: Module) -> bool:
+        """A package of Python's may be a folder without a file of its own."""
+        return bool(self.file_of(module)) or self._ending(module) in self._folders
+
+    def file_of(self, module: Module) -> File | None:
+        """No search path is known, so of the files whose paths end so, the nearest is meant."""
+        folder = module.importer.split("/")[:-1]
+
+        def nearness(file: File) -> int:
+            return sum(map(operator.eq, file.path.split("/"), folder))
+
+        return max(self._by_ending.get(self._ending(module), []), key=nearness, default=None)
+
+    def _ending(self, module: Module) -> str:
+        path = module.specifier
+        if self.domain == "py":
+            name = path.lstrip(".")
+            ups = len(path) - len(name)
+            path = "./" * bool(ups) + "../" * (ups - 1) + name.replace(".", "/")
+        elif not path.startswith("."):  # an alias, as "@/schemas" is, or a package
+            path = re.sub(r"^[@~#$]\w*/", "", path) if "/" in path else "?"
+        if path.startswith("."):
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(module.importer), path))
+        return _stem(path).removeprefix("/")
+
+    def _read(self, path: Path, shown: str, dialect: Dialect) -> None:
+        try:
+            is_fit = path.is_file() and path.stat().st_size <= _BYTES_MAX
+            data = path.read_bytes() if is_fit else None
+        except OSError:
+            data = None
+        if data is None:
+            self.unread.append(shown)
+        else:
+            self.files.append(dialect.read(shown, decode(data)))
+
+
+def _shown(path: Path, context: Context) -> str:
+    path = Path(os.path.normpath(path))
+    is_inside = path.is_relative_to(context.project)
+    return (path.relative_to(context.project) if is_inside else path).as_posix()
+
+
+def _stem(path: str) -> str:
+    stem = re.sub(r"(\.d)?\.([cm]?[jt]sx?|py[iw]?)$", "", path)
+    return re.sub(r"(^|/)(index|__init__)$", "", stem) or "."

@@ -1,0 +1,201 @@
+"""Which names a file of TypeScript or JavaScript uses."""
+
+import tree_sitter_typescript
+from tree_sitter import Node
+
+from docpeek.upgrades.code.expressions import (
+    Call,
+    Class,
+    Expression,
+    File,
+    Function,
+    Instance,
+    Literal,
+    Member,
+    Module,
+    Name,
+    Scope,
+)
+from docpeek.upgrades.code.walking import Visits, Walker, child, inside, text_of
+
+DEFAULT = "default"
+EXPORTED = "export "  # before a name, it keeps a file's exports apart from its own variables
+_NAMES = ("identifier", "type_identifier", "shorthand_property_identifier")
+_MEMBERS = ("member_expression", "nested_type_identifier", "nested_identifier")
+_CALLS = ("call_expression", "new_expression")
+_FUNCTIONS = (
+    "function_declaration",
+    "function_expression",
+    "generator_function_declaration",
+    "arrow_function",
+    "method_definition",
+)
+_CLASSES = ("class", "class_declaration", "abstract_class_declaration")
+_BLOCKS = ("statement_block", "for_statement", "for_in_statement", "catch_clause")
+_SAME_VALUE = (
+    "parenthesized_expression",
+    "await_expression",
+    "non_null_expression",
+    "satisfies_expression",
+    "type_annotation",
+    "generic_type",
+    "union_type",
+)
+_LITERALS = ("string", "template_string", "array", "array_type", "predefined_type", "regex")
+
+
+def read(path: str, code: str) -> File:
+    is_plain = path.endswith((".ts", ".mts", ".cts"))  # there `<T>x` is a cast, and no element
+    grammars = tree_sitter_typescript
+    grammar = grammars.language_typescript() if is_plain else grammars.language_tsx()
+    return _TypeScript(path).read(code, grammar)
+
+
+class _TypeScript(Walker):
+    MENTIONS = (*_NAMES, *_MEMBERS, *_CALLS)
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self._classes: dict[Scope, Class] = {}
+        self._bodies: dict[int, Scope] = {}  # of classes and functions, by their node
+
+    def named_at(self, node: Node) -> Node:
+        node = inside(node)[0] if node.type in _CALLS else node
+        return inside(node)[-1] if node.type in _MEMBERS else node
+
+    def translate(self, node: Node, scope: Scope) -> Expression:
+        first, last = next(iter(inside(node)), None), next(reversed(inside(node)), None)
+        if node.type in (*_NAMES, "this", "super"):
+            name = "this" if node.type == "super" else text_of(node)
+            return Name(name, scope, node.start_byte)
+        if node.type in _MEMBERS:
+            return Member(self.expression(first, scope), text_of(last))
+        if node.type in _CALLS and text_of(first) in ("require", "import"):
+            return self._module(next(iter(inside(last)), None))
+        if node.type in _CALLS:
+            return Call(self.expression(first, scope))
+        if node.type == "generic_type" and text_of(first) == "Promise":
+            return self.expression(next(iter(inside(last)), None), scope)
+        if node.type in _SAME_VALUE:
+            return self.expression(first, scope)
+        if node.type == "as_expression" and first != last:
+            return Instance(self.expression(last, scope))
+        if node.type in _FUNCTIONS:
+            body = self.expression(child(node, "body"), self._body(node, scope))
+            return Function(self._typed(child(node, "return_type"), scope) or body)
+        if node.type in _CLASSES:
+            heritage = (
+                c for part in inside(node) if part.type == "class_heritage" for c in inside(part)
+            )
+            bases = (
+                self.expression(next(iter(inside(clause)), None), scope) for clause in heritage
+            )
+            inner = self._body(node, scope)
+            self._classes[inner] = Class(inner, tuple(bases))
+            return self._classes[inner]
+        return Literal() if node.type in _LITERALS else None
+
+    def visit(self, node: Node, scope: Scope) -> Visits:
+        name, value, kind = child(node, "name"), child(node, "value"), child(node, "type")
+        if node.type == "import_statement":
+            self._import(node, scope)
+            return []
+        if node.type == "export_statement":
+            return self._export(node, scope)
+        if node.type in (
+            "variable_declarator",
+            "public_field_definition",
+            "type_alias_declaration",
+        ):
+            known = self._typed(kind, scope) or self.expression(value, scope)
+            self._declare(name, known, node.end_byte, self._members_of(scope, node))
+            return [(kind, scope), (value, scope)]
+        if node.type in ("required_parameter", "optional_parameter"):
+            self._declare(child(node, "pattern"), self._typed(kind, scope), 0, scope)
+            return [(kind, scope), (value, scope)]
+        if node.type in (*_FUNCTIONS, *_CLASSES):
+            return self._definition(node, scope)
+        if node.type in _BLOCKS:
+            scope = Scope(scope)
+            self._declare(child(node, "left") or child(node, "parameter"), None, 0, scope)
+        if node.type in _MEMBERS:
+            return [(inside(node)[0], scope)]
+        return [(each, scope) for each in inside(node)]
+
+    def _body(self, node: Node, scope: Scope) -> Scope:
+        return self._bodies.setdefault(node.id, Scope(scope, is_class=node.type in _CLASSES))
+
+    def _members_of(self, scope: Scope, node: Node) -> Scope:
+        """Where a name is declared. To define what a base class has is to use it."""
+        name, own = child(node, "name"), self._classes.get(scope)
+        for base in filter(None, own.bases if own and name else ()):
+            self.mention(Member(Instance(base), text_of(name)), name or node)
+        return scope
+
+    def _definition(self, node: Node, scope: Scope) -> Visits:
+        inner, name = self._body(node, scope), child(node, "name")
+        self._declare(name, self.expression(node, scope), 0, self._members_of(scope, node))
+        self._declare(child(node, "parameter"), None, 0, inner)
+        if node.type in _FUNCTIONS and node.type != "arrow_function":
+            own = self._classes.get(scope)
+            self.bind(inner, "this", own and Instance(own), 0)
+        return [(each, inner) for each in inside(node) if each != name]
+
+    def _declare(self, pattern: Node | None, value: Expression, place: int, scope: Scope) -> None:
+        waiting = [(pattern, value)]
+        while waiting:
+            node, value = waiting.pop()
+            if not node:
+                continue
+            if node.type in ("shorthand_property_identifier_pattern", "pair_pattern"):
+                value = Member(value, text_of(child(node, "key") or node))
+                self.mention(value, node, is_import=isinstance(value.owner, Module))
+            if "identifier" in node.type:
+                self.bind(scope, text_of(node), value, place)
+            elif target := child(node, "value") or child(node, "left"):
+                waiting.append((target, value))
+            else:
+                is_kept = node.type == "object_pattern"
+                waiting += ((each, value if is_kept else None) for each in inside(node))
+
+    def _import(self, node: Node, scope: Scope) -> None:
+        for clause in inside(node):
+            source = child(node, "source") or child(clause, "source")
+            module = self._module(source)
+            if clause.type == "import_require_clause":
+                self.bind(scope, text_of(inside(clause)[0]), module, 0)
+            for item in inside(clause) if clause.type == "import_clause" else ():
+                if item.type == "identifier":
+                    self.bind(scope, text_of(item), Member(module, DEFAULT), 0)
+                elif item.type == "namespace_import":
+                    self.bind(scope, text_of(inside(item)[-1]), module, 0)
+                else:
+                    self._specifiers(item, module, scope, "")
+            self.mention(module, source or node, is_import=True)
+
+    def _export(self, node: Node, scope: Scope) -> Visits:
+        module, clause = self._module(child(node, "source")), (inside(node) or [node])[0]
+        declaration = child(node, "declaration") or child(node, "value")
+        if clause.type == "export_clause":
+            self._specifiers(clause, module, scope, EXPORTED)
+        elif clause.type == "namespace_export":
+            self.bind(scope, EXPORTED + text_of(inside(clause)[-1]), module, 0)
+        elif module:
+            scope.stars.append(module)
+        elif any(each.type == DEFAULT for each in node.children):
+            self.bind(scope, EXPORTED + DEFAULT, self.expression(declaration, scope), 0)
+        return [(each, scope) for each in inside(node) if each.type != "export_clause"]
+
+    def _specifiers(self, clause: Node, module: Module | None, scope: Scope, mark: str) -> None:
+        for item in inside(clause):
+            name = text_of(child(item, "name"))
+            value = Member(module, name) if module else Name(name, scope, item.start_byte)
+            self.mention(value, item, is_import=True)
+            self.bind(scope, mark + (text_of(child(item, "alias")) or name), value, 0)
+
+    def _module(self, source: Node | None) -> Module | None:
+        is_literal = source and source.type == "string"
+        return Module(text_of(source)[1:-1], self.file.path) if is_literal else None
+
+    def _typed(self, annotation: Node | None, scope: Scope) -> Expression:
+        return Instance(self.expression(annotation, scope)) if annotation else None

@@ -1,0 +1,74 @@
+"""What the readers of all languages share: the walk through a syntax tree of tree-sitter's."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from tree_sitter import Language, Node, Parser
+
+from docpeek.model.query import checkpoint
+from docpeek.upgrades.code.expressions import Expression, File, Mention, Scope
+
+Visits = Iterable[tuple[Node | None, Scope]]
+_DEPTH_MAX = 100  # of one expression; what lies deeper is unknown
+
+
+def text_of(node: Node | None) -> str:
+    return node.text.decode(errors="replace") if node and node.text else ""
+
+
+def child(node: Node, name: str) -> Node | None:
+    return node.child_by_field_name(name)
+
+
+def inside(node: Node | None) -> list[Node]:
+    return [each for each in node.named_children if each.type != "comment"] if node else []
+
+
+class Walker:
+    """A language says what a node binds, and what expression it is."""
+
+    MENTIONS: ClassVar[tuple[str, ...]]  # the kinds of node that may use a name
+
+    def __init__(self, path: str) -> None:
+        self.file = File(path)
+        self._known: dict[int, Expression] = {}
+        self._depth = 0
+
+    def read(self, code: str, grammar: object) -> File:
+        root = Parser(Language(grammar)).parse(code.encode(errors="replace")).root_node
+        self.file.has_errors = root.has_error
+        waiting: list[tuple[Node | None, Scope]] = [(root, self.file.scope)]
+        while waiting:
+            node, scope = waiting.pop()
+            if node:
+                checkpoint()
+                if node.type in self.MENTIONS:
+                    self.mention(self.expression(node, scope), self.named_at(node))
+                waiting += reversed(list(self.visit(node, scope)))
+        return self.file
+
+    def visit(self, node: Node, scope: Scope) -> Visits:
+        """Note what the node binds. Returns the nodes to go on with."""
+        raise NotImplementedError
+
+    def translate(self, node: Node, scope: Scope) -> Expression:
+        raise NotImplementedError
+
+    def named_at(self, node: Node) -> Node:
+        """Where the name that it uses stands, as a chain of calls spans many lines."""
+        raise NotImplementedError
+
+    def expression(self, node: Node | None, scope: Scope) -> Expression:
+        if not node or self._depth > _DEPTH_MAX:
+            return None
+        if node.id not in self._known:
+            self._depth += 1
+            self._known[node.id] = self.translate(node, scope)
+            self._depth -= 1
+        return self._known[node.id]
+
+    def mention(self, expression: Expression, node: Node, *, is_import: bool = False) -> None:
+        self.file.mentions.append(Mention(expression, node.start_point.row + 1, is_import))
+
+    def bind(self, scope: Scope, name: str, value: Expression, place: int) -> None:
+        scope.bindings[name].append((place, value))

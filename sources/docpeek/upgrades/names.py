@@ -1,0 +1,115 @@
+"""What became of each name: it is kept, moved or removed."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from docpeek.analysis.identifiers import respelt, segments
+from docpeek.model import urls
+from docpeek.model.entries import RoleFilter, SiteEntry
+from docpeek.model.query import checkpoint
+from docpeek.upgrades.version import Version
+
+_OPAQUE = ("data", "alias")  # the roles of a name whose members no source shows
+_MINOR = (-1, 2)  # the priorities of an object's second names
+
+
+class Pair(NamedTuple):
+    old: SiteEntry
+    new: SiteEntry
+
+
+class Fates(NamedTuple):
+    kept: list[Pair]
+    moved: list[Pair]
+    removed: list[SiteEntry]
+    added: list[SiteEntry]
+    unseen: list[SiteEntry]  # members of what the new version has, but does not show the inside of
+
+
+def fates_of(before: Version, after: Version, only: RoleFilter) -> Fates:
+    """Of all public names. An object with several names counts once."""
+    had, fates = before.public(only), Fates([], [], [], [], [])
+    for old in had:
+        checkpoint()
+        if new := _counterpart(old, after):
+            fates.kept.append(Pair(old, new))
+        else:
+            (fates.unseen if is_unseen(old.name, after) else fates.removed).append(old)
+    added = [new for new in after.public(only) if not _counterpart(new, before)]
+    # An object may lose one of its names and keep a better one.
+    staying = {p.old.url: p.new for p in fates.kept if p.old.priority not in _MINOR}
+    losses = [
+        Pair(old, staying[old.url])
+        for old in fates.removed
+        if old.priority in _MINOR and old.url in staying and _is_in_module(old, before)
+    ]
+    lost = {pair.old for pair in losses}
+    removed = _once([old for old in fates.removed if old not in lost])
+    renamed = _renamed(removed, added := _once(added), after)
+    paired = {entry for pair in renamed for entry in pair}
+    return Fates(
+        _once_each(fates.kept),
+        [*renamed, *losses, *_on_other_pages(fates.kept, before, after)],
+        _owners_first([old for old in removed if old not in paired], before),
+        _owners_first([new for new in added if new not in paired], after),
+        fates.unseen,
+    )
+
+
+def is_unseen(name: str, after: Version) -> bool:
+    owner = after.object_named(after.language.owner_of(name)) if after.is_source else None
+    return bool(owner and owner.role in _OPAQUE)
+
+
+def _counterpart(entry: SiteEntry, other: Version) -> SiteEntry | None:
+    """A member that has moved to a base class is still there. A site is not asked for each."""
+    may_look = entry.is_object and not (other.is_remote or other.listed.get(entry.name))
+    return other.twin_of(entry) or (other.object_named(entry.name) if may_look else None)
+
+
+def _is_in_module(entry: SiteEntry, version: Version) -> bool:
+    owners = version.listed.get(version.language.owner_of(entry.name), ())
+    return all(owner.kind == "module" for owner in owners)
+
+
+def _once(entries: Sequence[SiteEntry]) -> list[SiteEntry]:
+    named = {entry.url for entry in entries if entry.priority not in _MINOR}
+    return [entry for entry in entries if not (entry.priority in _MINOR and entry.url in named)]
+
+
+def _once_each(pairs: Iterable[Pair]) -> list[Pair]:
+    best_last = sorted(pairs, key=lambda pair: pair.old.priority in _MINOR, reverse=True)
+    return sorted({(pair.old.url, pair.new.url): pair for pair in best_last}.values())
+
+
+def _owners_first(entries: list[SiteEntry], version: Version) -> list[SiteEntry]:
+    """A class says more than each of its members, and a short list should have room for it."""
+    names, language = {entry.name for entry in entries}, version.language
+
+    def order(entry: SiteEntry) -> tuple[bool, int]:
+        is_minor = language.owner_of(entry.name) in names or entry.name.endswith("__")
+        return is_minor, len(language.parts(entry.name))
+
+    return sorted(entries, key=order)
+
+
+def _renamed(removed: list[SiteEntry], added: list[SiteEntry], after: Version) -> list[Pair]:
+    """Pairs that differ only in their module, where nothing else could be meant."""
+
+    def identity(entry: SiteEntry) -> tuple[str, ...]:
+        parts = segments(respelt(entry.name, after.language))
+        return entry.role, *parts[-2 if entry.kind == "member" else -1 :]
+
+    counts = Counter(map(identity, removed + added))
+    arrivals = {identity(entry): entry for entry in added}
+    keyed = ((identity(entry), entry) for entry in removed)
+    return [Pair(e, arrivals[key]) for key, e in keyed if key in arrivals and counts[key] == 2]
+
+
+def _on_other_pages(kept: list[Pair], before: Version, after: Version) -> list[Pair]:
+    """Different generators lay pages out differently, and a package has none to link to."""
+    if before.site.record.processor != after.site.record.processor or after.is_source:
+        return []
+    same = (pair for pair in kept if pair.old.name == pair.new.name)
+    return [pair for pair in same if urls.page_key(pair.old.url) != urls.page_key(pair.new.url)]

@@ -1,0 +1,125 @@
+"""Narrowing a comparison to what a project's code uses."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from docpeek.analysis.signatures import CONSTRUCTORS
+from docpeek.model.entries import SiteEntry
+from docpeek.model.errors import InvalidRequest
+from docpeek.model.problems import Problem
+from docpeek.model.text import some_of
+from docpeek.upgrades.changes import changes_of
+from docpeek.upgrades.code import DIALECTS, Project
+from docpeek.upgrades.following import Place, Uses, uses_of
+from docpeek.upgrades.names import Fates, Pair, is_unseen
+from docpeek.upgrades.version import Version
+
+_PLACES_SHOWN = 3
+
+
+class Usage(NamedTuple):
+    fates: Fates
+    places: Mapping[SiteEntry | Pair, set[Place]]
+    project: Project
+    uses: Uses
+
+    def lines_of(self, used: SiteEntry | Pair, with_imports: bool) -> tuple[str, ...]:
+        """An import needs no work when only a signature changes, unless it is the only use."""
+        places = self.places[used]
+        return _lines([p for p in places if with_imports or not p.is_import] or places)
+
+
+def usage_in(path: str, everything: Fates, before: Version, after: Version) -> Usage:
+    project = Project(path, _domain_of(before), before.site.context)
+    uses, fates = uses_of(project, before), Fates([], [], [], [], [])
+    places: defaultdict[SiteEntry | Pair, set[Place]] = defaultdict(set)
+    moves = {old.url: new for old, new in everything.moved if old.name != new.name}
+    pairs: dict[tuple[str, str], Pair] = {(p.old.url, p.new.url): p for p in everything.kept}
+    for name, at in sorted(uses.names.items()):
+        if not (old := before.object_named(name)):
+            continue
+        if new := after.object_named(name):
+            pair = pairs.setdefault((old.url, new.url), Pair(old, new))
+            for each in [pair, *_class_made_by(pair, pairs.values(), before)]:
+                fates.kept.extend([each] * (each not in places))
+                places[each] |= at
+        elif new := moves.get(old.url):
+            fates.moved.extend([pair := Pair(old, new)] * (Pair(old, new) not in places))
+            places[pair] |= at
+        else:
+            gone = fates.unseen if is_unseen(name, after) else fates.removed
+            gone.extend([old] * (old not in places))
+            places[old] |= at
+    arrivals = {entry.url: entry for entry in everything.added}
+    for name, at in sorted(uses_of(project, after).names.items()):
+        new = after.object_named(name)
+        if new and (added := arrivals.get(new.url)) and not before.object_named(name):
+            fates.added.extend([added] * (added not in places))
+            places[added] |= at
+    return Usage(fates, places, project, uses)
+
+
+def blind_spots(usage: Usage, everything: Fates, before: Version, after: Version) -> Problem:
+    """What reading code without running it could not tell."""
+    project, count = usage.project, len(usage.project.files)
+    said = [f"{count:,} {DIALECTS[project.domain].name} file{'s' * (count != 1)} read."]
+    if not usage.uses.names:
+        said.append(f"Nothing there imports from {before.site.root}.")
+    said.append(
+        "Not seen: methods on values of unknown type, names that are looked up at run time, "
+        "and changes in behaviour."
+    )
+    if suspects := _suspects(usage, everything, before, after):
+        said.append(f"Check these, whose owner's type is unknown: {some_of(suspects, 10)}.")
+    if unseen := [f"{e.name} ({_some(usage.places[e])})" for e in usage.fates.unseen]:
+        said.append(f"{after.site.root} does not show whether it has {some_of(unseen, 10)}.")
+    if flawed := [*project.unread, *(file.path for file in project.files if file.has_errors)]:
+        said.append(f"These could not be read or parsed whole: {some_of(flawed)}.")
+    return Problem("unseen-uses", " ".join(said))
+
+
+def _suspects(usage: Usage, everything: Fates, before: Version, after: Version) -> list[str]:
+    """The members taken of unknown values that have the name of one that needs work."""
+
+    def short(entry: SiteEntry) -> str:
+        return before.language.parts(entry.name)[-1]
+
+    def is_suspect(entry: SiteEntry) -> bool:
+        is_member = entry.kind == "member" and entry.name != short(entry)
+        return is_member and short(entry) in usage.uses.unfollowed
+
+    kept = [pair for pair in everything.kept if is_suspect(pair.old)]
+    changed = (c.pair.old for c in changes_of(kept, before, after).changed if c.needs_work)
+    entries = [*changed, *filter(is_suspect, everything.removed)] if usage.uses.names else []
+    by_name = {short(entry): entry for entry in reversed(entries)}
+    return [
+        f".{name} at {_some(usage.uses.unfollowed[name])} (as in {entry.name})"
+        for name, entry in reversed(by_name.items())
+    ]
+
+
+def _some(places: Iterable[Place]) -> str:
+    return some_of(_lines(places), _PLACES_SHOWN)
+
+
+def _lines(places: Iterable[Place]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str, sorted(places))))
+
+
+def _class_made_by(pair: Pair, pairs: Iterable[Pair], before: Version) -> list[Pair]:
+    """A constructor's changes are listed under its class."""
+    language = before.language
+    if language.parts(pair.old.name)[-1] not in CONSTRUCTORS:
+        return []
+    return [each for each in pairs if each.old.name == language.owner_of(pair.old.name)]
+
+
+def _domain_of(version: Version) -> str:
+    counts = Counter(entry.domain for entry in version.site.names if entry.domain in DIALECTS)
+    if not counts:
+        raise InvalidRequest(
+            f"{version.site.root} lists no names of Python or JavaScript, and no other code can "
+            "be read. Compare without used_in."
+        )
+    return counts.most_common(1)[0][0]

@@ -1,0 +1,122 @@
+"""One side of a comparison: its names, and as many of its pages as a query may read."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from docpeek.analysis.identifiers import is_private
+from docpeek.model import urls
+from docpeek.model.entries import RoleFilter, SiteEntry
+from docpeek.model.errors import DocpeekError
+from docpeek.search.candidates import PagesRead
+from docpeek.search.live import PAGES_MAX
+from docpeek.sites.lineage import Lineage, lineage_of
+from docpeek.sites.live import LiveSite
+from docpeek.sites.lookup import Found, members_of, unit_of
+from docpeek.sites.site import Site
+
+_NOTHING_KNOWN = Lineage([], [], None, set())
+_DEPTH_MAX = 12  # parts of a name
+
+
+class Version:
+    def __init__(self, site: Site) -> None:
+        self.site, self.language = site, site.names.language
+        self.is_remote = isinstance(site, LiveSite) and urls.is_remote(site.root)
+        self.is_source = site.record.processor in (urls.INSTALLED, urls.NPM)
+        self.pages = PagesRead(site, PAGES_MAX if self.is_remote else None)
+        self.listed: dict[str, list[SiteEntry]] = defaultdict(list)
+        for entry in sorted(site.names, key=lambda entry: not entry.owns_name):
+            self.listed[entry.name] += [entry] * (not entry.is_parameter)
+        self.owners = {self.language.owner_of(name) for name in self.listed}
+        self._found: dict[str, SiteEntry | None] = {}
+        self._lineages: dict[str, Lineage] = {}
+
+    def public(self, only: RoleFilter) -> list[SiteEntry]:
+        """One entry for each name and domain. Headings count only where nothing else is."""
+        entries = [
+            e for each in self.listed.values() for e in each if only.admits(e.role, e.domain)
+        ]
+        public = [e for e in entries if not (e.is_heading or e.is_internal or _is_private(e))]
+        chosen = [entry for entry in public if entry.is_object] or public or entries
+        return sorted({(entry.name, entry.domain): entry for entry in reversed(chosen)}.values())
+
+    def twin_of(self, entry: SiteEntry) -> SiteEntry | None:
+        """What it lists under the name of another version's entry."""
+        return next((e for e in self.listed.get(entry.name, ()) if e.domain == entry.domain), None)
+
+    def object_named(self, name: str) -> SiteEntry | None:
+        """What code reaches by exactly this name, be it listed, inherited or imported."""
+        if name not in self._found:
+            self._found[name] = None  # which ends a circle of aliases
+            if len(self.language.parts(name)) <= _DEPTH_MAX:
+                self._found[name] = self._own(name) or self._reached(name)
+        return self._found[name]
+
+    def lineage(self, entry: SiteEntry) -> Lineage:
+        if entry.url not in self._lineages:
+            is_read = self.pages.page(entry.path)
+            try:
+                lineage = lineage_of(self.site, entry) if is_read else _NOTHING_KNOWN
+            except DocpeekError as error:
+                self.pages.failures.append(error)
+                lineage = _NOTHING_KNOWN
+            self._lineages[entry.url] = lineage
+        return self._lineages[entry.url]
+
+    def found(self, entry: SiteEntry) -> Found | None:
+        """None if its page could not be read, or was one too many."""
+        if not (page := self.pages.page(entry.path)):
+            return None
+        try:
+            return Found(self.site, page, unit_of(self.site, page, entry), entry)
+        except DocpeekError as error:
+            self.pages.failures.append(error)
+            return None
+
+    def signature_of(self, entry: SiteEntry) -> str:
+        """With its overloads, where each has an entry of its own."""
+        overloads = [e for e in self.listed.get(entry.name, ()) if e.domain == entry.domain]
+        found = filter(None, map(self.found, overloads or [entry]))
+        return "\n".join(dict.fromkeys(each.unit.signature for each in found)).strip()
+
+    def _own(self, name: str) -> SiteEntry | None:
+        return _first_object(self.listed.get(name, ()))
+
+    def _reached(self, name: str) -> SiteEntry | None:
+        language, member = self.language, self.language.parts(name)[-1]
+        owner = language.owner_of(name)
+        meanings = [
+            f"{meaning}{language.separator}{member}".removeprefix(language.separator)
+            for meaning in language.aliases.get(owner + language.separator, ())
+        ]
+        meanings += language.aliases.get(name, ()) if member == "default" else ()
+        if found := _first_object(map(self.object_named, meanings)):
+            return found
+        if not (holder := self.object_named(owner) if owner else None):
+            return None
+        rest = name.removeprefix(owner)
+        if holder.name != owner and (found := self.object_named(holder.name + rest)):
+            return found
+        lineage = self.lineage(holder)
+        inherited = (self._own(each + rest) for each in lineage.names)
+        return _first_object(inherited) or self._unlisted(holder, rest, lineage)
+
+    def _unlisted(self, holder: SiteEntry, rest: str, lineage: Lineage) -> SiteEntry | None:
+        """A member that only its type's page has, or a name that a module merely imports."""
+        name = holder.name + rest
+        if self.site.names.members and self.pages.page(holder.path):
+            return next((e for e in members_of(self.site, holder.name) if e.name == name), None)
+        is_bound = self.language.parts(rest)[-1] in lineage.undocumented
+        near = self.site.narrowed([name]) if is_bound else None
+        return _first_object(near.names.named(name)) if near else None
+
+
+def _first_object(entries: Iterable[SiteEntry | None]) -> SiteEntry | None:
+    return next((entry for entry in entries if entry and entry.is_object), None)
+
+
+def _is_private(entry: SiteEntry) -> bool:
+    """Of special names, sources list the methods, and the others only by chance."""
+    last = entry.name.rpartition(".")[2]
+    is_listed = last.endswith("__") and entry.role not in ("attribute", "property")
+    return is_private(entry.name) or last[:1] == "[" or (last[:2] == "__" and not is_listed)
