@@ -404,6 +404,9 @@ def test_the_skill_is_short_valid_and_in_the_wheel(tmp_path):
 
 def test_every_command_of_the_skill_runs(tiny, tiny_folder, tmp_path):
     """To add a command to the skill, give each of its new capitalised words a value here."""
+    text = "Let the water out. <em>depth</em> is how far.</p><pre>tiny.ebb(2)</pre><p>"
+    ebb = definition("tiny.ebb", text).replace("ebb()", "ebb(depth)")
+    write(tiny_folder, {"api.html": page(ebb)})
     newer = {
         "api.html": page(definition("tiny.ebb", "Let all the water out.")),
         "objects.inv": packed_inventory("tiny.ebb py:function 1 api.html#$ -"),
@@ -414,6 +417,8 @@ def test_every_command_of_the_skill_runs(tiny, tiny_folder, tmp_path):
         "NAME": "tiny.ebb",
         "OTHER_NAME": "tiny.flow",
         "WORD": "ebb",
+        "PARAMETER": "depth",
+        "PATH": write(tmp_path / "code", {"app.py": "import tiny\ntiny.flow()"}),
         "OFFSET": 0,
         "OLD": tiny_folder,
         "NEW": write(tmp_path / "newer", TINY | newer),

@@ -16,6 +16,7 @@ from docpeek_cli.output import write_json
 
 # Each command's module is imported only when the command is wanted.
 _COMMANDS = {
+    "search": "content",
     "query-content": "content",
     "query-inventory": "lists",
     "compare": "lists",
@@ -50,8 +51,8 @@ class _Commands(click.Group):
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=example(
-        "query-content https://docs.python.org/3/ pathlib",
-        "query-content https://docs.python.org/3/ --content-id cGF0aGxpYi5QYXRo",
+        "search https://docs.python.org/3/ list files in a folder",
+        "query-content https://docs.python.org/3/ --content-id pathlib.Path.iterdir",
     ),
 )
 @click.version_option(__version__, message="docpeek %(version)s")

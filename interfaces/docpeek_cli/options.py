@@ -13,7 +13,7 @@ def example(*commands: str) -> str:
     return "\n".join(["\b", title, *(f"  docpeek {command}" for command in commands)])
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -33,7 +33,7 @@ def formats(*choices: str) -> Callable[[Command], Command]:
     )
 
 
-presentation = _together(
+presentation = together(
     formats("markdown", "json", "text"),
     click.option(
         "--verbosity",
@@ -47,7 +47,7 @@ presentation = _together(
         help="How documents are joined; overrides the flag content-format-mime.",
     ),
 )
-freshness = _together(
+freshness = together(
     click.option(
         "--refresh", is_flag=True, help="Ask the site again, past the cache and any index."
     ),
@@ -56,7 +56,7 @@ freshness = _together(
 processor = click.option(
     "--processor", metavar="NAME", help="Use this processor, not the detected one."
 )
-selection = _together(
+selection = together(
     click.option("--results-max", type=int, metavar="N", help="The most results."),
     click.option("--role", metavar="ROLE", help="Only this role, such as function."),
     click.option("--domain", metavar="DOMAIN", help="Only this domain, such as py."),

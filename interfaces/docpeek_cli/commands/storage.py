@@ -1,11 +1,13 @@
 """The commands for what docpeek keeps on disk."""
 
 import contextlib
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 
 import click
 
+from docpeek.model import urls
 from docpeek.model.errors import DocpeekError
 from docpeek.model.text import clean
 from docpeek_cli import options, output
@@ -39,6 +41,10 @@ def index(location: str, semantic: bool, remove: bool, processor: str | None) ->
                 continue
             with _progress_bar() as progress:
                 done = index_site(each, progress, semantic=semantic, processor=processor)
+        except KeyboardInterrupt:
+            if not remove:
+                _say_how_to_resume(location, semantic, processor)
+            raise
         except DocpeekError as error:
             if len(locations) == 1:
                 raise
@@ -54,6 +60,13 @@ def index(location: str, semantic: bool, remove: bool, processor: str | None) ->
             print(f"Warning ({warning.code}): {clean(warning.message)}", file=sys.stderr)
     if failures:
         raise DocpeekError(f"The rest is done, but not: {', '.join(failures)}.")
+
+
+def _say_how_to_resume(location: str, semantic: bool, processor: str | None) -> None:
+    command = ["docpeek", "index", urls.public(location), *["--semantic"] * semantic]
+    command += ["--processor", processor] if processor else []
+    message = f"Stopped. What was read so far is kept. To resume, run: {shlex.join(command)}"
+    print(f"\n{message}", end="", file=sys.stderr)
 
 
 @contextlib.contextmanager

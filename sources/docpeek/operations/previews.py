@@ -87,9 +87,12 @@ def _passage(
     parts, lines = Parts(own, found.unit.signature), markdown.unwrapped(own)
     name = excerpts.part_named(term, parts.terms, found.entry.name)
     if question and not name:
-        # Whoever reads the preview has seen the words of its title.
-        question = excerpts.without_words_of(f"{found.entry.name} {found.unit.title}", question)
-        if (best := excerpts.best_line(lines, question, width)) is None:
+        title = found.entry.name if found.unit.signature else found.unit.title
+        # A long line of code, such as a traceback's, has many words by chance.
+        pairs = zip(lines, markdown.fences(lines), strict=True)
+        telling = ["" if fence and len(line) > _CHARACTERS else line for line, fence in pairs]
+        best = excerpts.best_line(telling, question, width)
+        if best is None or excerpts.is_answered_by(title, question):
             return Piece("", [])
         if not (name := parts.entry_at(markdown.paragraph_starts(own)[best])):
             first, *rest = excerpts.from_line(lines, best, question, width)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from docpeek.model import urls
 from docpeek.rendering.catalogue_results import (
     DetectionResult,
     InventoryObject,
@@ -50,6 +51,9 @@ def list_part(title: str, url: str, lines: Sequence[str], style: Style) -> Part:
 
 
 def object_line(item: InventoryObject, style: Style) -> str:
+    if style.has_links:
+        name = style.code(item.name)
+        return f"{name if urls.is_package(item.url) else f'[{name}](<{item.url}>)'} ({item.role})"
     where = "" if style.verbosity == "compact" else f" {item.url}"
     return f"{style.code(item.name)} ({item.role}){where} {style.field('ID', item.content_id)}"
 

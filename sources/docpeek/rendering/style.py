@@ -37,6 +37,7 @@ class Style(NamedTuple):
     styling: Styling = Styling.FULL
     verbosity: str = "standard"
     hints: Hints = Hints()
+    has_links: bool = False  # whether a name can carry its link, as on a terminal
 
     def heading(self, text: str, level: int = 1) -> str:
         return (

@@ -41,9 +41,11 @@ def from_line(lines: Sequence[str], best: int, question: Question, width: int) -
     return ["… " * bool(first) + " ".join(sentences[first:]), *lines[best + 1 :]]
 
 
-def without_words_of(text: str, question: Question) -> Question:
-    stems = set(analyse(text).split())
-    return question._replace(words=[w for w in question.words if stems.isdisjoint(w.stems)])
+def is_answered_by(title: str, question: Question) -> bool:
+    """Whether the title has most of the question, so that the text below it is all about that."""
+    stems = set(analyse(title).split())
+    weights = [(w.weight, not stems.isdisjoint(w.stems)) for w in question.words]
+    return sum(weight if is_there else -weight for weight, is_there in weights) > 0
 
 
 def part_named(term: str, names: Sequence[str], owner: str) -> str:

@@ -45,8 +45,8 @@ def fates_of(before: Version, after: Version, only: RoleFilter) -> Fates:
         if old.priority in _MINOR and old.url in staying and _is_in_module(old, before)
     ]
     lost = {pair.old for pair in losses}
-    removed = _once([old for old in fates.removed if old not in lost])
-    renamed = _renamed(removed, added := _once(added), after)
+    removed = _once([old for old in fates.removed if old not in lost], before)
+    renamed = _renamed(removed, added := _once(added, after), after)
     paired = {entry for pair in renamed for entry in pair}
     return Fates(
         _once_each(fates.kept),
@@ -73,9 +73,16 @@ def _is_in_module(entry: SiteEntry, version: Version) -> bool:
     return all(owner.kind == "module" for owner in owners)
 
 
-def _once(entries: Sequence[SiteEntry]) -> list[SiteEntry]:
-    named = {entry.url for entry in entries if entry.priority not in _MINOR}
-    return [entry for entry in entries if not (entry.priority in _MINOR and entry.url in named)]
+def _once(entries: Sequence[SiteEntry], version: Version) -> list[SiteEntry]:
+    """Without second names, where the first is there too or where their owner is."""
+    places = {entry.url for entry in entries if entry.priority not in _MINOR}
+    names, owner_of = {entry.name for entry in entries}, version.language.owner_of
+    return [
+        entry
+        for entry in entries
+        if entry.priority not in _MINOR
+        or not (entry.url in places or owner_of(entry.name) in names)
+    ]
 
 
 def _once_each(pairs: Iterable[Pair]) -> list[Pair]:

@@ -42,7 +42,8 @@ class Version:
 
     def twin_of(self, entry: SiteEntry) -> SiteEntry | None:
         """What it lists under the name of another version's entry."""
-        return next((e for e in self.listed.get(entry.name, ()) if e.domain == entry.domain), None)
+        twins = (e for e in self.listed.get(entry.name, ()) if e.domain == entry.domain)
+        return min(twins, key=lambda e: (e.role != entry.role, e.url != entry.url), default=None)
 
     def object_named(self, name: str) -> SiteEntry | None:
         """What code reaches by exactly this name, be it listed, inherited or imported."""

@@ -112,7 +112,8 @@ class Listing:
             is_hidden = is_inherited and min(self.names[holder], default=owner).is_internal
             if is_inherited and (name.is_internal or not (is_known or is_hidden)):
                 continue
-            if not (symbol := self._namespace.member(kind, short)):
+            symbol = self._namespace.member(kind, short)
+            if not (symbol and self._package.is_on_its_page(symbol)):
                 continue
             self._add(symbol, name._replace(is_inherited=is_inherited or symbol.name != short))
             if symbol.role == "class" and symbol.path == f"{kind.path}.{short}":

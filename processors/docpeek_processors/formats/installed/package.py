@@ -31,7 +31,7 @@ class Package:
         holder, _, short = name.rpartition(".")
         if not (found := self.namespace.find(name)):
             return (module := self.namespace.module(holder)) and self.member(module, short)
-        return found if self._is_on_its_page(found) else None
+        return found if self.is_on_its_page(found) else None
 
     def without_detours(self, name: str) -> str:
         """From the last module that it reaches by another name, as in `pylab.plt.plot`."""
@@ -44,7 +44,7 @@ class Package:
 
     def member(self, module: Symbol, name: str) -> Symbol | None:
         found = self.namespace.member(module, name)
-        return found if found and self._is_on_its_page(found) else self._stand_ins(module).get(name)
+        return found if found and self.is_on_its_page(found) else self._stand_ins(module).get(name)
 
     def definitions_in(self, module: Symbol) -> list[Symbol]:
         return [*module.definitions, *self._stand_ins(module).values()]
@@ -91,7 +91,7 @@ class Package:
         for inner in self.definitions_in(symbol):
             yield from self._with_members(inner, depth + 1)
 
-    def _is_on_its_page(self, symbol: Symbol) -> bool:
+    def is_on_its_page(self, symbol: Symbol) -> bool:
         """Most private names are not, nor is the second of two definitions."""
         current = self.namespace.module(symbol.module)
         for name in symbol.path.removeprefix(symbol.module).split(".")[1:]:
@@ -107,7 +107,7 @@ class Package:
         for name in dict.fromkeys([*(module.exports or ()), *marked]):
             if module.definition(name):
                 continue
-            if (found := self.namespace.member(module, name)) and self._is_on_its_page(found):
+            if (found := self.namespace.member(module, name)) and self.is_on_its_page(found):
                 continue
             symbol = stand_ins[name] = Symbol(f"{module.path}.{name}", module.path, "data", [name])
             if isinstance(way := module.bindings.get(name, [None])[0], Import):
