@@ -63,7 +63,9 @@ def first_form(signature: str, width: int) -> str:
     first, *rest = lines[call:] if is_crowded else lines
     is_closed = first.count("(") == first.count(")") > 0 or first.endswith("{")
     is_repeated = not first.startswith("@") and any(line[:8] == first[:8] for line in rest)
-    if rest and (is_closed or is_repeated or first.startswith("-")):
+    if first.startswith("-"):  # the spellings of an option
+        return shorten(", ".join([first, *rest]), width)
+    if rest and (is_closed or is_repeated):
         return shorten(f"{first} …", width)
     return shorten(one_line("\n".join([first, *rest])), width)
 
