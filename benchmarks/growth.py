@@ -86,6 +86,15 @@ def compare(folder: str, size: int) -> None:
     asyncio.run(docpeek.compare(folder, folder, "T"))
 
 
+def extract_part(folder: str, size: int) -> None:
+    asyncio.run(docpeek.query_content(f"{folder}/a.md", part="parts"))
+
+
+def upgrade(folder: str, size: int) -> None:
+    Path("app.py").write_text("import p\n" + repeated("x§ = p.C§()\nx§.f()\n", size))
+    asyncio.run(docpeek.compare("installed:p", "installed:p", used_in="app.py"))
+
+
 def index(folder: str, size: int) -> None:
     kit.run(dict(os.environ), "index", folder, check=True)
 
@@ -159,6 +168,12 @@ DIMENSIONS = {
         package('from os import f§\n__all__ += ["f§"]\n', "__all__ = []\n"),
         1000,
         browse,
+    ),
+    "parts of a section": (markdown("- `p§`: text\n  - `q`: text\n"), 1000, extract_part),
+    "used objects": (
+        package("class C§:\n    def __init__(self): ...\n    def f(self): ...\n"),
+        200,
+        upgrade,
     ),
     "lines of a docstring": (package("line §\n", 'def needle():\n    """', '"""'), 5000, browse),
 }

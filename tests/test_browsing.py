@@ -225,3 +225,40 @@ def test_wrong_arguments(furo, operation, arguments, said):
 )
 def test_wrong_locations(location, code):
     assert failure(query, location, "x").code == code
+
+
+def test_results_stop_where_they_stop_being_worth_reading(tmp_path):
+    pools = "".join(f"## Pool {n}\n\nAnemones live in pool {n}.\n\n" for n in range(12))
+    uses = "".join(f"def use_{n}():\n    'Like read_tide, for port {n}.'\n" for n in range(12))
+    folder = write(tmp_path / "docs", {"a.md": f"# Shore\n\n{pools}"})
+    package = write(tmp_path / "sea", {"__init__.py": f"def read_tide():\n    'Reads.'\n{uses}"})
+    assert len(query(folder, "where do anemones live").documents) == 10
+    found = names(query(package, "sea.read_tide", results_max=20))
+    assert found[0] == "sea.read_tide" and len(found) <= 3
+
+
+def test_a_preview_starts_at_a_sentence(tmp_path):
+    text = (
+        "An opening. " * 30
+        + "\n\nThe pool is calm for hours, and then\nthe barnacles feed\nat dusk."
+    )
+    folder = write(tmp_path / "docs", {"a.md": f"# Shore\n\n{text}"})
+    (found,) = query(folder, "when do barnacles feed").documents
+    assert found.content == "The pool is calm for hours, and then the barnacles feed at dusk."
+
+
+def test_a_preview_shows_what_decides_a_choice(tmp_path):
+    files = {
+        "v1/setup.md": "# Setup\n\nDeprecated since 2.0: Use the other.\n\nThe old way to moor.",
+        "v2/setup.md": "# Setup\n\n> This is a nightly-only experimental API.\n\nA new way.",
+    }
+    result = query(write(tmp_path / "docs", files), "Setup")
+    old, new = sorted(result.documents, key=lambda document: document.url)
+    assert (old.within, old.unstable, new.within) == ("v1/setup.md", None, "v2/setup.md")
+    assert (old.deprecated, new.deprecated) == ("Deprecated since 2.0: Use the other.", None)
+    assert "(section, in v2/setup.md, 3 lines, nightly-only)" in result.render_as_markdown()
+
+
+def test_a_version_note_after_a_parameter_is_not_the_objects(tmp_path):
+    text = "# moor\n\nChanged in version 1.2: Ropes.\n\nIf *wait* is set.\n\nNew in version 3.0."
+    assert query(write(tmp_path / "docs", {"a.md": text}), "moor").documents[0].added_in is None

@@ -240,6 +240,28 @@ def test_a_closed_pipe_and_ctrl_c_are_quiet(tiny):
     assert (process.communicate()[1].strip(), process.returncode) == (b"", 130)
 
 
+@posix_only
+def test_ctrl_c_in_index_says_how_to_resume(tiny):
+    tiny.routes["/more.html"] = tiny.stall
+    process = subprocess.Popen(
+        [*COMMAND, "index", tiny.url],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while "/more.html" not in tiny.paths and process.poll() is None:
+        time.sleep(0.01)
+    process.send_signal(signal.SIGINT)
+    assert process.communicate()[1].strip().endswith(f"To resume, run: docpeek index {tiny.url}")
+    assert process.returncode == 130
+
+
+def test_search_needs_no_quotes(furo):
+    quoted = cli_json("query-content", furo, "slippery weed", "--results-max", 2)
+    assert cli_json("search", furo, "slippery", "weed", "--results-max", 2) == quoted
+    assert "WORDS" in cli("search", furo, status=2).stderr
+
+
 def on_a_terminal(*arguments, typed="", **variables):
     ours, theirs = os.openpty()
     environment = (
@@ -270,6 +292,29 @@ def test_a_terminal_gets_colour_links_and_marked_words(furo):
     assert not re.search(
         r"\x1b\[[\d;]*3\dm", on_a_terminal("query-content", furo, "slippery weed", NO_COLOR="1")
     )
+
+
+def as_seen(shown):
+    return re.sub(r"\x1b\[[\d;?]*\w|\x1b\]8;.*?\x1b\\|\r", "", shown)
+
+
+@posix_only
+def test_a_result_has_its_link_on_its_title_and_its_signature_in_colour(furo):
+    shown = on_a_terminal("search", furo, "tidepool.connect", "--results-max", 1)
+    assert re.search(rf";{furo}/api.html#tidepool.connect\x1b\\[^ ]*tidepool.connect", shown)
+    assert re.search(r"\x1b\[36mtimeout", shown)
+    result = as_seen(shown).partition(" 1. ")[2].partition("\n\n")[0]
+    assert "http" not in result and result.count("\n") < 5
+
+
+@posix_only
+def test_pick_fits_the_window_and_asks_nothing_about_one_result(furo):
+    shown = on_a_terminal("search", furo, "read the gauge", "--pick", typed="0\n", LINES="14")
+    listed = as_seen(shown).partition(" 1. ")[2].partition("Extract which?")[0]
+    assert " 5. " in listed and listed.count("\n") < 14
+    options = "--pick", "--results-max", 1, "--part", "timeout"
+    shown = as_seen(on_a_terminal("search", furo, "connect", *options))
+    assert "Seconds to wait" in shown and "which?" not in shown
 
 
 @posix_only

@@ -1,6 +1,5 @@
 """Names, versions, installed packages, several sites, and comparing."""
 
-import asyncio
 import json
 import shutil
 import subprocess
@@ -280,28 +279,6 @@ def test_indexing_a_project_readies_it_for_a_flight(hosted, install):
         ("v1.4", "1.4", "1.4", "exact"),
         [],
     )
-
-
-def test_compare(furo, site):
-    new = site("sphinx-next")
-    result = asyncio.run(docpeek.compare(furo, new))
-    assert [item.name for item in result.added] == [
-        "tidepool.Gauge.follow",
-        "tidepool.gauge.Gauge.follow",
-    ][: len(result.added)]
-    assert result.removed[0].name == "tidepool.Gauge.watch"
-    assert [(move.old.url, move.new.url) for move in result.moved] == [
-        (f"{furo}/reference.html#c.tide_open", f"{new}/api.html#c.tide_open")
-    ]
-    assert query(content_id=result.removed[0].content_id).location == furo
-    difference = cli_json("compare", furo, new, "connect")["difference"]
-    assert "+tidepool.connect(station: str, *, timeout: float = 9.0" in difference["signature_diff"]
-    assert difference["text_diff"].split("\n")[1:3] == [
-        "-Open the gauge at a station.",
-        "+Open the gauge at a post.",
-    ]
-    assert cli("compare", furo, new, "TideError").stdout.count("Unchanged.") == 2
-    assert "tidepool.connect" in cli("compare", furo, new, "tidepool.conect", status=1).stderr
 
 
 def test_markers_choose_between_pins(hosted):

@@ -11,8 +11,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import docpeek
+from docpeek.analysis.parts import Parts
 from docpeek.model import ids, markdown, truncation, urls
 from docpeek.model.text import clean
+from docpeek.upgrades.code import DIALECTS
+from docpeek.upgrades.signature_changes import KINDS, alterations
 from docpeek_mcp.negotiation import read_preferences
 from docpeek_processors.toolkit.inventory import parse_inventory
 from helpers import (
@@ -342,3 +345,35 @@ def test_any_settings_are_used_or_named_as_the_fault(tiny_folder, text):
         assert query(tiny_folder, "tiny.ebb").documents
     except docpeek.SettingsError as error:
         assert "settings.toml" in str(error)
+
+
+PIECES = (
+    "- |`a`|**a**|*a*|a|b| |:|\n|\n\n|  |## |```|\\||--a|[|]|(|)|=|,|<|>|'|Args:|Examples".split(
+        "|"
+    )
+)
+
+
+@given(soup(*PIECES, "| a | b |\n|---|---|\n", "|"), soup(*PIECES, "f(", " => ", "*", "/"))
+def test_every_part_that_is_offered_can_be_had(text, signature):
+    parts = Parts(text.split("\n"), signature)
+    assert all(parts.named(name) for name in parts.names)
+
+
+@given(*[soup(*PIECES, "f(", " -> ", "*", "/", "Optional[", "|")] * 2)
+def test_any_two_signatures_can_be_compared(old, new):
+    assert {each.kind for each in alterations(old, new, has_keywords=True)} <= set(KINDS)
+    assert not alterations(old, f"{old}\n", has_keywords=True)
+
+
+CODE = """
+    import from as class def lambda for in with export default const function extends new this
+    require ( ) { } [ ] . , : = => * @ ; sea a 'sea' \\n
+    """.split()
+
+
+@given(st.lists(st.sampled_from([*CODE, "\n", "\n  "]), max_size=30).map(" ".join))
+def test_any_code_can_be_read(code):
+    for dialect in DIALECTS.values():
+        file = dialect.read(f"a{dialect.suffixes[0]}", code)
+        assert all(1 <= mention.line <= code.count("\n") + 1 for mention in file.mentions)

@@ -24,7 +24,8 @@ _SIGNATURE_COLOURS = {
     rf"\b(?:{'|'.join(_KEYWORDS)})(?= )": "magenta",
     r"""(?<=[=(,| \[])(?:'[^'\n]*'(?!\w)|"[^"\n]*"|-?\d[\w.]*)""": "green",
     r"\b(?:None|True|False|null|undefined|true|false)\b": "green",
-    r"(?m)^[^(\n]*?(?P<bold>[\w$]+)(?:<.*?>)? ?\(": "",  # rich styles a group by its name
+    # rich styles a group by its name.
+    r"(?m)^[^(\n]{0,200}?(?P<bold>[\w$]{1,100}+)(?:<.{0,300}?>)? ?\(": "",
 }
 
 

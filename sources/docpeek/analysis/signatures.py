@@ -9,7 +9,7 @@ from docpeek.model.text import one_line, shorten
 CONSTRUCTORS = ("__init__", "constructor")
 _MARKS = r"""=>|->|::|[=!<>]=(?!\S)|<(?![\s<=])|[][(){}>,:=|\n]|"[^"\n]*"|`[^`\n]*`|/\*.*?\*/"""
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
-_RECEIVER = re.compile(r"(&('\w+ )?)?(mut )?(_*(\w+_)?self_*|cls|this|void)(:.*)?")
+_RECEIVER = re.compile(r"(&('\w+ )?)?(mut )?(\w{0,30}(?<![^\W_])self_{0,2}|cls|this|void)(:.*)?")
 _BASE = re.compile(r"([\w.]+\.)?(_*[A-Z]\w+|dict|list|tuple|set|str|int|float|type|object)(\[.*)?")
 _CHARACTERS_MAX = 200_000
 
@@ -156,14 +156,18 @@ def _pieces(text: str) -> Iterator[tuple[str, bool]]:
     depth = 0
     for found in re.finditer(r"[\[\]]|(?:=\[\]|\([^()]*\)|'[^']*'|[^\[\],])+", text):
         depth += {"[": 1, "]": -1}.get(found[0], 0)
-        if found[0] not in "[]":
+        if found[0] not in ("[", "]"):
             yield found[0].strip(), depth > 0
 
 
 def _parameter(text: str) -> Parameter | None:
     declaration, *default = split(re.sub(r"/\*.*?\*/", "", text), "=")
     name, *kind = (piece.strip() for piece in split(declaration, ":"))
-    if not kind and (typed := re.fullmatch(r"(\w.*[\s*&.])([^\W\d]\w*)((?:\[\w*\])*)", name)):
+    if (
+        not kind
+        and len(name) < 500
+        and (typed := re.fullmatch(r"(\w.*[\s*&.])([^\W\d]\w*)((?:\[\w*\])*)", name))
+    ):
         name, kind = typed[2], [typed[1].strip() + typed[3]]  # as in C and Java
     stars = name[: len(name) - len(name.lstrip("*."))]
     bare = name.removeprefix(stars).removesuffix("?")

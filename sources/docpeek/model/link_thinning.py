@@ -7,25 +7,32 @@ from urllib.parse import unquote
 from docpeek.model import markdown
 
 _SHARE = 0.1  # of the text's characters, that any links may add to it
+_SHARE_MAX = 0.25  # that links within the site may add
 _FEW = 300  # characters of targets, which drown nothing
 _NAME = re.compile(r"[^\w\s]*+(?:[\w$-]++(?:\.|::|#))*([\w$-]++)(?:\(.*\))?[^\w\s]*")
 
 
-def thinned(lines: Sequence[str], own_url: str) -> list[str]:
+def thinned(lines: Sequence[str], own_url: str, root: str) -> list[str]:
     """No link leads to the text itself, or to where an earlier one does. Images always stay.
 
     Once links have had their share, those go whose label is a name, since that finds the same.
+    Far past that share, so do the others that stay within the site.
     """
-    seen = {own_url}
-    room = max(_FEW, _SHARE * sum(len(markdown.unlink(line)) for line in lines))
+    seen, used = {own_url}, 0
+    size = sum(len(markdown.unlink(line)) for line in lines)
+    share, most = (max(_FEW, part * size) for part in (_SHARE, _SHARE_MAX))
 
     def is_kept(label: str, url: str, line: str) -> bool:
-        nonlocal room
-        is_spare = url in seen or (len(url) > room and _is_name_of(label, url))
+        nonlocal used
+        is_spare = (
+            url in seen
+            or (used + len(url) > share and _is_name_of(label, url))
+            or (used > most and url.startswith(root))
+        )
         if is_spare and not _is_all_of(label, line):
             return False
         seen.add(url)
-        room -= len(url)
+        used += len(url)
         return True
 
     pairs = zip(lines, markdown.fences(lines), strict=True)

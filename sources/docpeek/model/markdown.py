@@ -18,9 +18,10 @@ _INLINE = re.compile(
 _BLOCK_MARK = re.compile(r"^(\s*)(?:> ?)*(?:#{1,6} )?")
 # A block's marker, or a docstring's field: `:param x:`, `x : int`, `    x (int): ...`.
 _OPENER = re.compile(
-    r"[> ]*([-*+] |\d+[.)] |#{1,6} |\||:\w|\.\. |[\w*, ]{1,60} : )| +[\w*]+( \(.{0,200}\))?:( |$)"
+    r"[> ]*+([-*+] |\d+[.)] |#{1,6} |\||:\w|\.\. |[\w*, ]{1,60} : )"
+    r"| ++[\w*]++( \(.{0,200}\))?:( |$)"
 )
-_CLOSED = re.compile(r"[> ]*(#{1,6} .*|\|.*|[\w*, ]{1,60} : .*|.*(  |\\))")
+_CLOSED = re.compile(r"[> ]*+(#{1,6} .*|\|.*|[\w*, ]{1,60} : .*|.*(  |\\))")
 HEADING = re.compile(r"[> ]*#{1,6} ")
 TABLE_ROW = re.compile(r"[> ]*\|")
 TABLE_RULE = re.compile(r"[> ]*\|(?: *:?-+:? *\|)+$")

@@ -75,6 +75,8 @@ def _with_plain_name(
     if (having := next((each for each in sites if _has(each.site, name)), None)) or text:
         return having
     site = opened.site.for_term(name)
+    if site.revalidate() and _meant_by(site, name):
+        return opened._replace(site=site)
     raise ContentNotFound(
         f"{shorten(name, 60)!r} is no name that {site.root} lists, and no content ID: "
         f"it is not base64 of text. {_advice(site, name)}",

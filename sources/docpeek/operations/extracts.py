@@ -90,7 +90,7 @@ def _within(
     found: Found, whole: ContentDocument, linked: Sequence[str], offset: int, size: Size
 ) -> ContentDocument:
     """The document with as much of the lines as its signature and its notes leave room for."""
-    lines, query = thinned(linked, whole.url), found.site.context.query
+    lines, query = thinned(linked, whole.url, found.site.root), found.site.context.query
     signature, room = _signature_within(whole.signature or "", lines, size)
     notes = [whole.deprecated or "", whole.unstable or ""]
     if room.characters:

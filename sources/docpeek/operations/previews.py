@@ -88,10 +88,7 @@ def _passage(
     name = excerpts.part_named(term, parts.terms, found.entry.name)
     if question and not name:
         title = found.entry.name if found.unit.signature else found.unit.title
-        # A long line of code, such as a traceback's, has many words by chance.
-        pairs = zip(lines, markdown.fences(lines), strict=True)
-        telling = ["" if fence and len(line) > _CHARACTERS else line for line, fence in pairs]
-        best = excerpts.best_line(telling, question, width)
+        best = excerpts.best_line(_fit_to_start(lines), question, width)
         if best is None or excerpts.is_answered_by(title, question):
             return Piece("", [])
         if not (name := parts.entry_at(markdown.paragraph_starts(own)[best])):
@@ -102,6 +99,21 @@ def _passage(
     return Piece(
         name, [line.strip() for line in markdown.unwrapped(lines[2:] if is_row else lines)]
     )
+
+
+def _fit_to_start(lines: list[str]) -> list[str]:
+    """Blank where a sentence only goes on, or where a long line of code has words by chance."""
+    result, before = [], "."
+    for line, fence in zip(lines, markdown.fences(lines), strict=True):
+        goes_on = line.lstrip("> ")[:1].islower() and before[-1] not in ".!?:*" and before[0] != "#"
+        is_unfit = (
+            len(line) > _CHARACTERS
+            if fence
+            else goes_on and line[0] != " " and ":" not in line[:40]
+        )
+        result.append("" if is_unfit else line)
+        before = before if markdown.is_blank(line) else line.rstrip()
+    return result
 
 
 def _page_title(found: Found) -> str:

@@ -77,7 +77,7 @@ def _titled(prose: Sequence[str]) -> Iterator[Part]:
     openers: list[tuple[int, int, list[str]]] = []  # line, level, titles
     for number, line in enumerate(prose):
         if heading := _HEADING.match(line):
-            if number and prose[number - 1].startswith(f"{heading[1]} "):  # they share one text
+            if _is_stacked(prose, number, heading[1]):
                 openers[-1][2].append(heading[2])
             else:
                 openers.append((number, len(heading[1]), [heading[2]]))
@@ -93,6 +93,13 @@ def _titled(prose: Sequence[str]) -> Iterator[Part]:
             kind: Kind = "member" if labels.is_code(titles[0]) else "division"
             yield Part(kind, tuple(sorted(names, key=lambda n: n[:2] != "--")), start, ends[level])
         ends[level:] = [start] * len(ends[level:])
+
+
+def _is_stacked(prose: Sequence[str], number: int, marks: str) -> bool:
+    """Whether a heading shares its text with the one before, as an option's spellings do."""
+    *_, two_up, one_up = "", "", *prose[max(0, number - 2) : number]
+    are_options = all(line.startswith(f"{marks} `-") for line in (two_up, prose[number]))
+    return one_up.startswith(f"{marks} ") or (are_options and not one_up)
 
 
 def _is_usual(title: str) -> bool:
@@ -148,7 +155,7 @@ def _names_of_row(cells: list[str], heads: list[str]) -> tuple[str, ...]:
         first = second  # after its kind, such as "Method"
     naming = [cell for cell, head in zip(cells, heads, strict=False) if _OF_NAMES.search(head)]
     names = (name for cell in [*naming[:2], first] for name in labels.names_of_title(cell))
-    return tuple(dict.fromkeys(names)) if second else ()
+    return tuple(dict.fromkeys(n for n in names if n.count(" ") < 4)) if second else ()
 
 
 def _cells(row: str) -> list[str]:

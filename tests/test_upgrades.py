@@ -1,0 +1,357 @@
+"""Comparing two versions, and keeping what a project's code uses."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from helpers import (
+    cli,
+    cli_json,
+    codes,
+    compare,
+    definition,
+    failure,
+    packed_inventory,
+    page,
+    query,
+    write,
+)
+from packages import install_npm, install_python
+
+
+def python_versions(old, new):
+    return [
+        write(
+            Path(side).absolute() / "sea",
+            files if isinstance(files, dict) else {"__init__.py": files},
+        )
+        for side, files in (("old", old), ("new", new))
+    ]
+
+
+def npm_versions(old, new):
+    return [
+        install_npm("sea", {"index.d.ts": text}, home=f"{side}/node_modules")
+        for side, text in (("old", old), ("new", new))
+    ]
+
+
+def changes(result):
+    return {
+        change.old.name: [f"{each.kind} {each.parameter or ''}".strip() for each in change.changes]
+        for change in result.changed
+    }
+
+
+def uses(result):
+    listed = {item.name: item.used_at for item in (*result.removed, *result.added)}
+    return listed | {each.old.name: each.used_at for each in (*result.changed, *result.moved)}
+
+
+def warning(result, code):
+    (message,) = [each.message for each in result.warnings if each.code == code]
+    return message
+
+
+def test_two_sites(furo, site):
+    result = compare(furo, new := site("sphinx-next"))
+    assert [item.name for item in result.added] == ["tidepool.Gauge.follow"]
+    assert [item.name for item in result.removed] == ["tidepool.Gauge.watch"]
+    assert [(move.old.url, move.new.url) for move in result.moved] == [
+        (f"{furo}/reference.html#c.tide_open", f"{new}/api.html#c.tide_open")
+    ]
+    assert query(content_id=result.removed[0].content_id).location == furo
+    deprecation, change = cli_json("compare", furo, new)["changed"]
+    assert deprecation["deprecated"] == "Deprecated since version 2.0: Use metres throughout."
+    assert change["changes"] == [
+        {"kind": "default", "parameter": "timeout", "old": "3.0", "new": "9.0"}
+    ]
+    assert "default of `timeout`: `3.0` → `9.0`" in cli("compare", furo, new).stdout
+    assert compare(furo, furo).render_as_json()["changed"] == []
+
+
+def test_a_term_that_names_one_object_adds_its_difference(furo, site):
+    new = site("sphinx-next")
+    difference = cli_json("compare", furo, new, "connect")["difference"]
+    assert "+tidepool.connect(station: str, *, timeout: float = 9.0" in difference["signature_diff"]
+    assert difference["text_diff"].split("\n")[1:3] == [
+        "-Open the gauge at a station.",
+        "+Open the gauge at a post.",
+    ]
+    assert cli("compare", furo, new, "TideError").stdout.count("Unchanged.") == 2
+    assert "Unchanged." not in cli("compare", furo, new, "connect", "--lines-max", 0).stdout
+    assert "tidepool.connect" in cli("compare", furo, new, "tidepool.conect", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("(a, b=1)", "(a)", ["removed b"]),
+        ("(a)", "(a, b=1)", ["added b"]),
+        ("(a)", "(a, b)", ["required b"]),
+        ("(a=1)", "(a)", ["required a"]),
+        ("(a=(1, 2))", "(a=(1, 3))", ["default a"]),
+        ("(a, b=1)", "(a, *, b=1)", ["keyword-only b"]),
+        ("(a, b)", "(b, a)", ["position a"]),
+        ("(a)", "(b)", ["removed a", "required b"]),
+        ("(a, /)", "(b, /)", ["renamed b"]),
+        ("(a: int) -> int", "(a: str) -> str", ["type a", "returns"]),
+        ("(a='x, y', *args, **kw)", '(a = "x, y", *rest, **more)', None),
+        ("(a: t.Optional[t.List[str]] = None)", "(a: 'list[str] | None' = None)", None),
+        ("(a, b=1)", "(a: int, b: int = ...) -> int", None),
+    ],
+)
+def test_what_counts_as_a_change_of_signature(old, new, expected):
+    result = compare(*python_versions(f"def f{old}: ...", f"def f{new}: ..."))
+    assert changes(result).get("sea.f") == expected
+
+
+def test_what_one_overload_still_allows_has_not_changed():
+    new = "@overload\ndef f(*, a=2): ...\n@overload\ndef f(a=1): ...\ndef f(a=1): ..."
+    assert not compare(*python_versions("def f(a=1): ...", new)).changed
+
+
+def test_what_became_deprecated_comes_with_its_advice():
+    old = "".join(f"def {name}(x=0): ...\n" for name in "abcde") + "class Old: ..."
+    new = '''
+@deprecated("Use z.")
+def a(x=0): ...
+def b(x=0):
+    """.. deprecated:: 2.0 Use y."""
+def c(x=0):
+    warnings.warn("c is deprecated. " "Use w.", DeprecationWarning, stacklevel=2)
+def d(x=0):
+    if not x:
+        return
+    warnings.warn("Passing x is deprecated.", DeprecationWarning)
+def e(x=0): ...
+def __getattr__(name):
+    if name == "Old":
+        warnings.warn(f"{name!r} is deprecated. Use New.", DeprecationWarning)
+        return _Old
+'''
+    result = compare(*python_versions(old, new))
+    assert {change.old.name: change.deprecated for change in result.changed} == {
+        "sea.a": "Deprecated: Use z.",
+        "sea.b": "Deprecated since version 2.0: Use y.",
+        "sea.c": "Deprecated: c is deprecated. Use w.",
+        "sea.Old": "Deprecated: Old is deprecated. Use New.",
+    }
+    assert not result.removed and not compare(*python_versions(new, new + "\n")).changed
+
+
+def test_a_deprecated_parameter():
+    text = 'def f(x=0):\n    """Do.\n\n    :param x: How far.{}\n    """'
+    result = compare(*python_versions(text.format(""), text.format("\n        Deprecated: use y.")))
+    ((change,),) = [each.changes for each in result.changed]
+    assert (change.kind, change.parameter, change.new) == ("deprecated", "x", "Deprecated: use y.")
+
+
+def test_only_public_names_count_and_each_once():
+    old = {
+        "__init__.py": "from .core import Gauge, gone",
+        "core.py": "T = TypeVar('T')\ndef gone(): ...\nclass _Hidden: ...\nclass Gauge:\n"
+        "  def __init__(self, a): ...\n  def read(self): ...\n  def _tune(self):\n    'Tunes.'",
+        "_inner.py": "def helper(): ...",
+    }
+    new = {
+        "__init__.py": "from .core import Gauge",
+        "core.py": "class _Base:\n  def read(self): ...\n"
+        "class Gauge(_Base):\n  def __init__(self): ...",
+    }
+    result = compare(*python_versions(old, new))
+    assert [item.name for item in result.removed] == ["sea.gone"]
+    assert changes(result) == {"sea.Gauge": ["removed a"]}
+    assert result.totals == {"added": 0, "removed": 1, "moved": 0, "changed": 1}
+
+
+def test_members_that_the_new_source_does_not_show_are_not_called_removed():
+    new = "from elsewhere import Fault\n__all__ = ['Fault']"
+    result = compare(*python_versions("class Fault:\n  def errors(self): ...", new))
+    assert not result.removed and "sea.Fault" in warning(result, "incomplete-inventory")
+
+
+def test_an_installed_package_against_one_from_the_index(index):
+    install_python("sea", {"sea.py": "def dive(depth=1): ..."})
+    index.add_wheel("sea", {"sea.py": "def dive(depth=2): ..."}, "2.0")
+    assert changes(compare("installed:sea", "pypi:sea@2.0")) == {"sea.dive": ["default depth"]}
+
+
+def test_typescript_names_no_argument():
+    old = "export function a(x: string): void\nexport function b(x: string, y?: number): void"
+    new = (
+        "export function a(text: string): void\n"
+        "/** @deprecated Use `a`. */ export function b(x: string, y: number): void"
+    )
+    result = compare(*npm_versions(old, new))
+    assert changes(result) == {"b": ["required y"], "a": ["renamed text"]}
+    assert result.changed[0].deprecated == "Deprecated: Use `a`."
+
+
+def test_an_operations_parameters(tmp_path):
+    def api(name):
+        get = {"operationId": "list", "parameters": [{"name": name, "in": "query"}]}
+        text = json.dumps({"openapi": "3.1.0", "paths": {"/pets": {"get": get}}})
+        return write(tmp_path, {f"{name}.json": text}) / f"{name}.json"
+
+    assert changes(compare(api("page"), api("cursor"))) == {
+        "list": ["removed page", "added cursor"]
+    }
+
+
+def test_it_says_when_it_saw_no_signatures(tmp_path):
+    old, new = (write(tmp_path / name, {"a.md": f"# Tides\n\n## {name}\n\nText."}) for name in "xy")
+    result = compare(old, new)
+    assert (result.removed[0].name, codes(result)) == ("x", ["no-signatures"])
+
+
+def test_a_live_site_is_not_crawled(serve, tmp_path):
+    def site(name, parameters):
+        pages = {
+            f"{n}.html": page(definition(f"sea.f{n}", "Text.").replace("()", parameters))
+            for n in range(20)
+        }
+        lines = (f"sea.f{n} py:function 1 {n}.html#$ -" for n in range(20))
+        files = pages | {
+            "index.html": page("<h1>Sea</h1>"),
+            "objects.inv": packed_inventory(*lines),
+        }
+        return write(tmp_path / name, files)
+
+    old, new = site("a", "(x)"), serve(site("b", "()"))
+    result = compare(old, new.url)
+    assert result.totals["changed"] == 16 and len(new.requests) <= 24
+    assert "Only 16 of the 20" in warning(result, "partial-comparison")
+    write(Path.cwd(), {"app.py": "from sea import f9\nf9(1)"})
+    assert uses(compare(old, new.url, used_in="app.py")) == {"sea.f9": ("app.py:2",)}
+    cli("index", new.url)
+    assert compare(old, new.url).totals["changed"] == 20
+
+
+OLD = """
+class Result:
+    def text(self): ...
+class Runner:
+    def __init__(self, mix=True): ...
+    def run(self) -> "Result": ...
+    def stop(self): ...
+class Heir(Runner): ...
+def size(): ...
+def unused(): ...
+"""
+NEW = """
+class Result: ...
+class Runner:
+    def __init__(self): ...
+    def run(self) -> "Result": ...
+class Heir(Runner): ...
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("import sea as s\ns.size()", {"sea.size": [2]}),
+        ("from sea import size as n\n\nn()", {"sea.size": [1, 3]}),
+        ("from sea import *\nsize()", {"sea.size": [2]}),
+        ("from sea import Runner\nRunner()", {"sea.Runner": [2]}),
+        ("import sea\nsea.Heir()", {"sea.Runner": [2]}),
+        (
+            "import sea\ndef f(r: 'sea.Heir | None'):\n  (r.run()\n  .text())",
+            {"sea.Result.text": [4]},
+        ),
+        ("import sea\nclass A(sea.Result):\n  def text(self): ...", {"sea.Result.text": [3]}),
+        ("import sea\nclass A(sea.Result):\n  def f(self): self.text()", {"sea.Result.text": [3]}),
+        (
+            "import sea\nclass A:\n  def f(self): self.r.text()\n"
+            "  def g(self): self.r = sea.Result()",
+            {"sea.Result.text": [3]},
+        ),
+        ("import sea\nwith sea.Result() as r: r.text()", {"sea.Result.text": [2]}),
+        ("import sea\ndef f(sea): sea.size()\n'sea.size()'  # sea.size()", {}),
+        ("import sea\nr = sea.Result()\nr = 3\nr.text()", {}),
+        ("import sea\n[sea.size() for sea in ()]", {}),
+        ("from lake import size\nimport seal\nsize(), seal.size()", {}),
+        ("import sea\ntype A[T] = list[T]\nsea.size()", {"sea.size": [3]}),
+    ],
+)
+def test_python_code_is_followed(code, expected):
+    write(Path.cwd(), {"src/app.py": code})
+    found = uses(compare(*python_versions(OLD, NEW), used_in="src"))
+    assert found == {name: tuple(f"src/app.py:{n}" for n in at) for name, at in expected.items()}
+
+
+def test_names_are_followed_through_the_projects_own_modules():
+    files = {
+        "src/app/base.py": "from sea import Result\nclass Mine(Result): ...",
+        "src/app/a.py": "from .base import Mine\nMine().text()",
+        "src/app/b.py": "from app import base\nbase.Mine.text",
+        "src/.venv/c.py": "import sea\nsea.size()",
+    }
+    write(Path.cwd(), files)
+    found = uses(compare(*python_versions(OLD, NEW), used_in="src"))
+    assert found == {"sea.Result.text": ("src/app/a.py:2", "src/app/b.py:2")}
+
+
+OLD_TYPES = """
+export declare class Text { min(n: number): this; email(): Text; static create(): Text }
+export declare function text(): Text;
+export declare const word: typeof Text.create;
+export declare function load(): Promise<Text>;
+export default function size(): number;
+"""
+NEW_TYPES = OLD_TYPES.replace("email(): Text;", "").replace("size()", "size(of: string)")
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("import { text as t } from 'sea'\nt()\n.min(1)\n.email()", {"Text.email": [4]}),
+        ("import * as sea from 'sea'\nconst a = <b>{sea.word().email()}</b>", {"Text.email": [2]}),
+        ("import n from 'sea'\nn()", {"size": [2]}),
+        ("const { Text } = require('sea')\nnew Text().email()", {"Text.email": [2]}),
+        ("const t = await (await import('sea')).load()\nt.email()", {"Text.email": [2]}),
+        ("import type { Text } from 'sea'\nconst f = (t: Text) => t.email()", {"Text.email": [2]}),
+        (
+            "import { Text } from 'sea'\nclass A extends Text {\nf() { this.email() } }",
+            {"Text.email": [3]},
+        ),
+        ("import { shared } from './own'\nshared.email()", {"Text.email": [2]}),
+        ("import { made } from './own.js'\nmade().email()", {"Text.email": [2]}),
+        ("import { text } from 'sea'\nfunction f(text) { text().email() }", {}),
+        ("import { text } from 'lake'\ntext().email()", {}),
+    ],
+)
+def test_typescript_code_is_followed(code, expected):
+    own = "import { text } from 'sea'\nexport const shared = text()\n"
+    own += "export { text as made } from 'sea'"
+    write(Path.cwd(), {"web/app.tsx": code, "web/own/index.ts": own})
+    found = uses(compare(*npm_versions(OLD_TYPES, NEW_TYPES), used_in="web"))
+    assert found == {name: tuple(f"web/app.tsx:{n}" for n in at) for name, at in expected.items()}
+
+
+def test_it_says_what_it_cannot_see():
+    files = {"a.py": "import sea\ndef f(runner):\n  runner.stop()", "b.py": "def broken(:"}
+    write(Path("src"), files)
+    result = compare(*python_versions(OLD, NEW), used_in="src")
+    message = warning(result, "unseen-uses")
+    assert not uses(result) and "methods on values of unknown type" in message
+    assert ".stop at src/a.py:3 (as in sea.Runner.stop)" in message and "src/b.py" in message
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_code_as_people_save_it(encoding):
+    write(Path.cwd(), {"app.py": "import sea\r\n# marée\r\nsea.size()\r\n".encode(encoding)})
+    assert uses(compare(*python_versions(OLD, NEW), used_in="app.py")) == {
+        "sea.size": ("app.py:3",)
+    }
+
+
+def test_a_path_without_code_is_an_error(tmp_path):
+    sides = python_versions(OLD, NEW)
+    write(Path("web"), {"a.ts": ""})
+    assert "does not exist" in str(failure(compare, *sides, used_in="nowhere"))
+    assert "holds no Python file" in str(failure(compare, *sides, used_in="web"))
+    notes = write(tmp_path / "notes", {"a.md": "# Tides"})
+    assert "no names of Python" in str(failure(compare, notes, notes, used_in="web"))
