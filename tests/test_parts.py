@@ -11,6 +11,7 @@ DOCSTRINGS = {
     "google": "Args:\n    depth (int): How deep,\n        in metres.\n    wait: How long.",
     "numpy": "Parameters\n---\ndepth : int\n    How deep,\n    in metres.\nwait\n    How long.",
     "list": "* **depth** - How deep,\n  in metres.\n* **wait** - How long.",
+    "wrapped": "* **depth** - How deep,\nin metres.\n* **wait** - How long.",
     "prose": "The *depth* is: How deep,\nin metres.\n\nIf *wait* is given: How long.",
 }
 MANUAL = """\
@@ -100,11 +101,13 @@ def test_a_field_of_a_type_its_own_or_inherited():
     types = """
         interface Base { /** How deep. */ depth?: number }
         export interface Options extends Base { /** How long. */ wait: number; mask: boolean }
+        export function dive(options?: More): void
         export interface More extends Options { lamp: boolean }
     """
     install_npm("sea", {"index.d.ts": types})
     assert part("npm:sea", "Options", "wait").content == "## `wait: number`\n\nHow long."
     assert part("npm:sea", "More", "depth").content == "## `depth?: number`\n\nHow deep."
+    assert "How long" in part("npm:sea", "dive", "options.wait").content
 
 
 @pytest.mark.parametrize(
@@ -135,7 +138,13 @@ def test_an_unknown_part_gets_those_there_are(manual):
 
 
 @pytest.mark.parametrize(
-    "term", ["connect timeout", "connect(timeout)", "how many seconds to wait for the buoy"]
+    "term",
+    [
+        "connect timeout",
+        "connect(timeout)",
+        "how many seconds to wait for the buoy",
+        "what does the timeout parameter of connect do",
+    ],
 )
 def test_a_question_about_a_parameter_previews_it(furo, term):
     (found,) = [each for each in query(furo, term).documents if each.name == "tidepool.connect"]

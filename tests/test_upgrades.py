@@ -1,6 +1,7 @@
 """Comparing two versions, and keeping what a project's code uses."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -93,6 +94,9 @@ def test_a_term_that_names_one_object_adds_its_difference(furo, site):
         ("(a=1)", "(a)", ["required a"]),
         ("(a=(1, 2))", "(a=(1, 3))", ["default a"]),
         ("(a, b=1)", "(a, *, b=1)", ["keyword-only b"]),
+        ("(a)", "(a, /)", ["positional-only a"]),
+        ("(**more)", "()", ["removed **more"]),
+        ("(a: Union[A, Type] = 1000)", "(a: (A | type) = 1_000)", None),
         ("(a, b)", "(b, a)", ["position a"]),
         ("(a)", "(b)", ["removed a", "required b"]),
         ("(a, /)", "(b, /)", ["renamed b"]),
@@ -105,6 +109,15 @@ def test_a_term_that_names_one_object_adds_its_difference(furo, site):
 def test_what_counts_as_a_change_of_signature(old, new, expected):
     result = compare(*python_versions(f"def f{old}: ...", f"def f{new}: ..."))
     assert changes(result).get("sea.f") == expected
+
+
+def test_another_way_to_use_it():
+    old = "def f(): ...\nclass A:\n  def g(self): ..."
+    new = "async def f(): ...\nclass A:\n  @property\n  def g(self): ..."
+    assert changes(compare(*python_versions(old, new))) == {
+        "sea.f": ["usage"],
+        "sea.A.g": ["usage"],
+    }
 
 
 def test_what_one_overload_still_allows_has_not_changed():
@@ -148,6 +161,20 @@ def test_a_deprecated_parameter():
     assert (change.kind, change.parameter, change.new) == ("deprecated", "x", "Deprecated: use y.")
 
 
+def test_a_parameter_that_warns_when_it_is_given():
+    new = "def f(x=None):\n  if x is not None:\n    warn('x is deprecated.', DeprecationWarning)"
+    assert changes(compare(*python_versions("def f(x=None): ...", new))) == {
+        "sea.f": ["deprecated x"]
+    }
+
+
+def test_a_name_that_the_package_took_from_another_is_missed():
+    result = compare(
+        *python_versions("from lake import Markup\nfrom os import path\nA = 1", "A = 1")
+    )
+    assert [item.name for item in result.removed] == ["sea.Markup"]
+
+
 def test_only_public_names_count_and_each_once():
     old = {
         "__init__.py": "from .core import Gauge, gone",
@@ -166,10 +193,29 @@ def test_only_public_names_count_and_each_once():
     assert result.totals == {"added": 0, "removed": 1, "moved": 0, "changed": 1}
 
 
-def test_members_that_the_new_source_does_not_show_are_not_called_removed():
-    new = "from elsewhere import Fault\n__all__ = ['Fault']"
-    result = compare(*python_versions("class Fault:\n  def errors(self): ...", new))
-    assert not result.removed and "sea.Fault" in warning(result, "incomplete-inventory")
+@pytest.mark.parametrize(
+    "new", ["from lake import Fault", "import lake\nclass Fault(lake.Fault): ..."]
+)
+def test_what_the_new_source_does_not_show_is_not_called_removed(new):
+    files = ({"__init__.py": "", "a.py": text} for text in ("class Fault:\n def why(): ...", new))
+    result = compare(*python_versions(*files))
+    assert not result.removed and "sea.a.Fault" in warning(result, "incomplete-inventory")
+
+
+def test_a_member_of_a_nested_base_is_still_there():
+    old = "class A:\n class Inner:\n  def f(self): ..."
+    new = "class B:\n class Inner:\n  def f(self): ...\nclass A:\n class Inner(B.Inner): ..."
+    files = ({"__init__.py": "from .a import *", "a.py": text} for text in (old, new))
+    result = compare(*python_versions(*files))
+    assert not result.removed and not result.warnings
+
+
+def test_members_that_only_their_types_page_has(built, tmp_path):
+    old = built("rustdoc")
+    new = shutil.copytree(old, tmp_path / "new")
+    file = new / "tide_pool/struct.Gauge.html"
+    file.write_bytes(file.read_bytes().replace(b"method.new", b"method.make"))
+    assert "tide_pool::Gauge::new" in [item.name for item in compare(old, new).removed]
 
 
 def test_an_installed_package_against_one_from_the_index(index):
@@ -190,14 +236,24 @@ def test_typescript_names_no_argument():
 
 
 def test_an_operations_parameters(tmp_path):
-    def api(name):
-        get = {"operationId": "list", "parameters": [{"name": name, "in": "query"}]}
-        text = json.dumps({"openapi": "3.1.0", "paths": {"/pets": {"get": get}}})
-        return write(tmp_path, {f"{name}.json": text}) / f"{name}.json"
+    def api(key, **parameters):
+        listed = [{"name": name, "in": "query", **more} for name, more in parameters.items()]
+        listed.append({"name": key, "in": "path", "required": True})
+        paths = {f"/pets/{{{key}}}": {"get": {"operationId": "get", "parameters": listed}}}
+        text = json.dumps({"openapi": "3.1.0", "paths": paths})
+        return write(tmp_path, {f"{key}.json": text}) / f"{key}.json"
 
-    assert changes(compare(api("page"), api("cursor"))) == {
-        "list": ["removed page", "added cursor"]
-    }
+    old = api("id", page={}, owner={}, limit={"schema": {"default": 20, "enum": [20, 50]}})
+    new = api("pet", at={}, owner={"required": True}, limit={"schema": {"default": 50}})
+    result = compare(old, new)
+    assert not result.moved and changes(result)["get"][:6] == [
+        "removed page",
+        "required owner",
+        "default limit",
+        "added at",
+        "type limit",
+        "renamed pet",
+    ]
 
 
 def test_it_says_when_it_saw_no_signatures(tmp_path):
@@ -270,6 +326,11 @@ class Heir(Runner): ...
         ),
         ("import sea\nwith sea.Result() as r: r.text()", {"sea.Result.text": [2]}),
         ("import sea\ndef f(sea): sea.size()\n'sea.size()'  # sea.size()", {}),
+        ("try: import sea\nexcept OSError: sea = None\ndef f(): sea.size()", {"sea.size": [3]}),
+        ("import sea\n[sea for sea in ()]\nsea.size()", {"sea.size": [3]}),
+        ("def f():\n  global sea\n  import sea\ndef g(): sea.size()", {"sea.size": [4]}),
+        ("from sea import size\nfrom lake import size\nsize()", {"sea.size": [1]}),
+        ("import sea\nif a: r = sea.Result()\nelse:\n  r = 3\n  r.text()", {}),
         ("import sea\nr = sea.Result()\nr = 3\nr.text()", {}),
         ("import sea\n[sea.size() for sea in ()]", {}),
         ("from lake import size\nimport seal\nsize(), seal.size()", {}),
@@ -317,6 +378,9 @@ NEW_TYPES = OLD_TYPES.replace("email(): Text;", "").replace("size()", "size(of: 
             "import { Text } from 'sea'\nclass A extends Text {\nf() { this.email() } }",
             {"Text.email": [3]},
         ),
+        ("let s\ns = require('sea')\ns.text().email()", {"Text.email": [3]}),
+        ("import('sea').then(({ text }) => text().email())", {"Text.email": [1]}),
+        ("const { sea } = require('./old')\nsea.text().email()", {"Text.email": [2]}),
         ("import { shared } from './own'\nshared.email()", {"Text.email": [2]}),
         ("import { made } from './own.js'\nmade().email()", {"Text.email": [2]}),
         ("import { text } from 'sea'\nfunction f(text) { text().email() }", {}),
@@ -327,17 +391,29 @@ def test_typescript_code_is_followed(code, expected):
     own = "import { text } from 'sea'\nexport const shared = text()\n"
     own += "export { text as made } from 'sea'"
     write(Path.cwd(), {"web/app.tsx": code, "web/own/index.ts": own})
+    write(Path.cwd(), {"web/old.cjs": "module.exports = { sea: require('sea') }"})
     found = uses(compare(*npm_versions(OLD_TYPES, NEW_TYPES), used_in="web"))
     assert found == {name: tuple(f"web/app.tsx:{n}" for n in at) for name, at in expected.items()}
 
 
+def test_types_from_a_package_of_their_own():
+    sides = (
+        install_npm("@types/sea", {"index.d.ts": text}, home=f"{side}/node_modules")
+        for side, text in (("old", OLD_TYPES), ("new", NEW_TYPES))
+    )
+    write(Path.cwd(), {"a.js": "require('sea').text().email()"})
+    assert uses(compare(*sides, used_in="a.js")) == {"Text.email": ("a.js:1",)}
+
+
 def test_it_says_what_it_cannot_see():
     files = {"a.py": "import sea\ndef f(runner):\n  runner.stop()", "b.py": "def broken(:"}
-    write(Path("src"), files)
+    write(Path("src"), files | {"c.py": "from sea import _stack", "d.ipynb": "{}"})
     result = compare(*python_versions(OLD, NEW), used_in="src")
     message = warning(result, "unseen-uses")
     assert not uses(result) and "methods on values of unknown type" in message
     assert ".stop at src/a.py:3 (as in sea.Runner.stop)" in message and "src/b.py" in message
+    assert "sea._stack (src/c.py:1)" in message and "src/d.ipynb" in message
+    assert codes(result) == ["unseen-uses"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

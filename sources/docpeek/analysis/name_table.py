@@ -104,6 +104,10 @@ class NameTable:
     def objects_named(self, name: str) -> list[SiteEntry]:
         return [entry for entry in self.named(name) if entry.is_object]
 
+    def anchored_at(self, anchor: str) -> list[SiteEntry]:
+        found = self._containing(f"#{anchor}\t")
+        return [e for e in found if e.anchor == anchor and e.is_object and not e.is_parameter]
+
     def objects_at(self, place: str) -> list[SiteEntry]:
         """The names of the object at a URL."""
         page, anchor = urls.page_key(place), place.partition("#")[2]

@@ -6,6 +6,7 @@ from docpeek.model.entries import RoleFilter
 from docpeek.model.problems import Problem
 from docpeek.model.text import some_of
 from docpeek.search.candidates import Candidates
+from docpeek.search.matching import nearest_names
 from docpeek.sites.site import Site
 
 
@@ -18,6 +19,11 @@ def advice_on(only: RoleFilter, sites: Sequence[Site], otherwise: str) -> str:
         return "Try without the filter."
     known = sorted(f"{domain}:{role}" if domain else role for role, domain in kinds)
     return f"Nothing there passes the filter. Its domains and roles are: {', '.join(known)}."
+
+
+def nearest_advice(site: Site, name: str, otherwise: str) -> str:
+    nearest = ", ".join(entry.name for entry in nearest_names(site, name))
+    return f"The nearest names are: {nearest}." if nearest else otherwise
 
 
 def no_matches(term: str, location: str, nearest: Sequence[str], advice: str) -> Problem:

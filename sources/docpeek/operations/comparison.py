@@ -2,29 +2,24 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Sequence, Sized
-from typing import TYPE_CHECKING
+from collections.abc import Sized
 
 from docpeek.analysis.identifiers import squash
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import ContentNotFound, DocpeekError, InvalidRequest
 from docpeek.model.problems import Problem
-from docpeek.model.text import some_of
-from docpeek.operations.advice import advice_on
+from docpeek.operations.advice import advice_on, nearest_advice
 from docpeek.operations.arguments import check_number, checked_term
 from docpeek.operations.differences import difference_of
 from docpeek.operations.inventory import inventory_object
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location, site_info
 from docpeek.rendering.catalogue_results import Change, ComparisonResult, InventoryObject, Move
-from docpeek.search import matching
 from docpeek.sites.opening import Opened
-from docpeek.upgrades.changes import Changes, changes_of
-from docpeek.upgrades.names import Fates, Pair, fates_of
+from docpeek.upgrades import caveats
+from docpeek.upgrades.changes import changes_of
+from docpeek.upgrades.names import Fates, Pair, fates_of, list_members
 from docpeek.upgrades.version import Version
-
-if TYPE_CHECKING:
-    from docpeek.upgrades.usage import Usage
 
 
 def compare(
@@ -78,7 +73,9 @@ def _compared(
     before, after = Version(sides[0].site), Version(sides[1].site)
     query = after.site.context.query
     _check_comparable(before, after, only)
-    fates = everything = fates_of(before, after, only)
+    if used_in is None:
+        list_members(term, before, after)
+    everything = fates_of(before, after, only)
     difference = difference_of(before.site, after.site, term, only, lines_max) if term else None
     if term and not (difference or any(_concerning(term, everything, RoleFilter()))):
         raise _unknown_term(term, before, after)
@@ -87,20 +84,22 @@ def _compared(
         from docpeek.upgrades.usage import blind_spots, usage_in  # it loads the parsers
 
         usage = usage_in(used_in, everything, before, after)
-        fates = usage.fates
-    fates = _concerning(term, fates, only)
-    pairs = list(dict.fromkeys([*fates.kept, *fates.moved]))
-    changes = changes_of(pairs, before, after)
-    if usage:
-        query.warn(blind_spots(usage, everything, before, after))
-    query.skip(*(error.problem for side in (before, after) for error in side.pages.failures))
-    for warning in _limits_of(changes, len(pairs), before, after):
+    fates = _concerning(term, usage.fates if usage else everything, only)
+    changes = changes_of([*fates.kept, *fates.moved], before, after)
+    for warning in [
+        *([blind_spots(usage, everything, before, after)] if usage else []),
+        *caveats.of_sides(everything, before, after),
+        *caveats.of_changes(changes, before, after),
+        *caveats.of_removals(fates.removed[:most], [] if usage else fates.unseen, after),
+    ]:
         query.warn(warning)
-    _warn_of_doubts(fates.removed[:most], [] if usage else fates.unseen, after)
-    used_at = _places_in(usage)
+    query.skip(*(error.problem for error in (*before.failures, *after.failures)))
+
+    def used_at(used: SiteEntry | Pair, *, is_gone: bool = True) -> tuple[str, ...]:
+        return usage.lines_of(used, with_imports=is_gone) if usage else ()
 
     def listed(side: Version, entry: SiteEntry) -> InventoryObject:
-        return dataclasses.replace(inventory_object(side.site, entry), used_at=used_at(entry, True))
+        return dataclasses.replace(inventory_object(side.site, entry), used_at=used_at(entry))
 
     def both(pair: Pair) -> tuple[InventoryObject, InventoryObject]:
         return inventory_object(before.site, pair.old), inventory_object(after.site, pair.new)
@@ -116,13 +115,13 @@ def _compared(
         term,
         tuple(listed(after, entry) for entry in fates.added[:most]),
         tuple(listed(before, entry) for entry in fates.removed[:most]),
-        tuple(Move(*both(pair), used_at(pair, True)) for pair in fates.moved[:most]),
+        tuple(Move(*both(pair), used_at(pair)) for pair in fates.moved[:most]),
         {**{name: len(each) for name, each in groups.items()}, "changed": len(changes.changed)},
         tuple(site_info(side) for side in sides),
         query.warnings,
         difference,
         tuple(
-            Change(*both(pair), tuple(alterations), note or None, used_at(pair, False))
+            Change(*both(pair), tuple(alterations), note or None, used_at(pair, is_gone=False))
             for pair, alterations, note in changes.changed[:most]
         ),
     )
@@ -154,53 +153,6 @@ def _concerning(term: str, fates: Fates, only: RoleFilter) -> Fates:
 
 
 def _unknown_term(term: str, before: Version, after: Version) -> ContentNotFound:
-    nearest = ", ".join(entry.name for entry in matching.nearest_names(after.site, term))
-    advice = f"The nearest names are: {nearest}." if nearest else "Check the name."
+    advice = nearest_advice(after.site, term, "Check the name.")
     roots = before.site.root, after.site.root
     return ContentNotFound(f"Neither {roots[0]} nor {roots[1]} has {term!r}. {advice}", roots[1])
-
-
-def _limits_of(changes: Changes, total: int, before: Version, after: Version) -> list[Problem]:
-    problems, read = [], total - changes.unread
-    if changes.unread:
-        advice = (
-            "Narrow it with a term or used_in, or run docpeek index on both sites."
-            if before.is_remote or after.is_remote
-            else "Run it again to go on from there, or narrow it with a term or used_in."
-        )
-        message = f"Only {read:,} of the {total:,} objects that both have were checked for changes."
-        problems.append(Problem("partial-comparison", f"{message} {advice}"))
-    if before.is_source != after.is_source:
-        message = (
-            "A site and a package's source list different names, so one that is added or removed "
-            "here may exist in both versions. Compare two of a kind to be sure."
-        )
-        problems.append(Problem("partial-comparison", message))
-    if read and not changes.with_signatures:
-        message = (
-            "No object has a signature on both sides, so no change of parameters could be seen. "
-            "For a package, compare pypi:NAME@VERSION or npm:NAME@VERSION."
-        )
-        problems.append(Problem("no-signatures", message))
-    return problems
-
-
-def _warn_of_doubts(
-    removed: Sequence[SiteEntry], unseen: Sequence[SiteEntry], after: Version
-) -> None:
-    """A package's source does not show all that it has."""
-    owner_of, root, said = after.language.owner_of, after.site.root, []
-    owners = {after.object_named(owner_of(entry.name)) for entry in removed if after.is_source}
-    modules = (owner for owner in owners if owner and owner.kind == "module")
-    if names := sorted(m.name for m in modules if after.lineage(m).is_whole is False):
-        said.append(
-            f"Names are made at run time in {some_of(names)}: a removed one may still work."
-        )
-    if names := sorted({owner_of(entry.name) for entry in unseen}):
-        said.append(f"The members of {some_of(names)} do not show in {root}, and are left out.")
-    if said:
-        after.site.context.query.warn(Problem("incomplete-inventory", " ".join(said), root))
-
-
-def _places_in(usage: "Usage | None") -> Callable[[SiteEntry | Pair, bool], tuple[str, ...]]:
-    return usage.lines_of if usage else lambda *_: ()

@@ -1,20 +1,17 @@
 """From a content ID to the one unit that it names."""
 
 from docpeek.model import ids, urls
-from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import ContentNotFound
-from docpeek.model.text import clean, one_line, shorten, some_of
-from docpeek.operations.companions import with_package
+from docpeek.model.text import clean
+from docpeek.operations.advice import nearest_advice
+from docpeek.operations.plain_names import open_plain_name
 from docpeek.operations.targets import open_location
-from docpeek.search.matching import match_names, narrowed_to, nearest_names
 from docpeek.search.resolving import resolve
 from docpeek.sites.context import Context
 from docpeek.sites.locations import PROJECT, Address
 from docpeek.sites.lookup import Found, at_entry, at_place, entry_named
 from docpeek.sites.opening import Opened, open_address
 from docpeek.sites.site import Site
-
-_SAME_NAME = 0.88
 
 
 def open_id(
@@ -23,8 +20,8 @@ def open_id(
     """The site of an ID, and its object. With several locations, or none, the ID's own decides."""
     location = locations[0]
     is_located = location not in ("", PROJECT)
-    if is_located and (opened := _with_plain_name(content_id, location, context, processor)):
-        return opened, one_line(content_id)
+    if is_located and (named := open_plain_name(content_id, location, context, processor)):
+        return named
     text = ids.decode(content_id)
     root, name = ids.split(text)
     if root and (len(locations) > 1 or location in ("", PROJECT)):
@@ -59,36 +56,6 @@ def open_id(
     return opened, _within(opened.site, root, name) if root == opened.given else name
 
 
-def _with_plain_name(
-    given: str, location: str, context: Context, processor: str | None
-) -> Opened | None:
-    """The site, if a name was given for the ID. A few short names are base64 of text too."""
-    text, name = ids.text_of(given), one_line(given)
-    if text.startswith("./") or ids.split(text)[0]:
-        return None
-    opened = open_location(location, context, processor)
-    if text and _has(opened.site, text):
-        return None
-    if name.startswith("./"):
-        return opened
-    sites = [opened] if text else with_package(opened, [name])
-    if (having := next((each for each in sites if _has(each.site, name)), None)) or text:
-        return having
-    site = opened.site.for_term(name)
-    if site.revalidate() and _meant_by(site, name):
-        return opened._replace(site=site)
-    raise ContentNotFound(
-        f"{shorten(name, 60)!r} is no name that {site.root} lists, and no content ID: "
-        f"it is not base64 of text. {_advice(site, name)}",
-        site.root,
-        "bad-id",
-    )
-
-
-def _has(site: Site, name: str) -> bool:
-    return bool(_meant_by(narrowed_to(site, [name], RoleFilter()).for_term(name), name))
-
-
 def _leads_into(opened: Opened, root: str) -> bool:
     below = urls.is_remote(root) and urls.relative(opened.site.root, root)
     return bool(below) and f"{opened.place}/".startswith(f"{below}/")
@@ -120,25 +87,10 @@ def path_in(site: Site, link: str) -> str:
 def look_up(site: Site, name: str) -> Found:
     if name.startswith("./"):
         return at_place(site, path_in(site, name))
-    entries = _meant_by(site, name := clean(name))
-    if len({entry.url for entry in entries}) == 1 or len({entry.name for entry in entries}) == 1:
+    if entry := entry_named(site, name := clean(name)):
+        return at_entry(site, entry)
+    entries = resolve(site, name)
+    if len({entry.url for entry in entries}) == 1:
         return at_entry(site, entries[0])
-    if entries:
-        names = some_of(list(dict.fromkeys(entry.name for entry in entries)), 10)
-        raise ContentNotFound(f"{name!r} may be any of: {names}. Give one in full.", site.root)
-    raise ContentNotFound(f"{site.root} lists no object {name!r}. {_advice(site, name)}", site.root)
-
-
-def _advice(site: Site, name: str) -> str:
-    nearest = ", ".join(entry.name for entry in nearest_names(site, name))
-    return f"The nearest names are: {nearest}." if nearest else "Search for it with a term."
-
-
-def _meant_by(site: Site, name: str) -> list[SiteEntry]:
-    """A short name stands for what ends with it, in the same spelling."""
-    if entry := entry_named(site, name):
-        return [entry]
-    if entries := resolve(site, name):
-        return entries
-    matches = match_names(site, name, RoleFilter())
-    return [m.entry for m in matches if m.closeness >= max(_SAME_NAME, matches[0].closeness - 0.02)]
+    advice = nearest_advice(site, name, "Search for it with a term.")
+    raise ContentNotFound(f"{site.root} lists no object {name!r}. {advice}", site.root)

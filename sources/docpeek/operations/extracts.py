@@ -1,6 +1,7 @@
 """A unit, or one part of it, as a document within the caller's size."""
 
 import dataclasses
+import re
 from collections.abc import Sequence
 
 from docpeek.analysis import signatures
@@ -18,6 +19,7 @@ from docpeek.search.resolving import resolve
 from docpeek.sites.lookup import Found, at_entry
 
 _NAMES_SHOWN = 100
+_OPTIONS = re.compile(r"(?i)opts|options|config|params|props|settings")
 
 
 def extract(found: Found, offset: int, size: Size) -> ContentDocument:
@@ -35,7 +37,7 @@ def extract(found: Found, offset: int, size: Size) -> ContentDocument:
 
 def extract_part(found: Found, name: str, offset: int, size: Size) -> ContentDocument:
     """The document goes by the name of the whole, and `part` says what it holds of that."""
-    name, lines = _piece(found, name)
+    name, lines, _ = _piece(found, name)
     signature = signatures.form_with(found.unit.signature, name) or signatures.first_form(
         found.unit.signature, SIGNATURE_WIDTH
     )
@@ -47,21 +49,25 @@ def extract_part(found: Found, name: str, offset: int, size: Size) -> ContentDoc
 def _piece(found: Found, name: str) -> Piece:
     parts = Parts(found.text(), found.unit.signature)
     pieces = parts.named(name)
-    if len(pieces) == 1 and pieces[0].lines:
+    if len(pieces) == 1 and not pieces[0].is_in_passing:
         return pieces[0]
-    member = _member(found, name)
+    member = _member(found, name) or _field(found, name, parts)
     text = ["", *member.text()] if member and member.unit.body < member.unit.end else []
     if len(pieces) == 1 and not text:
-        name = pieces[0].name
-        message = f"Only the signature of {found.entry.name} has {name}. Its text does not name it."
-        found.site.context.query.warn(Problem("undescribed-part", message, found.site.root))
-        return Piece(name, [markdown.code_span(parts.parameters[name].text)])
+        return pieces[0] if pieces[0].lines else _declaration(found, pieces[0].name, parts)
     if member:
         heads = (member.unit.signature or member.entry.name).split("\n")
         return Piece(name, [*(f"## {markdown.code_span(head)}" for head in heads), *text])
     if name == PARTS and (names := [*parts.names, *parts_beside(found)]):
         return Piece(name, [f"- {markdown.code_span(each)}" for each in names])
     raise _unknown_part(found, name, parts, [piece.name for piece in pieces])
+
+
+def _declaration(found: Found, name: str, parts: Parts) -> Piece:
+    message = f"The text of {found.entry.name} does not describe {name}."
+    found.site.context.query.warn(Problem("undescribed-part", message, found.site.root))
+    declared = parts.parameters.get(name)
+    return Piece(name, [markdown.code_span(declared.text if declared else name)])
 
 
 def _member(found: Found, name: str) -> Found | None:
@@ -71,6 +77,17 @@ def _member(found: Found, name: str) -> Found | None:
     if not beside and found.entry.is_object:
         beside = resolve(found.site, f"{found.entry.name}{language.separator}{name}")
     return at_entry(found.site, beside[0]) if beside else None
+
+
+def _field(found: Found, name: str, parts: Parts) -> Found | None:
+    """Of the type of a parameter that gathers options, as `options.locale` or `locale` is."""
+    owner, _, short = name.rpartition(".")
+    for parameter in parts.parameters.values() if name not in parts.parameters else ():
+        kind = re.match(r"[\w.$]+", parameter.type)
+        is_meant = parameter.name == owner or (not owner and _OPTIONS.search(parameter.name))
+        if kind and is_meant and (entries := resolve(found.site, f"{kind[0]}.{short}")):
+            return at_entry(found.site, entries[0])
+    return None
 
 
 def _unknown_part(found: Found, name: str, parts: Parts, meanings: list[str]) -> ContentNotFound:

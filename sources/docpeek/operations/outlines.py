@@ -25,7 +25,7 @@ def outline_of(found: Found, size: Size, *, is_cut: bool) -> tuple[OutlineItem, 
     items = [OutlineItem(ids.encode(root, e.object), e.title or e.name) for e in entries]
     if size == (None, None):
         return tuple(items)
-    room = max(size.characters // 3, _ROOM_MIN) if size.characters else None
+    room = size.characters and max(size.characters // 3, min(size.characters, _ROOM_MIN))
     parts = Parts(found.text(), found.unit.signature) if is_cut else None
     offer = _offer(found, parts, entries, room and room - _weight(items[:1])) if parts else []
     shown = items[:_ITEMS_MAX]

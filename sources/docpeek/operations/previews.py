@@ -1,19 +1,17 @@
 """A unit as a few lines that let a reader choose."""
 
 import dataclasses
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import unquote
 
 from docpeek.analysis import signatures
-from docpeek.analysis.parts import Parts, Piece
 from docpeek.analysis.summaries import summary
 from docpeek.model import markdown, truncation
 from docpeek.model.text import shorten
 from docpeek.operations.documents import LINE_WIDTH, SIGNATURE_WIDTH, Size, document_of
 from docpeek.rendering.results import ContentDocument
-from docpeek.search import excerpts
+from docpeek.search.passages import passage_for
 from docpeek.search.question import Question
 from docpeek.sites.lookup import Found
 
@@ -26,21 +24,18 @@ def preview(found: Found, term: str, question: Question | None, size: Size) -> C
     """`question` is what it is to answer, if it is not just to say what the unit is."""
     unit, lines, own = found.unit, found.text(), found.text(own=True)
     total = _CHARACTERS if size.lines is None else None
-    name, shown = _passage(found, own, term, question, total or LINE_WIDTH)
+    name, shown, _ = passage_for(found, own, term, question, total or LINE_WIDTH)
     whole = markdown.unwrapped(lines)
     if not shown and not (unit.signature and unit.body >= unit.end):  # that would only repeat it
         shown = whole[summary(whole, unit.signature) :]
     document = document_of(found, own, "", len(lines), truncated=False)
     head = signatures.form_with(unit.signature, name) or unit.signature
     head = signatures.first_form(head, SIGNATURE_WIDTH if total else LINE_WIDTH)
-    texts = [
-        head,
-        *(shorten(n or "", SIGNATURE_WIDTH) for n in (document.deprecated, document.unstable)),
-    ]
+    notes = (shorten(n or "", SIGNATURE_WIDTH) for n in (document.deprecated, document.unstable))
+    texts = [head, *notes]
     if size.characters:
-        texts = [
-            shorten(text, max(1, size.characters // (1 + sum(map(bool, texts))))) for text in texts
-        ]
+        share = max(1, size.characters // (1 + sum(map(bool, texts))))
+        texts = [shorten(text, share) for text in texts]
         total = min(total or size.characters, max(1, size.characters - sum(map(len, texts))))
     count = _LINES if size.lines is None else size.lines
     text, end = truncation.preview(shown, count, LINE_WIDTH, total)
@@ -72,48 +67,9 @@ def _place(found: Found, namesakes: Sequence[Found]) -> str | None:
     others = [f for f in namesakes if f.site is found.site and f.page.path != found.page.path]
     if not others:
         return None
-    is_telling = found.unit != found.page.units[0] and _page_title(found) not in map(
-        _page_title, others
-    )
-    return _page_title(found) if is_telling else unquote(found.page.path) or "/"
-
-
-def _passage(
-    found: Found, own: list[str], term: str, question: Question | None, width: int
-) -> Piece:
-    """The part that the term is about, or else its best lines. Nothing if the summary will do."""
-    if not (question or re.search(r"\w\(\s*[\w*-]", term)):
-        return Piece("", [])
-    parts, lines = Parts(own, found.unit.signature), markdown.unwrapped(own)
-    name = excerpts.part_named(term, parts.terms, found.entry.name)
-    if question and not name:
-        title = found.entry.name if found.unit.signature else found.unit.title
-        best = excerpts.best_line(_fit_to_start(lines), question, width)
-        if best is None or excerpts.is_answered_by(title, question):
-            return Piece("", [])
-        if not (name := parts.entry_at(markdown.paragraph_starts(own)[best])):
-            first, *rest = excerpts.from_line(lines, best, question, width)
-            return Piece(parts.subject_of(lines[best]), [first.removeprefix("… "), *rest])
-    name, lines = next(iter(parts.named(name) if name else ()), ("", []))
-    is_row = lines and markdown.TABLE_ROW.match(lines[0])
-    return Piece(
-        name, [line.strip() for line in markdown.unwrapped(lines[2:] if is_row else lines)]
-    )
-
-
-def _fit_to_start(lines: list[str]) -> list[str]:
-    """Blank where a sentence only goes on, or where a long line of code has words by chance."""
-    result, before = [], "."
-    for line, fence in zip(lines, markdown.fences(lines), strict=True):
-        goes_on = line.lstrip("> ")[:1].islower() and before[-1] not in ".!?:*" and before[0] != "#"
-        is_unfit = (
-            len(line) > _CHARACTERS
-            if fence
-            else goes_on and line[0] != " " and ":" not in line[:40]
-        )
-        result.append("" if is_unfit else line)
-        before = before if markdown.is_blank(line) else line.rstrip()
-    return result
+    title, is_section = _page_title(found), found.unit != found.page.units[0]
+    is_telling = is_section and title not in map(_page_title, others)
+    return title if is_telling else unquote(found.page.path) or "/"
 
 
 def _page_title(found: Found) -> str:

@@ -76,6 +76,7 @@ def _wording(change: Alteration, style: Style) -> str:
         "required": f"now requires {_NAMES}",
         "keyword-only": f"now takes only by keyword: {_NAMES}",
         "renamed": f"renamed {old} to {new}",
+        "positional-only": f"now takes only by position: {_NAMES}",
         "position": f"{_NAMES} moved from place {change.old} to {change.new}",
         "deprecated": f"{_NAMES}: " * bool(of) + _note(change.new or "", style),
     }

@@ -36,9 +36,6 @@ class PagesRead:
             self.read([path])
         return self._by_final_path.get(path) or self.by_key.get(urls.page_key(path))
 
-    def has(self, path: str) -> bool:
-        return urls.page_key(path) in self.by_key
-
     def read(self, paths: Sequence[str]) -> None:
         new = {key: path for path in paths if (key := urls.page_key(path)) not in self.asked}
         keys = list(new)[: self.budget and max(0, self.budget - len(self.asked))]

@@ -10,7 +10,7 @@ from docpeek.model import markdown
 from docpeek.search.question import Question
 
 _LINES_MAX = 400
-_OF_A_PART = re.compile(r"(?i)\b(parameter|param|argument|arg|kwarg|option|flag|field)\b")
+_OF_A_PART = re.compile(r"(?i)parameter|param|argument|arg|kwarg|option|flag|field")
 
 
 def excerpt(lines: Sequence[str], question: Question, width: int) -> list[str] | None:
@@ -52,15 +52,21 @@ def part_named(term: str, names: Sequence[str], owner: str) -> str:
     """The part that a term names. A plain word counts only beside its owner's name or "option"."""
     own = set(map(squash, segments(owner)))
     words = re.findall(r"-{0,2}\w[\w-]*", term)
-    is_pointed = _OF_A_PART.search(term) or squash(segments(owner)[-1]) in map(squash, words)
-    is_pointed = is_pointed and len(words) < 5
-    asked = [w for w in words if squash(w) not in own and (is_pointed or looks_like_code(w))]
+    is_terse = len(words) < 4 and squash(segments(owner)[-1]) in map(squash, words)
+    marks = [number for number, word in enumerate(words) if _OF_A_PART.fullmatch(word)]
+    asked = [
+        word
+        for number, word in enumerate(words)
+        if squash(word) not in own
+        if is_terse or looks_like_code(word) or number + 1 in marks or number - 1 in marks
+    ]
     # Its words may be written apart, as in "on bad lines".
     spaced = f" {' '.join(words).lower()} "
     fitting = (
         name
         for name in names
         if name.rpartition(".")[2] in asked
+        or (is_terse and name.lstrip("-") in asked)
         or (re.search(r"\w[_-]\w", name) and f" {re.sub('[_-]', ' ', name).strip()} " in spaced)
     )
     return max(fitting, key=lambda name: len(name.rpartition(".")[2]), default="")

@@ -16,13 +16,14 @@ class Lineage(NamedTuple):
     paths: list[str]  # of the pages that document them
     is_whole: bool | None  # whether it has no members besides; None if its page does not say
     undocumented: set[str]
+    unknown_bases: frozenset[str] = frozenset()  # by their short names
 
 
 def lineage_of(site: Site, entry: SiteEntry) -> Lineage:
     """Reads the pages of the object and of its ancestors."""
     met: list[tuple[SiteEntry, Ancestry | None]] = []
     waiting = [(entry, frozenset([entry.url]))]  # each with those that led to it
-    is_broken = False
+    unknown: set[str] = set()
     while waiting and len(met) < _ANCESTORS_MAX:
         checkpoint()
         current, heirs = waiting.pop()
@@ -31,14 +32,15 @@ def lineage_of(site: Site, entry: SiteEntry) -> Lineage:
             if base := next((e for e in _referred_to(site, reference) if e.url not in heirs), None):
                 waiting.append((base, heirs | {base.url}))
             else:
-                is_broken = True
+                unknown.add(reference.rpartition(".")[2])
     names = [twin.name for each, _ in met for twin in (each, *site.names.objects_at(each.url))]
-    is_whole = all(found and found.is_whole for _, found in met) and not (is_broken or waiting)
+    is_whole = all(found and found.is_whole for _, found in met) and not (unknown or waiting)
     return Lineage(
         list(dict.fromkeys(reversed(names)))[::-1],  # a base that two heirs share comes after both
         list(dict.fromkeys(each.path for each, _ in met)),
         is_whole if met[0][1] else None,
         {name for _, found in met if found for name in found.undocumented},
+        frozenset(unknown),
     )
 
 
@@ -57,6 +59,7 @@ def _ancestry(site: Site, entry: SiteEntry) -> Ancestry | None:
 def _referred_to(site: Site, reference: str) -> list[SiteEntry]:
     named = site.names.objects_named(reference)
     if named or "/" not in reference:
-        return named
+        # A nested class is listed under its owner's best name, and anchored by its own.
+        return named or [e for e in site.names.anchored_at(reference) if "." in reference]
     place = urls.relative(site.root, reference)
     return [] if place is None else site.names.objects_at(place)

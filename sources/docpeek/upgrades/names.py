@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from docpeek.analysis.identifiers import respelt, segments
+from docpeek.analysis.identifiers import respelt, segments, squash
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.query import checkpoint
-from docpeek.upgrades.version import Version
+from docpeek.upgrades.version import Version, read_both
 
-_OPAQUE = ("data", "alias")  # the roles of a name whose members no source shows
+OPENAPI = "openapi"  # the domain of operations and schemas, whose URLs no browser opens
 _MINOR = (-1, 2)  # the priorities of an object's second names
 
 
@@ -24,7 +24,7 @@ class Fates(NamedTuple):
     moved: list[Pair]
     removed: list[SiteEntry]
     added: list[SiteEntry]
-    unseen: list[SiteEntry]  # members of what the new version has, but does not show the inside of
+    unseen: list[SiteEntry]  # the new version may have them, but its source does not show that
 
 
 def fates_of(before: Version, after: Version, only: RoleFilter) -> Fates:
@@ -35,8 +35,9 @@ def fates_of(before: Version, after: Version, only: RoleFilter) -> Fates:
         if new := _counterpart(old, after):
             fates.kept.append(Pair(old, new))
         else:
-            (fates.unseen if is_unseen(old.name, after) else fates.removed).append(old)
+            (fates.unseen if after.may_have(old.name, before) else fates.removed).append(old)
     added = [new for new in after.public(only) if not _counterpart(new, before)]
+    added = [new for new in added if not before.may_have(new.name, after)]
     # An object may lose one of its names and keep a better one.
     staying = {p.old.url: p.new for p in fates.kept if p.old.priority not in _MINOR}
     losses = [
@@ -49,17 +50,27 @@ def fates_of(before: Version, after: Version, only: RoleFilter) -> Fates:
     renamed = _renamed(removed, added := _once(added, after), after)
     paired = {entry for pair in renamed for entry in pair}
     return Fates(
-        _once_each(fates.kept),
+        fates.kept,
         [*renamed, *losses, *_on_other_pages(fates.kept, before, after)],
         _owners_first([old for old in removed if old not in paired], before),
         _owners_first([new for new in added if new not in paired], after),
-        fates.unseen,
+        _owners_first(_once(fates.unseen, before), before),
     )
 
 
-def is_unseen(name: str, after: Version) -> bool:
-    owner = after.object_named(after.language.owner_of(name)) if after.is_source else None
-    return bool(owner and owner.role in _OPAQUE)
+def list_members(term: str, before: Version, after: Version) -> None:
+    """Where only pages list them: those of the types that both have, as far as they can be read."""
+    if not (before.site.names.members and after.site.names.members):
+        return
+    types = (old for old in before.public(RoleFilter()) if not old.anchor and old.kind != "module")
+    pairs = [Pair(old, new) for old in types if (new := after.twin_of(old))]
+    words = set(map(squash, segments(term)))
+    pairs = [p for p in pairs if squash(segments(p.old.name)[-1]) in words] or pairs
+    read_both([(old.path, new.path) for old, new in pairs], before, after)
+    for old, new in pairs:
+        if before.pages.get(old.path) and after.pages.get(new.path):
+            before.list_members(old)
+            after.list_members(new)
 
 
 def _counterpart(entry: SiteEntry, other: Version) -> SiteEntry | None:
@@ -85,7 +96,8 @@ def _once(entries: Sequence[SiteEntry], version: Version) -> list[SiteEntry]:
     ]
 
 
-def _once_each(pairs: Iterable[Pair]) -> list[Pair]:
+def once_each(pairs: Iterable[Pair]) -> list[Pair]:
+    """Each pair of objects under its best name."""
     best_last = sorted(pairs, key=lambda pair: pair.old.priority in _MINOR, reverse=True)
     return sorted({(pair.old.url, pair.new.url): pair for pair in best_last}.values())
 
@@ -118,5 +130,5 @@ def _on_other_pages(kept: list[Pair], before: Version, after: Version) -> list[P
     """Different generators lay pages out differently, and a package has none to link to."""
     if before.site.record.processor != after.site.record.processor or after.is_source:
         return []
-    same = (pair for pair in kept if pair.old.name == pair.new.name)
+    same = (pair for pair in kept if pair.old.name == pair.new.name and pair.old.domain != OPENAPI)
     return [pair for pair in same if urls.page_key(pair.old.url) != urls.page_key(pair.new.url)]

@@ -18,7 +18,9 @@ from docpeek.model.text import one_line, shorten
 KINDS = (
     "removed",
     "required",
+    "usage",
     "keyword-only",
+    "positional-only",
     "position",
     "deprecated",
     "default",
@@ -44,7 +46,9 @@ class Alteration:
     new: str | None = None
 
 
-def alterations(old: str, new: str, *, has_keywords: bool) -> list[Alteration]:
+def alterations(
+    old: str, new: str, roles: tuple[str, str] = ("", ""), *, has_keywords: bool
+) -> list[Alteration]:
     """`has_keywords` is whether the language lets a call name its arguments."""
     if not (old and new) or old == new:
         return []
@@ -52,12 +56,20 @@ def alterations(old: str, new: str, *, has_keywords: bool) -> list[Alteration]:
     if before and after:
         renamed = _renamings(before, after, has_keywords)
         found = _of_parameters(before, after, renamed)
-        return [*found, *_of_order(before, after), *_of_results(before, after)]
+        is_awaited = [all("async " in call.head for call in calls) for calls in (before, after)]
+        usage = [_whole("usage", old, new)] * (is_awaited[0] != is_awaited[1])
+        return [*usage, *found, *_of_order(before, after), *_of_results(before, after)]
     if (had := declared_type(old)) and (has := declared_type(new)) and not (before or after):
         return list(_of_types("type", None, had, has)) or list(_of_values(old, new))
+    if roles in (("method", "property"), ("property", "method")) and has_keywords:
+        return [_whole("usage", old, new)]
     if _plain(old) == _plain(new) or _is_only_a_name(old) or _is_only_a_name(new):
         return []
-    return [Alteration("signature", None, first_form(old, _WIDTH), first_form(new, _WIDTH))]
+    return [_whole("signature", old, new)]
+
+
+def _whole(kind: str, old: str, new: str) -> Alteration:
+    return Alteration(kind, None, first_form(old, _WIDTH), first_form(new, _WIDTH))
 
 
 def _renamings(old: Sequence[Call], new: Sequence[Call], has_keywords: bool) -> dict[str, str]:
@@ -68,7 +80,7 @@ def _renamings(old: Sequence[Call], new: Sequence[Call], has_keywords: bool) -> 
         one.name: other.name
         for one, other in zip(*longest, strict=False)
         if one.name not in has and other.name not in had and one.stars == other.stars == ""
-        if not has_keywords or one.is_positional_only or re.fullmatch(r"__\w*[^_]", one.name)
+        if not has_keywords or _is_nameless(one)
     }
 
 
@@ -79,14 +91,25 @@ def _of_parameters(
     after = _declarations(new)
     for key, forms in before.items():
         if key not in after:
-            yield Alteration("removed", forms[0].name, old=_short(forms[0].text))
+            if not _is_of_one_overload(forms, old):
+                yield Alteration("removed", forms[0].stars + forms[0].name, _short(forms[0].text))
             continue
         if _is_required(after[key], new) and not _is_required(forms, old):
             yield Alteration("required", key, _short(forms[0].text), _short(after[key][0].text))
         yield from _of_parameter(forms, after[key])
     for forms in (forms for key, forms in after.items() if key not in before):
         kind = "required" if _is_required(forms, new) else "added"
-        yield Alteration(kind, forms[0].name, new=_short(forms[0].text))
+        if not _is_of_one_overload(forms, new):
+            yield Alteration(kind, forms[0].stars + forms[0].name, new=_short(forms[0].text))
+
+
+def _is_of_one_overload(forms: Sequence[Parameter], calls: Sequence[Call]) -> bool:
+    """A nameless one that only some have is there for a type checker."""
+    return len(forms) < len(calls) and _is_nameless(forms[0])
+
+
+def _is_nameless(parameter: Parameter) -> bool:
+    return parameter.is_positional_only or bool(re.fullmatch(r"__\w*[^_]", parameter.name))
 
 
 def _of_parameter(old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterator[Alteration]:
@@ -99,6 +122,8 @@ def _of_parameter(old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterato
         yield Alteration("default", name, _short(had[0]) if had else None, _short(has[0]))
     if all(p.is_keyword_only for p in new) and not all(p.is_keyword_only for p in old):
         yield Alteration("keyword-only", name)
+    if all(p.is_positional_only for p in new) and not all(map(_is_nameless, old)):
+        yield Alteration("positional-only", name)
     types = (" | ".join(dict.fromkeys(p.type for p in forms if p.type)) for forms in (old, new))
     yield from _of_types("type", name, *types)
 
@@ -153,8 +178,9 @@ def _differ(old: str, new: str) -> bool:
 
 
 def _value(text: str) -> str:
-    is_string = text[:1] in ("'", '"')
-    return f"'{text[1:-1]}'" if is_string else _plain(text)
+    if text[:1] in ("'", '"') and text[1:2] != text[0]:
+        return f"'{text[1:-1]}'"
+    return _plain(re.sub(r"\\n?|(?<=\d)_(?=\d)|^\((?=.*['\"]\)$)|(?<=['\"])\)$", "", text))
 
 
 def _plain(text: str) -> str:
@@ -168,7 +194,11 @@ def _as_union(text: str, depth: int = 0) -> str:
     options: set[str] = set()
     for option in filter(None, split(text, "|")):
         generic = _GENERIC.fullmatch(option) if depth < 20 else None
-        if not generic:
+        if option[0] == "(" and option[-1] == ")" and "=>" not in option and depth < 20:
+            options.update(split(_as_union(option[1:-1], depth + 1), "|"))
+        elif option in _BUILT_IN:
+            options.add(option.lower())
+        elif not generic:
             options.add(f"[{_inside(option[1:-1], depth)}]" if _is_list(option, depth) else option)
         elif generic[1] in ("Optional", "Union"):
             inner = "|".join([*split(generic[2], ","), *["None"] * (generic[1] == "Optional")])

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from docpeek.analysis.signatures import CONSTRUCTORS
 from docpeek.model.entries import SiteEntry
@@ -12,7 +12,7 @@ from docpeek.model.text import some_of
 from docpeek.upgrades.changes import changes_of
 from docpeek.upgrades.code import DIALECTS, Project
 from docpeek.upgrades.following import Place, Uses, uses_of
-from docpeek.upgrades.names import Fates, Pair, is_unseen
+from docpeek.upgrades.names import Fates, Pair, once_each
 from docpeek.upgrades.version import Version
 
 _PLACES_SHOWN = 3
@@ -24,7 +24,7 @@ class Usage(NamedTuple):
     project: Project
     uses: Uses
 
-    def lines_of(self, used: SiteEntry | Pair, with_imports: bool) -> tuple[str, ...]:
+    def lines_of(self, used: SiteEntry | Pair, *, with_imports: bool) -> tuple[str, ...]:
         """An import needs no work when only a signature changes, unless it is the only use."""
         places = self.places[used]
         return _lines([p for p in places if with_imports or not p.is_import] or places)
@@ -32,38 +32,43 @@ class Usage(NamedTuple):
 
 def usage_in(path: str, everything: Fates, before: Version, after: Version) -> Usage:
     project = Project(path, _domain_of(before), before.site.context)
-    uses, fates = uses_of(project, before), Fates([], [], [], [], [])
-    places: defaultdict[SiteEntry | Pair, set[Place]] = defaultdict(set)
+    uses = uses_of(project, before)
     moves = {old.url: new for old, new in everything.moved if old.name != new.name}
-    pairs: dict[tuple[str, str], Pair] = {(p.old.url, p.new.url): p for p in everything.kept}
+    best = {(pair.old.url, pair.new.url): pair for pair in once_each(everything.kept)}
+    pairs = {pair.old.name: best[pair.old.url, pair.new.url] for pair in everything.kept}
+    kept, moved, removed, added, unseen = lists = [
+        defaultdict[Any, set[Place]](set) for _ in range(5)
+    ]
     for name, at in sorted(uses.names.items()):
         if not (old := before.object_named(name)):
             continue
         if new := after.object_named(name):
-            pair = pairs.setdefault((old.url, new.url), Pair(old, new))
-            for each in [pair, *_class_made_by(pair, pairs.values(), before)]:
-                fates.kept.extend([each] * (each not in places))
-                places[each] |= at
+            pair = best.setdefault((old.url, new.url), Pair(old, new))
+            kept[pair] |= at
+            # A constructor's changes are listed under its class.
+            owner, _, short = pair.old.name.rpartition(".")
+            if short in CONSTRUCTORS and owner in pairs:
+                kept[pairs[owner]] |= at
         elif new := moves.get(old.url):
-            fates.moved.extend([pair := Pair(old, new)] * (Pair(old, new) not in places))
-            places[pair] |= at
+            moved[Pair(old, new)] |= at
         else:
-            gone = fates.unseen if is_unseen(name, after) else fates.removed
-            gone.extend([old] * (old not in places))
-            places[old] |= at
+            (unseen if after.may_have(name, before) else removed)[old] |= at
     arrivals = {entry.url: entry for entry in everything.added}
     for name, at in sorted(uses_of(project, after).names.items()):
-        new = after.object_named(name)
-        if new and (added := arrivals.get(new.url)) and not before.object_named(name):
-            fates.added.extend([added] * (added not in places))
-            places[added] |= at
-    return Usage(fates, places, project, uses)
+        if (
+            (new := after.object_named(name))
+            and new.url in arrivals
+            and not before.object_named(name)
+        ):
+            added[arrivals[new.url]] |= at
+    places = {used: at for each in lists for used, at in each.items()}
+    return Usage(Fates(*map(list, lists)), places, project, uses)
 
 
 def blind_spots(usage: Usage, everything: Fates, before: Version, after: Version) -> Problem:
     """What reading code without running it could not tell."""
     project, count = usage.project, len(usage.project.files)
-    said = [f"{count:,} {DIALECTS[project.domain].name} file{'s' * (count != 1)} read."]
+    said = [f"{count:,} {project.dialect.name} file{'s' * (count != 1)} read."]
     if not usage.uses.names:
         said.append(f"Nothing there imports from {before.site.root}.")
     said.append(
@@ -74,6 +79,10 @@ def blind_spots(usage: Usage, everything: Fates, before: Version, after: Version
         said.append(f"Check these, whose owner's type is unknown: {some_of(suspects, 10)}.")
     if unseen := [f"{e.name} ({_some(usage.places[e])})" for e in usage.fates.unseen]:
         said.append(f"{after.site.root} does not show whether it has {some_of(unseen, 10)}.")
+    if unlisted := [f"{name} ({_some(at)})" for name, at in sorted(usage.uses.unlisted.items())]:
+        said.append(
+            f"Not checked, as {before.site.root} does not show it: {some_of(unlisted, 10)}."
+        )
     if flawed := [*project.unread, *(file.path for file in project.files if file.has_errors)]:
         said.append(f"These could not be read or parsed whole: {some_of(flawed)}.")
     return Problem("unseen-uses", " ".join(said))
@@ -105,14 +114,6 @@ def _some(places: Iterable[Place]) -> str:
 
 def _lines(places: Iterable[Place]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(str, sorted(places))))
-
-
-def _class_made_by(pair: Pair, pairs: Iterable[Pair], before: Version) -> list[Pair]:
-    """A constructor's changes are listed under its class."""
-    language = before.language
-    if language.parts(pair.old.name)[-1] not in CONSTRUCTORS:
-        return []
-    return [each for each in pairs if each.old.name == language.owner_of(pair.old.name)]
 
 
 def _domain_of(version: Version) -> str:

@@ -1,13 +1,13 @@
 """One side of a comparison: its names, and as many of its pages as a query may read."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.identifiers import is_private
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError
-from docpeek.search.candidates import PagesRead
 from docpeek.search.live import PAGES_MAX
 from docpeek.sites.lineage import Lineage, lineage_of
 from docpeek.sites.live import LiveSite
@@ -15,6 +15,9 @@ from docpeek.sites.lookup import Found, members_of, unit_of
 from docpeek.sites.site import Site
 
 _NOTHING_KNOWN = Lineage([], [], None, set())
+_OPAQUE = ("data", "alias")  # the roles of a name whose members no source shows
+_BATCH = 8  # pages
+_SECONDS_TO_ANSWER = 2.0
 _DEPTH_MAX = 12  # parts of a name
 
 
@@ -23,7 +26,8 @@ class Version:
         self.site, self.language = site, site.names.language
         self.is_remote = isinstance(site, LiveSite) and urls.is_remote(site.root)
         self.is_source = site.record.processor in (urls.INSTALLED, urls.NPM)
-        self.pages = PagesRead(site, PAGES_MAX if self.is_remote else None)
+        self.pages: dict[str, AnalysedPage | None] = {}  # None where one failed
+        self.failures: list[DocpeekError] = []
         self.listed: dict[str, list[SiteEntry]] = defaultdict(list)
         for entry in sorted(site.names, key=lambda entry: not entry.owns_name):
             self.listed[entry.name] += [entry] * (not entry.is_parameter)
@@ -53,25 +57,55 @@ class Version:
                 self._found[name] = self._own(name) or self._reached(name)
         return self._found[name]
 
+    def may_have(self, name: str, other: "Version") -> bool:
+        """Of a name that only the other lists: whether this source just does not show it."""
+        owner_name, member = self.language.owner_of(name), self.language.parts(name)[-1]
+        if not (self.is_source and owner_name):
+            return False
+        if not (owner := self.object_named(owner_name)):
+            return self.may_have(owner_name, other)
+        lineage, twin = self.lineage(owner), other.object_named(owner_name)
+        has_new_base = twin and not lineage.unknown_bases <= other.lineage(twin).unknown_bases
+        is_bound = owner.kind == "module" and member in lineage.undocumented
+        return owner.role in _OPAQUE or is_bound or bool(has_new_base)
+
+    def read(self, paths: Iterable[str]) -> None:
+        new = [path for path in dict.fromkeys(paths) if path not in self.pages]
+        new = new[: max(0, PAGES_MAX - len(self.pages))] if self.is_remote else new
+        for path, page in zip(new, self.site.pages(new), strict=True):
+            self.pages[path] = None if isinstance(page, DocpeekError) else page
+            self.failures += [page] if isinstance(page, DocpeekError) else []
+
+    def page(self, path: str) -> AnalysedPage | None:
+        if path not in self.pages:
+            self.read([path])
+        return self.pages.get(path)
+
+    def list_members(self, owner: SiteEntry) -> None:
+        """Those that only their type's page has."""
+        for member in members_of(self.site, owner.name) if self.page(owner.path) else ():
+            if not self.listed[member.name]:
+                self.listed[member.name].append(member)
+
     def lineage(self, entry: SiteEntry) -> Lineage:
         if entry.url not in self._lineages:
-            is_read = self.pages.page(entry.path)
+            is_read = self.page(entry.path)
             try:
                 lineage = lineage_of(self.site, entry) if is_read else _NOTHING_KNOWN
             except DocpeekError as error:
-                self.pages.failures.append(error)
+                self.failures.append(error)
                 lineage = _NOTHING_KNOWN
             self._lineages[entry.url] = lineage
         return self._lineages[entry.url]
 
     def found(self, entry: SiteEntry) -> Found | None:
         """None if its page could not be read, or was one too many."""
-        if not (page := self.pages.page(entry.path)):
+        if not (page := self.page(entry.path)):
             return None
         try:
             return Found(self.site, page, unit_of(self.site, page, entry), entry)
         except DocpeekError as error:
-            self.pages.failures.append(error)
+            self.failures.append(error)
             return None
 
     def signature_of(self, entry: SiteEntry) -> str:
@@ -105,8 +139,9 @@ class Version:
     def _unlisted(self, holder: SiteEntry, rest: str, lineage: Lineage) -> SiteEntry | None:
         """A member that only its type's page has, or a name that a module merely imports."""
         name = holder.name + rest
-        if self.site.names.members and self.pages.page(holder.path):
-            return next((e for e in members_of(self.site, holder.name) if e.name == name), None)
+        if self.site.names.members:
+            self.list_members(holder)
+            return self._own(name)
         is_bound = self.language.parts(rest)[-1] in lineage.undocumented
         near = self.site.narrowed([name]) if is_bound else None
         return _first_object(near.names.named(name)) if near else None
@@ -121,3 +156,12 @@ def _is_private(entry: SiteEntry) -> bool:
     last = entry.name.rpartition(".")[2]
     is_listed = last.endswith("__") and entry.role not in ("attribute", "property")
     return is_private(entry.name) or last[:1] == "[" or (last[:2] == "__" and not is_listed)
+
+
+def read_both(paths: Sequence[tuple[str, str]], before: Version, after: Version) -> None:
+    """In this order, for as long as there is time."""
+    for at in range(0, len(paths), _BATCH):
+        if at and after.site.context.query.time_left < _SECONDS_TO_ANSWER:
+            return
+        before.read(old for old, _ in paths[at : at + _BATCH])
+        after.read(new for _, new in paths[at : at + _BATCH])

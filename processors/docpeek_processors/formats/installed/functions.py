@@ -87,17 +87,30 @@ def deprecation_by(decorators: Sequence[Node]) -> str | None:
 
 def deprecation_in(body: Node | None) -> str | None:
     """The message of a warning that every run of a block gives."""
+    texts: dict[str, str] = {}
     for statement in parts_of(body):
         call = expression_of(statement)
-        if call and call.type == "call" and short_name_of(call) == "warn":
+        if call and call.type == "assignment":
+            texts[field(call, "left")] = _message(call.child_by_field_name("right"))
+        elif call and call.type == "call" and short_name_of(call) == "warn":
             message, *rest = parts_of(call.child_by_field_name("arguments")) or [call]
-            text = _message(message.child_by_field_name("value") or message)
-            kind = " ".join(map(text_of, rest))
-            if "Deprecat" in kind or ("FutureWarning" in kind and "deprecated" in text):
+            message = message.child_by_field_name("value") or message
+            text = _message(message) or texts.get(text_of(message), "")
+            if "Deprecat" in " ".join(map(text_of, rest)) or "deprecated" in text:
                 return text
         elif not string_of(call) and re.search(r"\b(return|yield)\b", text_of(statement)):
             break
     return None
+
+
+def deprecated_parameters(function: Node) -> Iterator[tuple[str, str]]:
+    """Those for which it warns whenever they are given, each with a note."""
+    declared = text_of(function.child_by_field_name("parameters"))
+    for branch in parts_of(function.child_by_field_name("body")):
+        given = re.fullmatch(r"(\w+)( is not [\w.]+)?", field(branch, "condition"))
+        if given and re.search(rf"[(,\s]{given[1]}\b", declared):
+            message = deprecation_in(branch.child_by_field_name("consequence"))
+            yield from [(given[1], deprecation_note(message))] if message else []
 
 
 def deprecated_names(getter: Node) -> Iterator[tuple[str, str]]:

@@ -1,18 +1,16 @@
 """The names under which a package offers what it has, and which of them its users know."""
 
 import re
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from docpeek.plugin import Entry, checkpoint, limits
-from docpeek_processors.formats.installed.package import Package
+from docpeek_processors.formats.installed.package import Package, is_standard
 from docpeek_processors.formats.installed.symbols import Import, Symbol
 
 # Private, or kept for programs that were written for an older version.
 _INTERNAL = re.compile(r"(^|\.)(_(?!_\w*__($|\.))|(v\d+|compat|deprecated|legacy|vendor(ed)?)\.)")
-_STANDARD = {*sys.stdlib_module_names, "typing_extensions"}
 _HEIRS_MAX = 100  # past this, only the top level's classes list a base's members again
 
 
@@ -36,10 +34,6 @@ def _entries(package: Package, symbol: Symbol, names: list[_Name]) -> Iterator[E
     for place, name in enumerate(sorted(names)):
         priority = 3 if name.is_internal or symbol.is_type_variable else 2 if place else 1
         yield Entry(name.text, symbol.role, url, "py", priority=priority)
-
-
-def _is_standard(module: str) -> bool:
-    return module.partition(".")[0] in _STANDARD
 
 
 class Listing:
@@ -87,17 +81,17 @@ class Listing:
         for name, (way, *_) in module.bindings.items():
             if isinstance(way, Import) and name[0] != "_":
                 is_implied = is_open and module.is_package and way.name and module.offers(name, way)
-                if way.is_export or (is_implied and not _is_standard(way.module)):
+                if way.is_export or (is_implied and not is_standard(way.module)):
                     yield name
         for other in self._namespace.starred(module) if is_open else ():
-            if other and not _is_standard(other.path):
+            if other and not is_standard(other.path):
                 defined = (symbol.name for symbol in other.definitions if symbol.name[0] != "_")
                 yield from other.exports or defined
 
     def _ancestors(self, heir: Symbol) -> list[Symbol]:
         """The standard library's would add the same members to every package."""
         lineage = self._namespace.lineage(heir)[1:]
-        return [b for b in lineage if self._package.owns(b.path) or not _is_standard(b.module)]
+        return [b for b in lineage if self._package.owns(b.path) or not is_standard(b.module)]
 
     def _add_members(self, kind: Symbol, owner: _Name, *, is_value: bool = False) -> None:
         is_known = not (owner.is_internal or owner.is_obscure)

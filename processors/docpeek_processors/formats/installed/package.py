@@ -1,6 +1,7 @@
 """One distribution among the modules of its environment, and what each of its pages holds."""
 
 import functools
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -9,6 +10,11 @@ from docpeek.plugin import Ancestry, Detection, Reader, urls
 from docpeek_processors.formats.installed.namespace import Namespace
 from docpeek_processors.formats.installed.symbols import Import, Symbol
 from docpeek_processors.toolkit.python_classes import MEMBERLESS
+
+
+def is_standard(module: str) -> bool:
+    top = module.partition(".")[0]
+    return top in sys.stdlib_module_names or top == "typing_extensions"
 
 
 class Package:
@@ -98,10 +104,19 @@ class Package:
             current = current and current.definition(name)
         return current is symbol
 
+    def _is_borrowed(self, way: Import) -> bool:
+        """Whether it takes a name from another distribution."""
+        is_foreign = not (self.owns(way.module) or is_standard(way.module))
+        return bool(way.name) and is_foreign and not way.is_for_types
+
     def _make_stand_ins(self, module: Symbol) -> dict[str, Symbol]:
         """For what a module says that it exports, and whose definition cannot be shown."""
+        is_front = module.path in self.tops and module.is_package and module.exports is None
         marked = (
-            n for n, (w, *_) in module.bindings.items() if isinstance(w, Import) and w.is_export
+            name
+            for name, (way, *_) in module.bindings.items()
+            if isinstance(way, Import)
+            if way.is_export or (is_front and name[0] != "_" and self._is_borrowed(way))
         )
         stand_ins = {}
         for name in dict.fromkeys([*(module.exports or ()), *marked]):

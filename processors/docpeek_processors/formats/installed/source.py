@@ -237,6 +237,7 @@ class _ModuleReader:
         symbol.docstring = _docstring(next(iter(parts_of(body)), None))
         if body and b"warn(" in self._source[body.start_byte : body.end_byte]:
             symbol.deprecation = functions.deprecation_in(body)
+            symbol.parameters += functions.deprecated_parameters(node)
         if scope.role == "class" and any(_PROPERTY.fullmatch(name_of(d)) for d in decorators):
             returned = symbol.signatures[0].partition(" -> ")[2]
             symbol.role, symbol.value_types = "property", type_named_by(returned)

@@ -15,7 +15,9 @@ from docpeek_processors.formats.npm.package import Package
 from docpeek_processors.formats.npm.symbols import DEFAULT, UNNAMED, Reference, Symbol
 
 UNEXPORTED = "_internal"  # holds the types that signatures use, and that cannot be imported
-_INTERNAL_MODULE = re.compile(r"/(_|(dist|internals?|compat|legacy|v\d+)(/|$))")
+_INTERNAL_MODULE = re.compile(
+    r"/(_|(dist|esm|cjs|index(\.js)?|internals?|compat|legacy|v\d+)(/|$))"
+)
 _INTERNAL_COMMENT = re.compile(r"@(internal|private|hidden|ignore)\b")
 _DOMAIN = "js"
 _TYPES = ("class", "interface", "type", "enum")

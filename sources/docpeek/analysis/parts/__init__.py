@@ -24,6 +24,7 @@ class Piece(NamedTuple):
 
     name: str
     lines: list[str]  # none, of a parameter that only the signature has
+    is_in_passing: bool = False  # whether they only mention it
 
 
 class Parts:
@@ -31,6 +32,7 @@ class Parts:
         self._lines, self._signature = lines, signature
         self.marked = parts_of(lines)
         self.parameters = parameters_in(signature)
+        self._in_prose = dict.fromkeys([*self.parameters, *prose.introduced(lines)])
 
     @lazy
     def terms(self) -> list[str]:
@@ -39,7 +41,7 @@ class Parts:
         found = [p for p in found if not _UNLISTED.match(p.names[0]) or p.kind == "entry"]
         own = [part.name for part in found if not part.owner]
         taken = {name for part in found if not part.owner for name in part.names}
-        declared = [name for name in self.parameters if name.isidentifier() and name not in taken]
+        declared = [name for name in self._in_prose if name.isidentifier() and name not in taken]
         return list(dict.fromkeys([*own, *declared, *(part.name for part in found)]))
 
     @lazy
@@ -60,11 +62,12 @@ class Parts:
             return [Piece(EXAMPLES, lines)] if (lines := self._examples()) else []
         fitting = self._fitting(name)
         own = [part for part in fitting if not part.owner]
-        declared = [each for each in self.parameters if squash(each) == squash(name.lstrip("*"))]
+        declared = [each for each in self._in_prose if squash(each) == squash(name.lstrip("*"))]
         if declared and not any(map(self._has_text, own)):
             parameter = name if name in declared else declared[0]
-            blocks = prose.about_parameters(self._lines, self.parameters).get(parameter, [])
-            return [Piece(parameter, self._joined(blocks))]
+            about = prose.about_parameters(self._lines, self._in_prose)
+            blocks, is_in_passing = about.get(parameter, ([], True))
+            return [Piece(parameter, self._joined(blocks), is_in_passing)]
         if not fitting and name.lower() == SIGNATURE and self._signature:
             return [Piece(SIGNATURE, markdown.code_block("\n".join(spread_out(self._signature))))]
         # An entry of its own text, such as `options.flag`, goes before one of a member's.
@@ -81,7 +84,7 @@ class Parts:
 
     def subject_of(self, paragraph: str) -> str:
         """The one parameter that running text opens with, unless that has an entry."""
-        names = prose.opening_mentions(paragraph, self.parameters)
+        names = prose.opening_mentions(paragraph, self._in_prose)
         return names[0] if len(names) == 1 and not self._fitting(names[0]) else ""
 
     @lazy

@@ -51,6 +51,8 @@ def names_of_entry(text: str, *, is_expected: bool) -> tuple[str, ...]:
 def _declared(code: str, *, is_term: bool = False) -> tuple[str, ...]:
     """The names in `-m <text>`, `width, w`, `def read(n)`, `url?: string` or `IF EXISTS`."""
     code = code.strip("‘’'\" ")[:1000]
+    if re.fullmatch(r"\w+(\[\w*\])+", code):  # a key of a query string
+        return (code,)
     if options := code.startswith("-") and _OPTION.findall(code):
         forms = (each.replace("[no-]", form) for each in options for form in ("", "no-"))
         return tuple(dict.fromkeys(sorted(forms, key=lambda option: not option.startswith("--"))))

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from docpeek.model import markdown
 from docpeek.model.query import checkpoint
@@ -10,6 +11,7 @@ from docpeek.model.query import checkpoint
 _MENTION = re.compile(r"\*(?:\\\*)*((?:\w|\\_)+)\*|`\**(\w+)(?:=[^`]*)?`")
 _FIRST_SENTENCE_END = re.compile(r"(?<=[.!?])\s(?=[A-Z`*])")
 _VERSION_NOTE = re.compile(r"(New|Added|Changed|Deprecated) (in|since)\b|Availability")
+_INTRODUCTION = re.compile(r"(?:The|If the) [*`]+(\w+)[*`]+ (?:option|argument|parameter|keyword)")
 _LEAD_IN_MAX = 400
 
 
@@ -24,7 +26,17 @@ def blocks_of(lines: Sequence[str]) -> list[range]:
     return [range(run[0], run[-1] + 1) for run in runs]
 
 
-def about_parameters(lines: Sequence[str], names: Collection[str]) -> dict[str, list[range]]:
+class About(NamedTuple):
+    blocks: list[range]
+    is_in_passing: bool  # whether it opens none of them
+
+
+def introduced(lines: Sequence[str]) -> list[str]:
+    """The names of which a paragraph starts by saying "The `X` option"."""
+    return [found[1] for line in markdown.prose(lines) if (found := _INTRODUCTION.match(line))]
+
+
+def about_parameters(lines: Sequence[str], names: Collection[str]) -> dict[str, About]:
     """For each parameter, the paragraphs that open with it and the lists and code that follow them.
 
     One that opens no paragraph gets those that mention it.
@@ -37,7 +49,7 @@ def about_parameters(lines: Sequence[str], names: Collection[str]) -> dict[str, 
         checkpoint()
         is_code = bool(fences[block.start])
         text = "" if is_code else " ".join(markdown.unlink(lines[number]) for number in block)
-        if text.startswith("#"):
+        if text.startswith("#") and "`" in text:  # a member's parameters are its own
             break
         if not (is_code or text.startswith(("- ", ">", " ", "|"))):
             goes_on = text.startswith("Availability")
@@ -46,10 +58,11 @@ def about_parameters(lines: Sequence[str], names: Collection[str]) -> dict[str, 
             leading.setdefault(name, []).append(block)
         for name in _mentioned(text, names):
             passing.setdefault(name, []).append(block)
-    for name, blocks in leading.items():
-        if all(_VERSION_NOTE.match(lines[block.start]) for block in blocks):
-            leading[name] = passing[name]
-    return passing | leading
+    return {name: About(blocks, True) for name, blocks in passing.items()} | {
+        name: About(blocks, False)
+        for name, blocks in leading.items()
+        if not all(_VERSION_NOTE.match(lines[block.start]) for block in blocks)
+    }
 
 
 def opening_mentions(paragraph: str, names: Collection[str]) -> list[str]:

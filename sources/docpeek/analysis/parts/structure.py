@@ -1,7 +1,7 @@
 """The parts that a text marks: by headings, labels, list items, docstring fields and table rows."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from docpeek.analysis.parts import labels
@@ -112,6 +112,7 @@ def is_of_examples(title: str) -> bool:
 
 def _listed(lines: Sequence[str], prose: Sequence[str], titles: Sequence[str]) -> Iterator[Part]:
     entry_end = 0
+    wrapped = set(range(len(lines))).difference(markdown.paragraph_starts(lines))
     for number, (line, title) in enumerate(zip(prose, titles, strict=True)):
         checkpoint()
         if not (text := line.lstrip()) or not title or _OF_OUTCOMES.match(title):
@@ -124,16 +125,15 @@ def _listed(lines: Sequence[str], prose: Sequence[str], titles: Sequence[str]) -
             is_next = number == entry_end or "" in titles[max(0, number - 2) : number]
             names = labels.names_of_entry(text, is_expected=is_expected and is_next)
         if names:
-            end = _end_of_block(lines, number)
+            end = _end_of_block(lines, number, wrapped if item else ())
             entry_end = max(entry_end, end)
             yield Part("entry", names, number, end)
 
 
-def _end_of_block(lines: Sequence[str], start: int) -> int:
+def _end_of_block(lines: Sequence[str], start: int, wrapped: Container[int]) -> int:
     indent = len(lines[start]) - len(lines[start].lstrip())
-    return next(
-        (n for n in range(start + 1, len(lines)) if lines[n][: indent + 1].strip()), len(lines)
-    )
+    later = (number for number in range(start + 1, len(lines)) if number not in wrapped)
+    return next((number for number in later if lines[number][: indent + 1].strip()), len(lines))
 
 
 def _rows(prose: Sequence[str], titles: Sequence[str]) -> Iterator[Part]:

@@ -24,14 +24,16 @@ class Dialect(NamedTuple):
     name: str
     suffixes: tuple[str, ...]
     read: Callable[[str, str], File]
+    mixed: tuple[str, ...]  # files that hold such code among other things, and are not read
 
 
 DIALECTS = {  # by the domain of a site's names
-    "py": Dialect("Python", (".py", ".pyi", ".pyw"), python.read),
+    "py": Dialect("Python", (".py", ".pyi", ".pyw"), python.read, (".ipynb", ".pyx")),
     "js": Dialect(
         "TypeScript or JavaScript",
         (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
         typescript.read,
+        (".vue", ".svelte", ".astro"),
     ),
 }
 
@@ -41,7 +43,8 @@ class Project:
 
     def __init__(self, given: str, domain: str, context: Context) -> None:
         context.policy.check("file:")
-        self.domain, dialect = domain, DIALECTS[domain]
+        self.dialect = dialect = DIALECTS[domain]
+        self.is_python = domain == "py"
         top = context.project / os.path.expanduser(given)
         if not os.path.exists(top):
             raise InvalidRequest(f"{top} does not exist. Give a file or a folder of your code.")
@@ -51,6 +54,8 @@ class Project:
         for path in (top / name for name in listing.files):
             if path.suffix.lower() in dialect.suffixes:
                 self._read(path, _shown(path, context), dialect)
+            elif path.suffix.lower() in dialect.mixed:
+                self.unread.append(_shown(path, context))
         if not self.files:
             closed = f" These could not be read: {', '.join(self.unread[:5])}." * bool(self.unread)
             raise InvalidRequest(
@@ -82,7 +87,7 @@ class Project:
 
     def _ending(self, module: Module) -> str:
         path = module.specifier
-        if self.domain == "py":
+        if self.is_python:
             name = path.lstrip(".")
             ups = len(path) - len(name)
             path = "./" * bool(ups) + "../" * (ups - 1) + name.replace(".", "/")

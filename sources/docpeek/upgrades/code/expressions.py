@@ -4,16 +4,28 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+EXPORTED = "export "  # before a name, it keeps a file's exports apart from its own variables
+
+
+class Binding(NamedTuple):
+    value: "Expression"
+    start: int  # the place in the file from which it holds
+    sure_until: float  # after the end of its branch, an earlier one may hold as well
+
 
 @dataclass(eq=False)
 class Scope:
     outer: "Scope | None" = None
     is_class: bool = False
-    # For each name: where it is bound, and to what
-    bindings: "defaultdict[str, list[tuple[int, Expression]]]" = field(
-        default_factory=lambda: defaultdict(list)
-    )
+    bindings: dict[str, list[Binding]] = field(default_factory=lambda: defaultdict(list))
     stars: "list[Module]" = field(default_factory=list)  # those that it imports everything from
+
+    def values_of(self, name: str, place: float, *, is_own: bool) -> "list[Expression]":
+        """What the name may be at a place. A function may run after a later binding was made."""
+        bindings = self.bindings.get(name, []) if is_own or not self.is_class else []
+        earlier = sorted((b for b in bindings if b.start <= place), key=lambda b: -b.start)
+        sure = next((n for n, b in enumerate(earlier) if place <= b.sure_until), len(earlier))
+        return [each.value for each in earlier[: sure + 1] or bindings * (not self.is_class)]
 
 
 @dataclass(frozen=True, eq=False)

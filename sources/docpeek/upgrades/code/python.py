@@ -69,9 +69,9 @@ class _Python(Walker):
                 return self._class(node, scope)
             case "assignment" | "named_expression":
                 target = child(node, "left") or child(node, "name")
-                right, kind = child(node, "right") or child(node, "value"), child(node, "type")
-                value = self._typed(kind, scope) if kind else self.expression(right, scope)
-                return [*self._assign(target, value, node, scope), (kind, scope), (right, scope)]
+                right, typed = child(node, "right") or child(node, "value"), child(node, "type")
+                value = self._typed(typed, scope) if typed else self.expression(right, scope)
+                return [*self._assign(target, value, node, scope), (typed, scope), (right, scope)]
             case "as_pattern":
                 first, *_, alias = inside(node)
                 value = self.expression(first, scope)
@@ -79,12 +79,16 @@ class _Python(Walker):
                 value = Instance(value) if is_caught else value
                 return [(first, scope), *self._assign(alias, value, first, scope)]
             case "for_statement" | "for_in_clause":
-                # A comprehension uses its variable before it binds it.
-                is_inline = node.type == "for_in_clause" and node.parent
-                place = (node.parent if is_inline else child(node, "right")) or node
+                at = child(node, "right") if node.type == "for_statement" else None
                 for name in re.findall(r"\w+", text_of(child(node, "left"))):
-                    self.bind(scope, name, None, place.start_byte if is_inline else place.end_byte)
+                    self.bind(scope, name, None, at)
                 return [(each, scope) for each in inside(node)[1:]]
+            case "global_statement":
+                for name in map(text_of, inside(node)):
+                    scope.bindings[name] = self.file.scope.bindings[name]
+                return []
+            case kind if kind.endswith("_comprehension") or kind == "generator_expression":
+                scope = Scope(scope)
             case "attribute":
                 return [(child(node, "object"), scope)]
             case "keyword_argument":
@@ -104,18 +108,18 @@ class _Python(Walker):
             self.mention(value, item, is_import=True)
             if not (origin or alias):
                 value = Module(name := name.partition(".")[0], self.file.path)
-            self.bind(scope, alias or name, value, 0)
+            self.bind(scope, alias or name, value, item)
 
     def _assign(self, target: Node | None, value: Expression, after: Node, scope: Scope) -> Visits:
         if target and target.type in _PATTERNS:
             value = value if len(inside(target)) == 1 else None
             return [v for each in inside(target) for v in self._assign(each, value, after, scope)]
         if target and target.type == "identifier":
-            self.bind(scope, text_of(target), value, after.end_byte)
+            self.bind(scope, text_of(target), value, after)
             return self._override(target, scope)
         own, field = self._class_of(scope), re.fullmatch(r"self\.(\w+)", text_of(target))
         if own and field:
-            self.bind(own.scope, field[1], value, after.end_byte)
+            self.bind(own.scope, field[1], value, after)
         return [(target, scope)]
 
     def _override(self, name: Node | None, scope: Scope) -> Visits:
@@ -134,7 +138,7 @@ class _Python(Walker):
             value = self._typed(result, scope)
         elif decorators and decorators[0].type in ("call", "attribute") and not result:
             value = Call(self.expression(decorators[0], scope), is_decorator=True)
-        self.bind(scope, text_of(name), value, node.end_byte)
+        self.bind(scope, text_of(name), value, node)
         self._override(name, scope)
         visits: list[tuple[Node | None, Scope]] = [(result, scope)]
         for place, parameter in enumerate(inside(child(node, "parameters"))):
@@ -142,10 +146,10 @@ class _Python(Walker):
             is_receiver = place == 0 and own and "staticmethod" not in map(text_of, decorators)
             found = re.search(r"\w+", text_of(parameter))
             if found and own and is_receiver:
-                self.bind(inner, found[0], own if found[0] == "cls" else Instance(own), 0)
+                self.bind(inner, found[0], own if found[0] == "cls" else Instance(own))
             elif found:
                 is_many = text_of(parameter).startswith("*")
-                self.bind(inner, found[0], None if is_many else self._typed(kind, scope), 0)
+                self.bind(inner, found[0], None if is_many else self._typed(kind, scope))
             visits += [(kind, scope), (child(parameter, "value"), scope)]
         return [*visits, (child(node, "body"), inner)]
 
@@ -155,7 +159,7 @@ class _Python(Walker):
             child(base, "value") if base.type == "subscript" else base for base in inside(arguments)
         )
         own = self._classes[inner] = Class(inner, tuple(self.expression(b, scope) for b in named))
-        self.bind(scope, text_of(child(node, "name")), own, node.end_byte)
+        self.bind(scope, text_of(child(node, "name")), own, node)
         self._override(child(node, "name"), scope)
         return [(arguments, scope), (child(node, "body"), inner)]
 

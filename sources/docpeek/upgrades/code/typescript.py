@@ -1,9 +1,12 @@
 """Which names a file of TypeScript or JavaScript uses."""
 
+import re
+
 import tree_sitter_typescript
 from tree_sitter import Node
 
 from docpeek.upgrades.code.expressions import (
+    EXPORTED,
     Call,
     Class,
     Expression,
@@ -18,8 +21,7 @@ from docpeek.upgrades.code.expressions import (
 )
 from docpeek.upgrades.code.walking import Visits, Walker, child, inside, text_of
 
-DEFAULT = "default"
-EXPORTED = "export "  # before a name, it keeps a file's exports apart from its own variables
+_DEFAULT = "default"
 _NAMES = ("identifier", "type_identifier", "shorthand_property_identifier")
 _MEMBERS = ("member_expression", "nested_type_identifier", "nested_identifier")
 _CALLS = ("call_expression", "new_expression")
@@ -93,6 +95,12 @@ class _TypeScript(Walker):
             inner = self._body(node, scope)
             self._classes[inner] = Class(inner, tuple(bases))
             return self._classes[inner]
+        if node.type == "object":  # its keys are followed as a class's fields are
+            fields = Scope()
+            for item in inside(node):
+                key, value = child(item, "key") or item, child(item, "value") or item
+                self.bind(fields, text_of(key), self.expression(value, scope))
+            return Class(fields, ())
         return Literal() if node.type in _LITERALS else None
 
     def visit(self, node: Node, scope: Scope) -> Visits:
@@ -108,19 +116,45 @@ class _TypeScript(Walker):
             "type_alias_declaration",
         ):
             known = self._typed(kind, scope) or self.expression(value, scope)
-            self._declare(name, known, node.end_byte, self._members_of(scope, node))
+            self._declare(name, known, self._members_of(scope, node), node)
             return [(kind, scope), (value, scope)]
         if node.type in ("required_parameter", "optional_parameter"):
-            self._declare(child(node, "pattern"), self._typed(kind, scope), 0, scope)
+            known = self._typed(kind, scope) or self._imported_for(node.parent, scope)
+            self._declare(child(node, "pattern"), known, scope)
             return [(kind, scope), (value, scope)]
+        if node.type == "assignment_expression":
+            self._assign(node, scope)
         if node.type in (*_FUNCTIONS, *_CLASSES):
             return self._definition(node, scope)
         if node.type in _BLOCKS:
             scope = Scope(scope)
-            self._declare(child(node, "left") or child(node, "parameter"), None, 0, scope)
+            self._declare(child(node, "left") or child(node, "parameter"), None, scope)
         if node.type in _MEMBERS:
             return [(inside(node)[0], scope)]
         return [(each, scope) for each in inside(node)]
+
+    def _assign(self, node: Node, scope: Scope) -> None:
+        target, value = text_of(child(node, "left")), self.expression(child(node, "right"), scope)
+        exported = re.fullmatch(r"(?:module\.)?exports(?:\.([\w$]+))?", target)
+        if exported and not exported[1] and isinstance(value, Class):
+            for name, bindings in value.scope.bindings.items():
+                self.file.scope.bindings[EXPORTED + name] += bindings
+        elif exported:
+            self.bind(self.file.scope, EXPORTED + (exported[1] or _DEFAULT), value)
+        name, home = target.removeprefix("this."), scope
+        while home.outer and not (home.is_class if name != target else name in home.bindings):
+            home = home.outer
+        if name.isidentifier() and (home.is_class or name == target):
+            self.bind(home, name, value, node)
+
+    def _imported_for(self, parameters: Node | None, scope: Scope) -> Expression:
+        """The module that `import("a").then(…)` passes to the function with these parameters."""
+        arguments = parameters and parameters.parent and parameters.parent.parent
+        callee = arguments and arguments.parent and child(arguments.parent, "function")
+        if not callee or text_of(child(callee, "property")) != "then":
+            return None
+        promised = self.expression(child(callee, "object"), scope)
+        return promised if isinstance(promised, Module) else None
 
     def _body(self, node: Node, scope: Scope) -> Scope:
         return self._bodies.setdefault(node.id, Scope(scope, is_class=node.type in _CLASSES))
@@ -134,14 +168,17 @@ class _TypeScript(Walker):
 
     def _definition(self, node: Node, scope: Scope) -> Visits:
         inner, name = self._body(node, scope), child(node, "name")
-        self._declare(name, self.expression(node, scope), 0, self._members_of(scope, node))
-        self._declare(child(node, "parameter"), None, 0, inner)
+        self._declare(name, self.expression(node, scope), self._members_of(scope, node))
+        parameter = child(node, "parameter")
+        self._declare(parameter, self._imported_for(parameter, scope), inner)
         if node.type in _FUNCTIONS and node.type != "arrow_function":
             own = self._classes.get(scope)
-            self.bind(inner, "this", own and Instance(own), 0)
+            self.bind(inner, "this", own and Instance(own))
         return [(each, inner) for each in inside(node) if each != name]
 
-    def _declare(self, pattern: Node | None, value: Expression, place: int, scope: Scope) -> None:
+    def _declare(
+        self, pattern: Node | None, value: Expression, scope: Scope, at: Node | None = None
+    ) -> None:
         waiting = [(pattern, value)]
         while waiting:
             node, value = waiting.pop()
@@ -151,7 +188,7 @@ class _TypeScript(Walker):
                 value = Member(value, text_of(child(node, "key") or node))
                 self.mention(value, node, is_import=isinstance(value.owner, Module))
             if "identifier" in node.type:
-                self.bind(scope, text_of(node), value, place)
+                self.bind(scope, text_of(node), value, at)
             elif target := child(node, "value") or child(node, "left"):
                 waiting.append((target, value))
             else:
@@ -163,12 +200,12 @@ class _TypeScript(Walker):
             source = child(node, "source") or child(clause, "source")
             module = self._module(source)
             if clause.type == "import_require_clause":
-                self.bind(scope, text_of(inside(clause)[0]), module, 0)
+                self.bind(scope, text_of(inside(clause)[0]), module)
             for item in inside(clause) if clause.type == "import_clause" else ():
                 if item.type == "identifier":
-                    self.bind(scope, text_of(item), Member(module, DEFAULT), 0)
+                    self.bind(scope, text_of(item), Member(module, _DEFAULT))
                 elif item.type == "namespace_import":
-                    self.bind(scope, text_of(inside(item)[-1]), module, 0)
+                    self.bind(scope, text_of(inside(item)[-1]), module)
                 else:
                     self._specifiers(item, module, scope, "")
             self.mention(module, source or node, is_import=True)
@@ -179,11 +216,11 @@ class _TypeScript(Walker):
         if clause.type == "export_clause":
             self._specifiers(clause, module, scope, EXPORTED)
         elif clause.type == "namespace_export":
-            self.bind(scope, EXPORTED + text_of(inside(clause)[-1]), module, 0)
+            self.bind(scope, EXPORTED + text_of(inside(clause)[-1]), module)
         elif module:
             scope.stars.append(module)
-        elif any(each.type == DEFAULT for each in node.children):
-            self.bind(scope, EXPORTED + DEFAULT, self.expression(declaration, scope), 0)
+        elif any(each.type == _DEFAULT for each in node.children):
+            self.bind(scope, EXPORTED + _DEFAULT, self.expression(declaration, scope))
         return [(each, scope) for each in inside(node) if each.type != "export_clause"]
 
     def _specifiers(self, clause: Node, module: Module | None, scope: Scope, mark: str) -> None:
@@ -191,7 +228,7 @@ class _TypeScript(Walker):
             name = text_of(child(item, "name"))
             value = Member(module, name) if module else Name(name, scope, item.start_byte)
             self.mention(value, item, is_import=True)
-            self.bind(scope, mark + (text_of(child(item, "alias")) or name), value, 0)
+            self.bind(scope, mark + (text_of(child(item, "alias")) or name), value)
 
     def _module(self, source: Node | None) -> Module | None:
         is_literal = source and source.type == "string"

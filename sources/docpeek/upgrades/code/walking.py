@@ -1,14 +1,16 @@
 """What the readers of all languages share: the walk through a syntax tree of tree-sitter's."""
 
+import math
 from collections.abc import Iterable
 from typing import ClassVar
 
 from tree_sitter import Language, Node, Parser
 
 from docpeek.model.query import checkpoint
-from docpeek.upgrades.code.expressions import Expression, File, Mention, Scope
+from docpeek.upgrades.code.expressions import Binding, Expression, File, Mention, Scope
 
 Visits = Iterable[tuple[Node | None, Scope]]
+_BLOCKS = ("block", "statement_block")
 _DEPTH_MAX = 100  # of one expression; what lies deeper is unknown
 
 
@@ -70,5 +72,10 @@ class Walker:
     def mention(self, expression: Expression, node: Node, *, is_import: bool = False) -> None:
         self.file.mentions.append(Mention(expression, node.start_point.row + 1, is_import))
 
-    def bind(self, scope: Scope, name: str, value: Expression, place: int) -> None:
-        scope.bindings[name].append((place, value))
+    def bind(self, scope: Scope, name: str, value: Expression, at: Node | None = None) -> None:
+        """From the end of the node `at`. Without one, it holds throughout the scope."""
+        branch = at and at.parent
+        while branch and branch.type not in _BLOCKS:
+            branch = branch.parent
+        until = branch.end_byte if branch else math.inf
+        scope.bindings[name].append(Binding(value, at.end_byte if at else 0, until))
