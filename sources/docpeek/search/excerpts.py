@@ -44,7 +44,7 @@ def from_line(lines: Sequence[str], best: int, question: Question, width: int) -
 def is_answered_by(title: str, question: Question) -> bool:
     """Whether the title has most of the question, so that the text below it is all about that."""
     stems = set(analyse(title).split())
-    weights = [(w.weight, not stems.isdisjoint(w.stems)) for w in question.words]
+    weights = [(w.weight * (w.rarity or 1), not stems.isdisjoint(w.stems)) for w in question.words]
     return sum(weight if is_there else -weight for weight, is_there in weights) > 0
 
 

@@ -1,5 +1,6 @@
 """Following an object's bases and aliases, as far as its site shows them."""
 
+import functools
 from typing import NamedTuple
 
 from docpeek.model import urls
@@ -19,41 +20,56 @@ class Lineage(NamedTuple):
     unknown_bases: frozenset[str] = frozenset()  # by their short names
 
 
+class Lineages:
+    """Heirs share their ancestors, so each of those is looked up once."""
+
+    def __init__(self, site: Site) -> None:
+        self._page = functools.cache(site.page)
+        self._twins = functools.cache(site.names.objects_at)
+        self._referred_to = functools.cache(functools.partial(_referred_to, site))
+
+    def of(self, entry: SiteEntry) -> Lineage:
+        """Reads the pages of the object and of its ancestors."""
+        met: list[tuple[SiteEntry, Ancestry | None]] = []
+        waiting = [(entry, frozenset([entry.url]))]  # each with those that led to it
+        unknown: set[str] = set()
+        while waiting and len(met) < _ANCESTORS_MAX:
+            checkpoint()
+            current, heirs = waiting.pop()
+            met.append((current, ancestry := self.ancestry(current)))
+            for reference in reversed(ancestry.bases if ancestry else ()):
+                if base := next(
+                    (e for e in self._referred_to(reference) if e.url not in heirs), None
+                ):
+                    waiting.append((base, heirs | {base.url}))
+                else:
+                    unknown.add(reference.rpartition(".")[2])
+        names = [twin.name for each, _ in met for twin in (each, *self._twins(each.url))]
+        is_whole = all(found and found.is_whole for _, found in met) and not (unknown or waiting)
+        return Lineage(
+            list(dict.fromkeys(reversed(names)))[
+                ::-1
+            ],  # a base that two heirs share comes after both
+            list(dict.fromkeys(each.path for each, _ in met)),
+            is_whole if met[0][1] else None,
+            {name for _, found in met if found for name in found.undocumented},
+            frozenset(unknown),
+        )
+
+    def ancestry(self, entry: SiteEntry) -> Ancestry | None:
+        page = self._page(entry.path)
+        position = page.layout.opened_by(entry.anchor or page.fragment)
+        return None if position is None else page.ancestries.get(page.units[position].anchor)
+
+
 def lineage_of(site: Site, entry: SiteEntry) -> Lineage:
-    """Reads the pages of the object and of its ancestors."""
-    met: list[tuple[SiteEntry, Ancestry | None]] = []
-    waiting = [(entry, frozenset([entry.url]))]  # each with those that led to it
-    unknown: set[str] = set()
-    while waiting and len(met) < _ANCESTORS_MAX:
-        checkpoint()
-        current, heirs = waiting.pop()
-        met.append((current, ancestry := _ancestry(site, current)))
-        for reference in reversed(ancestry.bases if ancestry else ()):
-            if base := next((e for e in _referred_to(site, reference) if e.url not in heirs), None):
-                waiting.append((base, heirs | {base.url}))
-            else:
-                unknown.add(reference.rpartition(".")[2])
-    names = [twin.name for each, _ in met for twin in (each, *site.names.objects_at(each.url))]
-    is_whole = all(found and found.is_whole for _, found in met) and not (unknown or waiting)
-    return Lineage(
-        list(dict.fromkeys(reversed(names)))[::-1],  # a base that two heirs share comes after both
-        list(dict.fromkeys(each.path for each, _ in met)),
-        is_whole if met[0][1] else None,
-        {name for _, found in met if found for name in found.undocumented},
-        frozenset(unknown),
-    )
+    return Lineages(site).of(entry)
 
 
 def may_inherit(site: Site, entry: SiteEntry, member: str) -> bool:
     """An heir need not have all that its bases have, as of a Java interface's static methods."""
-    ancestry = _ancestry(site, entry)
+    ancestry = Lineages(site).ancestry(entry)
     return not (ancestry and ancestry.is_exact) or member in ancestry.undocumented
-
-
-def _ancestry(site: Site, entry: SiteEntry) -> Ancestry | None:
-    page = site.page(entry.path)
-    position = page.layout.opened_by(entry.anchor or page.fragment)
-    return None if position is None else page.ancestries.get(page.units[position].anchor)
 
 
 def _referred_to(site: Site, reference: str) -> list[SiteEntry]:

@@ -52,7 +52,9 @@ def usage_in(path: str, everything: Fates, before: Version, after: Version) -> U
         elif new := moves.get(old.url):
             moved[Pair(old, new)] |= at
         else:
-            (unseen if after.may_have(name, before) else removed)[old] |= at
+            # A private type that a value was inferred to have may only have been replaced.
+            is_inferred = old.kind == "member" and old.is_internal
+            (unseen if is_inferred or after.may_have(name, before) else removed)[old] |= at
     arrivals = {entry.url: entry for entry in everything.added}
     for name, at in sorted(uses_of(project, after).names.items()):
         if (

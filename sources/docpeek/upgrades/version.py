@@ -9,7 +9,7 @@ from docpeek.model import urls
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.search.live import PAGES_MAX
-from docpeek.sites.lineage import Lineage, lineage_of
+from docpeek.sites.lineage import Lineage, Lineages
 from docpeek.sites.live import LiveSite
 from docpeek.sites.lookup import Found, members_of, unit_of
 from docpeek.sites.site import Site
@@ -33,6 +33,7 @@ class Version:
             self.listed[entry.name] += [entry] * (not entry.is_parameter)
         self.owners = {self.language.owner_of(name) for name in self.listed}
         self._found: dict[str, SiteEntry | None] = {}
+        self._ancestors = Lineages(site)
         self._lineages: dict[str, Lineage] = {}
 
     def public(self, only: RoleFilter) -> list[SiteEntry]:
@@ -67,7 +68,7 @@ class Version:
         lineage, twin = self.lineage(owner), other.object_named(owner_name)
         has_new_base = twin and not lineage.unknown_bases <= other.lineage(twin).unknown_bases
         is_bound = owner.kind == "module" and member in lineage.undocumented
-        return owner.role in _OPAQUE or is_bound or bool(has_new_base)
+        return owner.role in _OPAQUE or is_bound or bool(has_new_base) or lineage is _NOTHING_KNOWN
 
     def read(self, paths: Iterable[str]) -> None:
         new = [path for path in dict.fromkeys(paths) if path not in self.pages]
@@ -91,7 +92,7 @@ class Version:
         if entry.url not in self._lineages:
             is_read = self.page(entry.path)
             try:
-                lineage = lineage_of(self.site, entry) if is_read else _NOTHING_KNOWN
+                lineage = self._ancestors.of(entry) if is_read else _NOTHING_KNOWN
             except DocpeekError as error:
                 self.failures.append(error)
                 lineage = _NOTHING_KNOWN

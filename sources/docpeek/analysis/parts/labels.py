@@ -56,7 +56,9 @@ def _declared(code: str, *, is_term: bool = False) -> tuple[str, ...]:
     if options := code.startswith("-") and _OPTION.findall(code):
         forms = (each.replace("[no-]", form) for each in options for form in ("", "no-"))
         return tuple(dict.fromkeys(sorted(forms, key=lambda option: not option.startswith("--"))))
-    head = re.split(r"(?<=[\w>?]) ?(?:[(=\[{→]|\??:(?!:))", re.sub(r"<[^<>]*>", "", code))[0]
+    head = re.split(
+        r"(?<=[\w>?]) ?(?:[(=\[{→]|\??:(?!:))", re.sub(r"(?<=[\w ])<[^<>]*>", "", code)
+    )[0]
     names = []
     for words in filter(None, map(str.split, head.split(", "))):
         if " ".join(words).isupper() or (is_term and head == code and words[0][0].isupper()):
@@ -65,4 +67,6 @@ def _declared(code: str, *, is_term: bool = False) -> tuple[str, ...]:
         word = words[0] if words[-1].isupper() and head == code else words[-1]
         word = word.lstrip("*&").removesuffix("?") or word
         names += [segments(word)[-1], word] if head != code else [word]
-    return tuple(name for name in dict.fromkeys(names) if len(name) <= _NAME_MAX)
+    return tuple(
+        name for name in dict.fromkeys(names) if len(name) <= _NAME_MAX and name.strip("/*")
+    )

@@ -32,8 +32,14 @@ class About(NamedTuple):
 
 
 def introduced(lines: Sequence[str]) -> list[str]:
-    """The names of which a paragraph starts by saying "The `X` option"."""
-    return [found[1] for line in markdown.prose(lines) if (found := _INTRODUCTION.match(line))]
+    """The names with which a sentence opens, as in "The `X` option"."""
+    own = itertools.takewhile(lambda line: not _is_member(line), markdown.prose(lines))
+    return [name for line in own for name in _INTRODUCTION.findall(line)]
+
+
+def _is_member(line: str) -> bool:
+    """Its parameters are its own."""
+    return line.startswith("#") and "`" in line
 
 
 def about_parameters(lines: Sequence[str], names: Collection[str]) -> dict[str, About]:
@@ -49,7 +55,7 @@ def about_parameters(lines: Sequence[str], names: Collection[str]) -> dict[str, 
         checkpoint()
         is_code = bool(fences[block.start])
         text = "" if is_code else " ".join(markdown.unlink(lines[number]) for number in block)
-        if text.startswith("#") and "`" in text:  # a member's parameters are its own
+        if _is_member(text):
             break
         if not (is_code or text.startswith(("- ", ">", " ", "|"))):
             goes_on = text.startswith("Availability")

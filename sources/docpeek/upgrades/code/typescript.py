@@ -71,7 +71,8 @@ class _TypeScript(Walker):
             name = "this" if node.type == "super" else text_of(node)
             return Name(name, scope, node.start_byte)
         if node.type in _MEMBERS:
-            return Member(self.expression(first, scope), text_of(last))
+            owner, name = self.expression(first, scope), text_of(last)
+            return None if isinstance(owner, Module) and name == "then" else Member(owner, name)
         if node.type in _CALLS and text_of(first) in ("require", "import"):
             return self._module(next(iter(inside(last)), None))
         if node.type in _CALLS:
