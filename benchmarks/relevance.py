@@ -55,6 +55,9 @@ def main() -> int:
     parser.add_argument(
         "--flag", nargs=2, metavar=("NAME", "VALUE"), help="run `set-feature-flag` first"
     )
+    parser.add_argument(
+        "--default-size", action="store_true", help="judge all results of a browse with no limits"
+    )
     options = parser.parse_args()
 
     questions = [json.loads(line) for line in options.questions.read_text().splitlines()]
@@ -66,17 +69,18 @@ def main() -> int:
         for site in dict.fromkeys(q["site"] for q in questions):
             kit.run(env, "index", f"{web.url}/{site}/", *options.index.split(), check=True)
     client = kit.Client(env)
-    ranks, requests, seconds = collections.defaultdict(list), [], []
+    ranks, requests, seconds, sizes = collections.defaultdict(list), [], [], []
     for q in questions:
         location = f"{web.url}/{q['site']}/"
         before, start = len(web.requests), time.perf_counter()
-        result = client.call(
-            "query_content", location=location, term=q["query"], results_max=5, lines_max=3
-        ).get("structuredContent", {})
+        size = {} if options.default_size else {"results_max": 5, "lines_max": 3}
+        answer = client.call("query_content", location=location, term=q["query"], **size)
+        result = answer.get("structuredContent", {})
+        sizes.append(len(json.dumps(result, separators=(",", ":"), ensure_ascii=False)))
         documents = result.get("documents", [])
         seconds.append(time.perf_counter() - start)
         requests.append(len(web.requests) - before)
-        urls = [d["url"].removeprefix(location) for d in documents[:5]]
+        urls = [d["url"].removeprefix(location) for d in documents]
         rank = next(
             (n for n, url in enumerate(urls, 1) if answers(q["site"], url, q["answers"])), 0
         )
@@ -91,8 +95,10 @@ def main() -> int:
         found = ranks[group]
         first, five = found.count(1) / len(found), sum(map(bool, found)) / len(found)
         tail = f"  median {statistics.median(seconds) * 1000:.0f} ms  most requests {max(requests)}"
+        tail += f"  median {statistics.median(sizes):.0f} characters"
+        among = "any" if options.default_size else "first five"
         print(
-            f"{group:18} n={len(found):<4} first {first:.2f}  first five "
+            f"{group:18} n={len(found):<4} first {first:.2f}  {among} "
             f"{five:.2f}{tail * (group == 'all')}"
         )
     names = ranks.get("kind name", [1])

@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import time
+from pathlib import Path
 
 import httpx
 import pytest
@@ -360,6 +361,14 @@ def test_a_team_server_refuses_what_its_operator_has_not_allowed(tiny, tiny_fold
             result = call(arguments, server=url)
             assert result.is_error and flag in result.content[0].text
     assert tiny.requests == []
+
+
+def test_a_team_server_reads_no_code_unless_it_may_read_paths(tiny):
+    write(Path.cwd(), {"app.py": "import tiny"})
+    with team_server("--allow-private") as url:
+        arguments = {"old": tiny.url, "new": tiny.url, "used_in": "app.py"}
+        result = call(arguments, tool="compare", server=url)
+    assert result.is_error and "--allow-paths" in result.content[0].text
 
 
 def test_a_team_server_that_may_fetch_does_not_show_its_own_packages(index):

@@ -142,7 +142,7 @@ def test_a_warning_of_its_own_does_not_stop_a_comparison(notes, tmp_path):
     newer = write(tmp_path / "newer", {"notes.json": json.dumps(ROWS[1:])})
     result = cli_json("compare", notes, newer, env=environment)
     assert result["totals"]["removed"] == 1
-    assert {warning["code"] for warning in result["warnings"]} == {"old-notes"}
+    assert {warning["code"] for warning in result["warnings"]} == {"old-notes", "no-signatures"}
 
 
 def test_a_part_that_it_skipped_does_stop_a_comparison(notes, tmp_path):

@@ -43,7 +43,7 @@ def fates_of(before: Version, after: Version, only: RoleFilter) -> Fates:
     losses = [
         Pair(old, staying[old.url])
         for old in fates.removed
-        if old.priority in _MINOR and old.url in staying and _is_in_module(old, before)
+        if old.priority in _MINOR and old.url in staying and is_in_module(old, before)
     ]
     lost = {pair.old for pair in losses}
     removed = _once([old for old in fates.removed if old not in lost], before)
@@ -79,7 +79,7 @@ def _counterpart(entry: SiteEntry, other: Version) -> SiteEntry | None:
     return other.twin_of(entry) or (other.object_named(entry.name) if may_look else None)
 
 
-def _is_in_module(entry: SiteEntry, version: Version) -> bool:
+def is_in_module(entry: SiteEntry, version: Version) -> bool:
     owners = version.listed.get(version.language.owner_of(entry.name), ())
     return all(owner.kind == "module" for owner in owners)
 

@@ -163,7 +163,14 @@ def _of_results(before: Sequence[Call], after: Sequence[Call]) -> Iterator[Alter
 
 def _of_types(kind: str, name: str | None, old: str, new: str) -> Iterator[Alteration]:
     if old and new and _as_union(_plain(old)) != _as_union(_plain(new)):
-        yield Alteration(kind, name, _short(old), _short(new))
+        yield Alteration(kind, name, *_from_difference(old, new))
+
+
+def _from_difference(old: str, new: str) -> tuple[str, str]:
+    """Two long texts may start alike for longer than is shown."""
+    at = next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), len(old))
+    start = old.rfind(" ", 0, at - _WIDTH // 4) + 1 if at > _WIDTH * 2 // 3 else 0
+    return _short("…" * bool(start) + old[start:]), _short("…" * bool(start) + new[start:])
 
 
 def _of_values(old: str, new: str) -> Iterator[Alteration]:

@@ -12,7 +12,7 @@ from docpeek.model.text import some_of
 from docpeek.upgrades.changes import changes_of
 from docpeek.upgrades.code import DIALECTS, Project
 from docpeek.upgrades.following import Place, Uses, uses_of
-from docpeek.upgrades.names import Fates, Pair, once_each
+from docpeek.upgrades.names import Fates, Pair, is_in_module, once_each
 from docpeek.upgrades.version import Version
 
 _PLACES_SHOWN = 3
@@ -49,7 +49,7 @@ def usage_in(path: str, everything: Fates, before: Version, after: Version) -> U
             owner, _, short = pair.old.name.rpartition(".")
             if short in CONSTRUCTORS and owner in pairs:
                 kept[pairs[owner]] |= at
-        elif new := moves.get(old.url):
+        elif (new := moves.get(old.url)) and (new.kind == "member" or is_in_module(old, before)):
             moved[Pair(old, new)] |= at
         else:
             # A private type that a value was inferred to have may only have been replaced.
