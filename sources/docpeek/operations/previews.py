@@ -17,6 +17,7 @@ from docpeek.sites.lookup import Found
 
 _LINES = 3
 _CHARACTERS = 170  # of the text, by default
+_REACH = 50  # lines of the text that are looked at for each that is shown
 _TITLE_WIDTH = 40
 
 
@@ -25,9 +26,11 @@ def preview(found: Found, term: str, question: Question | None, size: Size) -> C
     unit, lines, own = found.unit, found.text(), found.text(own=True)
     total = _CHARACTERS if size.lines is None else None
     name, shown, _ = passage_for(found, own, term, question, total or LINE_WIDTH)
-    whole = markdown.unwrapped(lines)
+    count = _LINES if size.lines is None else size.lines
+    reach = _REACH * (count + 1)
+    opening = markdown.unwrapped(lines[:reach])
     if not shown and not (unit.signature and unit.body >= unit.end):  # that would only repeat it
-        shown = whole[summary(whole, unit.signature) :]
+        shown = opening[summary(opening, unit.signature) :]
     document = document_of(found, own, "", len(lines), truncated=False)
     head = signatures.form_with(unit.signature, name) or unit.signature
     head = signatures.first_form(head, SIGNATURE_WIDTH if total else LINE_WIDTH)
@@ -37,13 +40,12 @@ def preview(found: Found, term: str, question: Question | None, size: Size) -> C
         share = max(1, size.characters // (1 + sum(map(bool, texts))))
         texts = [shorten(text, share) for text in texts]
         total = min(total or size.characters, max(1, size.characters - sum(map(len, texts))))
-    count = _LINES if size.lines is None else size.lines
     text, end = truncation.preview(shown, count, LINE_WIDTH, total)
     title = document.title and _telling_title(found, document.title)
     return dataclasses.replace(
         document,
         content=text,
-        truncated=bool(shown) and (end < len(whole) or shown != whole),
+        truncated=bool(shown) and (end < len(opening) or shown != opening or len(lines) > reach),
         signature=texts[0] or None,
         deprecated=texts[1] or None,
         unstable=texts[2] or None,
