@@ -228,23 +228,21 @@ def test_a_closed_pipe_and_ctrl_c_are_quiet(tiny):
     process.stdout.close()
     assert process.stderr.read() == b""
     process.wait()
-    tiny.routes["/more.html"] = tiny.stall
-    process = subprocess.Popen(
-        [*COMMAND, "query-content", tiny.url, "tiny.flow"],
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    while "/more.html" not in tiny.paths and process.poll() is None:
-        time.sleep(0.01)
-    process.send_signal(signal.SIGINT)
-    assert (process.communicate()[1].strip(), process.returncode) == (b"", 130)
+    assert interrupted(tiny, "query-content", tiny.url, "tiny.flow") == ("", 130)
 
 
 @posix_only
 def test_ctrl_c_in_index_says_how_to_resume(tiny):
+    said, status = interrupted(tiny, "index", tiny.url)
+    assert said.endswith(f"To resume, run: docpeek index {tiny.url}")
+    assert status == 130
+
+
+def interrupted(tiny, *arguments):
+    """What a command says, and its status, after Ctrl-C while it waits for a page."""
     tiny.routes["/more.html"] = tiny.stall
     process = subprocess.Popen(
-        [*COMMAND, "index", tiny.url],
+        [*COMMAND, *arguments],
         stderr=subprocess.PIPE,
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
@@ -252,8 +250,7 @@ def test_ctrl_c_in_index_says_how_to_resume(tiny):
     while "/more.html" not in tiny.paths and process.poll() is None:
         time.sleep(0.01)
     process.send_signal(signal.SIGINT)
-    assert process.communicate()[1].strip().endswith(f"To resume, run: docpeek index {tiny.url}")
-    assert process.returncode == 130
+    return process.communicate()[1].strip(), process.returncode
 
 
 def test_search_needs_no_quotes(furo):

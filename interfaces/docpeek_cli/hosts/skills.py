@@ -1,10 +1,10 @@
 """Installing the skill that teaches an agent the command line."""
 
-import hashlib
 import shutil
 from importlib import resources
 from pathlib import Path
 
+from docpeek.fetching.cache import digest
 from docpeek.model.errors import DocpeekError, InvalidRequest
 from docpeek.settings.editing import current_text, save
 from docpeek_cli.hosts.catalogue import NAME, Host
@@ -25,7 +25,7 @@ def install(hosts: list[Host], scope: str) -> list[str]:
     paths = (host.skills[scope]() / NAME / _FILE for host in hosts)
     found = {path: current_text(path) for path in paths}
     for path, text in found.items():
-        if text not in ("", shipped) and _digest(text) != current_text(path.with_name(_STAMP)):
+        if text not in ("", shipped) and digest(text) != current_text(path.with_name(_STAMP)):
             raise DocpeekError(
                 f"{path} has been edited, so nothing was changed. "
                 "To get this release's skill, move or delete that file and run this again.",
@@ -41,9 +41,5 @@ def _install(path: Path, present: str, shipped: str) -> str:
     if present == shipped:
         return f"The skill is already in {path}. Nothing was changed."
     save(path, shipped)
-    save(path.with_name(_STAMP), _digest(shipped))
+    save(path.with_name(_STAMP), digest(shipped))
     return f"{'Updated' if present else 'Installed'} the skill in {path}."
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

@@ -16,18 +16,15 @@ def check_number(name: str, value: int | None, least: int) -> None:
         )
 
 
-def checked_term(term: str) -> str:
+def checked_term(term: str, what: str = "The term") -> str:
     if not isinstance(term, str):
-        raise InvalidRequest(f"The term must be a string; it was {type(term).__name__}.")
-    limits.TERM.check(len(term), "The term")
+        raise InvalidRequest(f"{what} must be a string; it was {type(term).__name__}.")
+    limits.TERM.check(len(term), what)
     return one_line(term)
 
 
 def checked_part(part: str | None) -> str:
-    if not isinstance(part, str | None):
-        raise InvalidRequest(f"The part must be a string; it was {type(part).__name__}.")
-    limits.TERM.check(len(part or ""), "The part")
-    return one_line(part or "")
+    return "" if part is None else checked_term(part, "The part")
 
 
 def searched_term(term: str) -> str:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-from collections.abc import Sized
 
 from docpeek.analysis.identifiers import squash
 from docpeek.model.entries import RoleFilter, SiteEntry
@@ -36,7 +35,7 @@ def compare(
     refresh: bool = False,
     offline: bool = False,
 ) -> ComparisonResult:
-    """List the objects public objects that were added, removed, moved or changed.
+    """List the public objects that were added, removed, moved or changed.
 
     Args:
         term: Only names that contain this. If it names one object that both sides have, the
@@ -104,10 +103,11 @@ def _compared(
     def both(pair: Pair) -> tuple[InventoryObject, InventoryObject]:
         return inventory_object(before.site, pair.old), inventory_object(after.site, pair.new)
 
-    groups: dict[str, Sized] = {
-        "added": fates.added,
-        "removed": fates.removed,
-        "moved": fates.moved,
+    totals = {
+        "added": len(fates.added),
+        "removed": len(fates.removed),
+        "moved": len(fates.moved),
+        "changed": len(changes.changed),
     }
     return ComparisonResult(
         before.site.root,
@@ -116,7 +116,7 @@ def _compared(
         tuple(listed(after, entry) for entry in fates.added[:most]),
         tuple(listed(before, entry) for entry in fates.removed[:most]),
         tuple(Move(*both(pair), used_at(pair)) for pair in fates.moved[:most]),
-        {**{name: len(each) for name, each in groups.items()}, "changed": len(changes.changed)},
+        totals,
         tuple(site_info(side) for side in sides),
         query.warnings,
         difference,

@@ -17,10 +17,8 @@ class Size(NamedTuple):
     characters: int | None
 
 
-def document_of(
-    found: Found, own: list[str], content: str, lines_total: int, *, truncated: bool
-) -> ContentDocument:
-    """`own` is the unit's text without the units inside it."""
+def document_of(found: Found, own: list[str], lines_total: int) -> ContentDocument:
+    """As yet without content. `own` is the unit's text without the units inside it."""
     entry, unit = found.entry, found.unit
     title = (unit.role == roles.PASSAGE and entry.title) or unit.title
     return ContentDocument(
@@ -28,9 +26,9 @@ def document_of(
         entry.name,
         entry.role,
         found.site.url(entry.url),
-        content,
-        lines_total,
-        truncated,
+        content="",
+        lines_total=lines_total,
+        truncated=False,
         signature=unit.signature or None,
         title=None if unit.signature else title or None,
         added_in=version_notes.added_in(own),

@@ -24,7 +24,7 @@ _OPTIONS = re.compile(r"(?i)opts|options|config|params|props|settings")
 
 def extract(found: Found, offset: int, size: Size) -> ContentDocument:
     lines = found.text()
-    whole = document_of(found, found.text(own=True), "", len(lines), truncated=False)
+    whole = document_of(found, found.text(own=True), len(lines))
     document = _within(found, whole, lines, offset, size)
     if offset:
         return document
@@ -41,7 +41,7 @@ def extract_part(found: Found, name: str, offset: int, size: Size) -> ContentDoc
     signature = signatures.form_with(found.unit.signature, name) or signatures.first_form(
         found.unit.signature, SIGNATURE_WIDTH
     )
-    whole = document_of(found, found.text(own=True), "", len(lines), truncated=False)
+    whole = document_of(found, found.text(own=True), len(lines))
     whole = dataclasses.replace(whole, signature=signature or None, part=name)
     return _within(found, whole, lines, offset, size)
 

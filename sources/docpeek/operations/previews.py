@@ -31,8 +31,8 @@ def preview(found: Found, term: str, question: Question | None, size: Size) -> C
     opening = markdown.unwrapped(lines[:reach])
     if not shown and not (unit.signature and unit.body >= unit.end):  # that would only repeat it
         shown = opening[summary(opening, unit.signature) :]
-    document = document_of(found, own, "", len(lines), truncated=False)
-    head = signatures.form_with(unit.signature, name) or unit.signature
+    document = document_of(found, own, len(lines))
+    head = (name and signatures.form_with(unit.signature, name)) or unit.signature
     head = signatures.first_form(head, SIGNATURE_WIDTH if total else LINE_WIDTH)
     notes = (shorten(n or "", SIGNATURE_WIDTH) for n in (document.deprecated, document.unstable))
     texts = [head, *notes]

@@ -22,8 +22,9 @@ def passage_for(
     name = excerpts.part_named(term, parts.terms, found.entry.name)
     if question and not name:
         title = found.entry.name if found.unit.signature else found.unit.title
-        best = excerpts.best_line(_fit_to_start(lines), question, width)
-        if best is None or excerpts.is_answered_by(title, question):
+        if excerpts.is_answered_by(title, question):
+            return _NOTHING
+        if (best := excerpts.best_line(_fit_to_start(lines), question, width)) is None:
             return _NOTHING
         if not (name := parts.entry_at(markdown.paragraph_starts(own)[best])):
             first, *rest = excerpts.from_line(lines, best, question, width)

@@ -47,9 +47,8 @@ class Lineages:
         names = [twin.name for each, _ in met for twin in (each, *self._twins(each.url))]
         is_whole = all(found and found.is_whole for _, found in met) and not (unknown or waiting)
         return Lineage(
-            list(dict.fromkeys(reversed(names)))[
-                ::-1
-            ],  # a base that two heirs share comes after both
+            # A base that two heirs share comes after both.
+            list(dict.fromkeys(reversed(names)))[::-1],
             list(dict.fromkeys(each.path for each, _ in met)),
             is_whole if met[0][1] else None,
             {name for _, found in met if found for name in found.undocumented},
@@ -76,6 +75,6 @@ def _referred_to(site: Site, reference: str) -> list[SiteEntry]:
     named = site.names.objects_named(reference)
     if named or "/" not in reference:
         # A nested class is listed under its owner's best name, and anchored by its own.
-        return named or [e for e in site.names.anchored_at(reference) if "." in reference]
+        return named or (site.names.anchored_at(reference) if "." in reference else [])
     place = urls.relative(site.root, reference)
     return [] if place is None else site.names.objects_at(place)

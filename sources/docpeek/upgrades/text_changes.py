@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from docpeek.analysis.parts import Parts
+from docpeek.analysis.parts.structure import parts_of
 from docpeek.model import markdown
 from docpeek.model.text import one_line, shorten
 from docpeek.upgrades.signature_changes import Alteration
@@ -84,6 +84,6 @@ def _notes_of_entries(lines: list[str]) -> dict[str, str]:
 
 
 def _entries(lines: list[str]) -> Iterator[tuple[str, Sequence[str]]]:
-    for part in Parts(lines, "").marked:
+    for part in parts_of(lines):
         if part.kind == "entry":
             yield part.name, markdown.unwrapped(lines[part.start : part.end])

@@ -100,9 +100,11 @@ def _suspects(usage: Usage, everything: Fates, before: Version, after: Version) 
         is_member = entry.kind == "member" and entry.name != short(entry)
         return is_member and short(entry) in usage.uses.unfollowed
 
+    if not usage.uses.names:
+        return []
     kept = [pair for pair in everything.kept if is_suspect(pair.old)]
     changed = (c.pair.old for c in changes_of(kept, before, after).changed if c.needs_work)
-    entries = [*changed, *filter(is_suspect, everything.removed)] if usage.uses.names else []
+    entries = [*changed, *filter(is_suspect, everything.removed)]
     by_name = {short(entry): entry for entry in reversed(entries)}
     return [
         f".{name} at {_some(usage.uses.unfollowed[name])} (as in {entry.name})"

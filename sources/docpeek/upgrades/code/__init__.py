@@ -53,7 +53,7 @@ class Project:
         self.unread = [_shown(top / folder, context) for folder in listing.unwalked]
         for path in (top / name for name in listing.files):
             if path.suffix.lower() in dialect.suffixes:
-                self._read(path, _shown(path, context), dialect)
+                self._read(path, _shown(path, context))
             elif path.suffix.lower() in dialect.mixed:
                 self.unread.append(_shown(path, context))
         if not self.files:
@@ -97,7 +97,7 @@ class Project:
             path = posixpath.normpath(posixpath.join(posixpath.dirname(module.importer), path))
         return _stem(path).removeprefix("/")
 
-    def _read(self, path: Path, shown: str, dialect: Dialect) -> None:
+    def _read(self, path: Path, shown: str) -> None:
         try:
             is_fit = path.is_file() and path.stat().st_size <= _BYTES_MAX
             data = path.read_bytes() if is_fit else None
@@ -106,7 +106,7 @@ class Project:
         if data is None:
             self.unread.append(shown)
         else:
-            self.files.append(dialect.read(shown, decode(data)))
+            self.files.append(self.dialect.read(shown, decode(data)))
 
 
 def _shown(path: Path, context: Context) -> str:

@@ -32,10 +32,6 @@ def read(path: str, code: str) -> File:
 class _Python(Walker):
     MENTIONS = ("identifier", "attribute", "call")
 
-    def __init__(self, path: str) -> None:
-        super().__init__(path)
-        self._classes: dict[Scope, Class] = {}
-
     def named_at(self, node: Node) -> Node:
         node = child(node, "function") or node
         return child(node, "attribute") or node
@@ -116,33 +112,29 @@ class _Python(Walker):
             return [v for each in inside(target) for v in self._assign(each, value, after, scope)]
         if target and target.type == "identifier":
             self.bind(scope, text_of(target), value, after)
-            return self._override(target, scope)
+            self.mention_overridden(target, scope)
+            return []
         own, field = self._class_of(scope), re.fullmatch(r"self\.(\w+)", text_of(target))
         if own and field:
             self.bind(own.scope, field[1], value, after)
         return [(target, scope)]
 
-    def _override(self, name: Node | None, scope: Scope) -> Visits:
-        """To define what a base class has is to use it."""
-        if name and (own := self._classes.get(scope)):
-            for base in filter(None, own.bases):
-                self.mention(Member(Instance(base), text_of(name)), name)
-        return []
-
     def _function(self, node: Node, scope: Scope) -> Visits:
         inner, name, result = Scope(scope), child(node, "name"), child(node, "return_type")
         is_decorated = node.parent and node.parent.type == "decorated_definition"
-        decorators = [inside(d)[0] for d in inside(node.parent)[:-1] if is_decorated and inside(d)]
+        decorators = (
+            [inside(d)[0] for d in inside(node.parent)[:-1] if inside(d)] if is_decorated else []
+        )
         value: Expression = Function(self._typed(result, scope))
         if "property" in map(text_of, decorators):
             value = self._typed(result, scope)
         elif decorators and decorators[0].type in ("call", "attribute") and not result:
             value = Call(self.expression(decorators[0], scope), is_decorator=True)
         self.bind(scope, text_of(name), value, node)
-        self._override(name, scope)
+        self.mention_overridden(name, scope)
         visits: list[tuple[Node | None, Scope]] = [(result, scope)]
         for place, parameter in enumerate(inside(child(node, "parameters"))):
-            kind, own = child(parameter, "type"), self._classes.get(scope)
+            kind, own = child(parameter, "type"), self.classes.get(scope)
             is_receiver = place == 0 and own and "staticmethod" not in map(text_of, decorators)
             found = re.search(r"\w+", text_of(parameter))
             if found and own and is_receiver:
@@ -158,15 +150,15 @@ class _Python(Walker):
         named = (
             child(base, "value") if base.type == "subscript" else base for base in inside(arguments)
         )
-        own = self._classes[inner] = Class(inner, tuple(self.expression(b, scope) for b in named))
+        own = self.classes[inner] = Class(inner, tuple(self.expression(b, scope) for b in named))
         self.bind(scope, text_of(child(node, "name")), own, node)
-        self._override(child(node, "name"), scope)
+        self.mention_overridden(child(node, "name"), scope)
         return [(arguments, scope), (child(node, "body"), inner)]
 
     def _class_of(self, scope: Scope | None) -> Class | None:
-        while scope and scope not in self._classes:
+        while scope and scope not in self.classes:
             scope = scope.outer
-        return self._classes[scope] if scope else None
+        return self.classes[scope] if scope else None
 
     def _typed(self, annotation: Node | None, scope: Scope) -> Expression:
         """A value of the first type that it names, be that quoted or optional."""

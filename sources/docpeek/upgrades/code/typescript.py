@@ -58,7 +58,6 @@ class _TypeScript(Walker):
 
     def __init__(self, path: str) -> None:
         super().__init__(path)
-        self._classes: dict[Scope, Class] = {}
         self._bodies: dict[int, Scope] = {}  # of classes and functions, by their node
 
     def named_at(self, node: Node) -> Node:
@@ -94,8 +93,8 @@ class _TypeScript(Walker):
                 self.expression(next(iter(inside(clause)), None), scope) for clause in heritage
             )
             inner = self._body(node, scope)
-            self._classes[inner] = Class(inner, tuple(bases))
-            return self._classes[inner]
+            self.classes[inner] = Class(inner, tuple(bases))
+            return self.classes[inner]
         if node.type == "object":  # its keys are followed as a class's fields are
             fields = Scope()
             for item in inside(node):
@@ -117,7 +116,8 @@ class _TypeScript(Walker):
             "type_alias_declaration",
         ):
             known = self._typed(kind, scope) or self.expression(value, scope)
-            self._declare(name, known, self._members_of(scope, node), node)
+            self.mention_overridden(name, scope)
+            self._declare(name, known, scope, node)
             return [(kind, scope), (value, scope)]
         if node.type in ("required_parameter", "optional_parameter"):
             known = self._typed(kind, scope) or self._imported_for(node.parent, scope)
@@ -160,20 +160,14 @@ class _TypeScript(Walker):
     def _body(self, node: Node, scope: Scope) -> Scope:
         return self._bodies.setdefault(node.id, Scope(scope, is_class=node.type in _CLASSES))
 
-    def _members_of(self, scope: Scope, node: Node) -> Scope:
-        """Where a name is declared. To define what a base class has is to use it."""
-        name, own = child(node, "name"), self._classes.get(scope)
-        for base in filter(None, own.bases if own and name else ()):
-            self.mention(Member(Instance(base), text_of(name)), name or node)
-        return scope
-
     def _definition(self, node: Node, scope: Scope) -> Visits:
         inner, name = self._body(node, scope), child(node, "name")
-        self._declare(name, self.expression(node, scope), self._members_of(scope, node))
+        self.mention_overridden(name, scope)
+        self._declare(name, self.expression(node, scope), scope)
         parameter = child(node, "parameter")
         self._declare(parameter, self._imported_for(parameter, scope), inner)
         if node.type in _FUNCTIONS and node.type != "arrow_function":
-            own = self._classes.get(scope)
+            own = self.classes.get(scope)
             self.bind(inner, "this", own and Instance(own))
         return [(each, inner) for each in inside(node) if each != name]
 

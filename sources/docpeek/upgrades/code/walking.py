@@ -7,7 +7,16 @@ from typing import ClassVar
 from tree_sitter import Language, Node, Parser
 
 from docpeek.model.query import checkpoint
-from docpeek.upgrades.code.expressions import Binding, Expression, File, Mention, Scope
+from docpeek.upgrades.code.expressions import (
+    Binding,
+    Class,
+    Expression,
+    File,
+    Instance,
+    Member,
+    Mention,
+    Scope,
+)
 
 Visits = Iterable[tuple[Node | None, Scope]]
 _BLOCKS = ("block", "statement_block")
@@ -33,6 +42,7 @@ class Walker:
 
     def __init__(self, path: str) -> None:
         self.file = File(path)
+        self.classes: dict[Scope, Class] = {}  # by their bodies
         self._known: dict[int, Expression] = {}
         self._depth = 0
 
@@ -71,6 +81,12 @@ class Walker:
 
     def mention(self, expression: Expression, node: Node, *, is_import: bool = False) -> None:
         self.file.mentions.append(Mention(expression, node.start_point.row + 1, is_import))
+
+    def mention_overridden(self, name: Node | None, scope: Scope) -> None:
+        """To define what a base class has is to use it."""
+        if name and (own := self.classes.get(scope)):
+            for base in filter(None, own.bases):
+                self.mention(Member(Instance(base), text_of(name)), name)
 
     def bind(self, scope: Scope, name: str, value: Expression, at: Node | None = None) -> None:
         """From the end of the node `at`. Without one, it holds throughout the scope."""
