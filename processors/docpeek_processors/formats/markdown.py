@@ -24,6 +24,7 @@ _FRONT_PAGES = """
     index.ipynb llms.txt llms-full.txt
     """.split()
 _PAGES_BESIDE_A_DESCRIPTION = 4  # with more HTML, a description is one of a site's downloads
+_CONVERTED_MAX = 100  # a search of more documents skims them, and converts the likeliest
 
 
 def _probe(start: Start, reader: Reader) -> Detection | None:
@@ -46,19 +47,30 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
     return Detection(start.url, f"the folder holds {len(paths)} {kind}")
 
 
-def _documents(site: Detection, reader: Reader) -> Documents:
+def _documents(site: Detection, reader: Reader, *, skim: bool = False) -> Documents:
     if "file" in site.details:
         return sections_of(reader, [site.details["file"]])
-    documents = copies.without_copies(sections_of(reader, folders.documents_in(reader)))
+    documents = sections_of(reader, folders.documents_in(reader), skim=skim)
+    documents = copies.without_copies(documents)
     return documents | llms_files.additions_to(documents, reader)
+
+
+def _is_skimmed(site: Detection, reader: Reader) -> bool:
+    """What an llms file adds is told by the very titles of the other documents."""
+    is_large = "file" not in site.details and len(folders.documents_in(reader)) > _CONVERTED_MAX
+    return is_large and not llms_files.paths_in(reader)
 
 
 def _descriptions(site: Detection, reader: Reader) -> list[Description]:
     return [] if "file" in site.details else openapi.descriptions_in(reader)
 
 
-def _catalogue(site: Detection, reader: Reader) -> Catalogue:
-    documents = _documents(site, reader)
+def _skim(site: Detection, reader: Reader) -> Catalogue | None:
+    return _catalogue(site, reader, skim=True) if _is_skimmed(site, reader) else None
+
+
+def _catalogue(site: Detection, reader: Reader, *, skim: bool = False) -> Catalogue:
+    documents = _documents(site, reader, skim=skim)
     entries = [
         Entry(section.title, section.role, path + section.fragment)
         for path, sections in documents.items()
@@ -77,7 +89,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:
-    documents = _documents(site, reader)
+    documents = _documents(site, reader, skim=_is_skimmed(site, reader))
     passages = [section.passage(path) for path in documents for section in documents[path]]
     passages += openapi.passages_of(_descriptions(site, reader), site.root)
     return SearchIndex(passages, coverage="partial" if "file" in site.details else "full")
@@ -107,6 +119,7 @@ PROCESSOR = Processor(
     description="folders of Markdown, reStructuredText, notebooks, text, HTML and OpenAPI",
     probe=_probe,
     catalogue=_catalogue,
+    skim=_skim,
     search_index=_search_index,
     download=_download,
     split=_split,

@@ -67,8 +67,10 @@ def features_of(
         return []
     text = []
     for line, fence in zip(page.lines, page.fences, strict=True):
-        checkpoint()
-        text.append(line if fence else markdown.unlink(line))
+        if not fence and "](" in line:
+            checkpoint()
+            line = markdown.unlink(line)
+        text.append(line)
     offsets = [0, *itertools.accumulate(map(len, text))]
     holders = _holders(page)
     own = _own_lines(page, holders, text)
@@ -91,7 +93,6 @@ def features_of(
         opening = opening_text(lines[:_OPENING_LINES], unit.signature)
         body = analyse(" ".join([unit.signature, *lines]))
         title = short if unit.signature or short == unit.title else f"{short} {unit.title}"
-        links = sum(page.lines[number].count("](") for number in own[position])
         is_object = entry.is_object or _is_object(unit)
         result.append(
             UnitFeatures(
@@ -110,7 +111,7 @@ def features_of(
                 extent=offsets[min(unit.end, len(text))] - offsets[min(unit.start, len(text))],
                 start=unit.start,
                 end=unit.end,
-                demoted=topic or _demotion(page, unit, entry, lines, links),
+                demoted=topic or _demotion(page, unit, entry, lines, own[position]),
                 aliases=_aliases(unit, name),
                 opening=opening,
                 name_words=" ".join(words_of(short)) if own_name and is_object else "",
@@ -172,7 +173,9 @@ def _own_lines(page: Layout, holders: Sequence[int], text: Sequence[str]) -> lis
     return own
 
 
-def _demotion(page: Layout, unit: Unit, entry: SiteEntry, text: list[str], links: int) -> str:
+def _demotion(
+    page: Layout, unit: Unit, entry: SiteEntry, text: list[str], numbers: list[int]
+) -> str:
     if entry.domain and (entry.is_internal or is_private(entry.name)):
         return "private"
     if unit.deprecation or (
@@ -180,5 +183,5 @@ def _demotion(page: Layout, unit: Unit, entry: SiteEntry, text: list[str], links
         and deprecation(text_of(page, unit, own=True), entry.name)
     ):
         return "deprecated"
-    is_list = not entry.is_object and links * _CHARACTERS_A_LINK > sum(map(len, text))
-    return "links" if is_list else ""
+    links = 0 if entry.is_object else sum(page.lines[number].count("](") for number in numbers)
+    return "links" if links * _CHARACTERS_A_LINK > sum(map(len, text)) else ""

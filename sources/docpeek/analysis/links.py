@@ -24,6 +24,7 @@ def links_of(page: Page, root: str, *, with_words: bool) -> Links:
     A sentence often says plainly what its link is good for, though not in release notes.
     """
     relative = functools.cache(functools.partial(urls.relative, root))
+    analysed = functools.cache(analyse)  # the links of one sentence share it
     found: defaultdict[str, dict[tuple[str, str], None]] = defaultdict(dict)
 
     def add(url: str, context: str) -> None:
@@ -32,15 +33,16 @@ def links_of(page: Page, root: str, *, with_words: bool) -> Links:
         if url.startswith(root) and (path := relative(address)) is not None:
             links = found[path]
             if context:
-                links[anchor, analyse(context)] = None
+                links[anchor, analysed(context)] = None
 
-    for line in page.lines:
-        pieces = markdown.split_links(line) if root in line else [line]
+    for line in (line for line in page.lines if root in line):
+        pieces = markdown.split_links(line)
         # A line in a table of contents only repeats its target's title.
         is_bare = len(pieces) == 4 and not (pieces[0] + pieces[3]).strip(" -*>")
-        texts = [piece for at, piece in enumerate(pieces) if at % 3 != 2]
-        for number, url in enumerate(pieces[2::3]):
-            add(url, "" if is_bare or not with_words else _sentence_around(texts, 2 * number + 1))
+        targets = pieces[2::3]
+        del pieces[2::3]
+        for number, url in enumerate(targets):
+            add(url, "" if is_bare or not with_words else _sentence_around(pieces, 2 * number + 1))
     for label, url in page.navigation:
         add(url, label)
     return {path: list(links) for path, links in found.items()}

@@ -7,7 +7,7 @@ from docpeek.model import markdown
 
 _OPENING_CHARACTERS = 300
 _SENTENCE_CHARACTERS = 160
-_ASIDE = (
+_ASIDE = re.compile(
     r"(?i)[>*\s]*(source code|(new|added|changed) in(?=:| version)|deprecated since|stable "
     r"since|bases|constructors?|overrid(es|den in)|known "
     r"(subclasses|implementations)|implements interfaces)\b|---$"
@@ -34,7 +34,7 @@ def summary(lines: Sequence[str], signature: str = "") -> int:
         elif line.startswith("|") and _is_only_a_head(lines, number, signature):
             return number + 2
         elif line and not (
-            is_declaration or line.startswith((">", "![", "[![")) or re.match(_ASIDE, line)
+            is_declaration or line.startswith((">", "![", "[![")) or _ASIDE.match(line)
         ):
             return number
     return parameters or 0
@@ -52,7 +52,9 @@ def opening_text(lines: Sequence[str], signature: str) -> str:
     """The prose from the summary on, without markup."""
     text, start = "", summary(lines, signature)
     for line, fence in zip(lines[start:], markdown.fences(lines)[start:], strict=True):
-        if len(text) < _OPENING_CHARACTERS and not (fence or line.startswith("#")):
+        if len(text) >= _OPENING_CHARACTERS:
+            break
+        if not (fence or line.startswith("#")):
             text += f" {markdown.plain_line(line[: 2 * _OPENING_CHARACTERS])}"
     return " ".join(text.split())[:_OPENING_CHARACTERS]
 

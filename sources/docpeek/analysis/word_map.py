@@ -1,6 +1,8 @@
 """Which pages hold which words, from what a site publishes."""
 
 import functools
+import hashlib
+import marshal
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -17,7 +19,7 @@ from docpeek.model.entries import Passage, SearchIndex
 from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
 
-_BATCH_CHARACTERS = 1_000_000  # about a second's work
+_BATCH_CHARACTERS = 2_000_000  # under a second's work
 
 
 class Batch(NamedTuple):
@@ -25,6 +27,12 @@ class Batch(NamedTuple):
 
     passages: list[tuple[int, str, str]]  # a page's number, a title and a text
     words: dict[str, set[int]]  # the pages of each word, where the site has mapped them itself
+
+    @property
+    def stamp(self) -> str:
+        # Later versions of marshal share repeated objects, and so tell equal batches apart.
+        words = {word: sorted(pages) for word, pages in self.words.items()}
+        return hashlib.sha256(marshal.dumps((self.passages, words), 2)).hexdigest()
 
 
 def named_entries(names: NameTable) -> list[Named]:
@@ -80,25 +88,34 @@ def _published_words(index: SearchIndex, numbers: list[int]) -> dict[str, set[in
 
 def map_batch(batch: Batch) -> dict[str, Any]:
     """One part of a `WordMap`. As with names, the tables are text, which loads at once."""
-    on_pages = defaultdict(set, {word: set(pages) for word, pages in batch.words.items()})
-    in_titles: defaultdict[str, list[int]] = defaultdict(list)
-    in_texts: defaultdict[str, list[int]] = defaultdict(list)
+    on_pages, in_titles, in_texts = (defaultdict[str, list[str]](list) for _ in range(3))
+    by_page: defaultdict[int, set[str]] = defaultdict(set)
     passages: list[tuple[int, int, int]] = []
     for page, title, text in batch.passages:
         checkpoint()
         title_words, text_words = set(analyse(title).split()), set(analyse(text).split())
-        for table, words in ((in_titles, title_words), (in_texts, text_words - title_words)):
-            for word in words:
-                table[word].append(len(passages))
-                on_pages[word].add(page)
+        _post(in_titles, title_words, len(passages))
+        _post(in_texts, text_words - title_words, len(passages))
+        by_page[page].update(title_words, text_words)
         passages.append((page, _size_of(title), len(text_words)))
+    for word, pages in batch.words.items():
+        for page in pages:
+            by_page[page].add(word)
+    for page, words in by_page.items():
+        _post(on_pages, words, page)
     return {
-        "sizes": dict(Counter(page for found in on_pages.values() for page in found)),
+        "sizes": {page: len(words) for page, words in by_page.items() if words},
         "passages": passages,
         "on_pages": _table(on_pages),
         "in_titles": _table(in_titles),
         "in_texts": _table(in_texts),
     }
+
+
+def _post(postings: defaultdict[str, list[str]], words: set[str], number: int) -> None:
+    written = str(number)
+    for word in words:
+        postings[word].append(written)
 
 
 def join_parts(
@@ -143,8 +160,8 @@ def _passage(named: Named) -> Passage:
     return Passage(entry.path, name[-1], " ".join(name[-2:-1]))
 
 
-def _table(rows: dict[str, Any]) -> bytes:
-    lines = (f"\n{word}\t{' '.join(map(str, numbers))}" for word, numbers in rows.items())
+def _table(postings: Mapping[str, list[str]]) -> bytes:
+    lines = (f"\n{word}\t{' '.join(numbers)}" for word, numbers in postings.items())
     return b"".join([*sorted(line.encode(errors="replace") for line in lines), b"\n"])
 
 

@@ -59,9 +59,8 @@ class _Analyses(dict[str, str]):
         checkpoint()
         if len(self) > 150_000:
             self.clear()
-        words = [chunk] if chunk.isalnum() else WORD.findall(chunk)
-        if words == [chunk]:
-            result = "".join(f"{stem(form)} " for form in forms(chunk) if len(form) < 100)
+        if chunk.isalnum() or (words := WORD.findall(chunk)) == [chunk]:
+            result = "".join([f"{stem(form)} " for form in forms(chunk) if len(form) < 100])
         else:
             result = "".join(map(self.__getitem__, words))
         if len(chunk) < 100:

@@ -49,7 +49,9 @@ def read(url: str, root: str | None) -> Download | None:
         return None
     path, ending, status = found
     if root:
-        target = urls.relative(root, urls.from_path(Path(path).resolve()))
+        real = os.path.realpath(path)
+        is_direct = real == path and not ending
+        target = urls.relative(root, url if is_direct else urls.from_path(Path(real)))
         if target is None or urls.is_hidden(target):
             raise AccessDenied(
                 f"{url} is a link to a hidden file or one outside {root}, so it is not read. "
@@ -59,7 +61,8 @@ def read(url: str, root: str | None) -> Download | None:
             )
     limits.DOWNLOAD.check(status.st_size, url)
     try:
-        body = Path(path).read_bytes()
+        with open(path, "rb", buffering=0) as file:
+            body = file.read()
     except OSError as error:
         raise _unreadable(url, error) from error
     packed = ending.endswith(".gz")

@@ -3,9 +3,11 @@
 import collections
 import contextlib
 import gc
+import importlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
@@ -22,9 +24,14 @@ _PROCESSES_MAX = 8
 class Workers:
     def __init__(self) -> None:
         count = min(os.cpu_count() or 1, _PROCESSES_MAX)
-        self._pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start)
-        for _ in range(count):  # they start, and import, while the catalogue is being read
-            self._pool.submit(_load_processors)
+        # A fork spares each worker its imports, but is safe only without other threads.
+        may_fork = sys.platform == "linux" and threading.active_count() == 1
+        if may_fork:
+            _load_converters()
+        context = multiprocessing.get_context("fork" if may_fork else "spawn")
+        self._pool = ProcessPoolExecutor(count, context, _start)
+        for _ in range(count):  # they start while the catalogue is being read
+            self._pool.submit(_load_converters)
 
     def run(self, task: Callable[[], Value]) -> Value:
         with _noticing_death():
@@ -57,8 +64,9 @@ def _noticing_death() -> Iterator[None]:
         ) from error
 
 
-def _load_processors() -> None:
+def _load_converters() -> None:
     plugins()
+    importlib.import_module("docpeek.model.decoding")
 
 
 def _start() -> None:

@@ -12,10 +12,13 @@ _TARGET = r"(?P<url><[^<>]*+>|(?:[^()\s]|\([^()\s]*+\))*+)(?: +(?:\"[^\"]*+\"|'[
 # Code spans come first, so that what looks like a link inside one is passed over.
 _LINK = re.compile(rf"{_CODE}|(?<!\\)(?P<image>!?)\[(?P<label>{_LABEL})\]\({_TARGET}\)")
 _SIMPLE_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()\s<]*)\)")
+# Each branch starts with its sign and then looks back, so that a search can skip to the signs.
 _INLINE = re.compile(
-    rf"{_CODE}|\\(?P<escaped>[!-/:-@\[-`{{-~])|(?<![\w*])\*{{1,3}}(?=\S)|(?<=\S)\*{{1,3}}(?![\w*])"
+    r"`(?<![\\`]`)(?P<more>`*+)(?P<code>.{1,2000}?)(?<!`)`(?P=more)(?!`)"
+    r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
+    r"|\*(?<![\w*]\*)\*{0,2}(?=\S)|\*(?<=\S\*)\*{0,2}(?![\w*])"
 )
-_BLOCK_MARK = re.compile(r"^(\s*)(?:> ?)*(?:#{1,6} )?")
+_BLOCK_MARK = re.compile(r"(\s*)(?:> ?)*(?:#{1,6} )?")
 # A block's marker, or a docstring's field: `:param x:`, `x : int`, `    x (int): ...`.
 _OPENER = re.compile(
     r"[> ]*+([-*+] |\d+[.)] |#{1,6} |\||:\w|\.\. |[\w*, ]{1,60} : )"
@@ -107,8 +110,8 @@ def split_links(line: str) -> list[str]:
         return [line]
     # Nearly all links are simple, and the full pattern is ten times slower.
     pieces = _SIMPLE_LINK.split(line)
-    is_tricky = "``" in line or "![" in line or "\\[" in line
-    if not (is_tricky or any("](" in text or text.count("`") % 2 for text in pieces[::3])):
+    is_tricky = "``" in line or "![" in line or "\\[" in line or line.count("](") * 3 > len(pieces)
+    if not (is_tricky or any(text.count("`") % 2 for text in pieces[::3] if "`" in text)):
         return pieces
     pieces, at = [], 0
     for match in _LINK.finditer(line):
@@ -155,13 +158,16 @@ def unlink(line: str) -> str:
         return line
     pieces = split_links(line)
     del pieces[2::3]
-    pieces[1::2] = map(unlink, pieces[1::2])
-    return "".join(pieces)
+    if "](" in (text := "".join(pieces)):
+        pieces[1::2] = map(unlink, pieces[1::2])
+        return "".join(pieces)
+    return text
 
 
 def plain_line(line: str) -> str:
     """A line of prose without its markup."""
-    line = _BLOCK_MARK.sub(r"\1", unlink(line))
+    if marks := _BLOCK_MARK.match(line := unlink(line)):
+        line = marks[1] + line[marks.end() :]
     return _INLINE.sub(lambda match: (match["code"] or match["escaped"] or "").strip(), line)
 
 
@@ -199,12 +205,12 @@ def _ticks(text: str, least: int) -> str:
 
 
 _SPECIAL = re.compile(
-    r"[`*]|\\(?=[!-/:-@\[-`{-~]|$)|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?]|$)|&(?=#?\w+;)"
-    r"|(?<=\])[(:]|~(?=~)|\[(?=\^)"
+    r"`|\*|\\(?=[!-/:-@\[-`{-~]|$)|_(?<![^\W_]_)|_(?![^\W_])|<(?=[A-Za-z/!?]|$)|&(?=#?\w+;)"
+    r"|\((?<=\]\()|:(?<=\]:)|~(?=~)|\[(?=\^)"
 )
 _MAYBE_SPECIAL = re.compile(r"[`*\\_<&\]~]")
 
 
 def escape(text: str) -> str:
     """Text that Markdown will show as it is, with as few backslashes as that takes."""
-    return _SPECIAL.sub(r"\\\g<0>", text) if _MAYBE_SPECIAL.search(text) else text
+    return _SPECIAL.sub(lambda sign: f"\\{sign[0]}", text) if _MAYBE_SPECIAL.search(text) else text

@@ -27,6 +27,7 @@ class SiteRecord:
     has_shortcut: bool = False  # as its processor says, which a warm query does not load
     has_catalogue_for: bool = False  # likewise
     has_pages_for: bool = False
+    has_skim: bool = False
 
     @property
     def key(self) -> str:

@@ -15,6 +15,11 @@ PACKAGE_SCHEMES = (INSTALLED, PYPI, NPM)
 PARTS = "/~part"
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _SAFE = "~!$&'()*+,;=@"  # no colon: in a content ID it ends the root
+# Most URLs are canonical as they are, and seeing that is twenty times quicker than parsing them.
+_PLAIN = re.compile(
+    r"(?a)(?:file://|https?://[a-z\d.-]++(?::[1-9]\d{3}|:[1-5]\d{4})?)/"
+    r"(?:(?!\.\.?(?:/|\Z))[\w.-]++(?:/|\Z))*+"
+)
 
 
 def is_local(url: str) -> bool:
@@ -37,9 +42,13 @@ def origin(url: str) -> str:
     return "/".join(url.split("/", 3)[:3])
 
 
-@functools.lru_cache(maxsize=4096)
 def canonical(url: str) -> str:
     """The URL without credentials, default port, dot segments, query or fragment."""
+    return url if _PLAIN.fullmatch(url) else _respelt(url)
+
+
+@functools.lru_cache(maxsize=4096)
+def _respelt(url: str) -> str:
     try:
         parts = urlsplit(url)
         host, port = parts.hostname or "", parts.port
@@ -82,6 +91,10 @@ def public(url: str) -> str:
 
 def join(base: str, link: str) -> str:
     """The canonical URL that a link leads to."""
+    if _PLAIN.fullmatch(link):
+        return link
+    if base.endswith("/") and _PLAIN.fullmatch(base) and _PLAIN.fullmatch(base + link):
+        return base + link
     if is_package(base) and ":" not in link and not link.startswith("//"):
         root = origin(base)
         return root + join(f"file://{base.removeprefix(root) or '/'}", link).removeprefix("file://")
@@ -148,7 +161,7 @@ def file_of(url: str) -> str | None:
 
 
 def is_hidden(path: str) -> bool:
-    return any(segment.startswith(".") for segment in path.partition("#")[0].split("/"))
+    return "/." in f"/{path}".partition("#")[0]
 
 
 def from_path(path: Path) -> str:

@@ -39,7 +39,10 @@ def browse(
     size: Size,
 ) -> ContentQueryResult:
     def search(opened: Opened) -> tuple[Candidates, list[Hit]]:
-        candidates = retrieve(opened.site.for_term(term), _within_place(opened, term), only)
+        site = opened.site.for_term(term)
+        # Only the whole catalogue tells which pages have a role.
+        site = site if only.is_set else site.skimmed()
+        candidates = retrieve(site, _within_place(opened, term), only)
         weight = weight_of(opened)
         return candidates, [hit._replace(score=hit.score * weight) for hit in score(candidates)]
 

@@ -82,7 +82,10 @@ def query_content(
         else:
             opened = open_location(location, context, processor)
             name = f"./{opened.place}"
-        opened = opened._replace(site=opened.site.for_term("" if name.startswith("./") else name))
+        site = opened.site
+        opened = opened._replace(
+            site=site.for_term("").skimmed() if name.startswith("./") else site.for_term(name)
+        )
         found, sites = (_extract(opened.site, name, part, offset, size),), (site_info(opened),)
         return ContentQueryResult(
             opened.site.root, term, found, sites, context.query.warnings, True

@@ -1,8 +1,9 @@
 """Finding the entries that a term names, however it was typed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.closeness import PLAUSIBLE, QUALIFIED, closeness, entry_closeness
 from docpeek.analysis.identifiers import (
     is_private,
@@ -13,9 +14,11 @@ from docpeek.analysis.identifiers import (
     squash,
     undecorated,
 )
+from docpeek.model import urls
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.query import checkpoint
+from docpeek.model.roles import Language
 from docpeek.search.resolving import resolve, spelt_as
 from docpeek.sites.lookup import members_of
 from docpeek.sites.site import Site
@@ -60,6 +63,22 @@ def narrowed_to(site: Site, terms: Sequence[str], only: RoleFilter) -> Site:
         return site
     found = (match_names(near, term, only) for term in terms)
     return near if all(each and each[0].closeness >= _RESOLVED for each in found) else site
+
+
+def as_on_pages(
+    rough: Sequence[Match], pages: Mapping[str, AnalysedPage], term: str, language: Language
+) -> list[Match]:
+    """The units that rough entries stand for, on those of their pages that were read."""
+    by_key = {(urls.page_key(m.entry.path), key_of(m.entry.name)): m for m in reversed(rough)}
+    matches = []
+    for key, page in pages.items():
+        for entry in page.entries:
+            if match := by_key.get((key, key_of(entry.name))):
+                # A misspelt name, or one out of a pasted error, is not close to the term itself.
+                is_direct = entry_closeness(term, match.entry, language) > 0
+                nearness = entry_closeness(term, entry, language) if is_direct else match.closeness
+                matches.append(Match(nearness, entry, match.is_typo))
+    return _best_first(matches, RoleFilter(), least=0.01)
 
 
 def _matches(site: Site, term: str, entries: list[SiteEntry]) -> list[Match]:

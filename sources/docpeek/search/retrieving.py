@@ -12,7 +12,7 @@ from docpeek.search.candidates import Candidates, PageTest, Retriever
 from docpeek.search.indexed import IndexRetriever
 from docpeek.search.languages import unasked_translations
 from docpeek.search.live import LiveRetriever
-from docpeek.search.matching import Match, match_names, match_typos
+from docpeek.search.matching import Match, as_on_pages, match_names, match_typos
 from docpeek.sites.indexed import IndexedSite
 from docpeek.sites.live import LiveSite
 from docpeek.sites.site import Site
@@ -48,6 +48,8 @@ def _candidates(site: Site, term: str, only: RoleFilter) -> Candidates:
     is_foreign = unasked_translations(retriever, term)
     named = _leading(matches, term, is_foreign)
     retriever.pages.read([match.entry.path for match in named])
+    if isinstance(site, LiveSite) and site.is_skimmed:
+        named = as_on_pages(named, retriever.pages.by_key, term, site.names.language)
     units = retriever.units(term, only, is_foreign, is_settled=is_settled)
     return Candidates(only, named, units, retriever.pages, is_foreign)
 

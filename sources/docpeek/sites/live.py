@@ -21,13 +21,14 @@ from docpeek.fetching.reader import Reader
 from docpeek.fetching.resuming import Piece, resume, unfinished
 from docpeek.fetching.stamps import Trace
 from docpeek.model import urls
-from docpeek.model.entries import SearchIndex
+from docpeek.model.entries import Catalogue, SearchIndex
 from docpeek.model.errors import ContentNotFound, DocpeekError
 from docpeek.model.memo import lazy
 from docpeek.model.problems import Problem
 from docpeek.model.site_record import SiteRecord
 from docpeek.sites.context import Context
 from docpeek.sites.conversion import fetch_page
+from docpeek.sites.processor import Processor
 from docpeek.sites.registry import blame, processor_named
 from docpeek.sites.site import Site
 
@@ -52,15 +53,17 @@ class LiveSite(Site):
         *,
         detected_by: Collection[str] = (),
         term: str | None = None,
+        is_skimmed: bool = False,
     ) -> None:
         """`catalogue` stands in for the one that the site has now, and `term` narrows that.
 
-        `detected_by` are the files that were asked for to find the site.
+        `detected_by` are the files that were asked for to find the site. The entries of a site
+        that `is_skimmed` only say on which page to look.
         """
         self.context, self.record, self._given_catalogue = context, record, catalogue
-        self.detected_by, self._term = detected_by, term
+        self.detected_by, self._term, self.is_skimmed = detected_by, term, is_skimmed
         context.policy.check(self.root, private=record.private)
-        self._key = record.key
+        self._key = record.key + " skimmed" * is_skimmed
 
     @lazy
     def catalogue(self) -> Derived[NameTable]:
@@ -166,23 +169,39 @@ class LiveSite(Site):
             return self
         return LiveSite(self.context, self.record, detected_by=self.detected_by, term=term)
 
+    def skimmed(self) -> Site:
+        skim = self.record.has_skim and self._lesser_catalogue("skim", lambda reads: reads.skim)
+        if not (skim and skim.value):
+            return self
+        catalogue = Derived(skim.value, skim.trace, skim.made)
+        return LiveSite(self.context, self.record, catalogue, is_skimmed=True)
+
     def _near(self, name: str) -> NameTable | None:
+        return self._lesser_catalogue(f"near {name}", lambda reads: reads.shortcut, name).value
+
+    def _lesser_catalogue(
+        self,
+        key: str,
+        hook: Callable[[Processor], Callable[..., Catalogue | None] | None],
+        *arguments: str,
+    ) -> Derived[NameTable | None]:
+        """One that costs less than the whole, if the processor can make it."""
+
         def build(reader: Reader) -> dict[str, Any] | None:
             with blame(self.record.processor, self.root):
-                find = processor_named(self.record.processor).shortcut
-                catalogue = find(self.record.detection, name, reader) if find else None
-            return tabulate(catalogue, self.root)[0].as_data() if catalogue else None
+                read = hook(processor_named(self.record.processor))
+                catalogue = read(self.record.detection, *arguments, reader) if read else None
+            return None if catalogue is None else self._as_table(catalogue, reader)
 
         def load(data: dict[str, Any] | None) -> NameTable | None:
             return NameTable.from_data(data) if data else None
 
-        return (
-            self.reader().derivation(f"near {self._key} {name}", self.root, build, load).get().value
-        )
+        return self.reader().derivation(f"{self._key} {key}", self.root, build, load).get()
 
     def _derivation(self, path: str) -> Derivation[AnalysedPage]:
         def build(reader: Reader) -> dict[str, Any]:
-            return fetch_page(self.record, path, self.names, reader).convert().as_data()
+            names = self.names.with_entries(()) if self.is_skimmed else self.names
+            return fetch_page(self.record, path, names, reader).convert().as_data()
 
         key = f"page {self._key} {self.catalogue.stamp} {path}"
         return self.reader().derivation(key, self.url(path), build, AnalysedPage.from_data)
@@ -195,6 +214,10 @@ class LiveSite(Site):
                 catalogue = reads.catalogue_for(site, self._term, reader)
             else:
                 catalogue = reads.catalogue(site, reader)
+        return self._as_table(catalogue, reader)
+
+    def _as_table(self, catalogue: Catalogue, reader: Reader) -> dict[str, Any]:
+        with blame(self.record.processor, self.root):
             if reader.trace.is_cut_short:
                 catalogue = dataclasses.replace(catalogue, complete=False)
             names, outside = tabulate(catalogue, self.root)
@@ -213,7 +236,7 @@ class LiveSite(Site):
         return join_parts(pages, parts, entries, coverage)
 
     def _map_many(self, batches: list[Batch], reader: Reader) -> list[dict[str, Any]]:
-        by_stamp = {digest(repr(batch)): batch for batch in batches}
+        by_stamp = {batch.stamp: batch for batch in batches}
 
         def make(stamp: str) -> Piece:
             return stamp, map_batch(by_stamp[stamp])

@@ -53,6 +53,10 @@ class Site(Protocol):
         """The site with as much of its catalogue as a search for this term needs."""
         return self
 
+    def skimmed(self) -> "Site":
+        """The site with no more of its catalogue than finding and reading its pages needs."""
+        return self
+
     @property
     def root(self) -> str:
         return self.record.detection.root

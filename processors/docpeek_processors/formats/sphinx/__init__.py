@@ -17,7 +17,7 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.formats.sphinx import searchindex
-from docpeek_processors.formats.sphinx.markup import DIALECT
+from docpeek_processors.formats.sphinx.markup import DIALECT, without_tokens
 from docpeek_processors.toolkit import inventory
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.html.convert import split_html
@@ -93,7 +93,7 @@ def _page_urls(reader: Reader) -> Callable[[str], str]:
 
 
 def split(site: Detection, download: Download) -> Page | None:
-    return with_ancestries(split_html(download, site.root, DIALECT))
+    return with_ancestries(split_html(without_tokens(download), site.root, DIALECT))
 
 
 PROCESSOR = Processor(

@@ -1,5 +1,9 @@
 """The markup of Sphinx, its common themes and its common extensions."""
 
+import dataclasses
+import re
+
+from docpeek.plugin import Download
 from docpeek_processors.toolkit.html.dialect import Dialect
 
 DIALECT = Dialect(
@@ -16,3 +20,14 @@ DIALECT = Dialect(
     openers="span[id^=module-], p[id^=module-]",
     object_lists=True,
 )
+
+# A word of a literal, or one of Pygments' tokens. `ln` is a line's number.
+_TOKEN = re.compile(
+    rb'<span class="(?:pre|sig-paren|(?!ln)[a-z][a-z12]?)">'
+    rb'(?:<span class="pre">([^<]*+)</span>|([^<]*+))</span>'
+)
+
+
+def without_tokens(download: Download) -> Download:
+    """Half of a page's elements only colour its code, and each would be walked many times."""
+    return dataclasses.replace(download, body=b"".join(filter(None, _TOKEN.split(download.body))))

@@ -52,12 +52,19 @@ def with_includes(file: Download, reader: Reader) -> Download:
     return Download(file.url, text.encode(errors="replace"), media_type)
 
 
-def split(site: Detection, file: Download) -> Page | None:
+def readable_kind_of(file: Download) -> str:
+    """Empty for a file that is no document. One that only poses as a document raises."""
     if not (kind := kind_of(file)):
-        return None
+        return ""
     limits.PAGE.check(len(file.body), file.url)
     if file_kinds.is_binary(file):
         raise Unreadable(file.url, "it is binary")
+    return kind
+
+
+def split(site: Detection, file: Download) -> Page | None:
+    if not (kind := readable_kind_of(file)):
+        return None
     if kind == "html":
         return plain_pages.split(site, file)
     if kind == "markdown":

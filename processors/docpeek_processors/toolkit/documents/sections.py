@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from docpeek.plugin import Detection, Download, Page, Passage, Reader, some_of
 from docpeek_processors.toolkit import file_kinds
-from docpeek_processors.toolkit.documents import pages
+from docpeek_processors.toolkit.documents import pages, skimming
 from docpeek_processors.toolkit.markdown.pages import passages_of
 from docpeek_processors.toolkit.plain import plain_pages
 
@@ -32,15 +32,19 @@ Documents = dict[str, list[Section]]  # by path
 _Parsed = tuple[str, list[tuple[str, ...]], str]
 
 
-def sections_of(reader: Reader, paths: Iterable[str]) -> Documents:
-    """By path below the reader's root. A file that cannot be read is left out with a warning."""
-    name = f"documents in {reader.root}"
-    parsed = reader.parse_each(name, paths, functools.partial(_parse, reader=reader))
+def sections_of(reader: Reader, paths: Iterable[str], *, skim: bool = False) -> Documents:
+    """By path below the reader's root. A file that cannot be read is left out with a warning.
+
+    Skimmed sections are numbered in place of anchors, and their titles and words are only roughly right.
+    """
+    name = f"{'skimmed ' * skim}documents in {reader.root}"
+    parsed = reader.parse_each(name, paths, functools.partial(_parse, reader=reader, skim=skim))
     found, flaws = {}, []
     for path, (digest, rows, flaw) in parsed.items():
         # `parse_each` watches only the file itself.
         if digest and (file := reader.get(path)) and digest != _filled(file, reader)[1]:
-            _, rows, flaw = reader.remember(f"{name} {path}", functools.partial(_reparse, path))
+            reparse = functools.partial(_reparse, path, skim)
+            _, rows, flaw = reader.remember(f"{name} {path}", reparse)
         if flaw == _SHELL and _stands_for_others(path, parsed):
             continue
         if flaw:
@@ -67,15 +71,18 @@ def _filled(file: Download, reader: Reader) -> tuple[Download, str]:
     return whole, "" if whole is file else hashlib.sha256(whole.body).hexdigest()
 
 
-def _reparse(path: str, reader: Reader) -> _Parsed:
-    return _parse(file, reader) if (file := reader.get(path)) else ("", [], "")
+def _reparse(path: str, skim: bool, reader: Reader) -> _Parsed:
+    return _parse(file, reader, skim) if (file := reader.get(path)) else ("", [], "")
 
 
-def _parse(file: Download, reader: Reader) -> _Parsed:
+def _parse(file: Download, reader: Reader, skim: bool) -> _Parsed:
     file, digest = _filled(file, reader)
     if "html" in file.media_type and plain_pages.is_shell(file):
         return "", [], _SHELL
     try:
+        if skim and (kind := pages.readable_kind_of(file)) in skimming.KINDS:
+            found = enumerate(skimming.skim(file.text, kind))
+            return digest, [(f"#{n}", title, text, "section") for n, (title, text) in found], ""
         page = pages.split(Detection(reader.root or "", ""), file)
     except pages.Unreadable as error:
         return digest, [], error.cause

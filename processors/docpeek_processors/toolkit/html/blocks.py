@@ -79,26 +79,24 @@ class Writer:
 
     def _flow(self, node: LexborNode) -> None:
         """An element's content: each run of inline nodes is a paragraph."""
-        inliner, marks = self._inliner, self._marks
-        inliner.descend(1)
+        self._inliner.descend(1)
         run: list[LexborNode] = []
         for child in node.iter(include_text=True):
-            tag = child.tag or "-"
-            if tag == "-text":
-                if run or not (child.text_content or " ").isspace():
+            if (text := child.text_content) is not None:
+                if run or (text and not text.isspace()):
                     run.append(child)
-            elif tag[0] == "-" or (tag in INLINE_TAGS and child.mem_id not in marks):
+                continue
+            tag = child.tag or "-"
+            if tag[0] == "-" or (tag in INLINE_TAGS and child.mem_id not in self._marks):
                 run.append(child)
-            else:
-                self._end_run(run)
-                self._block(child, tag)
-        self._end_run(run)
-        inliner.descend(-1)
-
-    def _end_run(self, run: list[LexborNode]) -> None:
+                continue
+            if run:
+                self._output.paragraph(self._inliner.run(run))
+                run = []
+            self._block(child, tag)
         if run:
             self._output.paragraph(self._inliner.run(run))
-            run.clear()
+        self._inliner.descend(-1)
 
     def _block(self, node: LexborNode, tag: str) -> None:
         checkpoint()

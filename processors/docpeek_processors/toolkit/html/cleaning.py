@@ -29,31 +29,32 @@ _SPANS_AS_BLOCKS = (
 )
 
 
-def clean(main: LexborNode, html: bytes, dialect: Dialect) -> None:
-    """`html` is the page's text, which tells the steps that are not needed."""
-    _drop(select(main, html, dialect.drop))
+def clean(main: LexborNode, tags: str, dialect: Dialect) -> None:
+    """`tags` are the page's, as `tags_of` gives them. They tell the steps that are not needed."""
+    _drop(select(main, tags, dialect.drop))
     # A formula's source is often a script, or hidden from the eye.
-    formulas.mark_elements(select(main, html, formulas.SELECTOR))
-    drop_hidden(main)
-    if b"<button" in html:
+    formulas.mark_elements(select(main, tags, formulas.SELECTOR))
+    drop_hidden(main, tags)
+    if "<button" in tags:
         steps.keep_worded_buttons(main)
-    steps.note_pictures(main)
-    _drop(select(main, html, COMMON.drop))
-    steps.mark_line_breaks(main)
-    listings.promote(select(main, html, listings.SUSPECTS))
-    listings.strip(main)
-    steps.mark_scripts(main)
-    steps.unwrap_custom_words(main, html)
-    for span in select(main, html, _SPANS_AS_BLOCKS):
+    steps.note_pictures(main, tags)
+    _drop(select(main, tags, COMMON.drop))
+    if "<br" in tags:
+        steps.mark_line_breaks(main)
+    listings.promote(select(main, tags, listings.SUSPECTS))
+    listings.strip(main, tags)
+    steps.mark_scripts(main, tags)
+    steps.unwrap_custom_words(main, tags)
+    for span in select(main, tags, _SPANS_AS_BLOCKS):
         if not is_inside(span, ("pre", "code")):
             span.insert_after(" ")  # for a table's cell, where all blocks share one line
-    if b"citation" in html:
+    if "citation" in tags:
         steps.join_citations(main)
 
 
-def marks_of(main: LexborNode, html: bytes, dialect: Dialect) -> dict[int, str]:
+def marks_of(main: LexborNode, tags: str, dialect: Dialect) -> dict[int, str]:
     """By a node's identity, the part that it plays where its tag does not tell."""
-    spans = select(main, html, _SPANS_AS_BLOCKS)
+    spans = select(main, tags, _SPANS_AS_BLOCKS)
     displayed = main.css(f"[{formulas.MARK}=display]")
     marks = {span.mem_id: "plain" for span in spans} | {n.mem_id: "formulas" for n in displayed}
     # An inline element around a block has to be walked as a block, or the block would be flattened.
@@ -65,7 +66,7 @@ def marks_of(main: LexborNode, html: bytes, dialect: Dialect) -> dict[int, str]:
     for mark in _MARKS:
         common = "" if mark == "sections" else getattr(COMMON, mark)
         marks.update(
-            (node.mem_id, mark) for node in select(main, html, common, getattr(dialect, mark))
+            (node.mem_id, mark) for node in select(main, tags, common, getattr(dialect, mark))
         )
     return marks
 

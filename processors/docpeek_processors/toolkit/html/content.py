@@ -27,11 +27,11 @@ PLACEHOLDER = re.compile(
 _MOUNTS = "#root:empty, #app:empty, #__next:empty, #__nuxt:empty, app-root:empty"
 
 
-def find_main(tree: LexborHTMLParser, html: bytes, dialect: Dialect) -> LexborNode | None:
+def find_main(tree: LexborHTMLParser, tags: str, dialect: Dialect) -> LexborNode | None:
     """The first landmark, unless it holds only navigation and another has a heading."""
     if tree.root is None:
         return None
-    found = (node for one in (*dialect.main, *COMMON.main) for node in select(tree.root, html, one))
+    found = (node for one in (*dialect.main, *COMMON.main) for node in select(tree.root, tags, one))
     found = (node for node in found if node.tag not in _NO_HOLDERS and not _is_one_part(node))
     first = next(found, None)
     if first is None or not is_navigation(first):

@@ -60,13 +60,16 @@ def mark_elements(nodes: list[LexborNode]) -> None:
             node.replace_with(formula)
 
 
-def mark_delimited(main: LexborNode, html: bytes) -> None:
+def mark_delimited(main: LexborNode, html: str) -> None:
     """TeX that stands in the text, for a script to find."""
-    is_typeset = any(name in html for name in (b"MathJax", b"mathjax", b"katex"))
-    has_single = is_typeset and bool(re.search(rb"""["']\$["']""", html))
-    pattern = re.compile(_DELIMITED + _SINGLE_DOLLARS * is_typeset)
     whole = main.text()
-    has_any = any(sign in whole for sign in ("\\(", "\\[", "\\begin", "$" if is_typeset else "$$"))
+    has_marks = "\\" in whole and any(sign in whole for sign in ("\\(", "\\[", "\\begin"))
+    if not (has_marks or "$" in whole):
+        return
+    is_typeset = any(name in html for name in ("MathJax", "mathjax", "katex"))
+    has_single = is_typeset and bool(re.search(r"""["']\$["']""", html))
+    pattern = re.compile(_DELIMITED + _SINGLE_DOLLARS * is_typeset)
+    has_any = has_marks or is_typeset or "$$" in whole
     for node in list(main.traverse(include_text=True)) if has_any else ():
         text = node.text_content or ""
         if "\\" not in text and "$" not in text:

@@ -5,6 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 from docpeek.plugin import checkpoint
+from docpeek_processors.toolkit.html.selecting import select
 from docpeek_processors.toolkit.html.tree import attribute, classes
 
 _FOR_SCREEN_READERS = ("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text")
@@ -16,10 +17,11 @@ _INVISIBLE = re.compile(
 _PANEL = re.compile(r"(?i)(^|[\s_-])(tab|tabs|tabbed|tabpanel|tabitem|collapse|toggle)($|[\s_-])")
 
 
-def drop_hidden(main: LexborNode) -> None:
+def drop_hidden(main: LexborNode, tags: str) -> None:
     """The panel of a tab or of an accordion is only a click away, so it stays."""
-    folded = {attribute(button, "aria-controls") for button in unfolders(main)}
-    for node in main.css(_SUSPECTS):
+    buttons = unfolders(main) if "aria-controls" in tags else ()
+    folded = {attribute(button, "aria-controls") for button in buttons}
+    for node in select(main, tags, _SUSPECTS):
         checkpoint()
         if node.id in folded:
             continue

@@ -1,5 +1,6 @@
 """Running text: emphasis, code, links, images, mathematics and footnote marks."""
 
+import functools
 import re
 from collections.abc import Callable, Sequence
 
@@ -41,10 +42,10 @@ class Inliner:
         as_markdown: Callable[[str], str] = escape,
     ) -> None:
         """`resolve` makes a link absolute, and `as_markdown` writes a node of text."""
-        self.url, self._resolve, self._as_markdown = url, resolve, as_markdown
+        self.url, self._resolve, self._as_markdown = url, functools.cache(resolve), as_markdown
         self.passed: list[str] = []
         self.anchors = {
-            node.mem_id: [name for key in ("id", "name") if (name := node.attrs.get(key))]
+            node.mem_id: list(filter(None, (node.id, node.attrs.get("name"))))
             for node in main.css("[id], a[name]")
         }
         self.formulas = {node.mem_id for node in main.css(f"[{formulas.MARK}]")}
@@ -74,27 +75,38 @@ class Inliner:
             self.passed += [a for a in self.anchors.get(inner.mem_id, ()) if "__code" not in a]
 
     def children(self, node: LexborNode, within: str = "") -> str:
+        only = node.first_child
+        if only is not None and only.next is None and (text := only.text_content):
+            return self._as_markdown(text)  # as most elements have it
         return self.run(list(node.iter(include_text=True)), within)
 
     def run(self, nodes: Sequence[LexborNode], within: str = "") -> str:
         """Of nodes that follow each other. Like markup that touches is written once."""
+        checkpoint()
         self.descend(1)
         outer = self._within
         self._within = outer | {within} if within else outer
         parts: list[str] = []
-        at = 0
-        while at < len(nodes):
-            end = at + 1
-            if end < len(nodes) and nodes[end].tag != "-text" and (mark := self._mark(nodes[at])):
-                while end < len(nodes) and self._mark(nodes[end]) == mark:
+        at, count = 0, len(nodes)
+        while at < count:
+            node, end = nodes[at], at + 1
+            if (text := node.text_content) is not None:
+                part = self._as_markdown(text)
+            elif end < count and not nodes[end].is_text_node and (mark := self._mark(node)):
+                while end < count and self._mark(nodes[end]) == mark:
                     end += 1
-            if end - at > 1:
-                part = _around(self.run(nodes[at:end], mark), mark, mark)
+                is_one = end == at + 1
+                part = (
+                    self.node(node)
+                    if is_one
+                    else _around(self.run(nodes[at:end], mark), mark, mark)
+                )
             else:
-                part = self.node(nodes[at])
-            if part[:1] == "`" and parts and all(map(_SIMPLE_CODE.fullmatch, (parts[-1], part))):
-                part = parts.pop()[:-1] + part[1:]
-            parts += [part] * bool(part)
+                part = self.node(node)
+            if part:
+                if part[0] == "`" and parts and _are_simple_code(parts[-1], part):
+                    part = parts.pop()[:-1] + part[1:]
+                parts.append(part)
             at = end
         self._within = outer
         self._depth -= 1
@@ -108,12 +120,10 @@ class Inliner:
         return "" if mark in self._within else mark
 
     def node(self, node: LexborNode) -> str:
+        """Of a node that is no text."""
         tag = node.tag
-        if tag == "-text":
-            return self._as_markdown(node.text_content or "")
         if not tag or tag[0] == "-":
             return ""
-        checkpoint()
         identity = node.mem_id
         if identity in self.anchors:
             self.passed += self.anchors[identity]
@@ -167,11 +177,16 @@ class Inliner:
         return self._resolve(href) if href else None
 
 
+def _are_simple_code(one: str, other: str) -> bool:
+    return bool(one[0] == "`" and _SIMPLE_CODE.fullmatch(one) and _SIMPLE_CODE.fullmatch(other))
+
+
 def _around(text: str, before: str, after: str) -> str:
     """Markup around the text, with its outer spaces left outside as Markdown requires."""
-    core = text.strip()
-    if not core:
+    if not (core := text.strip()):
         return text
+    if core is text:
+        return f"{before}{text}{after}"
     start = len(text) - len(text.lstrip())
     return f"{text[:start]}{before}{core}{after}{text[start + len(core) :]}"
 

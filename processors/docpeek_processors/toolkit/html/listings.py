@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from docpeek.plugin import checkpoint
 from docpeek_processors.toolkit.html import code, line_numbers
+from docpeek_processors.toolkit.html.selecting import select
 from docpeek_processors.toolkit.html.tree import (
     HEADINGS,
     LINE_BREAK,
@@ -82,11 +83,11 @@ def _is_listing(node: LexborNode) -> bool:
     return bool(_SAYS_CODE.search(kind) or is_known) and (has_breaks or is_bare or has_language)
 
 
-def strip(main: LexborNode) -> None:
+def strip(main: LexborNode, tags: str) -> None:
     """Remove line numbers, pop-ups and labels, in the listings and beside them."""
-    for table in reversed(main.css("table")):
+    for table in reversed(select(main, tags, "table")):
         line_numbers.join_rows(table)
-    _join_lines(main.css("pre[class$=-line], pre[class*='-line ']"))
+    _join_lines(select(main, tags, "pre[class$=-line], pre[class*='-line ']"))
     for pre in main.css("pre"):
         checkpoint()
         _remove_beside(pre)

@@ -37,16 +37,16 @@ class Output:
             outline.lines.append(self._gap.rstrip())
         start = len(outline.lines)
         if margin:
-            first = (self._marker or margin) + lines[0]
-            lines = [first, *(margin + line if line else margin.rstrip() for line in lines[1:])]
+            rest = [margin + line if line else margin.rstrip() for line in lines[1:]]
+            lines = [(self._marker or margin) + lines[0], *rest]
         outline.add(lines)
         self._opened_item = self._marker not in (None, margin) and len(lines) == 1
         self._marker, self._gap, self._tight = None, margin, False
         return start
 
     def paragraph(self, text: str) -> None:
-        if lines := [_inert(line) for line in broken_lines(text)]:
-            self.block([*(f"{line}  " for line in lines[:-1]), lines[-1]])
+        if lines := broken_lines(text):
+            self.block("  \n".join(map(_inert, lines)).split("\n"))
 
 
 def broken_lines(text: str) -> list[str]:

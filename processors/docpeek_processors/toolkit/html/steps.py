@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from docpeek.plugin import checkpoint
 from docpeek_processors.toolkit.html.hidden import unfolders
+from docpeek_processors.toolkit.html.selecting import select
 from docpeek_processors.toolkit.html.tree import (
     HEADINGS,
     LINE_BREAK,
@@ -69,9 +70,9 @@ def _is_among_words(node: LexborNode) -> bool:
     return any(map(str.strip, beside))
 
 
-def note_pictures(main: LexborNode) -> None:
+def note_pictures(main: LexborNode, tags: str) -> None:
     """Leave a note for each diagram or embedded thing, since it cannot be text."""
-    for node in reversed(main.css(", ".join(["svg", "embed", "object", *_EMBEDDED]))):
+    for node in reversed(select(main, tags, "svg, embed, object", *_EMBEDDED)):
         checkpoint()
         source = node.css_first("[src], object[data]") if node.tag != "svg" else None
         address = attribute(source, "src") or attribute(source, "data")
@@ -106,9 +107,9 @@ def _is_diagram(svg: LexborNode) -> bool:
     return is_named or is_figure or len(shapes) > _SHAPES_OF_AN_ICON or svg.css_matches("text")
 
 
-def mark_scripts(main: LexborNode) -> None:
+def mark_scripts(main: LexborNode, tags: str) -> None:
     """Write out what is raised or lowered, or 2<sup>16</sup> would read as 216, also in code."""
-    for node in main.css(f"{_RAISED}, {_LOWERED}"):
+    for node in select(main, tags, _RAISED, _LOWERED):
         checkpoint()
         is_raised = node.tag == "sup" or "super" in attribute(node, "class") + attribute(
             node, "style"
@@ -148,9 +149,9 @@ def mark_line_breaks(main: LexborNode) -> None:
         node.replace_with(LINE_BREAK)
 
 
-def unwrap_custom_words(main: LexborNode, html: bytes) -> None:
+def unwrap_custom_words(main: LexborNode, tags: str) -> None:
     """A browser keeps an element that it does not know in its sentence."""
-    names = {name.decode() for name in re.findall(rb"</([a-z][a-z\d]*-[a-z\d-]+)>", html)}
+    names = set(re.findall(r"<([a-z][a-z\d]*+-[a-z\d-]++)(?![^\s<])", tags))
     for node in reversed(main.css(f"p > :is({', '.join(names)})")) if names else ():
         checkpoint()
         if not node.id and not node.css_matches("div, p, pre"):

@@ -9,6 +9,7 @@ from docpeek_processors.toolkit.html import cleaning, tree
 from docpeek_processors.toolkit.html.blocks import Writer
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.html.inline import Inliner
+from docpeek_processors.toolkit.html.selecting import tags_of
 from docpeek_processors.toolkit.markdown.anchors import with_anchors
 from docpeek_processors.toolkit.markdown.as_html import LINES, Renderer
 from docpeek_processors.toolkit.markdown.blocks import parse_blocks
@@ -45,13 +46,14 @@ def convert(text: str, url: str, root: str, folder: str) -> Page:
         if front.description:
             renderer.add_text(front.description)
     renderer.add_blocks()
-    html = f"<!doctype html><body>{renderer.html()}".encode(errors="replace")
-    main = tree.parse_text(html.decode(), url).body
+    html = f"<!doctype html><body>{renderer.html()}".encode(errors="replace").decode()
+    main = tree.parse_text(html, url).body
     assert main is not None
+    marks = {}
     if renderer.has_markup:
         _label_audiences(main)
-        cleaning.clean(main, html, _DIALECT)
-    marks = cleaning.marks_of(main, html, _DIALECT) if renderer.has_markup else {}
+        cleaning.clean(main, tags := tags_of(html), _DIALECT)
+        marks = cleaning.marks_of(main, tags, _DIALECT)
     marks |= {node.mem_id: "lines" for node in main.css(f"[{LINES}]")}
     marks |= {node.mem_id: "footnotes" for node in main.css("[data-footnote]")}
     page = _MarkdownWriter(Inliner(main, url, targets.resolve, str), marks).write(main)
