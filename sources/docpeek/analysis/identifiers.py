@@ -51,7 +51,7 @@ def respelt(name: str, language: Language) -> str:
 
 def segments(name: str) -> list[str]:
     """The parts of a qualified name. A phrase is one part."""
-    return [name] if " " in name else [part for part in _SEPARATOR.split(name) if part] or [name]
+    return [name] if " " in name else list(filter(None, _SEPARATOR.split(name))) or [name]
 
 
 def key_of(name: str) -> str:

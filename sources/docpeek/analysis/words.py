@@ -1,5 +1,6 @@
 """Text as the words that are compared: folded, stemmed, and with identifiers taken apart."""
 
+import functools
 import re
 import threading
 
@@ -24,6 +25,7 @@ STOP_WORDS = frozenset(
 _stemmers = threading.local()  # a stemmer may not be shared between threads
 
 
+@functools.lru_cache(maxsize=4096)
 def stem(word: str, algorithm: str = "english") -> str:
     if not hasattr(_stemmers, algorithm):
         setattr(_stemmers, algorithm, Stemmer.Stemmer(algorithm, 0))

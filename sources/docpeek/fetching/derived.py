@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from docpeek.fetching import remote
+from docpeek.fetching import loopback, remote
 from docpeek.fetching.cache import digest
 from docpeek.fetching.fetcher import Fetcher
 from docpeek.fetching.stamps import Trace, current_stamp, known_stamp
@@ -102,6 +102,8 @@ class Derivation(Generic[Value]):
                 return current_stamp(key, self.fetcher, private=self.private)
             return known_stamp(key, self.fetcher)
 
+        if ask:
+            loopback.confirm(trace.stamps, self.fetcher, private=self.private)
         is_too_old = self.fetcher.refresh and made < self.fetcher.query.started
         return not is_too_old and all(stamp_of(key) == old for key, old in trace.stamps.items())
 

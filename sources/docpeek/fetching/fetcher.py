@@ -40,6 +40,7 @@ class Fetcher:
     # What this query has found out
     copies: Copies
     outages: dict[str, DocpeekError] = field(default_factory=dict)  # by origin
+    doubted: set[str] = field(default_factory=set)  # what `loopback` could not confirm
     replaced: dict[str, Copy] = field(default_factory=dict)  # by URL: the old copy
     listings: dict[str, Listing] = field(default_factory=dict)  # by a folder's URL
     folders: dict[str, tuple[list[str], str]] = field(default_factory=dict)  # files, and a stamp

@@ -39,3 +39,9 @@ def lifetime(header: Header, fetcher: Fetcher) -> float:
     if not header["stamp"]:
         limits.append(_REFUSAL_SECONDS if header.get("refused") else _ABSENCE_SECONDS)
     return min(limits)
+
+
+def validators_of(header: Header) -> dict[str, str]:
+    """The request headers that ask for a file only if it differs from this copy."""
+    known = {"If-None-Match": header.get("etag"), "If-Modified-Since": header.get("modified")}
+    return {name: value for name, value in known.items() if value and value.isascii()}

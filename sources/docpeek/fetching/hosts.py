@@ -1,8 +1,16 @@
-"""How hard a host may be asked."""
+"""How a host is asked, and how hard."""
 
 from collections.abc import Container
 from urllib.parse import urlsplit
 
+from docpeek.version import __version__
+
+HEADERS = {
+    "User-Agent": f"docpeek/{__version__} (documentation reader)",
+    # Some hosts offer Markdown in place of a page, but an inventory's anchors belong to the HTML.
+    "Accept": "text/html, */*;q=0.8",
+    "Accept-Encoding": "gzip",
+}
 CONNECTIONS_MAX = 8
 # Seconds between requests, as these services' own documentation asks.
 _READ_THE_DOCS = 0.3

@@ -25,14 +25,7 @@ from docpeek.model import limits, urls
 from docpeek.model.errors import AccessDenied, SiteUnavailable
 from docpeek.model.problems import Trait, has_trait
 from docpeek.model.query import Query
-from docpeek.version import __version__
 
-_HEADERS = {
-    "User-Agent": f"docpeek/{__version__} (documentation reader)",
-    # Some hosts offer Markdown in place of a page, but an inventory's anchors belong to the HTML.
-    "Accept": "text/html, */*;q=0.8",
-    "Accept-Encoding": "gzip",
-}
 _TIMEOUTS = {"connect": 10.0, "read": 20.0, "write": 20.0, "pool": None}
 _PERMANENT_REDIRECTS = (301, 308)
 _REDIRECTS = (*_PERMANENT_REDIRECTS, 302, 303, 307)
@@ -197,7 +190,7 @@ class Network:
         at_home = urls.origin(shown) == urls.origin(request.url)
         use_netrc = at_home and (private or url.scheme == "https")
         secrets = request.credentials.headers_for(shown, use_netrc=use_netrc)
-        sent = _HEADERS | request.headers | secrets | {"Host": url.netloc.decode()}
+        sent = hosts.HEADERS | request.headers | secrets | {"Host": url.netloc.decode()}
         extensions = {"timeout": _TIMEOUTS} | ({} if proxy else {"sni_hostname": host})
         *others, last = [url] if proxy else [url.copy_with(host=address) for address in found]
 

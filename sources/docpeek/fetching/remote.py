@@ -11,7 +11,7 @@ from docpeek.fetching.cache import Header, digest
 from docpeek.fetching.copies import Copy
 from docpeek.fetching.download import UNKNOWN_TYPE, Download
 from docpeek.fetching.fetcher import Fetcher
-from docpeek.fetching.freshness import is_fresh, lifetime, terms_of
+from docpeek.fetching.freshness import is_fresh, lifetime, terms_of, validators_of
 from docpeek.model import urls
 from docpeek.model.errors import DamagedData, DocpeekError, SiteUnavailable
 from docpeek.model.problems import Problem, Trait, has_trait
@@ -92,8 +92,7 @@ def request(
         raise outage
     from docpeek.fetching.network import Request
 
-    validators = {"If-None-Match": known.get("etag"), "If-Modified-Since": known.get("modified")}
-    headers = {name: value for name, value in validators.items() if value and value.isascii()}
+    headers = validators_of(known)
     fetcher.query.report(f"Fetching {address}")
     interval = fetcher.copies.interval(url)
     sent = headers if address == url else headers | _MARKDOWN_FIRST

@@ -55,8 +55,10 @@ class Layout:
     def line_of(self, anchor: str) -> int | None:
         if not anchor:
             return 0
+        if anchor in self._anchors:
+            return self._anchors[anchor]
         # Spaces in an inventory's fragment stand for hyphens.
-        spellings = (anchor, unquote(anchor), unquote(anchor).replace(" ", "-"))
+        spellings = (unquote(anchor), unquote(anchor).replace(" ", "-"))
         line = next((self._anchors[name] for name in spellings if name in self._anchors), None)
         document, _, inner = anchor.partition("#")
         if line is None and document.startswith("document-") and document not in self._anchors:

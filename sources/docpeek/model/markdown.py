@@ -56,7 +56,7 @@ def fences(lines: Sequence[str]) -> list[Fence | None]:
         result[start:end] = [fence] * (end - start)
 
     for number, line in enumerate(lines):
-        if "```" not in line and "~~~" not in line:
+        if len(line) < 3 or ("```" not in line and "~~~" not in line):
             continue
         if not opened:
             start, opened = number, _FENCE.match(line)
@@ -76,9 +76,13 @@ def paragraph_starts(lines: Sequence[str]) -> list[int]:
     """The numbers of the lines that do not merely go on with a wrapped paragraph."""
     starts, is_open = [], False
     for number, (line, fence) in enumerate(zip(lines, fences(lines), strict=True)):
-        if not is_open or fence or is_blank(line) or _OPENER.match(line):
+        is_apart = fence or is_blank(line)
+        if not is_open or is_apart or _OPENER.match(line):
             starts.append(number)
-        is_open = not (fence or is_blank(line) or _CLOSED.fullmatch(line))
+        # The pattern is slow, and only matters if another line follows directly.
+        is_open = (
+            not is_apart and any(lines[number + 1 : number + 2]) and not _CLOSED.fullmatch(line)
+        )
     return starts
 
 

@@ -80,9 +80,9 @@ def _fit_to(question: Question) -> Callable[[str], float]:
     ]
 
     def fit(text: str) -> float:
-        folded = fold(text)
-        return sum(
-            weight for weight, starts in starts_of_words if any(start in folded for start in starts)
-        )
+        if not text:
+            return 0
+        holds = fold(text).__contains__
+        return sum(weight for weight, starts in starts_of_words if any(map(holds, starts)))
 
     return fit

@@ -1,6 +1,5 @@
 """Where in some units a word of the question occurs."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -26,31 +25,37 @@ class Occurrence(NamedTuple):
     cited: float = 0.0
 
 
-def occurrences_of(word: Word, units: Sequence[UnitFeatures]) -> dict[int, Occurrence]:
-    """By their numbers, in the units that have the word or something that stands for it."""
-    result: dict[int, Occurrence] = {}
+_IN_NAME = Occurrence(HALF, HALF)
 
-    def add(number: int, found: Occurrence) -> None:
-        earlier = result.get(number)
-        result[number] = Occurrence._make(map(max, found, earlier)) if earlier else found
 
-    for place, needle in enumerate(f" {stem} " for stem in word.stems):
+def occurrences_of(
+    words: Sequence[Word], units: Sequence[UnitFeatures]
+) -> list[dict[int, Occurrence]]:
+    """For each word, by their numbers, in the units that have it or what stands for it."""
+    texts = [f"{unit.title}{unit.context}{unit.cited}{unit.body}" for unit in units]
+    keys = [unit.key if unit.is_object else "" for unit in units]
+    titles = [unit.title if unit.is_object else "" for unit in units]
+    columns = []
+    for word in words:
         checkpoint()
-        for number, unit in enumerate(units):
-            if (
-                needle in unit.body
-                or needle in unit.title
-                or needle in unit.context
-                or needle in unit.cited
-            ):
-                add(number, _occurrence(needle, unit, HALF if place else 1.0))
-    own = word.stems[0]
-    shortened = re.compile("|".join(f" {short} " for short in word.abbreviations) or "^$").search
-    for number, unit in enumerate(units):
-        is_inside = len(own) >= _INSIDE_MIN and own in unit.key
-        if unit.is_object and (is_inside or shortened(unit.title)):
-            add(number, Occurrence(HALF, HALF))
-    return result
+        found = [
+            (number, _occurrence(needle, units[number], HALF if place else 1.0))
+            for place, needle in enumerate(f" {stem} " for stem in word.stems)
+            for number in _having(needle, texts)
+        ]
+        named = {n for short in word.abbreviations for n in _having(f" {short} ", titles)}
+        if len(word.stems[0]) >= _INSIDE_MIN:
+            named.update(_having(word.stems[0], keys))
+        column: dict[int, Occurrence] = {}
+        for number, one in [*found, *((number, _IN_NAME) for number in sorted(named))]:
+            other = column.get(number)
+            column[number] = Occurrence._make(map(max, one, other)) if other else one
+        columns.append(column)
+    return columns
+
+
+def _having(needle: str, texts: Sequence[str]) -> list[int]:
+    return [number for number, text in enumerate(texts) if needle in text]
 
 
 def _occurrence(needle: str, unit: UnitFeatures, share: float) -> Occurrence:

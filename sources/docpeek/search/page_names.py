@@ -23,6 +23,8 @@ def closeness_to(term: str, language: Language) -> Callable[[UnitFeatures], floa
     key, last_key = (key_of(respelt(text, language)) for text in (term, last))
 
     def measure(unit: UnitFeatures) -> float:
+        if not unit.aliases and unit.key not in (key, last_key):
+            return 0.0
         best = 0.0
         aliases = [(name, key_of(respelt(name, language))) for name in unit.aliases.split()]
         for name, own_key in [(unit.name, unit.key), *aliases]:

@@ -64,7 +64,7 @@ def by_relevance(units: Units, unasked: Collection[str], lines_of: LinesOf) -> R
     ):
         return Ranking()
     kept = [found for found, each in zip(order, fits, strict=True) if each >= 0.5]
-    scaled = [found._replace(score=math.exp(found.score / _SCALE)) for found in kept]
+    scaled = [Relevance(math.exp(score / _SCALE), unit, number) for score, unit, number in kept]
     return Ranking(scaled, looks.confidence(kept))
 
 
@@ -136,9 +136,10 @@ class _Looks:
     def _ranked(
         self, numbers: Sequence[int], signals: _SignalsOf, by: Mapping[str, float]
     ) -> list[Relevance]:
-        items = [(self._units.features[number], number) for number in numbers]
+        features = self._units.features
+        items = [(features[number], number) for number in numbers]
         order = weighing.ranked(items, list(map(signals, numbers)), by)
-        return [Relevance(score, *item) for score, item in order]
+        return [Relevance(score, unit, number) for score, (unit, number) in order]
 
     def _reordered(
         self, order: list[Relevance], most: int, signals: _SignalsOf, by: Mapping[str, float]

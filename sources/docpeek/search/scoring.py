@@ -62,13 +62,10 @@ def _admitted(candidates: Candidates) -> Units:
 
 def _named(candidates: Candidates, units: Sequence[UnitFeatures]) -> Iterator[Hit]:
     question = candidates.units.question
-    # Between equally close names, the one that the site says more of, and points at more, wins.
-    worth = {
-        (unit.path, unit.start): 0.002 * math.log((unit.extent + 1) * (unit.citations + 1))
-        for unit in units
-    }
+    by_place = {(unit.path, unit.start): unit for unit in units} if candidates.named else {}
     for nearness, found in _listed(candidates):
-        nearness += worth.get((found.page.path, found.unit.start), 0)
+        if features := by_place.get((found.page.path, found.unit.start)):
+            nearness += _worth(features)
         nearness -= _TRANSLATION * candidates.is_foreign(found.page.path)
         is_bare = found.unit.body >= found.unit.end  # a signature, however long, says little
         yield Hit(nearness - 0.015 * is_bare, True, _just(found))
@@ -77,15 +74,20 @@ def _named(candidates: Candidates, units: Sequence[UnitFeatures]) -> Iterator[Hi
     # A page may define what no catalogue lists, such as a setting in a definition list.
     language = candidates.pages.site.names.language
     unit_closeness = closeness_to(question.term, language)
-    for unit in (unit for unit in units if unit.demoted != "links"):
-        checkpoint()
-        if (nearness := unit_closeness(unit)) > 0.9:
+    for unit in units:
+        if unit.demoted != "links" and (nearness := unit_closeness(unit)) > 0.9:
+            checkpoint()
             is_row = unit.end - unit.start == 1  # often only a summary, with a section behind it
             is_defined = (unit.is_object and not is_row) or language.kind(unit.role) == "term"
             nearness -= 0.07 if is_defined else 0.16
             nearness -= _TRANSLATION * candidates.is_foreign(unit.path)
             load = functools.partial(_load, candidates.pages, unit)
-            yield Hit(nearness + worth[unit.path, unit.start], True, load)
+            yield Hit(nearness + _worth(unit), True, load)
+
+
+def _worth(unit: UnitFeatures) -> float:
+    """Between equally close names, the one that the site says more of, and points at more, wins."""
+    return 0.002 * math.log((unit.extent + 1) * (unit.citations + 1))
 
 
 def _listed(candidates: Candidates) -> Iterator[tuple[float, Found]]:

@@ -18,6 +18,7 @@ from docpeek.search.weighing import Signals
 _VALUES = ("attribute", "property", "data", "field", "constant", "variable", "member", "var")
 _ASIDES = ("history", "project", "translation")
 _STOP_STEMS = frozenset(map(stem, STOP_WORDS))
+_TESTS = frozenset(("is", "are", "has", "can"))  # how the name of one starts
 _WINDOW = 100  # characters of stems: about one sentence
 _PLACES_MAX = 400
 _ASKS_WHAT = re.compile(r"(?i)\bwhat(['’]s| is| are)\b|\b(mean|meaning|definition)\b")
@@ -34,7 +35,7 @@ class Evidence:
     def __init__(self, units: Units, unasked: Collection[str]) -> None:
         self._units, self._unasked, question = units, unasked, units.question
         total = len(units.features)
-        columns = [occurrences_of(word, units.features) for word in question.words]
+        columns = occurrences_of(question.words, units.features)
         rarities = units.rarities or [rarity(len(each) or total / 20, total) for each in columns]
         shares = shares_of(question, rarities)
         self._needles = needles_of(question, shares)
@@ -42,6 +43,7 @@ class Evidence:
         for share, column in zip(shares, columns, strict=True):
             for number, found in column.items():
                 self.found.setdefault(number, []).append((share, found))
+        self._pairs = [(f" {a} {b} ", f" {a}{b} ") for a, b in question.pairs]
         self._written = set(map(stem, words_of(question.text)))
         self._implied = {form for w in question.words for form in [*w.stems, *w.abbreviations]}
         self._asks_what = bool(_ASKS_WHAT.search(question.text))
@@ -95,11 +97,9 @@ class Evidence:
         return self._phrases(unit) | self._naming(unit) | self._standing(unit)
 
     def _phrases(self, unit: UnitFeatures) -> Signals:
-        pairs = self._units.question.pairs
-
         def adjacent(text: str) -> float:
-            found = sum(f" {a} {b} " in text or f" {a}{b} " in text for a, b in pairs)
-            return found / max(2, len(pairs))
+            found = [1 for apart, joined in self._pairs if apart in text or joined in text]
+            return len(found) / max(2, len(self._pairs))
 
         return {
             "pairs_in_body": adjacent(unit.body),
@@ -113,12 +113,7 @@ class Evidence:
         said, name = sentence.split(), analyse(unit.name_words or unit.name).split()
         owners = segments(unit.name)[-2:-1] if unit.is_object else []
         owner = list(map(stem, words_of(" ".join(owners))))
-        is_test = bool(_TELLS_WHETHER.match(sentence)) or name[:1] in (
-            ["is"],
-            ["are"],
-            ["has"],
-            ["can"],
-        )
+        is_test = bool(_TELLS_WHETHER.match(sentence)) or not _TESTS.isdisjoint(name[:1])
         verb = self._needles[0][1] if self._needles else ()
         return {
             "heading_asked": 0 if unit.is_object else self._asked(name),

@@ -14,7 +14,7 @@ from docpeek.analysis.word_map import (
     map_batch,
     named_entries,
 )
-from docpeek.fetching import hosts, remote
+from docpeek.fetching import hosts, loopback, remote
 from docpeek.fetching.cache import digest
 from docpeek.fetching.derived import Derivation, Derived
 from docpeek.fetching.reader import Reader
@@ -126,6 +126,7 @@ class LiveSite(Site):
         return self._derivation(path).get().value
 
     def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
+        loopback.confirm(map(self.url, paths), self.context.fetcher, private=self.record.private)
         ready = {path: found.value for path in paths if (found := self._derivation(path).peek())}
         missing = [path for path in dict.fromkeys(paths) if path not in ready]
         workers = hosts.CONNECTIONS_MAX if urls.is_remote(self.root) else 1
