@@ -21,7 +21,7 @@ from docpeek.model import limits, urls
 from docpeek.model.entries import Catalogue, SiteEntry, precedence
 from docpeek.model.memo import Memo, lazy
 from docpeek.model.query import checkpoint
-from docpeek.model.roles import LISTING, PAGE, Language, Spelling
+from docpeek.model.roles import LISTING, PAGE, ROUGH, Language, Spelling
 from docpeek.model.text import clean
 
 # Of each line. The keys start with "=", and the lines are in the order of their pages.
@@ -124,13 +124,14 @@ class NameTable:
         return names[bisect.bisect_left(names, start) : bisect.bisect(names, f"{start}\U0010ffff")]
 
     def on_page(self, path: str) -> list[SiteEntry]:
+        """Without the rough ones, which point at nothing there."""
         table, prefix, result = self.table, f"\n{urls.page_key(path)}\t".encode(), []
         at = first_line_with(table, prefix)
         while table.startswith(prefix, at):
             end = table.index(b"\n", at + 1)
             result.append(self._entry(table[at + 1 : end]))
             at = end
-        return result
+        return [entry for entry in result if entry.role != ROUGH]
 
     @property
     def has_inventory(self) -> bool:
@@ -152,6 +153,12 @@ class NameTable:
         """The keys of the pages that only list or repeat the others."""
         entries = self._containing(f"\t{LISTING}\t")
         return {urls.page_key(e.url) for e in entries if e.role == LISTING and not e.anchor}
+
+    @lazy
+    def skimmed_pages(self) -> set[str]:
+        """The keys of the pages that have rough entries."""
+        entries = self._containing(f"\t{ROUGH}\t")
+        return {urls.page_key(entry.url) for entry in entries if entry.role == ROUGH}
 
     @lazy
     def written_in(self) -> str:

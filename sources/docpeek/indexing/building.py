@@ -49,7 +49,7 @@ def build_index(
     `is_forced` means that the user chose the processor. Before the last pass, a site that changes
     while it is read raises `Redeployed`.
     """
-    query = site.context.query
+    site, query = site.skimmed(), site.context.query  # or its pages would be converted twice
     with open_draft(index_path(site.root), site.root) as database:
         earlier, old = schema.read_facts(database), _comparable_index(site, is_forced)
         survey = site.survey()

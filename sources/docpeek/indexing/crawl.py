@@ -3,7 +3,7 @@
 import collections
 import functools
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ from docpeek.sites.site import Site
 from docpeek.storage import codec
 from docpeek.storage.schema import Provenance
 
+_BYTES_A_TASK = 300_000
+
 
 class PackedPage(NamedTuple):
     """A page in the form that is stored."""
@@ -39,6 +41,14 @@ class Visit(NamedTuple):
     provenance: Provenance | None = None
     page: PackedPage | None = None
     problem: Problem | None = None
+
+
+class _Changed(NamedTuple):
+    """A page that is still to be converted."""
+
+    path: str
+    provenance: Provenance
+    fetched: FetchedPage
 
 
 class _Unchanged(BaseException):
@@ -109,20 +119,35 @@ class Crawler:
     ) -> Iterator[Visit]:
         """Visit the queue's pages, and those that the caller adds to it meanwhile."""
         threads = ThreadPoolExecutor(hosts.CONNECTIONS_MAX)
-        running: set[Future[Visit]] = set()
+        running: set[Future[list[Visit]]] = set()
         try:
             while queue or running:
                 while queue and len(running) < 2 * hosts.CONNECTIONS_MAX:
-                    path = queue.popleft()
-                    running.add(threads.submit(self._visit, path, known(path)))
+                    paths = {path: known(path) for path in self._take(queue)}
+                    running.add(threads.submit(self._visit, paths))
                 done, running = wait(running, return_when=FIRST_COMPLETED)
-                yield from (future.result() for future in done)
+                yield from (visit for future in done for visit in future.result())
         finally:
             if running:
                 self._site.context.query.cancel()
             threads.shutdown(cancel_futures=True)
 
-    def _visit(self, path: str, known: Provenance) -> Visit:
+    def _take(self, queue: collections.deque[str]) -> Iterator[str]:
+        """One page, or several small files: handing one to a worker costs as much as its work."""
+        room = _BYTES_A_TASK
+        while queue and room > 0:
+            yield (path := queue.popleft())
+            url = self._site.url(path)
+            room -= max(files.size(url), _BYTES_A_TASK // 32) if urls.is_local(url) else room
+
+    def _visit(self, paths: Mapping[str, Provenance]) -> list[Visit]:
+        outcomes = [self._fetch(path, known) for path, known in paths.items()]
+        visits = [outcome for outcome in outcomes if isinstance(outcome, Visit)]
+        if new := [outcome for outcome in outcomes if isinstance(outcome, _Changed)]:
+            visits += self._workers.run(functools.partial(_convert_all, new))
+        return visits
+
+    def _fetch(self, path: str, known: Provenance) -> Visit | _Changed:
         site = self._site
         # What is stored of a page also depends on the entries that point at it.
         entries = digest(repr(site.names.on_page(path)))
@@ -139,20 +164,22 @@ class Crawler:
         self._watch.note_answer(reader.provenance)
         if (provenance := reader.origin_of(fetched.download) | {"entries": entries}) == known:
             return Visit(path, provenance)
-        outcome = self._workers.run(functools.partial(_convert, fetched))
-        if isinstance(outcome, Problem):
-            return Visit(path, problem=outcome)
-        return Visit(path, provenance, outcome)
+        return _Changed(path, provenance, fetched)
 
 
-def _convert(fetched: FetchedPage) -> PackedPage | Problem:
+def _convert_all(pages: Sequence[_Changed]) -> list[Visit]:
+    return [_convert(*page) for page in pages]
+
+
+def _convert(path: str, provenance: Provenance, fetched: FetchedPage) -> Visit:
     try:
         page = fetched.convert()
     except DocpeekError as error:
-        return error.problem
-    return PackedPage(
+        return Visit(path, problem=error.problem)
+    packed = PackedPage(
         page.path,
         codec.pack(codec.encode_page(page)),
         codec.pack(codec.encode_page_features(page)),
         [(target, json.dumps(found)) for target, found in page.links.items()],
     )
+    return Visit(path, provenance, packed)

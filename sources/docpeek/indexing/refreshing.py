@@ -21,6 +21,7 @@ Progress = Callable[[str, int, int], None]  # stage, done, total
 
 # After this long, a notice is the page's new text, and a page that is gone is gone for good.
 PATIENCE_DAYS = 7
+_LOCAL_PAGES_A_COMMIT = 20
 
 
 class Failure(NamedTuple):
@@ -129,7 +130,9 @@ class Refresh:
             confirm = "UPDATE pages SET run = ?, provenance = ? WHERE key = ?"
             database.execute(confirm, (self._run, json.dumps(visit.provenance), key))
         self._add(self._links_of(key))
-        database.commit()
+        # To read a local page again costs less than a commit for each.
+        if urls.is_remote(self._site.root) or not self.changed % _LOCAL_PAGES_A_COMMIT:
+            database.commit()
 
     def _keep(self, key: str, problem: Problem) -> bool:
         """Keep the old copy of a page that failed, since any answer of a server's may pass."""

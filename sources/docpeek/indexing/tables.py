@@ -13,6 +13,7 @@ from docpeek.analysis.links import cite
 from docpeek.analysis.name_table import NameTable
 from docpeek.indexing.workers import Workers
 from docpeek.model.entries import SiteEntry
+from docpeek.model.roles import ROUGH
 from docpeek.storage import codec
 
 # A page that several paths redirect to is stored under each, and searched once.
@@ -29,7 +30,7 @@ _DROP_TEXTS = (
 class Tables(NamedTuple):
     pages: int
     units: int
-    names: NameTable  # with the members that the pages define
+    names: NameTable  # with those that only the pages could tell
 
 
 class _Rows(NamedTuple):
@@ -39,7 +40,7 @@ class _Rows(NamedTuple):
     texts: list[tuple[str, str, str]]
     words: list[str]
     names: list[str]  # of each unit, as words
-    owners: list[SiteEntry]
+    unlisted: list[SiteEntry]  # what only the page could tell
 
 
 def build_tables(database: sqlite3.Connection, names: NameTable, workers: Workers) -> Tables:
@@ -48,14 +49,20 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
         database.execute(f"DELETE FROM {table}")
     database.execute("INSERT INTO search (search) VALUES ('delete-all')")
     inbound = "SELECT links FROM links WHERE target = ? ORDER BY page"
+    skimmed = names.skimmed_pages
     tasks = (
         functools.partial(
-            _rows, page, features, database.execute(inbound, (final,)).fetchall(), names.members
+            _rows,
+            page,
+            features,
+            database.execute(inbound, (final,)).fetchall(),
+            has_members=names.members,
+            is_skimmed=final in skimmed,
         )
         for final, page, features in database.execute(_DISTINCT_PAGES)
     )
     on_pages = Counter[str]()
-    members: list[SiteEntry] = []
+    unlisted: list[SiteEntry] = []
     own_names: list[str] = []
     pages = units = 0
     for rows in workers.run_in_order(tasks):
@@ -66,7 +73,7 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
             database.executemany(statement, [(n, *row) for n, row in enumerate(values, units + 1)])
         pages, units = pages + 1, units + len(rows.features)
         on_pages.update(rows.words)
-        members += rows.owners
+        unlisted += rows.unlisted
         own_names += rows.names
     _split_names(database, own_names, on_pages)
     database.execute("CREATE VIRTUAL TABLE temp.stems USING fts5vocab (main, search, row)")
@@ -74,7 +81,9 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
     database.executemany(
         "INSERT INTO words VALUES (?, ?, ?)", [(w, on_pages[w] or 1, count) for w, count in counts]
     )
-    return Tables(pages, units, names.with_entries([*names, *members]) if members else names)
+    if unlisted or skimmed:
+        names = names.with_entries([*(entry for entry in names if entry.role != ROUGH), *unlisted])
+    return Tables(pages, units, names)
 
 
 def _split_names(
@@ -97,14 +106,24 @@ def _texts(unit: UnitFeatures) -> tuple[str, str, str]:
     return unit.title, unit.context + unit.cited, unit.body
 
 
-def _rows(packed: bytes, features: bytes, inbound: list[tuple[str]], has_members: bool) -> _Rows:
+def _rows(
+    packed: bytes,
+    features: bytes,
+    inbound: list[tuple[str]],
+    *,
+    has_members: bool,
+    is_skimmed: bool,
+) -> _Rows:
     page = codec.decode_page(codec.unpack(packed), codec.unpack(features))
     links = (link for (stored,) in inbound for link in json.loads(stored))
     units = cite(page.features, page.layout, links, len(inbound))
+    unlisted = [entry for entry in page.entries[1:] if has_members and entry.owns_name]
+    if is_skimmed:
+        unlisted = [entry for entry in page.entries if entry.anchor]
     return _Rows(
         [(unit.role, unit.domain, json.dumps(codec.encode_features(unit))) for unit in units],
         list(map(_texts, units)),
         list(set("".join(unit.title + unit.body for unit in units).split())),
         [unit.name_words for unit in units],
-        [entry for entry in page.entries[1:] if has_members and entry.owns_name],
+        unlisted,
     )

@@ -4,6 +4,7 @@ import collections
 import contextlib
 import gc
 import importlib
+import itertools
 import multiprocessing
 import os
 import signal
@@ -19,6 +20,7 @@ from docpeek.sites.registry import plugins
 Value = TypeVar("Value")
 
 _PROCESSES_MAX = 8
+_TASKS_AT_ONCE = 8  # of those that run in order, which are small
 
 
 class Workers:
@@ -39,13 +41,14 @@ class Workers:
 
     def run_in_order(self, tasks: Iterable[Callable[[], Value]]) -> Iterator[Value]:
         """Only a few are under way at once, so that memory does not grow with their number."""
-        waiting: collections.deque[Future[Value]] = collections.deque()
+        waiting: collections.deque[Future[list[Value]]] = collections.deque()
+        remaining = iter(tasks)
         with _noticing_death():
-            for task in tasks:
-                waiting.append(self._pool.submit(task))
-                if len(waiting) > 2 * _PROCESSES_MAX:
-                    yield waiting.popleft().result()
-            yield from (future.result() for future in waiting)
+            while some := list(itertools.islice(remaining, _TASKS_AT_ONCE)):
+                waiting.append(self._pool.submit(_run_all, some))
+                if len(waiting) > _PROCESSES_MAX:
+                    yield from waiting.popleft().result()
+            yield from (value for future in waiting for value in future.result())
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
@@ -62,6 +65,10 @@ def _noticing_death() -> Iterator[None]:
             "resume. If it ends so again, try another processor.",
             code="index-failed",
         ) from error
+
+
+def _run_all(tasks: Iterable[Callable[[], Value]]) -> list[Value]:
+    return [task() for task in tasks]
 
 
 def _load_converters() -> None:

@@ -17,10 +17,12 @@ Kind = Literal[
 
 PAGE, SECTION, PASSAGE = "page", "section", "passage"
 LISTING = "listing"  # what only lists or repeats other units: it can be extracted, but is no answer
+ROUGH = "rough"  # a title that was only skimmed: its page tells its true name, role and anchor
 _KINDS: dict[str, Kind] = {
     PAGE: "heading",
     SECTION: "heading",
     LISTING: "heading",
+    ROUGH: "heading",
     "doc": "heading",
     "label": "heading",
     PASSAGE: "passage",

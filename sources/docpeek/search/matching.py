@@ -18,7 +18,7 @@ from docpeek.model import urls
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.query import checkpoint
-from docpeek.model.roles import Language
+from docpeek.model.roles import ROUGH, Language
 from docpeek.search.resolving import resolve, spelt_as
 from docpeek.sites.lookup import members_of
 from docpeek.sites.site import Site
@@ -66,11 +66,12 @@ def narrowed_to(site: Site, terms: Sequence[str], only: RoleFilter) -> Site:
 
 
 def as_on_pages(
-    rough: Sequence[Match], pages: Mapping[str, AnalysedPage], term: str, language: Language
+    named: Sequence[Match], pages: Mapping[str, AnalysedPage], term: str, language: Language
 ) -> list[Match]:
-    """The units that rough entries stand for, on those of their pages that were read."""
-    by_key = {(urls.page_key(m.entry.path), key_of(m.entry.name)): m for m in reversed(rough)}
-    matches = []
+    """With each rough entry replaced by the units that it stands for, if its page was read."""
+    rough = [match for match in reversed(named) if match.entry.role == ROUGH]
+    by_key = {(urls.page_key(match.entry.path), key_of(match.entry.name)): match for match in rough}
+    matches = [match for match in named if match.entry.role != ROUGH]
     for key, page in pages.items():
         for entry in page.entries:
             if match := by_key.get((key, key_of(entry.name))):

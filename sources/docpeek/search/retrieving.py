@@ -8,6 +8,7 @@ from docpeek.analysis.identifiers import looks_like_code
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import ContentNotFound
 from docpeek.model.problems import Problem
+from docpeek.model.roles import ROUGH
 from docpeek.search.candidates import Candidates, PageTest, Retriever
 from docpeek.search.indexed import IndexRetriever
 from docpeek.search.languages import unasked_translations
@@ -48,7 +49,7 @@ def _candidates(site: Site, term: str, only: RoleFilter) -> Candidates:
     is_foreign = unasked_translations(retriever, term)
     named = _leading(matches, term, is_foreign)
     retriever.pages.read([match.entry.path for match in named])
-    if isinstance(site, LiveSite) and site.is_skimmed:
+    if any(match.entry.role == ROUGH for match in named):
         named = as_on_pages(named, retriever.pages.by_key, term, site.names.language)
     units = retriever.units(term, only, is_foreign, is_settled=is_settled)
     return Candidates(only, named, units, retriever.pages, is_foreign)

@@ -57,11 +57,10 @@ class LiveSite(Site):
     ) -> None:
         """`catalogue` stands in for the one that the site has now, and `term` narrows that.
 
-        `detected_by` are the files that were asked for to find the site. The entries of a site
-        that `is_skimmed` only say on which page to look.
+        `detected_by` are the files that were asked for to find the site.
         """
         self.context, self.record, self._given_catalogue = context, record, catalogue
-        self.detected_by, self._term, self.is_skimmed = detected_by, term, is_skimmed
+        self.detected_by, self._term = detected_by, term
         context.policy.check(self.root, private=record.private)
         self._key = record.key + " skimmed" * is_skimmed
 
@@ -170,7 +169,7 @@ class LiveSite(Site):
             return self
         return LiveSite(self.context, self.record, detected_by=self.detected_by, term=term)
 
-    def skimmed(self) -> Site:
+    def skimmed(self) -> "LiveSite":
         skim = self.record.has_skim and self._lesser_catalogue("skim", lambda reads: reads.skim)
         if not (skim and skim.value):
             return self
@@ -201,8 +200,7 @@ class LiveSite(Site):
 
     def _derivation(self, path: str) -> Derivation[AnalysedPage]:
         def build(reader: Reader) -> dict[str, Any]:
-            names = self.names.with_entries(()) if self.is_skimmed else self.names
-            return fetch_page(self.record, path, names, reader).convert().as_data()
+            return fetch_page(self.record, path, self.names, reader).convert().as_data()
 
         key = f"page {self._key} {self.catalogue.stamp} {path}"
         return self.reader().derivation(key, self.url(path), build, AnalysedPage.from_data)

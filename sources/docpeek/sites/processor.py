@@ -39,7 +39,7 @@ class Processor:
     shortcut: Callable[[Detection, str, Reader], Catalogue | None] | None = None
     # Where the catalogue takes many requests: its pages, and the names that this term may mean
     catalogue_for: Callable[[Detection, str, Reader], Catalogue] | None = None
-    # Where the catalogue takes converting every page: one with rough names and any anchors
+    # Where the catalogue takes converting every page: one whose roles may be "rough"
     skim: Callable[[Detection, Reader], Catalogue | None] | None = None
     # Where the search index is in pieces: the pages that are likeliest to have these words
     pages_for: Callable[[Detection, Sequence[str], Reader], Sequence[str] | None] | None = None

@@ -35,7 +35,7 @@ _Parsed = tuple[str, list[tuple[str, ...]], str]
 def sections_of(reader: Reader, paths: Iterable[str], *, skim: bool = False) -> Documents:
     """By path below the reader's root. A file that cannot be read is left out with a warning.
 
-    Skimmed sections are numbered in place of anchors, and their titles and words are only roughly right.
+    A skimmed section has a number for an anchor, and is only roughly right.
     """
     name = f"{'skimmed ' * skim}documents in {reader.root}"
     parsed = reader.parse_each(name, paths, functools.partial(_parse, reader=reader, skim=skim))
@@ -82,7 +82,7 @@ def _parse(file: Download, reader: Reader, skim: bool) -> _Parsed:
     try:
         if skim and (kind := pages.readable_kind_of(file)) in skimming.KINDS:
             found = enumerate(skimming.skim(file.text, kind))
-            return digest, [(f"#{n}", title, text, "section") for n, (title, text) in found], ""
+            return digest, [(f"#{n}", title, text, "rough") for n, (title, text) in found], ""
         page = pages.split(Detection(reader.root or "", ""), file)
     except pages.Unreadable as error:
         return digest, [], error.cause
