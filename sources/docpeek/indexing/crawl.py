@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import NamedTuple
 
+from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.fetching import files, hosts, remote
 from docpeek.fetching.cache import digest
 from docpeek.fetching.download import Download
@@ -173,13 +174,15 @@ def _convert_all(pages: Sequence[_Changed]) -> list[Visit]:
 
 def _convert(path: str, provenance: Provenance, fetched: FetchedPage) -> Visit:
     try:
-        page = fetched.convert()
+        return Visit(path, provenance, packed(fetched.convert()))
     except DocpeekError as error:
         return Visit(path, problem=error.problem)
-    packed = PackedPage(
+
+
+def packed(page: AnalysedPage) -> PackedPage:
+    return PackedPage(
         page.path,
         codec.pack(codec.encode_page(page)),
         codec.pack(codec.encode_page_features(page)),
         [(target, json.dumps(found)) for target, found in page.links.items()],
     )
-    return Visit(path, provenance, packed)

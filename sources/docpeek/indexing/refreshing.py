@@ -10,7 +10,7 @@ from typing import NamedTuple
 from docpeek.fetching import files
 from docpeek.fetching.download import is_page_link
 from docpeek.indexing.converters import converter_of
-from docpeek.indexing.crawl import Crawler, Visit
+from docpeek.indexing.crawl import Crawler, PackedPage, Visit
 from docpeek.indexing.notices import Notices
 from docpeek.model import limits, urls
 from docpeek.model.problems import Problem, Trait, has_trait
@@ -116,12 +116,7 @@ class Refresh:
     def _accept(self, visit: Visit) -> None:
         database, key = self._database, urls.page_key(visit.path)
         if page := visit.page:
-            final, provenance = urls.page_key(page.path), json.dumps(visit.provenance)
-            row = key, final, provenance, self._run, page.page, page.features, self._converter
-            database.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-            database.execute("DELETE FROM links WHERE page = ?", (key,))
-            links = [(key, urls.page_key(path), path, found) for path, found in page.links]
-            database.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", links)
+            store_page(database, key, page, visit.provenance, self._run, self._converter)
             self.changed += 1
         elif visit.problem:
             is_kept = self._keep(key, visit.problem)
@@ -145,3 +140,19 @@ class Refresh:
         if self._database.execute(mark, (time.time(), key)).rowcount:
             self._kept.add(key)
         return key in self._kept
+
+
+def store_page(
+    database: sqlite3.Connection,
+    key: str,
+    page: PackedPage,
+    provenance: Provenance | None,
+    run: int,
+    converter: str,
+) -> None:
+    final = urls.page_key(page.path)
+    row = key, final, json.dumps(provenance), run, page.page, page.features, converter
+    database.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    database.execute("DELETE FROM links WHERE page = ?", (key,))
+    links = [(key, urls.page_key(path), path, found) for path, found in page.links]
+    database.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", links)

@@ -33,6 +33,12 @@ class Counts(NamedTuple):
     units: int = 0
 
 
+class StoredPage(NamedTuple):
+    page: AnalysedPage
+    provenance: schema.Provenance
+    links: list[tuple[str, list[list[str]]]]  # by path
+
+
 class IndexFile:
     """Holds no connection between calls, so that the file can be replaced under it."""
 
@@ -64,6 +70,17 @@ class IndexFile:
 
     def page(self, path: str) -> tuple[AnalysedPage, schema.Provenance] | None:
         return self._stored(urls.page_key(path))
+
+    def page_keys(self) -> list[str]:
+        with self._connection() as database:
+            return [key for (key,) in database.execute("SELECT key FROM pages ORDER BY key")]
+
+    def whole_page(self, key: str) -> StoredPage:
+        with self._connection() as database:
+            rows = database.execute("SELECT path, links FROM links WHERE page = ?", (key,))
+            if not (found := self._read_page(key)):
+                raise LookupError("a page is gone")
+            return StoredPage(*found, [(path, json.loads(links)) for path, links in rows])
 
     @property
     def page_count(self) -> int:
