@@ -1,15 +1,20 @@
 """From a name as code would write it to the entries that document it under another name."""
 
 import re
+from typing import TYPE_CHECKING
 
 from docpeek.analysis.closeness import is_import_alias
 from docpeek.analysis.identifiers import key_of, respelt, undecorated
+from docpeek.model import limits
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.query import checkpoint
 from docpeek.sites.lineage import lineage_of, may_inherit
 from docpeek.sites.lookup import entry_named
 from docpeek.sites.site import Site
+
+if TYPE_CHECKING:
+    import regex
 
 _DEPTH_MAX = 12  # parts of a name
 _ONE_WORD = r"[^\W_]+"
@@ -55,11 +60,21 @@ def spelt_as(site: Site, term: str, *, may_guess: bool = False) -> list[SiteEntr
     fits = []
     for url, pattern, words in site.names.language.spellings:
         checkpoint()
-        match = all(word in term for word in words) and re.fullmatch(pattern, term)
+        match = all(word in term for word in words) and _spelt(pattern, term)
         if match and (may_guess or not match.lastindex):
             fits.append((match.re.groups, url))
     fewest = min(fits)[0] if fits else 0
     return [e for groups, url in fits if groups == fewest for e in site.names.objects_at(url)]
+
+
+def _spelt(pattern: str, term: str) -> "regex.Match[str] | None":
+    """Timed, since an imported index brings its own patterns."""
+    import regex
+
+    try:
+        return regex.fullmatch(pattern, term, timeout=limits.PATTERN_TIME.most)
+    except TimeoutError:
+        raise limits.PATTERN_TIME.error("One of the site's spellings of a name") from None
 
 
 def _directly(site: Site, name: str) -> list[SiteEntry]:
