@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from docpeek.fetching.cache import digest
 from docpeek.meaning.embedder import Matrix, load_embedder, matrix_of
+from docpeek.model.problems import Problem
 from docpeek.model.query import checkpoint
 from docpeek.sites.site import Site
 from docpeek.storage.index_file import IndexFile
@@ -30,6 +31,11 @@ class Likeness:
 
         units, matrix = self._loaded.recall(index, load)
         if not units:
+            return {}
+        if matrix.shape[1] != len(self._question):  # they were imported before the model came
+            root = self._site.root
+            message = f"The vectors of {root} do not fit their model. Run docpeek index again."
+            self._site.context.query.warn(Problem("semantic-unavailable", message, root))
             return {}
         order = (nearness := matrix @ self._question).argsort()
         return dict(zip([units[n] for n in order.tolist()], nearness[order].tolist(), strict=True))
