@@ -8,7 +8,7 @@ from docpeek.packages.ecosystem import Ecosystem
 from docpeek.packages.versioned_sites import labelled
 from docpeek.packages.versions import VersionRequest
 from docpeek.sites.context import Context
-from docpeek.sites.indexed import IndexedSite, find_index
+from docpeek.sites.indexed import find_index, site_of
 from docpeek.sites.opening import Opened, open_record
 from docpeek.sites.site import Site
 
@@ -25,6 +25,9 @@ def open_installed(
                 f"{ecosystem.source_prefix}:{name}@{version}"
             )
     except UnresolvedName as reason:
+        indexed = find_index(f"{ecosystem.installed_prefix}:{name}@{version}", context, None)
+        if indexed and indexed[0].facts.is_imported:  # it was installed on another machine
+            return _opened(site_of(indexed[0], context), VersionRequest(version), steps)
         raise UnresolvedName(f"{location} cannot be read: {reason}.", location) from None
     return _opened(open_record(record, context), VersionRequest(found), steps)
 
@@ -86,7 +89,7 @@ def _open_published(
     # Without a version, a project's own range decides, which is another in each project.
     is_fixed = wanted.version or not (context.policy.installed and ecosystem.pin(name))
     if is_fixed and (indexed := find_index(key, context, None)):
-        site: Site = IndexedSite(context, indexed[0].record, indexed[0])
+        site: Site = site_of(indexed[0], context)
     else:
         site = open_record(ecosystem.published(name, wanted), context)
     return _opened(site, wanted, steps)._replace(given=key if is_fixed else site.root)

@@ -17,7 +17,7 @@ from docpeek.packages.inventories import inventory_of_version
 from docpeek.packages.version_lists import listed_address
 from docpeek.packages.versions import VersionRequest
 from docpeek.sites.context import Context
-from docpeek.sites.indexed import IndexedSite, find_index
+from docpeek.sites.indexed import find_index, site_of
 from docpeek.sites.locations import Address, address_of
 from docpeek.sites.opening import Opened, open_address
 
@@ -40,7 +40,7 @@ def open_candidate(
     key = f"{address.url}@{wanted.version}"
     if indexed := find_index(key, context, processor):
         steps.append(f"Site: {indexed[0].record.detection.root}, which is indexed")
-        return Opened(IndexedSite(context, indexed[0].record, indexed[0]), key)
+        return Opened(site_of(indexed[0], context), key)
 
     default: Opened | None = None
 

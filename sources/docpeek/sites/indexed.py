@@ -9,9 +9,10 @@ from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.name_table import NameTable
 from docpeek.fetching import files, remote
 from docpeek.fetching.derived import Derived
+from docpeek.fetching.reader import Reader
 from docpeek.fetching.stamps import Trace, known_stamp
 from docpeek.model import urls
-from docpeek.model.errors import DocpeekError, UnusableIndex
+from docpeek.model.errors import AccessDenied, ContentNotFound, DocpeekError, UnusableIndex
 from docpeek.model.problems import Problem
 from docpeek.model.site_record import SiteRecord
 from docpeek.sites.context import Context
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 _OLD_SECONDS = 30 * 86_400
 _VERIFIED_SECONDS = 86_400
+_PAST_THE_INDEX = "Add --refresh to ask the source itself."
 
 
 class IndexedSite(Site):
@@ -88,6 +90,41 @@ class IndexedSite(Site):
         url = provenance["url"]
         is_changed = urls.is_local(url) and files.stamp(url) != provenance["stamp"]
         return None if is_changed else page
+
+
+class ImportedSite(IndexedSite):
+    """Its names and links are a stranger's, so no processor follows them and no file is read."""
+
+    def __init__(self, context: Context, record: SiteRecord, index: "IndexFile") -> None:
+        super().__init__(context, record, index)
+        context.policy.check(self.root, private=index.facts.was_private)
+
+    def page(self, path: str) -> AnalysedPage:
+        if page := self._stored(path):
+            return page
+        message = f"The imported index of {self.root} lacks {self.url(path)}. {_PAST_THE_INDEX}"
+        raise ContentNotFound(message, self.url(path), "missing-page")
+
+    def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
+        return self.context.query.each(self.page, paths, 1)
+
+    def narrowed(self, names: Sequence[str]) -> Site | None:
+        return None
+
+    def reader(self) -> Reader:
+        reader = super().reader()
+        if not urls.is_remote(self.root) or (self.index.facts.was_private and not reader.private):
+            raise AccessDenied(
+                f"The index of {self.root} was imported, and may not lead to a local file or a "
+                f"private address. {_PAST_THE_INDEX}",
+                self.root,
+            )
+        return reader
+
+
+def site_of(index: "IndexFile", context: Context, record: SiteRecord | None = None) -> IndexedSite:
+    kind = ImportedSite if index.facts.is_imported else IndexedSite
+    return kind(context, record or index.record, index)
 
 
 def find_index(url: str, context: Context, processor: str | None) -> "tuple[IndexFile, str] | None":

@@ -10,7 +10,7 @@ from docpeek.model import urls
 from docpeek.model.errors import DocpeekError
 from docpeek.model.site_record import SiteRecord
 from docpeek.sites.context import Context
-from docpeek.sites.indexed import IndexedSite, find_index
+from docpeek.sites.indexed import find_index, site_of
 from docpeek.sites.live import LiveSite
 from docpeek.sites.locations import Address, address_of
 from docpeek.sites.site import Site
@@ -34,7 +34,7 @@ def open_address(
     site: Site
     if indexed := find_index(address.url, context, processor):
         index, start = indexed
-        site = IndexedSite(context, index.record, index)
+        site = site_of(index, context)
     else:
         known = (
             at for site, at in alias_inventories(context) if f"{address.url}/".startswith(site)
@@ -56,7 +56,7 @@ def open_record(record: SiteRecord, context: Context, detected_by: Collection[st
         index, start = indexed[0], record.start.partition("#")[0]
         # Single files of one folder are separate sites with the same root.
         if index.record.key == record.key or not start or index.has(start):
-            return IndexedSite(context, record, index)
+            return site_of(index, context, record)
     return LiveSite(context, record, detected_by=detected_by)
 
 

@@ -55,6 +55,8 @@ class Facts:
     stamps: Mapping[str, str] = field(
         default_factory=dict
     )  # of a folder's files, besides its pages
+    is_imported: bool = False  # if so, all that it holds is a stranger's word
+    was_private: bool = False  # as its exporter says, which can only restrict who may ask
     draft: list[Any] | None = None  # an unfinished run's number, start and catalogue
 
 
