@@ -3,44 +3,101 @@
 import contextlib
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError
+from docpeek.model.problems import Problem
 from docpeek.model.text import clean
 from docpeek_cli import options, output
 
+if TYPE_CHECKING:
+    from docpeek.operations.carrying import Carried
+
+_FILE = click.Path(path_type=Path, readable=False)
+
 
 @click.command(
-    epilog=options.example("index https://docs.python.org/3/", "index @project --semantic")
+    epilog=options.example(
+        "index https://docs.python.org/3/",
+        "index @project --semantic",
+        "index https://docs.python.org/3/ --export python.docpeek",
+        "index --import python.docpeek",
+    )
 )
-@click.argument("location")
+@click.argument("location", required=False)
 @click.option(
     "--semantic",
     is_flag=True,
     help="Embed every unit, to search all of them by meaning. Downloads a small model once.",
 )
 @click.option("--remove", is_flag=True, help="Delete the site's index.")
+@click.option(
+    "--export",
+    "export_to",
+    type=_FILE,
+    metavar="FILE",
+    help="Write the site's index to a file, for another machine. Builds one if there is none.",
+)
+@click.option(
+    "--import",
+    "import_from",
+    type=_FILE,
+    metavar="FILE",
+    help="Check an exported index, and use it. Only a folder's needs a location.",
+)
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Let --import take the place of an index, or --export that of an unrelated file.",
+)
 @options.processor
-def index(location: str, semantic: bool, remove: bool, processor: str | None) -> None:
+def index(
+    location: str | None,
+    semantic: bool,
+    remove: bool,
+    export_to: Path | None,
+    import_from: Path | None,
+    replace: bool,
+    processor: str | None,
+) -> None:
     """Read a whole site, for full-text search and use offline.
 
     Run it again to resume after an interruption, or to fetch what has changed.
     """
-    from docpeek.operations.indexes import index_site, locations_to_index, remove_index
+    if sum(map(bool, (remove, export_to, import_from))) > 1:
+        raise click.UsageError("Give only one of --remove, --export and --import.")
+    if replace and not (export_to or import_from):
+        raise click.UsageError("--replace goes with --export or --import.")
+    if import_from and (semantic or processor):
+        raise click.UsageError("An import is taken as it is: leave out --semantic and --processor.")
+    sys.setswitchinterval(0.0005)  # or the workers would wait for their results to be taken
+    if import_from:
+        _import(import_from, location, replace)
+    elif location is None:
+        raise click.UsageError("Missing argument 'LOCATION'.")
+    elif export_to:
+        _export(location, export_to, semantic, processor, replace)
+    else:
+        _index_each(location, semantic, processor, remove)
+
+
+def _index_each(location: str, semantic: bool, processor: str | None, remove: bool) -> None:
+    from docpeek.operations.indexes import locations_to_index, remove_index
 
     locations = locations_to_index(location)
-    sys.setswitchinterval(0.0005)  # or the workers would wait for their results to be taken
     failures = []
     for each in locations:
         try:
             if remove:
                 print(f"Removed the index of {remove_index(each)}.")
-                continue
-            with _progress_bar() as progress:
-                done = index_site(each, progress, semantic=semantic, processor=processor)
+            else:
+                _build(each, semantic, processor)
         except KeyboardInterrupt:
             if not remove:
                 _say_how_to_resume(location, semantic, processor)
@@ -50,16 +107,66 @@ def index(location: str, semantic: bool, remove: bool, processor: str | None) ->
                 raise
             failures.append(each)
             print(f"Error: {clean(str(error))}", file=sys.stderr)
-            continue
-        embedded = f", {done.embedded:,} embedded" if semantic or done.embedded else ""
-        print(
-            f"Indexed {done.root}: {done.pages:,} pages ({done.fetched:,} new or changed), "
-            f"{done.units:,} units{embedded}."
-        )
-        for warning in done.warnings:
-            print(f"Warning ({warning.code}): {clean(warning.message)}", file=sys.stderr)
     if failures:
         raise DocpeekError(f"The rest is done, but not: {', '.join(failures)}.")
+
+
+def _build(location: str, semantic: bool, processor: str | None) -> str:
+    """Returns the index's root."""
+    from docpeek.operations.indexes import index_site
+
+    with _progress_bar() as progress:
+        done = index_site(location, progress, semantic=semantic, processor=processor)
+    embedded = f", {done.embedded:,} embedded" if semantic or done.embedded else ""
+    print(
+        f"Indexed {done.root}: {done.pages:,} pages ({done.fetched:,} new or changed), "
+        f"{done.units:,} units{embedded}."
+    )
+    _warn(done.warnings)
+    return done.root
+
+
+def _export(
+    location: str, file: Path, semantic: bool, processor: str | None, replace: bool
+) -> None:
+    from docpeek.operations.carrying import check_destination, export_index, exportable_root
+
+    if not (root := exportable_root(location, processor, semantic=semantic)):
+        check_destination(file, None, replace=replace)  # before the long wait
+        try:
+            root = _build(location, semantic, processor)
+        except KeyboardInterrupt:
+            _say_how_to_resume(location, semantic, processor)
+            raise
+    with _progress_bar() as progress:
+        done = export_index(location, root, file, progress, replace=replace)
+    size = file.stat().st_size / 1e6
+    print(f"Exported {done.root} to {file}: {_contents(done)}, {size:.1f} MB.")
+    _warn(done.warnings)
+
+
+def _import(file: Path, location: str | None, replace: bool) -> None:
+    from docpeek.operations.carrying import import_index, shown
+
+    with _progress_bar() as progress:
+        done = import_index(file, location, progress, replace=replace)
+    print(f"Imported {file}: {_contents(done)}.")
+    print(f"It answers for {done.root}")
+    for other in done.locations:
+        print(f"       and for {shown(other)}")
+    _warn(done.warnings)
+
+
+def _contents(done: "Carried") -> str:
+    facts = done.facts
+    day = time.strftime("%Y-%m-%d", time.localtime(facts.made))
+    vectors = " with vectors" * bool(facts.model)
+    return f"{facts.pages:,} pages, {facts.units:,} units{vectors}, indexed on {day}"
+
+
+def _warn(warnings: Iterable[Problem]) -> None:
+    for warning in warnings:
+        print(f"Warning ({warning.code}): {clean(warning.message)}", file=sys.stderr)
 
 
 def _say_how_to_resume(location: str, semantic: bool, processor: str | None) -> None:

@@ -8,7 +8,8 @@ import contextlib
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from docpeek.model.errors import DocpeekError
@@ -27,22 +28,45 @@ class Refusal(DocpeekError):
 @contextlib.contextmanager
 def open_draft(path: Path, root: str) -> Iterator[sqlite3.Connection]:
     draft = path.with_suffix(_DRAFT)
+    with _in_folder_of(path, root), _locked(path):
+        if not _is_sound(draft, root):
+            _discard(draft)
+            if _is_sound(path, root):
+                shutil.copyfile(path, draft)
+        try:
+            yield from _writing(draft, root)
+        except Refusal:
+            _discard(draft)
+            raise
+        os.replace(draft, path)
+
+
+@contextlib.contextmanager
+def open_replacement(
+    path: Path, root: str, check: Callable[[], None]
+) -> Iterator[sqlite3.Connection]:
+    """An empty draft, of which a failure leaves nothing. `check` has the last word."""
+    with _in_folder_of(path, root), tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        yield from _writing(draft := Path(folder, path.name), root)
+        with _locked(path):
+            check()
+            _discard(path.with_suffix(_DRAFT))
+            os.replace(draft, path)
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    # SQLite's lock is portable, and the system lifts it when its process dies.
+    with contextlib.closing(sqlite3.connect(path.with_suffix(".lock"), timeout=0)) as lock:
+        lock.execute("BEGIN EXCLUSIVE")
+        yield
+
+
+@contextlib.contextmanager
+def _in_folder_of(path: Path, root: str) -> Iterator[None]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        # SQLite's lock is portable, and the system lifts it when its process dies.
-        with contextlib.closing(sqlite3.connect(path.with_suffix(".lock"), timeout=0)) as lock:
-            lock.execute("BEGIN EXCLUSIVE")
-            if not _is_sound(draft, root):
-                _discard(draft)
-                if _is_sound(path, root):
-                    shutil.copyfile(path, draft)
-            try:
-                yield from _writing(draft, root)
-            except Refusal:
-                _discard(draft)
-                raise
-            checksum.seal(draft)
-            os.replace(draft, path)
+        yield
     except (sqlite3.Error, OSError) as error:
         is_busy = "locked" in str(error)
         advice = (
@@ -59,9 +83,20 @@ def _writing(draft: Path, root: str) -> Iterator[sqlite3.Connection]:
     with contextlib.closing(sqlite3.connect(draft)) as database:
         database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         migrate(database, root)
+        _forget_import(database)
         yield database
         database.commit()
         database.execute("PRAGMA journal_mode = DELETE")
+    checksum.seal(draft)
+
+
+def _forget_import(draft: sqlite3.Connection) -> None:
+    """A stranger's page is no old copy to confirm or to keep."""
+    if schema.read_facts(draft).is_imported:
+        with draft:
+            for table in ("pages", "links", "vectors"):
+                draft.execute(f"DELETE FROM {table}")
+            schema.write_facts(draft, is_imported=False)
 
 
 def _discard(draft: Path) -> None:

@@ -82,6 +82,9 @@ CODES = {
     "not-a-page": Trait.LASTING | Trait.NO_PAGE,
     # Indexes
     "index-failed": Trait.NONE,
+    "bad-export": Trait.NONE,
+    "already-exists": Trait.NONE,
+    "removed-credential": Trait.HARMLESS,
     "partial-index": Trait.NONE,
     "outdated-index": Trait.HARMLESS,
     "unusable-index": Trait.HARMLESS,

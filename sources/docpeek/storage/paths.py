@@ -23,6 +23,11 @@ def remember_location(location: str, root: str) -> None:
         write_atomically(_link(location), root.encode())
 
 
+def linked_root(location: str) -> str | None:
+    link = _link(location)
+    return link.read_text(errors="replace") if os.path.exists(link) else None
+
+
 def has_files(root: str) -> bool:
     return any(index_folder().glob(f"{digest(root)}.[sd]*"))  # the index, or a draft of it
 
@@ -42,8 +47,8 @@ def indexed_roots(url: str) -> Iterator[tuple[str, str]]:
         return
     location = url.rstrip("/")
     roots = [(location, "")]
-    if os.path.exists(link := _link(location)):
-        roots.append((link.read_text(errors="replace"), ""))
+    if linked := linked_root(location):
+        roots.append((linked, ""))
     for folder in urls.folders_above(location) if "://" in url else ():
         roots.append((folder.rstrip("/"), url.removeprefix(folder)))
     yield from ((root, page) for root, page in roots if os.path.exists(index_path(root)))
