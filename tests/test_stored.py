@@ -6,8 +6,8 @@ import shutil
 import huggingface_hub.constants
 import pytest
 
-from helpers import REPOSITORY, cli, codes, extract, names, query, write
-from models import write_hub_cache
+from helpers import REPOSITORY, cli, codes, configure, extract, first, names, query, write
+from models import HUB_NAME, write_hub_cache
 from servers import reply
 from stored_sites import BASE, GAPPED, act_as_proxy
 from test_golden import PROSE, PYTHON, answers
@@ -62,3 +62,25 @@ def test_index_migrates_format_1_and_loses_neither_a_page_nor_its_meaning(serve,
         "Let the water out.",
         "Let the water in.",
     ]
+
+
+@pytest.mark.parametrize("name", TERMS)
+def test_format_1_exports_what_it_answers_with(name, tmp_path, monkeypatch):
+    def best():
+        return first(f"{BASE}/{name}/", TERMS[name][0], offline=True)
+
+    configure(f'semantic-model = "{HUB_NAME}"')
+    before = best()
+    report = cli("index", f"{BASE}/{name}/", "--export", "file").stdout
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "elsewhere"))
+    assert ("vectors" in cli("index", "--import", "file").stdout) == (name == "gapped")
+    assert best() == before and "Indexed" not in report
+
+
+def test_version_1_of_the_export_format_keeps_opening(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "elsewhere"))
+    configure(f'semantic-model = "{HUB_NAME}"')
+    cli("index", "--import", REPOSITORY / "tests/stored/export-1/gapped.docpeek")
+    result = query(f"{BASE}/gapped/", "drain", offline=True)
+    assert (names(result), result.sites[0].coverage) == (["tiny.ebb"], "partial")
+    assert extract(f"{BASE}/gapped/", "tiny.flow", offline=True).content == "Let the water in."

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from docpeek.analysis.name_table import NameTable
 from docpeek.indexing.refreshing import Progress
 from docpeek.indexing.scrubbing import REMOVED, replaced, safe_url, with_safe_links
-from docpeek.model import urls
+from docpeek.model import markdown, urls
 from docpeek.model.entries import SiteEntry
 from docpeek.model.problems import CODES
 from docpeek.model.text import without_controls
@@ -53,9 +53,7 @@ class Export:
         text = _as_json(data)
         if any(_as_json(secret)[1:-1] in text for secret in self._secrets):
             self.had_secret = True
-            if "links" in data:  # the stems around them may hold it in another spelling
-                data = data | {"links": [(path, []) for path, _ in data["links"]]}
-            text = _as_json(replaced(data, self._secrets))
+            text = _as_json(replaced(_without_stems(data), self._secrets))
         return kind.model_validate_json(text.replace(self._own_root, self._root))
 
     def _site(self, entry_count: int, page_count: int, vectors: Vectors) -> Data:
@@ -97,7 +95,7 @@ class Export:
             (anchor, one._asdict() | {"bases": [safe_url(b, root) or REMOVED for b in one.bases]})
             for anchor, one in page.ancestries.items()
         ]
-        return {
+        data = {
             "key": key,
             "path": page.path,
             "fragment": page.fragment,
@@ -108,6 +106,15 @@ class Export:
             "ancestries": ancestries,
             "links": stored.links,
         }
+        lines_now = text.replace(root, self._root).split("\n")
+        pairs = (pair for pair in zip(page.lines, lines_now, strict=False) if pair[0] != pair[1])
+        is_reworded = any(markdown.unlink(old) != markdown.unlink(new) for old, new in pairs)
+        return _without_stems(data) if is_reworded else data
+
+
+def _without_stems(data: Data) -> Data:
+    """Those around a page's links may hold what was taken out of its text, in another spelling."""
+    return data | {"links": [(path, []) for path, _ in data["links"]]} if "links" in data else data
 
 
 def _as_json(data: Any) -> str:

@@ -65,7 +65,7 @@ def _root(url: str) -> str:
 
 def is_plain_pattern(pattern: str) -> bool:
     """Counted repeats and recursion can fill the memory before any time limit is reached."""
-    return not re.search(r"\{|\(\?(?![:=!>]|<[=!]|i:)", re.sub(r"(?s)\\.", "x", pattern))
+    return not re.search(r"\{[\d,]|\(\?(?![:=!>]|<[=!]|i:)", re.sub(r"(?s)\\.", "x", pattern))
 
 
 def _pattern(pattern: str) -> str:
