@@ -237,6 +237,8 @@ def test_an_import_takes_no_place_of_another_index_unasked(serve, tmp_path, plac
     assert stored() == before
     cli("index", "--import", file, "--replace")
     assert "partial-index" in codes(query(web.url + place, "water", offline=True))
+    cli("index", web.url + place, "--import", SAMPLE, "--replace")
+    assert query(web.url + place, "water", offline=True).sites[0].location == ROOT
 
 
 def test_a_file_offers_only_free_addresses_of_its_own_host(tiny):
@@ -260,6 +262,25 @@ def test_a_later_run_keeps_none_of_the_strangers_pages(tiny, travel):
     assert not any("If-Modified-Since" in h for path, h in tiny.requests if path == "/api.html")
     assert extract(tiny.url, "tiny.ebb").content == "Let the water out."
     assert failure(extract, tiny.url, "tiny.flow").code == "missing-page"
+
+
+def test_a_later_run_replaces_an_import_whose_root_leads_elsewhere(serve, tmp_path):
+    web = serve(write(tmp_path / "site/stable", TINY).parent)
+    web.routes["/"] = redirect("/stable/")
+    cli("index", "--import", forged((1, "root", web.url)))
+    cli("index", web.url)
+    assert query(web.url, "ebb", offline=True).sites[0].location == f"{web.url}/stable"
+
+
+def test_a_name_finds_the_version_that_it_found_at_home(serve, tmp_path, travel):
+    web = serve(write(tmp_path / "site/1.0", TINY).parent)
+    configure(alias := f'[sources]\ntiny = "{web.url}/latest/"')
+    cli("index", "tiny@1.0", "--export", FILE)
+    travel()
+    web.forget()
+    configure(alias)
+    cli("index", "--import", FILE)
+    assert (names(query("tiny@1.0", "tiny.ebb"))[0], web.requests) == ("tiny.ebb", [])
 
 
 # A stranger's file

@@ -120,6 +120,8 @@ def import_index(file: Path, location: str | None, progress: Progress, *, replac
             open_replacement(paths.index_path(root), root, check_places) as database,
         ):
             facts = fill_index(database, arrival, lines, workers, context, progress)
+    if named and named != root and paths.has_files(named):  # its own index would go before a link
+        paths.forget(named)
     locations = list(dict.fromkeys([*claimed[1:], *offered]))
     for each in locations:
         paths.remember_location(each, root)

@@ -59,15 +59,18 @@ def _index_once(
 
 def _remembered(location: str, report: IndexReport) -> IndexReport:
     """Let the location stand for the new index, unless it seems to have led astray."""
-    for root, page in paths.indexed_roots(location):
+    for root in [root for root, page in paths.indexed_roots(location) if not page]:
         with contextlib.suppress(DocpeekError):
-            if not page and report.pages < IndexFile(paths.index_path(root), root).facts.pages / 2:
+            facts = IndexFile(paths.index_path(root), root).facts
+            if report.pages < facts.pages / 2:
                 message = (
                     f"{location} led to {report.root}, which is much smaller than {root}, and may "
                     f"be a login. It still stands for the index of {root}; remove that to move on."
                 )
                 warning = Problem("outdated-index", message, location)
                 return report._replace(warnings=(*report.warnings, warning))
+            if facts.is_imported and root == location:  # it would go before the link for ever
+                paths.forget(root)
     paths.remember_location(location, report.root)
     return report
 
