@@ -1,8 +1,12 @@
 """When a copy is used, and when the site is asked again."""
 
+import os
+import time
+
 import pytest
 
 from helpers import (
+    TINY,
     cache_files,
     codes,
     definition,
@@ -13,6 +17,7 @@ from helpers import (
     page,
     query,
     trust_loopback,
+    write,
 )
 from servers import reply
 
@@ -88,3 +93,26 @@ def test_a_page_that_is_still_missing_is_asked_for_once(tiny):
         tiny.forget()
         assert failure(extract, tiny.url, "tiny.flow").code == "missing-page"
         assert (tiny.paths.count("/objects.inv"), tiny.paths.count("/more.html")) == (1, 1)
+
+
+def test_an_unchanged_development_server_is_only_asked_whether_it_has_changed(serve, tmp_path):
+    folder = write(tmp_path / "site", TINY)
+    web = serve(folder)
+    before = query(web.url, "water in")
+    web.forget()
+    assert query(web.url, "water in") == before
+    assert {"/objects.inv", "/more.html"} <= set(web.paths) and 200 not in web.statuses
+    assert len(web.paths) == len(set(web.paths))
+
+    write(folder, {"more.html": page(definition("tiny.flow", "Let the water in, slowly."))})
+    os.utime(folder / "more.html", (time.time() + 5,) * 2)  # its date counts whole seconds
+    assert query(web.url, "water in").documents[0].content == "Let the water in, slowly."
+    (folder / "more.html").unlink()
+    assert failure(extract, web.url, "tiny.flow").code == "missing-page"
+
+
+def test_a_development_server_that_has_stopped_leaves_an_old_copy_with_a_warning(tiny):
+    query(tiny.url, "tiny.ebb")
+    tiny.stop()
+    result = query(tiny.url, "tiny.ebb")
+    assert (names(result)[0], codes(result)) == ("tiny.ebb", ["stale-cache"])

@@ -27,6 +27,7 @@ def index_site(
     location: str, progress: Progress, *, semantic: bool = False, processor: str | None = None
 ) -> IndexReport:
     with contextlib.closing(Workers()) as workers:
+        progress("Reading the catalogue", 0, 0)
         one_pass = functools.partial(_index_once, location, progress, semantic, processor, workers)
         try:
             return one_pass(is_last=False)

@@ -29,13 +29,13 @@ _ROLE = re.compile(r":[\w:]{1,30}:`")
 def skim(text: str, kind: str) -> Iterator[tuple[str, str]]:
     """Each title with the text up to the next. The text before the first has none."""
     text = _ROLE.sub("`", text) if kind == "rst" else _LINK_TARGET.sub("]()", text)
-    text = unescape(f"\n{text}\n")
+    text = f"\n{text}\n"
     title, start, module = "", 0, ""
     for match in (_IN_MARKDOWN if kind == "markdown" else _IN_RST).finditer(text):
         checkpoint()
         if following := match["title"] or match["underlined"]:
             yield title, text[start : match.start()]
-            title, start = markdown.plain_line(following).strip("# "), match.end()
+            title, start = unescape(markdown.plain_line(following)).strip("# "), match.end()
             if kind != "markdown" and match["module"]:
                 module = f"{title}."
             elif match["title"]:
