@@ -58,7 +58,7 @@ def key_of(name: str) -> str:
     """What a name is looked up by: its last part, squashed."""
     last = name.rpartition(".")[2]
     if last.isidentifier() and " " not in name:  # most names, and much faster
-        return squash(last)
+        return (last.isascii() and last.replace("_", "").lower()) or squash(last)
     return squash(segments(undecorated(name))[-1])
 
 

@@ -8,10 +8,11 @@ import bisect
 import dataclasses
 import functools
 import io
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from docpeek.analysis.identifiers import key_of, respelt
 from docpeek.analysis.sorted_lines import first_line_with
@@ -23,6 +24,8 @@ from docpeek.model.memo import Memo, lazy
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import LISTING, PAGE, ROUGH, Language, Spelling
 from docpeek.model.text import clean
+
+Item = TypeVar("Item")
 
 # Of each line. The keys start with "=", and the lines are in the order of their pages.
 COLUMNS = (
@@ -219,26 +222,23 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
     objects: set[str] = set()
     outside = 0
     entries = sorted(catalogue.entries, key=precedence)
-    for name, role, url, domain, title, priority in dict.fromkeys(entries):
-        checkpoint()
+    kind_of = functools.cache(catalogue.language.kind)
+    paths: dict[str | None, None] = {}
+    for name, role, url, domain, title, priority in _checked(dict.fromkeys(entries)):
         link, mark, anchor = url.partition("#")
-        if (path := inside(link)) is None:
+        paths[path := inside(link)] = None
+        if path is None:
             outside += 1
             continue
+        url, kind = path + mark + anchor, kind_of(role)
         owns_name = bool(domain) and name not in objects and not name.startswith("./")
-        kind = catalogue.language.kind(role)
-        entry = SiteEntry(
-            name, role, path + mark + anchor, domain, title, priority, owns_name, kind
-        )
+        entry = SiteEntry(name, role, url, domain, title, priority, owns_name, kind)
         # Two entries cannot share an ID. A parameter would only take its function's.
         if owns_name or not (entry.object in objects or entry.is_parameter):
             objects.add(entry.object)
             placed.append(entry)
-    paths = [
-        *(inside(entry.url.partition("#")[0]) for entry in entries),
-        *map(inside, catalogue.pages),
-    ]
-    pages = {urls.page_key(path): path for path in dict.fromkeys(paths) if path is not None}
+    paths |= dict.fromkeys(map(inside, catalogue.pages))
+    pages = {urls.page_key(path): path for path in paths if path is not None}
     names = NameTable(
         _table_of(placed, catalogue.language),
         sorted(pages.values()),
@@ -253,17 +253,25 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
 
 
 def _table_of(entries: Iterable[SiteEntry], language: Language) -> bytes:
-    by_page: dict[str, list[bytes]] = {}
-    page_key = functools.cache(urls.page_key)
-    for entry in entries:
-        checkpoint()
-        page = page_key(entry.path)
-        fields = [entry.name, entry.role, entry.url, entry.domain, entry.title]
-        if not ((joined := "".join(fields)).isascii() and joined.isprintable()):
-            fields = [re.sub(r"[\t\n]", " ", clean(field)) for field in fields]
-        keys = f"={key_of(respelt(fields[0], language))}", f"={entry.title and key_of(fields[4])}"
-        line = "\t".join(
-            [f"\n{page}", *keys, *fields, f"{entry.priority:d}", f"{entry.owns_name:d}"]
+    by_page: dict[str, list[str]] = {}
+    lines_of = functools.cache(
+        lambda path: (page := urls.page_key(path), by_page.setdefault(page, []))
+    )
+    for name, role, url, domain, title, priority, owns_name, _ in _checked(entries):
+        page, lines = lines_of(url.partition("#")[0])
+        if not ((joined := f"{name}{role}{url}{domain}{title}").isascii() and joined.isprintable()):
+            fields = (re.sub(r"[\t\n]", " ", clean(f)) for f in (name, role, url, domain, title))
+            name, role, url, domain, title = fields
+        lines.append(
+            f"\n{page}\t={key_of(respelt(name, language))}\t={title and key_of(title)}\t{name}"
+            f"\t{role}\t{url}\t{domain}\t{title}\t{priority:d}\t{owns_name:d}"
         )
-        by_page.setdefault(page, []).append(line.encode())
-    return b"".join([*(line for page in sorted(by_page) for line in by_page[page]), b"\n"])
+    return b"".join([*("".join(by_page[page]).encode() for page in sorted(by_page)), b"\n"])
+
+
+def _checked(entries: Iterable[Item]) -> Iterator[Item]:
+    """A checkpoint for each of so many would take a tenth of the time."""
+    remaining = iter(entries)
+    while some := list(itertools.islice(remaining, 200)):
+        checkpoint()
+        yield from some

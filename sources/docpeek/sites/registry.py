@@ -27,8 +27,10 @@ def plugins() -> list[Plugin]:
 
     found: dict[str, Plugin] = {}
     points = entry_points(group=GROUP)
+    # Each look at a distribution's name or version parses its whole description again.
+    sources = {d: f"{d.name} {d.version}" for d in {point.dist for point in points} if d}
     for point in sorted(points, key=lambda p: not p.module.startswith("docpeek_processors.")):
-        source = f"{point.dist.name} {point.dist.version}" if point.dist else "an unknown package"
+        source = sources[point.dist] if point.dist else "an unknown package"
         try:
             if point.name in found:
                 raise ValueError("another processor has that name")
