@@ -11,6 +11,7 @@ _MARKS = r"""=>|->|::|[=!<>]=(?!\S)|<(?![\s<=])|[][(){}>,:=|\n]|"[^"\n]*"|`[^`\n
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _RECEIVER = re.compile(r"(&('\w+ )?)?(mut )?(\w{0,30}(?<![^\W_])self_{0,2}|cls|this|void)(:.*)?")
 _BASE = re.compile(r"([\w.]+\.)?(_*[A-Z]\w+|dict|list|tuple|set|str|int|float|type|object)(\[.*)?")
+_TYPE_FIRST = re.compile(r"(\w.*[\s*&.])([^\W\d]\w*)((?:\[\w*\])*)")  # as in C and Java
 _CHARACTERS_MAX = 200_000
 
 
@@ -163,12 +164,8 @@ def _pieces(text: str) -> Iterator[tuple[str, bool]]:
 def _parameter(text: str) -> Parameter | None:
     declaration, *default = split(re.sub(r"/\*.*?\*/", "", text), "=")
     name, *kind = (piece.strip() for piece in split(declaration, ":"))
-    if (
-        not kind
-        and len(name) < 500
-        and (typed := re.fullmatch(r"(\w.*[\s*&.])([^\W\d]\w*)((?:\[\w*\])*)", name))
-    ):
-        name, kind = typed[2], [typed[1].strip() + typed[3]]  # as in C and Java
+    if not kind and len(name) < 500 and (typed := _TYPE_FIRST.fullmatch(name)):
+        name, kind = typed[2], [typed[1].strip() + typed[3]]
     stars = name[: len(name) - len(name.lstrip("*."))]
     bare = name.removeprefix(stars).removesuffix("?")
     if not re.search(r"\w", bare):

@@ -27,6 +27,11 @@ def one_line(text: str) -> str:
     return " ".join(clean(text).split())
 
 
+def sentences_of(paragraph: str) -> list[str]:
+    """Each starts with a capital, code or emphasis, so that "e.g. this" ends none."""
+    return re.split(r"(?<=[.!?])\s(?=[A-Z`*])", paragraph)
+
+
 def shorten(text: str, most: int) -> str:
     """At most `most` characters, cut between words where that loses little."""
     if len(text) <= most:

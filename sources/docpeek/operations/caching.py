@@ -8,24 +8,26 @@ from docpeek.model.errors import DocpeekError, InvalidRequest
 from docpeek.operations.runtime import new_query
 from docpeek.sites.locations import address_of
 
+_DAMAGED = "(damaged files)"
+
 
 def cached_sites() -> list[dict[str, Any]]:
     with new_query() as context:
         items = list(context.fetcher.cache.items())
     roots = {root for _, _, header in items if (root := header.get("root"))}
     sites: dict[str, dict[str, Any]] = {}
-    for _, status, header in items:
-        url = header.get("url", "(damaged files)")
-        above = (url.rsplit("/", depth)[0] for depth in range(url.count("/") + 1))
-        root = next((root for root in above if root in roots), urls.origin(url))
-        site = sites.setdefault(root, {"location": root, "files": 0, "bytes": 0})
-        site["files"] += 1
-        site["bytes"] += status.st_size
-    for root, files, size, *_ in packages_in(context.fetcher.cache):
-        root = root or "(damaged files)"
+
+    def count(root: str, files: int, size: int) -> None:
         site = sites.setdefault(root, {"location": root, "files": 0, "bytes": 0})
         site["files"] += files
         site["bytes"] += size
+
+    for _, status, header in items:
+        url = header.get("url", _DAMAGED)
+        above = (url.rsplit("/", depth)[0] for depth in range(url.count("/") + 1))
+        count(next((root for root in above if root in roots), urls.origin(url)), 1, status.st_size)
+    for package in packages_in(context.fetcher.cache):
+        count(package.root or _DAMAGED, package.files, package.size)
     return [sites[root] for root in sorted(sites)]
 
 

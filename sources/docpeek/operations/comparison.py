@@ -135,7 +135,7 @@ def _check_comparable(before: Version, after: Version, only: RoleFilter) -> None
     if gaps := query.gaps:  # half a list would show as objects removed or added
         reasons = " ".join(gap.message for gap in gaps)
         raise DocpeekError(f"The two cannot be compared. {reasons}", code=gaps[0].code)
-    if not (before.public(only) or after.public(only)):
+    if not (any(before.admitted(only)) or any(after.admitted(only))):
         raise InvalidRequest(advice_on(only, [after.site], "Neither site lists any names."))
 
 

@@ -86,9 +86,10 @@ def query_content(
         opened = opened._replace(
             site=site.for_term("").skimmed() if name.startswith("./") else site.for_term(name)
         )
-        found, sites = (_extract(opened.site, name, part, offset, size),), (site_info(opened),)
+        document = _extract(opened.site, name, part, offset, size)
+        sites, warnings = (site_info(opened),), context.query.warnings
         return ContentQueryResult(
-            opened.site.root, term, found, sites, context.query.warnings, True
+            opened.site.root, term, (document,), sites, warnings, _is_extract=True
         )
 
 

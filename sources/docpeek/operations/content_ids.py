@@ -24,7 +24,7 @@ def open_id(
         return named
     text = ids.decode(content_id)
     root, name = ids.split(text)
-    if root and (len(locations) > 1 or location in ("", PROJECT)):
+    if root and (len(locations) > 1 or not is_located):
         opened = open_location(root, context, processor)
         name = _within(opened.site, root, name)
         is_named = urls.is_remote(root) and not name.startswith("./")
@@ -43,10 +43,10 @@ def open_id(
         opened = opened.open_package()
     own = (opened.site.root, opened.given, location.rstrip("/"))
     root, name = ids.split(text, own)
-    # The location may redirect to a section that is a site by itself too, or be one itself.
-    if root and root not in own and (_leads_into(opened, root) or _has_page(opened, root, name)):
-        return open_id(content_id, [""], context, processor)
     if root and root not in own:
+        # The location may redirect to a section that is a site by itself too, or be one itself.
+        if _leads_into(opened, root) or _has_page(opened, root, name):
+            return open_id(content_id, [""], context, processor)
         raise ContentNotFound(
             f"The content ID belongs to {urls.public(root)}, not to {opened.site.root}. "
             "Give that location, or none.",

@@ -19,13 +19,11 @@ _READABLE_LINES_MAX = 500
 def difference_of(
     before: Site, after: Site, term: str, only: RoleFilter, lines_max: int | None
 ) -> Difference | None:
-    found = [matching.match_names(site, term, only) for site in (before, after)]
-    if not all(matches and matches[0].closeness >= QUALIFIED for matches in found):
+    had, has = (matching.match_names(site, term, only) for site in (before, after))
+    if not all(matches and matches[0].closeness >= QUALIFIED for matches in (had, has)):
         return None
-    new = found[1][0].entry
-    old = next(
-        (match.entry for match in found[0] if match.entry.name == new.name), found[0][0].entry
-    )
+    new = has[0].entry
+    old = next((match.entry for match in had if match.entry.name == new.name), had[0].entry)
     sides = at_entry(before, old), at_entry(after, new)
     signatures = [side.unit.signature.splitlines() for side in sides]
     # Link targets hold the version, and so would all differ.
@@ -59,9 +57,8 @@ def _unified(old: list[str], new: list[str]) -> Iterator[str]:
     for hunk in _Matcher(old, new).get_grouped_opcodes(1):
         yield f"@@ -{_span(hunk[0][1], hunk[-1][2])} +{_span(hunk[0][3], hunk[-1][4])} @@"
         for tag, old_start, old_end, new_start, new_end in hunk:
-            yield from (
-                f"{' ' if tag == 'equal' else '-'}{line}" for line in old[old_start:old_end]
-            )
+            mark = " " if tag == "equal" else "-"
+            yield from (mark + line for line in old[old_start:old_end])
             yield from (f"+{line}" for line in new[new_start:new_end] if tag != "equal")
 
 

@@ -4,8 +4,8 @@ import dataclasses
 import re
 from collections.abc import Sequence
 
-from docpeek.analysis import signatures
 from docpeek.analysis.parts import SIGNATURE, Parts, Piece
+from docpeek.analysis.signatures import first_form, form_with
 from docpeek.model import markdown, truncation
 from docpeek.model.errors import ContentNotFound
 from docpeek.model.link_thinning import thinned
@@ -23,27 +23,36 @@ _OPTIONS = re.compile(r"(?i)opts|options|config|params|props|settings")
 
 
 def extract(found: Found, offset: int, size: Size) -> ContentDocument:
-    lines = found.text()
-    whole = document_of(found, found.text(own=True), len(lines))
+    linked = found.text()
+    whole = document_of(found, found.text(own=True), len(linked))
+    lines = thinned(linked, whole.url, found.site.root)
     document = _within(found, whole, lines, offset, size)
-    if offset:
-        return document
-    outline = outline_of(found, size, is_cut=document.truncated)
-    if document.truncated and size.characters:
-        size = size._replace(characters=size.characters - weight_of(outline, size))
-        document = _within(found, whole, lines, offset, size)
-    return dataclasses.replace(document, outline=outline)
+    if not offset:
+        outline = outline_of(found, linked, size, is_cut=document.truncated)
+        if document.truncated and size.characters:
+            size = size._replace(characters=size.characters - weight_of(outline, size))
+            document = _within(found, whole, lines, offset, size)
+        document = dataclasses.replace(document, outline=outline)
+    return _with_assets(found, document, linked, offset)
 
 
 def extract_part(found: Found, name: str, offset: int, size: Size) -> ContentDocument:
     """The document goes by the name of the whole, and `part` says what it holds of that."""
-    name, lines, _ = _piece(found, name)
-    signature = signatures.form_with(found.unit.signature, name) or signatures.first_form(
-        found.unit.signature, SIGNATURE_WIDTH
-    )
-    whole = document_of(found, found.text(own=True), len(lines))
+    name, linked, _ = _piece(found, name)
+    declared = found.unit.signature
+    signature = form_with(declared, name) or first_form(declared, SIGNATURE_WIDTH)
+    whole = document_of(found, found.text(own=True), len(linked))
     whole = dataclasses.replace(whole, signature=signature or None, part=name)
-    return _within(found, whole, lines, offset, size)
+    document = _within(found, whole, thinned(linked, whole.url, found.site.root), offset, size)
+    return _with_assets(found, document, linked, offset)
+
+
+def _with_assets(
+    found: Found, document: ContentDocument, linked: Sequence[str], offset: int
+) -> ContentDocument:
+    """Those of the lines that it shows. `linked` still has the links that were thinned out."""
+    shown = linked[offset : document.next_offset]
+    return dataclasses.replace(document, assets=assets_of(found.site.root, found.page.path, shown))
 
 
 def _piece(found: Found, name: str) -> Piece:
@@ -104,10 +113,10 @@ def _unknown_part(found: Found, name: str, parts: Parts, meanings: list[str]) ->
 
 
 def _within(
-    found: Found, whole: ContentDocument, linked: Sequence[str], offset: int, size: Size
+    found: Found, whole: ContentDocument, lines: Sequence[str], offset: int, size: Size
 ) -> ContentDocument:
     """The document with as much of the lines as its signature and its notes leave room for."""
-    lines, query = thinned(linked, whole.url, found.site.root), found.site.context.query
+    query = found.site.context.query
     signature, room = _signature_within(whole.signature or "", lines, size)
     notes = [whole.deprecated or "", whole.unstable or ""]
     if room.characters:
@@ -130,7 +139,6 @@ def _within(
         unstable=notes[1] or None,
         truncated=end < len(lines) or offset > 0 or is_signature_cut or content != text,
         next_offset=end if end < len(lines) else None,
-        assets=assets_of(found.site.root, found.page.path, linked[offset:end]),
     )
 
 

@@ -53,12 +53,12 @@ def query_inventory(
         found = [(opened.site, match) for opened, chosen in answers for match in chosen.matches]
         found.sort(key=lambda pair: (-pair[1].closeness, _is_translated(pair[0], pair[1].entry)))
         entries = [match.entry for _, match in found]
-        sites, text = [opened.site for opened, _ in answers], ", ".join(terms)
+        asked = [opened for opened, _ in answers]
+        sites, text = [opened.site for opened in asked], ", ".join(terms)
         shown = PROJECT if location == PROJECT else sites[0].root
         verdicts = zip(*(chosen.verdicts for _, chosen in answers), strict=True)
         checks = tuple(
-            check_name(name, said, [opened for opened, _ in answers], only)
-            for name, said in zip(terms, verdicts, strict=False)
+            check_name(name, said, asked, only) for name, said in zip(terms, verdicts, strict=False)
         )
         if any(check.exists is None for check in checks) or not (found or checks):
             for site in sites:
@@ -77,7 +77,7 @@ def query_inventory(
             text,
             tuple(inventory_object(s, m.entry, with_site=is_mixed) for s, m in listed),
             len(found),
-            tuple(site_info(opened) for opened, _ in answers),
+            tuple(map(site_info, asked)),
             context.query.warnings,
             checks,
             _summary(entries) if summarize else None,
@@ -114,8 +114,7 @@ def _warn_if_incomplete(site: Site) -> None:
 
 def _summary(entries: Sequence[SiteEntry]) -> dict[str, dict[str, int]]:
     summary: dict[str, dict[str, int]] = {}
-    for (domain, role), count in Counter(
-        (e.domain or "text", e.role) for e in entries
-    ).most_common():
+    counts = Counter((entry.domain or "text", entry.role) for entry in entries)
+    for (domain, role), count in counts.most_common():
         summary.setdefault(domain, {})[role] = count
     return summary

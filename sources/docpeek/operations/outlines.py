@@ -17,7 +17,9 @@ _NAMES_MAX = 100
 _ROOM_MIN = 900  # characters. In less, an outline would show too little to choose from
 
 
-def outline_of(found: Found, size: Size, *, is_cut: bool) -> tuple[OutlineItem, ...]:
+def outline_of(
+    found: Found, text: Sequence[str], size: Size, *, is_cut: bool
+) -> tuple[OutlineItem, ...]:
     """Units come with their IDs while there is room. Parts need only their names."""
     page, root = found.page, found.site.root
     inside = [page.entries[position] for position in page.layout.children(found.unit) if is_cut]
@@ -26,8 +28,7 @@ def outline_of(found: Found, size: Size, *, is_cut: bool) -> tuple[OutlineItem, 
     if size == (None, None):
         return tuple(items)
     room = size.characters and max(size.characters // 3, min(size.characters, _ROOM_MIN))
-    parts = Parts(found.text(), found.unit.signature) if is_cut else None
-    offer = _offer(found, parts, entries, room and room - _weight(items[:1])) if parts else []
+    offer = _offer(found, text, entries, room and room - _weight(items[:1])) if is_cut else []
     shown = items[:_ITEMS_MAX]
     while room and shown[1:] and _weight([*shown, *offer]) > room:
         shown.pop()
@@ -65,9 +66,10 @@ def _short_names(found: Found, entries: Sequence[SiteEntry]) -> list[str]:
 
 
 def _offer(
-    found: Found, parts: Parts, listed: Sequence[SiteEntry], room: int | None
+    found: Found, text: Sequence[str], listed: Sequence[SiteEntry], room: int | None
 ) -> list[OutlineItem]:
     """One item for all the parts that have no item of their own."""
+    parts = Parts(text, found.unit.signature)
     taken = {*_short_names(found, listed), *(entry.title or entry.name for entry in listed)}
     rows = {part.name for part in parts.marked if part.kind == "row" and part.division is not None}
     if listed and (taken | rows).issuperset(parts.terms):  # its sections lead to all of them

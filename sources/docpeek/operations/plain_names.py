@@ -48,7 +48,9 @@ def open_plain_name(
 
 def _meant_by(site: Site, name: str) -> list[SiteEntry]:
     site = narrowed_to(site, [name], RoleFilter()).for_term(name)
-    if entries := list(filter(None, [entry_named(site, name)])) or resolve(site, name):
+    if entry := entry_named(site, name):
+        return [entry]
+    if entries := resolve(site, name):
         return entries
     matches = match_names(site, name, RoleFilter())
     least = max(_SAME_NAME, matches[0].closeness - _AS_CLOSE) if matches else 1

@@ -83,12 +83,12 @@ def on_each_site(
     return list(answers.values())
 
 
-def coverage_of(site: Site, searched: str | None = None) -> str:
+def _coverage(site: Site, searched: str | None) -> str:
     """What was searched, or else the site's names. It is never full if something was left out."""
     coverage = searched or site.coverage
-    return (
-        "partial" if coverage == "full" and site.context.query.left_out_of(site.root) else coverage
-    )
+    if coverage == "full" and site.context.query.left_out_of(site.root):
+        return "partial"
+    return coverage
 
 
 def site_info(opened: Opened, coverage: str | None = None) -> SiteInfo:
@@ -96,7 +96,7 @@ def site_info(opened: Opened, coverage: str | None = None) -> SiteInfo:
     return SiteInfo(
         site.root,
         site.record.processor,
-        coverage_of(site, coverage),
+        _coverage(site, coverage),
         opened.version_found or site.version or None,
         opened.version_wanted or None,
         opened.version_match or None,

@@ -104,11 +104,11 @@ def _difference(difference: Difference, style: Style) -> Part:
         "\n".join(f"- {side}" for side in sides),
     ]
     for title, diff in (("Signature", difference.signature_diff), ("Text", difference.text_diff)):
-        is_same = not diff and not (title == "Text" and difference.truncated)
-        blocks += [
-            style.heading(title, 2),
-            style.block(diff, "diff") if diff else "Unchanged." * is_same,
-        ]
+        blocks.append(style.heading(title, 2))
+        if diff:
+            blocks.append(style.block(diff, "diff"))
+        elif not (title == "Text" and difference.truncated):
+            blocks.append("Unchanged.")
     if difference.truncated:
         blocks.append("The difference goes on; allow more lines to see it all.")
-    return Part(difference.new.name, difference.new.url, "\n\n".join(filter(None, blocks)))
+    return Part(difference.new.name, difference.new.url, "\n\n".join(blocks))

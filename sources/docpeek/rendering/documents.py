@@ -13,9 +13,7 @@ def content_report(result: ContentQueryResult, style: Style) -> Report:
     parts = [
         _file_part(document, style)
         if document.media_type
-        else Part(
-            document.name, document.url, _framed(document, 0 if is_extract else number, style)
-        )
+        else _text_part(document, 0 if is_extract else number, style)
         for number, document in enumerate(result.documents, 1)
     ]
     hint = style.hints.extract if parts and not is_extract and style.verbosity != "compact" else ""
@@ -53,7 +51,7 @@ def own_signature(document: ContentDocument) -> str:
     return "" if is_shown or signature == document.name else signature
 
 
-def _framed(document: ContentDocument, number: int, style: Style) -> str:
+def _text_part(document: ContentDocument, number: int, style: Style) -> Part:
     """`number` is a preview's place in the ranking; an extract has none."""
     title = f"{headline(document, style)} ({', '.join(facts(document, style))})"
     fields = [("Content ID", document.content_id)]
@@ -66,7 +64,8 @@ def _framed(document: ContentDocument, number: int, style: Style) -> str:
     if signature := own_signature(document):
         blocks.append(style.code(signature) if number else style.block(signature))
     blocks.append(document.content if style.is_markdown else markdown.plain(document.content))
-    return "\n\n".join(filter(None, [*blocks, *appendices(document, style)]))
+    blocks += appendices(document, style)
+    return Part(document.name, document.url, "\n\n".join(filter(None, blocks)))
 
 
 def appendices(document: ContentDocument, style: Style) -> list[str]:

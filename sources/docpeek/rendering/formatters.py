@@ -26,11 +26,11 @@ class Report(NamedTuple):
     media_type: str = "text/markdown"
 
 
-def as_stream(report: Report) -> str:
+def _as_stream(report: Report) -> str:
     return "\n\n".join(filter(None, [*map(_text, report.parts), report.notes]))
 
 
-def with_separators(report: Report) -> str:
+def _with_separators(report: Report) -> str:
     def section(name: str, text: str) -> str:
         return "\n".join([f"--- {one_line(name)} ---", *map(_unmistakable, text.split("\n"))])
 
@@ -43,7 +43,7 @@ def _unmistakable(line: str) -> str:
     return f"\\{line}" if re.fullmatch(r"---\s.*\s---\s*", as_seen(line)) else line
 
 
-def as_mime(report: Report) -> str:
+def _as_mime(report: Report) -> str:
     """multipart/mixed with one part a document. The notes are its epilogue."""
     # No text can hold its own hash, so no page can forge the boundary.
     boundary = f"docpeek-{digest(repr(report))}"
@@ -64,9 +64,9 @@ def as_mime(report: Report) -> str:
 
 
 FORMATTERS: dict[ContentFormat, Callable[[Report], str]] = {
-    ContentFormat.NONE: as_stream,
-    ContentFormat.PLAIN: with_separators,
-    ContentFormat.MIME: as_mime,
+    ContentFormat.NONE: _as_stream,
+    ContentFormat.PLAIN: _with_separators,
+    ContentFormat.MIME: _as_mime,
 }
 
 

@@ -1,4 +1,4 @@
-"""The framing of inventories, comparisons and the other short answers."""
+"""The framing of inventories and the other short answers."""
 
 from collections.abc import Sequence
 
@@ -84,15 +84,11 @@ def _inventory(result: InventoryQueryResult, style: Style) -> Report:
             style.field(domain, ", ".join(f"{role} {count:,}" for role, count in roles.items()))
             for domain, roles in result.summary.items()
         ]
-        parts.append(
-            list_part(f"Entries ({result.objects_total:,})", result.location, lines, style)
-        )
+        title = f"Entries ({result.objects_total:,})"
+        parts.append(list_part(title, result.location, lines, style))
     if result.objects:
         title = counted("Objects", len(result.objects), result.objects_total)
-        parts.append(
-            list_part(
-                title, result.location, [object_line(o, style) for o in result.objects], style
-            )
-        )
+        lines = [object_line(item, style) for item in result.objects]
+        parts.append(list_part(title, result.location, lines, style))
     hint = style.hints.extract if result.objects and style.verbosity != "compact" else ""
     return Report(parts, notes(result.sites, result.warnings, style, hint))

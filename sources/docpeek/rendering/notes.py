@@ -22,11 +22,12 @@ def notes(
 
 
 def describe_site(site: SiteInfo, style: Style) -> str:
-    facts = (
-        [f"version {site.version or 'not stated'}"] if site.version or site.version_wanted else []
-    )
+    facts = []
     if site.version_wanted:
-        facts[0] += f" (wanted {site.version_wanted}: {site.version_match})"
+        wanted = f"wanted {site.version_wanted}: {site.version_match}"
+        facts.append(f"version {site.version or 'not stated'} ({wanted})")
+    elif site.version:
+        facts.append(f"version {site.version}")
     if style.verbosity == "verbose":
         facts.append(f"read by the {site.processor} processor")
     if style.verbosity == "verbose" or site.coverage == "partial":

@@ -20,11 +20,12 @@ def render(result: Result, style: Style) -> str:
 
 
 def _other_report(result: Result, style: Style) -> Report:
-    """A browse has no time to load these."""
+    """Each query loads only its own framing."""
     from docpeek.rendering.catalogue_results import ComparisonResult
-    from docpeek.rendering.comparisons import comparison_report
     from docpeek.rendering.lists import list_report
 
     if isinstance(result, ComparisonResult):
+        from docpeek.rendering.comparisons import comparison_report
+
         return comparison_report(result, style)
     return list_report(result, style)

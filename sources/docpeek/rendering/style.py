@@ -16,7 +16,7 @@ class Verbosity(NamedTuple):
     extract_characters: int | None
 
 
-VERBOSITIES = {
+_VERBOSITIES = {
     "compact": Verbosity(results=3, names=8, preview_lines=1, extract_characters=3000),
     "standard": Verbosity(results=10, names=20, preview_lines=None, extract_characters=None),
     "verbose": Verbosity(results=15, names=60, preview_lines=12, extract_characters=None),
@@ -40,9 +40,8 @@ class Style(NamedTuple):
     has_links: bool = False  # whether a name can carry its link, as on a terminal
 
     def heading(self, text: str, level: int = 1) -> str:
-        return (
-            f"{'#' * level} {text}" if self.is_markdown and self.styling != Styling.PLAIN else text
-        )
+        is_marked = self.is_markdown and self.styling != Styling.PLAIN
+        return f"{'#' * level} {text}" if is_marked else text
 
     def strong(self, text: str) -> str:
         return f"**{text}**" if self.is_markdown and self.styling == Styling.FULL else text
@@ -71,7 +70,7 @@ def sized(
     arguments: dict[str, Any], verbosity: str, extract_max: int | None = None
 ) -> dict[str, Any]:
     """The arguments of `query_content`, with a verbosity's defaults where they are None."""
-    level = VERBOSITIES[verbosity]
+    level = _VERBOSITIES[verbosity]
     defaults: dict[str, int | None] = {"results_max": level.results}
     if arguments.get("term") and not arguments.get("content_id"):
         defaults["lines_max"] = level.preview_lines
@@ -83,4 +82,4 @@ def sized(
 def sized_list(arguments: dict[str, Any], verbosity: str) -> dict[str, Any]:
     """As `sized`, for the operations that list names."""
     is_open = arguments.get("results_max", 0) is None
-    return arguments | {"results_max": VERBOSITIES[verbosity].names} if is_open else arguments
+    return arguments | {"results_max": _VERBOSITIES[verbosity].names} if is_open else arguments

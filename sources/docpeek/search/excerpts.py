@@ -7,6 +7,7 @@ from docpeek.analysis.identifiers import fold, looks_like_code, segments, squash
 from docpeek.analysis.summaries import summary
 from docpeek.analysis.words import analyse
 from docpeek.model import markdown
+from docpeek.model.text import sentences_of
 from docpeek.search.question import Question
 
 _LINES_MAX = 400
@@ -34,7 +35,7 @@ def from_line(lines: Sequence[str], best: int, question: Question, width: int) -
     lines, fit = lines[:_LINES_MAX], _fit_to(question)
     if fence := markdown.fences(lines)[best]:
         return [fence.opener, *lines[max(best, fence.start + 1) :]]
-    sentences = re.split(r"(?<=[.!?]) (?=[A-Z`*])", markdown.unlink(lines[best]).lstrip("> "))
+    sentences = sentences_of(markdown.unlink(lines[best]).lstrip("> "))
     first = max(range(len(sentences)), key=lambda number: fit(sentences[number]))
     if len(" ".join(sentences[: first + 1])) <= width:
         first = 0

@@ -48,7 +48,8 @@ def changes_of(pairs: Sequence[Pair], before: Version, after: Version) -> Change
         if (old := before.found(pair.old)) and (new := after.found(pair.new)):
             signatures = before.signature_of(pair.old), after.signature_of(pair.new)
             with_signatures += all(signatures)
-            changed += filter(None, [_change(old, new, signatures)])
+            if change := _change(old, new, signatures):
+                changed.append(change)
     changed = _without_constructors(changed, after)
     changed.sort(key=lambda c: (c.rank, len(after.language.parts(c.pair.old.name)), c.pair))
     return Changes(changed, len(read), len(pairs) - len(read), with_signatures)
@@ -80,8 +81,10 @@ def _without_constructors(changed: list[Changed], after: Version) -> list[Change
     def is_repeat(change: Changed) -> bool:
         name = change.pair.old.name
         owner = by_name.get(language.owner_of(name))
-        said = {*owner.alterations} if owner and language.parts(name)[-1] in CONSTRUCTORS else None
-        own = {each for each in change.alterations if each.kind != "returns"}
-        return said is not None and own <= said
+        if not owner or language.parts(name)[-1] not in CONSTRUCTORS:
+            return False
+        return all(
+            each in owner.alterations or each.kind == "returns" for each in change.alterations
+        )
 
     return [change for change in changed if not is_repeat(change)]

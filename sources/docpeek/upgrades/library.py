@@ -98,8 +98,8 @@ class Library:
             return [Theirs(receiver, is_instance=True)] if receiver else []
 
         def distance(kind: SiteEntry) -> tuple[object, ...]:
-            is_elsewhere = _subpath(kind) != _subpath(user), kind.path != user.path
-            return is_elsewhere[0], kind.is_internal, is_elsewhere[1], kind.name.count(".")
+            is_elsewhere = _subpath(kind) != _subpath(user)
+            return is_elsewhere, kind.is_internal, kind.path != user.path, kind.name.count(".")
 
         nearest = min(self._types.get(name, ()), key=distance, default=None)
         return [Theirs(nearest.name, is_instance=True)] if nearest else []

@@ -29,32 +29,34 @@ class Fates(NamedTuple):
 
 def fates_of(before: Version, after: Version, only: RoleFilter) -> Fates:
     """Of all public names. An object with several names counts once."""
-    had, fates = before.public(only), Fates([], [], [], [], [])
-    for old in had:
+    kept, removed, unseen = [], [], []
+    for old in before.public(only):
         checkpoint()
         if new := _counterpart(old, after):
-            fates.kept.append(Pair(old, new))
+            kept.append(Pair(old, new))
+        elif after.may_have(old.name, before):
+            unseen.append(old)
         else:
-            (fates.unseen if after.may_have(old.name, before) else fates.removed).append(old)
+            removed.append(old)
     added = [new for new in after.public(only) if not _counterpart(new, before)]
-    added = [new for new in added if not before.may_have(new.name, after)]
+    added = _once([new for new in added if not before.may_have(new.name, after)], after)
     # An object may lose one of its names and keep a better one.
-    staying = {p.old.url: p.new for p in fates.kept if p.old.priority not in _MINOR}
+    staying = {p.old.url: p.new for p in kept if p.old.priority not in _MINOR}
     losses = [
         Pair(old, staying[old.url])
-        for old in fates.removed
+        for old in removed
         if old.priority in _MINOR and old.url in staying and is_in_module(old, before)
     ]
     lost = {pair.old for pair in losses}
-    removed = _once([old for old in fates.removed if old not in lost], before)
-    renamed = _renamed(removed, added := _once(added, after), after)
+    removed = _once([old for old in removed if old not in lost], before)
+    renamed = _renamed(removed, added, after)
     paired = {entry for pair in renamed for entry in pair}
     return Fates(
-        fates.kept,
-        [*renamed, *losses, *_on_other_pages(fates.kept, before, after)],
+        kept,
+        [*renamed, *losses, *_on_other_pages(kept, before, after)],
         _owners_first([old for old in removed if old not in paired], before),
         _owners_first([new for new in added if new not in paired], after),
-        _owners_first(_once(fates.unseen, before), before),
+        _owners_first(_once(unseen, before), before),
     )
 
 

@@ -1,7 +1,7 @@
 """How two signatures differ for a caller. A mere change of spelling is no difference."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from docpeek.analysis.signatures import (
@@ -31,6 +31,7 @@ KINDS = (
     "signature",
 )
 _WIDTH = 120
+_DEPTH_MAX = 20  # of a type; what lies deeper is compared as it is written
 _UNSTATED = re.compile(r"\.\.\.|…|<.*>")  # a stub's default, or an object's repr
 _GENERIC = re.compile(r"(\w+)\[(.*)\]")
 _BUILT_IN = {"List", "Dict", "Set", "FrozenSet", "Tuple", "Type"}
@@ -124,7 +125,7 @@ def _of_parameter(old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterato
         yield Alteration("keyword-only", name)
     if all(p.is_positional_only for p in new) and not all(map(_is_nameless, old)):
         yield Alteration("positional-only", name)
-    types = (" | ".join(dict.fromkeys(p.type for p in forms if p.type)) for forms in (old, new))
+    types = (_either(each.type for each in forms) for forms in (old, new))
     yield from _of_types("type", name, *types)
 
 
@@ -155,10 +156,12 @@ def _of_order(before: Sequence[Call], after: Sequence[Call]) -> Iterator[Alterat
 
 
 def _of_results(before: Sequence[Call], after: Sequence[Call]) -> Iterator[Alteration]:
-    had, has = (
-        " | ".join(dict.fromkeys(c.result for c in cs if c.result)) for cs in (before, after)
-    )
+    had, has = (_either(call.result for call in calls) for calls in (before, after))
     return _of_types("returns", None, had, has)
+
+
+def _either(types: Iterable[str]) -> str:
+    return " | ".join(dict.fromkeys(filter(None, types)))
 
 
 def _of_types(kind: str, name: str | None, old: str, new: str) -> Iterator[Alteration]:
@@ -200,13 +203,17 @@ def _as_union(text: str, depth: int = 0) -> str:
     """So that `Optional[List[str]]` equals `list[str] | None`."""
     options: set[str] = set()
     for option in filter(None, split(text, "|")):
-        generic = _GENERIC.fullmatch(option) if depth < 20 else None
-        if option[0] == "(" and option[-1] == ")" and "=>" not in option and depth < 20:
-            options.update(split(_as_union(option[1:-1], depth + 1), "|"))
-        elif option in _BUILT_IN:
+        ends, inner = option[0] + option[-1], option[1:-1]
+        if option in _BUILT_IN:
             options.add(option.lower())
-        elif not generic:
-            options.add(f"[{_inside(option[1:-1], depth)}]" if _is_list(option, depth) else option)
+        elif depth >= _DEPTH_MAX:
+            options.add(option)
+        elif ends == "()" and "=>" not in option:
+            options.update(split(_as_union(inner, depth + 1), "|"))
+        elif ends == "[]":
+            options.add(f"[{_inside(inner, depth)}]")
+        elif not (generic := _GENERIC.fullmatch(option)):
+            options.add(option)
         elif generic[1] in ("Optional", "Union"):
             inner = "|".join([*split(generic[2], ","), *["None"] * (generic[1] == "Optional")])
             options.update(split(_as_union(inner, depth + 1), "|"))
@@ -214,10 +221,6 @@ def _as_union(text: str, depth: int = 0) -> str:
             head = generic[1].lower() if generic[1] in _BUILT_IN else generic[1]
             options.add(f"{head}[{_inside(generic[2], depth)}]")
     return "|".join(sorted(options - {"undefined"} or options))
-
-
-def _is_list(text: str, depth: int) -> bool:
-    return text[0] == "[" and text[-1] == "]" and depth < 20
 
 
 def _inside(text: str, depth: int) -> str:

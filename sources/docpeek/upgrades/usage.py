@@ -57,11 +57,8 @@ def usage_in(path: str, everything: Fates, before: Version, after: Version) -> U
             (unseen if is_inferred or after.may_have(name, before) else removed)[old] |= at
     arrivals = {entry.url: entry for entry in everything.added}
     for name, at in sorted(uses_of(project, after).names.items()):
-        if (
-            (new := after.object_named(name))
-            and new.url in arrivals
-            and not before.object_named(name)
-        ):
+        new = after.object_named(name)
+        if new and new.url in arrivals and not before.object_named(name):
             added[arrivals[new.url]] |= at
     places = {used: at for each in lists for used, at in each.items()}
     return Usage(Fates(*map(list, lists)), places, project, uses)

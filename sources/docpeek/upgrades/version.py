@@ -1,7 +1,7 @@
 """One side of a comparison: its names, and as many of its pages as a query may read."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.identifiers import is_private
@@ -36,11 +36,12 @@ class Version:
         self._ancestors = Lineages(site)
         self._lineages: dict[str, Lineage] = {}
 
+    def admitted(self, only: RoleFilter) -> Iterator[SiteEntry]:
+        return (e for each in self.listed.values() for e in each if only.admits(e.role, e.domain))
+
     def public(self, only: RoleFilter) -> list[SiteEntry]:
         """One entry for each name and domain. Headings count only where nothing else is."""
-        entries = [
-            e for each in self.listed.values() for e in each if only.admits(e.role, e.domain)
-        ]
+        entries = list(self.admitted(only))
         public = [e for e in entries if not (e.is_heading or e.is_internal or _is_private(e))]
         chosen = [entry for entry in public if entry.is_object] or public or entries
         return sorted({(entry.name, entry.domain): entry for entry in reversed(chosen)}.values())
@@ -74,8 +75,11 @@ class Version:
         new = [path for path in dict.fromkeys(paths) if path not in self.pages]
         new = new[: max(0, PAGES_MAX - len(self.pages))] if self.is_remote else new
         for path, page in zip(new, self.site.pages(new), strict=True):
-            self.pages[path] = None if isinstance(page, DocpeekError) else page
-            self.failures += [page] if isinstance(page, DocpeekError) else []
+            if isinstance(page, DocpeekError):
+                self.failures.append(page)
+                self.pages[path] = None
+            else:
+                self.pages[path] = page
 
     def page(self, path: str) -> AnalysedPage | None:
         if path not in self.pages:

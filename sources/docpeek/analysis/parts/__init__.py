@@ -15,7 +15,8 @@ from docpeek.analysis.signatures import parameters_in, spread_out
 from docpeek.model import markdown
 from docpeek.model.memo import lazy
 
-EXAMPLES, SIGNATURE = "examples", "signature"
+SIGNATURE = "signature"
+_EXAMPLES = "examples"
 _UNLISTED = re.compile(r"_|v?\d+\.\d+(\.\d+)?\b")  # private members, and the rows of a history
 
 
@@ -52,14 +53,14 @@ class Parts:
             for part in self.marked
             if part.kind == "division" and not part.owner and not is_of_examples(part.name)
         ]
-        more = [EXAMPLES] * bool(self._examples()) + [SIGNATURE] * bool(self._signature)
+        more = [_EXAMPLES] * bool(self._examples()) + [SIGNATURE] * bool(self._signature)
         return list(dict.fromkeys([*self.terms, *titles, *more]))
 
     def named(self, name: str) -> list[Piece]:
         """Several, if it has no such part itself and several of its members or entries do."""
         name = name.strip()
-        if name.lower() in (EXAMPLES, "example") and name not in self.terms:
-            return [Piece(EXAMPLES, lines)] if (lines := self._examples()) else []
+        if name.lower() in (_EXAMPLES, "example") and name not in self.terms:
+            return [Piece(_EXAMPLES, lines)] if (lines := self._examples()) else []
         fitting = self._fitting(name)
         own = [part for part in fitting if not part.owner]
         declared = [each for each in self._in_prose if squash(each) == squash(name.lstrip("*"))]
@@ -96,7 +97,7 @@ class Parts:
 
     def _fitting(self, name: str) -> list[Part]:
         """Case and dashes count only where they tell two parts apart, as with `-c` and `-C`."""
-        for form in (str, lambda text: squash(undecorated(text).lstrip("*"))):
+        for form in (str, _loosely):
             wanted = form(name)
             found = [
                 part
@@ -131,8 +132,9 @@ class Parts:
             if before and part.context and part.context == before.context:
                 blocks[-1].append(part.start)
                 continue
-            if is_scattered and part.division is not None:
-                blocks += [[part.division]] * (not before or before.division != part.division)
+            has_new_title = not before or before.division != part.division
+            if is_scattered and has_new_title and part.division is not None:
+                blocks.append([part.division])
             blocks.append([*part.context, *range(part.start, part.end)])
         return self._joined(blocks)
 
@@ -140,3 +142,7 @@ class Parts:
         texts = ("\n".join(self._lines[number] for number in block) for block in blocks)
         text = "\n\n".join(textwrap.dedent(text).strip("\n") for text in texts)
         return text.split("\n") if text else []
+
+
+def _loosely(name: str) -> str:
+    return squash(undecorated(name).lstrip("*"))

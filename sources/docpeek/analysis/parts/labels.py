@@ -14,6 +14,8 @@ _FIELD = re.compile(
 )
 _DOCSTRING_ENTRY = re.compile(rf"({_WORD}(?:, {_WORD})*)(?: ?:(?: |$)| \(.*\):|$)")
 _OPTION = re.compile(r"(?<![\w<\[=-])--?(?:\[no-\])?[\w?#][\w.-]*")
+_TYPE_ARGUMENTS = re.compile(r"(?<=[\w ])<[^<>]*>")
+_AFTER_THE_NAME = re.compile(r"(?<=[\w>?]) ?(?:[(=\[{→]|\??:(?!:))")
 _NAME_MAX = 60
 
 
@@ -34,9 +36,8 @@ def names_of_item(text: str, *, is_expected: bool) -> tuple[str, ...]:
     text = markdown.unlink(text[:1000])
     if found := _TERM.match(text):
         terms = map(markdown.plain_line, re.findall(_MARKED, found[1]))
-        return tuple(
-            dict.fromkeys(name for term in terms for name in _declared(term, is_term=True))
-        )
+        names = (name for term in terms for name in _declared(term, is_term=True))
+        return tuple(dict.fromkeys(names))
     found = _BARE_TERM.match(text)
     is_name = found and (is_expected or re.search(r"^-|_|[a-z][A-Z]", found[1]))
     return _declared(markdown.plain_line(found[1])) if found and is_name else ()
@@ -56,9 +57,7 @@ def _declared(code: str, *, is_term: bool = False) -> tuple[str, ...]:
     if options := code.startswith("-") and _OPTION.findall(code):
         forms = (each.replace("[no-]", form) for each in options for form in ("", "no-"))
         return tuple(dict.fromkeys(sorted(forms, key=lambda option: not option.startswith("--"))))
-    head = re.split(
-        r"(?<=[\w>?]) ?(?:[(=\[{→]|\??:(?!:))", re.sub(r"(?<=[\w ])<[^<>]*>", "", code)
-    )[0]
+    head = _AFTER_THE_NAME.split(_TYPE_ARGUMENTS.sub("", code))[0]
     names = []
     for words in filter(None, map(str.split, head.split(", "))):
         if " ".join(words).isupper() or (is_term and head == code and words[0][0].isupper()):

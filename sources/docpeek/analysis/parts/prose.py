@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from docpeek.model import markdown
 from docpeek.model.query import checkpoint
+from docpeek.model.text import sentences_of
 
 _MENTION = re.compile(r"\*(?:\\\*)*((?:\w|\\_)+)\*|`\**(\w+)(?:=[^`]*)?`")
-_FIRST_SENTENCE_END = re.compile(r"(?<=[.!?])\s(?=[A-Z`*])")
 _VERSION_NOTE = re.compile(r"(New|Added|Changed|Deprecated) (in|since)\b|Availability")
 _INTRODUCTION = re.compile(r"(?:The|If the) [*`]+(\w+)[*`]+ (?:option|argument|parameter|keyword)")
 _LEAD_IN_MAX = 400
 
 
-def blocks_of(lines: Sequence[str]) -> list[range]:
+def _blocks_of(lines: Sequence[str]) -> list[range]:
     """The runs of lines between blank ones. A code block is one, whatever it holds."""
     fences = markdown.fences(lines)
 
@@ -51,7 +51,7 @@ def about_parameters(lines: Sequence[str], names: Collection[str]) -> dict[str, 
     passing: dict[str, list[range]] = {}
     subjects: list[str] = []
     fences = markdown.fences(lines)
-    for block in blocks_of(lines):
+    for block in _blocks_of(lines):
         checkpoint()
         is_code = bool(fences[block.start])
         text = "" if is_code else " ".join(markdown.unlink(lines[number]) for number in block)
@@ -72,7 +72,7 @@ def about_parameters(lines: Sequence[str], names: Collection[str]) -> dict[str, 
 
 
 def opening_mentions(paragraph: str, names: Collection[str]) -> list[str]:
-    found = _mentioned(_FIRST_SENTENCE_END.split(markdown.unlink(paragraph))[0], names)
+    found = _mentioned(sentences_of(markdown.unlink(paragraph))[0], names)
     return found[:1] if _VERSION_NOTE.match(paragraph) else found
 
 
@@ -84,12 +84,10 @@ def _mentioned(text: str, names: Collection[str]) -> list[str]:
 def code_blocks(lines: Sequence[str], signature: str) -> Iterator[range]:
     """Each with the paragraph that leads up to it. A mere declaration is left out."""
     fences, declared = markdown.fences(lines), "".join(signature.split())
-    for before, block in itertools.pairwise([range(0), *blocks_of(lines)]):
+    for before, block in itertools.pairwise([range(0), *_blocks_of(lines)]):
         code = "".join("".join(lines[block.start + 1 : block.stop - 1]).split())
         if fences[block.start] and code not in declared:
-            lead_in = (
-                "" if not before or fences[before.start] else " ".join(lines[n] for n in before)
-            )
+            lead_in = " ".join(lines[number] for number in before if not fences[number])
             if lead_in.endswith(":") and len(markdown.unlink(lead_in)) < _LEAD_IN_MAX:
                 yield before
             yield block

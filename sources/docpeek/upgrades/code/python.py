@@ -18,7 +18,7 @@ from docpeek.upgrades.code.expressions import (
     Name,
     Scope,
 )
-from docpeek.upgrades.code.walking import Visits, Walker, child, inside, text_of
+from docpeek.upgrades.code.walking import Visits, Walker, child, inside, last_in, text_of
 
 _LITERALS = ("string", "list", "dictionary", "set", "tuple", "integer", "float")
 _WRAPPERS = ("Optional", "Annotated", "Union", "Type", "type", "ClassVar", "Final")
@@ -49,7 +49,7 @@ class _Python(Walker):
             case "call":
                 return Call(self.expression(child(node, "function"), scope))
             case "await" | "parenthesized_expression" | "named_expression":
-                return self.expression([None, *inside(node)][-1], scope)
+                return self.expression(last_in(node), scope)
             case "assignment":
                 return self.expression(child(node, "right"), scope)
         return Literal() if node.type.removesuffix("_comprehension") in _LITERALS else None

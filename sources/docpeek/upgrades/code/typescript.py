@@ -19,7 +19,7 @@ from docpeek.upgrades.code.expressions import (
     Name,
     Scope,
 )
-from docpeek.upgrades.code.walking import Visits, Walker, child, inside, text_of
+from docpeek.upgrades.code.walking import Visits, Walker, child, first_in, inside, last_in, text_of
 
 _DEFAULT = "default"
 _NAMES = ("identifier", "type_identifier", "shorthand_property_identifier")
@@ -33,6 +33,7 @@ _FUNCTIONS = (
     "method_definition",
 )
 _CLASSES = ("class", "class_declaration", "abstract_class_declaration")
+_DECLARATORS = ("variable_declarator", "public_field_definition", "type_alias_declaration")
 _BLOCKS = ("statement_block", "for_statement", "for_in_statement", "catch_clause")
 _SAME_VALUE = (
     "parenthesized_expression",
@@ -61,11 +62,11 @@ class _TypeScript(Walker):
         self._bodies: dict[int, Scope] = {}  # of classes and functions, by their node
 
     def named_at(self, node: Node) -> Node:
-        node = inside(node)[0] if node.type in _CALLS else node
-        return inside(node)[-1] if node.type in _MEMBERS else node
+        node = (first_in(node) if node.type in _CALLS else None) or node
+        return (last_in(node) if node.type in _MEMBERS else None) or node
 
     def translate(self, node: Node, scope: Scope) -> Expression:
-        first, last = next(iter(inside(node)), None), next(reversed(inside(node)), None)
+        first, last = first_in(node), last_in(node)
         if node.type in (*_NAMES, "this", "super"):
             name = "this" if node.type == "super" else text_of(node)
             return Name(name, scope, node.start_byte)
@@ -73,11 +74,11 @@ class _TypeScript(Walker):
             owner, name = self.expression(first, scope), text_of(last)
             return None if isinstance(owner, Module) and name == "then" else Member(owner, name)
         if node.type in _CALLS and text_of(first) in ("require", "import"):
-            return self._module(next(iter(inside(last)), None))
+            return self._module(first_in(last))
         if node.type in _CALLS:
             return Call(self.expression(first, scope))
         if node.type == "generic_type" and text_of(first) == "Promise":
-            return self.expression(next(iter(inside(last)), None), scope)
+            return self.expression(first_in(last), scope)
         if node.type in _SAME_VALUE:
             return self.expression(first, scope)
         if node.type == "as_expression" and first != last:
@@ -89,9 +90,7 @@ class _TypeScript(Walker):
             heritage = (
                 c for part in inside(node) if part.type == "class_heritage" for c in inside(part)
             )
-            bases = (
-                self.expression(next(iter(inside(clause)), None), scope) for clause in heritage
-            )
+            bases = (self.expression(first_in(clause), scope) for clause in heritage)
             inner = self._body(node, scope)
             self.classes[inner] = Class(inner, tuple(bases))
             return self.classes[inner]
@@ -110,11 +109,7 @@ class _TypeScript(Walker):
             return []
         if node.type == "export_statement":
             return self._export(node, scope)
-        if node.type in (
-            "variable_declarator",
-            "public_field_definition",
-            "type_alias_declaration",
-        ):
+        if node.type in _DECLARATORS:
             known = self._typed(kind, scope) or self.expression(value, scope)
             self.mention_overridden(name, scope)
             self._declare(name, known, scope, node)
@@ -131,7 +126,7 @@ class _TypeScript(Walker):
             scope = Scope(scope)
             self._declare(child(node, "left") or child(node, "parameter"), None, scope)
         if node.type in _MEMBERS:
-            return [(inside(node)[0], scope)]
+            return [(first_in(node), scope)]
         return [(each, scope) for each in inside(node)]
 
     def _assign(self, node: Node, scope: Scope) -> None:
@@ -195,23 +190,23 @@ class _TypeScript(Walker):
             source = child(node, "source") or child(clause, "source")
             module = self._module(source)
             if clause.type == "import_require_clause":
-                self.bind(scope, text_of(inside(clause)[0]), module)
+                self.bind(scope, text_of(first_in(clause)), module)
             for item in inside(clause) if clause.type == "import_clause" else ():
                 if item.type == "identifier":
                     self.bind(scope, text_of(item), Member(module, _DEFAULT))
                 elif item.type == "namespace_import":
-                    self.bind(scope, text_of(inside(item)[-1]), module)
+                    self.bind(scope, text_of(last_in(item)), module)
                 else:
                     self._specifiers(item, module, scope, "")
             self.mention(module, source or node, is_import=True)
 
     def _export(self, node: Node, scope: Scope) -> Visits:
-        module, clause = self._module(child(node, "source")), (inside(node) or [node])[0]
+        module, clause = self._module(child(node, "source")), first_in(node) or node
         declaration = child(node, "declaration") or child(node, "value")
         if clause.type == "export_clause":
             self._specifiers(clause, module, scope, EXPORTED)
         elif clause.type == "namespace_export":
-            self.bind(scope, EXPORTED + text_of(inside(clause)[-1]), module)
+            self.bind(scope, EXPORTED + text_of(last_in(clause)), module)
         elif module:
             scope.stars.append(module)
         elif any(each.type == _DEFAULT for each in node.children):

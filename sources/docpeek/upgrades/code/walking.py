@@ -35,6 +35,14 @@ def inside(node: Node | None) -> list[Node]:
     return [each for each in node.named_children if each.type != "comment"] if node else []
 
 
+def first_in(node: Node | None) -> Node | None:
+    return next(iter(inside(node)), None)
+
+
+def last_in(node: Node | None) -> Node | None:
+    return next(reversed(inside(node)), None)
+
+
 class Walker:
     """A language says what a node binds, and what expression it is."""
 
