@@ -31,7 +31,8 @@ _value = click.argument("value", shell_complete=_complete_flag)
 def _set_flag(name: str, value: str, *, in_project: bool) -> None:
     from docpeek.operations import configuring
 
-    configuring.set_flag(path := configuring.settings_file(in_project=in_project), name, value)
+    path = configuring.settings_file(in_project=in_project)
+    configuring.set_flag(path, name, value)
     print(f"{name} is {'not set' if value == 'null' else value} in {path}.")
 
 
@@ -90,9 +91,8 @@ def add(name: str, location: str, inventory: str | None, in_project: bool) -> No
     """Make NAME stand for LOCATION."""
     from docpeek.operations import configuring
 
-    configuring.add_alias(
-        path := configuring.settings_file(in_project=in_project), name, location, inventory
-    )
+    path = configuring.settings_file(in_project=in_project)
+    configuring.add_alias(path, name, location, inventory)
     print(f"Added {name} to {path}.")
 
 
@@ -103,7 +103,8 @@ def remove(name: str, in_project: bool) -> None:
     """Forget a name."""
     from docpeek.operations import configuring
 
-    configuring.remove_alias(path := configuring.settings_file(in_project=in_project), name)
+    path = configuring.settings_file(in_project=in_project)
+    configuring.remove_alias(path, name)
     print(f"Removed {name} from {path}.")
 
 

@@ -46,9 +46,8 @@ def setup(host: str | None, write: bool, scope: str | None, skill: bool) -> None
     scope = chosen.checked_scope(scope) if chosen else scope or "user"
     settings = load_settings(Path.cwd())
     if skill:
-        _tell(
-            *skills.install([chosen] if chosen else [h for h in HOSTS.values() if h.skills], scope)
-        )
+        hosts = [chosen] if chosen else [each for each in HOSTS.values() if each.skills]
+        _tell(*skills.install(hosts, scope))
     if chosen and (write or not skill):
         entry = entries.wanted(chosen, scope, settings)
         if write:

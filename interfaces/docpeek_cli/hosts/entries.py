@@ -5,15 +5,13 @@ import shutil
 import sys
 
 from docpeek.settings.reading import Settings
-from docpeek_cli.hosts.catalogue import Entry, Host
+from docpeek_cli.hosts.catalogue import NAME, Entry, Host
 from docpeek_cli.hosts.variables import secrets_read, variables_read
 
 
 def wanted(host: Host, scope: str, settings: Settings) -> Entry:
     # In full, because a desktop program does not have the shell's PATH.
-    script = shutil.which("docpeek", path=os.path.dirname(sys.executable)) or shutil.which(
-        "docpeek"
-    )
+    script = shutil.which(NAME, path=os.path.dirname(sys.executable)) or shutil.which(NAME)
     program, *start = [os.path.abspath(script)] if script else [sys.executable, "-m", "docpeek_cli"]
     flags = [*["--compat"] * host.needs_compat, *host.places[scope].arguments]
     entry: Entry = {"command": program, "args": [*start, "serve", *flags]}

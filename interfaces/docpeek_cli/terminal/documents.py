@@ -24,9 +24,10 @@ class Preview(NamedTuple):
     signature: list[Text]
     text: list[Text]
 
-    def lines(self, most: int = 10**9) -> list[Text]:
+    def lines(self, most: int | None = None) -> list[Text]:
         """With room for only one of them, the text says more than the signature."""
-        return [self.title, *self.signature * (most > 2 or not self.text), *self.text][:most]
+        is_crowded = most is not None and most <= 2 and self.text
+        return [self.title, *([] if is_crowded else self.signature), *self.text][:most]
 
 
 def previews_of(console: Console, result: ContentQueryResult) -> list[Preview]:

@@ -11,6 +11,9 @@ from typing import Any
 from docpeek.model.errors import SettingsError
 from docpeek.settings.reading import is_file, read_text, read_toml
 
+# What comes of reading data that has another shape than it should
+MISSHAPEN = (TypeError, ValueError, AttributeError, LookupError, RecursionError)
+
 
 def project_folders(project: Path) -> Iterator[Path]:
     """The folder and those above it, as far as the top of its repository."""
@@ -35,17 +38,17 @@ def locked_packages(path: Path) -> list[dict[str, Any]]:
 def read_json(path: Path) -> dict[str, Any]:
     """The file's object; an empty one if it does not exist. Bun writes trailing commas."""
     text = read_text(path) if is_file(path) else "{}"
+    if path.name == "bun.lock":
+        text = re.sub(r",(?=\s*[}\]])", "", text)
     with shape_of(path):
-        return dict(
-            json.loads(re.sub(r",(?=\s*[}\]])", "", text) if path.name == "bun.lock" else text)
-        )
+        return dict(json.loads(text))
 
 
 @contextlib.contextmanager
 def shape_of(path: Path) -> Iterator[None]:
     try:
         yield
-    except (TypeError, ValueError, AttributeError, LookupError, RecursionError) as error:
+    except MISSHAPEN as error:
         raise SettingsError(
             f"{path} is not laid out as such files are. Mend it.", str(path)
         ) from error

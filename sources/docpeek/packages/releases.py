@@ -8,15 +8,13 @@ from docpeek.packages.clients import remembered, scratch_folder
 from docpeek.sites.context import Context
 
 # Given an empty folder to work in and one to unpack into, it returns the version that it got.
-Fetch = Callable[[Path, Path], str]
+_Fetch = Callable[[Path, Path], str]
 
 
-def release_folder(package: str, version: str, fetch: Fetch, context: Context) -> tuple[Path, str]:
+def release_folder(package: str, version: str, fetch: _Fetch, context: Context) -> tuple[Path, str]:
     """The folder and the version. `package` has its prefix; `version` may be a range or none."""
-    cache, is_forced = (
-        context.fetcher.cache,
-        context.fetcher.refresh and not context.fetcher.offline,
-    )
+    cache = context.fetcher.cache
+    is_forced = context.fetcher.refresh and not context.fetcher.offline
     subject = f"{package}@{version}".removesuffix("@")
     context.policy.check_fetching()
     if not is_forced and (folder := unpacked.find_package(cache, subject)):
@@ -32,5 +30,6 @@ def release_folder(package: str, version: str, fetch: Fetch, context: Context) -
 
     found = remembered(subject, "version", context, download)
     if not (folder := folders.get(found) or unpacked.find_package(cache, f"{package}@{found}")):
-        folder = folders[found := download()]
+        found = download()  # the answer outlived its folder
+        folder = folders[found]
     return folder, found

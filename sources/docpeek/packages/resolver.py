@@ -45,11 +45,8 @@ def open_name(location: str, context: Context, processor: str | None, steps: lis
     name = (pin and pin.name) or name
     if is_package:
         return open_source(ecosystem, name, wanted, context, steps)._replace(place=place)
-    steps.append(
-        f"Aliases: {urls.public(alias.location)} ({alias.origin})"
-        if alias
-        else "Aliases: none has that name"
-    )
+    said = f"{urls.public(alias.location)} ({alias.origin})" if alias else "none has that name"
+    steps.append(f"Aliases: {said}")
     return _open_site(ecosystem, name, wanted, alias, context, processor, steps)
 
 
@@ -60,15 +57,12 @@ def _alias(ecosystem: Ecosystem, name: str, context: Context) -> Alias | None:
 
 
 def _wanted(asked: str, pin: Pin | None, steps: list[str]) -> VersionRequest:
-    wanted = VersionRequest(asked, is_series=True)
     if pin:
-        wanted = VersionRequest(pin.version, is_local=pin.is_local)
-    origin = f"from {pin.origin}" if pin else "as asked"
-    steps.append(
-        f"Version: {wanted.version}, {origin}"
-        if wanted.version
-        else "Version: the project pins none"
-    )
+        wanted, origin = VersionRequest(pin.version, is_local=pin.is_local), f"from {pin.origin}"
+    else:
+        wanted, origin = VersionRequest(asked, is_series=True), "as asked"
+    said = f"{wanted.version}, {origin}" if wanted.version else "the project pins none"
+    steps.append(f"Version: {said}")
     return wanted
 
 

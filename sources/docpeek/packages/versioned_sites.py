@@ -74,18 +74,17 @@ def open_candidate(
         try:
             if not context.reader().page(url):
                 steps.append(f"Site: nothing at {url}")
-            elif ((opened := open_at(url)) and not is_guess) or versions.is_of_series(
-                opened.site.version, wanted.public
-            ):
+                continue
+            opened = open_at(url)
+            if not is_guess or versions.is_of_series(opened.site.version, wanted.public):
                 return opened
         except DocpeekError as error:
             may_go_on = error.code == "offline" or has_trait(error.code, Trait.MAYBE_ABSENT)
             if isinstance(error, SiteUnavailable) and not may_go_on:
                 raise
             steps.append(f"Site: {error}")
-            context.query.warn(
-                Problem("other-version", f"A closer version may exist. {error}", url)
-            )
+            message = f"A closer version may exist. {error}"
+            context.query.warn(Problem("other-version", message, url))
     return default or open_at(address.url)
 
 
@@ -93,15 +92,18 @@ def _addresses(
     front: str, template: str | None, wanted: VersionRequest, ecosystem: Ecosystem, context: Context
 ) -> Iterator[tuple[str, bool]]:
     """Where the version may be, and whether the site there must confirm that it is the one."""
-    folders = ecosystem.version_folders(wanted) if template else []
-    guesses = [(str(template).format(quote(folder)), folder) for folder in folders]
-    above = urls.folder(template.partition("{}")[0]) if template else urls.folder(front)
-    for place, (url, folder) in enumerate(guesses or [("", "")]):
-        # The version's own name needs no list, and most sites have none.
-        if place == bool(url) and (listed := listed_address(front, above, wanted, context)):
-            yield listed, False
-        if url:  # `20` may be 2.0, and may be 20
-            yield url, folder.isdigit() and "." in wanted.version
+    guesses = [
+        # `20` may be 2.0, and may be 20.
+        (template.format(quote(folder)), folder.isdigit() and "." in wanted.version)
+        for folder in ecosystem.version_folders(wanted)
+        if template
+    ]
+    yield from guesses[:1]  # the version's own name needs no list, and most sites have none
+    above = urls.folder(template.partition("{}")[0] if template else front)
+    # A version with one spelling, such as "stable", has no other name in a list.
+    if len(guesses) != 1 and (listed := listed_address(front, above, wanted, context)):
+        yield listed, False
+    yield from guesses[1:]
 
 
 def _check_has_documentation(url: str, dead_end: str, context: Context) -> None:
@@ -127,9 +129,6 @@ def labelled(opened: Opened, wanted: VersionRequest, context: Context) -> Opened
     if match != "exact":
         root = opened.site.root
         fact = f"documents version {found}" if found else "does not state its version"
-        context.query.warn(
-            Problem(
-                "other-version", f"Version {wanted.version} was wanted, but {root} {fact}.", root
-            )
-        )
+        message = f"Version {wanted.version} was wanted, but {root} {fact}."
+        context.query.warn(Problem("other-version", message, root))
     return opened._replace(version_wanted=wanted.version, version_found=found, version_match=match)

@@ -88,7 +88,6 @@ def version_match(request: VersionRequest, found: str) -> str:
         and not version_order(found).is_prerelease
     )
     # A site that says "4.2" documents the series, and so is not known to be 4.2.0 exactly.
-    is_equal = version_order(wanted) == version_order(found) != Version("0") and len(found) >= len(
-        wanted
-    )
+    is_as_precise = len(found) >= len(wanted)
+    is_equal = is_as_precise and version_order(wanted) == version_order(found) != Version("0")
     return "exact" if wanted == found or is_within or is_equal else "nearest"

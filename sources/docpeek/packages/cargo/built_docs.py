@@ -10,12 +10,12 @@ from docpeek.packages.project_files import files_in, project_folders, shape_of
 from docpeek.packages.versions import VersionRequest
 from docpeek.settings.reading import is_file, read_text, read_toml
 
-STANDARD_CRATES = ("std", "core", "alloc", "proc_macro", "test")
+_STANDARD_CRATES = ("std", "core", "alloc", "proc_macro", "test")
 
 
 def built_docs(name: str, wanted: VersionRequest, project: Path) -> Path | None:
     """The crate's folder, if it has the wanted version."""
-    if name in STANDARD_CRATES:
+    if name in _STANDARD_CRATES:
         homes = [toolchain / "share/doc/rust/html" for toolchain in _toolchains(project)]
     else:
         target = os.environ.get("CARGO_TARGET_DIR", "target")

@@ -12,7 +12,7 @@ from docpeek.packages.versions import version_order
 from docpeek.settings.reading import read_toml
 
 MANIFEST = "Cargo.toml"
-KINDS = ("dependencies", "dev-dependencies", "build-dependencies")
+_KINDS = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
 class Dependency(NamedTuple):
@@ -20,7 +20,7 @@ class Dependency(NamedTuple):
     is_local: bool
 
 
-def declared_in(folder: Path, kinds: tuple[str, ...] = KINDS) -> dict[str, Dependency]:
+def declared_in(folder: Path, kinds: tuple[str, ...] = _KINDS) -> dict[str, Dependency]:
     """By the name that the project's code uses."""
     data = read_toml(path := folder / MANIFEST)
     with shape_of(path):

@@ -12,7 +12,7 @@ from docpeek.model.errors import DamagedData, InvalidRequest, UnresolvedName
 from docpeek.packages import clients
 from docpeek.packages.archives import unpack
 from docpeek.packages.npm.manifests import MANIFEST, NAME, RANGE, declared_in
-from docpeek.packages.project_files import read_json
+from docpeek.packages.project_files import MISSHAPEN, read_json
 from docpeek.packages.releases import release_folder
 from docpeek.sites.context import Context
 
@@ -99,7 +99,7 @@ def _install(wanted: dict[str, str], scratch: Path, target: Path, context: Conte
         ]
         for name, folder, archive in zip(wanted, folders, archives, strict=True):
             unpack(archive, folder, _READ, f"{urls.NPM}:{name}")
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
+    except MISSHAPEN as error:
         raise DamagedData(", ".join(wanted), "npm's report on it cannot be read") from error
     return folders
 

@@ -13,6 +13,7 @@ from docpeek.model.errors import DamagedData, UnresolvedName
 from docpeek.model.memo import lazy
 from docpeek.model.site_record import Detection, SiteRecord
 from docpeek.packages.ecosystem import CandidateSite, Pin
+from docpeek.packages.links import consulted
 from docpeek.packages.project_files import project_folders
 from docpeek.packages.python import environment
 from docpeek.packages.python.environment import InstalledDistribution
@@ -86,8 +87,7 @@ class Python:
         from docpeek.packages.python.candidates import site_candidates
 
         if name == _PYTHON:  # no package of that name is the language
-            steps.append(f"intersphinx-registry: {registered_site([name])[0].location}")
-            return registered_site([name])
+            return consulted("intersphinx-registry", lambda: registered_site([name]), steps)
         return site_candidates(name, wanted, self._find(name), self._context, steps)
 
     def version_folders(self, wanted: VersionRequest) -> list[str]:

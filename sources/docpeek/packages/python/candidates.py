@@ -11,6 +11,7 @@ from docpeek.model import urls
 from docpeek.model.errors import DocpeekError
 from docpeek.packages.ecosystem import CandidateSite
 from docpeek.packages.links import consulted, sites_among
+from docpeek.packages.project_files import MISSHAPEN
 from docpeek.packages.python import pip
 from docpeek.packages.python.environment import InstalledDistribution
 from docpeek.packages.python.registry import registered_site
@@ -28,9 +29,8 @@ def site_candidates(
 ) -> Iterator[CandidateSite]:
     """Each place is asked only when those before it gave no site."""
     own = installed.name if installed else canonicalize_name(name)
-    yield from consulted(
-        "intersphinx-registry", lambda: registered_site([own, *[name] * (not installed)]), steps
-    )
+    keys = [own] if installed else [own, name]
+    yield from consulted("intersphinx-registry", lambda: registered_site(keys), steps)
     if installed:
         yield from consulted("Installed metadata", lambda: sites_among(installed.links), steps)
         # Another distribution may have a module of that name, and be the one that is listed.
@@ -66,7 +66,7 @@ def _from_index(index: str, name: str, version: str, context: Context) -> list[C
             info = json.loads(download.text)["info"]
             links = [*(info.get("project_urls") or {}).items(), ("docs", info.get("docs_url"))]
             links.append(("homepage", info.get("home_page")))
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
+        except MISSHAPEN as error:
             raise DocpeekError(f"{download.url} is not the JSON API's answer.") from error
         return sites_among([(label, url) for label, url in links if isinstance(url, str)])
     if reader.trace.warnings:

@@ -57,21 +57,23 @@ def pinned_package(name: str, project: Path) -> Pin | None:
 def _pins(name: str, path: Path) -> Iterator[_Locked]:
     if path.suffix == ".txt":
         for needed in _requirements(path, set()):
-            markers = [str(needed.marker)] * bool(needed.marker)
             for clause in needed.specifier if canonicalize_name(needed.name) == name else ():
                 if clause.operator in ("==", "==="):
-                    yield _Locked(clause.version.removesuffix(".*"), markers)
+                    yield _Locked(clause.version.removesuffix(".*"), _markers(needed))
         return
     for package in _pipenv_packages(path) if path.name == "Pipfile.lock" else locked_packages(path):
-        said = package.get("resolution-markers") or [
-            package.get("marker") or package.get("markers")
-        ]
+        marker = package.get("marker") or package.get("markers")
+        said = package.get("resolution-markers") or [marker]
         source = package.get("source") or {}
         origins = {*package, *source, source.get("type")}
         is_local = bool(origins & {"editable", "virtual", "directory", "path", "git", "vcs"})
         if canonicalize_name(str(package.get("name"))) == name:
             version = str(package.get("version", "")).lstrip("=")
             yield _Locked(version, [m for m in said if isinstance(m, str)], is_local)
+
+
+def _markers(requirement: Requirement) -> list[str]:
+    return [str(requirement.marker)] if requirement.marker else []
 
 
 def _pipenv_packages(path: Path) -> list[dict[str, Any]]:
@@ -111,17 +113,14 @@ def declared_packages(folder: Path) -> list[str]:
     data = read_toml(path := folder / "pyproject.toml")
     with shape_of(path):
         declared = list(_parsed(data.get("project", {}).get("dependencies", [])))
-        keys = [
-            name
-            for name in data.get("tool", {}).get("poetry", {}).get("dependencies", {})
-            if name != "python"
-        ]
+        poetry = data.get("tool", {}).get("poetry", {})
+        keys = [name for name in poetry.get("dependencies", {}) if name != "python"]
     with shape_of(path := folder / "Pipfile"):
         keys += read_toml(path).get("packages", {})
     if not (declared or keys):  # the .in file, where there is one, has only the direct ones
         files = files_in(folder, ("requirements.in", "requirements.txt"))
         declared = list(_requirements(files[0], set())) if files else []
-    needed = [r.name for r in declared if _applies([str(r.marker)] * bool(r.marker), folder)]
+    needed = [r.name for r in declared if _applies(_markers(r), folder)]
     return [canonicalize_name(name) for name in [*needed, *keys]]
 
 

@@ -34,16 +34,14 @@ def find_environment(project: Path) -> Path | None:
         return found
     # An active environment counts, unless it is merely the one that docpeek runs in.
     active = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
-    return (
-        Path(active)
-        if active and os.path.realpath(active) != os.path.realpath(sys.prefix)
-        else None
-    )
+    if active and os.path.realpath(active) != os.path.realpath(sys.prefix):
+        return Path(active)
+    return None
 
 
 def is_ambient(environment: Path) -> bool:
     """conda activates its base environment in every shell, whatever the project."""
-    is_conda = str(environment) == str(Path(os.environ.get("CONDA_PREFIX", "")))
+    is_conda = environment == Path(os.environ.get("CONDA_PREFIX", ""))
     is_base = os.environ.get("CONDA_DEFAULT_ENV") == "base" or (environment / "condabin").exists()
     return is_conda and is_base
 
@@ -131,18 +129,19 @@ def _editable(home: Path, files: Iterable[str]) -> tuple[list[Path], list[str]]:
         for line in filter(None, map(str.strip, text.split("\n") if path.suffix == ".pth" else ())):
             if os.path.isdir(folder := home / line):
                 folders.append(folder)
-                marked = sorted(init.parent.name for init in folder.glob("*/__init__.py"))
-                is_own = folder.name == "src" and not marked  # then all that is in it is code
-                modules += (
-                    sorted(p.stem for p in folder.glob("[!._]*") if p.suffix in ("", ".py"))
-                    if is_own
-                    else marked
-                )
+                modules += _modules_in(folder)
         mapping = "".join(re.findall(r"(?m)^MAPPING\b.*", text))
         for module, place in re.findall(r"'([\w.]+)': '([^']+)'", mapping):
             folders.append(Path(place).joinpath(*[".."] * len(module.split("."))).resolve())
             modules.append(module)
     return list(dict.fromkeys(folders)), modules
+
+
+def _modules_in(folder: Path) -> list[str]:
+    marked = sorted(init.parent.name for init in folder.glob("*/__init__.py"))
+    if marked or folder.name != "src":  # only in that one is everything code
+        return marked
+    return sorted(path.stem for path in folder.glob("[!._]*") if path.suffix in ("", ".py"))
 
 
 def _top_module(file: str, files: Container[str]) -> str:

@@ -16,6 +16,7 @@ from docpeek.model.errors import DamagedData, InvalidRequest, UnresolvedName
 from docpeek.packages import clients
 from docpeek.packages.archives import unpack
 from docpeek.packages.links import Links
+from docpeek.packages.project_files import MISSHAPEN
 from docpeek.packages.python.environment import links_in
 from docpeek.packages.releases import release_folder
 from docpeek.packages.versions import VersionRequest
@@ -56,7 +57,7 @@ def release_links(name: str, wanted: VersionRequest, context: Context) -> Links:
         try:
             said = json.loads(report)["install"][0]["metadata"]
             return links_in(said.get("project_url", []), said.get("home_page"))
-        except (ValueError, LookupError, TypeError) as error:
+        except MISSHAPEN as error:
             raise DamagedData(subject, "pip's report on it cannot be read") from error
 
     return [(label, url) for label, url in clients.remembered(subject, "links", context, ask)]
@@ -95,10 +96,9 @@ def _pip(
             if "No matching distribution" not in refusal.said or "Retrying" in refusal.said:
                 raise
             versions = "".join(re.findall(r"from versions: (\d.*)\)", refusal.said)[:1])
-    fact = (
-        f"The latest that have one are {', '.join(versions.split(', ')[-5:])}" if versions else ""
-    )
-    advice = fact or "Check the name, and that pip can use your package index"
+    advice = "Check the name, and that pip can use your package index"
+    if versions:
+        advice = f"The latest that have one are {', '.join(versions.split(', ')[-5:])}"
     raise UnresolvedName(f"pip finds no wheel of {subject} for this machine. {advice}.", subject)
 
 
