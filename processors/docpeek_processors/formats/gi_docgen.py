@@ -147,9 +147,8 @@ def _entries(namespace: str, symbols: list[dict[str, str]]) -> Iterator[Entry]:
         role, owner = _KINDS[symbol["type"]][1], symbol.get("type_name", "")
         member = _MARKS.get(role, ".") + symbol["name"]
         if symbol["type"] == "vfunc":
-            yield Entry(
-                f"{types.get(owner, owner)}Class{member}", role, url, devhelp.DOMAIN, priority=2
-            )
+            name = f"{types.get(owner, owner)}Class{member}"
+            yield Entry(name, role, url, devhelp.DOMAIN, priority=2)
             continue
         name = symbol.get("ident") or symbol.get("ctype") or types.get(owner, owner) + member
         yield Entry(name, role, url, devhelp.DOMAIN)
@@ -158,7 +157,7 @@ def _entries(namespace: str, symbols: list[dict[str, str]]) -> Iterator[Entry]:
 
 def _url(symbol: dict[str, str]) -> str:
     if symbol["type"] not in _KINDS:
-        return symbol.get("href", "") * (symbol["type"] == "content")
+        return symbol.get("href", "") if symbol["type"] == "content" else ""
     owner = symbol.get("struct_for") or symbol.get("type_name")
     return ".".join(filter(None, [_KINDS[symbol["type"]][0], owner, symbol["name"], "html"]))
 

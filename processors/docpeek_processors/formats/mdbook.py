@@ -31,10 +31,7 @@ _DIALECT = Dialect(
 
 def _detect(start: Start, reader: Reader) -> Detection | None:
     link = signs.find(start, r'\bpath_to_root *= *"([^"]*)"')
-    if (
-        link is None
-        or signs.find(start, r"(<!-- Book generated using mdBook|id=\"mdbook-)") is None
-    ):
+    if link is None or not signs.find(start, r'(<!-- Book generated using mdBook|id="mdbook-)'):
         return None
     index = signs.find(start, r'["/](searchindex(?:-\w+)?\.js)"') or "searchindex.js"
     project, version = signs.project_and_version(start)

@@ -10,7 +10,6 @@ from docpeek.plugin import (
     Catalogue,
     Detection,
     Download,
-    Entry,
     Page,
     Passage,
     Processor,
@@ -18,7 +17,7 @@ from docpeek.plugin import (
     SearchIndex,
     Start,
 )
-from docpeek_processors.toolkit import inventory
+from docpeek_processors.toolkit import inventory, titles
 from docpeek_processors.toolkit.data import parsing, text_of
 from docpeek_processors.toolkit.html import signs, steps
 from docpeek_processors.toolkit.html.convert import split_html
@@ -101,12 +100,8 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
         linked = catalogues.catalogue(site, reader)
         return dataclasses.replace(linked, entries=[*listed.entries, *linked.entries])
     taken = {entry.url for entry in listed.entries}
-    titles = [
-        Entry(title, "section" if "#" in url else "page", url)
-        for url, title, _ in passages
-        if title and url not in taken
-    ]
-    return dataclasses.replace(listed, entries=[*listed.entries, *titles])
+    others = titles.entries_of(passage for passage in passages if passage.url not in taken)
+    return dataclasses.replace(listed, entries=[*listed.entries, *others])
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:

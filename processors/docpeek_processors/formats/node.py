@@ -147,12 +147,12 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
             # A class's members are written after a variable: `server.listen` for `net.Server`.
             if owners and role in ("method", "property") and variable not in (module, owner):
                 entries.append(Entry(f"{owner}.{member}", role, url, _DOMAIN, priority=2))
-            owners += [(rank, called[0])] * (role == "class")
+            if role == "class":
+                owners.append((rank, called[0]))
         else:
             entries.append(Entry(text_of(title), "section", url))
     if not entries:
-        reader.warn("missing-inventory", f"{site.root} has no {_ALL}, so few names are known.")
-        return catalogues.catalogue(site, reader)
+        return catalogues.in_place_of(_ALL, site, reader)
     whole = Entry("View on single page", "listing", _ALL)
     return Catalogue([*entries, whole], language=_LANGUAGE, lists_all=False)
 

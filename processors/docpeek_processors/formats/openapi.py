@@ -13,6 +13,7 @@ from docpeek.plugin import (
 from docpeek_processors.toolkit import api_pages, openapi
 from docpeek_processors.toolkit.documents import folders
 from docpeek_processors.toolkit.file_kinds import HTML
+from docpeek_processors.toolkit.openapi.bundle import SUFFIXES
 from docpeek_processors.toolkit.openapi.description import Description, load
 from docpeek_processors.toolkit.openapi.finding import find_description
 
@@ -25,13 +26,13 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
         return None
     # The root is the file, so that an ID leads straight to it. Where its URL could be taken for
     # a folder's, and so be asked for with a slash, the root says that it is not.
-    is_plain = urls.is_local(url) or url.lower().endswith((*openapi.SUFFIXES, ".html", "/"))
+    is_plain = urls.is_local(url) or url.lower().endswith((*SUFFIXES, ".html", "/"))
     return Detection(url if is_plain else url + urls.PARTS, evidence, details={"file": url})
 
 
 def _is_one_of_many(start: Start, url: str, reader: Reader) -> bool:
     """Whether the viewer is only the front page of a local folder with other documents."""
-    if not (start.url.endswith("/") and url.lower().endswith(openapi.SUFFIXES)):
+    if not (start.url.endswith("/") and url.lower().endswith(SUFFIXES)):
         return False
     paths = folders.documents_in(reader, start.url)
     return url.startswith(start.url) and not all(p.lower().endswith(HTML) for p in paths)

@@ -36,6 +36,8 @@ _ROLES = {
     "associatedconstant": "constant",
     "attr": "attribute",
 }
+_VERSION = r'class="(?:block )?version">(?:<div[^<>]*></div>)?(?:<p>)?(?:Version )?([^<\s]+)'
+_CRATES = r'href="(crates\.js)"'
 _ITEM_FILE = r"(?:(.*)/)?([a-z]+)\.([^./]+)\.html"
 _MEMBER = (
     r"(?:variant\.(\w+)\.)?(method|tymethod|structfield|field|variant|associated\w+)\.(\w+)"
@@ -47,9 +49,10 @@ _REEXPORT_OR_MODULE = r'(?:id="reexport\.|class="mod" href=")(\w+)'
 
 def _tidy(page: LexborHTMLParser) -> None:
     for clause in page.css(".code-header .where, .code-header .code-attribute"):
-        (clause.insert_before if "where" in tree.classes(clause) else clause.insert_after)(
-            tree.LINE_BREAK
-        )
+        if "where" in tree.classes(clause):
+            clause.insert_before(tree.LINE_BREAK)
+        else:
+            clause.insert_after(tree.LINE_BREAK)
     for clause in page.css("pre .where"):
         clause.insert_before("\n")
     # The version is a bare number in the margin; its tooltip says what it means.
@@ -102,24 +105,15 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
         signs.root(start, f"{signs.find(start, signs.value('data-root-path')) or ''}{crate}"),
         f"the page has rustdoc's variables, for the crate {crate}",
         crate,
-        (
-            signs.find(
-                start,
-                r'class="(?:block )?version">(?:<div[^<>]*></div>)?(?:<p>)?(?:Version )?([^<\s]+)',
-            )
-            or ""
-        ),
+        signs.find(start, _VERSION) or "",
         {"suffix": signs.find(start, signs.value("data-resource-suffix")) or ""},
     )
 
 
 def _probe(start: Start, reader: Reader) -> Detection | None:
     """`cargo doc` writes no front page, only the list of crates."""
-    if not start.url.endswith("/") or (
-        start.page and not signs.find(start, r'href="(crates\.js)"')
-    ):
-        return None
-    if not (download := reader.index(f"{start.url}crates.js")):
+    is_likely = start.url.endswith("/") and (not start.page or signs.find(start, _CRATES))
+    if not (download := is_likely and reader.index(f"{start.url}crates.js")):
         return None
     with parsing(download.url, reader):
         crates = [str(crate) for crate in json_after(download.text, "=")]
@@ -178,13 +172,9 @@ def _split(site: Detection, download: Download) -> Page | None:
     # An item is its declaration and description. What follows are its members, each a unit.
     first = next((unit.start for unit in rest if unit.signature), owner.end)
     end = next((unit.start for unit in rest if unit.start <= first < unit.end), owner.end)
-    units = [
-        owner._replace(anchor="", name=name, role=role, end=end),
-        *_members(name, rest),
-    ]
-    return dataclasses.replace(
-        page, units=units, ancestries={"": _ancestry(units[0], download.text)}
-    )
+    owner = owner._replace(anchor="", name=name, role=role, end=end)
+    ancestries = {"": _ancestry(owner, download.text)}
+    return dataclasses.replace(page, units=[owner, *_members(name, rest)], ancestries=ancestries)
 
 
 def _ancestry(item: Unit, html: str) -> Ancestry:
@@ -211,8 +201,9 @@ def _members(owner: str, units: list[Unit]) -> Iterator[Unit]:
         if impl and unit.start < impl.end and " for " in (header := impl.title):
             # A page also shows other types' impls that mention it: `From<This> for That`.
             target = re.match(r"(?:&|'\w+ |mut |dyn )*(\w*)", header.rpartition(" for ")[2])
-            is_own = not target or target[1] in ("", owner.rpartition("::")[2])
-            name, unit = name * is_own, unit._replace(signature=f"{unit.signature}\n// in {header}")
+            if target and target[1] not in ("", owner.rpartition("::")[2]):
+                name = ""
+            unit = unit._replace(signature=f"{unit.signature}\n// in {header}")
         yield unit._replace(name=name, role=_ROLES.get(anchor[2], anchor[2]))
 
 

@@ -92,7 +92,7 @@ def _signatures(member: LexborNode) -> list[LexborNode]:
 _DIALECT = Dialect(
     main=(".col-content",),
     drop=".tsd-breadcrumb, .tsd-sources, .tsd-kind-icon",
-    sections=(".tsd-member, .tsd-member-group, .tsd-signatures, .tsd-signatures > li"),
+    sections=".tsd-member, .tsd-member-group, .tsd-signatures, .tsd-signatures > li",
     boxes=".tsd-comment, .tsd-typography",
     notes=".tsd-alert",
     labels=(
@@ -122,8 +122,7 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     if not (download := reader.index(_INDEX)):
-        reader.warn("missing-inventory", f"{site.root} has no {_INDEX}, so few names are known.")
-        return catalogues.catalogue(site, reader)
+        return catalogues.in_place_of(_INDEX, site, reader)
     with parsing(_INDEX, reader):
         entries = list(_entries(_unpacked(download)["rows"]))
     return Catalogue(
@@ -160,9 +159,8 @@ def _split(site: Detection, download: Download) -> Page | None:
     if overloads:  # a function is all of them
         owner = owner._replace(signature="\n".join(overloads))
     elif owner.name:
-        owner = owner._replace(
-            signature=owner.signature or owner.title[0].lower() + owner.title[1:]
-        )
+        declared = owner.title[:1].lower() + owner.title[1:]  # as in "class Pool"
+        owner = owner._replace(signature=owner.signature or declared)
     page = dataclasses.replace(page, units=[owner, *rest])
     return page if overloads else reference_pages.with_members_apart(page)
 

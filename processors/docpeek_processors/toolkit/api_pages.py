@@ -69,14 +69,21 @@ def titled(title: str, lines: Sequence[str]) -> list[str]:
 
 def list_item(name: str, lines: Sequence[str]) -> list[str]:
     """A parameter or the like, and its text."""
-    head = f"- {markdown.code_span(name)}"
+    return labelled_item(markdown.code_span(name), lines)
+
+
+def labelled_item(label: str, lines: Sequence[str]) -> list[str]:
     if lines and not markdown.fences(lines)[0]:
-        head, lines = f"{head}: {lines[0]}", lines[1:]
-    return [head, *(line and f"  {line}" for line in lines)]
+        return [f"- {label}: {lines[0]}", *indented(lines[1:])]
+    return [f"- {label}", *indented(lines)]
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    """As the further lines of a list's item."""
+    return [line and f"  {line}" for line in lines]
 
 
 def with_fences_closed(lines: list[str]) -> list[str]:
     """A comment may end inside its example, and what follows on the page is no part of that."""
-    fence = markdown.fences(lines)[-1] if lines else None
-    is_open = fence and (fence.end - fence.start < 2 or lines[-1].strip() != fence.closer.strip())
-    return [*lines, fence.closer] if fence and is_open else lines
+    left_open = markdown.fences([*lines, ""])[-1]
+    return [*lines, left_open.closer] if left_open else lines

@@ -20,6 +20,15 @@ def parsing(url: str, reader: Reader) -> Iterator[None]:
         raise DamagedData(reader.absolute(url), reason) from error
 
 
+def mapping(value: object) -> dict[str, Any]:
+    """An empty one in place of any other kind of value."""
+    return value if isinstance(value, dict) else {}
+
+
+def listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
 def json_after(text: str, opening: str) -> Any:
     """The JSON value that follows some JavaScript, which is never run."""
     return json.JSONDecoder().raw_decode(text[text.index(opening) + len(opening) :].lstrip())[0]

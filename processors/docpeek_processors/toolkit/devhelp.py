@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from html import unescape
 
 from docpeek.plugin import Entry, Language, Reader, checkpoint, urls
+from docpeek_processors.toolkit import titles
 
 DOMAIN = "c"
 LANGUAGE = Language((".", "::", ":"), {"signal": "member", "member": "member"})
@@ -31,10 +32,10 @@ def _entries(xml: str) -> Iterator[Entry]:
         values = {key: unescape(value) for key, value in re.findall(r'(\w+)="([^"]*)"', attributes)}
         label, url, role = (values.get(key, "") for key in ("name", "link", "type"))
         if tag == "sub" and url:
-            yield Entry(label, "section" if "#" in url else "page", url)
+            yield titles.entry_for(label, url)
         elif role and url and (name := _NAME.match(label)):
             # gtk-doc leaves the owner of a property or a signal to its anchor.
             owner = url.partition("#")[2].partition("-")[0] if label.startswith("The “") else ""
-            mark = ("::" if role == "signal" else ":") * bool(owner)
+            mark = "::" if role == "signal" else ":"
             spelt = name[1].replace("-", "_") if role == "member" else name[1]  # as its anchor is
-            yield Entry(owner + mark + spelt, role, url, DOMAIN)
+            yield Entry(owner + mark + spelt if owner else spelt, role, url, DOMAIN)

@@ -15,6 +15,7 @@ from docpeek.plugin import (
     SearchIndex,
     checkpoint,
 )
+from docpeek_processors.toolkit import titles
 from docpeek_processors.toolkit.data import text_of
 from docpeek_processors.toolkit.js_strings import unescaped
 
@@ -44,6 +45,8 @@ _QUOTED = r"'((?:[^'\\]|\\.)*+)'"
 _ITEM = re.compile(rf"(?m)^\s*\[{_QUOTED},\[{_QUOTED},(.*)")
 _TARGET = re.compile(rf"\['\.\./([^']*)',\d,{_QUOTED}\]")
 _BRANCH = re.compile(r'\[ "((?:[^"\\]|\\.)*)", "([^"]+\.html)"')
+_LEAF = re.compile(r'"([^"#]+)\.html(?:#([^"]*))?"')
+_MADE_UP = re.compile(r"^dir_|_8|\d{6}|[a-f\d]{32}")  # in a URL that no author chose
 _FILE = r"[\w./+-]+\.(h|c|cc|[ch](pp|xx)|hh|inl|dox|md|py|cs|java|php|f90|mm?)"
 _TREE_FILES_MAX = 3
 
@@ -78,7 +81,7 @@ def without_arguments(name: str) -> str:
     return name
 
 
-def member_role(role: str, name: str, url: str) -> str:
+def _member_role(role: str, name: str, url: str) -> str:
     if role_at(url) not in COMPOUNDS[:-1]:
         return role
     *_, owner, short = ["", *name.split("::")]
@@ -92,10 +95,14 @@ def _catalogue(site: Detection, initials: list[str] | None, reader: Reader) -> C
     listed, letters = [entry for entry, _ in _listed(site, reader)], _letters(reader)
     has_classes, has_pages = any(e.domain for e in listed), bool(reader.get("pages.html"))
     is_whole = initials is None
-    kinds = ["classes"] * (not has_classes) + ["namespaces", "concepts", *_ROLES]
+    kinds = ["namespaces", "concepts", *_ROLES]
+    if not has_classes:
+        kinds.insert(0, "classes")
+    if is_whole and not has_pages:
+        kinds.append("pages")
     files = {
         f"search/{kind}_{number:x}.js": kind
-        for kind in kinds + ["pages"] * (is_whole and not has_pages)
+        for kind in kinds
         for number, letter in enumerate(letters.get(kind, ""))
         # Older versions file a nested namespace under its full name.
         if initials is None or letter in (initials if kind == "namespaces" else initials[-1:])
@@ -141,11 +148,8 @@ def _rows(html: str, path: str) -> Iterator[tuple[Entry, str]]:
             continue
         role = "page" if path == "pages.html" else role_at(url)
         if role == "page":
-            is_guide = path != "files.html"
-            entry = Entry(
-                text_of(label), "section" if "#" in url else role, url, priority=int(not is_guide)
-            )
-            yield entry, text_of(summary)
+            priority = 1 if path == "files.html" else 0  # the others are guides
+            yield titles.entry_for(text_of(label), url, priority), text_of(summary)
         elif path == "annotated.html":  # the other lists leave out a class's namespace
             yield Entry(names[place], role, url, _DOMAIN), text_of(summary)
 
@@ -159,22 +163,13 @@ def _in_the_tree(reader: Reader) -> Iterator[Entry]:
 
 def _sections_in_the_tree(reader: Reader) -> Iterator[Passage]:
     """Its index has every page and section, by their URLs alone, which are often telling."""
-    firsts = re.findall(
-        r'"(.*)"', _script("navtreedata", reader).partition("NAVTREEINDEX")[2].partition("]")[0]
-    )
-    ranges = enumerate(itertools.pairwise([*firsts, ""]))
-    numbers = [
-        n
-        for n, ends in ranges
-        if role_at(ends[0]) != role_at(ends[1]) or role_at(ends[0]) == "page"
-    ]
+    index = _script("navtreedata", reader).partition("NAVTREEINDEX")[2].partition("]")[0]
+    firsts = re.findall(r'"(.*)"', index)  # the first URL in each of its files
+    ranges = enumerate(itertools.pairwise(map(role_at, [*firsts, ""])))
+    numbers = [number for number, (first, last) in ranges if first != last or first == "page"]
     for number in numbers[:_TREE_FILES_MAX]:
-        for page, anchor in re.findall(
-            r'"([^"#]+)\.html(?:#([^"]*))?"', _script(f"navtreeindex{number}", reader)
-        ):
-            if role_at(page) == "page" and not re.search(
-                r"^dir_|_8|\d{6}|[a-f\d]{32}", page + anchor
-            ):
+        for page, anchor in _LEAF.findall(_script(f"navtreeindex{number}", reader)):
+            if role_at(page) == "page" and not _MADE_UP.search(page + anchor):
                 yield Passage(f"{page}.html", anchor or page)
 
 
@@ -190,15 +185,11 @@ def _entries(kind: str, script: str) -> Iterator[Entry]:
         for url, scope in sorted(targets, key=lambda target: len(target[1])):
             scope = unescape(unescaped(scope)).partition(":\xa0")[0]  # a file's name may follow
             if kind == "pages":  # listed under each word of its title, in later versions
-                yield Entry(
-                    text_of(scope if targets[1:] else short).replace("%", ""),
-                    "page",
-                    url,
-                    priority=0,
-                )
+                title = text_of(scope if targets[1:] else short).replace("%", "")
+                yield Entry(title, "page", url, priority=0)
                 continue
             name, title = _qualified(short, scope, is_whole=bool(targets[1:]) or "#" not in url)
-            role = member_role(_ROLES[kind], name, url) if kind in _ROLES else role_at(url)
+            role = _member_role(_ROLES[kind], name, url) if kind in _ROLES else role_at(url)
             yield Entry(name, role, url, _DOMAIN, title)
 
 

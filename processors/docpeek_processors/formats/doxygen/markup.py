@@ -59,13 +59,13 @@ def _as_item(row: LexborNode) -> str:
 
 def _put_description_first(contents: LexborNode) -> None:
     """The summary before it says the same, and the list of source files after it says nothing."""
-    text = contents.css_first("div.contents > .textblock:is(h2 + *)")
-    for brief in (node for node in tree.elements(contents, "p") if text is not None):
-        tree.remove(brief, "a[href$='#details']")
-        if tree.words(brief).startswith("#include") and text is not None:
-            text.insert_child(brief)
-        if tree.words(brief) in tree.words(text):
-            brief.decompose(recursive=False)
+    if (text := contents.css_first("div.contents > .textblock:is(h2 + *)")) is not None:
+        for brief in tree.elements(contents, "p"):
+            tree.remove(brief, "a[href$='#details']")
+            if tree.words(brief).startswith("#include"):
+                text.insert_child(brief)
+            if tree.words(brief) in tree.words(text):
+                brief.decompose(recursive=False)
     rule = next(reversed(tree.elements(contents, "hr")), None)
     files = rule and tree.next_element(rule)
     if rule and rule.next and files and files.tag == "ul" and not tree.next_element(files):

@@ -55,7 +55,7 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
             break
         parts.insert(0, above.name)
     name = ".".join(parts)
-    details = {"modules": name, "folders": str(above) * (above.name == "site-packages")}
+    details = {"modules": name, "folders": str(above) if above.name == "site-packages" else ""}
     evidence = "the folder holds " + ("__init__.py" if is_marked else "Python modules")
     return Detection(start.url, evidence, name, details=details)
 

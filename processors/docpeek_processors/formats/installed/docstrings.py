@@ -6,7 +6,9 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from docpeek.plugin import checkpoint, markdown
+from docpeek_processors.toolkit.api_pages import with_fences_closed
 
+_BEFORE_CODE = re.compile(r"^(?!\s*\.\. ).*::$|\.\. (source)?code")
 _NOTES = {"deprecated": "Deprecated since version", "versionadded": "Added in version"}
 
 
@@ -20,19 +22,11 @@ def as_markdown(docstring: str) -> list[str]:
         line, after = lines[at], "".join(lines[at + 1 : at + 2])
         if fence := fences[at]:
             block = lines[at : fence.end]
-            result += (
-                block
-                if block[-1].rstrip() == fence.closer and len(block) > 1
-                else [*block, fence.closer]
-            )
+            result += with_fences_closed(block)
         elif line.lstrip().startswith(">>>"):
             block = list(itertools.takewhile(str.strip, _from(lines, at)))
             result += _code(block, "pycon")
-        elif (
-            not line.strip()
-            and at
-            and re.search(r"^(?!\s*\.\. ).*::$|\.\. (source)?code", lines[at - 1])
-        ):
+        elif at and not line.strip() and _BEFORE_CODE.search(lines[at - 1]):
             block = _indented(_from(lines, at), _indent(lines[at - 1]))
             result += ["", *_code(block, ""), ""] if "".join(block).strip() else block
         elif line.strip() and re.fullmatch(r"\s*(-{3,}|={3,}|~{3,})", after):

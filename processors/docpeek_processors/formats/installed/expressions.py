@@ -10,7 +10,7 @@ from docpeek.plugin import checkpoint
 from docpeek_processors.toolkit.syntax import field, outermost, parts_of, text_of
 
 DOTTED = r"[^\W\d][\w.]*"
-STRINGS = ("string", "concatenated_string")
+_STRINGS = ("string", "concatenated_string")
 _ESCAPE = re.compile(r"""\\([\n\\'"nt]|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5})""")
 _WRAPPERS = {"Optional", "Union", "Annotated", "ClassVar", "Final", "None"}
 _IS_MAIN = r"""__name__ *== *["']__main__["']"""
@@ -50,7 +50,7 @@ def string_of(node: Node | None) -> str | None:
     """A literal's value. The fields of a formatted one stay as they are written."""
     while node and node.type == "parenthesized_expression":
         node = next(iter(parts_of(node)), None)
-    if not node or node.type not in STRINGS:
+    if not node or node.type not in _STRINGS:
         return None
     if node.type == "concatenated_string":
         return "".join(string_of(part) or "" for part in parts_of(node))
@@ -62,7 +62,7 @@ def string_of(node: Node | None) -> str | None:
 
 
 def strings_in(node: Node | None) -> list[str]:
-    return [string_of(found) or "" for found in outermost(node, STRINGS)] if node else []
+    return [string_of(found) or "" for found in outermost(node, _STRINGS)] if node else []
 
 
 def name_of(node: Node | None) -> str:

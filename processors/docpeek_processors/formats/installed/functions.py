@@ -110,7 +110,8 @@ def deprecated_parameters(function: Node) -> Iterator[tuple[str, str]]:
         given = re.fullmatch(r"(\w+)( is not [\w.]+)?", field(branch, "condition"))
         if given and re.search(rf"[(,\s]{given[1]}\b", declared):
             message = deprecation_in(branch.child_by_field_name("consequence"))
-            yield from [(given[1], deprecation_note(message))] if message else []
+            if message:
+                yield given[1], deprecation_note(message)
 
 
 def deprecated_names(getter: Node) -> Iterator[tuple[str, str]]:

@@ -95,6 +95,7 @@ class Listing:
 
     def _add_members(self, kind: Symbol, owner: _Name, *, is_value: bool = False) -> None:
         is_known = not (owner.is_internal or owner.is_obscure)
+        may_wrap = is_known and not is_value  # an accessor's own accessors are not followed
         holders = [kind, *self._ancestors(kind)]
         if owner.depth > 1 and not is_value:
             holders = [h for h in holders if h is kind or self._heirs[h] <= _HEIRS_MAX]
@@ -112,11 +113,7 @@ class Listing:
             self._add(symbol, name._replace(is_inherited=is_inherited or symbol.name != short))
             if symbol.role == "class" and symbol.path == f"{kind.path}.{short}":
                 self._add_members(symbol, name)
-            elif (
-                is_known
-                and not (is_value or name.is_internal)
-                and (accessor := self._accessor(symbol))
-            ):
+            elif may_wrap and not name.is_internal and (accessor := self._accessor(symbol)):
                 self._add_members(accessor, name, is_value=True)
 
     def _accessor(self, symbol: Symbol) -> Symbol | None:

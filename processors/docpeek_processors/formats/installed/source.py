@@ -131,8 +131,8 @@ class _ModuleReader:
     def _read_other(self, scope: Symbol, node: Node) -> None:
         if node.type == "if_statement" and field(node, "condition").endswith("TYPE_CHECKING"):
             branch = node.child_by_field_name("consequence") or node
-            is_negated = field(node, "condition").startswith("not ")
-            self._types_end = self._types_end if is_negated else branch.end_byte
+            if not field(node, "condition").startswith("not "):
+                self._types_end = branch.end_byte
         # Loops, `with`, `except` and `:=` bind names. Taking too many only withholds a denial.
         blocks = (child.start_byte for child in node.children if child.type == "block")
         header = self._source[node.start_byte : next(blocks, node.end_byte)].decode()
@@ -140,7 +140,8 @@ class _ModuleReader:
             scope.other_names.update(re.findall(r"\w+", header))
         if node.type == "delete_statement":
             for name in re.findall(DOTTED, header) if "[" not in header else ():
-                scope.other_names.update([name] if scope.bindings.pop(name, None) else [])
+                if scope.bindings.pop(name, None):
+                    scope.other_names.add(name)
 
     def _read_import(self, scope: Symbol, node: Node) -> None:
         origin = self._absolute(field(node, "module_name") or "__future__")
@@ -246,18 +247,19 @@ class _ModuleReader:
         symbol.calls = [functions.after_self(self._source, node)] if is_constructor else []
         is_error = is_constructor and re.search("Error|Exception", " ".join(scope.bases))
         if body and (is_error or b"raise " in self._source[body.start_byte : body.end_byte]):
-            symbol.errors = functions.errors_of(body, self._constants, scope.name * bool(is_error))
-        for statement in statements(body) if is_constructor else ():
-            part = expression_of(statement)
-            is_assignment = part and part.type == "assignment"
-            if (
-                part
-                and is_assignment
-                and (own := re.fullmatch(r"self\.(\w+)", field(part, "left")))
-            ):
-                attribute = self._variable(scope, own[1], part, statement)
-                _bind(scope, own[1], attribute)
+            own_class = scope.name if is_error else ""
+            symbol.errors = functions.errors_of(body, self._constants, own_class)
+        if is_constructor:
+            self._read_attributes(scope, body)
         return symbol
+
+    def _read_attributes(self, scope: Symbol, constructor: Node | None) -> None:
+        for statement in statements(constructor):
+            part = expression_of(statement)
+            if not part or part.type != "assignment":
+                continue
+            if own := re.fullmatch(r"self\.(\w+)", field(part, "left")):
+                _bind(scope, own[1], self._variable(scope, own[1], part, statement))
 
     def _class(self, scope: Symbol, node: Node, decorators: Sequence[Node]) -> Symbol:
         symbol, code = self._new(scope, field(node, "name"), "class"), text_of(node)

@@ -17,7 +17,7 @@ _LANGUAGE = Language(
 _TYPE = re.compile(
     r'(?:<li>|class="col-?[fF]irst[^"]*"[^<>]*>)<a href="([^"#:]+)\.html" title="([^"]*)"'
 )
-_ROLES = re.compile("annotation|interface|enum|record|$")
+_ROLES = re.compile("annotation|interface|enum|record")
 # In a list of types or in the index: a link, and the first sentence of what it leads to.
 _SUMMARY = re.compile(
     r'(?s)(?:<dt>(?:<span[^<>]*>)?|class="col-?[fF]irst[^"]*"[^<>]*>)'
@@ -63,16 +63,16 @@ def member_role(owner: str, member: str, *, is_called: bool) -> str:
 
 
 def _type_role(title: str) -> str:
-    return _ROLES.findall(title.partition(" in ")[0])[0] or "class"
+    role = _ROLES.search(title.partition(" in ")[0])
+    return role[0] if role else "class"
 
 
 def _holders(types: list[Entry], modules: set[str]) -> Iterator[Entry]:
     folders = sorted({entry.url.rpartition("/")[0] for entry in types} - {""})
     for folder in folders:
         yield Entry(name_at(folder, modules), "package", f"{folder}/package-summary.html", _DOMAIN)
-    for module in sorted(
-        modules & {folder.partition("/")[0] for folder in folders if "/" in folder}
-    ):
+    tops = {folder.partition("/")[0] for folder in folders if "/" in folder}
+    for module in sorted(modules & tops):
         yield Entry(module, "module", f"{module}/module-summary.html", _DOMAIN)
 
 

@@ -14,9 +14,8 @@ _MEMBER_HEADINGS = (
 def _tidy(page: LexborHTMLParser) -> None:
     title = page.css_first("div.header > .title")
     if page.css_first(".type-signature, div.description, .class-description") is not None:
-        tree.remove(
-            page, "section.summary, div.summary, .inheritance"
-        )  # the members follow in full
+        # The members follow in full.
+        tree.remove(page, "section.summary, div.summary, .inheritance")
     tree.remove(page, _MEMBER_HEADINGS)
     if title is not None and title.tag != "h1":
         tree.rewrite(title, f"<h1>{title.inner_html}</h1>")

@@ -7,7 +7,6 @@ from docpeek.plugin import (
     Catalogue,
     Detection,
     Download,
-    Entry,
     Page,
     Passage,
     Processor,
@@ -25,6 +24,7 @@ from docpeek_processors.formats.llms.lists import (
     links_in,
     read_lists,
 )
+from docpeek_processors.toolkit import titles
 from docpeek_processors.toolkit.documents import folders
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.markdown.pages import passages_of, split_markdown
@@ -107,22 +107,22 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
         known = {"", *(page_key(passage.url) for passage in passages)}
         linked = (Passage(link.url, link.label) for link in hubs.hub_links(site, reader))
         passages = [*passages, *(each for each in linked if page_key(each.url) not in known)]
-    entries = [
-        Entry(title, "section" if "#" in url else "page", url)
-        for url, title, _ in passages
-        if title
-    ]
-    return Catalogue(entries, [passage.url for passage in passages], complete=listing.is_whole)
+    paths = [passage.url for passage in passages]
+    return Catalogue(titles.entries_of(passages), paths, complete=listing.is_whole)
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:
     listing = read_lists(site.root, reader)
     parts, is_whole = read_parts(site.root, listing, reader)
-    # A title and a summary before the first page only present the file.
-    is_preface = len(parts) > 1 and is_own_file(parts[0].path) and len(parts[0].text) < 500
-    is_preface = is_preface and not re.search(r"(?m)^\w", parts[0].text)
-    sections = [passage for part in parts[is_preface:] for passage in full_text.passages_in(part)]
+    if len(parts) > 1 and _is_preface(parts[0]):
+        del parts[0]
+    sections = [passage for part in parts for passage in full_text.passages_in(part)]
     return SearchIndex([*listing.pages, *sections], coverage="catalogue" if is_whole else "partial")
+
+
+def _is_preface(part: full_text.Part) -> bool:
+    """A title and a summary before the first page only present the file."""
+    return is_own_file(part.path) and len(part.text) < 500 and not re.search(r"(?m)^\w", part.text)
 
 
 def _split(site: Detection, download: Download) -> Page | None:

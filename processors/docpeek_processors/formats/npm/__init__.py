@@ -104,8 +104,8 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     for name, meanings in declared["aliases"].items():
         if meanings:
             aliases[name] = list(dict.fromkeys([*meanings, *aliases.get(name, ())]))
-    entries += usage.named_sections(sections, entries[:])
-    return Catalogue(entries, pages, language=Language((".",), aliases=aliases))
+    headings = usage.named_sections(sections, entries)
+    return Catalogue([*entries, *headings], pages, language=Language((".",), aliases=aliases))
 
 
 def _passages(declared: dict[str, Any]) -> list[Passage]:

@@ -114,7 +114,9 @@ class DeclarationReader:
         keys = re.findall(r"""["']([^"']+)["']""", found[2][found[2].rfind(">,") + 1 :])
         is_pick = "Pick" in found[1] + inner[1]
         is_filtered = is_pick or "Omit" in found[1] + inner[1]
-        return Reference(self._scope, inner["name"], frozenset(keys * is_filtered), is_pick)
+        return Reference(
+            self._scope, inner["name"], frozenset(keys if is_filtered else ()), is_pick
+        )
 
     def _read_members(self, owner: Symbol, body: Node | None) -> None:
         self._depth += 1

@@ -1,6 +1,7 @@
 """JSDoc comments as Markdown."""
 
 import functools
+import itertools
 import re
 import textwrap
 from collections.abc import Iterator
@@ -45,9 +46,10 @@ def read_comment(comment: str) -> Comment:
         if tag == "deprecated":
             deprecation = " ".join(_prose(text))
         elif tag in _LISTS:
-            if _LISTS[tag] not in lists:
-                blocks.append(lists.setdefault(_LISTS[tag], titled(_LISTS[tag], [""])[:-1]))
-            lists[_LISTS[tag]] += _item(text)
+            if (title := _LISTS[tag]) not in lists:
+                lists[title] = [f"**{title}**", ""]
+                blocks.append(lists[title])
+            lists[title] += _item(text)
         elif tag not in _UNSAID and (block := _block(tag, text)):
             # A summary is often the first lines of the description too.
             if blocks and tag in _PROSE and block[: len(blocks[-1])] == blocks[-1]:
@@ -112,18 +114,13 @@ def _example(text: str) -> list[str]:
 def _prose(text: str) -> list[str]:
     lines = text.strip("\n").split("\n") if text.strip() else []
     result: list[str] = []
-    start = 0
-    fences = markdown.fences(lines)
-    while start < len(lines):
-        end = start + 1
-        while end < len(lines) and bool(fences[end]) == bool(fences[start]):
-            end += 1
-        part = "\n".join(lines[start:end])
-        if not fences[start]:
+    pairs = zip(lines, markdown.fences(lines), strict=True)
+    for is_code, run in itertools.groupby(pairs, lambda pair: bool(pair[1])):
+        part = "\n".join(line for line, _ in run)
+        if not is_code:
             # The page's headings are its declarations.
             part = re.sub(r"(?m)^#{1,6} +(.+)", r"**\1**", _INLINE.sub(_link, part))
         result += part.split("\n")
-        start = end
     return with_fences_closed(result)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docpeek.plugin import checkpoint
+from docpeek_processors.toolkit.data import mapping
 
 _CODE = r"(?:\.d)?\.([cm]?)[jt]sx?$"
 # Other conditions, such as `require` or a browser's, count only if these give nothing.
@@ -28,7 +29,7 @@ class Layout:
 
     @property
     def peers(self) -> Iterable[str]:
-        return _table(self.manifest.get("peerDependencies"))
+        return mapping(self.manifest.get("peerDependencies"))
 
     def file(self, path: str) -> "File | None":
         """A path may name the JavaScript that is declared, and may lack its ending."""
@@ -53,7 +54,7 @@ class Layout:
 
     def internal(self, specifier: str) -> "File | None":
         """What a specifier that starts with `#` leads to."""
-        return self._first(_mapped(_table(self.manifest.get("imports")), specifier))
+        return self._first(_mapped(mapping(self.manifest.get("imports")), specifier))
 
     def entries(self) -> "dict[str, File]":
         """Without the subpaths that only spell out the main entry."""
@@ -78,14 +79,14 @@ class Layout:
     @property
     def _exports(self) -> Mapping[str, Any]:
         exports = self.manifest.get("exports")
-        has_subpaths = next(iter(_table(exports)), "").startswith(".")
-        return _table(exports) if has_subpaths or not exports else {".": exports}
+        has_subpaths = next(iter(mapping(exports)), "").startswith(".")
+        return mapping(exports) if has_subpaths or not exports else {".": exports}
 
     @property
     def _moves(self) -> Mapping[str, Any]:
         """Where a current compiler looks instead."""
-        versions = _table(self.manifest.get("typesVersions"))
-        return next((_table(moves) for key, moves in versions.items() if "<" not in key), {})
+        versions = mapping(self.manifest.get("typesVersions"))
+        return next((mapping(moves) for key, moves in versions.items() if "<" not in key), {})
 
     def _first(self, paths: Iterator[str]) -> "File | None":
         return next(filter(None, map(self.file, paths)), None)
@@ -94,10 +95,6 @@ class Layout:
 class File(NamedTuple):
     package: Layout
     path: str
-
-
-def _table(value: object) -> Mapping[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def _mapped(table: Mapping[str, Any], key: str) -> Iterator[str]:
@@ -116,6 +113,6 @@ def _mapped(table: Mapping[str, Any], key: str) -> Iterator[str]:
 def _targets(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    conditions = sorted(_table(value), key=lambda condition: condition not in _CONDITIONS)
-    for inner in value if isinstance(value, list) else map(_table(value).get, conditions):
+    conditions = sorted(mapping(value), key=lambda condition: condition not in _CONDITIONS)
+    for inner in value if isinstance(value, list) else map(mapping(value).get, conditions):
         yield from _targets(inner)

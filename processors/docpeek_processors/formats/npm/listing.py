@@ -7,6 +7,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import quote
 
 from docpeek.plugin import Entry, checkpoint, limits
@@ -14,7 +15,7 @@ from docpeek_processors.formats.npm.modules import import_name, is_of_node
 from docpeek_processors.formats.npm.package import Package
 from docpeek_processors.formats.npm.symbols import DEFAULT, UNNAMED, Reference, Symbol
 
-UNEXPORTED = "_internal"  # holds the types that signatures use, and that cannot be imported
+_UNEXPORTED = "_internal"  # holds the types that signatures use, and that cannot be imported
 _INTERNAL_MODULE = re.compile(
     r"/(_|(dist|esm|cjs|index(\.js)?|internals?|compat|legacy|v\d+)(/|$))"
 )
@@ -46,6 +47,15 @@ class Listed:
     @property
     def role(self) -> str:
         return "module" if self.symbol.role == "namespace" else self.symbol.role
+
+
+class _Space(NamedTuple):
+    """A module or a namespace."""
+
+    prefix: str  # of its names
+    symbol: Symbol
+    exports: dict[str, Symbol]
+    is_internal: bool
 
 
 class Listing:
@@ -93,13 +103,12 @@ class Listing:
             self._package.modules,
             key=lambda s: (s != main, self._is_internal(s), s.count("/"), s.startswith("node:")),
         )
-        spaces: deque[tuple[str, Symbol, dict[str, Symbol], bool]] = deque()
+        spaces: deque[_Space] = deque()
         for specifier in ordered:
             scopes = self._package.modules[specifier]
             # One that is a value has that value's members, which are not its exports.
-            is_value = any(
-                whole and whole.is_value for whole in map(self._namespace.assigned, scopes)
-            )
+            wholes = map(self._namespace.assigned, scopes)
+            is_value = any(whole and whole.is_value for whole in wholes)
             module = Symbol(specifier, "namespace", scopes[0], inner=scopes, is_whole=not is_value)
             exports = self._with_default_named(specifier, self._namespace.exports(scopes))
             is_internal = self._is_internal(specifier)
@@ -109,14 +118,16 @@ class Listing:
                 self._add(module, main + "/" * (main in exports), is_internal)
             elif exports:
                 self._add(module, specifier, is_internal)
-            spaces.append(
-                ("" if specifier == main else f"{specifier}.", module, exports, is_internal)
-            )
+            spaces.append(_Space(self._prefix_of(specifier), module, exports, is_internal))
         if main not in self._package.modules and self._namespace.globals:
             scope = next(iter(self._namespace.globals.values())).scope
-            spaces.appendleft(("", Symbol("", "namespace", scope), self._namespace.globals, False))
+            top = Symbol("", "namespace", scope)
+            spaces.appendleft(_Space("", top, self._namespace.globals, is_internal=False))
         while spaces:
-            spaces += self._list_exports(*spaces.popleft())
+            spaces += self._list_exports(spaces.popleft())
+
+    def _prefix_of(self, specifier: str) -> str:
+        return "" if specifier == self._package.name else f"{specifier}."
 
     def _is_internal(self, specifier: str) -> bool:
         return bool(_INTERNAL_MODULE.search(specifier.removeprefix(self._package.name)))
@@ -129,7 +140,7 @@ class Listing:
         usual = first + "".join(map(str.capitalize, rest))
         name = next((name for name, other in exports.items() if other is symbol), "")
         name = name or (symbol.name if re.match(r"[^\W_]\w{2}", symbol.name) else usual)
-        prefix = "" if specifier == self._package.name else f"{specifier}."
+        prefix = self._prefix_of(specifier)
         name = DEFAULT if exports.get(name, symbol) is not symbol else name
         self.aliases[prefix + DEFAULT].append(prefix + name)
         for head in dict.fromkeys([usual, symbol.name, name] if not prefix else [specifier]):
@@ -138,13 +149,12 @@ class Listing:
                 self.aliases[f"{head}."].insert(0, "")
         return {name: symbol} | exports
 
-    def _list_exports(
-        self, prefix: str, space: Symbol, exports: dict[str, Symbol], is_internal: bool
-    ) -> Iterator[tuple[str, Symbol, dict[str, Symbol], bool]]:
+    def _list_exports(self, space: _Space) -> Iterator[_Space]:
         """Yields the namespaces among them, which are still to be listed."""
-        if holder := self.places.get(space):
+        prefix, owner, exports, is_internal = space
+        if holder := self.places.get(owner):
             holder.exports = list(exports)
-        is_module = space.name in self._package.modules
+        is_module = owner.name in self._package.modules
         # Of a thing's names, the one that it is declared by gives it its place.
         for short, symbol in sorted(exports.items(), key=lambda pair: pair[0] != pair[1].name):
             name, is_new = prefix + short, symbol not in self.places
@@ -164,7 +174,7 @@ class Listing:
             elif inner and not is_new:
                 self._alias(name, self.places[symbol].name)
             elif inner and listed:
-                yield f"{name}.", symbol, inner, listed.is_internal
+                yield _Space(f"{name}.", symbol, inner, listed.is_internal)
 
     def _is_default(self, prefix: str, name: str) -> bool:
         return name in self.aliases.get(prefix + DEFAULT, ())
@@ -198,10 +208,10 @@ class Listing:
 
     def _unexported(self, symbol: Symbol) -> str:
         """The name of a type, which is listed now if it was not."""
-        name, count = f"{UNEXPORTED}.{symbol.name}", 1
+        name, count = f"{_UNEXPORTED}.{symbol.name}", 1
         while symbol not in self.places and not self._add(symbol, name, True):
             count += 1
-            name = f"{UNEXPORTED}{count}.{symbol.name}"
+            name = f"{_UNEXPORTED}{count}.{symbol.name}"
         return self.places[symbol].name
 
     def _list_members(self) -> None:

@@ -44,7 +44,7 @@ class Source:
             # The grammar may count the next declaration's comment as the end of this one.
             if node.type != "comment" and self.bytes[node.end_byte - 2 : node.end_byte] == b"*/":
                 text = self.text(node)
-                comment = text[text.rfind("/**") :] * ("/**" in text)
+                comment = text[text.rfind("/**") :] if "/**" in text else ""
 
     def file_comment(self) -> str:
         comments = (self.text(node) for node in self.root.children[:3] if node.type == "comment")

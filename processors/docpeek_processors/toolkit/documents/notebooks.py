@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from docpeek.plugin import checkpoint, markdown
+from docpeek_processors.toolkit.data import listed, mapping
 
 _OUTPUT_LINES_MAX, _OUTPUT_CHARACTERS_MAX = 30, 3000
 _OUTPUTS_MAX = 10  # of one cell
@@ -21,15 +22,15 @@ _STAND_IN = r"<[\w.]+( object)?( at 0x\w+| size [^<>]*)?>"  # of an object that 
 def as_markdown(text: str) -> str:
     """Raises ValueError, with the cause, for what is no notebook."""
     try:
-        notebook = _mapping(json.loads(text))
+        notebook = mapping(json.loads(text))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"it is not valid JSON: {error}") from error
     sheets = _mappings(notebook.get("worksheets")) or [notebook]
     if not all(isinstance(sheet.get("cells"), list) for sheet in sheets):
         raise ValueError("it has no list of cells, as notebooks of formats 3 and 4 do")
-    metadata = _mapping(notebook.get("metadata"))
-    language = _mapping(metadata.get("language_info")).get("name")
-    language = language or _mapping(metadata.get("kernelspec")).get("language")
+    metadata = mapping(notebook.get("metadata"))
+    language = mapping(metadata.get("language_info")).get("name")
+    language = language or mapping(metadata.get("kernelspec")).get("language")
     cells = (cell for sheet in sheets for cell in _mappings(sheet["cells"]))
     return "\n\n".join(block for cell in cells for block in _blocks(cell, language))
 
@@ -62,7 +63,7 @@ def _closed(source: str) -> str:
 
 
 def _output(output: dict[str, Any]) -> str:
-    data = _mapping(output.get("data")) or output
+    data = mapping(output.get("data")) or output
     if any(kind.startswith(_IMAGE_TYPES) for kind in data):
         return "*[Output: an image]*"
     if "ename" in output:
@@ -90,9 +91,5 @@ def _text(value: object) -> str:
     return re.sub(_INLINE_DATA, "data:", re.sub(_COLOURS, "", text))
 
 
-def _mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
 def _mappings(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    return [item for item in listed(value) if isinstance(item, dict)]

@@ -64,8 +64,9 @@ def _add_text(outline: Outline, lines: Sequence[str], offset: int) -> None:
             paragraphs = [paragraph.lines for paragraph in run]
             if has_layout:
                 _add_block(outline, markdown.code_block("\n\n".join(map("\n".join, paragraphs))))
-            for paragraph in () if has_layout else paragraphs:
-                _add_block(outline, list(map(_literal, paragraph)))
+            else:
+                for paragraph in paragraphs:
+                    _add_block(outline, list(map(_literal, paragraph)))
         if len(parts) > 1:
             title = " ".join(" ".join(part[0].lines).split()[:8])[:_TITLE_MAX]
             outline.open(OpenUnit(OPENER, title, f"line-{part[0].number}", start=at, body=at))

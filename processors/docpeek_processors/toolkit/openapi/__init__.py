@@ -31,14 +31,6 @@ from docpeek_processors.toolkit.openapi.parsing import is_description
 from docpeek_processors.toolkit.openapi.routes import spellings_of
 from docpeek_processors.toolkit.openapi.values import line
 
-__all__ = [
-    "SUFFIXES",
-    "catalogue_of",
-    "descriptions_in",
-    "download_in_folder",
-    "holds_description",
-    "passages_of",
-]
 _DOMAIN = "openapi"
 _NAME_OF_ONE = r"(?i)api|swagger|spec"
 _UNNAMED_BYTES_MAX = 8 * 2**20  # a larger file with no such name is somebody's data
@@ -79,12 +71,8 @@ def catalogue_of(descriptions: Sequence[Description], root: str) -> Catalogue:
             entries.append(Entry(each.name, each.role, path, _DOMAIN, title))
             spellings += spellings_of(each, path, description) if each.method else ()
         entries += headings_of(_overview_sections(description, root))
-    info = (
-        descriptions[0].bundle.follow(descriptions[0].bundle.top.get("info"))
-        if descriptions
-        else {}
-    )
-    title, version = (line(info.get(key)) * (not descriptions[1:]) for key in ("title", "version"))
+    info = descriptions[0].info if len(descriptions) == 1 else {}
+    title, version = line(info.get("title")), line(info.get("version"))
     return Catalogue(entries, (), title, version, language=Language((".",), spellings=spellings))
 
 

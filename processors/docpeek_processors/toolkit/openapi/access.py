@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from docpeek.plugin import checkpoint, markdown
 from docpeek_processors.toolkit.api_pages import list_item
+from docpeek_processors.toolkit.data import listed, mapping
 from docpeek_processors.toolkit.openapi import facts, swagger
 from docpeek_processors.toolkit.openapi.description import Description
-from docpeek_processors.toolkit.openapi.values import Node, code, codes, line, listed, mapping
+from docpeek_processors.toolkit.openapi.values import Node, code, codes, line
 
 _URLS = {
     "authorizationUrl": "Authorization URL",
@@ -77,9 +78,8 @@ def _schemes(description: Description) -> dict[str, Node]:
 
 def _kind(scheme: Node) -> str:
     if scheme.get("type") == "apiKey":
-        return (
-            f"API key in the {markdown.escape(line(scheme.get('in')))} {code(scheme.get('name'))}"
-        )
+        place = markdown.escape(line(scheme.get("in")))
+        return f"API key in the {place} {code(scheme.get('name'))}"
     words = (line(scheme.get(key)) for key in ("type", "scheme", "bearerFormat", "flow"))
     return markdown.escape(" ".join(filter(None, words))) or "not defined"
 

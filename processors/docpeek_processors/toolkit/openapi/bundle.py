@@ -5,8 +5,9 @@ from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
 from docpeek.plugin import DocpeekError, Download, Reader, checkpoint, limits, urls
+from docpeek_processors.toolkit.data import mapping
 from docpeek_processors.toolkit.openapi.parsing import data_of, description_in
-from docpeek_processors.toolkit.openapi.values import Node, mapping
+from docpeek_processors.toolkit.openapi.values import Node
 from docpeek_processors.toolkit.yaml_data import Number
 
 SUFFIXES = (".json", ".yaml", ".yml")

@@ -9,7 +9,7 @@ from docpeek_processors.toolkit.markdown.pages import split_markdown
 from docpeek_processors.toolkit.openapi import listing
 from docpeek_processors.toolkit.openapi.bundle import Bundle, read_bundle, ref_of
 from docpeek_processors.toolkit.openapi.listing import Listed
-from docpeek_processors.toolkit.openapi.values import code, text
+from docpeek_processors.toolkit.openapi.values import Node, code, text
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,10 @@ class Description:
     pages: dict[str, Listed]  # by page
     schemas: dict[str, Listed]  # by place
     is_skimmed: bool = False  # whether only the words matter, and only each page's own
+
+    @property
+    def info(self) -> Node:
+        return self.bundle.follow(self.bundle.top.get("info"))
 
     def url_of(self, page: str) -> str:
         return f"{self.bundle.url.rstrip('/')}{urls.PARTS}/{page}"

@@ -5,18 +5,9 @@ from typing import Any
 
 from docpeek.plugin import markdown
 from docpeek_processors.toolkit.api_pages import paragraphs
+from docpeek_processors.toolkit.data import listed, mapping
 from docpeek_processors.toolkit.openapi.description import Description
-from docpeek_processors.toolkit.openapi.values import (
-    Node,
-    as_json,
-    code,
-    codes,
-    is_set,
-    line,
-    listed,
-    mapping,
-    text,
-)
+from docpeek_processors.toolkit.openapi.values import Node, as_json, code, codes, is_set, line, text
 
 _FLAGS = {
     "deprecated": "deprecated",
@@ -82,15 +73,15 @@ def constraints(keywords: Node) -> list[str]:
 def headed(head: str, prose: list[str], facts: list[str]) -> list[str]:
     """A type, a text and constraints, on one line where the text is no more than that."""
     opens_block = prose and re.match(r"[#>|<]|[-*+] |\d+[.)] |```|~~~", prose[0])
-    start = [f"{head}."] * bool(head)
-    if prose[1:] or opens_block:
-        opening = (
-            [*start, "", *prose] if opens_block else [" ".join([*start, prose[0]]), *prose[1:]]
-        )
-        return paragraphs(opening, [" ".join(facts)] * bool(facts))
+    start = [f"{head}."] if head else []
+    end = [" ".join(facts)] if facts else []
+    if opens_block:
+        return paragraphs([*start, "", *prose], end)
+    if prose[1:]:
+        return paragraphs([" ".join([*start, prose[0]]), *prose[1:]], end)
     stop = "." * bool(facts and prose and prose[0][-1:].isalnum())
     words = [*start, *(each + stop for each in prose), *facts]
-    return [" ".join(words)] * bool(words)
+    return [" ".join(words)] if words else []
 
 
 def examples(holder: Node, description: Description) -> list[str]:

@@ -3,9 +3,10 @@
 from typing import Any
 
 from docpeek.plugin import markdown
+from docpeek_processors.toolkit.data import mapping
 from docpeek_processors.toolkit.openapi.description import Description
 from docpeek_processors.toolkit.openapi.shapes import UNIONS, Shape, choices, shape_of
-from docpeek_processors.toolkit.openapi.values import Node, line, mapping
+from docpeek_processors.toolkit.openapi.values import Node, line
 
 _DEPTH_MAX = 3
 _CHOICES_MAX = 8
@@ -41,12 +42,9 @@ def _words(shape: Shape, description: Description, depth: int) -> list[str]:
             return [f"one of {len(options)} kinds"]
         return [inner(each, is_linked=False) for each in options]
     words = []
+    items = mapping(shape.keywords.get("items"))
     for kind in (markdown.escape(kind) for kind in shape.types if kind != "null"):
-        if (
-            kind == "array"
-            and depth < _DEPTH_MAX
-            and (items := mapping(shape.keywords.get("items")))
-        ):
+        if kind == "array" and items and depth < _DEPTH_MAX:
             label = inner(items, is_linked=True)
             words.append(f"array of ({label})" if " | " in label else f"array of {label}")
         else:

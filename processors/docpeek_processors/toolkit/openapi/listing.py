@@ -11,8 +11,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from docpeek.plugin import checkpoint
+from docpeek_processors.toolkit.data import mapping
 from docpeek_processors.toolkit.openapi.bundle import Bundle, keys_of, ref_of
-from docpeek_processors.toolkit.openapi.values import Node, line, mapping
+from docpeek_processors.toolkit.openapi.values import Node, line
 
 OPERATION, WEBHOOK, SCHEMA = "operation", "webhook", "schema"
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")

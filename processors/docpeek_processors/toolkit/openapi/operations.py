@@ -3,13 +3,15 @@
 from typing import Any
 
 from docpeek.plugin import checkpoint, markdown
-from docpeek_processors.toolkit.api_pages import list_item, paragraphs, titled
+from docpeek_processors.toolkit.api_pages import indented, list_item, paragraphs, titled
+from docpeek_processors.toolkit.data import listed, mapping
 from docpeek_processors.toolkit.openapi import facts, swagger
 from docpeek_processors.toolkit.openapi.bundle import ref_of
 from docpeek_processors.toolkit.openapi.listing import operations_of
 from docpeek_processors.toolkit.openapi.schemas import Writer
-from docpeek_processors.toolkit.openapi.values import Node, code, is_set, line, listed, mapping
+from docpeek_processors.toolkit.openapi.values import Node, code, is_set, line
 
+_IN_BODY = ("body", "formData")  # the places of Swagger 2's parameters that make up the body
 _BESIDE_A_SCHEMA = ("description", "deprecated", "style", "explode", "allowReserved", "example")
 
 
@@ -22,19 +24,7 @@ def exchange(
     body = bundle.follow(operation.get("requestBody"))
     body = body or swagger.request_body(bundle.top, operation, parameters)
     places = dict.fromkeys(line(each.get("in")) for each in parameters)
-    blocks = [
-        titled(
-            f"{markdown.escape(place.capitalize() or 'Other')} parameters",
-            [
-                row
-                for each in parameters
-                if line(each.get("in")) == place
-                for row in _parameter(line(each.get("name")), each, writer)
-            ],
-        )
-        for place in places
-        if place not in ("body", "formData")
-    ]
+    blocks = [_in_place(place, parameters, writer) for place in places if place not in _IN_BODY]
     required = " (required)" * is_set(body.get("required"))
     return paragraphs(
         *blocks,
@@ -49,6 +39,12 @@ def _parameters(item: Node, operation: Node, writer: Writer) -> list[Node]:
     stated = [*listed(item.get("parameters")), *listed(operation.get("parameters"))]
     found = filter(None, map(writer.description.bundle.follow, stated))
     return list({(line(p.get("name")), line(p.get("in")), ref_of(p)): p for p in found}.values())
+
+
+def _in_place(place: str, parameters: list[Node], writer: Writer) -> list[str]:
+    there = (each for each in parameters if line(each.get("in")) == place)
+    rows = [row for each in there for row in _parameter(line(each.get("name")), each, writer)]
+    return titled(f"{markdown.escape(place.capitalize() or 'Other')} parameters", rows)
 
 
 def _parameter(name: str, parameter: Node, writer: Writer) -> list[str]:
@@ -117,7 +113,7 @@ def _responses(operation: Node, writer: Writer) -> list[str]:
         content = content or swagger.content_of(description.bundle.top, operation, response)
         inner = _content(content, writer)
         if headers := _headers(response.get("headers"), writer):
-            inner += ["- Headers:", *(row and f"  {row}" for row in headers)]
+            inner += ["- Headers:", *indented(headers)]
         inner += _links(response.get("links"), writer)
         said = facts.headed("", prose, description.unresolved(response))
         lines += list_item(line(status), [*(said or [""] * bool(inner)), *inner])
@@ -142,7 +138,7 @@ def _links(links: Any, writer: Writer) -> list[str]:
         values = [f"{code(k)} is {code(v)}." for k, v in mapping(link.get("parameters")).items()]
         prose = description.prose(link.get("description"))
         first, *rest = facts.headed(f"Leads on to {code(target)}", prose, values)
-        lines += [f"- {first}", *(row and f"  {row}" for row in rest)]
+        lines += [f"- {first}", *indented(rest)]
     return lines
 
 

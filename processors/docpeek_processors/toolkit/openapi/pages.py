@@ -2,21 +2,14 @@
 
 from docpeek.plugin import checkpoint, markdown
 from docpeek_processors.toolkit.api_pages import Definition, deprecation_note, paragraphs, titled
+from docpeek_processors.toolkit.data import listed, mapping
 from docpeek_processors.toolkit.openapi import access, facts, listing, operations
 from docpeek_processors.toolkit.openapi.description import Description
 from docpeek_processors.toolkit.openapi.labels import label_of
 from docpeek_processors.toolkit.openapi.listing import Listed
 from docpeek_processors.toolkit.openapi.schemas import Writer, fitted
 from docpeek_processors.toolkit.openapi.shapes import shape_of
-from docpeek_processors.toolkit.openapi.values import (
-    Node,
-    code,
-    codes,
-    is_set,
-    line,
-    listed,
-    mapping,
-)
+from docpeek_processors.toolkit.openapi.values import Node, code, codes, is_set, line
 
 OVERVIEW = "overview"
 
@@ -90,8 +83,7 @@ def _further_reading(node: Node) -> list[str]:
 
 def overview(description: Description) -> str:
     """As Markdown: what the API is, how to reach it, and its operations by tag."""
-    top = description.bundle.top
-    info = description.bundle.follow(top.get("info"))
+    top, info = description.bundle.top, description.info
     servers = access.server_list(access.servers_of(top, {}, {}), description)
     blocks = [
         [f"# {markdown.escape(line(info.get('title'))) or 'API'}"],
@@ -109,9 +101,8 @@ def overview(description: Description) -> str:
     for name, links in _by_tag(description, list(tags)).items():
         tag = tags.get(name, {})
         text = _lowered(description.prose(tag.get("description")), 2)
-        blocks.append(
-            _section(name or "Operations", paragraphs(text, _further_reading(tag), links))
-        )
+        text = paragraphs(text, _further_reading(tag), links)
+        blocks.append(_section(name or "Operations", text))
     return "\n".join(paragraphs(*blocks))
 
 

@@ -6,7 +6,8 @@ import re
 from typing import Any
 
 from docpeek.plugin import DamagedData, DocpeekError, Download, limits
-from docpeek_processors.toolkit.openapi.values import Node, mapping, text
+from docpeek_processors.toolkit.data import mapping
+from docpeek_processors.toolkit.openapi.values import Node, text
 from docpeek_processors.toolkit.yaml_data import load_yaml
 
 _HINT = rb"openapi|swagger|#/components/"

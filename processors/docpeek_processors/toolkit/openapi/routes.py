@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from docpeek.plugin import Spelling
+from docpeek_processors.toolkit.data import mapping
 from docpeek_processors.toolkit.openapi import access
 from docpeek_processors.toolkit.openapi.description import Description
 from docpeek_processors.toolkit.openapi.listing import OPERATION, Listed
 from docpeek_processors.toolkit.openapi.pages import operation_at
-from docpeek_processors.toolkit.openapi.values import Node, line, mapping
+from docpeek_processors.toolkit.openapi.values import Node, line
 
 # A placeholder in any style, or a value with a digit. A plain word may be a path that is not there.
 _VALUE = r"(?=[{<:$]|[^/?]*\d)[^/?]+"

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from docpeek.plugin import markdown
-from docpeek_processors.toolkit.api_pages import list_item
+from docpeek_processors.toolkit.api_pages import labelled_item, list_item
+from docpeek_processors.toolkit.data import listed, mapping
 from docpeek_processors.toolkit.openapi import facts
 from docpeek_processors.toolkit.openapi.description import Description
 from docpeek_processors.toolkit.openapi.labels import is_said_by_label, label_of
 from docpeek_processors.toolkit.openapi.shapes import NESTED, UNIONS, Shape, choices, shape_of
-from docpeek_processors.toolkit.openapi.values import Node, code, codes, line, listed, mapping
+from docpeek_processors.toolkit.openapi.values import Node, code, codes, line
 
 _HOPS_MAX = 4  # named schemas within one another
 _ROOM = 150  # fields; a page with more expands fewer levels of named schemas
@@ -25,7 +26,8 @@ def fitted(
     hops = 0 if description.is_skimmed else least
     lines = write(writer := Writer(description, hops, _FIELDS_MAX))
     while writer.has_more and writer.fields < _ROOM and hops < _HOPS_MAX:
-        deeper = write(writer := Writer(description, hops := hops + 1, _ROOM))
+        hops += 1
+        deeper = write(writer := Writer(description, hops, _ROOM))
         lines = deeper if writer.fields <= _ROOM else lines
     return lines
 
@@ -88,16 +90,16 @@ class Writer:
         return lines, is_whole
 
     def _items(self, shape: Shape, parts: Sequence[Node], name: str) -> Iterator[list[str]]:
-        for key, schema in _merged(parts, "properties").items():
+        for key, schema in _properties(parts).items():
             is_required = line(key) in shape.required
             yield list_item(line(key) or '""', self.value(schema, key, is_required=is_required))
         for part in parts:
             for key, schema in mapping(part.get("patternProperties")).items():
-                yield _item(f"Keys that match {code(key)}", self.value(schema, key))
+                yield labelled_item(f"Keys that match {code(key)}", self.value(schema, key))
             for key, schema in mapping(part.get("dependentSchemas")).items():
-                yield _item(f"With {code(key)}", self.value(schema, key))
+                yield labelled_item(f"With {code(key)}", self.value(schema, key))
             for number, schema in enumerate(listed(part.get("prefixItems", part.get("items"))), 1):
-                yield _item(f"Item {number}", self.value(schema, name))
+                yield labelled_item(f"Item {number}", self.value(schema, name))
             for key in (key for key in NESTED if mapping(part.get(key))):
                 yield self._nested(key, part[key], name)
             for keyword in UNIONS:
@@ -105,12 +107,12 @@ class Writer:
 
     def _nested(self, keyword: str, schema: Node, name: str) -> list[str]:
         if keyword != "items":
-            return _item(NESTED[keyword], self.value(schema, name))
+            return labelled_item(NESTED[keyword], self.value(schema, name))
         # The array's own label has the type of its items, so their fields follow it directly.
         shape = shape_of(schema, self.description)
         prose = [] if shape.names else self.description.prose(shape.keywords.get("description"))
         said = facts.headed("", prose, self.facts(shape))
-        return [*(said and _item(NESTED[keyword], said)), *self.inside(shape, name)[0]]
+        return [*(said and labelled_item(NESTED[keyword], said)), *self.inside(shape, name)[0]]
 
     def _choices(self, part: Node, keyword: str, name: str) -> Iterator[list[str]]:
         options = choices(part, keyword)
@@ -119,7 +121,7 @@ class Writer:
         for number, schema in enumerate(options, 1):
             title = markdown.escape(line(mapping(schema).get("title")))
             head = f"{UNIONS[keyword]} ({number} of {len(options)}{title and f', {title}'})"
-            yield _item(head, self.value(schema, name))
+            yield labelled_item(head, self.value(schema, name))
 
 
 def _telling_title(schema: Any, name: str) -> str:
@@ -129,16 +131,10 @@ def _telling_title(schema: Any, name: str) -> str:
     return "" if is_name else title
 
 
-def _item(head: str, lines: list[str]) -> list[str]:
-    """As `list_item`, for what has no name of its own."""
-    first, *rest = list_item("", lines)
-    return [f"- {head}{first.removeprefix('- ``')}", *rest]
-
-
-def _merged(parts: Sequence[Node], keyword: str) -> Node:
+def _properties(parts: Sequence[Node]) -> Node:
     """A field that several parts have is all that they say of it. The last one wins."""
     fields: dict[str, list[Any]] = {}
     for part in parts:
-        for name, schema in mapping(part.get(keyword)).items():
+        for name, schema in mapping(part.get("properties")).items():
             fields.setdefault(name, []).append(schema)
     return {name: {"allOf": each} if each[1:] else each[0] for name, each in fields.items()}

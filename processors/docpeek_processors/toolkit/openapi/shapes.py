@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from docpeek.plugin import checkpoint
+from docpeek_processors.toolkit.data import listed, mapping
 from docpeek_processors.toolkit.openapi.bundle import ref_of
 from docpeek_processors.toolkit.openapi.description import Description
 from docpeek_processors.toolkit.openapi.listing import Listed
-from docpeek_processors.toolkit.openapi.values import Node, is_set, line, listed, mapping
+from docpeek_processors.toolkit.openapi.values import Node, is_set, line
 
 UNIONS = {"oneOf": "One of", "anyOf": "Any of"}
 # The keywords that hold one more schema, and what each is called.

@@ -1,6 +1,7 @@
 """Swagger 2's ways of saying things, as OpenAPI 3 says them."""
 
-from docpeek_processors.toolkit.openapi.values import Node, is_set, line, listed, mapping
+from docpeek_processors.toolkit.data import listed, mapping
+from docpeek_processors.toolkit.openapi.values import Node, is_set, line
 
 _OF_THE_PARAMETER = ("name", "in", "required", "description")
 

@@ -9,14 +9,6 @@ Node = dict[str, Any]
 _SHOWN_CHARACTERS = 200
 
 
-def mapping(value: Any) -> Node:
-    return value if isinstance(value, dict) else {}
-
-
-def listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
 def text(value: Any) -> str:
     """A scalar as it was written. Bytes are the spelling of a float."""
     if isinstance(value, bytes):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from docpeek.plugin import Catalogue, Detection, Entry, Passage, Reader, Start, urls
-from docpeek_processors.toolkit import names
+from docpeek_processors.toolkit import names, titles
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.plain import hubs
 from docpeek_processors.toolkit.plain.editions import other_editions
@@ -33,7 +33,7 @@ def catalogue(site: Detection, reader: Reader, more: Sequence[str] = ()) -> Cata
     entries = [
         *_listings(read, links, [*pages, *linked]),
         *(entry for hub in read for entry in _names(hub)),
-        *(_title(link) for hub in read if not hub.is_index for link in _titles(hub)),
+        *(entry for hub in read if not hub.is_index for entry in _titles(hub)),
     ]
     titled = {urls.page_key(entry.url) for entry in entries if "#" not in entry.url}
     entries += [
@@ -49,6 +49,12 @@ def catalogue(site: Detection, reader: Reader, more: Sequence[str] = ()) -> Cata
         complete=bool(pages) and is_whole,
         lists_all=False,
     )
+
+
+def in_place_of(file: str, site: Detection, reader: Reader) -> Catalogue:
+    """For a site that lacks the list of names which its generator writes."""
+    reader.warn("missing-inventory", f"{site.root} has no {file}, so few names are known.")
+    return catalogue(site, reader)
 
 
 def passages(site: Detection, reader: Reader, more: Sequence[str] = ()) -> list[Passage]:
@@ -68,7 +74,7 @@ def front_summaries(site: Detection, reader: Reader) -> list[Passage]:
     return [Passage(link.url, link.label, link.text) for link in links if link.text]
 
 
-def _titles(hub: Hub) -> list[Link]:
+def _titles(hub: Hub) -> list[Entry]:
     """Each with the best of the labels that lead to the same place."""
 
     def is_unlike_its_file(link: Link) -> bool:
@@ -78,11 +84,7 @@ def _titles(hub: Hub) -> list[Link]:
     best: dict[str, Link] = {}
     for link in sorted(links, key=lambda link: (link.is_in_sentence, is_unlike_its_file(link))):
         best.setdefault(link.url, link)
-    return [best[link.url] for link in links]
-
-
-def _title(link: Link) -> Entry:
-    return Entry(link.label, "section" if "#" in link.url else "page", link.url)
+    return [titles.entry_for(best[link.url].label, link.url) for link in links]
 
 
 def _listings(read: list[Hub], links: list[Link], pages: list[str]) -> Iterator[Entry]:
@@ -108,7 +110,7 @@ def _names(hub: Hub) -> Iterator[Entry]:
 
     def name_of(link: Link, start: str) -> str:
         if manual := re.fullmatch(_MANUAL_PAGE, link.label):
-            return manual[1] * ("#" not in link.url)
+            return "" if "#" in link.url else manual[1]
         if has_names and "#" in link.url:
             return start.partition("(")[0].rstrip(",")
         return _indexed_name(link) if hub.is_index else ""
@@ -132,7 +134,7 @@ def _indexed_name(link: Link) -> str:
     label = link.label.removesuffix("()").strip()
     words = label.split()
     is_code = (link.is_code and len(words) == 1) or all(map(names.is_code_like, words))
-    return label * is_code
+    return label if is_code else ""
 
 
 def _is_anchored_term(link: Link) -> bool:

@@ -22,11 +22,6 @@ def edition_of(path: str, language: str, version: str = "") -> str:
     return "".join(f"{folder}/" for folder in folders[:depth])
 
 
-def is_edition(folder: str) -> bool:
-    """Whether a folder's name could be one."""
-    return bool(_MAYBE_EDITION.fullmatch(folder))
-
-
 def other_editions(paths: Sequence[str], presented: Sequence[str]) -> Callable[[str], bool]:
     """A test for a path. An edition is a folder most of whose pages the site also has elsewhere.
 
@@ -38,16 +33,15 @@ def other_editions(paths: Sequence[str], presented: Sequence[str]) -> Callable[[
         checkpoint()
         parts = key.split("/")
         for depth, folder in enumerate(parts[:-1][:_DEPTH]):
-            if is_edition(folder):
+            if _MAYBE_EDITION.fullmatch(folder):
                 above = "".join(f"{part}/" for part in parts[:depth])
                 pages[above, folder].add("/".join(parts[depth + 1 :]))
     shown = Counter(p for link in presented for p in pages if link.startswith(f"{p[0]}{p[1]}/"))
     chosen = {above: folder for (above, folder), _ in reversed(shown.most_common())}
     others = []
     for (above, folder), own in pages.items():
-        rival = (
-            pages.get((above, chosen.get(above, "")), set()) if chosen.get(above) != folder else ()
-        )
+        presented_one = chosen.get(above, "")
+        rival = pages.get((above, presented_one), ()) if presented_one != folder else ()
         twins = sum(above + page in keys or page in rival for page in own)
         if twins > len(own) / 2:
             others.append(f"{above}{folder}/")

@@ -74,11 +74,12 @@ def _in_html(download: Download, root: str) -> Iterator[Link]:
 
 def _text_of(holder: LexborNode) -> str:
     """Of an item that starts with a link, with the definition that follows a term."""
+    if holder.tag not in ("li", "dt", "tr", "p"):
+        return ""
     after = tree.next_element(holder) if holder.tag == "dt" else None
     parts = [holder, *([after] if after is not None and after.tag == "dd" else [])]
     plain = (part for part in parts if not part.css_matches("ul, ol, dl, table"))
-    is_item = holder.tag in ("li", "dt", "tr", "p")
-    return " ".join(" ".join(p.text(separator=" ") for p in plain).split())[:_TEXT_MAX] * is_item
+    return " ".join(" ".join(p.text(separator=" ") for p in plain).split())[:_TEXT_MAX]
 
 
 def _in_markdown(download: Download, root: str) -> Iterator[Link]:

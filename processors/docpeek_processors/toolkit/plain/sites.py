@@ -12,7 +12,6 @@ from docpeek.plugin import (
     Detection,
     DocpeekError,
     Download,
-    Entry,
     Passage,
     Processor,
     Reader,
@@ -20,7 +19,7 @@ from docpeek.plugin import (
     Start,
     urls,
 )
-from docpeek_processors.toolkit import inventory, search_indexes
+from docpeek_processors.toolkit import inventory, search_indexes, titles
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.plain import catalogues, plain_pages, roots, twins
 from docpeek_processors.toolkit.plain.editions import edition_of, other_editions
@@ -85,19 +84,15 @@ def processor(
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     if passages := _passages(site, reader):
-        entries = [
-            Entry(title, "section" if "#" in url else "page", url)
-            for url, title, _ in passages
-            if title
-        ]
-        found = Catalogue(entries, [passage.url.partition("#")[0] for passage in passages])
+        pages = [passage.url.partition("#")[0] for passage in passages]
+        found = Catalogue(titles.entries_of(passages), pages)
     else:
         found = catalogues.catalogue(site, reader, _hubs(site))
     if not (listed := inventory.read_inventory(site, reader)):
         return found
     taken = {entry.url for entry in listed.entries}
-    titles = [entry for entry in found.entries if not entry.domain and entry.url not in taken]
-    return dataclasses.replace(listed, entries=[*listed.entries, *titles], pages=found.pages)
+    others = [entry for entry in found.entries if not entry.domain and entry.url not in taken]
+    return dataclasses.replace(listed, entries=[*listed.entries, *others], pages=found.pages)
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:

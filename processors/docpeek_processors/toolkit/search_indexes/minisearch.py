@@ -25,9 +25,8 @@ def read(theme: str, edition: str, reader: Reader) -> Iterator[Passage]:
             words[section].append(word)
     for section, url in index["documentIds"].items():
         stored = index["storedFields"][section]
-        place = (
-            url if stored["titles"] else url.partition("#")[0]
-        )  # the first heading is the page's
+        # The first heading is the page's.
+        place = url if stored["titles"] else url.partition("#")[0]
         yield Passage(place, text_of(stored["title"]), " ".join(words[section]))
 
 

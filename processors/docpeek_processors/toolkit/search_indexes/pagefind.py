@@ -83,9 +83,8 @@ def _scores(
 def _counts(postings: list[Any], *, adds_up: bool) -> Iterator[tuple[int, float]]:
     """Among the positions, a negative number sets the weight of those after it."""
     numbers = [posting[0] for posting in postings]
-    for page, posting in zip(
-        itertools.accumulate(numbers) if adds_up else numbers, postings, strict=True
-    ):
+    pages = itertools.accumulate(numbers) if adds_up else numbers
+    for page, posting in zip(pages, postings, strict=True):
         checkpoint()
         weight, count = _BODY_WEIGHT, 0.0
         for position in posting[1]:

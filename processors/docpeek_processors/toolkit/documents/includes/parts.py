@@ -64,9 +64,9 @@ def _definition(lines: list[str], name: str) -> list[str]:
     for word in name.split("."):
         opening = rf"(?:async +)?(?:def|class) +{re.escape(word)}\b"
         start = _find(lines, f"^{opening}")
-        if (start := start if start < len(lines) else _find(lines, rf"^\s+{opening}")) == len(
-            lines
-        ):
+        if start == len(lines):
+            start = _find(lines, rf"^\s+{opening}")
+        if start == len(lines):
             return []
         end = _find(lines, rf"^\s{{0,{indent_of(lines[start])}}}[^\s)]", start + 1)
         while start and lines[start - 1].lstrip().startswith("@"):

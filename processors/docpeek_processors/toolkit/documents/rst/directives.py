@@ -9,7 +9,7 @@ from docutils.parsers.rst.directives import unicode_code
 from docpeek_processors.toolkit.documents.rst import objects, roles, tables
 from docpeek_processors.toolkit.documents.rst.model import Directive, code, element, run_in
 
-Nodes = list[nodes.Node]
+_Nodes = list[nodes.Node]
 
 _NOTES = {
     name: name.title()
@@ -41,7 +41,7 @@ _PANELS = "tab tab-item group-tab card grid-item-card".split()
 _WRAPPERS = "only ifconfig container rst-class cssclass grid grid-item".split()
 
 
-def nodes_of(directive: Directive) -> Nodes:
+def nodes_of(directive: Directive) -> _Nodes:
     name = re.sub(r"^version-", "version", directive.name)
     if name in _NOTES:
         return _note(directive.without_arguments(), _NOTES[name])
@@ -53,7 +53,7 @@ def nodes_of(directive: Directive) -> Nodes:
     return [element("div", anchor=nodes.make_id(label)), *found] if label else found
 
 
-def substitute(directive: Directive, name: str) -> Nodes:
+def substitute(directive: Directive, name: str) -> _Nodes:
     """What a substitution of this name stands for."""
     if directive.name == "image":
         return [_image(directive, name)]
@@ -66,11 +66,11 @@ def substitute(directive: Directive, name: str) -> Nodes:
     return directive.inline(text) if directive.name == "replace" else [nodes.Text(f"|{name}|")]
 
 
-def _note(directive: Directive, title: str) -> Nodes:
+def _note(directive: Directive, title: str) -> _Nodes:
     return [element("blockquote", *directive.label(title), *directive.body())]
 
 
-def _version_note(directive: Directive, wording: str) -> Nodes:
+def _version_note(directive: Directive, wording: str) -> _Nodes:
     """In Sphinx's words: the explanation goes on from the version, in the same paragraph."""
     version, _, text = directive.argument.partition(" ")
     if directive.name == "deprecated-removed":
@@ -81,7 +81,7 @@ def _version_note(directive: Directive, wording: str) -> Nodes:
     return run_in([nodes.Text(f"{wording} {version}{': ' if rest else '.'}")], rest)
 
 
-def _code(directive: Directive, language: str) -> Nodes:
+def _code(directive: Directive, language: str) -> _Nodes:
     caption = directive.label(directive.options.get("caption", ""))
     # Without a blank line before it, the code reads as more of the argument.
     lines = [
@@ -91,7 +91,7 @@ def _code(directive: Directive, language: str) -> Nodes:
     return [*caption, code("\n".join(lines), language or directive.context.language)]
 
 
-def _math(directive: Directive) -> Nodes:
+def _math(directive: Directive) -> _Nodes:
     return [nodes.math_block("", "\n".join(directive.block))]
 
 
@@ -99,13 +99,13 @@ def _image(directive: Directive, name: str = "") -> nodes.Node:
     return nodes.image(uri="".join(directive.arguments), alt=directive.options.get("alt", name))
 
 
-def _raw(directive: Directive) -> Nodes:
+def _raw(directive: Directive) -> _Nodes:
     if source := directive.options.get("file") or directive.options.get("url"):
         return [tables.left_out(source)]
     return [nodes.raw("", directive.text)] if "html" in directive.argument.split() else []
 
 
-def _toctree(directive: Directive) -> Nodes:
+def _toctree(directive: Directive) -> _Nodes:
     entries = (roles.titled(line.strip()) for line in directive.block if line.strip())
     links = (
         roles.link_to(title or to, to, directive.context, is_page=True) for title, to in entries
@@ -114,7 +114,7 @@ def _toctree(directive: Directive) -> Nodes:
     return [*directive.label(directive.options.get("caption", "")), items]
 
 
-def _glossary(directive: Directive) -> Nodes:
+def _glossary(directive: Directive) -> _Nodes:
     body = directive.without_arguments().body()
     for node in body:
         for item in node.children if isinstance(node, nodes.definition_list) else ():
@@ -123,7 +123,7 @@ def _glossary(directive: Directive) -> Nodes:
     return body
 
 
-def _autodoc(directive: Directive) -> Nodes:
+def _autodoc(directive: Directive) -> _Nodes:
     """Its text is in source code, which is never imported."""
     is_list = directive.name == "autosummary"
     names = [line.strip() for line in directive.block] if is_list else directive.arguments
@@ -132,7 +132,7 @@ def _autodoc(directive: Directive) -> Nodes:
     return [element("p", *directive.inline(note)), *([] if is_list else directive.body())]
 
 
-def _setting(directive: Directive) -> Nodes:
+def _setting(directive: Directive) -> _Nodes:
     if directive.name == "highlight":
         directive.context.language = directive.argument
     else:
@@ -140,7 +140,7 @@ def _setting(directive: Directive) -> Nodes:
     return []
 
 
-def _unknown(directive: Directive) -> Nodes:
+def _unknown(directive: Directive) -> _Nodes:
     if not directive.has_opening:
         directive = directive.without_arguments()
     head = nodes.Text(f"{directive.name}: ")
@@ -148,7 +148,7 @@ def _unknown(directive: Directive) -> Nodes:
     options = directive.options
     labels = [node for key in _CAPTIONS for node in directive.label(options.get(key, ""))]
     if re.search(_SIGNS_OF_CODE, directive.text):
-        body: Nodes = [code(directive.text)]
+        body: _Nodes = [code(directive.text)]
     elif directive.text.strip():
         body = directive.body()
     else:  # it makes its content, and only the options say from what
@@ -157,7 +157,7 @@ def _unknown(directive: Directive) -> Nodes:
     return [*(opening if directive.argument else []), *labels, *body]
 
 
-_HANDLERS: dict[str, Callable[[Directive], Nodes]] = {
+_HANDLERS: dict[str, Callable[[Directive], _Nodes]] = {
     **dict.fromkeys(_CODE, lambda d: _code(d, "".join(" ".join(d.block[:1]).split()[:1]))),
     **dict.fromkeys(_PYTHON, lambda d: _code(d, "python")),
     **dict.fromkeys(_LITERAL, lambda d: _code(d, "text")),

@@ -71,14 +71,13 @@ class _Writer:
             )
             mark = _tag("p", escape(f"[{label}]")) * (kind == "citation" or not node["backrefs"])
             return _tag("div", mark + self.children(node), id="".join(ids[:1]))
-        return _anchors(ids * (kind != "problematic")) + self._other(kind, node)
+        return _anchors([] if kind == "problematic" else ids) + self._other(kind, node)
 
     def _heading(self, section: nodes.Element) -> str:
         """Its anchor is the one that Sphinx would give it, where that keeps the title's words."""
         title = section.children[0]
-        anchor = (title.astext().isascii() and nodes.make_id(title.astext())) or slug(
-            title.astext()
-        )
+        words = title.astext()
+        anchor = (words.isascii() and nodes.make_id(words)) or slug(words)
         heading = _tag(f"h{section['level']}", self.children(title), id=anchor)
         return _anchors(section["ids"]) + heading
 
