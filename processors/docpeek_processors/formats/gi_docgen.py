@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -22,7 +22,7 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import devhelp, reference_pages
-from docpeek_processors.toolkit.data import parsing
+from docpeek_processors.toolkit.data import parsing, string
 from docpeek_processors.toolkit.html import objects, signs, tree
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.plain import catalogues
@@ -52,6 +52,13 @@ _KINDS = {
     "vfunc": ("vfunc", "method"),
 }
 _MARKS = {"property": ":", "signal": "::"}
+_FIELDS = ("type", "name", "ctype", "ident", "type_name", "struct_for", "href", "summary")
+
+
+class _Index(NamedTuple):
+    namespace: str
+    version: str
+    symbols: list[dict[str, str]]
 
 
 def _tidy(page: LexborHTMLParser) -> None:
@@ -67,7 +74,7 @@ def _tidy(page: LexborHTMLParser) -> None:
         if tree.words(note).startswith("Deprecated since"):
             note.attrs["class"] = "deprecated"
     for table in page.css("table.enum-members"):
-        tree.rewrite(table, "".join(map(_as_member, table.css("tr:has(td + td)"))))
+        tree.rewrite(table, "".join(map(_as_member, table.css("tr:has(> td + td)"))))
     for table in page.css("#main .docblock table:not(:has(th, td + td))"):
         facts = "".join(f"<li>{cell.inner_html}" for cell in table.css("td"))
         tree.rewrite(table, f"<ul>{facts}</ul>")
@@ -112,16 +119,23 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
     )
 
 
-def _index(reader: Reader) -> Any:
+def _index(reader: Reader) -> _Index:
     download = reader.index(_INDEX) or reader.index(f"{_INDEX}.gz")  # as Debian ships it
-    return json.loads(download.text) if download else None
+    if not download:
+        return _Index("", "", [])
+    data = json.loads(download.text)
+    symbols = [
+        {key: string(symbol[key]) for key in _FIELDS if symbol.get(key) is not None}
+        for symbol in data["symbols"]
+    ]
+    return _Index(string(data["meta"]["ns"]), string(data["meta"]["version"]), symbols)
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     with parsing(_INDEX, reader):
-        index = _index(reader)
-        entries = list(_entries(index["meta"]["ns"], index["symbols"])) if index else []
-        major = index["meta"]["version"].partition(".")[0] if index else ""
+        namespace, version, symbols = _index(reader)
+        entries = list(_entries(namespace, symbols))
+    major = version.partition(".")[0]
     # Only Devhelp's file lists the members of enumerations.
     named = {entry.name for entry in entries}
     entries += [
@@ -166,7 +180,7 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex:
     """The index cuts each summary short, and the front page has those of the types in full."""
     passages = catalogues.front_summaries(site, reader)
     with parsing(_INDEX, reader):
-        symbols = (_index(reader) or {}).get("symbols", [])
+        symbols = _index(reader).symbols
         types = {symbol["name"]: _url(symbol) for symbol in symbols if "ctype" in symbol}
         for symbol in symbols:
             checkpoint()

@@ -24,7 +24,7 @@ from docpeek.plugin import (
     inflate,
 )
 from docpeek_processors.toolkit import reference_pages
-from docpeek_processors.toolkit.data import json_after, parsing
+from docpeek_processors.toolkit.data import json_after, parsing, string
 from docpeek_processors.toolkit.html import objects, signs, tree
 from docpeek_processors.toolkit.html.dialect import NAME, Dialect
 from docpeek_processors.toolkit.js_strings import first_string
@@ -143,12 +143,12 @@ def _unpacked(script: Download) -> Any:
 def _entries(rows: list[dict[str, Any]]) -> Iterator[Entry]:
     for row in rows:
         checkpoint()
-        name = ".".join(filter(None, [row.get("parent"), row["name"]]))
+        name = ".".join(filter(None, [row.get("parent"), string(row["name"])]))
         if row["kind"] == _DOCUMENT:
-            yield Entry(row["name"], "page", row["url"], priority=0)
+            yield Entry(row["name"], "page", string(row["url"]), priority=0)
         elif (role := _ROLES.get(row["kind"])) and "__type" not in name:
-            is_inherited = "tsd-is-inherited" in row.get("classes", "")
-            yield Entry(name, role, row["url"], _DOMAIN, priority=2 if is_inherited else 1)
+            priority = 2 if "tsd-is-inherited" in row.get("classes", "") else 1
+            yield Entry(name, role, string(row["url"]), _DOMAIN, priority=priority)
 
 
 def _split(site: Detection, download: Download) -> Page | None:

@@ -9,15 +9,24 @@ from typing import Any
 
 from docpeek.plugin import DamagedData, Reader, checkpoint
 
+_MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+
 
 @contextlib.contextmanager
 def parsing(url: str, reader: Reader) -> Iterator[None]:
     """Report data that is cut short or misshapen as damaged."""
     try:
         yield
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except _MISSHAPEN as error:
         reason = "it is truncated, or not in the expected form"
         raise DamagedData(reader.absolute(url), reason) from error
+
+
+def string(value: object) -> str:
+    """For a field that is passed on as it is, and so would only fail after `parsing` has ended."""
+    if not isinstance(value, str):
+        raise TypeError(f"a string was expected, and not {type(value).__name__}")
+    return value
 
 
 def mapping(value: object) -> dict[str, Any]:

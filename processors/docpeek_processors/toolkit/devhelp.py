@@ -12,6 +12,7 @@ LANGUAGE = Language((".", "::", ":"), {"signal": "member", "member": "member"})
 _SUFFIX = ".devhelp2"
 _GUESSES_MAX = 3
 _TAG = re.compile(r"<(sub|keyword)\s([^<>]*)>")
+_ATTRIBUTE = r'\b(\w+)="([^"]*)"'
 _NAME = re.compile(r"(?:The |struct |enum |union )?[“\"]?([^\s()“”\"]+)")
 
 
@@ -29,7 +30,7 @@ def entries(guesses: Iterable[str], reader: Reader) -> list[Entry]:
 def _entries(xml: str) -> Iterator[Entry]:
     for tag, attributes in _TAG.findall(xml):
         checkpoint()
-        values = {key: unescape(value) for key, value in re.findall(r'(\w+)="([^"]*)"', attributes)}
+        values = {key: unescape(value) for key, value in re.findall(_ATTRIBUTE, attributes)}
         label, url, role = (values.get(key, "") for key in ("name", "link", "type"))
         if tag == "sub" and url:
             yield titles.entry_for(label, url)

@@ -8,7 +8,7 @@ from packaging.version import InvalidVersion, Version
 
 from docpeek.model import urls
 
-_NUMBERED = r"v?(\d+(?:\.\d+)*)(\.x)?((?:[-.]?(?:a|b|rc|dev|post|alpha|beta)[.\d]*)*)"
+_NUMBERED = r"v?(\d+(?:\.\d+)*)(\.x)?((?:[-.]?(?:a|b|rc|dev|post|alpha|beta)[.\d]*+)*)"
 _MOVING = ("latest", "stable", "dev", "devdocs", "main", "master", "current")
 
 

@@ -13,7 +13,7 @@ from docpeek_processors.toolkit.html.dialect import Dialect
 _NOTES = "dl:is(.note, .warning, .attention, .important, .remark, .pre, .post, .bug, .todo)"
 _FIELDS = ":is(.params, .tparams, .retval, .exception)"
 _NAME_CELL = ":is(.memItemRight, .memTemplItemRight)"
-_NAME = re.compile(r"((?:[~\w]+(?:::|\.))*(?:operator\b.*|[~\w]+))(?:\[.*\])?$")
+_NAME = re.compile(r"(?<![~\w])((?:[~\w]++(?:::|\.))*(?:operator\b.*|[~\w]++))(?:\[.*\])?$")
 _ROLES = {
     "constructor": "constructor",
     "member function": "method",

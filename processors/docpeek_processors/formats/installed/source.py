@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 
 import tree_sitter_python
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node
 
 from docpeek_processors.formats.installed import functions
 from docpeek_processors.formats.installed.expressions import (
@@ -23,7 +23,7 @@ from docpeek_processors.formats.installed.expressions import (
     type_named_by,
 )
 from docpeek_processors.formats.installed.symbols import Import, Symbol
-from docpeek_processors.toolkit.syntax import field, parts_of, text_of
+from docpeek_processors.toolkit.syntax import field, parse, parts_of, text_of
 
 _PYTHON = Language(tree_sitter_python.language())
 _VALUE_MAX = 120
@@ -94,7 +94,7 @@ class _ModuleReader:
 
     def read(self) -> Symbol:
         module, code = self._module, self._code
-        self._read_scope(module, Parser(_PYTHON).parse(self._source).root_node)
+        self._read_scope(module, parse(self._source, _PYTHON))
         for owner, name in re.findall(r"\n[ \t]*+(?:\w++\.)*(\w++)\.(\w++) *=[^=]", code):
             module.patches.setdefault(owner, set()).add(name)
         for owner in re.findall(r"setattr\(\s*(?:\w+\.)*(\w+)", code):

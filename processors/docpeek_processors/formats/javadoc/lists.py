@@ -3,11 +3,10 @@
 import re
 from collections.abc import Collection, Iterator
 from html import unescape
-from typing import Any
 from urllib.parse import unquote
 
 from docpeek.plugin import Catalogue, Detection, Entry, Language, Passage, Reader, SearchIndex
-from docpeek_processors.toolkit.data import json_after, parsing, text_of
+from docpeek_processors.toolkit.data import json_after, parsing, string, text_of
 from docpeek_processors.toolkit.plain import catalogues
 
 _DOMAIN = "java"
@@ -17,6 +16,7 @@ _LANGUAGE = Language(
 _TYPE = re.compile(
     r'(?:<li>|class="col-?[fF]irst[^"]*"[^<>]*>)<a href="([^"#:]+)\.html" title="([^"]*)"'
 )
+_FIELDS = ("m", "p", "c", "u", "url")  # beside a row's label: its module, package, class and URL
 _ROLES = re.compile("annotation|interface|enum|record")
 # In a list of types or in the index: a link, and the first sentence of what it leads to.
 _SUMMARY = re.compile(
@@ -38,7 +38,7 @@ def catalogue(site: Detection, reader: Reader) -> Catalogue:
         for path, title in listed
     ]
     found = [*_indexed_members(members, types)] if members else [*_listed_members(types, reader)]
-    tags = [Entry(row["l"], "term", row["u"], _DOMAIN, priority=2) for row in terms]
+    tags = [Entry(row["l"], "term", row.get("u", ""), _DOMAIN, priority=2) for row in terms]
     entries = [*_holders(types, modules), *types, *found, *(tag for tag in tags if "#" in tag.url)]
     return Catalogue(entries, [""], members=not found, language=_LANGUAGE)
 
@@ -110,8 +110,11 @@ def _page(path: str, reader: Reader) -> str:
     return download.text if download else ""
 
 
-def _rows(kind: str, reader: Reader) -> list[dict[str, Any]]:
+def _rows(kind: str, reader: Reader) -> list[dict[str, str]]:
     download = reader.index(file := f"{kind}-search-index.js")
     with parsing(file, reader):
         rows = json_after(download.text, "=") if download else []
-        return [row | {"l": str(row["l"])} for row in rows]
+        return [
+            {key: string(row[key]) for key in _FIELDS if key in row} | {"l": str(row["l"])}
+            for row in rows
+        ]

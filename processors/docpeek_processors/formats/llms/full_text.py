@@ -19,7 +19,7 @@ _IN_TITLE = re.compile(rf"(?P<title>#+ .*?) \({_ADDRESS}\)\s*")
 _IN_FRONT_MATTER = re.compile(rf"""(?i)\s*(?:url|source|source.url|html): *["']?{_ADDRESS}""")
 _WRAPPER = re.compile(r"</?(?:page|doc)(?: [^<>]*)?>\s*")
 _IN_WRAPPER = re.compile(rf"""\b(?:url|src|source)=["']{_ADDRESS}""")
-_HEADING = re.compile(r"(#{1,6}) +(.*\S)")
+_HEADING = re.compile(r"(#{1,6}) ++(.*\S)")
 _RULE = re.compile(r"-{3,}\s*")
 _TEXTS_MAX = 16
 _FRONT_MATTER_LINES = 40

@@ -28,7 +28,7 @@ _UNSAID = frozenset(
     export async readonly override inheritdoc api access kind interface implements extends
     """.split()
 )
-_INLINE = re.compile(r"(?:\[([^\[\]]*)\])?\{@(?:link\w*|code|see)\s+([^\s|{}]+)[\s|]*([^{}]*)\}")
+_INLINE = re.compile(r"(?:\[([^\[\]]*)\])?\{@(?:link\w*|code|see)\s+([^\s|{}]++)[\s|]*+([^{}]*)\}")
 _TYPE = r"(?:\{(?!@)(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}\s*)?"
 
 

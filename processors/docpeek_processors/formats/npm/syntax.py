@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 import tree_sitter_typescript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node
 
 from docpeek_processors.formats.npm.symbols import UNNAMED, Declaration
-from docpeek_processors.toolkit.syntax import Cut, excerpt, outermost
+from docpeek_processors.toolkit.syntax import Cut, excerpt, outermost, parse
 
 _TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
 _TSX = Language(tree_sitter_typescript.language_tsx())
@@ -21,8 +21,8 @@ class Source:
         # The grammar wants a name for a function without a body.
         named = re.sub(r"(?m)^(export default function) ?(?=[(<])", rf"\1 {UNNAMED}", text)
         self.bytes = named.encode()
-        parser = Parser(_TSX if path.endswith(".tsx") else _TYPESCRIPT)
-        self.root = parser.parse(_within_the_grammar(self.bytes)).root_node
+        language = _TSX if path.endswith(".tsx") else _TYPESCRIPT
+        self.root = parse(_within_the_grammar(self.bytes), language)
 
     def text(self, node: Node | None) -> str:
         return self.bytes[node.start_byte : node.end_byte].decode(errors="replace") if node else ""

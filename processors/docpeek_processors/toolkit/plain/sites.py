@@ -103,7 +103,7 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex:
 
 def _passages(site: Detection, reader: Reader) -> list[Passage]:
     try:
-        passages = search_indexes.passages(site, reader) or []
+        passages = search_indexes.passages(site, reader)
     except DocpeekError as error:
         reader.skip(error)  # its links still lead to its pages
         return []

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from docpeek.plugin import Detection, Passage, Reader, Start, urls
-from docpeek_processors.toolkit.data import parsing
+from docpeek_processors.toolkit.data import parsing, string
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.search_indexes import lists, minisearch, pagefind
 
@@ -22,10 +22,10 @@ _LINK = r"""=["']?([^"'\s<>]{0,500}?)"""  # an attribute's value, up to the file
 class Kind(NamedTuple):
     sign: str  # a pattern for the page. Its groups, if any, are the way to the top and a file
     file: str  # below the top, with `{}` for the one in the sign
-    read: Callable[[str, str, Reader], Iterable[Passage] | None] | None  # file, edition, reader
+    read: Callable[[str, str, Reader], Iterable[Passage]] | None  # file, edition, reader
 
 
-KINDS = {
+_KINDS = {
     "VitePress": Kind(
         rf"""(?s)href{_LINK}(assets/chunks/theme\.[\w-]+\.js)(?=.*provider\W{{2,6}}local)""",
         "{}",
@@ -63,7 +63,7 @@ class Announced(NamedTuple):
 
 def announced(start: Start) -> Announced | None:
     html = start.page.text if start.page and start.page.is_html else ""
-    for name, kind in KINDS.items():
+    for name, kind in _KINDS.items():
         if sign := re.search(kind.sign, html):
             way, file = sign.groups() or (None, None)
             return Announced(name, kind.file.format(file), way, file or "")
@@ -77,22 +77,20 @@ def details_of(start: Start) -> dict[str, str]:
     return {KIND: index.kind, FILE: index.file, LANGUAGE: language}
 
 
-def passages(site: Detection, reader: Reader) -> list[Passage] | None:
-    """All of an index that is one file; None if the site has no such index."""
-    if not (kind := KINDS.get(site.details.get(KIND, ""))) or not (read := kind.read):
-        return None
+def passages(site: Detection, reader: Reader) -> list[Passage]:
+    """All of an index that is one file, if the site has such an index."""
+    if not (kind := _KINDS.get(site.details.get(KIND, ""))) or not (read := kind.read):
+        return []
 
-    def build(own: Reader) -> list[tuple[str, ...]] | None:
+    def build(own: Reader) -> list[tuple[str, ...]]:
         top, edition = _from_top(site, own), f"{site.root}/".removeprefix(site.details[TOP])
         with parsing(site.details[FILE], top):
-            found = read(site.details[FILE], edition, top)
-            listed = None if found is None else list(found)
-        places = _places(site, [passage.url for passage in listed or ()])
-        pairs = zip(places, listed or (), strict=True)
-        return [(place, *passage[1:]) for place, passage in pairs if place is not None] or None
+            listed = list(read(site.details[FILE], edition, top))
+            places = _places(site, [passage.url for passage in listed])
+        pairs = zip(places, listed, strict=True)
+        return [(place, *passage[1:]) for place, passage in pairs if place is not None]
 
-    rows = reader.remember("search index", build)
-    return None if rows is None else list(map(Passage._make, rows))
+    return list(map(Passage._make, reader.remember("search index", build)))
 
 
 def pages_for(site: Detection, words: Sequence[str], reader: Reader) -> list[str] | None:
@@ -102,7 +100,7 @@ def pages_for(site: Detection, words: Sequence[str], reader: Reader) -> list[str
     top = _from_top(site, reader)
     with parsing(site.details[FILE], top):
         found = pagefind.pages_for(site.details[FILE], site.details[LANGUAGE], words, top)
-    return found and [place for place in _places(site, found) if place is not None]
+        return found and [place for place in _places(site, found) if place is not None]
 
 
 def _from_top(site: Detection, reader: Reader) -> Reader:
@@ -113,7 +111,7 @@ def _from_top(site: Detection, reader: Reader) -> Reader:
 
 def _places(site: Detection, links: list[str]) -> list[str | None]:
     """Each below the root. An index has the paths that the site was built for, or whole URLs."""
-    parts = [urlsplit(link) for link in links]
+    parts = [urlsplit(string(link)) for link in links]
     served = urlsplit(site.details[TOP]).path
     is_as_built = all(part.path.startswith(served) for part in parts) and served != "/"
     published = _shared_folder([part.path for part in parts if part.netloc])

@@ -5,7 +5,7 @@ import re
 from docpeek.analysis.identifiers import segments, unnumbered
 from docpeek.model import markdown
 
-_WORD = r"\\?\*{0,2}(?:[^\W\d]|\\_)[\w\\]*"
+_WORD = r"(?>\\?\*{0,2}(?:[^\W\d]|\\_))[\w\\]*"
 _MARKED = r"[‘'\"]?(?:\*\*(?:\\.|[^*\\])+\*\*|\*?`[^`]+`\*?|\*[\w\\]+\*)[’'\"]?\??"
 _TERM = re.compile(rf"({_MARKED}(?:(?:,| or| /| \|)? {_MARKED})*?)(?:$|:| *[-–—:({{<\[\\=])")
 _BARE_TERM = re.compile(rf"((?:--?)?{_WORD}(?:[.-]\w+)*\??)(?::| [-–—(]|$)")

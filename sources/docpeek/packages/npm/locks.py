@@ -20,9 +20,9 @@ def locked_package(name: str, declared: Dependency | None, project: Path) -> Pin
             with shape_of(path):
                 is_mentioned = name in read_text(path)  # a large file takes a second to parse
                 said = next(_READERS[path.name](path, name, declared), "") if is_mentioned else ""
-            if said:
-                found = re.match(rf"(?:/?{NAME}[@/])??(\d+\.\d+\.\d+[^(_]*)", said)
-                return Pin(found[1] if found else "", path, is_local=not found)
+                if said:
+                    found = re.match(rf"(?:/?{NAME}[@/])??(\d+\.\d+\.\d+[^(_]*)", said)
+                    return Pin(found[1] if found else "", path, is_local=not found)
     return None
 
 

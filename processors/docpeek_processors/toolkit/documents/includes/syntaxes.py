@@ -69,7 +69,7 @@ MARKDOWN = (
     # VitePress
     Syntax(
         "@include:",
-        r"<!--\s*@include:\s*(?P<path>[^#{}<>\n]{1,500}?)(?:#(?P<region>[\w-]+?))?"
+        r"<!--\s*@include:\s*+(?P<path>[^#{}<>\n]{1,500}?)(?:#(?P<region>[\w-]+?))?"
         r"(?:\{(?P<lines>\d*,\d*)\})?\s*-->",
         _ranged,
     ),
@@ -82,7 +82,7 @@ MARKDOWN = (
     Syntax("8<-", _LINE + _SCISSORS + r""" +["'](?P<path>[^"'\n]+)["'] *$""", _with_colons, True),
     Syntax(
         "8<-",
-        _LINE + rf"{_SCISSORS} *\n(?P<path>(?:[ \t]*+;? ?\S*+\n){{1,100}}?)[ \t]*{_SCISSORS} *$",
+        _LINE + rf"{_SCISSORS} *\n(?P<path>(?:[ \t]*+;?+ ?\S*+\n){{1,100}}?)[ \t]*{_SCISSORS} *$",
         _with_colons,
         True,
     ),
