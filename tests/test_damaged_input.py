@@ -172,3 +172,9 @@ def test_the_deadline_stops_a_parser_that_recovers_from_errors(place):
     write(Path("src"), {"a.ts": garbled})
     configure("deadline-seconds = 0.1")
     assert failure(compare, old, old, used_in="src").code == "timeout"
+
+
+def test_the_deadline_stops_the_parser_of_a_component_s_properties(tmp_path):
+    garbled = "<A b={[class A { f(a" + "?: " * 6667 + ") }]} />"
+    configure("deadline-seconds = 0.1")
+    assert failure(query, write(tmp_path / "docs", {"a.mdx": garbled}), "b").code == "timeout"

@@ -256,6 +256,14 @@ def test_objects_labels_and_terms_are_units(tmp_path):
     assert inventory(folder, "tide.Gauge.peek", match_mode="exact").checks[0].exists is None
 
 
+def test_an_object_that_is_only_repeated_leaves_its_anchor_to_the_definition(tmp_path):
+    source = (
+        ".. function:: ebb()\n   :noindex:\n\n   See below.\n\n.. function:: ebb()\n\n   Let out.\n"
+    )
+    folder = write(tmp_path / "docs", {"api.rst": source})
+    assert best(folder, "ebb").content == extract(folder, "./api.rst#ebb").content == "Let out."
+
+
 def test_docutils_reads_nothing_and_remembers_nothing(serve, tmp_path):
     web, secret = serve(tmp_path), write(tmp_path, {"secret.csv": "password"}) / "secret.csv"
     hostile = (

@@ -1,10 +1,10 @@
 """The Markdown that a package ships as its manual."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from docpeek.plugin import Detection, Download, Entry, Passage, Reader
+from docpeek.plugin import Detection, Download, Passage, Reader
 from docpeek_processors.toolkit.documents.pages import with_includes
 from docpeek_processors.toolkit.documents.sections import sections_of
 from docpeek_processors.toolkit.file_kinds import MARKDOWN
@@ -17,10 +17,6 @@ class Shelf(NamedTuple):
 
     folder: str  # its URL
     prefix: str = ""  # what the paths of its pages start with
-
-
-def headings_of(sections: Iterable[Passage]) -> list[Entry]:
-    return [Entry(title, "section", url) for url, title, _ in sections if title]
 
 
 def shelves_in(folder: str, prefix: str = "") -> list[Shelf]:

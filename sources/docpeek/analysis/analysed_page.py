@@ -144,5 +144,10 @@ def _name_units(page: Layout, path: str, names: PageNames) -> list[SiteEntry]:
 
 def _preference(entry: SiteEntry) -> tuple[int, ...]:
     # A parameter points at its function and an alias at its original; neither should name it.
-    is_minor = entry.priority in (-1, 2)
-    return precedence(entry), entry.is_parameter, entry.is_internal, is_minor, not entry.owns_name
+    return (
+        precedence(entry),
+        entry.is_parameter,
+        entry.is_internal,
+        entry.is_minor,
+        not entry.owns_name,
+    )

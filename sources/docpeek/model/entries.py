@@ -90,6 +90,11 @@ class SiteEntry(NamedTuple):
         return self.kind == "parameter"
 
     @property
+    def is_minor(self) -> bool:
+        """Whether its site plays it down, as it does an alias."""
+        return self.priority in (-1, 2)
+
+    @property
     def is_internal(self) -> bool:
         """Whether it is a package's own affair, or a copy that is kept for old programs."""
         return self.priority == 3

@@ -156,11 +156,10 @@ def nearest_names(site: Site, term: str, most: int = 5) -> list[SiteEntry]:
 def _best_first(matches: list[Match], only: RoleFilter, least: float = PLAUSIBLE) -> list[Match]:
     def order(match: Match) -> tuple[object, ...]:
         entry = match.entry
-        importance = {0: 0, 1: 0}.get(entry.priority, 1)
         return (
             -round(match.closeness, 4),
             is_private(entry.name),
-            importance,
+            entry.is_minor or entry.is_internal,
             len(segments(entry.name)),
             not entry.owns_name,
         )

@@ -11,7 +11,6 @@ from docpeek.model.query import checkpoint
 from docpeek.upgrades.version import Version, read_both
 
 OPENAPI = "openapi"  # the domain of operations and schemas, whose URLs no browser opens
-_MINOR = (-1, 2)  # the priorities of an object's second names
 
 
 class Pair(NamedTuple):
@@ -41,11 +40,11 @@ def fates_of(before: Version, after: Version, only: RoleFilter) -> Fates:
     added = [new for new in after.public(only) if not _counterpart(new, before)]
     added = _once([new for new in added if not before.may_have(new.name, after)], after)
     # An object may lose one of its names and keep a better one.
-    staying = {p.old.url: p.new for p in kept if p.old.priority not in _MINOR}
+    staying = {p.old.url: p.new for p in kept if not p.old.is_minor}
     losses = [
         Pair(old, staying[old.url])
         for old in removed
-        if old.priority in _MINOR and old.url in staying and is_in_module(old, before)
+        if old.is_minor and old.url in staying and is_in_module(old, before)
     ]
     lost = {pair.old for pair in losses}
     removed = _once([old for old in removed if old not in lost], before)
@@ -88,19 +87,18 @@ def is_in_module(entry: SiteEntry, version: Version) -> bool:
 
 def _once(entries: Sequence[SiteEntry], version: Version) -> list[SiteEntry]:
     """Without second names, where the first is there too or where their owner is."""
-    places = {entry.url for entry in entries if entry.priority not in _MINOR}
+    places = {entry.url for entry in entries if not entry.is_minor}
     names, owner_of = {entry.name for entry in entries}, version.language.owner_of
     return [
         entry
         for entry in entries
-        if entry.priority not in _MINOR
-        or not (entry.url in places or owner_of(entry.name) in names)
+        if not entry.is_minor or not (entry.url in places or owner_of(entry.name) in names)
     ]
 
 
 def once_each(pairs: Iterable[Pair]) -> list[Pair]:
     """Each pair of objects under its best name."""
-    best_last = sorted(pairs, key=lambda pair: pair.old.priority in _MINOR, reverse=True)
+    best_last = sorted(pairs, key=lambda pair: pair.old.is_minor, reverse=True)
     return sorted({(pair.old.url, pair.new.url): pair for pair in best_last}.values())
 
 

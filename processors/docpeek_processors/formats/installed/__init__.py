@@ -26,11 +26,11 @@ from docpeek_processors.toolkit.file_kinds import MARKDOWN
 from docpeek_processors.toolkit.markdown.pages import passages_of
 from docpeek_processors.toolkit.markdown_folders import (
     Shelf,
-    headings_of,
     shelves_in,
     shipped_file,
     shipped_sections,
 )
+from docpeek_processors.toolkit.titles import entries_of
 from docpeek_processors.toolkit.unread import warn_of_unread
 
 if TYPE_CHECKING:
@@ -127,7 +127,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     sections = _sections(site, reader)
     pages = [section.url.partition("#")[0] for section in sections]
     warn_of_unread(reader, pages)
-    return Catalogue([*entries, *headings_of(sections)], pages, language=_LANGUAGE)
+    return Catalogue([*entries, *entries_of(sections)], pages, language=_LANGUAGE)
 
 
 def _shortcut(site: Detection, name: str, reader: Reader) -> Catalogue | None:

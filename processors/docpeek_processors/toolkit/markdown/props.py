@@ -20,10 +20,9 @@ def value_of(prop: str | Expression | None) -> Any:
     if not isinstance(prop, Expression):
         return prop
     if (source := prop.source.strip()).startswith(("[", "{")):
-        from tree_sitter import Parser
+        from docpeek_processors.toolkit.syntax import parse
 
-        tree = Parser(_language()).parse(f"({source})".encode(errors="replace"))
-        return _value(tree.root_node, 0)
+        return _value(parse(f"({source})".encode(errors="replace"), _language()), 0)
     return _plain(source)
 
 

@@ -23,13 +23,13 @@ from docpeek.plugin import (
 )
 from docpeek_processors.toolkit import api_pages
 from docpeek_processors.toolkit.markdown import pages as markdown_pages
-from docpeek_processors.toolkit.markdown_folders import headings_of
 from docpeek_processors.toolkit.openapi.bundle import SUFFIXES
 from docpeek_processors.toolkit.openapi.description import Description, load
 from docpeek_processors.toolkit.openapi.pages import OVERVIEW, definition_of, overview
 from docpeek_processors.toolkit.openapi.parsing import is_description
 from docpeek_processors.toolkit.openapi.routes import spellings_of
 from docpeek_processors.toolkit.openapi.values import line
+from docpeek_processors.toolkit.titles import entries_of
 
 _DOMAIN = "openapi"
 _NAME_OF_ONE = r"(?i)api|swagger|spec"
@@ -70,7 +70,7 @@ def catalogue_of(descriptions: Sequence[Description], root: str) -> Catalogue:
             title = "" if each.signature == each.name else each.signature
             entries.append(Entry(each.name, each.role, path, _DOMAIN, title))
             spellings += spellings_of(each, path, description) if each.method else ()
-        entries += headings_of(_overview_sections(description, root))
+        entries += entries_of(_overview_sections(description, root))
     info = descriptions[0].info if len(descriptions) == 1 else {}
     title, version = line(info.get("title")), line(info.get("version"))
     return Catalogue(entries, (), title, version, language=Language((".",), spellings=spellings))

@@ -49,9 +49,11 @@ def describe(directive: Directive) -> list[nodes.Node]:
         for each in signatures
     ]
     terms = []
+    is_repeat = not {"noindex", "no-index"}.isdisjoint(directive.options)  # defined elsewhere
     for signature, name in zip(signatures, names, strict=True):
         anchor = re.sub(r"[^\w.:-]+", "-", name if domain or is_python else f"{role}-{name}")
-        context.objects.setdefault(anchor := anchor.strip("-"), (name, role))
+        if anchor := "" if is_repeat else anchor.strip("-"):
+            context.objects.setdefault(anchor, (name, role))
         terms.append(element("dt", nodes.Text(signature), anchor=anchor))
     outer = context.owner
     context.owner = names[0] if is_python and role in _OWNERS else outer
