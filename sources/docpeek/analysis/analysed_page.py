@@ -84,7 +84,7 @@ def names_for(path: str, names: NameTable) -> PageNames:
 def analyse_page(page: Page, root: str, place: str, names: PageNames) -> AnalysedPage:
     """`place` is the page's path below the root, with the fragment that a redirect named."""
     path, _, fragment = place.partition("#")
-    text = clean("\n".join(page.lines))
+    text = "\n".join(map(clean, page.lines))
     units = [
         unit._replace(
             anchor=clean(unit.anchor),

@@ -13,6 +13,7 @@ WORD = re.compile(r"\w+")
 # Scripts without spaces between words: Thai and Lao, Khmer, kana, Han and Hangul.
 _UNSPACED = "([\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+)"
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_SIGNS_AS_SPACES = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 STOP_WORDS = frozenset(
     """
     a about after all also am an and any are as at be been being but by can could did do does
@@ -54,17 +55,15 @@ def words_of(text: str) -> list[str]:
     return [part for found in map(forms, WORD.findall(text)) for part in found[1:] or found]
 
 
-class _Analyses(dict[str, str]):
-    """Remembers what lies between two spaces, which spares even the search for words in it."""
+class _Analyses(dict[bytes, str]):
+    """Remembers what lies between ASCII's spaces and signs, which is nearly always one word."""
 
-    def __missing__(self, chunk: str) -> str:
+    def __missing__(self, chunk: bytes) -> str:
         checkpoint()
-        if len(self) > 150_000:
+        if len(self) > 100_000:
             self.clear()
-        if chunk.isalnum() or (words := WORD.findall(chunk)) == [chunk]:
-            result = "".join([f"{stem(form)} " for form in forms(chunk) if len(form) < 100])
-        else:
-            result = "".join(map(self.__getitem__, words))
+        words = WORD.findall(chunk.decode())
+        result = "".join([f"{stem(f)} " for word in words for f in forms(word) if len(f) < 100])
         if len(chunk) < 100:
             self[chunk] = result
         return result
@@ -75,4 +74,6 @@ _analyses = _Analyses()
 
 def analyse(text: str) -> str:
     """The stems of a text, each with a space on both sides, so that `in` and `count` find them."""
-    return f" {''.join(map(_analyses.__getitem__, text.split()))}"
+    # As bytes, text is taken apart several times quicker than by a regular expression.
+    chunks = text.encode(errors="replace").translate(_SIGNS_AS_SPACES).split()
+    return f" {''.join(map(_analyses.__getitem__, chunks))}"

@@ -9,7 +9,7 @@ _INVISIBLE = (
     r"\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"
     r"\U000e0000-\U000e0fff"
 )
-_RUN = f"[{_INVISIBLE}]+"
+_RUN = f"[{_INVISIBLE}][{_INVISIBLE}]*"  # as "+" would have it, a search could not skip ahead
 _JOINER, _NON_JOINER, _AS_EMOJI = "\u200d", "\u200c", "\ufe0f"
 _BLACK_FLAG, _KEYCAP = "\U0001f3f4", "\u20e3"
 # Tags can spell any text, so only the flags that exist keep theirs.

@@ -14,6 +14,8 @@ _CONTROLS = re.compile(
 
 def clean(text: str) -> str:
     """Remove what could drive a terminal or hide from a reader. Tabs and newlines stay."""
+    if text.isascii() and text.isprintable():
+        return text
     text = without_controls(text)
     return text if text.isascii() else without_invisible(text)
 

@@ -318,6 +318,8 @@ def _as_defined(unit: OpenUnit, heads: list[LexborNode]) -> OpenUnit:
 
 
 def _first_id(nodes: list[LexborNode]) -> str:
+    if nodes and (own := nodes[0].id):
+        return own
     inner = (node.css_first("[id], a[name]") for node in nodes)
     names = (
         attribute(node, "id") or attribute(node, "name") for node in itertools.chain(nodes, inner)

@@ -69,7 +69,7 @@ def is_navigation(node: LexborNode) -> bool:
 
 def awaits_script(main: LexborNode) -> bool:
     """Whether cleaned content is what a page shows until its scripts have run."""
-    if len(main.text()) > 20_000 or main.css_matches("pre, dt[id], table"):
+    if main.css_matches("pre, dt[id], table") or len(main.text()) > 20_000:
         return False
     if main.css_matches(_MOUNTS):
         return _own_letters(main) < 80
