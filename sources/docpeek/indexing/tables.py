@@ -45,6 +45,8 @@ class _Rows(NamedTuple):
 
 def build_tables(database: sqlite3.Connection, names: NameTable, workers: Workers) -> Tables:
     """Fill the tables anew."""
+    database.commit()
+    database.execute("PRAGMA journal_mode = DELETE")  # a log would have all of this written twice
     for table in ("units", "words", "chunks"):
         database.execute(f"DELETE FROM {table}")
     database.execute("INSERT INTO search (search) VALUES ('delete-all')")
