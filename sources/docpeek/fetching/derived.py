@@ -67,11 +67,11 @@ class Derivation(Generic[Value]):
             if found := self._recall(ask=True):
                 return self._report(found)
             with (
-                self.fetcher.locks.hold(self.key, self.url, query),
+                self.fetcher.locks.hold(self.key, self.url, query) as has_waited,
                 query.computing(self.url, CONVERTING_OVERTIME),
             ):
                 if self.fetcher.derived.get(self._memo_key) is latest:  # else another has made it
-                    return self._report(self._make())
+                    return self._report((has_waited and self._recall(ask=True)) or self._make())
 
     def _report(self, found: Derived[Value]) -> Derived[Value]:
         found.trace.report_to(self.fetcher.query)

@@ -14,12 +14,13 @@ class Locks:
         self._registering = threading.Lock()
 
     @contextlib.contextmanager
-    def hold(self, key: str, subject: str, query: Query) -> Iterator[None]:
+    def hold(self, key: str, subject: str, query: Query) -> Iterator[bool]:
+        """Yields whether it waited for another process, whose work only the cache can show."""
         with self._registering:
             lock = self._locks.setdefault(key, threading.Semaphore())
         while not lock.acquire(timeout=0.2):
             query.check(subject)
         try:
-            yield
+            yield False
         finally:
             lock.release()
