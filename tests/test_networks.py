@@ -83,7 +83,7 @@ def test_read_the_docs_is_known_by_its_headers_even_to_the_next_process(tiny):
         with within(Scope(runtime=(runtime := Runtime()))):
             query(tiny.url, term)
         (origin,) = runtime.network()._origins.values()
-        return origin.interval
+        return origin.pace.interval
 
     def as_read_the_docs(handler):
         finish = handler.end_headers

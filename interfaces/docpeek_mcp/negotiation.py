@@ -48,3 +48,14 @@ def read_preferences(declaration: object) -> Preferences:
         holds("mcp-capable"),
         interactive,
     )
+
+
+def tags_of(preferences: Preferences) -> list[str]:
+    """A few tags that ask for just this."""
+    form, verbosity, knows_tools, interactive = preferences
+    return [
+        *[f"format={form}"] * bool(form),
+        f"verbosity={verbosity}",
+        *["mcp-capable"] * knows_tools,
+        *{True: ["interactive"], False: ["!interactive"], None: []}[interactive],
+    ]

@@ -1,5 +1,7 @@
 """The tools, as an agent sees them."""
 
+import gc
+import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,7 +14,7 @@ from pydantic import Field, ValidationError
 import docpeek
 from docpeek.operations.runtime import Scope
 from docpeek.rendering.style import sized, sized_list
-from docpeek_mcp.arguments import accepted, portable, refusal
+from docpeek_mcp.arguments import Schema, accepted, portable, refusal
 from docpeek_mcp.calls import Answer, Caller
 from docpeek_mcp.delivery import error_result
 from docpeek_mcp.negotiation import EXTENSION
@@ -72,6 +74,8 @@ class _Negotiation(Extension):
 class _StrictServer(MCPServer[Any]):
     """Shows plain schemas, and refuses wrong arguments in docpeek's own words."""
 
+    _schemas: dict[str, Schema] | None = None  # by tool
+
     async def list_tools(self) -> list[Tool]:
         return [
             tool.model_copy(update={"input_schema": portable(tool.input_schema)})
@@ -79,7 +83,9 @@ class _StrictServer(MCPServer[Any]):
         ]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        schemas = {tool.name: tool.input_schema for tool in await super().list_tools()}
+        if not (schemas := self._schemas):
+            schemas = {tool.name: tool.input_schema for tool in await super().list_tools()}
+            self._schemas = schemas
         try:
             if name not in schemas:
                 raise docpeek.InvalidRequest(
@@ -141,6 +147,7 @@ def build_server(
             lambda verbosity: docpeek.query_content(
                 **sized(arguments, verbosity, _EXTRACT_CHARACTERS)
             ),
+            is_cheap=bool(content_id) or " " not in term.strip(),
         )
 
     @server.tool(title="List or check names", annotations=_READ_ONLY)
@@ -189,11 +196,19 @@ def build_server(
             context,
             format,
             lambda verbosity: docpeek.compare(**sized_list(arguments, verbosity)),
+            is_cheap=False,
         )
 
     if extra_functions:
         _add_extra_functions(server, caller)
     return server
+
+
+def prepare_to_serve() -> None:
+    """Tune the process, once its server is built."""
+    # While a call computes, the event loop waits this long after each read and each write.
+    sys.setswitchinterval(0.002)
+    gc.freeze()  # what start-up made stays, and need not be searched for garbage
 
 
 def _add_extra_functions(server: MCPServer[Any], caller: Caller) -> None:

@@ -1,61 +1,106 @@
-"""Streamable HTTP, for a team."""
+"""Streamable HTTP, for a team: the socket, and the processes that serve it."""
 
-import hmac
+import functools
+import gc
 import ipaddress
+import multiprocessing
+import os
+import signal
 import socket
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable
 from typing import Any
 
 import uvicorn
-from mcp.server.mcpserver import MCPServer
-from mcp.server.transport_security import TransportSecuritySettings
-from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from uvicorn.config import STARTUP_FAILURE
+from uvicorn.supervisors.multiprocess import SIGNALS, Multiprocess
 
 from docpeek.model.errors import DocpeekError, InvalidRequest
+from docpeek_mcp.terms import Terms
 
-_HEALTH = "/health"
+_START_SECONDS = 60
 
 
-def serve_http(
-    server: MCPServer[Any], host: str, port: int, names: Sequence[str], token: str
-) -> None:
-    if not (token or _is_loopback(host)):
+def serve_http(terms: Terms) -> None:
+    if not (terms.token or _is_loopback(terms.host)):
         raise InvalidRequest(
-            f"Listening on {host} needs a bearer token. Put one in the variable DOCPEEK_TOKEN."
+            f"Listening on {terms.host} needs a bearer token. "
+            "Put one in the variable DOCPEEK_TOKEN."
         )
-    own = f"[{host}]" if ":" in host else host
-    known = [
-        pattern
-        for name in ("127.0.0.1", "localhost", "[::1]", own, *names)
-        for pattern in (name, f"{name}:*")
-    ]
-    # Given explicitly, since the SDK would turn both checks off for any host but loopback.
-    security = TransportSecuritySettings(
-        allowed_hosts=known,
-        allowed_origins=[f"{scheme}://{name}" for name in known for scheme in ("http", "https")],
+    listener = _listen(terms)
+    address = f"http://{terms.host_in_urls}:{listener.getsockname()[1]}/mcp"
+    announce = functools.partial(print, f"Serving MCP at {address}", file=sys.stderr, flush=True)
+    config = uvicorn.Config(
+        functools.partial(_start_worker, terms, gc.get_threshold()[0]),
+        factory=True,
+        workers=terms.workers,
+        ws="none",
+        log_level="warning",
+        timeout_graceful_shutdown=5,
+        timeout_keep_alive=75,
+        timeout_worker_healthcheck=15,  # parsing a huge page keeps a worker from answering
     )
-    application = _guarded(
-        server.streamable_http_app(transport_security=security, host=host), token
-    )
+    if terms.workers > 1:
+        _Supervisor(config, listener, announce).run()
+    else:
+        config.load()
+        announce()
+        uvicorn.Server(config).run([listener])
+
+
+class _Supervisor(Multiprocess):
+    def __init__(
+        self, config: uvicorn.Config, listener: socket.socket, announce: Callable[[], None]
+    ) -> None:
+        # uvicorn would take a hang-up as the order to restart, and so outlive its terminal.
+        kept = {
+            n: signal.getsignal(n) for n in SIGNALS if SIGNALS[n] not in ("INT", "TERM", "BREAK")
+        }
+        super().__init__(config, [listener])
+        for number, handler in kept.items():
+            signal.signal(number, handler)
+        self._announce = announce
+
+    def init_processes(self) -> None:
+        super().init_processes()
+        # Not before all are ready, or the first would get every client.
+        if all(process.wait_until_ready(_START_SECONDS) for process in self.processes):
+            self._announce()
+
+    def run(self) -> None:
+        super().run()
+        if any(process.exitcode == STARTUP_FAILURE for process in self.processes):
+            raise DocpeekError("A worker could not start. Mend the cause above, and serve again.")
+
+
+def _start_worker(terms: Terms, gc_threshold: int) -> Any:
+    """The supervisor never calls this, and so stays small."""
+    if parent := multiprocessing.parent_process():
+
+        def follow() -> None:
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+        threading.Thread(target=follow, name="orphan", daemon=True).start()
+        gc.set_threshold(gc_threshold)
+    from docpeek_mcp.worker import build_application
+
+    return build_application(terms)
+
+
+def _listen(terms: Terms) -> socket.socket:
+    family = socket.AF_INET6 if ":" in terms.host else socket.AF_INET
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
-        )
+        listener = socket.create_server((terms.host, terms.port), family=family, backlog=1024)
     except OSError as error:
         raise DocpeekError(
-            f"Cannot listen on {own}:{port}: {error.strerror}. Choose another port or host."
+            f"Cannot listen on {terms.host_in_urls}:{terms.port}: {error.strerror}. "
+            "Choose another port or host."
         ) from error
+    # Accepted connections inherit it. Without it, each answer waits 40 ms between its parts.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    print(
-        f"Serving MCP at http://{own}:{listener.getsockname()[1]}/mcp", file=sys.stderr, flush=True
-    )
-    config = uvicorn.Config(
-        application, log_level="warning", timeout_graceful_shutdown=5, timeout_keep_alive=75
-    )
-    uvicorn.Server(config).run([listener])
+    return listener
 
 
 def _is_loopback(host: str) -> bool:
@@ -63,23 +108,3 @@ def _is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
-
-
-def _guarded(application: ASGIApp, token: str) -> ASGIApp:
-    """Answer the health route, which tells nothing, and ask everything else for the token."""
-
-    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
-        respond = application
-        if scope["type"] != "lifespan":
-            scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-            is_known = scheme.lower() == "bearer" and hmac.compare_digest(
-                given.encode(), token.encode()
-            )
-            if scope["path"] == _HEALTH:
-                respond = JSONResponse({"status": "ok"})
-            elif token and not is_known:
-                message = {"error": "Send the header Authorization: Bearer TOKEN."}
-                respond = JSONResponse(message, 401, {"WWW-Authenticate": "Bearer"})
-        await respond(scope, receive, send)
-
-    return guard

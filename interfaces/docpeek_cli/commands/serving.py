@@ -1,17 +1,17 @@
 """The commands that connect docpeek to other programs."""
 
 import os
-import sys
 from pathlib import Path
 
 import click
 
+from docpeek.model.errors import InvalidRequest
 from docpeek_cli import options
 
 
 @click.command(
     epilog=options.example(
-        "serve", "serve --compat", "serve --transport http --port 8720 --allow-host docs.python.org"
+        "serve", "serve --compat", "serve --transport http --workers 4 --allow-host docs.python.org"
     )
 )
 @click.option(
@@ -48,6 +48,12 @@ from docpeek_cli import options
     "--port", type=click.IntRange(0, 65535), default=8720, show_default=True, help="http: the port."
 )
 @click.option(
+    "--workers",
+    type=click.IntRange(1),
+    metavar="N",
+    help="http: the number of processes. One by default; give one for each core.",
+)
+@click.option(
     "--server-name",
     "names",
     multiple=True,
@@ -78,6 +84,7 @@ def serve(
     transport: str,
     host: str,
     port: int,
+    workers: int | None,
     names: tuple[str, ...],
     hosts: tuple[str, ...],
     allow_paths: bool,
@@ -87,11 +94,11 @@ def serve(
 ) -> None:
     """Run the MCP server."""
     from docpeek.fetching.policy import Policy
-    from docpeek.operations.runtime import Scope
-    from docpeek_mcp.server import build_server
 
-    policy = Policy(hosts=hosts, fetch=allow_fetch or not hosts)
     if transport == "http":
+        from docpeek_mcp.team import serve_http
+        from docpeek_mcp.terms import Terms
+
         policy = Policy(
             allow_paths,
             allow_installed,
@@ -100,23 +107,34 @@ def serve(
             hosts=hosts,
             fetch=allow_fetch,
         )
-    server = build_server(
-        Scope(project or Path.cwd(), policy),
-        compat=compat,
-        extra_functions=extra_functions,
-        # A remote client's roots are its own folders, and must not choose one of the server's.
-        use_roots=not project and transport == "stdio",
-    )
-    # A call that parses a large page holds the interpreter; short turns keep the others quick.
-    sys.setswitchinterval(0.002)
-    if transport == "http":
-        from docpeek_mcp.team import serve_http
+        terms = Terms(
+            project=project or Path.cwd(),
+            policy=policy,
+            compat=compat,
+            extra_functions=extra_functions,
+            host=host,
+            port=port,
+            workers=workers or 1,
+            names=names,
+            token=os.environ.get("DOCPEEK_TOKEN", ""),
+        )
+        serve_http(terms)
+        return
+    if workers:
+        raise InvalidRequest(
+            "--workers needs --transport http: over stdio, one process serves its one client."
+        )
+    from docpeek.operations.runtime import Scope
+    from docpeek_mcp.server import build_server, prepare_to_serve
 
-        serve_http(server, host, port, names, os.environ.get("DOCPEEK_TOKEN", ""))
-    else:
-        server.run()
-        # The client has gone. Python would wait for a thread that is stuck in a library.
-        os._exit(0)
+    scope = Scope(project or Path.cwd(), Policy(hosts=hosts, fetch=allow_fetch or not hosts))
+    server = build_server(
+        scope, compat=compat, extra_functions=extra_functions, use_roots=not project
+    )
+    prepare_to_serve()
+    server.run()
+    # The client has gone. Python would wait for a thread that is stuck in a library.
+    os._exit(0)
 
 
 @click.command(

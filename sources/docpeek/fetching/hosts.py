@@ -12,6 +12,7 @@ HEADERS = {
     "Accept-Encoding": "gzip",
 }
 CONNECTIONS_MAX = 8
+PAUSE_MAX = 10.0  # seconds; a host that asks for a longer one is not asked again
 # Seconds between requests, as these services' own documentation asks.
 _READ_THE_DOCS = 0.3
 _INTERVALS = {"docs.rs": 1.0, "readthedocs.io": _READ_THE_DOCS, "readthedocs.org": _READ_THE_DOCS}

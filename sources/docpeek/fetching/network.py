@@ -6,12 +6,11 @@ request at any moment, even in the middle of a stalled read.
 
 import asyncio
 import concurrent.futures
-import math
 import threading
 import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import httpx
@@ -20,6 +19,7 @@ import socksio
 from docpeek.fetching import addresses, faults, hosts, transports
 from docpeek.fetching.credentials import Credentials
 from docpeek.fetching.download import inflate
+from docpeek.fetching.pacing import Pace
 from docpeek.fetching.policy import Policy
 from docpeek.model import limits, urls
 from docpeek.model.errors import AccessDenied, SiteUnavailable
@@ -30,7 +30,6 @@ _TIMEOUTS = {"connect": 10.0, "read": 20.0, "write": 20.0, "pool": None}
 _PERMANENT_REDIRECTS = (301, 308)
 _REDIRECTS = (*_PERMANENT_REDIRECTS, 302, 303, 307)
 _ATTEMPTS = 3
-_WAIT_MAX = 10.0
 _ORIGINS_MAX = 64
 _LOOK_UPS_MAX = 256
 
@@ -63,16 +62,8 @@ class _Origin:
     """The connections to one origin, and when it may be asked next."""
 
     transport: httpx.AsyncBaseTransport
-    interval: float
-    slots: asyncio.Semaphore = field(
-        default_factory=lambda: asyncio.Semaphore(hosts.CONNECTIONS_MAX)
-    )
-    asked_at: float = -math.inf
-    free_at: float = 0.0  # when a pause that it asked for ends
+    pace: Pace
     users: int = 0
-
-    def slow_to(self, interval: float) -> None:
-        self.interval = max(self.interval, interval)
 
 
 class Network:
@@ -80,8 +71,9 @@ class Network:
         self,
         resolve: Callable[[str], Awaitable[list[str]]] = addresses.resolve,
         new_transport: TransportMaker = transports.new_transport,
+        new_pace: Callable[[str], Pace] = Pace,
     ) -> None:
-        self._resolve, self._new_transport = resolve, new_transport
+        self._resolve, self._new_transport, self._new_pace = resolve, new_transport, new_pace
         self._origins: OrderedDict[tuple[str, str | None], _Origin] = OrderedDict()
         self._loop = asyncio.new_event_loop()
         # Name look-ups block, and in asyncio's own few threads slow ones would hold up the rest.
@@ -127,30 +119,29 @@ class Network:
         origin = await self._origin(shown, proxy)
         origin.users += 1
         if urls.origin(shown) == urls.origin(request.url):
-            origin.slow_to(request.interval)
+            origin.pace.slow_to(request.interval)
         try:
             for attempt in range(1, _ATTEMPTS + 1):
                 wait = 0.2 * attempt
                 try:
-                    async with origin.slots:
-                        await _keep_pace(origin)
+                    async with origin.pace.request():
                         response = await self._send(request, url, origin, proxy, private)
                 except (httpx.HTTPError, socksio.SOCKSError, OSError) as error:
                     fault = faults.from_error(shown, error)
                     if not has_trait(fault.code, Trait.RETRIED):
                         raise fault from error
                 else:
-                    origin.slow_to(hosts.interval_shown_by(response.headers))
+                    origin.pace.slow_to(hosts.interval_shown_by(response.headers))
                     if response.status < 300 or response.status in (*_REDIRECTS, 304, 404, 410):
                         return response
                     fault = faults.from_status(shown, response.status, response.headers)
                     if not has_trait(fault.code, Trait.RETRIED):
                         raise fault
                     wait = faults.retry_after(response.headers) or wait
-                if wait > min(_WAIT_MAX, request.query.time_left):
+                if wait > min(hosts.PAUSE_MAX, request.query.time_left):
                     break
                 if attempt < _ATTEMPTS:
-                    origin.free_at = max(origin.free_at, time.monotonic() + wait)
+                    await origin.pace.pause(wait)
             raise fault
         finally:
             origin.users -= 1
@@ -162,7 +153,7 @@ class Network:
             if idle and len(self._origins) >= _ORIGINS_MAX:
                 await self._origins.pop(idle[0]).transport.aclose()
             transport = self._new_transport(url.startswith("https"), proxy)
-            self._origins.setdefault(key, _Origin(transport, hosts.interval(url)))
+            self._origins.setdefault(key, _Origin(transport, self._new_pace(key[0])))
         self._origins.move_to_end(key)
         return self._origins[key]
 
@@ -209,12 +200,6 @@ class Network:
             except (httpx.ConnectError, httpx.ConnectTimeout):
                 continue
         return await ask(last)
-
-
-async def _keep_pace(origin: _Origin) -> None:
-    while (wait := max(origin.free_at, origin.asked_at + origin.interval) - time.monotonic()) > 0:
-        await asyncio.sleep(wait)
-    origin.asked_at = time.monotonic()
 
 
 def _redirect_target(url: httpx.URL, response: Response) -> httpx.URL:

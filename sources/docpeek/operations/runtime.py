@@ -2,6 +2,7 @@
 
 import contextlib
 import contextvars
+import functools
 import math
 import os
 import threading
@@ -20,12 +21,13 @@ from docpeek.model.errors import SiteUnavailable, UnusableIndex
 from docpeek.model.memo import Memo, lazy
 from docpeek.model.query import ANSWERING_OVERTIME, Query
 from docpeek.settings.folders import cache_folder
-from docpeek.settings.reading import load_settings
+from docpeek.settings.reading import Settings, load_settings
 from docpeek.sites.context import Context
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from docpeek.fetching.commons import Commons
     from docpeek.fetching.network import Network
 
 _CRAWL_PATIENCE = 2  # deadlines
@@ -36,9 +38,9 @@ _QUERIES_MAX = 512  # most of them only wait, and a stalled one must not keep th
 class Runtime:
     """The connections, the pacing of hosts, the threads and the memos that queries share."""
 
-    def __init__(self, network: "Network | None" = None) -> None:
+    def __init__(self, network: "Network | None" = None, locks: Locks | None = None) -> None:
         self._network, self._starting = network, threading.Lock()
-        self.locks = Locks()
+        self.locks = locks or Locks()
         self.derived = Memo(_DERIVED_BYTES)
         self.indexes = Memo(16)
         self.embeddings = Memo(6)  # models, and the vectors of indexes
@@ -67,6 +69,14 @@ class Runtime:
 _runtimes: dict[int, Runtime] = {}
 
 
+def shared_runtime(commons: "Commons") -> Runtime:
+    """For a process that fetches each URL once, and keeps a host's pace, together with others."""
+    from docpeek.fetching.network import Network
+    from docpeek.fetching.sharing import SharedLocks, SharedPace
+
+    return Runtime(Network(new_pace=functools.partial(SharedPace, commons)), SharedLocks(commons))
+
+
 def _own_runtime() -> Runtime:
     return _runtimes.get(os.getpid()) or _runtimes.setdefault(os.getpid(), Runtime())
 
@@ -80,6 +90,8 @@ class Scope:
     progress: Callable[[str], None] | None = None
     cancelled: threading.Event | None = None
     runtime: Runtime = field(default_factory=_own_runtime)
+    await_turn: Callable[[], bool] | None = None
+    settings: Settings | None = None  # the project's, if the interface has just read them
 
 
 _scope: contextvars.ContextVar[Scope | None] = contextvars.ContextVar("scope", default=None)
@@ -105,9 +117,9 @@ def new_query(
     """A crawl has no deadline as a whole, only one for each request."""
     scope = current_scope()
     runtime, project = scope.runtime, scope.project or Path.cwd()
-    settings = load_settings(project)
+    settings = scope.settings or load_settings(project)
     seconds = math.inf if is_crawl else settings.deadline_seconds
-    query = Query(seconds, scope.cancelled, scope.progress)
+    query = Query(seconds, scope.cancelled, scope.progress, scope.await_turn)
     for warning in settings.warnings:
         query.warn(warning)
     cache = runtime.cache(settings.cache_megabytes)
