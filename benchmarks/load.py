@@ -199,9 +199,9 @@ def report(run: Run, start: float, requests: list[str]) -> tuple[float, bool]:
         )
     tenths = [round(run.memory[(len(run.memory) - 1) * n // 10]) for n in range(1, 11)]
     print(f"  memory in MB after each tenth: {tenths}, at most {max(run.memory):.0f}")
-    repeats = len(requests) - len(set(requests))
+    repeats = collections.Counter(requests) - collections.Counter(set(requests))
     sites = len({path.split("/")[1] for path in requests})
-    print(f"  {len(requests)} requests to {sites} sites, {repeats} of them repeats")
+    print(f"  {len(requests)} requests to {sites} sites; repeated: {dict(repeats) or 0}")
     return calls / elapsed, not (run.problems or repeats)
 
 

@@ -18,6 +18,7 @@ from docpeek.rendering.style import Style, configured_style
 from docpeek.settings.reading import load_settings
 from docpeek_mcp.delivery import Recipient, deliver, hints_for
 from docpeek_mcp.negotiation import EXTENSION, read_preferences
+from docpeek_mcp.process import Tidier
 from docpeek_mcp.roots import Roots
 from docpeek_mcp.sessions import declaration_in
 from docpeek_mcp.turns import Turns
@@ -35,6 +36,7 @@ class Caller:
     compat: bool
     roots: Roots | None
     _turns: Turns = dataclasses.field(default_factory=Turns)
+    _tidier: Tidier = dataclasses.field(default_factory=Tidier)
 
     async def answer(
         self,
@@ -73,6 +75,8 @@ class Caller:
             outcome = error
         finally:
             reporting.cancel()
+            # A little later, so that this call's answer does not wait for it.
+            asyncio.get_running_loop().call_later(0.01, self._tidier.tidy_if_due)
         style = style._replace(
             is_markdown=form != "text",
             verbosity=preferences.verbosity,

@@ -1,7 +1,5 @@
 """The tools, as an agent sees them."""
 
-import gc
-import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -202,13 +200,6 @@ def build_server(
     if extra_functions:
         _add_extra_functions(server, caller)
     return server
-
-
-def prepare_to_serve() -> None:
-    """Tune the process, once its server is built."""
-    # While a call computes, the event loop waits this long after each read and each write.
-    sys.setswitchinterval(0.002)
-    gc.freeze()  # what start-up made stays, and need not be searched for garbage
 
 
 def _add_extra_functions(server: MCPServer[Any], caller: Caller) -> None:

@@ -16,7 +16,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from docpeek.fetching.commons import Commons
 from docpeek.operations import runtime
 from docpeek.settings.folders import cache_folder
-from docpeek_mcp.server import build_server, prepare_to_serve
+from docpeek_mcp.process import tune
+from docpeek_mcp.server import build_server
 from docpeek_mcp.sessions import until_cancelled, with_sessions
 from docpeek_mcp.terms import Terms
 
@@ -39,7 +40,7 @@ def build_application(terms: Terms) -> ASGIApp:
     application: ASGIApp = RequestBodyLimitMiddleware(
         with_sessions(stateless, commons), DEFAULT_MAX_REQUEST_BODY_SIZE
     )
-    prepare_to_serve()
+    tune()
     return _guarded(_spreading(application) if terms.workers > 1 else application, terms.token)
 
 

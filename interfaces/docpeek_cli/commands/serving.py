@@ -125,13 +125,14 @@ def serve(
             "--workers needs --transport http: over stdio, one process serves its one client."
         )
     from docpeek.operations.runtime import Scope
-    from docpeek_mcp.server import build_server, prepare_to_serve
+    from docpeek_mcp.process import tune
+    from docpeek_mcp.server import build_server
 
     scope = Scope(project or Path.cwd(), Policy(hosts=hosts, fetch=allow_fetch or not hosts))
     server = build_server(
         scope, compat=compat, extra_functions=extra_functions, use_roots=not project
     )
-    prepare_to_serve()
+    tune()
     server.run()
     # The client has gone. Python would wait for a thread that is stuck in a library.
     os._exit(0)

@@ -41,8 +41,11 @@ class Memo:
             while self._room < 0 and len(self._items) > 1:
                 self._room += self._items.popitem(last=False)[1][1]
 
-    def recall(self, key: Hashable, make: Callable[[], Value]) -> Value:
+    def recall(
+        self, key: Hashable, make: Callable[[], Value], size: Callable[[Value], int] = lambda _: 1
+    ) -> Value:
         value: Value | None = self.get(key)
         if value is None:
-            self.put(key, value := make())
+            value = make()
+            self.put(key, value, size(value))
         return value
