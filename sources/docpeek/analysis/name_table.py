@@ -193,11 +193,11 @@ class NameTable:
     def _containing(self, text: str) -> list[SiteEntry]:
         """The names of one query share their owners, so the same text is sought many times."""
         checkpoint()
-        return list(self._found.recall(text, lambda: self._scan(text)))
+        return list(self._found.recall(text, lambda: self._scan(text), lambda f: 100 + len(f)))
 
     @lazy
     def _found(self) -> Memo:
-        return Memo(64)
+        return Memo(10_000)  # entries
 
     def _scan(self, text: str) -> list[SiteEntry]:
         table, needle, result = self.table, text.encode(errors="replace"), []

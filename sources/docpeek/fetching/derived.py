@@ -21,6 +21,8 @@ from docpeek.version import __version__
 
 Value = TypeVar("Value")
 
+_RECORD_BYTES = 150
+
 
 @dataclass(frozen=True)
 class Derived(Generic[Value]):
@@ -93,8 +95,13 @@ class Derivation(Generic[Value]):
         if not self._holds(trace, header["made"], ask):
             return None
         found = Derived(self.load(marshal.loads(body)), trace, header["made"])
-        self.fetcher.derived.put(self._memo_key, found, len(body))
+        self._remember(found, body)
         return found
+
+    def _remember(self, found: Derived[Value], body: bytes) -> None:
+        # Even a value of one byte has its key and its trace.
+        size = len(body) + len(self.key) + _RECORD_BYTES * (2 + len(found.trace.stamps))
+        self.fetcher.derived.put(self._memo_key, found, size)
 
     def _holds(self, trace: Trace, made: float, ask: bool) -> bool:
         def stamp_of(key: str) -> str | None:
@@ -119,7 +126,7 @@ class Derivation(Generic[Value]):
         found = Derived(self.load(data), trace, self.fetcher.query.started)
         if trace.is_cut_short:  # those who waited for it have no time left to make their own
             found = dataclasses.replace(found, expires=time.time())
-            self.fetcher.derived.put(self._memo_key, found, len(marshal.dumps(data)))
+            self._remember(found, marshal.dumps(data))
         elif not trace.failures:
             header = {
                 "url": self.url,
@@ -131,5 +138,5 @@ class Derivation(Generic[Value]):
             body = marshal.dumps(data)
             if self.fetcher.copies.may_store_from(self.url, *trace.stamps):
                 self.fetcher.cache.write(versioned(self.key), header, body)
-            self.fetcher.derived.put(self._memo_key, found, len(body))
+            self._remember(found, body)
         return found

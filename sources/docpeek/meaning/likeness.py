@@ -11,6 +11,7 @@ from docpeek.model.query import checkpoint
 from docpeek.sites.site import Site
 from docpeek.storage.index_file import IndexFile
 
+_MODEL_BYTES = 100 * 2**20
 _KEPT_MAX = 4000  # vectors of one page; its edits would add to them for ever
 
 
@@ -19,7 +20,9 @@ class Likeness:
 
     def __init__(self, site: Site, model: str, question: str) -> None:
         self._site, self._loaded = site, site.context.embeddings
-        self._embedder = self._loaded.recall(model, lambda: load_embedder(model, download=False))
+        self._embedder = self._loaded.recall(
+            model, lambda: load_embedder(model, download=False), lambda _: _MODEL_BYTES
+        )
         self._question = matrix_of(self._embedder.embed([question]))[0]
 
     def to_units(self, index: IndexFile) -> dict[int, float]:
@@ -29,7 +32,7 @@ class Likeness:
             units, vectors = index.vectors()
             return units, matrix_of(vectors)
 
-        units, matrix = self._loaded.recall(index, load)
+        units, matrix = self._loaded.recall(index, load, lambda v: index.memory + v[1].nbytes)
         if not units:
             return {}
         if matrix.shape[1] != len(self._question):  # they were imported before the model came

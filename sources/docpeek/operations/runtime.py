@@ -31,7 +31,10 @@ if TYPE_CHECKING:
     from docpeek.fetching.network import Network
 
 _CRAWL_PATIENCE = 2  # deadlines
-_DERIVED_BYTES = 48 * 2**20
+# docs/mcp.md states these bounds.
+_DERIVED_BYTES = 48 * 2**20  # as stored; in use, they take two to three times that
+_INDEXES_BYTES = 320 * 2**20
+_EMBEDDINGS_BYTES = 512 * 2**20
 _QUERIES_MAX = 512  # most of them only wait, and a stalled one must not keep the next from starting
 
 
@@ -42,8 +45,8 @@ class Runtime:
         self._network, self._starting = network, threading.Lock()
         self.locks = locks or Locks()
         self.derived = Memo(_DERIVED_BYTES)
-        self.indexes = Memo(16)
-        self.embeddings = Memo(6)  # models, and the vectors of indexes
+        self.indexes = Memo(_INDEXES_BYTES)
+        self.embeddings = Memo(_EMBEDDINGS_BYTES)  # models, and the vectors of indexes
         self._caches = Memo(4)
 
     def network(self) -> "Network":

@@ -175,4 +175,4 @@ def _verified(path: Path, root: str, context: Context) -> "IndexFile":
             cache.write(key, {"url": root, "root": root, "stamp": stamp}, b"")
         return index
 
-    return context.indexes.recall((path, stamp), load)
+    return context.indexes.recall((path, stamp), load, lambda index: index.memory)

@@ -14,9 +14,11 @@ from docpeek.analysis.words import stem
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import UnusableIndex
+from docpeek.model.memo import Memo
 from docpeek.storage import codec, schema, verifying
 from docpeek.storage.migrations import UPGRADES
 
+_PAGES_BYTES = 16 * 2**20
 _BEST = """
 SELECT rowid FROM search WHERE search MATCH :words AND (
     NOT :is_filtered OR (SELECT admits(role, domain) FROM units WHERE id = search.rowid))
@@ -37,6 +39,11 @@ class StoredPage(NamedTuple):
     page: AnalysedPage
     provenance: schema.Provenance
     links: list[tuple[str, list[list[str]]]]  # by path
+
+
+def _memory_of(stored: tuple[AnalysedPage, schema.Provenance] | None) -> int:
+    """With its units and their words, a page takes about six times its text."""
+    return 2000 + (6 * sum(map(len, stored[0].lines)) if stored else 0)
 
 
 class IndexFile:
@@ -60,7 +67,8 @@ class IndexFile:
             self.watched = dict(self.facts.stamps)
             if urls.is_local(self.record.detection.root):
                 self.watched.update(database.execute(_PAGE_STAMPS))
-        self._stored = functools.lru_cache(maxsize=32)(self._read_page)
+        self._stored = Memo(_PAGES_BYTES)
+        self.memory = 3 * len(self.names.table) + 300 * len(self.watched) + _PAGES_BYTES  # at most
         self.counts = functools.lru_cache(maxsize=1024)(self._read_counts)
 
     def has(self, path: str) -> bool:
@@ -69,7 +77,8 @@ class IndexFile:
         return False
 
     def page(self, path: str) -> tuple[AnalysedPage, schema.Provenance] | None:
-        return self._stored(urls.page_key(path))
+        key = urls.page_key(path)
+        return self._stored.recall(key, lambda: self._read_page(key), _memory_of)
 
     def page_keys(self) -> list[str]:
         with self._connection() as database:
