@@ -175,10 +175,10 @@ async def measure(command: list[str], flags: list[str], options) -> tuple[float,
             watching.cancel()
             server.terminate()
             print(server.stderr.read(), end="", file=sys.stderr)
-    return report(run, start, web.requests)
+    return report(run, start, web)
 
 
-def report(run: Run, start: float, requests: list[str]) -> tuple[float, bool]:
+def report(run: Run, start: float, web: kit.Web) -> tuple[float, bool]:
     calls, elapsed = len(run.ends), run.ends[-1] - start
     # The last clients finish alone, so the end says little.
     first, last = calls // 2, calls * 9 // 10
@@ -199,9 +199,14 @@ def report(run: Run, start: float, requests: list[str]) -> tuple[float, bool]:
         )
     tenths = [round(run.memory[(len(run.memory) - 1) * n // 10]) for n in range(1, 11)]
     print(f"  memory in MB after each tenth: {tenths}, at most {max(run.memory):.0f}")
-    repeats = collections.Counter(requests) - collections.Counter(set(requests))
-    sites = len({path.split("/")[1] for path in requests})
-    print(f"  {len(requests)} requests to {sites} sites; repeated: {dict(repeats) or 0}")
+    sites = len({path.split("/")[1] for path in web.requests})
+    repeats = len(web.downloads) - len(set(web.downloads))
+    # A query that meets a missing page or name asks again whether the site's lists have changed.
+    checks = len(web.requests) - len(set(web.requests)) - repeats
+    print(
+        f"  {len(web.requests)} requests to {sites} sites; "
+        f"{repeats} repeated downloads, {checks} checks that nothing has changed"
+    )
     return calls / elapsed, not (run.problems or repeats)
 
 
