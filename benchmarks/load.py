@@ -124,6 +124,18 @@ async def one_client(url: str, number: int, calls: int, questions: list, run: Ru
     client.close()
 
 
+async def probe(url: str, location: str, run: Run) -> None:
+    """Now and then, a name and an extraction that need no fetching, whatever else is going on."""
+    client, name = Client(url, CURRENT), {"location": location, "term": "flask.abort"}
+    found = await client.call("query_content", name)
+    extraction = {"content_id": found["structuredContent"]["documents"][0]["content_id"]}
+    for arguments in itertools.cycle([name, extraction]):
+        start = time.perf_counter()
+        run.note("probe", await client.call("query_content", arguments), start)
+        run.ends.pop()  # it is no part of the load
+        await asyncio.sleep(0.25)
+
+
 async def watch_memory(process: int, run: Run) -> None:
     while True:
         run.memory.append(kit.memory_of(process))
@@ -163,16 +175,18 @@ async def measure(command: list[str], flags: list[str], options) -> tuple[float,
     ):
         web, run = kit.Web(Path(folder)), Run()
         questions = questions_about(web, Path(folder), options.copies)
-        watching = asyncio.create_task(watch_memory(server.pid, run))
+        watching = [asyncio.create_task(watch_memory(server.pid, run))]
         try:
             url, start = server.stderr.readline().split()[-1], time.perf_counter()
+            watching.append(asyncio.create_task(probe(url, f"{web.url}/flask-0/", run)))
             each, before = options.calls // options.clients, computed_by(server.pid)
             await asyncio.gather(
                 *(one_client(url, n, each, questions, run) for n in range(options.clients))
             )
             run.computed = computed_by(server.pid) - before
         finally:
-            watching.cancel()
+            for task in watching:
+                task.cancel()
             server.terminate()
             print(server.stderr.read(), end="", file=sys.stderr)
     return report(run, start, web)

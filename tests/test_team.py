@@ -21,6 +21,7 @@ from mcp.client import advertise
 from docpeek.settings.folders import cache_folder
 from docpeek_mcp.negotiation import EXTENSION, read_preferences, tags_of
 from helpers import COMMAND, cli, configure, page, trust_loopback, write
+from plugins import install_notes
 from servers import once, reply
 
 ACCEPT = {"Accept": "application/json, text/event-stream"}
@@ -42,9 +43,9 @@ def start():
     """Starts servers, which share the test's cache."""
     with contextlib.ExitStack() as stack:
 
-        def started(*flags, token=""):
+        def started(*flags, token="", env=os.environ):
             command = [*COMMAND, "serve", "--transport", "http", "--port", "0", "--allow-private"]
-            env = os.environ | {"DOCPEEK_TOKEN": token}
+            env = env | {"DOCPEEK_TOKEN": token}
             process = subprocess.Popen(
                 [*command, *flags], stderr=subprocess.PIPE, text=True, env=env
             )
@@ -279,6 +280,23 @@ def test_processes_keep_one_interval_between_them(pair, tiny, pool):
     list(pool.map(lambda n: ask(pair[n % 2], location=f"{tiny.url}/{n}/"), range(4)))
     # A slow machine can only make this more true.
     assert 4 <= len(tiny.paths) <= 1 + (time.monotonic() - began) / 0.3
+
+
+@pytest.mark.parametrize("step", ["checkpoint()", "pass"], ids=["heeding", "heedless"])
+def test_calls_that_compute_for_ever_keep_no_other_waiting(start, tiny, tmp_path, pool, step):
+    endless = f"open(f'started-{{id(download)}}', 'w').close()\n    while True: {step}"
+    configure("deadline-seconds = 600")
+    server = start("--allow-paths", env=install_notes(tmp_path / "plugin", split=endless))
+    notes = {"notes.json": json.dumps([("ebb", "function", "Out.")])}
+    folders = [write(tmp_path / f"notes-{n}", notes) for n in range(6 if "(" in step else 2)]
+    heavy = [pool.submit(ask, server, location=str(f), term="ebb") for f in folders]
+    try:
+        assert eventually(lambda: len(list(Path.cwd().glob("started-*"))) == len(heavy))
+        for term in ("tiny.ebb", "let the water out"):
+            assert "tiny.ebb" in text(ask(server, location=tiny.url, term=term))
+        assert not any(call.done() for call in heavy)
+    finally:
+        server.process.kill()
 
 
 def test_a_cache_that_cannot_be_written_only_costs_time(start, tiny):

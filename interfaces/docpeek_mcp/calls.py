@@ -20,7 +20,7 @@ from docpeek_mcp.delivery import Recipient, deliver, hints_for
 from docpeek_mcp.negotiation import EXTENSION, read_preferences
 from docpeek_mcp.process import Tidier
 from docpeek_mcp.roots import Roots
-from docpeek_mcp.sessions import declaration_in
+from docpeek_mcp.session_ids import HEADER, declaration_in
 from docpeek_mcp.turns import Turns
 
 Answer = CallToolResult | InputRequiredResult
@@ -53,7 +53,7 @@ class Caller:
         capabilities = context.client_capabilities
         preferences = read_preferences(
             ((capabilities and capabilities.extensions) or {}).get(EXTENSION)
-            or declaration_in(context.headers or {})
+            or declaration_in((context.headers or {}).get(HEADER, ""))
         )
         form = form or preferences.form
         latest, style = collections.deque(["Reading"], maxlen=1), Style()

@@ -15,8 +15,11 @@ def tune() -> None:
     # While a call computes, the event loop waits this long after each read and each write.
     sys.setswitchinterval(0.002)
     gc.freeze()  # what start-up made stays, and need not be searched for garbage
+
+
+def use_one_heap() -> None:
+    """glibc would keep one for each of many threads, each as large as it has ever been."""
     if library := _glibc():
-        # It would keep a heap for each of many threads, each as large as it has ever been.
         library.mallopt(_M_ARENA_MAX, 1)
 
 

@@ -1,13 +1,6 @@
-"""Sessions of the handshake revisions, which any worker or replica can serve.
-
-No server keeps one. What `initialize` settled is written in the ID that the client sends back.
-A client may change its ID, and gains only what it could have asked for.
-"""
+"""Sessions of the handshake revisions, which any worker or replica can serve."""
 
 import asyncio
-import re
-import secrets
-from collections.abc import Mapping
 from typing import Any
 
 import anyio
@@ -23,17 +16,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from docpeek.fetching.commons import Commons
-from docpeek_mcp.negotiation import EXTENSION, read_preferences, tags_of
+from docpeek_mcp.negotiation import EXTENSION, read_preferences
+from docpeek_mcp.session_ids import HEADER, new_id, version_in
 
-_SESSION, _VERSION = "mcp-session-id", "mcp-protocol-version"
-_ID = re.compile(rf"[\da-f]{{32}}\.({'|'.join(HANDSHAKE_PROTOCOL_VERSIONS)})((?:\.[a-z!=-]+)*)")
+_VERSION = "mcp-protocol-version"
 _WATCH_SECONDS = 0.25
-
-
-def declaration_in(headers: Mapping[str, str]) -> dict[str, list[str]] | None:
-    """What the client of a request declared for content negotiation, when it opened its session."""
-    found = _ID.fullmatch(headers.get(_SESSION, ""))
-    return {"features": found[2].split(".")} if found else None
 
 
 def with_sessions(application: ASGIApp, commons: Commons) -> ASGIApp:
@@ -46,17 +33,17 @@ def with_sessions(application: ASGIApp, commons: Commons) -> ASGIApp:
         )
         if scope["type"] != "http" or not is_handshake:
             return await application(scope, receive, send)
-        if session := headers.get(_SESSION):
-            if not (found := _ID.fullmatch(session)):
+        if session := headers.get(HEADER):
+            if not (version := version_in(session)):
                 return await _unknown_session()(scope, receive, send)
-            MutableHeaders(scope=scope)[_VERSION] = found[1]  # the oldest revisions send none
+            MutableHeaders(scope=scope)[_VERSION] = version  # the oldest revisions send none
         try:
             body = await Request(scope, receive).body()
         except ClientDisconnect:
             return None
         method, parameters = _method_of(body)
         if method == "initialize":
-            session = _new_id(parameters)
+            session = _session_for(parameters)
         unread, is_ended = [{"type": "http.request", "body": body}], False
 
         async def replay() -> Message:
@@ -70,7 +57,7 @@ def with_sessions(application: ASGIApp, commons: Commons) -> ASGIApp:
                 if method == "notifications/cancelled" and message["status"] == 202:
                     commons.leave_note(_cancellation(session, parameters.get("requestId")))
                 if message["status"] < 400:
-                    MutableHeaders(scope=message)[_SESSION] = session
+                    MutableHeaders(scope=message)[HEADER] = session
             if not is_ended:
                 await send(message)
 
@@ -86,8 +73,10 @@ async def until_cancelled(
     commons: Commons, ctx: ServerRequestContext[Any, Any], call_next: CallNext
 ) -> HandlerResult:
     """Middleware that stops a call when any worker has been told to cancel it."""
-    if not (ctx.request and (session := ctx.request.headers.get(_SESSION))):
+    if not (ctx.request and (session := ctx.request.headers.get(HEADER))):
         return await call_next(ctx)
+
+    timer: asyncio.TimerHandle
 
     def watch() -> None:
         nonlocal timer
@@ -123,12 +112,11 @@ def _table(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _new_id(hello: dict[str, Any]) -> str:
+def _session_for(hello: dict[str, Any]) -> str:
     asked = hello.get("protocolVersion")
     version = asked if asked in HANDSHAKE_PROTOCOL_VERSIONS else LATEST_HANDSHAKE_VERSION
     extensions = _table(_table(hello.get("capabilities")).get("extensions"))
-    tags = tags_of(read_preferences(extensions.get(EXTENSION)))
-    return ".".join([secrets.token_hex(16), str(version), *tags])
+    return new_id(str(version), read_preferences(extensions.get(EXTENSION)))
 
 
 def _unknown_session() -> Response:

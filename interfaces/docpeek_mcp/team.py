@@ -19,7 +19,7 @@ from uvicorn.supervisors.multiprocess import SIGNALS, Multiprocess
 from docpeek.model.errors import DocpeekError, InvalidRequest
 from docpeek_mcp.terms import Terms
 
-_START_SECONDS = 60
+_START_SECONDS = 120
 
 
 def serve_http(terms: Terms) -> None:
@@ -60,18 +60,22 @@ class _Supervisor(Multiprocess):
         super().__init__(config, [listener])
         for number, handler in kept.items():
             signal.signal(number, handler)
-        self._announce = announce
+        self._announce, self._has_failed = announce, False
 
     def init_processes(self) -> None:
         super().init_processes()
-        # Not before all are ready, or the first would get every client.
+        # Clients are not invited before all are ready, or the first would get every one.
         if all(process.wait_until_ready(_START_SECONDS) for process in self.processes):
             self._announce()
+        else:
+            self.handle_signals()
+            self._has_failed = not self.should_exit.is_set()
+            self.should_exit.set()
 
     def run(self) -> None:
         super().run()
-        if any(process.exitcode == STARTUP_FAILURE for process in self.processes):
-            raise DocpeekError("A worker could not start. Mend the cause above, and serve again.")
+        if self._has_failed or any(each.exitcode == STARTUP_FAILURE for each in self.processes):
+            raise DocpeekError("A worker did not start. Serve without --workers to see why.")
 
 
 def _start_worker(terms: Terms, gc_threshold: int) -> Any:

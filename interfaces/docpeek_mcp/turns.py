@@ -7,17 +7,30 @@ a library, reaches no checkpoint and is passed over, so it holds up nobody.
 
 import asyncio
 import contextlib
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 _SLICE_SECONDS = 0.005
 _SILENT_SECONDS = 0.05  # of computing without a checkpoint, after which a call is passed over
-# The calls in each lane get an equal share of the time, however many are in the others.
-_QUICK, _ORDINARY, _LONG = _LANES = range(3)
-_QUICK_SECONDS, _ORDINARY_SECONDS = 0.05, 0.25  # of computing, after which a call moves down
-_LONG_AT_ONCE = 2  # each holds much memory until it ends
 _AGEING = 10  # in its lane, a second of computing sets a call back by this many
+_CREDIT_SECONDS = 0.05  # what a lane that was empty is owed, however much it has missed
+
+
+class _Lane(NamedTuple):
+    seconds: float  # of computing, after which a call moves to the next lane
+    share: int  # of the time, however many calls each lane has
+    at_once: int | None = None  # if only its oldest calls take turns
+
+
+_LANES = (
+    _Lane(0.05, 2),  # only for calls that look cheap
+    _Lane(0.25, 1),
+    _Lane(2.0, 2, at_once=2),  # each holds much memory until it ends
+    _Lane(math.inf, 1),  # few get this far within their deadline
+)
 
 
 class _Call:
@@ -25,7 +38,7 @@ class _Call:
         self.may_run = threading.Event()
         self.has_asked = self.is_ready = True
         self.used = self.asked_at = 0.0  # in seconds of computing
-        self._is_cheap, self._arrived = is_cheap, time.monotonic()
+        self._lanes, self._arrived = _LANES if is_cheap else _LANES[1:], time.monotonic()
 
     def await_turn(self) -> bool:
         """In the query's threads. It gives up now and then, so that they can see their deadline."""
@@ -33,10 +46,8 @@ class _Call:
         return self.may_run.is_set() or self.may_run.wait(0.2)
 
     @property
-    def lane(self) -> int:
-        if self._is_cheap and self.used < _QUICK_SECONDS:
-            return _QUICK
-        return _ORDINARY if self.used < _ORDINARY_SECONDS else _LONG
+    def lane(self) -> _Lane:
+        return next(lane for lane in self._lanes if self.used < lane.seconds)
 
     @property
     def rank(self) -> float:
@@ -85,7 +96,7 @@ class Turns:
         self._in_slice += spent
         running = [call for call in self._ready() if call.may_run.is_set()]
         for call in running:
-            self._served[call.lane] += spent / len(running)
+            self._served[call.lane] += spent / len(running) / call.lane.share
             call.used += spent / len(running)
 
     def _ready(self) -> list[_Call]:
@@ -105,8 +116,7 @@ class Turns:
         if not ready:
             return None
         lane = min(sorted({call.lane for call in ready}), key=self._served.__getitem__)
-        # A lane that was empty is owed one quick call's time, and not all that it has missed.
-        floor = self._served[lane] - _QUICK_SECONDS
+        floor = self._served[lane] - _CREDIT_SECONDS
         self._served = {each: max(served, floor) for each, served in self._served.items()}
         rivals = [call for call in ready if call.lane == lane]
-        return min(rivals[:_LONG_AT_ONCE] if lane == _LONG else rivals, key=lambda call: call.rank)
+        return min(rivals[: lane.at_once], key=lambda call: call.rank)

@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from docpeek.fetching.commons import Commons
 from docpeek.operations import runtime
 from docpeek.settings.folders import cache_folder
-from docpeek_mcp.process import tune
+from docpeek_mcp.process import tune, use_one_heap
 from docpeek_mcp.server import build_server
 from docpeek_mcp.sessions import until_cancelled, with_sessions
 from docpeek_mcp.terms import Terms
@@ -26,6 +26,7 @@ _MOVED_ONE_IN = 8
 
 
 def build_application(terms: Terms) -> ASGIApp:
+    use_one_heap()
     commons = Commons(cache_folder() / "commons")
     # A remote client's roots are its own folders, and must not choose one of the server's.
     server = build_server(

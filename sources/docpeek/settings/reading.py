@@ -1,5 +1,7 @@
 """Reading and checking the settings files."""
 
+import functools
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -71,8 +73,12 @@ def global_file() -> Path:
 
 
 def project_file(project: Path) -> Path | None:
-    files = (folder / PROJECT_FILE for folder in (project, *project.parents))
-    return next((file for file in files if is_file(file)), None)
+    return next(filter(os.path.isfile, _places_above(project)), None)
+
+
+@functools.lru_cache(maxsize=8)  # a server asks on every call, and making paths is slow
+def _places_above(project: Path) -> list[Path]:
+    return [folder / PROJECT_FILE for folder in (project, *project.parents)]
 
 
 def is_file(path: Path) -> bool:
