@@ -197,6 +197,8 @@ def test_a_call_is_cancelled_through_another_process_and_only_by_its_own_client(
     assert eventually(lambda: "/more.html" in tiny.paths)
     post(second, mine, method="notifications/cancelled", params={"requestId": 1})
     assert calls[0].result()["message"] == "Request cancelled"
+    configure("deadline-seconds = 1")
+    assert "deadline" in text(ask(second, mine, location=tiny.url, term="tiny.flow"))  # same ID
     go.set()
     assert calls[1].result()["structuredContent"]["documents"]
 
@@ -311,6 +313,19 @@ def test_what_killed_processes_left_is_removed(start, tiny):
         os.utime(commons / name, (0, 0))
     ask(start(), location=tiny.url, term="ebb")
     assert [path.name for path in commons.iterdir()] == ["recent.note"]
+
+
+def test_a_crowded_worker_lets_some_connections_go(start, tiny):
+    server, go = start("--workers", "2"), held(tiny, "/more.html")
+    params = {"name": "query_content", "arguments": {"location": tiny.url, "term": "tiny.flow"}}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    with httpx.Client(headers=ACCEPT, timeout=90) as client, contextlib.ExitStack() as streams:
+        answers = [
+            streams.enter_context(client.stream("POST", server.url, json=call)) for _ in range(20)
+        ]
+        go.set()
+        assert all(b"Let the water in" in answer.read() for answer in answers)
+    assert {answer.headers["Connection"] for answer in answers} == {"close", "keep-alive"}
 
 
 def test_workers_need_http():

@@ -1,6 +1,7 @@
 """Sessions of the handshake revisions, which any worker or replica can serve."""
 
 import asyncio
+import os
 from typing import Any
 
 import anyio
@@ -55,7 +56,8 @@ def with_sessions(application: ASGIApp, commons: Commons) -> ASGIApp:
                 # The SDK answers first, since it is what checks the request's host and origin.
                 is_ended = scope["method"] == "DELETE" and message["status"] == 405
                 if method == "notifications/cancelled" and message["status"] == 202:
-                    commons.leave_note(_cancellation(session, parameters.get("requestId")))
+                    key = _cancellation(session, parameters.get("requestId"))
+                    commons.leave_note(key, os.urandom(8))
                 if message["status"] < 400:
                     MutableHeaders(scope=message)[HEADER] = session
             if not is_ended:
@@ -76,11 +78,13 @@ async def until_cancelled(
     if not (ctx.request and (session := ctx.request.headers.get(HEADER))):
         return await call_next(ctx)
 
+    key = _cancellation(session, ctx.request_id)
+    earlier = commons.note(key)  # some clients use a request's ID again
     timer: asyncio.TimerHandle
 
     def watch() -> None:
         nonlocal timer
-        if commons.note(_cancellation(session, ctx.request_id)) is None:
+        if commons.note(key) in (None, earlier):
             timer = loop.call_later(_WATCH_SECONDS, watch)
         else:
             running.cancel()

@@ -37,7 +37,7 @@ class Commons:
         except OSError:
             return None
 
-    def leave_note(self, key: str, text: bytes = b"") -> None:
+    def leave_note(self, key: str, text: bytes) -> None:
         """It is kept for some minutes."""
         self._sweep()
         with contextlib.suppress(OSError):
