@@ -117,6 +117,20 @@ def held(web, path):
     return go
 
 
+def noting_hang_ups(log):
+    def route(handler):
+        handler.connection.settimeout(15)  # sooner than docpeek would give up by itself
+        log.append(handler.connection.recv(1) == b"")
+
+    return route
+
+
+def call_about(web):
+    """It reads /more.html."""
+    params = {"name": "query_content", "arguments": {"location": web.url, "term": "tiny.flow"}}
+    return {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+
+
 def test_workers_serve_both_eras_and_fetch_each_url_once(start, tiny):
     trust_loopback()
     server = start("--workers", "3")
@@ -195,7 +209,8 @@ def test_a_call_is_cancelled_through_another_process_and_only_by_its_own_client(
         pool.submit(ask, first, s, location=tiny.url, term="tiny.flow") for s in (mine, theirs)
     ]
     assert eventually(lambda: "/more.html" in tiny.paths)
-    post(second, mine, method="notifications/cancelled", params={"requestId": 1})
+    cancel = {"method": "notifications/cancelled", "params": {"requestId": 1}}
+    assert eventually(lambda: post(second, mine, **cancel) and calls[0].done())  # once it has begun
     assert calls[0].result()["message"] == "Request cancelled"
     configure("deadline-seconds = 1")
     assert "deadline" in text(ask(second, mine, location=tiny.url, term="tiny.flow"))  # same ID
@@ -206,10 +221,6 @@ def test_a_call_is_cancelled_through_another_process_and_only_by_its_own_client(
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 def test_a_slow_call_reports_progress_and_stops_with_its_client(start, tiny, mode):
     server, hung_up = start(), []
-
-    def until_hung_up(handler):
-        handler.connection.settimeout(15)
-        hung_up.append(handler.connection.recv(1) == b"")
 
     async def run():
         reported = asyncio.Event()
@@ -227,9 +238,18 @@ def test_a_slow_call_reports_progress_and_stops_with_its_client(start, tiny, mod
             call.cancel()
             await asyncio.to_thread(eventually, lambda: hung_up)
 
-    tiny.routes["/more.html"] = until_hung_up
+    tiny.routes["/more.html"] = noting_hang_ups(hung_up)
     asyncio.run(run())
     assert hung_up == [True]
+
+
+def test_closing_a_calls_connection_cancels_it_in_a_session_too(start, tiny):
+    server, hung_up = start(), []
+    tiny.routes["/more.html"] = noting_hang_ups(hung_up)
+    headers = ACCEPT | {"Mcp-Session-Id": greet(server)}
+    with httpx.stream("POST", server.url, json=call_about(tiny), headers=headers, timeout=90):
+        assert eventually(lambda: "/more.html" in tiny.paths)
+    assert eventually(lambda: hung_up) == [True]
 
 
 def test_a_process_waits_for_anothers_download_until_its_deadline_or_its_death(pair, tiny, pool):
@@ -317,8 +337,7 @@ def test_what_killed_processes_left_is_removed(start, tiny):
 
 def test_a_crowded_worker_lets_some_connections_go(start, tiny):
     server, go = start("--workers", "2"), held(tiny, "/more.html")
-    params = {"name": "query_content", "arguments": {"location": tiny.url, "term": "tiny.flow"}}
-    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    call = call_about(tiny)
     with httpx.Client(headers=ACCEPT, timeout=90) as client, contextlib.ExitStack() as streams:
         answers = [
             streams.enter_context(client.stream("POST", server.url, json=call)) for _ in range(20)
