@@ -150,6 +150,14 @@ def computed_by(process: int) -> float:
     return own + sum(computed_by(int(child)) for child in children)
 
 
+def roomy_home() -> dict[str, str]:
+    """What a full cache drops is fetched again, and would count as a repeat."""
+    env = kit.fresh_home()
+    with Path(env["XDG_CONFIG_HOME"], "docpeek/settings.toml").open("a") as settings:
+        settings.write("cache-megabytes = 10000\n")
+    return env
+
+
 def questions_about(web: kit.Web, folder: Path, copies: int) -> list[tuple[str, str]]:
     """Each copy of a site has a path of its own, and so is another site to the server."""
     for site, copy in itertools.product(SITES, range(copies)):
@@ -169,9 +177,7 @@ async def measure(command: list[str], flags: list[str], options) -> tuple[float,
     command = [*command, "serve", "--transport", "http", "--port", "0", "--allow-private", *flags]
     with (
         tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen(
-            command, env=kit.fresh_home(), stderr=subprocess.PIPE, text=True
-        ) as server,
+        subprocess.Popen(command, env=roomy_home(), stderr=subprocess.PIPE, text=True) as server,
     ):
         web, run = kit.Web(Path(folder)), Run()
         questions = questions_about(web, Path(folder), options.copies)
