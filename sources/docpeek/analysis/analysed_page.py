@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 from docpeek.analysis.features import UnitFeatures, features_of
 from docpeek.analysis.links import Links, links_of
 from docpeek.analysis.name_table import NameTable
+from docpeek.analysis.page_words import NO_WORDS, PageWords, words_on
 from docpeek.analysis.topics import is_history
 from docpeek.model.entries import SiteEntry, precedence
 from docpeek.model.layout import Layout
@@ -23,10 +24,19 @@ class AnalysedPage(Page):
     entries: Sequence[SiteEntry]  # one for each unit
     features: Sequence[UnitFeatures]
     links: Links
+    words: PageWords = NO_WORDS  # only of a page from the cache; an index has its own tables
 
     @lazy
     def layout(self) -> Layout:
         return Layout(self)
+
+    def feature_at(self, anchor: str) -> int | None:
+        """The place among `features` of the unit that an anchor opens."""
+        return self._feature_places.get(self.layout.opened_by(anchor))
+
+    @lazy
+    def _feature_places(self) -> dict[int | None, int]:
+        return {unit.position: place for place, unit in enumerate(self.features)}
 
     def entry_of(self, unit: Unit) -> SiteEntry:
         if (position := self.layout.positions.get(unit)) is not None:
@@ -46,6 +56,7 @@ class AnalysedPage(Page):
             "entries": list(map(tuple, self.entries)),
             "features": list(map(tuple, self.features)),
             "links": self.links,
+            "words": tuple(words_on(self.features, self.links)),
         }
 
     @classmethod
@@ -61,6 +72,7 @@ class AnalysedPage(Page):
             entries=list(map(SiteEntry._make, data["entries"])),
             features=list(map(UnitFeatures._make, data["features"])),
             links=data["links"],
+            words=PageWords(*data["words"]),
         )
 
 

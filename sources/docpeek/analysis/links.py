@@ -13,7 +13,6 @@ from docpeek.model.query import checkpoint
 
 _REACH = 110  # characters to either side of a link, within its sentence
 _CONTEXTS_MAX = 12
-_CITED, _CITATIONS, _CITERS = map(UnitFeatures._fields.index, ("cited", "citations", "page_citers"))
 
 # By the path of a page: the anchor of each link to it, and the words around that link.
 Links = dict[str, list[tuple[str, str]]]
@@ -62,12 +61,12 @@ def cite(
     contexts_at = functools.cache(lambda anchor: contexts[page.opened_by(anchor)])
     for anchor, context in links:
         contexts_at(anchor).append(context)
-    result = []
-    for unit in units:
-        fields = list(unit)  # this is a question's hottest loop, and `_replace` is slow
-        if found := contexts.get(unit.position):
-            fields[_CITED] = "|".join(list(dict.fromkeys(found))[:_CONTEXTS_MAX])
-            fields[_CITATIONS] = len(found)
-        fields[_CITERS] = citers
-        result.append(UnitFeatures._make(fields))
-    return result
+    return [
+        unit._replace(
+            cited="|".join(list(dict.fromkeys(found))[:_CONTEXTS_MAX]),
+            citations=len(found),
+            page_citers=citers,
+        )
+        for unit in units
+        for found in [contexts.get(unit.position, [])]
+    ]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from docpeek.analysis.compounds import split_names
 from docpeek.analysis.identifiers import respelt, segments
 from docpeek.analysis.name_table import NameTable
-from docpeek.analysis.sorted_lines import first_line_with
+from docpeek.analysis.sorted_lines import Postings, numbers_in
 from docpeek.analysis.standing import Named, Standing, path_words, standings_of
 from docpeek.analysis.words import STOP_WORDS, analyse, stem, words_of
 from docpeek.model import urls
@@ -88,34 +88,28 @@ def _published_words(index: SearchIndex, numbers: list[int]) -> dict[str, set[in
 
 def map_batch(batch: Batch) -> dict[str, Any]:
     """One part of a `WordMap`. As with names, the tables are text, which loads at once."""
-    on_pages, in_titles, in_texts = (defaultdict[str, list[str]](list) for _ in range(3))
+    on_pages, in_titles, in_texts = Postings(), Postings(), Postings()
     by_page: defaultdict[int, set[str]] = defaultdict(set)
     passages: list[tuple[int, int, int]] = []
     for page, title, text in batch.passages:
         checkpoint()
         title_words, text_words = set(analyse(title).split()), set(analyse(text).split())
-        _post(in_titles, title_words, len(passages))
-        _post(in_texts, text_words - title_words, len(passages))
+        in_titles.add(title_words, len(passages))
+        in_texts.add(text_words - title_words, len(passages))
         by_page[page].update(title_words, text_words)
         passages.append((page, _size_of(title), len(text_words)))
     for word, pages in batch.words.items():
         for page in pages:
             by_page[page].add(word)
     for page, words in by_page.items():
-        _post(on_pages, words, page)
+        on_pages.add(words, page)
     return {
         "sizes": {page: len(words) for page, words in by_page.items() if words},
         "passages": passages,
-        "on_pages": _table(on_pages),
-        "in_titles": _table(in_titles),
-        "in_texts": _table(in_texts),
+        "on_pages": on_pages.table(),
+        "in_titles": in_titles.table(),
+        "in_texts": in_texts.table(),
     }
-
-
-def _post(postings: defaultdict[str, list[str]], words: set[str], number: int) -> None:
-    written = str(number)
-    for word in words:
-        postings[word].append(written)
 
 
 def join_parts(
@@ -160,19 +154,6 @@ def _passage(named: Named) -> Passage:
     return Passage(entry.path, name[-1], " ".join(name[-2:-1]))
 
 
-def _table(postings: Mapping[str, list[str]]) -> bytes:
-    lines = (f"\n{word}\t{' '.join(numbers)}" for word, numbers in postings.items())
-    return b"".join([*sorted(line.encode(errors="replace") for line in lines), b"\n"])
-
-
-def _row(table: bytes, word: str) -> list[int]:
-    label = f"\n{word}\t".encode(errors="replace")
-    at = first_line_with(table, label)
-    if not table.startswith(label, at):
-        return []
-    return list(map(int, table[at + len(label) : table.index(b"\n", at + 1)].split()))
-
-
 class WordMap:
     def __init__(self, data: Mapping[str, Any]) -> None:
         parts = self._parts = data["parts"]
@@ -202,7 +183,7 @@ class WordMap:
 
     def count(self, word: str) -> int:
         """As `pages_with`, but no shorter word stands in for one that the site lacks."""
-        return sum(len(_row(part["on_pages"], stem(word))) for part in self._parts)
+        return sum(len(numbers_in(part["on_pages"], stem(word))) for part in self._parts)
 
     def spellings(self, word: str) -> list[str]:
         start = re.compile(rb"\n(%s[^\t]*)" % re.escape(word[0].encode()))
@@ -220,13 +201,14 @@ class WordMap:
     def _passages_with(self, table: str, form: str) -> list[int]:
         numbers, first = [], 0
         for part in self._parts:
-            numbers += [first + number for number in _row(part[table], form)]
+            numbers += [first + number for number in numbers_in(part[table], form)]
             first += len(part["passages"])
         return numbers
 
     def _find_pages(self, word: str) -> set[int]:
         def pages(*forms: str) -> set[int]:
-            rows = (_row(part["on_pages"], form) for form in set(forms) for part in self._parts)
+            tables = [part["on_pages"] for part in self._parts]
+            rows = (numbers_in(table, form) for form in set(forms) for table in tables)
             return {page for row in rows for page in row}
 
         # Sphinx has used both English stemmers. For other languages, shorter beginnings stand in.

@@ -56,7 +56,7 @@ def fences(lines: Sequence[str]) -> list[Fence | None]:
         result[start:end] = [fence] * (end - start)
 
     for number, line in enumerate(lines):
-        if len(line) < 3 or ("```" not in line and "~~~" not in line):
+        if "```" not in line and "~~~" not in line:
             continue
         if not opened:
             start, opened = number, _FENCE.match(line)

@@ -148,6 +148,7 @@ def visible_below(root: str, link: str) -> str | None:
     return None if path is None or is_hidden(path) else path
 
 
+@functools.lru_cache(maxsize=8192)
 def page_key(path: str) -> str:
     """What the spellings of one page's path have in common."""
     path = path.partition("#")[0]

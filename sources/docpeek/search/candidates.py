@@ -57,7 +57,8 @@ class Units(NamedTuple):
     of_page: Callable[[str], Signals] = (
         lambda _: {}
     )  # what speaks for all units of the page at a path
-    rarities: Sequence[float] | None = None  # of each word, among all of the site's units
+    rarities: Sequence[float] | None = None  # of each word, among more units than these
+    is_indexed: bool = False  # whether all of the site's links are known, not only some pages'
     likeness: "Likeness | None" = None  # if the query goes by meaning too
     stored_likeness: Mapping[int, float] = {}  # by its place here, of each unit with a vector
     gap: Problem | None = None  # why some pages could not be considered

@@ -17,7 +17,7 @@ from docpeek.search.weighing import Signals
 # text does, so there more is learnt on the way.
 _ROUND_BY_TEXT = 0.6, 6
 _ROUND_BY_TITLES = 0.4, 2
-_PAGES_MAX = 600  # of those with the question's words; the rest need a link to be considered
+_PAGES_MAX = 100  # of those with the question's words; the rest need a link to be considered
 _FEW_GUIDES = 10  # can all be read
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from docpeek.analysis.identifiers import fold, looks_like_code, segments, squash
+from docpeek.analysis.parts import Parts
 from docpeek.analysis.summaries import summary
 from docpeek.analysis.words import analyse
 from docpeek.model import markdown
@@ -49,7 +50,7 @@ def is_answered_by(title: str, question: Question) -> bool:
     return sum(weight if is_there else -weight for weight, is_there in weights) > 0
 
 
-def part_named(term: str, names: Sequence[str], owner: str) -> str:
+def part_named(term: str, parts: Parts, owner: str) -> str:
     """The part that a term names. A plain word counts only beside its owner's name or "option"."""
     own = set(map(squash, segments(owner)))
     words = re.findall(r"-{0,2}\w[\w-]*", term)
@@ -62,10 +63,12 @@ def part_named(term: str, names: Sequence[str], owner: str) -> str:
         if is_terse or looks_like_code(word) or number + 1 in marks or number - 1 in marks
     ]
     # Its words may be written apart, as in "on bad lines".
+    if not (asked or parts.has_joined([word.lower() for word in words])):
+        return ""
     spaced = f" {' '.join(words).lower()} "
     fitting = (
         name
-        for name in names
+        for name in parts.terms
         if name.rpartition(".")[2] in asked
         or (is_terse and name.lstrip("-") in asked)
         or (re.search(r"\w[_-]\w", name) and f" {re.sub('[_-]', ' ', name).strip()} " in spaced)

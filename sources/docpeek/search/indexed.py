@@ -50,9 +50,10 @@ class IndexRetriever:
             self._site.coverage,
             lambda path: {"page_is_guide": urls.page_key(path) in self._site.names.guides},
             [self._rarity(word) for word in question.words],
-            likeness,
-            {place: stored[number] for place, number in enumerate(found) if number in stored},
-            self._site.gap,
+            is_indexed=True,
+            likeness=likeness,
+            stored_likeness={at: stored[n] for at, n in enumerate(found) if n in stored},
+            gap=self._site.gap,
         )
 
     def _by_words(self, question: Question, only: RoleFilter) -> list[int]:

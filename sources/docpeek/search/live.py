@@ -1,12 +1,10 @@
 """Retrieval from a live site: which pages a query reads, within its budget."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from docpeek.analysis.compounds import with_words
 from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.identifiers import looks_like_code
-from docpeek.analysis.links import cite
 from docpeek.analysis.word_map import WordMap
 from docpeek.analysis.words import stem
 from docpeek.fetching import hosts
@@ -21,6 +19,7 @@ from docpeek.search.choosing import Chooser
 from docpeek.search.meaning import likeness_to
 from docpeek.search.page_signals import word_signals
 from docpeek.search.question import Question, parse_question
+from docpeek.search.shortlist import all_units, shortlist
 from docpeek.search.subjects import own_names
 from docpeek.sites.live import LiveSite
 
@@ -51,7 +50,9 @@ class LiveRetriever:
         site = self._site
         if is_settled:  # a name needs only its own page
             gap = _gap(site.catalogue.trace, site.coverage)
-            return Units(parse_question(term, None), self._features({}), site.coverage, gap=gap)
+            question = parse_question(term, None)
+            features, rarities = shortlist(self.pages, question, only)
+            return Units(question, features, site.coverage, rarities=rarities, gap=gap)
         words, names = self.vocabulary, own_names(site)
         # Titles lack most words, so that one is not among them makes it no typo.
         has_text = words.coverage != "partial"
@@ -65,30 +66,23 @@ class LiveRetriever:
         if not has_text:  # the pages know more words than titles do
             read = _WordsRead([page.features for page in self.pages.by_key.values()])
             question = parse_question(term, read, names, repairs=not looks_like_code(term))
+        # By meaning, a unit may answer that has none of the words.
+        features, rarities = (
+            all_units(self.pages) if likeness else shortlist(self.pages, question, only)
+        )
+        splits = words.splits
         return Units(
             question,
-            self._features(words.splits),
+            [
+                with_words(u, splits[u.name_words]) if u.name_words in splits else u
+                for u in features
+            ],
             coverage,
             chooser.of_page,
+            rarities,
             likeness=likeness,
             gap=_gap(site.words.trace, coverage),
         )
-
-    def _features(self, splits: Mapping[str, str]) -> list[UnitFeatures]:
-        """Of the pages read, with what those pages' links say of each unit."""
-        unique = {urls.page_key(page.path): page for page in self.pages.by_key.values()}
-        inbound: dict[str, list[tuple[str, str]]] = {key: [] for key in unique}
-        citers = Counter[str]()
-        for page in unique.values():
-            keys = list(map(urls.page_key, page.links))
-            citers.update(set(keys) - {urls.page_key(page.path)})
-            for key, links in zip(keys, page.links.values(), strict=True):
-                inbound.get(key, []).extend(links)
-        return [
-            with_words(unit, splits[unit.name_words]) if unit.name_words in splits else unit
-            for key, page in unique.items()
-            for unit in cite(page.features, page.layout, inbound[key], citers[key])
-        ]
 
     def _read_first(self, question: Question, only: RoleFilter, chooser: Chooser) -> bool:
         """Set the budget, and read the pages that have a claim to it beyond their signals.

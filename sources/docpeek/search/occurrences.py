@@ -11,7 +11,7 @@ from docpeek.search.question import HALF, Word
 _SATURATION = 1.5
 _LENGTH = 0.6
 _TYPICAL_SIZE = 120
-_INSIDE_MIN = 4  # letters of a word that is looked for inside names
+INSIDE_MIN = 4  # letters of a word that is looked for inside names
 
 
 class Occurrence(NamedTuple):
@@ -44,7 +44,7 @@ def occurrences_of(
             for number in _having(needle, texts)
         ]
         named = {n for short in word.abbreviations for n in _having(f" {short} ", titles)}
-        if len(word.stems[0]) >= _INSIDE_MIN:
+        if len(word.stems[0]) >= INSIDE_MIN:
             named.update(_having(word.stems[0], keys))
         column: dict[int, Occurrence] = {}
         for number, one in [*found, *((number, _IN_NAME) for number in sorted(named))]:

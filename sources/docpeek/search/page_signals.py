@@ -1,5 +1,6 @@
 """How well a page fits a question, going by what its site publishes and by links to it."""
 
+import functools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -68,13 +69,17 @@ def link_fits(page: AnalysedPage, question: Question) -> dict[str, float]:
     fits = {}
     for path, links in page.links.items():
         checkpoint()
-        if is_page_link(path):
-            name = analyse(path)
-            texts = [name + text for _, text in links] or [name]
-            whole = "".join(texts)
-            held = [word for word in needles if any(map(whole.__contains__, word[1]))]
-            fits[path] = max(share_held(held, text) for text in texts) if held else 0.0
+        if (name := _stems_of_link(path)) is not None:
+            texts = {text for _, text in links} or {""}
+            holds = "".join([name, *texts]).__contains__
+            held = [word for word in needles if any(map(holds, word[1]))]
+            fits[path] = max([share_held(held, name + text) for text in texts]) if held else 0.0
     return fits
+
+
+@functools.lru_cache(maxsize=8192)
+def _stems_of_link(path: str) -> str | None:
+    return analyse(path) if is_page_link(path) else None
 
 
 def _passages(words: WordMap, question: Question) -> defaultdict[int, _Passages]:

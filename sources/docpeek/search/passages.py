@@ -19,7 +19,7 @@ def passage_for(
     if not (question or re.search(r"\w\(\s*[\w*-]", term)):
         return _NOTHING
     parts, lines = Parts(own, found.unit.signature), markdown.unwrapped(own)
-    name = excerpts.part_named(term, parts.terms, found.entry.name)
+    name = excerpts.part_named(term, parts, found.entry.name)
     if question and not name:
         title = found.entry.name if found.unit.signature else found.unit.title
         if excerpts.is_answered_by(title, question):

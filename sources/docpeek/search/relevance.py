@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 _COVERAGE_MIN = 0.34
 _LIKENESS_MIN = 0.4
 # How many of the best get each look. Embedding a gist takes about 3 ms, and the last look 8 ms.
-_SECOND_LOOK = 100
+_SECOND_LOOK = 30
+_WIDE_SECOND_LOOK = 100  # a model may yet raise what words put far down
 _GISTS = 36
 _LAST_LOOK = 8
 _LAST_LOOK_IN_INDEX = 20  # there the gists are stored, which leaves time
@@ -79,9 +80,9 @@ class _Looks:
         self.gists = units.stored_likeness
         self._openings: dict[int, float] = {}
 
-    def by_words(self) -> list[Relevance]:
+    def by_words(self, most: int = _SECOND_LOOK) -> list[Relevance]:
         order = self._ranked(list(self._first), self._first.__getitem__, weights.FIRST_LOOK)
-        return self._reordered(order, _SECOND_LOOK, self._second, weights.SECOND_LOOK)
+        return self._reordered(order, most, self._second, weights.SECOND_LOOK)
 
     def by_meaning(self, likeness: "Likeness", lines_of: LinesOf) -> list[Relevance]:
         def with_gist(signals: _SignalsOf) -> _SignalsOf:
@@ -103,9 +104,13 @@ class _Looks:
         if self.gists:  # stored ones can bring up what has none of the words
             first = with_gist(self._first.__getitem__)
             order = self._ranked(list(self._first), first, weights.FIRST_LOOK_WITH_GISTS)
-            most, fewest, by = _SECOND_LOOK, _LAST_LOOK_IN_INDEX, weights.LAST_LOOK_IN_INDEX
+            most, fewest, by = (
+                _WIDE_SECOND_LOOK,
+                _LAST_LOOK_IN_INDEX,
+                weights.LAST_LOOK_IN_INDEX,
+            )
         else:
-            order = self.by_words()
+            order = self.by_words(_WIDE_SECOND_LOOK)
             most, fewest, by = _GISTS, _LAST_LOOK, weights.LAST_LOOK
             self.gists = measure(gist_of, most)
         order = self._reordered(order, most, with_gist(self._second), weights.WITH_GISTS)

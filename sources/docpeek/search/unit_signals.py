@@ -71,8 +71,7 @@ class Evidence:
             body += share * found.body
             cited += share * found.cited
         is_demoted = unit.demoted in unasked
-        # An index knows all of the site's links, and a live search only those of the pages read.
-        citers = "citers_in_site" if self._units.rarities else "citers_in_pages"
+        citers = "citers_in_site" if self._units.is_indexed else "citers_in_pages"
         return {
             "held": math.sqrt(held),
             "fields": fields,

@@ -3,6 +3,7 @@
 They are found in its Markdown, so every format has them.
 """
 
+import itertools
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from docpeek.analysis.identifiers import squash, undecorated
 from docpeek.analysis.parts import prose
 from docpeek.analysis.parts.structure import Part, is_of_examples, parts_of
-from docpeek.analysis.signatures import parameters_in, spread_out
+from docpeek.analysis.signatures import Parameter, parameters_in, spread_out
 from docpeek.model import markdown
 from docpeek.model.memo import lazy
 
@@ -31,9 +32,23 @@ class Piece(NamedTuple):
 class Parts:
     def __init__(self, lines: Sequence[str], signature: str) -> None:
         self._lines, self._signature = lines, signature
-        self.marked = parts_of(lines)
-        self.parameters = parameters_in(signature)
-        self._in_prose = dict.fromkeys([*self.parameters, *prose.introduced(lines)])
+
+    @lazy
+    def marked(self) -> list[Part]:
+        return parts_of(self._lines)
+
+    @lazy
+    def parameters(self) -> dict[str, Parameter]:
+        return parameters_in(self._signature)
+
+    @lazy
+    def _in_prose(self) -> dict[str, None]:
+        return dict.fromkeys([*self.parameters, *prose.introduced(self._lines)])
+
+    def has_joined(self, words: Sequence[str]) -> bool:
+        """Whether a name may be made of two of these that follow each other. It is quick."""
+        text = "".join([self._signature, *self._lines]).replace("\\", "").replace("-", "_")
+        return any(f"{one}_{other}" in text for one, other in itertools.pairwise(words))
 
     @lazy
     def terms(self) -> list[str]:
