@@ -56,8 +56,10 @@ def split_names(names: Iterable[str], pages_by_stem: Mapping[str, int]) -> dict[
     return splits
 
 
-def with_words(unit: UnitFeatures, words: str) -> UnitFeatures:
-    """The unit with the words that its name is made of."""
+def with_words(unit: UnitFeatures, splits: Mapping[str, str]) -> UnitFeatures:
+    """The unit with the words that its name is made of, if `split_names` has found any."""
+    if not (words := splits.get(unit.name_words)):
+        return unit
     return unit._replace(title=unit.title + analyse(words)[1:], name_words=words)
 
 

@@ -80,9 +80,11 @@ class NameTable:
     def mentioning(self, word: str) -> Iterator[SiteEntry]:
         """At least the entries that have a squashed word in their name or title."""
         needle = word.encode(errors="replace")
-        for line in self._lines():
-            if not line.isascii() or needle in line.lower().translate(None, b"_- "):
-                yield self._entry(line)
+        for lines in self._batches():
+            squashed = b"".join(lines).lower().translate(None, b"_- ").split(b"\n")
+            for line, text in zip(lines, squashed, strict=False):
+                if needle in text or not text.isascii():
+                    yield self._entry(line)
 
     def with_key(self, key: str) -> list[SiteEntry]:
         """The entries whose name or title has this key."""
@@ -184,11 +186,14 @@ class NameTable:
         return SiteEntry(name, role, url, domain, title, int(priority), owns_name[0] == "1", kind)
 
     def _lines(self) -> Iterator[bytes]:
+        return itertools.chain.from_iterable(self._batches())
+
+    def _batches(self) -> Iterator[list[bytes]]:
         lines = io.BytesIO(self.table)
         lines.seek(1)  # past the opening newline; a slice would copy the table
         while some := lines.readlines(100_000):
             checkpoint()
-            yield from some
+            yield some
 
     def _containing(self, text: str) -> list[SiteEntry]:
         """The names of one query share their owners, so the same text is sought many times."""

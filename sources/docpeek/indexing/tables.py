@@ -98,7 +98,7 @@ def _split_names(
             row = database.execute("SELECT features FROM units WHERE id = ?", (number,)).fetchone()
             unit = codec.decode_features(json.loads(row[0]))
             database.execute(_DROP_TEXTS, (number, *_texts(unit)))
-            unit = with_words(unit, splits[name])
+            unit = with_words(unit, splits)
             database.execute(_ADD_TEXTS, (number, *_texts(unit)))
             stored = json.dumps(codec.encode_features(unit))
             database.execute("UPDATE units SET features = ? WHERE id = ?", (stored, number))

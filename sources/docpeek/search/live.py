@@ -67,19 +67,13 @@ class LiveRetriever:
             read = _WordsRead([page.features for page in self.pages.by_key.values()])
             question = parse_question(term, read, names, repairs=not looks_like_code(term))
         # By meaning, a unit may answer that has none of the words.
-        features, rarities = (
-            all_units(self.pages) if likeness else shortlist(self.pages, question, only)
-        )
-        splits = words.splits
+        chosen = all_units(self.pages) if likeness else shortlist(self.pages, question, only)
         return Units(
             question,
-            [
-                with_words(u, splits[u.name_words]) if u.name_words in splits else u
-                for u in features
-            ],
+            [with_words(unit, words.splits) for unit in chosen.features],
             coverage,
             chooser.of_page,
-            rarities,
+            chosen.rarities,
             likeness=likeness,
             gap=_gap(site.words.trace, coverage),
         )

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -26,12 +26,12 @@ _LONG_TEXT = 250  # words, among which those of the question say half as much
 
 
 class _Passages(NamedTuple):
-    """Of one page, as shares of the question."""
+    """By page, as shares of the question."""
 
-    best: float = 0.0
-    title: float = 0.0  # the most that a title holds
-    plain_title: float = 0.0  # the best, less for the other words of its title
-    together: float = 0.0  # of all of them, the good ones counting most
+    best: defaultdict[int, float]
+    title: defaultdict[int, float]  # the most that a title holds
+    plain_title: defaultdict[int, float]  # the best, less for the other words of its title
+    together: defaultdict[int, float]  # of all of them, the good ones counting most
 
 
 def word_signals(words: WordMap, question: Question) -> dict[int, Signals]:
@@ -42,19 +42,17 @@ def word_signals(words: WordMap, question: Question) -> dict[int, Signals]:
         for page, fit in _fits(word, words.page_numbers_with).items():
             held[page] += share * fit
             kinds[page] |= (fit == 1) << place
-    passages = _passages(words, question)
+    best, title, plain_title, together = _passages(words, question)
     asked = {stem for word in question.words for stem in word.stems}
-    result, alike = {}, Counter[int]()
-    for page in sorted(
-        held, key=lambda n: (-held[n] - passages[n].best - passages[n].plain_title, n)
-    ):
+    result, alike = {}, defaultdict[int, int](int)
+    for _, page in sorted([(-held[n] - best[n] - plain_title[n], n) for n in held]):
         subject = set(words.standings[page].subject.split())
         result[page] = {
             "words": held[page],
             "any_words": math.sqrt(held[page]),
-            "title": passages[page].title,
-            "plain_title": passages[page].plain_title,
-            "passages": math.log1p(passages[page].together),
+            "title": title[page],
+            "plain_title": plain_title[page],
+            "passages": math.log1p(together[page]),
             "subject_asked": len(asked & subject) / (len(subject) or 1),
             # Of many pages that have the same few words, only the best are worth a request.
             "better_alike": math.log1p(alike[kinds[page]]),
@@ -82,7 +80,7 @@ def _stems_of_link(path: str) -> str | None:
     return analyse(path) if is_page_link(path) else None
 
 
-def _passages(words: WordMap, question: Question) -> defaultdict[int, _Passages]:
+def _passages(words: WordMap, question: Question) -> _Passages:
     columns = []
     for word in question.words:
         checkpoint()
@@ -97,18 +95,18 @@ def _passages(words: WordMap, question: Question) -> defaultdict[int, _Passages]
             title_words[number] += fit
         for number, fit in texts.items():
             in_text[number] += share * max(0, fit - titled.get(number, 0))
-    pages: defaultdict[int, _Passages] = defaultdict(_Passages)
+    pages = _Passages(*(defaultdict[int, float](float) for _ in _Passages._fields))
     for number in sorted(in_title.keys() | in_text.keys()):
         page, title_size, text_size = words.passages[number]
-        held = in_title[number] + in_text[number] / (1 + text_size / _LONG_TEXT)
-        plain = held * min(1, title_words[number] / max(1, title_size))
-        best, title, plain_title, together = pages[page]
-        pages[page] = _Passages(
-            max(best, held),
-            max(title, in_title[number]),
-            max(plain_title, plain),
-            together + held**2,
-        )
+        held = in_text.get(number, 0.0) / (1 + text_size / _LONG_TEXT)
+        if share := in_title.get(number, 0.0):
+            held += share
+            plain = held * min(1, title_words[number] / (title_size or 1))
+            pages.title[page] = max(pages.title[page], share)
+            pages.plain_title[page] = max(pages.plain_title[page], plain)
+        if held > pages.best[page]:
+            pages.best[page] = held
+        pages.together[page] += held**2
     return pages
 
 

@@ -78,10 +78,8 @@ class _Units:
         inbound: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
         citers: defaultdict[str, set[str]] = defaultdict(set)
         for source, page in self._pages.items():
-            for target, links in zip(
-                map(urls.page_key, page.links), page.links.values(), strict=True
-            ):
-                if target in self._pages:
+            for path, links in page.links.items():
+                if (target := urls.page_key(path)) in self._pages:
                     inbound[target] += links
                     citers[target].add(source)
         result = []
