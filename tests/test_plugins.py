@@ -164,3 +164,9 @@ def test_a_worker_that_dies_gives_a_message(notes, tmp_path):
     environment = install_notes(tmp_path / "plugin", split="os._exit(9)")
     assert "A worker process ended" in cli("index", notes, env=environment, status=1).stderr
     assert "3 pages" in cli("index", notes, env=install_notes(tmp_path / "plugin")).stdout
+
+
+def test_it_can_use_the_selectors_of_beautiful_soup(notes, tmp_path):
+    line = "import bs4; text += bs4.BeautifulSoup('<p><b> Now.', 'html.parser').select('b')[0].text"
+    environment = install_notes(tmp_path / "plugin", split=line)
+    assert text_of(notes, "Pool->drain", environment) == "Lets the water out. Now."

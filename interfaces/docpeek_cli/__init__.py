@@ -1,15 +1,19 @@
 """The command line."""
 
 import gc
+import importlib
 import os
 import sys
+import types
 
 
 def main() -> None:
     # Start-up makes many objects and frees none, so looking for garbage then only costs time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(300_000)
     # httpx would load its own command line, and with it rich and pygments.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    # bs4 loads this for its selectors, which would take a tenth of a cold query.
+    _put_off("soupsieve")
     try:
         from docpeek_cli.application import run
 
@@ -22,3 +26,15 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     gc.freeze()
     sys.exit(status)
+
+
+def _put_off(name: str) -> None:
+    """Let a module be imported in name only, until something in it is asked for."""
+
+    def look_up(attribute: str) -> object:
+        if sys.modules.get(name) is stand_in:
+            del sys.modules[name]
+        return getattr(importlib.import_module(name), attribute)
+
+    stand_in = sys.modules.setdefault(name, types.ModuleType(name))
+    vars(stand_in).setdefault("__getattr__", look_up)

@@ -35,7 +35,7 @@ _FURNITURE = (
     r"|(404|genindex|py-modindex)\.html$|_build/(.+/)?search\.html$)"
 )
 # Text has next to none of these. Backspaces and escapes are left out: terminal output has them.
-_NO_TEXT = r"[\x01-\x06\x0e-\x1a\x1c-\x1f]"
+_NO_TEXT = bytes([*range(0x01, 0x07), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
 
 
 def kind_of(path: str) -> str | None:
@@ -52,7 +52,7 @@ def kind_of(path: str) -> str | None:
 
 def is_for_models(path: str) -> bool:
     """Whether it is llms.txt or one of its kin, which list or repeat the other documents."""
-    return bool(re.search(_FOR_MODELS, path))
+    return path[-4:].lower() == ".txt" and bool(re.search(_FOR_MODELS, path))
 
 
 def is_for_readers(path: str) -> bool:
@@ -62,7 +62,7 @@ def is_for_readers(path: str) -> bool:
 
 
 def may_list_packages(path: str) -> bool:
-    return bool(re.search(_MAY_LIST_PACKAGES, path))
+    return path[-4:].lower() == ".txt" and bool(re.search(_MAY_LIST_PACKAGES, path))
 
 
 def lists_packages(file: Download) -> bool:
@@ -84,4 +84,5 @@ def twins_of(path: str) -> list[str]:
 def is_binary(file: Download) -> bool:
     if not (start := file.text[:8000]):
         return b"\0" in file.body
-    return len(re.findall(_NO_TEXT, start)) > 16 + len(start) / 100
+    data = start.encode(errors="replace")
+    return len(data) - len(data.translate(None, _NO_TEXT)) > 16 + len(start) / 100

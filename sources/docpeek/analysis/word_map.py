@@ -13,11 +13,12 @@ from docpeek.analysis.identifiers import respelt, segments
 from docpeek.analysis.name_table import NameTable
 from docpeek.analysis.sorted_lines import Postings, numbers_in
 from docpeek.analysis.standing import Named, Standing, path_words, standings_of
-from docpeek.analysis.words import STOP_WORDS, analyse, stem, words_of
+from docpeek.analysis.words import STOP_WORDS, stem, stems_of, words_of
 from docpeek.model import urls
 from docpeek.model.entries import Passage, SearchIndex
 from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
+from docpeek.model.roles import ROUGH
 
 _BATCH_CHARACTERS = 2_000_000  # under a second's work
 
@@ -61,8 +62,9 @@ def batches_of(
         number(path)
     batches = [Batch([], _published_words(index, [number(path) for path in index.pages]))]
     paths = [Passage(path, "", path_words(path)) for path in names.pages]
+    titles = (_passage(named) for named in entries if named[0].role != ROUGH)  # those are passages
     by_page: defaultdict[int, list[tuple[int, str, str]]] = defaultdict(list)
-    for url, title, text in dict.fromkeys([*index.passages, *map(_passage, entries), *paths]):
+    for url, title, text in dict.fromkeys([*index.passages, *titles, *paths]):
         if (page := number(url.partition("#")[0])) >= 0:
             by_page[page].append((page, title, text))
     size = 0
@@ -81,7 +83,7 @@ def _published_words(index: SearchIndex, numbers: list[int]) -> dict[str, set[in
         checkpoint()
         found = {numbers[position] for position in positions} - {-1}
         # Generators keep identifiers and unspaced scripts whole, where we take them apart.
-        for form in {word, *(analyse(word).split() if "_" in word or not word.isascii() else ())}:
+        for form in {word, *(stems_of(word) if "_" in word or not word.isascii() else ())}:
             words[form] |= found
     return words
 
@@ -93,7 +95,7 @@ def map_batch(batch: Batch) -> dict[str, Any]:
     passages: list[tuple[int, int, int]] = []
     for page, title, text in batch.passages:
         checkpoint()
-        title_words, text_words = set(analyse(title).split()), set(analyse(text).split())
+        title_words, text_words = set(stems_of(title)), set(stems_of(text))
         in_titles.add(title_words, len(passages))
         in_texts.add(text_words - title_words, len(passages))
         by_page[page].update(title_words, text_words)

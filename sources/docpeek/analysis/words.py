@@ -1,8 +1,10 @@
 """Text as the words that are compared: folded, stemmed, and with identifiers taken apart."""
 
 import functools
+import itertools
 import re
 import threading
+from collections.abc import Iterator
 
 import Stemmer
 
@@ -55,15 +57,15 @@ def words_of(text: str) -> list[str]:
     return [part for found in map(forms, WORD.findall(text)) for part in found[1:] or found]
 
 
-class _Analyses(dict[bytes, str]):
-    """Remembers what lies between ASCII's spaces and signs, which is nearly always one word."""
+class _Analyses(dict[bytes, tuple[str, ...]]):
+    """The stems of what lies between ASCII's spaces and signs, which is nearly always one word."""
 
-    def __missing__(self, chunk: bytes) -> str:
+    def __missing__(self, chunk: bytes) -> tuple[str, ...]:
         checkpoint()
         if len(self) > 100_000:
             self.clear()
         words = WORD.findall(chunk.decode())
-        result = "".join([f"{stem(f)} " for word in words for f in forms(word) if len(f) < 100])
+        result = tuple([stem(f) for word in words for f in forms(word) if 0 < len(f) < 100])
         if len(chunk) < 100:
             self[chunk] = result
         return result
@@ -72,8 +74,12 @@ class _Analyses(dict[bytes, str]):
 _analyses = _Analyses()
 
 
-def analyse(text: str) -> str:
-    """The stems of a text, each with a space on both sides, so that `in` and `count` find them."""
+def stems_of(text: str) -> Iterator[str]:
     # As bytes, text is taken apart several times quicker than by a regular expression.
     chunks = text.encode(errors="replace").translate(_SIGNS_AS_SPACES).split()
-    return f" {''.join(map(_analyses.__getitem__, chunks))}"
+    return itertools.chain.from_iterable(map(_analyses.__getitem__, chunks))
+
+
+def analyse(text: str) -> str:
+    """The stems of a text, each with a space on both sides, so that `in` and `count` find them."""
+    return " ".join(["", *stems_of(text), ""])

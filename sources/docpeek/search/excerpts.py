@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from docpeek.analysis.identifiers import fold, looks_like_code, segments, squash
 from docpeek.analysis.parts import Parts
 from docpeek.analysis.summaries import summary
-from docpeek.analysis.words import analyse
+from docpeek.analysis.words import stems_of
 from docpeek.model import markdown
 from docpeek.model.text import sentences_of
 from docpeek.search.question import Question
@@ -45,7 +45,7 @@ def from_line(lines: Sequence[str], best: int, question: Question, width: int) -
 
 def is_answered_by(title: str, question: Question) -> bool:
     """Whether the title has most of the question, so that the text below it is all about that."""
-    stems = set(analyse(title).split())
+    stems = set(stems_of(title))
     weights = [(w.weight * (w.rarity or 1), not stems.isdisjoint(w.stems)) for w in question.words]
     return sum(weight if is_there else -weight for weight, is_there in weights) > 0
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from docpeek.analysis.closeness import closeness
 from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.identifiers import key_of, looks_like_code, respelt
-from docpeek.analysis.words import analyse
+from docpeek.analysis.words import stems_of
 from docpeek.model.roles import Language
 
 _WORDS_MAX = 4  # of a command with its option
@@ -19,7 +19,7 @@ def closeness_to(term: str, language: Language) -> Callable[[UnitFeatures], floa
     """
     *command, last = term.split() or [""]
     is_command = 0 < len(command) < _WORDS_MAX and looks_like_code(last)
-    places = analyse(" ".join(command)).split()
+    places = list(stems_of(" ".join(command)))
     key, last_key = (key_of(respelt(text, language)) for text in (term, last))
 
     def measure(unit: UnitFeatures) -> float:
