@@ -11,7 +11,7 @@ import click
 import pytest
 
 import docpeek
-import docpeek.plugin
+import docpeek.plugin.syntax
 from docpeek.model import limits
 from docpeek.model.problems import CODES
 from docpeek.operations.runtime import Scope
@@ -139,7 +139,7 @@ def test_every_public_name_exists_and_is_documented():
 
 def test_all_that_a_processor_may_use_is_documented():
     plugin, recipe = docpeek.plugin, PAGES[DOCS / "adding-a-processor.md"]
-    modules = [plugin, plugin.limits, plugin.markdown, plugin.urls]
+    modules = [plugin, plugin.limits, plugin.markdown, plugin.urls, plugin.syntax]
     offered = [name for module in modules for name in module.__all__]
     assert [name for name in offered if not re.search(rf"`{name}\b", recipe)] == []
 

@@ -2,7 +2,8 @@
 
 import contextlib
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from docpeek.plugin import Page, Unit
@@ -52,6 +53,15 @@ def slug(title: str) -> str:
     return re.sub(r"[^\w\- ]", "", title.lower()).strip().replace(" ", "-") or "section"
 
 
+def unused(base: str, taken: Container[str], counts: Counter[str]) -> str:
+    """The anchor, numbered if it is taken. `counts` spares each repeat the earlier numbers."""
+    anchor = base
+    while anchor in taken:
+        counts[base] += 1
+        anchor = f"{base}-{counts[base]}"
+    return anchor
+
+
 class Outline:
     def __init__(self, document_prefix: str = "") -> None:
         self.lines: list[str] = []
@@ -61,7 +71,7 @@ class Outline:
         self._waiting: OpenUnit | None = None  # an opener that has no line yet
         self._scopes = [_Scope(sealed=True)]
         self._document_prefix, self._document = document_prefix, ""
-        self._slugs: dict[str, int] = {}
+        self._slugs = Counter[str]()
 
     @property
     def current(self) -> OpenUnit | None:
@@ -134,9 +144,6 @@ class Outline:
     def _new_anchor(self, unit: OpenUnit) -> str:
         if self.anchors.get(scoped := f"{self._document}#{unit.anchor}") == unit.start:
             return scoped
-        anchor = base = unit.anchor or slug(unit.title)
-        while anchor in self.anchors:
-            self._slugs[base] = self._slugs.get(base, 0) + 1
-            anchor = f"{base}-{self._slugs[base]}"
+        anchor = unused(unit.anchor or slug(unit.title), self.anchors, self._slugs)
         self.anchors[anchor] = unit.start
         return anchor

@@ -1,36 +1,13 @@
-"""Making a syntax tree with tree-sitter, and cutting text out of it."""
+"""Walking a syntax tree of tree-sitter's, and cutting text out of it."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-from docpeek.plugin import checkpoint
+from docpeek.plugin.syntax import text_of
 
 Cut = tuple[int, int, str]  # a range of the source's bytes, and what stands in its place
-_CHUNK = 256  # bytes
-
-
-def parse(source: bytes, language: Language) -> Node:
-    """Recovering from errors can take minutes, and only while it reads can a parser be stopped."""
-    parser, stops = Parser(language), []
-
-    def read(offset: int, _: object) -> bytes:
-        try:
-            checkpoint()
-        except BaseException as stop:  # noqa: BLE001 - tree-sitter would make a SystemError of it
-            stops.append(stop)
-        return b"" if stops else source[offset : offset + _CHUNK]
-
-    tree = parser.parse(read)
-    if stops:
-        raise stops[0]
-    # Parsing again reuses the nodes, which can then cut their text without calling `read`.
-    return parser.parse(source, tree).root_node
-
-
-def text_of(node: Node | None) -> str:
-    return node.text.decode(errors="replace") if node and node.text else ""
 
 
 def field(node: Node, name: str) -> str:

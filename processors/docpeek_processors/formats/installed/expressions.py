@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from docpeek.plugin import checkpoint
-from docpeek_processors.toolkit.syntax import field, outermost, parts_of, text_of
+from docpeek.plugin.syntax import text_of
+from docpeek_processors.toolkit.syntax import field, outermost, parts_of
 
 DOTTED = r"[^\W\d][\w.]*"
 _STRINGS = ("string", "concatenated_string")

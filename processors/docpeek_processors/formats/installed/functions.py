@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tree_sitter import Node
 
+from docpeek.plugin.syntax import text_of
 from docpeek_processors.formats.installed.expressions import (
     expression_of,
     short_name_of,
@@ -14,7 +15,7 @@ from docpeek_processors.formats.installed.expressions import (
     strings_in,
 )
 from docpeek_processors.toolkit.api_pages import deprecation_note
-from docpeek_processors.toolkit.syntax import Cut, excerpt, field, outermost, parts_of, text_of
+from docpeek_processors.toolkit.syntax import Cut, excerpt, field, outermost, parts_of
 
 _DEPRECATIONS = ("deprecated", "deprecate", "deprecate_function")
 

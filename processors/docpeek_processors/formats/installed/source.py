@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import tree_sitter_python
 from tree_sitter import Language, Node
 
+from docpeek.plugin.syntax import parse, text_of
 from docpeek_processors.formats.installed import functions
 from docpeek_processors.formats.installed.expressions import (
     DOTTED,
@@ -23,7 +24,7 @@ from docpeek_processors.formats.installed.expressions import (
     type_named_by,
 )
 from docpeek_processors.formats.installed.symbols import Import, Symbol
-from docpeek_processors.toolkit.syntax import field, parse, parts_of, text_of
+from docpeek_processors.toolkit.syntax import field, parts_of
 
 _PYTHON = Language(tree_sitter_python.language())
 _VALUE_MAX = 120

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 import tree_sitter_typescript
 from tree_sitter import Language, Node
 
+from docpeek.plugin.syntax import parse
 from docpeek_processors.formats.npm.symbols import UNNAMED, Declaration
-from docpeek_processors.toolkit.syntax import Cut, excerpt, outermost, parse
+from docpeek_processors.toolkit.syntax import Cut, excerpt, outermost
 
 _TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
 _TSX = Language(tree_sitter_typescript.language_tsx())

@@ -3,12 +3,13 @@
 import dataclasses
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from docpeek.plugin import Page, checkpoint, markdown
 from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
-from docpeek_processors.toolkit.outline import slug
+from docpeek_processors.toolkit.outline import slug, unused
 
 _ATTRIBUTES = r"\{:? *#([^\s{}]++)[^{}]*+\}$"
 _STATED = re.compile(rf"\\?{_ATTRIBUTES}|\{{/\* *#?([\w.:-]+) *\*/\}}$|\[#([^\s\[\]]+)\]$")
@@ -86,12 +87,8 @@ def _former_base(source: str, references: Container[str]) -> str:
 class _Names:
     def __init__(self) -> None:
         self.taken: set[str] = set()
-        self._counts: dict[str, int] = {}
+        self._counts = Counter[str]()
 
     def new(self, base: str) -> str:
-        name = base
-        while name in self.taken:
-            self._counts[base] = self._counts.get(base, 0) + 1
-            name = f"{base}-{self._counts[base]}"
-        self.taken.add(name)
+        self.taken.add(name := unused(base, self.taken, self._counts))
         return name

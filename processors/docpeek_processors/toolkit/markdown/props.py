@@ -20,7 +20,7 @@ def value_of(prop: str | Expression | None) -> Any:
     if not isinstance(prop, Expression):
         return prop
     if (source := prop.source.strip()).startswith(("[", "{")):
-        from docpeek_processors.toolkit.syntax import parse
+        from docpeek.plugin.syntax import parse
 
         return _value(parse(f"({source})".encode(errors="replace"), _language()), 0)
     return _plain(source)
@@ -52,7 +52,8 @@ def _language() -> "Language":
 
 
 def _value(node: "Node", depth: int) -> Any:
-    from docpeek_processors.toolkit.syntax import field, parts_of, text_of
+    from docpeek.plugin.syntax import text_of
+    from docpeek_processors.toolkit.syntax import field, parts_of
 
     checkpoint()
     limits.NESTING.check(depth, "A component's property")

@@ -5,6 +5,7 @@ import re
 import tree_sitter_python
 from tree_sitter import Node
 
+from docpeek.model.syntax import text_of
 from docpeek.upgrades.code.expressions import (
     Call,
     Class,
@@ -18,7 +19,7 @@ from docpeek.upgrades.code.expressions import (
     Name,
     Scope,
 )
-from docpeek.upgrades.code.walking import Visits, Walker, child, inside, last_in, text_of
+from docpeek.upgrades.code.walking import Visits, Walker, child, inside, last_in
 
 _LITERALS = ("string", "list", "dictionary", "set", "tuple", "integer", "float")
 _WRAPPERS = ("Optional", "Annotated", "Union", "Type", "type", "ClassVar", "Final")

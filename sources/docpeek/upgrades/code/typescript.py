@@ -5,6 +5,7 @@ import re
 import tree_sitter_typescript
 from tree_sitter import Node
 
+from docpeek.model.syntax import text_of
 from docpeek.upgrades.code.expressions import (
     EXPORTED,
     Call,
@@ -19,7 +20,7 @@ from docpeek.upgrades.code.expressions import (
     Name,
     Scope,
 )
-from docpeek.upgrades.code.walking import Visits, Walker, child, first_in, inside, last_in, text_of
+from docpeek.upgrades.code.walking import Visits, Walker, child, first_in, inside, last_in
 
 _DEFAULT = "default"
 _NAMES = ("identifier", "type_identifier", "shorthand_property_identifier")

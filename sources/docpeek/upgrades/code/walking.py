@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable
 from typing import ClassVar
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node
 
 from docpeek.model.query import checkpoint
+from docpeek.model.syntax import parse, text_of
 from docpeek.upgrades.code.expressions import (
     Binding,
     Class,
@@ -21,29 +22,6 @@ from docpeek.upgrades.code.expressions import (
 Visits = Iterable[tuple[Node | None, Scope]]
 _BLOCKS = ("block", "statement_block")
 _DEPTH_MAX = 100  # of one expression; what lies deeper is unknown
-_CHUNK = 256  # bytes
-
-
-def _parse(source: bytes, language: Language) -> Node:
-    """Recovering from errors can take minutes, and only while it reads can a parser be stopped."""
-    parser, stops = Parser(language), []
-
-    def read(offset: int, _: object) -> bytes:
-        try:
-            checkpoint()
-        except BaseException as stop:  # noqa: BLE001 - tree-sitter would make a SystemError of it
-            stops.append(stop)
-        return b"" if stops else source[offset : offset + _CHUNK]
-
-    tree = parser.parse(read)
-    if stops:
-        raise stops[0]
-    # Parsing again reuses the nodes, which can then cut their text without calling `read`.
-    return parser.parse(source, tree).root_node
-
-
-def text_of(node: Node | None) -> str:
-    return node.text.decode(errors="replace") if node and node.text else ""
 
 
 def child(node: Node, name: str) -> Node | None:
@@ -74,7 +52,7 @@ class Walker:
         self._depth = 0
 
     def read(self, code: str, grammar: object) -> File:
-        root = _parse(code.encode(errors="replace"), Language(grammar))
+        root = parse(code.encode(errors="replace"), Language(grammar))
         self.file.has_errors = root.has_error
         waiting: list[tuple[Node | None, Scope]] = [(root, self.file.scope)]
         while waiting:
