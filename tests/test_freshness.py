@@ -2,6 +2,7 @@
 
 import os
 import time
+from urllib.parse import quote
 
 import pytest
 
@@ -116,3 +117,20 @@ def test_a_development_server_that_has_stopped_leaves_an_old_copy_with_a_warning
     tiny.stop()
     result = query(tiny.url, "tiny.ebb")
     assert (names(result)[0], codes(result)) == ("tiny.ebb", ["stale-cache"])
+
+
+@pytest.mark.parametrize("name", ["café", "high water", "100%"])
+def test_a_development_server_is_asked_about_pages_of_any_name(serve, tmp_path, name):
+    link = name if name == "café" else quote(name)
+    home = page(f'<h1>Tides</h1><p>See <a href="{link}.html">the ebb</a>.</p>')
+    other = page("<h1>The ebb</h1><p>Barnacles cling on.</p>")
+    web = serve(write(tmp_path / "site", {"index.html": home, f"{name}.html": other}))
+    before = query(web.url, "barnacles")
+    assert before.documents[0].content == "Barnacles cling on."
+    assert query(web.url, "barnacles") == before
+
+
+def test_a_development_server_is_asked_about_a_root_of_any_name(serve, tmp_path):
+    write(tmp_path / "site/marée haute", TINY)
+    root = serve(tmp_path / "site").url.rstrip("/") + "/marée haute/"
+    assert [names(query(root, "tiny.ebb"))[0] for _ in range(2)] == ["tiny.ebb"] * 2
