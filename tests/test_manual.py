@@ -27,7 +27,7 @@ PAGES = {
 
 
 def commands(command=top_command, name="docpeek", parent=None):
-    context = click.Context(command, parent, name, terminal_width=96, help_option_names=["--help"])
+    context = click.Context(command, parent, name, terminal_width=96, **command.context_settings)
     yield context
     for inner in command.list_commands(context) if isinstance(command, click.Group) else ():
         yield from commands(command.get_command(context, inner), inner, context)
