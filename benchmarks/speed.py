@@ -6,14 +6,11 @@ Each figure is the median of runs taken in turn; only the ratios mean anything o
 
 import argparse
 import statistics
-import subprocess
 import sys
 import time
-from pathlib import Path
 
 import kit
 
-PEER = Path.home() / ".cache/doc-peers/librovore"
 # Newer mcp stops it from starting, and newer markdownify makes it print HTML.
 PEER_PACKAGES = ["librovore==1.0a7", "mcp<2", "markdownify<1"]
 TERMS = [  # cold, warm on the command line, warm over MCP
@@ -23,14 +20,6 @@ TERMS = [  # cold, warm on the command line, warm over MCP
     ("re.findall", "re.fullmatch", "re.escape"),
     ("subprocess.run", "subprocess.check_output", "subprocess.Popen.wait"),
 ]
-
-
-def peer_command() -> list[str]:
-    if not (PEER / "bin/librovore").exists():
-        subprocess.run(["uv", "venv", "-q", "--clear", PEER], check=True)
-        install = ["uv", "pip", "install", "-q", "--compile-bytecode", "-p", PEER / "bin/python"]
-        subprocess.run([*install, *PEER_PACKAGES], check=True)
-    return [str(PEER / "bin/librovore")]
 
 
 def timed(action) -> float:
@@ -71,7 +60,8 @@ def main() -> int:
         "--need", type=float, nargs=4, default=[0] * 4, help="the four ratios that pass"
     )
     options = parser.parse_args()
-    own, peer, web = list(kit.COMMAND), peer_command(), kit.Web(delay=0.02)
+    peer = [str(kit.peer("librovore", *PEER_PACKAGES) / "librovore")]
+    own, web = list(kit.COMMAND), kit.Web(delay=0.02)
     kit.run(kit.fresh_home(), "query-content", f"{web.url}/click/", "echo")  # writes the bytecode
     pairs = [
         (measure(own, web, terms), measure(peer, web, terms)) for terms in TERMS[: options.terms]
