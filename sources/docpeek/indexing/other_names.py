@@ -1,6 +1,6 @@
 """What an imported index may answer for, and whose place it would take."""
 
-import re
+from packaging.utils import canonicalize_name
 
 from docpeek.model import urls
 from docpeek.storage import paths
@@ -37,4 +37,4 @@ def holder_of(location: str) -> str | None:
 
 def _plain(package: str) -> str:
     """Python's names have many spellings, and npm's only one."""
-    return package if package.startswith(urls.NPM) else re.sub(r"[-_.]+", "-", package).lower()
+    return package if package.startswith(urls.NPM) else canonicalize_name(package)

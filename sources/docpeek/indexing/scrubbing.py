@@ -61,9 +61,8 @@ def secrets_for(root: str, credentials: Credentials) -> list[str]:
                 with contextlib.suppress(ValueError):
                     found.add(base64.b64decode(secret).decode().partition(":")[2])
     usable = (each for each in found if len(each) >= _SECRET_LEAST and each not in root)
-    return sorted({form for each in usable for form in (each, markdown.escape(each))}, key=len)[
-        ::-1
-    ]
+    forms = {form for each in usable for form in (each, markdown.escape(each))}
+    return sorted(forms, key=len, reverse=True)
 
 
 def replaced(data: Any, replacements: Mapping[str, str]) -> Any:

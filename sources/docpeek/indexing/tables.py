@@ -119,9 +119,10 @@ def _rows(
     page = codec.decode_page(codec.unpack(packed), codec.unpack(features))
     links = (link for (stored,) in inbound for link in json.loads(stored))
     units = cite(page.features, page.layout, links, len(inbound))
-    unlisted = [entry for entry in page.entries[1:] if has_members and entry.owns_name]
     if is_skimmed:
         unlisted = [entry for entry in page.entries if entry.anchor]
+    else:
+        unlisted = [entry for entry in page.entries[1:] if has_members and entry.owns_name]
     return _Rows(
         [(unit.role, unit.domain, json.dumps(codec.encode_features(unit))) for unit in units],
         list(map(_texts, units)),

@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from docpeek.analysis.compounds import pieces_of
@@ -84,6 +84,11 @@ Needles = Sequence[tuple[float, Sequence[str]]]
 
 def rarity(having: float, total: float) -> float:
     return math.log(1 + (max(total, having) - having + 0.5) / (having + 0.5))
+
+
+def rarities_among(counts: Iterable[int], total: int) -> list[float]:
+    """Of words that so many units have. One that none has counts as if one in twenty did."""
+    return [rarity(count or total / 20, total) for count in counts]
 
 
 def parse_question(

@@ -16,7 +16,7 @@ from docpeek.model.query import checkpoint
 from docpeek.search.candidates import PagesRead
 from docpeek.search.occurrences import INSIDE_MIN
 from docpeek.search.page_names import closeness_to
-from docpeek.search.question import HALF, Question, Word, rarity, shares_of
+from docpeek.search.question import HALF, Question, Word, rarities_among, shares_of
 from docpeek.search.subjects import unasked
 
 _UNITS_MAX = 100
@@ -42,8 +42,8 @@ def shortlist(read: PagesRead, question: Question, only: RoleFilter) -> Shortlis
     admitted = set(range(len(units.features)))
     if only.is_set:
         admitted -= {n for n, u in enumerate(units.features) if not only.admits(u.role, u.domain)}
-    columns, total = list(map(units.fits, question.words)), len(admitted)
-    rarities = [rarity(len(fits.keys() & admitted) or total / 20, total) for fits in columns]
+    columns = list(map(units.fits, question.words))
+    rarities = rarities_among((len(fits.keys() & admitted) for fits in columns), len(admitted))
     held: defaultdict[int, float] = defaultdict(float)
     for share, fits in zip(shares_of(question, rarities), columns, strict=True):
         for number, fit in fits.items():

@@ -12,7 +12,7 @@ from docpeek.model.query import checkpoint
 from docpeek.model.roles import CALLED
 from docpeek.search.candidates import Units
 from docpeek.search.occurrences import Occurrence, occurrences_of
-from docpeek.search.question import HALF, needles_of, rarity, share_held, shares_of
+from docpeek.search.question import HALF, needles_of, rarities_among, share_held, shares_of
 from docpeek.search.weighing import Signals
 
 _VALUES = ("attribute", "property", "data", "field", "constant", "variable", "member", "var")
@@ -34,9 +34,8 @@ class Evidence:
 
     def __init__(self, units: Units, unasked: Collection[str]) -> None:
         self._units, self._unasked, question = units, unasked, units.question
-        total = len(units.features)
         columns = occurrences_of(question.words, units.features)
-        rarities = units.rarities or [rarity(len(each) or total / 20, total) for each in columns]
+        rarities = units.rarities or rarities_among(map(len, columns), len(units.features))
         shares = shares_of(question, rarities)
         self._needles = needles_of(question, shares)
         self.found: dict[int, list[tuple[float, Occurrence]]] = {}

@@ -67,10 +67,11 @@ def mark_delimited(main: LexborNode, html: str) -> None:
     if not (has_marks or "$" in whole):
         return
     is_typeset = any(name in html for name in ("MathJax", "mathjax", "katex"))
+    if not (has_marks or is_typeset or "$$" in whole):
+        return
     has_single = is_typeset and bool(re.search(r"""["']\$["']""", html))
     pattern = re.compile(_DELIMITED + _SINGLE_DOLLARS * is_typeset)
-    has_any = has_marks or is_typeset or "$$" in whole
-    for node in list(main.traverse(include_text=True)) if has_any else ():
+    for node in list(main.traverse(include_text=True)):
         text = node.text_content or ""
         if "\\" not in text and "$" not in text:
             continue

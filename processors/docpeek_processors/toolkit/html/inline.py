@@ -95,12 +95,10 @@ class Inliner:
             elif end < count and not nodes[end].is_text_node and (mark := self._mark(node)):
                 while end < count and self._mark(nodes[end]) == mark:
                     end += 1
-                is_one = end == at + 1
-                part = (
-                    self.node(node)
-                    if is_one
-                    else _around(self.run(nodes[at:end], mark), mark, mark)
-                )
+                if end == at + 1:
+                    part = self.node(node)
+                else:
+                    part = _around(self.run(nodes[at:end], mark), mark, mark)
             else:
                 part = self.node(node)
             if part:

@@ -34,5 +34,5 @@ def _alternatives(selector: str) -> list[tuple[str, str]]:
 def _needed_by(selector: str) -> str:
     if word := _NEEDED.match(selector):
         return word[1]
-    tag = re.match(r"[\w-]*(?=$|[ >])|", selector)
-    return f"<{tag[0]}" if tag and tag[0] and tag[0] not in _IMPLIED_TAGS else ""
+    tag = re.match(r"[\w-]+(?=$|[ >])", selector)
+    return f"<{tag[0]}" if tag and tag[0] not in _IMPLIED_TAGS else ""
