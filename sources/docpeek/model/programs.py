@@ -1,0 +1,29 @@
+"""Finding a program on the PATH, and never one that a project brought with it."""
+
+import os
+from pathlib import Path
+
+_WINDOWS_SUFFIXES = ".COM;.EXE;.BAT;.CMD"
+
+
+def trusted_folders() -> list[str]:
+    """Return the PATH's folders, without those in which a project could put a program."""
+    here = os.path.realpath(os.curdir)
+    return [
+        folder
+        for folder in os.get_exec_path()
+        if os.path.isabs(folder)
+        and "node_modules" not in Path(folder).parts
+        and os.path.realpath(folder) != here
+    ]
+
+
+def find_program(name: str, *, is_windows: bool = os.name == "nt") -> Path | None:
+    """Return the program's file in the first trusted folder that has it.
+
+    `shutil.which` will not do: on Windows it tries the working folder first, whatever the PATH.
+    """
+    suffixes = os.environ.get("PATHEXT", _WINDOWS_SUFFIXES).lower().split(";")
+    names = [name + suffix for suffix in suffixes] if is_windows else [name]
+    files = (Path(folder, each) for folder in trusted_folders() for each in names)
+    return next((file for file in files if os.path.isfile(file) and os.access(file, os.X_OK)), None)
