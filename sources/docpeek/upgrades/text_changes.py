@@ -21,6 +21,11 @@ class _Field(NamedTuple):
     flags: Collection[str]
     default: str
 
+    @property
+    def is_required(self) -> bool:
+        """Whether a caller has to send it."""
+        return "required" in self.flags or "required only in requests" in self.flags
+
     @classmethod
     def from_text(cls, text: str) -> "_Field":
         kind, *flags = text.partition(": ")[2].partition(". ")[0].rstrip(".").split(", ")
@@ -53,7 +58,7 @@ def of_fields(had: list[str], has: list[str], routes: tuple[str, str]) -> Iterat
     yield from (Alteration("removed", name) for name in before if name not in after)
     for name, field in after.items():
         was = before.get(name)
-        if "required" in field.flags and not (was and "required" in was.flags):
+        if field.is_required and not (was and was.is_required):
             yield Alteration("required", name)
         elif not was:
             yield Alteration("added", name)

@@ -11,9 +11,11 @@ from docpeek_processors.toolkit.openapi.values import Node, code, codes, line
 
 _URLS = {
     "authorizationUrl": "Authorization URL",
+    "deviceAuthorizationUrl": "Device authorization URL",
     "tokenUrl": "Token URL",
     "refreshUrl": "Refresh URL",
     "openIdConnectUrl": "Discovery URL",
+    "oauth2MetadataUrl": "Metadata URL",
 }
 
 
@@ -37,18 +39,19 @@ def server_list(servers: Sequence[Node], description: Description) -> list[str]:
 
 
 def _text(node: Node, description: Description) -> list[str]:
-    return facts.headed("", description.prose(node.get("description")), facts.constraints(node))
+    name = f"Named {code(node['name'])}" if "name" in node else ""
+    return facts.headed(name, description.prose(node.get("description")), facts.constraints(node))
 
 
 def requirements(operation: Node, description: Description) -> list[str]:
-    """Each item is one way in."""
+    """Each item is one way in. It names a scheme, or gives the URI of one."""
     stated = operation.get("security", description.bundle.top.get("security"))
-    schemes = _schemes(description)
+    schemes, follow = _schemes(description), description.bundle.follow
     lines: list[str] = []
     for way in [{}] if stated == [] else listed(stated):
         checkpoint()
         needs = [
-            f"{code(name)} ({_kind(schemes.get(name, {}))})"
+            f"{code(name)} ({_kind(schemes.get(name) or follow({'$ref': name}))})"
             + (f" with the scopes {codes(scopes)}" if listed(scopes) else "")
             for name, scopes in mapping(way).items()
         ]
@@ -77,6 +80,10 @@ def _schemes(description: Description) -> dict[str, Node]:
 
 
 def _kind(scheme: Node) -> str:
+    return ", ".join([_mechanism(scheme), *facts.flags(scheme)])
+
+
+def _mechanism(scheme: Node) -> str:
     if scheme.get("type") == "apiKey":
         place = markdown.escape(line(scheme.get("in")))
         return f"API key in the {place} {code(scheme.get('name'))}"

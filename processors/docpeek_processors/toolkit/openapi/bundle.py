@@ -1,33 +1,46 @@
 """A description together with the files that it refers to, and following `$ref` among them."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
-from urllib.parse import unquote
+from urllib.parse import unquote, urljoin
 
 from docpeek.plugin import DocpeekError, Download, Reader, checkpoint, limits, urls
-from docpeek_processors.toolkit.data import mapping
+from docpeek_processors.toolkit.data import listed, mapping
 from docpeek_processors.toolkit.openapi.parsing import data_of, description_in
 from docpeek_processors.toolkit.openapi.values import Node
 from docpeek_processors.toolkit.yaml_data import Number
 
 SUFFIXES = (".json", ".yaml", ".yml")
-_HOLD_SCHEMAS = ("schema", "schemas", "definitions")
-_HOLD_DATA = ("example", "x-example", "x-examples", "value", "default", "enum", "const")
+_HOLD_SCHEMAS = ("schema", "itemSchema", "schemas", "definitions")
+_HOLD_DATA = "example x-example x-examples value dataValue default enum const".split()
 # Their keys are names that the author chose, and no keywords.
 _HOLD_NAMES = frozenset(
     """
     properties patternProperties dependentSchemas schemas definitions $defs responses parameters
-    requestBodies headers examples links callbacks webhooks pathItems securitySchemes
+    requestBodies headers examples links callbacks webhooks pathItems securitySchemes mediaTypes
+    encoding
     """.split()
 )
+_LINKING = {"$ref", "$self", "$id", "$anchor", "$dynamicAnchor", "discriminator", "security"}
+_COMPONENTS = "#/components/schemas"
 _HOPS_MAX = 32
 _LASTING = ("outside-root", "damaged-data", "limit-exceeded")
 # What a node's keys are. At the top of a file, they may be either keywords or names.
 _Holds = Literal["keywords", "names", "either", "data"]
 
 
+class _Found(NamedTuple):
+    """A mapping, and where in its file it lies."""
+
+    node: Node
+    place: str
+    base: str  # the URI that the nearest `$self` or `$id` gives, else the file's
+    is_schema: bool
+
+
 class Bundle(NamedTuple):
-    """Plain data. In every file but the first, each `$ref` has been made absolute."""
+    """Plain data. Each `$ref` is absolute, or relative to the first file."""
 
     url: str
     files: dict[str, Any]  # by URL
@@ -74,6 +87,10 @@ def ref_of(value: Any) -> str:
     return ref if isinstance(ref, str) else ""
 
 
+def place_below(place: str, key: str | int) -> str:
+    return f"{place}/{str(key).replace('~', '~0').replace('/', '~1')}"
+
+
 def keys_of(pointer: str) -> list[str]:
     return [key.replace("~1", "/").replace("~0", "~") for key in pointer.split("/")[1:]]
 
@@ -82,10 +99,14 @@ def read_bundle(url: str, download: Download, reader: Reader) -> Bundle:
     """The reader's root bounds what is followed."""
     bundle = Bundle(url, {url: description_in(download)}, {}, [], [])
     waiting = [(url, False)]
+    identified: dict[str, str] = {}  # places, by the URIs that `$self`, `$id` and `$anchor` give
     for file, is_schema in waiting:
-        for node, in_schema in _references(bundle.files[file], file, is_schema):
-            place = _absolute(node["$ref"], file)
-            if file != url:
+        mappings = list(_mappings(bundle.files[file], file, is_schema))
+        identified |= (pair for each in mappings for pair in _identifiers(each))
+        for found in (inner for each in mappings for inner in _references(each, bundle)):
+            node, in_schema = found.node, found.is_schema
+            place = _target(found, identified, bundle)
+            if place != bundle.place(node["$ref"]):
                 node["$ref"] = place
             bundle.refs.append(place)
             if in_schema:
@@ -130,24 +151,86 @@ def _absolute(ref: str, base: str) -> str:
         return ref
 
 
-def _references(data: Any, url: str, is_schema: bool) -> Iterator[tuple[Node, bool]]:
-    """Each mapping with a `$ref`, and whether it is a schema. On the way, makes the data plain."""
-    stack: list[tuple[Any, int, bool, _Holds]] = [(data, 1, is_schema, "either")]
-    seen = set()
+def _uri(reference: str, base: str) -> str:
+    """An identifier need not be an address that can be read: it may be a URN."""
+    try:
+        return base + reference if reference[:1] in ("", "#") else urljoin(base, reference)
+    except ValueError:
+        return reference
+
+
+def _own_uri(node: Node) -> str:
+    stated = node.get("$self", node.get("$id"))
+    return stated.partition("#")[0] if isinstance(stated, str) else ""
+
+
+def _identifiers(found: _Found) -> Iterator[tuple[str, str]]:
+    """The URIs that a mapping gives itself, each with its place."""
+    if _own_uri(found.node):
+        yield found.base, found.place
+    for keyword in ("$anchor", "$dynamicAnchor"):
+        if isinstance(anchor := found.node.get(keyword), str):
+            yield f"{found.base}#{anchor}", found.place
+
+
+def _target(found: _Found, identified: dict[str, str], bundle: Bundle) -> str:
+    """The place that a reference means: one that has its URI, else a file near its own."""
+    ref, file = found.node["$ref"], found.place.partition("#")[0]
+    address, _, pointer = (uri := _uri(ref, found.base)).partition("#")
+    if uri in identified:
+        return identified[uri]
+    if address in identified:
+        place = identified[address] + unquote(pointer)
+        if bundle.at(place) is not None:
+            return place
+    # What lies beside the URI that a file gives itself lies beside the file.
+    return _absolute(ref.removeprefix(urls.folder(found.base)), file)
+
+
+def _references(found: _Found, bundle: Bundle) -> Iterator[_Found]:
+    """The mapping, if it has a `$ref`, and the references that it writes as plain strings.
+
+    Those of a discriminator are replaced by mappings with a `$ref`.
+    """
+    if ref_of(found.node):
+        yield found
+    for scheme in (name for way in listed(found.node.get("security")) for name in mapping(way)):
+        if "#/" in scheme or scheme.lower().endswith(SUFFIXES):
+            yield found._replace(node={"$ref": scheme})
+    discriminator = mapping(found.node.get("discriminator"))
+    cases = mapping(discriminator.get("mapping"))
+    for holder, key in [*((cases, value) for value in cases), (discriminator, "defaultMapping")]:
+        if isinstance(stated := holder.get(key), str):
+            # A name is one of the first file's components, in whichever file it is written.
+            named = place_below(bundle.place(_COMPONENTS), stated.removeprefix(f"{_COMPONENTS}/"))
+            if bundle.at(named) is not None:
+                stated = named
+            elif not (re.search("[/#]", stated) or stated.lower().endswith(SUFFIXES)):
+                continue
+            holder[key] = {"$ref": stated}
+            yield found._replace(node=holder[key], is_schema=True)
+
+
+def _mappings(data: Any, url: str, is_schema: bool) -> Iterator[_Found]:
+    """Each mapping that refers to a place or names its own. On the way, makes the data plain."""
+    stack: list[tuple[Any, str, str, int, bool, _Holds]]
+    stack, seen = [(data, f"{url}#", url, 1, is_schema, "either")], set()
     while stack:
-        node, depth, is_schema, holds = stack.pop()
+        node, place, base, depth, is_schema, holds = stack.pop()
         # An alias repeats a node.
         if not isinstance(node, dict | list) or (visit := (id(node), holds == "data")) in seen:
             continue
         checkpoint()
         limits.NESTING.check(depth, url)
         seen.add(visit)
-        if holds != "data" and ref_of(node):
-            yield mapping(node), is_schema
+        if holds != "data" and isinstance(node, dict):
+            base = _uri(_own_uri(node), base)
+            if not _LINKING.isdisjoint(node):
+                yield _Found(node, place, base, is_schema)
         for key, value in node.items() if isinstance(node, dict) else enumerate(node):
             if isinstance(value, dict | list):
-                inner = _held_by(key, value, holds)
-                stack.append((value, depth + 1, is_schema or key in _HOLD_SCHEMAS, inner))
+                in_schema, inner = is_schema or key in _HOLD_SCHEMAS, _held_by(key, value, holds)
+                stack.append((value, place_below(place, key), base, depth + 1, in_schema, inner))
             elif isinstance(value, Number):
                 node[key] = value.spelling.encode()
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from docpeek.plugin import DamagedData, Reader, markdown, some_of, urls
-from docpeek_processors.toolkit.api_pages import with_fences_closed
+from docpeek_processors.toolkit.api_pages import paragraphs, with_fences_closed
 from docpeek_processors.toolkit.markdown.pages import split_markdown
 from docpeek_processors.toolkit.openapi import listing
 from docpeek_processors.toolkit.openapi.bundle import Bundle, read_bundle, ref_of
@@ -17,6 +17,7 @@ class Description:
     bundle: Bundle
     pages: dict[str, Listed]  # by page
     schemas: dict[str, Listed]  # by place
+    children: dict[str, list[str]]  # by a schema's place, the places of those that extend it
     is_skimmed: bool = False  # whether only the words matter, and only each page's own
 
     @property
@@ -40,6 +41,11 @@ class Description:
             lines = list(split_markdown("\n".join(lines), url, urls.folder(url)[:-1]).lines)
         return with_fences_closed(lines)
 
+    def summary_and_text(self, node: Node) -> list[str]:
+        """A node's `summary` and `description` as paragraphs; only one if they are the same."""
+        summary, text = node.get("summary"), node.get("description")
+        return paragraphs(self.prose(summary) if summary != text else [], self.prose(text))
+
     def unresolved(self, node: Any) -> list[str]:
         """What to say of a node that is still a reference after following it."""
         if not (ref := ref_of(node)):
@@ -50,11 +56,13 @@ class Description:
 
 def load(url: str, reader: Reader) -> Description:
     """The description at a URL. It and the files that it refers to lie below the reader's root."""
-    bundle, pages, schemas = reader.remember(f"openapi {url}", lambda inner: _read(url, inner))
+    data = reader.remember(f"openapi {url}", lambda inner: _read(url, inner))
+    bundle, pages, schemas, children = data
     return Description(
         Bundle(*bundle),
         {page: Listed(*each) for page, each in pages.items()},
         {place: Listed(*each) for place, each in schemas.items()},
+        children,
     )
 
 
@@ -73,6 +81,7 @@ def _read(url: str, reader: Reader) -> tuple[Any, ...]:
         tuple(bundle),
         {each.page: tuple(each) for each in (*operations, *schemas.values())},
         {place: tuple(each) for place, each in schemas.items()},
+        listing.list_children(bundle, schemas),
     )
 
 

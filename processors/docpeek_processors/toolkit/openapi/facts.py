@@ -39,12 +39,28 @@ _CONSTRAINTS = {
     "collectionFormat": "Collection format",
     "example": "Example",
 }
+_XML = {
+    "name": "name",
+    "nodeType": "node",
+    "attribute": "attribute",
+    "wrapped": "wrapped",
+    "prefix": "prefix",
+    "namespace": "namespace",
+}
+_EXAMPLE_VALUES = ("value", "dataValue", "serializedValue")
 _EXAMPLES_MAX = 3
 _EXAMPLE_LINES = 40
 
 
 def flags(keywords: Node) -> list[str]:
     return [word for key, word in _FLAGS.items() if is_set(keywords.get(key))]
+
+
+def requirement(keywords: Node) -> str:
+    """Where a required field must be present. A schema may serve both directions on one page."""
+    if is_set(keywords.get("readOnly")):
+        return "required only in responses"
+    return "required only in requests" if is_set(keywords.get("writeOnly")) else "required"
 
 
 def constraints(keywords: Node) -> list[str]:
@@ -60,11 +76,9 @@ def constraints(keywords: Node) -> list[str]:
     facts += [f"{label}: {code(said[key])}" for key, label in _CONSTRAINTS.items() if key in said]
     if values := listed(said.get("examples")):
         facts.append(f"Examples: {codes(values[:_EXAMPLES_MAX])}")
-    if discriminator := said.get("discriminator"):
-        name = mapping(discriminator).get("propertyName", discriminator)
-        cases = mapping(mapping(discriminator).get("mapping")).items()
-        meanings = ", ".join(f"{code(k)} is {code(line(v).rpartition('/')[2])}" for k, v in cases)
-        facts.append(f"Told apart by {code(name)}" + (meanings and f": {meanings}"))
+    xml = mapping(said.get("xml"))
+    if forms := [f"{label} {code(xml[key])}" for key, label in _XML.items() if key in xml]:
+        facts.append(f"In XML: {', '.join(forms)}")
     if said.get("additionalProperties") is False:
         facts.append("No other keys")
     return [f"{fact}." for fact in facts]
@@ -93,14 +107,28 @@ def examples(holder: Node, description: Description) -> list[str]:
         blocks += [
             [f"Example ({title}):" if title else "Example:"],
             description.unresolved(example),
+            description.prose(example.get("description")),
         ]
-        if "value" in example:
-            blocks.append(_code_block(example["value"]))
-        elif "externalValue" in example:
+        for number, value in enumerate(_values_of(example)):
+            blocks += [["As it is sent:"] * bool(number), _code_block(value)]
+        if "externalValue" in example:
             blocks.append([f"At {code(example['externalValue'])}."])
     if others := list(named)[_EXAMPLES_MAX:]:
         blocks.append([f"Other examples: {codes(others)}."])
     return paragraphs(*blocks)
+
+
+def short_examples(holder: Node, description: Description) -> list[str]:
+    """Those of a parameter, as a sentence."""
+    named = map(description.bundle.follow, _named(holder).values())
+    shown = [" sent as ".join(map(code, values)) for values in map(_values_of, named) if values]
+    label = "Example" if "example" in holder else "Examples"
+    return [f"{label}: {', '.join(shown[:_EXAMPLES_MAX])}."] if shown else []
+
+
+def _values_of(example: Node) -> list[Any]:
+    """Its data, the text that is sent for it, or both."""
+    return [example[key] for key in _EXAMPLE_VALUES if key in example]
 
 
 def _named(holder: Node) -> Node:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from docpeek.plugin import checkpoint
-from docpeek_processors.toolkit.data import mapping
-from docpeek_processors.toolkit.openapi.bundle import Bundle, keys_of, ref_of
+from docpeek_processors.toolkit.data import listed, mapping
+from docpeek_processors.toolkit.openapi.bundle import Bundle, keys_of, place_below, ref_of
 from docpeek_processors.toolkit.openapi.values import Node, line
 
 OPERATION, WEBHOOK, SCHEMA = "operation", "webhook", "schema"
@@ -78,7 +78,7 @@ def list_schemas(bundle: Bundle) -> dict[str, Listed]:
     for holder in ("#/components/schemas", "#/definitions"):
         for name, schema in mapping(bundle.at(holder := _past_refs(bundle, holder))).items():
             checkpoint()
-            place = f"{holder}/{name.replace('~', '~0').replace('/', '~1')}"
+            place = place_below(holder, name)
             found[place] = Listed(line(name) or '""', SCHEMA, f"schemas/{_slug(name)}", place)
             target = bundle.place(ref_of(schema))
             if not target.startswith((f"{bundle.url}#", f"{holder}/")):  # a file that it names
@@ -89,6 +89,17 @@ def list_schemas(bundle: Bundle) -> dict[str, Listed]:
             page = f"schemas/{_slug(name, _from_folder(bundle.url, place))}"
             found[place] = Listed(name, SCHEMA, page, place)
     return found
+
+
+def list_children(bundle: Bundle, schemas: dict[str, Listed]) -> dict[str, list[str]]:
+    """By a schema's place, the places of those that extend it with `allOf`."""
+    children: dict[str, list[str]] = {}
+    for child in dict.fromkeys(schemas.values()):
+        checkpoint()
+        for part in listed(bundle.follow(bundle.at(child.key)).get("allOf")):
+            if base := schemas.get(bundle.place(ref_of(part))):
+                children.setdefault(base.key, []).append(child.key)
+    return children
 
 
 def _past_refs(bundle: Bundle, pointer: str) -> str:

@@ -1,9 +1,16 @@
 """The text of one operation."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from docpeek.plugin import checkpoint, markdown
-from docpeek_processors.toolkit.api_pages import indented, list_item, paragraphs, titled
+from docpeek_processors.toolkit.api_pages import (
+    indented,
+    labelled_item,
+    list_item,
+    paragraphs,
+    titled,
+)
 from docpeek_processors.toolkit.data import listed, mapping
 from docpeek_processors.toolkit.openapi import facts, swagger
 from docpeek_processors.toolkit.openapi.bundle import ref_of
@@ -12,7 +19,7 @@ from docpeek_processors.toolkit.openapi.schemas import Writer
 from docpeek_processors.toolkit.openapi.values import Node, code, is_set, line
 
 _IN_BODY = ("body", "formData")  # the places of Swagger 2's parameters that make up the body
-_BESIDE_A_SCHEMA = ("description", "deprecated", "style", "explode", "allowReserved", "example")
+_BESIDE_A_SCHEMA = ("description", "deprecated", "style", "explode", "allowReserved")
 
 
 def exchange(
@@ -50,19 +57,24 @@ def _in_place(place: str, parameters: list[Node], writer: Writer) -> list[str]:
 def _parameter(name: str, parameter: Node, writer: Writer) -> list[str]:
     """Or a header, which has the same form."""
     checkpoint()
-    if failure := writer.description.unresolved(parameter):
+    description = writer.description
+    kind, media = next(iter(mapping(parameter.get("content")).items()), ("", {}))
+    media = description.bundle.follow(media)
+    if failure := description.unresolved(parameter):
         return list_item(name, failure) if name else [f"- {failure[0]}"]
-    beside = {key: parameter[key] for key in _BESIDE_A_SCHEMA if key in parameter}
-    schema = parameter.get("schema", swagger.schema_of(parameter))
-    for kind, media in list(mapping(parameter.get("content")).items())[:1]:
-        schema, beside["contentMediaType"] = mapping(media).get("schema"), kind
-    examples = map(writer.description.bundle.follow, mapping(parameter.get("examples")).values())
-    if values := [example["value"] for example in examples if "value" in example]:
-        beside["examples"] = values
-    is_required = is_set(parameter.get("required")) or parameter.get("in") == "path"
-    return list_item(
-        name or '""', writer.value(schema, name, is_required=is_required, beside=beside)
+    stated = media | parameter
+    beside = {key: stated[key] for key in _BESIDE_A_SCHEMA if key in stated}
+    if kind:
+        beside["contentMediaType"] = kind
+    said = writer.value(
+        stated.get("schema", swagger.schema_of(parameter)),
+        name,
+        is_required=is_set(parameter.get("required")) or parameter.get("in") == "path",
+        beside=beside,
+        examples=facts.short_examples(stated, description),
     )
+    said += [*_items(media, name, writer), *_encodings(media, writer)]
+    return list_item(name or '""', paragraphs(said, description.unresolved(media)))
 
 
 def _body(body: Node, writer: Writer) -> list[str]:
@@ -74,30 +86,55 @@ def _body(body: Node, writer: Writer) -> list[str]:
 
 
 def _content(content: Node, writer: Writer) -> list[str]:
-    """Media types that have the same schema share an item."""
-    groups: dict[str, list[str]] = {}
-    for kind, media in content.items():
+    """Media types that have the same schemas and the same text share an item."""
+    description = writer.description
+    groups: dict[str, Node] = {}
+    for kind, stated in content.items():
         checkpoint()
-        groups.setdefault(repr(mapping(media).get("schema")), []).append(kind)
+        media = description.bundle.follow(stated)
+        shared = [media.get(key) for key in ("schema", "itemSchema", "description", "$ref")]
+        groups.setdefault(repr(shared), {})[kind] = media
     lines = []
-    for kinds in groups.values():
-        medias = [writer.description.bundle.follow(content[kind]) for kind in kinds]
-        name = ", ".join(filter(None, map(line, kinds))) or "body"
-        schema = medias[0].get("schema", medias[0].get("itemSchema"))
-        said = [] if schema is None else writer.value(schema, name)
-        said += [row for media in medias for row in _encodings(media)]
-        shown = (facts.examples(media, writer.description) for media in medias)
-        lines += list_item(name, paragraphs(said, *shown))
+    for group in groups.values():
+        first = next(iter(group.values()))
+        name = ", ".join(filter(None, map(line, group))) or "body"
+        prose = description.prose(first.get("description"))
+        said = [] if first.get("schema") is None else writer.value(first["schema"], name)
+        if items := _items(first, name, writer):
+            said = [*(said or ["A sequence."]), *items]
+        encodings = [row for media in group.values() for row in _encodings(media, writer)]
+        said = [*(said or [""] * bool(encodings)), *encodings]
+        shown = (facts.examples(media, description) for media in group.values())
+        lines += list_item(name, paragraphs(said, prose, description.unresolved(first), *shown))
     return lines
 
 
-def _encodings(media: Node) -> list[str]:
-    """How the fields of a form are sent."""
-    return [
-        f"- Encoding of {code(name)}: {' '.join(said)}"
-        for name, encoding in mapping(media.get("encoding")).items()
-        if (said := facts.constraints(mapping(encoding)))
-    ]
+def _items(media: Node, name: str, writer: Writer) -> list[str]:
+    """What each item of a stream is, such as a line of JSON or an event."""
+    if "itemSchema" not in media:
+        return []
+    return labelled_item("Each item", writer.value(media["itemSchema"], name))
+
+
+def _encodings(holder: Node, writer: Writer) -> list[str]:
+    """How the fields of a form or the parts of a multipart body are sent, and theirs in turn."""
+    lines = []
+    for part, encoding in _encoded_parts(holder):
+        checkpoint()
+        inner = [*_headers(encoding.get("headers"), writer), *_encodings(encoding, writer)]
+        if (said := facts.constraints(encoding)) or inner:
+            lines += [" ".join([f"- Encoding of {part}:", *said]), *indented(inner)]
+    return lines
+
+
+def _encoded_parts(holder: Node) -> Iterator[tuple[str, Node]]:
+    for name, encoding in mapping(holder.get("encoding")).items():
+        yield code(name), mapping(encoding)
+    leading = listed(holder.get("prefixEncoding"))
+    for number, encoding in enumerate(leading, 1):
+        yield f"part {number}", mapping(encoding)
+    if rest := mapping(holder.get("itemEncoding")):
+        yield "each further part" if leading else "each part", rest
 
 
 def _responses(operation: Node, writer: Writer) -> list[str]:
@@ -108,12 +145,11 @@ def _responses(operation: Node, writer: Writer) -> list[str]:
         if status.startswith("x-") or status == "$ref":
             continue
         response = description.bundle.follow(stated)
-        prose = description.prose(response.get("description"))
+        prose = description.summary_and_text(response)
         content = mapping(response.get("content"))
         content = content or swagger.content_of(description.bundle.top, operation, response)
         inner = _content(content, writer)
-        if headers := _headers(response.get("headers"), writer):
-            inner += ["- Headers:", *indented(headers)]
+        inner += _headers(response.get("headers"), writer)
         inner += _links(response.get("links"), writer)
         said = facts.headed("", prose, description.unresolved(response))
         lines += list_item(line(status), [*(said or [""] * bool(inner)), *inner])
@@ -122,11 +158,12 @@ def _responses(operation: Node, writer: Writer) -> list[str]:
 
 def _headers(headers: Any, writer: Writer) -> list[str]:
     follow = writer.description.bundle.follow
-    return [
+    rows = [
         row
         for name, header in mapping(headers).items()
         for row in _parameter(line(name), follow(header), writer)
     ]
+    return ["- Headers:", *indented(rows)] if rows else []
 
 
 def _links(links: Any, writer: Writer) -> list[str]:
@@ -152,8 +189,7 @@ def _callbacks(operation: Node, writer: Writer) -> list[str]:
                 inner = follow(inner)
                 text = paragraphs(
                     [code(f"{method.upper()} {line(address)}")],
-                    writer.description.prose(inner.get("summary")),
-                    writer.description.prose(inner.get("description")),
+                    writer.description.summary_and_text(inner),
                     exchange(item, inner, writer, is_callback=True),
                 )
                 lines += list_item(line(name), text)

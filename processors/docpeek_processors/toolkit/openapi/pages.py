@@ -1,5 +1,7 @@
 """A description's pages: one for each operation and schema, and an overview."""
 
+from collections import defaultdict
+
 from docpeek.plugin import checkpoint, markdown
 from docpeek_processors.toolkit.api_pages import Definition, deprecation_note, paragraphs, titled
 from docpeek_processors.toolkit.data import listed, mapping
@@ -31,7 +33,6 @@ def operation_at(each: Listed, description: Description) -> tuple[Node, Node]:
 
 def _operation(each: Listed, description: Description) -> tuple[list[str], bool]:
     item, operation = operation_at(each, description)
-    summary, text = (operation.get(key, item.get(key)) for key in ("summary", "description"))
     is_webhook = each.role == listing.WEBHOOK
     servers = [] if is_webhook else access.servers_of(description.bundle.top, item, operation)
     names = ["A webhook, which the API sends."] * is_webhook
@@ -40,8 +41,7 @@ def _operation(each: Listed, description: Description) -> tuple[list[str], bool]
     if tags := listed(operation.get("tags")):
         names.append(f"Tags: {codes(tags)}.")
     lines = paragraphs(
-        description.prose(summary) if summary != text else [],
-        description.prose(text),
+        description.summary_and_text(item | operation),
         description.unresolved(operation),
         fitted(description, lambda writer: operations.exchange(item, operation, writer), least=1),
         titled("Security", access.requirements(operation, description)),
@@ -53,7 +53,7 @@ def _operation(each: Listed, description: Description) -> tuple[list[str], bool]
 
 
 def _schema(each: Listed, description: Description) -> tuple[list[str], bool]:
-    shape = shape_of(description.bundle.at(each.key), description)
+    shape = shape_of(description.bundle.at(each.key), description, each.key)
     keywords = shape.keywords
     examples: Node = {key: keywords.pop(key) for key in ("example", "examples") if key in keywords}
 
@@ -98,12 +98,23 @@ def overview(description: Description) -> str:
         line(tag.get("name")): tag
         for tag in map(description.bundle.follow, listed(top.get("tags")))
     }
+    children = defaultdict[str, list[str]](list)
+    for name, tag in tags.items():
+        if parent := line(tag.get("parent")):
+            children[parent].append(name)
     for name, links in _by_tag(description, list(tags)).items():
         tag = tags.get(name, {})
-        text = _lowered(description.prose(tag.get("description")), 2)
-        text = paragraphs(text, _further_reading(tag), links)
+        text = _lowered(description.summary_and_text(tag), 2)
+        text = paragraphs(text, _relations(tag, children[name]), _further_reading(tag), links)
         blocks.append(_section(name or "Operations", text))
     return "\n".join(paragraphs(*blocks))
+
+
+def _relations(tag: Node, children: list[str]) -> list[str]:
+    """A tag's kind, and its place among the other tags."""
+    labels = {"kind": "Kind", "parent": "Part of"}
+    said = [f"{label}: {code(tag[key])}." for key, label in labels.items() if key in tag]
+    return facts.headed("", [], said + [f"Holds: {codes(children)}."] * bool(children))
 
 
 def _by_tag(description: Description, declared: list[str]) -> dict[str, list[str]]:

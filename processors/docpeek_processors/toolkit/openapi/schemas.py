@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from docpeek.plugin import markdown
-from docpeek_processors.toolkit.api_pages import labelled_item, list_item
+from docpeek_processors.toolkit.api_pages import indented, labelled_item, list_item
 from docpeek_processors.toolkit.data import listed, mapping
-from docpeek_processors.toolkit.openapi import facts
+from docpeek_processors.toolkit.openapi import discriminators, facts
 from docpeek_processors.toolkit.openapi.description import Description
 from docpeek_processors.toolkit.openapi.labels import is_said_by_label, label_of
 from docpeek_processors.toolkit.openapi.shapes import NESTED, UNIONS, Shape, choices, shape_of
@@ -43,28 +43,40 @@ class Writer:
         self._depth = 0
 
     def value(
-        self, schema: Any, name: str, *, is_required: bool = False, beside: Node | None = None
+        self,
+        schema: Any,
+        name: str,
+        *,
+        is_required: bool = False,
+        beside: Node | None = None,
+        examples: Sequence[str] = (),
     ) -> list[str]:
         """Its type, text and constraints, and then its fields.
 
-        `beside` has the keywords that a parameter or a header adds to its schema.
+        `beside` has the keywords that a parameter or a header adds to its schema, and its
+        `examples` take the place of the schema's.
         """
         shape = shape_of(schema, self.description)
         shape.keywords |= beside or {}
+        for keyword in ("example", "examples") if examples else ():
+            shape.keywords.pop(keyword, None)
         self.fields += 1
         inner, is_shown = self.inside(shape, name)
         label = "never" if schema is False else label_of(shape, self.description, not is_shown)
-        head = ", ".join([label, *["required"] * is_required, *facts.flags(shape.keywords)])
+        is_field = beside is None
+        need = facts.requirement(shape.keywords) if is_field else "required"
+        head = ", ".join([label, *[need] * is_required, *facts.flags(shape.keywords)])
         title = "" if shape.parts else _telling_title(schema, name)
         prose = self.description.prose(shape.keywords.get("description") or title)
-        return [*facts.headed(head, prose, self.facts(shape)), *inner]
+        return [*facts.headed(head, prose, [*self.facts(shape), *examples]), *inner]
 
     def facts(self, shape: Shape) -> list[str]:
         said = [line for node in shape.unresolved for line in self.description.unresolved(node)]
         present = {line(name) for part in shape.parts for name in mapping(part.get("properties"))}
         if absent := sorted(shape.required - present):
             said.append(f"Requires {codes(absent)}.")
-        return [*facts.constraints(shape.keywords), *said]
+        cases = discriminators.sentences(shape, self.description)
+        return [*facts.constraints(shape.keywords), *cases, *said]
 
     def inside(self, shape: Shape, name: str) -> tuple[list[str], bool]:
         """The list below a shape, and whether the page shows all of that."""
@@ -104,6 +116,18 @@ class Writer:
                 yield self._nested(key, part[key], name)
             for keyword in UNIONS:
                 yield from self._choices(part, keyword, name)
+        if len(parts) == len(shape.parts):
+            yield from self._children(shape, name)
+
+    def _children(self, base: Shape, name: str) -> Iterator[list[str]]:
+        """What each schema that a discriminator may select adds to its base."""
+        inherited = set(map(id, base.parts))
+        for child in discriminators.children(base, self.description):
+            shape = shape_of({"$ref": child.key}, self.description)
+            shape.keywords.pop("discriminator", None)
+            shape.parts = [part for part in shape.parts if id(part) not in inherited]
+            if fields := self.inside(shape, f"{name} as {child.name}")[0]:
+                yield [f"- As {code(child.name)}, also:", *indented(fields)]
 
     def _nested(self, keyword: str, schema: Node, name: str) -> list[str]:
         if keyword != "items":

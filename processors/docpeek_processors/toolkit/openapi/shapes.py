@@ -18,6 +18,7 @@ NESTED = {
     "propertyNames": "Each key",
     "items": "Each item",
     "contains": "Some item",
+    "contentSchema": "Its content",
     "not": "Not",
     "if": "If",
     "then": "Then",
@@ -40,6 +41,8 @@ class Shape:
     own_parts: list[Node] = field(default_factory=list)  # of them, the ones on no other page
     unresolved: list[Node] = field(default_factory=list)
     is_nullable: bool = False
+    # The places of the named schemas that lead to its discriminator, the outermost first
+    lineage: tuple[str, ...] = ()
 
     @property
     def types(self) -> list[str]:
@@ -51,31 +54,34 @@ class Shape:
         return ["array"] if "items" in self.keywords or "prefixItems" in self.keywords else []
 
 
-def shape_of(schema: Any, description: Description) -> Shape:
+def shape_of(schema: Any, description: Description, own_place: str = "") -> Shape:
+    """`own_place` is that of a named schema which is given itself, and not by a reference."""
     shape, seen, bundle = Shape(), set(), description.bundle
-    stack = [(schema, True, 0)]
+    stack = [(schema, True, 0, (own_place,) * bool(own_place and not ref_of(schema)))]
     ranks: dict[str, int] = {}  # how far in each keyword was found
     while stack:
         checkpoint()
-        node, is_own, depth = stack.pop()
+        node, is_own, depth, lineage = stack.pop()
         if not isinstance(node, dict) or id(node) in seen:
             continue
         seen.add(id(node))
-        inner = [(each, is_own, depth + 1) for each in _merged_into(node, shape)]
+        inner = [(each, is_own, depth + 1, lineage) for each in _merged_into(node, shape)]
         if ref := ref_of(node):
             target, name = bundle.at(place := bundle.place(ref)), description.schemas.get(place)
             if target is None or (id(target) in seen and ref_of(bundle.follow(node))):
                 shape.unresolved.append(node)
+            further = (*lineage, name.key) if name and not ref_of(target) else lineage
             if name and is_own and place != name.key and _is_file_of(node, name, description):
                 name = None
             shape.names += [name] if name and is_own else []
-            inner.insert(0, (target, is_own and not name, depth + 1))
+            inner.insert(0, (target, is_own and not name, depth + 1, further))
         stack += reversed(inner)
         for key, value in node.items():
             if key in _BOUNDS and {type(value), type(shape.keywords.get(key))} <= {int, float}:
                 shape.keywords[key] = _BOUNDS[key](value, shape.keywords[key])
             elif depth <= ranks.get(key, depth):
                 shape.keywords[key], ranks[key] = value, depth
+                shape.lineage = lineage if key == "discriminator" else shape.lineage
         shape.required.update(map(line, listed(node.get("required"))))
         if _has_structure(node):
             shape.parts.append(node)
