@@ -1,5 +1,6 @@
 """Which of a package's files declares what an import names."""
 
+import functools
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,6 +12,8 @@ from docpeek.plugin import checkpoint
 from docpeek_processors.toolkit.data import mapping
 
 _CODE = r"(?:\.d)?\.([cm]?)[jt]sx?$"
+_COMPILER = "7.1.2"  # the version of TypeScript whose choice of declarations is followed
+_RANGE_MAX = 256  # characters; parsing a range takes quadratic time
 # Other conditions, such as `require` or a browser's, count only if these give nothing.
 _CONDITIONS = ("types", "typings", "import", "node", "module", "default")
 # Without `exports` any file can be imported. Those in these folders are not meant to be.
@@ -42,15 +45,17 @@ class Layout:
 
     def entry(self, subpath: str) -> "File | None":
         """What `import "NAME/subpath"` leads to. The main entry's subpath is empty."""
-        if self._exports:
-            key = f"./{subpath}" if subpath else "."
-            if (found := self._first(_mapped(self._exports, key))) or subpath:
-                return found
-        fields = () if subpath else ("types", "typings", "main", "module")
-        named = (self.manifest.get(field) for field in fields)
-        paths = [*(posixpath.normpath(p) for p in named if isinstance(p, str)), subpath or "index"]
-        moved = (each for path in paths for each in (*_mapped(self._moves, path), path))
-        return self._first(moved)
+        targets = list(_mapped(self._exports, f"./{subpath}" if subpath else "."))
+        if found := self._first(targets):
+            return found
+        if subpath:
+            # `typesVersions` may hold the types of what `exports` offers, but offers nothing more.
+            is_offered = targets or not self._exports
+            moved = list(_mapped(self._moves, subpath))
+            return self._first(moved or [subpath]) if is_offered else None
+        named = (self.manifest.get(field) for field in ("typings", "types", "main", "module"))
+        paths = [*(posixpath.normpath(p) for p in named if isinstance(p, str)), "index"]
+        return self._first(each for path in paths for each in (*_mapped(self._moves, path), path))
 
     def internal(self, specifier: str) -> "File | None":
         """What a specifier that starts with `#` leads to."""
@@ -63,18 +68,32 @@ class Layout:
         return {subpath: file for subpath, file in found if file and not (subpath and file == main)}
 
     def _subpaths(self) -> Iterator[str]:
-        for key, value in self._exports.items():
+        """Those that may lead to declarations."""
+        for key in self._keys(self._exports):
+            yield key.removeprefix(".").removeprefix("/")
+        for key in self._keys(moves := self._moves):
+            if key in moves:
+                yield key
+            elif not re.match(_NOT_PUBLIC, key):
+                yield key.removesuffix("/index")
+        copies = self._version_folders
+        for path in () if self._exports else self.paths:
+            near = re.fullmatch(r"([\w-]+(?:/[\w-]+)??)(?:/index)?\.d\.ts", path)
+            is_public = not (re.match(_NOT_PUBLIC, path) or path.startswith(copies))
+            if near and near[1] != "index" and is_public:
+                yield near[1]
+
+    def _keys(self, table: Mapping[str, Any]) -> Iterator[str]:
+        """A table's keys, with each `*` filled in from the files that fit its targets."""
+        for key, value in table.items():
             if "*" not in key:
-                yield key.removeprefix(".").removeprefix("/")
-            for target in _targets(value) if "*" in key else ():
+                yield key
+            for target in (each for each in _targets(value) if "*" in key and "*" in each):
+                checkpoint()
                 start, _, end = re.sub(_CODE, "", posixpath.normpath(target)).partition("*")
                 pattern = re.compile(f"{re.escape(start)}(.+?){re.escape(end)}{_CODE}")
                 fits = filter(None, map(pattern.match, self.paths))
-                yield from (key.removeprefix("./").replace("*", fit[1]) for fit in fits)
-        for path in () if self._exports else self.paths:
-            near = re.fullmatch(r"([\w-]+(?:/[\w-]+)??)(?:/index)?\.d\.ts", path)
-            if near and near[1] != "index" and not re.match(_NOT_PUBLIC, path):
-                yield near[1]
+                yield from (key.replace("*", fit[1]) for fit in fits)
 
     @property
     def _exports(self) -> Mapping[str, Any]:
@@ -84,11 +103,20 @@ class Layout:
 
     @property
     def _moves(self) -> Mapping[str, Any]:
-        """Where a current compiler looks instead."""
+        """Where a current compiler looks instead: the first table of `typesVersions` for it."""
         versions = mapping(self.manifest.get("typesVersions"))
-        return next((mapping(moves) for key, moves in versions.items() if "<" not in key), {})
+        moves = next((mapping(table) for key, table in versions.items() if _is_current(key)), {})
+        return {key: targets for key, targets in moves.items() if not key.startswith(".")}
 
-    def _first(self, paths: Iterator[str]) -> "File | None":
+    @property
+    def _version_folders(self) -> tuple[str, ...]:
+        """The folders that hold a copy of the declarations for other compilers."""
+        versions = mapping(self.manifest.get("typesVersions"))
+        others = (mapping(table) for key, table in versions.items() if not _is_current(key))
+        targets = (posixpath.normpath(each) for table in others for each in _targets(table))
+        return tuple(target.partition("*")[0] for target in targets if "/*" in target)
+
+    def _first(self, paths: Iterable[str]) -> "File | None":
         return next(filter(None, map(self.file, paths)), None)
 
 
@@ -111,8 +139,23 @@ def _mapped(table: Mapping[str, Any], key: str) -> Iterator[str]:
 
 
 def _targets(value: object) -> Iterator[str]:
+    """The paths that a value of a table leads to, in the order in which they are tried."""
     if isinstance(value, str):
         yield value
-    conditions = sorted(mapping(value), key=lambda condition: condition not in _CONDITIONS)
+    conditions = [
+        condition
+        for condition in mapping(value)
+        if not condition.startswith("types@") or _is_current(condition.removeprefix("types@"))
+    ]
+    conditions.sort(key=lambda condition: condition.partition("@")[0] not in _CONDITIONS)
     for inner in value if isinstance(value, list) else map(mapping(value).get, conditions):
         yield from _targets(inner)
+
+
+@functools.lru_cache(maxsize=256)
+def _is_current(versions: str) -> bool:
+    """Whether a range includes the compiler. Unlike npm, that allows no space after an operator."""
+    import nodesemver
+
+    is_valid = len(versions) <= _RANGE_MAX and not re.search(r"[<>=~^]\s", versions)
+    return is_valid and nodesemver.satisfies(_COMPILER, versions)
