@@ -100,7 +100,65 @@ LISTINGS = {
     f"<pre>{CODE}</pre></div>",
     "a label inside": "<pre class=language-python><div class=toolbar>Python Copy</div>"
     f"<code>{CODE}</code></pre>",
+    "a header in the code": "<pre><code class=language-python><div class=code__header>"
+    f"<span>python</span><button>Copy</button></div><div class=body>{CODE}</div></code></pre>",
+    "a header with no name": "<pre><div class=dark><div class=flex><span>Python</span>"
+    f"<button>Copy code</button></div><div class=p-4><code>{CODE}</code></div></div></pre>",
+    "a header with no code": f"<pre><div>python<button>Copy</button></div>{CODE}</pre>",
+    "a badge in the code": f"<pre><code><span class=code-lang>python</span>{CODE}</code></pre>",
+    "a badge after": f"<pre><code>{CODE}</code><span class=lang>python</span></pre>",
+    "links that copy": "<pre class=language-python><code><a class=copy-btn>Copy</a>"
+    f"{CODE}<span role=button>Copied!</span></code></pre>",
 }
+WITHOUT_PRE = {
+    "shown as a block": f"<code style='display: block'>{CODE}</code>",
+    "called a block": f"<code class='hl block'>{CODE}</code>",
+    "among paragraphs": f"<code>{CODE}</code>",
+    "on its own lines": f"<div><code>\n{CODE}\n</code></div>",
+    "sample output": f"<samp style=white-space:pre-wrap>{CODE}</samp>",
+    "spaces kept around it": f"<div style='white-space: pre'><code>{CODE}</code></div>",
+    "utility classes": f"<div class='font-mono whitespace-pre'>{CODE}</div>",
+    "a typewriter font": f"<p style='font-family:Courier;white-space:pre'>{CODE}</p>",
+    "breaks": f"<p><tt>{each_line('{line}', '<br>@')}</tt></p>".replace("    ", "&nbsp;" * 4),
+    "an old element": f"<xmp>{CODE}</xmp>",
+    "in a cell": f"<table><tr><td><code style=white-space:pre>{CODE}</code></table>",
+}
+
+
+@pytest.mark.parametrize("markup", WITHOUT_PRE)
+def test_a_block_of_code_needs_no_pre(read, markup):
+    body = WITHOUT_PRE[markup].replace("@", "\n  ")
+    assert read(f"<p>So:</p>{body}<p>Done.</p>") == f"So:\n\n```\n{CODE}\n```\n\nDone."
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<div class=code-title>pool.py</div><code>{}</code>",
+        "<code><div class=header><b>pool.py</b><i>Python</i><a>Copy</a></div>{}</code>",
+        "<code><span class=filename>pool.py</span>{}</code>",
+        "<div><span>pool.py</span><button>Copy</button></div><div>{}</div>",
+    ],
+)
+def test_a_file_name_inside_a_block_becomes_its_caption(read, body):
+    text = read(f"<pre class=language-python>{body.format(CODE)}</pre>")
+    assert text == f"pool.py\n\n```python\n{CODE}\n```"
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        ("<code><span class=hljs-title>fill</span>()</code>", "fill()"),
+        ("<code><span class='token header'>Host</span>\nx</code>", "Host\nx"),
+        ("<span class=label>start</span>\n  nop", "start\n  nop"),
+        ("<span class=filename>a.c</span>: no such file", "a.c: no such file"),
+        ("<div>python</div><div>exit()</div>", "python\nexit()"),
+        ("<span class=k>COPY</span> a b", "COPY a b"),
+        ("<span class=copyable>make</span> all", "make all"),
+    ],
+)
+def test_code_that_resembles_a_label_stays(read, body, code):
+    assert read(f"<pre>{body}</pre>") == f"```\n{code}\n```"
 
 
 @pytest.mark.parametrize("markup", LISTINGS)
@@ -147,6 +205,9 @@ def test_a_caption_that_says_more_than_the_fence_stays(read, caption):
             "<table class=status-codes><tr><th>Code<th>Wait<tr><td>429<td>30</table>",
             "| Code | Wait |\n| --- | --- |\n| 429 | 30 |",
         ),
+        ("<div>Call <code>fill(a,\n  b)</code> now.</div>", "Call `fill(a, b)` now."),
+        ("<p><code>fill(a,\n  b)</code></p>", "`fill(a, b)`"),
+        ("<div style=white-space:pre-wrap>One\nsentence.</div>", "One sentence."),
         ("<div class=highlight-box>One\nsentence.</div>", "One sentence."),
         ("<div class=language-support data-lang=de><ol><li>a<li>b</ol></div>", "1. a\n2. b"),
         ("<div><pre>seq 2</pre><div>1<br>2</div></div>", "```\nseq 2\n```\n\n1  \n2"),

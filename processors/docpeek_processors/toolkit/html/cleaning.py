@@ -39,9 +39,10 @@ def clean(main: LexborNode, tags: str, dialect: Dialect) -> None:
         steps.keep_worded_buttons(main)
     steps.note_pictures(main, tags)
     _drop(select(main, tags, COMMON.drop))
+    suspects = select(main, tags, listings.SUSPECTS)  # some are told by their `br`
     if "<br" in tags:
         steps.mark_line_breaks(main)
-    listings.promote(select(main, tags, listings.SUSPECTS))
+    listings.promote(suspects)
     listings.strip(main, tags)
     steps.mark_scripts(main, tags)
     steps.unwrap_custom_words(main, tags)

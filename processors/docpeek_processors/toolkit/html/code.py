@@ -50,9 +50,11 @@ def listings_in(pre: LexborNode) -> list[LexborNode]:
 
 def code_text(pre: LexborNode) -> str:
     _end_lines(pre)
-    text = re.sub(r"\A\s*\n", "", pre.text().replace(LINE_BREAK, "\n")).rstrip()
+    text, is_made = pre.text(), "data-made" in pre.attrs
     # Outside a `pre`, indentation is the page's own, and the code's is made of hard spaces.
-    return textwrap.dedent(text).replace("\xa0", " ") if "data-made" in pre.attrs else text
+    text = re.sub(rf"{LINE_BREAK}[ \t]*\n[ \t]*", "\n", text) if is_made else text
+    text = re.sub(r"\A\s*\n", "", text.replace(LINE_BREAK, "\n")).rstrip()
+    return textwrap.dedent(text).replace("\xa0", " ") if is_made else text
 
 
 def _end_lines(pre: LexborNode) -> None:

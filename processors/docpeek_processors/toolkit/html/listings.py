@@ -7,7 +7,8 @@ from collections.abc import Callable
 from selectolax.lexbor import LexborNode
 
 from docpeek.plugin import checkpoint
-from docpeek_processors.toolkit.html import code, line_numbers
+from docpeek_processors.toolkit.html import code, labels, line_numbers
+from docpeek_processors.toolkit.html.inline import INLINE_TAGS
 from docpeek_processors.toolkit.html.selecting import select
 from docpeek_processors.toolkit.html.tree import (
     HEADINGS,
@@ -15,12 +16,14 @@ from docpeek_processors.toolkit.html.tree import (
     ancestors,
     attribute,
     elements,
+    is_filled,
     is_inside,
     new_element,
     next_element,
     outermost,
     previous_element,
     remove_but_anchors,
+    siblings,
     words,
 )
 
@@ -29,8 +32,17 @@ SUSPECTS = (
     "div[class*=code], div[class*=Code], div[class*=highlight], div[class*=language-], "
     "div[class*=listing], div.fragment, div.mermaid, div[data-lang], div[data-language], "
     "div[style*=monospace], table[class*=highlight], table[class*=code], "
-    "code[class*=language-], code[class*=block], code[style], code[data-language]"
+    "[style*=white-space], [class*=whitespace-pre], xmp, listing, "
+    "code[class*=language-], code[class*=block], code[style], code[data-language], "
+    ":is(code, samp, tt):has(br), "
+    ":is(body, main, article, section, div, figure, blockquote, li, dd) > :is(code, samp, tt)"
 )
+_CODE_TAGS = ("code", "samp", "tt")
+_PARAGRAPHS = ("p", "ul", "ol", *HEADINGS)
+# Each is looked for in an element's style and classes together.
+_IS_BLOCK = re.compile(r"display\s*:\s*block|(^|\s)((d|code)[-_]?)?block($|\s)")
+_KEEPS_SPACES = re.compile(r"white-?space(\s*:\s*|-)(pre(?!-line)|break-spaces)")
+_IS_MONOSPACED = re.compile(r"(?i)monospace|font-mono|courier|consolas|menlo")
 _HINTS_AT_CODE = re.compile(
     r"(?i)(^|[\s_-])(source|syntax)?(code|highlight|language|listing|fragment|mermaid)"
 )
@@ -40,14 +52,11 @@ _SAYS_CODE = re.compile(
     r"|code[_-]?(block|sample|example|snippet)|(syntax|dp)-?highlight"
 )
 _PROSE = "pre, p, ul, dl, details, img, " + ", ".join(HEADINGS)
-_ONE_LINE_PLACES = ("pre", "code", "td", "th", "dt", "summary", *HEADINGS)
+_ONE_LINE_PLACES = ("pre", "code", "th", "dt", "summary", *HEADINGS)
 
 _POPUP = re.compile(r"(?i)pop-?(up|over)|tooltip[-_]?(text|content)|twoslash-\w+-(line|list)")
 _TRIGGER = re.compile(r"(?i)trigger|target|has-|hover")
 _UNSELECTABLE = re.compile(r"user-select\s*:\s*none|select-none|unselectable|no-?select")
-_LABEL = re.compile(r"(?i)lang|label|title|file-?name|caption|copy|toolbar|header|badge")
-_COPY = r"\bcop(y|ied)( code| to clipboard)?\b!?"
-_SHORT_NAMES = {"javascript": "js", "typescript": "ts", "python": "py", "bash": "sh", "shell": "sh"}
 _MAYBE_EXTRA = (
     ":is([class*=line i], [class*=ln], [class*=gutter], [class*=num], [class*=pop], [class*=tool], "
     "[class*=twoslash], [class*=select], [style*=select], [role], [popover], [data-nosnippet])"
@@ -64,16 +73,27 @@ def promote(suspects: list[LexborNode]) -> None:
 
 def _is_listing(node: LexborNode) -> bool:
     checkpoint()
-    if node.css_matches(_PROSE) or is_inside(node, _ONE_LINE_PLACES):
+    kind, text = attribute(node, "class"), node.text().strip()
+    looks, has_lines = f"{attribute(node, 'style')} {kind}", "\n" in text or LINE_BREAK in text
+    is_code = node.tag in _CODE_TAGS
+    if is_code and not (has_lines or _IS_BLOCK.search(looks) or node.css_matches(code.LINES)):
         return False
-    kind, text, style = attribute(node, "class"), node.text().strip(), attribute(node, "style")
+    if (node.tag != "p" and node.css_matches(_PROSE)) or is_inside(node, _ONE_LINE_PLACES):
+        return False
     if cell := node.css_first("td, th"):  # any other table is one of data
         return line_numbers.is_named_so(cell) and line_numbers.is_number(cell)
+    is_monospaced = is_code or _IS_MONOSPACED.search(looks) or _holds_only_code(node)
+    if has_lines and is_monospaced and _KEEPS_SPACES.search(looks):
+        return True
+    if is_inside(node, ["td"]):
+        return False
     has_breaks = LINE_BREAK in text or node.css_matches(code.LINES)
-    if node.tag == "code":
-        return words(node.parent) == words(node) and (has_breaks or "\n" in text)
-    if "monospace" in style:
-        return has_breaks or bool(re.search(r"white-space\s*:\s*pre", style))
+    if is_code:
+        return bool(_IS_BLOCK.search(looks)) or _is_set_apart(node, has_breaks)
+    if node.tag not in ("div", "table"):
+        return node.tag in ("xmp", "listing")
+    if _IS_MONOSPACED.search(looks) and (has_breaks or _KEEPS_SPACES.search(looks)):
+        return True
     has_language = "data-lang" in node.attrs or "data-language" in node.attrs
     is_hinted = _HINTS_AT_CODE.search(kind)
     if (has_language or is_hinted) and node.css_matches(code.NAMED_LINES):
@@ -81,6 +101,22 @@ def _is_listing(node: LexborNode) -> bool:
     is_bare = not any(child.tag != "span" for child in elements(node)) and "\n" in text
     is_known = is_hinted and code.language(node) in code.WELL_KNOWN
     return bool(_SAYS_CODE.search(kind) or is_known) and (has_breaks or is_bare or has_language)
+
+
+def _holds_only_code(node: LexborNode) -> bool:
+    return any(words(inner) == words(node) for inner in elements(node, *_CODE_TAGS)[:1])
+
+
+def _is_set_apart(node: LexborNode, has_breaks: bool) -> bool:
+    """Whether a code element of several lines is a block, and no phrase that merely wraps."""
+    beside = [next(filter(is_filled, siblings(node, way)), None) for way in ("prev", "next")]
+    if any(each and (each.is_text_node or each.tag in INLINE_TAGS) for each in beside):
+        return False
+    is_among_paragraphs = any(each and each.tag in _PARAGRAPHS for each in beside)
+    is_meant = node.text().startswith("\n") or "style" in node.attrs or code.language(node)
+    return (
+        has_breaks or is_among_paragraphs or bool(is_meant or "block" in attribute(node, "class"))
+    )
 
 
 def strip(main: LexborNode, tags: str) -> None:
@@ -92,13 +128,12 @@ def strip(main: LexborNode, tags: str) -> None:
         checkpoint()
         _remove_beside(pre)
         _remove_between_lines(pre)
-        if len(children := elements(pre)) > 1 and pre.css_matches("code"):
-            for child in children:
-                if _LABEL.search(attribute(child, "class")) and not child.css_matches("code"):
-                    child.decompose(recursive=False)
+        children = elements(pre)
         for node in pre.css(_MAYBE_EXTRA) if children else ():
             if node.mem_id != pre.mem_id:
                 _remove_if_extra(node)
+        if children:
+            labels.move_out(pre)
         if children and pre.text().lstrip()[:1].isdigit():
             line_numbers.remove_unnamed(pre)
 
@@ -146,12 +181,16 @@ def _remove_between_lines(pre: LexborNode) -> None:
 def _remove_beside(pre: LexborNode) -> None:
     """A column of numbers, a notebook's prompt or the language's name, next to a listing."""
     before = _nearest(pre, previous_element)
-    if before and (line_numbers.is_gutter(before, pre) or _is_label(before, pre)):
+    if before and (line_numbers.is_gutter(before, pre) or labels.is_redundant(before, pre)):
         before.decompose(recursive=False)
     after = _nearest(pre, next_element)
     # Unless it comes last, what follows may belong to the next listing.
     is_own = after and after.tag in ("div", "span") and next_element(after) is None
-    if after and is_own and (line_numbers.is_named_gutter(after) or _is_label(after, pre)):
+    if (
+        after
+        and is_own
+        and (line_numbers.is_named_gutter(after) or labels.is_redundant(after, pre))
+    ):
         after.decompose(recursive=False)
 
 
@@ -161,19 +200,3 @@ def _nearest(
     """The neighbour on one side, of the listing or else of one of its wrappers."""
     holders = itertools.islice(itertools.chain([pre], ancestors(pre)), 4)
     return next(filter(None, map(beside, holders)), None)
-
-
-def _is_label(node: LexborNode, pre: LexborNode) -> bool:
-    """A listing that does not name its language takes it from its label."""
-    if node.tag not in ("div", "span") or len(words(node)) > 30:
-        return False
-    if node.css_matches("[role=tab], [data-label], label, pre, code, a, " + ", ".join(HEADINGS)):
-        return False
-    text = " ".join(node.text(separator=" ").split()).lower()
-    if re.fullmatch(r"(in ?|out ?)?\[[\d ]*\] ?:", text):
-        return True
-    name = re.sub(_COPY, "", text).strip()
-    if (own := code.language(pre)) or name not in code.WELL_KNOWN:
-        return bool(text) and _SHORT_NAMES.get(name, name) in ("", _SHORT_NAMES.get(own, own))
-    pre.attrs["data-language"] = name
-    return True

@@ -1,6 +1,7 @@
 """Parsing HTML, and small questions about its nodes."""
 
 from collections.abc import Container, Iterable, Iterator
+from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -24,6 +25,11 @@ def parse_text(html: str, url: str) -> LexborHTMLParser:
     tree = LexborHTMLParser(html)
     scripted.finish(tree, html)
     return tree
+
+
+def balanced(html: str, url: str) -> str:
+    """A piece of HTML with all that it opens closed, so that it cannot take in what follows."""
+    return inner(parse_text(f"<!doctype html><body>{html}", url).body)
 
 
 def attribute(node: LexborNode | None, name: str) -> str:
@@ -55,6 +61,17 @@ def previous_element(node: LexborNode) -> LexborNode | None:
     while sibling is not None and not sibling.is_element_node:
         sibling = sibling.prev
     return sibling
+
+
+def siblings(node: LexborNode, way: Literal["prev", "next"]) -> Iterator[LexborNode]:
+    """The nodes on one side of a node, text included, nearest first."""
+    while (node := getattr(node, way)) is not None:
+        yield node
+
+
+def is_filled(node: LexborNode) -> bool:
+    """Whether a node has any text besides white space."""
+    return not node.is_comment_node and bool(node.text().strip())
 
 
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:
