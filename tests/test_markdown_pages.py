@@ -114,7 +114,7 @@ def test_an_indented_heading_in_a_component_starts_a_section(tmp_path):
 @pytest.mark.parametrize(
     ("front", "title"),
     [
-        ("---\ntitle: >-\n  Tide\n  pools\ntags: [a]\n---", "Tide pools"),
+        ("---\ntitle: >-\n  Tide\n  pools\nauthors: [a]\n---", "Tide pools"),
         ("---\nseo:\n  title: Other\ntitle: 'It''s 1.10' # why\n---", "It's 1.10"),
         ("---\ntitle: 1.10\n---", "1.10"),
         ("---\ntitle: Setup: part one\n---", "Setup: part one"),

@@ -13,7 +13,13 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import api_pages, file_kinds, openapi
-from docpeek_processors.toolkit.documents import copies, folders, llms_files, pages
+from docpeek_processors.toolkit.documents import (
+    copies,
+    cross_references,
+    folders,
+    llms_files,
+    pages,
+)
 from docpeek_processors.toolkit.documents.sections import Documents, sections_of
 from docpeek_processors.toolkit.openapi.description import Description
 from docpeek_processors.toolkit.plain import plain_pages
@@ -107,7 +113,7 @@ def _download(site: Detection, path: str, reader: Reader) -> Download | None:
         fronts = [path + name for name in _FRONT_PAGES] if is_folder else []
         twins = file_kinds.twins_of(path) if is_local and path else []
         file = next(filter(None, map(reader.get, [*fronts, *twins])), file)
-    return file and pages.with_includes(file, reader)
+    return file and cross_references.with_links(pages.with_includes(file, reader), reader)
 
 
 def _split(site: Detection, download: Download) -> Page | None:

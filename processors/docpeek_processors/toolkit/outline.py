@@ -1,10 +1,11 @@
 """Collecting a page's lines, and working out where each section and object ends."""
 
+import bisect
 import contextlib
 import re
-from collections import Counter
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from docpeek.plugin import Page, Unit
 
@@ -60,6 +61,25 @@ def unused(base: str, taken: Container[str], counts: Counter[str]) -> str:
         counts[base] += 1
         anchor = f"{base}-{counts[base]}"
     return anchor
+
+
+def with_labels(page: Page, labels: Mapping[str, str]) -> Page:
+    """The page with each label as an anchor, and as another name of the section that it lies in.
+
+    `labels` gives the anchor at which each label stands.
+    """
+    lines = {label: page.anchors[at] for label, at in labels.items() if at in page.anchors}
+    starts, names = [unit.start for unit in page.units], defaultdict[int, list[str]](list)
+    for label, line in lines.items():
+        names[bisect.bisect(starts, line) - 1].append(label)
+    units = [
+        unit._replace(aliases=" ".join(own))
+        if not unit.signature
+        and (own := [name for name in names.get(at, ()) if slug(name) != slug(unit.title)])
+        else unit
+        for at, unit in enumerate(page.units)
+    ]
+    return replace(page, units=units, anchors={**lines, **page.anchors})
 
 
 class Outline:

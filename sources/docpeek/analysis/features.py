@@ -94,6 +94,7 @@ def features_of(
         body = analyse(" ".join([unit.signature, *lines]))
         title = short if unit.signature or short == unit.title else f"{short} {unit.title}"
         is_object = entry.is_object or _is_object(unit)
+        labels = "" if is_object else unit.aliases  # an object's other names are in its text
         result.append(
             UnitFeatures(
                 path,
@@ -104,7 +105,7 @@ def features_of(
                 entry.domain,
                 is_object,
                 title=analyse(title),
-                context=analyse(" ".join([*qualifiers, trail])),
+                context=analyse(" ".join([*qualifiers, trail, labels])),
                 lead=analyse(opening),
                 body=body,
                 size=body.count(" ") - 1,

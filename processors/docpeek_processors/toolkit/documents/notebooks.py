@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from docpeek.plugin import checkpoint, markdown
+from docpeek.plugin import Page, checkpoint, markdown
 from docpeek_processors.toolkit.data import listed, mapping
+from docpeek_processors.toolkit.markdown.convert import convert
 
 _OUTPUT_LINES_MAX, _OUTPUT_CHARACTERS_MAX = 30, 3000
 _OUTPUTS_MAX = 10  # of one cell
@@ -14,12 +15,13 @@ _COLOURS = r"\x1b\[[0-?]*[ -/]*[@-~]"
 _INLINE_DATA = r"data:[\w/+.-]+;base64,[\w+/=]*+(?:\n[A-Za-z0-9+/=]{40,}+)*+"
 _ENCODED = r"[A-Za-z0-9+/]{200,}+=*"
 # Format 3 has the short names.
-_TEXT_TYPES = ("text/markdown", "text/plain", "text", "text/latex", "latex")
+_TEXT_TYPES = ("text/plain", "text", "text/latex", "latex")
 _IMAGE_TYPES = ("image/", "png", "jpeg", "svg")
+_UNSEEN = r"(?m)^ {0,3}<(script|style|template)(?: [^<>]*)?>(?! \w)"  # and no sentence about it
 _STAND_IN = r"<[\w.]+( object)?( at 0x\w+| size [^<>]*)?>"  # of an object that shows otherwise
 
 
-def as_markdown(text: str) -> str:
+def split_notebook(text: str, url: str, root: str) -> Page:
     """Raises ValueError, with the cause, for what is no notebook."""
     try:
         notebook = mapping(json.loads(text))
@@ -31,11 +33,15 @@ def as_markdown(text: str) -> str:
     metadata = mapping(notebook.get("metadata"))
     language = mapping(metadata.get("language_info")).get("name")
     language = language or mapping(metadata.get("kernelspec")).get("language")
-    cells = (cell for sheet in sheets for cell in _mappings(sheet["cells"]))
-    return "\n\n".join(block for cell in cells for block in _blocks(cell, language))
+    parts: list[list[str]] = [[]]
+    for cell in (cell for sheet in sheets for cell in _mappings(sheet["cells"])):
+        parts[-1] += _blocks(cell, language, url, root)
+        if cell.get("cell_type") == "markdown":  # no other kind can leave anything open
+            parts.append([])
+    return convert(["\n\n".join(blocks) for blocks in parts], url, root, "")
 
 
-def _blocks(cell: dict[str, Any], language: object) -> Iterator[str]:
+def _blocks(cell: dict[str, Any], language: object, url: str, root: str) -> Iterator[str]:
     checkpoint()
     kind = cell.get("cell_type")
     source = re.sub(r"\r\n?", "\n", _text(cell.get("source") or cell.get("input")))
@@ -48,26 +54,29 @@ def _blocks(cell: dict[str, Any], language: object) -> Iterator[str]:
         name = _text(cell.get("language") or language).lower() if kind == "code" else ""
         yield _fenced(source, name if re.fullmatch(r"[\w+#.-]+", name) else "")
     outputs = _mappings(cell.get("outputs"))
-    yield from map(_output, outputs[:_OUTPUTS_MAX])
+    yield from (_output(output, url, root) for output in outputs[:_OUTPUTS_MAX])
     if outputs[_OUTPUTS_MAX:]:
         yield f"*[{len(outputs) - _OUTPUTS_MAX:,} more outputs]*"
 
 
 def _closed(source: str) -> str:
-    """A fence or a comment that a cell leaves open ends with the cell."""
-    lines = source.split("\n")
-    if fence := markdown.fences([*lines, ""])[-1]:
-        return f"{source}\n{fence.closer}"
-    prose = re.sub(r"`[^`\n]*`", "", "\n".join(markdown.prose(lines)))
-    return source + "-->" * (prose.rfind("<!--") > prose.rfind("-->"))
+    """Markdown with an end to any comment, script or style that it leaves open."""
+    prose = re.sub(r"`[^`\n]*`", "", "\n".join(markdown.prose(source.split("\n"))))
+    if prose.rfind("<!--") > prose.rfind("-->"):
+        return f"{source}-->"
+    last = [*re.finditer(_UNSEEN, prose)][-1:]
+    return source + "".join(f"\n</{m[1]}>" for m in last if f"</{m[1]}>" not in prose[m.end() :])
 
 
-def _output(output: dict[str, Any]) -> str:
+def _output(output: dict[str, Any], url: str, root: str) -> str:
     data = mapping(output.get("data")) or output
     if any(kind.startswith(_IMAGE_TYPES) for kind in data):
         return "*[Output: an image]*"
     if "ename" in output:
         text = f"{_text(output['ename'])}: {_text(output.get('evalue'))}"
+    elif source := _text(data.get("text/markdown") or data.get("markdown")):
+        # Converted before it is cut, or a tag that hides some of it might be cut in two.
+        text = "\n".join(convert([_closed(source)], url, root, "").lines)
     else:
         text = next(filter(None, (_text(data.get(kind)) for kind in _TEXT_TYPES)), "")
     if data is not output and (not text or re.fullmatch(_STAND_IN, text)):

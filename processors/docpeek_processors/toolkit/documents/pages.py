@@ -82,9 +82,9 @@ def split(site: Detection, file: Download) -> Page | None:
 
 
 def _split_notebook(file: Download, root: str) -> Page:
-    from docpeek_processors.toolkit.documents.notebooks import as_markdown
+    from docpeek_processors.toolkit.documents.notebooks import split_notebook
 
     try:
-        return split_markdown(as_markdown(file.text), file.url, root)
+        return split_notebook(file.text, file.url, root)
     except ValueError as error:
         raise Unreadable(file.url, str(error)) from error

@@ -1,10 +1,11 @@
-"""The anchors of a Markdown page's headings."""
+"""The anchors of a Markdown page: those of its headings, and the labels that its author set."""
 
 import dataclasses
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Container, Sequence
+from html import escape
 from typing import NamedTuple
 
 from docpeek.plugin import Page, checkpoint, markdown
@@ -13,6 +14,13 @@ from docpeek_processors.toolkit.outline import slug, unused
 
 _ATTRIBUTES = r"\{:? *#([^\s{}]++)[^{}]*+\}$"
 _STATED = re.compile(rf"\\?{_ATTRIBUTES}|\{{/\* *#?([\w.:-]+) *\*/\}}$|\[#([^\s\[\]]+)\]$")
+_ATTRIBUTE = r"""(?:[#.][\w:.-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}"']++))"""
+ATTRIBUTES = re.compile(rf"\{{(?:: *+|(?= *+[#.]) *+)(?:{_ATTRIBUTE} *+)++\}}")
+LABEL = re.compile(r"(?m)^[ \t]*+(?:\(([^\s()][^()\n]{0,200})\)=|:(?:name|label): +(\S+))[ \t]*$")
+# Without its colon, such a list counts only right after a span.
+_INLINE_ATTRIBUTES = re.compile(
+    rf"{CODE_SPAN}|(?P<attributes>(?:\[\]|(?<=[\])*`])|(?<!\\)(?=\{{:)){ATTRIBUTES.pattern})"
+)
 _LINK_TARGET = r"""<a\s+(?:id|name)=["']([^"']+)["'][^<>]*>(?:</a>)?"""
 _REFERENCE = re.compile(
     rf"{CODE_SPAN}|(?<!\\)\[(?P<label>(?:[^\[\]\\]|\\.)++)\](?:\[(?P<name>[^\[\]]*)\])?(?![(:])"
@@ -34,11 +42,36 @@ def anchors_in(text: str) -> list[str]:
     return re.findall(_LINK_TARGET, text) if "<a" in text else []
 
 
+def name_of(label: re.Match[str]) -> str:
+    """The anchor that a label sets."""
+    return "".join(label.groups("")).replace(" ", "-")
+
+
+def ids_in(attributes: str) -> list[str]:
+    """The IDs in a list of attributes such as `{: .wide #name}`."""
+    found = (
+        re.match(r"""#(.+)|id=["']?([^\s"']+)""", a) for a in re.findall(_ATTRIBUTE, attributes)
+    )
+    return [name[1] or name[2] for name in found if name]
+
+
+def with_span_anchors(text: str) -> str:
+    """The text with an HTML anchor in the place of each list of attributes that has an ID."""
+
+    def anchor(found: re.Match[str]) -> str:
+        names = ids_in(found["attributes"] or "")
+        return "".join(f'<a id="{escape(name)}"></a>' for name in names) or found[0]
+
+    return _INLINE_ATTRIBUTES.sub(anchor, text) if "{" in text else text
+
+
 def without_anchor(source: str) -> tuple[str, str]:
     """A heading's text, and the anchor that it states."""
     stated = _STATED.search(source, max(0, len(source) - 500))
     if not stated:
-        return source, ""
+        head, brace, rest = source.rpartition("{")
+        names = ids_in(rest) if ATTRIBUTES.fullmatch(brace + rest) else []
+        return (head.rstrip(), names[0]) if names else (source, "")
     return source[: stated.start()].rstrip(), next(filter(None, stated.groups())).rstrip("\\")
 
 

@@ -7,17 +7,19 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from docpeek.plugin import checkpoint
-from docpeek_processors.toolkit.markdown import anchors, pairing
+from docpeek.plugin import checkpoint, markdown
+from docpeek_processors.toolkit.html.tree import balanced
+from docpeek_processors.toolkit.markdown import anchors, pairing, templates
 from docpeek_processors.toolkit.markdown.markup import MarkupWriter
 from docpeek_processors.toolkit.markdown.pairing import Pieces
 from docpeek_processors.toolkit.markdown.state import Blocks
 from docpeek_processors.toolkit.markdown.tags import Scanner
-from docpeek_processors.toolkit.markdown.targets import Targets
+from docpeek_processors.toolkit.markdown.targets import References, Targets
 
 LINES = "data-lines"  # marks an element whose text is whole lines of Markdown, to keep as they are
 _GAP = "<div></div>"
 _TABLE_RULE = re.compile(r"(?m)^(?=.*\|)\|? *:?-+:? *(?:\| *:?-+:? *)*+\|? *$")
+_PRE = re.compile(r"(?s)(<pre\b(?:(?!</?pre\b).)*+</pre>)")  # in which `a[0](b)` is no link
 _CELL_END = re.compile(r"(?<!\\)\|")
 
 
@@ -27,46 +29,68 @@ class _Run(NamedTuple):
 
 
 class Renderer:
-    """Tags are paired across the whole page, so all text is scanned before any is written."""
+    """Writes a page's parts, such as a notebook's cells. No element outlasts its part."""
 
-    def __init__(self, blocks: Blocks, targets: Targets) -> None:
-        self._blocks, self._targets = blocks, targets
+    def __init__(self, url: str, targets: Targets, references: References, keywords: str) -> None:
+        self._url, self._targets, self._references = url, targets, references
+        self._keywords = keywords  # until they are written
         self._scanned: list[Pieces] = []
         self._parts: list[str | _Run] = []
         self._anchors: list[str] = []
         self._text_ends = -1  # the line after the last text that was left open
         self.headings: list[anchors.Heading] = []
-
-    @property
-    def has_markup(self) -> bool:
-        return any(len(pieces) > 1 for pieces in self._scanned)
+        self.labels: list[str] = []
+        self.has_markup = False
 
     def add_text(self, text: str) -> None:
         self._parts.append(_lines(text))
 
     def add_heading(self, tag: str, source: str, *, is_commonmark: bool = True) -> None:
         source = " ".join(source.split())
-        pieces = self._scan(anchors.without_anchor(source)[0])
+        text, stated = anchors.without_anchor(source)
+        pieces = self._scan(text)
+        self.labels += filter(None, [stated])
         name = anchors.placeholder(len(self.headings))
         self.headings.append(anchors.Heading(source, is_commonmark, self._anchors))
         self._anchors = []
         self._parts += [f'<{tag} id="{name}">', _Run(pieces, True), f"</{tag}>"]
 
-    def add_blocks(self) -> None:
-        tokens = self._blocks.tokens
+    def html_of(self, blocks: Blocks, *, is_last: bool) -> str:
+        """One part, after what was added before it. Tags are paired across all of the part."""
+        self._add_blocks(blocks)
+        pairing.pair(self._scanned)
+        writer = MarkupWriter(self._url, is_mdx=blocks.is_mdx)
+        html = "".join(
+            part if isinstance(part, str) else writer.write(part.pieces, is_in_line=part.is_in_line)
+            for part in self._parts
+        )
+        html = html.encode(errors="replace").decode()
+        has_markup = any(len(pieces) > 1 for pieces in self._scanned)
+        self.has_markup |= has_markup
+        self._scanned, self._parts, self._text_ends = [], [], -1
+        return balanced(html, self._url) if has_markup and not is_last else html
+
+    def _add_blocks(self, blocks: Blocks) -> None:
+        tokens = blocks.tokens
         for position, token in enumerate(tokens):
             checkpoint()
             if token.type in ("text", "markup"):
                 self._text(token)
             elif token.type in ("heading_open", "underlined"):
                 line = token.map[0] if token.map else 0
-                is_free = self._blocks.sCount[line] > 3 or line in self._blocks.below_a_tag
+                is_free = blocks.sCount[line] > 3 or line in blocks.below_a_tag
+                if self.headings and not token.level:
+                    self._add_keywords()
                 source = (tokens[position + 1] if token.nesting else token).content
                 self.add_heading(token.tag, source, is_commonmark=not (token.level or is_free))
             elif token.type == "box":
                 self._scanned.append(pieces := ["", token.meta["tag"], ""])
                 self._parts += [_GAP, _Run(pieces)]
+            elif token.type == "label":
+                self._add_label(token.content)
             elif token.type == "fence":
+                for label in anchors.LABEL.finditer(token.content) if token.info[:1] == "{" else ():
+                    self._add_label(anchors.name_of(label))
                 self._parts.append(_fence(token))
             elif token.type == "code_block":
                 self.add_text(textwrap.indent(token.content.rstrip(), "    "))
@@ -75,14 +99,18 @@ class Renderer:
             elif token.tag in ("ul", "ol", "li", "blockquote"):
                 start = f' start="{token.attrs["start"]}"' if "start" in token.attrs else ""
                 self._parts.append(f"<{'/' * (token.nesting < 0)}{token.tag}{start}>")
+        self._add_keywords()
 
-    def html(self) -> str:
-        pairing.pair(self._scanned)
-        writer = MarkupWriter(self._blocks.url, is_mdx=self._blocks.is_mdx)
-        return "".join(
-            part if isinstance(part, str) else writer.write(part.pieces, is_in_line=part.is_in_line)
-            for part in self._parts
-        )
+    def _add_keywords(self) -> None:
+        """They end the page's first section, where they do not take the place of its preview."""
+        if self._keywords:
+            self.add_text(f"Keywords: {markdown.escape(self._keywords)}")
+            self._keywords = ""
+
+    def _add_label(self, name: str) -> None:
+        self._parts.append(f'{_GAP}<a id="{escape(name)}"></a>')
+        self._anchors.append(name)
+        self.labels.append(name)
 
     def _text(self, token: Token) -> None:
         start, end = token.map or (0, 0)
@@ -111,12 +139,18 @@ class Renderer:
         self._parts.append("</table>")
 
     def _scan(self, text: str) -> Pieces:
-        text = self._targets.relink(text, self._blocks.references)
+        parts = _PRE.split(text) if "<pre" in text else [text]
+        parts[::2] = map(self._prose, parts[::2])
+        text = "".join(parts)
         if "<" not in text and "{" not in text:
             return [text]
         self._scanned.append(pieces := list(Scanner(text).pieces()))
         self._anchors += anchors.anchors_in(text)
         return pieces
+
+    def _prose(self, text: str) -> str:
+        text = anchors.with_span_anchors(templates.with_code_spans(text))
+        return self._targets.relink(text, self._references)
 
 
 def _lines(text: str) -> str:

@@ -1,12 +1,16 @@
 """A page's blocks: CommonMark's, MDX's, and the boxes that site generators add."""
 
+import bisect
 import functools
 import re
+from collections.abc import Callable
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
-from docpeek.plugin import checkpoint, limits
+from docpeek.plugin import checkpoint, limits, markdown
+from docpeek_processors.toolkit.markdown import anchors, templates
 from docpeek_processors.toolkit.markdown.state import Blocks, any_list, paragraph
 from docpeek_processors.toolkit.markdown.tags import BLOCK_ELEMENTS, Raw, Tag
 
@@ -26,11 +30,13 @@ _INDENTED_BOX = re.compile(
     r"""|===[!+]? +"(?P<tab>.*)"\s*"""
 )
 _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:\s*")
-_TARGET = re.compile(r"\(([\w.:-]+)\)=\s*")
+_CODE_BOX = re.compile(r"(:{3,}) *\{(?:code|code-block|code-cell|sourcecode|mermaid)\}.*")
+_CALLOUT = re.compile(r"(?<![\w-])\.(note|tip|important|warning|caution|danger)\b")
 
 
-def parse_blocks(text: str, url: str) -> Blocks:
-    blocks = Blocks(re.sub(r"\r\n?", "\n", text).replace("\0", "\ufffd"), url, _parser())
+def parse_blocks(text: str, url: str, env: dict[str, Any]) -> Blocks:
+    """`env` gathers the link definitions, which all parts of a page share."""
+    blocks = Blocks(re.sub(r"\r\n?", "\n", text).replace("\0", "\ufffd"), url, _parser(), env)
     blocks.md.block.tokenize(blocks, 0, blocks.lineMax)
     return blocks
 
@@ -42,6 +48,7 @@ def _parser() -> MarkdownIt:
     ends_others = {"alt": ["paragraph", "reference", "blockquote"]}
     ruler.before("code", "extension", _extension, ends_others)
     ruler.at("list", any_list, ends_others)
+    ruler.before("paragraph", "template", _template, ends_others)
     ruler.at("paragraph", paragraph)
     ruler.getRules("")  # it prepares its rules on first use, which threads must not race for
     return parser
@@ -51,8 +58,51 @@ def _extension(state: Blocks, start: int, end: int, silent: bool) -> bool:
     """When `silent`, a rule only says whether the line ends the block before it."""
     checkpoint()
     limits.NESTING.check(state.level, state.url)
-    rule = _RULES.get(state.text_at(start)[:1])
-    return bool(rule and not state.is_code_block(start) and rule(state, start, end, silent))
+    rules = _RULES.get(state.text_at(start)[:1], ())
+    return any(not state.is_code_block(start) and rule(state, start, end, silent) for rule in rules)
+
+
+def _template(state: Blocks, start: int, end: int, silent: bool) -> bool:
+    """Hugo's and Liquid's code blocks and comments, which may reach past a list item's margin."""
+    at, line_end = state.bMarks[start] + state.tShift[start], state.eMarks[start]
+    if state.src.find("{", at, line_end) < 0:
+        return False
+    if not (element := templates.element_in(state.src, at, line_end)):
+        return False
+    first, last = (bisect.bisect_left(state.eMarks, n) for n in (element.body, element.body_end))
+    before, after = state.src[at : element.start], state.src[element.end : state.eMarks[last]]
+    head = state.src[element.body : min(state.eMarks[first], element.body_end)]
+    is_in_sentence = first == last and (before or after.strip())
+    if is_in_sentence or last >= end or element.end > state.eMarks[last]:
+        return False
+    if silent:
+        return True
+    if before:
+        state.add("text", before, start, start)
+    if element.info is not None:
+        margin = min(state.sCount[start], state.margin_of(first + 1, last))
+        lines = state.getLines(first + 1, last + 1, margin, False)
+        lines = lines[: max(0, len(lines) - (state.eMarks[last] - element.body_end))]
+        _add_code(state, templates.unescaped(f"{head.strip()}\n{lines}"), element.info, start, last)
+    state.line = last + 1
+    if after.strip():  # it is read as a line of its own
+        state.bMarks[last] = state.eMarks[last] - len(after.lstrip())
+        state.tShift[last], state.sCount[last], state.line = 0, state.blkIndent, last
+    return True
+
+
+def _add_code(state: Blocks, code: str, info: str, start: int, last: int) -> None:
+    if code := re.sub(r"\A\s*\n", "", code).rstrip():
+        fence = state.add("fence", code, start, last + 1)
+        fence.markup, fence.info = markdown.code_block(code)[0], info
+
+
+def _raw_line(state: Blocks, start: int, end: int, silent: bool) -> bool:
+    """Liquid's `raw` tags, on lines of their own. What lies between them is Markdown."""
+    is_raw = bool(templates.RAW_LINE.fullmatch(state.text_at(start)))
+    if is_raw and not silent:
+        state.line = start + 1
+    return is_raw
 
 
 def _markup(state: Blocks, start: int, end: int, silent: bool) -> bool:
@@ -117,6 +167,19 @@ def _formula(state: Blocks, start: int, end: int, silent: bool) -> bool:
     return False
 
 
+def _code_box(state: Blocks, start: int, end: int, silent: bool) -> bool:
+    """MyST's directives for code, where they are fenced with colons."""
+    if not (box := _CODE_BOX.fullmatch(state.text_at(start))):
+        return False
+    if not silent:
+        closers = (n for n in range(start + 1, end) if state.text_at(n).startswith(box[1]))
+        last = next(closers, end)
+        code = state.getLines(start + 1, last, state.sCount[start], False)
+        _add_code(state, code, box[0].lstrip(": "), start, last)
+        state.line = min(last + 1, end)
+    return True
+
+
 def _colon_box(state: Blocks, start: int, end: int, silent: bool) -> bool:
     """`::: tip Title` and `:::` are the tags of a component."""
     box = _COLON_BOX.fullmatch(text := state.text_at(start))
@@ -159,21 +222,49 @@ def _read_indented(state: Blocks, head: int, end: int, name: str) -> None:
     state.push("box", "", 0).meta = {"tag": Tag(name, "close", "")}
 
 
-def _target(state: Blocks, start: int, end: int, silent: bool) -> bool:
-    """MyST's `(name)=`."""
-    target = _TARGET.fullmatch(state.text_at(start))
-    if target and not silent:
-        state.take("markup", start, start + 1).content = f'<a id="{target[1]}"></a>'
-    return bool(target)
+def _label(state: Blocks, start: int, end: int, silent: bool) -> bool:
+    """MyST's `(name)=`, and the `:name:` of a directive that is fenced with colons."""
+    label = anchors.LABEL.match(state.text_at(start))
+    if label and not silent:
+        state.take("label", start, start + 1).content = anchors.name_of(label)
+    return bool(label)
+
+
+def _attributes(state: Blocks, start: int, end: int, silent: bool) -> bool:
+    """A block's `{: #name .class}`: below it or above it in kramdown, and above it in MyST."""
+    line = start
+    while line < end and anchors.ATTRIBUTES.fullmatch(state.text_at(line).rstrip()):
+        line += 1
+    if silent or line == start:
+        return line > start
+    text = " ".join(map(state.text_at, range(start, line)))
+    is_above = not text.startswith("{:") and line < end and not state.isEmpty(line)
+    at = len(state.tokens) if is_above or state.isEmpty(start - 1) else _last_block(state)
+    made = [Token("label", "", 0, content=name) for name in anchors.ids_in(text)]
+    if callout := _CALLOUT.search(text):  # only its colour would tell a warning from other text
+        made.append(Token("verbatim", "", 0, content=f"**{callout[1].title()}**"))
+    state.tokens[at:at], state.line = made, line
+    return True
+
+
+def _last_block(state: Blocks) -> int:
+    """The position of the first token of the block that has just ended, or else of the next one."""
+    tokens, at = state.tokens, len(state.tokens) - 1
+    if at < 0 or tokens[at].nesting > 0 or tokens[at].type == "box":
+        return len(tokens)
+    if tokens[at].nesting < 0:
+        return next(n for n in range(at - 1, -1, -1) if tokens[n].level == tokens[at].level)
+    return at
 
 
 # By a line's first character
-_RULES = {
-    **dict.fromkeys("<{", _markup),
-    **dict.fromkeys("ie", _module_code),
-    **dict.fromkeys("!?=", _indented_box),
-    "$": _formula,
-    ":": _colon_box,
-    "[": _footnote,
-    "(": _target,
+_RULES: dict[str, list[Callable[[Blocks, int, int, bool], bool]]] = {
+    **{sign: [_module_code] for sign in "ie"},
+    **{sign: [_indented_box] for sign in "!?="},
+    "<": [_markup],
+    "{": [_raw_line, _attributes, _markup],
+    "$": [_formula],
+    ":": [_code_box, _colon_box, _label],
+    "[": [_footnote],
+    "(": [_label],
 }

@@ -1,6 +1,8 @@
 """The pipeline: parse the blocks, make a tree of them, clean it, and write Markdown again."""
 
+from collections.abc import Sequence
 from html import unescape
+from typing import Any
 
 from selectolax.lexbor import LexborNode
 
@@ -16,7 +18,7 @@ from docpeek_processors.toolkit.markdown.blocks import parse_blocks
 from docpeek_processors.toolkit.markdown.front_matter import split_front_matter
 from docpeek_processors.toolkit.markdown.state import Blocks
 from docpeek_processors.toolkit.markdown.targets import Targets
-from docpeek_processors.toolkit.outline import Outline, slug
+from docpeek_processors.toolkit.outline import Outline, slug, with_labels
 
 _DIALECT = Dialect(sections="")
 _NEAR_THE_TOP = 1000  # characters
@@ -37,16 +39,10 @@ class _MarkdownWriter(Writer):
         return unescape(markdown.plain_line(tree.words(node)))
 
 
-def convert(text: str, url: str, root: str, folder: str) -> Page:
-    front, text = split_front_matter(text, url)
-    blocks, targets = parse_blocks(text, url), Targets(url, root, folder)
-    renderer = Renderer(blocks, targets)
-    if front.title and not _has_title(blocks, front.title):
-        renderer.add_heading("h1", front.title)
-        if front.description:
-            renderer.add_text(front.description)
-    renderer.add_blocks()
-    html = f"<!doctype html><body>{renderer.html()}".encode(errors="replace").decode()
+def convert(parts: Sequence[str], url: str, root: str, folder: str) -> Page:
+    """A page of its parts, such as a notebook's cells. What one leaves open ends with it."""
+    targets, references = Targets(url, root, folder), dict[str, Any]()
+    html, renderer = _render(parts, url, targets, references)
     main = tree.parse_text(html, url).body
     assert main is not None
     marks = {}
@@ -57,7 +53,24 @@ def convert(text: str, url: str, root: str, folder: str) -> Page:
     marks |= {node.mem_id: "lines" for node in main.css(f"[{LINES}]")}
     marks |= {node.mem_id: "footnotes" for node in main.css("[data-footnote]")}
     page = _MarkdownWriter(Inliner(main, url, targets.resolve, str), marks).write(main)
-    return with_anchors(page, renderer.headings, blocks.references)
+    page = with_anchors(page, renderer.headings, references)
+    return with_labels(page, {label: label for label in renderer.labels})
+
+
+def _render(
+    parts: Sequence[str], url: str, targets: Targets, references: dict[str, Any]
+) -> tuple[str, Renderer]:
+    """The page as HTML. The tokens are large, and are freed before that becomes a tree."""
+    front, opening = split_front_matter(parts[0], url)
+    env = {"references": references}
+    parsed = [parse_blocks(text, url, env) for text in (opening, *parts[1:])]
+    renderer = Renderer(url, targets, references, front.keywords)
+    if front.title and not any(_has_title(blocks, front.title) for blocks in parsed[:2]):
+        renderer.add_heading("h1", front.title)
+        if front.description:
+            renderer.add_text(front.description)
+    written = (renderer.html_of(blocks, is_last=blocks is parsed[-1]) for blocks in parsed)
+    return "".join(["<!doctype html><body>", *written]), renderer
 
 
 def _has_title(blocks: Blocks, title: str) -> bool:

@@ -10,20 +10,35 @@ from docpeek_processors.toolkit.yaml_data import load_yaml
 
 _BLOCK = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:.*\n){0,2000}?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
 _KEY = re.compile(r"""(?m)^["']?([\w-]+)["']? *[:=](?: +(.*))?$""")
+_KEYWORDS = ("keywords", "keyword", "tags")
 
 
 class FrontMatter(NamedTuple):
     title: str = ""
     description: str = ""
+    keywords: str = ""  # with commas between them
 
 
 def split_front_matter(text: str, url: str) -> tuple[FrontMatter, str]:
     """The data, and the rest of the text. Prose between two rules is no data."""
     if not (block := _BLOCK.match(text)) or (data := _load(block[1], block[2], url)) is None:
         return FrontMatter(), text
-    values = (data.get(name) for name in FrontMatter._fields)
-    texts = ("" if v is None or isinstance(v, list | dict) else str(v) for v in values)
-    return FrontMatter(*(" ".join(each.split()) for each in texts)), text[block.end() :]
+    data = {str(key).lower(): value for key, value in data.items()}  # as Hugo reads them
+    keywords = (_text(word) for key in _KEYWORDS for word in _as_list(data.get(key)))
+    front = FrontMatter(
+        _text(data.get("title")),
+        _text(data.get("description")),
+        ", ".join(dict.fromkeys(filter(None, keywords))),
+    )
+    return front, text[block.end() :]
+
+
+def _as_list(value: object) -> list[object]:
+    return value if isinstance(value, list) else [*_text(value).strip("[]").split(",")]
+
+
+def _text(value: object) -> str:
+    return "" if value is None or isinstance(value, list | dict) else " ".join(str(value).split())
 
 
 def _load(mark: str, source: str, url: str) -> dict[str, Any] | None:

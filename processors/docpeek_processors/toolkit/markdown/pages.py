@@ -12,7 +12,7 @@ def split_markdown(text: str, url: str, root: str, *, folder: str = "") -> Page:
     """
     from docpeek_processors.toolkit.markdown.convert import convert
 
-    return convert(text, url, root, folder)
+    return convert([text], url, root, folder)
 
 
 def passages_of(path: str, page: Page) -> Iterator[Passage]:
@@ -22,5 +22,5 @@ def passages_of(path: str, page: Page) -> Iterator[Passage]:
         yield Passage(path, "", markdown.unlink("\n".join(page.lines[: starts[0]])))
     for unit, end in zip(page.units, starts[1:], strict=True):
         checkpoint()
-        text = " ".join(map(markdown.unlink, page.lines[unit.body : end]))
+        text = " ".join(map(markdown.unlink, [*page.lines[unit.body : end], *unit.aliases.split()]))
         yield Passage(f"{path}#{unit.anchor}", unit.title, text)

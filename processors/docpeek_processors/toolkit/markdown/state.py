@@ -15,17 +15,11 @@ _UNDERLINE = re.compile(r"(=+|-+)\s*")
 class Blocks(StateBlock):
     """The parser's state, and in the end its result."""
 
-    def __init__(self, text: str, url: str, parser: MarkdownIt) -> None:
-        super().__init__(text, parser, {}, [])
+    def __init__(self, text: str, url: str, parser: MarkdownIt, env: dict[str, Any]) -> None:
+        super().__init__(text, parser, env, [])
         self.url, self.is_mdx, self.scanner = url, url.lower().endswith(".mdx"), Scanner(text)
         self.below_a_tag: set[int] = set()  # lines with no empty one between a tag and them
         self.open_components = 0
-
-    @property
-    def references(self) -> dict[str, dict[str, Any]]:
-        """The link definitions, by their labels in upper case."""
-        references: dict[str, dict[str, Any]] = self.env.get("references", {})
-        return references
 
     def is_code_block(self, line: int) -> bool:
         """Within tags, indentation only shows their nesting."""
@@ -42,6 +36,16 @@ class Blocks(StateBlock):
         token.map, token.meta, self.line = [start, end], meta, end
         return token
 
+    def add(self, kind: str, content: str, start: int, end: int) -> Token:
+        """Make a token that stands for some lines, and has other content than theirs."""
+        token = self.push(kind, "", 0)
+        token.content, token.map = content, [start, end]
+        return token
+
+    def margin_of(self, start: int, end: int) -> int:
+        """The least indentation of those of the lines that have text."""
+        return min((self.sCount[n] for n in range(start, end) if not self.isEmpty(n)), default=0)
+
 
 def paragraph(state: Blocks, start: int, end: int, silent: bool) -> bool:
     """CommonMark's, with underlined headings, but asking the state what is indented as code."""
@@ -49,7 +53,10 @@ def paragraph(state: Blocks, start: int, end: int, silent: bool) -> bool:
     state.parentType, line, underline = "paragraph", start + 1, None
     while line < state.lineMax and not state.isEmpty(line):
         text = state.text_at(line)
-        if not text[0].isalpha() and state.sCount[line] >= 0 and not state.is_code_block(line):
+        if text.startswith(("{%", "{{<", "{{%")):  # it runs, however far it is indented
+            state.below_a_tag.add(line)
+        may_end = not text[0].isalpha() or "{" in text
+        if may_end and state.sCount[line] >= 0 and not state.is_code_block(line):
             underline = (
                 state.sCount[line] >= state.blkIndent and _UNDERLINE.fullmatch(text)
             ) or None

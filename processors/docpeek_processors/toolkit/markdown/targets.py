@@ -11,6 +11,8 @@ from docpeek.plugin import checkpoint, markdown, urls
 from docpeek_processors.toolkit.links import absolute
 from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
 
+References = Mapping[str, Mapping[str, Any]]  # link definitions, by their labels in upper case
+
 _REFERENCE = re.compile(
     rf"{CODE_SPAN}|(?<!\\)\[(?P<label>(?:[^\[\]\\]|\\.|\[[^\[\]]*+\](?:\[[^\[\]]*+\]|\([^()]*+\))?)++)\]"
     r"(?:\[(?P<name>[^\[\]]*)\])?(?!\()"
@@ -31,7 +33,7 @@ class Targets:
         self._names_in = functools.cache(self._list)
         self.resolve = functools.cache(self._resolve)
 
-    def relink(self, text: str, references: Mapping[str, Mapping[str, Any]]) -> str:
+    def relink(self, text: str, references: References) -> str:
         """Each link inline and absolute, since a section travels without its page."""
 
         def inline(match: re.Match[str]) -> str:

@@ -2,13 +2,17 @@
 
 import dataclasses
 
+from docutils import nodes
+
 from docpeek.plugin import DocpeekError, Download, Page
 from docpeek_processors.toolkit.documents.rst.parsing import parse
 from docpeek_processors.toolkit.documents.rst.writing import as_html
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.outline import with_labels
 
 _DIALECT = Dialect(main=("body",), boxes=".box", labels=".label", object_lists=True)
+_NOTES = (nodes.footnote, nodes.citation)  # their marks are no labels
 
 
 def split_rst(text: str, url: str, root: str) -> Page | None:
@@ -29,4 +33,9 @@ def split_rst(text: str, url: str, root: str) -> Page | None:
         else unit
         for unit in page.units
     ]
-    return dataclasses.replace(page, units=units)
+    labels = {
+        name.replace(" ", "-"): anchor
+        for name, anchor in document.nameids.items()
+        if document.nametypes[name] and anchor and not isinstance(document.ids.get(anchor), _NOTES)
+    }
+    return with_labels(dataclasses.replace(page, units=units), labels)

@@ -1,0 +1,110 @@
+"""MyST's references to labels, which name no file: a label may be on any page of the folder."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from urllib.parse import quote, unquote
+
+from docpeek.plugin import Download, Reader, checkpoint, markdown
+from docpeek_processors.toolkit import file_kinds
+from docpeek_processors.toolkit.documents import folders, pages, skimming
+from docpeek_processors.toolkit.documents.includes.quoting import markdown_code
+from docpeek_processors.toolkit.markdown import anchors
+from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
+from docpeek_processors.toolkit.outline import slug
+
+_NAME = r"[^\s()<>#/`]++"
+_REFERENCE = re.compile(
+    r"\{(?:std:)?(?:num)?ref\}`(?:(?P<title>[^`<]++)<(?=[^`<>]++>`))?(?P<role>[^`<>]++)>?`"
+    rf"|{CODE_SPAN}|<project:#(?P<bare>{_NAME})>"
+    rf"|(?<![!\\])\[(?P<text>[^\[\]]*+)\]\((?P<mark>(?:project:)?#)?(?P<link>{_NAME})\)"
+)
+_HAS_REFERENCE = re.compile(rf"ref\}}`|project:#|\]\(#?{_NAME}\)")
+_RST_LABEL = re.compile(r"\.\. _([^\s`][^`]*): *")
+_LINES_TO_TITLE = 10
+_TITLE = re.compile(
+    r"(?:\s|\(.+\)=|\.\. _.+:)*+(?:#+ +(.+)|(?:[^\w\s]{3,}\n *)?(.+)\n[^\w\s`]{3,}+ *$)", re.M
+)
+
+# By its name in lower case: a label as it is written, and the title of the section that it opens.
+_Labels = Mapping[str, Sequence[str]]
+
+
+def with_links(file: Download, reader: Reader) -> Download:
+    """A Markdown file with each reference to a known label as an ordinary link."""
+    if pages.kind_of(file) != "markdown" or not _HAS_REFERENCE.search(text := file.text):
+        return file
+    own = _labels_in(file)
+    local = {slug(title) for title, _ in skimming.skim(text, "markdown")}
+    local |= set(re.findall(r"""(?:\{[:. \w-]*#|\b(?:id|name)=["'])([\w:.-]+)""", text))
+
+    def link(found: re.Match[str]) -> str:
+        checkpoint()
+        name = found["role"] or found["bare"] or unquote(found["link"] or "")
+        key, words = "-".join(name.lower().split()), (found["title"] or found["text"] or "").strip()
+        if key in own:
+            url, (anchor, title) = "", own[key]
+        elif not key or (found["mark"] == "#" and name in local) or file_kinds.kind_of(name):
+            return found[0]
+        elif place := reader.remember("labels", _labels_of_folder).get(key):
+            path, anchor, title = place
+            url = reader.absolute(path)
+            reader.get(url)  # so that an index reads this page again when the label moves
+        else:
+            return found[0]
+        words = words or re.sub(r"[\[\]]", "", title) or name
+        return f"[{words}]({url}#{quote(anchor, safe=':')})"
+
+    linked = "\n".join(
+        run if is_code else _REFERENCE.sub(link, run) for is_code, run in _runs(text)
+    )
+    body = linked.encode(errors="replace")
+    return file if linked == text else Download(file.url, body, "text/markdown")
+
+
+def _runs(text: str) -> list[tuple[bool, str]]:
+    """Markdown in runs of lines, each with whether it is code."""
+    lines = text.split("\n")
+    runs = itertools.groupby(zip(markdown_code(lines), lines, strict=True), lambda pair: pair[0])
+    return [(is_code, "\n".join(line for _, line in run)) for is_code, run in runs]
+
+
+def _labels_of_folder(reader: Reader) -> _Labels:
+    """The labels of all documents, each after the path of its own."""
+    paths = [
+        p for p in folders.documents_in(reader) if file_kinds.kind_of(p) in ("markdown", "rst")
+    ]
+    by_path = reader.parse_each(f"labels in {reader.root}", paths, _labels_in)
+    return {
+        key: [path, *label]
+        for path, labels in reversed(by_path.items())
+        for key, label in labels.items()
+    }
+
+
+def _labels_in(file: Download) -> _Labels:
+    lines, is_rst = file.text.split("\n"), file_kinds.kind_of(file.url) == "rst"
+    labels: dict[str, list[str]] = {}
+    for number, name in _rst_labels(lines) if is_rst else _myst_labels(lines):
+        checkpoint()
+        below = _TITLE.match("\n".join(lines[number + 1 : number + _LINES_TO_TITLE]))
+        title = anchors.without_anchor("".join(below.groups("")).strip())[0] if below else ""
+        labels.setdefault(name.lower(), [name, markdown.unlink(title)])
+    return labels
+
+
+def _rst_labels(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(lines):
+        if label := _RST_LABEL.fullmatch(line):
+            yield number, anchors.name_of(label).lower()
+
+
+def _myst_labels(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Each label with its line's number. Of fenced text, only a directive's can set one."""
+    for number, (line, fence) in enumerate(zip(lines, markdown.fences(lines), strict=True)):
+        if fence and not fence.opener.lstrip(" `~").startswith("{"):
+            continue
+        if label := anchors.LABEL.match(line):
+            yield number, anchors.name_of(label)
+        elif not fence and line.startswith("{#"):
+            yield from ((number, name) for name in anchors.ids_in(line))
