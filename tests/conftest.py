@@ -38,11 +38,12 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.upper().endswith(
             ("_PROXY", "_INDEX_URL", "_INDEX", "VIRTUAL_ENV", "CONDA_PREFIX", "_COLOR")
-        ) or name.upper().startswith(("PIP_", "NPM_CONFIG_")):
+        ) or name.upper().startswith(("PIP_", "NPM_CONFIG_", "UV_", "POETRY_", "WORKON_")):
             monkeypatch.delenv(name)
     # The package clients are programs of their own, which the guard on sockets does not reach.
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("XDG_CONFIG_DIRS", str(write(tmp_path / "system", {"uv/uv.toml": ""})))
     monkeypatch.setenv("NPM_CONFIG_USERCONFIG", str(tmp_path / "npmrc"))
     monkeypatch.setenv("NPM_CONFIG_OFFLINE", "true")
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)

@@ -10,6 +10,9 @@ from helpers import configure, failure, label, names, query, write
 from servers import redirect, reply
 
 
+PUBLIC = "registry+https://forge.invalid/rust-lang/crates.io-index"
+
+
 @pytest.fixture
 def host(serve, built, tmp_path):
     """Laid out and redirected as docs.rs does."""
@@ -23,7 +26,7 @@ def host(serve, built, tmp_path):
 
 def test_the_version_is_the_one_that_the_workspace_uses(host):
     lock = "".join(
-        f'[[package]]\nname = "tide-pool"\nversion = "{v}"\nsource = "registry+x"\n'
+        f'[[package]]\nname = "tide-pool"\nversion = "{v}"\nsource = "{PUBLIC}"\n'
         for v in ("1.4.0", "2.0.0")
     )
     lock += '[[package]]\nname = "mine"\nversion = "0.1.0"\ndependencies = ["tide-pool 1.4.0"]\n'
@@ -93,4 +96,40 @@ def test_documentation_on_disk_is_used(host, built, tmp_path, monkeypatch):
         query("crate:tide-pool", "Gauge").location == Path.cwd().as_uri() + "/target/doc/tide_pool"
     )
     assert query("crate:std", "Gauge").location == standard.as_uri()
+    assert host.requests == []
+
+
+def locked(name, version, source=PUBLIC):
+    return f'[[package]]\nname = "{name}"\nversion = "{version}"\nsource = "{source}"\n'
+
+
+@pytest.mark.parametrize("name", ["tide-pool", "old"])
+def test_of_two_locked_versions_the_declared_one_is_wanted(host, name):
+    said = {"tide-pool": '"1.2"', "old": '{ package = "tide-pool", version = ">=1, <2" }'}[name]
+    own = '[[package]]\nname = "b"\nversion = "0.1.0"\ndependencies = ["tide-pool 2.0.0"]\n'
+    lock = locked("tide-pool", "1.4.0") + locked("tide-pool", "2.0.0") + own
+    write(Path.cwd(), {"Cargo.lock": lock, "Cargo.toml": f"[dependencies]\n{name} = {said}"})
+    assert label(query(f"crate:{name}", "Gauge"))[1] == "1.4.0"
+
+
+@pytest.mark.parametrize("location", ["crate:tide-pool", "crate:tide-pool@1.4"])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Cargo.lock": locked("tide-pool", "1.4.0", "sparse+https://team.invalid/index/")},
+        {"Cargo.lock": locked("tide-pool", "1.4.0", "git+https://team.invalid/pool#abc")},
+        {"Cargo.toml": '[dependencies]\ntide-pool = { version = "1", registry = "team" }'},
+        {
+            "Cargo.toml": '[dependencies]\nold = { package = "tide-pool", git = "https://x.invalid" }'
+        },
+        {"Cargo.toml": '[dependencies]\ntide-pool = "1"\n[patch.crates-io]\ntide-pool.path = "x"'},
+        {
+            "Cargo.toml": '[workspace]\nmembers = ["crates/*"]',
+            "crates/pool/Cargo.toml": '[package]\nname = "tide-pool"',
+        },
+    ],
+)
+def test_a_crate_from_elsewhere_is_not_the_published_one(host, files, location):
+    write(Path.cwd(), files)
+    assert "the project's crate comes from" in str(failure(query, location, "Gauge"))
     assert host.requests == []

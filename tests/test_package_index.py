@@ -175,13 +175,6 @@ def test_a_name_is_never_an_option_or_a_path(index, location):
     assert index.web.requests == []
 
 
-@pytest.mark.parametrize("written", ["file:../kit", "someone/kit", "git+ssh://x.invalid/kit"])
-def test_a_local_dependency_is_not_taken_for_a_strangers(index, written):
-    declare(dependencies={"kit": written})
-    assert "from a folder or a repository" in str(failure(query, "npm:kit", "x"))
-    assert index.web.requests == []
-
-
 @pytest.mark.parametrize("prefix", ["pypi", pytest.param("npm", marks=needs_npm)])
 def test_an_archive_cannot_write_outside_its_folder(index, tmp_path, prefix):
     escape = {"../../../../escaped.md": "# Out"}

@@ -28,8 +28,12 @@ def home_of_packages(cache: Cache) -> Path:
     return cache.folder.resolve() / "packages"
 
 
-def find_package(cache: Cache, root: str) -> Path | None:
-    folder = home_of_packages(cache) / digest(root)
+def _folder_of(cache: Cache, root: str, source: str) -> Path:
+    return home_of_packages(cache) / digest(f"{source} {root}")
+
+
+def find_package(cache: Cache, root: str, source: str) -> Path | None:
+    folder = _folder_of(cache, root, source)
     with contextlib.suppress(OSError):
         os.utime(folder / _LABEL)  # the modification time is the time of last use
     return folder if os.path.exists(folder / _LABEL) else None
@@ -50,16 +54,16 @@ def draft_folder(cache: Cache) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def keep_package(cache: Cache, root: str, draft: Path, *, replaces: bool) -> Path:
+def keep_package(cache: Cache, root: str, source: str, draft: Path, *, replaces: bool) -> Path:
     sizes = [path.stat().st_size for path in draft.rglob("*") if path.is_file()]
     (draft / _LABEL).write_text(json.dumps([root, len(sizes), sum(sizes)]))
-    folder = home_of_packages(cache) / digest(root)
-    if replaces or not find_package(cache, root):
+    folder = _folder_of(cache, root, source)
+    if replaces or not find_package(cache, root, source):
         remove_package(folder)
     try:
         draft.rename(folder)
     except OSError:
-        if not find_package(cache, root):  # otherwise another process was quicker
+        if not find_package(cache, root, source):  # otherwise another process was quicker
             raise
     room = cache.size_max
     for package in sorted(packages_in(cache), key=lambda package: -package.used):

@@ -4,32 +4,39 @@ It runs in an empty folder, where no project's configuration is found.
 """
 
 import contextlib
-import json
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from docpeek.model import limits
 from docpeek.model.errors import SiteUnavailable
+from docpeek.model.programs import trusted_folders
 from docpeek.model.text import one_line, shorten
 from docpeek.sites.context import Context
 
 
-class Refusal(SiteUnavailable):
-    """The client ran, and failed."""
+class Output(NamedTuple):
+    has_failed: bool
+    printed: str
+    errors: str
 
-    def __init__(self, client: str, subject: str, said: str) -> None:
-        lines = re.findall(r"(?im)^(?!.*log of this run).*(?:error|retrying).*", said) or [said]
-        cause = re.sub(r"(?<=//)[^/\s]*@|(?<=\w)\?\S+", "", one_line(" ".join(lines[:4])))
-        super().__init__(
-            f"{client} could not get {subject}: {shorten(cause, 400)} "
-            f"Check that {client} reaches your package index from outside the project.",
-            subject,
-        )
-        self.said = said
+
+def failure(client: str, subject: str, said: str, status: int = 0) -> SiteUnavailable:
+    """Return the error for what a client printed when it failed, with any HTTP status."""
+    lines = re.findall(r"(?im)^(?!.*log of this run).*(?:error|retrying).*", said) or [said]
+    cause = re.sub(r"(?<=//)[^/\s]*@|(?<=\w)\?\S+", "", one_line(" ".join(lines[:4])))
+    if status in (401, 403):
+        code, advice = "refused", f"Check the login that {client} has for that index"
+    elif status == 429 or status >= 500:
+        code, advice = "rate-limited" if status == 429 else "server-error", "Try again later"
+    else:
+        code = "unreachable"
+        advice = f"Check that {client} reaches your package index from outside the project"
+    message = f"{client} could not get {subject}: {shorten(cause, 400).rstrip('.')}. {advice}."
+    return SiteUnavailable(message, subject, code)
 
 
 @contextlib.contextmanager
@@ -52,17 +59,17 @@ def scratch_folder(subject: str, context: Context) -> Iterator[Path]:
 def run(
     client: str,
     command: Sequence[str],
-    variables: Mapping[str, str],
+    environment: Mapping[str, str],
     folder: Path,
     subject: str,
     context: Context,
-) -> str:
-    """What it prints. It is stopped at the deadline, and when it has written too much."""
+) -> Output:
+    """Run a client. It is stopped at the deadline, and when it has written too much."""
     import subprocess
 
     context.query.report(f"Asking {client} for {subject}")
     temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder))
-    environment = {**os.environ, "PATH": trusted_path(), **temporary, **variables}
+    environment = {**environment, **temporary, "PATH": os.pathsep.join(trusted_folders())}
     output, errors = folder / ".output", folder / ".errors"
     with output.open("wb") as stdout, errors.open("wb") as stderr:
         process = subprocess.Popen(
@@ -82,29 +89,8 @@ def run(
         process.kill()
         process.wait()
     limits.PACKAGE.check(_largest_in(folder), subject)
-    if process.returncode:
-        raise Refusal(client, subject, errors.read_text(errors="replace"))
-    return output.read_text(encoding="utf-8", errors="replace")
-
-
-def trusted_path() -> str:
-    """Without the folders in which a project could put a program of its own."""
-    folders = (f for f in os.get_exec_path() if os.path.isabs(f) and "node_modules" not in f)
-    return os.pathsep.join(folders)
-
-
-def remembered(subject: str, topic: str, context: Context, ask: Callable[[], Any]) -> Any:
-    """A client's answer, which stays fresh as long as a page does."""
-    fetcher, key = context.fetcher, f"client {topic} {subject}"
-    context.policy.check_fetching()
-    if found := fetcher.cache.read(key):
-        is_fresh = time.time() - found[0]["time"] < fetcher.fresh_seconds and not fetcher.refresh
-        if is_fresh or fetcher.offline:
-            return json.loads(found[1])
-    answer = ask()
-    header = {"url": subject, "root": subject, "time": time.time()}
-    fetcher.cache.write(key, header, json.dumps(answer).encode())
-    return answer
+    printed, said = (file.read_text("utf-8", "replace") for file in (output, errors))
+    return Output(bool(process.returncode), printed, said)
 
 
 def _largest_in(folder: Path) -> int:

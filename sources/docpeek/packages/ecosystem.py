@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple, Protocol
 
 from docpeek.model.site_record import SiteRecord
-from docpeek.packages.versions import VersionRequest
+from docpeek.packages.versions import VersionRange, VersionRequest
 from docpeek.sites.context import Context
 
 
@@ -15,7 +15,7 @@ class Pin(NamedTuple):
     version: str  # none if the package is only declared
     origin: Path  # the file or environment that says so
     name: str = ""  # the package's own, if the project calls it otherwise
-    is_local: bool = False  # if so, what an index has under its name is a stranger's
+    range: VersionRange | None = None  # what is declared, if there is no version
     is_indirect: bool = False  # if so, it has no claim to a bare name in a mixed project
 
 
@@ -66,5 +66,11 @@ class Ecosystem(Protocol):
     def installed(self, name: str, version: str = "") -> SiteRecord:
         """The project's copy; of several, that of the version. Else `UnresolvedName`, with why."""
 
+    def index_for(self, name: str, wanted: VersionRequest) -> str:
+        """What identifies the index that has the project's package of that name.
+
+        Raises `UnresolvedName` if none that the user has configured does.
+        """
+
     def published(self, name: str, wanted: VersionRequest) -> SiteRecord:
-        """A release from the package index, which is fetched unless the cache has it."""
+        """A release from that index, which is fetched unless the cache has it."""

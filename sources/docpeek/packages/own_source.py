@@ -1,7 +1,9 @@
 """Opening a package itself: the project's copy, or one from the index."""
 
 import dataclasses
+from typing import Any
 
+from docpeek.fetching.cache import digest
 from docpeek.model.errors import DocpeekError, UnresolvedName
 from docpeek.model.site_record import SiteRecord
 from docpeek.packages.ecosystem import Ecosystem
@@ -9,7 +11,8 @@ from docpeek.packages.versioned_sites import labelled
 from docpeek.packages.versions import VersionRequest
 from docpeek.sites.context import Context
 from docpeek.sites.indexed import find_index, site_of
-from docpeek.sites.opening import Opened, open_record
+from docpeek.sites.live import LiveSite
+from docpeek.sites.opening import Opened
 from docpeek.sites.site import Site
 
 
@@ -29,7 +32,7 @@ def open_installed(
         if indexed and indexed[0].facts.is_imported:  # it was installed on another machine
             return _opened(site_of(indexed[0], context), VersionRequest(version), steps)
         raise UnresolvedName(f"{location} cannot be read: {reason}.", location) from None
-    return _opened(open_record(record, context), VersionRequest(found), steps)
+    return _opened(_open_copy(record, context), VersionRequest(found), steps)
 
 
 def open_source(
@@ -40,8 +43,7 @@ def open_source(
     if not (record and wanted.admits(record.detection.version)):
         return _open_published(ecosystem, name, wanted, context, steps)
     root = f"{ecosystem.source_prefix}:{record.detection.root.partition(':')[2]}"
-    record = dataclasses.replace(record, detection=dataclasses.replace(record.detection, root=root))
-    return _opened(open_record(record, context), wanted, steps)
+    return _opened(_open_copy(_changed(record, root=root), context), wanted, steps)
 
 
 def open_nearest(
@@ -64,7 +66,7 @@ def open_nearest(
             steps.append(f"Package: {error}")
     if not record:
         raise UnresolvedName(f"{name} is not installed in the project.", name)
-    return _opened(open_record(record, context), wanted, steps)
+    return _opened(_open_copy(record, context), wanted, steps)
 
 
 def _installed(
@@ -76,23 +78,47 @@ def _installed(
         return None
 
 
+def _open_copy(record: SiteRecord, context: Context) -> Site:
+    """Open the project's copy, through a stored index only if that was made from this very copy.
+
+    Another project's package of the same name and version may be a fork, or a stranger's.
+    """
+    indexed = find_index(record.detection.root, context, record.processor)
+    if indexed and _place_of(indexed[0].record) == _place_of(record):
+        return site_of(indexed[0], context, record)
+    return LiveSite(context, record)
+
+
+def _place_of(record: SiteRecord) -> str:
+    details = record.detection.details
+    return details.get("metadata") or details.get("folder") or details.get("folders", "")
+
+
 def _open_published(
     ecosystem: Ecosystem, name: str, wanted: VersionRequest, context: Context, steps: list[str]
 ) -> Opened:
-    if wanted.is_local:
-        raise UnresolvedName(
-            f"The project takes {name} from a folder or a repository, and has not installed it. "
-            "Install the project's dependencies, or give the package's folder.",
-            name,
-        )
+    source = digest(ecosystem.index_for(name, wanted))  # an index's address may hold a token
+
+    def indexed(root: str, record: SiteRecord | None = None) -> Site | None:
+        index, _ = find_index(root, context, None) or (None, "")
+        # One that watches files was made from some project's copy. Older ones name no source.
+        if not index or index.watched:
+            return None
+        is_same = index.record.detection.details.get("source", source) == source
+        return site_of(index, context, record) if is_same else None
+
     key = f"{ecosystem.source_prefix}:{name}@{wanted.version}"
     # Without a version, a project's own range decides, which is another in each project.
     is_fixed = wanted.version or not (context.policy.installed and ecosystem.pin(name))
-    if is_fixed and (indexed := find_index(key, context, None)):
-        site: Site = site_of(indexed[0], context)
-    else:
-        site = open_record(ecosystem.published(name, wanted), context)
+    if not (site := indexed(key) if is_fixed else None):
+        record = ecosystem.published(name, wanted)
+        record = _changed(record, details={**record.detection.details, "source": source})
+        site = indexed(record.detection.root, record) or LiveSite(context, record)
     return _opened(site, wanted, steps)._replace(given=key if is_fixed else site.root)
+
+
+def _changed(record: SiteRecord, **fields: Any) -> SiteRecord:
+    return dataclasses.replace(record, detection=dataclasses.replace(record.detection, **fields))
 
 
 def _opened(site: Site, wanted: VersionRequest, steps: list[str]) -> Opened:

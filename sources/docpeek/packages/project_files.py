@@ -1,14 +1,16 @@
 """Finding and reading the files that say what a project depends on."""
 
 import contextlib
+import fnmatch
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from docpeek.model.errors import SettingsError
+from docpeek.model.query import checkpoint
 from docpeek.settings.reading import is_file, read_text, read_toml
 
 # What comes of reading data that has another shape than it should
@@ -28,6 +30,38 @@ def files_in(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
     return list(dict.fromkeys(filter(is_file, found)))
 
 
+def workspace_members(root: Path, patterns: Iterable[str], manifest: str) -> list[Path]:
+    """Return the folders that match a workspace's patterns and hold a manifest.
+
+    A pattern that starts with `!` leaves folders out, and `**` stands for any depth.
+    """
+    members: dict[Path, None] = {}
+    excluded: set[Path] = set()
+    for pattern in patterns:
+        found = _matching(root, [part for part in pattern.lstrip("!").split("/") if part])
+        excluded.update(found) if pattern.startswith("!") else members.update(dict.fromkeys(found))
+    return [folder for folder in members if folder not in excluded and is_file(folder / manifest)]
+
+
+def _matching(folder: Path, parts: list[str]) -> Iterator[Path]:
+    """`Path.glob` would search all of node_modules, and follow links."""
+    checkpoint()
+    if not parts:
+        yield folder
+        return
+    part, *rest = parts
+    if not re.search(r"[*?\[]", part):
+        yield from _matching(folder / part, rest)
+        return
+    if part == "**":
+        yield from _matching(folder, rest)
+    for name in sorted(next(os.walk(folder), ("", [], []))[1]):
+        if name.startswith(".") or name == "node_modules" or not fnmatch.fnmatch(name, part):
+            continue
+        is_deep = part == "**" and not os.path.islink(folder / name)
+        yield from _matching(folder / name, parts if is_deep else rest)
+
+
 def locked_packages(path: Path) -> list[dict[str, Any]]:
     """The tables of a lock file in TOML."""
     data = read_toml(path)
@@ -44,11 +78,31 @@ def read_json(path: Path) -> dict[str, Any]:
         return dict(json.loads(text))
 
 
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The file's last document, with every scalar as a string, since `1.10` is no number."""
+    if not is_file(path):
+        return {}
+    import yaml
+
+    with shape_of(path, yaml.YAMLError):
+        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        return dict([{}, *yaml.load_all(read_text(path), loader)][-1] or {})
+
+
+def table_at(data: dict[str, Any], *keys: str) -> dict[str, Any]:
+    """Return a nested table; an empty one if it is missing."""
+    for key in keys:
+        data = data.get(key) or {}
+    return dict(data)
+
+
 @contextlib.contextmanager
-def shape_of(path: Path) -> Iterator[None]:
+def shape_of(path: Path, *parser_errors: type[Exception]) -> Iterator[None]:
+    """Turn the errors of reading a misshapen file into one that names the file."""
+    errors: tuple[type[Exception], ...] = MISSHAPEN + parser_errors
     try:
         yield
-    except MISSHAPEN as error:
+    except errors as error:
         raise SettingsError(
             f"{path} is not laid out as such files are. Mend it.", str(path)
         ) from error

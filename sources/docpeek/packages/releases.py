@@ -1,35 +1,103 @@
-"""A release of a package in the cache, fetched if it is not there."""
+"""What the cache keeps of an index's packages: releases, and a client's answers about them."""
 
-from collections.abc import Callable
+import contextlib
+import json
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from docpeek.fetching import unpacked
-from docpeek.packages.clients import remembered, scratch_folder
+from docpeek.packages.clients import scratch_folder
 from docpeek.sites.context import Context
 
 # Given an empty folder to work in and one to unpack into, it returns the version that it got.
 _Fetch = Callable[[Path, Path], str]
 
 
-def release_folder(package: str, version: str, fetch: _Fetch, context: Context) -> tuple[Path, str]:
-    """The folder and the version. `package` has its prefix; `version` may be a range or none."""
-    cache = context.fetcher.cache
-    is_forced = context.fetcher.refresh and not context.fetcher.offline
-    subject = f"{package}@{version}".removesuffix("@")
-    context.policy.check_fetching()
-    if not is_forced and (folder := unpacked.find_package(cache, subject)):
-        return folder, version
-    folders: dict[str, Path] = {}
+class Release(NamedTuple):
+    """A release as an index is asked for it."""
 
-    def download() -> str:
-        with scratch_folder(subject, context) as scratch, unpacked.draft_folder(cache) as draft:
-            found = fetch(scratch, draft)
-            root = f"{package}@{found}"
-            folders[found] = unpacked.keep_package(cache, root, draft, replaces=is_forced)
+    package: str  # with its prefix, as in `pypi:httpx`
+    versions: str  # one version, a range, or none
+    source: str  # what identifies the index
+    runtime: str = ""  # the version of the language that it must support
+
+    @property
+    def subject(self) -> str:
+        return f"{self.package}@{self.versions}".removesuffix("@")
+
+
+def release_folder(release: Release, fetch: _Fetch, context: Context) -> tuple[Path, str]:
+    """Return the folder of the unpacked release, and its version. It is fetched if need be."""
+    fetcher, shelf = context.fetcher, _shelf(release, context)
+    cache, is_forced = fetcher.cache, fetcher.refresh and not fetcher.offline
+
+    def kept(version: str) -> tuple[Path, str] | None:
+        folder = unpacked.find_package(cache, f"{release.package}@{version}", shelf)
+        return (folder, version) if folder else None
+
+    def recalled() -> tuple[Path, str] | None:
+        if not is_forced and (found := kept(release.versions)):
+            return found
+        version = _recall(release, "version", context)
+        return kept(version) if version else None
+
+    if found := recalled():
         return found
+    with scratch_folder(release.subject, context) as scratch, _alone(release, context):
+        if found := recalled():
+            return found
+        with unpacked.draft_folder(cache) as draft:
+            version = fetch(scratch, draft)
+            root = f"{release.package}@{version}"
+            folder = unpacked.keep_package(cache, root, shelf, draft, replaces=is_forced)
+        _keep(release, "version", version, context)
+    return folder, version
 
-    found = remembered(subject, "version", context, download)
-    if not (folder := folders.get(found) or unpacked.find_package(cache, f"{package}@{found}")):
-        found = download()  # the answer outlived its folder
-        folder = folders[found]
-    return folder, found
+
+def remembered(release: Release, topic: str, ask: Callable[[Path], Any], context: Context) -> Any:
+    """Return a client's answer about a release. `ask` gets an empty folder to work in."""
+    if (answer := _recall(release, topic, context)) is not None:
+        return answer
+    with scratch_folder(release.subject, context) as scratch, _alone(release, context):
+        if (answer := _recall(release, topic, context)) is None:
+            _keep(release, topic, answer := ask(scratch), context)
+    return answer
+
+
+@contextlib.contextmanager
+def _alone(release: Release, context: Context) -> Iterator[None]:
+    """Of all the threads and processes that want a package, one asks for it while the rest wait."""
+    from docpeek.fetching.commons import Commons
+    from docpeek.fetching.sharing import SharedLocks
+
+    locks = SharedLocks(Commons(context.fetcher.cache.folder / "commons"))
+    with locks.hold(
+        f"{_shelf(release, context)} {release.package}", release.subject, context.query
+    ):
+        yield
+
+
+def _shelf(release: Release, context: Context) -> str:
+    """What the user's own logins fetched is kept apart from what a team's server may show."""
+    context.policy.check_fetching()
+    return f"{release.source} {context.policy.logins}"
+
+
+def _key(release: Release, topic: str, context: Context) -> str:
+    return f"client {topic} {release.subject} {release.runtime} {_shelf(release, context)}"
+
+
+def _recall(release: Release, topic: str, context: Context) -> Any:
+    """An answer stays fresh as long as a page does."""
+    fetcher = context.fetcher
+    if not (found := fetcher.cache.read(_key(release, topic, context))):
+        return None
+    oldest = context.query.started - (0 if fetcher.refresh else fetcher.fresh_seconds)
+    return json.loads(found[1]) if fetcher.offline or found[0]["time"] > oldest else None
+
+
+def _keep(release: Release, topic: str, answer: Any, context: Context) -> None:
+    header = {"url": release.subject, "root": release.subject, "time": time.time()}
+    context.fetcher.cache.write(_key(release, topic, context), header, json.dumps(answer).encode())

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from packaging.utils import canonicalize_name
 
 from docpeek.model import urls
-from docpeek.model.errors import DocpeekError, InvalidRequest, UnresolvedName
+from docpeek.model.errors import DocpeekError, InvalidRequest, SiteUnavailable, UnresolvedName
 from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.packages.ecosystem import CandidateSite, Ecosystem, Pin
 from docpeek.packages.ecosystems import ECOSYSTEMS, ecosystem_of, prefixes_of
@@ -40,7 +40,7 @@ def open_name(location: str, context: Context, processor: str | None, steps: lis
         return open_installed(ecosystem, name, asked, context, steps)._replace(place=place)
     alias = None if is_package else _alias(ecosystem, name, context)
     name = name if is_package or alias else ecosystem.meaning_of(name)
-    pin = ecosystem.pin(name) if context.policy.installed and not asked else None
+    pin = ecosystem.pin(name) if context.policy.installed else None
     wanted = _wanted(asked, pin, steps)
     name = (pin and pin.name) or name
     if is_package:
@@ -57,11 +57,11 @@ def _alias(ecosystem: Ecosystem, name: str, context: Context) -> Alias | None:
 
 
 def _wanted(asked: str, pin: Pin | None, steps: list[str]) -> VersionRequest:
-    if pin:
-        wanted, origin = VersionRequest(pin.version, is_local=pin.is_local), f"from {pin.origin}"
+    if pin and not asked:
+        wanted, origin = VersionRequest(pin.version, range=pin.range), f"from {pin.origin}"
     else:
-        wanted, origin = VersionRequest(asked, is_series=True), "as asked"
-    said = f"{wanted.version}, {origin}" if wanted.version else "the project pins none"
+        wanted, origin = VersionRequest(asked, is_asked=bool(asked)), "as asked"
+    said = f"{wanted.version or wanted.text}, {origin}" if wanted.text else "the project pins none"
     steps.append(f"Version: {said}")
     return wanted
 
@@ -85,7 +85,7 @@ def _open_site(
         if alias
         else ecosystem.candidates(name, wanted, steps)
     )
-    failure, is_known = None, bool(wanted.version)
+    failure, is_known = None, bool(wanted.version or wanted.range)
     for candidate in candidates:
         is_known |= candidate.is_own
         try:
@@ -114,6 +114,9 @@ def _fall_back(
         opened = open_package()
     except DocpeekError as error:
         steps.append(f"The package itself: {error}")
+        # An index that fails does not make the name unknown.
+        is_outage = isinstance(error, SiteUnavailable) and error.code != "offline"
+        failure = failure or (error if is_outage else None)
         raise _unresolved(name, failure, context, steps) from failure or error
     reason = str(failure or f"No site is known for {name}.")
     message = f"{reason} These results are from the package itself."

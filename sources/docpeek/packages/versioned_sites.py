@@ -30,6 +30,29 @@ def open_candidate(
     processor: str | None,
     steps: list[str],
 ) -> Opened:
+    """Open the site at the wanted version, or at the start of a range that it lies outside."""
+    opened = _open_version(candidate, wanted, ecosystem, context, processor, steps)
+    if wanted.range and _is_out_of_range(opened, wanted) and (least := wanted.range.least):
+        series = VersionRequest(".".join(least.split(".")[:2]), is_asked=True)
+        return _open_version(candidate, series, ecosystem, context, processor, steps)
+    return opened
+
+
+def _is_out_of_range(opened: Opened, wanted: VersionRequest) -> bool:
+    """A site that names only a series is within the range if any release of that series is."""
+    found = _match(opened, wanted)[0].removesuffix(".x")
+    spellings = [found, f"{found}.99"] if found.count(".") < 2 else [found]
+    return bool(wanted.range) and found[:1].isdigit() and not any(map(wanted.admits, spellings))
+
+
+def _open_version(
+    candidate: CandidateSite,
+    wanted: VersionRequest,
+    ecosystem: Ecosystem,
+    context: Context,
+    processor: str | None,
+    steps: list[str],
+) -> Opened:
     if not (address := address_of(candidate.location, context, candidate.folder)):
         raise InvalidRequest(
             f"{candidate.location!r} is no URL or path, so no alias can stand for it."
@@ -124,11 +147,13 @@ def _match(opened: Opened, wanted: VersionRequest) -> tuple[str, str]:
 
 def labelled(opened: Opened, wanted: VersionRequest, context: Context) -> Opened:
     found, match = _match(opened, wanted)
-    if not wanted.version:
-        return opened._replace(version_found=found)
+    if not (version := wanted.version):
+        if not _is_out_of_range(opened, wanted):
+            return opened._replace(version_found=found)
+        version, match = wanted.text, "nearest"
     if match != "exact":
         root = opened.site.root
         fact = f"documents version {found}" if found else "does not state its version"
-        message = f"Version {wanted.version} was wanted, but {root} {fact}."
+        message = f"Version {version} was wanted, but {root} {fact}."
         context.query.warn(Problem("other-version", message, root))
-    return opened._replace(version_wanted=wanted.version, version_found=found, version_match=match)
+    return opened._replace(version_wanted=version, version_found=found, version_match=match)

@@ -1,7 +1,7 @@
 """Where documentation hosts keep each version, and whether a version is the one wanted."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from packaging.version import InvalidVersion, Version
@@ -12,22 +12,61 @@ _NUMBERED = r"v?(\d+(?:\.\d+)*)(\.x)?((?:[-.]?(?:a|b|rc|dev|post|alpha|beta)[.\d
 _MOVING = ("latest", "stable", "dev", "devdocs", "main", "master", "current")
 
 
+class VersionRange(NamedTuple):
+    """The versions that a manifest allows, in the notation of the ecosystem's client."""
+
+    text: str
+    contains: Callable[[str], bool]
+
+    @property
+    def least(self) -> str:
+        """The version at which the range starts; none if it has no lower bound."""
+        bounds = filter(self.contains, re.findall(r"\d+(?:\.\d+)*", self.text))
+        return max(bounds, key=version_order, default="")
+
+
+def python_range(text: str) -> VersionRange:
+    """Return the range of a PEP 440 specifier."""
+    from packaging.specifiers import SpecifierSet
+
+    allowed = SpecifierSet(text)
+    return VersionRange(text, lambda found: allowed.contains(version_order(found), True))
+
+
+def npm_range(text: str) -> VersionRange:
+    """Return the range of npm's notation. A tag such as `next` may stand for any version."""
+
+    def contains(found: str) -> bool:
+        import nodesemver
+
+        whole = ".".join(map(str, (*version_order(found).release, 0, 0)[:3]))
+        is_tag = nodesemver.valid_range(text, False) is None
+        return is_tag or any(nodesemver.satisfies(each, text) for each in (found, whole))
+
+    return VersionRange(text, contains)
+
+
 class VersionRequest(NamedTuple):
+    """The version that a user asked for, or else the one that the project has or allows."""
+
     version: str = ""
-    is_series: bool = False  # whether any release of the series will do
-    is_local: bool = False  # whether the project's package is none of an index's
+    is_asked: bool = False  # if so, any release of that series will do
+    range: VersionRange | None = None  # in place of a version
 
     @property
     def public(self) -> str:
         """Without the local part, such as `+cu121`, which sites and indexes know nothing of."""
         return self.version.partition("+")[0]
 
+    @property
+    def text(self) -> str:
+        """The version or the range, as a package client is given it."""
+        return self.range.text if self.range else self.public
+
     def admits(self, found: str) -> bool:
-        if self.version[:1] in ("^", "~"):  # npm's ranges: from there on, within the series
-            least = self.version[1:]
-            kept = 1 if self.version[0] == "^" and not least.startswith("0.") else 2
-            is_within = found.split(".")[: len(series := least.split(".")[:kept])] == series
-            return is_within and version_order(found) >= version_order(least)
+        is_range = self.version[:1] in ("^", "~")
+        if allowed := npm_range(self.version) if is_range else self.range:
+            return allowed.contains(found)
         return not self.version or version_match(self, found) == "exact"
 
 
@@ -83,7 +122,7 @@ def version_match(request: VersionRequest, found: str) -> str:
         return "unknown"
     wanted, found = request.public.removeprefix("v"), found.partition("+")[0].removeprefix("v")
     is_within = (
-        request.is_series
+        request.is_asked
         and found.startswith(f"{wanted}.")
         and not version_order(found).is_prerelease
     )

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import ClassVar
 
+from docpeek.model import urls
 from docpeek.model.errors import UnresolvedName
 from docpeek.model.site_record import SiteRecord
 from docpeek.packages.cargo.built_docs import built_docs
-from docpeek.packages.cargo.manifests import MANIFEST, declared_in, pinned_crate
+from docpeek.packages.cargo.manifests import MANIFEST, declared_in, project_crate
 from docpeek.packages.ecosystem import CandidateSite, Pin
+from docpeek.packages.sources import decisive_source
 from docpeek.packages.versions import VersionRequest
 from docpeek.sites.context import Context
 
@@ -36,24 +38,31 @@ class Cargo:
     def dependencies(self, folder: Path) -> list[str]:
         declared = declared_in(folder, ("dependencies",))
         return [
-            f"{self.site_prefix}:{name}" for name, crate in declared.items() if not crate.is_local
+            f"{self.site_prefix}:{name}" for name, crate in declared.items() if not crate.source
         ]
 
     def pin(self, name: str) -> Pin | None:
-        return pinned_crate(name, self._context.project)
+        crate = project_crate(name, self._context.project)
+        return crate.pin if crate else None
 
     def candidates(
         self, name: str, wanted: VersionRequest, steps: list[str]
     ) -> Iterator[CandidateSite]:
         project, policy = self._context.project, self._context.policy
-        if folder := policy.installed and policy.paths and built_docs(name, wanted, project):
+        crate = project_crate(name, project) if policy.installed else None
+        source = decisive_source([crate.source if crate else None], wanted)
+        # The version of a crate that is being worked on may have changed since it was built.
+        built = VersionRequest() if source and source.is_direct and not wanted.is_asked else wanted
+        if folder := policy.installed and policy.paths and built_docs(name, built, project):
             steps.append(f"Built documentation: {folder}")
             yield CandidateSite(str(folder))
-        if wanted.is_local:
-            steps.append("Crate documentation: the project's crate is not the published one")
+        host = self._context.settings.crate_docs.rstrip("/")
+        # The host documents the public registry, or else one of its own.
+        if source and (source.is_direct or urls.origin(source.addresses[0]) != urls.origin(host)):
+            place = urls.public(source.addresses[0])
+            steps.append(f"Crate documentation: the project's crate comes from {place}")
             return
         # The host redirects to the library's own folder, whose name may differ from the package's.
-        host = self._context.settings.crate_docs.rstrip("/")
         steps.append(f"Crate documentation: {host}/{name}/latest/")
         yield CandidateSite(f"{host}/{name}/latest/", dead_end=f"{host}/crate/")
 
@@ -64,6 +73,9 @@ class Cargo:
         return [*exact, *([f"~{series[0]}"] if series else [])]
 
     def installed(self, name: str, version: str = "") -> SiteRecord:
+        raise UnresolvedName(_UNREAD)
+
+    def index_for(self, name: str, wanted: VersionRequest) -> str:
         raise UnresolvedName(_UNREAD)
 
     def published(self, name: str, wanted: VersionRequest) -> SiteRecord:

@@ -2,10 +2,10 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from docpeek.model.programs import find_program
 from docpeek.packages.project_files import files_in, project_folders, shape_of
 from docpeek.packages.versions import VersionRequest
 from docpeek.settings.reading import is_file, read_text, read_toml
@@ -23,7 +23,7 @@ def built_docs(name: str, wanted: VersionRequest, project: Path) -> Path | None:
     for folder in (home / name.replace("-", "_") for home in homes):
         if is_file(page := folder / "index.html"):
             stated = re.search(r'class="version">(?:Version )?([^<\s]+)', read_text(page))
-            if wanted.is_local or wanted.admits(stated[1] if stated else ""):
+            if wanted.admits(stated[1] if stated else ""):
                 return folder
     return None
 
@@ -34,8 +34,8 @@ def _toolchains(project: Path) -> Iterator[Path]:
     chosen = os.environ.get("RUSTUP_TOOLCHAIN") or next(_channels(project), default)
     installed = sorted(home.glob("toolchains/*"))
     yield from (path for path in installed if f"{path.name}-".startswith(f"{chosen}-"))
-    if compiler := shutil.which("rustc"):  # one that a system's packages installed
-        yield Path(compiler).resolve().parent.parent
+    if compiler := find_program("rustc"):  # one that a system's packages installed
+        yield compiler.resolve().parent.parent
 
 
 def _channels(project: Path) -> Iterator[str]:

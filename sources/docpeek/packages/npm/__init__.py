@@ -1,28 +1,28 @@
 """JavaScript's and TypeScript's packages."""
 
-import re
-from collections.abc import Iterable, Mapping
+import functools
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
 from docpeek.model import urls
 from docpeek.model.errors import UnresolvedName
-from docpeek.model.memo import lazy
 from docpeek.model.site_record import Detection, SiteRecord
 from docpeek.packages.ecosystem import CandidateSite, Pin
 from docpeek.packages.links import consulted, sites_among
 from docpeek.packages.npm import client
-from docpeek.packages.npm.locks import locked_package
+from docpeek.packages.npm.locks import Locked, locked_package
 from docpeek.packages.npm.manifests import (
     MANIFEST,
     NAME,
-    Dependency,
+    Project,
     declared_in,
-    dependencies_of,
-    installed_at,
+    version_in,
 )
+from docpeek.packages.npm.registries import project_registry, registry_for
 from docpeek.packages.project_files import project_folders, read_json
-from docpeek.packages.versions import VersionRequest, usual_folders
+from docpeek.packages.sources import Source, SourceKind, decisive_source, direct_source
+from docpeek.packages.versions import VersionRequest, npm_range, usual_folders
 from docpeek.settings.reading import is_file
 from docpeek.sites.context import Context
 
@@ -39,19 +39,16 @@ class Npm:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-
-    @lazy
-    def _declared(self) -> dict[str, Dependency]:
-        return dependencies_of(self._context.project) if self._context.policy.installed else {}
-
-    def _folder(self, name: str) -> Path | None:
-        return installed_at(name, self._context.project) if self._context.policy.installed else None
+        # A shared server does not reveal its project.
+        self._project = Project(list(project_folders(context.project)) * context.policy.installed)
+        self._folder = functools.cache(self._project.installed_at)
+        self._locked = functools.cache(self._read_lock)
 
     def expects(self, name: str) -> bool:
-        return any(is_file(folder / MANIFEST) for folder in project_folders(self._context.project))
+        return any(is_file(folder / MANIFEST) for folder in self._project.folders)
 
     def meaning_of(self, name: str) -> str:
-        node = name not in self._declared and self._folder(_NODE)
+        node = name not in self._project.declared and self._folder(_NODE)
         is_builtin = node and is_file(node / f"{name}.d.ts")
         return _NODE if is_builtin or (node and name == "node") else name
 
@@ -62,15 +59,19 @@ class Npm:
         return [f"{self.source_prefix}:{name}" for name in names if name not in twins]
 
     def pin(self, name: str) -> Pin | None:
-        declared = self._declared.get(name)
-        own, is_local = (declared.name, declared.is_local) if declared else (name, False)
-        if folder := self._folder(name):
-            pin: Pin | None = Pin(_version_in(folder), _home_of(folder))
+        folder = self._folder(name)
+        declared = self._project.declared.get(name) if folder else self._project.dependency(name)
+        if folder:
+            pin = Pin(version_in(folder), _home_of(folder))
+        elif locked := self._locked(name):
+            pin = Pin(locked.version, locked.path)
+        elif declared:
+            is_range = declared.range and not declared.is_direct
+            pin = Pin("", declared.origin, range=npm_range(declared.range) if is_range else None)
         else:
-            pin = locked_package(name, declared, self._context.project)
-        if not (pin := pin or (declared and Pin("", declared.origin))):
             return None
-        return pin._replace(name=own, is_local=is_local or pin.is_local, is_indirect=not declared)
+        is_indirect = name not in self._project.declared
+        return pin._replace(name=declared.name if declared else name, is_indirect=is_indirect)
 
     def candidates(
         self, name: str, wanted: VersionRequest, steps: list[str]
@@ -80,12 +81,12 @@ class Npm:
 
         if folder := self._copy(name, wanted.version):
             return consulted(MANIFEST, lambda: linked(read_json(folder / MANIFEST)), steps)
-        if wanted.is_local:
-            return []
-        versions = self._range(name, wanted)
-        return consulted(
-            "npm", lambda: linked(client.release_manifest(name, versions, self._context)), steps
-        )
+
+        def published() -> list[CandidateSite]:
+            registry = self.index_for(name, wanted)
+            return linked(client.release_manifest(name, wanted.text, registry, self._context))
+
+        return consulted("npm", published, steps)
 
     def version_folders(self, wanted: VersionRequest) -> list[str]:
         return usual_folders(wanted.public)
@@ -96,29 +97,45 @@ class Npm:
             folder = self._folder(name := client.twin_of(name))
         if not folder:
             raise UnresolvedName("it is not in the project's node_modules")
-        return _record(name, _version_in(folder), f"it is in {folder}", {"folder": str(folder)})
+        return _record(name, version_in(folder), f"it is in {folder}", {"folder": str(folder)})
+
+    def index_for(self, name: str, wanted: VersionRequest) -> str:
+        return registry_for(name, decisive_source(self._sources(name), wanted))
 
     def published(self, name: str, wanted: VersionRequest) -> SiteRecord:
-        top, version = client.package_tree(name, self._range(name, wanted), self._context)
+        def registry_of(other: str) -> str:
+            return self.index_for(other, wanted if other == name else VersionRequest())
+
+        top, version = client.package_tree(name, wanted.text, registry_of, self._context)
         details = {"folder": str(top / "node_modules" / name), "top": str(top)}
         return _record(name, version, "npm fetched it", details)
 
+    def _sources(self, name: str) -> Iterator[Source | None]:
+        """Yield what each of the project's files says about where a package comes from."""
+        project, declared = self._project, self._project.dependency(name)
+        if declared and declared.is_direct:
+            yield direct_source(declared.range, declared.origin)
+        for folder in () if declared else project.folders:
+            if project.name_in(folder) == name:
+                yield Source(SourceKind.OWN, (str(folder),), folder / MANIFEST)
+        if (copy := self._folder(name)) and "node_modules" not in copy.resolve().parts:
+            yield direct_source(copy.resolve(), copy / MANIFEST)
+        locked = next(filter(None, map(self._locked, self._spellings(name))), None)
+        yield locked.source if locked else None
+        yield project_registry(name, project.folders, is_used=bool(declared or copy or locked))
+
+    def _read_lock(self, name: str) -> Locked | None:
+        return locked_package(name, self._project.dependency(name), self._project.folders)
+
+    def _spellings(self, name: str) -> list[str]:
+        """Return the name, then the aliases under which the project has other versions."""
+        declared = self._project.declared.items()
+        return [name, *(alias for alias, each in declared if each.name == name != alias)]
+
     def _copy(self, name: str, version: str) -> Path | None:
-        """A project may have other versions under aliases."""
-        aliases = (alias for alias, d in self._declared.items() if d.name == name != alias)
-        folders = list(filter(None, map(self._folder, [name, *aliases])))
-        wanted = VersionRequest(version, is_series=True)
-        return min(folders, key=lambda f: not wanted.admits(_version_in(f)), default=None)
-
-    def _range(self, name: str, wanted: VersionRequest) -> str:
-        ranges = (d.range for d in self._declared.values() if d.name == name and ":" not in d.range)
-        return wanted.public or next(ranges, "")
-
-
-def _version_in(folder: Path) -> str:
-    """A workspace's own package need not have one."""
-    version = str(read_json(folder / MANIFEST).get("version"))
-    return version if re.fullmatch(r"\d[\w.+-]*", version) else "0.0.0"
+        folders = list(filter(None, map(self._folder, self._spellings(name))))
+        wanted = VersionRequest(version, is_asked=True)
+        return min(folders, key=lambda f: not wanted.admits(version_in(f)), default=None)
 
 
 def _home_of(folder: Path) -> Path:

@@ -1,19 +1,22 @@
 """Asking npm about a release, and for its tarball. None of its scripts is run."""
 
+import contextlib
 import json
+import os
 import re
-import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from docpeek.model import urls
 from docpeek.model.errors import DamagedData, InvalidRequest, UnresolvedName
+from docpeek.model.programs import find_program
 from docpeek.packages import clients
 from docpeek.packages.archives import unpack
 from docpeek.packages.npm.manifests import MANIFEST, NAME, RANGE, declared_in
+from docpeek.packages.npm.registries import setting_variables, user_settings
 from docpeek.packages.project_files import MISSHAPEN, read_json
-from docpeek.packages.releases import release_folder
+from docpeek.packages.releases import Release, release_folder, remembered
 from docpeek.sites.context import Context
 
 _OPTIONS = (
@@ -22,43 +25,58 @@ _OPTIONS = (
 _READ = r"(?i)(\.[cm]?tsx?|\.mdx?|\.markdown|^package\.json)$"
 _IMPORT = re.compile(rf"""(?m)^(?:import|export|\}})[^"'\n]*["']({NAME})|import\(["']({NAME})""")
 _COMPANIONS_MAX = 16
+_LOGIN = r"(?i)(^|:)(_auth|_password|username|cert|key)(token|file)?$"
 
 
 def twin_of(name: str) -> str:
     return "@types/" + name.removeprefix("@").replace("/", "__")
 
 
-def release_manifest(name: str, versions: str, context: Context) -> dict[str, Any]:
-    """Its name and its links."""
-    subject = f"{urls.NPM}:{name}@{versions}".removesuffix("@")
+def release_manifest(name: str, versions: str, registry: str, context: Context) -> dict[str, Any]:
+    """Return the release's name, version and links."""
 
-    def ask() -> Any:
-        with clients.scratch_folder(subject, context) as folder:
-            arguments = [_specifier(name, versions), "name", "version", "homepage", "llms"]
-            said = _npm("view", arguments, folder, context)
+    def ask(scratch: Path) -> Any:
+        arguments = [_specifier(name, versions), "name", "version", "homepage", "llms"]
+        said = _npm("view", arguments, scratch, context)
         return said[-1] if isinstance(said, list) else said
 
-    return dict(clients.remembered(subject, "links", context, ask))
+    return dict(
+        remembered(Release(f"{urls.NPM}:{name}", versions, registry), "links", ask, context)
+    )
 
 
-def package_tree(name: str, versions: str, context: Context) -> tuple[Path, str]:
-    """A folder whose node_modules has the package and what its declarations need; its version."""
+def package_tree(
+    name: str, versions: str, registry_of: Callable[[str], str], context: Context
+) -> tuple[Path, str]:
+    """Return a folder whose node_modules has the package and what it declares with; its version.
+
+    `registry_of` raises `UnresolvedName` for a package that no registry may be asked for.
+    """
+    registry = registry_of(name)
+
+    def registries(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+        for each in names:
+            with contextlib.suppress(UnresolvedName):
+                yield each, registry_of(each)
 
     def fetch(scratch: Path, target: Path) -> str:
         [folder] = _install({name: versions}, scratch, target, context)
         version = str(read_json(folder / MANIFEST).get("version"))
-        added = [folder]
-        if not (name.startswith("@types/") or next(folder.rglob("*.*ts"), None)):
+        added, twin = [folder], twin_of(name)
+        is_typed = name.startswith("@types/") or next(folder.rglob("*.*ts"), None)
+        # In another registry, the twin would describe that one's package of this name.
+        if not is_typed and (twin, registry) in registries([twin]):
             # A twin follows the major and minor numbers, though not always at once.
             major, minor, *_ = [*re.findall(r"\d+", version), "0", "0"]
-            twin = {twin_of(name): f"<={major}.{minor} >={major}"}
-            added += _those_there(twin, scratch, target, context)
+            added += _those_there({twin: f"<={major}.{minor} >={major}"}, scratch, target, context)
         room = _COMPANIONS_MAX
-        while needed := dict(list(_needed(added, target).items())[:room]):
-            added, room = _those_there(needed, scratch, target, context), room - len(needed)
+        while room > 0 and (needed := _needed(added, target)):
+            allowed = {each: needed[each] for each, _ in list(registries(needed))[:room]}
+            added = _those_there(allowed, scratch, target, context) if allowed else []
+            room -= len(allowed)
         return version
 
-    return release_folder(f"{urls.NPM}:{name}", versions, fetch, context)
+    return release_folder(Release(f"{urls.NPM}:{name}", versions, registry), fetch, context)
 
 
 def _those_there(
@@ -112,22 +130,56 @@ def _specifier(name: str, versions: str) -> str:
     return f"{name}@{versions or 'latest'}"
 
 
+def npm_command(*, is_windows: bool = os.name == "nt") -> list[str] | None:
+    """Return the command that starts npm without a shell; None if there is none.
+
+    On Windows npm is a batch file, whose shell would act on the `^`, `<` and `|` of a range.
+    """
+    npm, node = (find_program(name, is_windows=is_windows) for name in ("npm", "node"))
+    if npm and npm.suffix not in (".cmd", ".bat"):
+        return [str(npm)]
+    if not (npm and node and node.suffix == ".exe"):
+        return None
+    scripts = (each.resolve().parent / "node_modules/npm/bin/npm-cli.js" for each in (npm, node))
+    return next(([str(node), str(script)] for script in scripts if script.is_file()), None)
+
+
 def _npm(command: str, arguments: Sequence[str], folder: Path, context: Context) -> Any:
     subject = arguments[0]
-    if not (program := shutil.which("npm", path=clients.trusted_path())):
+    if not (program := npm_command()):
         raise UnresolvedName(
             f"{subject} is not installed, and there is no npm on the PATH to fetch it with. "
             "Install the package, or Node.js.",
             subject,
         )
     (folder / MANIFEST).write_text("{}")  # so that npm looks no higher for a project
-    whole = [program, command, *_OPTIONS, "--cache=cache", "--", *arguments]
-    absent = UnresolvedName(f"npm finds no {subject}. Check the name and the version.", subject)
+    whole = [*program, command, *_OPTIONS, "--cache=cache", "--", *arguments]
+    environment = dict(os.environ) if context.policy.logins else _for_a_team(folder, context)
+    output = clients.run("npm", whole, environment, folder, subject, context)
+    if output.has_failed and not re.search(r"\b(E404|ETARGET)\b", output.errors):
+        status = re.search(r"\bE(\d{3})\b", output.errors)
+        raise clients.failure("npm", subject, output.errors, int(status[1]) if status else 0)
+    # Older versions print nothing for a version that does not exist.
+    if output.has_failed or not output.printed.strip():
+        raise UnresolvedName(f"npm finds no {subject}. Check the name and the version.", subject)
     try:
-        printed = clients.run("npm", whole, {}, folder, subject, context)
-    except clients.Refusal as refusal:
-        raise absent if re.search(r"\b(E404|ETARGET)\b", refusal.said) else refusal from None
-    try:
-        return json.loads(printed)
-    except ValueError:  # older versions print nothing for a version that does not exist
-        raise absent from None
+        return json.loads(output.printed)
+    except ValueError as error:
+        raise DamagedData(subject, "npm's report on it cannot be read") from error
+
+
+def _for_a_team(folder: Path, context: Context) -> dict[str, str]:
+    """Return an environment in which npm has no login but the tokens in docpeek's settings."""
+    settings = {
+        key: urls.public(value) if key.endswith("registry") else value
+        for key, value in user_settings().items()
+        if not re.search(_LOGIN, key) and key not in ("userconfig", "globalconfig")
+    }
+    for origin, host in context.settings.hosts.items():
+        if host.token_variable in os.environ:
+            address = origin.split("//")[-1].rstrip("/")
+            settings[f"//{address}/:_authToken"] = f"${{{host.token_variable}}}"
+    (folder / "npmrc").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+    own = dict(setting_variables())
+    rest = {variable: value for variable, value in os.environ.items() if variable not in own}
+    return rest | {"npm_config_userconfig": "npmrc", "npm_config_globalconfig": "none"}

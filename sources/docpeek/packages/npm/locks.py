@@ -1,28 +1,49 @@
-"""The version that a lock file of npm, pnpm, Yarn or Bun gives a package."""
+"""The version and the source that a lock file of npm, pnpm, Yarn or Bun gives a package."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from docpeek.packages.ecosystem import Pin
+from docpeek.model import urls
 from docpeek.packages.npm.manifests import GROUPS, NAME, Dependency
-from docpeek.packages.project_files import files_in, project_folders, read_json, shape_of
+from docpeek.packages.npm.registries import registry_source
+from docpeek.packages.project_files import files_in, read_json, read_yaml, shape_of, table_at
+from docpeek.packages.sources import Source, SourceKind, direct_source
 from docpeek.packages.versions import version_order
 from docpeek.settings.reading import read_text
 
-# Given the file, the name and its declaration, what the file may say of the version, best first.
-_Read = Callable[[Path, str, Dependency | None], Iterator[str]]
+
+class Locked(NamedTuple):
+    version: str  # none if the lock file gives a place instead
+    source: Source | None
+    path: Path
 
 
-def locked_package(name: str, declared: Dependency | None, project: Path) -> Pin | None:
-    for folder in project_folders(project):
-        for path in files_in(folder, tuple(_READERS)):
-            with shape_of(path):
-                is_mentioned = name in read_text(path)  # a large file takes a second to parse
-                said = next(_READERS[path.name](path, name, declared), "") if is_mentioned else ""
-                if said:
-                    found = re.match(rf"(?:/?{NAME}[@/])??(\d+\.\d+\.\d+[^(_]*)", said)
-                    return Pin(found[1] if found else "", path, is_local=not found)
+class _Entry(NamedTuple):
+    said: str  # a version, perhaps after its name; or else a folder, a repository or a URL
+    tarball: str = ""
+
+
+# Given the file, the name and its declaration, the entries that may be meant, best first.
+_Read = Callable[[Path, str, Dependency | None], Iterator[_Entry]]
+_VERSION = re.compile(rf"(?:/?{NAME}[@/])??(\d+\.\d+\.\d+[^(_]*)")
+
+
+def locked_package(name: str, declared: Dependency | None, folders: list[Path]) -> Locked | None:
+    for path in (path for folder in folders for path in files_in(folder, tuple(_READERS))):
+        if name not in read_text(path):  # a large file takes a second to parse
+            continue
+        with shape_of(path):
+            if not (entry := next(_READERS[path.name](path, name, declared), None)):
+                continue
+            if not (found := _VERSION.match(entry.said)):
+                return Locked("", direct_source(entry.said, path), path)
+            if not entry.tarball:
+                return Locked(found[1], None, path)
+            if not urls.is_remote(entry.tarball):
+                return Locked(found[1], direct_source(entry.tarball, path), path)
+            return Locked(found[1], registry_source(SourceKind.FILE, entry.tarball, path), path)
     return None
 
 
@@ -33,56 +54,60 @@ def _importers(path: Path, declared: Dependency | None) -> list[str]:
     return [f.relative_to(path.parent).as_posix() for f in above] or ["."]
 
 
-def _highest(versions: Iterator[str]) -> list[str]:
-    return sorted(versions, key=lambda version: version_order(version.partition("(")[0]))[-1:]
+def _highest_first(entries: Iterable[_Entry]) -> list[_Entry]:
+    return sorted(entries, key=lambda e: version_order(e.said.partition("(")[0]), reverse=True)
 
 
-def _npm(path: Path, name: str, declared: Dependency | None) -> Iterator[str]:
+def _npm(path: Path, name: str, declared: Dependency | None) -> Iterator[_Entry]:
     data = read_json(path)
-    keys = (f"{at}/node_modules/{name}".removeprefix("./") for at in _importers(path, declared))
-    found = [*map(data.get("packages", {}).get, keys), data.get("dependencies", {}).get(name)]
+    packages = table_at(data, "packages")
+    keys = [f"{at}/node_modules/{name}".removeprefix("./") for at in _importers(path, declared)]
+    nested = (key for key in packages if key.endswith(f"/node_modules/{name}"))
+    found = [*map(packages.get, [*keys, *nested]), table_at(data, "dependencies").get(name)]
     for package in filter(None, found):
-        is_local = package.get("link") or re.match("git|file:", package.get("resolved", ""))
-        yield "local" if is_local else package["version"].removeprefix("npm:")
+        resolved = package.get("resolved") or ""
+        version = resolved if package.get("link") else package.get("version", resolved)
+        yield _Entry(version.removeprefix("npm:"), resolved)
 
 
-def _pnpm(path: Path, name: str, declared: Dependency | None) -> Iterator[str]:
-    import yaml
-
-    try:  # as strings, since `1.10` is no number
-        documents = list(
-            yaml.load_all(read_text(path), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-        )
-    except yaml.YAMLError as error:
-        raise ValueError(error) from error
-    data = documents[-1]
+def _pnpm(path: Path, name: str, declared: Dependency | None) -> Iterator[_Entry]:
+    data = read_yaml(path)
+    keys = (re.match(rf"/?{re.escape(name)}[@/](.*)", key) for key in data.get("packages", ()))
+    locked = [
+        _Entry(key[1], table_at(data, "packages", key[0], "resolution").get("tarball", ""))
+        for key in keys
+        if key
+    ]
+    tarballs = {entry.said.partition("(")[0]: entry.tarball for entry in locked}
     for importer in map(data.get("importers", {".": data}).get, _importers(path, declared)):
         for package in filter(None, ((importer or {}).get(g, {}).get(name) for g in GROUPS)):
-            yield package if isinstance(package, str) else package["version"]
-    keys = (re.match(rf"/?{re.escape(name)}[@/](\d.*)", key) for key in data.get("packages", ()))
-    yield from _highest(key[1] for key in keys if key)
+            said = package if isinstance(package, str) else package["version"]
+            yield _Entry(said, tarballs.get(said.partition("(")[0], ""))
+    yield from _highest_first(locked)
 
 
-def _yarn(path: Path, name: str, declared: Dependency | None) -> Iterator[str]:
+def _yarn(path: Path, name: str, declared: Dependency | None) -> Iterator[_Entry]:
     """The classic file is no YAML, but the two are alike in all that is needed here."""
-    versions = {}
-    for header, version in re.findall(
-        r'(?m)^(\S.*):\n(?: .*\n)*? +version:? "?([^"\s]+)', read_text(path)
-    ):
+    entries = {}
+    for header, body in re.findall(r"(?m)^(\S.*):\n((?: .*\n?)*)", read_text(path)):
         for each in (each.strip('" ') for each in header.split(",")):
-            if each.startswith(f"{name}@"):
-                written = each.removeprefix(f"{name}@").removeprefix("npm:")
-                is_local = re.match("workspace:|portal:|link:|file:|git|https?:", written)
-                versions[written] = "local" if is_local else version
-    if declared and (written := declared.written.removeprefix("npm:")) in versions:
-        yield versions[written]
-    yield from _highest(iter(versions.values()))
+            if not each.startswith(f"{name}@") or "@patch:" in each:
+                continue
+            written = each.removeprefix(f"{name}@").removeprefix("npm:")
+            fields = dict(re.findall(r'(?m)^  (version|resolved):? "?([^"\s]+)', body))
+            is_direct = re.search("[:/]", re.sub(rf"^{NAME}@", "", written))
+            said = written if is_direct else fields["version"]
+            entries[written] = _Entry(said, fields.get("resolved", "").partition("#")[0])
+    if declared and (written := declared.written.removeprefix("npm:")) in entries:
+        yield entries[written]
+    yield from _highest_first(entries.values())
 
 
-def _bun(path: Path, name: str, declared: Dependency | None) -> Iterator[str]:
-    packages = read_json(path).get("packages", {})
+def _bun(path: Path, name: str, declared: Dependency | None) -> Iterator[_Entry]:
+    packages = table_at(read_json(path), "packages")
     workspace = read_json(declared.origin).get("name") if declared else ""
-    yield from (packages[key][0] for key in (f"{workspace}/{name}", name) if key in packages)
+    for said, *rest in (packages[key] for key in (f"{workspace}/{name}", name) if key in packages):
+        yield _Entry(said, rest[0] if rest and isinstance(rest[0], str) else "")
 
 
 _READERS: dict[str, _Read] = {

@@ -1,14 +1,24 @@
 """What the project's package.json files say, and where its packages are installed."""
 
+import functools
 import re
-from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from docpeek.packages.project_files import project_folders, read_json, shape_of
+from docpeek.model.errors import SettingsError
+from docpeek.model.memo import lazy
+from docpeek.packages.project_files import (
+    read_json,
+    read_yaml,
+    shape_of,
+    table_at,
+    workspace_members,
+)
+from docpeek.packages.versions import npm_range
 from docpeek.settings.reading import is_file
 
 MANIFEST = "package.json"
+PNPM_WORKSPACE = "pnpm-workspace.yaml"
 GROUPS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 NAME = r"(?:@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*"
 # A version, a range or a tag. npm would take anything else for a file, a repository or a URL.
@@ -22,41 +32,123 @@ class Dependency(NamedTuple):
     origin: Path
 
     @property
-    def is_local(self) -> bool:
-        return not (re.fullmatch(RANGE, self.range or "*") or self.range.startswith("catalog:"))
+    def is_direct(self) -> bool:
+        """Whether it names a folder, a repository or a URL in place of a range."""
+        return not re.fullmatch(RANGE, self.range or "*")
 
 
 def declared_in(path: Path, groups: tuple[str, ...] = GROUPS) -> dict[str, Dependency]:
-    """By the name under which it is imported."""
+    """Return a manifest's dependencies, by the name under which each is imported."""
     data, found = read_json(path), dict[str, Dependency]()
     with shape_of(path):
         for name, written in (pair for group in groups for pair in data.get(group, {}).items()):
-            alias = re.fullmatch(rf"npm:({NAME})(?:@(.*))?", written)
-            own, versions = (alias[1], alias[2] or "") if alias else (name, written)
-            found.setdefault(name, Dependency(own, versions, written, path))
+            found.setdefault(name, _dependency(name, written, path))
     return found
 
 
-def dependencies_of(project: Path) -> dict[str, Dependency]:
-    """The nearest manifest decides."""
-    folders = reversed(list(project_folders(project)))
-    return {n: d for folder in folders for n, d in declared_in(folder / MANIFEST).items()}
+def _dependency(name: str, written: str, path: Path) -> Dependency:
+    if alias := re.fullmatch(rf"npm:(?![\d^~])({NAME})(?:@(.*))?", written):
+        return Dependency(alias[1], alias[2] or "", written, path)
+    return Dependency(name, written.strip().removeprefix("npm:"), written, path)
 
 
-def installed_at(name: str, project: Path) -> Path | None:
-    """The package's folder as Node would find it, or else a workspace's of that name."""
-    homes = ("node_modules", "node_modules/.pnpm/node_modules")
-    places = (folder / home / name for home in homes for folder in project_folders(project))
-    found = next((place for place in places if is_file(place / MANIFEST)), None)
-    return found or next(
-        (p.parent for p in _workspaces(project) if read_json(p).get("name") == name), None
-    )
+def version_in(folder: Path) -> str:
+    """Return a package's version. A workspace's own package need not have one."""
+    version = str(read_json(folder / MANIFEST).get("version"))
+    return version if re.fullmatch(r"\d[\w.+-]*", version) else "0.0.0"
 
 
-def _workspaces(project: Path) -> Iterator[Path]:
-    for folder in project_folders(project):
-        with shape_of(path := folder / MANIFEST):
-            said = read_json(path).get("workspaces", [])
-            patterns = said.get("packages", []) if isinstance(said, dict) else said
-            near = (p.replace("**", "*") for p in patterns if re.match(r"(\./)?[\w*@]", p))
-            yield from [found for p in near for found in sorted(folder.glob(f"{p}/{MANIFEST}"))]
+class Project:
+    """The manifests at and above a folder, and those of their workspaces' members."""
+
+    def __init__(self, folders: list[Path]) -> None:
+        self.folders = folders  # the nearest first
+        self._json, self._yaml = functools.cache(read_json), functools.cache(read_yaml)
+
+    @lazy
+    def declared(self) -> dict[str, Dependency]:
+        """The dependencies as they are written. The nearest manifest decides."""
+        return _merged(self.folders)
+
+    def dependency(self, name: str) -> Dependency | None:
+        """Return the declaration that holds for a name, once overrides and catalogs are applied."""
+        aliases = (each for each in self.declared.values() if each.name == name)
+        found = self.declared.get(name) or next(aliases, None) or self._of_members.get(name)
+        if override := self._override(name):
+            found = override._replace(origin=found.origin) if found else override
+        if found and found.range.startswith("catalog:"):
+            return self._in_catalog(name, found)
+        return found
+
+    def installed_at(self, name: str) -> Path | None:
+        """Return the package's folder as Node would find it, or else the workspace's own."""
+        homes = ("node_modules", "node_modules/.pnpm/node_modules")
+        places = (folder / home / name for home in homes for folder in self.folders)
+        if found := next((place for place in places if is_file(place / MANIFEST)), None):
+            return found
+        member = next((f for f in self._members if self.name_in(f) == name), None)
+        if not (member and (declared := self.dependency(name))):
+            return member
+        # A dependency may pass a member by, for a repository or for a version that it is not.
+        if declared.is_direct:
+            return member if declared.range.startswith(("workspace:", "file:", "link:")) else None
+        is_meant = declared.name == name and npm_range(declared.range).contains(version_in(member))
+        return member if is_meant else None
+
+    def name_in(self, folder: Path) -> object:
+        return self._json(folder / MANIFEST).get("name")
+
+    @lazy
+    def _members(self) -> list[Path]:
+        members = []
+        for folder in self.folders:
+            with shape_of(path := folder / MANIFEST):
+                said = self._json(path).get("workspaces", [])
+                patterns = said.get("packages", []) if isinstance(said, dict) else said
+                members += workspace_members(folder, patterns, MANIFEST)
+            with shape_of(path := folder / PNPM_WORKSPACE):
+                members += workspace_members(folder, self._yaml(path).get("packages", []), MANIFEST)
+        return members
+
+    @lazy
+    def _of_members(self) -> dict[str, Dependency]:
+        return _merged(self._members)
+
+    def _settings(self) -> list[tuple[Path, dict[str, Any]]]:
+        """Return the tables in which npm, pnpm, Yarn and Bun keep overrides and catalogs."""
+        tables = []
+        for folder in self.folders:
+            data = self._json(path := folder / MANIFEST)
+            inner = (data.get(key) for key in ("pnpm", "workspaces"))
+            tables += [(path, table) for table in (data, *inner) if isinstance(table, dict)]
+            tables += [
+                (p, self._yaml(p)) for p in (folder / PNPM_WORKSPACE, folder / ".yarnrc.yml")
+            ]
+        return tables
+
+    def _override(self, name: str) -> Dependency | None:
+        for path, table in self._settings():
+            with shape_of(path):
+                said = table_at(table, "resolutions") | table_at(table, "overrides")
+                written = said.get(name) or said.get(f"**/{name}")
+            # `$name` repeats the dependency, and a patch is applied to it.
+            if isinstance(written, str) and not written.startswith(("$", "patch:", "-")):
+                return _dependency(name, written, path)
+        return None
+
+    def _in_catalog(self, name: str, declared: Dependency) -> Dependency:
+        catalog = declared.range.removeprefix("catalog:") or "default"
+        for path, table in self._settings():
+            with shape_of(path):
+                catalogs = {"default": table_at(table, "catalog")} | table_at(table, "catalogs")
+                if written := table_at(catalogs, catalog).get(name):
+                    return _dependency(name, written, declared.origin)
+        raise SettingsError(
+            f"{declared.origin} takes {name} from the {catalog} catalog, which does not have it. "
+            f"Add it to the catalog in {PNPM_WORKSPACE}.",
+            str(declared.origin),
+        )
+
+
+def _merged(folders: list[Path]) -> dict[str, Dependency]:
+    return {n: d for f in reversed(folders) for n, d in declared_in(f / MANIFEST).items()}

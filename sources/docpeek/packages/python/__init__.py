@@ -4,9 +4,7 @@ import functools
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import ClassVar
-
-from packaging.utils import canonicalize_name
+from typing import TYPE_CHECKING, ClassVar
 
 from docpeek.model import urls
 from docpeek.model.errors import DamagedData, UnresolvedName
@@ -16,10 +14,15 @@ from docpeek.packages.ecosystem import CandidateSite, Pin
 from docpeek.packages.links import consulted
 from docpeek.packages.project_files import project_folders
 from docpeek.packages.python import environment
-from docpeek.packages.python.environment import InstalledDistribution
+from docpeek.packages.python.distributions import InstalledDistribution, find_installed
 from docpeek.packages.python.registry import registered_site
+from docpeek.packages.sources import Source, decisive_source, direct_source
 from docpeek.packages.versions import VersionRequest, usual_folders
 from docpeek.sites.context import Context
+
+if TYPE_CHECKING:
+    from docpeek.packages.python.dependencies import Project
+    from docpeek.packages.python.pip import PipRequest
 
 _PYTHON = "python"
 
@@ -37,7 +40,7 @@ class Python:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._find = functools.cache(lambda name: environment.find_installed(name, self._folders))
+        self._find = functools.cache(lambda name: find_installed(name, self._folders))
 
     @lazy
     def _venv(self) -> Path | None:
@@ -47,6 +50,12 @@ class Python:
     @lazy
     def _folders(self) -> list[str]:
         return environment.package_folders(self._venv) if self._venv else []
+
+    @lazy
+    def _project(self) -> "Project":
+        from docpeek.packages.python.dependencies import Project
+
+        return Project(self._context.project, self._venv)
 
     def expects(self, name: str) -> bool:
         is_own = bool(self._venv and not environment.is_ambient(self._venv))
@@ -58,28 +67,19 @@ class Python:
         return _PYTHON if is_standard and not self._find(name) else name
 
     def dependencies(self, folder: Path) -> list[str]:
-        from docpeek.packages.python.dependencies import declared_packages
-
-        return declared_packages(folder)
+        return self._project.direct_dependencies(folder)
 
     def pin(self, name: str) -> Pin | None:
-        venv, project = self._venv, self._context.project
-        found = self._find(name)
-        pin = venv and found and Pin(found.version, venv, is_local=found.is_local)
+        venv, found = self._venv, self._find(name)
+        pin = Pin(found.version, venv) if venv and found else None
         if venv and pin and not environment.is_ambient(venv):
             return pin
-        from docpeek.packages.python.dependencies import pinned_package, project_python
-
-        if name == _PYTHON and (version := project_python(project)):
-            return Pin(version, venv or project / ".python-version")
-        if locked := pinned_package(name, project):
-            return locked
-        if pin:
-            return pin._replace(is_indirect=True)
-        folders = (
-            f for f in project_folders(project) if canonicalize_name(name) in self.dependencies(f)
-        )
-        return next((Pin("", folder / self.manifests[0]) for folder in folders), None)
+        if name == _PYTHON and self._project.python:
+            return Pin(self._project.python, venv or self._context.project / ".python-version")
+        declared = self._project.pin(name)
+        if pin and not (declared and (declared.version or declared.range)):
+            return pin._replace(is_indirect=not declared)
+        return declared
 
     def candidates(
         self, name: str, wanted: VersionRequest, steps: list[str]
@@ -88,7 +88,13 @@ class Python:
 
         if name == _PYTHON:  # no package of that name is the language
             return consulted("intersphinx-registry", lambda: registered_site([name]), steps)
-        return site_candidates(name, wanted, self._find(name), self._context, steps)
+        return site_candidates(
+            name,
+            self._find(name),
+            lambda: not (source := self._source(name, wanted)) or source.may_be_public,
+            lambda: self._request(name, wanted),
+            steps,
+        )
 
     def version_folders(self, wanted: VersionRequest) -> list[str]:
         return usual_folders(wanted.public)
@@ -107,18 +113,36 @@ class Python:
         folders = [*found.folders, *self._folders, *environment.standard_library(self._venv)]
         return _record(self.installed_prefix, found, folders, f"it is installed in {folders[0]}")
 
+    def index_for(self, name: str, wanted: VersionRequest) -> str:
+        return self._request(name, wanted).release.source
+
     def published(self, name: str, wanted: VersionRequest) -> SiteRecord:
-        from docpeek.packages.python import pip
-        from docpeek.packages.python.dependencies import project_python
+        from docpeek.packages.python.pip import wheel_folder
+
+        request = self._request(name, wanted)
+        folder = str(wheel_folder(request))
+        if not (found := find_installed(request.name, [folder])):
+            raise DamagedData(request.release.package, "its wheel has no metadata")
+        return _record(self.source_prefix, found, [folder], "pip fetched its wheel")
+
+    def _request(self, name: str, wanted: VersionRequest) -> "PipRequest":
+        from docpeek.packages.python.indexes import lookups_for
+        from docpeek.packages.python.pip import PipRequest
 
         if name == _PYTHON:
             raise UnresolvedName("Python itself is no package. Leave any prefix out.", name)
         name = found.name if (found := self._find(name)) else name
-        python = project_python(self._context.project) if self._context.policy.installed else ""
-        folder = str(pip.wheel_folder(name, wanted, python, self._context))
-        if not (found := environment.find_installed(name, [folder])):
-            raise DamagedData(f"{self.source_prefix}:{name}", "its wheel has no metadata")
-        return _record(self.source_prefix, found, [folder], "pip fetched its wheel")
+        lookups = lookups_for(name, self._source(name, wanted), self._context)
+        python = self._project.target_python if self._context.policy.installed else ""
+        return PipRequest(name, wanted, lookups, python, self._context)
+
+    def _source(self, name: str, wanted: VersionRequest) -> Source | None:
+        if not self._context.policy.installed:
+            return None
+        found = self._find(name)
+        installed = direct_source(found.url, Path(found.metadata)) if found and found.url else None
+        stated = self._project.sources(found.name if found else name, is_installed=bool(found))
+        return decisive_source([*stated, installed], wanted)
 
 
 def _record(

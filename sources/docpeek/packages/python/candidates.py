@@ -2,55 +2,69 @@
 
 import json
 import re
-from collections.abc import Iterator
-from urllib.parse import quote
+from collections.abc import Callable, Iterator
+from urllib.parse import quote, urlsplit
 
 from packaging.utils import canonicalize_name
 
 from docpeek.model import urls
-from docpeek.model.errors import DocpeekError
+from docpeek.model.errors import DocpeekError, UnresolvedName
 from docpeek.packages.ecosystem import CandidateSite
 from docpeek.packages.links import consulted, sites_among
 from docpeek.packages.project_files import MISSHAPEN
-from docpeek.packages.python import pip
-from docpeek.packages.python.environment import InstalledDistribution
+from docpeek.packages.python.distributions import InstalledDistribution
+from docpeek.packages.python.indexes import public_index
+from docpeek.packages.python.pip import PipRequest, release_links
 from docpeek.packages.python.registry import registered_site
-from docpeek.packages.versions import VersionRequest
 from docpeek.sites.context import Context
 from docpeek.sites.locations import address_of
 
 
 def site_candidates(
     name: str,
-    wanted: VersionRequest,
     installed: InstalledDistribution | None,
-    context: Context,
+    may_be_public: Callable[[], bool],
+    request: Callable[[], PipRequest],
     steps: list[str],
 ) -> Iterator[CandidateSite]:
-    """Each place is asked only when those before it gave no site."""
+    """Yield the package's sites. Each place is asked only when those before it gave none."""
     own = installed.name if installed else canonicalize_name(name)
+    linked = sites_among(installed.links) if installed else []
+
+    def registered(keys: list[str], links: list[CandidateSite]) -> list[CandidateSite]:
+        """The registry lists public packages. Any other must link to the same host itself."""
+        hosts = {urlsplit(link.location).hostname for link in links}
+        sites = registered_site(keys)
+        return [s for s in sites if urlsplit(s.location).hostname in hosts or may_be_public()]
+
     keys = [own] if installed else [own, name]
-    yield from consulted("intersphinx-registry", lambda: registered_site(keys), steps)
+    listed = registered(keys, linked)
+    yield from consulted("intersphinx-registry", lambda: listed, steps)
     if installed:
-        yield from consulted("Installed metadata", lambda: sites_among(installed.links), steps)
+        yield from consulted("Installed metadata", lambda: linked, steps)
         # Another distribution may have a module of that name, and be the one that is listed.
         modules = [name, *(installed.modules if len(installed.modules) == 1 else ())]
-        if (sites := registered_site(modules)) != registered_site([own]):
+        if (sites := registered(modules, linked)) != listed:
             yield from consulted("intersphinx-registry, by module", lambda: sites, steps)
     else:
         steps.append("Installed metadata: not installed in the project's environment")
-    if wanted.is_local:
+    try:
+        asked = request()
+    except UnresolvedName as refusal:
+        steps.append(f"Package index: {refusal}")
         return
-    found = []
-    if index := pip.configured_index(context):
+    found: list[CandidateSite] = []
+    # The JSON API cannot tell which of several indexes has the package.
+    pages = [index.url for index in asked.lookups[0] if not index.is_flat]
+    if len(pages) == 1 and pages != [public_index().simple_url]:
+        version, context = asked.wanted.public, asked.context
         found = consulted(
-            "Package index", lambda: _from_index(index, own, wanted.public, context), steps
+            "Package index", lambda: _from_index(pages[0], own, version, context), steps
         )
-        yield from found
     if not (installed or found):
-        yield from consulted(
-            "pip", lambda: sites_among(pip.release_links(own, wanted, context)), steps
-        )
+        found = consulted("pip", lambda: sites_among(release_links(asked)), steps)
+    yield from [] if listed else registered(keys, found)
+    yield from found
 
 
 def _from_index(index: str, name: str, version: str, context: Context) -> list[CandidateSite]:

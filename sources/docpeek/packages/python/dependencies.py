@@ -1,17 +1,18 @@
-"""What a Python project depends on, and at which versions, from its lock and requirements files."""
+"""The version and the source that a Python project gives each package, from all of its files."""
 
 import contextlib
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+from urllib.parse import urlsplit
 
 from packaging.markers import Marker
-from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
+from docpeek.model.memo import lazy
 from docpeek.packages.ecosystem import Pin
 from docpeek.packages.project_files import (
     files_in,
@@ -19,122 +20,189 @@ from docpeek.packages.project_files import (
     project_folders,
     read_json,
     shape_of,
+    table_at,
 )
-from docpeek.packages.python.environment import find_environment, is_ambient, python_version
-from docpeek.packages.versions import version_order
-from docpeek.settings.reading import is_file, read_text, read_toml
+from docpeek.packages.python.environment import is_ambient, python_version
+from docpeek.packages.python.indexes import public_index
+from docpeek.packages.python.manifests import PYPROJECT, Manifest, manifests_in, read_manifest
+from docpeek.packages.python.requirements import (
+    Dependency,
+    direct_source_in,
+    index_source,
+    project_name,
+    specifier_of,
+)
+from docpeek.packages.sources import PUBLIC, Source, SourceKind, direct_source
+from docpeek.packages.versions import python_range, version_order
+from docpeek.settings.reading import read_text, read_toml
 
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml", "pylock.*.toml")
-_REQUIREMENTS = (
-    "requirements.txt",
-    "requirements*.txt",
-    "*-requirements.txt",
-    "requirements/*.txt",
-    "constraints.txt",
-)
 
 
-class _Locked(NamedTuple):
-    version: str
-    markers: list[str]  # under any of which it holds
-    is_local: bool = False
+class Project:
+    """The files at and above a folder. The nearest go first, and each is read at most once."""
 
+    def __init__(self, folder: Path, environment: Path | None) -> None:
+        self._folders, self._environment = list(project_folders(folder)), environment
+        self._locks: dict[str, list[Dependency]] = {}
 
-def pinned_package(name: str, project: Path) -> Pin | None:
-    name = canonicalize_name(name)
-    for folder in project_folders(project):
-        for path in files_in(folder, _LOCKS + _REQUIREMENTS):
+    @lazy
+    def python(self) -> str:
+        """The version of Python that the project has or names; none if it leaves that open."""
+        own = self._environment and not is_ambient(self._environment) and self._environment
+        if own and (version := python_version(own)):
+            return version
+        files = (file for f in self._folders for file in files_in(f, (".python-version",)))
+        found = (re.search(r"(?m)^[^#\n]*?(\d+(?:\.\d+){1,2})", read_text(file)) for file in files)
+        return next((version[1] for version in found if version), "")
+
+    @lazy
+    def target_python(self) -> str:
+        """That version in full, or else the allowed one nearest to docpeek's own, if any is."""
+        if self.python:
+            return self.python + ".99" * (self.python.count(".") == 1)
+        for path in (folder / PYPROJECT for folder in self._folders):
             with shape_of(path):
-                pins = list(_pins(name, path))
-                # A file may pin one version for each Python or platform.
-                fitting = [pin for pin in pins if _applies(pin.markers, project)]
+                data = read_toml(path)
+                poetry = table_at(data, "tool", "poetry", "dependencies").get("python", "")
+                if said := table_at(data, "project").get("requires-python", poetry):
+                    allowed = SpecifierSet(specifier_of(said))
+                    minors = sorted(range(30), key=lambda n: abs(n - sys.version_info.minor))
+                    full = (f"3.{minor}.{patch}" for minor in minors for patch in (99, 0))
+                    return next(filter(allowed.contains, full), "")
+        return ""
+
+    def pin(self, name: str) -> Pin | None:
+        """Return the locked version, else a pinned one, else the declared range."""
+        name = canonicalize_name(name)
+        if locked := self._locked(name):
+            best = max(locked, key=lambda entry: version_order(entry.specifier))
+            return Pin(best.specifier, best.stated_in)
+        groups = self._declared(name)
+        limits = self._fitting([d for m in self._manifests for d in m.constraints], name)
+        for entries in (*groups, limits):
+            pins = [(v, e.stated_in) for e in entries for v in _pinned_versions(e.specifier)]
             if pins:
-                best = max(fitting or pins, key=lambda pin: version_order(pin.version))
-                return Pin(best.version, path, is_local=best.is_local)
-    return None
+                return Pin(*max(pins, key=lambda pin: version_order(pin[0])))
+        if not (entries := min(groups, key=_is_unbounded, default=[]) + limits):
+            return None
+        text = ",".join(entry.specifier for entry in entries if entry.specifier)
+        with shape_of(entries[0].stated_in):
+            allowed = python_range(text) if text else None
+        return Pin("", entries[0].stated_in, range=allowed, is_indirect=not groups)
+
+    def sources(self, name: str, *, is_installed: bool) -> list[Source | None]:
+        """Return what each file says about where the package comes from, the surest first."""
+        name = canonicalize_name(name)
+        limits = self._fitting([d for m in self._manifests for d in m.constraints], name)
+        entries = [*self._locked(name), *limits, *(d for g in self._declared(name) for d in g)]
+        sources = [entry.source for entry in entries]
+        for folder in (path.parent for m in self._manifests if (path := m.path).name == PYPROJECT):
+            if project_name(folder) == name:
+                own = direct_source(folder, folder / PYPROJECT)
+                sources.append(
+                    own._replace(kind=SourceKind.OWN) if folder in self._folders else own
+                )
+        if entries or is_installed:
+            declaring = {entry.stated_in for entry in entries}
+            ordered = sorted(self._manifests, key=lambda manifest: manifest.path not in declaring)
+            sources += [manifest.default_source for manifest in ordered]
+        return sources
+
+    def direct_dependencies(self, folder: Path) -> list[str]:
+        """Return the names that a folder's manifests require."""
+        files = files_in(folder, (PYPROJECT, "Pipfile", "pixi.toml"))
+        if not (required := [d for path in files for d in read_manifest(path).required]):
+            # The .in file, where there is one, has only the direct ones.
+            files = files_in(folder, ("requirements.in", "requirements.txt"))[:1]
+            required = [d for path in files for d in read_manifest(path).required]
+        own = project_name(folder)
+        return [d.name for d in required if d.name not in (own, "", "-") and self._applies(d)]
+
+    @lazy
+    def _manifests(self) -> list[Manifest]:
+        own = [manifest for folder in self._folders for manifest in manifests_in(folder)]
+        members = [folder for manifest in own for folder in manifest.members]
+        return own + [read_manifest(f / PYPROJECT) for f in members if f not in self._folders]
+
+    def _locked(self, name: str) -> list[Dependency]:
+        """Return the entries of the nearest lock file that has any. Each specifier is a version."""
+        if name not in self._locks:
+            paths = (path for folder in self._folders for path in files_in(folder, _LOCKS))
+            entries = next(filter(None, (_lock_entries(path, name) for path in paths)), [])
+            self._locks[name] = self._fitting(entries, name)
+        return self._locks[name]
+
+    def _declared(self, name: str) -> list[list[Dependency]]:
+        groups = (group for manifest in self._manifests for group in manifest.groups)
+        return [entries for group in groups if (entries := self._fitting(group, name))]
+
+    def _fitting(self, entries: list[Dependency], name: str) -> list[Dependency]:
+        """A file may have one entry for each Python or platform."""
+        named = [entry for entry in entries if entry.name == name]
+        return list(filter(self._applies, named)) or named
+
+    def _applies(self, entry: Dependency) -> bool:
+        with contextlib.suppress(ValueError, KeyError):  # a marker that only its tool understands
+            if entry.markers:
+                python = self.target_python
+                series = python.rpartition(".")[0]
+                facts = {"python_full_version": python, "python_version": series} if python else {}
+                return any(Marker(marker).evaluate(facts) for marker in entry.markers)
+        return True
 
 
-def _pins(name: str, path: Path) -> Iterator[_Locked]:
-    if path.suffix == ".txt":
-        for needed in _requirements(path, set()):
-            for clause in needed.specifier if canonicalize_name(needed.name) == name else ():
-                if clause.operator in ("==", "==="):
-                    yield _Locked(clause.version.removesuffix(".*"), _markers(needed))
-        return
-    for package in _pipenv_packages(path) if path.name == "Pipfile.lock" else locked_packages(path):
-        marker = package.get("marker") or package.get("markers")
-        said = package.get("resolution-markers") or [marker]
-        source = package.get("source") or {}
-        origins = {*package, *source, source.get("type")}
-        is_local = bool(origins & {"editable", "virtual", "directory", "path", "git", "vcs"})
-        if canonicalize_name(str(package.get("name"))) == name:
-            version = str(package.get("version", "")).lstrip("=")
-            yield _Locked(version, [m for m in said if isinstance(m, str)], is_local)
+def _pinned_versions(specifier: str) -> list[str]:
+    return re.findall(r"(?:^|,)===?([^,*=]+)(?=,|$)", specifier)
 
 
-def _markers(requirement: Requirement) -> list[str]:
-    return [str(requirement.marker)] if requirement.marker else []
+def _is_unbounded(entries: list[Dependency]) -> bool:
+    return not any(entry.specifier for entry in entries)
 
 
-def _pipenv_packages(path: Path) -> list[dict[str, Any]]:
-    groups = (group for key, group in read_json(path).items() if key != "_meta")
-    return [{**facts, "name": name} for group in groups for name, facts in group.items()]
-
-
-def project_python(project: Path) -> str:
-    """The version of Python that the project has, or asks for; none if it leaves that open."""
-    environment = find_environment(project)
-    if environment and not is_ambient(environment) and (version := python_version(environment)):
-        return version
-    files = (file for f in project_folders(project) for file in files_in(f, (".python-version",)))
-    found = (re.search(r"(?m)^[^#\n]*?(\d+(?:\.\d+){1,2})", read_text(file)) for file in files)
-    return next((version[1] for version in found if version), "")
-
-
-def _allowed_python(project: Path) -> str:
-    """The running version, or the nearest to it that the project allows."""
-    tables = (read_toml(f / "pyproject.toml").get("project", {}) for f in project_folders(project))
-    allowed = SpecifierSet(next(filter(None, (t.get("requires-python") for t in tables)), ""))
-    minors = sorted(range(30), key=lambda minor: abs(minor - sys.version_info.minor))
-    return next((f"3.{minor}.99" for minor in minors if f"3.{minor}.99" in allowed), "3")
-
-
-def _applies(markers: list[str], project: Path) -> bool:
-    with contextlib.suppress(ValueError, KeyError):  # a marker that only its installer understands
-        if markers:
-            python = project_python(project) or _allowed_python(project)
-            series = ".".join(python.split(".")[:2])
-            facts = {"python_full_version": python, "python_version": series}
-            return any(Marker(marker).evaluate(facts) for marker in markers)
-    return True
-
-
-def declared_packages(folder: Path) -> list[str]:
-    data = read_toml(path := folder / "pyproject.toml")
+def _lock_entries(path: Path, name: str) -> list[Dependency]:
     with shape_of(path):
-        declared = list(_parsed(data.get("project", {}).get("dependencies", [])))
-        poetry = data.get("tool", {}).get("poetry", {})
-        keys = [name for name in poetry.get("dependencies", {}) if name != "python"]
-    with shape_of(path := folder / "Pipfile"):
-        keys += read_toml(path).get("packages", {})
-    if not (declared or keys):  # the .in file, where there is one, has only the direct ones
-        files = files_in(folder, ("requirements.in", "requirements.txt"))
-        declared = list(_requirements(files[0], set())) if files else []
-    needed = [r.name for r in declared if _applies(_markers(r), folder)]
-    return [canonicalize_name(name) for name in [*needed, *keys]]
+        packages = _pipenv_packages(path) if path.name == "Pipfile.lock" else locked_packages(path)
+        named = [p for p in packages if canonicalize_name(str(p.get("name"))) == name]
+        return [
+            Dependency(
+                name,
+                path,
+                str(package.get("version", "")).lstrip("="),
+                tuple(_markers(package)),
+                _locked_source(package, path),
+            )
+            for package in named
+        ]
 
 
-def _requirements(path: Path, seen: set[Path]) -> Iterator[Requirement]:
-    seen.add(path.resolve())
-    for line in read_text(path).replace("\\\n", " ").split("\n"):
-        line = re.split(r"(?:^|\s)#|\s--hash", line.replace("\xa0", " "))[0].strip()
-        if not (included := re.fullmatch(r"(?:-r|--requirement)[ =]*(\S+)", line)):
-            yield from _parsed([line])
-        elif is_file(other := path.parent / included[1]) and other.resolve() not in seen:
-            yield from _requirements(other, seen)
+def _pipenv_packages(path: Path) -> Iterator[dict[str, Any]]:
+    data = read_json(path)
+    indexes = {each["name"]: each["url"] for each in data.pop("_meta", {}).get("sources", [])}
+    for name, facts in (pair for group in data.values() for pair in group.items()):
+        index = indexes.get(facts.get("index"), next(iter(indexes.values()), None))
+        yield {**facts, "name": name, "index": index}
 
 
-def _parsed(lines: list[str]) -> Iterator[Requirement]:
-    for line in lines:
-        with contextlib.suppress(InvalidRequirement):  # options, paths and URLs name no package
-            yield Requirement(line)
+def _markers(package: dict[str, Any]) -> list[str]:
+    said = package.get("resolution-markers") or package.get("marker") or package.get("markers")
+    if isinstance(said, dict):  # Poetry's, by group. A group without one needs it everywhere.
+        return list(said.values()) if said.keys() >= set(package.get("groups", ())) else []
+    return [said] if isinstance(said, str) else said or []
+
+
+def _locked_source(package: dict[str, Any], path: Path) -> Source | None:
+    source = table_at(package, "source")
+    if path.name == "poetry.lock" and source.get("type", "legacy") == "legacy":
+        return index_source([source.get("url", PUBLIC)], path)
+    if direct := direct_source_in(package | source, path):
+        return direct
+    if index := source.get("registry") or package.get("index"):
+        return index_source([index], path)
+    # Some tools record only the addresses of its files.
+    files = [*package.get("wheels", []), *package.get("files", []), table_at(package, "sdist")]
+    if not (address := next((f.get("url") or f.get("path") for f in files), None)):
+        return None
+    if urlsplit(address).hostname == public_index().file_storage_domain:
+        return index_source([PUBLIC], path)
+    return Source(SourceKind.FILE, (address,), path)

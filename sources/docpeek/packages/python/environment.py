@@ -1,152 +1,127 @@
-"""The project's virtual environment, read without running anything in it."""
+"""Finding the project's Python environment, without running anything in it."""
 
+import base64
+import hashlib
 import os
 import re
 import sys
-from collections.abc import Container, Iterable, Sequence
-from importlib.metadata import Distribution, distributions
+import sysconfig
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from packaging.utils import canonicalize_name
-
-from docpeek.packages.links import Links
-from docpeek.packages.project_files import project_folders
-from docpeek.settings.reading import is_file, read_text
+from docpeek.packages.project_files import project_folders, shape_of, table_at
+from docpeek.settings.reading import is_file, read_text, read_toml
 
 _NAMES = (".venv", "venv", "env", ".env")
-
-
-class InstalledDistribution(NamedTuple):
-    name: str
-    version: str
-    links: Links
-    folders: list[str]  # where its modules are looked for
-    modules: list[str]
-    metadata: str  # the path of that file
-    is_local: bool  # whether it came from a folder or a repository
+_MARKER = "pyvenv.cfg"
 
 
 def find_environment(project: Path) -> Path | None:
+    """Return the environment in the project, else the active one, else the one its tool keeps."""
     names = [*filter(None, [os.environ.get("UV_PROJECT_ENVIRONMENT")]), *_NAMES]
     own = (folder / name for folder in project_folders(project) for name in names)
-    if found := next((path for path in own if is_file(path / "pyvenv.cfg")), None):
+    if found := next((path for path in own if is_file(path / _MARKER)), None):
         return found
     # An active environment counts, unless it is merely the one that docpeek runs in.
-    active = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
-    if active and os.path.realpath(active) != os.path.realpath(sys.prefix):
-        return Path(active)
-    return None
+    said = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
+    active = Path(said) if said and os.path.realpath(said) != os.path.realpath(sys.prefix) else None
+    if active and not is_ambient(active):
+        return active
+    return next((path for folder in project_folders(project) for path in _managed(folder)), active)
 
 
 def is_ambient(environment: Path) -> bool:
-    """conda activates its base environment in every shell, whatever the project."""
+    """Return whether it is conda's base, which is active in every shell, whatever the project."""
     is_conda = environment == Path(os.environ.get("CONDA_PREFIX", ""))
     is_base = os.environ.get("CONDA_DEFAULT_ENV") == "base" or (environment / "condabin").exists()
     return is_conda and is_base
 
 
+def _managed(folder: Path) -> Iterator[Path]:
+    """Yield the environments that pixi, Poetry or Pipenv keeps for a folder, the usual first."""
+    yield from sorted(folder.glob(".pixi/envs/*/"), key=lambda path: (path.name != "default", path))
+    if is_file(folder / "pyproject.toml"):
+        home, tag = _poetry_home(folder), _tag(os.path.normcase(os.path.realpath(folder)))
+        with shape_of(listing := home / "envs.toml"):  # `poetry env use` chooses among several
+            chosen = [f"{key}-py{said['minor']}" for key, said in read_toml(listing).items()]
+        made = (marker.parent for marker in home.glob(f"*-{tag}-py*/{_MARKER}"))
+        yield from sorted(made, key=lambda path: (path.name not in chosen, -path.stat().st_mtime))
+    if is_file(pipfile := folder / "Pipfile"):
+        shared = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "virtualenvs")
+        default = "~/.virtualenvs" if os.name == "nt" else shared
+        home = Path(os.environ.get("WORKON_HOME") or default).expanduser()
+        yield from (marker.parent for marker in home.glob(f"*-{_tag(str(pipfile))}*/{_MARKER}"))
+
+
+def _tag(path: str) -> str:
+    """Poetry and Pipenv both tell projects of one name apart by this hash of a path."""
+    return base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(path)).digest()).decode()[:8]
+
+
+def _poetry_home(folder: Path) -> Path:
+    import platformdirs
+
+    usual = platformdirs.user_config_path("pypoetry", appauthor=False, roaming=True)
+    cache = os.environ.get("POETRY_CACHE_DIR")
+    home = os.environ.get("POETRY_VIRTUALENVS_PATH")
+    own = Path(os.environ.get("POETRY_CONFIG_DIR") or usual, "config.toml")
+    for path in (folder / "poetry.toml", own):
+        with shape_of(path):
+            data = read_toml(path)
+            cache = cache or data.get("cache-dir")
+            home = home or table_at(data, "virtualenvs").get("path")
+    cache = cache or platformdirs.user_cache_dir("pypoetry", appauthor=False)
+    home = str(home or "{cache-dir}/virtualenvs").replace("{cache-dir}", str(cache))
+    return folder / os.path.expanduser(home.replace("{project-dir}", str(folder)))
+
+
 def python_version(environment: Path) -> str | None:
-    found = re.search(r"(?m)^version(?:_info)? *= *(\d+(?:\.\d+){1,2})", _config(environment))
-    records = (
-        re.match(r"python-(\d+\.\d+\.\d+)-", p.name)
-        for p in environment.glob("conda-meta/python-[0-9]*")
-    )
-    found = found or next(records, None)
-    return found[1] if found else None
+    said = _setting(environment, "version(?:_info)?")
+    records = (path.name for path in environment.glob("conda-meta/python-[0-9]*"))
+    found = re.search(r"\d+(?:\.\d+){1,2}", said or next(records, ""))
+    return found[0] if found else None
 
 
-def _config(environment: Path) -> str:
-    return read_text(config) if is_file(config := environment / "pyvenv.cfg") else ""
+def _setting(environment: Path, key: str) -> str:
+    text = read_text(config) if is_file(config := environment / _MARKER) else ""
+    found = re.search(rf"(?m)^{key} *= *(.+)", text)
+    return found[1].strip() if found else ""
 
 
 def package_folders(environment: Path) -> list[str]:
-    patterns = ("lib/python*/site-packages", "lib/pypy*/site-packages", "Lib/site-packages")
-    return [str(path) for pattern in patterns for path in sorted(environment.glob(pattern))]
+    """Return the folders in which the environment's Python looks for distributions, in order."""
+    patterns = ("lib*/python*/site-packages", "lib/pypy*/site-packages", "Lib/site-packages")
+    folders = [path for pattern in patterns for path in sorted(environment.glob(pattern))]
+    if _setting(environment, "include-system-site-packages").lower() == "true":
+        folders += _system_folders(environment)
+    for listing in filter(is_file, [folder / "easy-install.pth" for folder in folders]):
+        lines = filter(None, map(str.strip, read_text(listing).split("\n")))
+        folders += [listing.parent / line for line in lines]
+    # `lib64` is often a link to `lib`.
+    distinct = {os.path.realpath(folder): str(folder) for folder in reversed(folders)}
+    return [str(f) for f in folders if os.path.isdir(f) and str(f) in distinct.values()]
+
+
+def _system_folders(environment: Path) -> Iterator[Path]:
+    """Yield the user's own packages, then the base installation's, also as Debian lays them out."""
+    series = _series(environment)
+    spelt = {"py_version_short": series, "py_version_nodot_plat": series.replace(".", "")}
+    yield Path(sysconfig.get_path("purelib", sysconfig.get_preferred_scheme("user"), spelt))
+    for library in map(Path, standard_library(environment)):
+        prefix = library.parent.parent
+        yield prefix / "local/lib" / library.name / "dist-packages"
+        yield prefix / "lib/python3/dist-packages"
+        yield library / "site-packages"
+        yield prefix / "lib" / library.name / "site-packages"
 
 
 def standard_library(environment: Path) -> list[str]:
-    """Its folder, in the installation that the environment was made from."""
-    home = re.search(r"(?m)^home *= *(.+)", _config(environment))
-    start = Path(home[1].strip()) if home else environment / "bin"
-    series = ".".join((python_version(environment) or "").split(".")[:2])
-    places = (start.parent / "lib" / f"python{series}", start / "Lib", environment / "Lib")
-    return [str(place) for place in places if is_file(place / "os.py")][:1]
+    """Return its folder, in the installation that the environment was made from."""
+    start = Path(_setting(environment, "home") or environment / "bin")
+    name = f"python{_series(environment)}"
+    places = (start.parent / "lib" / name, start.parent / "lib64" / name, start / "Lib")
+    return [str(place) for place in (*places, environment / "Lib") if is_file(place / "os.py")][:1]
 
 
-def find_installed(name: str, folders: Sequence[str]) -> InstalledDistribution | None:
-    """The distribution of that name, else the one that provides a module of that name."""
-    named = map(_describe, distributions(name=name, path=list(folders)))
-    # Most names that are asked for are not there, and describing every distribution is slow.
-    mention = re.compile(rf"(?m)^{re.escape(name.partition('.')[0])}\b|\.pth,")
-    others = distributions(path=list(folders))
-    likely = (d for d in others if mention.search(d.read_text("RECORD") or name))
-    providing = (found for found in map(_describe, likely) if name in found.modules)
-    return next(named, None) or next(providing, None)
-
-
-def links_in(project_urls: Iterable[str], home_page: str | None) -> Links:
-    parts = (link.partition(",") for link in project_urls)
-    links = [(label.strip(), url.strip()) for label, _, url in parts]
-    return [*links, *([("Homepage", home_page)] if home_page else [])]
-
-
-def _describe(distribution: Distribution) -> InstalledDistribution:
-    metadata = distribution.metadata
-    name, version, home_page = (
-        "".join(metadata.get_all(key, [""])[:1]) for key in ("Name", "Version", "Home-page")
-    )
-    home = Path(str(distribution.locate_file("")))
-    files = dict.fromkeys(
-        line.partition(",")[0] for line in (distribution.read_text("RECORD") or "").splitlines()
-    )
-    sources, editable = _editable(home, files)
-    code = (f for f in files if f.endswith((".py", ".pyi")) and not f.startswith("__editable__"))
-    modules = [*(_top_module(file, files) for file in code), *editable]
-    modules = modules or (distribution.read_text("top_level.txt") or "").split()
-    public = [
-        m
-        for m in dict.fromkeys(modules)
-        if all(map(str.isidentifier, m.split("."))) and not m.startswith("__") and m != "tests"
-    ]
-    return InstalledDistribution(
-        canonicalize_name(name),
-        version,
-        links_in(metadata.get_all("Project-URL", []), home_page),
-        [*map(str, sources), str(home)],
-        public,
-        next((str(home / file) for file in files if re.fullmatch(r"[^/]+/METADATA", file)), ""),
-        bool(distribution.read_text("direct_url.json")),
-    )
-
-
-def _editable(home: Path, files: Iterable[str]) -> tuple[list[Path], list[str]]:
-    """The folders and modules of an editable install, which leaves only a file that names them."""
-    folders: list[Path] = []
-    modules: list[str] = []
-    for path in (home / file for file in files if re.search(r"\.pth$|^__editable__.*\.py$", file)):
-        text = read_text(path) if is_file(path) else ""
-        for line in filter(None, map(str.strip, text.split("\n") if path.suffix == ".pth" else ())):
-            if os.path.isdir(folder := home / line):
-                folders.append(folder)
-                modules += _modules_in(folder)
-        mapping = "".join(re.findall(r"(?m)^MAPPING\b.*", text))
-        for module, place in re.findall(r"'([\w.]+)': '([^']+)'", mapping):
-            folders.append(Path(place).joinpath(*[".."] * len(module.split("."))).resolve())
-            modules.append(module)
-    return list(dict.fromkeys(folders)), modules
-
-
-def _modules_in(folder: Path) -> list[str]:
-    marked = sorted(init.parent.name for init in folder.glob("*/__init__.py"))
-    if marked or folder.name != "src":  # only in that one is everything code
-        return marked
-    return sorted(path.stem for path in folder.glob("[!._]*") if path.suffix in ("", ".py"))
-
-
-def _top_module(file: str, files: Container[str]) -> str:
-    """The outermost package that is this distribution's own: others may share a namespace."""
-    parts = file.rpartition(".")[0].split("/")
-    starts = ("/".join(parts[:end]) for end in range(1, len(parts)))
-    owned = (s for s in starts if f"{s}/__init__.py" in files or f"{s}/__init__.pyi" in files)
-    return next(owned, "/".join(parts)).replace("/", ".")
+def _series(environment: Path) -> str:
+    return ".".join((python_version(environment) or "").split(".")[:2])

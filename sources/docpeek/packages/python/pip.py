@@ -1,31 +1,34 @@
 """Asking pip about a release, and for its wheel. No source distribution is ever built."""
 
+import contextlib
 import json
 import os
 import re
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from docpeek.model import urls
-from docpeek.model.errors import DamagedData, InvalidRequest, UnresolvedName
+from docpeek.model.errors import DamagedData, DocpeekError, InvalidRequest, UnresolvedName
+from docpeek.model.programs import find_program
 from docpeek.packages import clients
 from docpeek.packages.archives import unpack
 from docpeek.packages.links import Links
 from docpeek.packages.project_files import MISSHAPEN
-from docpeek.packages.python.environment import links_in
-from docpeek.packages.releases import release_folder
+from docpeek.packages.python.distributions import links_in
+from docpeek.packages.python.indexes import Lookup, identity_of, pip_settings
+from docpeek.packages.releases import Release, release_folder, remembered
+from docpeek.packages.sources import plain_address
 from docpeek.packages.versions import VersionRequest
 from docpeek.sites.context import Context
+from docpeek.sites.locations import address_of
 
-_OPTIONS = """
-    --no-deps --only-binary :all: --ignore-requires-python
-    --no-cache-dir --no-input --retries 1 --quiet
-    """.split()
+# Only pip's log tells an index that fails from one that lacks the package.
+_OPTIONS = "--no-deps --only-binary :all: --no-cache-dir --no-input --retries 1 --log log".split()
 # These settings are about the user's own environments, and nothing is installed here.
 _VARIABLES = {
     "PIP_CONSTRAINT": os.devnull,
@@ -36,93 +39,153 @@ _VARIABLES = {
     "PIP_USER": "0",
     "PIP_DISABLE_PIP_VERSION_CHECK": "1",
 }
-_INDEX_VARIABLES = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL", "UV_INDEX")
 _READ = r"(?i)\.(pyi?|mdx?|markdown)$|\.dist-info/(METADATA|RECORD|top_level\.txt)$"
 _COMPILED = r"\.(so|pyd)$"
 
 
-def configured_index(context: Context) -> str:
-    variables = (os.environ.get(variable, "").split() for variable in _INDEX_VARIABLES)
-    index = context.settings.package_index or next((words[0] for words in variables if words), "")
-    return re.sub(r"^[\w-]+=", "", index)
+@dataclass(frozen=True)
+class PipRequest:
+    """A release that pip is asked for."""
+
+    name: str
+    wanted: VersionRequest
+    lookups: list[Lookup]
+    python: str  # the project's version, if it has one
+    context: Context
+
+    @property
+    def release(self) -> Release:
+        package = f"{urls.PYPI}:{canonicalize_name(self.name)}"
+        return Release(package, self.wanted.text, identity_of(self.lookups), self.python)
 
 
-def release_links(name: str, wanted: VersionRequest, context: Context) -> Links:
-    subject = f"{urls.PYPI}:{canonicalize_name(name)}@{wanted.public}".removesuffix("@")
+def release_links(request: PipRequest) -> Links:
+    """Return the links in the release's metadata."""
 
-    def ask() -> Any:
-        with clients.scratch_folder(subject, context) as folder:
-            command = "install --dry-run --ignore-installed --report -".split()
-            report = _pip(command, name, wanted, folder, context)
+    def ask(scratch: Path) -> Links:
+        command = "install --dry-run --ignore-installed --target none --report report".split()
+        _pip(command, request, scratch)
         try:
-            said = json.loads(report)["install"][0]["metadata"]
+            said = json.loads((scratch / "report").read_bytes())["install"][0]["metadata"]
             return links_in(said.get("project_url", []), said.get("home_page"))
-        except MISSHAPEN as error:
-            raise DamagedData(subject, "pip's report on it cannot be read") from error
+        except (*MISSHAPEN, OSError) as error:
+            raise DamagedData(request.name, "pip's report on it cannot be read") from error
 
-    return [(label, url) for label, url in clients.remembered(subject, "links", context, ask)]
+    said = remembered(request.release, "links", ask, request.context)
+    return [(label, url) for label, url in said]
 
 
-def wheel_folder(name: str, wanted: VersionRequest, python: str, context: Context) -> Path:
-    """An old release may have wheels only for the project's Python, whose version is `python`."""
-    package = f"{urls.PYPI}:{canonicalize_name(name)}"
+def wheel_folder(request: PipRequest) -> Path:
+    """Return the folder in the cache that holds the release's wheel, unpacked."""
 
     def fetch(scratch: Path, target: Path) -> str:
-        command = ["download", "--dest", "wheel"]
-        try:
-            _pip(command, name, wanted, scratch, context)
-        except UnresolvedName:
-            if not python or sys.version.startswith(".".join(python.split(".")[:2]) + "."):
-                raise
-            _pip([*command, "--python-version", python], name, wanted, scratch, context)
+        _pip(["download", "--dest", "wheel"], request, scratch)
         wheel = next(scratch.glob("wheel/*.whl"))
-        unpack(wheel, target, _READ, package, named=_COMPILED)
+        unpack(wheel, target, _READ, request.release.package, named=_COMPILED)
         return wheel.name.split("-")[1]
 
-    return release_folder(package, wanted.public, fetch, context)[0]
+    return release_folder(request.release, fetch, request.context)[0]
 
 
-def _pip(
-    command: Sequence[str], name: str, wanted: VersionRequest, folder: Path, context: Context
-) -> str:
-    subject = f"{name}@{wanted.public}".removesuffix("@")
-    variables = _VARIABLES | _index_variables(context)
-    for requirement in _requirements(name, wanted):
-        whole = [sys.executable, "-P", "-m", "pip", *command, *_OPTIONS, "--", requirement]
-        try:
-            return clients.run("pip", whole, variables, folder, subject, context)
-        except clients.Refusal as refusal:
-            # It says the same of an index that it could not reach.
-            if "No matching distribution" not in refusal.said or "Retrying" in refusal.said:
-                raise
-            versions = "".join(re.findall(r"from versions: (\d.*)\)", refusal.said)[:1])
+def _pip(command: Sequence[str], request: PipRequest, folder: Path) -> None:
+    """Run the command on the first index that has the package, even if it lacks the version."""
+    subject = request.release.subject.partition(":")[2]
+    versions = ""
+    for lookup in request.lookups:
+        environment, is_listed = _environment(lookup, request.context), False
+        for arguments in _attempts(request):
+            whole = [sys.executable, "-P", "-m", "pip", *command, *_OPTIONS, *arguments]
+            (log_file := folder / "log").write_text("")
+            output = clients.run("pip", whole, environment, folder, subject, request.context)
+            log = log_file.read_text("utf-8", "replace")
+            _check_indexes(log, request, subject)
+            if not output.has_failed:
+                return
+            if "No matching distribution" not in output.errors:
+                raise clients.failure("pip", subject, output.errors)
+            versions = "".join(re.findall(r"from versions: (\d.*)\)", output.errors)[:1])
+            if not (is_listed := _has_listed(log, request.name)):
+                break
+        if is_listed:
+            break
     advice = "Check the name, and that pip can use your package index"
     if versions:
         advice = f"The latest that have one are {', '.join(versions.split(', ')[-5:])}"
-    raise UnresolvedName(f"pip finds no wheel of {subject} for this machine. {advice}.", subject)
+    is_bound = request.python and not request.wanted.version
+    python = f" and Python {request.python.rpartition('.')[0]}" if is_bound else ""
+    raise UnresolvedName(
+        f"pip finds no wheel of {subject} for this machine{python}. {advice}.", subject
+    )
+
+
+def _has_listed(log: str, name: str) -> bool:
+    """Return whether pip saw any file of the package, usable or not."""
+    spelt = re.sub("[-_.]+", "[-_.]+", name)
+    return bool(re.search(rf"(?i)(Found link|Skipping link|Link requires).*/{spelt}-\d", log))
+
+
+def _check_indexes(log: str, request: PipRequest, subject: str) -> None:
+    """Raise the error of an index that failed. pip goes on, and may take a stranger's package."""
+    for page, reason in re.findall(r"Could not fetch URL (\S+): (.*) - skipping", log):
+        said = re.search(r"^(\d{3}) |too many (\d{3}) error", reason)
+        status = int(said[1] or said[2]) if said else 0
+        if status not in (404, 410) and not (status == 403 and _is_unlisted(page, request)):
+            cause = f"{page} answers {status}" if status else f"{page} gives the error {reason}"
+            raise clients.failure("pip", subject, cause, status)
+
+
+def _is_unlisted(page: str, request: PipRequest) -> bool:
+    """An index in an object store answers 403 for what it lacks, but shows what it has."""
+    index = plain_address(page).rpartition("/")[0] + "/"
+    with contextlib.suppress(DocpeekError):
+        address = address_of(index, request.context)
+        if front := address and request.context.reader().page(address.url):
+            listed = re.findall(r"""href=["']?[^"'>]*?([\w.-]+)/?["'>]""", front.text)
+            names = set(map(canonicalize_name, listed))
+            return bool(names) and canonicalize_name(request.name) not in names
+    return False
+
+
+def _attempts(request: PipRequest) -> list[list[str]]:
+    """Return pip's arguments for each way to get the release, the best first."""
+    python, anywhere = request.python, ["--ignore-requires-python"]
+    for_project = ["--python-version", python]
+    if not request.wanted.version:
+        options = [for_project if python else anywhere]
+    elif not python or sys.version.startswith(python.rpartition(".")[0] + "."):
+        options = [anywhere]
+    else:  # an old release may have wheels only for the project's Python
+        options = [anywhere, [*anywhere, *for_project]]
+    requirements = _requirements(request.name, request.wanted)
+    return [[*option, "--", requirement] for option in options for requirement in requirements]
 
 
 def _requirements(name: str, wanted: VersionRequest) -> list[str]:
     """In a spelling without dots or slashes, which pip cannot take for a file."""
     name = canonicalize_name(name)
     if wanted.version in ("", "latest"):
-        return [name]
+        return [f"{name} ({wanted.range.text})" if wanted.range else name]
     try:
         version = Version(wanted.public)
     except InvalidVersion:
         raise InvalidRequest(
             f"{wanted.version!r} is no version of a Python package. Write one such as 1.4 or 1.4.2."
         ) from None
-    is_series = wanted.is_series and re.fullmatch(r"\d+(\.\d+)?", str(version))
+    is_series = wanted.is_asked and re.fullmatch(r"\d+(\.\d+)?", str(version))
     # A release that is called just that goes first, since content IDs name it so.
     return [f"{name}==={version}", f"{name}=={version}.*"] if is_series else [f"{name}=={version}"]
 
 
-def _index_variables(context: Context) -> dict[str, str]:
-    """pip knows neither docpeek's setting nor uv's variables."""
-    index = configured_index(context).rstrip("/")
-    if not urls.is_remote(index) or index == os.environ.get("PIP_INDEX_URL", "").rstrip("/"):
-        return {}
-    if context.settings.package_index and not index.endswith("simple"):
-        index = re.sub(r"/pypi$", "", index) + "/simple"
-    return {"PIP_INDEX_URL": f"{index}/"}
+def _environment(lookup: Lookup, context: Context) -> dict[str, str]:
+    """Return the variables that make pip look in these places alone."""
+    pages = [index.url for index in lookup if not index.is_flat]
+    lists = [index.url for index in lookup if index.is_flat]
+    variables = {"PIP_INDEX_URL": pages[0]} if pages else {"PIP_NO_INDEX": "1"}
+    # With the space, an empty list overrides pip's files too.
+    variables["PIP_EXTRA_INDEX_URL"] = " ".join(pages[1:]) + " "
+    variables["PIP_FIND_LINKS"] = " ".join(lists) + " "
+    if not context.policy.logins:  # a team's server lends only what its own settings hold
+        variables |= {"NETRC": os.devnull, "PIP_KEYRING_PROVIDER": "disabled"}
+    elif pip_settings().get("keyring-provider", "auto") == "auto" and find_program("keyring"):
+        variables["PIP_KEYRING_PROVIDER"] = "subprocess"  # or --no-input would turn it off
+    return {**os.environ, **_VARIABLES, **variables}

@@ -1,0 +1,125 @@
+"""The npm registry that the user's configuration names for a package, and the project's."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from docpeek.model.programs import find_program
+from docpeek.packages.npm.manifests import PNPM_WORKSPACE
+from docpeek.packages.project_files import files_in, read_yaml, shape_of, table_at
+from docpeek.packages.sources import (
+    PUBLIC,
+    Source,
+    SourceKind,
+    direct_refusal,
+    index_refusal,
+    plain_address,
+)
+from docpeek.settings.reading import is_file, read_text, read_toml
+
+_PROJECT_FILES = (".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", PNPM_WORKSPACE)
+_PUBLIC_KEEPERS = ("npmjs", "yarnpkg")  # the two organisations that serve the public registry
+
+
+def registry_for(name: str, source: Source | None) -> str:
+    """Return the registry that npm will ask for a package.
+
+    Raises `UnresolvedName` if the project takes the package from anywhere else.
+    """
+    if source and source.is_direct:
+        raise direct_refusal(name, source)
+    settings = user_settings()
+    registry = next((_plain(settings[key]) for key in _keys(name) if settings.get(key)), PUBLIC)
+    address = source.addresses[0] if source else PUBLIC
+    # A registry keeps a package's tarballs below its own address.
+    is_below = source and source.kind is SourceKind.FILE and address.startswith(f"{registry}/")
+    if source and address not in (PUBLIC, registry) and not (registry and is_below):
+        raise index_refusal(name, source, address, f"set {_keys(name)[0]} in your own .npmrc")
+    return registry
+
+
+def registry_source(kind: SourceKind, address: str, path: Path) -> Source:
+    return Source(kind, (_plain(address),), path)
+
+
+def project_registry(name: str, folders: Iterable[Path], *, is_used: bool) -> Source | None:
+    """Return the registry that the project's own settings name for a package.
+
+    Of a package that the project does not use, they can only tell by its scope.
+    """
+    files = [path for folder in folders for path in files_in(folder, _PROJECT_FILES)]
+    settings = {path: _registries_in(path) for path in files}
+    # As in npm, a scope's registry goes before the general one, whichever file has it.
+    for key in _keys(name)[: None if is_used else -1]:
+        for path, registries in settings.items():
+            if address := registries.get(key):
+                return registry_source(SourceKind.INDEX, _expanded(address), path)
+    return None
+
+
+def _plain(address: str) -> str:
+    """Return the address as it is compared, which for the public registry is `PUBLIC`."""
+    labels = (urlsplit(address).hostname or "").split(".")
+    is_public = len(labels) == 3 and labels[0] == "registry" and labels[1] in _PUBLIC_KEEPERS
+    return PUBLIC if is_public else plain_address(address)
+
+
+def _keys(name: str) -> list[str]:
+    return [f"{name.partition('/')[0]}:registry"] * name.startswith("@") + ["registry"]
+
+
+def _registries_in(path: Path) -> dict[str, str]:
+    """Return a file's registries under npm's keys: `registry` and `@scope:registry`."""
+    with shape_of(path):
+        if path.name == "bunfig.toml":
+            table = table_at(read_toml(path), "install")
+            general, scopes = table.get("registry"), table_at(table, "scopes")
+        elif path.suffix in (".yml", ".yaml"):
+            table = read_yaml(path)
+            scopes = table_at(table, "npmScopes") | table_at(table, "registries")
+            general = scopes.pop("default", None) or table.get(
+                "npmRegistryServer", table.get("registry")
+            )
+        else:
+            return _read_npmrc(path)
+        keyed = {f"@{scope.lstrip('@')}:registry": said for scope, said in scopes.items()}
+        return {
+            key: said if isinstance(said, str) else said.get("url", said.get("npmRegistryServer"))
+            for key, said in {**keyed, "registry": general}.items()
+            if said
+        }
+
+
+def _read_npmrc(path: Path) -> dict[str, str]:
+    """Yarn's first format differs only in having a space for the equals sign."""
+    line = r"""(?m)^[ \t]*"?([^\s"=#;]+)"?[ \t=]+(?:"(.*)"|'(.*)'|([^\n;#]*))"""
+    found = re.findall(line, read_text(path) if is_file(path) else "")
+    return {key: "".join(values).strip() for key, *values in found}
+
+
+def _expanded(value: str) -> str:
+    return re.sub(r"\$\{(\w+)\??\}", lambda found: os.environ.get(found[1], found[0]), value)
+
+
+def user_settings() -> dict[str, str]:
+    """Return what npm's variables and its user's and global files set, outside any project."""
+    variables = {key: os.environ[variable] for variable, key in setting_variables()}
+    own = _read_npmrc(Path(variables.get("userconfig", "~/.npmrc")).expanduser()) | variables
+    node = find_program("node")
+    if os.name == "nt":
+        usual = Path(os.environ.get("APPDATA", "~"), "npm")
+    else:
+        usual = Path(os.path.realpath(node or "/usr/bin/node")).parent.parent
+    prefix = own.get("prefix") or os.environ.get("PREFIX") or usual
+    shared = Path(own.get("globalconfig") or Path(prefix, "etc/npmrc")).expanduser()
+    return {key: _expanded(value) for key, value in (_read_npmrc(shared) | own).items()}
+
+
+def setting_variables() -> Iterator[tuple[str, str]]:
+    """Yield each variable that gives npm a setting, with that setting's key."""
+    for variable, value in os.environ.items():
+        if variable.lower().startswith("npm_config_") and value:
+            key = variable[len("npm_config_") :]
+            yield variable, key if key.startswith("//") else re.sub("(?!^)_", "-", key).lower()

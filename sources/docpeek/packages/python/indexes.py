@@ -1,0 +1,208 @@
+"""The Python indexes that the user has configured, and which of them may be asked for a package."""
+
+import functools
+import os
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from docpeek.model import urls
+from docpeek.packages.project_files import shape_of
+from docpeek.packages.sources import (
+    PUBLIC,
+    Source,
+    SourceKind,
+    direct_refusal,
+    index_refusal,
+    plain_address,
+)
+from docpeek.settings.reading import is_file, read_text, read_toml
+from docpeek.sites.context import Context
+
+
+class Index(NamedTuple):
+    url: str
+    name: str = ""
+    is_default: bool = False  # it takes the public index's place
+    is_explicit: bool = False  # it is only for packages that name it
+    is_flat: bool = False  # it is a plain list of files, as for `--find-links`
+
+
+# The indexes that one run of pip looks at together
+Lookup = tuple[Index, ...]
+
+
+@functools.cache
+def public_index() -> Any:
+    """Return pip's description of the public index, since docpeek names no index of its own."""
+    import runpy
+
+    import pip
+
+    # Importing it would set up pip's logging in this process.
+    return runpy.run_path(str(Path(pip.__file__).parent / "_internal/models/index.py"))["PyPI"]
+
+
+def lookups_for(name: str, source: Source | None, context: Context) -> list[Lookup]:
+    """Return where to look for a package, in order. The first place that has it decides.
+
+    Only the user's own configuration adds an index, since a project could send their logins and
+    requests anywhere. Raises `UnresolvedName` if that lacks the project's source.
+    """
+    if source and source.is_direct:
+        raise direct_refusal(name, source)
+    own, uv, pip = _own_index(context), _users_uv_indexes(), _pip_indexes()
+    if not context.policy.logins:  # a team's server lends only what its own settings hold
+        uv, pip = ([i._replace(url=urls.public(i.url)) for i in each] for each in (uv, pip))
+    # A variable goes before any file.
+    by_variable = [i for i in (*uv, *pip) if i.is_default and i.url in _variable_values()]
+    chosen = next(iter([*own, *by_variable, *(i for i in uv if i.is_default)]), pip[0])
+    default = tuple(pip) if chosen == pip[0] else (chosen,)
+    first = [(i,) for i in uv if not (own or i.is_default or i.is_explicit)]
+    if not source:
+        return [*first, default]
+    lookups: list[Lookup] = []
+    for address in source.addresses:
+        if address == PUBLIC:
+            lookups.append(tuple(index for index in default if index.is_default or index.is_flat))
+        elif found := [i for i in (*own, *uv, *pip) if _serves(i, address, source.kind)]:
+            lookups.append((found[0],))
+        else:
+            advice = "name the index in UV_INDEX or PIP_EXTRA_INDEX_URL"
+            raise index_refusal(name, source, address, advice)
+    return lookups
+
+
+def identity_of(lookups: list[Lookup]) -> str:
+    """Return what tells these places from any others, without their logins."""
+    return "; ".join(" ".join(plain_address(index.url) for index in each) for each in lookups)
+
+
+def _serves(index: Index, address: str, kind: SourceKind) -> bool:
+    own, address = plain_address(index.url), plain_address(address)
+    if kind is SourceKind.FILE:  # an index keeps its files beside its pages
+        return address.startswith(re.sub(r"/\+?simple$", "", own) + "/")
+    return own == address
+
+
+def _own_index(context: Context) -> list[Index]:
+    """The setting may give the address of the index's JSON API, or only its host."""
+    if not (url := context.settings.package_index.rstrip("/")):
+        return []
+    url = url if url.endswith("simple") else url.removesuffix("/pypi") + "/simple"
+    return [Index(url, is_default=True)]
+
+
+def _variable_values() -> set[str]:
+    names = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL")
+    return {index.url for name in names for index in _in_variable(name)}
+
+
+def uv_indexes(settings: Mapping[str, Any]) -> list[Index]:
+    """Return the indexes of a `uv.toml` or a `[tool.uv]` table, in uv's order."""
+    indexes = [
+        Index(
+            said["url"],
+            said.get("name", ""),
+            is_default=said.get("default", False),
+            is_explicit=said.get("explicit", False),
+            is_flat=said.get("format") == "flat",
+        )
+        for said in settings.get("index", [])
+    ]
+    for table in (settings, settings.get("pip", {})):
+        indexes += [Index(url, is_flat=True) for url in table.get("find-links", [])]
+        indexes += map(Index, table.get("extra-index-url", []))
+        indexes += [Index(url, is_default=True) for url in [table.get("index-url")] if url]
+    return indexes
+
+
+def _users_uv_indexes() -> list[Index]:
+    indexes = [*_in_variable("UV_INDEX"), *_in_variable("UV_EXTRA_INDEX_URL")]
+    for variable in ("UV_DEFAULT_INDEX", "UV_INDEX_URL"):
+        indexes += [index._replace(is_default=True) for index in _in_variable(variable)]
+    for path in _uv_files():
+        with shape_of(path):
+            indexes += uv_indexes(read_toml(path))
+    return list(map(_with_login, indexes))
+
+
+def _in_variable(variable: str) -> Iterator[Index]:
+    for word in os.environ.get(variable, "").split():
+        name, url = re.findall(r"^(?:([\w.-]+)=)?(.*)", word)[0]
+        yield Index(url, name)
+
+
+def _with_login(index: Index) -> Index:
+    """uv takes a named index's login from two variables."""
+    prefix = f"UV_INDEX_{re.sub('[^A-Z0-9]', '_', index.name.upper())}"
+    user, password = (os.environ.get(f"{prefix}_{part}", "") for part in ("USERNAME", "PASSWORD"))
+    if not (index.name and (user or password)):
+        return index
+    login = f"{quote(user, safe='')}:{quote(password, safe='')}".removesuffix(":")
+    return index._replace(url=urls.public(index.url).replace("//", f"//{login}@", 1))
+
+
+def _uv_files() -> list[Path]:
+    """Return the user's file and the system's. uv uses XDG's folders on macOS too."""
+    if chosen := os.environ.get("UV_CONFIG_FILE"):
+        return [Path(chosen)]
+    if os.environ.get("UV_NO_CONFIG", "").lower() in ("1", "true", "yes", "on"):
+        return []
+    if os.name == "nt":
+        user, system = os.environ.get("APPDATA", "~"), [os.environ.get("PROGRAMDATA", "~")]
+    else:
+        user = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+        system = [*(os.environ.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(":"), "/etc"]
+    own, *shared = (Path(folder, "uv/uv.toml").expanduser() for folder in (user, *system))
+    return [own, *list(filter(is_file, shared))[:1]]
+
+
+def _pip_indexes() -> list[Index]:
+    """Return pip's own index, then the other places that it looks in."""
+    settings = pip_settings()
+    return [
+        Index(settings.get("index-url", public_index().simple_url), is_default=True),
+        *map(Index, settings.get("extra-index-url", "").split()),
+        *(Index(url, is_flat=True) for url in settings.get("find-links", "").split()),
+    ]
+
+
+def pip_settings() -> dict[str, str]:
+    """Return the settings that `pip download` has from its files and its variables."""
+    import configparser
+
+    sections: dict[str, dict[str, str]] = {"global": {}, "download": {}}
+    for path in filter(is_file, _pip_files()):
+        parser = configparser.RawConfigParser()
+        with shape_of(path, configparser.Error):
+            parser.read_string(read_text(path))
+        for name in filter(parser.has_section, sections):
+            sections[name] |= {key.replace("_", "-"): value for key, value in parser.items(name)}
+    variables = {
+        name[4:].lower().replace("_", "-"): value
+        for name, value in os.environ.items()
+        if name.startswith("PIP_")
+    }
+    layers = (*sections.values(), variables)
+    return {key: value for layer in layers for key, value in layer.items() if value}
+
+
+def _pip_files() -> list[Path]:
+    """Return pip's files, each of which overrides those before it."""
+    import platformdirs
+
+    if (chosen := os.environ.get("PIP_CONFIG_FILE", "")) == os.devnull:
+        return []
+    is_windows = os.name == "nt"
+    system = platformdirs.site_config_dir("pip", appauthor=False, multipath=True).split(os.pathsep)
+    usual = platformdirs.user_config_dir("pip", appauthor=False, roaming=True)
+    if sys.platform == "darwin" and not os.path.isdir(usual):
+        usual = "~/.config/pip"
+    user = [] if os.path.exists(chosen) else ["~/pip" if is_windows else "~/.pip", usual]
+    folders = [*system, *["/etc"] * (not is_windows), *user, sys.prefix]
+    name = "pip.ini" if is_windows else "pip.conf"
+    return [*(Path(folder, name).expanduser() for folder in folders), Path(chosen)]

@@ -1,0 +1,188 @@
+"""What a Python project declares in its manifests and requirements files."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from docpeek.packages.project_files import files_in, shape_of, table_at, workspace_members
+from docpeek.packages.python.indexes import uv_indexes
+from docpeek.packages.python.requirements import (
+    Dependency,
+    index_source,
+    parse_requirement,
+    parse_table,
+)
+from docpeek.packages.sources import PUBLIC, Source, direct_source
+from docpeek.settings.reading import is_file, read_text, read_toml
+
+PYPROJECT = "pyproject.toml"
+_REQUIREMENTS = (
+    "requirements.txt",
+    "requirements*.txt",
+    "*-requirements.txt",
+    "requirements/*.txt",
+    "requirements*.in",
+    "requirements/*.in",
+    "constraints.txt",
+)
+
+
+@dataclass
+class Manifest:
+    """What one file declares."""
+
+    path: Path
+    required: list[Dependency] = field(default_factory=list)
+    optional: list[list[Dependency]] = field(default_factory=list)  # extras and groups
+    overrides: list[Dependency] = field(default_factory=list)
+    constraints: list[Dependency] = field(default_factory=list)
+    indexes: list[str] = field(default_factory=list)  # for entries that name none, in order
+    members: list[Path] = field(default_factory=list)  # of its workspace
+
+    @property
+    def groups(self) -> list[list[Dependency]]:
+        """The lists of entries that hold together, the most binding first."""
+        return [self.overrides, self.required, *self.optional]
+
+    @property
+    def default_source(self) -> Source | None:
+        return index_source(self.indexes, self.path) if any(self.indexes) else None
+
+
+def manifests_in(folder: Path) -> list[Manifest]:
+    files = files_in(folder, (PYPROJECT, "uv.toml", "Pipfile", "pixi.toml", "setup.cfg"))
+    return list(map(read_manifest, [*files, *files_in(folder, _REQUIREMENTS)]))
+
+
+def read_manifest(path: Path) -> Manifest:
+    manifest = Manifest(path)
+    with shape_of(path):
+        if path.name == "setup.cfg":
+            _read_setup(manifest)
+        elif path.suffix in (".txt", ".in"):
+            _read_requirements(manifest)
+        else:
+            readers = {"uv.toml": _read_uv, "Pipfile": _read_pipfile, "pixi.toml": _read_pixi}
+            readers.get(path.name, _read_pyproject)(manifest, read_toml(path))
+    return manifest
+
+
+def _lines(lines: Iterable[Any], path: Path) -> list[Dependency]:
+    texts = (line.removeprefix("-e ") for line in lines if isinstance(line, str))
+    return [found for text in texts if (found := parse_requirement(text.strip(), path))]
+
+
+def _tables(entries: dict[str, Any], path: Path, indexes: dict[str, str]) -> list[Dependency]:
+    """A package may have several entries, each under its own marker."""
+    return [
+        parse_table(name, each, path, indexes)
+        for name, said in entries.items()
+        for each in (said if isinstance(said, list) else [said])
+        if name != "python"
+    ]
+
+
+def _by_name(indexes: Iterable[dict[str, Any]]) -> dict[str, str]:
+    return {index.get("name", "").lower(): index.get("url", PUBLIC) for index in indexes}
+
+
+def _read_pyproject(manifest: Manifest, data: dict[str, Any]) -> None:
+    manifest.required += _lines(table_at(data, "project").get("dependencies", []), manifest.path)
+    places = ("project", "optional-dependencies"), ("dependency-groups",)
+    for keys in (*places, ("tool", "pdm", "dev-dependencies")):
+        groups = table_at(data, *keys).values()
+        manifest.optional += [_lines(group, manifest.path) for group in groups]
+    if pdm := table_at(data, "tool", "pdm").get("source"):
+        indexes = _by_name(pdm)
+        manifest.indexes += [*indexes.values(), indexes.get("pypi", PUBLIC)]
+    _read_uv(manifest, table_at(data, "tool", "uv"))
+    _read_poetry(manifest, table_at(data, "tool", "poetry"))
+    _read_pixi(manifest, table_at(data, "tool", "pixi"))
+
+
+def _read_uv(manifest: Manifest, data: dict[str, Any]) -> None:
+    path = manifest.path
+    named = _by_name(data.get("index", []))
+    manifest.overrides += _lines(data.get("override-dependencies", []), path)
+    manifest.constraints += _lines(data.get("constraint-dependencies", []), path)
+    manifest.constraints += _tables(table_at(data, "sources"), path, named)
+    manifest.optional.append(_lines(data.get("dev-dependencies", []), path))
+    indexes = uv_indexes(data)
+    first = [index.url for index in indexes if not (index.is_default or index.is_explicit)]
+    default = [index.url for index in indexes if index.is_default][:1]
+    manifest.indexes += [*first, *(default or [PUBLIC])] if first or default else []
+    workspace = table_at(data, "workspace")
+    patterns = [*workspace.get("members", []), *(f"!{p}" for p in workspace.get("exclude", []))]
+    manifest.members += workspace_members(path.parent, patterns, PYPROJECT)
+
+
+def _read_poetry(manifest: Manifest, data: dict[str, Any]) -> None:
+    sources, path = data.get("source", []), manifest.path
+    named = _by_name(sources)
+    manifest.required += _tables(table_at(data, "dependencies"), path, named)
+    groups = [table_at(group, "dependencies") for group in table_at(data, "group").values()]
+    for group in (*groups, table_at(data, "dev-dependencies")):
+        manifest.optional.append(_tables(group, path, named))
+    if searched := [source for source in sources if source.get("priority") != "explicit"]:
+        # A source with no lower priority takes the public index's place.
+        is_replaced = any(s.get("priority", "primary") in ("primary", "default") for s in searched)
+        manifest.indexes += [*_by_name(searched).values(), *[PUBLIC] * (not is_replaced)]
+
+
+def _read_pixi(manifest: Manifest, data: dict[str, Any]) -> None:
+    path = manifest.path
+    manifest.required += _tables(table_at(data, "pypi-dependencies"), path, {})
+    manifest.constraints += _tables(table_at(data, "dependencies"), path, {})  # conda's
+    for part in (*table_at(data, "feature").values(), *table_at(data, "target").values()):
+        manifest.optional.append(_tables(table_at(part, "pypi-dependencies"), path, {}))
+    if options := table_at(data, "pypi-options") or table_at(data, "workspace", "pypi-options"):
+        manifest.indexes += [*options.get("extra-index-urls", []), options.get("index-url", PUBLIC)]
+
+
+def _read_pipfile(manifest: Manifest, data: dict[str, Any]) -> None:
+    path, named = manifest.path, _by_name(data.get("source", []))
+    manifest.required += _tables(table_at(data, "packages"), path, named)
+    others = data.keys() - {"source", "packages", "requires", "scripts", "pipenv"}
+    manifest.optional += [_tables(table_at(data, key), path, named) for key in sorted(others)]
+    manifest.indexes += list(named.values())[:1]
+
+
+def _read_setup(manifest: Manifest) -> None:
+    said = re.search(r"(?m)^install_requires *=(.*(?:\n[ \t]+.*)*)", read_text(manifest.path))
+    manifest.optional.append(_lines(said[1].split("\n") if said else [], manifest.path))
+
+
+def _read_requirements(manifest: Manifest) -> None:
+    default: list[str] = [PUBLIC]
+    is_constraints = manifest.path.name == "constraints.txt"
+    for option, value, path, is_constraint in _entries(manifest.path, is_constraints, set()):
+        if option in ("", "-e", "--editable"):
+            entries = manifest.constraints if is_constraint else manifest.required
+            entries += _lines([value], path)
+        elif option in ("-i", "--index-url", "--no-index"):
+            default = [value] * bool(value)
+        elif option in ("-f", "--find-links") and os.path.isdir(folder := path.parent / value):
+            archives = _lines((f"./{file.name}" for file in folder.glob("*-*.*")), path)
+            source = direct_source(folder, path)
+            manifest.constraints += [each._replace(source=source) for each in archives]
+        elif option in ("-f", "--find-links", "--extra-index-url"):
+            manifest.indexes.append(value)
+    manifest.indexes += default
+
+
+def _entries(
+    path: Path, is_constraint: bool, seen: set[str]
+) -> Iterator[tuple[str, str, Path, bool]]:
+    """Yield each line's option and value, also of the files that this one includes."""
+    seen.add(os.path.realpath(path))
+    for line in read_text(path).replace("\\\n", " ").replace("\xa0", " ").split("\n"):
+        line = re.split(r"(?:^|\s)#|(?<=\S)\s+--(?:hash|config-settings)", line)[0].strip()
+        options = re.findall(r"(--[\w-]+|-\w)[ =]*['\"]?(.*?)['\"]?(?= +--|$)", line)
+        for option, value in options if line.startswith("-") else [("", line)]:
+            if option not in ("-r", "--requirement", "-c", "--constraint"):
+                yield option, value, path, is_constraint
+            elif is_file(other := path.parent / value) and os.path.realpath(other) not in seen:
+                yield from _entries(other, is_constraint or "c" in option, seen)

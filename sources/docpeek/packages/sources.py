@@ -1,0 +1,84 @@
+"""Where a project takes a package from. The same name from another place is another package."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from docpeek.model import urls
+from docpeek.model.errors import UnresolvedName
+from docpeek.packages.versions import VersionRequest
+
+# Stands for an ecosystem's public index, or for the mirror that the user has put in its place.
+PUBLIC = ""
+
+
+class SourceKind(Enum):
+    INDEX = auto()  # the first of these indexes that has it
+    FILE = auto()  # the index that serves this archive
+    DIRECT = auto()  # a folder, a repository or a URL, which no index has
+    OWN = auto()  # it is the project itself
+
+
+class Source(NamedTuple):
+    """What one of a project's files says about where a package comes from."""
+
+    kind: SourceKind
+    addresses: tuple[str, ...]
+    stated_in: Path
+
+    @property
+    def is_direct(self) -> bool:
+        return self.kind in (SourceKind.DIRECT, SourceKind.OWN)
+
+    @property
+    def may_be_public(self) -> bool:
+        return not self.is_direct and PUBLIC in self.addresses
+
+
+def direct_source(address: object, stated_in: Path) -> Source:
+    return Source(SourceKind.DIRECT, (str(address),), stated_in)
+
+
+def decisive_source(sources: Iterable[Source | None], wanted: VersionRequest) -> Source | None:
+    """Return the first source, unless any is direct: a lock file may be older than its manifest.
+
+    Whoever asks for a version of the project itself means one that it has published.
+    """
+    stated = [source for source in sources if source]
+    if wanted.is_asked and any(source.kind is SourceKind.OWN for source in stated):
+        return None
+    return min(stated, key=lambda source: not source.is_direct, default=None)
+
+
+def plain_address(address: str) -> str:
+    """Return an index's address without a login, in the spelling in which two are compared."""
+    address = unquote(urls.public(address.strip())).rstrip("/")
+    scheme, separator, rest = address.partition("://")
+    if not separator or scheme == "file":
+        return rest or address
+    host, slash, path = rest.partition("/")
+    host = host.lower().removesuffix(":443" if scheme == "https" else ":80")
+    return f"{scheme}://{host}{slash}{path}"
+
+
+def direct_refusal(name: str, source: Source) -> UnresolvedName:
+    """Return the error for a package that no index has, and that is not installed."""
+    return UnresolvedName(
+        f"According to {source.stated_in}, {name} comes from {urls.public(source.addresses[0])} "
+        "and from no index, so an index's package of that name would be a stranger's. "
+        "Install the project's dependencies, or give the package's folder as the location.",
+        name,
+    )
+
+
+def index_refusal(name: str, source: Source, address: str, advice: str) -> UnresolvedName:
+    """Return the error for a package from an index that only the project names."""
+    verb = "may come" if source.addresses[1:] else "comes"
+    return UnresolvedName(
+        f"According to {source.stated_in}, {name} {verb} from {urls.public(address)}. Your own "
+        "configuration does not name that index, and another one's package of that name may be "
+        f"a stranger's. Install the project's dependencies, or {advice}.",
+        name,
+    )

@@ -1,0 +1,403 @@
+"""A package is known by where it comes from: no namesake answers, and no name is given away."""
+
+import base64
+import json
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import docpeek
+from docpeek.fetching.policy import Policy
+from docpeek.operations.runtime import Scope, within
+from docpeek.packages.npm.client import npm_command
+from docpeek.packages.python.indexes import public_index
+from helpers import cli, codes, configure, failure, label, query, write
+from packages import PackageIndex, declare, install_npm, install_python
+from servers import reply
+
+needs_npm = pytest.mark.skipif(not shutil.which("npm"), reason="npm is not installed")
+PREFIXES = ["pypi", pytest.param("npm", marks=needs_npm)]
+PUBLIC = public_index().simple_url
+
+
+def publish(index, text, version="1.0.0", name="kit"):
+    index.add_wheel(name, {f"{name}.py": f'def surge():\n    """{text}"""'}, version)
+    index.add_npm(name, {"index.d.ts": f"/** {text} */\nexport function surge(): void"}, version)
+    return index
+
+
+@pytest.fixture
+def default(index):
+    return publish(index, "A stranger's.")
+
+
+@pytest.fixture
+def private(serve, tmp_path):
+    return publish(PackageIndex(serve(write(tmp_path / "private", {"empty": ""}))), "Ours.")
+
+
+def said(location, **options):
+    return query(location, "surge", **options).documents[0].content
+
+
+def pyproject(requirement="kit", more=""):
+    return {"pyproject.toml": f'[project]\nname = "app"\ndependencies = ["{requirement}"]\n{more}'}
+
+
+def toml_lock(name, source):
+    table = "packages" if name.startswith("pylock") else "package"
+    return {name: f'[[{table}]]\nname = "kit"\nversion = "1.0.0"\n{source}\n'}
+
+
+def manifest(written="^1", **fields):
+    return {"package.json": json.dumps({"dependencies": {"kit": written}, **fields})}
+
+
+def npm_lock(resolved, key="node_modules/kit"):
+    packages = {key: {"version": "1.0.0", "resolved": resolved}}
+    return {"package-lock.json": json.dumps({"packages": packages})}
+
+
+def lay_out(files, url):
+    write(Path.cwd(), {name: text.replace("URL", url) for name, text in files.items()})
+
+
+DIRECT = {
+    "pypi": [
+        pyproject("kit @ git+URL/kit.git@main"),
+        pyproject("other", '[dependency-groups]\ndev = ["Kit[x] @ URL/kit-1.0.0.zip"]'),
+        pyproject(more='[tool.uv.sources]\nkit = [{ path = "../kit", marker = "os_name>\'\'" }]'),
+        pyproject(more="[tool.uv.sources]\nkit.workspace = true"),
+        pyproject(more='[tool.uv]\noverride-dependencies = ["kit @ URL/kit-1.0.0.zip"]'),
+        pyproject("other", '[tool.uv.workspace]\nmembers = ["libs/*"]')
+        | {"libs/a/pyproject.toml": '[project]\nname = "kit"'},
+        pyproject("kit @ git+URL/kit") | toml_lock("uv.lock", f'source.registry = "{PUBLIC}"'),
+        {"pyproject.toml": '[tool.poetry.group.dev.dependencies]\nkit.git = "URL/kit"'},
+        {"Pipfile": '[dev-packages]\nkit = { path = "./kit", editable = true }'},
+        {"pixi.toml": '[pypi-dependencies]\nkit = { git = "URL/kit" }'},
+        {"setup.cfg": "[options]\ninstall_requires =\n    other\n    kit @ git+URL/x\n"},
+        {"requirements.txt": "-e git+URL/tools.git@v1#egg=kit\n"},
+        {"requirements.txt": "git+ssh://git@team.invalid/tools/kit.git@v1\n"},
+        {"requirements.txt": "\ufeff-r base.in\r\n", "base.in": "./kit-1.0.0-py3-none-any.whl\r\n"},
+        {"requirements.txt": "-e ./a[fast]\n", "a/pyproject.toml": '[project]\nname = "kit"'},
+        {"requirements.txt": "-f wheels\nkit\n", "wheels/kit-1.0.0-py3-none-any.whl": ""},
+        toml_lock("uv.lock", 'source = { url = "URL/kit-1.0.0-py3-none-any.whl" }'),
+        toml_lock("poetry.lock", 'source = { type = "file", url = "kit.whl" }'),
+        toml_lock("pdm.lock", 'git = "URL/kit"'),
+        toml_lock("pylock.toml", 'archive = { url = "URL/kit.zip" }'),
+        {"Pipfile.lock": '{"default": {"kit": {"file": "URL/kit.zip"}}}'},
+    ],
+    "npm": [
+        *map(manifest, ["file:../kit", "someone/kit", "git+URL/kit", "URL/k.tgz", "workspace:*"]),
+        manifest(overrides={"kit": "github:team/kit"}),
+        manifest(resolutions={"**/kit": "portal:../kit"}),
+        manifest("catalog:") | {"pnpm-workspace.yaml": "catalog:\n  kit: github:team/kit"},
+        {
+            "package.json": '{"workspaces": ["a"]}',
+            "a/package.json": manifest("a/b")["package.json"],
+        },
+        npm_lock("git+ssh://git@team.invalid/kit.git#abc", "node_modules/a/node_modules/kit"),
+        {"pnpm-lock.yaml": "packages:\n  kit@git+URL/kit#abc: {}"},
+        {"yarn.lock": '"kit@team/kit#v1":\n  version: 1.0.0\n'},
+        {"bun.lock": '{"packages": {"kit": ["kit@github:team/kit#abc", {}]}}'},
+    ],
+}
+FROM_AN_INDEX = {
+    "pypi": [
+        toml_lock("uv.lock", 'source = { registry = "URL/simple" }'),
+        toml_lock("poetry.lock", 'source = { type = "legacy", url = "URL/simple/" }'),
+        toml_lock("pylock.toml", 'index = "URL/simple/"'),
+        toml_lock("pylock.toml", 'wheels = [{ url = "URL/files/kit-1.0.0-py3-none-any.whl" }]'),
+        toml_lock("pdm.lock", "")
+        | pyproject(more='[[tool.pdm.source]]\nname = "team"\nurl = "URL/simple"'),
+        {
+            "Pipfile.lock": '{"_meta": {"sources": [{"name": "team", "url": "URL/simple"}]},'
+            '"default": {"kit": {"version": "==1.0.0", "index": "team"}}}'
+        },
+        pyproject(more='[[tool.uv.index]]\nurl = "URL/simple"'),
+        pyproject() | {"uv.toml": 'index-url = "URL/simple"'},
+        pyproject(
+            more='[tool.uv.sources]\nkit.index = "team"\n'
+            '[[tool.uv.index]]\nname = "team"\nurl = "URL/simple"\nexplicit = true'
+        ),
+        pyproject(more='[[tool.poetry.source]]\nname = "team"\nurl = "URL/simple"'),
+        {"Pipfile": '[[source]]\nname = "team"\nurl = "URL/simple"\n[packages]\nkit = "*"'},
+        {"requirements.txt": "--extra-index-url=URL/simple\nkit==1.0.0\n"},
+        {"requirements.txt": "-i URL/simple --trusted-host x\nkit\n"},
+    ],
+    "npm": [
+        npm_lock("URL/kit/-/kit-1.0.0.tgz"),
+        {"yarn.lock": 'kit@^1:\n  version "1.0.0"\n  resolved "URL/kit/-/kit-1.0.0.tgz#a"\n'},
+        {"pnpm-lock.yaml": "packages:\n  kit@1.0.0:\n    resolution: {tarball: 'URL/k.tgz'}"},
+        {"bun.lock": '{"packages": {"kit": ["kit@1.0.0", "URL/kit/-/kit-1.0.0.tgz", {}]}}'},
+        manifest() | {".npmrc": "; ours\r\nregistry = URL/\r\n"},
+        manifest() | {".yarnrc.yml": 'npmRegistryServer: "URL"'},
+        manifest() | {"bunfig.toml": '[install]\nregistry = { url = "URL" }'},
+    ],
+}
+
+
+def each_of(projects):
+    return [(prefix, files) for prefix, some in projects.items() for files in some]
+
+
+@pytest.mark.parametrize(("prefix", "files"), each_of(DIRECT) + each_of(FROM_AN_INDEX))
+def test_no_index_is_asked_for_a_package_from_elsewhere(default, private, prefix, files):
+    lay_out(files, private.web.url)
+    for location in (f"{prefix}:kit", f"{prefix}:kit@1.0.0", f"{prefix}:kit@2", "kit"):
+        error = failure(query, location, "surge")
+        assert error.code == "unresolved-name" and "stranger's" in str(error)
+    assert default.web.requests == private.web.requests == []
+
+
+@pytest.mark.parametrize("files", FROM_AN_INDEX["pypi"][::3])
+def test_the_projects_index_alone_is_asked_once_the_user_names_it(
+    default, private, monkeypatch, files
+):
+    lay_out(files, private.web.url)
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", f"{private.web.url}/simple/")
+    assert (said("pypi:kit"), default.web.requests) == ("Ours.", [])
+
+
+@needs_npm
+def test_a_scope_has_its_own_registry_and_no_public_twin(default, private, tmp_path):
+    private.add_npm("@team/kit", {"index.js": "", "README.md": "# Surge\n\nOurs."})
+    write(Path.cwd(), {".npmrc": (line := f"@team:registry={private.web.url}/\n")})
+    assert "set @team:registry" in str(failure(query, "npm:@team/kit", "surge"))
+    write(tmp_path, {"npmrc": f"registry={default.web.url}/\n{line}"})
+    assert (said("npm:@team/kit"), default.web.requests) == ("Ours.", [])
+
+
+def test_a_package_locked_from_the_public_index_comes_from_its_mirror(
+    default, private, monkeypatch
+):
+    write(Path.cwd(), toml_lock("uv.lock", f'source.registry = "{PUBLIC}"'))
+    monkeypatch.setenv("UV_INDEX", f"{private.web.url}/simple")
+    assert (said("pypi:kit"), private.web.requests) == ("A stranger's.", [])
+
+
+@needs_npm
+@pytest.mark.parametrize("keeper", ["npmjs", "yarnpkg"])
+def test_a_tarball_locked_from_the_public_registry_comes_from_its_mirror(default, keeper):
+    write(Path.cwd(), npm_lock(f"https://registry.{keeper}.invalid/kit/-/kit-1.0.0.tgz"))
+    assert said("npm:kit") == "A stranger's."
+
+
+def test_the_public_index_is_the_one_that_pip_defaults_to():
+    command = [sys.executable, "-m", "pip", "download", "--help"]
+    assert PUBLIC in "".join(subprocess.check_output(command, text=True).split())
+
+
+def test_only_a_version_that_is_asked_for_means_the_projects_own_release(default):
+    write(Path.cwd(), {"pyproject.toml": '[project]\nname = "kit"'})
+    assert "stranger's" in str(failure(query, "pypi:kit", "surge"))
+    assert said("pypi:kit@1.0.0") == "A stranger's."
+
+
+def test_the_registry_of_sites_is_only_for_public_packages():
+    write(Path.cwd(), pyproject("flask @ git+https://team.invalid/flask"))
+    assert "palletsprojects" not in str(failure(query, "flask", "x", offline=True))
+
+
+def test_a_package_installed_from_a_repository_has_no_other_versions(default):
+    folder = install_python("kit", {"kit.py": 'def surge():\n    """Ours."""'})
+    write(folder, {"kit-1.0.dist-info/direct_url.json": '{"url": "https://me:pw@x.invalid/kit"}'})
+    error = failure(query, "pypi:kit@2", "surge")
+    assert "https://x.invalid/kit" in str(error) and default.web.requests == []
+    write(folder, {"kit-1.0.dist-info/INSTALLER": "conda"})  # which names where it was built
+    assert said("pypi:kit@1.0.0") == "A stranger's."
+
+
+@pytest.mark.parametrize("prefix", PREFIXES)
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_what_one_index_gave_does_not_answer_for_another(
+    default, private, monkeypatch, prefix, is_indexed
+):
+    location = f"{prefix}:kit@1.0.0"
+    if is_indexed:
+        cli("index", location)
+    assert said(location) == "A stranger's."
+    with monkeypatch.context() as changed:
+        changed.setenv("PIP_INDEX_URL", f"{private.web.url}/simple")
+        changed.setenv("npm_config_registry", private.web.url)
+        assert said(location) == "Ours."
+    assert said(location, offline=True) == "A stranger's."
+
+
+def test_the_index_of_one_projects_copy_does_not_answer_for_anothers(tmp_path, monkeypatch):
+    install_python("kit", {"kit.py": 'def surge():\n    """A fork."""'})
+    install_npm("kit", {"index.d.ts": "/** A fork. */\nexport function surge(): void"})
+    locations = ["installed:kit", "npm:kit"]
+    for location in locations:
+        cli("index", location)
+    monkeypatch.chdir(write(tmp_path / "other", {".git/HEAD": ""}))
+    assert failure(query, "npm:kit@1.0.0", "surge", offline=True).code == "offline"
+    install_python("kit", {"kit.py": 'def surge():\n    """Ours."""'})
+    install_npm("kit", {"index.d.ts": "/** Ours. */\nexport function surge(): void"})
+    assert list(map(said, locations)) == ["Ours.", "Ours."]
+
+
+def test_uvs_indexes_are_tried_in_turn_and_the_first_that_has_it_decides(
+    default, private, monkeypatch
+):
+    publish(publish(default, "Newer.", "2.0.0"), "Public.", name="other")
+    settings = f'[[index]]\nurl = "{private.web.url}/simple"'
+    write(Path(os.environ["XDG_CONFIG_HOME"]), {"uv/uv.toml": settings})
+    monkeypatch.setenv("UV_INDEX", f"empty={private.web.url}/empty/")
+    assert said("pypi:kit") == "Ours."
+    assert "have one are 1.0.0" in str(failure(query, "pypi:kit@2.0.0", "surge"))
+    assert default.web.requests == []
+    assert said("pypi:other") == "Public."
+
+
+def require_login(index, login="reader:s3cret"):
+    def guarded(route):
+        def answer(handler):
+            given = handler.headers["Authorization"]
+            right = (f"Basic {base64.b64encode(login.encode()).decode()}", "Bearer s3cret")
+            (route if given in right else reply(401))(handler)
+
+        return answer
+
+    index.web.routes = {path: guarded(route) for path, route in index.web.routes.items()}
+
+
+def test_the_login_of_a_named_uv_index(private, index, monkeypatch):
+    require_login(private)
+    monkeypatch.setenv("UV_INDEX", f"my-team={private.web.url}/simple")
+    monkeypatch.setenv("UV_INDEX_MY_TEAM_USERNAME", "reader")
+    monkeypatch.setenv("UV_INDEX_MY_TEAM_PASSWORD", "s3cret")
+    assert said("pypi:kit") == "Ours."
+
+
+def test_a_login_from_the_keyring(default, tmp_path, monkeypatch):
+    require_login(default)
+    answer = """'{"username": "reader", "password": "s3cret"}'"""
+    script = f'#!/bin/sh\ncase "$*" in *json*) echo {answer};; *) echo s3cret;; esac\n'
+    (write(tmp_path / "bin", {"keyring": script}) / "keyring").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    monkeypatch.setenv("PIP_INDEX_URL", default.web.url.replace("//", "//reader@") + "/simple")
+    assert said("pypi:kit") == "A stranger's."
+
+
+@pytest.mark.parametrize("prefix", PREFIXES)
+def test_a_teams_server_lends_only_the_logins_in_its_settings(
+    default, tmp_path, monkeypatch, prefix
+):
+    require_login(default)
+    url, location = default.web.url, f"{prefix}:kit"
+    npmrc = f"registry={url}/\n{url.removeprefix('http:')}/:_authToken=s3cret\n"
+    write(tmp_path, {"netrc": "machine 127.0.0.1 login reader password s3cret", "npmrc": npmrc})
+    assert said(location) == "A stranger's."
+    with within(Scope(policy=Policy(logins=False))):
+        assert failure(query, location, "surge").code == "refused"
+        monkeypatch.setenv("TOKEN", "s3cret")
+        own = url.replace("//", "//reader:s3cret@")
+        configure(f'package-index = "{own}"\n[hosts."{url}"]\ntoken-env = "TOKEN"')
+        assert said(location) == "A stranger's."
+
+
+@pytest.mark.parametrize("location", ["pypi:kit", "kit", pytest.param("npm:kit", marks=needs_npm)])
+@pytest.mark.parametrize(("status", "code"), [(401, "refused"), (500, "server-error")])
+def test_an_indexs_failure_is_reported_as_that(index, location, status, code):
+    index.web.routes["*"] = reply(status)
+    error = failure(query, location, "surge")
+    assert error.code == code and str(status) in str(error)
+
+
+@pytest.mark.parametrize("variable", ["UV_INDEX", "PIP_EXTRA_INDEX_URL"])
+def test_another_index_does_not_stand_in_for_one_that_fails(
+    default, private, monkeypatch, variable
+):
+    monkeypatch.setenv(variable, f"{private.web.url}/simple")
+    private.web.routes = {"*": reply(403), "/simple/": reply(200, '<a href="kit/">kit</a>')}
+    assert failure(query, "pypi:kit", "surge").code == "refused"
+    # An object store answers so for all that it lacks.
+    private.web.routes["/simple/"] = reply(200, '<a href="other/">other</a>')
+    assert said("pypi:kit") == "A stranger's."
+
+
+def test_pips_verbosity_does_not_hide_the_site(index, tiny, monkeypatch):
+    index.add_wheel("kit", {"kit.py": ""}, metadata=f"Project-URL: Documentation, {tiny.url}\n")
+    monkeypatch.setenv("PIP_VERBOSE", "2")
+    assert query("kit", "tiny.ebb").location == tiny.url
+
+
+@pytest.mark.parametrize(
+    ("prefix", "files"),
+    [
+        ("pypi", pyproject("kit>=1,<2")),
+        ("pypi", pyproject("other", '[project.optional-dependencies]\nx = ["kit==1.4.*"]')),
+        ("pypi", {"pyproject.toml": '[tool.poetry.dependencies]\nkit = "^1.2"'}),
+        ("pypi", {"requirements.txt": "-c limits.txt\nkit>=1\n", "limits.txt": "kit<2"}),
+        ("pypi", {"requirements.txt": "kit\n", ".python-version": "3.9\n"}),
+        ("pypi", pyproject(more='requires-python = ">=3.8,<3.10"')),
+        ("npm", manifest("catalog:") | {"pnpm-workspace.yaml": "catalog:\n  kit: ^1.2.0"}),
+        ("npm", manifest("catalog:old", workspaces={"catalogs": {"old": {"kit": "1.x"}}})),
+    ],
+)
+def test_the_newest_release_that_the_project_allows_is_read(default, prefix, files):
+    if prefix == "npm" and not shutil.which("npm"):
+        pytest.skip("npm is not installed")
+    publish(default, "Allowed.", "1.4.2")
+    default.add_wheel("kit", {"kit.py": ""}, "2.0.0", "Requires-Python: >=3.10\n")
+    default.add_npm("kit", {"index.d.ts": "export {}"}, "2.0.0")
+    write(Path.cwd(), files)
+    assert query(f"{prefix}:kit", "surge").location == f"{prefix}:kit@1.4.2"
+
+
+def test_a_site_outside_the_declared_range_says_so(tiny):
+    configure(f'[sources]\nkit = "{tiny.url}"')
+    write(Path.cwd(), pyproject("kit>=1.0.3"))
+    assert codes(query("kit", "tiny.ebb")) == []
+    write(Path.cwd(), pyproject("kit<1"))
+    result = query("kit", "tiny.ebb")
+    assert (label(result)[1:], codes(result)) == (("<1", "1.0", "nearest"), ["other-version"])
+
+
+def test_a_missing_catalog_entry_is_named():
+    declare(dependencies={"kit": "catalog:old"})
+    error = failure(query, "npm:kit", "surge")
+    assert isinstance(error, docpeek.SettingsError) and "the old catalog" in str(error)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"package.json": '{"workspaces": ["libs/**", "!**/tests/**"]}'},
+        {"pnpm-workspace.yaml": "packages:\n  - 'libs/**'\n  - '!libs/a/tests/*'"},
+    ],
+)
+def test_a_workspaces_member_is_read_from_its_folder(default, files):
+    write(Path.cwd(), files)
+    for home, text in {"a/tests": "No.", "a/node_modules": "No.", "shore/deep": "Ours."}.items():
+        types = {"index.d.ts": f"/** {text} */\nexport function surge(): void"}
+        install_npm("kit", types, home=f"libs/{home}")
+    Path("libs/again").symlink_to(".", target_is_directory=True)
+    assert (said("npm:kit"), default.web.requests) == ("Ours.", [])
+
+
+def test_callers_that_want_one_package_share_one_download(default):
+    configure("deadline-seconds = 100")
+    with ThreadPoolExecutor(6) as pool:
+        others = [pool.submit(cli, "search", "pypi:kit", "surge") for _ in range(3)]
+        assert set(pool.map(said, ["pypi:kit"] * 3)) == {"A stranger's."}
+        assert all("stranger" in other.result().stdout for other in others)
+    assert default.web.paths == ["/simple/kit/", "/files/kit-1.0.0-py3-none-any.whl"]
+
+
+def test_on_windows_npm_runs_without_a_shell_and_never_from_the_project(tmp_path, monkeypatch):
+    script = "node_modules/npm/bin/npm-cli.js"
+    for folder in (Path.cwd(), tmp_path / "nodejs"):
+        for file in write(folder, {"npm.cmd": "", "node.exe": "", script: ""}).glob("n*.*"):
+            file.chmod(0o755)
+    monkeypatch.setenv("PATHEXT", ".EXE;.CMD")
+    monkeypatch.setenv("PATH", os.pathsep.join([".", os.getcwd(), str(folder)]))
+    assert npm_command(is_windows=True) == [str(folder / "node.exe"), str(folder / script)]
+    (folder / script).unlink()
+    assert npm_command(is_windows=True) is None
