@@ -168,13 +168,14 @@ def test_a_folder_that_is_nearly_a_version(serve, tiny_folder):
 def test_the_deadline_stops_a_parser_that_recovers_from_errors(place):
     garbled = "export class A { f(a" + "?: " * 20_000 + "b): void }"
     sound = "export function f(): void;"
-    old = install_npm("sea", {"index.d.ts": garbled if place == "package" else sound})
-    write(Path("src"), {"a.ts": garbled})
+    files = {f"part{n}.d.ts": garbled for n in range(10)}  # one alone would be given up on in time
+    old = install_npm("sea", {"index.d.ts": sound} | (files if place == "package" else {}))
+    write(Path("src"), files)
     configure("deadline-seconds = 0.1")
     assert failure(compare, old, old, used_in="src").code == "timeout"
 
 
 def test_the_deadline_stops_the_parser_of_a_component_s_properties(tmp_path):
-    garbled = "<A b={[class A { f(a" + "?: " * 6667 + ") }]} />"
+    garbled = ("<A b={[class A { f(a" + "?: " * 6667 + ") }]} />\n\n") * 10
     configure("deadline-seconds = 0.1")
     assert failure(query, write(tmp_path / "docs", {"a.mdx": garbled}), "b").code == "timeout"

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from docpeek.plugin.syntax import text_of
 
 Cut = tuple[int, int, str]  # a range of the source's bytes, and what stands in its place
+_ENCLOSING = re.compile("parameter|argument|body|block|object_type|literal_type")  # kinds of node
 
 
 def field(node: Node, name: str) -> str:
@@ -27,6 +28,26 @@ def outermost(node: Node, kinds: Collection[str]) -> Iterator[Node]:
             yield node
         else:
             waiting += reversed(node.named_children)
+
+
+def may_hide_names(statement: Node) -> bool:
+    """Whether a syntax error may have cost the statement's own name, or those that follow it.
+
+    It has not if it lies within one line of brackets or a body, as a grammar's own gaps do.
+    """
+    if not statement.has_error:
+        return False
+    waiting = [(statement, False)]
+    while waiting:
+        node, is_enclosed = waiting.pop()
+        is_local = is_enclosed and node.start_point.row == node.end_point.row
+        if node.is_missing or (node.is_error and not is_local):
+            return True
+        is_enclosed |= bool(_ENCLOSING.search(node.type))
+        waiting += ((child, is_enclosed) for child in node.children if child.has_error)
+    # A bracket that is left open swallows the next statement.
+    swallowed = rb"\n[ \t]{0,%d}\w|; *export " % statement.start_point.column
+    return bool(re.search(swallowed, statement.text or b""))
 
 
 def excerpt(source: bytes, start: int, end: int, cuts: Iterable[Cut] = ()) -> str:

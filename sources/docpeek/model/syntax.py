@@ -1,22 +1,41 @@
-"""Making a syntax tree with tree-sitter, within a query's deadline."""
+"""Making a syntax tree with tree-sitter, in bounded time."""
+
+import time
 
 from tree_sitter import Language, Node, Parser
 
+from docpeek.model.errors import LimitExceeded
 from docpeek.model.query import checkpoint
 
 _CHUNK = 256  # bytes
+# Of processor time. Sound code takes about 0.2 microseconds a byte.
+_SECONDS, _SECONDS_A_BYTE = 1.0, 5e-6
+
+
+class GarbledSource(LimitExceeded):
+    """The parser was given up on, since it took far longer than any sound code needs."""
 
 
 def parse(source: bytes, language: Language) -> Node:
-    """Recovering from errors can take minutes, and only while it reads can a parser be stopped."""
-    parser, stops = Parser(language), []
+    """The root of a source's tree. Raises `GarbledSource`, or stops at the query's deadline.
+
+    Recovering from errors can take hours, and only while it reads can a parser be stopped.
+    """
+    parser, stops = Parser(language), list[BaseException]()
+    started, start, furthest = time.thread_time(), 0, 0
 
     def read(offset: int, _: object) -> bytes:
+        nonlocal start, furthest
         try:
             checkpoint()
         except BaseException as stop:  # noqa: BLE001 - tree-sitter would make a SystemError of it
             stops.append(stop)
-        return b"" if stops else source[offset : offset + _CHUNK]
+        if time.thread_time() - started > _SECONDS + _SECONDS_A_BYTE * furthest:
+            stops.append(GarbledSource("Some code is too garbled to be parsed. Mend it."))
+        if not stops:
+            start, furthest = offset, max(furthest, offset)
+        # It asks again for a character that a chunk's end has cut, and crashes if it gets nothing.
+        return source[offset : start + _CHUNK] if offset >= start else b""
 
     tree = parser.parse(read)
     if stops:

@@ -24,11 +24,21 @@ from docpeek.upgrades.library import Library, Theirs
 from docpeek.upgrades.version import Version
 
 _DEPTH_MAX = 100
+_BASES_MAX = 100
 _VALUES_MAX = 8
+_FEW_STARS = 8  # a scope with more, such as an index file, has them looked up by name
+_ANY_NAME = "*"
 _FOREIGN = Literal()  # known to be neither the library's nor the project's
 
 # The project's modules, classes and functions stand for themselves, and a class for its values.
 _Value = Theirs | Module | Class | Function | Literal
+
+
+class _Starred(NamedTuple):
+    """A name as a scope gets it from the modules that it takes everything from."""
+
+    scope: Scope
+    name: str
 
 
 class Place(NamedTuple):
@@ -72,6 +82,8 @@ class _Follower:
     def __init__(self, project: Project, library: Library) -> None:
         self._project, self._library = project, library
         self._values: dict[object, list[_Value]] = {}
+        self._attributes: dict[tuple[Class, str], list[_Value]] = {}
+        self._stars_by_name: dict[Scope, defaultdict[str, list[Module]]] = {}
         self._depth = 0
 
     def names_used_by(self, expression: Expression) -> Iterator[str]:
@@ -82,7 +94,7 @@ class _Follower:
                 # A constructor may be a base's, and then that base is what lists its parameters.
                 yield from self._library.constructors(value) if is_call else [value.name]
 
-    def values(self, expression: Expression) -> list[_Value]:
+    def values(self, expression: Expression | _Starred) -> list[_Value]:
         if expression not in self._values and self._depth < _DEPTH_MAX:
             self._values[expression] = []  # which ends a circle
             self._depth += 1
@@ -90,7 +102,7 @@ class _Follower:
             self._depth -= 1
         return self._values.get(expression, [])
 
-    def _evaluate(self, expression: Expression) -> Iterator[_Value]:
+    def _evaluate(self, expression: Expression | _Starred) -> Iterator[_Value]:
         match expression:
             case Module():
                 yield self._module(expression)
@@ -105,6 +117,10 @@ class _Follower:
             case Instance(kind):
                 for each in self.values(kind):
                     yield from self._library.instance(each) if isinstance(each, Theirs) else [each]
+            case _Starred(scope, name):
+                modules = (v for star in self._stars_with(scope, name) for v in self.values(star))
+                members = (v for each in modules for v in self._member(each, name))
+                yield from (each for each in members if each is not _FOREIGN)
             case Class() | Function():
                 yield expression
             case Literal():
@@ -122,19 +138,34 @@ class _Follower:
         while current:
             if bound := current.values_of(name, place, is_own=current is scope):
                 return [value for each in bound for value in self.values(each)]
-            if starred := self._starred(current, name):
+            if current.stars and (starred := self.values(_Starred(current, name))):
                 return starred
             current = current.outer
         return [_FOREIGN]  # built in
 
-    def _starred(self, scope: Scope, name: str) -> list[_Value]:
-        key = scope, name
-        if scope.stars and key not in self._values:
-            self._values[key] = []
-            modules = (value for star in scope.stars for value in self.values(star))
-            found = (value for module in modules for value in self._member(module, name))
-            self._values[key] = [value for value in found if value is not _FOREIGN]
-        return self._values.get(key, [])
+    def _stars_with(self, scope: Scope, name: str) -> list[Module]:
+        """The modules that a scope takes everything from, and that may have the name."""
+        if len(scope.stars) <= _FEW_STARS:
+            return scope.stars
+        if scope not in self._stars_by_name:
+            by_name = self._stars_by_name[scope] = defaultdict[str, list[Module]](list)
+            for star in scope.stars:
+                for offered in self._names_behind(star):
+                    by_name[offered].append(star)
+        return [*self._stars_by_name[scope][name], *self._stars_by_name[scope][_ANY_NAME]]
+
+    def _names_behind(self, star: Module) -> set[str]:
+        """What a module binds, and the modules that it takes everything from."""
+        names, seen, waiting = set(), set(), [star]
+        for module in waiting:
+            checkpoint()
+            if isinstance(self._module(module), Theirs):
+                names.add(_ANY_NAME)
+            elif (file := self._project.file_of(module)) and file not in seen:
+                seen.add(file)
+                names.update(name.removeprefix(EXPORTED) for name in file.scope.bindings)
+                waiting += file.scope.stars
+        return names
 
     def _member(self, owner: _Value, name: str) -> Sequence[_Value]:
         match owner:
@@ -150,15 +181,21 @@ class _Follower:
     def _defined_by(self, kind: _Value, name: str) -> Sequence[_Value]:
         if isinstance(kind, Theirs):
             return self._library.member(kind._replace(is_instance=True), name)
-        bindings = kind.scope.bindings.get(name, ()) if isinstance(kind, Class) else ()
-        return [value for binding in bindings for value in self.values(binding.value)]
+        if not isinstance(kind, Class):
+            return []
+        if (kind, name) not in self._attributes:
+            found = [
+                v for each in kind.scope.bindings.get(name, ()) for v in self.values(each.value)
+            ]
+            self._attributes[kind, name] = list(dict.fromkeys(found))[:_VALUES_MAX]
+        return self._attributes[kind, name]
 
     def _export(self, module: Module, name: str) -> list[_Value]:
         if file := self._project.file_of(module):
             for bound in (EXPORTED + name, name):
                 if bound in file.scope.bindings:
                     return self._variable(bound, file.scope, math.inf)
-            if starred := self._starred(file.scope, name):
+            if starred := self.values(_Starred(file.scope, name)):
                 return starred
         dot = "." * (not module.specifier.endswith("."))
         inner = Module(f"{module.specifier}{dot}{name}", module.importer)
@@ -178,7 +215,7 @@ class _Follower:
         """Of the project's classes among them, at any remove."""
         found: dict[_Value, None] = {}
         waiting = list(values)
-        while waiting:
+        while waiting and len(found) < _BASES_MAX:
             if isinstance(kind := waiting.pop(), Class):
                 new = [v for base in kind.bases for v in self.values(base) if v not in found]
                 found |= dict.fromkeys(new)

@@ -94,12 +94,15 @@ def _whole(site: Detection, reader: Reader) -> dict[str, Any]:
         from docpeek_processors.formats.installed.pages import texts_of
 
         listing = Listing(package := _package(site, inner))
+        unread = [module.path for module in listing.modules if module.is_unread]
         if all(module.is_unread and not module.bindings for module in listing.modules):
+            cause = f" These modules are compiled, or do not parse: {some_of(unread)}."
             raise ProcessorInavailability(
-                f"{site.root} has no Python source or stubs to read. Give its documentation's URL.",
+                f"{site.root} has no Python source or stubs to read.{cause * bool(unread)} "
+                "Give its documentation's URL.",
                 site.root,
             )
-        if unread := [module.path for module in listing.modules if module.is_unread]:
+        if unread:
             inner.warn(
                 "unread-files",
                 f"These modules of {site.root} are compiled, or have parts that do not parse, and "

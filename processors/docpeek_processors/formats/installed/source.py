@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import tree_sitter_python
 from tree_sitter import Language, Node
 
-from docpeek.plugin.syntax import parse, text_of
+from docpeek.plugin.syntax import GarbledSource, parse, text_of
 from docpeek_processors.formats.installed import functions
 from docpeek_processors.formats.installed.expressions import (
     DOTTED,
@@ -24,7 +24,7 @@ from docpeek_processors.formats.installed.expressions import (
     type_named_by,
 )
 from docpeek_processors.formats.installed.symbols import Import, Symbol
-from docpeek_processors.toolkit.syntax import field, parts_of
+from docpeek_processors.toolkit.syntax import field, may_hide_names, parts_of
 
 _PYTHON = Language(tree_sitter_python.language())
 _VALUE_MAX = 120
@@ -63,6 +63,7 @@ def _add_stub(symbol: Symbol, stub: Symbol) -> None:
     symbol.docstring = symbol.docstring or stub.docstring
     symbol.deprecation = symbol.deprecation if stub.deprecation is None else stub.deprecation
     symbol.stars += stub.stars
+    symbol.is_unread |= stub.is_unread
     if stub.exports:
         symbol.exports = (symbol.exports or {}) | stub.exports
     for name, ways in stub.bindings.items():
@@ -95,7 +96,13 @@ class _ModuleReader:
 
     def read(self) -> Symbol:
         module, code = self._module, self._code
-        self._read_scope(module, parse(self._source, _PYTHON))
+        try:
+            root = parse(self._source, _PYTHON)
+        except GarbledSource:
+            module.is_unread = True
+            return module
+        module.is_unread = root.is_error
+        self._read_scope(module, root)
         for owner, name in re.findall(r"\n[ \t]*+(?:\w++\.)*(\w++)\.(\w++) *=[^=]", code):
             module.patches.setdefault(owner, set()).add(name)
         for owner in re.findall(r"setattr\(\s*(?:\w+\.)*(\w+)", code):
@@ -111,6 +118,8 @@ class _ModuleReader:
         scope.docstring = _docstring(own[0] if own else None)
         unconditional = {node.id for node in own}
         for node in statements(body):
+            if may_hide_names(node) and text_of(node) != "lazy":  # as in `lazy import`
+                self._module.is_unread = True
             match node.type:
                 case "function_definition" | "class_definition" | "decorated_definition":
                     self._read_definition(scope, node, replaces=node.id in unconditional)
@@ -124,8 +133,6 @@ class _ModuleReader:
                     alias.signatures = [self._text(node)]
                     alias.docstring = _docstring(node.next_named_sibling)
                     _bind(scope, name, alias)
-                case "ERROR":
-                    self._module.is_unread |= text_of(node) != "lazy"  # as in `lazy import`
                 case _:
                     self._read_other(scope, node)
 

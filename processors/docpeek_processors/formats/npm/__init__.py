@@ -63,6 +63,12 @@ def _declared(site: Detection, reader: Reader) -> dict[str, Any]:
         from docpeek_processors.formats.npm.pages import definitions_of
 
         listing = Listing(package := Package(site, inner))
+        if package.garbled:
+            inner.warn(
+                "unread-declarations",
+                f"These declarations of {site.root} do not parse, and were not searched whole: "
+                f"{some_of(package.garbled)}. Install the package again, or try its site.",
+            )
         if not listing.entries:
             inner.warn(
                 "unread-declarations",

@@ -46,6 +46,7 @@ class Modules:
         self._reader, self._top = reader, top
         self._layout_at = functools.cache(lambda folder: read_layout(folder, reader))
         self._layouts: dict[Path, Layout] = {}
+        self.garbled: list[str] = []  # the files that were read and do not parse
         self.read = functools.cache(self._read)
         self.package = functools.cache(self._package)
         self.imported = functools.cache(self._imported)
@@ -90,7 +91,10 @@ class Modules:
         folder = urls.from_path(file.package.folder)
         found = self._reader.within(folder).load(f"{folder}/{quote(file.path)}")
         limits.PAGE.check(len(found.body) if found else 0, f"{folder}/{file.path}")
-        return read_file(file, found.text if found else "")
+        scope = read_file(file, found.text if found else "")
+        if scope.is_garbled:
+            self.garbled.append(f"{file.package.name}/{file.path}")
+        return scope
 
 
 def is_of_node(scope: Scope) -> bool:

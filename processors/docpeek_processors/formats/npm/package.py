@@ -15,7 +15,7 @@ class Package:
         folder, top = Path(site.details["folder"]), site.details.get("top")
         self.name = import_name(site.project)
         self._modules = modules = Modules(reader, Path(top) if top else None)
-        self.namespace = Namespace(modules)
+        self.namespace, self.garbled = Namespace(modules), modules.garbled
         self.layout: Layout | None = modules.layout(folder)
         if not (self.layout and self.layout.entry("")):
             self.layout = modules.package(twin_of(self.name), folder) or self.layout

@@ -8,6 +8,7 @@ import re
 from tree_sitter import Node
 
 from docpeek.plugin import checkpoint
+from docpeek.plugin.syntax import GarbledSource
 from docpeek_processors.formats.npm.declarations import NAME, DeclarationReader
 from docpeek_processors.formats.npm.layout import File
 from docpeek_processors.formats.npm.symbols import (
@@ -21,16 +22,21 @@ from docpeek_processors.formats.npm.symbols import (
     declare,
 )
 from docpeek_processors.formats.npm.syntax import Source
-from docpeek_processors.toolkit.syntax import outermost, parts_of
+from docpeek_processors.toolkit.syntax import may_hide_names, outermost, parts_of
 
 _REFERENCE = r"""(?m)^///\s*<reference\s+path=["']([^"']+)"""
 
 
 def read_file(file: File, text: str) -> Scope:
-    source = Source(text, file.path)
+    try:
+        source = Source(text, file.path)
+    except GarbledSource:
+        return Scope(file, is_module=True, is_garbled=True)
     scope = Scope(file, comment=source.file_comment(), exports_all=".d." in file.path)
     scope.included = [f"./{path}" for path in re.findall(_REFERENCE, text)]
     _FileReader(source, scope).read_block(scope, source.root)
+    scope.is_garbled |= source.root.is_error
+    scope.is_module |= scope.is_garbled and not (scope.symbols or scope.blocks)
     return scope
 
 
@@ -41,6 +47,7 @@ class _FileReader:
     def read_block(self, scope: Scope, block: Node | None) -> Scope:
         for node, comment in self._source.commented(block):
             checkpoint()
+            self._file.is_garbled |= may_hide_names(node)
             if node.type == "import_statement":
                 self._read_import(scope, node)
             elif node.type == "export_statement":

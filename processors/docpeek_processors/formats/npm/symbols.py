@@ -92,6 +92,7 @@ class Scope:
 
     # Of a file
     is_module: bool = False  # if not, what it declares is global
+    is_garbled: bool = False  # whether syntax errors may hide some of its names
     blocks: "list[tuple[str, Scope]]" = field(default_factory=list)  # by the module that they name
     included: list[str] = field(default_factory=list)  # files that it needs for such blocks
 

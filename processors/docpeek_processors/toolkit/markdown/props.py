@@ -1,5 +1,6 @@
 """The values of JSX props. Literals are read, and anything else is left as its source."""
 
+import contextlib
 import functools
 import re
 from collections.abc import Mapping
@@ -20,9 +21,10 @@ def value_of(prop: str | Expression | None) -> Any:
     if not isinstance(prop, Expression):
         return prop
     if (source := prop.source.strip()).startswith(("[", "{")):
-        from docpeek.plugin.syntax import parse
+        from docpeek.plugin.syntax import GarbledSource, parse
 
-        return _value(parse(f"({source})".encode(errors="replace"), _language()), 0)
+        with contextlib.suppress(GarbledSource):
+            return _value(parse(f"({source})".encode(errors="replace"), _language()), 0)
     return _plain(source)
 
 

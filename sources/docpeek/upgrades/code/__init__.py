@@ -1,10 +1,8 @@
 """Reading a project's own code, which is never run."""
 
-import operator
 import os
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +11,7 @@ from docpeek.fetching import files
 from docpeek.model import urls
 from docpeek.model.decoding import decode
 from docpeek.model.errors import InvalidRequest
+from docpeek.model.query import checkpoint
 from docpeek.sites.context import Context
 from docpeek.upgrades.code import python, typescript
 from docpeek.upgrades.code.expressions import File, Module
@@ -62,12 +61,16 @@ class Project:
                 f"{top} holds no {dialect.name} file, so nothing there can use this library."
                 f"{closed} Give a file or a folder of your code."
             )
-        self._by_ending: defaultdict[str, list[File]] = defaultdict(list)
+        # By the ending of its path and a folder that holds it, the file that lies least deep
+        self._nearest: dict[tuple[str, str], File] = {}
         self._folders: set[str] = set()
-        for file in self.files:
-            parts = _stem(file.path).split("/")
+        for file in sorted(self.files, key=lambda file: file.path.count("/")):
+            checkpoint()
+            parts, holders = _stem(file.path).split("/"), _folders_above(file.path)
             for start in range(len(parts)):
-                self._by_ending["/".join(parts[start:])].append(file)
+                ending = "/".join(parts[start:])
+                for folder in holders:
+                    self._nearest.setdefault((ending, folder), file)
                 self._folders.update(
                     "/".join(parts[start:end]) for end in range(start + 1, len(parts))
                 )
@@ -78,12 +81,9 @@ class Project:
 
     def file_of(self, module: Module) -> File | None:
         """No search path is known, so of the files whose paths end so, the nearest is meant."""
-        folder = module.importer.split("/")[:-1]
-
-        def nearness(file: File) -> int:
-            return sum(map(operator.eq, file.path.split("/"), folder))
-
-        return max(self._by_ending.get(self._ending(module), []), key=nearness, default=None)
+        ending = self._ending(module)
+        found = (self._nearest.get((ending, folder)) for folder in _folders_above(module.importer))
+        return next(filter(None, found), None)
 
     def _ending(self, module: Module) -> str:
         path = module.specifier
@@ -113,6 +113,12 @@ def _shown(path: Path, context: Context) -> str:
     path = Path(os.path.normpath(path))
     is_inside = path.is_relative_to(context.project)
     return (path.relative_to(context.project) if is_inside else path).as_posix()
+
+
+def _folders_above(path: str) -> list[str]:
+    """A file's own folder, then each one above it, and last the empty path."""
+    parts = path.split("/")
+    return ["/".join(parts[:end]) for end in reversed(range(len(parts)))]
 
 
 def _stem(path: str) -> str:

@@ -1,10 +1,14 @@
 """Code as far as it says which names it uses. It is the same for every language."""
 
+import bisect
+import operator
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 EXPORTED = "export "  # before a name, it keeps a file's exports apart from its own variables
+_BINDINGS_MAX = 100  # of one variable, that one use of it may see
+_START = operator.attrgetter("start")
 
 
 class Binding(NamedTuple):
@@ -20,12 +24,17 @@ class Scope:
     bindings: dict[str, list[Binding]] = field(default_factory=lambda: defaultdict(list))
     stars: "list[Module]" = field(default_factory=list)  # those that it imports everything from
 
+    def bind(self, name: str, binding: Binding) -> None:
+        bisect.insort(self.bindings[name], binding, key=_START)
+
     def values_of(self, name: str, place: float, *, is_own: bool) -> "list[Expression]":
         """What the name may be at a place. A function may run after a later binding was made."""
         bindings = self.bindings.get(name, []) if is_own or not self.is_class else []
-        earlier = sorted((b for b in bindings if b.start <= place), key=lambda b: -b.start)
+        end = bisect.bisect_right(bindings, place, key=_START)
+        earlier = sorted(bindings[max(0, end - _BINDINGS_MAX) : end], key=_START, reverse=True)
         sure = next((n for n, b in enumerate(earlier) if place <= b.sure_until), len(earlier))
-        return [each.value for each in earlier[: sure + 1] or bindings * (not self.is_class)]
+        later = [] if self.is_class else bindings[:_BINDINGS_MAX]
+        return [each.value for each in earlier[: sure + 1] or later]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from typing import ClassVar
 from tree_sitter import Language, Node
 
 from docpeek.model.query import checkpoint
-from docpeek.model.syntax import parse, text_of
+from docpeek.model.syntax import GarbledSource, parse, text_of
 from docpeek.upgrades.code.expressions import (
     Binding,
     Class,
@@ -52,7 +52,10 @@ class Walker:
         self._depth = 0
 
     def read(self, code: str, grammar: object) -> File:
-        root = parse(code.encode(errors="replace"), Language(grammar))
+        try:
+            root = parse(code.encode(errors="replace"), Language(grammar))
+        except GarbledSource:
+            return File(self.file.path, has_errors=True)
         self.file.has_errors = root.has_error
         waiting: list[tuple[Node | None, Scope]] = [(root, self.file.scope)]
         while waiting:
@@ -99,4 +102,4 @@ class Walker:
         while branch and branch.type not in _BLOCKS:
             branch = branch.parent
         until = branch.end_byte if branch else math.inf
-        scope.bindings[name].append(Binding(value, at.end_byte if at else 0, until))
+        scope.bind(name, Binding(value, at.end_byte if at else 0, until))
