@@ -1,5 +1,6 @@
 """Reading a site from a folder."""
 
+import errno
 import os
 import stat
 from collections.abc import Iterator
@@ -107,11 +108,19 @@ def names_in(url: str) -> list[str]:
     try:
         with os.scandir(urls.to_file_name(url)) as entries:
             visible = (e for e in entries if e.name[0] != "." and e.name != "__pycache__")
-            return sorted(entry.name + "/" * entry.is_dir() for entry in visible)
+            return sorted(filter(None, map(_listed_name, visible)))
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:
         raise _unreadable(url, error) from error
+
+
+def _listed_name(entry: os.DirEntry[str]) -> str:
+    """Empty for a link that leads back to itself, which is neither a file nor a folder."""
+    try:
+        return entry.name + "/" * entry.is_dir()
+    except OSError as error:
+        return "" if error.errno == errno.ELOOP else entry.name
 
 
 def stamped(url: str, listing: Listing, suffixes: tuple[str, ...]) -> Iterator[tuple[str, str]]:

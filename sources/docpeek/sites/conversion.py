@@ -44,6 +44,10 @@ def fetch_page(record: SiteRecord, path: str, names: NameTable, reader: Reader) 
     url = f"{site.root}/{path}"
     with blame(record.processor, url):
         download = fetch(site, path, reader) if fetch else reader.page(url)
+    if not (download or path or names.pages) and urls.is_local(url):
+        causes = " ".join(each.message for each in reader.fetcher.query.left_out_of(site.root))
+        causes = causes or "Its documents are empty. Give another folder."
+        raise ContentNotFound(f"{url} has no page that can be read. {causes}", url, "no-content")
     if not download:
         raise ContentNotFound(
             f"{url} does not exist on the site. Search for the subject instead.",

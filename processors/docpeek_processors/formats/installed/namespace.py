@@ -2,11 +2,13 @@
 
 import functools
 import importlib.util
+import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from docpeek.plugin import Reader, checkpoint, limits
+from docpeek.plugin import Reader, checkpoint, limits, urls
 from docpeek_processors.formats.installed.source import read_module
 from docpeek_processors.formats.installed.symbols import Import, Symbol
 
@@ -33,6 +35,7 @@ class Namespace:
         self.module = functools.cache(self._read)
         self.lineage = functools.cache(self._lineage)
         self._members: dict[tuple[Symbol, str], Symbol | None] = {}
+        self._linked: dict[Path, str] = {}  # by folder, the first package that is a link to it
 
     def find(self, dotted: str) -> Symbol | None:
         """What a full name stands for."""
@@ -88,10 +91,21 @@ class Namespace:
             module
             for short in self.submodules(name)
             if not (short.startswith("__") or self._holds_tests(name, short))
+            if not self._is_repeat(f"{name}.{short}")
             for module in self.modules_from(f"{name}.{short}")
         ]
         if (module := self.module(name)) and (inner or self.has_file(name)):
             yield from (module, *inner)
+
+    def _is_repeat(self, name: str) -> bool:
+        """Whether a package is a link to a folder above it, or to where an earlier link led."""
+        for link in filter(os.path.islink, map(urls.to_path, self.folders_of(name))):
+            target = link.resolve()
+            if link.parent.resolve().is_relative_to(target):
+                return True
+            if self._linked.setdefault(target, name) != name:
+                return True
+        return False
 
     def has_file(self, name: str) -> bool:
         return bool((place := self._place(name)) and place.suffixes)

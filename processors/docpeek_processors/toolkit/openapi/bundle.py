@@ -1,7 +1,9 @@
 """A description together with the files that it refers to, and following `$ref` among them."""
 
+import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote, urljoin
 
@@ -95,23 +97,32 @@ def keys_of(pointer: str) -> list[str]:
     return [key.replace("~1", "/").replace("~0", "~") for key in pointer.split("/")[1:]]
 
 
+def without_links(url: str) -> str:
+    """A local file's URL with its symbolic links followed; any other URL as it is."""
+    is_file = url.startswith("file://") and "%00" not in url
+    return urls.from_path(Path(os.path.realpath(urls.to_path(url)))) if is_file else url
+
+
 def read_bundle(url: str, download: Download, reader: Reader) -> Bundle:
     """The reader's root bounds what is followed."""
     bundle = Bundle(url, {url: description_in(download)}, {}, [], [])
     waiting = [(url, False)]
     identified: dict[str, str] = {}  # places, by the URIs that `$self`, `$id` and `$anchor` give
+    spellings = {without_links(url): url}  # a file is read once, whichever links lead to it
     for file, is_schema in waiting:
         mappings = list(_mappings(bundle.files[file], file, is_schema))
         identified |= (pair for each in mappings for pair in _identifiers(each))
         for found in (inner for each in mappings for inner in _references(each, bundle)):
             node, in_schema = found.node, found.is_schema
-            place = _target(found, identified, bundle)
+            other, mark, pointer = _target(found, identified, bundle).partition("#")
+            if other not in bundle.files:
+                other = spellings.setdefault(without_links(other), other)
+            place = other + mark + pointer
             if place != bundle.place(node["$ref"]):
                 node["$ref"] = place
             bundle.refs.append(place)
             if in_schema:
                 bundle.schema_refs.append(place)
-            other, _, pointer = place.partition("#")
             if other not in bundle.files and other not in bundle.unread:
                 limits.REFERRED.check(len(bundle.files) + len(bundle.unread), url)
                 if reason := _read(other, bundle, reader):

@@ -1,9 +1,7 @@
 """From a location to the description that it is, holds or names. No address is ever guessed."""
 
-import os
-from pathlib import Path
-
 from docpeek.plugin import Download, ProcessorInavailability, Reader, some_of, urls
+from docpeek_processors.toolkit.openapi.bundle import without_links
 from docpeek_processors.toolkit.openapi.parsing import embedded_in, is_description
 from docpeek_processors.toolkit.openapi.viewers import Viewer, viewer_in, viewer_on
 
@@ -73,7 +71,7 @@ def _target(page: str, address: str) -> str:
         return urls.join(page, address)
     # A saved page's own folder stands for the root of its server.
     url = urls.join(page, address if address.startswith("//") else address.lstrip("/"))
-    return urls.from_path(Path(os.path.realpath(urls.to_path(url)))) if urls.is_local(url) else url
+    return without_links(url)
 
 
 def _is_hidden(url: str, page: str) -> bool:
