@@ -130,7 +130,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     sections = _sections(site, reader)
     pages = [section.url.partition("#")[0] for section in sections]
     warn_of_unread(reader, pages)
-    return Catalogue([*entries, *entries_of(sections)], pages, language=_LANGUAGE)
+    return Catalogue([*entries, *entries_of(sections)], pages, language=_LANGUAGE, lists_all=True)
 
 
 def _shortcut(site: Detection, name: str, reader: Reader) -> Catalogue | None:
@@ -139,7 +139,8 @@ def _shortcut(site: Detection, name: str, reader: Reader) -> Catalogue | None:
     package = _package(site, reader)
     for guess, aliases in _full_names(package, name):
         if entries := entries_near(package, guess):
-            return Catalogue(entries, language=Language(_LANGUAGE.separators, aliases=aliases))
+            language = Language(_LANGUAGE.separators, aliases=aliases)
+            return Catalogue(entries, language=language, lists_all=True)
     return None
 
 

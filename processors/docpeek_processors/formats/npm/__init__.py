@@ -111,7 +111,8 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
         if meanings:
             aliases[name] = list(dict.fromkeys([*meanings, *aliases.get(name, ())]))
     headings = usage.named_sections(sections, entries)
-    return Catalogue([*entries, *headings], pages, language=Language((".",), aliases=aliases))
+    language = Language((".",), aliases=aliases)
+    return Catalogue([*entries, *headings], pages, language=language, lists_all=True)
 
 
 def _passages(declared: dict[str, Any]) -> list[Passage]:
