@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 import generators
-from helpers import TINY, packed_inventory, write
+from helpers import TINY, definition, packed_inventory, page, write
 from models import HUB_NAME, write_hub_cache
 from servers import Web, redirect, reply
 
@@ -27,6 +27,11 @@ GAPPED = TINY | {
         "tiny.flow py:function 1 more.html#$ -",
         "tiny.surge py:function 1 down.html#$ -",
     )
+}
+# Since format 2. Its words have combining marks, at which that format ends a word.
+FOREIGN = TINY | {
+    "api.html": page(definition("tiny.ebb", "Il faut une se\u0301curite\u0301 pour les vannes.")),
+    "more.html": page(definition("tiny.flow", "किताबों की सूची")),
 }
 _DERIVED_TRAITS = rb'(?s)<h2 id="trait-implementations".*?(?=<h2 id="synthetic)'
 
@@ -43,9 +48,10 @@ def act_as_proxy(web, routes):
 def write_indexes(command, into, scratch):
     for name in GENERATED:
         generators.build(name, scratch / "sites" / name, scratch / name)
-    for page in scratch.glob("sites/rustdoc/**/*.html"):  # derived traits quote Rust's own manual
-        page.write_bytes(re.sub(_DERIVED_TRAITS, b"", page.read_bytes()))
+    for file in scratch.glob("sites/rustdoc/**/*.html"):  # derived traits quote Rust's own manual
+        file.write_bytes(re.sub(_DERIVED_TRAITS, b"", file.read_bytes()))
     write(scratch / "sites/gapped", GAPPED)
+    write(scratch / "sites/foreign", FOREIGN)
     write(scratch, {"config/docpeek/settings.toml": f'semantic-model = "{HUB_NAME}"'})
     routes = {"/gapped/down.html": reply(500), "/short/": redirect(f"{BASE}/sphinx-furo/")}
     environment = act_as_proxy(Web(scratch / "sites"), routes) | {
@@ -55,7 +61,7 @@ def write_indexes(command, into, scratch):
         "HF_HUB_CACHE": str(write_hub_cache(scratch / "hub")),
         "no_proxy": "",
     }
-    for name in ["short", *GENERATED[1:], "gapped"]:
+    for name in ["short", *GENERATED[1:], "gapped", "foreign"]:
         arguments = ["index", f"{BASE}/{name}/", *["--semantic"] * (name == "gapped")]
         subprocess.run([command, *arguments], env=os.environ | environment, check=True)
     for lock in into.rglob("*.lock"):

@@ -9,7 +9,7 @@ import pytest
 from helpers import REPOSITORY, cli, codes, configure, extract, first, names, query, write
 from models import HUB_NAME, write_hub_cache
 from servers import reply
-from stored_sites import BASE, GAPPED, act_as_proxy
+from stored_sites import BASE, FOREIGN, GAPPED, act_as_proxy
 from test_golden import PROSE, PYTHON, answers
 
 TERMS = {
@@ -21,12 +21,18 @@ TERMS = {
 }
 
 
+EACH_FORMAT = pytest.mark.parametrize("stored", [1, 2], indirect=True)
+
+
 @pytest.fixture(autouse=True)
-def stored(home, tmp_path, monkeypatch):
-    shutil.copytree(REPOSITORY / "tests/stored/format-1", os.environ["XDG_DATA_HOME"])
+def stored(request, home, tmp_path, monkeypatch):
+    """The indexes of format 1, or of the one that a test names."""
+    number = getattr(request, "param", 1)
+    shutil.copytree(REPOSITORY / f"tests/stored/format-{number}", os.environ["XDG_DATA_HOME"])
     hub = str(write_hub_cache(tmp_path / "hub"))
     monkeypatch.setenv("HF_HUB_CACHE", hub)
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", hub)
+    return number
 
 
 def stored_answers(name):
@@ -41,21 +47,27 @@ def test_format_1_gives_the_answers_that_its_release_gave(golden, name):
     golden(f"stored-{name}", stored_answers(name))
 
 
-def test_format_1_keeps_its_vectors_members_and_gap():
+@EACH_FORMAT
+def test_an_earlier_format_keeps_its_vectors_members_and_gap():
     result = query(f"{BASE}/gapped/", "drain", offline=True)
     assert (names(result), result.sites[0].coverage) == (["tiny.ebb"], "partial")
     assert "partial-index" in codes(result)
     members = query(f"{BASE}/rustdoc/", "is_wet", offline=True)
     assert names(members)[0] == "tide_pool::Sensor::is_wet"
+
+
+def test_format_1_extracts_from_a_site_that_is_out_of_reach():
     assert extract("https://tiny.example/", "tiny.flow").content == "Let the water in."
 
 
-def test_index_migrates_format_1_and_loses_neither_a_page_nor_its_meaning(serve, tmp_path):
+@EACH_FORMAT
+def test_index_migrates_and_loses_neither_a_page_nor_its_meaning(stored, serve, tmp_path):
     write(tmp_path / "sites/gapped", GAPPED)
     failing = {"/gapped/more.html": reply(500), "/gapped/down.html": reply(500)}
     proxy = act_as_proxy(serve(tmp_path / "sites"), failing)
     report = cli("index", f"{BASE}/gapped/", env=os.environ | proxy).stdout
-    assert "2 pages (1 new or changed)" in report and "2 embedded" in report
+    assert "2 pages (1 new or changed)" in report
+    assert ("2 embedded" in report) == (stored == 1)  # format 1 embedded other texts
     cli("cache", "clear")
     found = [query(f"{BASE}/gapped/", term, offline=True) for term in ("drain", "fill")]
     assert [result.documents[0].content for result in found] == [
@@ -64,8 +76,20 @@ def test_index_migrates_format_1_and_loses_neither_a_page_nor_its_meaning(serve,
     ]
 
 
+@pytest.mark.parametrize("stored", [2], indirect=True)
+def test_format_2_finds_words_with_marks_and_after_index_their_forms(serve, tmp_path):
+    def found(*terms):
+        return [names(query(f"{BASE}/foreign/", term, offline=True)) for term in terms]
+
+    assert found("se\u0301curite\u0301", "किताबों") == [["tiny.ebb"], ["tiny.flow"]]
+    write(tmp_path / "sites/foreign", FOREIGN)
+    cli("index", f"{BASE}/foreign/", env=os.environ | act_as_proxy(serve(tmp_path / "sites"), {}))
+    assert found("sécurités", "किताबें") == [["tiny.ebb"], ["tiny.flow"]]
+
+
+@EACH_FORMAT
 @pytest.mark.parametrize("name", TERMS)
-def test_format_1_exports_what_it_answers_with(name, tmp_path, monkeypatch):
+def test_an_earlier_format_exports_what_it_answers_with(name, tmp_path, monkeypatch):
     def best():
         return first(f"{BASE}/{name}/", TERMS[name][0], offline=True)
 

@@ -7,6 +7,7 @@ from rich.console import Console, RenderableType
 from rich.style import Style as Look
 from rich.text import Text
 
+from docpeek.analysis.lexicon import Lexicon, WrittenWords
 from docpeek.model import ids, urls
 from docpeek.model.text import clean
 from docpeek.rendering import documents
@@ -32,7 +33,9 @@ class Preview(NamedTuple):
 
 def previews_of(console: Console, result: ContentQueryResult) -> list[Preview]:
     """No line is wider than fits."""
-    stems = {word.stems[0] for word in parse_question(result.term, None).words}
+    shown = WrittenWords(document.content for document in result.documents)
+    question = parse_question(result.term, None, Lexicon(result.term, [shown.table()]))
+    stems = {stem for word in question.words for stem in word.own_stems}
     margin = _MARGIN * (console.width > 50)
     options = console.options.update_width(console.width - len(margin))
     previews = []

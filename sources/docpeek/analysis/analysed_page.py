@@ -56,7 +56,7 @@ class AnalysedPage(Page):
             "entries": list(map(tuple, self.entries)),
             "features": list(map(tuple, self.features)),
             "links": self.links,
-            "words": tuple(words_on(self.features, self.links)),
+            "words": tuple(words_on(self.features, self.links, " ".join(self.lines))),
         }
 
     @classmethod

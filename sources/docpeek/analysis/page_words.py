@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from docpeek.analysis.features import UnitFeatures
+from docpeek.analysis.lexicon import WordTable, WrittenWords
 from docpeek.analysis.links import Links
 from docpeek.analysis.sorted_lines import Postings
 from docpeek.model import urls
@@ -17,12 +18,13 @@ class PageWords(NamedTuple):
     texts: bytes  # the same for their other words
     links: bytes  # by a word around a link: places in `targets`
     targets: Sequence[tuple[str, str]]  # a page's key and an anchor
+    written: WordTable
 
 
-NO_WORDS = PageWords(b"\n", b"\n", b"\n", ())
+NO_WORDS = PageWords(b"\n", b"\n", b"\n", (), WrittenWords().table())
 
 
-def words_on(features: Sequence[UnitFeatures], links: Links) -> PageWords:
+def words_on(features: Sequence[UnitFeatures], links: Links, text: str) -> PageWords:
     heads, texts, around_links = Postings(), Postings(), Postings()
     for number, unit in enumerate(features):
         checkpoint()
@@ -35,4 +37,5 @@ def words_on(features: Sequence[UnitFeatures], links: Links) -> PageWords:
     for number, some in enumerate(contexts.values()):
         checkpoint()
         around_links.add(set("".join(some).split()), number)
-    return PageWords(heads.table(), texts.table(), around_links.table(), list(contexts))
+    tables = heads.table(), texts.table(), around_links.table()
+    return PageWords(*tables, list(contexts), WrittenWords([text]).table())

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from docpeek.analysis.compounds import split_names
 from docpeek.analysis.identifiers import respelt, segments
+from docpeek.analysis.lexicon import WordTable, WrittenWords
 from docpeek.analysis.name_table import NameTable
 from docpeek.analysis.sorted_lines import Postings, numbers_in
 from docpeek.analysis.standing import Named, Standing, path_words, standings_of
@@ -92,6 +93,7 @@ def map_batch(batch: Batch) -> dict[str, Any]:
     """One part of a `WordMap`. As with names, the tables are text, which loads at once."""
     on_pages, in_titles, in_texts = Postings(), Postings(), Postings()
     by_page: defaultdict[int, set[str]] = defaultdict(set)
+    written: defaultdict[int, list[str]] = defaultdict(list)
     passages: list[tuple[int, int, int]] = []
     for page, title, text in batch.passages:
         checkpoint()
@@ -99,10 +101,12 @@ def map_batch(batch: Batch) -> dict[str, Any]:
         in_titles.add(title_words, len(passages))
         in_texts.add(text_words - title_words, len(passages))
         by_page[page].update(title_words, text_words)
+        written[page] += title, text
         passages.append((page, _size_of(title), len(text_words)))
     for word, pages in batch.words.items():
         for page in pages:
             by_page[page].add(word)
+            written[page].append(word)
     for page, words in by_page.items():
         on_pages.add(words, page)
     return {
@@ -111,6 +115,7 @@ def map_batch(batch: Batch) -> dict[str, Any]:
         "on_pages": on_pages.table(),
         "in_titles": in_titles.table(),
         "in_texts": in_texts.table(),
+        "written": WrittenWords(map(" ".join, written.values())).table(),
     }
 
 
@@ -169,6 +174,7 @@ class WordMap:
         self.passages: Sequence[tuple[int, int, int]] = [
             p for part in parts for p in part["passages"]
         ]
+        self.written: Sequence[WordTable] = [part["written"] for part in parts]
         self.page_numbers_with = functools.lru_cache(256)(self._find_pages)
 
     @lazy
@@ -182,10 +188,6 @@ class WordMap:
 
     def pages_with(self, word: str) -> int:
         return len(self.page_numbers_with(word))
-
-    def count(self, word: str) -> int:
-        """As `pages_with`, but no shorter word stands in for one that the site lacks."""
-        return sum(len(numbers_in(part["on_pages"], stem(word))) for part in self._parts)
 
     def spellings(self, word: str) -> list[str]:
         start = re.compile(rb"\n(%s[^\t]*)" % re.escape(word[0].encode()))
@@ -208,12 +210,6 @@ class WordMap:
         return numbers
 
     def _find_pages(self, word: str) -> set[int]:
-        def pages(*forms: str) -> set[int]:
-            tables = [part["on_pages"] for part in self._parts]
-            rows = (numbers_in(table, form) for form in set(forms) for table in tables)
-            return {page for row in rows for page in row}
-
-        # Sphinx has used both English stemmers. For other languages, shorter beginnings stand in.
-        beginnings = (word[:end] for end in range(len(word) - 1, max(4, len(word) - 4), -1))
-        found = pages(word, stem(word), stem(word, "porter"))
-        return found or next(filter(None, map(pages, beginnings)), set())
+        forms = {word, stem(word), stem(word, "porter")}  # Sphinx has used both English stemmers
+        rows = (numbers_in(part["on_pages"], form) for form in forms for part in self._parts)
+        return {page for row in rows for page in row}

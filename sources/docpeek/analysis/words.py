@@ -4,6 +4,7 @@ import functools
 import itertools
 import re
 import threading
+import unicodedata
 from collections.abc import Iterator
 
 import Stemmer
@@ -11,7 +12,8 @@ import Stemmer
 from docpeek.analysis.identifiers import fold
 from docpeek.model.query import checkpoint
 
-WORD = re.compile(r"\w+")
+# `\w` lacks combining marks: accents, Arabic and Indic vowel signs, and the voicing of kana.
+WORD = re.compile(r"\w[\w\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0b82-\u0bcd\u3099\u309a]*")
 # Scripts without spaces between words: Thai and Lao, Khmer, kana, Han and Hangul.
 _UNSPACED = "([\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+)"
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -30,13 +32,18 @@ _stemmers = threading.local()  # a stemmer may not be shared between threads
 
 @functools.lru_cache(maxsize=4096)
 def stem(word: str, algorithm: str = "english") -> str:
+    """A word's stem, or the word itself in a language that PyStemmer lacks."""
     if not hasattr(_stemmers, algorithm):
-        setattr(_stemmers, algorithm, Stemmer.Stemmer(algorithm, 0))
+        try:
+            setattr(_stemmers, algorithm, Stemmer.Stemmer(algorithm, 0))
+        except (KeyError, UnicodeError):
+            return word
     return str(getattr(_stemmers, algorithm).stemWord(word))
 
 
 def forms(word: str) -> list[str]:
     """The word itself, folded, and then its parts if it has several."""
+    word = unicodedata.normalize("NFC", word)
     if not word.isascii() and len(runs := re.split(_UNSPACED, word)) > 1:
         result = []
         for position, run in enumerate(runs):

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from docpeek.analysis.compounds import split_names, with_words
 from docpeek.analysis.features import UnitFeatures
+from docpeek.analysis.lexicon import WrittenWords
 from docpeek.analysis.links import cite
 from docpeek.analysis.name_table import NameTable
 from docpeek.indexing.workers import Workers
 from docpeek.model.entries import SiteEntry
 from docpeek.model.roles import ROUGH
-from docpeek.storage import codec
+from docpeek.storage import codec, schema
 
 # A page that several paths redirect to is stored under each, and searched once.
 _DISTINCT_PAGES = """
@@ -39,6 +40,7 @@ class _Rows(NamedTuple):
     features: list[tuple[str, str, str]]
     texts: list[tuple[str, str, str]]
     words: list[str]
+    written: WrittenWords
     names: list[str]  # of each unit, as words
     unlisted: list[SiteEntry]  # what only the page could tell
 
@@ -63,7 +65,7 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
         )
         for final, page, features in database.execute(_DISTINCT_PAGES)
     )
-    on_pages = Counter[str]()
+    on_pages, written = Counter[str](), WrittenWords()
     unlisted: list[SiteEntry] = []
     own_names: list[str] = []
     pages = units = 0
@@ -75,6 +77,7 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
             database.executemany(statement, [(n, *row) for n, row in enumerate(values, units + 1)])
         pages, units = pages + 1, units + len(rows.features)
         on_pages.update(rows.words)
+        written.update(rows.written)
         unlisted += rows.unlisted
         own_names += rows.names
     _split_names(database, own_names, on_pages)
@@ -83,6 +86,7 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
     database.executemany(
         "INSERT INTO words VALUES (?, ?, ?)", [(w, on_pages[w] or 1, count) for w, count in counts]
     )
+    schema.write_facts(database, written=written.table())
     if unlisted or skimmed:
         names = names.with_entries([*(entry for entry in names if entry.role != ROUGH), *unlisted])
     return Tables(pages, units, names)
@@ -127,6 +131,7 @@ def _rows(
         [(unit.role, unit.domain, json.dumps(codec.encode_features(unit))) for unit in units],
         list(map(_texts, units)),
         list(set("".join(unit.title + unit.body for unit in units).split())),
+        WrittenWords([" ".join(page.lines)]),
         [unit.name_words for unit in units],
         unlisted,
     )

@@ -28,6 +28,7 @@ class SiteRecord:
     has_catalogue_for: bool = False  # likewise
     has_pages_for: bool = False
     has_skim: bool = False
+    language: str = ""  # the language tag of its start page
 
     @property
     def key(self) -> str:

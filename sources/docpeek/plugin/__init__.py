@@ -1,5 +1,6 @@
 """Everything that a processor needs from docpeek. docs/adding-a-processor.md is the recipe."""
 
+from docpeek.analysis.natural_languages import possible_stems
 from docpeek.fetching.download import Download, inflate
 from docpeek.fetching.reader import Reader
 from docpeek.model.entries import Catalogue, Entry, Passage, SearchIndex
@@ -34,6 +35,7 @@ __all__ = [
     "inflate",
     "limits",
     "markdown",
+    "possible_stems",
     "some_of",
     "urls",
 ]

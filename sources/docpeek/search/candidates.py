@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import UnitFeatures
+from docpeek.analysis.lexicon import Lexicon
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import DocpeekError
@@ -71,6 +72,8 @@ class Retriever(Protocol):
 
     @property
     def vocabulary(self) -> Vocabulary: ...
+
+    def lexicon_for(self, term: str) -> Lexicon: ...
 
     def pages_with(self, term: str, most: int) -> list[str]:
         """The paths of the pages that are likeliest to have the term's words."""

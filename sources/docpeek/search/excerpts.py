@@ -46,7 +46,10 @@ def from_line(lines: Sequence[str], best: int, question: Question, width: int) -
 def is_answered_by(title: str, question: Question) -> bool:
     """Whether the title has most of the question, so that the text below it is all about that."""
     stems = set(stems_of(title))
-    weights = [(w.weight * (w.rarity or 1), not stems.isdisjoint(w.stems)) for w in question.words]
+    weights = [
+        (w.weight * (w.rarity or 1), not stems.isdisjoint(w.own_stems + w.stems))
+        for w in question.words
+    ]
     return sum(weight if is_there else -weight for weight, is_there in weights) > 0
 
 
@@ -79,7 +82,7 @@ def part_named(term: str, parts: Parts, owner: str) -> str:
 def _fit_to(question: Question) -> Callable[[str], float]:
     # How a word starts is enough to find it here, and much faster than stemming every line.
     starts_of_words = [
-        (w.weight * (w.rarity or 1), [s.removesuffix("i") or s for s in w.stems])
+        (w.weight * (w.rarity or 1), [s.removesuffix("i") or s for s in {*w.own_stems, *w.stems}])
         for w in question.words
     ]
 

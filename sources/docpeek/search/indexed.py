@@ -4,6 +4,7 @@ import heapq
 import itertools
 from collections.abc import Iterable
 
+from docpeek.analysis.lexicon import Lexicon
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
 from docpeek.search.candidates import PagesRead, PageTest, Units
@@ -26,15 +27,20 @@ class IndexRetriever:
     def vocabulary(self) -> Vocabulary:
         return self._index
 
+    def lexicon_for(self, term: str) -> Lexicon:
+        return Lexicon(term, self._index.written, self._site.record.language)
+
     def pages_with(self, term: str, most: int) -> list[str]:
-        numbers = self._by_words(parse_question(term, self.vocabulary), RoleFilter())
+        question = parse_question(term, self.vocabulary, self.lexicon_for(term))
+        numbers = self._by_words(question, RoleFilter())
         units = self._index.features(numbers)
         return list(dict.fromkeys(units[number].path for number in numbers))[:most]
 
     def units(
         self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_settled: bool
     ) -> Units:
-        question = parse_question(term, self.vocabulary, own_names(self._site))
+        lexicon = self.lexicon_for(term)
+        question = parse_question(term, self.vocabulary, lexicon, own_names(self._site))
         model = self._index.facts.model
         likeness = None if is_settled else likeness_to(question.text, self._site, model)
         stored = likeness.to_units(self._index) if likeness and model else {}
@@ -57,7 +63,7 @@ class IndexRetriever:
         )
 
     def _by_words(self, question: Question, only: RoleFilter) -> list[int]:
-        own = (word.stems[0] for word in question.words)
+        own = (stem for word in question.words for stem in word.own_stems)
         alike = (stem for word in question.words for stem in word.stems[1:])
         stems = self._rarest(own, _POSTINGS, 2) + self._rarest(alike, _POSTINGS // 6, 0)
         return self._index.best_units(stems, only, _CANDIDATES) if stems else []
@@ -69,6 +75,7 @@ class IndexRetriever:
         return [stem for _, stem in counted[: max(least, sum(total <= room for total in sums))]]
 
     def _rarity(self, word: Word) -> float:
-        own, *alike = (self._index.counts(stem).units for stem in word.stems)
+        own = max(self._index.counts(stem).units for stem in word.own_stems)
+        alike = (self._index.counts(stem).units for stem in word.stems[1:])
         having = max([own, *(units * HALF for units in alike)])
         return rarity(having, self._index.facts.units)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from docpeek.analysis.compounds import with_words
 from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.identifiers import looks_like_code
+from docpeek.analysis.lexicon import Lexicon, WordTable
 from docpeek.analysis.word_map import WordMap
 from docpeek.analysis.words import stem
 from docpeek.fetching import hosts
@@ -18,7 +19,7 @@ from docpeek.search.candidates import PagesRead, PageTest, Units
 from docpeek.search.choosing import Chooser
 from docpeek.search.meaning import likeness_to
 from docpeek.search.page_signals import word_signals
-from docpeek.search.question import Question, parse_question
+from docpeek.search.question import parse_question
 from docpeek.search.shortlist import all_units, shortlist
 from docpeek.search.subjects import own_names
 from docpeek.sites.live import LiveSite
@@ -40,8 +41,12 @@ class LiveRetriever:
     def vocabulary(self) -> WordMap:
         return self._site.words.value
 
+    def lexicon_for(self, term: str, more: Sequence[WordTable] = ()) -> Lexicon:
+        return Lexicon(term, [*self.vocabulary.written, *more], self._site.record.language)
+
     def pages_with(self, term: str, most: int) -> list[str]:
-        found = word_signals(self.vocabulary, parse_question(term, self.vocabulary))
+        question = parse_question(term, self.vocabulary, self.lexicon_for(term))
+        found = word_signals(self.vocabulary, question)
         return [self.vocabulary.pages[page] for page in list(found)[:most]]
 
     def units(
@@ -50,22 +55,27 @@ class LiveRetriever:
         site = self._site
         if is_settled:  # a name needs only its own page
             gap = _gap(site.catalogue.trace, site.coverage)
-            question = parse_question(term, None)
+            question = parse_question(term, None, Lexicon(term))
             features, rarities = shortlist(self.pages, question, only)
             return Units(question, features, site.coverage, rarities=rarities, gap=gap)
         words, names = self.vocabulary, own_names(site)
         # Titles lack most words, so that one is not among them makes it no typo.
         has_text = words.coverage != "partial"
-        question = parse_question(term, words, names, repairs=has_text)
+        lexicon = self.lexicon_for(term)
+        question = parse_question(term, words, lexicon, names, repairs=has_text)
         likeness = likeness_to(question.text, site)
         chooser = Chooser(self.pages, words, question, is_foreign)
-        is_guided = self._read_first(question, only, chooser)
+        typed = [lexicon.as_typed(word.spellings[0]) for word in question.words]
+        is_guided = self._read_first(typed, only, chooser)
         chooser.read(needs_words=not likeness)
         coverage = "catalogue" if is_guided else words.coverage
         coverage = "full" if self._has_asked_for_all() else coverage
+        lexicon = self.lexicon_for(term, [p.words.written for p in self.pages.by_key.values()])
         if not has_text:  # the pages know more words than titles do
             read = _WordsRead([page.features for page in self.pages.by_key.values()])
-            question = parse_question(term, read, names, repairs=not looks_like_code(term))
+            question = parse_question(term, read, lexicon, names, repairs=not looks_like_code(term))
+        elif lexicon.has_languages:  # a search index has only the stems of the pages' words
+            question = parse_question(term, words, lexicon, names)
         # By meaning, a unit may answer that has none of the words.
         chosen = all_units(self.pages) if likeness else shortlist(self.pages, question, only)
         return Units(
@@ -78,13 +88,13 @@ class LiveRetriever:
             gap=_gap(site.words.trace, coverage),
         )
 
-    def _read_first(self, question: Question, only: RoleFilter, chooser: Chooser) -> bool:
+    def _read_first(self, words: Sequence[str], only: RoleFilter, chooser: Chooser) -> bool:
         """Set the budget, and read the pages that have a claim to it beyond their signals.
 
         Returns whether a search index in pieces has named some.
         """
         names, read = self._site.names, self.pages.read
-        found = self._site.pages_for([word.spellings[0] for word in question.words])
+        found = self._site.pages_for(words)
         self.pages.budget = budget = self._budget_after(*found.trace.stamps)
         read(found.value or [])
         if only.is_set and only.role != roles.SECTION:
@@ -132,8 +142,6 @@ class _WordsRead:
     def pages_with(self, word: str) -> int:
         needle = f" {stem(word)} "
         return sum(needle in text for text in self._texts)
-
-    count = pages_with
 
     def spellings(self, word: str) -> list[str]:
         checkpoint()

@@ -19,6 +19,7 @@ from docpeek.search.question import (
     rarity,
     share_held,
     shares_of,
+    uninflecting,
 )
 from docpeek.search.weighing import Signals
 
@@ -43,7 +44,7 @@ def word_signals(words: WordMap, question: Question) -> dict[int, Signals]:
             held[page] += share * fit
             kinds[page] |= (fit == 1) << place
     best, title, plain_title, together = _passages(words, question)
-    asked = {stem for word in question.words for stem in word.stems}
+    asked = {stem for word in question.words for stem in (*word.own_stems, *word.stems)}
     result, alike = {}, defaultdict[int, int](int)
     for _, page in sorted([(-held[n] - best[n] - plain_title[n], n) for n in held]):
         subject = set(words.standings[page].subject.split())
@@ -64,11 +65,12 @@ def word_signals(words: WordMap, question: Question) -> dict[int, Signals]:
 def link_fits(page: AnalysedPage, question: Question) -> dict[str, float]:
     """By the path of each link, the share of the question that the words around it hold."""
     needles = needles_of(question, shares_of(question))
+    uninflected = uninflecting(question)
     fits = {}
     for path, links in page.links.items():
         checkpoint()
         if (name := _stems_of_link(path)) is not None:
-            texts = {text for _, text in links} or {""}
+            name, texts = uninflected(name), {uninflected(text) for _, text in links} or {""}
             holds = "".join([name, *texts]).__contains__
             held = [word for word in needles if any(map(holds, word[1]))]
             fits[path] = max([share_held(held, name + text) for text in texts]) if held else 0.0
@@ -112,4 +114,6 @@ def _passages(words: WordMap, question: Question) -> _Passages:
 
 def _fits(word: Word, find: Callable[[str], Iterable[int]]) -> dict[int, float]:
     fits = {number: HALF for other in word.spellings[1:] for number in find(other)}
-    return fits | dict.fromkeys(find(word.spellings[0]), 1.0)
+    for form in (word.spellings[0], *word.inflections):
+        fits |= dict.fromkeys(find(form), 1.0)
+    return fits

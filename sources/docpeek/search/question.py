@@ -3,10 +3,12 @@
 import itertools
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from docpeek.analysis.compounds import pieces_of
+from docpeek.analysis.identifiers import fold
+from docpeek.analysis.lexicon import Lexicon
 from docpeek.analysis.words import STOP_WORDS, WORD, forms, stem
 from docpeek.search.thesaurus import synonyms
 
@@ -44,9 +46,6 @@ class Vocabulary(Protocol):
 
     def pages_with(self, word: str) -> int: ...
 
-    def count(self, word: str) -> int:
-        """As `pages_with`, with no guess at a word that the site lacks."""
-
     def spellings(self, word: str) -> Sequence[str]:
         """The site's stems that a misspelling of this word could be."""
 
@@ -58,6 +57,12 @@ class Word(NamedTuple):
     weight: float
     rarity: float  # over the site's pages; 0 if that is not known
     is_known: bool = True
+    inflections: tuple[str, ...] = ()  # its other forms on a site that is not in English
+
+    @property
+    def own_stems(self) -> list[str]:
+        """The stems that count as the very word."""
+        return [stem(form) for form in (self.spellings[0], *self.inflections)]
 
     @property
     def stems(self) -> list[str]:
@@ -94,6 +99,7 @@ def rarities_among(counts: Iterable[int], total: int) -> list[float]:
 def parse_question(
     term: str,
     vocabulary: Vocabulary | None,
+    lexicon: Lexicon,
     own_names: Collection[str] = (),
     *,
     repairs: bool = True,
@@ -102,7 +108,7 @@ def parse_question(
     text = _without_names(term, own_names)
     weights: dict[str, float] = {}
     sequence: list[str] = []
-    for written in _written_words(text, vocabulary):
+    for written in _written_words(text, vocabulary, lexicon):
         whole, *parts = forms(written) or [""]
         is_compound = bool(parts) and written.isascii()
         for form in filter(None, [whole, *parts]):
@@ -110,16 +116,32 @@ def parse_question(
             weight *= HALF if form in _VAGUE or form.isdigit() else 1.0
             weights[form] = max(weights.get(form, 0), weight)
         sequence += parts if is_compound else [whole, *parts]
-    kept = [word for word in weights if word not in STOP_WORDS] or list(weights)
+    stop_words = STOP_WORDS | lexicon.function_words
+    kept = [word for word in weights if word not in stop_words] or list(weights)
     kept = [word for word in kept if word not in _FILLERS] or kept
     kept = list({stem(word): word for word in kept}.values())[:_WORDS_MAX]
-    words = [_word(word, weights[word], kept, vocabulary, repairs) for word in kept]
+    words = [_word(word, weights[word], kept, vocabulary, lexicon, repairs) for word in kept]
     words = [_with_negation(word, term, vocabulary) for word in words]
     meaningful = [stem(word) for word in sequence if word in kept]
     pairs = dict.fromkeys(
         [*itertools.pairwise(map(stem, sequence)), *itertools.pairwise(meaningful)]
     )
     return Question(term, words, list(pairs)[: 2 * _WORDS_MAX], text)
+
+
+def pages_with_any_form(word: str, vocabulary: Vocabulary, lexicon: Lexicon) -> int:
+    """How many pages have the commonest form of a folded word."""
+    return max(map(vocabulary.pages_with, (word, *lexicon.inflections(word))))
+
+
+def uninflecting(question: Question) -> Callable[[str], str]:
+    """A function that turns each inflection in a text of stems into the question's own form."""
+    asked = {word.stems[0] for word in question.words}
+    own = {s: word.stems[0] for word in question.words for s in word.own_stems if s not in asked}
+    if not own:
+        return str
+    inflection = re.compile(f" ({'|'.join(map(re.escape, own))})(?= )")
+    return lambda text: inflection.sub(lambda match: f" {own[match[1]]}", text)
 
 
 def _without_names(term: str, names: Collection[str]) -> str:
@@ -136,29 +158,38 @@ def _without_names(term: str, names: Collection[str]) -> str:
     return re.sub(r"^[-:,./| ]+(?= )|[-:,/| ]+(?=\??$)", "", rest).strip() if has_words else term
 
 
-def _written_words(text: str, vocabulary: Vocabulary | None) -> Iterator[str]:
+def _written_words(text: str, vocabulary: Vocabulary | None, lexicon: Lexicon) -> Iterator[str]:
     """What the asker ran together is taken apart. If the site has it too, it becomes a compound."""
     for written in WORD.findall(text)[: 4 * _WORDS_MAX]:
-        word = written.lower()
-        if not vocabulary or len(forms(written)) > 1 or word in _FILLERS or word in _VAGUE:
+        word = fold(written)
+        is_plain = word in _FILLERS or word in _VAGUE or word in lexicon.function_words
+        if not vocabulary or is_plain or len(forms(written)) > 1:
             yield written
-        elif (count := vocabulary.count(word)) < _RARE and (
-            pieces := pieces_of(word, vocabulary.count)
-        ):
+            continue
+        count = pages_with_any_form(word, vocabulary, lexicon)
+        between_marks = re.findall(r"\w+", written)
+        if not count and all(vocabulary.pages_with(fold(piece)) for piece in between_marks):
+            yield from between_marks  # as indexes before format 3 have it
+        elif count < _RARE and (pieces := pieces_of(written.lower(), vocabulary.pages_with)):
             yield from ["".join(map(str.capitalize, pieces))] if count else pieces
         else:
             yield written
 
 
 def _word(
-    word: str, weight: float, others: list[str], vocabulary: Vocabulary | None, repairs: bool
+    word: str,
+    weight: float,
+    others: list[str],
+    vocabulary: Vocabulary | None,
+    lexicon: Lexicon,
+    repairs: bool,
 ) -> Word:
     if not vocabulary:
-        return Word((word,), weight, 0.0)
+        return Word((word,), weight, 0.0, inflections=lexicon.inflections(word))
     alike = [other for other in synonyms(word) if other not in others]
-    having = vocabulary.pages_with(word)
+    having = pages_with_any_form(word, vocabulary, lexicon)
     if repairs and not (having or alike) and (repaired := _repair(word, vocabulary)):
-        word, having = repaired, vocabulary.pages_with(repaired)
+        word, having = repaired, pages_with_any_form(repaired, vocabulary, lexicon)
     # A word is only as telling as the idea: "folder" is rare where "directory" is everywhere.
     common = max([having, *(vocabulary.pages_with(other) * HALF for other in alike)])
     # A word that the site lacks, such as a name from the asker's own code, can decide nothing.
@@ -167,6 +198,7 @@ def _word(
         weight if common else weight * HALF,
         rarity(common, vocabulary.page_count),
         bool(common) or not word.isalpha() or word in _VAGUE,
+        lexicon.inflections(word),
     )
 
 

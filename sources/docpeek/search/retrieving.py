@@ -4,7 +4,7 @@ import itertools
 import re
 
 from docpeek.analysis.closeness import QUALIFIED
-from docpeek.analysis.identifiers import looks_like_code
+from docpeek.analysis.identifiers import fold, looks_like_code
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import ContentNotFound
 from docpeek.model.problems import Problem
@@ -14,6 +14,7 @@ from docpeek.search.indexed import IndexRetriever
 from docpeek.search.languages import unasked_translations
 from docpeek.search.live import LiveRetriever
 from docpeek.search.matching import Match, as_on_pages, match_names, match_typos
+from docpeek.search.question import pages_with_any_form
 from docpeek.sites.indexed import IndexedSite
 from docpeek.sites.live import LiveSite
 from docpeek.sites.site import Site
@@ -43,7 +44,7 @@ def _candidates(site: Site, term: str, only: RoleFilter) -> Candidates:
     if is_code and best < QUALIFIED:
         matches = sorted(matches + match_typos(site, term, only), key=lambda m: -m.closeness)
     is_settled = bool(matches) and not matches[0].entry.is_heading and (is_code or best > 0.95)
-    if not (matches or is_code or " " in term or retriever.vocabulary.pages_with(term.lower())):
+    if not (matches or is_code or " " in term or _is_a_word(term, retriever)):
         matches = match_typos(site, term, only)
     matches = matches or _named_by_error(site, term, only)
     is_foreign = unasked_translations(retriever, term)
@@ -53,6 +54,10 @@ def _candidates(site: Site, term: str, only: RoleFilter) -> Candidates:
         named = as_on_pages(named, retriever.pages.by_key, term, site.names.language)
     units = retriever.units(term, only, is_foreign, is_settled=is_settled)
     return Candidates(only, named, units, retriever.pages, is_foreign)
+
+
+def _is_a_word(term: str, retriever: Retriever) -> bool:
+    return pages_with_any_form(fold(term), retriever.vocabulary, retriever.lexicon_for(term)) > 0
 
 
 def _named_by_error(site: Site, term: str, only: RoleFilter) -> list[Match]:

@@ -98,8 +98,8 @@ class _Units:
             fits |= {n: HALF * _IN_HEAD for n, name in enumerate(self._names) if own in name}
         for stem in (*alike, *word.abbreviations):
             fits |= dict.fromkeys(self._with_in_head(stem), HALF * _IN_HEAD)
-        fits |= dict.fromkeys(self._with_in_text(own), 1.0)
-        return fits | dict.fromkeys(self._with_in_head(own), _IN_HEAD)
+        fits |= {n: 1.0 for stem in word.own_stems for n in self._with_in_text(stem)}
+        return fits | {n: _IN_HEAD for stem in word.own_stems for n in self._with_in_head(stem)}
 
     def _with_in_head(self, stem: str) -> Iterator[int]:
         for key, page in self._pages.items():

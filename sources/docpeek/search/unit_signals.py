@@ -12,7 +12,14 @@ from docpeek.model.query import checkpoint
 from docpeek.model.roles import CALLED
 from docpeek.search.candidates import Units
 from docpeek.search.occurrences import Occurrence, occurrences_of
-from docpeek.search.question import HALF, needles_of, rarities_among, share_held, shares_of
+from docpeek.search.question import (
+    HALF,
+    needles_of,
+    rarities_among,
+    share_held,
+    shares_of,
+    uninflecting,
+)
 from docpeek.search.weighing import Signals
 
 _VALUES = ("attribute", "property", "data", "field", "constant", "variable", "member", "var")
@@ -33,7 +40,11 @@ class Evidence:
     """One question's words among one site's units, each of which goes by its number."""
 
     def __init__(self, units: Units, unasked: Collection[str]) -> None:
-        self._units, self._unasked, question = units, unasked, units.question
+        self._unasked, question = unasked, units.question
+        self._uninflected = uninflecting(question)
+        if any(word.inflections for word in question.words):
+            units = units._replace(features=list(map(self._as_asked, units.features)))
+        self._units = units
         columns = occurrences_of(question.words, units.features)
         rarities = units.rarities or rarities_among(map(len, columns), len(units.features))
         shares = shares_of(question, rarities)
@@ -94,6 +105,12 @@ class Evidence:
         unit = self._units.features[number]
         return self._phrases(unit) | self._naming(unit) | self._standing(unit)
 
+    def _as_asked(self, unit: UnitFeatures) -> UnitFeatures:
+        """The unit as it would be if it had each word in the question's form."""
+        texts = unit.title, unit.context, unit.lead, unit.body, unit.cited
+        title, context, lead, body, cited = map(self._uninflected, texts)
+        return unit._replace(title=title, context=context, lead=lead, body=body, cited=cited)
+
     def _phrases(self, unit: UnitFeatures) -> Signals:
         def adjacent(text: str) -> float:
             found = [1 for apart, joined in self._pairs if apart in text or joined in text]
@@ -108,7 +125,8 @@ class Evidence:
     def _naming(self, unit: UnitFeatures) -> Signals:
         """Whether the unit is about the question, and about little else."""
         sentence = analyse(first_sentence(unit.opening)) if unit.opening else unit.lead
-        said, name = sentence.split(), analyse(unit.name_words or unit.name).split()
+        said = self._uninflected(sentence).split()
+        name = self._uninflected(analyse(unit.name_words or unit.name)).split()
         owners = segments(unit.name)[-2:-1] if unit.is_object else []
         owner = list(map(stem, words_of(" ".join(owners))))
         is_test = bool(_TELLS_WHETHER.match(sentence)) or not _TESTS.isdisjoint(name[:1])

@@ -51,6 +51,7 @@ def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") ->
         has_catalogue_for=bool(candidates[name].catalogue_for),
         has_pages_for=bool(candidates[name].pages_for),
         has_skim=bool(candidates[name].skim),
+        language=start.language,
     )
 
 

@@ -1,5 +1,6 @@
 """What a processor is."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,6 +20,13 @@ class Start(NamedTuple):
     inventory: str = ""  # where the user says that the site's objects.inv is
     redirected_from: str = ""  # the folder that the user gave, if it only leads to a page below it
     is_forced: bool = False  # the user named this processor, so it need not give way to another
+
+    @property
+    def language(self) -> str:
+        """The language tag that the page declares, such as `pt-BR`, if it does."""
+        html = self.page.text if self.page and self.page.is_html else ""
+        found = re.search(r"""(?i)<html\b[^<>]*?\slang=["']?([\w-]{0,40})""", html)
+        return found[1] if found else ""
 
 
 Recogniser = Callable[[Start, Reader], Detection | None]

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import UnitFeatures
+from docpeek.analysis.lexicon import WordTable
 from docpeek.analysis.words import stem
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import UnusableIndex
-from docpeek.model.memo import Memo
+from docpeek.model.memo import Memo, lazy
 from docpeek.storage import codec, schema, verifying
 from docpeek.storage.migrations import UPGRADES
 
@@ -98,7 +99,11 @@ class IndexFile:
     def pages_with(self, word: str) -> int:
         return self.counts(stem(word)).pages
 
-    count = pages_with
+    @lazy
+    def written(self) -> Sequence[WordTable]:
+        """Its words for a `Lexicon`. An index before format 3 has none."""
+        with self._connection() as database:
+            return [table] if (table := schema.read_fact(database, "written")) else []
 
     def spellings(self, word: str) -> Sequence[str]:
         with self._connection() as database:

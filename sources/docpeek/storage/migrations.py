@@ -32,7 +32,8 @@ UPGRADES = {
         format_1.VIEWS,
         format_1.ALTERATIONS,
     ),
-    2: Upgrade(),
+    2: Upgrade(),  # it has no written words, and its words end at a combining mark
+    3: Upgrade(),
 }
 
 

@@ -15,7 +15,7 @@ from docpeek.model.errors import UnusableIndex
 
 # A field with a default can be added to a record without a new format. Any other change to the
 # tables, to the records or to how words are analysed needs one, and a codec for the old.
-FORMAT = 2
+FORMAT = 3
 FIRST_SEALED_FORMAT = 2  # see checksum.py
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);

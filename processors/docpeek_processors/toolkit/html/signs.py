@@ -27,10 +27,6 @@ def generators(start: Start) -> str:
     return ", ".join("".join(filter(None, found.groups())) for found in contents if found)
 
 
-def language(start: Start) -> str:
-    return find(start, rf"(?i)<html\b[^<>]*?\s{value('lang')}") or ""
-
-
 def title(start: Start) -> str:
     return " ".join((find(start, r"(?i)<title[^<>]*>([^<]{0,500})</title>") or "").split())
 

@@ -54,7 +54,7 @@ def site_by_links(start: Start, page: LexborHTMLParser, evidence: str, reader: R
 
 def in_edition(start: Start, top: str, base: str, evidence: str, version: str = "") -> Detection:
     """The version and the language that a page is in are a site by themselves."""
-    edition = edition_of(start.url.removeprefix(top), signs.language(start), version)
+    edition = edition_of(start.url.removeprefix(top), start.language, version)
     details = {TOP: top, BASE: base, **search_indexes.details_of(start)}
     evidence += f"; it has a search index ({details[KIND]})" if KIND in details else ""
     named = signs.project_and_version(start)

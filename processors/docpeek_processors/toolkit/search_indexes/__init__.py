@@ -11,7 +11,6 @@ from urllib.parse import quote, unquote, urlsplit
 
 from docpeek.plugin import Detection, Passage, Reader, Start, urls
 from docpeek_processors.toolkit.data import parsing, string
-from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.search_indexes import lists, minisearch, pagefind
 
 KIND, FILE, TOP, BASE, LANGUAGE = "index", "index-file", "top", "base", "language"
@@ -73,7 +72,7 @@ def announced(start: Start) -> Announced | None:
 def details_of(start: Start) -> dict[str, str]:
     if not (index := announced(start)):
         return {}
-    language = signs.language(start) if index.kind == _PAGEFIND else ""
+    language = start.language if index.kind == _PAGEFIND else ""
     return {KIND: index.kind, FILE: index.file, LANGUAGE: language}
 
 

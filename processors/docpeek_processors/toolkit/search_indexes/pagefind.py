@@ -4,14 +4,16 @@ import itertools
 import json
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from docpeek.plugin import Download, Reader, checkpoint, urls
+from docpeek.plugin import Download, Reader, checkpoint, possible_stems, urls
 
 _VERSIONS = r"1\.[0-6]\.\d+.*"  # postings have changed in a minor version, with no other sign
-_ADDING_UP = r"1\.[5-6]\."  # from here on, a page's number is added to the one before
+# From here on, a page's number is added to the one before, and words lose their accents.
+_NEWER = r"1\.[5-6]\."
 _PREFIX = b"pagefind_dcd"
 _CHUNKS_MAX = 4
 _PAGES_MAX = 6
@@ -34,13 +36,16 @@ def pages_for(entry: str, language: str, words: Sequence[str], reader: Reader) -
     language = _language_among(stated["languages"], language)
     meta = reader.index(f"{folder}pagefind.{stated['languages'][language]['hash']}.pf_meta")
     _, pages, chunks, *_ = _decoded(meta)
-    stems = _stems(words, language)
-    wanted = (
-        name for stem in stems for first, last, name in chunks if first[: len(stem)] <= stem <= last
-    )
-    files = [f"{folder}index/{name}.pf_index" for name in list(dict.fromkeys(wanted))[:_CHUNKS_MAX]]
-    known = {word[0]: word[1] for file in files for word in _decoded(reader.index(file))[0]}
-    scores = _scores(stems, known, pages, adds_up=bool(re.match(_ADDING_UP, version)))
+    is_newer = bool(re.match(_NEWER, version))
+    # The longest go first, since those are the likeliest to be rare.
+    words = sorted(words, key=len, reverse=True)
+    stems = [_stems(word, language, keeps_accents=not is_newer) for word in words]
+    turns = itertools.zip_longest(*(_chunks_with(own, chunks) for own in stems))
+    wanted = list(dict.fromkeys(filter(None, itertools.chain(*turns))))[:_CHUNKS_MAX]
+    files = [reader.index(f"{folder}index/{name}.pf_index") for name in wanted]
+    known = [entry for file in files for entry in _decoded(file)[0]]
+    found = [_postings_of(own, known, language) for own in stems]
+    scores = _scores(found, pages, adds_up=is_newer)
     best = sorted(scores, key=lambda page: (-scores[page], page))[:_PAGES_MAX]
     fragments = reader.index_each([f"{folder}fragment/{pages[n][0]}.pf_fragment" for n in best])
     return [json.loads(_content(fragment))["url"] for fragment in fragments if fragment]
@@ -52,28 +57,54 @@ def _language_among(languages: dict[str, Any], stated: str) -> str:
     return next((name for name in spellings if name in languages), largest)
 
 
-def _stems(words: Sequence[str], language: str) -> list[str]:
-    """The longest first, since those are the likeliest to be rare."""
-    import Stemmer
+def _without_marks(word: str) -> str:
+    """A word without any combining mark, as Pagefind has it before stemming from 1.5 on."""
+    letters = unicodedata.normalize("NFD", word)
+    return "".join(letter for letter in letters if unicodedata.category(letter)[0] != "M")
 
-    try:
-        stems = Stemmer.Stemmer(language.partition("-")[0]).stemWords(words)
-    except KeyError:  # Pagefind leaves such a language unstemmed too
-        stems = words
-    return sorted(dict.fromkeys(stems), key=len, reverse=True)
+
+def _stems(word: str, language: str, *, keeps_accents: bool) -> list[str]:
+    """What the index may list a word or its other forms under, the likeliest first."""
+    spelt = word if keeps_accents else _without_marks(word)
+    found = {word, *possible_stems(word, language), *possible_stems(spelt, language)}
+    stems = set(map(_without_marks, found)) | (found if keeps_accents else set())
+    return sorted(stems, key=lambda stem: (not spelt.startswith(stem), len(stem), stem))
+
+
+def _chunks_with(stems: list[str], chunks: list[Any]) -> list[str]:
+    having = (
+        name for stem in stems for first, last, name in chunks if first[: len(stem)] <= stem <= last
+    )
+    return list(dict.fromkeys(having))
+
+
+def _postings_of(stems: list[str], known: list[Any], language: str) -> Iterator[tuple[Any, float]]:
+    """The lists of pages that have one word, each with what it counts for.
+
+    An entry is a stem, its postings, and from 1.5 on each accented spelling with its own.
+    """
+    starts = tuple(stem for stem in stems if len(stem) > 3)
+    for listed, postings, *more in known:
+        checkpoint()
+        bare = listed if listed.isascii() else _without_marks(listed)
+        if bare.startswith(tuple(stems)):
+            fit = 1 if bare in stems else _LONGER_WORD * bare.startswith(starts)
+            yield postings, fit
+            for spelling, own in more[0] if more else ():
+                yield own, fit if possible_stems(spelling, language).isdisjoint(stems) else 1
 
 
 def _scores(
-    stems: list[str], known: dict[str, Any], pages: list[Any], *, adds_up: bool
+    found: list[Iterator[tuple[Any, float]]], pages: list[Any], *, adds_up: bool
 ) -> dict[int, float]:
     """BM25, with the weights that the index gives to headings."""
     scores: defaultdict[int, float] = defaultdict(float)
     typical = sum(page[1] for page in pages) / len(pages) or 1
-    for stem in stems:
+    for of_a_word in found:
         counts: defaultdict[int, float] = defaultdict(float)
-        for word in (w for w in known if w == stem or (len(stem) > 3 and w.startswith(stem))):
-            for page, count in _counts(known[word], adds_up=adds_up):
-                counts[page] += count * (1 if word == stem else _LONGER_WORD)
+        for postings, fit in of_a_word:
+            for page, count in _counts(postings, adds_up=adds_up) if fit else ():
+                counts[page] += count * fit
         rarity = math.log(1 + (len(pages) - len(counts) + 0.5) / (len(counts) + 0.5))
         for page, count in counts.items():
             scores[page] += rarity * count / (count + 0.6 + 0.6 * pages[page][1] / typical)
