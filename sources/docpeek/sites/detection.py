@@ -4,12 +4,13 @@ import dataclasses
 import os
 import re
 
+from docpeek.fetching import files
 from docpeek.fetching.reader import Reader
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, ProcessorInavailability, SiteUnavailable
 from docpeek.model.problems import Trait, has_trait
 from docpeek.model.site_record import Detection, SiteRecord
-from docpeek.model.text import one_line
+from docpeek.model.text import one_line, some_of
 from docpeek.sites.processor import Processor, Start
 from docpeek.sites.registry import blame, plugins, processor_named
 
@@ -119,7 +120,9 @@ def _unrecognised(url: str, start: Start, forced: str | None) -> DocpeekError:
         message = f"The {forced} processor finds no site at {url}. Leave the processor out."
         return ProcessorInavailability(message, url)
     found = f"is a file of type {start.page.media_type}" if start.page else "holds no pages"
-    if start.page and not start.page.body.strip():
+    if not start.page and urls.is_local(url) and (held := files.walk(url).files):
+        found += f", only {some_of(held, 3)}"
+    elif start.page and not start.page.body.strip():
         found = "is empty"
     elif start.page and start.page.is_html:
         found = "is a page with next to no text or links"
