@@ -16,13 +16,16 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.formats.llms import full_text, pages
-from docpeek_processors.formats.llms.full_text import page_key, read_parts
+from docpeek_processors.formats.llms.full_text import read_parts
 from docpeek_processors.formats.llms.lists import (
     FULL,
     LIST,
     is_own_file,
     links_in,
+    page_key,
+    paths_of,
     read_lists,
+    warn_of_unread,
 )
 from docpeek_processors.toolkit import titles
 from docpeek_processors.toolkit.documents import folders
@@ -47,7 +50,8 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
     for folder in dict.fromkeys(_folders(start)):
         if not (download := _text_at(folder + LIST, reader)):
             continue
-        paths = [link.url for link in links_in(download, folder[:-1])]
+        listed = paths_of(links_in(download, folder[:-1]), folder[:-1])
+        paths = [path for path in listed if path is not None and path != LIST]
         is_above = own.startswith(folder) and folder != start.redirected_from
         branch = own.removeprefix(folder).split("/")[0] if is_above else ""
         if any(path.startswith(branch) or path == FULL for path in paths):
@@ -95,6 +99,7 @@ def _detection(download: Download) -> Detection:
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     """The full text can be large, so it is read here only if no page is listed."""
     listing = read_lists(site.root, reader)
+    warn_of_unread(listing, site.root, reader)
     passages = listing.pages
     parts = [] if passages else read_parts(site.root, listing, reader)[0]
     if named := [part for part in parts if not is_own_file(part.path)]:

@@ -1,13 +1,14 @@
 """Taking llms-full.txt apart into the pages that it was made of. It has no fixed structure."""
 
+import hashlib
 import itertools
 import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from docpeek.plugin import Download, Passage, Reader, checkpoint, markdown, urls
-from docpeek_processors.formats.llms.lists import FULL, LIST, Listing, is_own_file
+from docpeek_processors.formats.llms.lists import FULL, LIST, Listing, is_own_file, page_key
 from docpeek_processors.toolkit.links import rebase
 
 _ADDRESS = r"(?P<url>(?:https?://|\.?/)[^\s<>()\[\]\"'`*]*)"
@@ -21,14 +22,20 @@ _WRAPPER = re.compile(r"</?(?:page|doc)(?: [^<>]*)?>\s*")
 _IN_WRAPPER = re.compile(rf"""\b(?:url|src|source)=["']{_ADDRESS}""")
 _HEADING = re.compile(r"(#{1,6}) ++(.*\S)")
 _RULE = re.compile(r"-{3,}\s*")
+# A last line that leads to more of the same text
+_ONWARD = re.compile(r"\[[^\]]*\]\((?P<url>[^\s()]*llms[-_]full\.txt[/?][^\s()]+)\)")
 _TEXTS_MAX = 16
+_FILES_MAX = 200  # of one text
 _FRONT_MATTER_LINES = 40
 _GAP_LINES = 4  # between a title and its source
 
 
 class Part(NamedTuple):
-    path: str  # of its page, or of the file itself if that is not known
+    path: str  # of its page; of the file itself, or of a piece of it, if that is not known
     text: str
+    guess: str = (
+        ""  # of a piece: the page that it is likely to be, which only that page can confirm
+    )
 
 
 class _Start(NamedTuple):
@@ -36,9 +43,14 @@ class _Start(NamedTuple):
     source: str = ""
 
 
-def page_key(path: str) -> str:
-    """What a page and its Markdown twin have in common."""
-    return re.sub(r"(^|/)index$", "", re.sub(r"(\.html?|\.mdx?)+$", "", urls.page_key(path)))
+class _Cut(NamedTuple):
+    """A stretch of a full text that may be one page."""
+
+    file: str
+    text: str
+    page: str | None = None  # the one that it states as its source
+    title: str = ""  # if it states none
+    follows: str = ""  # the page that it may be the rest of
 
 
 def read_parts(root: str, listing: Listing, reader: Reader) -> tuple[list[Part], bool]:
@@ -49,33 +61,86 @@ def read_parts(root: str, listing: Listing, reader: Reader) -> tuple[list[Part],
         beside = [path.removesuffix(LIST) + FULL for path in listing.lists if path.endswith(LIST)]
         paths = [p for p in dict.fromkeys([*(listing.texts or beside), *pages]) if p != FULL]
         downloads = reader.index_each(paths[:_TEXTS_MAX])
-    parts = [
-        part
-        for path, full in zip(paths, downloads, strict=False)
-        if full
-        for part in _parts_of(full, path, listing.pages, root)
-    ]
+    texts: dict[str, str] = {}
+    for path, full in zip(paths, downloads, strict=False):
+        if full and path not in texts:
+            texts |= _with_later_files(path, full, root, reader)
+    cuts = [cut for path in texts for cut in _cuts(path, texts[path], listing.pages, root)]
+    parts = list(_credited([cut for cut in cuts if cut.text], listing.pages))
     return parts, bool(parts) and len(paths) <= _TEXTS_MAX and all(downloads)
 
 
-def _parts_of(full: Download, path: str, listed: Sequence[Passage], root: str) -> list[Part]:
-    """By the sources that it states; if it states none, by the titles that are listed."""
-    lines = full.text.splitlines()
+def _with_later_files(first: str, full: Download, root: str, reader: Reader) -> dict[str, str]:
+    """By path, a full text and the files that it goes on in, as GitBook's does after 100 pages."""
+    texts, path = dict[str, str](), first
+    while True:
+        text, _, last = full.text.rstrip().rpartition("\n")
+        if not (onward := _ONWARD.fullmatch(last.strip())):
+            return texts | {path: full.text}
+        texts[path] = text
+        # By its number alone, since a mirror links to the published site.
+        number = re.search(r"\.txt(/\d+)$", onward["url"])
+        path = re.sub(r"/\d+$", "", first) + number[1] if number else ""
+        if path in texts:
+            return texts
+        if not (path and len(texts) < _FILES_MAX and (later := reader.index_each([path])[0])):
+            reader.warn(
+                "unread-files",
+                f"{root}/{first} goes on in {path or 'a further file'}, which was not read. "
+                "Run docpeek index to search the pages themselves.",
+            )
+            return texts
+        full = later
+
+
+def _cuts(file: str, text: str, listed: Sequence[Passage], root: str) -> Iterator[_Cut]:
+    """At the sources that it states; if it states none, at the titles that are listed."""
+    lines = text.splitlines()
     prose = _prose(lines)
-    if starts := list(_stated_starts(prose, lines)):
-        spellings = {page_key(page.url): page.url.partition("#")[0] for page in listed}
-        sources = rebase([start.source for start in starts], full.url, root)
-        paths = [
-            spellings.get(page_key(source), source) if source is not None and start.source else path
-            for start, source in zip(starts, sources, strict=True)
-        ]
-    else:
-        starts = list(_titled_starts(prose, listed))
-        paths = [start.source or path for start in starts]
-    bounds = [0, *(start.line for start in starts), len(lines)]
-    parts = zip([path, *paths], bounds, bounds[1:], strict=False)
-    texts = ((page, "\n".join(lines[start:end]).strip()) for page, start, end in parts)
-    return [Part(page, re.sub(r"\n\n-{3,}$", "", text)) for page, text in texts if text]
+
+    def between(start: int, end: int) -> str:
+        return re.sub(r"\n\n-{3,}$", "", "\n".join(lines[start:end]).strip())
+
+    if not (starts := list(_stated_starts(prose, lines))):
+        titles = dict(_titles(prose, {page.title for page in listed if "#" not in page.url}))
+        for start, end in itertools.pairwise([0, *titles, len(lines)]):
+            yield _Cut(file, between(start, end), title=titles.get(start, ""))
+        return
+    spellings = {page_key(page.url): page.url.partition("#")[0] for page in listed}
+    sources = rebase([start.source for start in starts], f"{root}/{file}", root)
+    bounds = [*(start.line for start in starts), len(lines)]
+    yield _Cut(file, between(0, bounds[0]))
+    for source, (start, end) in zip(sources, itertools.pairwise(bounds), strict=True):
+        page = file if source is None else spellings.get(page_key(source), source)
+        # A further title may start a page that states no source.
+        further = [at for at in range(start, end) if prose[at].startswith("# ")][1:]
+        yield _Cut(file, between(start, next(iter(further), end)), page=page)
+        for at, until in itertools.pairwise([*further, end]):
+            title = markdown.plain_line(prose[at][2:].strip())
+            yield _Cut(file, between(at, until), title=title, follows=page)
+
+
+def _credited(cuts: Sequence[_Cut], listed: Sequence[Passage]) -> Iterator[Part]:
+    """A text is a page's if it says so, or if no other text and no other page has its title."""
+    stated = {cut.page for cut in cuts}
+    pages: defaultdict[str, list[str]] = defaultdict(list)
+    for url, title in dict.fromkeys((page.url, page.title) for page in listed):
+        if title and "#" not in url and url not in stated:
+            pages[title].append(url)
+    counts, seen = Counter(cut.title for cut in cuts), Counter[str]()
+    for cut in cuts:
+        namesakes, place = pages[cut.title], seen[cut.title]
+        seen[cut.title] += 1
+        guess = namesakes[place] if place < len(namesakes) else cut.follows
+        if cut.page is not None:
+            yield Part(cut.page, cut.text)
+        elif len(namesakes) == counts[cut.title] == 1 and not cut.follows:
+            yield Part(guess, cut.text)
+        elif guess and guess != cut.file:
+            digest = hashlib.sha256(cut.text.encode(errors="replace")).hexdigest()[:12]
+            yield Part(f"{cut.file}{urls.PARTS}/{digest}", cut.text, guess)
+        else:
+            yield Part(cut.file, cut.text)
 
 
 def _prose(lines: list[str]) -> list[str]:
@@ -150,20 +215,16 @@ def _titled_at(prose: Sequence[str], source: int) -> int | None:
     return before[-2] if before[1:] and prose[before[-2]].startswith("# ") else None
 
 
-def _titled_starts(prose: Sequence[str], listed: Sequence[Passage]) -> Iterator[_Start]:
-    """Pages of one title come in the list's order. Any other title of that level is unlisted."""
-    pages: defaultdict[str, deque[str]] = defaultdict(deque)
-    for url, title in dict.fromkeys((page.url, page.title) for page in listed):
-        if "#" not in url:
-            pages[title].append(url)
+def _titles(prose: Sequence[str], listed: Container[str]) -> Iterator[tuple[int, str]]:
+    """The lines at which pages start, with their titles: those of the level of most listed ones."""
     headings = [
         (number, len(found[1]), markdown.plain_line(found[2]))
         for number, line in enumerate(prose)
         if line.startswith("#") and (found := _HEADING.match(line))
     ]
     # Each title counts once, since "Overview" may also be a section of every page.
-    levels = Counter(level for level, title in {h[1:] for h in headings} if title in pages)
+    levels = Counter(level for level, title in {h[1:] for h in headings} if title in listed)
     top = min(levels, key=lambda level: (-levels[level], level), default=0)
     for number, level, title in headings:
         if level <= top:
-            yield _Start(number, pages[title].popleft() if level == top and pages[title] else "")
+            yield number, title if level == top else ""

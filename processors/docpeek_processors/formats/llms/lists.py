@@ -1,16 +1,29 @@
 """What llms.txt lists: pages, further lists, and texts that hold many pages."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from docpeek.plugin import Download, Passage, Reader, checkpoint, markdown, urls
-from docpeek_processors.toolkit.links import rebase
+from docpeek.plugin import (
+    Detection,
+    DocpeekError,
+    Download,
+    Passage,
+    Reader,
+    checkpoint,
+    markdown,
+    some_of,
+    urls,
+)
+from docpeek_processors.toolkit.links import absolute, rebase
+from docpeek_processors.toolkit.plain import twins
 
 LIST, FULL = "llms.txt", "llms-full.txt"
 _LISTS_MAX = 200
-_FULL_TEXT = re.compile(r"(?i)(^|/)llms[-_](full|ctx-full)\.txt$")
-_OWN_FILE = re.compile(r"(?i)(^|/)(llms[^/]*\.txt|_llms[^/]*/.+)$")
+_PAGES_TRIED = 3  # to tell whether a site is a mirror
+_FULL_TEXT = re.compile(r"(?i)(^|/)llms[-_](full|ctx-full)\.txt(/\d+)?$")
+_OWN_FILE = re.compile(r"(?i)(^|/)(llms[^/]*\.txt(/\d+)?(/~part/\w+)?|_llms[^/]*/.+)$")
 _ABRIDGED = re.compile(r"(?i)(^|/)llms[-_](small|medium|ctx)\.txt$")
 _ITEM = re.compile(r"\s*([-*+]|\d+\.)? *\**\[")
 
@@ -20,6 +33,8 @@ class Listing:
     pages: list[Passage] = field(default_factory=list)  # each with its note
     texts: list[str] = field(default_factory=list)  # the paths of the full texts
     lists: list[str] = field(default_factory=list)  # and of the lists below the first
+    elsewhere: list[str] = field(default_factory=list)  # the URLs of those outside the root
+    unread: list[str] = field(default_factory=list)  # the paths of the lists that are missing
     is_whole: bool = True
 
 
@@ -28,11 +43,25 @@ def is_own_file(path: str) -> bool:
     return bool(_OWN_FILE.search(path))
 
 
+def page_key(path: str) -> str:
+    """What a page and its Markdown twin have in common."""
+    return re.sub(r"(^|/)index$", "", re.sub(r"(\.html?|\.mdx?)+$", "", urls.page_key(path)))
+
+
+def is_gone(site: Detection, path: str, page: Download) -> bool:
+    """Hosts also answer for a missing page with their front page, or by leading away."""
+    place = urls.relative(site.root, page.url)
+    is_led_away = place is None or (bool(page_key(path)) and not page_key(place))
+    is_stand_in = page.is_html and path.endswith((".md", ".mdx")) and place == path
+    return is_led_away or is_stand_in or twins.shows_nothing(site, page)
+
+
 def read_lists(root: str, reader: Reader) -> Listing:
     """The root's list, and the lists that it leads to."""
     listing, seen = Listing(), {LIST}
     lists = [first] if (first := reader.index(LIST)) else []
-    while links := [link for each in lists for link in links_in(each, root)]:
+    while lists:
+        links = [link for each in lists for link in _links_here(each, root, listing, reader)]
         listing.pages += [link for link in links if not is_own_file(link.url)]
         others = {link.url: link for link in links if is_own_file(link.url)}
         paths = [path for path in others if path not in seen and not _ABRIDGED.search(path)]
@@ -53,11 +82,29 @@ def read_lists(root: str, reader: Reader) -> Listing:
                 listing.lists.append(path)
             elif download:
                 listing.pages.append(others[path])
+            else:
+                listing.unread.append(path)
     return listing
 
 
-def links_in(download: Download, root: str) -> Iterator[Passage]:
-    """The files of this site that a list names, each with its note."""
+def warn_of_unread(listing: Listing, root: str, reader: Reader) -> None:
+    """Name what is listed and was not read. No page outside the root ever is."""
+    if elsewhere := list(dict.fromkeys(listing.elsewhere)):
+        reader.warn(
+            "unread-files",
+            f"{root}/{LIST} lists pages outside {root}, which were not read: "
+            f"{some_of(elsewhere, 3)}. Give them, or their site, as a further location.",
+        )
+    if listing.unread:
+        reader.warn(
+            "unread-files",
+            f"{root}/{LIST} leads to lists that could not be read: {some_of(listing.unread, 3)}. "
+            "Give the front page of their section as a further location.",
+        )
+
+
+def links_in(download: Download, root: str) -> list[Passage]:
+    """The links of a list, each with its URL, its label and its whole line."""
     stated = re.search(
         r"(?im)^[ >*_-]{0,8}Base URL:[ *_`<]{0,8}(https?://[^\s`*>]+)", download.text
     )
@@ -67,12 +114,42 @@ def links_in(download: Download, root: str) -> Iterator[Passage]:
         checkpoint()
         bare = [(url, url) for url in re.findall(r"(?<![(\[])https?://[^\s<>()]+\.txt\b", line)]
         for label, url in [*markdown.links(line), *bare]:
-            links.append((markdown.plain_line(label), url, markdown.plain_line(line)))
-    # A mirror or a folder still lists the addresses of the published site.
-    paths = rebase([url for _, url, _ in links], base, root)
-    for (label, _, note), path in zip(links, paths, strict=True):
-        if path is not None and urls.join(f"{root}/", path) != download.url:
-            yield Passage(path, label, note)
+            if target := absolute(url, base, root):
+                links.append(Passage(target, markdown.plain_line(label), line))
+    return links
+
+
+def paths_of(links: list[Passage], root: str) -> list[str | None]:
+    """Below the root. A mirror or a folder still lists the addresses of the published site."""
+    return rebase([link.url for link in links], root, root)
+
+
+def _links_here(
+    download: Download, root: str, listing: Listing, reader: Reader
+) -> Iterator[Passage]:
+    """The files of this site that a list names, each with its note. Notes the others too."""
+    links = links_in(download, root)
+    paths = paths_of(links, root)
+    is_rebased = all(urls.relative(root, link.url) is None for link in links)
+    if is_rebased and any(paths) and not _is_mirror(root, list(filter(None, paths)), reader):
+        paths = [None] * len(links)
+    for (url, label, line), path in zip(links, paths, strict=True):
+        if path is None and _ITEM.match(line):
+            with contextlib.suppress(DocpeekError):  # a mail address is no page
+                listing.elsewhere.append(urls.join(root, url))
+        elif path is not None and urls.join(f"{root}/", path) != download.url:
+            yield Passage(path, label, markdown.plain_line(line))
+
+
+def _is_mirror(root: str, paths: list[str], reader: Reader) -> bool:
+    """Whether the pages that are listed under another address are here too, or their text is."""
+    site = Detection(root, "")
+    for path in paths[:: len(paths) // _PAGES_TRIED + 1]:
+        with contextlib.suppress(DocpeekError):
+            page = twins.best_form(site, path, reader, has_twins=True)
+            if page and not is_gone(site, path, page):
+                return True
+    return bool(reader.index(FULL))
 
 
 def _is_list(download: Download) -> bool:

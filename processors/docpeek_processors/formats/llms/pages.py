@@ -1,10 +1,18 @@
 """A page's text: from the site, or from the full text where the site no longer shows it."""
 
+import contextlib
 import re
 
-from docpeek.plugin import Detection, DocpeekError, Download, Reader, urls
-from docpeek_processors.formats.llms.full_text import page_key, read_parts
-from docpeek_processors.formats.llms.lists import FULL, LIST, read_lists
+from docpeek.plugin import Detection, DocpeekError, Download, Reader, markdown, urls
+from docpeek_processors.formats.llms.full_text import Part, read_parts
+from docpeek_processors.formats.llms.lists import (
+    FULL,
+    LIST,
+    is_gone,
+    is_own_file,
+    page_key,
+    read_lists,
+)
 from docpeek_processors.toolkit.documents.copies import adds_little, words_in
 from docpeek_processors.toolkit.plain import twins
 
@@ -14,13 +22,15 @@ _EMPTY_PANEL = re.compile(rb"""role=["']?tabpanel[^<>]*></""")
 
 def download(site: Detection, path: str, reader: Reader) -> Download | None:
     """The full text can be large, so it is read only if something is amiss with the page."""
+    if is_own_file(path) and f"{urls.PARTS}/" in path:
+        return _piece(site, path, reader)
     try:
         page = twins.best_form(site, path, reader, has_twins=True)
     except DocpeekError as error:
         if error.code in ("refused", "outside-root") and (copy := _copy(site, path, reader)):
             return _used(copy, site, reader)
         raise
-    if page and not _is_gone(site, path, page):
+    if page and not is_gone(site, path, page):
         copy = _better_copy(site, path, page, reader)
         return _used(copy, site, reader) if copy else page
     if copy := _copy(site, path, reader):
@@ -28,12 +38,21 @@ def download(site: Detection, path: str, reader: Reader) -> Download | None:
     return page if path else reader.index(LIST) or reader.index(FULL) or page
 
 
-def _is_gone(site: Detection, path: str, page: Download) -> bool:
-    """Hosts also answer for a missing page with their front page, or by leading away."""
-    place = urls.relative(site.root, page.url)
-    is_led_away = place is None or (bool(page_key(path)) and not page_key(place))
-    is_stand_in = page.is_html and path.endswith((".md", ".mdx")) and place == path
-    return is_led_away or is_stand_in or twins.shows_nothing(site, page)
+def _piece(site: Detection, path: str, reader: Reader) -> Download | None:
+    """The page that a piece of the full text was guessed to be, if it has all of its words.
+
+    Otherwise the piece itself, which is credited to no page.
+    """
+    if not (piece := _copy(site, path, reader)):
+        return None
+    guess = _texts(site, reader)[path][1]
+    with contextlib.suppress(DocpeekError):  # the piece can answer without it
+        page = twins.best_form(site, guess, reader, has_twins=True)
+        if page and not is_gone(site, guess, page):
+            words = words_in("\n".join(map(markdown.unlink, piece.text.splitlines())))
+            if words <= words_in(page.text):
+                return page
+    return piece
 
 
 def _better_copy(site: Detection, path: str, page: Download, reader: Reader) -> Download | None:
@@ -47,16 +66,25 @@ def _better_copy(site: Detection, path: str, page: Download, reader: Reader) -> 
     return None if twins.is_richer(site, page, copy) else copy
 
 
-def _copy(site: Detection, path: str, reader: Reader) -> Download | None:
-    def texts(reader: Reader) -> dict[str, str]:
-        found: dict[str, list[str]] = {}
-        for page, text in read_parts(site.root, read_lists(site.root, reader), reader)[0]:
-            found.setdefault(page_key(page), []).append(text)
-        return {key: "\n\n".join(parts) for key, parts in found.items()}
+def _texts(site: Detection, reader: Reader) -> dict[str, tuple[str, str]]:
+    """By a page's key, what the full text has of it; with a piece, the page that it may be."""
 
-    if not (text := reader.remember("full text", texts).get(page_key(path))):
+    def read(reader: Reader) -> dict[str, tuple[str, str]]:
+        found: dict[str, list[Part]] = {}
+        for part in read_parts(site.root, read_lists(site.root, reader), reader)[0]:
+            found.setdefault(page_key(part.path), []).append(part)
+        return {
+            key: ("\n\n".join(dict.fromkeys(part.text for part in parts)), parts[0].guess)
+            for key, parts in found.items()
+        }
+
+    return reader.remember("full text", read)
+
+
+def _copy(site: Detection, path: str, reader: Reader) -> Download | None:
+    if not (found := _texts(site, reader).get(page_key(path))):
         return None
-    return Download(f"{site.root}/{path}", text.encode(), "text/markdown", "utf-8")
+    return Download(f"{site.root}/{path}", found[0].encode(), "text/markdown", "utf-8")
 
 
 def _used(copy: Download, site: Detection, reader: Reader) -> Download:
