@@ -33,7 +33,7 @@ class Listing:
     pages: list[Passage] = field(default_factory=list)  # each with its note
     texts: list[str] = field(default_factory=list)  # the paths of the full texts
     lists: list[str] = field(default_factory=list)  # and of the lists below the first
-    elsewhere: list[str] = field(default_factory=list)  # the URLs of those outside the root
+    elsewhere: list[str] = field(default_factory=list)  # the URLs of pages outside the root
     unread: list[str] = field(default_factory=list)  # the paths of the lists that are missing
     is_whole: bool = True
 
@@ -145,10 +145,14 @@ def _is_mirror(root: str, paths: list[str], reader: Reader) -> bool:
     """Whether the pages that are listed under another address are here too, or their text is."""
     site = Detection(root, "")
     for path in paths[:: len(paths) // _PAGES_TRIED + 1]:
-        with contextlib.suppress(DocpeekError):
+        try:
             page = twins.best_form(site, path, reader, has_twins=True)
-            if page and not is_gone(site, path, page):
-                return True
+        except DocpeekError as error:
+            if error.code in ("refused", "outside-root"):
+                continue
+            return True  # a fault tells nothing, and shows when the page is read
+        if page and not is_gone(site, path, page):
+            return True
     return bool(reader.index(FULL))
 
 
