@@ -110,6 +110,7 @@ MANUALS = {
     ),
 }
 ENGLISH = "The man who wrote this comment wants you to know that it will die with the process."
+NEEDS_PAGEFIND = pytest.mark.skipif(not shutil.which("astro"), reason="it comes with Starlight")
 
 
 def texts_of(language, fillers):
@@ -131,6 +132,11 @@ def html(folder, language, texts, marks=""):
     links = "".join(f'<p><a href="{title}.html">{title}</a></p>' for title in texts)
     pages = {f"{title}.html": page(title, f"<p>{text}</p>") for title, text in texts.items()}
     return write(folder, pages | {"index.html": page("Start", links)})
+
+
+def run_pagefind(package, folder):
+    program = node_modules("astro") / package / "lib/runner/bin.cjs"
+    subprocess.run(["node", program, "--site", folder], check=True, capture_output=True)
 
 
 def misses(location, language, texts):
@@ -191,15 +197,25 @@ def test_the_stems_that_sphinx_publishes(tmp_path, serve, language, setting):
     assert misses(serve(tmp_path / "site").url, language, texts) == []
 
 
-@pytest.mark.skipif(not shutil.which("astro"), reason="Pagefind comes with Starlight")
+@NEEDS_PAGEFIND
 @pytest.mark.parametrize("package", ["pagefind", "pagefind-before-deltas"])
 @pytest.mark.parametrize("language", MANUALS)
 def test_the_stems_that_pagefind_publishes(tmp_path, serve, language, package):
     texts = texts_of(language, 40)
     folder = html(tmp_path / "site", language, texts, "data-pagefind-body")
-    program = node_modules("astro") / package / "lib/runner/bin.cjs"
-    subprocess.run(["node", program, "--site", folder], check=True, capture_output=True)
+    run_pagefind(package, folder)
     assert misses(serve(folder).url, language, texts) == []
+
+
+@NEEDS_PAGEFIND
+def test_the_last_word_of_each_chunk_of_pagefind(tmp_path, serve):
+    """Each page has one word, so often that it ends a chunk."""
+    words = {"X1": "abholung", "X2": "lieferung", "X3": "zahlung"}
+    texts = texts_of("de", 40) | {title: f"{word}en " * 21_000 for title, word in words.items()}
+    run_pagefind("pagefind", folder := html(tmp_path / "site", "de", texts, "data-pagefind-body"))
+    assert len(list(folder.glob("pagefind/index/*"))) > 2
+    site = serve(folder).url
+    assert [names(query(site, word)) for word in words.values()] == [[title] for title in words]
 
 
 @pytest.mark.parametrize(

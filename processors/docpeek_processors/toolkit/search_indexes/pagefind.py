@@ -72,8 +72,12 @@ def _stems(word: str, language: str, *, keeps_accents: bool) -> list[str]:
 
 
 def _chunks_with(stems: list[str], chunks: list[Any]) -> list[str]:
+    """Pagefind cuts a chunk's first and last words to the letters that tell it from the next."""
     having = (
-        name for stem in stems for first, last, name in chunks if first[: len(stem)] <= stem <= last
+        name
+        for stem in stems
+        for first, last, name in chunks
+        if first[: len(stem)] <= stem and stem[: len(last)] <= last
     )
     return list(dict.fromkeys(having))
 
