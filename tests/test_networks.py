@@ -1,6 +1,7 @@
 """Proxies, certificates, logins and the pace of hosts, as ordinary machines have them."""
 
 import contextlib
+import os
 import socket
 import socketserver
 import ssl
@@ -12,7 +13,7 @@ import pytest
 import trustme
 
 from docpeek.operations.runtime import Runtime, Scope, within
-from helpers import codes, failure, names, query, trust_loopback, write
+from helpers import cli_json, codes, failure, names, query, trust_loopback, write
 
 
 @pytest.fixture
@@ -23,6 +24,7 @@ def socks(tiny):
         with contextlib.suppress(OSError):
             while data := source.recv(65536):
                 target.sendall(data)
+            target.shutdown(socket.SHUT_WR)
 
     class Handler(socketserver.BaseRequestHandler):
         def handle(self):
@@ -32,8 +34,10 @@ def socks(tiny):
             server.asked.add(client.recv(300)[5:-2].decode())
             with socket.create_connection(("127.0.0.1", int(tiny.url.rpartition(":")[2]))) as site:
                 client.sendall(b"\5\0\0\1" + bytes(6))
-                threading.Thread(target=relay, args=(site, client), daemon=True).start()
+                back = threading.Thread(target=relay, args=(site, client), daemon=True)
+                back.start()
                 relay(client, site)
+                back.join()
 
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
         server.daemon_threads, server.handle_error = True, lambda *_: None
@@ -43,19 +47,25 @@ def socks(tiny):
         server.shutdown()
 
 
+def ask_through(socks, scheme, status=0):
+    """In a process of its own: in this one, every library's threads would use the proxy too."""
+    environment = os.environ | {"ALL_PROXY": f"{scheme}://127.0.0.1:{socks.server_address[1]}"}
+    return cli_json("search", "http://docs.invalid/", "ebb", env=environment, status=status)
+
+
 @pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks"])
-def test_a_socks_proxy(socks, monkeypatch, scheme):
-    monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{socks.server_address[1]}")
-    assert names(query("http://docs.invalid/", "ebb"))[0] == "tiny.ebb"
+def test_a_socks_proxy(socks, scheme):
+    assert ask_through(socks, scheme)["documents"][0]["name"] == "tiny.ebb"
     assert socks.asked == {"docs.invalid"}
 
 
-def test_a_proxy_that_is_not_socks_5(socks, monkeypatch):
+@pytest.mark.parametrize(
+    ("scheme", "code"), [("socks5", "unreachable"), ("socks4", "bad-settings")]
+)
+def test_a_proxy_that_is_not_socks_5(socks, scheme, code):
     socks.greeting = b"HTTP/1.1 400 Bad Request\r\n\r\n"
-    for scheme, code in (("socks5", "unreachable"), ("socks4", "bad-settings")):
-        monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{socks.server_address[1]}")
-        error = failure(query, "http://docs.invalid/", "ebb")
-        assert error.code == code and "proxy" in str(error)
+    error = ask_through(socks, scheme, status=1)["error"]
+    assert error["code"] == code and "proxy" in error["message"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the store is no folder")
