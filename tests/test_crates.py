@@ -9,7 +9,6 @@ import docpeek
 from helpers import configure, failure, label, names, query, write
 from servers import redirect, reply
 
-
 PUBLIC = "registry+https://forge.invalid/rust-lang/crates.io-index"
 
 
@@ -119,9 +118,7 @@ def test_of_two_locked_versions_the_declared_one_is_wanted(host, name):
         {"Cargo.lock": locked("tide-pool", "1.4.0", "sparse+https://team.invalid/index/")},
         {"Cargo.lock": locked("tide-pool", "1.4.0", "git+https://team.invalid/pool#abc")},
         {"Cargo.toml": '[dependencies]\ntide-pool = { version = "1", registry = "team" }'},
-        {
-            "Cargo.toml": '[dependencies]\nold = { package = "tide-pool", git = "https://x.invalid" }'
-        },
+        {"Cargo.toml": '[dependencies]\nold = { package = "tide-pool", git = "x" }'},
         {"Cargo.toml": '[dependencies]\ntide-pool = "1"\n[patch.crates-io]\ntide-pool.path = "x"'},
         {
             "Cargo.toml": '[workspace]\nmembers = ["crates/*"]',

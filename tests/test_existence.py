@@ -1,5 +1,6 @@
-"""A name is denied only by a source that would have listed it."""
+"""A name is denied only by a source that lists everything, as it is now."""
 
+import json
 import subprocess
 import sys
 
@@ -8,12 +9,12 @@ import pytest
 from helpers import (
     cli,
     codes,
-    definition,
+    compare,
+    configure,
     extract,
     inventory,
     names,
     packed_inventory,
-    page,
     query,
     trust_loopback,
     write,
@@ -137,13 +138,13 @@ def assert_verdicts(location, wanted, **options):
 CLASSES = {
     "nets.Seine.cast": "nets.Net.cast",
     "nets.Purse.haul": "nets.Trawl.haul",  # though Seine, its first base, has Net's
-    "nets.Purse.explode": False,
+    "nets.Purse.explode": None,
     "nets.Log.keys": None,
     "nets.Proxy.anything": None,
     "nets.Net.__hash__": None,
     "Seine.cast": "nets.Net.cast",
     "nets.knot()": "nets.knot",
-    "nets.explode": False,
+    "nets.explode": None,
     "knot": None,
 }
 
@@ -172,10 +173,10 @@ def test_what_an_author_writes_is_followed_and_never_taken_for_whole(generated):
         "Boat.haul": "Mending",
         "NETS_COD_MESH": "NETS_<KIND>_MESH",
         "NETS_SEA_BASS_MESH": None,
-        "NETS_EXPLODE": False,
+        "NETS_EXPLODE": None,
         "nets.splice": None,
         "nets.MAX_DEPTH": None,
-        "nets.KNOT": False,
+        "nets.KNOT": None,
         "nets.core.Net": None,
         "netsmith.needle": None,
         "numpy.array": None,
@@ -199,33 +200,61 @@ def test_a_rust_type_has_what_its_page_shows(site):
     assert_verdicts(site("rustdoc"), wanted)
 
 
-def test_of_several_sites_the_owner_decides(generated, tiny_folder):
-    wanted = {"tiny.explode": False, "nets.explode": False, "nets.knot": True, "other.x": None}
-    assert_verdicts(tiny_folder, wanted, also=[str(generated / "sphinx")])
+def test_a_manual_says_that_it_does_not_list_a_name(tiny_folder):
+    result = inventory(tiny_folder, ["tiny.ebbb", "tiny.ebb"], match_mode="exact", role="class")
+    unlisted, filtered = result.checks
+    assert (unlisted.exists, unlisted.nearest[0], filtered.exists) == (None, "tiny.ebb", None)
+    assert "does not list it" in unlisted.reason
 
 
-@pytest.mark.parametrize(
-    "lines",
-    [["tiny.ebb py:function 1 api.html#$ -", "tiny.flow py:"], ["api std:doc -1 api.html A"]],
-)
-def test_an_inventory_that_lost_lines_or_lists_no_objects_denies_nothing(tiny_folder, lines):
-    write(tiny_folder, {"objects.inv": packed_inventory(*lines)})
-    assert_verdicts(tiny_folder, {"tiny.flow": None, "flow": None})
+def test_of_several_sites_the_owner_decides(installed, tiny_folder):
+    wanted = {"tiny.explode": None, "nets.explode": False, "nets.knot": True, "other.x": None}
+    assert_verdicts(tiny_folder, wanted, also=[installed])
 
 
-def test_a_page_that_fails_leaves_the_name_open(tiny):
-    tiny.routes["/api.html"] = reply(500)
-    assert_verdicts(tiny.url, {"tiny.explode": None, "tiny.ebb": True})
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_a_bare_names_package_denies_what_its_manual_omits(tiny, is_indexed):
+    source = "def ebb(): ...\ndef flow(): ...\nsurge = flow"
+    install_python("tiny", {"tiny.py": source}, metadata=f"Project-URL: Docs, {tiny.url}\n")
+    if is_indexed:
+        cli("index", "tiny")
+    for name, exists in {"tiny.surge": True, "tiny.EBB": False, "explode": False}.items():
+        assert inventory("tiny", name, match_mode="exact").checks[0].exists is exists
+
+
+def test_a_package_of_another_version_does_not_deny_for_the_manual(tiny):
+    install_python("tiny", {"tiny.py": "def ebb(): ..."}, "0.5")
+    configure(f'[sources]\ntiny = "{tiny.url}"')
+    assert_verdicts("tiny@1.0", {"tiny.surge": None})
+
+
+def publish(web, *operations):
+    paths = {f"/{name}": {"get": {"operationId": name}} for name in operations}
+    text = json.dumps({"openapi": "3.1.0", "paths": paths})
+    web.routes["/openapi.json"] = reply(200, text, {"Content-Type": "application/json"})
+    return f"{web.url}/openapi.json"
 
 
 def test_a_denial_does_not_rest_on_a_cached_catalogue(tiny):
     trust_loopback()
-    assert_verdicts(tiny.url, {"tiny.surge": False})
-    tiny.routes = {
-        "/objects.inv": reply(200, packed_inventory("tiny.surge py:function 1 new.html#$ -")),
-        "/new.html": reply(200, page(definition("tiny.surge", "Rise."))),
-    }
-    assert_verdicts(tiny.url, {"tiny.surge": True})
+    assert_verdicts(api := publish(tiny, "ebb"), {"surge": False})
+    assert_verdicts(publish(tiny, "ebb", "surge"), {"surge": True})
+    tiny.stop()
+    assert_verdicts(api, {"flow": None})
+
+
+def test_an_index_denies_only_what_its_site_still_lacks(tiny, serve, tmp_path):
+    old = publish(serve(tmp_path), "ebb", "surge", "flow")
+    cli("index", api := publish(tiny, "ebb"))
+    publish(tiny, "ebb", "surge")
+    assert_verdicts(api, {"ebb": True, "surge": None, "flow": False})
+    result = compare(old, api)
+    assert [[o.name for o in each] for each in (result.removed, result.unlisted)] == [
+        ["flow"],
+        ["surge"],
+    ]
+    cli("cache", "clear")
+    assert_verdicts(api, {"flow": None}, offline=True)
 
 
 SOURCES = {

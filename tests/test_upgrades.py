@@ -46,7 +46,7 @@ def changes(result):
 
 
 def uses(result):
-    listed = {item.name: item.used_at for item in (*result.removed, *result.added)}
+    listed = {item.name: item.used_at for item in (*result.removed, *result.unlisted, *result.added)}
     return listed | {each.old.name: each.used_at for each in (*result.changed, *result.moved)}
 
 
@@ -58,11 +58,12 @@ def warning(result, code):
 def test_two_sites(furo, site):
     result = compare(furo, new := site("sphinx-next"))
     assert [item.name for item in result.added] == ["tidepool.Gauge.follow"]
-    assert [item.name for item in result.removed] == ["tidepool.Gauge.watch"]
+    assert [item.name for item in result.unlisted] == ["tidepool.Gauge.watch"]
+    assert not result.removed and "left them out" in warning(result, "incomplete-inventory")
     assert [(move.old.url, move.new.url) for move in result.moved] == [
         (f"{furo}/reference.html#c.tide_open", f"{new}/api.html#c.tide_open")
     ]
-    assert query(content_id=result.removed[0].content_id).location == furo
+    assert query(content_id=result.unlisted[0].content_id).location == furo
     deprecation, change = cli_json("compare", furo, new)["changed"]
     assert deprecation["deprecated"] == "Deprecated since version 2.0: Use metres throughout."
     assert change["changes"] == [
@@ -190,11 +191,17 @@ def test_only_public_names_count_and_each_once():
     result = compare(*python_versions(old, new))
     assert [item.name for item in result.removed] == ["sea.gone"]
     assert changes(result) == {"sea.Gauge": ["removed a"]}
-    assert result.totals == {"added": 0, "removed": 1, "moved": 0, "changed": 1}
+    assert result.totals == {"added": 0, "removed": 1, "unlisted": 0, "moved": 0, "changed": 1}
 
 
 @pytest.mark.parametrize(
-    "new", ["from lake import Fault", "import lake\nclass Fault(lake.Fault): ..."]
+    "new",
+    [
+        "from lake import Fault",
+        "from lake import *",
+        "def __getattr__(name): ...",
+        "import lake\nclass Fault(lake.Fault): ...",
+    ],
 )
 def test_what_the_new_source_does_not_show_is_not_called_removed(new):
     files = ({"__init__.py": "", "a.py": text} for text in ("class Fault:\n def why(): ...", new))

@@ -20,7 +20,7 @@ def _answer(operation: Callable[..., Result], arguments: dict[str, Any]) -> None
 @click.command(
     epilog=options.example(
         "query-inventory python glob --role method",
-        "query-inventory python pathlib.Path.with_suffix os.path.explode --match-mode exact",
+        "query-inventory httpx httpx.Client.get httpx.Client.fetch --match-mode exact",
         "query-inventory python --summarize",
     )
 )

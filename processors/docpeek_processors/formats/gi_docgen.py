@@ -145,7 +145,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     ]
     if not entries:
         return catalogues.catalogue(site, reader)
-    return Catalogue(entries, [""], language=devhelp.LANGUAGE, lists_all=False)
+    return Catalogue(entries, [""], language=devhelp.LANGUAGE)
 
 
 def _entries(namespace: str, symbols: list[dict[str, str]]) -> Iterator[Entry]:

@@ -86,7 +86,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
         for entry in entries
         if not re.search(_LISTING, entry.url)
     ]
-    return Catalogue(entries, [""], language=devhelp.LANGUAGE, lists_all=False)
+    return Catalogue(entries, [""], language=devhelp.LANGUAGE)
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:

@@ -154,7 +154,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     if not entries:
         return catalogues.in_place_of(_ALL, site, reader)
     whole = Entry("View on single page", "listing", _ALL)
-    return Catalogue([*entries, whole], language=_LANGUAGE, lists_all=False)
+    return Catalogue([*entries, whole], language=_LANGUAGE)
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:

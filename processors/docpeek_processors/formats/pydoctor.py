@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborHTMLParser
 
 from docpeek.plugin import (
+    Ancestry,
     Catalogue,
     Detection,
     Download,
@@ -24,7 +25,6 @@ from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.plain import catalogues
-from docpeek_processors.toolkit.python_classes import of_class
 
 _SUMMARY = (
     r'(?s)<div class="url">([^<]*)</div>(?:(?!</li>).){0,500}?<div '
@@ -100,19 +100,17 @@ def _split(site: Detection, download: Download) -> Page | None:
     members = [unit for unit in rest if unit.role == "object"]
     if members and owner.signature:  # a class ends where its members begin
         owner = owner._replace(end=members[0].start, name=owner.title)
-    ancestries = {}
-    if owner.signature.startswith("class ") and (bases := _bases(download)) is not None:
-        ancestries[owner.anchor] = of_class(bases, page, owner._replace(anchor=owner.title))
+    is_class = owner.signature.startswith("class ")
+    ancestries = {owner.anchor: Ancestry(_bases(download))} if is_class else {}
     return dataclasses.replace(page, units=[owner, *rest], ancestries=ancestries)
 
 
-def _bases(download: Download) -> list[str] | None:
+def _bases(download: Download) -> list[str]:
     """The full names of a class's bases. Its signature shows short ones, and links them."""
     if not (found := re.search(_CLASS_LINE, download.text)):
-        return None
+        return []
     line = re.sub(r'<a [^<>]*?title="([^"]+)"[^<>]*>.*?</a>', r"\1", found[1], flags=re.S)
-    line = re.sub(r"\[.*\]", ",?" * ("]," in line), text_of(line))  # they could hide a base
-    return re.findall(r"[\w.?]+", line.partition(":")[0])
+    return re.findall(r"[\w.]+", re.sub(r"\[.*\]", "", text_of(line)).partition(":")[0])
 
 
 PROCESSOR = Processor(

@@ -149,7 +149,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     paths = [f"{folder}index.html" for folder in sorted({"", *folders})] + paths
     items = ((_item(site.project, path), path) for path in dict.fromkeys(paths))
     entries = [Entry(*item, path, "rust") for item, path in items if item]
-    return Catalogue(entries, members=True, language=Language(("::",)))
+    return Catalogue(entries, members=True, language=Language(("::",)), lists_all=bool(all_items))
 
 
 def _sidebar(site: Detection, reader: Reader) -> Iterator[str]:

@@ -134,7 +134,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     ]
     guides = [Entry(title, "page", url, priority=0) for url, title in _listed("file", site, reader)]
     # Constants are only on their owner's page, and Ruby makes many a method at run time.
-    return Catalogue([*entries, *guides], [""], members=True, language=_LANGUAGE, lists_all=False)
+    return Catalogue([*entries, *guides], [""], members=True, language=_LANGUAGE)
 
 
 def _listed(kind: str, site: Detection, reader: Reader) -> Iterator[tuple[str, str]]:

@@ -2,13 +2,11 @@
 
 import dataclasses
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from docpeek.plugin import Ancestry, Page, Unit, checkpoint, markdown
 
 _LINES_MAX = 24  # a text names the bases near its start
-MEMBERLESS = {"object", "Generic", "typing.Generic", "ABC", "abc.ABC"}
-_DYNAMIC = ("__getattr__", "__getattribute__")
 _CLASS = re.compile(r"(?:\w+ )?(?:class|exception) (?:[\w.]+\.)?(\w+)")
 _LINK = r"\[`[^`]+`\]\([^()\s]+\)"
 _LINKS = rf"(?:the )?(?P<links>{_LINK}(?:(?:, | and |, and ){_LINK})*)"
@@ -35,28 +33,21 @@ def with_ancestries(page: Page | None) -> Page | None:
         checkpoint()
         following = page.units[position + 1 : position + 2]
         end = min(unit.end, unit.body + _LINES_MAX, *(u.start for u in following))
-        if unit.signature and (found := _ancestry(unit, page.lines[unit.body : end])):
-            ancestries[unit.anchor] = of_class(found.bases, page, unit) if found.is_whole else found
+        if unit.signature and (bases := _bases(unit, page.lines[unit.body : end])):
+            ancestries[unit.anchor] = Ancestry(bases)
     return dataclasses.replace(page, ancestries=ancestries)
 
 
-def of_class(bases: Iterable[str], page: Page, unit: Unit) -> Ancestry:
-    """For a class whose bases are all named."""
-    owner = unit.anchor or unit.name
-    is_dynamic = any(f"{owner}.{name}" in page.anchors for name in _DYNAMIC)
-    return Ancestry([base for base in bases if base not in MEMBERLESS], not is_dynamic)
-
-
-def _ancestry(unit: Unit, lines: Sequence[str]) -> Ancestry | None:
+def _bases(unit: Unit, lines: Sequence[str]) -> list[str]:
     is_class = _CLASS.match(unit.signature)
     bases: list[str] = []
     for line in markdown.prose(lines) if is_class or "Bases: " in "".join(lines) else ():
         if line.startswith("Bases: "):
-            return Ancestry(_listed_bases(line.removeprefix("Bases: ")), is_whole=True)
+            return _listed_bases(line.removeprefix("Bases: "))
         for found in (m for s in _SENTENCES if is_class and "](" in line for m in s.finditer(line)):
             if is_class and found["name"] in (None, is_class[1]):
                 bases += [url for _, url in markdown.links(found["links"])]
-    return Ancestry(bases) if bases else None
+    return bases
 
 
 def _listed_bases(text: str) -> list[str]:
@@ -65,7 +56,6 @@ def _listed_bases(text: str) -> list[str]:
     for token in re.findall(rf"{_LINK}|`[^`]+`|[\w.]+|[\[\]]", text[:4000]):
         depth += (token == "[") - (token == "]")
         if not depth and token not in "[]":
-            name = markdown.plain_line(token)
-            url = next((url for _, url in markdown.links(token)), None)
-            bases.append(name if name in MEMBERLESS or not url else url)
+            urls = (url for _, url in markdown.links(token))
+            bases.append(next(urls, markdown.plain_line(token)))
     return bases

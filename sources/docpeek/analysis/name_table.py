@@ -53,7 +53,7 @@ class NameTable:
     project: str
     version: str
     language: Language
-    lists_all: bool = True
+    lists_all: bool = False
 
     def as_data(self) -> dict[str, Any]:
         data = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}

@@ -36,7 +36,7 @@ class Catalogue:
     complete: bool = True  # False if more pages may be found by following links
     members: bool = False  # True if a type's page defines members that are not listed here
     language: Language = field(default_factory=Language)
-    lists_all: bool = True  # False if names may be missing, so that none can be denied
+    lists_all: bool = False  # True if no public name is left out, so that one can be denied
 
 
 class Passage(NamedTuple):

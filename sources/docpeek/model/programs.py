@@ -24,6 +24,12 @@ def find_program(name: str, *, is_windows: bool = os.name == "nt") -> Path | Non
     `shutil.which` will not do: on Windows it tries the working folder first, whatever the PATH.
     """
     suffixes = os.environ.get("PATHEXT", _WINDOWS_SUFFIXES).lower().split(";")
-    names = [name + suffix for suffix in suffixes] if is_windows else [name]
+    needs_suffix = is_windows and not name.lower().endswith(tuple(suffixes))
+    names = [name + suffix for suffix in suffixes] if needs_suffix else [name]
     files = (Path(folder, each) for folder in trusted_folders() for each in names)
     return next((file for file in files if os.path.isfile(file) and os.access(file, os.X_OK)), None)
+
+
+def is_batch_file(program: Path) -> bool:
+    """Return whether Windows runs the program through its shell, which acts on its arguments."""
+    return program.suffix.lower() in (".bat", ".cmd")

@@ -13,13 +13,16 @@ from docpeek.sites.opening import Opened
 from docpeek.sites.site import Site
 
 
-def with_package(opened: Opened, terms: Sequence[str]) -> list[Opened]:
-    """The one that is surer to be of the wanted version goes first."""
+def with_package(opened: Opened, terms: Sequence[str], *, is_exact: bool = False) -> list[Opened]:
+    """Return the site, and its package if needed. The surer of the wanted version goes first.
+
+    `is_exact` means that the terms are names to be checked, which only the package can deny.
+    """
     if not opened.open_package:
         return [opened]
     site = opened.site
     try:
-        is_enough = _is_enough(opened, terms)
+        is_enough = _is_enough(opened, terms, is_exact)
     except DocpeekError:  # searching the site will say why
         is_enough = False
     try:
@@ -31,6 +34,8 @@ def with_package(opened: Opened, terms: Sequence[str]) -> list[Opened]:
         return [opened]
     if not package:
         return [opened]
+    if package.version_match != "nearest":
+        opened = opened._replace(companion=package.site.root)
     return [package, opened] if is_other_version(opened) else [opened, package]
 
 
@@ -46,12 +51,14 @@ def is_other_version(opened: Opened) -> bool:
     return bool(opened.open_package) and opened.version_match == "nearest" and not is_near
 
 
-def _is_enough(opened: Opened, terms: Sequence[str]) -> bool:
+def _is_enough(opened: Opened, terms: Sequence[str], is_exact: bool) -> bool:
     site = opened.site
     if is_other_version(opened) or opened.version_match == "unknown":
         return False
     if site.coverage == "partial" or not site.names.has_inventory:
         return False
+    if is_exact:
+        return all(resolve(site, term) for term in terms)
     return all(
         resolve(site, term) or _is_named(site, term) for term in filter(looks_like_code, terms)
     )

@@ -89,7 +89,7 @@ def _compared(
         *([blind_spots(usage, everything, before, after)] if usage else []),
         *caveats.of_sides(everything, before, after),
         *caveats.of_changes(changes, before, after),
-        *caveats.of_removals(fates.removed[:most], [] if usage else fates.unseen, after),
+        *caveats.of_unlisted(fates.unlisted, after),
     ]:
         query.warn(warning)
     query.skip(*(error.problem for error in (*before.failures, *after.failures)))
@@ -106,6 +106,7 @@ def _compared(
     totals = {
         "added": len(fates.added),
         "removed": len(fates.removed),
+        "unlisted": len(fates.unlisted),
         "moved": len(fates.moved),
         "changed": len(changes.changed),
     }
@@ -124,6 +125,7 @@ def _compared(
             Change(*both(pair), tuple(alterations), note or None, used_at(pair, is_gone=False))
             for pair, alterations, note in changes.changed[:most]
         ),
+        tuple(listed(before, entry) for entry in fates.unlisted[:most]),
     )
 
 
@@ -148,7 +150,7 @@ def _concerning(term: str, fates: Fates, only: RoleFilter) -> Fates:
     return Fates(
         [pair for pair in fates.kept if concerns(*pair)],
         [pair for pair in fates.moved if concerns(*pair)],
-        *(list(filter(concerns, each)) for each in (fates.removed, fates.added, fates.unseen)),
+        *(list(filter(concerns, each)) for each in (fates.removed, fates.added, fates.unlisted)),
     )
 
 

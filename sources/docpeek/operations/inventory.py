@@ -48,7 +48,13 @@ def query_inventory(
         locations = locations_of(location, also, context)
         names = terms if match_mode == "exact" else []
         answers = on_each_site(
-            locations, context, processor, lambda opened: select(opened.site, only), names, only
+            locations,
+            context,
+            processor,
+            lambda opened: select(opened.site, only),
+            names,
+            only,
+            is_exact=bool(names),
         )
         found = [(opened.site, match) for opened, chosen in answers for match in chosen.matches]
         found.sort(key=lambda pair: (-pair[1].closeness, _is_translated(pair[0], pair[1].entry)))

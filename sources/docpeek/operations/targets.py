@@ -52,14 +52,17 @@ def on_each_site(
     work: Callable[[Opened], Value],
     names: Sequence[str],
     only: RoleFilter,
+    *,
+    is_exact: bool = False,
 ) -> list[tuple[Opened, Value]]:
     """Of several sites, one that fails costs a warning. The query fails only if all do.
 
-    `names` are the terms that the work is about, each of which may be a name.
+    `names` are the terms that the work is about, each of which may be a name, or else is one
+    for certain if `is_exact`.
     """
 
     def visit(location: str) -> list[tuple[Opened, Value] | DocpeekError]:
-        sites = with_package(open_location(location, context, processor), names)
+        sites = with_package(open_location(location, context, processor), names, is_exact=is_exact)
         return context.query.each(work_on, sites)
 
     def work_on(opened: Opened) -> tuple[Opened, Value]:

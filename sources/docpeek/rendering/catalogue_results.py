@@ -85,6 +85,7 @@ class ComparisonResult(Result):
     warnings: tuple[Problem, ...]
     difference: Difference | None = None
     changed: tuple[Change, ...] = field(default_factory=tuple)  # so that JSON always has it
+    unlisted: tuple[InventoryObject, ...] = field(default_factory=tuple)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from docpeek.rendering.style import Style
 from docpeek.upgrades.signature_changes import Alteration
 
 _PLACES_MAX = 10
+_TITLES = {"unlisted": "No longer listed"}
 _NAMES = "\0"  # stands for the parameters in a wording; no text that was read has it
 _SELDOM_BREAKING = ("type", "returns", "renamed")
 
@@ -25,12 +26,18 @@ def comparison_report(result: ComparisonResult, style: Style) -> Report:
     groups = {
         "removed": [_listed(item, style) for item in result.removed],
         "changed": [_change(change, style) for change in result.changed],
+        "unlisted": [_listed(item, style) for item in result.unlisted],
         "moved": [_move(move, style) for move in result.moved],
         "added": [_listed(item, style) for item in result.added],
     }
     parts = [_difference(result.difference, style)] if result.difference else []
     parts += [
-        list_part(counted(name.title(), len(lines), result.totals[name]), result.new, lines, style)
+        list_part(
+            counted(_TITLES.get(name, name.title()), len(lines), result.totals[name]),
+            result.new,
+            lines,
+            style,
+        )
         for name, lines in groups.items()
         if lines
     ]

@@ -1,26 +1,20 @@
-"""Whether a name exists. It is denied only by a source that would have listed it."""
+"""Whether a name exists. Only a source that lists everything may deny one."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
-from docpeek.analysis.closeness import is_import_alias
 from docpeek.analysis.identifiers import key_of, respelt, undecorated
 from docpeek.analysis.topics import is_history
+from docpeek.model import markdown, urls
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.memo import lazy
+from docpeek.model.query import checkpoint
 from docpeek.model.roles import PROSE
-from docpeek.search.mentions import (
-    Mentions,
-    links_to,
-    qualifiers_of,
-    shows_as_code,
-    shows_as_member,
-    unlinked_classes,
-)
+from docpeek.search.candidates import Retriever
+from docpeek.search.live import PAGES_MAX
 from docpeek.search.resolving import (
     OWNERS_MAX,
     fitting,
@@ -30,197 +24,201 @@ from docpeek.search.resolving import (
     spelt_as,
     through_aliases,
 )
-from docpeek.sites.lineage import Lineage, lineage_of
+from docpeek.search.retrieving import retriever_for
+from docpeek.sites.indexed import ImportedSite, IndexedSite
+from docpeek.sites.lineage import Lineage, Lineages
+from docpeek.sites.live import LiveSite
 from docpeek.sites.site import Site
-
-_MODULE_PAGES_MAX = 6
-_USE_PAGES_MAX = 4
-_STRAY_NAMES = 4  # any page may have this many, from its examples
-_NOTHING_SAID = Lineage([], [], None, set())
-_IN_TEXT = "It is not listed, but the text about {} has it. Search that."
 
 
 class Verdict(NamedTuple):
+    """One source's answer about a name."""
+
     exists: bool | None
     reason: str = ""  # why that cannot be told
     entries: Sequence[SiteEntry] = ()  # where it is documented
     is_foreign: bool = False  # whether the name is simply none of this site's business
+    is_silent: bool = False  # whether the site has nothing that speaks for the name, either
+
+
+_DENIED = Verdict(False)
+_UNLISTED = Verdict(None, "The manual does not list it, and may leave names out.", is_silent=True)
+_OUTDATED = Verdict(
+    None,
+    "It is not in the stored index or cached copy, and the source did not confirm that it "
+    "still lacks it. Add --refresh to ask the source itself.",
+    is_silent=True,
+)
 
 
 def judge(site: Site, names: Sequence[str]) -> list[Verdict]:
-    verdicts = list(map(_Judge(site).verdict, names))
-    # A denial must not rest on yesterday's catalogue.
-    if any(verdict.exists is False for verdict in verdicts) and site.revalidate():
-        verdicts = list(map(_Judge(site).verdict, names))
-    return verdicts
+    """Return the site's verdict on each name."""
+    verdicts = list(map(Judge(site).verdict, names))
+    if _DENIED not in verdicts:
+        return verdicts
+    current = as_it_is_now(site)
+    second = Judge(current).verdict if current else lambda _: _OUTDATED
+
+    def confirmed(name: str) -> Verdict:
+        verdict = second(name)
+        return _OUTDATED if verdict.exists and current is not site else verdict
+
+    return [confirmed(n) if v == _DENIED else v for n, v in zip(names, verdicts, strict=True)]
 
 
-class _Judge:
-    def __init__(self, site: Site) -> None:
-        self._site, self._mentions = site, Mentions(site)
-        self._uses = Mentions(site)  # with a budget of its own
-        self._language = site.names.language
-        self._sketched: dict[str, bool] = {}
+def as_it_is_now(site: Site) -> Site | None:
+    """Return the source on which a denial may rest; None if only an old copy of it is at hand.
+
+    A package's release never changes. Any other source may have gained the name since it was read.
+    """
+    if urls.is_package(site.root):
+        return site
+    if isinstance(site, ImportedSite):
+        return None
+    live = LiveSite(site.context, site.record) if isinstance(site, IndexedSite) else site
+    try:
+        live.revalidate()
+    except DocpeekError:
+        return None
+    warnings = site.context.query.left_out_of(site.root)
+    return None if any(warning.code == "stale-cache" for warning in warnings) else live
+
+
+class Judge:
+    """Judges one query's names on one site. Its searches of the text share a budget of pages."""
+
+    def __init__(
+        self, site: Site, lineage_of: Callable[[SiteEntry], Lineage] | None = None
+    ) -> None:
+        self._site, self._language = site, site.names.language
+        self._lineage_of = lineage_of or Lineages(site).of
+
+    @lazy
+    def _lists_all(self) -> bool:
+        names = self._site.names
+        return names.lists_all and any(entry.domain and entry.kind not in PROSE for entry in names)
 
     def verdict(self, name: str) -> Verdict:
-        if entries := resolve(self._site, name):
+        site = self._site
+        if entries := resolve(site, name) or site.names.below(name)[:1]:
             return Verdict(True, entries=entries)
-        if members := self._site.names.below(name):
-            return Verdict(True, entries=members[:1])
-        if not self._lists_objects:
-            return Verdict(None, "The site lists only titles. Search its text.")
-        if not self._site.names.lists_all:
-            return Verdict(None, "The site does not list all of its names. Search its text.")
-        if patterns := fitting(self._site, name, ".+") or spelt_as(
-            self._site, name, may_guess=True
-        ):
+        if patterns := fitting(site, name, ".+") or spelt_as(site, name, may_guess=True):
             return Verdict(None, f"It may be one of the names that {patterns[0].name} stands for.")
         try:
             return self._of_unlisted(undecorated(name))
         except DocpeekError as error:
-            self._site.context.query.skip(error.problem)
+            site.context.query.skip(error.problem)
             return Verdict(None, f"A page that could tell was not read ({error.code}).")
 
-    @lazy
-    def _lists_objects(self) -> bool:
-        return any(entry.domain and entry.kind not in PROSE for entry in self._site.names)
-
     def _of_unlisted(self, name: str) -> Verdict:
-        """Ask the innermost owner that the site knows about its next part."""
-        site, path = self._site, name
-        head, separator, rest = name.partition(self._language.separator)
-        is_top = list(self._language.aliases.get(head + separator, ())) == [""]
+        site, language = self._site, self._language
+        head, separator, rest = name.partition(language.separator)
+        is_top = list(language.aliases.get(head + separator, ())) == [""]
         if rest and is_top and all(e.kind in ("module", *PROSE) for e in site.names.named(head)):
             return self._of_unlisted(rest)
-        while owner := self._language.owner_of(path):
-            entries = owners_named(site, owner) or through_aliases(site, owner)
-            if entries or is_known(site, owner):
-                member = self._language.parts(path)[-1]
-                verdict = self._of_member(owner, entries, member, is_last=path == name)
-                if verdict.exists is None and path == name and self._namesakes(member):
-                    return self._defined_in_text(name) or verdict
-                return verdict
-            path = owner
-        if path != name:
-            return Verdict(None, f"The site lists nothing under {path!r}.", is_foreign=True)
-        return self._of_bare_name(name)
-
-    def _defined_in_text(self, name: str) -> Verdict | None:
-        section = self._mentions.definition_of(name)
-        return section and Verdict(True, entries=[section])
+        if not language.owner_of(name):
+            return self._of_bare_name(name)
+        verdict = self._of_member(name)
+        if (
+            verdict.exists is None
+            and not verdict.is_foreign
+            and (section := self._definition(name))
+        ):
+            return Verdict(True, entries=[section])
+        return verdict
 
     def _of_bare_name(self, name: str) -> Verdict:
         if self._site.has_unlisted_members:
             return Verdict(None, "It may be a member, which is found only under its type's name.")
-        if any(
-            e.is_object for e in self._site.names.with_key(key_of(respelt(name, self._language)))
-        ):
+        if self._objects_ending_with(respelt(name, self._language)):
             return Verdict(None, "It is not a full name as the site spells it.")
-        for page in self._mentions.pages_with(name) if self._mentions.has_word(name) else ():
-            if not page or shows_as_code(page, name):
-                return Verdict(
-                    None, "It is not listed, but the site's text may have it. Search that."
-                )
-        return Verdict(False)
+        # The vocabulary has single words only.
+        may_occur = not name.isidentifier() or self._retriever.vocabulary.pages_with(name.lower())
+        if may_occur and any(not p or _shows_as_code(p, name) for p in self._pages_with(name)):
+            return Verdict(None, "It is not listed, but the site's text may have it. Search that.")
+        return _DENIED if self._lists_all else _UNLISTED
 
-    def _of_member(
+    def lacks(self, name: str) -> bool:
+        """Return whether the site denies a name that another version of it listed."""
+        if not (owner := self._language.owner_of(name)):
+            return self._lists_all
+        if self._of_member(name) == _DENIED:
+            return True
+        return not (is_known(self._site, owner) or resolve(self._site, owner)) and self.lacks(owner)
+
+    def _of_member(self, name: str) -> Verdict:
+        """Ask the innermost owner that the site knows about the part of the name that follows."""
+        site, path = self._site, name
+        while owner := self._language.owner_of(path):
+            entries = owners_named(site, owner) or through_aliases(site, owner)
+            if entries or is_known(site, owner):
+                if not self._lists_all:
+                    return _UNLISTED
+                member = self._language.parts(path)[-1]
+                return self._in_scope(owner, entries, member, is_last=path == name)
+            path = owner
+        if not site.names.has_inventory:  # titles do not tell what a site is about
+            return _UNLISTED
+        return Verdict(None, f"The site lists nothing under {path!r}.", is_foreign=True)
+
+    def _in_scope(
         self, owner: str, entries: list[SiteEntry], member: str, *, is_last: bool
     ) -> Verdict:
         if not re.fullmatch(r"[\w$-]+", member):
             return Verdict(None, f"{member!r} is not a plain name. Leave out any arguments.")
-        unsure = Verdict(None, f"It is not listed for what {owner!r} may stand for.")
-        if len(entries) > OWNERS_MAX or not all(entry.name.endswith(owner) for entry in entries):
-            return unsure
-        lineages = [lineage_of(self._site, entry) for entry in entries] or [_NOTHING_SAID]
+        if not 0 < len(entries) <= OWNERS_MAX or not all(e.name.endswith(owner) for e in entries):
+            return Verdict(None, f"It is not listed for what {owner!r} may stand for.")
         if member.startswith("_"):
             return Verdict(None, "Private and special names are seldom listed.")
-        if any(member in lineage.undocumented for lineage in lineages):
-            return Verdict(None, f"{owner} seems to have it, but it is not documented there.")
-        if all(lineage.is_whole for lineage in lineages):
-            reason = self._doubt_in_whole(owner, entries, lineages, member)
-            return Verdict(None, reason) if reason else Verdict(False)
-        if any(entry.name != owner for entry in entries):
-            return unsure
-        children = [e for e in self._site.names.below(owner) if self._owner(e) == owner]
-        kinds = {entry.kind for entry in entries}
-        # An owner that is not listed itself is known by its spelling and by what it holds.
-        is_like_a_class = self._language.parts(owner)[-1][:1].isupper() or any(
-            entry.kind == "member" for entry in children
-        )
-        is_module = kinds == {"module"} or not (kinds or is_like_a_class)
-        if not is_module:
-            return Verdict(None, f"The source does not show all that {owner} has or inherits.")
-        if any(lineage.is_whole is False for lineage in lineages):
-            return Verdict(None, f"{owner} has names that its source does not spell out.")
-        if not is_last:
-            return Verdict(
-                None, f"{owner} may have a module or a class {member} that is not listed."
-            )
-        reason = self._doubt_in_manual(owner, entries, children, member)
-        return Verdict(None, reason) if reason else Verdict(False)
+        for entry in entries:
+            lineage = self._lineage_of(entry)
+            if member in lineage.undocumented:
+                return Verdict(None, f"{owner} seems to have it, but it is not documented there.")
+            # A module has what is listed under it, unless its page says otherwise. Another library
+            # may add modules below it, though.
+            is_listed = entry.kind == "module" and lineage.is_whole is None and lineage.paths
+            if not (
+                lineage.is_whole or (is_listed and is_last and self._site.names.below(entry.name))
+            ):
+                return Verdict(None, f"The source does not show all that {owner} has or inherits.")
+        return _DENIED
 
-    def _doubt_in_whole(
-        self, owner: str, entries: list[SiteEntry], lineages: list[Lineage], member: str
-    ) -> str:
-        """That all of a class's bases are stated does not make its author list all its members."""
-        names = (name for lineage in lineages for name in lineage.names)
-        is_listed = self._site.names.members or any(map(self._site.names.below, names))
-        if not (is_listed or entries[0].kind == "module"):
-            return f"The source lists no members of {owner}."
-        pages = self._mentions.pages([path for lineage in lineages for path in lineage.paths])
-        is_shown = any(shows_as_member(page, member) for page in pages)
-        return _IN_TEXT.format(owner) if is_shown else ""
+    def _definition(self, name: str) -> SiteEntry | None:
+        """Return the section in which the name has a signature that the inventory leaves out."""
+        member = self._language.parts(name)[-1]
+        signature = re.compile(rf"[> ]*`{re.escape(name)}\(.*\)`\s*")
+        pages = filter(None, self._pages_with(name)) if self._objects_ending_with(member) else ()
+        for page in (page for page in pages if not is_history(page.path)):
+            for number in _lines_with(page, f"`{name}("):
+                if signature.fullmatch(page.lines[number]) and not page.layout.fences[number]:
+                    around = (u for u in reversed(page.units) if u.start <= number < u.end)
+                    return page.entry_of(next(around, page.units[0]))
+        return None
 
-    def _doubt_in_manual(
-        self, module: str, entries: list[SiteEntry], children: list[SiteEntry], member: str
-    ) -> str:
-        """Why a module whose names an author chose may have this one too."""
-        if not (children := [entry for entry in children if entry.kind != "module"]):
-            return f"The site lists no names of {module}."
-        short_names = [self._language.parts(entry.name)[-1] for entry in children]
-        if member.isupper() and member not in map(str.upper, short_names):
-            return "Manuals seldom list all of a module's constants."
-        counts = Counter(entry.path for entry in children).most_common(_MODULE_PAGES_MAX)
-        paths = [*(entry.path for entry in entries), *(path for path, _ in counts)]
-        pages = self._mentions.pages(list(dict.fromkeys(paths)))
-        if any(shows_as_code(page, member) for page in pages):
-            return _IN_TEXT.format(module)
-        if self._is_sketched(module, pages, len(children)):
-            return f"The text about {module} names more classes than the inventory lists names."
-        for namesake in self._namesakes(member):
-            other = self._owner(namesake)
-            if namesake.kind == "module" and not other:
-                return f"{module} may import the module {member}."
-            for home in (e for e in self._site.names.named(other) if e.kind == "module"):
-                is_kin = self._language.parts(other)[0] == self._language.parts(module)[0]
-                if is_kin or any(links_to(page, self._site.url(home.url)) for page in pages):
-                    return f"{module} may import it from {other}."
-        return self._use_elsewhere(self._language.parts(module)[-1], member)
+    def _objects_ending_with(self, name: str) -> list[SiteEntry]:
+        return [entry for entry in self._site.names.with_key(key_of(name)) if entry.is_object]
 
-    def _use_elsewhere(self, module: str, member: str) -> str:
-        pages = self._uses.pages_with(member, _USE_PAGES_MAX) if self._uses.has_word(member) else ()
-        for page in (page for page in pages if page and not is_history(page.path)):
-            owners = qualifiers_of(page, member)
-            if any(owner == module or is_import_alias(owner, module) for owner in owners):
-                return f"It is not listed, but {page.url} uses it."
-        return ""
+    def _pages_with(self, name: str) -> list[AnalysedPage | None]:
+        """Return the pages that are likeliest to have it; None for one that was not read."""
+        paths = self._retriever.pages_with(name, PAGES_MAX)
+        self._retriever.pages.read(paths)
+        return list(map(self._retriever.pages.page, paths))
 
-    def _is_sketched(self, module: str, pages: list[AnalysedPage], listed: int) -> bool:
-        if module not in self._sketched:
-            own = [page for page in pages if self._modules_on(page) <= {module}]
-            unknown = [name for name in unlinked_classes(own) if not self._namesakes(name)]
-            self._sketched[module] = len(unknown) > max(listed, _STRAY_NAMES)
-        return self._sketched[module]
+    @lazy
+    def _retriever(self) -> Retriever:
+        return retriever_for(self._site)
 
-    def _modules_on(self, page: AnalysedPage) -> set[str]:
-        return {
-            entry.name for entry in self._site.names.on_page(page.path) if entry.kind == "module"
-        }
 
-    def _namesakes(self, member: str) -> list[SiteEntry]:
-        """The objects of that short name, whoever owns them."""
-        entries = self._site.names.with_key(key_of(member))
-        return [e for e in entries if e.is_object and self._language.parts(e.name)[-1] == member]
+def _shows_as_code(page: AnalysedPage, word: str) -> bool:
+    whole = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
+    for number in _lines_with(page, word):
+        line = page.lines[number]
+        code = [line] if page.layout.fences[number] else markdown.unlink(line).split("`")[1::2]
+        if any(map(whole.search, code)):
+            return True
+    return False
 
-    def _owner(self, entry: SiteEntry) -> str:
-        return self._language.owner_of(entry.name)
+
+def _lines_with(page: AnalysedPage, text: str) -> list[int]:
+    checkpoint()
+    return [number for number, line in enumerate(page.lines) if text in line]

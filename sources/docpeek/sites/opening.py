@@ -26,6 +26,7 @@ class Opened(NamedTuple):
     version_found: str = ""
     version_match: str = ""
     open_package: "Callable[[], Opened] | None" = None  # if the location was a package's bare name
+    companion: str = ""  # the root of that package, if the wanted version is asked beside the site
 
 
 def open_address(

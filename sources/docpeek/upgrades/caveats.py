@@ -43,19 +43,13 @@ def of_sides(everything: Fates, before: Version, after: Version) -> Iterator[Pro
         )
 
 
-def of_removals(
-    removed: Sequence[SiteEntry], unseen: Sequence[SiteEntry], after: Version
-) -> Iterator[Problem]:
-    """A package's source does not show all that it has."""
-    owner_of, root, said = after.language.owner_of, after.site.root, []
-    owners = {after.object_named(owner_of(entry.name)) for entry in removed if after.is_source}
-    modules = (owner for owner in owners if owner and owner.kind == "module")
-    if names := sorted(m.name for m in modules if after.lineage(m).is_whole is False):
-        said.append(
-            f"Names are made at run time in {some_of(names)}: a removed one may still work."
+def of_unlisted(unlisted: Sequence[SiteEntry], after: Version) -> Iterator[Problem]:
+    if unlisted:
+        root, names = after.site.root, some_of([entry.name for entry in unlisted])
+        reason = (
+            "It may inherit them, import them or make them at run time."
+            if after.is_source
+            else "It may only have left them out. Compare the packages themselves to be sure."
         )
-    if unseen:
-        shown = some_of([entry.name for entry in unseen])
-        said.append(f"{root} does not show whether it has {shown}, so those are left out.")
-    if said:
-        yield Problem("incomplete-inventory", " ".join(said), root)
+        message = f"{root} does not show whether it has {names}, so they are not called removed."
+        yield Problem("incomplete-inventory", f"{message} {reason}", root)

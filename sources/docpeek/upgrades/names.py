@@ -23,7 +23,7 @@ class Fates(NamedTuple):
     moved: list[Pair]
     removed: list[SiteEntry]
     added: list[SiteEntry]
-    unseen: list[SiteEntry]  # the new version may have them, but its source does not show that
+    unlisted: list[SiteEntry]  # the new version does not list them, but may have them
 
 
 def fates_of(before: Version, after: Version, only: RoleFilter) -> Fates:
@@ -50,12 +50,16 @@ def fates_of(before: Version, after: Version, only: RoleFilter) -> Fates:
     removed = _once([old for old in removed if old not in lost], before)
     renamed = _renamed(removed, added, after)
     paired = {entry for pair in renamed for entry in pair}
+    missing = [old for old in removed if old not in paired]
+    gone = set(filter(after.lacks, missing))
     return Fates(
         kept,
         [*renamed, *losses, *_on_other_pages(kept, before, after)],
-        _owners_first([old for old in removed if old not in paired], before),
+        _owners_first([old for old in missing if old in gone], before),
         _owners_first([new for new in added if new not in paired], after),
-        _owners_first(_once(unseen, before), before),
+        _owners_first(
+            [*_once(unseen, before), *(old for old in missing if old not in gone)], before
+        ),
     )
 
 

@@ -36,7 +36,7 @@ def usage_in(path: str, everything: Fates, before: Version, after: Version) -> U
     moves = {old.url: new for old, new in everything.moved if old.name != new.name}
     best = {(pair.old.url, pair.new.url): pair for pair in once_each(everything.kept)}
     pairs = {pair.old.name: best[pair.old.url, pair.new.url] for pair in everything.kept}
-    kept, moved, removed, added, unseen = lists = [
+    kept, moved, removed, added, unlisted = lists = [
         defaultdict[Any, set[Place]](set) for _ in range(5)
     ]
     for name, at in sorted(uses.names.items()):
@@ -54,7 +54,8 @@ def usage_in(path: str, everything: Fates, before: Version, after: Version) -> U
         else:
             # A private type that a value was inferred to have may only have been replaced.
             is_inferred = old.kind == "member" and old.is_internal
-            (unseen if is_inferred or after.may_have(name, before) else removed)[old] |= at
+            is_gone = not (is_inferred or after.may_have(name, before)) and after.lacks(old, name)
+            (removed if is_gone else unlisted)[old] |= at
     arrivals = {entry.url: entry for entry in everything.added}
     for name, at in sorted(uses_of(project, after).names.items()):
         new = after.object_named(name)
@@ -76,8 +77,6 @@ def blind_spots(usage: Usage, everything: Fates, before: Version, after: Version
     )
     if suspects := _suspects(usage, everything, before, after):
         said.append(f"Check these, whose owner's type is unknown: {some_of(suspects, 10)}.")
-    if unseen := [f"{e.name} ({_some(usage.places[e])})" for e in usage.fates.unseen]:
-        said.append(f"{after.site.root} does not show whether it has {some_of(unseen, 10)}.")
     if unlisted := [f"{name} ({_some(at)})" for name, at in sorted(usage.uses.unlisted.items())]:
         said.append(
             f"Not checked, as {before.site.root} does not show it: {some_of(unlisted, 10)}."
@@ -101,7 +100,7 @@ def _suspects(usage: Usage, everything: Fates, before: Version, after: Version) 
         return []
     kept = [pair for pair in everything.kept if is_suspect(pair.old)]
     changed = (c.pair.old for c in changes_of(kept, before, after).changed if c.needs_work)
-    entries = [*changed, *filter(is_suspect, everything.removed)]
+    entries = [*changed, *filter(is_suspect, [*everything.removed, *everything.unlisted])]
     by_name = {short(entry): entry for entry in reversed(entries)}
     return [
         f".{name} at {_some(usage.uses.unfollowed[name])} (as in {entry.name})"

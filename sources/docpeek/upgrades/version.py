@@ -8,6 +8,8 @@ from docpeek.analysis.identifiers import is_private
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError
+from docpeek.model.memo import lazy
+from docpeek.search.existence import Judge, as_it_is_now
 from docpeek.search.live import PAGES_MAX
 from docpeek.sites.lineage import Lineage, Lineages
 from docpeek.sites.live import LiveSite
@@ -58,6 +60,30 @@ class Version:
             if len(self.language.parts(name)) <= _DEPTH_MAX:
                 self._found[name] = self._own(name) or self._reached(name)
         return self._found[name]
+
+    def lacks(self, entry: SiteEntry, name: str = "") -> bool:
+        """Return whether an entry of another version is certainly gone, by exact mode's rule."""
+        if not entry.is_object:  # a heading is there if it is listed
+            return self.site.names.complete
+        name, current = name or entry.name, self._current
+        return bool(current and not current.object_named(name) and current._judge.lacks(name))
+
+    @lazy
+    def _current(self) -> "Version | None":
+        """The version as its source has it now, if all of that source's names could be read."""
+        query = self.site.context.query
+        site = as_it_is_now(self.site) if self.site.names.lists_all else None
+        is_doubted = any(
+            not doubt.location or urls.overlap(doubt.location, self.site.root)
+            for doubt in query.doubts
+        )
+        if not site or is_doubted:
+            return None
+        return self if site is self.site else Version(site)
+
+    @lazy
+    def _judge(self) -> Judge:
+        return Judge(self.site, self.lineage)
 
     def may_have(self, name: str, other: "Version") -> bool:
         """Of a name that only the other lists: whether this source just does not show it."""

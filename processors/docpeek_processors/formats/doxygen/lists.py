@@ -115,7 +115,6 @@ def _catalogue(site: Detection, initials: list[str] | None, reader: Reader) -> C
         complete=(has_pages and has_classes) or (is_whole and bool(letters)),
         members=not letters,
         language=_LANGUAGE,
-        lists_all=False,  # what has no comment is left out
     )
 
 

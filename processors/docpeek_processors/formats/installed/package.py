@@ -9,7 +9,8 @@ from urllib.parse import quote, unquote
 from docpeek.plugin import Ancestry, Detection, Reader, urls
 from docpeek_processors.formats.installed.namespace import Namespace
 from docpeek_processors.formats.installed.symbols import Import, Symbol
-from docpeek_processors.toolkit.python_classes import MEMBERLESS
+
+_MEMBERLESS = {"object", "Generic", "typing.Generic", "ABC", "abc.ABC"}
 
 
 def is_standard(module: str) -> bool:
@@ -87,7 +88,7 @@ class Package:
                 is_whole = is_whole and bool(other and other.is_static)
         bases = (b.path if isinstance(b, Symbol) else b for b in self.namespace.bases(scope))
         return Ancestry(
-            [base for base in bases if base not in MEMBERLESS],
+            [base for base in bases if base not in _MEMBERLESS],
             is_whole,
             sorted(name for name in names if name[0] not in "_*"),
         )

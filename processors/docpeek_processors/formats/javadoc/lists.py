@@ -40,7 +40,7 @@ def catalogue(site: Detection, reader: Reader) -> Catalogue:
     found = [*_indexed_members(members, types)] if members else [*_listed_members(types, reader)]
     tags = [Entry(row["l"], "term", row.get("u", ""), _DOMAIN, priority=2) for row in terms]
     entries = [*_holders(types, modules), *types, *found, *(tag for tag in tags if "#" in tag.url)]
-    return Catalogue(entries, [""], members=not found, language=_LANGUAGE)
+    return Catalogue(entries, [""], members=not found, language=_LANGUAGE, lists_all=True)
 
 
 def search_index(site: Detection, reader: Reader) -> SearchIndex:

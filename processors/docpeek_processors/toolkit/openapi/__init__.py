@@ -73,7 +73,8 @@ def catalogue_of(descriptions: Sequence[Description], root: str) -> Catalogue:
         entries += entries_of(_overview_sections(description, root))
     info = descriptions[0].info if len(descriptions) == 1 else {}
     title, version = line(info.get("title")), line(info.get("version"))
-    return Catalogue(entries, (), title, version, language=Language((".",), spellings=spellings))
+    language = Language((".",), spellings=spellings)
+    return Catalogue(entries, (), title, version, language=language, lists_all=True)
 
 
 def passages_of(descriptions: Sequence[Description], root: str) -> list[Passage]:

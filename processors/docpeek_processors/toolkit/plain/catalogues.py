@@ -47,7 +47,6 @@ def catalogue(site: Detection, reader: Reader, more: Sequence[str] = ()) -> Cata
         project,
         version,
         complete=bool(pages) and is_whole,
-        lists_all=False,
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from docpeek.model import urls
 from docpeek.model.errors import DamagedData, InvalidRequest, UnresolvedName
-from docpeek.model.programs import find_program
+from docpeek.model.programs import find_program, is_batch_file
 from docpeek.packages import clients
 from docpeek.packages.archives import unpack
 from docpeek.packages.npm.manifests import MANIFEST, NAME, RANGE, declared_in
@@ -136,9 +136,9 @@ def npm_command(*, is_windows: bool = os.name == "nt") -> list[str] | None:
     On Windows npm is a batch file, whose shell would act on the `^`, `<` and `|` of a range.
     """
     npm, node = (find_program(name, is_windows=is_windows) for name in ("npm", "node"))
-    if npm and npm.suffix not in (".cmd", ".bat"):
+    if npm and not is_batch_file(npm):
         return [str(npm)]
-    if not (npm and node and node.suffix == ".exe"):
+    if not (npm and node) or is_batch_file(node):
         return None
     scripts = (each.resolve().parent / "node_modules/npm/bin/npm-cli.js" for each in (npm, node))
     return next(([str(node), str(script)] for script in scripts if script.is_file()), None)
