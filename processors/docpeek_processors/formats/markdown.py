@@ -30,7 +30,8 @@ _FRONT_PAGES = """
     index.ipynb llms.txt llms-full.txt
     """.split()
 _PAGES_BESIDE_A_DESCRIPTION = 4  # with more HTML, a description is one of a site's downloads
-_CONVERTED_MAX = 100  # a search of more documents skims them, and converts the likeliest
+# A search of more documents, or of more bytes, skims them and converts only the likeliest.
+_CONVERTED_MAX, _CONVERTED_BYTES_MAX = 100, 2 * 2**20
 
 
 def _probe(start: Start, reader: Reader) -> Detection | None:
@@ -63,8 +64,17 @@ def _documents(site: Detection, reader: Reader, *, skim: bool = False) -> Docume
 
 def _is_skimmed(site: Detection, reader: Reader) -> bool:
     """What an llms file adds is told by the very titles of the other documents."""
-    is_large = "file" not in site.details and len(folders.documents_in(reader)) > _CONVERTED_MAX
+    paths = [] if "file" in site.details else folders.documents_in(reader)
+    sizes = (_size(reader.absolute(path)) for path in paths)
+    is_large = len(paths) > _CONVERTED_MAX or sum(sizes) > _CONVERTED_BYTES_MAX
     return is_large and not llms_files.paths_in(reader)
+
+
+def _size(url: str) -> int:
+    try:
+        return urls.to_path(url).stat().st_size
+    except OSError:
+        return 0  # it will be named among the files that cannot be read
 
 
 def _descriptions(site: Detection, reader: Reader) -> list[Description]:

@@ -24,6 +24,7 @@ from docpeek.storage import codec
 from docpeek.storage.schema import Provenance
 
 _BYTES_A_TASK = 300_000
+_LARGE_PAGE = 4 * 2**20  # bytes; converting takes up to thirty times as many
 
 
 class PackedPage(NamedTuple):
@@ -101,6 +102,7 @@ class Crawler:
     def __init__(self, site: Site, workers: Workers) -> None:
         self._site, self._workers = site, workers
         self._admit, self._watch = gatekeeper(site), Watch(site)
+        self._largest = 0  # the bytes of the largest page that the workers have had
 
     def are_as_stored(self, pages: Sequence[Provenance]) -> bool:
         """Whether the site still serves these. A new deployment shows in their dates and tags."""
@@ -132,6 +134,9 @@ class Crawler:
             if running:
                 self._site.context.query.cancel()
             threads.shutdown(cancel_futures=True)
+        if self._largest > _LARGE_PAGE:
+            self._workers.renew()
+            self._largest = 0
 
     def _take(self, queue: collections.deque[str]) -> Iterator[str]:
         """One page, or several small files: handing one to a worker costs as much as its work."""
@@ -165,6 +170,7 @@ class Crawler:
         self._watch.note_answer(reader.provenance)
         if (provenance := reader.origin_of(fetched.download) | {"entries": entries}) == known:
             return Visit(path, provenance)
+        self._largest = max(self._largest, len(fetched.download.body))
         return _Changed(path, provenance, fetched)
 
 

@@ -25,14 +25,14 @@ _TASKS_AT_ONCE = 8  # of those that run in order, which are small
 
 class Workers:
     def __init__(self) -> None:
-        count = min(os.cpu_count() or 1, _PROCESSES_MAX)
+        self._count = min(os.cpu_count() or 1, _PROCESSES_MAX)
         # A fork spares each worker its imports, but is safe only without other threads.
         may_fork = sys.platform == "linux" and threading.active_count() == 1
         if may_fork:
             _load_converters()
         context = multiprocessing.get_context("fork" if may_fork else "spawn")
-        self._pool = ProcessPoolExecutor(count, context, _start)
-        for _ in range(count):  # they start while the catalogue is being read
+        self._pool = ProcessPoolExecutor(self._count, context, _start)
+        for _ in range(self._count):  # they start while the catalogue is being read
             self._pool.submit(_load_converters)
 
     def run(self, task: Callable[[], Value]) -> Value:
@@ -49,6 +49,11 @@ class Workers:
                 if len(waiting) > _PROCESSES_MAX:
                     yield from waiting.popleft().result()
             yield from (value for future in waiting for value in future.result())
+
+    def renew(self) -> None:
+        """Replace the processes, since each stays as large as its largest task made it."""
+        self.close()
+        self._pool = ProcessPoolExecutor(self._count, multiprocessing.get_context("spawn"), _start)
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)

@@ -29,7 +29,9 @@ def parse_text(html: str, url: str) -> LexborHTMLParser:
 
 def balanced(html: str, url: str) -> str:
     """A piece of HTML with all that it opens closed, so that it cannot take in what follows."""
-    return inner(parse_text(f"<!doctype html><body>{html}", url).body)
+    piece = parse_text(f"<!doctype html><body>{html}", url)
+    remove(piece, "script")  # or the page may pass for one that needs a browser
+    return inner(piece.body)
 
 
 def attribute(node: LexborNode | None, name: str) -> str:

@@ -20,6 +20,7 @@ class Context:
     module: str = ""
     owner: str = ""  # the class whose members are being described
     objects: dict[str, tuple[str, str]] = field(default_factory=dict)  # name and role, by anchor
+    title_styles: list[Any] = field(default_factory=list)  # in the order of their first use
     machines: list[Any] = field(default_factory=list)  # parsers that docutils can use again
 
 

@@ -5,6 +5,7 @@ whose members read files. So its parser is given states that never consult them.
 """
 
 import functools
+import itertools
 import re
 from typing import Any
 
@@ -19,6 +20,8 @@ from docpeek_processors.toolkit.documents.rst.model import Context, read_directi
 
 _LINE_MAX = 10_000  # docutils' own limit: some of its patterns are slow on longer lines
 _DIRECTIVE = re.compile(r"\.\. +(\w[\w.:+-]*?) ?::( +|$)")
+_PART_LINES = 1000
+_OPENING = re.compile(r"\.\. \w.*::|(?:[^\w\s]{4,}\n *)?\w.*\n([^\w\s])\1{3,}(?:\n|\Z)")
 _TRANSFORMS = (
     references.PropagateTargets,
     references.AnonymousHyperlinks,
@@ -37,11 +40,25 @@ def parse(text: str, url: str) -> tuple[nodes.document, Context]:
     settings.context = context = Context(url)
     document = utils.new_document(url, settings)
     machine = states.RSTStateMachine(_STATES, "Body")
-    machine.run(lines, document, inliner=_inliner(context))
+    for start, end in itertools.pairwise([*_part_starts(lines), len(lines)]):
+        machine.run(lines[start:end], document, start, inliner=_inliner(context))
     for transform in _TRANSFORMS:
         checkpoint()
         transform(document).apply()
     return document, context
+
+
+def _part_starts(lines: list[str]) -> list[int]:
+    """Where to divide a long document, since docutils copies all later lines at each list.
+
+    A title or a directive at the margin, after a blank line, ends whatever came before it.
+    """
+    starts = [0]
+    for number in range(_PART_LINES, len(lines)):
+        is_due = number - starts[-1] >= _PART_LINES and not lines[number - 1]
+        if is_due and _OPENING.match("\n".join(lines[number : number + 3])):
+            starts.append(number)
+    return starts
 
 
 @functools.cache
@@ -78,6 +95,13 @@ class _OwnMarkup(states.RSTState):
         super().runtime_init()
         self.nested_sm_cache = self.document.settings.context.machines
 
+    def nested_list_parse(self: Any, *arguments: Any, **options: Any) -> Any:
+        """Give a list's own parser only the states that it needs, since each is slow to make."""
+        needed = (options["initial_state"], options.get("blank_finish_state"))
+        kinds = [state for state in _STATES if state.__name__ in needed]
+        options["state_machine_kwargs"] = {"state_classes": kinds}
+        return super().nested_list_parse(*arguments, **options)
+
     def explicit_construct(self: Any, match: re.Match[str]) -> Any:
         if found := _DIRECTIVE.match(match.string):
             return self.directive(found)
@@ -94,7 +118,7 @@ class _OwnMarkup(states.RSTState):
 
     def section(self: Any, title: str, source: str, style: Any, line: int, messages: Any) -> None:
         """A section holds only its title, so styles in any order give a heading."""
-        styles = self.memo.title_styles
+        styles = self.document.settings.context.title_styles
         styles += [] if style in styles else [style]
         heading = nodes.title(title, "", *self.inline_text(title, line)[0])
         section = nodes.section("", heading, level=min(styles.index(style) + 1, 6))

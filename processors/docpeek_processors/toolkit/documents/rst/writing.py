@@ -6,12 +6,11 @@ docutils' own writers read style sheets and images, and fail on nodes that they 
 from html import escape
 
 from docutils import nodes
-from selectolax.lexbor import LexborHTMLParser
 
 from docpeek.plugin import checkpoint
 from docpeek_processors.toolkit.documents.rst.fields import laid_out
 from docpeek_processors.toolkit.html.nesting import is_too_deep
-from docpeek_processors.toolkit.html.tree import remove
+from docpeek_processors.toolkit.html.tree import balanced
 from docpeek_processors.toolkit.outline import slug
 
 _TAGS = {
@@ -145,12 +144,10 @@ def _is_lost(quoted: nodes.Node) -> bool:
 
 
 def _balanced(html: str) -> str:
-    """An element or a comment that raw HTML leaves open must not take in the rest of the page."""
+    """Raw HTML, which must not take in the rest of the page."""
     if is_too_deep(html):
         return _tag("pre", escape(html), css="language-html")
-    tree = LexborHTMLParser(f"<body>{html}")
-    remove(tree, "script")  # or the page may pass for one that needs a browser
-    return _tag("div", (tree.body and tree.body.inner_html) or "")
+    return _tag("div", balanced(html, ""))
 
 
 def _anchors(ids: list[str]) -> str:
