@@ -106,6 +106,8 @@ LISTINGS = {
     f"<button>Copy code</button></div><div class=p-4><code>{CODE}</code></div></div></pre>",
     "a header with no code": f"<pre><div>python<button>Copy</button></div>{CODE}</pre>",
     "a badge in the code": f"<pre><code><span class=code-lang>python</span>{CODE}</code></pre>",
+    "a bare name before": f"<pre><span>python</span><code>{CODE}</code></pre>",
+    "a footer": f"<pre><code>{CODE}<div class=code-footer><span>python</span></div></code></pre>",
     "a badge after": f"<pre><code>{CODE}</code><span class=lang>python</span></pre>",
     "links that copy": "<pre class=language-python><code><a class=copy-btn>Copy</a>"
     f"{CODE}<span role=button>Copied!</span></code></pre>",
@@ -120,6 +122,8 @@ WITHOUT_PRE = {
     "utility classes": f"<div class='font-mono whitespace-pre'>{CODE}</div>",
     "a typewriter font": f"<p style='font-family:Courier;white-space:pre'>{CODE}</p>",
     "breaks": f"<p><tt>{each_line('{line}', '<br>@')}</tt></p>".replace("    ", "&nbsp;" * 4),
+    "lines that never wrap": f"<div style=white-space:pre>{CODE}</div>",
+    "in a wrapper for code": f"<div class=sourceCode><code>{CODE}</code></div>",
     "an old element": f"<xmp>{CODE}</xmp>",
     "in a cell": f"<table><tr><td><code style=white-space:pre>{CODE}</code></table>",
 }
@@ -136,6 +140,7 @@ def test_a_block_of_code_needs_no_pre(read, markup):
     [
         "<div class=code-title>pool.py</div><code>{}</code>",
         "<code><div class=header><b>pool.py</b><i>Python</i><a>Copy</a></div>{}</code>",
+        "<div class=header><code>pool.py</code></div><code>{}</code>",
         "<code><span class=filename>pool.py</span>{}</code>",
         "<div><span>pool.py</span><button>Copy</button></div><div>{}</div>",
     ],

@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-from docpeek_processors.toolkit.html import formulas, listings, steps
+from docpeek_processors.toolkit.html import formulas, labels, listings, steps
 from docpeek_processors.toolkit.html.dialect import COMMON, Dialect
 from docpeek_processors.toolkit.html.hidden import drop_hidden
 from docpeek_processors.toolkit.html.inline import INLINE_TAGS
@@ -36,6 +36,7 @@ def clean(main: LexborNode, tags: str, dialect: Dialect) -> None:
     formulas.mark_elements(select(main, tags, formulas.SELECTOR))
     drop_hidden(main, tags)
     if "<button" in tags:
+        labels.mark_buttons(main)
         steps.keep_worded_buttons(main)
     steps.note_pictures(main, tags)
     _drop(select(main, tags, COMMON.drop))

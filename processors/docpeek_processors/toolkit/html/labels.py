@@ -21,7 +21,8 @@ _LABELS_MAX, _LABEL_MAX = 4, 120  # at one end of a block, and the characters of
 _NO_LABEL = "[role=tab], [data-label], [data-lines], label, pre, code, a, " + ", ".join(HEADINGS)
 _BLOCKS = ("div", "header", "footer", "figcaption", "p")
 _LABEL = re.compile(
-    r"(?i)lang(?!uage-(?!label|name|tag|badge))|label|title|file-?_?name|caption|toolbar|header|badge"
+    r"(?i)lang(?!uage-(?!label|name|tag|badge))"
+    r"|label|title|file-?_?name|caption|toolbar|header|footer|badge"
 )
 # Highlighters call parts of the code `title`, `label` and `header` too.
 _LABEL_IN_CODE = re.compile(
@@ -44,13 +45,19 @@ def is_redundant(node: LexborNode, pre: LexborNode) -> bool:
     return bool(words(node) and (not text or is_prompt or _take_as_language(text, pre)))
 
 
+def mark_buttons(main: LexborNode) -> None:
+    """Note what holds a button inside a code block, before the buttons are dropped."""
+    for holder in main.css("pre :has(> button)"):
+        holder.attrs["data-button"] = "yes"
+
+
 def move_out(pre: LexborNode) -> None:
     """Remove the labels inside a code block. What its fence cannot say becomes a caption."""
     caption = []
     for is_start in (True, False):
         for _ in range(_LABELS_MAX):
             nodes = _nodes_at_end(pre, is_start)
-            if not (label := next((n for n in nodes if _is_label(n, is_start)), None)):
+            if not (label := next((n for n in nodes if _is_label(n, pre, is_start)), None)):
                 break
             caption += [part for part in _parts_of(label) if not _take_as_language(part, pre)]
             remove_but_anchors(label)
@@ -58,26 +65,35 @@ def move_out(pre: LexborNode) -> None:
         pre.insert_before(new_element(pre, "p", " ".join(caption)))
 
 
-def _is_label(node: LexborNode, is_start: bool) -> bool:
+def _is_label(node: LexborNode, pre: LexborNode, is_start: bool) -> bool:
     """Whether an element that holds a code block's first words, or its last, is a label."""
     kind, is_block = attribute(node, "class"), node.tag in _BLOCKS
-    is_button = re.search("(?i)copy|button", f"{node.tag} {kind} {attribute(node, 'role')}")
-    if not (is_block or is_button or _LABEL.search(kind)) or re.search(r"\btoken\b|hljs-", kind):
-        return False
     rest = next(filter(is_filled, siblings(node, "next" if is_start else "prev")), None)
-    text = words(node)
-    if rest is None or len(text) > _LABEL_MAX or not re.search(r"[^\W\d]", text):
+    if rest is None or re.search(r"\btoken\b|hljs-", kind):
         return False
-    if node.css_matches(f"code, {code.LINES}"):
+    text, is_beside_code = words(node), rest.is_element_node and _is_all_code(rest)
+    if len(text) > _LABEL_MAX or not re.search(r"[^\W\d]", text) or node.css_matches(code.LINES):
         return False
-    is_beside_code = rest.is_element_node and words(rest.css_first("code")) == words(rest)
-    if is_button and not _parts_of(node):
+    if node.css_matches("code"):
+        return is_block and is_beside_code and bool(_LABEL.search(kind))
+    is_button = re.search("(?i)copy|button", f"{node.tag} {kind} {attribute(node, 'role')}")
+    if (is_button and not _parts_of(node)) or (
+        _LABEL.search(kind) and (is_block or is_beside_code)
+    ):
         return True
-    if _LABEL.search(kind) and (is_block or is_beside_code):
+    if not is_start:
+        return False
+    if is_block:  # unless each line of the code is such a block
+        has_lines = rest.tag not in _BLOCKS or "\n" in rest.text().strip()
+        is_header = node.css_matches("[data-button]") or _is_name(node, pre)
+        return is_beside_code or (has_lines and is_header)
+    if is_beside_code and _is_name(node, pre):
         return True
-    if is_block:
-        return is_start and (is_beside_code or _is_name_above(node, rest))
-    return is_start and bool(_LABEL_IN_CODE.search(kind)) and not _runs_on(node)
+    return bool(_LABEL_IN_CODE.search(kind)) and not _runs_on(node)
+
+
+def _is_all_code(node: LexborNode) -> bool:
+    return (inner := node.css_first("code")) is not None and words(inner) == words(node)
 
 
 def _nodes_at_end(pre: LexborNode, is_start: bool) -> Iterator[LexborNode]:
@@ -90,11 +106,10 @@ def _nodes_at_end(pre: LexborNode, is_start: bool) -> Iterator[LexborNode]:
         yield (outer := filled)
 
 
-def _is_name_above(node: LexborNode, rest: LexborNode) -> bool:
-    """Whether a block only names a language or a file, above code that has no block for a line."""
-    parts = _parts_of(node)
-    are_names = all(part.lower() in code.WELL_KNOWN or _FILE_NAME.fullmatch(part) for part in parts)
-    return are_names and (rest.tag not in _BLOCKS or "\n" in rest.text().strip())
+def _is_name(node: LexborNode, pre: LexborNode) -> bool:
+    """Whether an element only names a language or a file."""
+    languages = {*code.WELL_KNOWN, code.language(pre)}
+    return all(part.lower() in languages or _FILE_NAME.fullmatch(part) for part in _parts_of(node))
 
 
 def _runs_on(node: LexborNode) -> bool:

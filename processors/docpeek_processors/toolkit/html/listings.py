@@ -41,7 +41,7 @@ _CODE_TAGS = ("code", "samp", "tt")
 _PARAGRAPHS = ("p", "ul", "ol", *HEADINGS)
 # Each is looked for in an element's style and classes together.
 _IS_BLOCK = re.compile(r"display\s*:\s*block|(^|\s)((d|code)[-_]?)?block($|\s)")
-_KEEPS_SPACES = re.compile(r"white-?space(\s*:\s*|-)(pre(?!-line)|break-spaces)")
+_KEEPS_SPACES = re.compile(r"white-?space(\s*:\s*|-)((?P<wraps>pre-wrap|break-spaces)|pre(?!-))")
 _IS_MONOSPACED = re.compile(r"(?i)monospace|font-mono|courier|consolas|menlo")
 _HINTS_AT_CODE = re.compile(
     r"(?i)(^|[\s_-])(source|syntax)?(code|highlight|language|listing|fragment|mermaid)"
@@ -83,7 +83,8 @@ def _is_listing(node: LexborNode) -> bool:
     if cell := node.css_first("td, th"):  # any other table is one of data
         return line_numbers.is_named_so(cell) and line_numbers.is_number(cell)
     is_monospaced = is_code or _IS_MONOSPACED.search(looks) or _holds_only_code(node)
-    if has_lines and is_monospaced and _KEEPS_SPACES.search(looks):
+    spaces = _KEEPS_SPACES.search(looks)
+    if has_lines and spaces and (is_monospaced or not spaces["wraps"]):  # prose would wrap
         return True
     if is_inside(node, ["td"]):
         return False
@@ -92,7 +93,7 @@ def _is_listing(node: LexborNode) -> bool:
         return bool(_IS_BLOCK.search(looks)) or _is_set_apart(node, has_breaks)
     if node.tag not in ("div", "table"):
         return node.tag in ("xmp", "listing")
-    if _IS_MONOSPACED.search(looks) and (has_breaks or _KEEPS_SPACES.search(looks)):
+    if _IS_MONOSPACED.search(looks) and (has_breaks or spaces):
         return True
     has_language = "data-lang" in node.attrs or "data-language" in node.attrs
     is_hinted = _HINTS_AT_CODE.search(kind)
@@ -113,10 +114,10 @@ def _is_set_apart(node: LexborNode, has_breaks: bool) -> bool:
     if any(each and (each.is_text_node or each.tag in INLINE_TAGS) for each in beside):
         return False
     is_among_paragraphs = any(each and each.tag in _PARAGRAPHS for each in beside)
-    is_meant = node.text().startswith("\n") or "style" in node.attrs or code.language(node)
-    return (
-        has_breaks or is_among_paragraphs or bool(is_meant or "block" in attribute(node, "class"))
-    )
+    kinds = f"{attribute(node, 'class')} {attribute(node.parent, 'class')}"
+    is_called_so = "block" in attribute(node, "class") or _HINTS_AT_CODE.search(kinds)
+    is_meant = is_called_so or "style" in node.attrs or code.language(node)
+    return has_breaks or is_among_paragraphs or node.text().startswith("\n") or bool(is_meant)
 
 
 def strip(main: LexborNode, tags: str) -> None:

@@ -77,7 +77,7 @@ def _template(state: Blocks, start: int, end: int, silent: bool) -> bool:
         return False
     if silent:
         return True
-    if before:
+    if before and not templates.RAW_LINE.fullmatch(before):
         state.add("text", before, start, start)
     if element.info is not None:
         margin = min(state.sCount[start], state.margin_of(first + 1, last))

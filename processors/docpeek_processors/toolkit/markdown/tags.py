@@ -106,7 +106,7 @@ class Scanner:
                 return Quoted(source, Expression(string[1]))
             return Raw(source) if _COMMENT.fullmatch(source) else None
         tag = self._tag_at(start)
-        if tag and tag.kind == "open" and tag.name in _RAW_ELEMENTS:
+        if tag and tag.kind == "open" and (tag.name in _RAW_ELEMENTS or _is_preformatted(tag)):
             end = self._end_of(f"</{tag.name}>", start)
             return Raw(text[start:end]) if end else tag
         return tag
@@ -167,6 +167,10 @@ class Scanner:
                     return found.end()
         self._unclosed_braces.update(opened)
         return 0
+
+
+def _is_preformatted(tag: Tag) -> bool:
+    return tag.name == "code" and bool(re.search(r"white-space: *pre", tag.source))
 
 
 def with_strings(html: str, write: Callable[[Expression], str]) -> str:

@@ -13,7 +13,7 @@ _TAG = (
 )
 _RAW_TAG = r"\{%-?\s*+(?:end)?raw\s*+-?%\}"
 _RAW = rf"\{{%-?\s*+raw\s*+-?%\}}(?P<raw>(?:(?!{_RAW_TAG})[\s\S])*+)\{{%-?\s*+endraw\s*+-?%\}}"
-_IN_PROSE = re.compile(rf"{CODE_SPAN}|{_RAW}|{_TAG}")
+_IN_PROSE = re.compile(rf"{CODE_SPAN}|(?=\{{%.{{0,{_TAG_MAX}}}?endraw){_RAW}|{_TAG}")
 _IN_CODE = re.compile(rf"{_RAW}|{_TAG}")
 _ESCAPED = re.compile(rf"{_RAW}|\{{\{{(?P<left>[<%])/\*(?P<shown>.*?)\*/(?P<right>[>%])\}}\}}")
 _OPTION = re.compile(r"""([\w-]+)[=:](?:"([^"]*)"|'([^']*)'|([^\s"']+))|("[^"]*"|\S+)""")
