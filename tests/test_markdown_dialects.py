@@ -35,6 +35,7 @@ def read(tmp_path):
         ("{%- highlight sh -%}", "{%-endhighlight-%}"),
         ("{% highlight sh %}{% raw %}", "{% endraw %}{% endhighlight %}"),
         ("{% highlight sh %}\n{%- raw -%}", "{% endraw %}\n{% endhighlight %}"),
+        ("{% raw %}{% highlight sh %}", "{% endhighlight %}{% endraw %}"),
         ("{% raw %}\n```sh", "```\n{% endraw %}"),
         ("{% codeblock lang:sh %}", "{% endcodeblock %}"),
     ],
@@ -74,6 +75,7 @@ def test_a_template_tag_holds_code(read, opener, closer, gap):
         ("Write {% raw %}{{ name }}{% endraw %} there.", "Write {{ name }} there."),
         ("{% comment %}\n# Plans\n\nSecret.\n{% endcomment %}\nAfter.", "After."),
         (":::{code-block} sh\n# a\n:::\n\nAfter.", "```{code-block} sh\n# a\n```\n\nAfter."),
+        ('<code style="white-space: pre">a\n\n  # b</code>', "```\na\n\n  # b\n```"),
         ("<pre>\na[0](b)\n</pre>", "```\na[0](b)\n```"),
     ],
 )
@@ -176,9 +178,11 @@ def test_what_is_only_shown_as_code_is_no_label_and_no_reference(tmp_path):
 
 
 @pytest.mark.parametrize("is_indexed", [False, True])
-def test_a_reference_follows_a_label_that_moves(tmp_path, is_indexed):
+def test_a_reference_follows_a_label_that_appears_and_moves(tmp_path, is_indexed):
     label = "(fees)=\n# Fees\n\nTwo coins.\n"
     folder = write(tmp_path / "docs", {"start.md": "# Start\n\nSee {ref}`fees`.\n"})
+    if is_indexed:
+        cli("index", folder)
     for name, other in (("a.md", "b.md"), ("b.md", "a.md")):
         write(folder, {name: label, other: "# Other\n\nNothing.\n"})
         if is_indexed:

@@ -76,7 +76,8 @@ class _DirectReader(Reader):
         own bytes for that.
         """
         last = self._loaded[-1] if self._loaded else None
-        if last and (len(self._loaded) == 1 or last.body == page.body):
+        uses_others = urls.is_local(page.url) and len(self.trace.stamps) > len(self._loaded)
+        if last and not uses_others and (len(self._loaded) == 1 or last.body == page.body):
             return self.provenance
         return {"url": "", "stamp": digest(page.body)}
 

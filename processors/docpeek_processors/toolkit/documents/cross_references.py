@@ -49,7 +49,6 @@ def with_links(file: Download, reader: Reader) -> Download:
         elif place := reader.remember("labels", _labels_of_folder).get(key):
             path, anchor, title = place
             url = reader.absolute(path)
-            reader.get(url)  # so that an index reads this page again when the label moves
         else:
             return found[0]
         words = words or re.sub(r"[\[\]]", "", title) or name

@@ -21,7 +21,7 @@ from docpeek_processors.toolkit.documents.rst.model import Context, read_directi
 _LINE_MAX = 10_000  # docutils' own limit: some of its patterns are slow on longer lines
 _DIRECTIVE = re.compile(r"\.\. +(\w[\w.:+-]*?) ?::( +|$)")
 _PART_LINES = 1000
-_OPENING = re.compile(r"\.\. \w.*::|(?:[^\w\s]{4,}\n *)?\w.*\n([^\w\s])\1{3,}(?:\n|\Z)")
+_OPENING = re.compile(r"[-*] \w|\.\. \w.*::|(?:[^\w\s]{4,}\n *)?\w.*\n([^\w\s])\1{3,}(?:\n|\Z)")
 _TRANSFORMS = (
     references.PropagateTargets,
     references.AnonymousHyperlinks,
@@ -51,7 +51,7 @@ def parse(text: str, url: str) -> tuple[nodes.document, Context]:
 def _part_starts(lines: list[str]) -> list[int]:
     """Where to divide a long document, since docutils copies all later lines at each list.
 
-    A title or a directive at the margin, after a blank line, ends whatever came before it.
+    A title, an item or a directive at the margin, after a blank line, ends the block before it.
     """
     starts = [0]
     for number in range(_PART_LINES, len(lines)):
