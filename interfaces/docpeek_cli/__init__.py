@@ -2,9 +2,10 @@
 
 import gc
 import importlib
-import os
 import sys
 import types
+
+from docpeek_cli.stdout import OutputFailed, guard_stdout
 
 
 def main() -> None:
@@ -14,16 +15,17 @@ def main() -> None:
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     # bs4 loads this for its selectors, which would take a tenth of a cold query.
     _put_off("soupsieve")
+    guard_stdout()
     try:
         from docpeek_cli.application import run
 
         status = run(sys.argv[1:])
+        sys.stdout.flush()
     except KeyboardInterrupt:
         status = 130
-    try:
-        sys.stdout.flush()
-    except OSError:  # the reader has gone, and Python must not try again as it exits
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OutputFailed as error:
+        print(f"Error: {error}", file=sys.stderr)
+        status = 1
     gc.freeze()
     sys.exit(status)
 

@@ -7,6 +7,7 @@ import click
 
 from docpeek.model.errors import InvalidRequest
 from docpeek_cli import options
+from docpeek_cli.stdout import raise_unless_closed
 
 
 @click.command(
@@ -133,7 +134,12 @@ def serve(
         scope, compat=compat, extra_functions=extra_functions, use_roots=not project
     )
     tune()
-    server.run()
+    try:
+        server.run()
+    except ExceptionGroup as group:  # the server writes through its own copy of stdout
+        if not isinstance(error := group.exceptions[0], OSError):
+            raise
+        raise_unless_closed(error)
     # The client has gone. Python would wait for a thread that is stuck in a library.
     os._exit(0)
 
