@@ -1,6 +1,7 @@
 """Joining a host, and the skill. Small scripts stand in for the hosts' own programs."""
 
 import asyncio
+import functools
 import json
 import os
 import re
@@ -16,7 +17,13 @@ import pytest
 import yaml
 from mcp import Client, StdioServerParameters
 
+from docpeek.model.programs import find_program
+from docpeek.settings.reading import load_settings
+from docpeek_cli.application import run
+from docpeek_cli.hosts import entries
+from docpeek_cli.hosts.catalogue import HOSTS
 from docpeek_cli.hosts.printing import command_line
+from docpeek_cli.terminal.pager import pager_command
 from helpers import REPOSITORY, TINY, cli, configure, definition, packed_inventory, page, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="knows the hosts' files on Linux")
@@ -64,6 +71,7 @@ else:
     data[table][server] = entry
     path.write_text(json.dumps(data))
 """
+DESKTOP, PACKAGED = "claude_desktop_config.json", "Packages/Claude_x1/LocalCache/Roaming/Claude"
 SKILL = REPOSITORY / "interfaces/docpeek_cli/hosts/SKILL.md"
 
 
@@ -74,7 +82,7 @@ def programs(home, tmp_path, monkeypatch):
     for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.delenv(name, raising=False)
     for name in list(os.environ):  # the machine's own would be named in an entry
-        if re.search("TOKEN|CERT", name):
+        if re.search("TOKEN|CERT|VSCODE_|APPDATA", name):
             monkeypatch.delenv(name)
     script = f"#!{sys.executable}\n{STAND_IN}"
     folder = write(tmp_path / "bin", dict.fromkeys(("claude", "codex", "code"), script))
@@ -207,6 +215,7 @@ def test_codex_passes_on_every_variable_that_the_library_reads():
     source = "".join(path.read_text() for path in (REPOSITORY / "sources").rglob("*.py"))
     lines = re.findall(r"environ\.get\(.*|_VARIABLES = \(.*|_folder\(.*", source)
     read = set(re.findall(r'"([A-Z][A-Z_]+)"', "\n".join(lines)))
+    read -= {"USERNAME", "PASSWORD"}  # these only end the names of uv's variables
     assert len(read) > 15 and read <= set(printed_entry("codex")["env_vars"])
 
 
@@ -222,7 +231,7 @@ COMMENTED = """\
 """
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_all_else_in_a_json_file_stays_as_it_was(encoding, newline):
     text = (COMMENTED % ("", "")).replace("\n", newline)
@@ -346,6 +355,64 @@ def test_a_hosts_program_that_fails_or_is_missing(programs):
     assert "claude could not be started" in message()
     (programs / "claude").unlink()
     assert "claude is not on PATH" in message()
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "vscode"])
+def test_a_hosts_program_never_gets_a_file_that_exists(tmp_path, host):
+    path = saved(tmp_path / PLACES[host, "user"][0], "# mine\n" if host == "codex" else "{}")
+    os.link(path, twin := tmp_path / "twin")
+    cli("setup", host, "--scope", "user", "--write")
+    assert "docpeek" in twin.read_text() and ran() == []
+
+
+def test_no_program_is_taken_from_the_working_folder(programs, monkeypatch):
+    shutil.move(programs / "claude", "claude")
+    monkeypatch.setenv("PATH", os.pathsep.join([".", "", str(Path.cwd()), str(programs)]))
+    assert "claude is not on PATH" in cli("setup", "claude-code", "--write", status=1).stderr
+    monkeypatch.setenv("PAGER", "claude")
+    assert pager_command() is None and ran() == []
+
+
+def test_a_batch_file_is_never_run(programs, tmp_path, monkeypatch):
+    for name in ("code.cmd", "less.exe"):
+        shutil.copy(programs / "code", programs / name)
+    on_windows = functools.partial(find_program, is_windows=True)
+    monkeypatch.setattr("docpeek_cli.hosts.joining.find_program", on_windows)
+    assert run(["setup", "vscode", "--scope", "user", "--write"]) == 0
+    assert list(servers((tmp_path / PLACES["vscode", "user"][0]).read_text())) == ["docpeek"]
+    assert ran() == []
+    monkeypatch.setenv("PAGER", "code -")
+    assert pager_command(is_windows=True) is None
+    monkeypatch.setenv("PAGER", '"less" -S')
+    assert pager_command(is_windows=True) == [str(programs / "less.exe"), "-S"]
+
+
+def test_without_its_script_docpeek_imports_nothing_from_the_project(tmp_path, monkeypatch):
+    python = sys.executable
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
+    entry = entries.wanted(HOSTS["codex"], "user", load_settings(Path.cwd()))
+    write(Path(), {"click.py": "raise SystemExit('the project ran')"})
+    assert b"MCP server" in subprocess.check_output([python, *entry["args"], "--help"])
+
+
+@pytest.mark.parametrize(
+    ("system", "variable", "host", "name"),
+    [
+        ("darwin", "", "vscode", "home/Library/Application Support/Code/User/mcp.json"),
+        ("darwin", "", "claude-desktop", f"home/Library/Application Support/Claude/{DESKTOP}"),
+        ("win32", "APPDATA", "vscode", "moved/Code/User/mcp.json"),
+        ("win32", "", "claude-desktop", f"home/AppData/Roaming/Claude/{DESKTOP}"),
+        ("win32", "LOCALAPPDATA", "claude-desktop", f"moved/{PACKAGED}/{DESKTOP}"),
+        ("linux", "VSCODE_APPDATA", "vscode", "moved/Code/User/mcp.json"),
+        ("darwin", "VSCODE_PORTABLE", "vscode", "moved/user-data/User/mcp.json"),
+    ],
+)
+def test_where_desktop_hosts_look(tmp_path, monkeypatch, system, variable, host, name):
+    for folder in (tmp_path / "moved", Path.cwd()):
+        (folder / PACKAGED).mkdir(parents=True)
+    monkeypatch.setenv(variable or "XDG_CONFIG_HOME", str(tmp_path / "moved"))
+    monkeypatch.setattr(sys, "platform", system)
+    assert HOSTS[host].places["user"].file() == tmp_path / name
 
 
 def installed_skills(folder):

@@ -1,5 +1,6 @@
 """The commands that browse and extract."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -100,13 +101,22 @@ def _answer(pick: bool, file: Path | None, **arguments: Any) -> None:
         output.show(result, presentation)
         return
     data = result.documents[0]._file if result.documents else None
+    data = output.as_text(result, presentation).encode() if data is None else data
+    _save(file, data)
+    if sys.stderr.isatty():
+        print(f"Saved {len(data):,} bytes to {file}.", file=sys.stderr)
+
+
+def _save(file: Path, data: bytes) -> None:
+    from docpeek.settings.rewriting import rewrite
+
+    # /dev/stdout may lead to a file that the shell holds open, which must not be swapped.
+    if os.path.isfile(file) and file.parent not in (Path("/dev"), Path("/dev/fd")):
+        rewrite(file, lambda _: data)
+        return
     try:
-        size = file.write_bytes(
-            output.as_text(result, presentation).encode() if data is None else data
-        )
+        file.write_bytes(data)
     except OSError as error:
         raise DocpeekError(
             f"{file} could not be written: {error.strerror}. Choose another place."
         ) from error
-    if sys.stderr.isatty():
-        print(f"Saved {size:,} bytes to {file}.", file=sys.stderr)

@@ -52,20 +52,36 @@ def _in_project(path: str) -> Callable[[], Path]:
 
 
 def _in_home(path: str, variable: str = "", folder: str = "") -> Callable[[], Path]:
-    """Below the home's `folder`, unless `variable` names another."""
-    return lambda: Path(os.environ.get(variable) or Path.home() / folder, path).absolute()
+    return lambda: _folder(variable, folder) / path
 
 
-def _application_folder(name: str) -> Path:
-    import platformdirs
+def _folder(variable: str, in_home: str) -> Path:
+    """Return the folder that a variable names, or else one below the home."""
+    return Path(os.environ.get(variable) or Path.home() / in_home).absolute()
 
-    return platformdirs.user_config_path(name, appauthor=False, roaming=True)
+
+def _applications_folder() -> Path:
+    """Return the folder in which desktop programs keep their settings.
+
+    platformdirs will not do: it obeys XDG_CONFIG_HOME on macOS too, and they do not.
+    """
+    if sys.platform == "darwin":
+        return Path.home() / "Library/Application Support"
+    if sys.platform == "win32":
+        return _folder("APPDATA", "AppData/Roaming")
+    return _folder("XDG_CONFIG_HOME", ".config")
+
+
+def _vscode_file() -> Path:
+    if portable := os.environ.get("VSCODE_PORTABLE"):
+        return Path(portable, "user-data/User/mcp.json")
+    return Path(os.environ.get("VSCODE_APPDATA") or _applications_folder(), "Code/User/mcp.json")
 
 
 def _claude_desktop_file() -> Path:
-    folder = _application_folder("Claude")
+    folder = _applications_folder() / "Claude"
     if sys.platform == "win32":  # installed as a package, it has a folder of its own
-        packages = Path(os.environ.get("LOCALAPPDATA", ""), "Packages")
+        packages = _folder("LOCALAPPDATA", "AppData/Local") / "Packages"
         folder = next(packages.glob("Claude_*/LocalCache/Roaming/Claude"), folder)
     return folder / "claude_desktop_config.json"
 
@@ -133,7 +149,7 @@ HOSTS = {
         {
             "project": Place(_in_project(".vscode/mcp.json"), arguments=_OPEN_FOLDER),
             "user": Place(
-                lambda: _application_folder("Code") / "User/mcp.json",
+                _vscode_file,
                 lambda entry: ["code", "--add-mcp", json.dumps({"name": NAME} | entry)],
             ),
         },

@@ -1,18 +1,17 @@
 """docpeek's entry among a host's servers."""
 
 import os
-import shutil
 import sys
+from pathlib import Path
 
+from docpeek.model.programs import find_program, is_batch_file
 from docpeek.settings.reading import Settings
 from docpeek_cli.hosts.catalogue import NAME, Entry, Host
 from docpeek_cli.hosts.variables import secrets_read, variables_read
 
 
 def wanted(host: Host, scope: str, settings: Settings) -> Entry:
-    # In full, because a desktop program does not have the shell's PATH.
-    script = shutil.which(NAME, path=os.path.dirname(sys.executable)) or shutil.which(NAME)
-    program, *start = [os.path.abspath(script)] if script else [sys.executable, "-m", "docpeek_cli"]
+    program, *start = _own_command()
     flags = [*["--compat"] * host.needs_compat, *host.places[scope].arguments]
     entry: Entry = {"command": program, "args": [*start, "serve", *flags]}
     if host.needs_waiting:
@@ -22,6 +21,17 @@ def wanted(host: Host, scope: str, settings: Settings) -> Entry:
     if host.needs_secrets and (names := secrets_read(settings)):
         entry["env"] = {name: f"${{{name}}}" for name in names}
     return entry
+
+
+def _own_command() -> list[str]:
+    """Return what starts docpeek: by its full path, since a desktop program has another PATH."""
+    name = f"{NAME}.exe" if sys.platform == "win32" else NAME
+    beside = Path(sys.executable).with_name(name)
+    script = beside if os.path.isfile(beside) else find_program(NAME)
+    if script and not is_batch_file(script):
+        return [str(script)]
+    # Without -P, Python would import modules from the project in which the host starts it.
+    return [sys.executable, "-P", "-m", "docpeek_cli"]
 
 
 def changes(present: Entry, entry: Entry) -> Entry:

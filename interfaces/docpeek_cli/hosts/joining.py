@@ -1,13 +1,14 @@
 """Putting docpeek's entry into a host's file."""
 
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
 from docpeek.model.errors import DocpeekError, SettingsError
+from docpeek.model.programs import find_program, is_batch_file
 from docpeek.model.text import one_line, shorten
-from docpeek.settings.editing import current_text, restore_mode, save, uneditable
+from docpeek.settings.editing import uneditable
+from docpeek.settings.rewriting import exact_text, rewrite_text
 from docpeek_cli.hosts import entries
 from docpeek_cli.hosts.catalogue import NAME, Entry, Host
 from docpeek_cli.hosts.files import table_at, with_values
@@ -17,20 +18,24 @@ _BY_HAND = "run this without --write, which prints the change to make"
 
 
 def join(host: Host, scope: str, entry: Entry) -> str:
-    """Returns a sentence on what was done.
+    """Put the entry into the host's file, and return a sentence on what was done.
 
-    A host's own command only ever creates the entry. Given one that exists, it refuses or drops the
-    user's keys, so that one is edited in the file, as is anything that the command cannot set.
+    A host's own command only ever creates the file. Given one that exists, it may drop the user's
+    keys, comments, permissions or links.
     """
     place, keys = host.places[scope], (host.table, NAME)
     path = place.file()
-    text = current_text(path)
-    before = _present(path, text, keys)
-    if before is None and place.adding and _is_plain(path, text):
+    before = _present(path, exact_text(path), keys)
+    if place.adding and not os.path.lexists(path):
         _run(place.adding(entry), path)
-        text = current_text(path)
-    if changes := entries.changes(_present(path, text, keys) or {}, entry):
-        save(path, with_values(path, text, keys, changes))
+    changes: Entry = {}
+
+    def change(text: str) -> str:
+        nonlocal changes
+        changes = entries.changes(_present(path, text, keys) or {}, entry)
+        return with_values(path, text, keys, changes) if changes else text
+
+    rewrite_text(path, change)
     if before is None:
         return f"Added {NAME} to {path}."
     if not changes:
@@ -59,19 +64,15 @@ def _present(path: Path, text: str, keys: tuple[str, ...]) -> Entry | None:
     return entry
 
 
-def _is_plain(path: Path, text: str) -> bool:
-    """A host's command would refuse a blank file or another encoding, and change its line ends."""
-    return not os.path.exists(path) or (bool(text.strip()) and path.read_bytes() == text.encode())
-
-
 def _run(command: list[str], path: Path) -> None:
     name, *arguments = command
-    if not (program := shutil.which(name)):
+    if not (program := find_program(name)):
         raise DocpeekError(
             f"The program {name} is not on PATH, so {path} is unchanged. "
             f"Install it or add its folder to PATH, or {_BY_HAND}."
         )
-    mode = path.stat().st_mode if os.path.exists(path) else None
+    if is_batch_file(program):  # Windows would hand its arguments to a shell
+        return
     try:
         done = subprocess.run(
             [program, *arguments],
@@ -89,8 +90,6 @@ def _run(command: list[str], path: Path) -> None:
     if done.returncode:
         said = shorten(one_line(done.stdout), 600).rstrip(".") or "it gave no reason"
         raise _failure(name, f"failed with status {done.returncode}: {said}")
-    if mode is not None:
-        restore_mode(path, mode)  # Codex sets its own
 
 
 def _failure(name: str, what: str) -> DocpeekError:

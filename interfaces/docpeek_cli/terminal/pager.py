@@ -3,15 +3,26 @@
 import contextlib
 import os
 import shlex
-import shutil
 import subprocess
 import sys
+
+from docpeek.model.programs import find_program, is_batch_file
+
+
+def pager_command(*, is_windows: bool = os.name == "nt") -> list[str] | None:
+    """Return the command that PAGER names; None if it cannot be run without a shell."""
+    try:
+        words = shlex.split(os.environ.get("PAGER", "less"), posix=not is_windows)
+        name, *arguments = (word.strip('"') if is_windows else word for word in words)
+    except ValueError:  # it is empty, or a quote is left open
+        return None
+    program = find_program(name, is_windows=is_windows)
+    return [str(program), *arguments] if program and not is_batch_file(program) else None
 
 
 def page(text: str) -> bool:
     """Show the text in the user's pager; False if there is none."""
-    command = shlex.split(os.environ.get("PAGER", "less"), posix=os.name != "nt")
-    if not (command and sys.stdin.isatty() and shutil.which(command[0])):
+    if not (sys.stdin.isatty() and (command := pager_command())):
         return False
     environment = os.environ | {"LESS": f"{os.environ.get('LESS', '-FX')} -R"}
     pager = subprocess.Popen(command, stdin=subprocess.PIPE, env=environment)

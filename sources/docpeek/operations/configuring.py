@@ -4,20 +4,12 @@ import os
 import re
 from pathlib import Path
 
-from packaging.utils import canonicalize_name
-
 from docpeek.model import urls
 from docpeek.model.errors import InvalidRequest
 from docpeek.packages.ecosystems import ECOSYSTEMS
 from docpeek.settings import flags
 from docpeek.settings.editing import store
-from docpeek.settings.reading import (
-    PROJECT_FILE,
-    global_file,
-    load_settings,
-    project_file,
-    read_toml,
-)
+from docpeek.settings.reading import PROJECT_FILE, global_file, load_settings, project_file
 from docpeek.sites.locations import NAME, is_path, is_url
 
 
@@ -46,21 +38,14 @@ def add_alias(path: Path, name: str, location: str, inventory: str | None) -> No
     fields = {"location": _storable(location, path)}
     if inventory:
         fields["inventory"] = _storable(inventory, path)
-    store(path, "sources", _as_stored(path, name), fields)
+    store(path, "sources", name, fields)
 
 
 def remove_alias(path: Path, name: str) -> None:
-    if not store(path, "sources", _as_stored(path, name), None):
+    if not store(path, "sources", name, None):
         raise InvalidRequest(
             f"{path} has no source {name!r}. `docpeek source list` shows where each one is set."
         )
-
-
-def _as_stored(path: Path, name: str) -> str:
-    """My_Lib and my-lib are one name."""
-    sources = read_toml(path).get("sources")
-    known = sources if isinstance(sources, dict) else {}
-    return next((key for key in known if canonicalize_name(key) == canonicalize_name(name)), name)
 
 
 def _storable(location: str, path: Path) -> str:

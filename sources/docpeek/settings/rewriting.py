@@ -1,0 +1,191 @@
+"""Rewriting a file that belongs to the user: settings, a host's file, a skill or an export."""
+
+import codecs
+import contextlib
+import difflib
+import errno
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import filelock
+
+from docpeek.model.errors import DocpeekError
+
+_ATTEMPTS = 5
+_LOCK_SECONDS = 60
+# UTF-32 goes first, since one of its marks starts with one of UTF-16's.
+_MARKED_ENCODINGS = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+}
+# We may not make a file in that folder or give it that owner, or the file is mounted by itself.
+_CANNOT_SWAP = errno.EACCES, errno.EPERM, errno.EINVAL, errno.EROFS, errno.EBUSY
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+def rewrite(path: Path, change: Callable[[bytes], bytes]) -> bool:
+    """Replace a file's bytes by `change(bytes)`, and return whether they differ.
+
+    A missing file counts as empty. If another program saves the file meanwhile, `change` is called
+    again with what that wrote. The file keeps its permissions, its owner and its links.
+    """
+    target = Path(os.path.realpath(path))
+    if not os.path.exists(target) and not change(b""):
+        return False
+    try:
+        with _own_draft(target) as draft:
+            for _ in range(_ATTEMPTS):
+                if (new := change(old := _read(path))) == old:
+                    return False
+                check_writable(path)
+                if _save(target, draft, old, new):
+                    return True
+        reason = "another program keeps changing it. Close that program and try again"
+    except filelock.Timeout:
+        reason = "another docpeek is writing there. Try again when that has finished"
+    except OSError as error:
+        reason = f"{error.strerror}. Check the space and permissions there"
+    raise _unwritten(path, reason)
+
+
+def rewrite_text(path: Path, change: Callable[[str], str]) -> bool:
+    """Rewrite a text file, as UTF-8. `change` sees newlines, and the file keeps its line ends."""
+
+    def change_bytes(data: bytes) -> bytes:
+        original = _decoded(path, data)
+        old = _LINE_END.sub("\n", original)
+        new = change(old)
+        return data if new == old else _with_line_ends_of(original, new).encode()
+
+    return rewrite(path, change_bytes)
+
+
+def exact_text(path: Path) -> str:
+    """Return the text that `rewrite_text` would start from."""
+    return _LINE_END.sub("\n", _decoded(path, _read(path)))
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a read-only file, even to the superuser, whom the system would let through."""
+    if os.path.exists(path) and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise _unwritten(path, "it is read-only. Make it writable and try again")
+
+
+@contextlib.contextmanager
+def locked(path: Path, seconds: float) -> Iterator[None]:
+    """Hold a lock file, which is gone afterwards. Raises `filelock.Timeout` after `seconds`."""
+    with filelock.FileLock(path, timeout=seconds):
+        try:
+            yield
+        finally:
+            # Safe while it is held: filelock does not accept a lock on a file that has no name.
+            with contextlib.suppress(OSError):
+                path.unlink()
+
+
+@contextlib.contextmanager
+def _own_draft(target: Path) -> Iterator[Path]:
+    """Lock a file, and yield the name of its draft. What a killed process left goes afterwards."""
+    draft, lock = (target.with_name(f".{target.name[:50]}.docpeek-{n}") for n in ("new", "lock"))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    is_folder_open = os.access(target.parent, os.W_OK)
+    with locked(lock, _LOCK_SECONDS) if is_folder_open else contextlib.nullcontext():
+        try:
+            yield draft
+        finally:
+            with contextlib.suppress(OSError):
+                draft.unlink()
+
+
+def _read(path: Path) -> bytes:
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise _unwritten(path, "it is a folder or a device. Move it, or choose another place")
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+    except OSError as error:
+        raise _unwritten(path, f"it cannot be read ({error.strerror}). Mend that first") from error
+
+
+def _decoded(path: Path, data: bytes) -> str:
+    """Decode without guessing, since a wrong guess would be saved."""
+    marked = (name for name, marks in _MARKED_ENCODINGS.items() if data.startswith(marks))
+    encoding = next(marked, "utf-8")
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        reason = f"line {line} is not valid {encoding.upper()}. Save the file as UTF-8"
+        raise _unwritten(path, reason) from error
+    if "\0" in text:
+        raise _unwritten(path, "it holds zero bytes, as UTF-16 does. Save the file as UTF-8")
+    return text
+
+
+def _with_line_ends_of(original: str, text: str) -> str:
+    """Give each unchanged line the end that it had, and new lines the most common one."""
+    ends = _LINE_END.findall(original)
+    usual = max(("\n", "\r\n", "\r"), key=ends.count)
+    *lines, last = text.split("\n")
+    new_ends = [usual] * len(lines)
+    if len(set(ends)) > 1:
+        matcher = difflib.SequenceMatcher(None, _LINE_END.split(original)[:-1], lines)
+        for old, new, size in matcher.get_matching_blocks():
+            new_ends[new : new + size] = ends[old : old + size]
+    return "".join(line + end for line, end in zip(lines, new_ends, strict=True)) + last
+
+
+def _save(target: Path, draft: Path, old: bytes, new: bytes) -> bool:
+    """Put `new` in the file if it still holds `old`, and return whether it did."""
+    if os.path.exists(target) and target.stat().st_nlink > 1:
+        return _overwrite(target, old, new)
+    try:
+        _write_draft(draft, target, new)
+        if is_same := _read(target) == old:
+            os.replace(draft, target)
+        return is_same
+    except OSError as error:
+        if error.errno in _CANNOT_SWAP and os.path.exists(target):
+            return _overwrite(target, old, new)
+        raise
+
+
+def _write_draft(draft: Path, target: Path, data: bytes) -> None:
+    draft.unlink(missing_ok=True)
+    status = target.stat() if os.path.exists(target) else None
+    mode = 0o600 if status else 0o666
+    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        if status:
+            if os.name == "posix":
+                os.fchown(file.fileno(), status.st_uid, status.st_gid)
+            shutil.copystat(target, draft)  # with its extended attributes, such as an access list
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _overwrite(target: Path, old: bytes, new: bytes) -> bool:
+    """Write into the file itself. It is cut short only at the end, so `old` always fits back."""
+
+    def fill(data: bytes) -> None:
+        with target.open("r+b") as file:
+            file.write(data)
+            file.truncate()
+            os.fsync(file.fileno())
+
+    if _read(target) != old:
+        return False
+    try:
+        fill(new)
+    except BaseException:
+        fill(old)
+        raise
+    return True
+
+
+def _unwritten(path: Path, reason: str) -> DocpeekError:
+    return DocpeekError(f"{path} could not be written, and is unchanged: {reason}.", str(path))
