@@ -39,7 +39,8 @@ def unsound_draft(site: LiveSite, pages: int, had: int, failures: Sequence[Failu
         return (
             f"{site.root} gave {pages} pages, where the index has {had}, so it is kept. {_AFRESH}"
         )
-    reason = failures[0].problem.message if failures else "It lists no pages."
+    causes = [*(each.problem for each in failures), *site.context.query.left_out_of(site.root)]
+    reason = causes[0].message if causes else "It lists no pages."
     return "" if pages else f"No page of {site.root} could be indexed. {reason}"
 
 
