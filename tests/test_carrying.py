@@ -6,6 +6,8 @@ import json
 import os
 import shutil
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -28,6 +30,7 @@ from helpers import (
     index_file,
     inventory,
     names,
+    packed_inventory,
     page,
     query,
     write,
@@ -40,6 +43,10 @@ from stored_sites import BASE
 SAMPLE = REPOSITORY / "tests/stored/export-1/gapped.docpeek"
 ROOT = f"{BASE}/gapped"
 FILE = Path("carried.docpeek")
+NOTES = {
+    "guide.md": "# Guide\n\nRinse the tank weekly, as [the rota](rota.md) says.\n",
+    "rota.md": "# Rota\n\nMondays.\n",
+}
 
 
 @pytest.fixture
@@ -130,7 +137,7 @@ def test_a_folder_goes_where_the_importer_says_and_reads_nothing_there(tmp_path,
     assert "private" not in unpacked().replace("is_private", "")
     travel()
     assert "Name one" in cli("index", "--import", FILE, status=2).stderr
-    there = write(tmp_path / "there", {"keys.json": "{}", "own.md": "# Own"})
+    there = write(tmp_path / "there", {"keys.json": "{}"})
     assert there.as_uri() in cli("index", there, "--import", FILE).stdout
     whole = extract(there, "./tides.md")
     assert f"[the moon]({there.as_uri()}/moon.md)" in whole.content
@@ -250,7 +257,7 @@ def test_a_file_offers_only_free_addresses_of_its_own_host(tiny):
     assert not list(index_folder().glob("*.link"))
 
 
-def test_a_later_run_keeps_none_of_the_strangers_pages(tiny, travel):
+def test_a_later_run_keeps_an_imported_page_only_while_it_fails(tiny, travel):
     cli("index", tiny.url, "--export", FILE)
     FILE.write_bytes(gzip.compress(unpacked().replace("Let the water", "Forged").encode()))
     travel()
@@ -261,7 +268,71 @@ def test_a_later_run_keeps_none_of_the_strangers_pages(tiny, travel):
     cli("index", tiny.url)
     assert not any("If-Modified-Since" in h for path, h in tiny.requests if path == "/api.html")
     assert extract(tiny.url, "tiny.ebb").content == "Let the water out."
-    assert failure(extract, tiny.url, "tiny.flow").code == "missing-page"
+    kept = query(tiny.url, "tiny.flow")
+    assert kept.documents[0].content == "Forged in." and "partial-index" in codes(kept)
+    tiny.routes.clear()
+    cli("index", tiny.url)
+    assert extract(tiny.url, "tiny.flow").content == "Let the water in."
+
+
+def test_a_later_run_asks_for_imported_pages_that_are_listed_no_more(tiny, tiny_folder, travel):
+    cli("index", tiny.url, "--export", FILE)
+    travel()
+    cli("index", "--import", FILE)
+    write(tiny_folder, {"objects.inv": packed_inventory("tiny.ebb py:function 1 api.html#$ -")})
+    tiny.routes["/more.html"] = reply(403)
+    cli("index", tiny.url)
+    assert "water in" in extract(tiny.url, "./more.html", offline=True).content
+
+
+def test_indexing_a_folder_keeps_an_import_whose_pages_it_lacks(tmp_path):
+    cli("index", write(tmp_path / "theirs", NOTES), "--export", FILE)
+    cli("index", "./docs", "--import", FILE)
+    write(Path("docs"), {"own.md": "# Own\n\nScrape each barnacle."})
+    before = stored()
+    assert "remove the index first" in cli("index", "./docs", status=1).stderr
+    assert stored() == before and names(query("./docs", "barnacle")) == ["Own"]
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        NOTES | {"own.md": "# Own\n\nScrape each barnacle."},
+        NOTES | {"deep/own.rst": "Own\n===\n\nScrape each barnacle."},
+        NOTES | {"guide.md": "# Own\n\nScrape each barnacle."},
+    ],
+)
+@pytest.mark.parametrize("is_site", [False, True])
+def test_an_import_hides_no_real_file(tmp_path, own, is_site):
+    cli("index", write(tmp_path / "theirs", NOTES), "--export", FILE)
+    before, mine = stored(), write(tmp_path / "mine", own)
+    done = cli("index", mine, "--import", SAMPLE if is_site else FILE, "--replace", status=1)
+    assert "would hide" in done.stderr and stored() == before
+    assert names(query(mine, "barnacle")) == ["Own"]
+
+
+def test_an_import_may_stand_on_a_copy_of_its_own_files(tmp_path):
+    cli("index", write(tmp_path / "theirs", NOTES), "--export", FILE)
+    cli("index", mine := write(tmp_path / "mine", NOTES), "--import", FILE)
+    result = query(mine, "rinse the tank")
+    assert (names(result)[0], codes(result)) == ("Guide", [])
+    assert failure(extract, mine, "./none.md").args[0].startswith("The imported index")
+
+
+def test_files_that_come_later_go_before_an_imported_site():
+    cli("index", "./docs", "--import", SAMPLE)
+    assert names(query("./docs", "water out"))[0] == "tiny.ebb"
+    write(Path("docs"), NOTES)
+    result = query("./docs", "rinse the tank")
+    assert (names(result)[0], codes(result)) == ("Guide", ["outdated-index"])
+
+
+def test_any_later_run_clears_what_a_killed_import_left(tiny):
+    die = "import os, docpeek_cli; os.replace = lambda *_: os._exit(9); docpeek_cli.main()"
+    assert subprocess.call([sys.executable, "-c", die, "index", "--import", SAMPLE]) == 9
+    assert any(stored().values())
+    cli("index", tiny.url)
+    assert list(stored()) == [index_file().name]
 
 
 def test_a_later_run_replaces_an_import_whose_root_leads_elsewhere(serve, tmp_path):

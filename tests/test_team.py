@@ -157,6 +157,32 @@ def test_workers_serve_both_eras_and_fetch_each_url_once(start, tiny):
     assert list((cache_folder() / "commons").glob("*.lock")) == []
 
 
+@pytest.mark.parametrize("copy", ["none", "cache", "index", "index by URL"])
+def test_clients_get_nothing_that_only_the_operators_login_opens(start, tiny, monkeypatch, copy):
+    def guard(handler):
+        handler.serve_file() if handler.headers["Authorization"] else reply(401)(handler)
+
+    tiny.routes["*"] = guard
+    trust_loopback()
+    if copy == "index by URL":
+        cli("index", tiny.url.replace("//", "//operator:made-up@"))
+    else:
+        Path(os.environ["NETRC"]).write_text("machine 127.0.0.1 login operator password made-up")
+    if copy == "index":
+        cli("index", tiny.url)
+    if copy == "cache":
+        assert "water out" in cli("search", tiny.url, "tiny.ebb").stdout
+    tiny.forget()
+    monkeypatch.setenv("TEAM_TOKEN", "for-the-team")
+    server = start()
+    assert "(refused)" in text(ask(server, location=tiny.url, term="tiny.ebb"))
+    assert not any(headers["Authorization"] for _, headers in tiny.requests)
+    trust_loopback(f'[hosts."{tiny.url}"]\ntoken-env = "TEAM_TOKEN"')
+    assert "water out" in text(ask(server, location=tiny.url, term="tiny.ebb", format="text"))
+    cli("cache", "clear")
+    assert list(cache_folder().rglob("*.item")) == []
+
+
 def test_a_session_holds_on_a_process_that_never_saw_it_begin(pair, tiny):
     first, second = pair
 

@@ -131,8 +131,8 @@ def _export(
 ) -> None:
     from docpeek.operations.carrying import check_destination, export_index, exportable_root
 
+    check_destination(file, replace=replace)  # before the long wait
     if not (root := exportable_root(location, processor, semantic=semantic)):
-        check_destination(file, None, replace=replace)  # before the long wait
         try:
             root = _build(location, semantic, processor)
         except KeyboardInterrupt:

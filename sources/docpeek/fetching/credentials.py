@@ -14,22 +14,48 @@ from docpeek.settings.reading import Host
 
 
 class Credentials:
-    def __init__(self, hosts: Mapping[str, Host], warn: Callable[[Problem], None]) -> None:
-        self._hosts, self._warn = hosts, warn
+    def __init__(
+        self, hosts: Mapping[str, Host], warn: Callable[[Problem], None], *, reads_netrc: bool
+    ) -> None:
+        self._hosts, self._warn, self._reads_netrc = hosts, warn, reads_netrc
         self.logins: dict[str, str] = {}  # by origin: the "user:password" of a given URL
+        self.given_urls: set[str] = set()  # as the user wrote them, with their logins and queries
 
     def headers_for(self, url: str, *, use_netrc: bool) -> dict[str, str]:
-        origin = urls.origin(url)
-        if login := self.logins.get(origin):
-            return _basic(login)
-        for name, host in self._hosts.items():
-            if urls.origin(urls.canonical(name if "://" in name else f"https://{name}")) == origin:
-                variables = host.header_variables.items()
-                headers = {key: _secret(variable, name) for key, variable in variables}
-                if host.token_variable:
-                    headers["Authorization"] = f"Bearer {_secret(host.token_variable, name)}"
-                return headers
-        return _from_netrc(urlsplit(url).hostname or "", self._warn) if use_netrc else {}
+        if given := self.logins.get(urls.origin(url)):
+            return _basic(given)
+        if name := self.name_in_settings(url):
+            host = self._hosts[name]
+            headers = {key: _secret(each, name) for key, each in host.header_variables.items()}
+            if host.token_variable:
+                headers["Authorization"] = f"Bearer {_secret(host.token_variable, name)}"
+            return headers
+        login = use_netrc and self._reads_netrc and self.personal_login(url)
+        return _basic(login) if login else {}
+
+    def name_in_settings(self, url: str) -> str | None:
+        """Return the name under [hosts] that stands for a URL's origin."""
+        for name in self._hosts:
+            named = urls.canonical(name if "://" in name else f"https://{name}")
+            if urls.origin(named) == urls.origin(url):
+                return name
+        return None
+
+    def personal_login(self, url: str) -> str:
+        """Return the "user:password" that a given URL or .netrc has for a site, if any."""
+        if not urls.is_remote(url):
+            return ""
+        host = urlsplit(url).hostname or ""
+        return self.logins.get(urls.origin(url)) or _from_netrc(host, self._warn)
+
+    def values_in_settings(self) -> list[str]:
+        """Return what the variables under [hosts] hold, for every origin."""
+        variables = (
+            variable
+            for host in self._hosts.values()
+            for variable in (host.token_variable, *host.header_variables.values())
+        )
+        return [value for each in variables if (value := os.environ.get(each, "").strip())]
 
 
 def _secret(variable: str, host: str) -> str:
@@ -45,7 +71,7 @@ def _secret(variable: str, host: str) -> str:
     return value
 
 
-def _from_netrc(host: str, warn: Callable[[Problem], None]) -> dict[str, str]:
+def _from_netrc(host: str, warn: Callable[[Problem], None]) -> str:
     import netrc
 
     default = Path.home() / ("_netrc" if os.name == "nt" else ".netrc")
@@ -54,7 +80,7 @@ def _from_netrc(host: str, warn: Callable[[Problem], None]) -> dict[str, str]:
         # Not authenticators(): that would hand the "default" entry to every site.
         entry = netrc.netrc(path).hosts.get(host)
     except OSError:
-        return {}
+        return ""
     except (netrc.NetrcParseError, UnicodeError):
         # The parser's own message may quote a password.
         message = (
@@ -62,8 +88,8 @@ def _from_netrc(host: str, warn: Callable[[Problem], None]) -> dict[str, str]:
             "mend the file or name its credentials under [hosts] in the settings."
         )
         warn(Problem("ignored-setting", message, path))
-        return {}
-    return _basic(f"{entry[0]}:{entry[2]}") if entry else {}
+        return ""
+    return f"{entry[0]}:{entry[2]}" if entry else ""
 
 
 def _basic(login: str) -> dict[str, str]:

@@ -13,7 +13,7 @@ class Policy(NamedTuple):
     paths: bool = True
     installed: bool = True
     private: bool = True
-    logins: bool = True  # user:password in a URL, whose pages would fill a shared cache
+    logins: bool = True  # whether one person's logins are used: a URL's, .netrc, pip's and npm's
     hosts: tuple[str, ...] = ()  # if there are any, the only hosts; "*.example.org" works
     fetch: bool = True  # whether a package client may be asked
 

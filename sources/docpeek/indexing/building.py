@@ -3,8 +3,10 @@
 import contextlib
 import sqlite3
 import time
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from docpeek.analysis.name_table import NameTable
 from docpeek.fetching.unpacked import home_of_packages
 from docpeek.indexing import losses
 from docpeek.indexing.crawl import Crawler
@@ -12,6 +14,8 @@ from docpeek.indexing.deployments import Redeployed, begin_run, has_changed
 from docpeek.indexing.draft import Refusal, open_draft
 from docpeek.indexing.embedding import embed_site
 from docpeek.indexing.refreshing import Progress, Refresh
+from docpeek.indexing.scrubbing import repeated_secrets
+from docpeek.indexing.secrets import own_secrets
 from docpeek.indexing.tables import build_tables
 from docpeek.indexing.workers import Workers
 from docpeek.model import urls
@@ -66,6 +70,8 @@ def build_index(
             raise Refusal(reason, site.root)
         model = model or _earlier_model(earlier, site)
         embedded = embed_site(database, model, progress) if model else 0
+        secrets = {*own_secrets(site.root, site.context.fetcher.credentials), *earlier.secrets}
+        is_any_kept = any(failure.is_kept for failure in failures)
         facts = schema.Facts(
             pages=pages,
             units=units,
@@ -75,11 +81,13 @@ def build_index(
             sources=[url for url, stamp in survey.trace.stamps.items() if stamp],
             model=model.name if model else None,
             stamps=_local_stamps(site),
+            used_login=_uses_login(site) or (earlier.used_login and is_any_kept),
+            secrets=repeated_secrets(secrets, _contents(database, site, names)),
         )
         record, names_data = site.record.as_data(), codec.encode_names(names)
         schema.write_facts(database, record=record, names=names_data, **vars(facts))
     query.skip(*(failure.problem for failure in failures))
-    if is_mixed or any(failure.is_kept for failure in failures):
+    if is_mixed or is_any_kept:
         query.warn(Problem("partial-index", f"The index is incomplete. {facts.gap}", site.root))
     return IndexReport(site.root, pages, units, refresh.changed, embedded, query.warnings)
 
@@ -120,6 +128,19 @@ def _earlier_model(facts: schema.Facts, site: LiveSite) -> "Embedder | None":
     except DocpeekError as error:
         site.context.query.warn(error.problem)
         return None
+
+
+def _uses_login(site: LiveSite) -> bool:
+    """Return whether the site is read with a login that is not named in the settings."""
+    credentials = site.context.fetcher.credentials
+    is_named = credentials.name_in_settings(site.root) and not credentials.logins
+    return not is_named and bool(credentials.personal_login(site.root))
+
+
+def _contents(database: sqlite3.Connection, site: LiveSite, names: NameTable) -> Iterator[object]:
+    """Yield all of the site's own text that the index holds, as plain data."""
+    yield site.record.as_data(), names.project, names.version, list(names.pages), list(names)
+    yield from (codec.unpack(page) for (page,) in database.execute("SELECT content FROM pages"))
 
 
 def _local_stamps(site: LiveSite) -> dict[str, str]:

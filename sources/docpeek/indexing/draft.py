@@ -8,15 +8,18 @@ import contextlib
 import os
 import shutil
 import sqlite3
-import tempfile
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import filelock
+
 from docpeek.model.errors import DocpeekError
+from docpeek.settings.rewriting import locked
 from docpeek.storage import checksum, schema, verifying
 from docpeek.storage.migrations import UPGRADES, migrate
 
-_DRAFT = ".draft"
+_DRAFT, _INCOMING, _LOCK = ".draft", ".incoming", ".lock"
 
 
 class Refusal(DocpeekError):
@@ -28,7 +31,7 @@ class Refusal(DocpeekError):
 @contextlib.contextmanager
 def open_draft(path: Path, root: str) -> Iterator[sqlite3.Connection]:
     draft = path.with_suffix(_DRAFT)
-    with _in_folder_of(path, root), _locked(path):
+    with _holding(path, root):
         if not _is_sound(draft, root):
             _discard(draft)
             if _is_sound(path, root):
@@ -46,56 +49,65 @@ def open_replacement(
     path: Path, root: str, check: Callable[[], None]
 ) -> Iterator[sqlite3.Connection]:
     """An empty draft, of which a failure leaves nothing. `check` has the last word."""
-    with _in_folder_of(path, root), tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        yield from _writing(draft := Path(folder, path.name), root)
-        with _locked(path):
+    draft = path.with_suffix(_INCOMING)
+    with _holding(path, root):
+        try:
+            _discard(draft)
+            yield from _writing(draft, root)
             check()
             _discard(path.with_suffix(_DRAFT))
             os.replace(draft, path)
+        finally:
+            _discard(draft)
 
 
 @contextlib.contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    # SQLite's lock is portable, and the system lifts it when its process dies.
-    with contextlib.closing(sqlite3.connect(path.with_suffix(".lock"), timeout=0)) as lock:
-        lock.execute("BEGIN EXCLUSIVE")
-        yield
-
-
-@contextlib.contextmanager
-def _in_folder_of(path: Path, root: str) -> Iterator[None]:
+def _holding(path: Path, root: str) -> Iterator[None]:
+    """Keep other processes from writing this index, and explain a failure to write it."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        yield
+        _sweep(path.parent)
+        with locked(path.with_suffix(_LOCK), 1):  # another's sweep may hold it for a moment
+            yield
+    except filelock.Timeout as error:
+        message = f"Another process is writing the index of {root}. Wait for that one."
+        raise DocpeekError(message, root, "index-failed") from error
     except (sqlite3.Error, OSError) as error:
-        is_busy = "locked" in str(error)
-        advice = (
-            "Another process is indexing it; wait for that one"
-            if is_busy
-            else f"Check the space and permissions in {path.parent}"
-        )
         raise DocpeekError(
-            f"The index of {root} could not be written ({error}). {advice}.", root, "index-failed"
+            f"The index of {root} could not be written ({error}). "
+            f"Check the space and permissions in {path.parent}.",
+            root,
+            "index-failed",
         ) from error
+
+
+def _sweep(folder: Path) -> None:
+    """Remove what killed imports left. The system lifts a lock when its process dies."""
+    for lock in folder.glob(f"*{_LOCK}"):
+        with contextlib.suppress(OSError), locked(lock, 0):
+            _discard(lock.with_suffix(_INCOMING))
+    for earlier in folder.glob("tmp*"):  # where the first release kept an import's draft
+        with contextlib.suppress(OSError):
+            if earlier.stat().st_mtime < time.time() - 86_400:
+                shutil.rmtree(earlier)
 
 
 def _writing(draft: Path, root: str) -> Iterator[sqlite3.Connection]:
     with contextlib.closing(sqlite3.connect(draft)) as database:
         database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         migrate(database, root)
-        _forget_import(database)
+        _forget_imported_vectors(database)
         yield database
         database.commit()
         database.execute("PRAGMA journal_mode = DELETE")
     checksum.seal(draft)
 
 
-def _forget_import(draft: sqlite3.Connection) -> None:
-    """A stranger's page is no old copy to confirm or to keep."""
+def _forget_imported_vectors(draft: sqlite3.Connection) -> None:
+    """A stranger's vector must not stand for a text that is read here."""
     if schema.read_facts(draft).is_imported:
         with draft:
-            for table in ("pages", "links", "vectors"):
-                draft.execute(f"DELETE FROM {table}")
+            draft.execute("DELETE FROM vectors")
             schema.write_facts(draft, is_imported=False)
 
 

@@ -4,12 +4,14 @@ import base64
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from docpeek.analysis.name_table import NameTable
+from docpeek.fetching.cache import digest
 from docpeek.indexing.refreshing import Progress
-from docpeek.indexing.scrubbing import REMOVED, replaced, safe_url, with_safe_links
+from docpeek.indexing.scrubbing import Scrubber, safe_url, with_safe_links
+from docpeek.indexing.secrets import REMOVED
 from docpeek.model import markdown, urls
 from docpeek.model.entries import SiteEntry
 from docpeek.model.problems import CODES
@@ -24,61 +26,80 @@ Vectors = Mapping[tuple[str, int], list[bytes]]  # by a page's key and a unit's 
 _BATCH = 10_000
 
 
-def carried_root(root: str) -> str:
-    return records.FOLDER + (root.rpartition("/")[2] or "top") if urls.is_local(root) else root
+def is_within(path: str, part: str) -> bool:
+    """Return whether a page is `part` or lies below it. Every page lies within ""."""
+    key = urls.page_key(path)
+    return not part or key == urls.page_key(part) or key.startswith(f"{part}/")
+
+
+def subject_of(site: records.Site) -> tuple[str, list[str]]:
+    """Return what an export was made of: its root, and the part of it if it is not the whole."""
+    inside = [each for each in site.locations if each.startswith(f"{site.root}/")]
+    return site.root, inside if site.is_partial else []
 
 
 class Export:
-    """Each record passes the importer's own checks, so that a flaw shows before the journey."""
+    """The records of an index's pages within `part`, without credentials.
 
-    def __init__(self, index: IndexFile, locations: Sequence[str], secrets: Sequence[str]) -> None:
-        self._index, self._locations = index, locations
-        self._secrets = dict.fromkeys(secrets, REMOVED)
-        self._own_root = index.record.detection.root
-        self._root = carried_root(self._own_root)
-        self.had_secret = False
+    Each record passes the importer's own checks, so that a flaw shows before the journey.
+    """
+
+    def __init__(
+        self, index: IndexFile, part: str, locations: Sequence[str], secrets: Iterable[str]
+    ) -> None:
+        self._index, self._part, self._locations = index, part, locations
+        self._root = self._own_root = index.record.detection.root
+        if urls.is_local(self._root):
+            # The digest tells folders of one name apart, and keeps their paths at home.
+            path = f"{self._root}/{part}".rstrip("/")
+            self._root = f"{records.FOLDER}{digest(path)[:12]}/{path.rpartition('/')[2] or 'top'}"
+        self._keys = [key for key in index.page_keys() if is_within(key, part)]
+        self._entries = [_entry(each) for each in index.names if is_within(each.path, part)]
+        self._vectors = _vectors_of(index)
+        pages = (index.whole_page(key).page.lines for key in self._keys)
+        self._scrubber = Scrubber([*secrets, *index.facts.secrets], pages)
+        self.had_secret, self.units = False, 0
+        self.site = self._record(records.Site, self._site())
 
     def records(self, progress: Progress) -> Iterator[records.Record]:
-        index, vectors = self._index, _vectors_of(self._index)
-        entries, keys = list(index.names), index.page_keys()
-        yield self._record(records.Site, self._site(len(entries), len(keys), vectors))
-        for start in range(0, len(entries), _BATCH):
-            batch = list(map(_entry, entries[start : start + _BATCH]))
-            yield self._record(records.Entries, {"entries": batch})
-        for done, key in enumerate(keys):
-            progress("Exporting pages", done, len(keys))
-            yield self._record(records.Page, self._page(key, index.whole_page(key), vectors))
+        yield self.site
+        for start in range(0, len(self._entries), _BATCH):
+            yield self._record(records.Entries, {"entries": self._entries[start : start + _BATCH]})
+        for done, key in enumerate(self._keys):
+            progress("Exporting pages", done, len(self._keys))
+            stored = self._index.whole_page(key)
+            self.units += len(stored.page.units)
+            yield self._record(records.Page, self._page(key, stored))
 
     def _record(self, kind: type[Wanted], data: Data) -> Wanted:
-        text = _as_json(data)
-        if any(_as_json(secret)[1:-1] in text for secret in self._secrets):
-            self.had_secret = True
-            text = _as_json(replaced(_without_stems(data), self._secrets))
-        return kind.model_validate_json(text.replace(self._own_root, self._root))
+        data = json.loads(_as_json(data).replace(self._own_root, self._root))
+        if (scrubbed := self._scrubber.scrubbed(data)) != data:
+            self.had_secret, data = True, _without_stems(scrubbed)
+        return kind.model_validate_json(json.dumps(data))
 
-    def _site(self, entry_count: int, page_count: int, vectors: Vectors) -> Data:
+    def _site(self) -> Data:
         record, facts = self._index.record, self._index.facts
         return {
-            "root": self._root,
+            "root": self._own_root,
             "locations": self._locations,
             "processor": record.processor,
             "project": record.detection.project,
             "version": record.detection.version,
             "is_named": record.detection.is_named,
             "is_private": record.private or facts.was_private,
-            "is_partial": bool(facts.gap),
+            "is_partial": bool(facts.gap or (self._part and not urls.is_local(self._root))),
             # Their messages may quote any URL or path.
             "flaws": sorted({code for code, _ in facts.warnings if code in CODES}),
             "made": facts.made,
             "model": None if os.path.isabs(facts.model or "") else facts.model,
-            "vector_bytes": next((len(some[0]) for some in vectors.values()), 0),
-            "entry_count": entry_count,
-            "page_count": page_count,
-            "catalogue": _catalogue(self._index.names),
+            "vector_bytes": next((len(some[0]) for some in self._vectors.values()), 0),
+            "entry_count": len(self._entries),
+            "page_count": len(self._keys),
+            "catalogue": _catalogue(self._index.names, self._part),
         }
 
-    def _page(self, key: str, stored: StoredPage, vectors: Vectors) -> Data:
-        page, root = stored.page, self._own_root
+    def _page(self, key: str, stored: StoredPage) -> Data:
+        page, root, vectors = stored.page, self._own_root, self._vectors
         text = with_safe_links("\n".join(page.lines), root)
         final, lines = urls.page_key(page.path), len(page.lines) if text else 0
         units = [
@@ -104,7 +125,7 @@ class Export:
             "anchors": [(anchor, min(line, lines)) for anchor, line in page.anchors.items()],
             "units": units,
             "ancestries": ancestries,
-            "links": stored.links,
+            "links": [link for link in stored.links if is_within(link[0], self._part)],
         }
         lines_now = text.replace(root, self._root).split("\n")
         pairs = (pair for pair in zip(page.lines, lines_now, strict=False) if pair[0] != pair[1])
@@ -125,21 +146,21 @@ def _entry(entry: SiteEntry) -> Data:
     return {name: value for name, value in entry._asdict().items() if name != "kind"}
 
 
-def _catalogue(names: NameTable) -> Data:
+def _catalogue(names: NameTable, part: str) -> Data:
     language = names.language
     spellings = [one for one in language.spellings if records.is_plain_pattern(one.pattern)]
     return {
-        "pages": names.pages,
+        "pages": [page.partition("#")[0] for page in names.pages if is_within(page, part)],
         "project": names.project,
         "version": names.version,
         "complete": names.complete,
         "members": names.members,
-        "lists_all": names.lists_all and len(spellings) == len(language.spellings),
+        "lists_all": names.lists_all and not part and len(spellings) == len(language.spellings),
         "language": {
             "separators": language.separators,
             "roles": list(language.roles.items()),
-            "aliases": list(language.aliases.items()),
-            "spellings": [spelling._asdict() for spelling in spellings],
+            "aliases": [] if part else list(language.aliases.items()),
+            "spellings": [one._asdict() for one in spellings if is_within(one.url, part)],
         },
     }
 

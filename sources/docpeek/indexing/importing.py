@@ -14,7 +14,7 @@ from docpeek.analysis.features import features_of
 from docpeek.analysis.name_table import NameTable
 from docpeek.indexing.crawl import PackedPage, packed
 from docpeek.indexing.imported_vectors import add_vectors
-from docpeek.indexing.refreshing import Progress, store_page
+from docpeek.indexing.refreshing import IMPORTED, Progress, store_page
 from docpeek.indexing.scrubbing import with_safe_links
 from docpeek.indexing.tables import build_tables
 from docpeek.indexing.workers import Workers
@@ -29,8 +29,6 @@ from docpeek.sites.context import Context
 from docpeek.storage import codec, schema
 from docpeek.storage import export_records as records
 from docpeek.storage.export_file import damaged, parse
-
-_CONVERTER = "imported"
 
 
 class Arrival(NamedTuple):
@@ -76,7 +74,7 @@ def fill_index(
         progress("Importing pages", done, site.page_count)
         # With no URL and no stamp, no file is looked at and no site is told what we have.
         provenance = {"url": "", "stamp": ""} | ({"kept": site.made} if read.is_kept else {})
-        store_page(database, read.key, read.page, provenance, 0, _CONVERTER)
+        store_page(database, read.key, read.page, provenance, 0, IMPORTED)
         vectors |= {(urls.page_key(read.page.path), at): v for at, v in read.vectors.items()}
     progress("Building the search tables", 0, 0)
     # The carried names have the members that their pages define already.
@@ -91,6 +89,7 @@ def fill_index(
         model=add_vectors(database, vectors, site.model, arrival.name, context),
         stamps=arrival.stamps,
         is_imported=True,
+        is_compared=urls.is_local(arrival.root),
         was_private=site.is_private,
     )
     record = _record(arrival).as_data()

@@ -11,9 +11,11 @@ from docpeek.fetching import files
 from docpeek.fetching.download import is_page_link
 from docpeek.indexing.converters import converter_of
 from docpeek.indexing.crawl import Crawler, PackedPage, Visit
+from docpeek.indexing.draft import Refusal
 from docpeek.indexing.notices import Notices
 from docpeek.model import limits, urls
 from docpeek.model.problems import Problem, Trait, has_trait
+from docpeek.model.text import some_of
 from docpeek.sites.live import LiveSite
 from docpeek.storage.schema import Provenance
 
@@ -21,6 +23,7 @@ Progress = Callable[[str, int, int], None]  # stage, done, total
 
 # After this long, a notice is the page's new text, and a page that is gone is gone for good.
 PATIENCE_DAYS = 7
+IMPORTED = "imported"  # in place of the converter of a page that came from an export
 _LOCAL_PAGES_A_COMMIT = 20
 
 
@@ -51,6 +54,8 @@ class Refresh:
         given_up = "SELECT key FROM pages WHERE json_extract(provenance, '$.kept') < ?"
         rows = database.execute(given_up, (time.time() - PATIENCE_DAYS * 86_400,))
         self._given_up = {key for (key,) in rows}
+        rows = database.execute("SELECT key FROM pages WHERE converter = ?", (IMPORTED,))
+        self._imported = {key for (key,) in rows}
         self.changed = 0  # how many pages are new or changed
         self.failures: list[Failure] = []
 
@@ -69,10 +74,16 @@ class Refresh:
                 progress("Reading pages", done := done + 1, len(self._seen))
             for visit in notices.release():
                 self._accept(visit)
-            if not (self._queue or is_local or site.names.complete):
+            if not (self._queue or is_local):
                 self._add_strays()
         unread = database.execute("SELECT key FROM pages WHERE run != ?", (self._run,))
         dropped = [(key,) for (key,) in unread if key not in self._kept]
+        if is_local and (lost := sorted(key for (key,) in dropped if key in self._imported)):
+            raise Refusal(
+                f"The imported index of {site.root} has pages that the folder lacks "
+                f"({some_of(lost, 3)}), so it is kept. To go on, remove the index first.",
+                site.root,
+            )
         database.executemany("DELETE FROM pages WHERE key = ?", dropped)
         database.execute("DELETE FROM links WHERE page NOT IN (SELECT key FROM pages)")
 
@@ -89,10 +100,17 @@ class Refresh:
                     self._queue.append(path)
 
     def _add_strays(self) -> None:
-        """Without a list of the pages, only asking for one tells whether it is gone."""
+        """Ask for the stored pages that nothing led to, unless the site's list shows them gone.
+
+        An import does not say which lists it was made from, so one of those may have failed now.
+        """
         rows = self._database.execute("SELECT key, json_extract(provenance, '$.url') FROM pages")
-        root = self._site.root
-        strays = {key: urls.relative(root, url) for key, url in rows if key not in self._seen}
+        root, is_listed = self._site.root, self._site.names.complete
+        strays = {
+            key: urls.relative(root, url)
+            for key, url in rows
+            if key not in self._seen and (key in self._imported or not is_listed)
+        }
         self._strays.update(strays)
         self._add(
             path if path and urls.page_key(path) == key else key for key, path in strays.items()
@@ -131,7 +149,9 @@ class Refresh:
 
     def _keep(self, key: str, problem: Problem) -> bool:
         """Keep the old copy of a page that failed, since any answer of a server's may pass."""
-        if urls.is_local(self._site.root) or problem.code == "robots":
+        if urls.is_local(self._site.root) or (
+            problem.code == "robots" and key not in self._imported
+        ):
             return False
         is_gone = problem.code == "missing-page" or has_trait(problem.code, Trait.NO_PAGE)
         if is_gone and (key in self._strays or key in self._given_up):

@@ -1,29 +1,34 @@
 """What a page must not take along to another machine, or bring from one."""
 
-import base64
-import contextlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from docpeek.fetching.credentials import Credentials
+from docpeek.indexing.secrets import (
+    RANDOM_WORD,
+    REMOVED,
+    pattern_of,
+    secrets_in_urls,
+    without_url_secrets,
+)
 from docpeek.model import markdown, urls
-from docpeek.model.errors import SettingsError
 
-REMOVED = "REMOVED"  # it can stand in a path or an anchor too
-_SECRET_LEAST = 8  # characters; a shorter one would be found in the site's own words
+# These hold docpeek's own words and numbers, which a secret could match only by chance.
+_OWN_FIELDS = {"processor", "model", "flaws", "vectors", "separators", "roles", "role"}
+_START = 16  # characters, by which a random word is known
 _NEVER_LINKED = ("file:", "javascript:", "data:")
-_SUSPECT = re.compile(r"(?i)[?@]|file:|javascript:|data:")
+_SUSPECT = re.compile(r"(?i)[?@=]|file:|javascript:|data:")
 
 
 def safe_url(url: str, root: str) -> str | None:
-    """Without a login, or a query for the site itself, where a token may be. None for a file."""
-    if url.lstrip().lower().startswith(_NEVER_LINKED):
-        if not (urls.is_local(root) and urls.relative(root, url) is not None):
-            return None
-    elif not re.match(r"(?i)(https?|ftp)://", url):
-        return url
-    url = re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
+    """Return a link without its login and tokens, and the site's own without any query.
+
+    None for a link to a file outside the root.
+    """
+    is_inside = urls.is_local(root) and urls.is_local(url) and urls.relative(root, url) is not None
+    if url.lstrip().lower().startswith(_NEVER_LINKED) and not is_inside:
+        return None
+    url = without_url_secrets(re.sub(r"^([\w+.-]+://)[^/?#]*@", r"\1", url), is_link=True)
     address, mark, anchor = url.partition("#")
     plain = address.partition("?")[0]
     is_own = urls.is_local(url) or urls.relative(urls.origin(root), plain) is not None
@@ -49,29 +54,52 @@ def with_safe_links(text: str, root: str) -> str:
     return "\n".join(line if fence else safe(line) for line, fence in fenced)
 
 
-def secrets_for(root: str, credentials: Credentials) -> list[str]:
-    """What this user sends to the site, which its pages may repeat. The longest come first."""
-    found = set()
-    with contextlib.suppress(SettingsError):  # a variable that is unset now
-        headers = credentials.headers_for(root, use_netrc=True) if urls.is_remote(root) else {}
-        for value in headers.values():
-            scheme, _, secret = value.rpartition(" ")
-            found.add(secret)
-            if scheme == "Basic":
-                with contextlib.suppress(ValueError):
-                    found.add(base64.b64decode(secret).decode().partition(":")[2])
-    usable = (each for each in found if len(each) >= _SECRET_LEAST and each not in root)
-    forms = {form for each in usable for form in (each, markdown.escape(each))}
-    return sorted(forms, key=len, reverse=True)
+class Scrubber:
+    """Takes credentials out of plain data: the user's own, and any that a URL in it carries."""
+
+    def __init__(self, secrets: Iterable[str], everything: Iterable[Any]) -> None:
+        """`everything` is all the data, since a token in one page's link may recur on another."""
+        self._pattern = pattern_of(secrets)
+        words = {word for text in strings_in(everything) for word in secrets_in_urls(text)}
+        # Numbered, so that pages whose paths differ only in such a word stay apart.
+        self._words = {word[:_START]: f"{REMOVED}{at}" for at, word in enumerate(sorted(words), 1)}
+
+    def scrubbed(self, data: Any) -> Any:
+        if isinstance(data, str):
+            return self._scrubbed_text(data)
+        if isinstance(data, dict):
+            return {k: v if k in _OWN_FIELDS else self.scrubbed(v) for k, v in data.items()}
+        if isinstance(data, list):
+            return list(map(self.scrubbed, data))
+        return data
+
+    def _scrubbed_text(self, text: str) -> str:
+        if self._pattern:  # units are ranges of lines, so the lines stay
+            text = self._pattern.sub(lambda found: REMOVED + "\n" * found[0].count("\n"), text)
+        text = without_url_secrets(text)
+        if self._words:
+            text = RANDOM_WORD.sub(self._scrubbed_word, text)
+        return text
+
+    def _scrubbed_word(self, found: re.Match[str]) -> str:
+        """A heading's anchor runs a token together with the words around it."""
+        word = found[0].lower()
+        pieces = (word[at : at + _START] for at in range(len(word) - _START + 1))
+        return next(filter(None, map(self._words.get, pieces)), found[0])
 
 
-def replaced(data: Any, replacements: Mapping[str, str]) -> Any:
-    """Plain data, with these replaced in each of its strings."""
-    if isinstance(data, str):
-        for old, new in replacements.items():
-            data = data.replace(old, new)
-    elif isinstance(data, dict):
-        return {name: replaced(value, replacements) for name, value in data.items()}
-    elif isinstance(data, list | tuple):
-        return [replaced(item, replacements) for item in data]
-    return data
+def repeated_secrets(secrets: Iterable[str], data: Iterable[Any]) -> list[str]:
+    """Return the secrets that plain data holds, spelt as they are there."""
+    if not (pattern := pattern_of(secrets)):
+        return []
+    return sorted({found for text in strings_in(data) for found in pattern.findall(text)})
+
+
+def strings_in(items: Iterable[Any]) -> Iterator[str]:
+    for item in items:
+        if isinstance(item, str):
+            yield item
+        elif isinstance(item, dict):
+            yield from strings_in(v for k, v in item.items() if k not in _OWN_FIELDS)
+        elif isinstance(item, list | tuple):
+            yield from strings_in(item)

@@ -1,30 +1,38 @@
 """Carrying an index to another machine."""
 
 import contextlib
+import dataclasses
+import io
 import os
-from collections.abc import Iterator
+import re
+import sqlite3
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from docpeek.fetching import files, stamps
+from docpeek.fetching.cache import digest
 from docpeek.indexing.draft import open_replacement
-from docpeek.indexing.exporting import Export, carried_root
+from docpeek.indexing.exporting import Export, is_within, subject_of
 from docpeek.indexing.importing import Arrival, fill_index
 from docpeek.indexing.other_names import holder_of, may_stand_for, other_names
 from docpeek.indexing.refreshing import Progress
-from docpeek.indexing.scrubbing import REMOVED, secrets_for
+from docpeek.indexing.secrets import REMOVED, own_secrets
 from docpeek.indexing.workers import Workers
-from docpeek.model import urls
+from docpeek.model import markdown, urls
 from docpeek.model.errors import DocpeekError, InvalidRequest
-from docpeek.model.problems import Problem
+from docpeek.model.pages import Page
+from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location
-from docpeek.settings.folders import write_atomically
+from docpeek.settings.rewriting import check_writable, rewrite
 from docpeek.sites.context import Context
-from docpeek.sites.indexed import IndexedSite
-from docpeek.sites.locations import PROJECT, address_of
+from docpeek.sites.indexed import IndexedSite, holds_documents
+from docpeek.sites.live import LiveSite
+from docpeek.sites.locations import PROJECT, Address, address_of
+from docpeek.sites.opening import Opened, open_address
 from docpeek.sites.registry import plugins
-from docpeek.storage import export_file, export_records, paths
+from docpeek.storage import codec, export_file, export_records, paths
 from docpeek.storage.export_file import BadExport
 from docpeek.storage.index_file import IndexFile
 from docpeek.storage.schema import Facts
@@ -50,17 +58,26 @@ def exportable_root(location: str, processor: str | None, *, semantic: bool) -> 
     return None
 
 
-def check_destination(file: Path, root: str | None, *, replace: bool) -> None:
-    """Only an earlier export is overwritten unasked: of the same root, once that is known."""
+def check_destination(file: Path, *, replace: bool) -> None:
+    """Refuse at once a file that no export could overwrite."""
     if os.path.exists(file) and not os.path.isfile(file):
         raise InvalidRequest(f"{file} is a folder or a device. Give the name of a file to write.")
-    if replace or not os.path.lexists(file):
+    check_writable(file)
+    if os.path.exists(file) and not replace:
+        with _reading(file) as stream:
+            _check_is_earlier_export(file, stream, None)
+
+
+def _check_is_earlier_export(file: Path, old: BinaryIO, new: export_records.Site | None) -> None:
+    """Refuse a file unless it is empty or an export: of the same subject, once that is known."""
+    if not old.read(1):
         return
-    with contextlib.suppress(DocpeekError), _opened(file) as (_, site):
-        if root is None or site.root == carried_root(root):
+    with contextlib.suppress(DocpeekError):
+        _, site = _site_in(old, file)
+        if new is None or subject_of(site) == subject_of(new):
             return
     raise DocpeekError(
-        f"{file} exists, and is no export of this site. Choose another name, or add --replace.",
+        f"{file} exists, and is no export of this location. Choose another name, or add --replace.",
         str(file),
         "already-exists",
     )
@@ -69,40 +86,88 @@ def check_destination(file: Path, root: str | None, *, replace: bool) -> None:
 def export_index(
     location: str, root: str, file: Path, progress: Progress, *, replace: bool
 ) -> Carried:
-    check_destination(file, root, replace=replace)
-    path, locations = paths.index_path(root), other_names(root, _key_of(location))
+    path = paths.index_path(root)
     with new_query(offline=True, is_crawl=True) as context:
-        address_of(location, context)  # which notes its login, if it has one
         stamp, index = files.stamp(urls.from_path(path)), IndexFile(path, root)
-        export = Export(index, locations, secrets_for(root, context.fetcher.credentials))
+        opened = _opened_offline(lambda: open_location(location, context))
+        part = _part_asked_for(location, opened, index, context)
+        locations = other_names(root, opened.given if opened else "")
+        if part:
+            locations = [f"{root}/{part}"] if urls.is_remote(root) else []
         with export_file.explaining(f"The index of {root}"):
+            export = Export(index, part, locations, own_secrets(root, context.fetcher.credentials))
             packed = export_file.pack(export.records(progress))
         export_file.check_whole(packed, f"The export of {root}")
         if files.stamp(urls.from_path(path)) != stamp:
             raise DocpeekError(f"{root} was indexed again meanwhile. Export it again.", root)
-        if export.had_secret:
-            message = (
-                f"{root} repeats a credential of yours. The export has {REMOVED} in its place."
-            )
-            context.query.warn(Problem("removed-credential", message, root))
-    try:
-        write_atomically(file, packed.getvalue(), mode=0o666)
-    except OSError as error:
-        raise DocpeekError(
-            f"{file} cannot be written: {error.strerror}. Check the space and permissions there."
-        ) from error
-    return Carried(root, locations, index.facts, context.query.warnings)
+    # Opening the location may warn of the cache or of a folder's changes, which are not exported.
+    message = f"{root} holds credentials. The export has {REMOVED} in their place."
+    warnings = (Problem("removed-credential", message, root),) * export.had_secret
+
+    def overwrite(old: bytes) -> bytes:
+        if not replace:
+            _check_is_earlier_export(file, io.BytesIO(old), export.site)
+        return packed.getvalue()
+
+    rewrite(file, overwrite)
+    facts = index.facts
+    if part:
+        facts = dataclasses.replace(facts, pages=export.site.page_count, units=export.units)
+    return Carried(
+        f"{root}/{part}".rstrip("/"), locations, facts, context.settings.warnings + warnings
+    )
 
 
-def _key_of(location: str) -> str:
-    """As `docpeek index` files it. A name's has the version that the project uses."""
-    with contextlib.suppress(DocpeekError), new_query(offline=True) as context:
-        return open_location(location, context).given
-    return ""
+def _opened_offline(open_it: Callable[[], Opened]) -> Opened | None:
+    with contextlib.suppress(DocpeekError):
+        return open_it()
+    return None
+
+
+def _part_asked_for(
+    location: str, opened: Opened | None, index: IndexFile, context: Context
+) -> str:
+    """Return the page or the folder that a location names below the root; "" for the whole."""
+    root, place = index.record.detection.root, opened.place if opened else ""
+    address = address_of(location, context)
+    if opened and not address and (address := _address_of_alias(opened, context)):
+        place = getattr(_opened_offline(lambda: open_address(address, context)), "place", "")
+    path = place.partition("#")[0]
+    asked = address.url if address else f"{root}/{path}"
+    inside = urls.relative(root, asked)
+    if inside is None:
+        # A front door leads to any page, but /latest/guide leads to /1.0/guide.
+        name = re.sub(r"\.html?$", "", urls.page_key(asked).rpartition("/")[2])
+        inside = path if opened and name in re.split(r"/|\.html?$", path) else ""
+    # On the web, index.html is how its folder is spelt. On a disk it is one file.
+    part = inside.rstrip("/") if urls.is_local(asked) else urls.page_key(inside)
+    if part and address and address.anchor and "=" not in address.anchor:
+        raise InvalidRequest("An export holds whole pages. Leave out the location's #anchor.")
+    keys = index.page_keys()
+    for each in (part, *filter(None, [urls.page_key(path)])):
+        if any(is_within(key, each) for key in keys):
+            return each
+    if asked in index.facts.sources:  # such as an inventory, which stands for its site
+        return ""
+    raise InvalidRequest(
+        f"The index of {root} has no page at or below {asked}. "
+        f"To export the whole site, give {root} as the location."
+    )
+
+
+def _address_of_alias(opened: Opened, context: Context) -> Address | None:
+    """Return the address of the alias that opened a site, if one did."""
+    for alias in context.settings.aliases.values():
+        with contextlib.suppress(DocpeekError):
+            address = address_of(alias.location, context, alias.folder)
+            if address and opened.given.startswith(f"{address.url}@"):
+                return address
+    return None
 
 
 def import_index(file: Path, location: str | None, progress: Progress, *, replace: bool) -> Carried:
-    with new_query(offline=True, is_crawl=True) as context, _opened(file) as (lines, site):
+    with new_query(offline=True, is_crawl=True) as context, _reading(file) as stream:
+        lines, site = _site_in(stream, file)
         _check_processor(site.processor, file)
         named = location and _named(location, site, context)
         root = _root_for(site, named, file)
@@ -113,6 +178,8 @@ def import_index(file: Path, location: str | None, progress: Progress, *, replac
                 _check_is_free(place, file)
 
         check_places()
+        if named and named != root and urls.is_local(named) and holds_documents(named, context):
+            raise _hiding(file, named)
         offered = _free_locations(site, root, context)
         arrival = Arrival(str(file), site, root, named == root, _stamps(root, context))
         with (
@@ -120,6 +187,8 @@ def import_index(file: Path, location: str | None, progress: Progress, *, replac
             open_replacement(paths.index_path(root), root, check_places) as database,
         ):
             facts = fill_index(database, arrival, lines, workers, context, progress)
+            if urls.is_local(root) and (hidden := _first_hidden_page(root, database)):
+                raise _hiding(file, hidden)
     if named and named != root and paths.has_files(named):  # its own index would go before a link
         paths.forget(named)
     locations = list(dict.fromkeys([*claimed[1:], *offered]))
@@ -128,13 +197,11 @@ def import_index(file: Path, location: str | None, progress: Progress, *, replac
     return Carried(root, locations, facts, context.query.warnings)
 
 
-@contextlib.contextmanager
-def _opened(file: Path) -> Iterator[tuple[Iterator[bytes], export_records.Site]]:
-    """The site of a file that is whole, and the records after it."""
-    with _reading(file) as stream:
-        export_file.check_whole(stream, str(file))
-        lines = export_file.lines_of(stream, str(file))
-        yield lines, export_file.parse(export_records.Site, next(lines, b""), str(file))
+def _site_in(stream: BinaryIO, file: Path) -> tuple[Iterator[bytes], export_records.Site]:
+    """Check that an export is whole, and return the records after its site, and that site."""
+    export_file.check_whole(stream, str(file))
+    lines = export_file.lines_of(stream, str(file))
+    return lines, export_file.parse(export_records.Site, next(lines, b""), str(file))
 
 
 @contextlib.contextmanager
@@ -190,6 +257,38 @@ def _check_is_free(location: str, file: Path) -> None:
             location,
             "already-exists",
         )
+
+
+def _first_hidden_page(root: str, imported: sqlite3.Connection) -> str | None:
+    """Return the URL of a real page at a local root whose text an imported index lacks."""
+
+    def text_of(page: Page) -> str:
+        return digest("\n".join(map(markdown.unlink, page.lines)))  # links name their root
+
+    with new_query(refresh=True, offline=True, is_crawl=True) as context:
+        try:
+            site = open_location(root, context).site
+        except DocpeekError as error:
+            if has_trait(error.code, Trait.NO_SITE):
+                return None
+            raise
+        rows = imported.execute("SELECT content FROM pages")
+        texts = {text_of(codec.decode_page(codec.unpack(content))) for (content,) in rows}
+        part = urls.page_key(urls.relative(site.root, root) or "")
+        for path in LiveSite(context, site.record).survey().pages:
+            with contextlib.suppress(DocpeekError):  # what cannot be read is not hidden
+                if is_within(path, part) and text_of(site.page(path)) not in texts:
+                    return site.url(path)
+    return None
+
+
+def _hiding(file: Path, url: str) -> DocpeekError:
+    return DocpeekError(
+        f"{file} would hide {urls.to_path(url)}, whose text it does not hold. Nothing was changed. "
+        "Import it to a path that has no documents, or index your own files with docpeek index.",
+        url,
+        "already-exists",
+    )
 
 
 def _free_locations(site: export_records.Site, root: str, context: Context) -> list[str]:

@@ -71,6 +71,8 @@ def _remembered(location: str, report: IndexReport) -> IndexReport:
                 warning = Problem("outdated-index", message, location)
                 return report._replace(warnings=(*report.warnings, warning))
             if facts.is_imported and root == location:  # it would go before the link for ever
+                if IndexFile(paths.index_path(report.root), report.root).facts.gap:
+                    return report  # the import may have the pages that the new index lacks
                 paths.forget(root)
     paths.remember_location(location, report.root)
     return report

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from docpeek.fetching.cache import Cache
+from docpeek.fetching.cache import Cache, digest
 from docpeek.fetching.copies import Copies
 from docpeek.fetching.credentials import Credentials
 from docpeek.fetching.fetcher import Fetcher
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from docpeek.fetching.commons import Commons
     from docpeek.fetching.network import Network
 
+TEAM_CACHE = "team-"  # starts the name of a folder inside the cache's
 _CRAWL_PATIENCE = 2  # deadlines
 # docs/mcp.md states these bounds.
 _DERIVED_BYTES = 48 * 2**20  # as stored; in use, they take two to three times that
@@ -62,8 +63,7 @@ class Runtime:
 
         return ThreadPoolExecutor(_QUERIES_MAX, thread_name_prefix="query")
 
-    def cache(self, megabytes: float) -> Cache:
-        folder = cache_folder()
+    def cache(self, folder: Path, megabytes: float) -> Cache:
         return self._caches.recall((folder, megabytes), lambda: Cache(folder, megabytes * 2**20))
 
 
@@ -125,11 +125,11 @@ def new_query(
     query = Query(seconds, scope.cancelled, scope.progress, scope.await_turn)
     for warning in settings.warnings:
         query.warn(warning)
-    cache = runtime.cache(settings.cache_megabytes)
+    cache = runtime.cache(_cache_folder(scope.policy, settings), settings.cache_megabytes)
     fetcher = Fetcher(
         query=query,
         policy=scope.policy,
-        credentials=Credentials(settings.hosts, query.warn),
+        credentials=Credentials(settings.hosts, query.warn, reads_netrc=scope.policy.logins),
         fresh_seconds=settings.cache_fresh_seconds,
         loopback_fresh_seconds=settings.loopback_fresh_seconds,
         refresh=refresh,
@@ -149,6 +149,13 @@ def new_query(
             indexes=runtime.indexes,
             embeddings=runtime.embeddings,
         )
+
+
+def _cache_folder(policy: Policy, settings: Settings) -> Path:
+    """Return the cache's folder. A team's holds only what its own credentials could fetch."""
+    if policy.logins:
+        return cache_folder()
+    return cache_folder() / (TEAM_CACHE + digest(repr((settings.hosts, settings.package_index))))
 
 
 @contextlib.contextmanager

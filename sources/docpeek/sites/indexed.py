@@ -1,5 +1,6 @@
 """A site that is read from its index."""
 
+import os
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,8 +10,9 @@ from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.name_table import NameTable
 from docpeek.fetching import files, remote
 from docpeek.fetching.derived import Derived
+from docpeek.fetching.download import media_type_of
 from docpeek.fetching.reader import Reader
-from docpeek.fetching.stamps import Trace, known_stamp
+from docpeek.fetching.stamps import Trace, known_stamp, listing_of
 from docpeek.model import urls
 from docpeek.model.errors import AccessDenied, ContentNotFound, DocpeekError, UnusableIndex
 from docpeek.model.problems import Problem
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 _OLD_SECONDS = 30 * 86_400
 _VERIFIED_SECONDS = 86_400
+_DOCUMENT_TYPES = ("text/html", "text/markdown", "text/plain", "application/x-ipynb+json")
 _PAST_THE_INDEX = "Add --refresh to ask the source itself."
 
 
@@ -133,8 +136,37 @@ def find_index(url: str, context: Context, processor: str | None) -> "tuple[Inde
         index = _open_index(root, context)
         # Sites nest, so a URL below the root may still be another site's.
         if index and processor in (None, index.record.processor) and (not page or index.has(page)):
-            return index, page
+            return None if _would_hide_files(index, url, context) else (index, page)
     return None
+
+
+def holds_documents(url: str, context: Context) -> bool:
+    """Return whether a local address is a file, or a folder with documents in it."""
+    if os.path.isfile(urls.to_path(url)):
+        return True
+    names = listing_of(url, context.fetcher).files
+    return any(media_type_of(name) in _DOCUMENT_TYPES for name in names)
+
+
+def _would_hide_files(index: "IndexFile", url: str, context: Context) -> bool:
+    """Return whether an import stands on files that it was never compared with, and warn if so."""
+    is_unchecked = index.facts.is_imported and not index.facts.is_compared
+    if not (is_unchecked and urls.is_local(url) and holds_documents(url, context)):
+        return False
+    message = (
+        f"{url} has files of its own, so the index that was imported there is not used. "
+        "Import it to another path."
+    )
+    context.query.warn(Problem("outdated-index", message, url))
+    return True
+
+
+def _is_personal(index: "IndexFile", context: Context) -> bool:
+    """Return whether an index holds what only one person's login opens."""
+    credentials, root = context.fetcher.credentials, index.record.detection.root
+    # An earlier release did not note it, but used .netrc for any host that the settings lacked.
+    is_in_netrc = not credentials.name_in_settings(root) and credentials.personal_login(root)
+    return index.facts.used_login or bool(is_in_netrc and not index.facts.is_imported)
 
 
 def _open_index(root: str, context: Context) -> "IndexFile | None":
@@ -144,6 +176,8 @@ def _open_index(root: str, context: Context) -> "IndexFile | None":
         index = _verified(path, root, context)
     except UnusableIndex as error:
         warn(error.problem)
+        return None
+    if not context.policy.logins and _is_personal(index, context):
         return None
     facts = index.facts
     if any(known_stamp(key, context.fetcher) != stamp for key, stamp in index.watched.items()):

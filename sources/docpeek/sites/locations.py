@@ -50,6 +50,7 @@ def address_of(location: str, context: Context, base: Path | None = None) -> Add
             if urls.origin(url) != "file://" and os.name != "nt":
                 raise InvalidRequest(f"{url} names another machine. Write file:///path.")
             return Address(_real(urls.to_path(url)), anchor)
+        context.fetcher.credentials.given_urls.add(location.strip())
         if login := re.match(r"[^/]*//([^/?]*)@", address):
             context.policy.require(context.policy.logins, "URLs with a login", "[hosts]")
             context.fetcher.credentials.logins[urls.origin(url)] = unquote(login[1])
