@@ -28,7 +28,7 @@ def catalogue(site, reader):
         Entry(name, role, f"{number}.md", "tide")
         for number, (name, role, _) in enumerate(notes(reader))
     ]
-    return Catalogue(entries, language=Language(("->",), {"chapter": "heading"}))
+    return Catalogue(entries, language=Language(("->",), {"chapter": "heading"}), lists_all=True)
 
 def download(site, path, reader):
     name, _, text = notes(reader)[int(path.removesuffix(".md"))]

@@ -188,10 +188,10 @@ def test_exact_mode_says_which_names_exist(furo):
     )
     assert [(check.exists, check.nearest[:1]) for check in result.checks] == [
         (True, ()),
-        (False, ("tidepool.connect",)),
+        (None, ("tidepool.connect",)),
         (None, ("tidepool.Gauge.read",)),
     ]
-    assert "`tidepool.Connect` **does not exist**" in result.render_as_markdown()
+    assert "`tidepool.Connect` **may exist**. The manual does not" in result.render_as_markdown()
 
 
 @pytest.mark.parametrize(

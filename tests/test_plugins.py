@@ -141,8 +141,9 @@ def test_a_warning_of_its_own_does_not_stop_a_comparison(notes, tmp_path):
     environment = install_notes(tmp_path / "plugin", catalogue=warn)
     newer = write(tmp_path / "newer", {"notes.json": json.dumps(ROWS[1:])})
     result = cli_json("compare", notes, newer, env=environment)
-    assert result["totals"]["removed"] == 1
-    assert {warning["code"] for warning in result["warnings"]} == {"old-notes", "no-signatures"}
+    assert result["totals"]["unlisted"] == 1  # its warning may mean that names are missing
+    codes = {warning["code"] for warning in result["warnings"]}
+    assert codes == {"old-notes", "no-signatures", "incomplete-inventory"}
 
 
 def test_a_part_that_it_skipped_does_stop_a_comparison(notes, tmp_path):
