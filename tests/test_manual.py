@@ -122,7 +122,8 @@ def test_every_code_is_listed():
         for path in (REPOSITORY / folder).rglob("*.py")
     )
     used = re.findall(
-        r"(?:\bcode(?:, story)? ?= ?|Problem\(\s*|warn\(\s*|(?<!table_at\()(?:url|root),\s+(?!.py.))"
+        r"(?:\bcode(?:, story)? ?= ?|Problem\(\s*|warn\(\s*"
+        r"|(?<!table_at\()(?:url|root),\s+(?!.py.))"
         r'"([a-z]+(?:-[a-z]+)*)"[,)\n]',
         source,
     )

@@ -132,8 +132,8 @@ def test_the_processor_says_how_members_are_spelt_and_what_roles_mean(notes, tmp
     checked = cli("query-inventory", notes, "drain", "--match-mode", "exact", env=environment)
     assert "is not a full name" in checked.stdout
     newer = write(tmp_path / "newer", {"notes.json": json.dumps(ROWS[:1])})
-    removed = cli_json("compare", notes, newer, env=environment)["removed"]
-    assert [item["name"] for item in removed] == ["Pool->fill"]  # a heading is no object
+    unlisted = cli_json("compare", notes, newer, env=environment)["unlisted"]
+    assert [item["name"] for item in unlisted] == ["Pool->fill"]  # a heading is no object
 
 
 def test_a_warning_of_its_own_does_not_stop_a_comparison(notes, tmp_path):

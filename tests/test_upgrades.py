@@ -46,7 +46,9 @@ def changes(result):
 
 
 def uses(result):
-    listed = {item.name: item.used_at for item in (*result.removed, *result.unlisted, *result.added)}
+    listed = {
+        item.name: item.used_at for item in (*result.removed, *result.unlisted, *result.added)
+    }
     return listed | {each.old.name: each.used_at for each in (*result.changed, *result.moved)}
 
 
