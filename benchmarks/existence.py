@@ -1,4 +1,4 @@
-"""How often exact mode denies a real name of the standard library, and an invented one.
+"""What exact mode says of the standard library's real names, and of invented ones, from the manual.
 
 Run it with the Python whose manual is asked. The truth is `dir()` of each module that the manual
 lists and of the classes in it, without the names that start with an underscore.

@@ -262,6 +262,8 @@ SOURCES = {
     "made.py": "globals()['late'] = 1\n",
     "lazy.py": "def __getattr__(name): ...\nclass Plain:\n    x = 1\n",
     "looped.py": "for name in 'ab':\n    locals()[name] = 1\n",
+    "aliased.py": "from .tools import alias\nOLD = {'Former': 'nets.Net'}\nalias(OLD)\n",
+    "handed.py": "from .tools import fill\nfill(__name__)\n",
     "star.py": "from os.path import *\n",
     "stub.pyi": "class Fast: ...\n",
     "meta.py": "class Model(metaclass=type): ...\nclass Late:\n    def go(self): self.speed = 1\n",
@@ -280,10 +282,10 @@ def installed():
 def test_source_denies_only_what_it_spells_out(installed):
     unsure = """
     os Net.patched Seine.patched Log.keys Proxy.x made.late looped.a lazy.x star.join
-    stub.x stub.Fast.x
+    aliased.Former handed.x stub.x stub.Fast.x
     meta.Model.objects meta.Late.speed broken.f native.f
     """.split()
-    denied = "explode Purse.explode lazy.Plain.explode meta.explode meta.Late.explode".split()
+    denied = "explode aliased.x Purse.explode lazy.Plain.y meta.explode meta.Late.explode".split()
     confirmed = dict.fromkeys("Seine.cast low broken native".split(), True)
     wanted = dict.fromkeys(unsure) | dict.fromkeys(denied, False) | confirmed
     assert_verdicts(installed, {f"nets.{name}": answer for name, answer in wanted.items()})

@@ -92,6 +92,7 @@ class _ModuleReader:
         self._code, self._source, self._is_stub = code, code.encode(), is_stub
         self._module = Symbol(name, name, "module", is_package=is_package)
         self._constants: dict[str, str] = {}
+        self._effects: list[str] = []  # the arguments of calls whose result is not used
         self._types_end = 0  # of the latest block that only a type checker runs
 
     def read(self) -> Symbol:
@@ -109,7 +110,12 @@ class _ModuleReader:
             module.patches.setdefault(owner, set()).add("*")
         module.other_names.update(re.findall(r"\w+", " ".join(re.findall("global (.*)", code))))
         module.is_lazy = "__getattr__" in module.bindings or "sys.modules[__name__] =" in code
-        is_dynamic = module.is_lazy or _DYNAMIC_MODULE.search(f"\n{code}")
+        # A function that a module calls for its effect may add the names that the module quotes.
+        # If it is told which module that is, it may add any.
+        if self._effects:
+            module.other_names.update(re.findall(r"""['"](\w+)['"]""", code))
+        is_handed_over = any(re.search(r"[(,=]\s*__name__\s*[,)]", each) for each in self._effects)
+        is_dynamic = module.is_lazy or is_handed_over or _DYNAMIC_MODULE.search(f"\n{code}")
         module.is_static = not (is_dynamic or module.is_unread)
         return module
 
@@ -176,7 +182,9 @@ class _ModuleReader:
             scope.exports |= dict.fromkeys(filter(str.isidentifier, strings_in(node)))
             said = re.sub(r"""#.*|"[^"]*"|'[^']*'|^__all__(\.\w+|:[^=]*)?""", "", text)
             scope.has_more_exports |= bool(re.search(r"\w", said))
-        elif ":=" in text:
+        elif node and node.type == "call" and scope is self._module:
+            self._effects += filter(None, [field(node, "arguments").removeprefix("()")])
+        if ":=" in text:
             scope.other_names.update(re.findall(r"(\w+) *:=", text))
         while node and node.type == "assignment":
             target = node.child_by_field_name("left")
