@@ -281,6 +281,15 @@ def test_indexing_a_project_readies_it_for_a_flight(hosted, install):
     )
 
 
+def test_a_declared_range_leads_to_its_site_also_on_a_flight(hosted):
+    configure(f'[sources]\nkit = "{hosted.url}"')
+    write(Path.cwd(), {"requirements.txt": "kit>=1.4,<2"})
+    assert label(query("kit", "connect")) == ("v1.4", None, "1.4", None)
+    cli("index", "kit")
+    cli("cache", "clear")
+    assert label(query("kit", "connect", offline=True)) == ("v1.4", None, "1.4", None)
+
+
 def test_markers_choose_between_pins(hosted):
     configure(f'[sources]\nkit = "{hosted.url}"')
     write(

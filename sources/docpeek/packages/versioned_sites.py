@@ -34,7 +34,8 @@ def open_candidate(
     opened = _open_version(candidate, wanted, ecosystem, context, processor, steps)
     if wanted.range and _is_out_of_range(opened, wanted) and (least := wanted.range.least):
         series = VersionRequest(".".join(least.split(".")[:2]), is_asked=True)
-        return _open_version(candidate, series, ecosystem, context, processor, steps)
+        within = _open_version(candidate, series, ecosystem, context, processor, steps)
+        return within._replace(given=f"{opened.given}{wanted.text}")  # for `docpeek index`
     return opened
 
 
@@ -61,7 +62,8 @@ def _open_version(
         address_of(candidate.inventory, context, candidate.folder) if candidate.inventory else None
     )
     key = f"{address.url}@{wanted.version}"
-    if indexed := find_index(key, context, processor):
+    for_range = wanted.range and find_index(f"{key}{wanted.text}", context, processor)
+    if indexed := for_range or find_index(key, context, processor):
         steps.append(f"Site: {indexed[0].record.detection.root}, which is indexed")
         return Opened(site_of(indexed[0], context), key)
 
