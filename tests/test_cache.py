@@ -92,7 +92,7 @@ def test_single_files_of_one_remote_folder_stay_apart(serve, tmp_path):
     web = serve(write(tmp_path / "docs", {"a.md": "# Crabs\n\nWalk.", "b.md": "# Weed\n\nSlips."}))
     first, second = f"{web.url}/a.md", f"{web.url}/b.md"
     result = compare(first, second)
-    assert [item.name for item in (*result.removed, *result.added)] == ["Crabs", "Weed"]
+    assert [item.name for item in (*result.unlisted, *result.added)] == ["Crabs", "Weed"]
     cli("index", first)
     assert names(query(second, "slips")) == ["Weed"]
 

@@ -51,6 +51,15 @@ def test_pipenvs_environment(tmp_path, monkeypatch):
     assert said() == "Ours."
 
 
+def test_pdms_environment_and_a_conda_prefix_in_the_project(tmp_path):
+    install(tmp_path / "central", "PDM's.")
+    write(Path.cwd(), {".pdm-python": f"{tmp_path}/central/bin/python\n"})
+    assert said() == "PDM's."
+    install("env")
+    Path("env/pyvenv.cfg").rename(write(Path("env/conda-meta"), {"history": ""}) / "moved")
+    assert said() == "Ours."
+
+
 def test_pixis_default_environment_yields_only_to_an_active_one(tmp_path, monkeypatch):
     for name in ("bench", "default"):
         install(f".pixi/envs/{name}", name)

@@ -264,6 +264,9 @@ SOURCES = {
     "looped.py": "for name in 'ab':\n    locals()[name] = 1\n",
     "aliased.py": "from .tools import alias\nOLD = {'Former': 'nets.Net'}\nalias(OLD)\n",
     "handed.py": "from .tools import fill\nfill(__name__)\n",
+    "parts.py": "class Boat: ...\nclass Skiff(Boat): ...\nclass Raft: ...\nequip(Raft)\n",
+    "fitted.py": "from . import parts, meta\nparts.Boat.oar = meta.depth = 1\nmeta.tide = 1\n"
+    "@attach(parts.Boat)\ndef sail(self): ...\n",
     "star.py": "from os.path import *\n",
     "stub.pyi": "class Fast: ...\n",
     "meta.py": "class Model(metaclass=type): ...\nclass Late:\n    def go(self): self.speed = 1\n",
@@ -282,10 +285,12 @@ def installed():
 def test_source_denies_only_what_it_spells_out(installed):
     unsure = """
     os Net.patched Seine.patched Log.keys Proxy.x made.late looped.a lazy.x star.join
+    parts.Boat.oar parts.Skiff.sail parts.Raft.x meta.tide
     aliased.Former handed.x stub.x stub.Fast.x
     meta.Model.objects meta.Late.speed broken.f native.f
     """.split()
     denied = "explode aliased.x Purse.explode lazy.Plain.y meta.explode meta.Late.explode".split()
+    denied.append("parts.Boat.explode")
     confirmed = dict.fromkeys("Seine.cast low broken native".split(), True)
     wanted = dict.fromkeys(unsure) | dict.fromkeys(denied, False) | confirmed
     assert_verdicts(installed, {f"nets.{name}": answer for name, answer in wanted.items()})

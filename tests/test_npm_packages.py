@@ -376,3 +376,13 @@ def test_the_manuals_section_goes_before_a_declaration_without_a_comment():
         "Hand it over.",
         "",
     ]
+
+
+def test_declarations_for_another_platform_or_an_older_version_deny_nothing():
+    files = {"node.d.ts": "export const a: 1", "web.d.ts": "export const a: 1, b: 1"}
+    install_npm("kit", files, exports={"node": "./node.js", "default": "./web.js"})
+    install_npm("old", {"index.js": ""}, "3.0.0")
+    install_npm("@types/old", {"index.d.ts": "export const a: 1"}, "1.0.0")
+    for location in ("npm:kit", "npm:old"):
+        result = inventory(location, ["a", "b"], match_mode="exact")
+        assert [check.exists for check in result.checks] == [True, None]

@@ -18,7 +18,7 @@ from docpeek.packages.npm.client import npm_command
 from docpeek.packages.python.indexes import public_index
 from helpers import cli, codes, configure, failure, label, query, write
 from packages import PackageIndex, declare, install_npm, install_python
-from servers import reply
+from servers import redirect, reply
 
 needs_npm = pytest.mark.skipif(not shutil.which("npm"), reason="npm is not installed")
 PREFIXES = ["pypi", pytest.param("npm", marks=needs_npm)]
@@ -67,6 +67,7 @@ def lay_out(files, url):
     write(Path.cwd(), {name: text.replace("URL", url) for name, text in files.items()})
 
 
+PIP_SETTINGS = "[install]\nindex-url = URL/simple"
 DIRECT = {
     "pypi": [
         pyproject("kit @ git+URL/kit.git@main"),
@@ -81,6 +82,11 @@ DIRECT = {
         {"Pipfile": '[dev-packages]\nkit = { path = "./kit", editable = true }'},
         {"pixi.toml": '[pypi-dependencies]\nkit = { git = "URL/kit" }'},
         {"setup.cfg": "[options]\ninstall_requires =\n    other\n    kit @ git+URL/x\n"},
+        {"setup.py": 'setup(extras_require={"x": ["kit[a] @ git+URL/x"]})'},
+        {"environment.yml": "dependencies:\n- pip\n- pip:\n  - git+URL/kit.git"},
+        {"pyproject.toml": '[tool.hatch.envs.default]\ndependencies = ["kit @ git+URL/x"]'},
+        {"pyproject.toml": '[project]\nname = "team-kit"', "src/kit/__init__.py": ""},
+        {"requirements.txt": "-e ./a\n", "a/setup.cfg": "[metadata]\nname = kit\n"},
         {"requirements.txt": "-e git+URL/tools.git@v1#egg=kit\n"},
         {"requirements.txt": "git+ssh://git@team.invalid/tools/kit.git@v1\n"},
         {"requirements.txt": "\ufeff-r base.in\r\n", "base.in": "./kit-1.0.0-py3-none-any.whl\r\n"},
@@ -95,6 +101,8 @@ DIRECT = {
     "npm": [
         *map(manifest, ["file:../kit", "someone/kit", "git+URL/kit", "URL/k.tgz", "workspace:*"]),
         manifest(overrides={"kit": "github:team/kit"}),
+        {"package.json": '{"overrides": {"other": {"kit": "github:team/kit"}}}'},
+        {"package.json": '{"name": "kit", "private": true}'},
         manifest(resolutions={"**/kit": "portal:../kit"}),
         manifest("catalog:") | {"pnpm-workspace.yaml": "catalog:\n  kit: github:team/kit"},
         {
@@ -128,6 +136,7 @@ FROM_AN_INDEX = {
         pyproject(more='[[tool.poetry.source]]\nname = "team"\nurl = "URL/simple"'),
         {"Pipfile": '[[source]]\nname = "team"\nurl = "URL/simple"\n[packages]\nkit = "*"'},
         {"requirements.txt": "--extra-index-url=URL/simple\nkit==1.0.0\n"},
+        {"requirements.txt": "kit", ".venv/pyvenv.cfg": "", ".venv/pip.conf": PIP_SETTINGS},
         {"requirements.txt": "-i URL/simple --trusted-host x\nkit\n"},
     ],
     "npm": [
@@ -197,6 +206,42 @@ def test_only_a_version_that_is_asked_for_means_the_projects_own_release(default
     write(Path.cwd(), {"pyproject.toml": '[project]\nname = "kit"'})
     assert "stranger's" in str(failure(query, "pypi:kit", "surge"))
     assert said("pypi:kit@1.0.0") == "A stranger's."
+
+
+def test_the_projects_own_release_is_on_its_own_index(default, private):
+    files = {"pyproject.toml": '[project]\nname = "kit"\n[tool.uv]\nindex-url = "URL/simple"'}
+    lay_out(files | {"package.json": '{"name": "kit"}', ".npmrc": "registry=URL"}, private.web.url)
+    for location in ("pypi:kit@1.0.0", "npm:kit@1.0.0"):
+        assert private.web.url in str(failure(query, location, "surge"))
+
+
+def test_a_nearer_manifest_goes_before_an_outer_lock(default, private, monkeypatch, tmp_path):
+    publish(private, "Newer.", "2.0.0")
+    files = toml_lock("uv.lock", f'source.registry = "{PUBLIC}"')
+    write(Path.cwd(), files | {"inner/requirements.txt": "-i ${TEAM}/simple\nkit==2.0.0"})
+    monkeypatch.setenv("TEAM", private.web.url)
+    monkeypatch.setenv("UV_INDEX", f"{private.web.url}/simple")
+    monkeypatch.chdir("inner")
+    assert (said("pypi:kit"), default.web.requests) == ("Newer.", [])
+
+
+def test_an_extra_index_that_lacks_the_pinned_version_is_not_its_source(
+    default, private, monkeypatch
+):
+    publish(publish(default, "Pinned.", "2.0.0"), "Other.", "3.0.0")
+    lay_out({"requirements.txt": "--extra-index-url URL/simple\nkit==2.0.0"}, private.web.url)
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", f"{private.web.url}/simple")
+    assert said("pypi:kit") == "Pinned."
+    assert failure(query, "pypi:kit@3.0.0", "surge").code == "unresolved-name"
+
+
+def test_a_member_may_name_the_workspaces_index(default, private, monkeypatch):
+    root = '[tool.uv]\nworkspace.members = ["a"]\n'
+    root += 'index = [{ name = "team", url = "URL/simple", explicit = true }]'
+    member = pyproject(more='[tool.uv.sources]\nkit.index = "team"')["pyproject.toml"]
+    lay_out({"pyproject.toml": root, "a/pyproject.toml": member}, private.web.url)
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", f"{private.web.url}/simple")
+    assert (said("pypi:kit"), default.web.requests) == ("Ours.", [])
 
 
 def test_the_registry_of_sites_is_only_for_public_packages():
@@ -317,6 +362,10 @@ def test_another_index_does_not_stand_in_for_one_that_fails(
     monkeypatch.setenv(variable, f"{private.web.url}/simple")
     private.web.routes = {"*": reply(403), "/simple/": reply(200, '<a href="kit/">kit</a>')}
     assert failure(query, "pypi:kit", "surge").code == "refused"
+    private.web.routes["/simple/kit/"] = redirect("/login?next=/simple/kit/")
+    private.web.routes["/login?next=/simple/kit/"] = reply(200, "<form>Sign in</form>")
+    assert "sign-in page" in str(failure(query, "pypi:kit", "surge"))
+    del private.web.routes["/simple/kit/"]
     # An object store answers so for all that it lacks.
     private.web.routes["/simple/"] = reply(200, '<a href="other/">other</a>')
     assert said("pypi:kit") == "A stranger's."
@@ -337,6 +386,9 @@ def test_pips_verbosity_does_not_hide_the_site(index, tiny, monkeypatch):
         ("pypi", {"requirements.txt": "-c limits.txt\nkit>=1\n", "limits.txt": "kit<2"}),
         ("pypi", {"requirements.txt": "kit\n", ".python-version": "3.9\n"}),
         ("pypi", pyproject(more='requires-python = ">=3.8,<3.10"')),
+        ("pypi", {"setup.cfg": "[options]\ninstall_requires =\n  kit<2  # for now\n"}),
+        ("pypi", {"requirements.txt": "kit<2\n", ".python-version": "miniconda3-4.7.12\n"}),
+        ("npm", manifest("patch:kit@npm%3A1.4.2#./kit.patch")),
         ("npm", manifest("catalog:") | {"pnpm-workspace.yaml": "catalog:\n  kit: ^1.2.0"}),
         ("npm", manifest("catalog:old", workspaces={"catalogs": {"old": {"kit": "1.x"}}})),
     ],
@@ -369,7 +421,7 @@ def test_a_missing_catalog_entry_is_named():
 @pytest.mark.parametrize(
     "files",
     [
-        {"package.json": '{"workspaces": ["libs/**", "!**/tests/**"]}'},
+        {"package.json": '{"workspaces": ["{apps,libs}/**", "!**/tests/**"]}'},
         {"pnpm-workspace.yaml": "packages:\n  - 'libs/**'\n  - '!libs/a/tests/*'"},
     ],
 )
@@ -389,6 +441,15 @@ def test_callers_that_want_one_package_share_one_download(default):
         assert set(pool.map(said, ["pypi:kit"] * 3)) == {"A stranger's."}
         assert all("stranger" in other.result().stdout for other in others)
     assert default.web.paths == ["/simple/kit/", "/files/kit-1.0.0-py3-none-any.whl"]
+
+
+def test_callers_that_wait_share_a_failure_and_later_ones_try_again(index):
+    with ThreadPoolExecutor(4) as pool:
+        errors = list(pool.map(lambda _: failure(said, "pypi:kit"), range(4)))
+    assert {error.code for error in errors} == {"unresolved-name"}
+    assert index.web.paths == ["/simple/kit/"]
+    publish(index, "There now.").web.routes["/files/kit-1.0.0-py3-none-any.whl"] = reply(503)
+    assert failure(said, "pypi:kit").code == "server-error"
 
 
 def test_on_windows_npm_runs_without_a_shell_and_never_from_the_project(tmp_path, monkeypatch):

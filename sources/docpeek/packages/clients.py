@@ -26,7 +26,7 @@ class Output(NamedTuple):
 
 def failure(client: str, subject: str, said: str, status: int = 0) -> SiteUnavailable:
     """Return the error for what a client printed when it failed, with any HTTP status."""
-    lines = re.findall(r"(?im)^(?!.*log of this run).*(?:error|retrying).*", said) or [said]
+    lines = re.findall(r"(?im)^(?!.*log of this run| ).*(?:error|retrying).*", said) or [said]
     cause = re.sub(r"(?<=//)[^/\s]*@|(?<=\w)\?\S+", "", one_line(" ".join(lines[:4])))
     if status in (401, 403):
         code, advice = "refused", f"Check the login that {client} has for that index"

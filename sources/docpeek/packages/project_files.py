@@ -37,10 +37,19 @@ def workspace_members(root: Path, patterns: Iterable[str], manifest: str) -> lis
     """
     members: dict[Path, None] = {}
     excluded: set[Path] = set()
-    for pattern in patterns:
+    for pattern in (each for written in patterns for each in _without_braces(written)):
         found = _matching(root, [part for part in pattern.lstrip("!").split("/") if part])
         excluded.update(found) if pattern.startswith("!") else members.update(dict.fromkeys(found))
     return [folder for folder in members if folder not in excluded and is_file(folder / manifest)]
+
+
+def _without_braces(pattern: str) -> Iterator[str]:
+    checkpoint()
+    if not (found := re.search(r"\{([^{}]*)\}", pattern)):
+        yield pattern
+        return
+    for choice in found[1].split(","):
+        yield from _without_braces(pattern.replace(found[0], choice, 1))
 
 
 def _matching(folder: Path, parts: list[str]) -> Iterator[Path]:

@@ -1,6 +1,7 @@
 """What the cache keeps of an index's packages: releases, and a client's answers about them."""
 
 import contextlib
+import dataclasses
 import json
 import time
 from collections.abc import Callable, Iterator
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docpeek.fetching import unpacked
+from docpeek.model.errors import SiteUnavailable, UnresolvedName
 from docpeek.packages.clients import scratch_folder
 from docpeek.sites.context import Context
 
@@ -76,7 +78,16 @@ def _alone(release: Release, context: Context) -> Iterator[None]:
     with locks.hold(
         f"{_shelf(release, context)} {release.package}", release.subject, context.query
     ):
-        yield
+        # Those who waited share its failure too, and later callers try again.
+        if failed := _recall(release, "failure", context, since=context.query.started):
+            kind = UnresolvedName if failed["code"] == UnresolvedName.code else SiteUnavailable
+            raise kind(**failed)
+        try:
+            yield
+        except (UnresolvedName, SiteUnavailable) as error:
+            if error.code != "timeout":  # the others may have more time
+                _keep(release, "failure", dataclasses.asdict(error.problem), context)
+            raise
 
 
 def _shelf(release: Release, context: Context) -> str:
@@ -89,12 +100,13 @@ def _key(release: Release, topic: str, context: Context) -> str:
     return f"client {topic} {release.subject} {release.runtime} {_shelf(release, context)}"
 
 
-def _recall(release: Release, topic: str, context: Context) -> Any:
+def _recall(release: Release, topic: str, context: Context, since: float = 0) -> Any:
     """An answer stays fresh as long as a page does."""
     fetcher = context.fetcher
     if not (found := fetcher.cache.read(_key(release, topic, context))):
         return None
     oldest = context.query.started - (0 if fetcher.refresh else fetcher.fresh_seconds)
+    oldest = max(oldest, since)
     return json.loads(found[1]) if fetcher.offline or found[0]["time"] > oldest else None
 
 

@@ -1,5 +1,7 @@
 """Where a project takes a package from. The same name from another place is another package."""
 
+import os
+import re
 from collections.abc import Iterable
 from enum import Enum, auto
 from pathlib import Path
@@ -44,11 +46,12 @@ def direct_source(address: object, stated_in: Path) -> Source:
 def decisive_source(sources: Iterable[Source | None], wanted: VersionRequest) -> Source | None:
     """Return the first source, unless any is direct: a lock file may be older than its manifest.
 
-    Whoever asks for a version of the project itself means one that it has published.
+    Whoever asks for a version of the project itself means one that it has published, on
+    whichever index it uses.
     """
     stated = [source for source in sources if source]
     if wanted.is_asked and any(source.kind is SourceKind.OWN for source in stated):
-        return None
+        stated = [source for source in stated if not source.is_direct]
     return min(stated, key=lambda source: not source.is_direct, default=None)
 
 
@@ -61,6 +64,15 @@ def plain_address(address: str) -> str:
     host, slash, path = rest.partition("/")
     host = host.lower().removesuffix(":443" if scheme == "https" else ":80")
     return f"{scheme}://{host}{slash}{path}"
+
+
+def expanded(text: str) -> str:
+    """Return the text with each `${NAME}` or `${NAME:-default}` filled in, as clients do."""
+    return re.sub(
+        r"\$\{(\w+)\??(?::?-([^}]*))?\}",
+        lambda found: os.environ.get(found[1]) or found[2] or found[0],
+        text,
+    )
 
 
 def direct_refusal(name: str, source: Source) -> UnresolvedName:

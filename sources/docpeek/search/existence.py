@@ -103,7 +103,9 @@ class Judge:
         if entries := resolve(site, name) or site.names.below(name)[:1]:
             return Verdict(True, entries=entries)
         if patterns := fitting(site, name, ".+") or spelt_as(site, name, may_guess=True):
-            return Verdict(None, f"It may be one of the names that {patterns[0].name} stands for.")
+            return Verdict(
+                None, f"It may be one of the names that {patterns[0].name} has or stands for."
+            )
         try:
             return self._of_unlisted(undecorated(name))
         except DocpeekError as error:
@@ -140,6 +142,8 @@ class Judge:
 
     def lacks(self, name: str) -> bool:
         """Return whether the site denies a name that another version of it listed."""
+        if spelt_as(self._site, name, may_guess=True):
+            return False
         if not (owner := self._language.owner_of(name)):
             return self._lists_all
         if self._of_member(name) == _DENIED:

@@ -2,7 +2,8 @@
 
 import email
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from docpeek.plugin import (
     ProcessorInavailability,
     Reader,
     SearchIndex,
+    Spelling,
     Start,
     some_of,
     urls,
@@ -35,7 +37,9 @@ from docpeek_processors.toolkit.unread import warn_of_unread
 
 if TYPE_CHECKING:
     from docpeek_processors.formats.installed.package import Package
+    from docpeek_processors.formats.installed.symbols import Symbol
 
+_SCOPE_ROLES = ("module", "class", "exception")
 _LANGUAGE = Language((".",))
 _README = "README.md"
 _PROJECT_FILES = {"pyproject.toml", "setup.py", "setup.cfg", "conf.py", "package.json"}
@@ -114,9 +118,29 @@ def _whole(site: Detection, reader: Reader) -> dict[str, Any]:
             if names
             for place, text in enumerate(texts_of(symbol))
         ]
-        return {"entries": list(map(tuple, listing.entries())), "passages": passages}
+        entries = list(listing.entries())
+        return {
+            "entries": list(map(tuple, entries)),
+            "passages": passages,
+            "spellings": list(map(tuple, _attached(listing.modules, entries))),
+        }
 
     return reader.remember("source", build)
+
+
+def _attached(modules: "Iterable[Symbol]", entries: list[Entry]) -> Iterator[Spelling]:
+    """Yield a guess at each name that one module sets on a class or a module of another."""
+    scopes = {e.name.rpartition(".")[2]: e.url for e in entries if e.role in _SCOPE_ROLES}
+    for module in modules:
+        for owner in sorted(module.patches.keys() & scopes.keys()):
+            if module.definition(owner):  # its page knows of those
+                continue
+            for name in sorted(module.patches[owner]):
+                # Whatever inherits from the owner has the name too.
+                pattern = (
+                    rf"(?:.*\.)?{owner}\.(\w+)" if name == "*" else rf".*\.({re.escape(name)})"
+                )
+                yield Spelling(scopes[owner], pattern, [owner if name == "*" else name])
 
 
 def _sections(site: Detection, reader: Reader) -> list[Passage]:
@@ -126,11 +150,15 @@ def _sections(site: Detection, reader: Reader) -> list[Passage]:
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
-    entries = list(map(Entry._make, _whole(site, reader)["entries"]))
+    whole = _whole(site, reader)
+    entries = list(map(Entry._make, whole["entries"]))
+    language = Language(
+        _LANGUAGE.separators, spellings=list(map(Spelling._make, whole["spellings"]))
+    )
     sections = _sections(site, reader)
     pages = [section.url.partition("#")[0] for section in sections]
     warn_of_unread(reader, pages)
-    return Catalogue([*entries, *entries_of(sections)], pages, language=_LANGUAGE, lists_all=True)
+    return Catalogue([*entries, *entries_of(sections)], pages, language=language, lists_all=True)
 
 
 def _shortcut(site: Detection, name: str, reader: Reader) -> Catalogue | None:

@@ -33,6 +33,9 @@ _DYNAMIC_MODULE = re.compile(
     r"|\n[^\s#].*\b(locals|vars)\(\)|(locals|vars)\(\)(\[.*\]\s*=[^=]|\.update)"
 )
 _DYNAMIC_CLASS = re.compile(r"setattr\(|__(dict|setattr|getattr|getattribute|slots)__|vars\(")
+_DECORATED_WITH_CLASS = (
+    r"\n@[\w.]+\((?:\w++\.)*([A-Z]\w*)[,)].*\n(?:@.*\n){0,8}(?:async )?def (\w+)"
+)
 _PLAIN_DECORATORS = {"dataclass", "final", "total_ordering", "deprecated", "runtime_checkable"}
 _PROPERTY = re.compile(r"(?i).*(property|readonly|attribute)")
 
@@ -108,6 +111,10 @@ class _ModuleReader:
             module.patches.setdefault(owner, set()).add(name)
         for owner in re.findall(r"setattr\(\s*(?:\w+\.)*(\w+)", code):
             module.patches.setdefault(owner, set()).add("*")
+        for owner in re.findall(r"[(,=]\s*([A-Z]\w*)(?=\s*[,)])", "".join(self._effects)):
+            module.patches.setdefault(owner, set()).add("*")  # the function may add to the class
+        for owner, name in re.findall(_DECORATED_WITH_CLASS, code):
+            module.patches.setdefault(owner, set()).add(name)
         module.other_names.update(re.findall(r"\w+", " ".join(re.findall("global (.*)", code))))
         module.is_lazy = "__getattr__" in module.bindings or "sys.modules[__name__] =" in code
         # A function that a module calls for its effect may add the names that the module quotes.
@@ -290,6 +297,7 @@ class _ModuleReader:
             symbol.signatures += (f"{symbol.name}({call})" for call in start.calls)
             symbol.deprecation = start.deprecation
         symbol.other_names.update(re.findall(r"(?:self|cls)\.(\w+)", code))
+        symbol.other_names.update(re.findall(r"\w\.(\w+) *=[^=]", code))  # as on a new instance
         is_plain = set(map(short_name_of, decorators)) <= _PLAIN_DECORATORS and bases == arguments
         symbol.is_static = is_plain and not (node.has_error or _DYNAMIC_CLASS.search(code))
         return symbol

@@ -81,6 +81,8 @@ def _declared(site: Detection, reader: Reader) -> dict[str, Any]:
                 f"{site.root} takes names from modules whose declarations were not found: "
                 f"{some_of(listing.missing)}. Install the package with its dependencies.",
             )
+        if gap := package.gap(site.version):
+            inner.warn("unread-declarations", f"{site.root} {gap}.")
         tops = [listed for listed in listing.places.values() if listed.depth == 1]
         return {
             "entries": list(map(tuple, listing.entries.values())),

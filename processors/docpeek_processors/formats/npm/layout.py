@@ -67,6 +67,13 @@ class Layout:
         found = ((subpath, self.entry(subpath)) for subpath in ["", *sorted(self._subpaths())])
         return {subpath: file for subpath, file in found if file and not (subpath and file == main)}
 
+    def for_browsers(self) -> list[str]:
+        """Return the declarations that a browser's build gets in place of those that are read."""
+        conditions = ("browser", *(each for each in _CONDITIONS if each != "node"))
+        values = [value for key, value in self._exports.items() if "*" not in key]
+        pairs = ((self._first(_targets(v, conditions)), self._first(_targets(v))) for v in values)
+        return [other.path for other, read in pairs if other and other != read]
+
     def _subpaths(self) -> Iterator[str]:
         """Those that may lead to declarations."""
         for key in self._keys(self._exports):
@@ -138,7 +145,7 @@ def _mapped(table: Mapping[str, Any], key: str) -> Iterator[str]:
     return iter(())
 
 
-def _targets(value: object) -> Iterator[str]:
+def _targets(value: object, preferred: tuple[str, ...] = _CONDITIONS) -> Iterator[str]:
     """The paths that a value of a table leads to, in the order in which they are tried."""
     if isinstance(value, str):
         yield value
@@ -147,9 +154,9 @@ def _targets(value: object) -> Iterator[str]:
         for condition in mapping(value)
         if not condition.startswith("types@") or _is_current(condition.removeprefix("types@"))
     ]
-    conditions.sort(key=lambda condition: condition.partition("@")[0] not in _CONDITIONS)
+    conditions.sort(key=lambda condition: condition.partition("@")[0] not in preferred)
     for inner in value if isinstance(value, list) else map(mapping(value).get, conditions):
-        yield from _targets(inner)
+        yield from _targets(inner, preferred)
 
 
 @functools.lru_cache(maxsize=256)

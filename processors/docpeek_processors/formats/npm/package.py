@@ -3,11 +3,16 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from docpeek.plugin import Detection, Reader
+from docpeek.plugin import Detection, Reader, some_of
 from docpeek_processors.formats.npm.layout import Layout
 from docpeek_processors.formats.npm.modules import Modules, import_name, twin_of
 from docpeek_processors.formats.npm.namespace import Namespace
 from docpeek_processors.formats.npm.symbols import GLOBAL, Link, Scope, Symbol, declare
+
+
+def _major(version: str) -> int:
+    major = version.partition(".")[0]
+    return int(major) if major.isdecimal() else 0
 
 
 class Package:
@@ -32,6 +37,16 @@ class Package:
         for specifier, blocks in self.namespace.ambient.items():
             if "*" not in specifier:
                 self.modules.setdefault(specifier, blocks)
+
+    def gap(self, version: str) -> str:
+        """Return why the package of that version may have names that these declarations lack."""
+        if not self.layout:
+            return ""
+        described = str(self.layout.manifest.get("version", version))
+        if self.layout.name == twin_of(self.name) and _major(described) < _major(version):
+            return f"is described by {self.layout.name} {described}, so newer names are missing"
+        others = some_of(self.layout.for_browsers())
+        return others and f"has other declarations for browsers, which were not read: {others}"
 
     def depends_on(self, specifier: str) -> bool:
         """Not on Node, nor on a peer such as React, which users install and read by itself."""

@@ -48,17 +48,24 @@ def declared_in(folder: Path, kinds: tuple[str, ...] = _KINDS) -> dict[str, Depe
         }
         manifests = (read_toml(above / MANIFEST) for above in project_folders(folder))
         root = next((each for each in manifests if "workspace" in each), data)
+        configs = (read_toml(above / ".cargo/config.toml") for above in project_folders(folder))
+        patches = [patch for each in (*configs, root) for patch in table_at(each, "patch").values()]
+        shared = table_at(root, "workspace", "dependencies")
         own = declared or table_at(data, "workspace", "dependencies")
-        return {canonicalize_name(n): _dependency(n, said, root, path) for n, said in own.items()}
+        return {
+            canonicalize_name(n): _dependency(n, said, shared, patches, path)
+            for n, said in own.items()
+        }
 
 
-def _dependency(name: str, said: Any, root: dict[str, Any], path: Path) -> Dependency:
+def _dependency(
+    name: str, said: Any, shared: dict[str, Any], patches: list[dict[str, Any]], path: Path
+) -> Dependency:
     if isinstance(said, dict) and said.get("workspace"):
-        said = table_at(root, "workspace", "dependencies").get(name, {})
+        said = shared.get(name, {})
     said = {"version": said} if isinstance(said, str) else said
     name = said.get("package", name)
-    patches = (patch[name] for patch in table_at(root, "patch").values() if name in patch)
-    place = said | next(patches, {})
+    place = said | next((patch[name] for patch in patches if name in patch), {})
     source = None
     if address := place.get("path") or place.get("git"):
         source = direct_source(address, path)
@@ -98,9 +105,10 @@ def _declarations(name: str, folders: list[Path]) -> Iterator[tuple[Path, Depend
             yield folder, found
     for folder in _with_members(folders):
         with shape_of(path := folder / MANIFEST):
-            own = table_at(read_toml(path), "package").get("name", "")
-        if canonicalize_name(own) == key:
-            kind = SourceKind.OWN if folder in folders else SourceKind.DIRECT
+            package = table_at(read_toml(path), "package")
+        if canonicalize_name(own := package.get("name", "")) == key:
+            is_public = package.get("publish", True) in (True, ["crates-io"])
+            kind = SourceKind.OWN if is_public and folder in folders else SourceKind.DIRECT
             yield folder, Dependency(own, source=Source(kind, (str(folder),), path))
 
 

@@ -19,8 +19,8 @@ from docpeek.packages.npm.manifests import (
     declared_in,
     version_in,
 )
-from docpeek.packages.npm.registries import project_registry, registry_for
-from docpeek.packages.project_files import project_folders, read_json
+from docpeek.packages.npm.registries import project_registry, registry_for, registry_source
+from docpeek.packages.project_files import project_folders, read_json, shape_of, table_at
 from docpeek.packages.sources import Source, SourceKind, decisive_source, direct_source
 from docpeek.packages.versions import VersionRequest, npm_range, usual_folders
 from docpeek.settings.reading import is_file
@@ -55,19 +55,24 @@ class Npm:
     def dependencies(self, folder: Path) -> list[str]:
         path = folder / MANIFEST
         names = declared_in(path, ("dependencies",)) or declared_in(path)
+        if not names and is_file(path):
+            return [f"{self.source_prefix}:{name}" for name in self._project.members_dependencies()]
         twins = set(map(client.twin_of, names))  # each is read with its package
         return [f"{self.source_prefix}:{name}" for name in names if name not in twins]
 
     def pin(self, name: str) -> Pin | None:
         folder = self._folder(name)
         declared = self._project.declared.get(name) if folder else self._project.dependency(name)
+        is_range = declared and declared.range and not declared.is_direct
+        allowed = npm_range(declared.range) if declared and is_range else None
+        locked = None if folder else self._locked(name)
         if folder:
             pin = Pin(version_in(folder), _home_of(folder))
-        elif locked := self._locked(name):
+        # The lock file may be that of another project, within which this one lies.
+        elif locked and not (allowed and locked.version and not allowed.contains(locked.version)):
             pin = Pin(locked.version, locked.path)
         elif declared:
-            is_range = declared.range and not declared.is_direct
-            pin = Pin("", declared.origin, range=npm_range(declared.range) if is_range else None)
+            pin = Pin("", declared.origin, range=allowed)
         else:
             return None
         is_indirect = name not in self._project.declared
@@ -115,14 +120,21 @@ class Npm:
         project, declared = self._project, self._project.dependency(name)
         if declared and declared.is_direct:
             yield direct_source(declared.range, declared.origin)
-        for folder in () if declared else project.folders:
-            if project.name_in(folder) == name:
-                yield Source(SourceKind.OWN, (str(folder),), folder / MANIFEST)
+        own = [] if declared else [f for f in project.folders if project.name_in(f) == name]
+        for path in (folder / MANIFEST for folder in own):
+            with shape_of(path):
+                said = read_json(path)
+                kind = SourceKind.DIRECT if said.get("private") else SourceKind.OWN
+                registry = table_at(said, "publishConfig").get("registry")
+            yield Source(kind, (str(path.parent),), path)
+            yield registry_source(SourceKind.INDEX, registry, path) if registry else None
         if (copy := self._folder(name)) and "node_modules" not in copy.resolve().parts:
             yield direct_source(copy.resolve(), copy / MANIFEST)
         locked = next(filter(None, map(self._locked, self._spellings(name))), None)
         yield locked.source if locked else None
-        yield project_registry(name, project.folders, is_used=bool(declared or copy or locked))
+        yield project_registry(
+            name, project.folders, is_used=bool(declared or copy or locked or own)
+        )
 
     def _read_lock(self, name: str) -> Locked | None:
         return locked_package(name, self._project.dependency(name), self._project.folders)

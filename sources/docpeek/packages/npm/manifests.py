@@ -2,8 +2,10 @@
 
 import functools
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from docpeek.model.errors import SettingsError
 from docpeek.model.memo import lazy
@@ -47,6 +49,8 @@ def declared_in(path: Path, groups: tuple[str, ...] = GROUPS) -> dict[str, Depen
 
 
 def _dependency(name: str, written: str, path: Path) -> Dependency:
+    if patched := re.match(rf"patch:{NAME}@([^#]+)", written):  # Yarn's, of another dependency
+        written = unquote(patched[1])
     if alias := re.fullmatch(rf"npm:(?![\d^~])({NAME})(?:@(.*))?", written):
         return Dependency(alias[1], alias[2] or "", written, path)
     return Dependency(name, written.strip().removeprefix("npm:"), written, path)
@@ -95,6 +99,14 @@ class Project:
         is_meant = declared.name == name and npm_range(declared.range).contains(version_in(member))
         return member if is_meant else None
 
+    def members_dependencies(self) -> list[str]:
+        """Return what the workspace's members require, besides one another."""
+        own = set(map(self.name_in, self._members))
+        manifests = (folder / MANIFEST for folder in self._members)
+        return [
+            n for path in manifests for n in declared_in(path, ("dependencies",)) if n not in own
+        ]
+
     def name_in(self, folder: Path) -> object:
         return self._json(folder / MANIFEST).get("name")
 
@@ -130,10 +142,16 @@ class Project:
         for path, table in self._settings():
             with shape_of(path):
                 said = table_at(table, "resolutions") | table_at(table, "overrides")
-                written = said.get(name) or said.get(f"**/{name}")
-            # `$name` repeats the dependency, and a patch is applied to it.
-            if isinstance(written, str) and not written.startswith(("$", "patch:", "-")):
-                return _dependency(name, written, path)
+            for key, written in _flattened(said, ""):
+                # `$name` repeats the dependency, and `-` drops it.
+                if written.startswith(("$", "-")):
+                    continue
+                found = _dependency(name, written, path)
+                # One that holds only below another package does not set the project's version.
+                last = re.search(rf"({NAME})(@[^@/]*)?$", key)
+                is_partial = last and last[1] == name and name not in self.declared
+                if key in (name, f"**/{name}") or (is_partial and found.is_direct):
+                    return found
         return None
 
     def _in_catalog(self, name: str, declared: Dependency) -> Dependency:
@@ -148,6 +166,13 @@ class Project:
             f"Add it to the catalog in {PNPM_WORKSPACE}.",
             str(declared.origin),
         )
+
+
+def _flattened(overrides: dict[str, Any], above: str) -> Iterator[tuple[str, str]]:
+    """Yield npm's nested overrides as pnpm writes them, as in `parent>child`."""
+    for key, said in overrides.items():
+        path = above if key == "." else f"{above}>{key}".removeprefix(">")
+        yield from _flattened(said, path) if isinstance(said, dict) else [(path, str(said))]
 
 
 def _merged(folders: list[Path]) -> dict[str, Dependency]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from docpeek.model import urls
 from docpeek.model.programs import find_program
 from docpeek.packages.npm.manifests import PNPM_WORKSPACE
 from docpeek.packages.project_files import files_in, read_yaml, shape_of, table_at
@@ -14,6 +15,7 @@ from docpeek.packages.sources import (
     Source,
     SourceKind,
     direct_refusal,
+    expanded,
     index_refusal,
     plain_address,
 )
@@ -32,16 +34,23 @@ def registry_for(name: str, source: Source | None) -> str:
         raise direct_refusal(name, source)
     settings = user_settings()
     registry = next((_plain(settings[key]) for key in _keys(name) if settings.get(key)), PUBLIC)
-    address = source.addresses[0] if source else PUBLIC
-    # A registry keeps a package's tarballs below its own address.
-    is_below = source and source.kind is SourceKind.FILE and address.startswith(f"{registry}/")
-    if source and address not in (PUBLIC, registry) and not (registry and is_below):
-        raise index_refusal(name, source, address, f"set {_keys(name)[0]} in your own .npmrc")
+    if source and source.addresses != (PUBLIC,) and not _serves(registry, source, name, settings):
+        advice = f"set {_keys(name)[0]} in your own .npmrc"
+        raise index_refusal(name, source, source.addresses[0], advice)
     return registry
 
 
+def _serves(registry: str, source: Source, name: str, settings: dict[str, str]) -> bool:
+    address = plain_address(expanded(source.addresses[0]))
+    if not registry or source.kind is not SourceKind.FILE:
+        return address == registry
+    # A registry keeps its tarballs below its own address. One for a scope may use all of its host.
+    is_for_scope = name.startswith("@") and _keys(name)[0] in settings
+    return address.startswith(f"{urls.origin(registry) if is_for_scope else registry}/")
+
+
 def registry_source(kind: SourceKind, address: str, path: Path) -> Source:
-    return Source(kind, (_plain(address),), path)
+    return Source(kind, (_plain(expanded(address)) and plain_address(address),), path)
 
 
 def project_registry(name: str, folders: Iterable[Path], *, is_used: bool) -> Source | None:
@@ -51,11 +60,14 @@ def project_registry(name: str, folders: Iterable[Path], *, is_used: bool) -> So
     """
     files = [path for folder in folders for path in files_in(folder, _PROJECT_FILES)]
     settings = {path: _registries_in(path) for path in files}
+    # npm does not read what the user has told the other clients about a scope.
+    for path in files_in(Path.home(), (".yarnrc", ".yarnrc.yml", ".bunfig.toml")):
+        settings.setdefault(path, _registries_in(path) | {"registry": ""})
     # As in npm, a scope's registry goes before the general one, whichever file has it.
     for key in _keys(name)[: None if is_used else -1]:
         for path, registries in settings.items():
             if address := registries.get(key):
-                return registry_source(SourceKind.INDEX, _expanded(address), path)
+                return registry_source(SourceKind.INDEX, address, path)
     return None
 
 
@@ -73,7 +85,7 @@ def _keys(name: str) -> list[str]:
 def _registries_in(path: Path) -> dict[str, str]:
     """Return a file's registries under npm's keys: `registry` and `@scope:registry`."""
     with shape_of(path):
-        if path.name == "bunfig.toml":
+        if path.suffix == ".toml":
             table = table_at(read_toml(path), "install")
             general, scopes = table.get("registry"), table_at(table, "scopes")
         elif path.suffix in (".yml", ".yaml"):
@@ -99,10 +111,6 @@ def _read_npmrc(path: Path) -> dict[str, str]:
     return {key: "".join(values).strip() for key, *values in found}
 
 
-def _expanded(value: str) -> str:
-    return re.sub(r"\$\{(\w+)\??\}", lambda found: os.environ.get(found[1], found[0]), value)
-
-
 def user_settings() -> dict[str, str]:
     """Return what npm's variables and its user's and global files set, outside any project."""
     variables = {key: os.environ[variable] for variable, key in setting_variables()}
@@ -114,7 +122,7 @@ def user_settings() -> dict[str, str]:
         usual = Path(os.path.realpath(node or "/usr/bin/node")).parent.parent
     prefix = own.get("prefix") or os.environ.get("PREFIX") or usual
     shared = Path(own.get("globalconfig") or Path(prefix, "etc/npmrc")).expanduser()
-    return {key: _expanded(value) for key, value in (_read_npmrc(shared) | own).items()}
+    return {key: expanded(value) for key, value in (_read_npmrc(shared) | own).items()}
 
 
 def setting_variables() -> Iterator[tuple[str, str]]:

@@ -31,7 +31,7 @@ class Python:
     site_prefix: ClassVar[str] = ""
     installed_prefix: ClassVar[str] = urls.INSTALLED
     source_prefix: ClassVar[str] = urls.PYPI
-    manifests: ClassVar[tuple[str, ...]] = ("pyproject.toml", "requirements.txt")
+    manifests: ClassVar[tuple[str, ...]] = ("pyproject.toml", "Pipfile", "requirements.txt")
     name_pattern: ClassVar[str] = r"\w[\w.-]*"
     version_templates: ClassVar[Mapping[str, str]] = {
         "https://pandas.pydata.org/docs/": "https://pandas.pydata.org/pandas-docs/version/{}/",
@@ -133,8 +133,11 @@ class Python:
             raise UnresolvedName("Python itself is no package. Leave any prefix out.", name)
         name = found.name if (found := self._find(name)) else name
         lookups = lookups_for(name, self._source(name, wanted), self._context)
-        python = self._project.target_python if self._context.policy.installed else ""
-        return PipRequest(name, wanted, lookups, python, self._context)
+        python, pin = "", None
+        if self._context.policy.installed:
+            python, pin = self._project.target_python, self.pin(name)
+        is_required = bool(wanted.version and pin and pin.version == wanted.version)
+        return PipRequest(name, wanted, lookups, python, is_required, self._context)
 
     def _source(self, name: str, wanted: VersionRequest) -> Source | None:
         if not self._context.policy.installed:

@@ -23,7 +23,7 @@ from docpeek.packages.project_files import (
     table_at,
 )
 from docpeek.packages.python.environment import is_ambient, python_version
-from docpeek.packages.python.indexes import public_index
+from docpeek.packages.python.indexes import pip_file_settings, public_index
 from docpeek.packages.python.manifests import PYPROJECT, Manifest, manifests_in, read_manifest
 from docpeek.packages.python.requirements import (
     Dependency,
@@ -34,9 +34,10 @@ from docpeek.packages.python.requirements import (
 )
 from docpeek.packages.sources import PUBLIC, Source, SourceKind, direct_source
 from docpeek.packages.versions import python_range, version_order
-from docpeek.settings.reading import read_text, read_toml
+from docpeek.settings.reading import is_file, read_text, read_toml
 
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml", "pylock.*.toml")
+_PYTHON_VERSION = r"(?m)^[^#\n]*?(?<![\d.])([23]\.\d+(?:\.\d+)?)"  # and not that of conda
 
 
 class Project:
@@ -53,7 +54,7 @@ class Project:
         if own and (version := python_version(own)):
             return version
         files = (file for f in self._folders for file in files_in(f, (".python-version",)))
-        found = (re.search(r"(?m)^[^#\n]*?(\d+(?:\.\d+){1,2})", read_text(file)) for file in files)
+        found = (re.search(_PYTHON_VERSION, read_text(file)) for file in files)
         return next((version[1] for version in found if version), "")
 
     @lazy
@@ -75,11 +76,16 @@ class Project:
     def pin(self, name: str) -> Pin | None:
         """Return the locked version, else a pinned one, else the declared range."""
         name = canonicalize_name(name)
+        groups, limits = self._declared(name), self._limits(name)
         if locked := self._locked(name):
             best = max(locked, key=lambda entry: version_order(entry.specifier))
-            return Pin(best.specifier, best.stated_in)
-        groups = self._declared(name)
-        limits = self._fitting([d for m in self._manifests for d in m.constraints], name)
+            # A folder with a manifest of its own may lie within another project.
+            depth = self._distance(best.stated_in)
+            nearer = [
+                e for group in groups[:1] for e in group if self._distance(e.stated_in) < depth
+            ]
+            if all(python_range(entry.specifier).contains(best.specifier) for entry in nearer):
+                return Pin(best.specifier, best.stated_in)
         for entries in (*groups, limits):
             pins = [(v, e.stated_in) for e in entries for v in _pinned_versions(e.specifier)]
             if pins:
@@ -94,20 +100,62 @@ class Project:
     def sources(self, name: str, *, is_installed: bool) -> list[Source | None]:
         """Return what each file says about where the package comes from, the surest first."""
         name = canonicalize_name(name)
-        limits = self._fitting([d for m in self._manifests for d in m.constraints], name)
-        entries = [*self._locked(name), *limits, *(d for g in self._declared(name) for d in g)]
-        sources = [entry.source for entry in entries]
-        for folder in (path.parent for m in self._manifests if (path := m.path).name == PYPROJECT):
-            if project_name(folder) == name:
-                own = direct_source(folder, folder / PYPROJECT)
-                sources.append(
-                    own._replace(kind=SourceKind.OWN) if folder in self._folders else own
-                )
-        if entries or is_installed:
-            declaring = {entry.stated_in for entry in entries}
-            ordered = sorted(self._manifests, key=lambda manifest: manifest.path not in declaring)
-            sources += [manifest.default_source for manifest in ordered]
-        return sources
+        locked, groups = self._locked(name), self._declared(name)
+        required = self._fitting(
+            [d for m in self._manifests for d in m.overrides + m.required], name
+        )
+        # A group may try a package from elsewhere, such as its nightly build.
+        optional = [] if locked or required else [entry for group in groups for entry in group]
+        entries = [*locked, *self._limits(name), *required, *optional]
+        own = None if required else self._own(name, as_module=not (entries or is_installed))
+        declaring = {entry.stated_in for entry in entries}
+        sources = [self._with_urls(entry.source) for entry in entries if entry.source]
+        sources += [s for m in self._manifests if m.path in declaring and (s := m.default_source)]
+        sources.sort(key=lambda source: self._distance(source.stated_in))
+        if entries or is_installed or own:
+            return [own, *sources, *(m.default_source for m in self._manifests), self._pip_source()]
+        return []
+
+    def _own(self, name: str, *, as_module: bool) -> Source | None:
+        """Return the folder of the project, or of a member, that has this package or module."""
+        members = (folder for manifest in self._manifests for folder in manifest.members)
+        module = name.replace("-", "_")
+        files = (f"{module}/__init__.py", f"src/{module}/__init__.py", f"src/{module}.py")
+        for folder in (*self._folders, *members):
+            own_name, source = project_name(folder), direct_source(folder, folder)
+            if own_name == name and folder in self._folders:
+                return source._replace(kind=SourceKind.OWN)
+            if own_name == name or (
+                own_name and as_module and any(is_file(folder / f) for f in files)
+            ):
+                return source
+        return None
+
+    def _with_urls(self, source: Source) -> Source:
+        """A workspace's member may name an index that the workspace defines."""
+        named = {name: url for m in reversed(self._manifests) for name, url in m.named.items()}
+        if source.kind is not SourceKind.INDEX or not named:
+            return source
+        return index_source(
+            [a and named.get(a.lower(), a) for a in source.addresses], source.stated_in
+        )
+
+    def _pip_source(self) -> Source | None:
+        """Return the indexes that the environment's own pip is set to use."""
+        for path in (
+            files_in(self._environment, ("pip.conf", "pip.ini")) if self._environment else ()
+        ):
+            said = pip_file_settings([path])
+            indexes = [*said.get("extra-index-url", "").split(), said.get("index-url", PUBLIC)]
+            return index_source(indexes, path) if any(indexes) else None
+        return None
+
+    def _distance(self, path: Path) -> int:
+        """Return how many of the project's folders lie between the working one and a file."""
+        return sum(not path.is_relative_to(folder) for folder in self._folders)
+
+    def _limits(self, name: str) -> list[Dependency]:
+        return self._fitting([entry for m in self._manifests for entry in m.constraints], name)
 
     def direct_dependencies(self, folder: Path) -> list[str]:
         """Return the names that a folder's manifests require."""

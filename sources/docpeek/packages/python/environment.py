@@ -20,7 +20,7 @@ def find_environment(project: Path) -> Path | None:
     """Return the environment in the project, else the active one, else the one its tool keeps."""
     names = [*filter(None, [os.environ.get("UV_PROJECT_ENVIRONMENT")]), *_NAMES]
     own = (folder / name for folder in project_folders(project) for name in names)
-    if found := next((path for path in own if is_file(path / _MARKER)), None):
+    if found := next((path for path in own if _is_environment(path)), None):
         return found
     # An active environment counts, unless it is merely the one that docpeek runs in.
     said = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
@@ -28,6 +28,10 @@ def find_environment(project: Path) -> Path | None:
     if active and not is_ambient(active):
         return active
     return next((path for folder in project_folders(project) for path in _managed(folder)), active)
+
+
+def _is_environment(folder: Path) -> bool:
+    return is_file(folder / _MARKER) or os.path.isdir(folder / "conda-meta")
 
 
 def is_ambient(environment: Path) -> bool:
@@ -38,8 +42,10 @@ def is_ambient(environment: Path) -> bool:
 
 
 def _managed(folder: Path) -> Iterator[Path]:
-    """Yield the environments that pixi, Poetry or Pipenv keeps for a folder, the usual first."""
+    """Yield the environments that pixi, PDM, Poetry or Pipenv keeps for a folder, in order."""
     yield from sorted(folder.glob(".pixi/envs/*/"), key=lambda path: (path.name != "default", path))
+    if is_file(note := folder / ".pdm-python"):  # the path of its interpreter
+        yield from filter(_is_environment, [(folder / read_text(note).strip()).parent.parent])
     if is_file(folder / "pyproject.toml"):
         home, tag = _poetry_home(folder), _tag(os.path.normcase(os.path.realpath(folder)))
         with shape_of(listing := home / "envs.toml"):  # `poetry env use` chooses among several

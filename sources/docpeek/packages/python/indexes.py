@@ -4,7 +4,7 @@ import functools
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -16,6 +16,7 @@ from docpeek.packages.sources import (
     Source,
     SourceKind,
     direct_refusal,
+    expanded,
     index_refusal,
     plain_address,
 )
@@ -82,7 +83,7 @@ def identity_of(lookups: list[Lookup]) -> str:
 
 
 def _serves(index: Index, address: str, kind: SourceKind) -> bool:
-    own, address = plain_address(index.url), plain_address(address)
+    own, address = plain_address(index.url), plain_address(expanded(address))
     if kind is SourceKind.FILE:  # an index keeps its files beside its pages
         return address.startswith(re.sub(r"/\+?simple$", "", own) + "/")
     return own == address
@@ -171,24 +172,28 @@ def _pip_indexes() -> list[Index]:
     ]
 
 
-def pip_settings() -> dict[str, str]:
-    """Return the settings that `pip download` has from its files and its variables."""
+def pip_file_settings(paths: Iterable[Path]) -> dict[str, str]:
+    """Return what pip's files set for installing. Each file overrides those before it."""
     import configparser
 
-    sections: dict[str, dict[str, str]] = {"global": {}, "download": {}}
-    for path in filter(is_file, _pip_files()):
+    sections: dict[str, dict[str, str]] = {"global": {}, "download": {}, "install": {}}
+    for path in filter(is_file, paths):
         parser = configparser.RawConfigParser()
         with shape_of(path, configparser.Error):
             parser.read_string(read_text(path))
         for name in filter(parser.has_section, sections):
             sections[name] |= {key.replace("_", "-"): value for key, value in parser.items(name)}
+    return {key: value for section in sections.values() for key, value in section.items() if value}
+
+
+def pip_settings() -> dict[str, str]:
+    """Return the settings that pip has from the user's files and variables."""
     variables = {
         name[4:].lower().replace("_", "-"): value
         for name, value in os.environ.items()
-        if name.startswith("PIP_")
+        if name.startswith("PIP_") and value
     }
-    layers = (*sections.values(), variables)
-    return {key: value for layer in layers for key, value in layer.items() if value}
+    return pip_file_settings(_pip_files()) | variables
 
 
 def _pip_files() -> list[Path]:

@@ -7,7 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from docpeek.packages.project_files import files_in, shape_of, table_at, workspace_members
+from docpeek.packages.project_files import (
+    files_in,
+    read_yaml,
+    shape_of,
+    table_at,
+    workspace_members,
+)
 from docpeek.packages.python.indexes import uv_indexes
 from docpeek.packages.python.requirements import (
     Dependency,
@@ -40,6 +46,7 @@ class Manifest:
     overrides: list[Dependency] = field(default_factory=list)
     constraints: list[Dependency] = field(default_factory=list)
     indexes: list[str] = field(default_factory=list)  # for entries that name none, in order
+    named: dict[str, str] = field(default_factory=dict)  # uv's indexes, which members may use
     members: list[Path] = field(default_factory=list)  # of its workspace
 
     @property
@@ -53,17 +60,21 @@ class Manifest:
 
 
 def manifests_in(folder: Path) -> list[Manifest]:
-    files = files_in(folder, (PYPROJECT, "uv.toml", "Pipfile", "pixi.toml", "setup.cfg"))
-    return list(map(read_manifest, [*files, *files_in(folder, _REQUIREMENTS)]))
+    files = files_in(folder, (PYPROJECT, "uv.toml", "Pipfile", "pixi.toml"))
+    files += files_in(folder, (*_REQUIREMENTS, "environment.y*ml", "setup.cfg", "setup.py"))
+    return list(map(read_manifest, files))
 
 
 def read_manifest(path: Path) -> Manifest:
     manifest = Manifest(path)
     with shape_of(path):
-        if path.name == "setup.cfg":
+        if path.stem == "setup":
             _read_setup(manifest)
         elif path.suffix in (".txt", ".in"):
-            _read_requirements(manifest)
+            _read_requirements(manifest, read_text(path))
+        elif path.stem == "environment":  # conda's, whose `pip` list is a requirements file
+            lists = (d for d in read_yaml(path).get("dependencies") or () if isinstance(d, dict))
+            _read_requirements(manifest, "\n".join(e for d in lists for e in d.get("pip") or ()))
         else:
             readers = {"uv.toml": _read_uv, "Pipfile": _read_pipfile, "pixi.toml": _read_pixi}
             readers.get(path.name, _read_pyproject)(manifest, read_toml(path))
@@ -95,6 +106,12 @@ def _read_pyproject(manifest: Manifest, data: dict[str, Any]) -> None:
     for keys in (*places, ("tool", "pdm", "dev-dependencies")):
         groups = table_at(data, *keys).values()
         manifest.optional += [_lines(group, manifest.path) for group in groups]
+    for said in table_at(data, "tool", "hatch", "envs").values():
+        lines = [*said.get("dependencies", []), *said.get("extra-dependencies", [])]
+        manifest.optional.append(_lines(lines, manifest.path))
+    if files := table_at(data, "tool", "setuptools", "dynamic", "dependencies").get("file"):
+        names = [files] if isinstance(files, str) else files
+        _read_requirements(manifest, "".join(f"-r {name}\n" for name in names))
     if pdm := table_at(data, "tool", "pdm").get("source"):
         indexes = _by_name(pdm)
         manifest.indexes += [*indexes.values(), indexes.get("pypi", PUBLIC)]
@@ -105,7 +122,7 @@ def _read_pyproject(manifest: Manifest, data: dict[str, Any]) -> None:
 
 def _read_uv(manifest: Manifest, data: dict[str, Any]) -> None:
     path = manifest.path
-    named = _by_name(data.get("index", []))
+    named = manifest.named = _by_name(data.get("index", []))
     manifest.overrides += _lines(data.get("override-dependencies", []), path)
     manifest.constraints += _lines(data.get("constraint-dependencies", []), path)
     manifest.constraints += _tables(table_at(data, "sources"), path, named)
@@ -151,14 +168,19 @@ def _read_pipfile(manifest: Manifest, data: dict[str, Any]) -> None:
 
 
 def _read_setup(manifest: Manifest) -> None:
-    said = re.search(r"(?m)^install_requires *=(.*(?:\n[ \t]+.*)*)", read_text(manifest.path))
-    manifest.optional.append(_lines(said[1].split("\n") if said else [], manifest.path))
+    """setup.py is never run, so only its strings that name a repository or a URL count."""
+    text = re.sub(r"(?m)(^|\s)#.*", "", read_text(manifest.path))
+    if said := re.search(r"(?m)^install_requires *=(.*(?:\n[ \t]+.*)*)", text):
+        is_list = manifest.path.suffix == ".cfg"
+        manifest.required += _lines(said[1].split("\n") * is_list, manifest.path)
+    direct = re.findall(r"""[\w.-]+(?:\[[\w, -]*\])? *@ *[\w+]+://[^\s"']+""", text)
+    manifest.optional.append(_lines(direct, manifest.path))
 
 
-def _read_requirements(manifest: Manifest) -> None:
+def _read_requirements(manifest: Manifest, text: str) -> None:
     default: list[str] = [PUBLIC]
     is_constraints = manifest.path.name == "constraints.txt"
-    for option, value, path, is_constraint in _entries(manifest.path, is_constraints, set()):
+    for option, value, path, is_constraint in _entries(text, manifest.path, is_constraints, set()):
         if option in ("", "-e", "--editable"):
             entries = manifest.constraints if is_constraint else manifest.required
             entries += _lines([value], path)
@@ -170,19 +192,19 @@ def _read_requirements(manifest: Manifest) -> None:
             manifest.constraints += [each._replace(source=source) for each in archives]
         elif option in ("-f", "--find-links", "--extra-index-url"):
             manifest.indexes.append(value)
-    manifest.indexes += default
+    manifest.indexes += default if manifest.indexes or any(default) else []
 
 
 def _entries(
-    path: Path, is_constraint: bool, seen: set[str]
+    text: str, path: Path, is_constraint: bool, seen: set[str]
 ) -> Iterator[tuple[str, str, Path, bool]]:
     """Yield each line's option and value, also of the files that this one includes."""
     seen.add(os.path.realpath(path))
-    for line in read_text(path).replace("\\\n", " ").replace("\xa0", " ").split("\n"):
+    for line in text.replace("\\\n", " ").replace("\xa0", " ").split("\n"):
         line = re.split(r"(?:^|\s)#|(?<=\S)\s+--(?:hash|config-settings)", line)[0].strip()
         options = re.findall(r"(--[\w-]+|-\w)[ =]*['\"]?(.*?)['\"]?(?= +--|$)", line)
         for option, value in options if line.startswith("-") else [("", line)]:
             if option not in ("-r", "--requirement", "-c", "--constraint"):
                 yield option, value, path, is_constraint
             elif is_file(other := path.parent / value) and os.path.realpath(other) not in seen:
-                yield from _entries(other, is_constraint or "c" in option, seen)
+                yield from _entries(read_text(other), other, is_constraint or "c" in option, seen)

@@ -1,6 +1,7 @@
 """Asking pip about a release, and for its wheel. No source distribution is ever built."""
 
 import contextlib
+import itertools
 import json
 import os
 import re
@@ -28,7 +29,9 @@ from docpeek.sites.context import Context
 from docpeek.sites.locations import address_of
 
 # Only pip's log tells an index that fails from one that lacks the package.
-_OPTIONS = "--no-deps --only-binary :all: --no-cache-dir --no-input --retries 1 --log log".split()
+_OPTIONS = """
+    --no-deps --only-binary :all: --no-cache-dir --no-input --retries 1 --log log -vv
+    """.split()
 # These settings are about the user's own environments, and nothing is installed here.
 _VARIABLES = {
     "PIP_CONSTRAINT": os.devnull,
@@ -51,6 +54,7 @@ class PipRequest:
     wanted: VersionRequest
     lookups: list[Lookup]
     python: str  # the project's version, if it has one
+    is_required: bool  # whether the project itself needs the wanted version
     context: Context
 
     @property
@@ -88,11 +92,14 @@ def wheel_folder(request: PipRequest) -> Path:
 
 
 def _pip(command: Sequence[str], request: PipRequest, folder: Path) -> None:
-    """Run the command on the first index that has the package, even if it lacks the version."""
+    """Run the command on the first index that knows the package, even if it lacks the version.
+
+    Only a version that the project itself needs shows that such an index is not its source.
+    """
     subject = request.release.subject.partition(":")[2]
     versions = ""
     for lookup in request.lookups:
-        environment, is_listed = _environment(lookup, request.context), False
+        environment, is_known = _environment(lookup, request.context), False
         for arguments in _attempts(request):
             whole = [sys.executable, "-P", "-m", "pip", *command, *_OPTIONS, *arguments]
             (log_file := folder / "log").write_text("")
@@ -102,11 +109,11 @@ def _pip(command: Sequence[str], request: PipRequest, folder: Path) -> None:
             if not output.has_failed:
                 return
             if "No matching distribution" not in output.errors:
-                raise clients.failure("pip", subject, output.errors)
+                raise clients.failure("pip", subject, output.errors, _status_in(output.errors))
             versions = "".join(re.findall(r"from versions: (\d.*)\)", output.errors)[:1])
-            if not (is_listed := _has_listed(log, request.name)):
+            if not (is_known := _is_known(log, lookup, request.name)):
                 break
-        if is_listed:
+        if is_known and not request.is_required:
             break
     advice = "Check the name, and that pip can use your package index"
     if versions:
@@ -118,8 +125,10 @@ def _pip(command: Sequence[str], request: PipRequest, folder: Path) -> None:
     )
 
 
-def _has_listed(log: str, name: str) -> bool:
-    """Return whether pip saw any file of the package, usable or not."""
+def _is_known(log: str, lookup: Lookup, name: str) -> bool:
+    """Return whether an index has a page for the package, or a list has any file of it."""
+    if "Fetched page" in log and not any(index.is_flat for index in lookup):
+        return True
     spelt = re.sub("[-_.]+", "[-_.]+", name)
     return bool(re.search(rf"(?i)(Found link|Skipping link|Link requires).*/{spelt}-\d", log))
 
@@ -127,11 +136,26 @@ def _has_listed(log: str, name: str) -> bool:
 def _check_indexes(log: str, request: PipRequest, subject: str) -> None:
     """Raise the error of an index that failed. pip goes on, and may take a stranger's package."""
     for page, reason in re.findall(r"Could not fetch URL (\S+): (.*) - skipping", log):
-        said = re.search(r"^(\d{3}) |too many (\d{3}) error", reason)
-        status = int(said[1] or said[2]) if said else 0
+        status = _status_in(reason)
         if status not in (404, 410) and not (status == 403 and _is_unlisted(page, request)):
             cause = f"{page} answers {status}" if status else f"{page} gives the error {reason}"
             raise clients.failure("pip", subject, cause, status)
+    answers = re.findall(r'"GET ([^\s?]+)\S* HTTP/[\d.]+" (\d{3})', log)
+    for (asked, first), (reached, second) in itertools.pairwise(answers):
+        is_astray = _is_page_of(request.name, asked) and not _is_page_of(request.name, reached)
+        if is_astray and first.startswith("30") and second != "404":
+            cause = f"the index redirects {asked} to {reached}, which may be a sign-in page"
+            raise clients.failure("pip", subject, cause, 401)
+
+
+def _is_page_of(name: str, path: str) -> bool:
+    last = path.removesuffix("index.html").rstrip("/").rpartition("/")[2]
+    return canonicalize_name(last) == canonicalize_name(name)
+
+
+def _status_in(text: str) -> int:
+    said = re.search(r"\b([45]\d\d) (?:Client Error|Server Error|error responses)", text)
+    return int(said[1]) if said else 0
 
 
 def _is_unlisted(page: str, request: PipRequest) -> bool:

@@ -11,10 +11,17 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from docpeek.packages.project_files import shape_of, table_at
+from docpeek.packages.project_files import files_in, shape_of, table_at
 from docpeek.packages.python.indexes import public_index
-from docpeek.packages.sources import PUBLIC, Source, SourceKind, direct_source, plain_address
-from docpeek.settings.reading import read_toml
+from docpeek.packages.sources import (
+    PUBLIC,
+    Source,
+    SourceKind,
+    direct_source,
+    expanded,
+    plain_address,
+)
+from docpeek.settings.reading import read_text, read_toml
 
 # The keys by which manifests and lock files give a place that is no index
 _DIRECT_KEYS = "git hg svn bzr vcs url file archive path directory editable virtual".split()
@@ -62,11 +69,15 @@ def _name_at(place: str, folder: Path) -> str:
 
 
 def project_name(folder: Path) -> str:
-    """Return the canonical name that a folder's pyproject.toml gives its package, if any."""
+    """Return the canonical name of a folder's project, if its files spell that out."""
     data = read_toml(path := folder / "pyproject.toml")
     with shape_of(path):
         tables = table_at(data, "project"), table_at(data, "tool", "poetry")
-        return canonicalize_name(next((table["name"] for table in tables if "name" in table), ""))
+        if name := next((table["name"] for table in tables if "name" in table), ""):
+            return canonicalize_name(name)
+    scripts = (read_text(file) for file in files_in(folder, ("setup.cfg", "setup.py")))
+    said = re.search(r"""(?m)(?:^|setup\()\s*name *= *["']?([\w.-]+)""", "\n".join(scripts))
+    return canonicalize_name(said[1]) if said else ""
 
 
 def parse_table(name: str, said: Any, path: Path, indexes: Mapping[str, str]) -> Dependency:
@@ -99,7 +110,8 @@ def index_source(addresses: list[str], path: Path) -> Source:
     # Poetry and Pipenv know the public one by name, and older files give an earlier address.
     is_public = re.compile(rf"(?i)pypi|{re.escape(public)}|https://pypi\.python\.\w+/simple")
     plain = (
-        PUBLIC if is_public.fullmatch(each) else each for each in map(plain_address, addresses)
+        PUBLIC if is_public.fullmatch(plain_address(expanded(each))) else plain_address(each)
+        for each in addresses
     )
     return Source(SourceKind.INDEX, tuple(dict.fromkeys(plain)), path)
 
@@ -107,7 +119,9 @@ def index_source(addresses: list[str], path: Path) -> Source:
 def specifier_of(constraint: str) -> str:
     """Return a constraint of Poetry or conda as PEP 440 writes it. Of alternatives, the last."""
     clauses = []
-    for operator, version in re.findall(r"([<>=!~^]*) *v?(\d[\w.*+!]*)", constraint.split("|")[-1]):
+    for operator, version in re.findall(
+        r"([<>=!~^]*) *v?(\d[\w.*+!-]*)", constraint.split("|")[-1]
+    ):
         numbers = [int(number) for number in re.findall(r"\d+", version)[:3]]
         if operator in ("^", "~"):
             # `^` keeps the first number that is not 0, and `~` keeps the minor number.
