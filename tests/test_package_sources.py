@@ -235,6 +235,13 @@ def test_an_extra_index_that_lacks_the_pinned_version_is_not_its_source(
     assert failure(query, "pypi:kit@3.0.0", "surge").code == "unresolved-name"
 
 
+def test_poetrys_supplemental_source_is_for_what_the_default_lacks(default, private, monkeypatch):
+    source = '[[tool.poetry.source]]\nname = "x"\nurl = "URL/simple"\npriority = "supplemental"'
+    lay_out(pyproject(more=source), private.web.url)
+    monkeypatch.setenv("UV_INDEX", f"{private.web.url}/simple")
+    assert (said("pypi:kit"), private.web.requests) == ("A stranger's.", [])
+
+
 def test_a_member_may_name_the_workspaces_index(default, private, monkeypatch):
     root = '[tool.uv]\nworkspace.members = ["a"]\n'
     root += 'index = [{ name = "team", url = "URL/simple", explicit = true }]'

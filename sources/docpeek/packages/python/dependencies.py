@@ -122,12 +122,12 @@ class Project:
         module = name.replace("-", "_")
         files = (f"{module}/__init__.py", f"src/{module}/__init__.py", f"src/{module}.py")
         for folder in (*self._folders, *members):
-            own_name, source = project_name(folder), direct_source(folder, folder)
+            if not (own_name := project_name(folder)):
+                continue
+            source = direct_source(folder, files_in(folder, (PYPROJECT, "setup.*"))[0])
             if own_name == name and folder in self._folders:
                 return source._replace(kind=SourceKind.OWN)
-            if own_name == name or (
-                own_name and as_module and any(is_file(folder / f) for f in files)
-            ):
+            if own_name == name or (as_module and any(is_file(folder / f) for f in files)):
                 return source
         return None
 

@@ -143,10 +143,10 @@ def _read_poetry(manifest: Manifest, data: dict[str, Any]) -> None:
     groups = [table_at(group, "dependencies") for group in table_at(data, "group").values()]
     for group in (*groups, table_at(data, "dev-dependencies")):
         manifest.optional.append(_tables(group, path, named))
-    if searched := [source for source in sources if source.get("priority") != "explicit"]:
-        # A source with no lower priority takes the public index's place.
-        is_replaced = any(s.get("priority", "primary") in ("primary", "default") for s in searched)
-        manifest.indexes += [*_by_name(searched).values(), *[PUBLIC] * (not is_replaced)]
+    primary = [s for s in sources if s.get("priority", "primary") in ("primary", "default")]
+    others = [s for s in sources if s not in primary and s.get("priority") != "explicit"]
+    if primary or others:  # a primary source takes the public index's place
+        manifest.indexes += [*(_by_name(primary).values() or [PUBLIC]), *_by_name(others).values()]
 
 
 def _read_pixi(manifest: Manifest, data: dict[str, Any]) -> None:

@@ -109,7 +109,9 @@ def _pip(command: Sequence[str], request: PipRequest, folder: Path) -> None:
             if not output.has_failed:
                 return
             if "No matching distribution" not in output.errors:
-                raise clients.failure("pip", subject, output.errors, _status_in(output.errors))
+                status = _status_in(output.errors)
+                cause = f"the index answers {status} for its file" if status else output.errors
+                raise clients.failure("pip", subject, cause, status)
             versions = "".join(re.findall(r"from versions: (\d.*)\)", output.errors)[:1])
             if not (is_known := _is_known(log, lookup, request.name)):
                 break
