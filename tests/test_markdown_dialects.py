@@ -38,6 +38,9 @@ def read(tmp_path):
         ("{% raw %}{% highlight sh %}", "{% endhighlight %}{% endraw %}"),
         ("{% raw %}\n```sh", "```\n{% endraw %}"),
         ("{% codeblock lang:sh %}", "{% endcodeblock %}"),
+        ("{{< text sh >}}", "{{< /text >}}"),
+        ("{{< text syntax=sh snip_id=a >}}", "{{< /text >}}"),
+        ("{% listing sh %}", "{% endlisting %}"),
     ],
 )
 def test_a_template_tag_holds_code(read, opener, closer, gap):
@@ -74,6 +77,8 @@ def test_a_template_tag_holds_code(read, opener, closer, gap):
         ),
         ("Write {% raw %}{{ name }}{% endraw %} there.", "Write {{ name }} there."),
         ("{% comment %}\n# Plans\n\nSecret.\n{% endcomment %}\nAfter.", "After."),
+        ("{{< example >}}\n<p>\n  a\n</p>\n{{< /example >}}", "```html\n<p>\n  a\n</p>\n```"),
+        ("{% example html %}\n<b>a</b>\n{% endexample %}", "```html\n<b>a</b>\n```"),
         (":::{code-block} sh\n# a\n:::\n\nAfter.", "```{code-block} sh\n# a\n```\n\nAfter."),
         ('<code style="white-space: pre">a\n\n  # b</code>', "```\na\n\n  # b\n```"),
         ("<pre>\na[0](b)\n</pre>", "```\na[0](b)\n```"),
@@ -93,12 +98,45 @@ def test_code_in_its_surroundings(read, source, text):
         "{{</* highlight c */>}}\n\n{{</* /highlight */>}}",
         '{% code title="a.c" %}\n\n```c\na\n```\n\n{% endcode %}',
         "{{< note >}}\nMind *it*.\n{{< /note >}}",
+        "Open with {% comment %} like so.\n\n## Mind\n\nThis.\n\nClose with {% endcomment %}.",
+        "{% comment %} opens one.\n\n## Mind\n\n{% endcomment %} closes it.",
+        "Wrap it in {% comment %} and {% endcomment %} tags.",
+        "Open with {% highlight c %} like so.\n\n## Mind\n\nClose with {% endhighlight %}.",
+        "{{< example >}}\nTake two pumps.\n{{< /example >}}",
+        '{{< only lang="go" >}}\n\n## Setup\n\nRun the `pump` first.\n\n{{< /only >}}',
+        '{{< tab "Go" >}}\n\nSo:\n\n```go\na\n```\n\n{{< /tab >}}',
+        "{{% tab go %}}\n*Soon*\n{{% /tab %}}",
+        "{% if python %}\n*Soon*\n{% endif %}",
         "{#if open}\n\n{:else}\n\nA set {#1} and `a`{b}.",
         "See `{ref}` and {ref}`nowhere`.",
     ],
 )
 def test_other_tags_stay_as_written(read, text):
     assert read(text) == text
+
+
+@pytest.mark.parametrize(
+    ("pane", "tab", "info"),
+    [
+        ('lang="python"', 'header="One"', 'python title="One"'),
+        ('lang="python"', 'header="One" lang="nim"', 'nim title="One"'),
+        ("langEqualsHeader=true", 'header="Nim"', 'nim title="Nim"'),
+        ("", '"One"', 'text title="One"'),
+        ("langEqualsHeader=true", "Python", 'python title="Python"'),
+    ],
+)
+def test_a_tab_takes_its_language_from_its_pane(read, pane, tab, info):
+    opener, closer = f"{{{{< tabpane {pane} >}}}}", "{{< /tabpane >}}"
+    tabs = f"{{{{< tab {tab} >}}}}\n{CODE}\n{{{{< /tab >}}}}\n" * 2
+    assert read(f"{opener}\n{tabs}{closer}") == "\n\n".join(
+        [opener, *[f"```{info}\n{CODE}\n```"] * 2, closer]
+    )
+    assert "```" not in read(f"{opener.replace('>', 'text=true >')}\n{tabs}{closer}")
+
+
+def test_many_marks_that_are_never_closed_do_not_stall(read):
+    text = read("{% highlight x %}\n" + "{{</* " * 200_000 + "\n{% endhighlight %}")
+    assert text.startswith("```x\n{{</* {{</* ")
 
 
 # Labels
@@ -121,6 +159,13 @@ def test_other_tags_stay_as_written(read, text):
         ("Dusk.\n\nDawn.\n{: #at .warning}", "**Warning**\n\nDawn."),
         ("(other)=\n(at)=\n\n## Hours\n\nDawn.", "Dawn."),
         ("Dusk.\n\n```{math}\n:label: at\nx\n```", "```{math}\n:label: at\nx\n```"),
+        (
+            "Dusk.\n\n```{math}\n---\nname: 'at'\n---\nx\n```",
+            "```{math}\n---\nname: 'at'\n---\nx\n```",
+        ),
+        ("Dusk.\n\n:::{note}\n---\nname: at\n---\nDawn.\n:::", "name: at\n\nDawn."),
+        ("Dusk.\n\n$$\nx\n$$ (at)", "$$\nx\n$$ (at)"),
+        ("Dusk.\n\n$$ x $$ (at)", "$$ x $$ (at)"),
         ("Dusk.\n\n:::{note}\n:name: at\nDawn.\n:::", "Dawn."),
     ],
 )

@@ -9,22 +9,27 @@ from html import escape
 from typing import NamedTuple
 
 from docpeek.plugin import Page, checkpoint, markdown
-from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
+from docpeek_processors.toolkit.markdown.tags import CODE_SPAN, reference_pattern
 from docpeek_processors.toolkit.outline import slug, unused
 
 _ATTRIBUTES = r"\{:? *#([^\s{}]++)[^{}]*+\}$"
 _STATED = re.compile(rf"\\?{_ATTRIBUTES}|\{{/\* *#?([\w.:-]+) *\*/\}}$|\[#([^\s\[\]]+)\]$")
 _ATTRIBUTE = r"""(?:[#.][\w:.-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}"']++))"""
 ATTRIBUTES = re.compile(rf"\{{(?:: *+|(?= *+[#.]) *+)(?:{_ATTRIBUTE} *+)++\}}")
-LABEL = re.compile(r"(?m)^[ \t]*+(?:\(([^\s()][^()\n]{0,200})\)=|:(?:name|label): +(\S+))[ \t]*$")
+# `(name)=`, a directive's option, the end of a formula, or a directive with its options as YAML
+LABEL = re.compile(
+    r"(?m)^[ \t]*+(?:\(([^\s()][^()\n]{0,200})\)=|:(?:name|label): +(\S+)"
+    r"|(?![(:]).*\$\$ *+\(([^\s()]++)\)"
+    r"|[`~:]{3,}+ *+\{.*+\n *+--- *\n(?:(?! *+---).++\n){0,50}?"
+    r""" *+(?:name|label): ++["']?([^\s"']++)["']?)[ \t]*$"""
+)
 # Without its colon, such a list counts only right after a span.
 _INLINE_ATTRIBUTES = re.compile(
     rf"{CODE_SPAN}|(?P<attributes>(?:\[\]|(?<=[\])*`])|(?<!\\)(?=\{{:)){ATTRIBUTES.pattern})"
 )
 _LINK_TARGET = r"""<a\s+(?:id|name)=["']([^"']+)["'][^<>]*>(?:</a>)?"""
-_REFERENCE = re.compile(
-    rf"{CODE_SPAN}|(?<!\\)\[(?P<label>(?:[^\[\]\\]|\\.)++)\](?:\[(?P<name>[^\[\]]*)\])?(?![(:])"
-)
+# Simpler than the one that makes links. It has to stay so, since content IDs hold what it gives.
+_REFERENCE = reference_pattern(nested="", not_before="(:")
 
 
 class Heading(NamedTuple):

@@ -74,6 +74,10 @@ class Renderer:
         tokens = blocks.tokens
         for position, token in enumerate(tokens):
             checkpoint()
+            is_directive = token.type == "fence" and token.info[:1] == "{"
+            if is_directive or (token.type in ("text", "verbatim") and "$$" in token.content):
+                for label in anchors.LABEL.finditer(f"{token.markup}{token.info}\n{token.content}"):
+                    self._add_label(anchors.name_of(label))
             if token.type in ("text", "markup"):
                 self._text(token)
             elif token.type in ("heading_open", "underlined"):
@@ -89,8 +93,6 @@ class Renderer:
             elif token.type == "label":
                 self._add_label(token.content)
             elif token.type == "fence":
-                for label in anchors.LABEL.finditer(token.content) if token.info[:1] == "{" else ():
-                    self._add_label(anchors.name_of(label))
                 self._parts.append(_fence(token))
             elif token.type == "code_block":
                 self.add_text(textwrap.indent(token.content.rstrip(), "    "))

@@ -31,6 +31,7 @@ _INDENTED_BOX = re.compile(
 )
 _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:\s*")
 _CODE_BOX = re.compile(r"(:{3,}) *\{(?:code|code-block|code-cell|sourcecode|mermaid)\}.*")
+_YAML_OPTIONS = re.compile(r"(?m) *+--- *\n(?:.++\n){1,50}? *+--- *$")
 _CALLOUT = re.compile(r"(?<![\w-])\.(note|tip|important|warning|caution|danger)\b")
 
 
@@ -72,7 +73,8 @@ def _template(state: Blocks, start: int, end: int, silent: bool) -> bool:
     first, last = (bisect.bisect_left(state.eMarks, n) for n in (element.body, element.body_end))
     before, after = state.src[at : element.start], state.src[element.end : state.eMarks[last]]
     head = state.src[element.body : min(state.eMarks[first], element.body_end)]
-    is_in_sentence = first == last and (before or after.strip())
+    is_among_words = before.rstrip()[-1:].isalnum() or after.lstrip()[:1].isalnum()
+    is_in_sentence = (before or after.strip()) if first == last else head.strip() and is_among_words
     if is_in_sentence or last >= end or element.end > state.eMarks[last]:
         return False
     if silent:
@@ -230,6 +232,20 @@ def _label(state: Blocks, start: int, end: int, silent: bool) -> bool:
     return bool(label)
 
 
+def _options(state: Blocks, start: int, end: int, silent: bool) -> bool:
+    """The options of a directive that is fenced with colons, where they lie between two rules."""
+    if silent or not (start and re.match(r":{3,} *\{", state.text_at(start - 1))):
+        return False
+    if not (options := _YAML_OPTIONS.match(state.src, state.bMarks[start])):
+        return False
+    if label := anchors.LABEL.match(state.src, state.bMarks[start - 1]):
+        state.add("label", anchors.name_of(label), start, start)
+    last = min(start + options[0].count("\n"), end - 1)
+    state.take("verbatim", start + 1, last)
+    state.line = last + 1
+    return True
+
+
 def _attributes(state: Blocks, start: int, end: int, silent: bool) -> bool:
     """A block's `{: #name .class}`: below it or above it in kramdown, and above it in MyST."""
     line = start
@@ -267,4 +283,5 @@ _RULES: dict[str, list[Callable[[Blocks, int, int, bool], bool]]] = {
     ":": [_code_box, _colon_box, _label],
     "[": [_footnote],
     "(": [_label],
+    "-": [_options],
 }

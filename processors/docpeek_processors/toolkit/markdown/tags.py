@@ -173,6 +173,14 @@ def _is_preformatted(tag: Tag) -> bool:
     return tag.name == "code" and bool(re.search(r"white-space: *pre", tag.source))
 
 
+def reference_pattern(nested: str, not_before: str) -> re.Pattern[str]:
+    """Matches a code span, `[label]` or `[label][name]`. `nested` adds to what a label may hold."""
+    return re.compile(
+        rf"{CODE_SPAN}|(?<!\\)\[(?P<label>(?:[^\[\]\\]|\\.{nested})++)\]"
+        rf"(?:\[(?P<name>[^\[\]]*)\])?(?![{not_before}])"
+    )
+
+
 def with_strings(html: str, write: Callable[[Expression], str]) -> str:
     """JSX in which each string in braces is replaced."""
     return _STRING_ALONE.sub(lambda found: write(Expression(found[1])), html)

@@ -9,14 +9,11 @@ from urllib.parse import quote, unquote
 
 from docpeek.plugin import checkpoint, markdown, urls
 from docpeek_processors.toolkit.links import absolute
-from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
+from docpeek_processors.toolkit.markdown.tags import reference_pattern
 
 References = Mapping[str, Mapping[str, Any]]  # link definitions, by their labels in upper case
 
-_REFERENCE = re.compile(
-    rf"{CODE_SPAN}|(?<!\\)\[(?P<label>(?:[^\[\]\\]|\\.|\[[^\[\]]*+\](?:\[[^\[\]]*+\]|\([^()]*+\))?)++)\]"
-    r"(?:\[(?P<name>[^\[\]]*)\])?(?!\()"
-)
+_REFERENCE = reference_pattern(r"|\[[^\[\]]*+\](?:\[[^\[\]]*+\]|\([^()]*+\))?", not_before="(")
 _PAGE_SUFFIX = re.compile(r"(?i)\.(mdx?|markdown|html?|rst|ipynb)$")
 _ORDER = re.compile(r"^\d+[-_.]")  # as in 02-setup.md, which is published as /setup
 _FRONT_PAGES = ("index", "_index", "readme", "page")

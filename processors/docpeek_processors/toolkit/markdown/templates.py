@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from docpeek.plugin import checkpoint, markdown
+from docpeek_processors.toolkit.html.code import LANGUAGES
 from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
 
 _TAG_MAX = 500  # characters
@@ -14,11 +15,20 @@ _TAG = (
 _RAW_TAG = r"\{%-?\s*+(?:end)?raw\s*+-?%\}"
 _RAW = rf"\{{%-?\s*+raw\s*+-?%\}}(?P<raw>(?:(?!{_RAW_TAG})[\s\S])*+)\{{%-?\s*+endraw\s*+-?%\}}"
 _IN_PROSE = re.compile(rf"{CODE_SPAN}|(?=\{{%.{{0,{_TAG_MAX}}}?endraw){_RAW}|{_TAG}")
-_IN_CODE = re.compile(rf"{_RAW}|{_TAG}")
-_ESCAPED = re.compile(rf"{_RAW}|\{{\{{(?P<left>[<%])/\*(?P<shown>.*?)\*/(?P<right>[>%])\}}\}}")
+_IN_CODE = re.compile(rf"(?m){_RAW}|{_TAG}|(?P<fence>^ *+(?:```|~~~))")
+_ESCAPED = re.compile(
+    rf"{_RAW}|\{{\{{(?P<left>[<%])/\*(?P<shown>(?:(?!\{{\{{[<%]/\*).)*?)\*/(?P<right>[>%])\}}\}}"
+)
 _OPTION = re.compile(r"""([\w-]+)[=:](?:"([^"]*)"|'([^']*)'|([^\s"']+))|("[^"]*"|\S+)""")
 _CODE_NAMES = re.compile(r"highlight|prism|mermaid|(source)?code([-_]?(block|toggle|snippet))?")
 _FENCE = re.compile(rf"\s*(?:{_RAW_TAG}\s*)?(?:```|~~~)")
+_MARKDOWN = re.compile(  # a sentence or a further tag, perhaps below headings
+    rf"\s*+(?:#.*+\s*+)*+(?:(?:[-*>] |\d\. )?\**[A-Z][a-z]*+,?(?: [a-z`\[*]\S*+){{2}}"
+    rf"|(?!{_RAW_TAG}){_TAG})"
+)
+_LINE_END = re.compile(r"(?m)[ \t]*$")
+_STATEMENTS = ("if", "unless", "case", "for", "capture", "block", "with")  # of templates themselves
+_PANE_MAX = 50_000  # characters from the start of a group of tabs to its last one
 _TITLES = ("title", "file", "filename", "header", "name")
 
 RAW_LINE = re.compile(rf"{_RAW_TAG}\s*")
@@ -40,14 +50,13 @@ def element_in(text: str, start: int, end: int) -> Element | None:
         checkpoint()
         if tag.start() >= end:
             break
-        if not tag["name"] or tag["end"] or tag["arguments"].rstrip().endswith("/"):
-            continue
-        is_comment = tag["name"] == "comment" and tag["opener"] == "{%"
-        info = None if is_comment else _info(tag)
-        # GitBook's `code` only adds a title to a fence.
-        is_wrapper = tag["name"] != "highlight" and _FENCE.match(text, tag.end())
-        if (is_comment or (info is not None and not is_wrapper)) and (closer := _closer(tag)):
-            return Element(tag.start(), tag.end(), closer.start(), closer.end(), info)
+        is_comment = tag["name"] == "comment" and tag["opener"] == "{%" and tag.start() == start
+        info = _info(tag)
+        if (is_comment or info is not None) and (closer := _closer(tag)):
+            element = Element(tag.start(), tag.end(), closer.start(), closer.end(), info)
+            # Where a comment shares its lines, they may be sentences about its tags.
+            if not is_comment or _LINE_END.match(text, closer.end()):
+                return element
     return None
 
 
@@ -76,25 +85,56 @@ def with_code_spans(text: str) -> str:
 
 def _info(tag: re.Match[str]) -> str | None:
     """The language and the title of the code that a tag opens. None if it opens none."""
-    found = _OPTION.findall(tag["arguments"])
-    options = {key.lower(): "".join(values) for key, *values, _ in found if key}
-    language = options.get("lang") or options.get("language") or options.get("codelang", "")
-    # A theme's tab holds code if it names a language, and its content is not passed as Markdown.
-    is_code_tab = tag["name"] in ("tab", "card") and tag["opener"] == "{{<" and language
-    if not (_CODE_NAMES.fullmatch(tag["name"]) or (is_code_tab and options.get("text") != "true")):
+    name, text = tag["name"], tag.string
+    if not name or tag["end"] or name in _STATEMENTS or tag["arguments"].rstrip().endswith("/"):
         return None
-    first = "mermaid" if tag["name"] == "mermaid" else "".join(each[-1] for each in found[:1])
-    language = (language or first).strip("\"'").lower()
+    content = text[tag.end() : tag.end() + _TAG_MAX]  # its start, which tells what it is
+    pane = _pane_of(tag)
+    options = _options(f"{tag['arguments']} {pane['arguments'] if pane else ''}")
+    first = "mermaid" if name == "mermaid" else options.get("", "")
+    title = next(filter(None, map(options.get, _TITLES)), first if name == "tab" else "")
+    stated = next(filter(None, map(options.get, ("lang", "language", "codelang", "syntax"))), "")
+    stated = stated or (title if options.get("langequalsheader") == "true" else "")
+    language = (stated or first).lower()
+    # Hugo passes what lies in `{{% %}}` on as Markdown, and so does a tab that says it holds text.
+    may_be_code = tag["opener"] != "{{%" and options.get("text") != "true"
+    if _CODE_NAMES.fullmatch(name) or (may_be_code and stated and name in ("tab", "card")):
+        # GitBook's `code` only adds a title to a fence.
+        is_code = name == "highlight" or not _FENCE.match(text, tag.end())
+    elif name == "example" and content.lstrip().startswith("<"):
+        is_code, language = True, language or "html"
+    else:
+        language = language if language in LANGUAGES else ""
+        is_code = may_be_code and bool(language or pane) and not _MARKDOWN.match(content)
+    if not is_code:
+        return None
     language = language if re.fullmatch(r"[\w+#-]+", language) else ""
-    title = next(filter(None, map(options.get, _TITLES)), "")
     title = " ".join(re.sub('[`"]', "", title).split())
     return f'{language or "text"} title="{title}"' if title else language
 
 
+def _options(arguments: str) -> dict[str, str]:
+    """A tag's arguments by their names in lower case. The first without a name is under ""."""
+    found = reversed(_OPTION.findall(arguments))
+    return {key.lower(): "".join(values).strip("\"'") for key, *values in found}
+
+
+def _pane_of(tag: re.Match[str]) -> re.Match[str] | None:
+    """The `tabpane` around a tab. Its tabs inherit its options, and hold code by default."""
+    text, start = tag.string, tag.start()
+    at = text.rfind("tabpane", max(0, start - _PANE_MAX), start) if tag["name"] == "tab" else -1
+    pane = _IN_CODE.search(text, max(0, at - len("{{< ")), at + _TAG_MAX) if at > 0 else None
+    return pane if pane and pane["name"] == "tabpane" and not pane["end"] else None
+
+
 def _closer(opener: re.Match[str]) -> re.Match[str] | None:
-    """The tag that closes another. If the same tag opens again first, it was left unclosed."""
+    """The tag that closes another. None if it was left unclosed, or only wraps other code."""
+    name = opener["name"]
+    may_hold_code = name == "comment" or _CODE_NAMES.fullmatch(name)
     for tag in _IN_CODE.finditer(opener.string, opener.end()):
         checkpoint()
-        if tag["name"] == opener["name"] and tag["opener"][:2] == opener["opener"][:2]:
+        if tag["name"] == name and tag["opener"][:2] == opener["opener"][:2]:
             return tag if tag["end"] else None
+        if not may_hold_code and (tag["fence"] or _info(tag) is not None):
+            break
     return None
