@@ -19,15 +19,24 @@ from docpeek_processors.toolkit.html.tree import (
 # Some highlighters make each line an element.
 NAMED_LINES = ".line, [class$=-line], [class*='-line '], [class$=Line], [data-line]"
 LINES = f"tr, li, {NAMED_LINES}"
+CUSTOM_TAGS = ("code-block", "code-example", "code-sample", "code-snippet", "codeblock")
 
 _NAMED = re.compile(
-    r"(?:highlight-source|highlight|language|lang|src)-([\w+#.-]+)|(rust|py-doctest)"
+    r"(?:highlight-source|highlight|language|lang|src)-(?!(?:label|name|tag|badge)$)([\w+#.-]+)"
+    r"|(rust|py-doctest)"
 )
 # These also count as a class by themselves, on the block or its `code` element.
 WELL_KNOWN = frozenset(
     """
     bash c cpp csharp css diff go haskell html java javascript js json jsx kotlin lua mermaid perl
     php py python r ruby scala sh shell sql swift toml ts tsx typescript xml yaml
+    """.split()
+)
+# These are also other words, so they count only where a language's name is expected.
+LANGUAGES = WELL_KNOWN | frozenset(
+    """
+    c# c++ console dart dockerfile elixir golang graphql groovy hcl http ini makefile plain
+    plaintext powershell protobuf rust scss text txt yml zsh
     """.split()
 )
 _SPELLINGS = {
@@ -92,9 +101,10 @@ def language(pre: LexborNode) -> str:
         named = (
             found[1] or found[2] for name in classes(node) if (found := _NAMED.fullmatch(name))
         )
-        name = next(named, "") or attribute(node, "data-language") or attribute(node, "data-lang")
+        stated = (attribute(node, key) for key in ("data-language", "data-lang", "language"))
+        name = next(named, "") or next(filter(None, stated), "")
         if re.fullmatch(r"[\w+#.-]+", name):
             return _SPELLINGS.get(name, name.lower())
-    blocks = [node for node in own if node.tag in ("pre", "code", "div")]
+    blocks = [node for node in own if node.tag in ("pre", "code", "div", *CUSTOM_TAGS)]
     bare = (name for node in blocks for name in (*classes(node), attribute(node, "lang")))
     return next((name for name in bare if name in WELL_KNOWN), "")

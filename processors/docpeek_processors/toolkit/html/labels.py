@@ -86,10 +86,13 @@ def _is_label(node: LexborNode, pre: LexborNode, is_start: bool) -> bool:
     if is_block:  # unless each line of the code is such a block
         has_lines = rest.tag not in _BLOCKS or "\n" in rest.text().strip()
         is_header = node.css_matches("[data-button]") or _is_name(node, pre)
-        return is_beside_code or (has_lines and is_header)
+        return (is_beside_code or has_lines) and is_header
     if is_beside_code and _is_name(node, pre):
         return True
-    return bool(_LABEL_IN_CODE.search(kind)) and not _runs_on(node)
+    if not _LABEL_IN_CODE.search(kind) or _runs_on(node):
+        return False
+    # A label is the only one of its kind, unlike the names in a list of files.
+    return sum(attribute(each, "class") == kind for each in pre.css("[class]")) == 1
 
 
 def _is_all_code(node: LexborNode) -> bool:
@@ -108,7 +111,7 @@ def _nodes_at_end(pre: LexborNode, is_start: bool) -> Iterator[LexborNode]:
 
 def _is_name(node: LexborNode, pre: LexborNode) -> bool:
     """Whether an element only names a language or a file."""
-    languages = {*code.WELL_KNOWN, code.language(pre)}
+    languages = {*code.LANGUAGES, code.language(pre)}
     return all(part.lower() in languages or _FILE_NAME.fullmatch(part) for part in _parts_of(node))
 
 
@@ -126,7 +129,7 @@ def _parts_of(label: LexborNode) -> list[str]:
 def _take_as_language(text: str, pre: LexborNode) -> bool:
     """Whether the text names a block's language. A block that states none takes it from here."""
     name = text.lower()
-    if (own := code.language(pre)) or name not in code.WELL_KNOWN:
+    if (own := code.language(pre)) or name not in code.LANGUAGES:
         return _SHORT_NAMES.get(name, name) == _SHORT_NAMES.get(own, own)
     pre.attrs["data-language"] = name
     return True

@@ -34,7 +34,8 @@ SUSPECTS = (
     "div[style*=monospace], table[class*=highlight], table[class*=code], "
     "[style*=white-space], [class*=whitespace-pre], xmp, listing, "
     "code[class*=language-], code[class*=block], code[style], code[data-language], "
-    ":is(code, samp, tt):has(br), "
+    ":is(code, samp, tt):has(br), p[class*=code], p[class*=Code], p[class*=listing], "
+    f"{', '.join(code.CUSTOM_TAGS)}, "
     ":is(body, main, article, section, div, figure, blockquote, li, dd) > :is(code, samp, tt)"
 )
 _CODE_TAGS = ("code", "samp", "tt")
@@ -86,9 +87,13 @@ def _is_listing(node: LexborNode) -> bool:
     spaces = _KEEPS_SPACES.search(looks)
     if has_lines and spaces and (is_monospaced or not spaces["wraps"]):  # prose would wrap
         return True
+    if node.tag in code.CUSTOM_TAGS:
+        return has_lines
+    if node.tag == "p":  # only a `br` ends one of its lines
+        return LINE_BREAK in text and bool(_SAYS_CODE.search(kind))
     if is_inside(node, ["td"]):
         return False
-    has_breaks = LINE_BREAK in text or node.css_matches(code.LINES)
+    has_breaks = LINE_BREAK in text or node.css_matches(code.LINES) or _has_a_div_per_line(node)
     if is_code:
         return bool(_IS_BLOCK.search(looks)) or _is_set_apart(node, has_breaks)
     if node.tag not in ("div", "table"):
@@ -102,6 +107,12 @@ def _is_listing(node: LexborNode) -> bool:
     is_bare = not any(child.tag != "span" for child in elements(node)) and "\n" in text
     is_known = is_hinted and code.language(node) in code.WELL_KNOWN
     return bool(_SAYS_CODE.search(kind) or is_known) and (has_breaks or is_bare or has_language)
+
+
+def _has_a_div_per_line(node: LexborNode) -> bool:
+    lines = elements(node, "div")
+    is_alike = len({attribute(line, "class") for line in lines}) == 1
+    return len(lines) > 1 and is_alike and len(node.css("div")) <= len(lines) + 1
 
 
 def _holds_only_code(node: LexborNode) -> bool:
