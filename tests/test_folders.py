@@ -153,6 +153,17 @@ def test_a_built_copy_is_left_out_but_keeps_its_id(tmp_path):
     assert extract(folder, "./_build/html/oncall.html#on-call").content == "The zebra wakes."
 
 
+@pytest.mark.parametrize(
+    "data",
+    [b"\0\1\2\xff zebra", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"\xff\xfe" + b"\0\xd8a\0" * 50],
+)
+def test_a_small_binary_file_is_named(tmp_path, data):
+    texts = {"a.md": "# A\n\nA zebra.".encode("utf-16"), "b.md": "# B\n\nA z\ufffdbra.\0"}
+    result = query(write(tmp_path / "docs", texts | {"dump.md": data}), "zebra")
+    assert (names(result)[0], result.sites[0].coverage) == ("A", "partial")
+    assert "searched: dump.md (it is binary). " in result.warnings[0].message
+
+
 @pytest.mark.parametrize("is_indexed", [False, True])
 def test_a_broken_file_is_named_with_its_cause(tmp_path, is_indexed):
     broken = {"cut.ipynb": '{"cells": [', "dump.txt": random.Random(1).randbytes(4000), "a.pdf": ""}

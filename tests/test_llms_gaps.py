@@ -8,14 +8,14 @@ from servers import reply
 MARKDOWN = {"Content-Type": "text/markdown"}
 
 
-def in_parts(serve, tmp_path, link="{url}/llms-full.txt/{number}"):
+def in_parts(serve, tmp_path, link="{url}/llms-full.txt/{number}", footer=""):
     """A site of 60 pages whose full text has three files."""
     pages = {f"t{n}.md": f"# Topic {n}\n\nIt explains word{n}x.\n\n" for n in range(60)}
     listing = "".join(f"- [Topic {n}](t{n}.md)\n" for n in range(60))
     web = serve(write(tmp_path / "site", pages | {"llms.txt": listing}))
     for number, path in enumerate(["", "/1", "/2"]):
         text = "".join(list(pages.values())[20 * number : 20 * number + 20])
-        onward = f"\n---\n\n[Next Page]({link.format(url=web.url, number=number + 1)})\n\n"
+        onward = f"\n---\n\n[Next Page]({link.format(url=web.url, number=number + 1)})\n\n{footer}"
         text += "# Unlisted\n\nCall undertow.\n" if number == 2 else onward
         web.routes[f"/llms-full.txt{path}"] = reply(200, text.replace("\n", "\r\n"), MARKDOWN)
     return web
@@ -31,6 +31,11 @@ def test_a_full_text_is_searched_to_its_last_file(serve, tmp_path, start):
     assert extract(web.url, "./t19.md").content == "It explains word19x."
     cli("index", web.url)
     assert first(web.url, "undertow").content == "Call undertow."
+
+
+@pytest.mark.parametrize("footer", ["---\n", "---\n\nMade with care.\n"])
+def test_text_may_follow_the_link_to_a_later_file(serve, tmp_path, footer):
+    assert first(in_parts(serve, tmp_path, footer=footer).url, "undertow").name == "Unlisted"
 
 
 @pytest.mark.parametrize("status", [404, 500])
@@ -64,11 +69,37 @@ def test_pages_outside_the_root_are_named_and_never_asked_for(serve, tmp_path, w
     assert other.paths == [] and "/api/tides.md" not in web.paths
 
 
+@pytest.mark.parametrize(
+    "entry",
+    ["- API: [C]({})", "API: [C]({})", "- {}", "1. C: <{}>", "| [C]({}) | x |", "### [C]({})"],
+)
+def test_a_page_may_be_listed_in_any_form(serve, tmp_path, entry):
+    folder = write(tmp_path / "site", {"a.md": "# A\n\nA pump.", "c.md": "# C\n\nA whelk."})
+    web, other = serve(folder), serve(folder)
+    intro = f"Made by [us]({other.url}/us).\n\n- Base URL: {web.url}\n- `{other.url}/v1`"
+    entries = "\n".join(map(entry.format, [f"{other.url}/far", f"{web.url}/c.md"]))
+    write(folder, {"llms.txt": f"# Sea\n\n{intro}\n- [A](a.md)\n\n{entries}\n"})
+    result = query(f"{web.url}/llms.txt", "whelk")
+    assert result.documents[0].content == "A whelk." and other.paths == []
+    assert f"not read: {other.url}/far. " in result.warnings[0].message
+    assert result.sites[0].coverage != "full"
+
+
 def test_a_mirror_has_the_pages_that_it_lists_under_the_published_address(serve, tmp_path):
     listing = "".join(f"- [{name}](https://published.example/v2/{name}.md)\n" for name in "ab")
     files = {"llms.txt": listing, "a.md": "# A\n\nA pump.", "b.md": "# B\n\nA barnacle."}
     result = query(serve(write(tmp_path / "site", files)).url, "barnacle")
     assert (result.documents[0].name, codes(result)) == ("b", [])
+
+
+@pytest.mark.parametrize("media_type", ["text/markdown", "text/plain"])
+def test_a_listed_page_that_is_binary_is_named(serve, tmp_path, media_type):
+    files = {"llms.txt": "- [A](a.md)\n- [B](b.md)", "a.md": "# A\n\nA pump."}
+    web = serve(write(tmp_path / "site", files))
+    web.routes["/b.md"] = reply(200, bytes(range(256)), {"Content-Type": media_type})
+    result = query(web.url, "pump")
+    assert result.documents[0].name == "A" and result.sites[0].coverage != "full"
+    assert "b.md" in result.warnings[0].message and "binary" in result.warnings[0].message
 
 
 def test_a_further_list_that_is_gone_is_named(serve, tmp_path):

@@ -2,7 +2,7 @@
 
 import re
 
-from docpeek.plugin import Download
+from docpeek.plugin import DamagedData, Download
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 HTML = (".html", ".htm", ".xhtml")
@@ -82,7 +82,18 @@ def twins_of(path: str) -> list[str]:
 
 
 def is_binary(file: Download) -> bool:
-    if not (start := file.text[:8000]):
-        return b"\0" in file.body
+    """Whether a file is no text, although nearly any bytes can be decoded as some."""
+    start, has_zeros = file.text[:8000], b"\0" in file.body[:8000]
     data = start.encode(errors="replace")
-    return len(data) - len(data.translate(None, _NO_TEXT)) > 16 + len(start) / 100
+    controls = len(data) - len(data.translate(None, _NO_TEXT))
+    garbled = len(re.findall(r"[\x80-\x9f\ue000-\uf8ff\ufffd]", start))
+    if has_zeros and not re.search(r"\s", start):  # UTF-16 has zeros too, but also spaces
+        return True
+    return controls > len(start) / 100 + (0 if has_zeros else 16) or garbled > len(start) / 10 + 4
+
+
+def checked_text(file: Download) -> str:
+    """The text of a page that should be one of text. A binary one raises."""
+    if is_binary(file):
+        raise DamagedData(file.url, "it is binary")
+    return file.text

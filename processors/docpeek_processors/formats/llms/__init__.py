@@ -29,6 +29,7 @@ from docpeek_processors.formats.llms.lists import (
 )
 from docpeek_processors.toolkit import titles
 from docpeek_processors.toolkit.documents import folders
+from docpeek_processors.toolkit.file_kinds import checked_text
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.markdown.pages import passages_of, split_markdown
 from docpeek_processors.toolkit.plain import hubs, plain_pages
@@ -133,7 +134,7 @@ def _is_preface(part: full_text.Part) -> bool:
 def _split(site: Detection, download: Download) -> Page | None:
     is_text = urls.is_remote(site.root) and download.media_type == "text/plain"
     if not download.is_html and (is_text or is_own_file(download.url)):
-        return split_markdown(download.text, download.url, site.root)
+        return split_markdown(checked_text(download), download.url, site.root)
     return plain_pages.split(site, download)
 
 

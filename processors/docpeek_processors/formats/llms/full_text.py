@@ -22,8 +22,10 @@ _WRAPPER = re.compile(r"</?(?:page|doc)(?: [^<>]*)?>\s*")
 _IN_WRAPPER = re.compile(rf"""\b(?:url|src|source)=["']{_ADDRESS}""")
 _HEADING = re.compile(r"(#{1,6}) ++(.*\S)")
 _RULE = re.compile(r"-{3,}\s*")
-# A last line that leads to more of the same text
-_ONWARD = re.compile(r"\[[^\]]*\]\((?P<url>[^\s()]*llms[-_]full\.txt[/?][^\s()]+)\)")
+# A line that leads to more of the same text
+_ONWARD = re.compile(
+    r"(?m)^[ *_>]*+\[[^\]\n]*+\]\((?=[^\s()]*llms[-_]full\.txt[/?])(?P<url>[^\s()]++)\)[^\w\n]*$"
+)
 _TEXTS_MAX = 16
 _FILES_MAX = 200  # of one text
 _FRONT_MATTER_LINES = 40
@@ -74,10 +76,10 @@ def _with_later_files(first: str, full: Download, root: str, reader: Reader) -> 
     """By path, a full text and the files that it goes on in, as GitBook's does after 100 pages."""
     texts, path = dict[str, str](), first
     while True:
-        text, _, last = full.text.rstrip().rpartition("\n")
-        if not (onward := _ONWARD.fullmatch(last.strip())):
+        if not (links := list(_ONWARD.finditer(full.text))):
             return texts | {path: full.text}
-        texts[path] = text
+        onward = links[-1]
+        texts[path] = full.text[: onward.start()] + full.text[onward.end() :]
         # By its number alone, since a mirror links to the published site.
         number = re.search(r"\.txt(/\d+)$", onward["url"])
         path = re.sub(r"/\d+$", "", first) + number[1] if number else ""
@@ -99,7 +101,7 @@ def _cuts(file: str, text: str, listed: Sequence[Passage], root: str) -> Iterato
     prose = _prose(lines)
 
     def between(start: int, end: int) -> str:
-        return re.sub(r"\n\n-{3,}$", "", "\n".join(lines[start:end]).strip())
+        return re.sub(r"(\n{2,5}-{3,}){1,2}$", "", "\n".join(lines[start:end]).strip())
 
     if not (starts := list(_stated_starts(prose, lines))):
         titles = dict(_titles(prose, {page.title for page in listed if "#" not in page.url}))

@@ -26,6 +26,9 @@ _FULL_TEXT = re.compile(r"(?i)(^|/)llms[-_](full|ctx-full)\.txt(/\d+)?$")
 _OWN_FILE = re.compile(r"(?i)(^|/)(llms[^/]*\.txt(/\d+)?(/~part/\w+)?|_llms[^/]*/.+)$")
 _ABRIDGED = re.compile(r"(?i)(^|/)llms[-_](small|medium|ctx)\.txt$")
 _ITEM = re.compile(r"\s*([-*+]|\d+\.)? *\**\[")
+# An item, a row, a heading or `Label: link`, as opposed to a sentence that has a link
+_ENTRY = re.compile(r"\s*+(?:[-*+] |\d+[.)] |\||##|\**\[|<?https?:|[\w *]{1,60}: *+\**\[)")
+_BARE_URL = re.compile(r"(?<![(\[])https?://[^\s<>()|`*]*[^\s<>()|`*.,:;]")
 
 
 @dataclass
@@ -45,7 +48,7 @@ def is_own_file(path: str) -> bool:
 
 def page_key(path: str) -> str:
     """What a page and its Markdown twin have in common."""
-    return re.sub(r"(^|/)index$", "", re.sub(r"(\.html?|\.mdx?)+$", "", urls.page_key(path)))
+    return re.sub(r"(^|/)index$", "", re.sub(r"(\.html?|\.mdx?){1,3}$", "", urls.page_key(path)))
 
 
 def is_gone(site: Detection, path: str, page: Download) -> bool:
@@ -112,8 +115,11 @@ def links_in(download: Download, root: str) -> list[Passage]:
     links = []
     for line in markdown.prose(download.text.splitlines()):
         checkpoint()
-        bare = [(url, url) for url in re.findall(r"(?<![(\[])https?://[^\s<>()]+\.txt\b", line)]
-        for label, url in [*markdown.links(line), *bare]:
+        written = list(markdown.links(line))
+        # Beside a link, or in a sentence, a bare address is more often a service than a page.
+        is_entry = not written and _ENTRY.match(line) and not re.search(r"(?i)`|base url", line)
+        bare = [u for u in _BARE_URL.findall(line) if is_entry or re.search(r"\.(txt|md)\b", u)]
+        for label, url in [*written, *(("", url) for url in bare)]:
             if target := absolute(url, base, root):
                 links.append(Passage(target, markdown.plain_line(label), line))
     return links
@@ -134,7 +140,7 @@ def _links_here(
     if is_rebased and any(paths) and not _is_mirror(root, list(filter(None, paths)), reader):
         paths = [None] * len(links)
     for (url, label, line), path in zip(links, paths, strict=True):
-        if path is None and _ITEM.match(line):
+        if path is None and (_ENTRY.match(line) or url.endswith((".md", ".mdx"))):
             with contextlib.suppress(DocpeekError):  # a mail address is no page
                 listing.elsewhere.append(urls.join(root, url))
         elif path is not None and urls.join(f"{root}/", path) != download.url:

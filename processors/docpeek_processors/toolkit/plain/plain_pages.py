@@ -5,6 +5,7 @@ import dataclasses
 from docpeek.plugin import Detection, Download, Page
 from docpeek_processors.toolkit import reference_pages
 from docpeek_processors.toolkit.dialects import dialect_of
+from docpeek_processors.toolkit.file_kinds import checked_text
 from docpeek_processors.toolkit.html import tree
 from docpeek_processors.toolkit.html.content import PLACEHOLDER
 from docpeek_processors.toolkit.markdown.pages import split_markdown
@@ -24,7 +25,7 @@ def is_shell(download: Download) -> bool:
 
 def split(site: Detection, download: Download) -> Page | None:
     if download.is_markdown:
-        return split_markdown(download.text, download.url, site.root)
+        return split_markdown(checked_text(download), download.url, site.root)
     if not (page := reference_pages.split(site, download, dialect_of(download))):
         return None
     navigation = list(targets_on(tree.parse(download), page.url, site.root))
