@@ -253,3 +253,9 @@ def test_function_words_are_not_looked_for(tmp_path):
     folder = markdown(tmp_path / "docs", texts_of("de", 1))
     assert names(query(folder, "Wo ist die Giraffe?")) == []
     assert codes(query(folder, "Wie kann ich meine Datenbank verschlüsseln?")) == []
+
+
+@pytest.mark.parametrize(("written", "typed"), [("الملفات", "ملفات"), ("ملفات", "الملف")])
+def test_an_arabic_noun_is_found_with_its_article_or_without(tmp_path, written, typed):
+    files = {"a.md": f"# A\n\nيمكن حذف {written} من الخادم", "b.md": "# B\n\nهذا هو المجلد"}
+    assert names(query(write(tmp_path / "docs", files), typed)) == ["A"]

@@ -241,7 +241,9 @@ def languages_of(text: str, evidence: Mapping[str, float]) -> list[str]:
 def stem_in(word: str, language: str) -> set[str]:
     """A word's stem by each of the stemmers that a language has had."""
     algorithms = [language, "dutch_porter"] if language == "nl" else [language]
-    return {stem(word, algorithm) for algorithm in algorithms}
+    # The Arabic stemmer takes a noun's ending off only if the article shows it to be a noun.
+    forms = [word, f"\u0627\u0644{word}"] if language == "ar" else [word]
+    return {stem(form, algorithm) for algorithm in algorithms for form in forms}
 
 
 def possible_stems(word: str, language: str) -> set[str]:
