@@ -12,6 +12,7 @@ import pytest
 from helpers import (
     TINY,
     cli,
+    codes,
     configure,
     definition,
     extract,
@@ -77,6 +78,28 @@ def test_a_file_or_a_subfolder_goes_without_its_neighbours(file, location, is_in
     assert holds_only_the_guide(exported(f"notes/{location}"))
     cli("index", "./there", "--import", FILE)
     assert "weekly" in query("./there", "rinse the tank").documents[0].content
+
+
+def test_a_reference_takes_no_title_or_path_from_a_neighbour():
+    references = "See [](pay), {ref}`pay`, {ref}`this <pay>` and [that](../rota.md#rota).\n"
+    files = {"salaries.md": f"(pay)=\n{PRIVATE}", "rota.md": "# Rota"}
+    write(Path("notes"), files | {"open/guide.md": f"{GUIDE}\n{references}\n## On [](pay)\n\nEnd."})
+    cli("index", "./notes")
+    text = exported("notes/open/guide.md")
+    assert holds_only_the_guide(text) and "See pay, pay, this and [that](" in text
+
+
+@pytest.mark.parametrize(
+    ("location", "expected"),
+    [("open/guide.md", []), ("open", []), ("torn", ["unread-files"]), ("", ["unread-files"])],
+)
+def test_a_part_has_only_its_own_flaws(location, expected):
+    files = {"open/guide.md": GUIDE, "open/tank.png": "", "torn/guide.md": GUIDE + "Twice."}
+    cli("index", write(Path.cwd() / "notes", files | {"torn/bad.ipynb": "{broken"}))
+    exported(f"notes/{location}")
+    cli("index", "./there", "--import", FILE)
+    result = query("./there", "rinse the tank")
+    assert (codes(result), result.sites[0].coverage == "full") == (expected, not expected)
 
 
 def test_an_html_file_goes_alone_even_if_it_is_the_front_page():
@@ -205,6 +228,14 @@ def test_an_index_holds_no_credential_that_the_site_does_not_repeat(tiny):
         f"https://files.example/go?to=https%3A%2F%2Fb.example%2F%3Fkey%3D{TOKEN}",
         f"https://ci:{TOKEN}@files.example/",
         f"git+ssh://{TOKEN}@files.example/a.git",
+        f"https://files.example/?user%5Btoken%5D={TOKEN}",
+        f"https://files.example/?token[]={TOKEN}",
+        f"https://files.example/a;user=sa;password={TOKEN};encrypt=true",
+        f"https://files.example/t/{TOKEN}/simple/",
+        f"https://files.example/auth/token/{TOKEN}",
+        f"https://files.example/api/webhooks/1234/{TOKEN}",
+        f"https://hooks.files.example/services/T01/B02/{TOKEN}",
+        f"https://files.example/bot1234:{TOKEN}/send",
     ],
 )
 def test_a_urls_credential_goes_from_every_kind_of_link(url):
@@ -214,6 +245,75 @@ def test_a_urls_credential_goes_from_every_kind_of_link(url):
     write(Path("notes"), {"guide.md": GUIDE + ways.replace("{}", url), "b.md": "# B"})
     text = exported("./notes")
     assert TOKEN.lower() not in text.lower() and "files.example" in text
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://bob:Xk%249fQ2mZp7Lw@files.example/r",
+        "https://bob:Xk$9fQ2mZp7Lw@files.example/r",
+        "https://bob:$9fQ2mZp7Lw@files.example/r",
+        "https://bob:X(k)*mZpLw@files.example/r",
+        "https://bob:wJal3/K7mZpLw@files.example/r",
+        "https://glpat-AbCd_EfGh-IjKl3nmZpLw@files.example/",
+        "https://ghp_abcdEFGHijklMNOPqrstmZpLw:x-oauth-basic@files.example/",
+        "https://files.example/?password=Tr0ub4dor$3mZpLw",
+        "https://files.example/?pwd=a(1)b*mZpLw&v=2",
+        "https://files.example/?key=AIzaSyDabcdEFGhijKLmnoPQRstumZpLw",
+        "https://files.example/?user[password]=hunter2mZpLw",
+        "jdbc:sqlserver://files.example;user=sa;password=Jdbc9mZpLw",
+        "jdbc:sqlserver://files.example;password={Jdbc9mZpLw};user=sa",
+    ],
+)
+def test_a_credential_goes_whatever_its_characters(url):
+    ways = "[a]({})\n\n<{}>\n\n{}\n\n`{}`\n\n```\nget '{}'\n```\n"
+    write(Path("notes"), {"guide.md": GUIDE + ways.replace("{}", url)})
+    text = exported("./notes")
+    assert "mzp" not in text.lower() and "files.example" in text
+
+
+def test_ordinary_parameters_and_code_stay():
+    commit = "9fceb02d0ae598e95dc970b74767f19372d61af8"
+    links = [
+        f"https://a.example/compare?base={commit}",
+        f"https://a.example/me/hooks/commit/{commit}",
+        "https://a.example/?authMechanism=SCRAM-SHA-256&SignatureMethod=HmacSHA256",
+        "https://a.example/?password_encryption=scram-sha-256&max_tokens=100&use_token=true",
+        "https://a.example/?auth=oauth&token_type_hint=refresh_token&code=ERR_404_NOT_FOUND",
+        "https://a.example/?client_id=6731de76-14a6-49ae-97bc-6eba6914391e",
+        "https://a.example/d/1aB2cD3eF4gH5iJ6kL7mN8/edit#heading=h.abc123def456ghi7",
+        "https://a.example/t/how-to-use-base64encoding/123?key=maximumPoolSizeForReads",
+    ]
+    code = [
+        commit,
+        "if (flags&auth_mask==AUTH_MODE_SHA256 || flags&token==TOKEN_UTF16) n=0;pass=nPass2+1;",
+        "https://me:$DB_PASS2@a.example/?token=$(cat t1)&password={pass1}&secret=%DB_KEY%",
+        "http://localhost:4873/@scope/a http://localhost:$PORT/a@1.2.3",
+        "ssh://continuous-integration-user@a.example",
+    ]
+    prose = " ".join(f"[a]({link})" for link in links)
+    write(Path("notes"), {"a.md": "\n".join(["# A", prose, "```", *links, *code, "```"])})
+    text = exported("./notes")
+    assert "REMOVED" not in text and [each for each in links + code if each not in text] == []
+
+
+@pytest.mark.parametrize("is_own", [False, True])
+def test_a_header_that_is_no_credential_stays(serve, tmp_path, monkeypatch, is_own):
+    values = {"Stage": "production", "Accept": "application/json", "Pin": TOKEN}
+    said = definition("tiny.ebb", " ".join(values.values()))
+    url = serve(write(tmp_path / "site", TINY | {"api.html": page(said)})).url
+    for name, value in values.items():
+        monkeypatch.setenv(name.upper(), value)
+    headers = ", ".join(f'{name} = "{name.upper()}"' for name in values)
+    configure(f'[hosts."{url if is_own else "other.example"}"]\nheaders-env = {{ {headers} }}')
+    assert "production application/json REMOVED" in exported(url)
+
+
+def test_a_token_in_the_sites_own_path_goes(serve, tmp_path):
+    url = serve(write(tmp_path / "site" / TOKEN, TINY).parent).url
+    assert TOKEN not in exported(f"{url}/{TOKEN}/")
+    cli("index", f"{url}/docs", "--import", FILE)
+    assert extract(f"{url}/docs", "tiny.ebb", offline=True).content == "Let the water out."
 
 
 def test_a_token_of_one_pages_link_goes_from_the_others_too():

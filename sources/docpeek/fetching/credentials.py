@@ -3,7 +3,7 @@
 import base64
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -48,14 +48,15 @@ class Credentials:
         host = urlsplit(url).hostname or ""
         return self.logins.get(urls.origin(url)) or _from_netrc(host, self._warn)
 
-    def values_in_settings(self) -> list[str]:
-        """Return what the variables under [hosts] hold, for every origin."""
-        variables = (
-            variable
-            for host in self._hosts.values()
-            for variable in (host.token_variable, *host.header_variables.values())
-        )
-        return [value for each in variables if (value := os.environ.get(each, "").strip())]
+    def headers_in_settings(self) -> Iterator[tuple[str, str, str]]:
+        """Yield each name under [hosts] with each of its headers and its variable's value."""
+        for name, host in self._hosts.items():
+            for header, variable in (
+                ("Authorization", host.token_variable),
+                *host.header_variables.items(),
+            ):
+                if value := os.environ.get(variable, "").strip():
+                    yield name, header, value
 
 
 def _secret(variable: str, host: str) -> str:

@@ -1,18 +1,26 @@
 """From an index to the records that carry it. Only what is named here leaves the machine."""
 
 import base64
+import contextlib
+import dataclasses
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
+from urllib.parse import quote, unquote
 
+from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.name_table import NameTable
+from docpeek.fetching import files
 from docpeek.fetching.cache import digest
+from docpeek.fetching.download import media_type_of
 from docpeek.indexing.refreshing import Progress
 from docpeek.indexing.scrubbing import Scrubber, safe_url, with_safe_links
 from docpeek.indexing.secrets import REMOVED
 from docpeek.model import markdown, urls
+from docpeek.model.decoding import decode
 from docpeek.model.entries import SiteEntry
 from docpeek.model.problems import CODES
 from docpeek.model.text import without_controls
@@ -79,6 +87,8 @@ class Export:
 
     def _site(self) -> Data:
         record, facts = self._index.record, self._index.facts
+        if self._is_whole_part():  # then the flaws are those of other files
+            facts = dataclasses.replace(facts, gap="", warnings=())
         return {
             "root": self._own_root,
             "locations": self._locations,
@@ -98,9 +108,39 @@ class Export:
             "catalogue": _catalogue(self._index.names, self._part),
         }
 
+    def _is_whole_part(self) -> bool:
+        """Return whether this is part of a folder, and each of its files is a page or an image."""
+        url, keys = f"{self._own_root}/{self._part}", set(self._keys)
+        if not (self._part and urls.is_local(url) and os.path.exists(urls.to_path(url))):
+            return False
+        listing = files.walk(url)
+        paths = [f"{self._part}/{quote(os.fsencode(name))}" for name in listing.files]
+        return not listing.unwalked and all(
+            urls.page_key(path) in keys or media_type_of(path).startswith("image/")
+            for path in paths or [self._part]
+        )
+
+    def _own_text(self, page: AnalysedPage) -> str:
+        """Return a page's text without the titles and paths that references took from others."""
+        text, url = "\n".join(page.lines), f"{self._own_root}/{page.path}"
+        if not (self._part and urls.is_local(url) and media_type_of(url) == "text/markdown"):
+            return text
+        source = ""
+        with contextlib.suppress(OSError):
+            source = _letters(decode(urls.to_path(url).read_bytes(), ""))
+        for label, link in (found for line in page.lines for found in markdown.links(line)):
+            path, _, anchor = (urls.relative(self._own_root, link) or "").partition("#")
+            if not anchor or is_within(path, self._part):
+                continue
+            if _letters(markdown.unlink(label)) not in source:
+                text = text.replace(f"[{label}]({link})", unquote(anchor))
+            elif _letters(path.rpartition("/")[2]) not in source:
+                text = text.replace(f"[{label}]({link})", label)
+        return text
+
     def _page(self, key: str, stored: StoredPage) -> Data:
         page, root, vectors = stored.page, self._own_root, self._vectors
-        text = with_safe_links("\n".join(page.lines), root)
+        text = with_safe_links(self._own_text(page), root)
         final, lines = urls.page_key(page.path), len(page.lines) if text else 0
         units = [
             unit._asdict()
@@ -136,6 +176,10 @@ class Export:
 def _without_stems(data: Data) -> Data:
     """Those around a page's links may hold what was taken out of its text, in another spelling."""
     return data | {"links": [(path, []) for path, _ in data["links"]]} if "links" in data else data
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", unquote(text))
 
 
 def _as_json(data: Any) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from docpeek.indexing.secrets import (
-    RANDOM_WORD,
+    LONG_WORD,
     REMOVED,
     pattern_of,
     secrets_in_urls,
@@ -28,7 +28,7 @@ def safe_url(url: str, root: str) -> str | None:
     is_inside = urls.is_local(root) and urls.is_local(url) and urls.relative(root, url) is not None
     if url.lstrip().lower().startswith(_NEVER_LINKED) and not is_inside:
         return None
-    url = without_url_secrets(re.sub(r"^([\w+.-]+://)[^/?#]*@", r"\1", url), is_link=True)
+    url = without_url_secrets(url, is_link=True)
     address, mark, anchor = url.partition("#")
     plain = address.partition("?")[0]
     is_own = urls.is_local(url) or urls.relative(urls.origin(root), plain) is not None
@@ -78,7 +78,7 @@ class Scrubber:
             text = self._pattern.sub(lambda found: REMOVED + "\n" * found[0].count("\n"), text)
         text = without_url_secrets(text)
         if self._words:
-            text = RANDOM_WORD.sub(self._scrubbed_word, text)
+            text = LONG_WORD.sub(self._scrubbed_word, text)
         return text
 
     def _scrubbed_word(self, found: re.Match[str]) -> str:

@@ -49,6 +49,8 @@ def with_links(file: Download, reader: Reader) -> Download:
         elif place := reader.remember("labels", _labels_of_folder).get(key):
             path, anchor, title = place
             url = reader.absolute(path)
+            if found.string[found.string.rfind("\n", 0, found.start()) + 1] == "#":
+                title = ""  # a heading's name and anchor must not depend on another file
         else:
             return found[0]
         words = words or re.sub(r"[\[\]]", "", title) or name
