@@ -173,7 +173,28 @@ def test_a_failed_write_to_stdout_is_an_error(command, unbuffered):
     assert done.returncode == 1 and "No space left" in line
 
 
-def test_so_is_a_partial_write_and_a_closed_stdout():
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1", "link"])
+@pytest.mark.parametrize("opener", [tempfile.TemporaryFile, tempfile.NamedTemporaryFile])
+def test_an_open_descriptor_is_written_to_and_never_swapped(name, opener):
+    Path("link").symlink_to("/dev/stdout")
+    Path("held").mkdir()
+    with opener("a+b", buffering=0, dir="held") as out:
+        out.write(b"Earlier.")
+        before = os.listdir("held")
+        for command, status in (("search ./docs tank --output", 0), ("index ./docs --export", 2)):
+            assert subprocess.call([*COMMAND, *command.split(), name], stdout=out) == status
+        out.seek(0)
+        text = out.read()
+        assert text.startswith(b"Earlier.") and b"weekly" in text and os.listdir("held") == before
+
+
+def test_a_failed_write_leaves_no_new_file():
+    command = [*COMMAND, "search", "./docs", "tank", "--output", "answer.md"]
+    assert subprocess.call(command, preexec_fn=limited_to(10)) == 1
+    assert not Path("answer.md").exists()
+
+
+def test_a_partial_write_and_a_closed_stdout_are_errors():
     env = os.environ | {"PYTHONUNBUFFERED": "1"}
     for prepare in (limited_to(10), lambda: os.close(1)):
         with open("out", "w") as out:

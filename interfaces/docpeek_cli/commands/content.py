@@ -108,14 +108,15 @@ def _answer(pick: bool, file: Path | None, **arguments: Any) -> None:
 
 
 def _save(file: Path, data: bytes) -> None:
-    from docpeek.settings.rewriting import rewrite
+    from docpeek.settings.rewriting import is_stream, rewrite
 
-    # /dev/stdout may lead to a file that the shell holds open, which must not be swapped.
-    if os.path.isfile(file) and file.parent not in (Path("/dev"), Path("/dev/fd")):
-        rewrite(file, lambda _: data)
-        return
     try:
-        file.write_bytes(data)
+        # `rewrite` makes no empty file. Appending keeps what a shell's >> has there already.
+        if is_stream(file) or not (data or os.path.exists(file)):
+            with file.open("ab") as stream:
+                stream.write(data)
+        else:
+            rewrite(file, lambda _: data)
     except OSError as error:
         raise DocpeekError(
             f"{file} could not be written: {error.strerror}. Choose another place."

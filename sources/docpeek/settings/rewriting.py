@@ -12,7 +12,7 @@ from pathlib import Path
 
 import filelock
 
-from docpeek.model.errors import DocpeekError
+from docpeek.model.errors import DocpeekError, InvalidRequest
 
 _ATTEMPTS = 5
 _LOCK_SECONDS = 60
@@ -32,6 +32,7 @@ def rewrite(path: Path, change: Callable[[bytes], bytes]) -> bool:
     A missing file counts as empty. If another program saves the file meanwhile, `change` is called
     again with what that wrote. The file keeps its permissions, its owner and its links.
     """
+    _check_is_file(path)
     target = Path(os.path.realpath(path))
     if not os.path.exists(target) and not change(b""):
         return False
@@ -69,9 +70,25 @@ def exact_text(path: Path) -> str:
 
 
 def check_writable(path: Path) -> None:
-    """Refuse a read-only file, even to the superuser, whom the system would let through."""
+    """Refuse what is no file, and a read-only one, even to the superuser."""
+    _check_is_file(path)
     if os.path.exists(path) and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
         raise _unwritten(path, "it is read-only. Make it writable and try again")
+
+
+def is_stream(path: Path) -> bool:
+    """Return whether a path is a device, a pipe, or an open descriptor such as /dev/stdout."""
+    if not os.path.isfile(path):
+        return os.path.exists(path) and not os.path.isdir(path)
+    if re.fullmatch(r"/(dev|proc/.+)/fd", os.path.realpath(path.parent)):
+        return True
+    return path.is_symlink() and is_stream(path.parent / path.readlink())
+
+
+def _check_is_file(path: Path) -> None:
+    if os.path.isdir(path) or is_stream(path):
+        message = f"{path} is a folder or a device, not a file. Move it, or choose another place."
+        raise InvalidRequest(message, str(path))
 
 
 @contextlib.contextmanager
@@ -101,8 +118,7 @@ def _own_draft(target: Path) -> Iterator[Path]:
 
 
 def _read(path: Path) -> bytes:
-    if os.path.exists(path) and not os.path.isfile(path):
-        raise _unwritten(path, "it is a folder or a device. Move it, or choose another place")
+    _check_is_file(path)
     try:
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
