@@ -300,23 +300,31 @@ def test_indexing_a_folder_keeps_an_import_whose_pages_it_lacks(tmp_path):
         NOTES | {"own.md": "# Own\n\nScrape each barnacle."},
         NOTES | {"deep/own.rst": "Own\n===\n\nScrape each barnacle."},
         NOTES | {"guide.md": "# Own\n\nScrape each barnacle."},
+        {"own.rest": "Own\n===\n\nScrape each barnacle."},
+        {"api.yaml": "openapi: 3.0.0\ninfo: {}\npaths: {/barnacle: {get: {operationId: Own}}}"},
     ],
 )
 @pytest.mark.parametrize("is_site", [False, True])
 def test_an_import_hides_no_real_file(tmp_path, own, is_site):
     cli("index", write(tmp_path / "theirs", NOTES), "--export", FILE)
-    before, mine = stored(), write(tmp_path / "mine", own)
-    done = cli("index", mine, "--import", SAMPLE if is_site else FILE, "--replace", status=1)
-    assert "would hide" in done.stderr and stored() == before
-    assert names(query(mine, "barnacle")) == ["Own"]
+    mine = write(tmp_path / "mine", own)
+    done = cli("index", mine, "--import", SAMPLE if is_site else FILE)
+    assert "documents of its own" in done.stderr and mine.as_uri() not in done.stdout
+    assert "Own" in names(query(mine, "barnacle"))
 
 
-def test_an_import_may_stand_on_a_copy_of_its_own_files(tmp_path):
-    cli("index", write(tmp_path / "theirs", NOTES), "--export", FILE)
-    cli("index", mine := write(tmp_path / "mine", NOTES), "--import", FILE)
-    result = query(mine, "rinse the tank")
-    assert (names(result)[0], codes(result)) == ("Guide", [])
-    assert failure(extract, mine, "./none.md").args[0].startswith("The imported index")
+def test_a_copy_of_the_exported_folder_takes_the_import_and_is_read_itself(tmp_path):
+    notes = NOTES | {"keys.md": "# Keys\n\nGet `https://bob:hunter22@git.example/r`.\n"}
+    cli("index", write(tmp_path / "theirs", notes), "--export", FILE)
+    cli("index", mine := write(tmp_path / "mine", notes), "--import", FILE)
+    assert "hunter22" in extract(mine, "./keys.md").content
+    mine.rename(tmp_path / "away")
+    write(mine, {".DS_Store": "", "logo.png": ""})
+    result = extract(mine, "./keys.md")
+    assert "REMOVED@" in result.content and codes(query(mine, "tank")) == []
+    write(mine, notes)
+    cli("index", mine)
+    assert codes(query(mine, "tank")) == []
 
 
 def test_files_that_come_later_go_before_an_imported_site():

@@ -151,9 +151,8 @@ def _import(file: Path, location: str | None, replace: bool) -> None:
     with _progress_bar() as progress:
         done = import_index(file, location, progress, replace=replace)
     print(f"Imported {file}: {_contents(done)}.")
-    print(f"It answers for {done.root}")
-    for other in done.locations:
-        print(f"       and for {shown(other)}")
+    for at, each in enumerate(done.locations):
+        print(f"{'       and' if at else 'It answers'} for {shown(each)}")
     _warn(done.warnings)
 
 

@@ -6,7 +6,7 @@ import functools
 import itertools
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
@@ -38,7 +38,6 @@ class Arrival(NamedTuple):
     site: records.Site
     root: str
     is_named: bool  # whether the user gave that root, and not only the file
-    stamps: Mapping[str, str]  # of the folder that the user gave
 
 
 class _Reading(NamedTuple):
@@ -87,9 +86,7 @@ def fill_index(
         gap="It lacked pages, or had older copies, when it was exported." * site.is_partial,
         warnings=[(code, _flaw(arrival.root)) for code in site.flaws if code in CODES],
         model=add_vectors(database, vectors, site.model, arrival.name, context),
-        stamps=arrival.stamps,
         is_imported=True,
-        is_compared=urls.is_local(arrival.root),
         was_private=site.is_private,
     )
     record = _record(arrival).as_data()

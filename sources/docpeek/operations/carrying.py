@@ -5,13 +5,11 @@ import dataclasses
 import io
 import os
 import re
-import sqlite3
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from docpeek.fetching import files, stamps
-from docpeek.fetching.cache import digest
+from docpeek.fetching import files
 from docpeek.indexing.draft import open_replacement
 from docpeek.indexing.exporting import Export, is_within, subject_of
 from docpeek.indexing.importing import Arrival, fill_index
@@ -19,20 +17,18 @@ from docpeek.indexing.other_names import holder_of, may_stand_for, other_names
 from docpeek.indexing.refreshing import Progress
 from docpeek.indexing.secrets import REMOVED, own_secrets
 from docpeek.indexing.workers import Workers
-from docpeek.model import markdown, urls
+from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, InvalidRequest
-from docpeek.model.pages import Page
-from docpeek.model.problems import Problem, Trait, has_trait
+from docpeek.model.problems import Problem
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location
 from docpeek.settings.rewriting import check_writable, rewrite
 from docpeek.sites.context import Context
-from docpeek.sites.indexed import IndexedSite, holds_documents
-from docpeek.sites.live import LiveSite
+from docpeek.sites.indexed import IndexedSite, outranks_import
 from docpeek.sites.locations import PROJECT, Address, address_of
 from docpeek.sites.opening import Opened, open_address
 from docpeek.sites.registry import plugins
-from docpeek.storage import codec, export_file, export_records, paths
+from docpeek.storage import export_file, export_records, paths
 from docpeek.storage.export_file import BadExport
 from docpeek.storage.index_file import IndexFile
 from docpeek.storage.schema import Facts
@@ -40,7 +36,7 @@ from docpeek.storage.schema import Facts
 
 class Carried(NamedTuple):
     root: str
-    locations: list[str]  # the others that stand for it
+    locations: list[str]  # those that it answers for
     facts: Facts
     warnings: tuple[Problem, ...]
 
@@ -60,8 +56,6 @@ def exportable_root(location: str, processor: str | None, *, semantic: bool) -> 
 
 def check_destination(file: Path, *, replace: bool) -> None:
     """Refuse at once a file that no export could overwrite."""
-    if os.path.exists(file) and not os.path.isfile(file):
-        raise InvalidRequest(f"{file} is a folder or a device. Give the name of a file to write.")
     check_writable(file)
     if os.path.exists(file) and not replace:
         with _reading(file) as stream:
@@ -178,23 +172,21 @@ def import_index(file: Path, location: str | None, progress: Progress, *, replac
                 _check_is_free(place, file)
 
         check_places()
-        if named and named != root and urls.is_local(named) and holds_documents(named, context):
-            raise _hiding(file, named)
         offered = _free_locations(site, root, context)
-        arrival = Arrival(str(file), site, root, named == root, _stamps(root, context))
+        arrival = Arrival(str(file), site, root, named == root)
         with (
             contextlib.closing(Workers()) as workers,
             open_replacement(paths.index_path(root), root, check_places) as database,
         ):
             facts = fill_index(database, arrival, lines, workers, context, progress)
-            if urls.is_local(root) and (hidden := _first_hidden_page(root, database)):
-                raise _hiding(file, hidden)
+        unused = [each for each in claimed if outranks_import(each, context)]
     if named and named != root and paths.has_files(named):  # its own index would go before a link
         paths.forget(named)
     locations = list(dict.fromkeys([*claimed[1:], *offered]))
     for each in locations:
         paths.remember_location(each, root)
-    return Carried(root, locations, facts, context.query.warnings)
+    answered = [each for each in (root, *locations) if each not in unused]
+    return Carried(root, answered, facts, context.query.warnings)
 
 
 def _site_in(stream: BinaryIO, file: Path) -> tuple[Iterator[bytes], export_records.Site]:
@@ -259,38 +251,6 @@ def _check_is_free(location: str, file: Path) -> None:
         )
 
 
-def _first_hidden_page(root: str, imported: sqlite3.Connection) -> str | None:
-    """Return the URL of a real page at a local root whose text an imported index lacks."""
-
-    def text_of(page: Page) -> str:
-        return digest("\n".join(map(markdown.unlink, page.lines)))  # links name their root
-
-    with new_query(refresh=True, offline=True, is_crawl=True) as context:
-        try:
-            site = open_location(root, context).site
-        except DocpeekError as error:
-            if has_trait(error.code, Trait.NO_SITE):
-                return None
-            raise
-        rows = imported.execute("SELECT content FROM pages")
-        texts = {text_of(codec.decode_page(codec.unpack(content))) for (content,) in rows}
-        part = urls.page_key(urls.relative(site.root, root) or "")
-        for path in LiveSite(context, site.record).survey().pages:
-            with contextlib.suppress(DocpeekError):  # what cannot be read is not hidden
-                if is_within(path, part) and text_of(site.page(path)) not in texts:
-                    return site.url(path)
-    return None
-
-
-def _hiding(file: Path, url: str) -> DocpeekError:
-    return DocpeekError(
-        f"{file} would hide {urls.to_path(url)}, whose text it does not hold. Nothing was changed. "
-        "Import it to a path that has no documents, or index your own files with docpeek index.",
-        url,
-        "already-exists",
-    )
-
-
 def _free_locations(site: export_records.Site, root: str, context: Context) -> list[str]:
     """The user cannot know of these beforehand, so not even --replace lets them take a place."""
     free = []
@@ -306,11 +266,3 @@ def _free_locations(site: export_records.Site, root: str, context: Context) -> l
 def shown(location: str) -> str:
     """A name's key ends in its version, of which there may be none."""
     return location.removesuffix("@")
-
-
-def _stamps(root: str, context: Context) -> dict[str, str]:
-    """A folder's index holds until its files change, wherever it was made."""
-    if not urls.is_local(root):
-        return {}
-    keys = root, stamps.folder_key(root, ("",))
-    return {key: stamps.known_stamp(key, context.fetcher) or "" for key in keys}

@@ -10,12 +10,11 @@ from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.name_table import NameTable
 from docpeek.fetching import files, remote
 from docpeek.fetching.derived import Derived
-from docpeek.fetching.download import media_type_of
 from docpeek.fetching.reader import Reader
 from docpeek.fetching.stamps import Trace, known_stamp, listing_of
 from docpeek.model import urls
 from docpeek.model.errors import AccessDenied, ContentNotFound, DocpeekError, UnusableIndex
-from docpeek.model.problems import Problem
+from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.model.site_record import SiteRecord
 from docpeek.sites.context import Context
 from docpeek.sites.live import LiveSite
@@ -27,7 +26,6 @@ if TYPE_CHECKING:
 
 _OLD_SECONDS = 30 * 86_400
 _VERIFIED_SECONDS = 86_400
-_DOCUMENT_TYPES = ("text/html", "text/markdown", "text/plain", "application/x-ipynb+json")
 _PAST_THE_INDEX = "Add --refresh to ask the source itself."
 
 
@@ -136,28 +134,39 @@ def find_index(url: str, context: Context, processor: str | None) -> "tuple[Inde
         index = _open_index(root, context)
         # Sites nest, so a URL below the root may still be another site's.
         if index and processor in (None, index.record.processor) and (not page or index.has(page)):
-            return None if _would_hide_files(index, url, context) else (index, page)
+            place = root if page else url.rstrip("/")
+            is_hidden = index.facts.is_imported and outranks_import(place, context)
+            return None if is_hidden else (index, page)
     return None
 
 
-def holds_documents(url: str, context: Context) -> bool:
-    """Return whether a local address is a file, or a folder with documents in it."""
-    if os.path.isfile(urls.to_path(url)):
-        return True
-    names = listing_of(url, context.fetcher).files
-    return any(media_type_of(name) in _DOCUMENT_TYPES for name in names)
+def outranks_import(url: str, context: Context) -> bool:
+    """Return whether a local address has documents of its own, and warn if so.
 
-
-def _would_hide_files(index: "IndexFile", url: str, context: Context) -> bool:
-    """Return whether an import stands on files that it was never compared with, and warn if so."""
-    is_unchecked = index.facts.is_imported and not index.facts.is_compared
-    if not (is_unchecked and urls.is_local(url) and holds_documents(url, context)):
+    Such a place is always read itself, so that no import can hide a real file.
+    """
+    if not urls.is_local(url):
+        return False
+    is_file = os.path.isfile(urls.to_path(url))
+    if not (is_file or _holds_documents(url, context)):
         return False
     message = (
-        f"{url} has files of its own, so the index that was imported there is not used. "
-        "Import it to another path."
+        f"{url} has documents of its own, which are read in place of the index that was imported "
+        f"there. Import that to another path, and run docpeek index{' --remove' * is_file} here."
     )
     context.query.warn(Problem("outdated-index", message, url))
+    return True
+
+
+def _holds_documents(folder: str, context: Context) -> bool:
+    if not listing_of(folder, context.fetcher).files:
+        return False
+    from docpeek.sites.detection import detect
+
+    try:
+        detect(f"{folder}/", None, context.reader())
+    except DocpeekError as error:
+        return not has_trait(error.code, Trait.NO_SITE)
     return True
 
 

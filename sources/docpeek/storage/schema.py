@@ -57,7 +57,6 @@ class Facts:
     )  # of a folder's files, besides its pages
     is_imported: bool = False  # if so, all that it holds is a stranger's word
     was_private: bool = False  # as its exporter says, which can only restrict who may ask
-    is_compared: bool = False  # whether an import was found to hide none of its folder's files
     used_login: bool = False  # whether it was read with a login from .netrc or from its URL
     secrets: Sequence[str] = ()  # the credentials that its own text repeats, as it spells them
     draft: list[Any] | None = None  # an unfinished run's number, start and catalogue
