@@ -107,5 +107,7 @@ def _myst_labels(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
             continue
         if label := anchors.LABEL.match(line):
             yield number, anchors.name_of(label)
+        elif "{" in line and (label := anchors.LABEL.match("\n".join(lines[number : number + 50]))):
+            yield len(lines), anchors.name_of(label)  # in YAML options, which are no title
         elif not fence and line.startswith("{#"):
             yield from ((number, name) for name in anchors.ids_in(line))
