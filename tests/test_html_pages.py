@@ -226,6 +226,10 @@ def test_a_caption_that_says_more_than_the_fence_stays(read, caption):
         ("<div class=code-example><div class=a>One.</div><div>Two.</div></div>", "One.\n\nTwo."),
         ("<p><code>fill(a,\n  b)</code></p>", "`fill(a, b)`"),
         ("<div style=white-space:pre-wrap>One\nsentence.</div>", "One sentence."),
+        (
+            "<div style=white-space:pre>See\n<a href=https://x.invalid/>this</a>.</div>",
+            "See [this](https://x.invalid/).",
+        ),
         ("<div class=highlight-box>One\nsentence.</div>", "One sentence."),
         ("<div class=language-support data-lang=de><ol><li>a<li>b</ol></div>", "1. a\n2. b"),
         ("<div><pre>seq 2</pre><div>1<br>2</div></div>", "```\nseq 2\n```\n\n1  \n2"),

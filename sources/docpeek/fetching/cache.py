@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 from docpeek.settings.folders import write_atomically
 
 # Raise this whenever what is cached, or how pages are converted, changes.
-FORMAT = 16
+FORMAT = 14
 Header = dict[str, Any]
 
 

@@ -85,7 +85,8 @@ def _is_listing(node: LexborNode) -> bool:
         return line_numbers.is_named_so(cell) and line_numbers.is_number(cell)
     is_monospaced = is_code or _IS_MONOSPACED.search(looks) or _holds_only_code(node)
     spaces = _KEEPS_SPACES.search(looks)
-    if has_lines and spaces and (is_monospaced or not spaces["wraps"]):  # prose would wrap
+    # Prose would wrap, and may have links.
+    if has_lines and spaces and (is_monospaced or not (spaces["wraps"] or node.css("a[href]"))):
         return True
     if node.tag in code.CUSTOM_TAGS:
         return has_lines
