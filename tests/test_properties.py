@@ -6,7 +6,7 @@ import zlib
 from urllib.parse import quote
 
 import pytest
-from hypothesis import example, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -298,6 +298,8 @@ def test_any_html_converts_without_a_crash(tmp_path, body):
 )
 @pytest.mark.parametrize("name", ["a.md", "a.mdx"])
 def test_any_markdown_splits_into_sections_that_extract(tmp_path, name, text):
+    # With more than a few stray characters, so short a file is rightly called binary.
+    assume(sum(not (each.isprintable() or each.isspace()) for each in text) <= 2)
     folder = write(tmp_path / "docs", {name: f"# Tides\n\nword\n\n{text}"})
     browsed, listed = query(folder, "word"), inventory(folder)
     assert (codes(browsed), codes(listed), names(listed)[0]) == ([], [], "Tides")

@@ -89,7 +89,8 @@ def is_binary(file: Download) -> bool:
     garbled = len(re.findall(r"[\x80-\x9f\ue000-\uf8ff\ufffd]", start))
     if has_zeros and not re.search(r"\s", start):  # UTF-16 has zeros too, but also spaces
         return True
-    return controls > len(start) / 100 + (0 if has_zeros else 16) or garbled > len(start) / 10 + 4
+    strays = 2 if has_zeros else 16  # a text may have a few
+    return controls > len(start) / 100 + strays or garbled > len(start) / 10 + 4
 
 
 def checked_text(file: Download) -> str:

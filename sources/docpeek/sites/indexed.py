@@ -147,12 +147,11 @@ def outranks_import(url: str, context: Context) -> bool:
     """
     if not urls.is_local(url):
         return False
-    is_file = os.path.isfile(urls.to_path(url))
-    if not (is_file or _holds_documents(url, context)):
+    if not (os.path.isfile(urls.to_path(url)) or _holds_documents(url, context)):
         return False
     message = (
         f"{url} has documents of its own, which are read in place of the index that was imported "
-        f"there. Import that to another path, and run docpeek index{' --remove' * is_file} here."
+        "there. Import that to another path, and remove it here with docpeek index --remove."
     )
     context.query.warn(Problem("outdated-index", message, url))
     return True
