@@ -89,7 +89,8 @@ def is_binary(file: Download) -> bool:
     garbled = len(re.findall(r"[\x80-\x9f\ue000-\uf8ff\ufffd]", start))
     if has_zeros and not re.search(r"\s", start):  # UTF-16 has zeros too, but also spaces
         return True
-    strays = 2 if has_zeros else 16  # a text may have a few
+    # A text may have a few stray ones, but not beside the runs of zeros that pad numbers.
+    strays = 0 if b"\0\0" in file.body[:8000] else 2 if has_zeros else 16
     return controls > len(start) / 100 + strays or garbled > len(start) / 10 + 4
 
 
