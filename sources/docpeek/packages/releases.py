@@ -32,11 +32,12 @@ class Release(NamedTuple):
 
 def release_folder(release: Release, fetch: _Fetch, context: Context) -> tuple[Path, str]:
     """Return the folder of the unpacked release, and its version. It is fetched if need be."""
-    fetcher, shelf = context.fetcher, _shelf(release, context)
+    context.policy.check_fetching()
+    fetcher = context.fetcher
     cache, is_forced = fetcher.cache, fetcher.refresh and not fetcher.offline
 
     def kept(version: str) -> tuple[Path, str] | None:
-        folder = unpacked.find_package(cache, f"{release.package}@{version}", shelf)
+        folder = unpacked.find_package(cache, f"{release.package}@{version}", release.source)
         return (folder, version) if folder else None
 
     def recalled() -> tuple[Path, str] | None:
@@ -53,13 +54,14 @@ def release_folder(release: Release, fetch: _Fetch, context: Context) -> tuple[P
         with unpacked.draft_folder(cache) as draft:
             version = fetch(scratch, draft)
             root = f"{release.package}@{version}"
-            folder = unpacked.keep_package(cache, root, shelf, draft, replaces=is_forced)
+            folder = unpacked.keep_package(cache, root, release.source, draft, replaces=is_forced)
         _keep(release, "version", version, context)
     return folder, version
 
 
 def remembered(release: Release, topic: str, ask: Callable[[Path], Any], context: Context) -> Any:
     """Return a client's answer about a release. `ask` gets an empty folder to work in."""
+    context.policy.check_fetching()
     if (answer := _recall(release, topic, context)) is not None:
         return answer
     with scratch_folder(release.subject, context) as scratch, _alone(release, context):
@@ -70,14 +72,12 @@ def remembered(release: Release, topic: str, ask: Callable[[Path], Any], context
 
 @contextlib.contextmanager
 def _alone(release: Release, context: Context) -> Iterator[None]:
-    """Of all the threads and processes that want a package, one asks for it while the rest wait."""
+    """Let one thread of one process ask for a package, while the others that want it wait."""
     from docpeek.fetching.commons import Commons
     from docpeek.fetching.sharing import SharedLocks
 
     locks = SharedLocks(Commons(context.fetcher.cache.folder / "commons"))
-    with locks.hold(
-        f"{_shelf(release, context)} {release.package}", release.subject, context.query
-    ):
+    with locks.hold(f"{release.source} {release.package}", release.subject, context.query):
         # Those who waited share its failure too, and later callers try again.
         if failed := _recall(release, "failure", context, since=context.query.started):
             kind = UnresolvedName if failed["code"] == UnresolvedName.code else SiteUnavailable
@@ -90,20 +90,14 @@ def _alone(release: Release, context: Context) -> Iterator[None]:
             raise
 
 
-def _shelf(release: Release, context: Context) -> str:
-    """What the user's own logins fetched is kept apart from what a team's server may show."""
-    context.policy.check_fetching()
-    return f"{release.source} {context.policy.logins}"
-
-
-def _key(release: Release, topic: str, context: Context) -> str:
-    return f"client {topic} {release.subject} {release.runtime} {_shelf(release, context)}"
+def _key(release: Release, topic: str) -> str:
+    return f"client {topic} {release.subject} {release.runtime} {release.source}"
 
 
 def _recall(release: Release, topic: str, context: Context, since: float = 0) -> Any:
-    """An answer stays fresh as long as a page does."""
+    """Return a kept answer, or None. It stays fresh as long as a page does."""
     fetcher = context.fetcher
-    if not (found := fetcher.cache.read(_key(release, topic, context))):
+    if not (found := fetcher.cache.read(_key(release, topic))):
         return None
     oldest = context.query.started - (0 if fetcher.refresh else fetcher.fresh_seconds)
     oldest = max(oldest, since)
@@ -112,4 +106,4 @@ def _recall(release: Release, topic: str, context: Context, since: float = 0) ->
 
 def _keep(release: Release, topic: str, answer: Any, context: Context) -> None:
     header = {"url": release.subject, "root": release.subject, "time": time.time()}
-    context.fetcher.cache.write(_key(release, topic, context), header, json.dumps(answer).encode())
+    context.fetcher.cache.write(_key(release, topic), header, json.dumps(answer).encode())

@@ -56,7 +56,9 @@ def judge(site: Site, names: Sequence[str]) -> list[Verdict]:
     verdicts = list(map(Judge(site).verdict, names))
     if _DENIED not in verdicts:
         return verdicts
-    current = as_it_is_now(site)
+    listed, current = site.names, as_it_is_now(site)
+    if current is site and site.names is listed:
+        return verdicts
     second = Judge(current).verdict if current else lambda _: _OUTDATED
 
     def confirmed(name: str) -> Verdict:

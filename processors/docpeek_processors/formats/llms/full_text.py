@@ -35,9 +35,8 @@ _GAP_LINES = 4  # between a title and its source
 class Part(NamedTuple):
     path: str  # of its page; of the file itself, or of a piece of it, if that is not known
     text: str
-    guess: str = (
-        ""  # of a piece: the page that it is likely to be, which only that page can confirm
-    )
+    # Of a piece: the page that it is likely to be, which only that page can confirm
+    guess: str = ""
 
 
 class _Start(NamedTuple):

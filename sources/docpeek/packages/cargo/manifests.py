@@ -75,7 +75,7 @@ def _dependency(
 
 
 def _range(requirement: str) -> VersionRange:
-    """Cargo's notation is npm's, but for its commas and for the caret that a bare version has."""
+    """Return a requirement as npm's range, which has no commas and implies no caret."""
     clauses = (clause.replace(" ", "") for clause in requirement.split(","))
     return npm_range(" ".join(re.sub(r"^(?=\d[^*]*$)", "^", clause) for clause in clauses))
 

@@ -22,7 +22,7 @@ from docpeek.packages.npm.manifests import (
 from docpeek.packages.npm.registries import project_registry, registry_for, registry_source
 from docpeek.packages.project_files import project_folders, read_json, shape_of, table_at
 from docpeek.packages.sources import Source, SourceKind, decisive_source, direct_source
-from docpeek.packages.versions import VersionRequest, npm_range, usual_folders
+from docpeek.packages.versions import VersionRequest, usual_folders
 from docpeek.settings.reading import is_file
 from docpeek.sites.context import Context
 
@@ -63,8 +63,7 @@ class Npm:
     def pin(self, name: str) -> Pin | None:
         folder = self._folder(name)
         declared = self._project.declared.get(name) if folder else self._project.dependency(name)
-        is_range = declared and declared.range and not declared.is_direct
-        allowed = npm_range(declared.range) if declared and is_range else None
+        allowed = declared.allowed if declared else None
         locked = None if folder else self._locked(name)
         if folder:
             pin = Pin(version_in(folder), _home_of(folder))

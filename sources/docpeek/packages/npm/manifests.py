@@ -16,7 +16,7 @@ from docpeek.packages.project_files import (
     table_at,
     workspace_members,
 )
-from docpeek.packages.versions import npm_range
+from docpeek.packages.versions import VersionRange, npm_range
 from docpeek.settings.reading import is_file
 
 MANIFEST = "package.json"
@@ -37,6 +37,11 @@ class Dependency(NamedTuple):
     def is_direct(self) -> bool:
         """Whether it names a folder, a repository or a URL in place of a range."""
         return not re.fullmatch(RANGE, self.range or "*")
+
+    @property
+    def allowed(self) -> VersionRange | None:
+        """The versions that it allows, if it gives a range."""
+        return npm_range(self.range) if self.range and not self.is_direct else None
 
 
 def declared_in(path: Path, groups: tuple[str, ...] = GROUPS) -> dict[str, Dependency]:

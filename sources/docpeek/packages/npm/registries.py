@@ -105,7 +105,7 @@ def _registries_in(path: Path) -> dict[str, str]:
 
 
 def _read_npmrc(path: Path) -> dict[str, str]:
-    """Yarn's first format differs only in having a space for the equals sign."""
+    """Return the settings of an .npmrc, or of a .yarnrc, which has a space for the equals sign."""
     line = r"""(?m)^[ \t]*"?([^\s"=#;]+)"?[ \t=]+(?:"(.*)"|'(.*)'|([^\n;#]*))"""
     found = re.findall(line, read_text(path) if is_file(path) else "")
     return {key: "".join(values).strip() for key, *values in found}

@@ -41,6 +41,7 @@ class Python:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._find = functools.cache(lambda name: find_installed(name, self._folders))
+        self._request = functools.cache(self._make_request)
 
     @lazy
     def _venv(self) -> Path | None:
@@ -125,7 +126,7 @@ class Python:
             raise DamagedData(request.release.package, "its wheel has no metadata")
         return _record(self.source_prefix, found, [folder], "pip fetched its wheel")
 
-    def _request(self, name: str, wanted: VersionRequest) -> "PipRequest":
+    def _make_request(self, name: str, wanted: VersionRequest) -> "PipRequest":
         from docpeek.packages.python.indexes import lookups_for
         from docpeek.packages.python.pip import PipRequest
 

@@ -132,7 +132,7 @@ class Project:
         return None
 
     def _with_urls(self, source: Source) -> Source:
-        """A workspace's member may name an index that the workspace defines."""
+        """Return the source with the URL of each index that only the workspace defines."""
         named = {name: url for m in reversed(self._manifests) for name, url in m.named.items()}
         if source.kind is not SourceKind.INDEX or not named:
             return source
@@ -186,7 +186,7 @@ class Project:
         return [entries for group in groups if (entries := self._fitting(group, name))]
 
     def _fitting(self, entries: list[Dependency], name: str) -> list[Dependency]:
-        """A file may have one entry for each Python or platform."""
+        """Return the entries for a name; of several, those for this Python and platform."""
         named = [entry for entry in entries if entry.name == name]
         return list(filter(self._applies, named)) or named
 

@@ -161,7 +161,10 @@ def _status_in(text: str) -> int:
 
 
 def _is_unlisted(page: str, request: PipRequest) -> bool:
-    """An index in an object store answers 403 for what it lacks, but shows what it has."""
+    """Return whether the index's front page lists other packages, and not this one.
+
+    An index in an object store answers 403 for what it lacks, but shows what it has.
+    """
     index = plain_address(page).rpartition("/")[0] + "/"
     with contextlib.suppress(DocpeekError):
         address = address_of(index, request.context)
