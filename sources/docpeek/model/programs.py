@@ -1,7 +1,16 @@
-"""Finding a program on the PATH, and never one that a project brought with it."""
+"""Finding the other software that is installed: programs on the PATH, and plug-ins.
 
+A program that a project brought with it is never found.
+"""
+
+import functools
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoints
 
 _WINDOWS_SUFFIXES = ".COM;.EXE;.BAT;.CMD"
 
@@ -33,3 +42,16 @@ def find_program(name: str, *, is_windows: bool = os.name == "nt") -> Path | Non
 def is_batch_file(program: Path) -> bool:
     """Return whether Windows runs the program through its shell, which acts on its arguments."""
     return program.suffix.lower() in (".bat", ".cmd")
+
+
+def entry_points_in(group: str) -> "EntryPoints":
+    """Return the entry points that the installed distributions have in a group."""
+    return _select_entry_points()(group=group)
+
+
+@functools.cache
+def _select_entry_points() -> Callable[..., "EntryPoints"]:
+    """Read the entry points of all groups at once, since that looks into every distribution."""
+    from importlib.metadata import entry_points
+
+    return entry_points().select

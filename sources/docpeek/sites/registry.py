@@ -1,62 +1,107 @@
-"""Finding the processors that are installed, and answering for their faults."""
+"""Loading plug-ins (processors, languages and ecosystems), and reporting their faults."""
 
 import contextlib
 import functools
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from docpeek.model.errors import DocpeekError, InvalidRequest, ProcessorInavailability
+from docpeek.model.memo import lazy
 from docpeek.model.problems import Problem
+from docpeek.model.programs import entry_points_in
 from docpeek.sites.processor import Processor
 
-GROUP = "docpeek.processors"
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution, EntryPoint
+
+Value = TypeVar("Value")
+
+_BUILT_IN = "docpeek_processors."
 
 
-class Plugin(NamedTuple):
-    name: str
-    distribution: str
-    module: str
-    processor: Processor | None
-    problem: Problem | None
+class Plugin(Generic[Value]):
+    """An entry point, whose module is imported when its value or its problem is first asked for."""
+
+    def __init__(self, point: "EntryPoint", kind: type, *, is_name_taken: bool) -> None:
+        self.name, self.module = point.name, point.module
+        self._point, self._kind, self._is_name_taken = point, kind, is_name_taken
+
+    @property
+    def distribution(self) -> str:
+        """The name and version of the package that has the entry point."""
+        return _label_of(self._point.dist)
+
+    @property
+    def value(self) -> Value | None:
+        """What the entry point names, or None if that failed to load."""
+        return None if isinstance(self._outcome, Problem) else self._outcome
+
+    processor = value
+
+    @property
+    def problem(self) -> Problem | None:
+        """The warning that says why it failed to load, if it did."""
+        return self._outcome if isinstance(self._outcome, Problem) else None
+
+    def load(self) -> Value:
+        """Return what the entry point names, or raise the `broken-plugin` error."""
+        if isinstance(self._outcome, Problem):
+            raise ProcessorInavailability(self._outcome.message, code=self._outcome.code)
+        return self._outcome
+
+    @lazy
+    def _outcome(self) -> Value | Problem:
+        noun = self._point.group.removeprefix("docpeek.").removesuffix("s")
+        try:
+            if self._is_name_taken:
+                raise ValueError(f"another {noun} has that name")
+            value: Value = self._point.load()
+            is_subclass = self._kind in getattr(value, "__mro__", ())[1:]
+            if not (is_subclass or isinstance(value, self._kind)):
+                raise TypeError(f"{self._point.value} is not a {self._kind.__name__}")
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - a plug-in can fail in any way
+            return Problem(
+                "broken-plugin",
+                f"The {noun} {self.name!r} of {self.distribution} failed to load "
+                f"({type(error).__name__}: {error}). Upgrade or uninstall that package.",
+            )
+        return value
+
+
+@functools.cache  # each look at a distribution's name or version parses its whole description
+def _label_of(distribution: "Distribution | None") -> str:
+    return f"{distribution.name} {distribution.version}" if distribution else "an unknown package"
 
 
 @functools.cache
-def plugins() -> list[Plugin]:
-    """Every registered processor in the order of trial, those that failed to load included."""
-    from importlib.metadata import entry_points
+def plugins_in(group: str, kind: type) -> list[Plugin[Any]]:
+    """Return a group's entry points, the built-in ones first, without loading any.
 
-    found: dict[str, Plugin] = {}
-    points = entry_points(group=GROUP)
-    # Each look at a distribution's name or version parses its whole description again.
-    sources = {d: f"{d.name} {d.version}" for d in {point.dist for point in points} if d}
-    for point in sorted(points, key=lambda p: not p.module.startswith("docpeek_processors.")):
-        source = sources[point.dist] if point.dist else "an unknown package"
-        try:
-            if point.name in found:
-                raise ValueError("another processor has that name")
-            if not isinstance(processor := point.load(), Processor):
-                raise TypeError(f"{point.value} is not a Processor")
-            found[point.name] = Plugin(point.name, source, point.module, processor, None)
-        except (Exception, SystemExit) as error:  # noqa: BLE001 - a plug-in can fail in any way
-            message = (
-                f"The processor {point.name!r} of {source} failed to load "
-                f"({type(error).__name__}: {error}). Upgrade or uninstall that package."
-            )
-            problem = Problem("broken-plugin", message)
-            found[f"{point.name} {source}"] = Plugin(
-                point.name, source, point.module, None, problem
-            )
-    return sorted(found.values(), key=lambda p: (p.processor.order if p.processor else 0, p.name))
+    Each must name an instance or a subclass of `kind`. Of several with one name the first keeps
+    it, and the others fail to load.
+    """
+    points = sorted(entry_points_in(group), key=lambda p: not p.module.startswith(_BUILT_IN))
+    names = [point.name for point in points]
+    return [
+        Plugin(point, kind, is_name_taken=point.name in names[:at])
+        for at, point in enumerate(points)
+    ]
+
+
+@functools.cache
+def plugins() -> list[Plugin[Processor]]:
+    """Load every processor, and return them in the order of trial. Broken ones are included."""
+    found = plugins_in("docpeek.processors", Processor)
+    return sorted(found, key=lambda each: (each.value.order if each.value else 0, each.name))
 
 
 def processor_named(name: str) -> Processor:
+    """Return the processor of that name. Raise an error if there is none, or if it is broken."""
     named = [plugin for plugin in plugins() if plugin.name == name]
-    if working := next((plugin.processor for plugin in named if plugin.processor), None):
-        return working
-    if named and (problem := named[0].problem):
-        raise ProcessorInavailability(problem.message, code=problem.code)
-    names = ", ".join(sorted(plugin.name for plugin in plugins() if plugin.processor))
-    raise InvalidRequest(f"There is no processor {name!r}. Use one of: {names}.")
+    if not named:
+        names = ", ".join(sorted(plugin.name for plugin in plugins() if plugin.value))
+        raise InvalidRequest(f"There is no processor {name!r}. Use one of: {names}.")
+    return next((plugin for plugin in named if plugin.value), named[0]).load()
 
 
 @contextlib.contextmanager
