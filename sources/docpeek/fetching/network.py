@@ -71,8 +71,10 @@ class Network:
         self,
         resolve: Callable[[str], Awaitable[list[str]]] = addresses.resolve,
         new_transport: TransportMaker = transports.new_transport,
-        new_pace: Callable[[str], Pace] = Pace,
+        new_pace: Callable[[str], Pace] | None = None,
+        processes: int = 1,
     ) -> None:
+        new_pace = new_pace or (lambda origin: Pace(origin, processes))
         self._resolve, self._new_transport, self._new_pace = resolve, new_transport, new_pace
         self._origins: OrderedDict[tuple[str, str | None], _Origin] = OrderedDict()
         self._loop = asyncio.new_event_loop()

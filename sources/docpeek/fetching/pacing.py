@@ -12,9 +12,10 @@ from docpeek.fetching import hosts
 class Pace:
     """Of one origin, in one process. Its times are monotonic."""
 
-    def __init__(self, origin: str) -> None:
+    def __init__(self, origin: str, processes: int = 1) -> None:
         self.interval = hosts.interval(origin)
-        self._slots = asyncio.Semaphore(hosts.CONNECTIONS_MAX)
+        self._processes = processes
+        self._slots = asyncio.Semaphore(max(1, hosts.CONNECTIONS_MAX // processes))
         self._asked_at = -math.inf
         self._free_at = -math.inf  # when a pause that it asked for ends
 
@@ -37,7 +38,8 @@ class Pace:
         """Take the present moment, or say how long it is until the next free one."""
         async with self._in_step():
             now = time.monotonic()
-            if (wait := max(self._free_at, self._asked_at + self.interval) - now) <= 0:
+            due = self._asked_at + self.interval * self._processes
+            if (wait := max(self._free_at, due) - now) <= 0:
                 self._asked_at = now
             return wait
 
