@@ -21,7 +21,7 @@ from docpeek.indexing.workers import Workers
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, UnusableIndex
 from docpeek.model.problems import Problem
-from docpeek.sites.live import LiveSite, Survey
+from docpeek.sites.live import LiveSite, PageListing
 from docpeek.storage import codec, schema
 from docpeek.storage.index_file import IndexFile
 from docpeek.storage.paths import index_path
@@ -56,7 +56,7 @@ def build_index(
     site, query = site.skimmed(), site.context.query  # or its pages would be converted twice
     with open_draft(index_path(site.root), site.root) as database:
         earlier, old = schema.read_facts(database), _comparable_index(site, is_forced)
-        survey = site.survey()
+        survey = site.list_pages()
         if old and (reason := losses.unsound_survey(site, survey, old)):
             raise Refusal(reason, site.root)
         refresh, is_mixed = _read(site, survey, database, workers, progress)
@@ -94,7 +94,7 @@ def build_index(
 
 def _read(
     site: LiveSite,
-    survey: Survey,
+    survey: PageListing,
     database: sqlite3.Connection,
     workers: Workers,
     progress: Progress,

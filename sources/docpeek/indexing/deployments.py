@@ -9,7 +9,7 @@ from docpeek.fetching.cache import digest
 from docpeek.fetching.download import is_page_link
 from docpeek.indexing.crawl import Crawler
 from docpeek.model import urls
-from docpeek.sites.live import LiveSite, Survey
+from docpeek.sites.live import LiveSite, PageListing
 from docpeek.storage import schema
 from docpeek.storage.schema import Provenance
 
@@ -21,7 +21,7 @@ class Redeployed(Exception):
     """The site changed while it was read. The draft is kept for another pass."""
 
 
-def begin_run(database: sqlite3.Connection, survey: Survey, crawler: Crawler) -> int:
+def begin_run(database: sqlite3.Connection, survey: PageListing, crawler: Crawler) -> int:
     """The run's number. A draft keeps its own, and so its pages, while the site is the same."""
     deployment = digest(repr([survey.pages, sorted(_data_files(survey).items())]))
     run, started, *earlier = schema.read_facts(database).draft or (0, 0)
@@ -33,7 +33,7 @@ def begin_run(database: sqlite3.Connection, survey: Survey, crawler: Crawler) ->
 
 
 def has_changed(
-    site: LiveSite, survey: Survey, database: sqlite3.Connection, run: int, crawler: Crawler
+    site: LiveSite, survey: PageListing, database: sqlite3.Connection, run: int, crawler: Crawler
 ) -> bool:
     """At the end of a run: by the site's data files, or by some of its pages if it has none."""
     if not urls.is_remote(site.root):  # every query looks at a folder's files
@@ -46,7 +46,7 @@ def has_changed(
     return not crawler.are_as_stored(dated)
 
 
-def _data_files(survey: Survey) -> dict[str, str]:
+def _data_files(survey: PageListing) -> dict[str, str]:
     """The stamps of what only a build changes. A page or a sitemap may be made for each request."""
     return {
         url: stamp

@@ -7,14 +7,14 @@ from docpeek.indexing.refreshing import PATIENCE_DAYS, Failure
 from docpeek.model import urls
 from docpeek.model.problems import Trait, has_trait
 from docpeek.model.text import some_of
-from docpeek.sites.live import LiveSite, Survey
+from docpeek.sites.live import LiveSite, PageListing
 from docpeek.sites.registry import plugins
 from docpeek.storage.index_file import IndexFile
 
 _AFRESH = "Try again later. If the site has changed for good, remove the index first."
 
 
-def unsound_survey(site: LiveSite, survey: Survey, old: IndexFile) -> str:
+def unsound_survey(site: LiveSite, survey: PageListing, old: IndexFile) -> str:
     """Why the site's list of its pages cannot be trusted to replace the index's, if it cannot."""
     stamps, was, now = survey.trace.stamps, old.record.processor, site.record.processor
     trial_order = [plugin.name for plugin in plugins() if plugin.name in (was, now)]

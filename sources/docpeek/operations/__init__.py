@@ -1,1 +1,4 @@
-"""The operations that every interface offers. They block; `docpeek.api` makes them awaitable."""
+"""The operations that every interface offers: queries, settings, the cache and indexes.
+
+They block. `docpeek.api` makes the queries awaitable.
+"""

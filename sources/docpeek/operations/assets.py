@@ -1,7 +1,7 @@
-"""The images and downloads of a page.
+"""Lists and extracts assets: the images and downloads that a page shows or links to.
 
-An asset's object is `./PAGE?asset=FILE`. It names the page too, so that any process can check
-that the page really links to the file before reading it.
+An asset's content ID names `./PAGE?asset=FILE`. It has the page in it, so that any process can
+check that the page really links to the file before reading it.
 """
 
 import binascii
@@ -13,16 +13,18 @@ from docpeek.fetching.download import UNKNOWN_TYPE, is_page_link, media_type_of
 from docpeek.model import ids, markdown, truncation, urls
 from docpeek.model.errors import AccessDenied, ContentNotFound
 from docpeek.model.text import clean, one_line
+from docpeek.operations.documents import Size
 from docpeek.rendering.results import Asset, ContentDocument
 from docpeek.sites.site import Site
 
-MARK = "?asset="
+ASSET_MARK = "?asset="
 
 
-def _files(root: str, lines: Sequence[str]) -> list[str]:
+def _asset_paths(root: str, lines: Sequence[str]) -> list[str]:
+    """Return the paths, below the root, of the images and downloads that some Markdown links to."""
     found = []
     for line in (line for line in markdown.prose(lines) if root in line):
-        images = set(re.findall(r"!\[[^\[\]]*\]\(([^()]*)\)", line))
+        images = set(re.findall(r"!\[[^\[\]]*\]\(([^()]*)\)", line))  # `![text](URL)`
         for _, url in markdown.links(line):
             if url in images or not is_page_link(url) or "/_downloads/" in url:
                 found.append(urls.relative(root, url.partition("#")[0]))
@@ -30,19 +32,24 @@ def _files(root: str, lines: Sequence[str]) -> list[str]:
 
 
 def assets_of(root: str, page: str, lines: Sequence[str]) -> tuple[Asset, ...]:
+    """Return the assets that some lines of a page link to. A package's pages have none."""
     if urls.is_package(root):
         return ()
     return tuple(
-        Asset(ids.encode(root, f"./{page}{MARK}{path}"), f"{root}/{path}", media_type_of(path))
-        for path in _files(root, lines)
+        Asset(
+            ids.encode(root, f"./{page}{ASSET_MARK}{path}"), f"{root}/{path}", media_type_of(path)
+        )
+        for path in _asset_paths(root, lines)
     )
 
 
-def extract_asset(
-    site: Site, page: str, path: str, offset: int, lines_max: int | None, characters_max: int | None
-) -> ContentDocument:
+def extract_asset(site: Site, page: str, path: str, offset: int, size: Size) -> ContentDocument:
+    """Return the file at `path` as a document, provided that `page` links to it.
+
+    Text is cut to the limits. Any other file comes whole, in base64.
+    """
     url = site.url(path)
-    if path not in _files(site.root, site.page(page).lines):
+    if path not in _asset_paths(site.root, site.page(page).lines):
         raise ContentNotFound(
             f"{site.url(page)} neither shows nor links to {path}. "
             "Use an ID from a document's assets.",
@@ -57,14 +64,16 @@ def extract_asset(
         raise AccessDenied(message, url, "outside-root")
     media_type = media_type_of(path) if download.media_type == UNKNOWN_TYPE else download.media_type
     name = one_line(unquote(path.rpartition("/")[2]))
+    # Such as text/csv, application/json and image/svg+xml
     is_text = bool(re.fullmatch(r"text/.*|.*[/+](json|xml)", media_type))
     lines = clean(download.text).split("\n") if is_text else []
-    content, end = truncation.cut(lines, offset, lines_max, characters_max, is_markdown=False)
+    content, end = truncation.cut(lines, offset, *size, is_markdown=False)
     kind = "inline" if media_type.startswith("image/") else "attachment"
+    # In a Content-Disposition header, any other name has to be percent-encoded.
     is_simple = re.fullmatch(r"[\w. -]+", name, re.ASCII)
     filename = f'filename="{name}"' if is_simple else f"filename*=UTF-8''{quote(name, safe='')}"
     return ContentDocument(
-        ids.encode(site.root, f"./{page}{MARK}{path}"),
+        ids.encode(site.root, f"./{page}{ASSET_MARK}{path}"),
         name,
         "asset",
         url,

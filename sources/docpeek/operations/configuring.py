@@ -1,4 +1,4 @@
-"""The changes to settings that the command line offers."""
+"""The operations that change a settings file: feature flags, and aliases for locations."""
 
 import os
 import re
@@ -14,17 +14,19 @@ from docpeek.sites.locations import NAME, is_path, is_url
 
 
 def settings_file(*, in_project: bool) -> Path:
+    """Return the file to change: the project's, even if it is yet to be made, or the global one."""
     return (project_file(Path.cwd()) or Path.cwd() / PROJECT_FILE) if in_project else global_file()
 
 
 def set_flag(path: Path, name: str, value: str) -> None:
+    """Store a feature flag in a settings file. The value "null" removes it."""
     flags.validate_name(name)
     chosen = None if value == "null" else flags.validate(name, value)
     if chosen and name in flags.GLOBAL_ONLY and path != global_file():
         raise InvalidRequest(
             f"{name} is set for all projects at once: docpeek set-feature-flag {name} {value}"
         )
-    if (name, chosen) == (flags.SEMANTIC, flags.Switch.ON):  # queries never download it
+    if (name, chosen) == (flags.SEMANTIC, flags.Switch.ON):  # queries never download the model
         from docpeek.meaning.embedder import load_embedder
 
         load_embedder(load_settings(Path.cwd()).semantic_model, download=True)
@@ -32,23 +34,27 @@ def set_flag(path: Path, name: str, value: str) -> None:
 
 
 def add_alias(path: Path, name: str, location: str, inventory: str | None) -> None:
+    """Store a name for a location, and for its separate inventory if it has one."""
     prefixes = "|".join(f"{kind.site_prefix}:" for kind in ECOSYSTEMS if kind.site_prefix)
+    # Such as `flask`, `crate:serde` or `@types/node`
     if not re.fullmatch(f"({prefixes}|@{NAME}/)?{NAME}", name):
         raise InvalidRequest(f"{name!r} cannot be a name. Use letters, digits, dots and hyphens.")
-    fields = {"location": _storable(location, path)}
+    fields = {"location": _location_to_store(location, path)}
     if inventory:
-        fields["inventory"] = _storable(inventory, path)
+        fields["inventory"] = _location_to_store(inventory, path)
     store(path, "sources", name, fields)
 
 
 def remove_alias(path: Path, name: str) -> None:
+    """Remove an alias from a settings file, or raise if the file does not have it."""
     if not store(path, "sources", name, None):
         raise InvalidRequest(
             f"{path} has no source {name!r}. `docpeek source list` shows where each one is set."
         )
 
 
-def _storable(location: str, path: Path) -> str:
+def _location_to_store(location: str, path: Path) -> str:
+    """Return a URL or a path as the settings file should hold it, or raise if it may not."""
     if is_url(location):
         urls.canonical(location)
         if urls.public(location) != location:

@@ -1,15 +1,16 @@
-"""Browse and extract."""
+"""The `query_content` operation, which browses for previews or extracts one document."""
 
 import os
 from collections.abc import Sequence
 
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import ContentNotFound, InvalidRequest
-from docpeek.operations import assets, content_ids, extracts
-from docpeek.operations.arguments import as_list, check_number, checked_part, searched_term
+from docpeek.operations import content_ids
+from docpeek.operations.arguments import as_list, check_number, checked_term, searched_term
+from docpeek.operations.assets import ASSET_MARK, extract_asset
 from docpeek.operations.browsing import browse
 from docpeek.operations.documents import Size
-from docpeek.operations.outlines import PARTS, PARTS_MARK
+from docpeek.operations.extracts import PARTS, PARTS_MARK, extract, extract_part
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location, site_info
 from docpeek.rendering.results import ContentDocument, ContentQueryResult
@@ -54,7 +55,8 @@ def query_content(
         refresh: Ask the site again even if the cache is fresh.
         offline: Make no request.
     """
-    location, term, part = os.fspath(location), searched_term(term), checked_part(part)
+    location, term = os.fspath(location), searched_term(term)
+    part = "" if part is None else checked_term(part, "The part")
     check_number("lines_max", lines_max, 0)
     check_number("results_max", results_max, 1)
     check_number("offset", offset, 0)
@@ -73,55 +75,51 @@ def query_content(
             return browse(context, location, also, processor, term, only, results_max, size)
         if content_id:
             locations = [location, *as_list(also)]
-            opened, name = content_ids.open_id(content_id, locations, context, processor)
+            resolved, name = content_ids.open_id(content_id, locations, context, processor)
             if name.endswith(PARTS_MARK):
                 name, part = name.removesuffix(PARTS_MARK), part or PARTS
-            opened = opened._replace(site=narrowed_to(opened.site, [name], RoleFilter()))
+            resolved = resolved._replace(site=narrowed_to(resolved.site, [name], RoleFilter()))
         elif also or location == PROJECT:
             raise InvalidRequest("Give a term to search several sites for.")
         else:
-            opened = open_location(location, context, processor)
-            name = f"./{opened.place}"
-        site = opened.site
-        opened = opened._replace(
-            site=site.for_term("").skimmed() if name.startswith("./") else site.for_term(name)
-        )
-        document = _extract(opened.site, name, part, offset, size)
-        sites, warnings = (site_info(opened),), context.query.warnings
-        return ContentQueryResult(
-            opened.site.root, term, (document,), sites, warnings, _is_extract=True
-        )
+            resolved = open_location(location, context, processor)
+            name = f"./{resolved.place}"
+        site = resolved.site
+        site = site.for_term("").skimmed() if name.startswith("./") else site.for_term(name)
+        document = _extract_revalidating(site, name, part, offset, size)
+        if offset and offset >= document.lines_total:
+            raise InvalidRequest(
+                f"The offset {offset} is past the end: "
+                f"{document.name} has {document.lines_total} lines."
+            )
+        sites, warnings = (site_info(resolved._replace(site=site)),), context.query.warnings
+        return ContentQueryResult(site.root, term, (document,), sites, warnings, _is_extract=True)
 
 
-def _extract(site: Site, name: str, part: str, offset: int, size: Size) -> ContentDocument:
-    document = None
-    while not document:
+def _extract_revalidating(
+    site: Site, name: str, part: str, offset: int, size: Size
+) -> ContentDocument:
+    """Extract an object. If it is missing, try again for as long as the cache proves outdated."""
+    while True:
         try:
-            document = _document(site, name, part, offset, size)
+            return _extract(site, name, part, offset, size)
         except ContentNotFound as error:
             if not site.revalidate(error.location):
                 raise
-    if offset and offset >= document.lines_total:
-        raise InvalidRequest(
-            f"The offset {offset} is past the end: "
-            f"{document.name} has {document.lines_total} lines."
-        )
-    return document
 
 
-def _document(site: Site, name: str, part: str, offset: int, size: Size) -> ContentDocument:
-    page, is_asset, file = name.partition(assets.MARK)
+def _extract(site: Site, name: str, part: str, offset: int, size: Size) -> ContentDocument:
+    """Return the asset, the unit or the part of a unit that a content ID's object names."""
+    page, is_asset, file = name.partition(ASSET_MARK)
     if is_asset and name.startswith("./"):
         if part:
             raise InvalidRequest("A file has no parts. Extract it without one.")
-        return assets.extract_asset(site, content_ids.path_in(site, page), file, offset, *size)
-    found = content_ids.look_up(site, name)
-    if not found.page.lines:
+        return extract_asset(site, content_ids.path_in(site, page), file, offset, size)
+    section = content_ids.look_up(site, name)
+    if not section.page.lines:
         raise ContentNotFound(
-            f"{found.page.url} is empty, or holds only navigation. Search the site with a term.",
-            found.page.url,
+            f"{section.page.url} is empty, or holds only navigation. Search the site with a term.",
+            section.page.url,
             "no-content",
         )
-    if part:
-        return extracts.extract_part(found, part, offset, size)
-    return extracts.extract(found, offset, size)
+    return extract_part(section, part, offset, size) if part else extract(section, offset, size)

@@ -1,38 +1,135 @@
-"""What a unit's preview and its extract have in common."""
+"""Presents a unit as a `ContentDocument`: the fields that every document has, and previews."""
 
+import dataclasses
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from docpeek.model import ids, roles, version_notes
+from docpeek.analysis import signatures
+from docpeek.analysis.summaries import summary
+from docpeek.model import ids, markdown, roles, truncation, version_notes
+from docpeek.model.text import shorten
 from docpeek.rendering.results import ContentDocument
-from docpeek.sites.lookup import Found
+from docpeek.search.passages import passage_for
+from docpeek.search.question import Question
+from docpeek.sites.site import LocatedSection
 
-LINE_WIDTH = 300
+_LINE_WIDTH = 300
 SIGNATURE_WIDTH = 110
+
+# The size of a preview's text, unless the caller gives a number of lines
+_PREVIEW_LINES = 3
+_PREVIEW_CHARACTERS = 170
+_REACH = 50  # how many lines of the text are looked at for each line that is shown
+_TITLE_WIDTH = 40
 
 
 class Size(NamedTuple):
-    """The most of each document that the caller wants."""
+    """The most lines and characters that the caller wants of each document. None is no limit."""
 
     lines: int | None
     characters: int | None
 
 
-def document_of(found: Found, own: list[str], lines_total: int) -> ContentDocument:
-    """As yet without content. `own` is the unit's text without the units inside it."""
-    entry, unit = found.entry, found.unit
+def document_of(section: LocatedSection, own: list[str], lines_total: int) -> ContentDocument:
+    """Return a unit's document with every field but its content.
+
+    `own` is the unit's text without the units nested in it.
+    """
+    entry, unit = section.entry, section.unit
     title = (unit.role == roles.PASSAGE and entry.title) or unit.title
     return ContentDocument(
-        ids.encode(found.site.root, entry.object),
+        ids.encode(section.site.root, entry.object),
         entry.name,
         entry.role,
-        found.site.url(entry.url),
+        section.site.url(entry.url),
         content="",
         lines_total=lines_total,
         truncated=False,
         signature=unit.signature or None,
         title=None if unit.signature else title or None,
         added_in=version_notes.added_in(own),
-        deprecated=found.deprecation(own),
+        deprecated=section.deprecation(own),
         unstable=version_notes.instability(own),
         _is_prose=entry.kind in roles.PROSE,
     )
+
+
+def preview(
+    section: LocatedSection, term: str, question: Question | None, size: Size
+) -> ContentDocument:
+    """Return a unit as a few lines by which a reader can choose it.
+
+    Those are the passage that best answers `question`, or else the unit's opening. `question` is
+    None where the preview only has to say what the unit is.
+    """
+    unit, lines, own = section.unit, section.text(), section.text(own=True)
+    total = _PREVIEW_CHARACTERS if size.lines is None else None
+    name, shown, _ = passage_for(section, own, term, question, total or _LINE_WIDTH)
+    count = _PREVIEW_LINES if size.lines is None else size.lines
+    reach = _REACH * (count + 1)
+    opening = markdown.unwrapped(lines[:reach])
+    # An object without a description shows nothing, since its text would repeat its signature.
+    if not shown and not (unit.signature and unit.body >= unit.end):
+        shown = opening[summary(opening, unit.signature) :]
+    document = document_of(section, own, len(lines))
+    head = (name and signatures.form_with(unit.signature, name)) or unit.signature
+    head = signatures.first_form(head, SIGNATURE_WIDTH if total else _LINE_WIDTH)
+    notes = (shorten(n or "", SIGNATURE_WIDTH) for n in (document.deprecated, document.unstable))
+    texts = [head, *notes]
+    if size.characters:  # the signature, each note and the text get equal shares
+        share = max(1, size.characters // (1 + sum(map(bool, texts))))
+        texts = [shorten(text, share) for text in texts]
+        total = min(total or size.characters, max(1, size.characters - sum(map(len, texts))))
+    text, end = truncation.preview(shown, count, _LINE_WIDTH, total)
+    title = document.title and _title_with_page(section, document.title)
+    return dataclasses.replace(
+        document,
+        content=text,
+        truncated=bool(shown) and (end < len(opening) or shown != opening or len(lines) > reach),
+        signature=texts[0] or None,
+        deprecated=texts[1] or None,
+        unstable=texts[2] or None,
+        title=None if title == document.name else title,
+        part=name or None,
+    )
+
+
+def disambiguated(
+    previews: Sequence[tuple[LocatedSection, ContentDocument]],
+) -> list[ContentDocument]:
+    """Return the previews, with `within` set where several pages have a result of the same name."""
+    namesakes: defaultdict[str, list[LocatedSection]] = defaultdict(list)
+    for section, document in previews:
+        namesakes[document._headline.lower()].append(section)
+    return [
+        dataclasses.replace(
+            document, within=_page_label(section, namesakes[document._headline.lower()])
+        )
+        for section, document in previews
+    ]
+
+
+def _page_label(section: LocatedSection, namesakes: Sequence[LocatedSection]) -> str | None:
+    """Return a label for the section's page, or None if its namesakes are all on that page.
+
+    The label is the page's title if that tells them apart, and otherwise its path.
+    """
+    others = [f for f in namesakes if f.site is section.site and f.page.path != section.page.path]
+    if not others:
+        return None
+    title, is_section = _page_title(section), section.unit != section.page.units[0]
+    is_distinct = is_section and title not in map(_page_title, others)
+    return title if is_distinct else unquote(section.page.path) or "/"
+
+
+def _page_title(section: LocatedSection) -> str:
+    """Return the title of a section's page, without the site's name after a dash."""
+    return shorten(section.page.units[0].title.partition(" — ")[0], _TITLE_WIDTH)
+
+
+def _title_with_page(section: LocatedSection, title: str) -> str:
+    """Return a section's title, after its page's if it is as short as "Examples"."""
+    is_section = section.entry.is_heading and section.unit != section.page.units[0]
+    return f"{_page_title(section)} › {title}" if is_section and len(title.split()) < 3 else title

@@ -1,4 +1,8 @@
-"""A unit, or one part of it, as a document within the caller's size."""
+"""Extracts a unit, or one part of it, as a document that fits the caller's size.
+
+An extract also has an outline, which says what else can be asked for: the units inside and after
+it, and its parts.
+"""
 
 import dataclasses
 import re
@@ -6,118 +10,142 @@ from collections.abc import Sequence
 
 from docpeek.analysis.parts import SIGNATURE, Parts, Piece
 from docpeek.analysis.signatures import first_form, form_with
-from docpeek.model import markdown, truncation
+from docpeek.model import ids, markdown, truncation
+from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import ContentNotFound
 from docpeek.model.link_thinning import thinned
 from docpeek.model.problems import Problem
 from docpeek.model.text import shorten, some_of
 from docpeek.operations.assets import assets_of
 from docpeek.operations.documents import SIGNATURE_WIDTH, Size, document_of
-from docpeek.operations.outlines import PARTS, members_beside, outline_of, parts_beside, weight_of
-from docpeek.rendering.results import ContentDocument
+from docpeek.rendering.results import ContentDocument, OutlineItem
 from docpeek.search.resolving import resolve
-from docpeek.sites.lookup import Found, at_entry
+from docpeek.sites.site import LocatedSection, locate_entry
 
-_NAMES_SHOWN = 100
-_OPTIONS = re.compile(r"(?i)opts|options|config|params|props|settings")
+PARTS = "parts"  # the name of the part that lists all the others
+PARTS_MARK = f"?{PARTS}"  # after an object, it makes the content ID of that list
+
+_NAMES_MAX = 100  # of parts, in an outline or an error
+_OUTLINE_ITEMS_MAX = 50
+_OUTLINE_ROOM_MIN = 900  # characters. In less, an outline would show too little to choose from
+# The name of a parameter that gathers options, such as `options` or `fetchOpts`
+_OPTIONS_NAME = re.compile(r"(?i)opts|options|config|params|props|settings")
 
 
-def extract(found: Found, offset: int, size: Size) -> ContentDocument:
-    linked = found.text()
-    whole = document_of(found, found.text(own=True), len(linked))
-    lines = thinned(linked, whole.url, found.site.root)
-    document = _within(found, whole, lines, offset, size)
+def extract(section: LocatedSection, offset: int, size: Size) -> ContentDocument:
+    """Return a unit's text from the line `offset` on. Only the first stretch has an outline."""
+    linked = section.text()
+    whole = document_of(section, section.text(own=True), len(linked))
+    lines = thinned(linked, whole.url, section.site.root)
+    document = _fitted(section, whole, lines, offset, size)
     if not offset:
-        outline = outline_of(found, linked, size, is_cut=document.truncated)
+        outline = _outline(section, linked, size, is_cut=document.truncated)
         if document.truncated and size.characters:
-            size = size._replace(characters=size.characters - weight_of(outline, size))
-            document = _within(found, whole, lines, offset, size)
+            # The outline's names take up to a third of the text's room. Its IDs are free.
+            names = _characters_of(outline) - sum(len(item.content_id) for item in outline)
+            size = size._replace(characters=size.characters - min(names, size.characters // 3))
+            document = _fitted(section, whole, lines, offset, size)
         document = dataclasses.replace(document, outline=outline)
-    return _with_assets(found, document, linked, offset)
+    return _with_assets(section, document, linked, offset)
 
 
-def extract_part(found: Found, name: str, offset: int, size: Size) -> ContentDocument:
-    """The document goes by the name of the whole, and `part` says what it holds of that."""
-    name, linked, _ = _piece(found, name)
-    declared = found.unit.signature
+def extract_part(section: LocatedSection, name: str, offset: int, size: Size) -> ContentDocument:
+    """Return one part of a unit, such as a parameter.
+
+    The document has the name of the whole unit, and its `part` says which part it holds.
+    """
+    name, linked, _ = _find_part(section, name)
+    declared = section.unit.signature
     signature = form_with(declared, name) or first_form(declared, SIGNATURE_WIDTH)
-    whole = document_of(found, found.text(own=True), len(linked))
+    whole = document_of(section, section.text(own=True), len(linked))
     whole = dataclasses.replace(whole, signature=signature or None, part=name)
-    document = _within(found, whole, thinned(linked, whole.url, found.site.root), offset, size)
-    return _with_assets(found, document, linked, offset)
+    document = _fitted(section, whole, thinned(linked, whole.url, section.site.root), offset, size)
+    return _with_assets(section, document, linked, offset)
 
 
 def _with_assets(
-    found: Found, document: ContentDocument, linked: Sequence[str], offset: int
+    section: LocatedSection, document: ContentDocument, linked: Sequence[str], offset: int
 ) -> ContentDocument:
-    """Those of the lines that it shows. `linked` still has the links that were thinned out."""
-    shown = linked[offset : document.next_offset]
-    return dataclasses.replace(document, assets=assets_of(found.site.root, found.page.path, shown))
+    """Return the document with the assets of the lines that it shows.
+
+    `linked` is the whole text, with the links that were thinned out of the document.
+    """
+    assets = assets_of(section.site.root, section.page.path, linked[offset : document.next_offset])
+    return dataclasses.replace(document, assets=assets)
 
 
-def _piece(found: Found, name: str) -> Piece:
-    parts = Parts(found.text(), found.unit.signature)
+def _find_part(section: LocatedSection, name: str) -> Piece:
+    """Return the part of a unit that has this name, or raise with the names that it does have.
+
+    A part of the unit's own text wins, unless the text only mentions it in passing and a member of
+    that name has a description.
+    """
+    parts = Parts(section.text(), section.unit.signature)
     pieces = parts.named(name)
     if len(pieces) == 1 and not pieces[0].is_in_passing:
         return pieces[0]
-    member = _member(found, name) or _field(found, name, parts)
+    member = _find_member(section, name) or _find_option(section, name, parts)
     text = ["", *member.text()] if member and member.unit.body < member.unit.end else []
     if len(pieces) == 1 and not text:
-        return pieces[0] if pieces[0].lines else _declaration(found, pieces[0].name, parts)
+        return pieces[0] if pieces[0].lines else _undescribed_part(section, pieces[0].name, parts)
     if member:
         heads = (member.unit.signature or member.entry.name).split("\n")
         return Piece(name, [*(f"## {markdown.code_span(head)}" for head in heads), *text])
-    if name == PARTS and (names := [*parts.names, *parts_beside(found)]):
+    if name == PARTS and (names := _part_names(section, parts)):
         return Piece(name, [f"- {markdown.code_span(each)}" for each in names])
-    raise _unknown_part(found, name, parts, [piece.name for piece in pieces])
+    raise _unknown_part(section, name, parts, [piece.name for piece in pieces])
 
 
-def _declaration(found: Found, name: str, parts: Parts) -> Piece:
-    message = f"The text of {found.entry.name} does not describe {name}."
-    found.site.context.query.warn(Problem("undescribed-part", message, found.site.root))
+def _undescribed_part(section: LocatedSection, name: str, parts: Parts) -> Piece:
+    """Return just the declaration of a parameter that the text does not describe, and warn."""
+    message = f"The text of {section.entry.name} does not describe {name}."
+    section.site.context.query.warn(Problem("undescribed-part", message, section.site.root))
     declared = parts.parameters.get(name)
     return Piece(name, [markdown.code_span(declared.text if declared else name)])
 
 
-def _member(found: Found, name: str) -> Found | None:
-    """One that follows the object, has a page of its own, or is inherited."""
-    language = found.site.names.language
-    beside = [entry for entry in members_beside(found) if language.parts(entry.name)[-1] == name]
-    if not beside and found.entry.is_object:
-        beside = resolve(found.site, f"{found.entry.name}{language.separator}{name}")
-    return at_entry(found.site, beside[0]) if beside else None
+def _find_member(section: LocatedSection, name: str) -> LocatedSection | None:
+    """Return an object's member that is outside its text: after it, elsewhere or inherited."""
+    language = section.site.names.language
+    beside = [entry for entry in _members_after(section) if language.parts(entry.name)[-1] == name]
+    if not beside and section.entry.is_object:
+        beside = resolve(section.site, f"{section.entry.name}{language.separator}{name}")
+    return locate_entry(section.site, beside[0]) if beside else None
 
 
-def _field(found: Found, name: str, parts: Parts) -> Found | None:
-    """Of the type of a parameter that gathers options, as `options.locale` or `locale` is."""
+def _find_option(section: LocatedSection, name: str, parts: Parts) -> LocatedSection | None:
+    """Return a field of the type of an options parameter, named as `options.locale` or `locale`."""
     owner, _, short = name.rpartition(".")
     for parameter in parts.parameters.values() if name not in parts.parameters else ():
-        kind = re.match(r"[\w.$]+", parameter.type)
-        is_meant = parameter.name == owner or (not owner and _OPTIONS.search(parameter.name))
-        if kind and is_meant and (entries := resolve(found.site, f"{kind[0]}.{short}")):
-            return at_entry(found.site, entries[0])
+        kind = re.match(r"[\w.$]+", parameter.type)  # `Options` in `Options<T> | null`
+        is_meant = parameter.name == owner or (not owner and _OPTIONS_NAME.search(parameter.name))
+        if kind and is_meant and (entries := resolve(section.site, f"{kind[0]}.{short}")):
+            return locate_entry(section.site, entries[0])
     return None
 
 
-def _unknown_part(found: Found, name: str, parts: Parts, meanings: list[str]) -> ContentNotFound:
-    whole = found.entry.name if found.entry.is_object else found.unit.title
+def _unknown_part(
+    section: LocatedSection, name: str, parts: Parts, meanings: list[str]
+) -> ContentNotFound:
+    """Return the error for a part that does not exist, or that has several `meanings`."""
+    whole = section.entry.name if section.entry.is_object else section.unit.title
     if meanings:
         message = f"{whole} has several parts {name!r}. Give one of: "
-        message += f"{some_of(meanings, _NAMES_SHOWN)}."
-    elif names := [*parts.names, *parts_beside(found)]:
-        message = f"{whole} has no part {name!r}. Its parts are: {some_of(names, _NAMES_SHOWN)}."
-        message += f" The part {PARTS!r} lists them all." * (len(names) > _NAMES_SHOWN)
+        message += f"{some_of(meanings, _NAMES_MAX)}."
+    elif names := _part_names(section, parts):
+        message = f"{whole} has no part {name!r}. Its parts are: {some_of(names, _NAMES_MAX)}."
+        message += f" The part {PARTS!r} lists them all." * (len(names) > _NAMES_MAX)
     else:
         message = f"{whole} has no part {name!r}, nor any other. Extract it without a part."
-    return ContentNotFound(message, found.site.url(found.entry.url), "unknown-part")
+    return ContentNotFound(message, section.site.url(section.entry.url), "unknown-part")
 
 
-def _within(
-    found: Found, whole: ContentDocument, lines: Sequence[str], offset: int, size: Size
+def _fitted(
+    section: LocatedSection, whole: ContentDocument, lines: Sequence[str], offset: int, size: Size
 ) -> ContentDocument:
-    """The document with as much of the lines as its signature and its notes leave room for."""
-    query = found.site.context.query
-    signature, room = _signature_within(whole.signature or "", lines, size)
+    """Return the document with as many lines as its signature and its notes leave room for."""
+    query = section.site.context.query
+    signature, room = _fitted_signature(whole.signature or "", lines, size)
     notes = [whole.deprecated or "", whole.unstable or ""]
     if room.characters:
         notes = [shorten(note, max(20, room.characters // 4)) for note in notes]
@@ -142,10 +170,11 @@ def _within(
     )
 
 
-def _signature_within(signature: str, lines: Sequence[str], size: Size) -> tuple[str, Size]:
-    """It may take a third of the size, and whatever the text leaves. Returns the rest of that too.
+def _fitted_signature(signature: str, lines: Sequence[str], size: Size) -> tuple[str, Size]:
+    """Return the signature cut to fit, and the size that is left for the text.
 
-    Its first line is the document's heading, and so counts as no line.
+    It may take a third of the size, and whatever the text does not need. Its first line is the
+    document's heading, and so counts as no line.
     """
     heads, (lines_max, characters_max) = signature.split("\n"), size
     if lines_max is not None:
@@ -156,3 +185,80 @@ def _signature_within(signature: str, lines: Sequence[str], size: Size) -> tuple
         signature = shorten(signature, max(characters_max // 3, left, 1))
         characters_max = max(1, characters_max - len(signature))
     return signature, Size(lines_max and lines_max - signature.count("\n"), characters_max)
+
+
+def _outline(
+    section: LocatedSection, text: Sequence[str], size: Size, *, is_cut: bool
+) -> tuple[OutlineItem, ...]:
+    """Return the members after a unit and, if its text was cut, the units and the parts inside it.
+
+    Units come with their IDs while there is room. Parts need only their names.
+    """
+    page, root = section.page, section.site.root
+    inside = [page.entries[position] for position in page.layout.children(section.unit) if is_cut]
+    entries = [*inside, *_members_after(section)]
+    items = [OutlineItem(ids.encode(root, e.object), e.title or e.name) for e in entries]
+    if size == (None, None):
+        return tuple(items)
+    room = size.characters and max(size.characters // 3, min(size.characters, _OUTLINE_ROOM_MIN))
+    parts_room = room and room - _characters_of(items[:1])
+    parts_item = _parts_item(section, text, entries, parts_room) if is_cut else []
+    shown = items[:_OUTLINE_ITEMS_MAX]
+    while room and shown[1:] and _characters_of([*shown, *parts_item]) > room:
+        shown.pop()
+    if len(shown) < len(items):
+        message = (
+            f"The outline has the first {len(shown)} of {len(items)} members and sections. "
+            f"The part {PARTS!r} lists them all."
+        )
+        section.site.context.query.warn(Problem("outline-cut", message, root))
+    return (*shown, *parts_item)
+
+
+def _members_after(section: LocatedSection) -> list[SiteEntry]:
+    """Return an object's members that follow it on the page, and so are no part of its text."""
+    page, owner = section.page, section.unit
+    prefixes = section.site.names.language.member_prefixes(section.entry.name)
+    return [
+        entry
+        for unit, entry in zip(page.units, page.entries, strict=True)
+        if owner.signature and unit.start >= owner.end and entry.name.startswith(prefixes)
+    ]
+
+
+def _part_names(section: LocatedSection, parts: Parts) -> list[str]:
+    """Return every name that can be asked for as a part: the text's own, then the members'."""
+    return [*parts.names, *_short_names(section, _members_after(section))]
+
+
+def _short_names(section: LocatedSection, entries: Sequence[SiteEntry]) -> list[str]:
+    """Return the last component of each entry's name, without repeats."""
+    return list(dict.fromkeys(section.site.names.language.parts(e.name)[-1] for e in entries))
+
+
+def _parts_item(
+    section: LocatedSection, text: Sequence[str], listed: Sequence[SiteEntry], room: int | None
+) -> list[OutlineItem]:
+    """Return one outline item that names the parts which `listed` does not, or else nothing.
+
+    `room` is the most characters that it may take.
+    """
+    parts = Parts(text, section.unit.signature)
+    taken = {*_short_names(section, listed), *(entry.title or entry.name for entry in listed)}
+    rows = {part.name for part in parts.marked if part.kind == "row" and part.division is not None}
+    if listed and (taken | rows).issuperset(parts.terms):  # its sections lead to all of them
+        return []
+    names = [name for name in parts.names if name not in taken]
+    content_id = ids.encode(section.site.root, section.entry.object + PARTS_MARK)
+    shown = names[:_NAMES_MAX]
+    while room and shown[1:] and len(content_id) + sum(len(name) + 2 for name in shown) > room:
+        shown.pop()
+    title = PARTS if shown == names else f"{PARTS}, the first {len(shown)} of {len(names)}"
+    return [OutlineItem(content_id, title, tuple(shown))] if shown else []
+
+
+def _characters_of(items: Sequence[OutlineItem]) -> int:
+    """Return about how many characters some outline items take when they are shown."""
+    return sum(
+        len(text) + 2 for item in items for text in (item.content_id, item.name, *item.parts)
+    )

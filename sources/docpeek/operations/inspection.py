@@ -1,4 +1,4 @@
-"""Questions about locations and processors, rather than about documentation."""
+"""The operations that explain how a location is read, and list the installed processors."""
 
 from docpeek.model import urls
 from docpeek.operations.runtime import new_query

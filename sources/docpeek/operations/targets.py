@@ -1,30 +1,39 @@
-"""Opening the sites that a query's locations mean, and running it on each."""
+"""Opens the sites that a query's locations stand for, and runs the query on each.
 
+A package's bare name can stand for two sites: its documentation, and its own files. The files are
+added only when the documentation cannot answer for the version that is wanted.
+"""
+
+import contextlib
 import os
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from docpeek.analysis.closeness import QUALIFIED
+from docpeek.analysis.identifiers import looks_like_code
 from docpeek.model import limits, urls
 from docpeek.model.entries import RoleFilter
-from docpeek.model.errors import DocpeekError, UnusableIndex
+from docpeek.model.errors import DocpeekError, UnresolvedName, UnusableIndex
+from docpeek.model.problems import Problem
 from docpeek.model.query import CONVERTING_OVERTIME
 from docpeek.operations.arguments import as_list
-from docpeek.operations.companions import with_package
 from docpeek.rendering.results import SiteInfo
-from docpeek.search.matching import narrowed_to
+from docpeek.search.matching import match_names, narrowed_to
+from docpeek.search.resolving import resolve
 from docpeek.sites.context import Context
 from docpeek.sites.live import LiveSite
-from docpeek.sites.locations import PROJECT, address_of
-from docpeek.sites.opening import Opened, open_address
-from docpeek.sites.site import Site
+from docpeek.sites.locations import PROJECT, ResolvedLocation, address_of, open_address
 
 Value = TypeVar("Value")
 
 
 def open_location(
     location: str, context: Context, processor: str | None = None, steps: list[str] | None = None
-) -> Opened:
-    """`steps` collects how a name was resolved."""
+) -> ResolvedLocation:
+    """Open the site that a URL, a path or a name stands for.
+
+    `steps` collects, in words, how a name was resolved.
+    """
     location = os.fspath(location)
     if address := address_of(location, context):
         return open_address(address, context, processor)
@@ -34,6 +43,7 @@ def open_location(
 
 
 def locations_of(location: str, also: Sequence[str], context: Context) -> list[str]:
+    """Return a query's distinct locations, with `@project` replaced by its dependencies."""
     given = [os.fspath(location), *as_list(also)]
     if PROJECT in given:
         from docpeek.packages.ecosystems import direct_dependencies
@@ -49,30 +59,32 @@ def on_each_site(
     locations: Sequence[str],
     context: Context,
     processor: str | None,
-    work: Callable[[Opened], Value],
+    work: Callable[[ResolvedLocation], Value],
     names: Sequence[str],
     only: RoleFilter,
     *,
     is_exact: bool = False,
-) -> list[tuple[Opened, Value]]:
-    """Of several sites, one that fails costs a warning. The query fails only if all do.
+) -> list[tuple[ResolvedLocation, Value]]:
+    """Run `work` on the sites of all the locations, side by side, and return each with its result.
 
-    `names` are the terms that the work is about, each of which may be a name, or else is one
-    for certain if `is_exact`.
+    A site that fails costs a warning. The query fails only if all do.
+
+    `names` are the terms that the work is about. Each may be a name, and is one for certain if
+    `is_exact`.
     """
 
-    def visit(location: str) -> list[tuple[Opened, Value] | DocpeekError]:
-        sites = with_package(open_location(location, context, processor), names, is_exact=is_exact)
-        return context.query.each(work_on, sites)
+    def visit(location: str) -> list[tuple[ResolvedLocation, Value] | DocpeekError]:
+        resolved = open_location(location, context, processor)
+        return context.query.each(work_on, with_package(resolved, names, is_exact=is_exact))
 
-    def work_on(opened: Opened) -> tuple[Opened, Value]:
-        opened = opened._replace(site=narrowed_to(opened.site, names, only))
+    def work_on(resolved: ResolvedLocation) -> tuple[ResolvedLocation, Value]:
+        resolved = resolved._replace(site=narrowed_to(resolved.site, names, only))
         try:
-            return opened, work(opened)
+            return resolved, work(resolved)
         except UnusableIndex as error:  # the damage lay in a part that opening does not read
             context.query.warn(error.problem)
-            opened = opened._replace(site=LiveSite(context, opened.site.record))
-            return opened, work(opened)
+            resolved = resolved._replace(site=LiveSite(context, resolved.site.record))
+            return resolved, work(resolved)
 
     visits = context.query.each(visit, locations, workers=len(locations))
     outcomes = [o for each in visits for o in (each if isinstance(each, list) else [each])]
@@ -86,21 +98,81 @@ def on_each_site(
     return list(answers.values())
 
 
-def _coverage(site: Site, searched: str | None) -> str:
-    """What was searched, or else the site's names. It is never full if something was left out."""
-    coverage = searched or site.coverage
+def site_info(resolved: ResolvedLocation, coverage: str | None = None) -> SiteInfo:
+    """Return what a result says about one of its sites.
+
+    `coverage` is that of the search, and defaults to that of the site's names. It is never "full"
+    if something was left out.
+    """
+    site = resolved.site
+    coverage = coverage or site.coverage
     if coverage == "full" and site.context.query.left_out_of(site.root):
-        return "partial"
-    return coverage
-
-
-def site_info(opened: Opened, coverage: str | None = None) -> SiteInfo:
-    site = opened.site
+        coverage = "partial"
     return SiteInfo(
         site.root,
         site.record.processor,
-        _coverage(site, coverage),
-        opened.version_found or site.version or None,
-        opened.version_wanted or None,
-        opened.version_match or None,
+        coverage,
+        resolved.version_found or site.version or None,
+        resolved.version_wanted or None,
+        resolved.version_match or None,
+    )
+
+
+def with_package(
+    resolved: ResolvedLocation, terms: Sequence[str], *, is_exact: bool = False
+) -> list[ResolvedLocation]:
+    """Return a bare name's site, and the package's own files too if the site is not enough.
+
+    The one that is more surely of the wanted version goes first. `is_exact` means that the terms
+    are names to be checked, which only the package can deny.
+    """
+    if not resolved.open_package:
+        return [resolved]
+    site = resolved.site
+    with contextlib.suppress(DocpeekError):  # searching the site will say why it fails
+        if _site_suffices(resolved, terms, is_exact):
+            return [resolved]
+    try:
+        package = resolved.open_package()
+    except DocpeekError as error:
+        if not isinstance(error, UnresolvedName):  # many sites belong to no package
+            message = f"The package itself could not be searched beside {site.root}. {error}"
+            site.context.query.warn(Problem("site-only", message, site.root))
+        return [resolved]
+    if package.version_match != "nearest":
+        resolved = resolved._replace(package_root=package.site.root)
+    return [package, resolved] if is_other_version(resolved) else [resolved, package]
+
+
+def score_factor(resolved: ResolvedLocation) -> float:
+    """Return the factor for the scores of a site's hits.
+
+    Of two like answers, the package's goes before that of a site for another version.
+    """
+    return 0.85 if is_other_version(resolved) else 1.0
+
+
+def is_other_version(resolved: ResolvedLocation) -> bool:
+    """Return whether a bare name led to the site of another version than the wanted one.
+
+    A site that names only the wanted version's series, as 2.1 for 2.1.3, does not count.
+    """
+    series = resolved.version_found.removesuffix(".x")
+    is_near = "." in series and resolved.version_wanted.startswith(f"{series}.")
+    return bool(resolved.open_package) and resolved.version_match == "nearest" and not is_near
+
+
+def _site_suffices(resolved: ResolvedLocation, terms: Sequence[str], is_exact: bool) -> bool:
+    """Return whether the site is of the right version, and has every name among the terms."""
+    site = resolved.site
+    if is_other_version(resolved) or resolved.version_match == "unknown":
+        return False
+    if site.coverage == "partial" or not site.names.has_inventory:
+        return False
+    if is_exact:
+        return all(resolve(site, term) for term in terms)
+    return all(
+        resolve(site, name)
+        or any(match.closeness >= QUALIFIED for match in match_names(site, name, RoleFilter()))
+        for name in filter(looks_like_code, terms)
     )

@@ -1,1 +1,1 @@
-"""From a location to a site: its processor, its catalogue and its pages."""
+"""Turns a location into a site: finds its processor, then reads its catalogue and its pages."""

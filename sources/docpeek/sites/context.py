@@ -1,4 +1,4 @@
-"""Everything that one query works with."""
+"""The context that is passed to every step of a query."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -12,10 +12,12 @@ from docpeek.settings.reading import Settings
 
 
 class Context(NamedTuple):
-    project: Path
+    """Everything that one query works with: its project, its settings and its way to fetch."""
+
+    project: Path  # the folder against which relative paths and package names are resolved
     settings: Settings
     fetcher: Fetcher
-    # Lent by the runtime, and shared with other queries
+    # Open index files, and embedding models with their vectors. All queries share these two.
     indexes: Memo
     embeddings: Memo
 
@@ -28,5 +30,5 @@ class Context(NamedTuple):
         return self.fetcher.policy
 
     def reader(self) -> Reader:
-        """One that no root binds, for an address that the user gave."""
+        """Return a reader that is not confined to a site, for an address that the user gave."""
         return Reader(self.fetcher, None, private=True)

@@ -1,4 +1,4 @@
-"""From a site's file to an analysed page."""
+"""Fetches one page of a site, and has its processor convert it to an analysed page."""
 
 from typing import NamedTuple
 
@@ -14,16 +14,17 @@ from docpeek.sites.registry import blame, processor_named
 
 
 class FetchedPage(NamedTuple):
-    """All that converting a page takes, so that another process can do it."""
+    """A downloaded page with all that converting it takes, so that another process can do that."""
 
     record: SiteRecord
     url: str  # as it was asked for
-    place: str  # where that led, below the root
+    place: str  # where its redirects led, relative to the root
     download: Download
     listed: list[SiteEntry]  # what the catalogue expects at the URL
     names: PageNames
 
     def convert(self) -> AnalysedPage:
+        """Return the page as Markdown units, with the features that ranking needs."""
         processor, site = self.record.processor, self.record.detection
         with blame(processor, self.url):
             page = processor_named(processor).split(site, self.download)
@@ -40,6 +41,7 @@ class FetchedPage(NamedTuple):
 
 
 def fetch_page(record: SiteRecord, path: str, names: NameTable, reader: Reader) -> FetchedPage:
+    """Download the page at a path. Raise if it is missing, empty, too large or off the site."""
     site, fetch = record.detection, processor_named(record.processor).download
     url = f"{site.root}/{path}"
     with blame(record.processor, url):
@@ -63,12 +65,15 @@ def fetch_page(record: SiteRecord, path: str, names: NameTable, reader: Reader) 
     if not download.body and urls.is_remote(url):
         raise DamagedData(url, "the server sent an empty page")
     limits.PAGE.check(len(download.body), url)
-    place = _as_listed(place, path, names)
+    place = _listed_spelling(place, path, names)
     return FetchedPage(record, url, place, download, names.on_page(path), names_for(place, names))
 
 
-def _as_listed(place: str, asked: str, names: NameTable) -> str:
-    """Some hosts serve `x.html` as `x` or `x/`, also in lower case. It is still the listed page."""
+def _listed_spelling(place: str, asked: str, names: NameTable) -> str:
+    """Return the path that a redirect led to, spelt as the catalogue spells that page.
+
+    Some hosts serve `x.html` as `x` or `x/`, also in lower case. It is still the listed page.
+    """
     path, mark, fragment = place.partition("#")
     listed = f"{urls.page_key(path)}.html"
     if asked != path and urls.page_key(asked).lower() in (listed, urls.page_key(path)):
@@ -80,14 +85,17 @@ def _as_listed(place: str, asked: str, names: NameTable) -> str:
 
 
 def _check_is_the_listed_page(page: AnalysedPage, url: str, listed: list[SiteEntry]) -> None:
-    """A login or maintenance page comes with status 200 too, but is short and has no anchors."""
-    is_slight = sum(map(len, page.lines)) < 2000 and not any(unit.signature for unit in page.units)
-    # A link may be dead by chance, so titles count only in numbers.
+    """Raise if the page is short, and has none of the anchors that the catalogue lists for it.
+
+    That is how a login or maintenance page shows, since it comes with status 200 too.
+    """
+    is_short = sum(map(len, page.lines)) < 2000 and not any(unit.signature for unit in page.units)
+    # One link may be dead by chance, so headings' anchors count only if there are several.
     anchors = [
         entry.anchor for entry in listed if entry.anchor and (entry.domain or len(listed) > 3)
     ]
-    is_foreign = anchors and all(page.layout.line_of(anchor) is None for anchor in anchors)
-    if is_slight and is_foreign and not page.fragment:
+    lacks_anchors = anchors and all(page.layout.line_of(anchor) is None for anchor in anchors)
+    if is_short and lacks_anchors and not page.fragment:
         raise ContentNotFound(
             f"{url} has none of the anchors that the site lists for it. "
             "It may be a login or maintenance page; try again later.",

@@ -1,4 +1,4 @@
-"""Finding the site that a URL belongs to, and the processor that reads it."""
+"""Detects the site that a URL belongs to, and the processor that reads it."""
 
 import dataclasses
 import os
@@ -14,12 +14,19 @@ from docpeek.model.text import one_line, some_of
 from docpeek.sites.processor import Processor, Start
 from docpeek.sites.registry import blame, plugins, processor_named
 
+# A location that names one of these stands for the folder that holds it.
 _INDEX_FILES = ("objects.inv", "searchindex.js", "sitemap.xml", "sitemap.xml.gz")
+# A URL that surely names a file, such as `guide/intro.html`, and so needs no final slash
 _FILE_NAME = r"(?i).*\.(x?html?|mdx?|markdown|rst|ipynb|txt|php|aspx?|json|ya?ml|xml|pdf)"
 
 
 def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") -> SiteRecord:
-    candidates = {forced: processor_named(forced)} if forced else _working(reader)
+    """Return the record of the site at a URL, or raise if no processor recognises one.
+
+    `forced` names the only processor to try. `inventory` is the URL of the site's `objects.inv`,
+    if the user says that it lies elsewhere.
+    """
+    candidates = {forced: processor_named(forced)} if forced else _working_processors(reader)
     start, refusal = _fetch_start(url, reader)
     if start.page and urls.is_remote(start.url):
         reader.private = start.page.private
@@ -56,14 +63,14 @@ def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") ->
     )
 
 
-def _working(reader: Reader) -> dict[str, Processor]:
-    for plugin in plugins():
-        if plugin.problem:
-            reader.trace.warnings.append(plugin.problem)
+def _working_processors(reader: Reader) -> dict[str, Processor]:
+    """Return the processors that could be loaded, by name, and warn of the others."""
+    reader.trace.warnings.extend(plugin.problem for plugin in plugins() if plugin.problem)
     return {plugin.name: plugin.processor for plugin in plugins() if plugin.processor}
 
 
 def _fetch_start(url: str, reader: Reader) -> tuple[Start, DocpeekError | None]:
+    """Return the start page, and the server's refusal if that is why there is no page."""
     url = (file := urls.file_of(url)) or url
     if urls.is_local(url) and not os.path.exists(urls.to_path(url)) and not reader.get(url):
         raise SiteUnavailable(
@@ -73,9 +80,9 @@ def _fetch_start(url: str, reader: Reader) -> tuple[Start, DocpeekError | None]:
         )
     if url.endswith(tuple(f"/{name}" for name in _INDEX_FILES)):
         url = urls.folder(url)
-    is_plain = url.endswith("/") or urls.is_local(url) or re.fullmatch(_FILE_NAME, url)
+    is_unambiguous = url.endswith("/") or urls.is_local(url) or re.fullmatch(_FILE_NAME, url)
     # A root is tried with its slash first, which spares the redirect that most servers make.
-    spellings = [url] if is_plain else [url, f"{url}/"] if file else [f"{url}/", url]
+    spellings = [url] if is_unambiguous else [url, f"{url}/"] if file else [f"{url}/", url]
     refusal = None
     for spelling in spellings:
         try:
@@ -94,10 +101,15 @@ def _fetch_start(url: str, reader: Reader) -> tuple[Start, DocpeekError | None]:
 def _recognise(
     start: Start, candidates: dict[str, Processor], reader: Reader
 ) -> tuple[str, Detection] | None:
-    signs = [(name, p.detect) for name, p in candidates.items() if start.page]
+    """Return the name and the detection of the first processor that recognises the site.
+
+    Every `detect` is tried before any `probe`, since probes make requests. A processor that
+    crashes costs a warning, unless it is the only candidate.
+    """
+    detectors = [(name, p.detect) for name, p in candidates.items() if start.page]
     can_probe = start.page or start.url.endswith("/")
     probes = [(name, p.probe) for name, p in candidates.items() if can_probe]
-    for name, recognise in signs + probes:
+    for name, recognise in detectors + probes:
         try:
             with blame(name, start.url):
                 if recognise and (detection := recognise(start, reader)):
@@ -110,6 +122,7 @@ def _recognise(
 
 
 def _unrecognised(url: str, start: Start, forced: str | None) -> DocpeekError:
+    """Return the error that says what was found at the URL in place of documentation."""
     if not start.page and urls.is_remote(url):
         return SiteUnavailable(
             f"{url} was not found (HTTP 404). Check the address, or give the site's front page.",

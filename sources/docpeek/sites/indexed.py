@@ -1,4 +1,4 @@
-"""A site that is read from its index."""
+"""Sites that are read from a stored index, and finding the index that serves a URL."""
 
 import os
 import time
@@ -11,12 +11,13 @@ from docpeek.analysis.name_table import NameTable
 from docpeek.fetching import files, remote
 from docpeek.fetching.derived import Derived
 from docpeek.fetching.reader import Reader
-from docpeek.fetching.stamps import Trace, known_stamp, listing_of
+from docpeek.fetching.stamps import Trace, known_stamp
 from docpeek.model import urls
 from docpeek.model.errors import AccessDenied, ContentNotFound, DocpeekError, UnusableIndex
 from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.model.site_record import SiteRecord
 from docpeek.sites.context import Context
+from docpeek.sites.detection import detect
 from docpeek.sites.live import LiveSite
 from docpeek.sites.site import Site
 from docpeek.storage.paths import index_path, indexed_roots
@@ -24,13 +25,16 @@ from docpeek.storage.paths import index_path, indexed_roots
 if TYPE_CHECKING:
     from docpeek.storage.index_file import IndexFile
 
-_OLD_SECONDS = 30 * 86_400
-_VERIFIED_SECONDS = 86_400
-_PAST_THE_INDEX = "Add --refresh to ask the source itself."
+_OUTDATED_SECONDS = 30 * 86_400  # the age at which a remote site's index earns a warning
+_VERIFY_EVERY_SECONDS = 86_400
+_REFRESH_ADVICE = "Add --refresh to ask the source itself."
 
 
 class IndexedSite(Site):
-    """A page that the index lacks, or a local one that has changed, comes from the live site."""
+    """A site that is read from the index that `docpeek index` stored.
+
+    A page that the index lacks, or a local one that has changed, comes from the live site.
+    """
 
     def __init__(self, context: Context, record: SiteRecord, index: "IndexFile") -> None:
         self.context, self.record, self.index = context, record, index
@@ -55,10 +59,6 @@ class IndexedSite(Site):
         message = f"The index of {root} is incomplete. {gap} Run docpeek index again."
         return Problem("partial-index", message, root) if gap else None
 
-    @property
-    def has_unlisted_members(self) -> bool:
-        return False
-
     def page(self, path: str) -> AnalysedPage:
         return self._stored(path) or self._live.page(path)
 
@@ -75,6 +75,7 @@ class IndexedSite(Site):
         return None if all(map(self.names.named, names)) else self._live.narrowed(names)
 
     def _stored(self, path: str) -> AnalysedPage | None:
+        """Return the index's copy of a page; None if that is missing, damaged or out of date."""
         try:
             if not (found := self.index.page(path)):
                 return None
@@ -94,7 +95,10 @@ class IndexedSite(Site):
 
 
 class ImportedSite(IndexedSite):
-    """Its names and links are a stranger's, so no processor follows them and no file is read."""
+    """A site that is read from an index that somebody else exported.
+
+    Its names and links are untrusted, so no processor follows them and no local file is read.
+    """
 
     def __init__(self, context: Context, record: SiteRecord, index: "IndexFile") -> None:
         super().__init__(context, record, index)
@@ -103,7 +107,7 @@ class ImportedSite(IndexedSite):
     def page(self, path: str) -> AnalysedPage:
         if page := self._stored(path):
             return page
-        message = f"The imported index of {self.root} lacks {self.url(path)}. {_PAST_THE_INDEX}"
+        message = f"The imported index of {self.root} lacks {self.url(path)}. {_REFRESH_ADVICE}"
         raise ContentNotFound(message, self.url(path), "missing-page")
 
     def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
@@ -117,30 +121,31 @@ class ImportedSite(IndexedSite):
         if not urls.is_remote(self.root) or (self.index.facts.was_private and not reader.private):
             raise AccessDenied(
                 f"The index of {self.root} was imported, and may not lead to a local file or a "
-                f"private address. {_PAST_THE_INDEX}",
+                f"private address. {_REFRESH_ADVICE}",
                 self.root,
             )
         return reader
 
 
 def site_of(index: "IndexFile", context: Context, record: SiteRecord | None = None) -> IndexedSite:
+    """Return the site that an index holds. `record` replaces the one that is stored with it."""
     kind = ImportedSite if index.facts.is_imported else IndexedSite
     return kind(context, record or index.record, index)
 
 
 def find_index(url: str, context: Context, processor: str | None) -> "tuple[IndexFile, str] | None":
-    """The index that holds a URL, and the URL's page in it."""
+    """Return the index that holds a URL, and the URL's page in it. `--refresh` uses no index."""
     for root, page in () if context.fetcher.refresh else indexed_roots(url):
         index = _open_index(root, context)
         # Sites nest, so a URL below the root may still be another site's.
         if index and processor in (None, index.record.processor) and (not page or index.has(page)):
             place = root if page else url.rstrip("/")
-            is_hidden = index.facts.is_imported and outranks_import(place, context)
+            is_hidden = index.facts.is_imported and overrides_import(place, context)
             return None if is_hidden else (index, page)
     return None
 
 
-def outranks_import(url: str, context: Context) -> bool:
+def overrides_import(url: str, context: Context) -> bool:
     """Return whether a local address has documents of its own, and warn if so.
 
     Such a place is always read itself, so that no import can hide a real file.
@@ -158,44 +163,62 @@ def outranks_import(url: str, context: Context) -> bool:
 
 
 def _holds_documents(folder: str, context: Context) -> bool:
-    if not listing_of(folder, context.fetcher).files:
-        return False
-    from docpeek.sites.detection import detect
+    """Return whether a processor recognises a folder.
+
+    Finding out loads every processor, so the answer is cached until one of the files changes.
+    """
+
+    def build(reader: Reader) -> bool:
+        if not reader.files("", folder=folder):
+            return False
+        probe = context.reader()  # its warnings are about a site that may never be read
+        try:
+            detect(f"{folder}/", None, probe)
+        except DocpeekError as error:
+            if has_trait(error.code, Trait.NO_SITE):
+                return False
+            raise
+        finally:
+            reader.trace.stamps |= probe.trace.stamps
+        return True
 
     try:
-        detect(f"{folder}/", None, context.reader())
-    except DocpeekError as error:
-        return not has_trait(error.code, Trait.NO_SITE)
-    return True
+        return context.reader().derivation(f"is site {folder}", folder, build, bool).get().value
+    except DocpeekError:  # reading the folder will say what is wrong with it
+        return True
 
 
 def _is_personal(index: "IndexFile", context: Context) -> bool:
     """Return whether an index holds what only one person's login opens."""
     credentials, root = context.fetcher.credentials, index.record.detection.root
-    # An earlier release did not note it, but used .netrc for any host that the settings lacked.
+    # An older index has no `used_login`, and used .netrc for any host that the settings lacked.
     is_in_netrc = not credentials.name_in_settings(root) and credentials.personal_login(root)
     return index.facts.used_login or bool(is_in_netrc and not index.facts.is_imported)
 
 
 def _open_index(root: str, context: Context) -> "IndexFile | None":
-    """The index, if it can be used. If not, the user is told and the live site serves instead."""
+    """Return a root's index, or None if the live site must serve instead.
+
+    An index that is damaged or out of date costs a warning. One that this caller may not see is
+    passed over in silence.
+    """
     path, warn = index_path(root), context.query.warn
     try:
-        index = _verified(path, root, context)
+        index = _load_verified(path, root, context)
     except UnusableIndex as error:
         warn(error.problem)
         return None
     if not context.policy.logins and _is_personal(index, context):
         return None
     facts = index.facts
-    if any(known_stamp(key, context.fetcher) != stamp for key, stamp in index.watched.items()):
+    if any(known_stamp(key, context.fetcher) != old for key, old in index.watched.items()):
         message = (
             f"{root} has changed since it was indexed, so the index is not used. "
             "Run docpeek index again."
         )
         warn(Problem("outdated-index", message, root))
         return None
-    if urls.is_remote(root) and time.time() - facts.made > _OLD_SECONDS:
+    if urls.is_remote(root) and time.time() - facts.made > _OUTDATED_SECONDS:
         message = (
             f"The index of {root} is {remote.age(facts.made)} old. Run docpeek index to renew it."
         )
@@ -203,18 +226,21 @@ def _open_index(root: str, context: Context) -> "IndexFile | None":
     return index
 
 
-def _verified(path: Path, root: str, context: Context) -> "IndexFile":
-    """Verifying reads the whole file. That is done when it is written to, and once a day."""
+def _load_verified(path: Path, root: str, context: Context) -> "IndexFile":
+    """Return an open index file, or raise `UnusableIndex` if it is damaged.
+
+    Verifying reads the whole file, so it is done only after a change to the file, and once a day.
+    """
     from docpeek.storage.index_file import IndexFile
 
-    stamp = f"{files.stamp(urls.from_path(path))} {time.time() // _VERIFIED_SECONDS}"
+    fingerprint = f"{files.stamp(urls.from_path(path))} {time.time() // _VERIFY_EVERY_SECONDS}"
 
     def load() -> IndexFile:
         cache, key = context.fetcher.cache, f"verified {path}"
-        is_verified = (cache.header(key) or {}).get("stamp") == stamp
+        is_verified = (cache.header(key) or {}).get("stamp") == fingerprint
         index = IndexFile(path, root, verify=not is_verified)
         if not is_verified:
-            cache.write(key, {"url": root, "root": root, "stamp": stamp}, b"")
+            cache.write(key, {"url": root, "root": root, "stamp": fingerprint}, b"")
         return index
 
-    return context.indexes.recall((path, stamp), load, lambda index: index.memory)
+    return context.indexes.recall((path, fingerprint), load, lambda index: index.memory)

@@ -1,4 +1,4 @@
-"""A site that is read as it is needed, through the cache."""
+"""A site that has no index, and whose files are fetched and cached as queries need them."""
 
 import dataclasses
 from collections.abc import Callable, Collection, Sequence
@@ -14,7 +14,7 @@ from docpeek.analysis.word_map import (
     map_batch,
     named_entries,
 )
-from docpeek.fetching import hosts, loopback, remote
+from docpeek.fetching import hosts, remote
 from docpeek.fetching.cache import digest
 from docpeek.fetching.derived import Derivation, Derived
 from docpeek.fetching.reader import Reader
@@ -24,7 +24,6 @@ from docpeek.model import urls
 from docpeek.model.entries import Catalogue, SearchIndex
 from docpeek.model.errors import ContentNotFound, DocpeekError
 from docpeek.model.memo import lazy
-from docpeek.model.problems import Problem
 from docpeek.model.site_record import SiteRecord
 from docpeek.sites.context import Context
 from docpeek.sites.conversion import fetch_page
@@ -35,15 +34,18 @@ from docpeek.sites.site import Site
 Value = TypeVar("Value")
 
 
-class Survey(NamedTuple):
-    """Every page that a site's catalogue or its search index names, and what was read for that."""
+class PageListing(NamedTuple):
+    """Every page that a site's catalogue or its search index names, and the files that said so."""
 
     pages: Sequence[str]
     trace: Trace
 
 
 class LiveSite(Site):
-    """Its processor is loaded only when something has to be built."""
+    """A site that is read through its processor, on demand.
+
+    All that is made from its files is cached, so a warm query never loads the processor.
+    """
 
     def __init__(
         self,
@@ -55,9 +57,13 @@ class LiveSite(Site):
         term: str | None = None,
         is_skimmed: bool = False,
     ) -> None:
-        """`catalogue` stands in for the one that the site has now, and `term` narrows that.
+        """Check that the caller may read the site. Nothing is fetched yet.
 
-        `detected_by` are the files that were asked for to find the site.
+        Args:
+            catalogue: One to use in place of the site's own: an index's, or a partial one.
+            detected_by: The URLs that were requested to detect the site.
+            term: Read only as much of the catalogue as a search for this needs.
+            is_skimmed: Whether `catalogue` is the processor's quick one.
         """
         self.context, self.record, self._given_catalogue = context, record, catalogue
         self.detected_by, self._term = detected_by, term
@@ -66,10 +72,17 @@ class LiveSite(Site):
 
     @lazy
     def catalogue(self) -> Derived[NameTable]:
-        if self._given_catalogue:
-            return self._given_catalogue
+        """The site's names, with the files that they were read from."""
+
+        def build(reader: Reader) -> dict[str, Any]:
+            processor, site = self._processor, self.record.detection
+            with blame(self.record.processor, self.root):
+                if self._term is not None and processor.catalogue_for:
+                    return self._tabulate(processor.catalogue_for(site, self._term, reader), reader)
+                return self._tabulate(processor.catalogue(site, reader), reader)
+
         key = f"names {self._key}" + ("" if self._term is None else f" for {self._term}")
-        return self.reader().derivation(key, self.root, self._tabulate, NameTable.from_data).get()
+        return self._given_catalogue or self._cached(key, build, NameTable.from_data)
 
     @property
     def names(self) -> NameTable:
@@ -80,40 +93,35 @@ class LiveSite(Site):
         return "catalogue" if self.names.complete else "partial"
 
     @property
-    def gap(self) -> Problem | None:
-        return None
-
-    @property
     def has_unlisted_members(self) -> bool:
         return self.names.members
 
     @lazy
     def words(self) -> Derived[WordMap]:
-        key = f"words {self._key} {self.catalogue.stamp}"
-        return self.reader().derivation(key, self.root, self._map_words, WordMap).get()
+        """The pages by word, from the site's search index and the names in its catalogue."""
+        return self._cached(f"words {self._key} {self.catalogue.stamp}", self._map_words, WordMap)
 
     def pages_for(self, words: Sequence[str]) -> Derived[list[str] | None]:
-        """What a search index in pieces has for the words; None if the site has no such index."""
+        """Return the pages that a search index in pieces has for the words, if the site has one."""
 
         def build(reader: Reader) -> list[str] | None:
-            find = processor_named(self.record.processor).pages_for
-            links = self._optional(find, reader, words)
+            links = self._try_search_index(self._processor.pages_for, reader, words)
             paths = (urls.visible_below(self.root, link) for link in links or ())
             return None if links is None else [path for path in paths if path is not None]
 
         if not self.record.has_pages_for:
             return Derived(None, Trace(), 0)
-        key = f"pages {self._key} {list(words)}"
-        return self.reader().derivation(key, self.root, build, lambda data: data).get()
+        return self._cached(f"pages {self._key} {list(words)}", build, lambda data: data)
 
-    def survey(self) -> Survey:
+    def list_pages(self) -> PageListing:
+        """Return every page that the site lists, which is where indexing starts."""
         reader = self.reader()
-        index = self._search_index(reader) or SearchIndex()
+        index = self._try_search_index(self._processor.search_index, reader) or SearchIndex()
         reader.trace.report_to(self.context.query)
         reader.trace.include(self.catalogue.trace)
         links = {*index.pages, *(passage.url.partition("#")[0] for passage in index.passages)}
         paths = filter(None, (urls.below(self.root, link) for link in links))
-        return Survey(sorted({*self.names.pages, *paths}), reader.trace)
+        return PageListing(sorted({*self.names.pages, *paths}), reader.trace)
 
     def page(self, path: str) -> AnalysedPage:
         if urls.is_hidden(path):
@@ -122,11 +130,10 @@ class LiveSite(Site):
                 self.root,
                 "not-a-page",
             )
-        return self._derivation(path).get().value
+        return self._cached_page(path).get().value
 
     def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
-        loopback.confirm(map(self.url, paths), self.context.fetcher, private=self.record.private)
-        ready = {path: found.value for path in paths if (found := self._derivation(path).peek())}
+        ready = {path: found.value for path in paths if (found := self._cached_page(path).peek())}
         missing = [path for path in dict.fromkeys(paths) if path not in ready]
         workers = hosts.CONNECTIONS_MAX if urls.is_remote(self.root) else 1
         read = dict(zip(missing, self.context.query.each(self.page, missing, workers), strict=True))
@@ -143,7 +150,7 @@ class LiveSite(Site):
         ]
         if any(changes):
             fetcher.remembered.clear()
-            for name in ("catalogue", "words"):
+            for name in ("catalogue", "words"):  # these are lazy, and so are read again
                 vars(self).pop(name, None)
         return any(changes)
 
@@ -152,7 +159,7 @@ class LiveSite(Site):
             return None
         tables: dict[bytes, NameTable] = {}
         for name in names:
-            if not (near := self._near(name)):
+            if not (near := self._partial_catalogue(lambda p: p.shortcut, name).value):
                 return None
             tables[near.table] = near
         table, *others = tables.values()
@@ -170,56 +177,51 @@ class LiveSite(Site):
         return LiveSite(self.context, self.record, detected_by=self.detected_by, term=term)
 
     def skimmed(self) -> "LiveSite":
-        skim = self.record.has_skim and self._lesser_catalogue("skim", lambda reads: reads.skim)
+        skim = self.record.has_skim and self._partial_catalogue(lambda p: p.skim)
         if not (skim and skim.value):
             return self
         catalogue = Derived(skim.value, skim.trace, skim.made)
         return LiveSite(self.context, self.record, catalogue, is_skimmed=True)
 
-    def _near(self, name: str) -> NameTable | None:
-        return self._lesser_catalogue(f"near {name}", lambda reads: reads.shortcut, name).value
+    @property
+    def _processor(self) -> Processor:
+        return processor_named(self.record.processor)
 
-    def _lesser_catalogue(
-        self,
-        key: str,
-        hook: Callable[[Processor], Callable[..., Catalogue | None] | None],
-        *arguments: str,
-    ) -> Derived[NameTable | None]:
-        """One that costs less than the whole, if the processor can make it."""
+    def _cached(
+        self, key: str, build: Callable[[Reader], Any], load: Callable[[Any], Value]
+    ) -> Derived[Value]:
+        """Return a value from the cache. `build` makes it as plain data, and `load` reads that."""
+        return self.reader().derivation(key, self.root, build, load).get()
 
-        def build(reader: Reader) -> dict[str, Any] | None:
-            with blame(self.record.processor, self.root):
-                read = hook(processor_named(self.record.processor))
-                catalogue = read(self.record.detection, *arguments, reader) if read else None
-            return None if catalogue is None else self._as_table(catalogue, reader)
-
-        def load(data: dict[str, Any] | None) -> NameTable | None:
-            return NameTable.from_data(data) if data else None
-
-        return self.reader().derivation(f"{self._key} {key}", self.root, build, load).get()
-
-    def _derivation(self, path: str) -> Derivation[AnalysedPage]:
+    def _cached_page(self, path: str) -> Derivation[AnalysedPage]:
         def build(reader: Reader) -> dict[str, Any]:
             return fetch_page(self.record, path, self.names, reader).convert().as_data()
 
         key = f"page {self._key} {self.catalogue.stamp} {path}"
         return self.reader().derivation(key, self.url(path), build, AnalysedPage.from_data)
 
-    def _tabulate(self, reader: Reader) -> dict[str, Any]:
-        processor, site = self.record.processor, self.record.detection
-        with blame(processor, self.root):
-            reads = processor_named(processor)
-            if self._term is not None and reads.catalogue_for:
-                catalogue = reads.catalogue_for(site, self._term, reader)
-            else:
-                catalogue = reads.catalogue(site, reader)
-        return self._as_table(catalogue, reader)
+    def _partial_catalogue(
+        self, hook: Callable[[Processor], Callable[..., Catalogue | None] | None], *names: str
+    ) -> Derived[NameTable | None]:
+        """Return a catalogue that costs less than the whole, if the processor can make it.
 
-    def _as_table(self, catalogue: Catalogue, reader: Reader) -> dict[str, Any]:
-        with blame(self.record.processor, self.root):
-            if reader.trace.is_cut_short:
-                catalogue = dataclasses.replace(catalogue, complete=False)
-            names, outside = tabulate(catalogue, self.root)
+        `hook` picks the processor's function: `shortcut`, which takes a name, or `skim`.
+        """
+
+        def build(reader: Reader) -> dict[str, Any] | None:
+            with blame(self.record.processor, self.root):
+                read = hook(self._processor)
+                catalogue = read(self.record.detection, *names, reader) if read else None
+                return None if catalogue is None else self._tabulate(catalogue, reader)
+
+        key = f"some names {self._key} {names}"
+        return self._cached(key, build, lambda data: NameTable.from_data(data) if data else None)
+
+    def _tabulate(self, catalogue: Catalogue, reader: Reader) -> dict[str, Any]:
+        """Return a processor's catalogue as the plain data of a name table."""
+        if reader.trace.is_cut_short:
+            catalogue = dataclasses.replace(catalogue, complete=False)
+        names, outside = tabulate(catalogue, self.root)
         if outside:
             reader.warn(
                 "skipped-entries", f"{outside} entries lead outside {self.root} and are left out."
@@ -227,37 +229,39 @@ class LiveSite(Site):
         return names.as_data()
 
     def _map_words(self, reader: Reader) -> dict[str, Any]:
-        index = self._search_index(reader) or SearchIndex(coverage="partial")
+        """Return the plain data of `words`."""
+        index = self._try_search_index(self._processor.search_index, reader)
+        index = index or SearchIndex(coverage="partial")
         entries = named_entries(self.names)
         pages, batches = batches_of(index, self.names, entries, self.root)
-        parts = self._map_many(batches, reader) if batches[1:] else [map_batch(batches[0])]
+        parts = self._map_batches(batches, reader) if batches[1:] else [map_batch(batches[0])]
         coverage = "partial" if reader.trace.is_cut_short else index.coverage
         return join_parts(pages, parts, entries, coverage)
 
-    def _map_many(self, batches: list[Batch], reader: Reader) -> list[dict[str, Any]]:
-        by_stamp = {batch.stamp: batch for batch in batches}
+    def _map_batches(self, batches: list[Batch], reader: Reader) -> list[dict[str, Any]]:
+        """Return the words of as many batches as the deadline allows. The next query goes on."""
+        by_key = {batch.stamp: batch for batch in batches}
 
-        def make(stamp: str) -> Piece:
-            return stamp, map_batch(by_stamp[stamp])
+        def make(key: str) -> Piece:
+            return key, map_batch(by_key[key])
 
-        stamps = {stamp: stamp for stamp in by_stamp}
+        fingerprints = {key: key for key in by_key}
         done, _, left = resume(
-            reader.fetcher, f"batches {self._key}", self.root, stamps, make, share=0.75
+            reader.fetcher, f"batches {self._key}", self.root, fingerprints, make, share=0.75
         )
         if left:
             share = left / len(batches)
             fact = f"About {share:.0%} of the text of {self.root} was not searched in time."
             reader.trace.cut_short(unfinished(fact, self.root, reader.fetcher))
-        return [done[stamp][1] for stamp in by_stamp if stamp in done]
+        return [done[key][1] for key in by_key if key in done]
 
-    def _search_index(self, reader: Reader) -> SearchIndex | None:
-        read = processor_named(self.record.processor).search_index
-        return self._optional(read, reader)
-
-    def _optional(
+    def _try_search_index(
         self, read: Callable[..., Value | None] | None, reader: Reader, *arguments: object
     ) -> Value | None:
-        """What a search index says. If that fails, names and titles can still choose pages."""
+        """Call the processor's function for the site's search index, if it has that function.
+
+        A failure gives a warning and None, since names and titles can still choose pages.
+        """
         try:
             with blame(self.record.processor, self.root):
                 return read(self.record.detection, *arguments, reader) if read else None

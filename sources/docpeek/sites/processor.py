@@ -1,4 +1,4 @@
-"""What a processor is."""
+"""The interface of a processor: the plug-in that recognises and reads one documentation format."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ from docpeek.model.site_record import Detection
 
 
 class Start(NamedTuple):
-    """What the user's location led to."""
+    """The start page that the user's location led to, from which a processor recognises a site."""
 
     url: str  # ends in a slash if it is a folder
     page: Download | None  # None if nothing is there, as in a folder without an index page
@@ -23,7 +23,7 @@ class Start(NamedTuple):
 
     @property
     def language(self) -> str:
-        """The language tag that the page declares, such as `pt-BR`, if it does."""
+        """The language tag in the page's `<html lang="pt-BR">`, or "" if it declares none."""
         html = self.page.text if self.page and self.page.is_html else ""
         found = re.search(r"""(?i)<html\b[^<>]*?\slang=["']?([\w-]{0,40})""", html)
         return found[1] if found else ""
@@ -34,22 +34,27 @@ Recogniser = Callable[[Start, Reader], Detection | None]
 
 @dataclass(frozen=True, kw_only=True)
 class Processor:
-    """One documentation format. Publish one under the entry-point group `docpeek.processors`."""
+    """The functions that recognise and read one documentation format.
+
+    Publish one under the entry-point group `docpeek.processors`. docs/adding-a-processor.md
+    describes each field.
+    """
 
     description: str
-    catalogue: Callable[[Detection, Reader], Catalogue]
+    catalogue: Callable[[Detection, Reader], Catalogue]  # lists the site's names and pages
     split: Callable[[Detection, Download], Page | None]  # None if the file is not a page
-    detect: Recogniser | None = None  # by the signs in the start page
-    probe: Recogniser | None = None  # by looking for files; tried when no signs were found
+    detect: Recogniser | None = None  # recognises a site by its start page's markup
+    probe: Recogniser | None = None  # looks for telltale files, if no `detect` succeeded
     search_index: Callable[[Detection, Reader], SearchIndex | None] | None = None
     download: Callable[[Detection, str, Reader], Download | None] | None = None
-    # Where the catalogue is costly: a small one that has a name, if that can be found directly
+    # The next four are optional ways to answer from less than the whole site.
+    # For a costly catalogue: a small one that has the given name, if that can be found directly
     shortcut: Callable[[Detection, str, Reader], Catalogue | None] | None = None
-    # Where the catalogue takes many requests: its pages, and the names that this term may mean
+    # For a catalogue that takes many requests: its pages, and the names that the term may mean
     catalogue_for: Callable[[Detection, str, Reader], Catalogue] | None = None
-    # Where the catalogue takes converting every page: one whose roles may be "rough"
+    # For a catalogue that takes converting every page: a quick one, whose roles may be "rough"
     skim: Callable[[Detection, Reader], Catalogue | None] | None = None
-    # Where the search index is in pieces: the pages that are likeliest to have these words
+    # For a search index in pieces: the pages that are likeliest to have the given words
     pages_for: Callable[[Detection, Sequence[str], Reader], Sequence[str] | None] | None = None
     filters: tuple[str, ...] = ("role",)
     order: int = 0  # lower is tried first; the built-in processors start at 10

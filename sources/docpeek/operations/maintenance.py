@@ -1,0 +1,168 @@
+"""The operations that manage what docpeek keeps on disk: stored indexes and the cache."""
+
+import contextlib
+from typing import Any
+
+from docpeek.fetching.cache import Cache
+from docpeek.fetching.unpacked import packages_in, remove_package
+from docpeek.indexing.building import IndexReport, build_index
+from docpeek.indexing.deployments import Redeployed
+from docpeek.indexing.refreshing import Progress
+from docpeek.indexing.workers import Workers
+from docpeek.model import urls
+from docpeek.model.errors import DocpeekError, InvalidRequest
+from docpeek.model.problems import Problem
+from docpeek.operations.runtime import TEAM_CACHE, new_query
+from docpeek.operations.targets import locations_of, open_location
+from docpeek.sites.context import Context
+from docpeek.sites.live import LiveSite
+from docpeek.sites.locations import address_of
+from docpeek.storage import paths
+from docpeek.storage.index_file import IndexFile
+
+_DAMAGED = "(damaged files)"  # listed as the location of cached files that name none
+
+
+def locations_to_index(location: str) -> list[str]:
+    """Return the locations that `docpeek index` works on: several for `@project`, otherwise one."""
+    with new_query() as context:
+        return locations_of(location, (), context)
+
+
+def index_site(
+    location: str, progress: Progress, *, semantic: bool = False, processor: str | None = None
+) -> IndexReport:
+    """Build or renew the index of a location. `semantic` adds vectors, to search by meaning.
+
+    If the site is deployed again while it is being read, it is read once more.
+    """
+
+    def one_pass(*, is_last: bool) -> IndexReport:
+        with new_query(refresh=True, is_crawl=True) as context:
+            model = None
+            if semantic:
+                from docpeek.meaning.embedder import load_embedder
+
+                model = load_embedder(context.settings.semantic_model, download=True)
+            resolved = open_location(location, context, processor)
+            site = LiveSite(context, resolved.site.record)
+            report = build_index(
+                site, workers, model, progress, is_forced=bool(processor), is_last_pass=is_last
+            )
+        return report if resolved.place else _link_location(resolved.given, report)
+
+    with contextlib.closing(Workers()) as workers:
+        progress("Reading the catalogue", 0, 0)
+        try:
+            return one_pass(is_last=False)
+        except Redeployed:
+            return one_pass(is_last=True)
+
+
+def _link_location(location: str, report: IndexReport) -> IndexReport:
+    """Record that the location stands for the new index, so that it is found offline.
+
+    If the new index is much smaller than the one that the location stood for, the location may have
+    led to a login. It is then left as it was, and the returned report has a warning.
+    """
+    for root in [root for root, page in paths.indexed_roots(location) if not page]:
+        with contextlib.suppress(DocpeekError):
+            facts = IndexFile(paths.index_path(root), root).facts
+            if report.pages < facts.pages / 2:
+                message = (
+                    f"{location} led to {report.root}, which is much smaller than {root}, and may "
+                    f"be a login. It still stands for the index of {root}; remove that to move on."
+                )
+                warning = Problem("outdated-index", message, location)
+                return report._replace(warnings=(*report.warnings, warning))
+            # An import at the location itself would be found before the link, so it has to go.
+            if facts.is_imported and root == location:
+                if IndexFile(paths.index_path(report.root), report.root).facts.gap:
+                    return report  # the import may have the pages that the new index lacks
+                paths.forget(root)
+    paths.remember_location(location, report.root)
+    return report
+
+
+def indexed_sites() -> list[dict[str, Any]]:
+    """Return a summary of each stored index. One that cannot be opened is listed by its path."""
+    sites = []
+    for path in sorted(paths.index_folder().glob("*.sqlite")):
+        site = {"location": str(path), "pages": 0, "bytes": path.stat().st_size, "semantic": False}
+        with contextlib.suppress(DocpeekError):
+            index = IndexFile(path, str(path))
+            site["location"] = index.record.detection.root
+            site |= {"pages": index.facts.pages, "semantic": bool(index.facts.model)}
+        sites.append(site)
+    return sites
+
+
+def remove_index(location: str) -> str:
+    """Remove a location's index, and return its root.
+
+    The site itself is asked for its root only as a last resort, since it may be gone.
+    """
+    with new_query() as context:
+        address = address_of(location, context)
+        root = address.url.rstrip("/") if address else location
+        if not paths.has_files(root):
+            root = open_location(location, context).site.root
+    if not paths.has_files(root):
+        raise DocpeekError(
+            f"{root} is not indexed. `docpeek cache list` shows what is.", root, "not-found"
+        )
+    paths.forget(root)
+    return root
+
+
+def _caches(context: Context) -> list[Cache]:
+    """Return the user's own cache, and those of their servers for a team."""
+    own = context.fetcher.cache
+    return [own, *(Cache(folder, own.size_max) for folder in own.folder.glob(f"{TEAM_CACHE}*"))]
+
+
+def cached_sites() -> list[dict[str, Any]]:
+    """Return how many files and bytes the cache holds for each site and package."""
+    with new_query() as context:
+        caches = _caches(context)
+    items = [item for cache in caches for item in cache.items()]
+    roots = {root for _, _, header in items if (root := header.get("root"))}
+    sites: dict[str, dict[str, Any]] = {}
+
+    def count(root: str, files: int, size: int) -> None:
+        site = sites.setdefault(root, {"location": root, "files": 0, "bytes": 0})
+        site["files"] += files
+        site["bytes"] += size
+
+    for _, status, header in items:
+        url = header.get("url", _DAMAGED)
+        # A file counts for the nearest root above it, or else for its host.
+        above = (url.rsplit("/", depth)[0] for depth in range(url.count("/") + 1))
+        count(next((root for root in above if root in roots), urls.origin(url)), 1, status.st_size)
+    for package in (package for cache in caches for package in packages_in(cache)):
+        count(package.root or _DAMAGED, package.files, package.size)
+    return [sites[root] for root in sorted(sites)]
+
+
+def clear_cache(location: str | None) -> tuple[int, int]:
+    """Remove all that is cached, or what lies below a location. Return the files and bytes."""
+    with new_query() as context:
+        address = address_of(location, context) if location else None
+    if location and not (address or urls.is_package(location)):
+        raise InvalidRequest("Give a location as `docpeek cache list` shows it.")
+    root = address.url.rstrip("/") if address else location
+    caches, files, size = _caches(context), 0, 0
+    for path, status, header in (item for cache in caches for item in cache.items()):
+        if not root or f"{header.get('url', '')}/".startswith(f"{root}/"):
+            try:
+                path.unlink(missing_ok=True)
+            except OSError as error:
+                raise DocpeekError(
+                    f"{path} cannot be removed: {error.strerror}. Check its permissions."
+                ) from error
+            files, size = files + 1, size + status.st_size
+    for package in (package for cache in caches for package in packages_in(cache)):
+        if root in (None, "", package.root):
+            remove_package(package.folder)
+            files, size = files + package.files, size + package.size
+    return files, size
