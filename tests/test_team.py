@@ -292,42 +292,43 @@ def test_a_process_waits_for_anothers_download_until_its_deadline_or_its_death(p
     assert text(waiting.result()).startswith("## 1. `tiny.flow`")
 
 
-def test_processes_share_a_hosts_eight_connections(pair, serve, tmp_path, pool):
-    web = serve(write(tmp_path / "pages", {"index.html": page("<h1>Tides</h1><p>They turn.</p>")}))
-    go = threading.Event()
-    web.routes["*"] = lambda handler: (go.wait(60), reply(404)(handler))
-    calls = [pool.submit(ask, pair[0], location=f"{web.url}/{n}/") for n in range(8)]
-    assert eventually(lambda: len(web.paths) == 8)
-    configure("deadline-seconds = 1")
-    assert "deadline of 1 s" in text(ask(pair[1], location=f"{web.url}/ninth/"))
-    assert len(web.paths) == 8
-    go.set()
-    concurrent.futures.wait(calls)
-    trust_loopback()
-    ask(pair[1], location=f"{web.url}/ninth/")
-    assert "/ninth/" in web.paths
+def test_each_of_two_workers_has_half_of_a_hosts_eight_connections(start, serve, tmp_path):
+    pages = {f"page{n}.html": page(f"<h1>Barnacles {n}</h1><p>They cling.</p>") for n in range(8)}
+    links = "".join(f'<p><a href="{name}">Barnacles</a></p>' for name in pages)
+    web = serve(write(tmp_path / "pages", {"index.html": page(f"<h1>Tides</h1>{links}"), **pages}))
+    waiting, counts = set(), []
+
+    def answer_slowly(handler):
+        waiting.add(handler)
+        counts.append(len(waiting))
+        time.sleep(0.5)
+        waiting.remove(handler)
+        handler.serve_file()
+
+    web.routes |= {f"/{name}": answer_slowly for name in pages}
+    ask(start("--workers", "2"), location=web.url, term="where do barnacles cling")
+    assert len(counts) == 8 and max(counts) <= 4
 
 
-def test_a_pause_that_one_process_was_asked_for_holds_for_the_other(pair, tiny, pool):
+def test_each_of_two_workers_doubles_a_hosts_interval(start, tiny):
+    server = start("--workers", "2")
+    tiny.routes["*"] = reply(404, headers={"X-RTD-Project": "tiny"})
+    began = time.monotonic()
+    ask(server, location=f"{tiny.url}/a/b/")
+    # The host asks for 0.3 s. A slow machine can only make this more true.
+    assert 4 <= len(tiny.paths) <= 1 + (time.monotonic() - began) / 0.6
+
+
+def test_a_process_obeys_the_pause_that_it_was_asked_for(pair, tiny, pool):
     first, second = pair
     tiny.routes["*"] = once(reply(429, headers={"Retry-After": "10"}))
     pool.submit(ask, first, location=f"{tiny.url}/one/")
-    assert eventually(lambda: list((cache_folder() / "commons").glob("*.note")))
+    assert eventually(lambda: 429 in tiny.statuses)
+    ask(second, location=f"{tiny.url}/two/")
     configure("deadline-seconds = 1")
-    assert "deadline of 1 s" in text(ask(second, location=f"{tiny.url}/two/"))
-    assert "/two/" not in tiny.paths
+    assert "deadline of 1 s" in text(ask(first, location=f"{tiny.url}/three/"))
+    assert "/two/" in tiny.paths and "/three/" not in tiny.paths
     first.process.kill()
-
-
-def test_processes_keep_one_interval_between_them(pair, tiny, pool):
-    tiny.routes["*"] = reply(404, headers={"X-RTD-Project": "tiny"})
-    for server in pair:
-        ask(server, location=f"{tiny.url}/first/")
-    tiny.forget()
-    began = time.monotonic()
-    list(pool.map(lambda n: ask(pair[n % 2], location=f"{tiny.url}/{n}/"), range(4)))
-    # A slow machine can only make this more true.
-    assert 4 <= len(tiny.paths) <= 1 + (time.monotonic() - began) / 0.3
 
 
 @pytest.mark.parametrize("step", ["checkpoint()", "pass"], ids=["heeding", "heedless"])

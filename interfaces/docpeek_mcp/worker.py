@@ -28,9 +28,10 @@ _MOVED_ONE_IN = 8
 def build_application(terms: Terms) -> ASGIApp:
     use_one_heap()
     commons = Commons(cache_folder() / "commons")
+    shared = runtime.shared_runtime(commons, terms.workers)
     # A remote client's roots are its own folders, and must not choose one of the server's.
     server = build_server(
-        runtime.Scope(terms.project, terms.policy, runtime=runtime.shared_runtime(commons)),
+        runtime.Scope(terms.project, terms.policy, runtime=shared),
         compat=terms.compat,
         extra_functions=terms.extra_functions,
     )

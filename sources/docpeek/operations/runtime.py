@@ -2,7 +2,6 @@
 
 import contextlib
 import contextvars
-import functools
 import math
 import os
 import threading
@@ -72,12 +71,15 @@ class Runtime:
 _runtimes: dict[int, Runtime] = {}
 
 
-def shared_runtime(commons: "Commons") -> Runtime:
-    """For a process that fetches each URL once, and keeps a host's pace, together with others."""
-    from docpeek.fetching.network import Network
-    from docpeek.fetching.sharing import SharedLocks, SharedPace
+def shared_runtime(commons: "Commons", workers: int) -> Runtime:
+    """Return the runtime of one of an HTTP server's workers.
 
-    return Runtime(Network(new_pace=functools.partial(SharedPace, commons)), SharedLocks(commons))
+    The workers download each URL only once, and divide each host's limits among themselves.
+    """
+    from docpeek.fetching.network import Network
+    from docpeek.fetching.sharing import SharedLocks
+
+    return Runtime(Network(processes=workers), SharedLocks(commons))
 
 
 def _own_runtime() -> Runtime:
