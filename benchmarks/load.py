@@ -53,7 +53,8 @@ class Client:
                 "io.modelcontextprotocol/clientCapabilities": {},
             }
         body = await self._post(id=next(self._numbers), method="tools/call", params=params)
-        answer = json.loads(body.rpartition(b"\ndata:")[2])
+        # A stream's last message is the answer. A comment that keeps it alive may follow.
+        answer = json.loads(body.rpartition(b"\ndata:")[2].partition(b"\r\n")[0])
         return answer.get("result") or {"isError": True, "content": [{"text": str(answer)}]}
 
     def close(self) -> None:

@@ -18,8 +18,10 @@ import pytest
 from mcp import Client
 from mcp.client import advertise
 
+from docpeek.operations.runtime import CallerContext
 from docpeek.settings.folders import cache_folder
 from docpeek_mcp.negotiation import EXTENSION, read_preferences, tags_of
+from docpeek_mcp.server import build_server
 from helpers import COMMAND, cli, configure, page, trust_loopback, write
 from plugins import install_notes
 from servers import once, reply
@@ -331,6 +333,37 @@ def test_a_process_obeys_the_pause_that_it_was_asked_for(pair, tiny, pool):
     first.process.kill()
 
 
+@pytest.mark.parametrize("is_computing", [True, False])
+def test_a_question_holds_back_only_questions_and_only_while_it_computes(
+    serve, tiny, tiny_folder, monkeypatch, is_computing
+):
+    # This clock shows either no computing, or steady computing that never fills a turn.
+    clock = itertools.count(step=0.001 * is_computing)
+    monkeypatch.setattr("docpeek_mcp.calls._seconds_computed", lambda: next(clock))
+    monkeypatch.setattr("docpeek_mcp.calls._TURN_SECONDS", 1e9)
+    slow = serve(tiny_folder)
+    slow.routes["/objects.inv"] = slow.stall
+
+    async def run():
+        async with Client(build_server(CallerContext())) as client:
+
+            async def answer(web, term):
+                arguments = {"location": web.url, "term": term, "format": "text"}
+                return (await client.call_tool("query_content", arguments)).content[0].text
+
+            first = asyncio.create_task(answer(slow, "let the water in"))
+            assert await asyncio.to_thread(eventually, lambda: "/objects.inv" in slow.paths)
+            assert "water out" in await answer(tiny, "tiny.ebb")
+            configure(f"deadline-seconds = {0.5 if is_computing else 30}")
+            expected = "Error (timeout): The server was too busy" if is_computing else "tiny.ebb"
+            assert expected in await answer(tiny, "let the water out")
+            assert first.cancel()
+            configure("deadline-seconds = 30")
+            assert "tiny.ebb" in await answer(tiny, "let the water out")
+
+    asyncio.run(run())
+
+
 @pytest.mark.parametrize("step", ["checkpoint()", "pass"], ids=["heeding", "heedless"])
 def test_calls_that_compute_for_ever_keep_no_other_waiting(start, tiny, tmp_path, pool, step):
     endless = f"open(f'started-{{id(download)}}', 'w').close()\n    while True: {step}"
@@ -338,7 +371,7 @@ def test_calls_that_compute_for_ever_keep_no_other_waiting(start, tiny, tmp_path
     server = start("--allow-paths", env=install_notes(tmp_path / "plugin", split=endless))
     notes = {"notes.json": json.dumps([("ebb", "function", "Out.")])}
     folders = [write(tmp_path / f"notes-{n}", notes) for n in range(6 if "(" in step else 2)]
-    heavy = [pool.submit(ask, server, location=str(f), term="ebb") for f in folders]
+    heavy = [pool.submit(ask, server, location=str(f), term="ebb tide") for f in folders]
     try:
         assert eventually(lambda: len(list(Path.cwd().glob("started-*"))) == len(heavy))
         for term in ("tiny.ebb", "let the water out"):

@@ -2,8 +2,10 @@
 
 import asyncio
 import collections
+import contextlib
 import dataclasses
-from collections.abc import Awaitable, Callable, Sequence
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, InputRequiredResult
 from mcp.types.version import is_version_at_least
 
-from docpeek.model.errors import DocpeekError
+from docpeek.model.errors import DocpeekError, SiteUnavailable
 from docpeek.operations.runtime import Scope, within
 from docpeek.rendering.results import Result
 from docpeek.rendering.style import Style, configured_style
@@ -21,11 +23,54 @@ from docpeek_mcp.negotiation import EXTENSION, read_preferences
 from docpeek_mcp.process import Tidier
 from docpeek_mcp.roots import Roots
 from docpeek_mcp.session_ids import HEADER, declaration_in
-from docpeek_mcp.turns import Turns
 
 Answer = CallToolResult | InputRequiredResult
 
 _PROGRESS_SECONDS = 0.5
+_TURN_SECONDS = 0.5  # of computing, after which a costly call holds back no other
+_TICK_SECONDS = 0.02  # how often the queue looks whether anything is computing
+_IDLE_SECONDS = 0.0005  # less computing than this in a tick means that all queries are waiting
+
+
+class _Queue:
+    """Starts costly calls one after another, so that cheap ones stay fast.
+
+    Python runs one thread at a time, and a thread that wakes from any read waits behind all those
+    that compute. Fifty questions at once would slow each extraction, and the event loop, fiftyfold.
+    """
+
+    def __init__(self) -> None:
+        self._lock = asyncio.Lock()
+
+    @contextlib.asynccontextmanager
+    async def turn(self, seconds: float) -> AsyncIterator[None]:
+        """Wait up to `seconds` for a turn, then hold back later calls while the block computes."""
+        try:
+            async with asyncio.timeout(seconds):
+                await self._lock.acquire()
+        except TimeoutError:
+            message = f"The server was too busy to start this within {seconds:g} s. Try again."
+            raise SiteUnavailable(message, code="timeout") from None
+        holding = asyncio.create_task(_while_computing())
+        holding.add_done_callback(lambda _: self._lock.release())
+        try:
+            yield
+        finally:
+            holding.cancel()
+
+
+async def _while_computing() -> None:
+    """Return once the queries' threads are all waiting, or have computed for a whole turn."""
+    start = _seconds_computed()
+    while (before := _seconds_computed()) < start + _TURN_SECONDS:
+        await asyncio.sleep(_TICK_SECONDS)
+        if _seconds_computed() < before + _IDLE_SECONDS:
+            return
+
+
+def _seconds_computed() -> float:
+    """Return the processor time of all threads but the event loop's, from which it is called."""
+    return time.process_time() - time.thread_time()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,7 +80,7 @@ class Caller:
     scope: Scope
     compat: bool
     roots: Roots | None
-    _turns: Turns = dataclasses.field(default_factory=Turns)
+    _queue: _Queue = dataclasses.field(default_factory=_Queue)
     _tidier: Tidier = dataclasses.field(default_factory=Tidier)
 
     async def answer(
@@ -61,13 +106,13 @@ class Caller:
         outcome: Result | DocpeekError
         try:
             style = configured_style(settings := load_settings(project))
-            with self._turns.join(is_cheap=is_cheap) as await_turn:
+            turn = self._queue.turn(settings.deadline_seconds)
+            async with contextlib.nullcontext() if is_cheap else turn:
                 scope = dataclasses.replace(
                     self.scope,
                     project=project,
                     settings=settings,
                     progress=latest.append,
-                    await_turn=await_turn,
                 )
                 with within(scope):
                     outcome = await query(preferences.verbosity)

@@ -1,4 +1,4 @@
-"""The operations as coroutines. Each runs in a thread, so that no event loop is ever blocked."""
+"""The public operations, as coroutines. Each runs in a thread, and blocks no event loop."""
 
 import asyncio
 import dataclasses
@@ -8,7 +8,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, ParamSpec, TypeVar
 
 from docpeek.operations import comparison, content, inspection, inventory
-from docpeek.operations.runtime import current_scope, within
+from docpeek.operations.runtime import current_caller, on_behalf_of
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -17,17 +17,19 @@ Value = TypeVar("Value")
 def _awaitable(
     operation: Callable[Arguments, Value],
 ) -> Callable[Arguments, Coroutine[Any, Any, Value]]:
+    """Return a coroutine function that runs the operation. Cancelling it stops the query."""
+
     @functools.wraps(operation)
     async def run(*arguments: Arguments.args, **options: Arguments.kwargs) -> Value:
         cancelled = threading.Event()
-        scope = dataclasses.replace(current_scope(), cancelled=cancelled)
+        caller = dataclasses.replace(current_caller(), cancelled=cancelled)
 
         def work() -> Value:
-            with within(scope):
+            with on_behalf_of(caller):
                 return operation(*arguments, **options)
 
         try:
-            return await asyncio.wrap_future(scope.runtime.threads.submit(work))
+            return await asyncio.wrap_future(caller.runtime.threads.submit(work))
         finally:
             cancelled.set()
 

@@ -1,4 +1,7 @@
-"""What outlives a query, and how a query begins."""
+"""What a query starts from: the process's shared `Runtime`, and its caller's `CallerContext`.
+
+Every operation begins with `new_query`, which combines the two with the settings.
+"""
 
 import contextlib
 import contextvars
@@ -29,9 +32,9 @@ if TYPE_CHECKING:
     from docpeek.fetching.commons import Commons
     from docpeek.fetching.network import Network
 
-TEAM_CACHE = "team-"  # starts the name of a folder inside the cache's
-_CRAWL_PATIENCE = 2  # deadlines
-# docs/mcp.md states these bounds.
+TEAM_CACHE = "team-"  # the prefix of the folders in which HTTP servers keep their own caches
+_CRAWL_PATIENCE = 2  # how many deadlines one request of a crawl may take
+# The sizes of the in-memory caches. docs/mcp.md states them.
 _DERIVED_BYTES = 48 * 2**20  # as stored; in use, they take two to three times that
 _INDEXES_BYTES = 320 * 2**20
 _EMBEDDINGS_BYTES = 512 * 2**20
@@ -39,7 +42,7 @@ _QUERIES_MAX = 512  # most of them only wait, and a stalled one must not keep th
 
 
 class Runtime:
-    """The connections, the pacing of hosts, the threads and the memos that queries share."""
+    """The connections, rate limits, threads and in-memory caches shared by a process's queries."""
 
     def __init__(self, network: "Network | None" = None, locks: Locks | None = None) -> None:
         self._network, self._starting = network, threading.Lock()
@@ -50,6 +53,7 @@ class Runtime:
         self._caches = Memo(4)
 
     def network(self) -> "Network":
+        """Return the HTTP client. It is made on first use, so a warm query never imports httpx."""
         from docpeek.fetching.network import Network
 
         with self._starting:
@@ -58,17 +62,14 @@ class Runtime:
 
     @lazy
     def threads(self) -> "Executor":
+        """The thread pool in which the coroutines of `docpeek.api` run their queries."""
         from concurrent.futures import ThreadPoolExecutor
 
         return ThreadPoolExecutor(_QUERIES_MAX, thread_name_prefix="query")
 
     def cache(self, folder: Path, megabytes: float) -> Cache:
+        """Return the disk cache in a folder. It is reused, since it tracks the room it has left."""
         return self._caches.recall((folder, megabytes), lambda: Cache(folder, megabytes * 2**20))
-
-
-# Threads and locks do not survive a fork, so a child gets its own. It keeps its parent's too,
-# since closing that one's sockets would disturb the parent.
-_runtimes: dict[int, Runtime] = {}
 
 
 def shared_runtime(commons: "Commons", workers: int) -> Runtime:
@@ -82,56 +83,71 @@ def shared_runtime(commons: "Commons", workers: int) -> Runtime:
     return Runtime(Network(processes=workers), SharedLocks(commons))
 
 
-def _own_runtime() -> Runtime:
+# By process ID. Threads and locks do not survive a fork, so a child gets its own runtime. It keeps
+# its parent's too, since closing that one's sockets would disturb the parent.
+_runtimes: dict[int, Runtime] = {}
+
+
+def _default_runtime() -> Runtime:
+    """Return this process's runtime, which callers get unless they bring their own."""
     return _runtimes.get(os.getpid()) or _runtimes.setdefault(os.getpid(), Runtime())
 
 
 @dataclass(frozen=True)
-class Scope:
-    """What an interface fixes for the queries that it runs. No argument of a query changes it."""
+class CallerContext:
+    """The project, access policy and callbacks that an interface sets for the queries that it runs.
 
-    project: Path | None = None
+    No argument of a query can change these, so a server's client cannot widen its own access.
+    """
+
+    project: Path | None = None  # the working directory, if None
     policy: Policy = field(default_factory=Policy)
-    progress: Callable[[str], None] | None = None
-    cancelled: threading.Event | None = None
-    runtime: Runtime = field(default_factory=_own_runtime)
-    await_turn: Callable[[], bool] | None = None
+    progress: Callable[[str], None] | None = None  # is told what is being read
+    cancelled: threading.Event | None = None  # stops the query once it is set
+    runtime: Runtime = field(default_factory=_default_runtime)
     settings: Settings | None = None  # the project's, if the interface has just read them
 
 
-_scope: contextvars.ContextVar[Scope | None] = contextvars.ContextVar("scope", default=None)
+_caller: contextvars.ContextVar[CallerContext | None] = contextvars.ContextVar(
+    "caller", default=None
+)
 
 
-def current_scope() -> Scope:
-    return _scope.get() or Scope()
+def current_caller() -> CallerContext:
+    """Return the caller that `on_behalf_of` has set, or else one that may read everything."""
+    return _caller.get() or CallerContext()
 
 
 @contextlib.contextmanager
-def within(scope: Scope) -> Iterator[None]:
-    token = _scope.set(scope)
+def on_behalf_of(caller: CallerContext) -> Iterator[None]:
+    """Give this caller's context to the queries that start inside the block."""
+    token = _caller.set(caller)
     try:
         yield
     finally:
-        _scope.reset(token)
+        _caller.reset(token)
 
 
 @contextlib.contextmanager
 def new_query(
     *, refresh: bool = False, offline: bool = False, is_crawl: bool = False
 ) -> Iterator[Context]:
-    """A crawl has no deadline as a whole, only one for each request."""
-    scope = current_scope()
-    runtime, project = scope.runtime, scope.project or Path.cwd()
-    settings = scope.settings or load_settings(project)
+    """Start a query for the current caller, and yield its context.
+
+    The deadline runs from now. A crawl has no deadline as a whole, only one for each request.
+    """
+    caller = current_caller()
+    runtime, project = caller.runtime, caller.project or Path.cwd()
+    settings = caller.settings or load_settings(project)
     seconds = math.inf if is_crawl else settings.deadline_seconds
-    query = Query(seconds, scope.cancelled, scope.progress, scope.await_turn)
+    query = Query(seconds, caller.cancelled, caller.progress)
     for warning in settings.warnings:
         query.warn(warning)
-    cache = runtime.cache(_cache_folder(scope.policy, settings), settings.cache_megabytes)
+    cache = runtime.cache(_cache_folder(caller.policy, settings), settings.cache_megabytes)
     fetcher = Fetcher(
         query=query,
-        policy=scope.policy,
-        credentials=Credentials(settings.hosts, query.warn, reads_netrc=scope.policy.logins),
+        policy=caller.policy,
+        credentials=Credentials(settings.hosts, query.warn, reads_netrc=caller.policy.logins),
         fresh_seconds=settings.cache_fresh_seconds,
         loopback_fresh_seconds=settings.loopback_fresh_seconds,
         refresh=refresh,
@@ -143,7 +159,7 @@ def new_query(
         derived=runtime.derived,
         locks=runtime.locks,
     )
-    with query.computing(None, ANSWERING_OVERTIME), _blaming_the_index(query):
+    with query.computing(None, ANSWERING_OVERTIME), _reporting_unusable_index(query):
         yield Context(
             project=project,
             settings=settings,
@@ -154,15 +170,18 @@ def new_query(
 
 
 def _cache_folder(policy: Policy, settings: Settings) -> Path:
-    """Return the cache's folder. A team's holds only what its own credentials could fetch."""
+    """Return the folder of the cache that a caller with this policy may read.
+
+    An HTTP server has one for each set of credentials, which holds only what those could fetch.
+    """
     if policy.logins:
         return cache_folder()
     return cache_folder() / (TEAM_CACHE + digest(repr((settings.hosts, settings.package_index))))
 
 
 @contextlib.contextmanager
-def _blaming_the_index(query: Query) -> Iterator[None]:
-    """If the live site was asked only because its index is unusable, that is the first cause."""
+def _reporting_unusable_index(query: Query) -> Iterator[None]:
+    """Raise `UnusableIndex` if a live site fails that was asked only in place of a broken index."""
     try:
         yield
     except SiteUnavailable as error:
@@ -171,3 +190,7 @@ def _blaming_the_index(query: Query) -> Iterator[None]:
                 message = f"{warning.message} The live site failed too: {error}"
                 raise UnusableIndex(message, warning.location) from error
         raise
+
+
+Scope = CallerContext  # RENAMED
+within = on_behalf_of  # RENAMED
