@@ -60,12 +60,21 @@ def served_and_read(tiny, label, text, where):
         ("gb2312", "gbk", "镕"),
         ("Shift_JIS", "cp932", "①"),
         ("euc-kr", "cp949", "똠"),
+        ("latin-1", "cp1252", "It is “late”."),
+        ("gbk", "gb18030", "㐀"),
+        ("big5", "big5hkscs", "嘅"),
+        ("iso-8859-9", "cp1254", "“ğ”"),
     ],
 )
 def test_a_label_decides_where_there_is_too_little_to_guess_from(
     tiny, label, encoding, text, where
 ):
     assert served_and_read(tiny, label, text.encode(encoding), where) == text
+
+
+@pytest.mark.parametrize(("label", "text"), [("iso-2022-jp", "潮"), ("iso-2022-kr", "물")])
+def test_a_label_decides_for_an_encoding_that_is_also_valid_utf_8(tiny, label, text):
+    assert served_and_read(tiny, label, text.encode(label), "header") == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -8,8 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from docpeek.model import urls
-from docpeek.model.errors import SettingsError
-from docpeek.model.problems import Problem
+from docpeek.model.errors import Problem, SettingsError
 from docpeek.settings.reading import Host
 
 

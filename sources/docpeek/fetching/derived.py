@@ -13,9 +13,8 @@ from docpeek.fetching import loopback, remote
 from docpeek.fetching.cache import digest
 from docpeek.fetching.fetcher import Fetcher
 from docpeek.fetching.stamps import Trace, current_stamp, known_stamp
-from docpeek.model.errors import ProcessorInavailability
+from docpeek.model.errors import Problem, ProcessorInavailability
 from docpeek.model.memo import lazy
-from docpeek.model.problems import Problem
 from docpeek.model.query import CONVERTING_OVERTIME
 from docpeek.version import __version__
 

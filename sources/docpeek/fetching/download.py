@@ -52,7 +52,7 @@ class Download:
 
     @lazy
     def text(self) -> str:
-        from docpeek.model.decoding import decode
+        from docpeek.model.text import decode
 
         return decode(self.body, self.charset)
 

@@ -9,7 +9,7 @@ from docpeek.fetching.fetcher import Fetcher
 from docpeek.fetching.resuming import Piece, resume, unfinished
 from docpeek.fetching.stamps import Trace, known_stamp
 from docpeek.model import urls
-from docpeek.model.problems import Problem, Trait, has_trait
+from docpeek.model.errors import Problem, ProblemFlag, has_flag
 
 # Using what was parsed cannot resume. It takes about a fifth as long as the parsing did.
 _USE_SHARE = 0.4
@@ -54,7 +54,7 @@ def _usable_within(seconds: float, done: Mapping[str, Piece]) -> dict[str, Any]:
 def _note(problem: Problem, stamps: Mapping[str, str | None], trace: Trace) -> None:
     """A fault of the file itself holds until the file changes. Any other is tried again."""
     url = problem.location or ""
-    if has_trait(problem.code, Trait.LASTING) and (stamp := stamps.get(url)):
+    if has_flag(problem.code, ProblemFlag.LASTING) and (stamp := stamps.get(url)):
         trace.stamps[url] = stamp
         trace.warnings.append(problem)
     else:

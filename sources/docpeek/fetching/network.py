@@ -22,8 +22,7 @@ from docpeek.fetching.download import inflate
 from docpeek.fetching.pacing import Pace
 from docpeek.fetching.policy import Policy
 from docpeek.model import limits, urls
-from docpeek.model.errors import AccessDenied, SiteUnavailable
-from docpeek.model.problems import Trait, has_trait
+from docpeek.model.errors import AccessDenied, ProblemFlag, SiteUnavailable, has_flag
 from docpeek.model.query import Query
 
 _TIMEOUTS = {"connect": 10.0, "read": 20.0, "write": 20.0, "pool": None}
@@ -130,14 +129,14 @@ class Network:
                         response = await self._send(request, url, origin, proxy, private)
                 except (httpx.HTTPError, socksio.SOCKSError, OSError) as error:
                     fault = faults.from_error(shown, error)
-                    if not has_trait(fault.code, Trait.RETRIED):
+                    if not has_flag(fault.code, ProblemFlag.RETRIED):
                         raise fault from error
                 else:
                     origin.pace.slow_to(hosts.interval_shown_by(response.headers))
                     if response.status < 300 or response.status in (*_REDIRECTS, 304, 404, 410):
                         return response
                     fault = faults.from_status(shown, response.status, response.headers)
-                    if not has_trait(fault.code, Trait.RETRIED):
+                    if not has_flag(fault.code, ProblemFlag.RETRIED):
                         raise fault
                     wait = faults.retry_after(response.headers) or wait
                 if wait > min(hosts.PAUSE_MAX, request.query.time_left):

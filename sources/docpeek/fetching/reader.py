@@ -20,8 +20,15 @@ from docpeek.fetching.stamps import (
     names_key,
 )
 from docpeek.model import limits, urls
-from docpeek.model.errors import AccessDenied, DamagedData, DocpeekError, SiteUnavailable
-from docpeek.model.problems import Problem, Trait, has_trait
+from docpeek.model.errors import (
+    AccessDenied,
+    DamagedData,
+    DocpeekError,
+    Problem,
+    ProblemFlag,
+    SiteUnavailable,
+    has_flag,
+)
 from docpeek.model.query import checkpoint
 from docpeek.model.text import some_of
 
@@ -95,7 +102,7 @@ class Reader:
         try:
             download = self.get(url)
         except SiteUnavailable as error:
-            if not has_trait(error.code, Trait.MAYBE_ABSENT):
+            if not has_flag(error.code, ProblemFlag.MAYBE_ABSENT):
                 raise
             self.warn(error.code, str(error))
             self.note_absent(url, refused=True)

@@ -13,8 +13,14 @@ from docpeek.fetching.download import UNKNOWN_TYPE, Download
 from docpeek.fetching.fetcher import Fetcher
 from docpeek.fetching.freshness import is_fresh, lifetime, terms_of, validators_of
 from docpeek.model import urls
-from docpeek.model.errors import DamagedData, DocpeekError, SiteUnavailable
-from docpeek.model.problems import Problem, Trait, has_trait
+from docpeek.model.errors import (
+    DamagedData,
+    DocpeekError,
+    Problem,
+    ProblemFlag,
+    SiteUnavailable,
+    has_flag,
+)
 
 if TYPE_CHECKING:
     from docpeek.fetching.network import Response
@@ -104,7 +110,7 @@ def request(
     try:
         response = fetcher.network().get(asked, private and fetcher.policy.private, patience)
     except SiteUnavailable as error:
-        if has_trait(error.code, Trait.OUTAGE) and fetcher.crawl_patience is None:
+        if has_flag(error.code, ProblemFlag.OUTAGE) and fetcher.crawl_patience is None:
             fetcher.outages[origin] = error
         raise
     if response.status == 304 and headers:

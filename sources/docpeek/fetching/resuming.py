@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from docpeek.fetching.derived import versioned
 from docpeek.fetching.fetcher import Fetcher
-from docpeek.model.errors import DocpeekError
-from docpeek.model.problems import Problem
+from docpeek.model.errors import DocpeekError, Problem
 from docpeek.model.query import Query, checkpoint
 
 _RESERVE_SECONDS_MAX = 60

@@ -7,8 +7,7 @@ from docpeek.fetching import files, remote
 from docpeek.fetching.cache import digest
 from docpeek.fetching.fetcher import Fetcher
 from docpeek.model import urls
-from docpeek.model.errors import SiteUnavailable
-from docpeek.model.problems import Problem, Trait, has_trait
+from docpeek.model.errors import Problem, ProblemFlag, SiteUnavailable, has_flag
 from docpeek.model.query import Query, checkpoint
 
 _FOLDER = "listing "  # indexes store this spelling
@@ -94,7 +93,7 @@ def current_stamp(key: str, fetcher: Fetcher, *, private: bool) -> str | None:
         download = remote.read(key, fetcher, private=private)
     except SiteUnavailable as error:
         # Whoever read the file knows whether it can be done without.
-        if has_trait(error.code, Trait.MAYBE_ABSENT) or error.code == "server-error":
+        if has_flag(error.code, ProblemFlag.MAYBE_ABSENT) or error.code == "server-error":
             return None
         raise
     return download.stamp if download else ""

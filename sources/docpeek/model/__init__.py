@@ -1,1 +1,1 @@
-"""What every layer speaks of. Nothing here reads a file or makes a request."""
+"""The data types and text functions that every layer uses. None reads a file or the network."""

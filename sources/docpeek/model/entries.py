@@ -1,19 +1,58 @@
-"""The names and words that a site publishes."""
+"""What is known about a site: how it was detected, its entries, and its search index."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from docpeek.model.roles import Kind, Language
 
-_STANDARD_ROLES = {"term": 2, "label": 3, "doc": 4}
+
+@dataclass(frozen=True)
+class Detection:
+    """A site that a processor has recognised."""
+
+    root: str
+    evidence: str  # what the processor recognised it by
+    project: str = ""
+    version: str = ""
+    details: Mapping[str, str] = field(default_factory=dict)  # for the processor's own later use
+    is_named: bool = False  # True if its catalogue would add nothing to the project and version
+
+
+@dataclass(frozen=True)
+class SiteRecord:
+    """A detected site and its processor: all that is needed to open the site again."""
+
+    processor: str
+    detection: Detection
+    private: bool = False  # whether the site is at a private address
+    start: str = ""  # the page that the location led to, relative to the root
+    # Which optional functions the processor has, so that a warm query need not import it.
+    has_shortcut: bool = False
+    has_catalogue_for: bool = False
+    has_pages_for: bool = False
+    has_skim: bool = False
+    language: str = ""  # the language tag of its start page
+
+    @property
+    def key(self) -> str:
+        """A string that tells sites apart, even those that share a root."""
+        return f"{self.processor} {self.detection.root} {sorted(self.detection.details.items())}"
+
+    def as_data(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**{**data, "detection": Detection(**data["detection"])})
 
 
 class Entry(NamedTuple):
-    """One name of a site.
+    """One name that a site publishes, with its role and URL.
 
-    An entry with a domain is an inventory's: its name is its content ID's object. One without
-    is a mere title, and its URL serves instead.
+    An entry with a domain comes from an inventory, and its content ID holds its name. One without
+    is only a title, and its content ID holds its URL.
     """
 
     name: str
@@ -40,7 +79,7 @@ class Catalogue:
 
 
 class Passage(NamedTuple):
-    """A heading, an index entry or a section, as a site's search index has it."""
+    """One record of a site's search index: a heading, an index entry or a section."""
 
     url: str
     title: str
@@ -58,7 +97,10 @@ class SearchIndex:
 
 
 class SiteEntry(NamedTuple):
-    """An entry that has its place in a site: a URL below the root, and a content ID."""
+    """An `Entry` that has been checked against its site, and so has a content ID.
+
+    Its URL is known to lie below the root.
+    """
 
     name: str
     role: str
@@ -71,6 +113,7 @@ class SiteEntry(NamedTuple):
 
     @property
     def object(self) -> str:
+        """The part of its content ID that names it: its name, or else "./" and its URL."""
         return self.name if self.owns_name else f"./{self.url}"
 
     @property
@@ -91,28 +134,33 @@ class SiteEntry(NamedTuple):
 
     @property
     def is_minor(self) -> bool:
-        """Whether its site plays it down, as it does an alias."""
+        """Whether its site gives it a low priority, as it does an alias."""
         return self.priority in (-1, 2)
 
     @property
     def is_internal(self) -> bool:
-        """Whether it is a package's own affair, or a copy that is kept for old programs."""
+        """Whether it is internal to its package, or a copy kept for backward compatibility."""
         return self.priority == 3
 
     @property
     def is_object(self) -> bool:
-        """Whether an inventory lists it as a thing that the text defines."""
+        """Whether an inventory lists it as something that the text defines, such as a class."""
         return bool(self.domain) and not self.is_heading
 
 
 def precedence(entry: Entry | SiteEntry) -> int:
-    """Who keeps a shared name, lowest first. Content IDs depend on this: it must never change."""
+    """Return an entry's rank among those that share its name. The lowest owns the name.
+
+    Content IDs depend on this, so it must never change.
+    """
     if entry.domain == "std":
-        return _STANDARD_ROLES.get(entry.role, 1)
+        return {"term": 2, "label": 3, "doc": 4}.get(entry.role, 1)
     return 0 if entry.domain else 5
 
 
 class RoleFilter(NamedTuple):
+    """The role and the domain that a query is restricted to. None stands for any."""
+
     role: str | None = None
     domain: str | None = None
 
@@ -121,4 +169,5 @@ class RoleFilter(NamedTuple):
         return self != (None, None)
 
     def admits(self, role: str, domain: str) -> bool:
+        """Return whether an entry passes. The filter's role may be qualified: `py:class`."""
         return self.role in (None, role, f"{domain}:{role}") and self.domain in (None, domain)

@@ -1,8 +1,20 @@
-"""Failures, sorted by what the caller can do next."""
+"""Errors and warnings: the exception classes, and what each problem code means.
 
+The exceptions are divided by what the caller can do next.
+"""
+
+from dataclasses import dataclass
+from enum import Flag, auto
 from typing import Any, Self
 
-from docpeek.model.problems import Problem
+
+@dataclass(frozen=True)
+class Problem:
+    """An error or a warning as data. `code` is a stable word such as "rate-limited"."""
+
+    code: str
+    message: str
+    location: str | None = None
 
 
 class DocpeekError(Exception):
@@ -17,15 +29,17 @@ class DocpeekError(Exception):
 
     @property
     def problem(self) -> Problem:
+        """The error as data."""
         return Problem(self.code, str(self), self.location)
 
     def reworded(self, message: str) -> Self:
+        """Return a copy of the error with another message."""
         error = self.__new__(type(self), message)
         vars(error).update(vars(self))
         return error
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # By default the class would be called with the message, and subclasses take other things.
+        # Unpickling must bypass `__init__`, since subclasses take other arguments than the message.
         return _unpickled, (type(self), self.args), vars(self)
 
 
@@ -34,49 +48,49 @@ def _unpickled(kind: type[DocpeekError], arguments: tuple[object, ...]) -> Docpe
 
 
 class InvalidRequest(DocpeekError, ValueError):
-    """An argument is wrong: correct it."""
+    """An argument is wrong, and the caller should correct it."""
 
     code = "invalid-request"
 
 
 class SettingsError(DocpeekError):
-    """A settings or project file cannot be used: mend it."""
+    """A settings or project file cannot be used until the user mends it."""
 
     code = "bad-settings"
 
 
 class UnresolvedName(DocpeekError):
-    """No documentation is known for a name: give its location."""
+    """No documentation is known for a name. The caller can give its location instead."""
 
     code = "unresolved-name"
 
 
 class SiteUnavailable(DocpeekError):
-    """The site gave no usable answer: check the location, or try later."""
+    """The site gave no usable answer. The caller can check the location, or try later."""
 
     code = "unreachable"
 
 
 class AccessDenied(DocpeekError):
-    """One of docpeek's own guards refused: trying again will not help."""
+    """One of docpeek's own guards refused. Trying again will not help."""
 
     code = "not-allowed"
 
 
 class LimitExceeded(DocpeekError):
-    """The input is beyond a stated limit."""
+    """The input is larger than one of the documented limits allows."""
 
     code = "limit-exceeded"
 
 
 class ProcessorInavailability(DocpeekError):
-    """No processor can give what was asked for: try another location."""
+    """No processor can give what was asked for. The caller can try another location."""
 
     code = "not-documentation"
 
 
 class ContentNotFound(ProcessorInavailability):
-    """A content ID is malformed, belongs elsewhere or names nothing: browse again."""
+    """A content ID is malformed, is another site's or names nothing. Browsing gives a new one."""
 
     code = "unknown-object"
 
@@ -99,4 +113,105 @@ class UnusableIndex(DocpeekError):
 
 
 class Cancelled(BaseException):
-    """The caller stopped waiting. Like KeyboardInterrupt, it passes every error handler."""
+    """The caller stopped waiting. Like KeyboardInterrupt, it is not caught as an `Exception`."""
+
+
+class ProblemFlag(Flag):
+    """A property of a problem code, which tells the library how to react to it."""
+
+    NONE = 0
+    HARMLESS = auto()  # nothing that the answer needs has failed
+    LEAVES_OUT = auto()  # though harmless, some documents were skipped or are out of date
+    LACKS_NAMES = auto()  # though harmless, the catalogue lacks names that the site lists
+    RETRIED = auto()  # the request is retried, since it may succeed in a moment
+    OUTAGE = auto()  # the origin is down, so the query sends it no more requests
+    LASTING = auto()  # the page will fail again until it changes
+    NO_PAGE = auto()  # the URL is not one of the site's pages, so an index lacks nothing
+    NO_SITE = auto()  # the location answered, but has no documentation
+    MAYBE_ABSENT = auto()  # the file may just be missing: object stores refuse what they lack
+
+
+# Every code that docpeek itself reports, with its flags.
+CODES = {
+    # Arguments, settings and locations
+    "failed": ProblemFlag.NONE,
+    "invalid-request": ProblemFlag.NONE,
+    "bad-pattern": ProblemFlag.NONE,
+    "bad-id": ProblemFlag.NONE,
+    "bad-settings": ProblemFlag.NONE,
+    "missing-credential": ProblemFlag.NONE,
+    "ignored-setting": ProblemFlag.HARMLESS,
+    "unresolved-name": ProblemFlag.NONE,
+    "other-version": ProblemFlag.HARMLESS,
+    "installed-fallback": ProblemFlag.HARMLESS,
+    "site-only": ProblemFlag.HARMLESS,
+    "ambiguous-name": ProblemFlag.HARMLESS,
+    # Requests
+    "not-found": ProblemFlag.NO_SITE,
+    "refused": ProblemFlag.MAYBE_ABSENT,
+    "rate-limited": ProblemFlag.RETRIED | ProblemFlag.OUTAGE,
+    "server-error": ProblemFlag.RETRIED,
+    "connection-lost": ProblemFlag.RETRIED,
+    "timeout": ProblemFlag.OUTAGE,
+    "unreachable": ProblemFlag.OUTAGE,
+    "bad-certificate": ProblemFlag.OUTAGE,
+    "bot-challenge": ProblemFlag.OUTAGE,
+    "redirect-loop": ProblemFlag.NONE,
+    "offline": ProblemFlag.NONE,
+    "stale-cache": ProblemFlag.HARMLESS | ProblemFlag.LEAVES_OUT,
+    # Guards
+    "not-allowed": ProblemFlag.NONE,
+    "private-address": ProblemFlag.NONE,
+    "bad-redirect": ProblemFlag.NONE,
+    "outside-root": ProblemFlag.LASTING | ProblemFlag.NO_PAGE,
+    "robots": ProblemFlag.LASTING,
+    "limit-exceeded": ProblemFlag.LASTING,
+    # Sites and their pages
+    "not-documentation": ProblemFlag.NO_SITE,
+    "several-sites": ProblemFlag.NONE,
+    "needs-browser": ProblemFlag.LASTING,
+    "processor-failed": ProblemFlag.LASTING,
+    "broken-plugin": ProblemFlag.HARMLESS,
+    "damaged-data": ProblemFlag.NONE,
+    "missing-inventory": ProblemFlag.NONE,
+    "skipped-entries": ProblemFlag.HARMLESS | ProblemFlag.LACKS_NAMES,
+    "unread-files": ProblemFlag.HARMLESS | ProblemFlag.LEAVES_OUT,
+    "unread-declarations": ProblemFlag.HARMLESS | ProblemFlag.LEAVES_OUT | ProblemFlag.LACKS_NAMES,
+    "unread-index": ProblemFlag.HARMLESS,
+    "unknown-object": ProblemFlag.NONE,
+    "unknown-part": ProblemFlag.NONE,
+    "missing-page": ProblemFlag.LASTING,
+    "missing-anchor": ProblemFlag.NONE,
+    "wrong-page": ProblemFlag.NONE,
+    "no-content": ProblemFlag.LASTING,
+    "full-text-copy": ProblemFlag.HARMLESS,
+    "not-a-page": ProblemFlag.LASTING | ProblemFlag.NO_PAGE,
+    # Indexes
+    "index-failed": ProblemFlag.NONE,
+    "bad-export": ProblemFlag.NONE,
+    "already-exists": ProblemFlag.NONE,
+    "removed-credential": ProblemFlag.HARMLESS,
+    "partial-index": ProblemFlag.NONE,
+    "outdated-index": ProblemFlag.HARMLESS,
+    "unusable-index": ProblemFlag.HARMLESS,
+    "semantic-unavailable": ProblemFlag.HARMLESS,
+    # Remarks on an answer
+    "no-matches": ProblemFlag.HARMLESS,
+    "no-exact-match": ProblemFlag.HARMLESS,
+    "weak-match": ProblemFlag.HARMLESS,
+    "unknown-words": ProblemFlag.HARMLESS,
+    "outline-cut": ProblemFlag.HARMLESS,
+    "signature-cut": ProblemFlag.HARMLESS,
+    "line-cut": ProblemFlag.HARMLESS,
+    "undescribed-part": ProblemFlag.HARMLESS,
+    "same-site": ProblemFlag.HARMLESS,
+    "partial-comparison": ProblemFlag.HARMLESS,
+    "no-signatures": ProblemFlag.HARMLESS,
+    "unseen-uses": ProblemFlag.HARMLESS,
+    "incomplete-inventory": ProblemFlag.HARMLESS,
+}
+
+
+def has_flag(code: str, flag: ProblemFlag) -> bool:
+    """Return whether a problem code has the flag. Codes defined by plug-ins have no flags."""
+    return flag in CODES.get(code, ProblemFlag.NONE)

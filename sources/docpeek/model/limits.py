@@ -1,4 +1,7 @@
-"""Bounds on outside input, set well above real sites. docs/limits-and-security.md lists them."""
+"""Upper bounds on outside input, set well above what real sites need.
+
+docs/limits-and-security.md lists them.
+"""
 
 from typing import NamedTuple
 
@@ -6,11 +9,14 @@ from docpeek.model.errors import LimitExceeded
 
 
 class Limit(NamedTuple):
+    """An upper bound, with the name and the unit that its error message shows."""
+
     name: str
     most: int
     unit: str
 
     def check(self, amount: int, subject: str) -> None:
+        """Raise `LimitExceeded` if the amount is over the limit. `subject` is what was measured."""
         if amount > self.most:
             raise self.error(subject)
 

@@ -1,39 +1,57 @@
-"""Recognising code, links and markup in lines of Markdown."""
+"""Recognising and rewriting code, links and markup in lines of Markdown."""
 
 import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+# A code block's opening line: its quote or list margin, its fence, and its language.
 _FENCE = re.compile(r"((?:[>\s]|[-*+] |\d+[.)] )*+)(`{3,}+(?!.*`)|~{3,})(.*)")
+# A code span, such as `x` or ``a`b``.
 _CODE = r"(?<![\\`])(?P<ticks>`++)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
+# A link's label, which may hold one more level of brackets, as an image in a link does.
 _LABEL = r"(?:[^\[\]\\]|\\.|\[[^\[\]]*+\](?:\([^()\s]*+\))?)*+"
+# A link's URL, bare or in angle brackets, and its optional title.
 _TARGET = r"(?P<url><[^<>]*+>|(?:[^()\s]|\([^()\s]*+\))*+)(?: +(?:\"[^\"]*+\"|'[^']*+'))?"
-# Code spans come first, so that what looks like a link inside one is passed over.
+# A code span, a link or an image. Code comes first, so that a link inside it is passed over.
 _LINK = re.compile(rf"{_CODE}|(?<!\\)(?P<image>!?)\[(?P<label>{_LABEL})\]\({_TARGET}\)")
+# A link with no nested brackets and no title.
 _SIMPLE_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()\s<]*)\)")
-# Each branch starts with its sign and then looks back, so that a search can skip to the signs.
+# A code span, a backslash escape, or the stars of emphasis. Each branch starts with its character
+# and then looks back, so that a search can skip ahead to those characters.
 _INLINE = re.compile(
     r"`(?<![\\`]`)(?P<more>`*+)(?P<code>.{1,2000}?)(?<!`)`(?P=more)(?!`)"
     r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
     r"|\*(?<![\w*]\*)\*{0,2}(?=\S)|\*(?<=\S\*)\*{0,2}(?![\w*])"
 )
+# A line's indentation, quote marks and heading marks.
 _BLOCK_MARK = re.compile(r"(\s*)(?:> ?)*(?:#{1,6} )?")
-# A block's marker, or a docstring's field: `:param x:`, `x : int`, `    x (int): ...`.
-_OPENER = re.compile(
+# The start of a list item, a heading, a table row, a directive, or a docstring's field: `:param
+# x:`, `x : int`, ` x (int): ...`.
+_BLOCK_START = re.compile(
     r"[> ]*+([-*+] |\d+[.)] |#{1,6} |\||:\w|\.\. |[\w*, ]{1,60} : )"
     r"| ++[\w*]++( \(.{0,200}\))?:( |$)"
 )
-_CLOSED = re.compile(r"[> ]*+(#{1,6} .*|\|.*|[\w*, ]{1,60} : .*|.*(  |\\))")
+# A line that the next cannot continue: a heading, a table row, `x : int`, or one with a hard break.
+_BLOCK_END = re.compile(r"[> ]*+(#{1,6} .*|\|.*|[\w*, ]{1,60} : .*|.*(  |\\))")
+# A character that would be read as markup where it stands. The _ in `a_b` would not.
+_SPECIAL = re.compile(
+    r"`|\*|\\(?=[!-/:-@\[-`{-~]|$)|_(?<![^\W_]_)|_(?![^\W_])|<(?=[A-Za-z/!?]|$)|&(?=#?\w+;)"
+    r"|\((?<=\]\()|:(?<=\]:)|~(?=~)|\[(?=\^)"
+)
+# A quick test for text in which `_SPECIAL` may match.
+_MAYBE_SPECIAL = re.compile(r"[`*\\_<&\]~]")
 HEADING = re.compile(r"[> ]*#{1,6} ")
 TABLE_ROW = re.compile(r"[> ]*\|")
+# The line below a table's header: | --- | :-: |
 TABLE_RULE = re.compile(r"[> ]*\|(?: *:?-+:? *\|)+$")
-
-LinkTest = Callable[[str, str, str], bool]  # of a label, its URL and its line
 
 
 class Fence(NamedTuple):
-    """A code block's lines, from its opening fence to just past its closing one."""
+    """A fenced code block: the range of its lines, and the lines that open and close it.
+
+    `end` is just past the closing line.
+    """
 
     start: int
     end: int
@@ -42,11 +60,12 @@ class Fence(NamedTuple):
 
     @property
     def margin(self) -> str:
+        """The indentation and quote marks before each of its lines."""
         return self.closer.rstrip("`~")
 
 
 def fences(lines: Sequence[str]) -> list[Fence | None]:
-    """For each line, the code block that it belongs to."""
+    """Return, for each line, the code block that it belongs to, or None."""
     result: list[Fence | None] = [None] * len(lines)
     start, opened = 0, None
 
@@ -69,25 +88,26 @@ def fences(lines: Sequence[str]) -> list[Fence | None]:
 
 
 def prose(lines: Sequence[str]) -> Iterator[str]:
+    """Yield the lines that are outside code blocks."""
     return (line for line, fence in zip(lines, fences(lines), strict=True) if not fence)
 
 
 def paragraph_starts(lines: Sequence[str]) -> list[int]:
-    """The numbers of the lines that do not merely go on with a wrapped paragraph."""
+    """Return the numbers of all lines except those that continue a wrapped paragraph."""
     starts, is_open = [], False
     for number, (line, fence) in enumerate(zip(lines, fences(lines), strict=True)):
         is_apart = fence or is_blank(line)
-        if not is_open or is_apart or _OPENER.match(line):
+        if not is_open or is_apart or _BLOCK_START.match(line):
             starts.append(number)
         # The pattern is slow, and only matters if another line follows directly.
         is_open = (
-            not is_apart and any(lines[number + 1 : number + 2]) and not _CLOSED.fullmatch(line)
+            not is_apart and any(lines[number + 1 : number + 2]) and not _BLOCK_END.fullmatch(line)
         )
     return starts
 
 
 def unwrapped(lines: Sequence[str]) -> list[str]:
-    """With each paragraph on one line."""
+    """Return the lines with each wrapped paragraph joined into one."""
     starts = paragraph_starts(lines)
     return [
         " ".join([lines[start], *(line.lstrip("> ") for line in lines[start + 1 : end])])
@@ -96,20 +116,22 @@ def unwrapped(lines: Sequence[str]) -> list[str]:
 
 
 def is_blank(line: str) -> bool:
+    """Return whether a line holds nothing but whitespace and quote marks."""
     return not line.strip("> \t")
 
 
 def margin_of(line: str) -> str:
+    """Return the spaces and quote marks that a line starts with."""
     return line[: len(line) - len(line.lstrip("> "))]
 
 
 def footnote_opened_by(line: str) -> str:
-    """The mark of the footnote whose text starts on this line, if one does."""
+    """Return the mark, such as `[^1]`, of the footnote that starts on this line, or else ""."""
     return line.partition(": ")[0] if line.startswith("[^") and ": " in line else ""
 
 
 def split_links(line: str) -> list[str]:
-    """Text, label, URL, text, label, URL, …, text. Images count as links."""
+    """Split a line into text, label, URL, text, label, URL, ..., text. Images count as links."""
     if "](" not in line:
         return [line]
     # Nearly all links are simple, and the full pattern is ten times slower.
@@ -126,7 +148,7 @@ def split_links(line: str) -> list[str]:
 
 
 def links(line: str) -> Iterator[tuple[str, str]]:
-    """(label, URL) of each link and image."""
+    """Yield the label and the URL of each link and image in a line."""
     pieces = split_links(line)
     for label, url in zip(pieces[1::3], pieces[2::3], strict=True):
         yield from links(label)
@@ -134,7 +156,10 @@ def links(line: str) -> Iterator[tuple[str, str]]:
 
 
 def relink(line: str, target: Callable[[str], str | None]) -> str:
-    """The line with a new URL for each link and image. One that gets none leaves its label."""
+    """Return the line with the URL of each link and image replaced by `target(url)`.
+
+    If that returns no URL, only the label is left.
+    """
 
     def replace(match: re.Match[str]) -> str:
         if match["ticks"]:
@@ -145,8 +170,11 @@ def relink(line: str, target: Callable[[str], str | None]) -> str:
     return _LINK.sub(replace, line) if "](" in line else line
 
 
-def with_links(line: str, is_kept: LinkTest) -> str:
-    """The line with its images, and only those links that pass the test."""
+def filter_links(line: str, is_kept: Callable[[str, str, str], bool]) -> str:
+    """Return the line with each link that fails `is_kept(label, url, line)` reduced to its label.
+
+    Images always stay.
+    """
 
     def replace(match: re.Match[str]) -> str:
         is_link = not (match["ticks"] or match["image"] or "![" in match["label"])
@@ -157,7 +185,7 @@ def with_links(line: str, is_kept: LinkTest) -> str:
 
 
 def unlink(line: str) -> str:
-    """The line with each link reduced to its label."""
+    """Return the line with each link reduced to its label."""
     if "](" not in line:
         return line
     pieces = split_links(line)
@@ -169,14 +197,14 @@ def unlink(line: str) -> str:
 
 
 def plain_line(line: str) -> str:
-    """A line of prose without its markup."""
+    """Return a line of prose without its markup."""
     if marks := _BLOCK_MARK.match(line := unlink(line)):
         line = marks[1] + line[marks.end() :]
     return _INLINE.sub(lambda match: (match["code"] or match["escaped"] or "").strip(), line)
 
 
 def plain(markdown: str) -> str:
-    """Text without markup. Code is indented, and a link's URL follows its label."""
+    """Return Markdown as plain text. Code is indented, and a link's URL follows its label."""
 
     def spell_out(match: re.Match[str]) -> str:
         label, url = unlink(match["label"] or ""), match["url"]
@@ -193,28 +221,23 @@ def plain(markdown: str) -> str:
 
 
 def code_span(text: str) -> str:
+    """Return the text as inline code, whatever backticks it holds."""
     if "`" not in text:
         return f"`{text}`"
-    return f"{(ticks := _ticks(text, 1))} {text} {ticks}"
+    return f"{(ticks := _backticks(text, 1))} {text} {ticks}"
 
 
 def code_block(code: str, language: str = "") -> list[str]:
-    ticks = _ticks(code, 3)
+    """Return the lines of a fenced code block, whatever backticks the code holds."""
+    ticks = _backticks(code, 3)
     return [ticks + language, *code.split("\n"), ticks]
 
 
-def _ticks(text: str, least: int) -> str:
-    """A run of backticks that is longer than any in the text."""
+def _backticks(text: str, least: int) -> str:
+    """Return a run of at least `least` backticks that is longer than any in the text."""
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-_SPECIAL = re.compile(
-    r"`|\*|\\(?=[!-/:-@\[-`{-~]|$)|_(?<![^\W_]_)|_(?![^\W_])|<(?=[A-Za-z/!?]|$)|&(?=#?\w+;)"
-    r"|\((?<=\]\()|:(?<=\]:)|~(?=~)|\[(?=\^)"
-)
-_MAYBE_SPECIAL = re.compile(r"[`*\\_<&\]~]")
-
-
 def escape(text: str) -> str:
-    """Text that Markdown will show as it is, with as few backslashes as that takes."""
+    """Return the text escaped so that Markdown shows it as it is, with the fewest backslashes."""
     return _SPECIAL.sub(lambda sign: f"\\{sign[0]}", text) if _MAYBE_SPECIAL.search(text) else text

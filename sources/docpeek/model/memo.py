@@ -1,4 +1,4 @@
-"""Remembering values, without ever making one query wait for another's work."""
+"""In-memory caches. None holds a lock while it computes, so no query waits for another's work."""
 
 import threading
 from collections import OrderedDict
@@ -9,7 +9,11 @@ Value = TypeVar("Value")
 
 
 class lazy(Generic[Value]):
-    """As `cached_property`, which before Python 3.12 has one lock for all instances."""
+    """A property that is computed on first use and then stored on the instance.
+
+    It replaces `functools.cached_property`, which before Python 3.12 has one lock for all
+    instances.
+    """
 
     def __init__(self, compute: Callable[[Any], Value]) -> None:
         self._compute = compute
@@ -20,7 +24,7 @@ class lazy(Generic[Value]):
 
 
 class Memo:
-    """The values that were used most recently, up to a total size."""
+    """A thread-safe cache that evicts the least recently used values beyond a total size."""
 
     def __init__(self, size_max: int) -> None:
         self._room = size_max
@@ -28,6 +32,7 @@ class Memo:
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> Any:
+        """Return the key's value, or None if it has none."""
         with self._lock:
             if key not in self._items:
                 return None
@@ -35,6 +40,7 @@ class Memo:
             return self._items[key][0]
 
     def put(self, key: Hashable, value: object, size: int = 1) -> None:
+        """Store a value. The newest one stays even if it is larger than the whole cache."""
         with self._lock:
             self._room += self._items.pop(key, (None, 0))[1] - size
             self._items[key] = value, size
@@ -44,6 +50,7 @@ class Memo:
     def recall(
         self, key: Hashable, make: Callable[[], Value], size: Callable[[Value], int] = lambda _: 1
     ) -> Value:
+        """Return the key's value, after making and storing it if it has none."""
         value: Value | None = self.get(key)
         if value is None:
             value = make()

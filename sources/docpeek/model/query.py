@@ -1,4 +1,4 @@
-"""One query's own state: its deadline, its cancellation and its warnings."""
+"""The state of one query: its deadline, its cancellation and its warnings."""
 
 import contextlib
 import contextvars
@@ -9,11 +9,18 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from docpeek.model import urls
-from docpeek.model.errors import Cancelled, DocpeekError, SiteUnavailable
-from docpeek.model.problems import Problem, Trait, has_trait, leaves_gap
+from docpeek.model.errors import (
+    CODES,
+    Cancelled,
+    DocpeekError,
+    Problem,
+    ProblemFlag,
+    SiteUnavailable,
+    has_flag,
+)
 
-# Waiting ends at the deadline. What has come by then would be of no use without a little longer
-# to convert it, and then to answer from it.
+# Seconds past the deadline that a query may spend on converting what it has downloaded, and on
+# answering from that. Waiting for the network ends at the deadline itself.
 CONVERTING_OVERTIME = 1.0
 ANSWERING_OVERTIME = 3.0
 
@@ -26,12 +33,15 @@ _current_check: contextvars.ContextVar[Callable[[], None]] = contextvars.Context
 
 
 def checkpoint() -> None:
-    """Stop if the query is cancelled or out of time. Call it in any loop over outside input."""
+    """Raise if the current query is cancelled or out of time.
+
+    Python cannot interrupt a thread, so every loop over outside input must call this.
+    """
     _current_check.get()()
 
 
 class Query:
-    """Shared by the query's threads."""
+    """The deadline, cancellation and warnings of one query, shared by all of its threads."""
 
     def __init__(
         self,
@@ -45,7 +55,7 @@ class Query:
         self.started = time.time()
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
         self._cancelled, self._progress = cancelled or threading.Event(), progress
-        self._warnings: dict[Problem, bool] = {}  # with whether each leaves a gap
+        self._warnings: dict[Problem, bool] = {}  # True if it reports something as unread
 
     @property
     def warnings(self) -> tuple[Problem, ...]:
@@ -53,36 +63,41 @@ class Query:
 
     @property
     def gaps(self) -> list[Problem]:
-        """The warnings that say that something could not be read."""
+        """The warnings that report something as unread."""
         return [problem for problem in self.warnings if self._warnings[problem]]
 
     @property
     def doubts(self) -> list[Problem]:
-        """Why a name that was not found may still exist. A plug-in's warning may mean that too."""
+        """The warnings that explain why a name that was not found may still exist.
+
+        A plug-in's own warnings are included, since their meaning is unknown.
+        """
         return [
             warning
             for warning, is_gap in list(self._warnings.items())
             if is_gap
-            or has_trait(warning.code, Trait.LACKS_NAMES)
-            or not has_trait(warning.code, Trait.HARMLESS)
+            or has_flag(warning.code, ProblemFlag.LACKS_NAMES)
+            or not has_flag(warning.code, ProblemFlag.HARMLESS)
         ]
 
     def left_out_of(self, root: str) -> list[Problem]:
-        """The warnings that say that some of a site's documents were not searched."""
+        """Return the warnings that say that some of a site's documents were not searched."""
         return [
             warning
             for warning, is_gap in list(self._warnings.items())
-            if is_gap or has_trait(warning.code, Trait.LEAVES_OUT)
+            if is_gap or has_flag(warning.code, ProblemFlag.LEAVES_OUT)
             if not (place := warning.location)
             or urls.overlap(place, root)
             or (urls.is_package(root) and urls.is_local(place))  # a package is read from files
         ]
 
     def warn(self, problem: Problem) -> None:
-        self._warnings.setdefault(problem, leaves_gap(problem.code))
+        """Add a warning to the query's result, unless it is there already."""
+        is_gap = problem.code in CODES and not has_flag(problem.code, ProblemFlag.HARMLESS)
+        self._warnings.setdefault(problem, is_gap)
 
     def skip(self, *failures: Problem) -> None:
-        """Go on without the parts that failed: one warning for each code, however many they are."""
+        """Warn of parts that failed and were left out, with one warning for each code."""
         new = dict.fromkeys(failure for failure in failures if not self._warnings.get(failure))
         for code in dict.fromkeys(failure.code for failure in new):
             first, *others = (failure for failure in new if failure.code == code)
@@ -90,15 +105,17 @@ class Query:
             self._warnings[Problem(code, first.message + more, first.location)] = True
 
     def report(self, message: str) -> None:
+        """Tell the caller what the query is doing, if the caller asked for progress."""
         if self._progress:
             self._progress(message)
 
     @property
     def time_left(self) -> float:
+        """The seconds until the deadline, which are negative once it has passed."""
         return self._deadline - time.monotonic()
 
     def extend(self, seconds: float) -> None:
-        """Leave at least this long from now."""
+        """Move the deadline, if need be, so that at least this many seconds are left."""
         self._deadline = max(self._deadline, time.monotonic() + seconds)
 
     def cancel(self) -> None:
@@ -109,7 +126,10 @@ class Query:
             raise Cancelled
 
     def check(self, subject: str | None, overtime: float = 0.0) -> None:
-        """Stop if the caller has gone or the time is up. `subject` is what is being read."""
+        """Raise if the query is cancelled, or more than `overtime` seconds past its deadline.
+
+        `subject` is what is being read, for the message.
+        """
         self.check_cancelled()
         if time.monotonic() > self._deadline + overtime:
             what = f"{subject} was not read" if subject else "The answer was not complete"
@@ -128,7 +148,7 @@ class Query:
 
     @contextlib.contextmanager
     def computing(self, subject: str | None, overtime: float) -> Iterator[None]:
-        """Within this, `checkpoint` checks this query."""
+        """Make `checkpoint` check this query, with these arguments, inside the `with` block."""
         check = self._check_in_turn if self._await_turn else self.check
         token = _current_check.set(functools.partial(check, subject, overtime))
         try:
@@ -139,7 +159,10 @@ class Query:
     def each(
         self, work: Callable[[Item], Value], items: Sequence[Item], workers: int = 8
     ) -> list[Value | DocpeekError]:
-        """Work on the items side by side. One that fails gives its error in place of a value."""
+        """Return the result of `work` for each item, computed in parallel threads.
+
+        An item that fails with a `DocpeekError` gives that error in place of a result.
+        """
         context = contextvars.copy_context()
 
         def attempt(item: Item) -> Value | DocpeekError:

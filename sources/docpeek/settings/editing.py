@@ -1,4 +1,4 @@
-"""Changing a settings file, keeping everything else in it as the user wrote it."""
+"""Editing a settings file, while keeping its comments and layout as the user wrote them."""
 
 from collections.abc import MutableMapping
 from pathlib import Path
@@ -12,8 +12,8 @@ from docpeek.settings.reading import FORMAT, check_format
 from docpeek.settings.rewriting import rewrite_text
 
 
-def store(path: Path, table: str, name: str, value: str | dict[str, str] | None) -> bool:
-    """Set one key, or remove it with None, and return whether the file changed."""
+def store_setting(path: Path, table: str, name: str, value: str | dict[str, str] | None) -> bool:
+    """Set one key of a table, or remove it if `value` is None. Return whether the file changed."""
 
     def change(text: str) -> str:
         document = parse_toml(path, text)
@@ -40,6 +40,7 @@ def store(path: Path, table: str, name: str, value: str | dict[str, str] | None)
 
 
 def parse_toml(path: Path, text: str) -> tomlkit.TOMLDocument:
+    """Return a file's text as a TOML document that keeps its layout when it is edited."""
     try:
         return tomlkit.parse(text)
     except TOMLKitError as error:
@@ -47,4 +48,8 @@ def parse_toml(path: Path, text: str) -> tomlkit.TOMLDocument:
 
 
 def uneditable(path: Path, reason: str) -> SettingsError:
+    """Return the error for a file whose content keeps docpeek from editing it."""
     return SettingsError(f"{path} cannot be edited: {reason}. Mend it.", str(path))
+
+
+store = store_setting  # RENAMED

@@ -1,4 +1,4 @@
-"""Where docpeek keeps things."""
+"""The folders of docpeek's cache, settings and data, and writing a file in them atomically."""
 
 import os
 from pathlib import Path
@@ -17,6 +17,10 @@ def data_folder() -> Path:
 
 
 def _folder(variable: str, default: str) -> Path:
+    """Return docpeek's folder under an XDG variable, or else under the platform's default.
+
+    `default` names a function of platformdirs, which is imported only when it is needed.
+    """
     # Read here because platformdirs ignores these variables on Windows.
     if os.path.isabs(base := os.environ.get(variable, "")):
         return Path(base, "docpeek")
@@ -25,12 +29,12 @@ def _folder(variable: str, default: str) -> Path:
     return Path(getattr(platformdirs, default)("docpeek", appauthor=False))
 
 
-def write_atomically(path: Path, *chunks: bytes, mode: int = 0o600) -> None:
-    """Readers see the old file or the new one, whatever happens to this process."""
+def write_atomically(path: Path, *chunks: bytes) -> None:
+    """Replace a file, so that readers see the old or the new one even if this process dies."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f"{path.name}.{os.urandom(6).hex()}.tmp")
     try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.writelines(chunks)
         os.replace(temporary, path)
     finally:

@@ -1,23 +1,23 @@
-"""Reading and checking the settings files."""
+"""The settings and feature flags, and reading them from the global file and the project's."""
 
 import functools
 import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from docpeek.model.errors import InvalidRequest, SettingsError
-from docpeek.model.problems import Problem
-from docpeek.model.text import with_newlines
-from docpeek.settings import flags
+from docpeek.model.errors import InvalidRequest, Problem, SettingsError
+from docpeek.model.text import decode
 from docpeek.settings.folders import config_folder
 
 FORMAT = 1
 PROJECT_FILE = ".docpeek.toml"
 # A project's file may come from a stranger, so it holds nothing that touches trust or resources.
 _PROJECT_KEYS = ("format", "flags", "sources")
+# The global file's plain settings, with their defaults.
 _NUMBERS = {
     "deadline-seconds": 30,
     "cache-fresh-seconds": 86_400,
@@ -30,9 +30,64 @@ _STRINGS = {
     "semantic-model": "Xenova/all-MiniLM-L6-v2",
 }
 _GLOBAL_KEYS = (*_PROJECT_KEYS, "hosts", *_NUMBERS, *_STRINGS)
+# A host with an optional scheme and port: docs.example.org, http://[::1]:8000
+_ORIGIN = r"(?i)(https?://)?([\w.-]+|\[[\da-f:]+\])(:\d{1,4}|:[1-6]\d{4})?/?"
+
+
+class ContentFormat(StrEnum):
+    """How several documents are joined into one text."""
+
+    NONE = "none"
+    PLAIN = "plain"
+    MIME = "mime"
+
+
+class Styling(StrEnum):
+    """How much markup docpeek's own framing uses."""
+
+    PLAIN = "plain"
+    HEADINGS = "headings"
+    FULL = "full"
+
+
+class Switch(StrEnum):
+    """The values of a flag that is either on or off."""
+
+    ON = "on"
+    OFF = "off"
+
+
+CONTENT_FORMAT = "content-format-mime"
+STYLING = "template-styling"
+SEMANTIC = "semantic"
+FLAG_DEFAULTS: dict[str, StrEnum] = {
+    CONTENT_FORMAT: ContentFormat.NONE,
+    STYLING: Styling.FULL,
+    SEMANTIC: Switch.OFF,
+}
+GLOBAL_ONLY_FLAGS = (SEMANTIC,)  # a project's file may not spend the machine's time
+
+
+def validate_flag_name(name: str) -> None:
+    """Raise `InvalidRequest` if there is no feature flag of this name."""
+    if name not in FLAG_DEFAULTS:
+        raise InvalidRequest(
+            f"There is no flag {name!r}. The flags are: {', '.join(FLAG_DEFAULTS)}."
+        )
+
+
+def validate_flag(name: str, value: object) -> str:
+    """Return the value if the feature flag can take it, and raise `InvalidRequest` if not."""
+    validate_flag_name(name)
+    valid = [member.value for member in type(FLAG_DEFAULTS[name])]
+    if not isinstance(value, str) or value not in valid:
+        raise InvalidRequest(f"{name} cannot be {value!r}. Use one of: {', '.join(valid)}.")
+    return value
 
 
 class Flag(NamedTuple):
+    """A feature flag's value, and where it was set."""
+
     value: str
     origin: str  # "default", "global" or "project"
 
@@ -42,7 +97,7 @@ class Alias(NamedTuple):
 
     location: str
     inventory: str
-    origin: str
+    origin: str  # "global" or "project"
     folder: Path  # what a relative location is relative to
 
 
@@ -55,6 +110,8 @@ class Host(NamedTuple):
 
 @dataclass(frozen=True)
 class Settings:
+    """The checked settings of one project: its own file's over the global file's."""
+
     flags: Mapping[str, Flag]
     aliases: Mapping[str, Alias]
     hosts: Mapping[str, Host]
@@ -69,19 +126,22 @@ class Settings:
 
 
 def global_file() -> Path:
+    """Return the path of the user's settings file, which need not exist."""
     return config_folder() / "settings.toml"
 
 
 def project_file(project: Path) -> Path | None:
-    return next(filter(os.path.isfile, _places_above(project)), None)
+    """Return the nearest settings file in the project's folder or above it, or None."""
+    return next(filter(os.path.isfile, _project_file_candidates(project)), None)
 
 
 @functools.lru_cache(maxsize=8)  # a server asks on every call, and making paths is slow
-def _places_above(project: Path) -> list[Path]:
+def _project_file_candidates(project: Path) -> list[Path]:
     return [folder / PROJECT_FILE for folder in (project, *project.parents)]
 
 
 def is_file(path: Path) -> bool:
+    """Return whether a path is a file. Unlike `Path.is_file`, this never raises."""
     try:
         return path.is_file()
     except OSError:  # a folder above the project may be closed to us
@@ -89,19 +149,15 @@ def is_file(path: Path) -> bool:
 
 
 def read_text(path: Path) -> str:
+    """Return the text of a settings or project file, in whatever encoding it has."""
     try:
-        data = path.read_bytes()
+        return decode(path.read_bytes())
     except OSError as error:
         raise _unusable(path, error.strerror or str(error)) from error
-    if data.isascii():  # warm queries read these too, and the decoder would double their time
-        return with_newlines(data.decode())
-    from docpeek.model.decoding import decode
-
-    return decode(data)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """The file's tables; none if it does not exist."""
+    """Return the data of a TOML file, which is empty if the file does not exist."""
     if not is_file(path):
         return {}
     import tomllib
@@ -113,6 +169,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def check_format(path: Path, data: Mapping[str, Any]) -> None:
+    """Raise `SettingsError` unless a settings file has the format that this docpeek reads."""
     if (found := data.get("format", FORMAT)) != FORMAT:
         if not isinstance(found, int):
             raise _unusable(path, f"format must be the number {FORMAT}")
@@ -124,34 +181,40 @@ def check_format(path: Path, data: Mapping[str, Any]) -> None:
 
 
 def load_settings(project: Path) -> Settings:
-    chosen = {name: Flag(value.value, "default") for name, value in flags.DEFAULTS.items()}
+    """Return the settings that apply in a project's folder.
+
+    A bad value raises `SettingsError`. An unknown key gives only a warning.
+    """
+    chosen = {name: Flag(value.value, "default") for name, value in FLAG_DEFAULTS.items()}
     aliases: dict[str, Alias] = {}
     warnings: list[Problem] = []
-    own_path = global_file()
-    own = read_toml(own_path)
-    layers = [("global", own_path, own, _GLOBAL_KEYS)]
+    global_path = global_file()
+    global_data = read_toml(global_path)
+    layers = [("global", global_path, global_data, _GLOBAL_KEYS)]
     if path := project_file(project):
         layers.append(("project", path, read_toml(path), _PROJECT_KEYS))
     for origin, path, data, known in layers:
         check_format(path, data)
         warnings += [_ignored(path, key) for key in data if key not in known]
         for name, value in _table(path, data, "flags").items():
-            if origin == "project" and name in flags.GLOBAL_ONLY:
+            if origin == "project" and name in GLOBAL_ONLY_FLAGS:
                 warnings.append(_ignored(path, name))
                 continue
             try:
-                chosen[name] = Flag(flags.validate(name, value), origin)
+                chosen[name] = Flag(validate_flag(name, value), origin)
             except InvalidRequest as error:
                 raise SettingsError(f"In {path}: {error}", str(path)) from error
         for name, value in _table(path, data, "sources").items():
-            aliases[name] = _alias(path, name, value, origin)
-    hosts = {
-        name: _host(own_path, name, value) for name, value in _table(own_path, own, "hosts").items()
-    }
-    return Settings(chosen, aliases, hosts, tuple(warnings), **_scalars(own_path, own))
+            aliases[name] = _parse_alias(path, name, value, origin)
+    host_tables = _table(global_path, global_data, "hosts")
+    hosts = {name: _parse_host(global_path, name, value) for name, value in host_tables.items()}
+    return Settings(
+        chosen, aliases, hosts, tuple(warnings), **_parse_scalars(global_path, global_data)
+    )
 
 
-def _scalars(path: Path, data: Mapping[str, Any]) -> dict[str, Any]:
+def _parse_scalars(path: Path, data: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the numbers and strings of the global file, by their names in `Settings`."""
     values = {key: data.get(key, default) for key, default in (_NUMBERS | _STRINGS).items()}
     for key, value in values.items():
         if key in _STRINGS and not isinstance(value, str):
@@ -162,13 +225,15 @@ def _scalars(path: Path, data: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _table(path: Path, data: Mapping[str, Any], key: str) -> Mapping[str, Any]:
+    """Return the table under a key, which is empty if the key is missing."""
     table = data.get(key, {})
     if not isinstance(table, dict):
         raise _unusable(path, f"{key} must be a table")
     return table
 
 
-def _alias(path: Path, name: str, value: object, origin: str) -> Alias:
+def _parse_alias(path: Path, name: str, value: object, origin: str) -> Alias:
+    """Return an entry of [sources], which is a location or a table that has one."""
     fields = value if isinstance(value, dict) else {"location": value}
     location, inventory = fields.get("location"), fields.get("inventory", "")
     if not (location and isinstance(location, str) and isinstance(inventory, str)):
@@ -178,15 +243,14 @@ def _alias(path: Path, name: str, value: object, origin: str) -> Alias:
     return Alias(location, inventory, origin, path.parent)
 
 
-def _host(path: Path, name: str, value: object) -> Host:
-    if not re.fullmatch(r"(?i)(https?://)?([\w.-]+|\[[\da-f:]+\])(:\d{1,4}|:[1-6]\d{4})?/?", name):
+def _parse_host(path: Path, name: str, value: object) -> Host:
+    """Return an entry of [hosts]."""
+    if not re.fullmatch(_ORIGIN, name):
         raise _unusable(path, "each name under [hosts] must be an origin, with no path or login")
     if isinstance(value, dict) and value.keys() <= {"token-env", "headers-env"}:
         token, headers = value.get("token-env", ""), _table(path, value, "headers-env")
         are_headers = all(re.fullmatch(r"[\w-]+", header, re.ASCII) for header in headers)
-        if are_headers and all(
-            isinstance(variable, str) for variable in (token, *headers.values())
-        ):
+        if are_headers and all(isinstance(each, str) for each in (token, *headers.values())):
             return Host(token, headers)
     raise _unusable(
         path, f"the host {name!r} takes token-env (a variable) and headers-env (header = variable)"
@@ -194,7 +258,8 @@ def _host(path: Path, name: str, value: object) -> Host:
 
 
 def _ignored(path: Path, key: str) -> Problem:
-    is_global = key in (*_GLOBAL_KEYS, *flags.GLOBAL_ONLY) and path != global_file()
+    """Return the warning for a key that has no effect in its file."""
+    is_global = key in (*_GLOBAL_KEYS, *GLOBAL_ONLY_FLAGS) and path != global_file()
     reason = "only the global settings may hold it" if is_global else "it is no setting"
     return Problem("ignored-setting", f"{key!r} in {path} is ignored: {reason}.", str(path))
 

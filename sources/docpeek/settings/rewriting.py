@@ -1,4 +1,4 @@
-"""Rewriting a file that belongs to the user: settings, a host's file, a skill or an export."""
+"""Safely rewriting a file that belongs to the user: settings, a host's file, a skill, an export."""
 
 import codecs
 import contextlib
@@ -17,12 +17,13 @@ from docpeek.model.errors import DocpeekError, InvalidRequest
 _ATTEMPTS = 5
 _LOCK_SECONDS = 60
 # UTF-32 goes first, since one of its marks starts with one of UTF-16's.
-_MARKED_ENCODINGS = {
+_BYTE_ORDER_MARKS = {
     "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
     "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
 }
-# We may not make a file in that folder or give it that owner, or the file is mounted by itself.
-_CANNOT_SWAP = errno.EACCES, errno.EPERM, errno.EINVAL, errno.EROFS, errno.EBUSY
+# The errors after which a file is overwritten in place: its folder is read-only, a new file cannot
+# get its owner, or it is a mount point.
+_CANNOT_REPLACE = errno.EACCES, errno.EPERM, errno.EINVAL, errno.EROFS, errno.EBUSY
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -37,7 +38,7 @@ def rewrite(path: Path, change: Callable[[bytes], bytes]) -> bool:
     if not os.path.exists(target) and not change(b""):
         return False
     try:
-        with _own_draft(target) as draft:
+        with _locked_draft(target) as draft:
             for _ in range(_ATTEMPTS):
                 if (new := change(old := _read(path))) == old:
                     return False
@@ -49,14 +50,17 @@ def rewrite(path: Path, change: Callable[[bytes], bytes]) -> bool:
         reason = "another docpeek is writing there. Try again when that has finished"
     except OSError as error:
         reason = f"{error.strerror}. Check the space and permissions there"
-    raise _unwritten(path, reason)
+    raise _write_error(path, reason)
 
 
 def rewrite_text(path: Path, change: Callable[[str], str]) -> bool:
-    """Rewrite a text file, as UTF-8. `change` sees newlines, and the file keeps its line ends."""
+    """Rewrite a text file as UTF-8, and return whether it changed.
+
+    `change` sees every line end as a newline, and the file keeps its own line ends.
+    """
 
     def change_bytes(data: bytes) -> bytes:
-        original = _decoded(path, data)
+        original = _decode(path, data)
         old = _LINE_END.sub("\n", original)
         new = change(old)
         return data if new == old else _with_line_ends_of(original, new).encode()
@@ -66,14 +70,14 @@ def rewrite_text(path: Path, change: Callable[[str], str]) -> bool:
 
 def exact_text(path: Path) -> str:
     """Return the text that `rewrite_text` would start from."""
-    return _LINE_END.sub("\n", _decoded(path, _read(path)))
+    return _LINE_END.sub("\n", _decode(path, _read(path)))
 
 
 def check_writable(path: Path) -> None:
-    """Refuse what is no file, and a read-only one, even to the superuser."""
+    """Raise if a path is not a file or is read-only. This holds for the superuser too."""
     _check_is_file(path)
     if os.path.exists(path) and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
-        raise _unwritten(path, "it is read-only. Make it writable and try again")
+        raise _write_error(path, "it is read-only. Make it writable and try again")
 
 
 def is_stream(path: Path) -> bool:
@@ -93,7 +97,7 @@ def _check_is_file(path: Path) -> None:
 
 @contextlib.contextmanager
 def locked(path: Path, seconds: float) -> Iterator[None]:
-    """Hold a lock file, which is gone afterwards. Raises `filelock.Timeout` after `seconds`."""
+    """Hold a lock file, and remove it afterwards. Raise `filelock.Timeout` after `seconds`."""
     with filelock.FileLock(path, timeout=seconds):
         try:
             yield
@@ -104,8 +108,11 @@ def locked(path: Path, seconds: float) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _own_draft(target: Path) -> Iterator[Path]:
-    """Lock a file, and yield the name of its draft. What a killed process left goes afterwards."""
+def _locked_draft(target: Path) -> Iterator[Path]:
+    """Lock a file, and yield the path for its new version.
+
+    That draft is removed afterwards, even if it is one that a killed process left.
+    """
     draft, lock = (target.with_name(f".{target.name[:50]}.docpeek-{n}") for n in ("new", "lock"))
     target.parent.mkdir(parents=True, exist_ok=True)
     is_folder_open = os.access(target.parent, os.W_OK)
@@ -118,32 +125,38 @@ def _own_draft(target: Path) -> Iterator[Path]:
 
 
 def _read(path: Path) -> bytes:
+    """Return a file's bytes. A missing file counts as empty."""
     _check_is_file(path)
     try:
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return b""
     except OSError as error:
-        raise _unwritten(path, f"it cannot be read ({error.strerror}). Mend that first") from error
+        raise _write_error(
+            path, f"it cannot be read ({error.strerror}). Mend that first"
+        ) from error
 
 
-def _decoded(path: Path, data: bytes) -> str:
-    """Decode without guessing, since a wrong guess would be saved."""
-    marked = (name for name, marks in _MARKED_ENCODINGS.items() if data.startswith(marks))
+def _decode(path: Path, data: bytes) -> str:
+    """Return a file's text by its byte order mark, or else as UTF-8.
+
+    The encoding is never guessed, since a wrong guess would be saved.
+    """
+    marked = (name for name, marks in _BYTE_ORDER_MARKS.items() if data.startswith(marks))
     encoding = next(marked, "utf-8")
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         reason = f"line {line} is not valid {encoding.upper()}. Save the file as UTF-8"
-        raise _unwritten(path, reason) from error
+        raise _write_error(path, reason) from error
     if "\0" in text:
-        raise _unwritten(path, "it holds zero bytes, as UTF-16 does. Save the file as UTF-8")
+        raise _write_error(path, "it holds zero bytes, as UTF-16 does. Save the file as UTF-8")
     return text
 
 
 def _with_line_ends_of(original: str, text: str) -> str:
-    """Give each unchanged line the end that it had, and new lines the most common one."""
+    """Return the text with each unchanged line's old ending, and the usual one on new lines."""
     ends = _LINE_END.findall(original)
     usual = max(("\n", "\r\n", "\r"), key=ends.count)
     *lines, last = text.split("\n")
@@ -157,7 +170,7 @@ def _with_line_ends_of(original: str, text: str) -> str:
 
 def _save(target: Path, draft: Path, old: bytes, new: bytes) -> bool:
     """Put `new` in the file if it still holds `old`, and return whether it did."""
-    if os.path.exists(target) and target.stat().st_nlink > 1:
+    if os.path.exists(target) and target.stat().st_nlink > 1:  # replacing it would break a link
         return _overwrite(target, old, new)
     try:
         _write_draft(draft, target, new)
@@ -165,12 +178,13 @@ def _save(target: Path, draft: Path, old: bytes, new: bytes) -> bool:
             os.replace(draft, target)
         return is_same
     except OSError as error:
-        if error.errno in _CANNOT_SWAP and os.path.exists(target):
+        if error.errno in _CANNOT_REPLACE and os.path.exists(target):
             return _overwrite(target, old, new)
         raise
 
 
 def _write_draft(draft: Path, target: Path, data: bytes) -> None:
+    """Write the data to the draft, which gets the target's owner and permissions."""
     draft.unlink(missing_ok=True)
     status = target.stat() if os.path.exists(target) else None
     mode = 0o600 if status else 0o666
@@ -185,7 +199,10 @@ def _write_draft(draft: Path, target: Path, data: bytes) -> None:
 
 
 def _overwrite(target: Path, old: bytes, new: bytes) -> bool:
-    """Write into the file itself. It is cut short only at the end, so `old` always fits back."""
+    """Write `new` into the file itself if it still holds `old`, and return whether it did.
+
+    The file is truncated only at the end, so after a failure there is always room to restore `old`.
+    """
 
     def fill(data: bytes) -> None:
         with target.open("r+b") as file:
@@ -203,5 +220,5 @@ def _overwrite(target: Path, old: bytes, new: bytes) -> bool:
     return True
 
 
-def _unwritten(path: Path, reason: str) -> DocpeekError:
+def _write_error(path: Path, reason: str) -> DocpeekError:
     return DocpeekError(f"{path} could not be written, and is unchanged: {reason}.", str(path))
