@@ -62,7 +62,7 @@ def test_a_warm_query_imports_nothing_heavy(tiny):
     ).stderr
     assert "click" in imported
     assert not re.findall(
-        r" (asyncio|bs4|chardet|httpx|mcp|rich|selectolax|sqlite3|importlib.metadata)$",
+        r" (asyncio|bs4|chardet|httpx|mcp|rich|selectolax|sphobjinv|sqlite3|importlib.metadata)$",
         imported,
         re.M,
     )

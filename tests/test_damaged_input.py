@@ -3,13 +3,26 @@
 import copy
 import gzip
 import json
+import os
 from pathlib import Path
 
 import cbor2
 import pytest
 
 import docpeek
-from helpers import codes, compare, configure, extract, failure, inventory, query, write
+from helpers import (
+    cli,
+    codes,
+    compare,
+    configure,
+    extract,
+    failure,
+    inventory,
+    names,
+    packed_inventory,
+    query,
+    write,
+)
 from packages import install_npm
 
 PAGE = "<h1>Gauge</h1><p>It reads the tide.</p>"
@@ -155,6 +168,33 @@ def test_many_private_names_on_a_line_of_parameters(tmp_path):
     text = "# Tides\n\nArgs:\n" + ", ".join([r"\_a"] * 90) + " go.\n\n- `depth`: How deep."
     folder = write(tmp_path / "docs", {"a.md": text})
     assert extract(folder, "./a.md", part="depth").content == "- `depth`: How deep."
+
+
+def test_long_runs_of_spaces_in_an_inventory(tiny_folder):
+    hostile = [f"a{' ' * 1000}{'b' * 990}"] * 5000
+    padded = f"tiny.ebb{' ' * 1000}py:function 1 api.html#$ -"
+    write(tiny_folder, {"objects.inv": packed_inventory(*hostile, padded)})
+    result = inventory(tiny_folder)
+    assert (names(result), codes(result)) == (["tiny.ebb"], ["skipped-entries"])
+
+
+def test_names_in_an_inventory_that_look_like_further_fields(tiny_folder):
+    few, many = ("at" + " 10:30 5" * count for count in (8, 9))
+    long_number = "call tel:home 123456789"
+    lines = [f"{name} std:term -1 api.html#a -" for name in (few, many, long_number)]
+    write(tiny_folder, {"objects.inv": packed_inventory(*lines, "cut py:function 1")})
+    result = inventory(tiny_folder)
+    assert names(result) == [few, long_number]
+    assert result.warnings[0].message.startswith("2 lines")
+
+
+def test_only_a_site_with_an_inventory_imports_its_parser(tiny_folder, tmp_path):
+    def imported(folder):
+        profiled = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+        return cli("query-content", str(folder), "ebb", env=profiled).stderr
+
+    assert "sphobjinv" in imported(tiny_folder)
+    assert "sphobjinv" not in imported(write(tmp_path / "plain", {"index.html": PAGE}))
 
 
 def test_a_folder_that_is_nearly_a_version(serve, tiny_folder):

@@ -1,1 +1,1 @@
-"""One module a format. None imports another."""
+"""The built-in processors, in one module or package for each format. None imports another."""

@@ -1,4 +1,4 @@
-"""gi-docgen, which gives each symbol a page of its own."""
+"""The processor for gi-docgen, which documents GObject libraries with a page for each symbol."""
 
 import json
 import re
@@ -22,7 +22,7 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import devhelp, reference_pages
-from docpeek_processors.toolkit.data import parsing, string
+from docpeek_processors.toolkit.data import parsing, require_string
 from docpeek_processors.toolkit.html import objects, signs, tree
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.plain import catalogues
@@ -51,17 +51,21 @@ _KINDS = {
     "union": ("union", "union"),
     "vfunc": ("vfunc", "method"),
 }
-_MARKS = {"property": ":", "signal": "::"}
+# As in `GtkWidget:visible` and `GtkButton::clicked`
+_SEPARATORS = {"property": ":", "signal": "::"}
 _FIELDS = ("type", "name", "ctype", "ident", "type_name", "struct_for", "href", "summary")
 
 
 class _Index(NamedTuple):
+    """The parts of index.json that are used."""
+
     namespace: str
     version: str
     symbols: list[dict[str, str]]
 
 
-def _tidy(page: LexborHTMLParser) -> None:
+def _prepare(page: LexborHTMLParser) -> None:
+    """Mark a page's symbol, declaration, deprecation and summaries, and rewrite its tables."""
     if (header := page.css_first("#main > header")) and header.css_matches("h1 .sep"):
         name = tree.words(page.css_first("title"))
         tree.rewrite(header, "<h1></h1>")
@@ -88,6 +92,7 @@ def _tidy(page: LexborHTMLParser) -> None:
 
 
 def _as_member(row: LexborNode) -> str:
+    """Return a row of an enumeration's table as the HTML of an object."""
     head, text, *_ = tree.elements(row)
     name, value = tree.words(head), tree.attribute(head.css_first("[title]"), "title")
     signature = name + value.replace("Value:", " =")
@@ -105,7 +110,7 @@ _DIALECT = Dialect(
     deprecations="div.deprecated",
     summaries="div.summary",
     language="c",
-    steps=(_tidy,),
+    steps=(_prepare,),
 )
 
 
@@ -120,18 +125,22 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
 
 
 def _index(reader: Reader) -> _Index:
+    """Return the site's index, which is empty if the file is missing."""
     download = reader.index(_INDEX) or reader.index(f"{_INDEX}.gz")  # as Debian ships it
     if not download:
         return _Index("", "", [])
     data = json.loads(download.text)
     symbols = [
-        {key: string(symbol[key]) for key in _FIELDS if symbol.get(key) is not None}
+        {key: require_string(symbol[key]) for key in _FIELDS if symbol.get(key) is not None}
         for symbol in data["symbols"]
     ]
-    return _Index(string(data["meta"]["ns"]), string(data["meta"]["version"]), symbols)
+    return _Index(
+        require_string(data["meta"]["ns"]), require_string(data["meta"]["version"]), symbols
+    )
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    """Return the names in index.json and in the Devhelp file, else those that links reveal."""
     with parsing(_INDEX, reader):
         namespace, version, symbols = _index(reader)
         entries = list(_entries(namespace, symbols))
@@ -149,7 +158,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
 
 
 def _entries(namespace: str, symbols: list[dict[str, str]]) -> Iterator[Entry]:
-    """Under its name in C, and under the one that other languages use."""
+    """Yield each symbol under its name in C, and under the one that other languages use."""
     types = {symbol["name"]: symbol["ctype"] for symbol in symbols if "ctype" in symbol}
     for symbol in symbols:
         checkpoint()
@@ -159,7 +168,7 @@ def _entries(namespace: str, symbols: list[dict[str, str]]) -> Iterator[Entry]:
             yield Entry(symbol["name"], "page", url, priority=0)
             continue
         role, owner = _KINDS[symbol["type"]][1], symbol.get("type_name", "")
-        member = _MARKS.get(role, ".") + symbol["name"]
+        member = _SEPARATORS.get(role, ".") + symbol["name"]
         if symbol["type"] == "vfunc":
             name = f"{types.get(owner, owner)}Class{member}"
             yield Entry(name, role, url, devhelp.DOMAIN, priority=2)
@@ -170,6 +179,7 @@ def _entries(namespace: str, symbols: list[dict[str, str]]) -> Iterator[Entry]:
 
 
 def _url(symbol: dict[str, str]) -> str:
+    """Return the path of a symbol's page, or "" if it has none."""
     if symbol["type"] not in _KINDS:
         return symbol.get("href", "") if symbol["type"] == "content" else ""
     owner = symbol.get("struct_for") or symbol.get("type_name")
@@ -177,8 +187,11 @@ def _url(symbol: dict[str, str]) -> str:
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:
-    """The index cuts each summary short, and the front page has those of the types in full."""
-    passages = catalogues.front_summaries(site, reader)
+    """Return the symbols' summaries.
+
+    The index cuts each of them short, and the front page has those of the types in full.
+    """
+    passages = catalogues.front_page_summaries(site, reader)
     with parsing(_INDEX, reader):
         symbols = _index(reader).symbols
         types = {symbol["name"]: _url(symbol) for symbol in symbols if "ctype" in symbol}

@@ -1,4 +1,4 @@
-"""gtk-doc."""
+"""The processor for gtk-doc, which documents C libraries in the manner of GTK 3."""
 
 import re
 from collections import Counter
@@ -21,27 +21,32 @@ from docpeek_processors.toolkit.dialects.manuals import plain_with
 from docpeek_processors.toolkit.html import objects, signs, tree
 from docpeek_processors.toolkit.plain import catalogues
 
+# The sections that only sum up what follows them, by the ends of their anchors
 _SUMMARIES = "functions other properties signals child-properties style-properties synopsis"
+# The sections that list related types and headers, which are moved after the description
 _RELATIVES = "object-hierarchy implemented-interfaces implementations prerequisites includes"
+# The indexes and the glossary
 _LISTING = r"(^|/)(api-index[^/]*|index-[^/]+|ix\d+|annotation-glossary)\.html$"
 
 
-def _parts(kinds: str) -> str:
+def _sections_of_kinds(kinds: str) -> str:
+    """Return a selector for the sections whose anchors end in one of these words."""
     return ", ".join(f".refsect1:has(> a[name$='.{kind}'])" for kind in kinds.split())
 
 
-def _tidy(page: LexborHTMLParser) -> None:
+def _prepare(page: LexborHTMLParser) -> None:
+    """Give a page its heading, put its description first, and mark its symbols and deprecations."""
     if (head := page.css_first(".refnamediv")) and (title := head.css_first(".refentrytitle")):
         summary = head.css_first("p")
         tree.rewrite(head, f"<h1>{title.inner_html}</h1>{summary.html if summary else ''}")
         if names.is_code_like(name := tree.words(title)) and (heading := page.css_first("h1")):
             objects.define(heading, [name], "struct")
-    if description := page.css_first(_parts("description")):
-        for part in reversed(page.css(_parts(_RELATIVES))):
+    if description := page.css_first(_sections_of_kinds("description")):
+        for part in reversed(page.css(_sections_of_kinds(_RELATIVES))):
             description.insert_after(part)
             part.decompose(recursive=False)
-    tree.remove(page, _parts(_SUMMARIES))
-    for part in page.css(_parts(_RELATIVES)):
+    tree.remove(page, _sections_of_kinds(_SUMMARIES))
+    for part in page.css(_sections_of_kinds(_RELATIVES)):
         part.attrs["class"] = "summary"
     for heading in page.css(".refsect1:has(> a[name*=details]) > .refsect2 > h3"):
         heading.attrs["class"] = "symbol"
@@ -58,7 +63,7 @@ _DIALECT = plain_with(
     deprecations="div.deprecated",
     summaries="div.toc, div.summary",
     language="c",
-    steps=(_tidy,),
+    steps=(_prepare,),
 )
 
 
@@ -72,6 +77,7 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    """Return the names in the Devhelp file, else those that links reveal."""
     front = reader.page("")
     title = signs.title(Start(site.root, front))
     prefixes = Counter(re.findall(r'href="([a-z][a-z\d]*)-', front.text if front else ""))
@@ -90,15 +96,15 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:
-    """The front page has a summary of each chapter."""
-    return SearchIndex(catalogues.front_summaries(site, reader), coverage="partial")
+    """Return the summary of each chapter, which the front page has."""
+    return SearchIndex(catalogues.front_page_summaries(site, reader), coverage="partial")
 
 
 def _split(site: Detection, download: Download) -> Page | None:
     page = reference_pages.split(site, download, _DIALECT)
     if page and re.search(_LISTING, page.url):
         return reference_pages.as_listing(page)
-    return page and reference_pages.with_members_apart(page)
+    return page and reference_pages.end_owner_at_members(page)
 
 
 PROCESSOR = Processor(

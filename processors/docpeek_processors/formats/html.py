@@ -1,23 +1,24 @@
-"""Any other static HTML: pages are found through its own lists, its sitemap and its links."""
+"""The processor for any other static HTML, read through its own lists, sitemap and links."""
 
 from docpeek.plugin import Detection, Reader, Start, urls
-from docpeek_processors.toolkit import search_indexes
+from docpeek_processors.toolkit import plain, search_indexes
 from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.content import needs_browser
-from docpeek_processors.toolkit.plain import plain_pages, roots, sites, twins
+from docpeek_processors.toolkit.plain import plain_pages, roots
 
 _EVIDENCE = "it is HTML of no format known here"
 
 
 def _detect(start: Start, reader: Reader) -> Detection | None:
-    """A search index that the page names tells where the site begins."""
-    index = search_indexes.announced(start)
-    if not index or index.way is None:
+    """Return the site if the page names a search index, which tells where the site begins."""
+    index = search_indexes.find_index(start)
+    if not index or index.top_link is None:
         return None
-    return sites.site_at(start, index.way, index.proof, _evidence(start), reader)
+    return plain.site_from_asset(start, index.top_link, index.asset, _evidence(start), reader)
 
 
 def _probe(start: Start, reader: Reader) -> Detection | None:
+    """Return the site for a folder of HTML or for any page that has content or links."""
     if not start.page:
         if files := reader.files(".html", ".htm", folder=start.url):
             return Detection(start.url, f"the folder holds {len(files)} HTML files")
@@ -29,11 +30,11 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
         return _behind_shell(start, reader)
     page = tree.parse(start.page)
     # A server's greeting or maintenance page is this slight. A file is what the user meant.
-    least = 1 if urls.is_local(start.url) else 200
-    is_slight = page.css_first("h2, pre") is None and len(tree.words(page.body)) < least
-    if is_slight and not roots.own_links(start, page):
+    min_length = 1 if urls.is_local(start.url) else 200
+    is_nearly_empty = page.css_first("h2, pre") is None and len(tree.words(page.body)) < min_length
+    if is_nearly_empty and not roots.same_origin_links(start, page):
         return None
-    return sites.site_by_links(start, page, _evidence(start), reader)
+    return plain.site_from_links(start, page, _evidence(start), reader)
 
 
 def _evidence(start: Start) -> str:
@@ -42,19 +43,22 @@ def _evidence(start: Start) -> str:
 
 
 def _behind_shell(start: Start, reader: Reader) -> Detection:
-    """The page's scripts may only show Markdown that the host serves too, as docsify's do."""
+    """Return the site whose scripts only show Markdown that the host serves too, as docsify's do.
+
+    Raise an error if there is no such Markdown, since the page then needs a browser.
+    """
     site = Detection(urls.folder(start.url)[:-1], "Markdown lies behind its JavaScript shell")
     path = start.url.removeprefix(f"{site.root}/")
-    form = twins.best_form(site, path, reader, has_twins=True)
-    if not form or form.is_html:
+    page = plain_pages.fetch_page(site, path, reader, may_be_markdown=True)
+    if not page or page.is_html:
         raise needs_browser(start.url)
     root = start.redirected_from or site.root
-    return Detection(root, site.evidence, details={sites.MARKDOWN: "yes"})
+    return Detection(root, site.evidence, details={plain.MARKDOWN: "yes"})
 
 
-PROCESSOR = sites.processor(
-    "any other static HTML, through its search index, its own lists and its links",
-    90,
+PROCESSOR = plain.processor(
+    description="any other static HTML, through its search index, its own lists and its links",
     detect=_detect,
     probe=_probe,
+    order=90,
 )

@@ -1,4 +1,4 @@
-"""A folder of documents in any mix of formats, or a single one."""
+"""The processor for a folder of documents in any mix of formats, or for a single document."""
 
 from docpeek.plugin import (
     Catalogue,
@@ -29,12 +29,14 @@ _FRONT_PAGES = """
     README.md index.md readme.md README.rst index.rst index.mdx README.txt index.txt README
     index.ipynb llms.txt llms-full.txt
     """.split()
-_PAGES_BESIDE_A_DESCRIPTION = 4  # with more HTML, a description is one of a site's downloads
+# In a folder with more HTML pages, an API description is only one of a site's downloads.
+_PAGES_BESIDE_A_DESCRIPTION = 4
 # A search of more documents, or of more bytes, skims them and converts only the likeliest.
 _CONVERTED_MAX, _CONVERTED_BYTES_MAX = 100, 2 * 2**20
 
 
 def _probe(start: Start, reader: Reader) -> Detection | None:
+    """Return the site for a document that is not HTML, or a local folder that is no HTML site."""
     is_local = urls.is_local(start.url)
     if start.page and (kind := pages.kind_of(start.page)) not in (None, "html"):
         details = {} if is_local else {"file": start.url.rpartition("/")[2]}
@@ -55,6 +57,7 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
 
 
 def _documents(site: Detection, reader: Reader, *, skim: bool = False) -> Documents:
+    """Return the sections of each of the site's documents, without those that copy another."""
     if "file" in site.details:
         return sections_of(reader, [site.details["file"]])
     documents = sections_of(reader, folders.documents_in(reader), skim=skim)
@@ -63,7 +66,11 @@ def _documents(site: Detection, reader: Reader, *, skim: bool = False) -> Docume
 
 
 def _is_skimmed(site: Detection, reader: Reader) -> bool:
-    """What an llms file adds is told by the very titles of the other documents."""
+    """Return whether a folder is so large that a search only skims its documents.
+
+    One with llms files never is, since it takes the exact titles of the other documents to tell
+    what those files add.
+    """
     paths = [] if "file" in site.details else folders.documents_in(reader)
     sizes = (_size(reader.absolute(path)) for path in paths)
     is_large = len(paths) > _CONVERTED_MAX or sum(sizes) > _CONVERTED_BYTES_MAX
@@ -78,6 +85,7 @@ def _size(url: str) -> int:
 
 
 def _descriptions(site: Detection, reader: Reader) -> list[Description]:
+    """Return the API descriptions in the site's folder."""
     return [] if "file" in site.details else openapi.descriptions_in(reader)
 
 
@@ -112,6 +120,10 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex:
 
 
 def _download(site: Detection, path: str, reader: Reader) -> Download | None:
+    """Return a document with its includes and cross-references resolved, or a page made of one.
+
+    For a folder, that is its README or the like.
+    """
     if llms_files.is_additions(path):
         return llms_files.page_of(path, _documents(site, reader).get(path, ()), reader)
     if part := openapi.download_in_folder(reader, path):

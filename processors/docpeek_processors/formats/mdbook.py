@@ -1,4 +1,4 @@
-"""mdBook."""
+"""The processor for books that mdBook built."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from docpeek.plugin import (
     SearchIndex,
     Start,
 )
-from docpeek_processors.toolkit.data import json_after, parsing, text_of
+from docpeek_processors.toolkit.data import html_to_text, json_after, parsing
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
@@ -40,6 +40,7 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
 
 
 def _passages(site: Detection, reader: Reader) -> list[Passage] | None:
+    """Return the sections in the book's search index, or None if it has no index."""
     file = site.details["index"]
     if not (download := reader.index(file)):
         return None
@@ -51,7 +52,7 @@ def _passages(site: Detection, reader: Reader) -> list[Passage] | None:
             data = json_after(download.text, "window.search,")
         sections = data["index"]["documentStore"]["docs"]
         return [
-            Passage(url.strip(), text_of(section["title"]), text_of(section["body"]))
+            Passage(url.strip(), html_to_text(section["title"]), html_to_text(section["body"]))
             for number, url in enumerate(data["doc_urls"])
             if (section := sections.get(str(number)))
         ]
@@ -59,7 +60,7 @@ def _passages(site: Detection, reader: Reader) -> list[Passage] | None:
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     if (passages := _passages(site, reader)) is None:
-        return catalogues.catalogue(site, reader, more=["toc.html"])
+        return catalogues.catalogue(site, reader, extra_hubs=["toc.html"])
     return Catalogue([Entry(title, "section", url) for url, title, _ in passages if title])
 
 

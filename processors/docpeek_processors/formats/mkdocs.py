@@ -1,4 +1,4 @@
-"""MkDocs in any theme, and Zensical; with mkdocstrings' objects."""
+"""The processors for MkDocs, in any theme, and for Zensical, with mkdocstrings' objects."""
 
 import dataclasses
 import functools
@@ -18,7 +18,7 @@ from docpeek.plugin import (
     Start,
 )
 from docpeek_processors.toolkit import inventory, titles
-from docpeek_processors.toolkit.data import parsing, text_of
+from docpeek_processors.toolkit.data import html_to_text, parsing
 from docpeek_processors.toolkit.html import signs, steps
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
@@ -52,6 +52,7 @@ _DIALECT = Dialect(
 
 
 def _detect(generator: str, index: str, start: Start, reader: Reader) -> Detection | None:
+    """Return the site if the page names this generator, or sets a base URL as MkDocs does."""
     named = signs.generators(start)
     base = signs.find(
         start,
@@ -75,6 +76,7 @@ def _detect(generator: str, index: str, start: Start, reader: Reader) -> Detecti
 
 
 def _probe(index: str, start: Start, reader: Reader) -> Detection | None:
+    """Return the site for a folder that holds this search index."""
     is_likely = not start.page or signs.find(start, r"(?i)(mkdocs)")
     found = is_likely and start.url.endswith("/") and reader.index(start.url + index)
     if found and b'"location"' in found.body:
@@ -83,18 +85,24 @@ def _probe(index: str, start: Start, reader: Reader) -> Detection | None:
 
 
 def _passages(site: Detection, reader: Reader) -> list[Passage] | None:
+    """Return the sections in the site's search index, or None if it has no index."""
     file = site.details["index"]
     if not (download := reader.index(file)):
         return None
     with parsing(file, reader):
         data = json.loads(download.text)
         return [
-            Passage(item["location"].strip(), text_of(item["title"]), text_of(item.get("text", "")))
+            Passage(
+                item["location"].strip(),
+                html_to_text(item["title"]),
+                html_to_text(item.get("text", "")),
+            )
             for item in data.get("docs", data.get("items"))
         ]
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    """Return the objects in the inventory, and the titles in the search index or in links."""
     listed = inventory.read_inventory(site, reader) or Catalogue([])
     if (passages := _passages(site, reader)) is None:
         linked = catalogues.catalogue(site, reader)

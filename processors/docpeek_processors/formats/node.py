@@ -1,4 +1,4 @@
-"""Node.js's own API documentation. Its page `all.html` has every heading and all of the text."""
+"""The processor for Node.js's own API documentation, whose `all.html` has all of its text."""
 
 import re
 from collections.abc import Iterator
@@ -22,15 +22,17 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import names, reference_pages
-from docpeek_processors.toolkit.data import text_of
+from docpeek_processors.toolkit.data import html_to_text
 from docpeek_processors.toolkit.html import objects, signs, tree
 from docpeek_processors.toolkit.html.dialect import NAME, Dialect
 from docpeek_processors.toolkit.plain import catalogues
 
 _ALL = "all.html"
+# A heading in all.html: its level, its title, its anchor, and the rest of its markup
 _HEADING = re.compile(
     r'<h([1-6])>(.*?)<span><a class="mark" href="#[^"]*" id="([^"]*)">(.*?)</h\1>'
 )
+# A heading that defines something, such as `Class: <code>net.Server</code>`
 _DEFINES = re.compile(
     r"(Class: |Event: |Static method: |Class method: )?(<code>.*</code>)( \(.*\))?"
 )
@@ -39,19 +41,24 @@ _LANGUAGE = Language((".",), {"event": "member", "constructor": "member"})
 
 
 class _Section(NamedTuple):
+    """A heading in all.html and the HTML below it, with its URL on its own page."""
+
     url: str
-    rank: int
+    level: int
     title: str  # as HTML
     text: str
 
 
-def _tidy(page: LexborHTMLParser) -> None:
-    """What an object's history says of the whole comes first, and the rest after its text."""
+def _prepare(page: LexborHTMLParser) -> None:
+    """Mark a page's objects and deprecations, and move each object's history after its text.
+
+    The version that added or deprecated the object stays at its start.
+    """
     for heading in page.css("#apicontent :is(h2, h3, h4, h5, h6)"):
         checkpoint()
-        called, role = _defined_by(tree.inner(heading).partition("<span>")[0])
-        if called:
-            objects.define(heading, called, role)
+        defined, role = _defined_by(tree.inner(heading).partition("<span>")[0])
+        if defined:
+            objects.define(heading, defined, role)
         notes = tree.next_element(heading)
         if notes is None or "api_metadata" not in tree.classes(notes):
             continue
@@ -74,7 +81,7 @@ _DIALECT = Dialect(
     notes=".api_stability",
     object_headings=f"[{NAME}]",
     deprecations=".api_stability_0",
-    steps=(_tidy,),
+    steps=(_prepare,),
 )
 
 
@@ -92,28 +99,28 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
 
 
 def _sections(reader: Reader) -> Iterator[_Section]:
-    """There, each anchor starts with the name of the page that the heading is from."""
+    """Yield the sections of all.html. Each anchor there starts with the name of its own page."""
     download = reader.get(_ALL)
     menu, _, html = (download.text if download else "").partition('id="apicontent"')
     pages = sorted(set(re.findall(r'href="([\w-]+)\.html"', menu)), key=len, reverse=True)
     parts = _HEADING.split(html)
-    for rank, title, anchor, rest, text in zip(*(parts[n::5] for n in range(1, 6)), strict=True):
+    for level, title, anchor, rest, text in zip(*(parts[n::5] for n in range(1, 6)), strict=True):
         checkpoint()
         is_prefixed = anchor.startswith("all_")
         legacy = re.search(r'class="legacy" id="([^"]*)"', rest)
         key = anchor.removeprefix("all_") if is_prefixed or not legacy else legacy[1]
         if page := next((page for page in pages if key.startswith(f"{page}_")), None):
             own = key.removeprefix(f"{page}_") if is_prefixed else key
-            yield _Section(f"{page}.html#{own}", int(rank), title, text)
+            yield _Section(f"{page}.html#{own}", int(level), title, text)
 
 
 def _defined_by(heading: str) -> tuple[list[str], str]:
-    """The names that a heading introduces, and their role."""
+    """Return the names that a heading introduces, and their role."""
     if numbered := re.match(r"([A-Z]+\d+): ", heading):  # as deprecations are
         return [numbered[1]], "definition"
     if not (parts := _DEFINES.fullmatch(heading.strip())):
         return [], ""
-    code = text_of(parts[2])
+    code = html_to_text(parts[2])
     if code.startswith("-"):
         return names.names_in(code), "option"
     if parts[1] == "Event: ":
@@ -128,38 +135,42 @@ def _defined_by(heading: str) -> tuple[list[str], str]:
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    """Return the pages, modules, objects and sections that the headings of all.html name."""
     entries: list[Entry] = []
-    owners: list[tuple[int, str]] = []  # the module and the class around, with their ranks
-    for url, rank, title, text in _sections(reader):
+    owners: list[tuple[int, str]] = []  # the module and the class around, with their levels
+    for url, level, title, text in _sections(reader):
         module = url.partition(".")[0]
-        owners = [(r, name) for r, name in owners if r < rank]
-        called, role = _defined_by(title)
+        owners = [(r, name) for r, name in owners if r < level]
+        defined, role = _defined_by(title)
         owner = owners[-1][1] if owners else module
         if not entries or not entries[-1].url.startswith(f"{module}."):
-            entries.append(Entry(text_of(title), "page", url.partition("#")[0]))
-            if re.search(rf"(node:|require\('){module}\b", text_of(text)):
+            entries.append(Entry(html_to_text(title), "page", url.partition("#")[0]))
+            if re.search(rf"(node:|require\('){module}\b", html_to_text(text)):
                 entries.append(Entry(module, "module", url.partition("#")[0], _DOMAIN))
         elif role == "event":
-            entries += [Entry(f"{owner}:{name}", role, url, _DOMAIN, priority=2) for name in called]
-        elif called:
-            entries += [Entry(name, role, url, _DOMAIN, text_of(title)) for name in called]
-            variable, _, member = called[0].partition(".")
+            entries += [
+                Entry(f"{owner}:{name}", role, url, _DOMAIN, priority=2) for name in defined
+            ]
+        elif defined:
+            entries += [Entry(name, role, url, _DOMAIN, html_to_text(title)) for name in defined]
+            variable, _, member = defined[0].partition(".")
             # A class's members are written after a variable: `server.listen` for `net.Server`.
             if owners and role in ("method", "property") and variable not in (module, owner):
                 entries.append(Entry(f"{owner}.{member}", role, url, _DOMAIN, priority=2))
             if role == "class":
-                owners.append((rank, called[0]))
+                owners.append((level, defined[0]))
         else:
-            entries.append(Entry(text_of(title), "section", url))
+            entries.append(Entry(html_to_text(title), "section", url))
     if not entries:
-        return catalogues.in_place_of(_ALL, site, reader)
+        return catalogues.fallback_catalogue(_ALL, site, reader)
     whole = Entry("View on single page", "listing", _ALL)
     return Catalogue([*entries, whole], language=_LANGUAGE)
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
     passages = [
-        Passage(url, text_of(title), text_of(text)) for url, _, title, text in _sections(reader)
+        Passage(url, html_to_text(title), html_to_text(text))
+        for url, _, title, text in _sections(reader)
     ]
     return SearchIndex(passages) if passages else None
 

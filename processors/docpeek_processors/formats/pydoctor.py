@@ -1,4 +1,4 @@
-"""pydoctor's API documentation."""
+"""The processor for the API documentation that pydoctor writes."""
 
 import dataclasses
 import re
@@ -20,22 +20,25 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import inventory
-from docpeek_processors.toolkit.data import text_of
+from docpeek_processors.toolkit.data import html_to_text
 from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.plain import catalogues
 
+# The URL and the summary of an object in all-documents.html
 _SUMMARY = (
     r'(?s)<div class="url">([^<]*)</div>(?:(?!</li>).){0,500}?<div '
     r'class="summary">(.{0,5000}?)</li>'
 )
+# What follows a class's name in its signature
 _CLASS_LINE = (
     r'(?s)"py-keyword">class</span>\s*<span class="py-defname">\w+</span>(.{0,4000}?)</code>'
 )
 
 
-def _tidy(page: LexborHTMLParser) -> None:
+def _prepare(page: LexborHTMLParser) -> None:
+    """Remove a class's summary tables, and turn the tables of fields into lists."""
     if page.css_first("h1.module, h1.package") is None:
         tree.remove(page, "#split-tables, #splitTables")  # a class's members follow in full
     for part in page.css(".function-overload"):
@@ -68,7 +71,7 @@ _DIALECT = Dialect(
     signatures=".functionHeader",
     declarations=".class-signature, .extrasDocstring > p:first-child:has(.py-defname)",
     language="python",
-    steps=(_tidy,),
+    steps=(_prepare,),
 )
 
 
@@ -86,13 +89,14 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
     if not (download := reader.get("all-documents.html")):
         return None
     passages = [
-        Passage(url.strip(), unquote(url).replace(".html", ""), text_of(summary))
+        Passage(url.strip(), unquote(url).replace(".html", ""), html_to_text(summary))
         for url, summary in re.findall(_SUMMARY, download.text)
     ]
     return SearchIndex([passage for passage in passages if passage.text != "Undocumented"])
 
 
 def _split(site: Detection, download: Download) -> Page | None:
+    """Split a page. A class ends where its members begin, and has its bases noted."""
     page = split_html(download, site.root, _DIALECT)
     if not (page and page.units):
         return page
@@ -106,11 +110,11 @@ def _split(site: Detection, download: Download) -> Page | None:
 
 
 def _bases(download: Download) -> list[str]:
-    """The full names of a class's bases. Its signature shows short ones, and links them."""
+    """Return the full names of a class's bases. Its signature shows short ones, and links them."""
     if not (found := re.search(_CLASS_LINE, download.text)):
         return []
     line = re.sub(r'<a [^<>]*?title="([^"]+)"[^<>]*>.*?</a>', r"\1", found[1], flags=re.S)
-    return re.findall(r"[\w.]+", re.sub(r"\[.*\]", "", text_of(line)).partition(":")[0])
+    return re.findall(r"[\w.]+", re.sub(r"\[.*\]", "", html_to_text(line)).partition(":")[0])
 
 
 PROCESSOR = Processor(

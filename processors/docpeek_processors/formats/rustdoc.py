@@ -1,4 +1,4 @@
-"""rustdoc. A site is one crate: its root is the crate's folder."""
+"""The processor for rustdoc. A site is one crate, and its root is the crate's folder."""
 
 import dataclasses
 import re
@@ -28,6 +28,7 @@ from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
 
+# The roles that differ from rustdoc's own word for a kind of item
 _ROLES = {
     "fn": "function",
     "tymethod": "method",
@@ -36,18 +37,22 @@ _ROLES = {
     "associatedconstant": "constant",
     "attr": "attribute",
 }
+# The crate's version in the sidebar
 _VERSION = r'class="(?:block )?version">(?:<div[^<>]*></div>)?(?:<p>)?(?:Version )?([^<\s]+)'
 _CRATES = r'href="(crates\.js)"'
+# An item's page, such as `collections/struct.HashMap.html`: its modules, kind and name
 _ITEM_FILE = r"(?:(.*)/)?([a-z]+)\.([^./]+)\.html"
+# A member's anchor, such as `method.len-1` or `variant.Move.field.x`: its variant, kind and name
 _MEMBER = (
     r"(?:variant\.(\w+)\.)?(method|tymethod|structfield|field|variant|associated\w+)\.(\w+)"
     r"(?:-\d+)?"
 )
-# all.html has no trace of a module that holds only re-exports.
+# A name on a module's page. all.html has no trace of a module that holds only re-exports.
 _REEXPORT_OR_MODULE = r'(?:id="reexport\.|class="mod" href=")(\w+)'
 
 
-def _tidy(page: LexborHTMLParser) -> None:
+def _prepare(page: LexborHTMLParser) -> None:
+    """Put `where` clauses and attributes on lines of their own, and spell out stability badges."""
     for clause in page.css(".code-header .where, .code-header .code-attribute"):
         if "where" in tree.classes(clause):
             clause.insert_before(tree.LINE_BREAK)
@@ -69,7 +74,7 @@ def _tidy(page: LexborHTMLParser) -> None:
 
 
 def _header_after(margin: LexborNode | None) -> LexborNode | None:
-    """Only a link or two stand between a member's margin and its header."""
+    """Return the header of the member that a margin belongs to. A link or two may stand between."""
     for _ in range(4):
         margin = tree.next_element(margin) if margin is not None else None
         if "code-header" in tree.classes(margin):
@@ -93,7 +98,7 @@ _DIALECT = Dialect(
     signatures=".code-header, span.section-header",
     declarations="pre.item-decl",
     language="rust",
-    steps=(_tidy,),
+    steps=(_prepare,),
 )
 
 
@@ -111,7 +116,10 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
 
 
 def _probe(start: Start, reader: Reader) -> Detection | None:
-    """`cargo doc` writes no front page, only the list of crates."""
+    """Return the site for a folder of `cargo doc`, which has no front page but lists its crates.
+
+    Raise `ProcessorInavailability` unless it holds exactly one.
+    """
     is_likely = start.url.endswith("/") and (not start.page or signs.find(start, _CRATES))
     if not (download := is_likely and reader.index(f"{start.url}crates.js")):
         return None
@@ -129,7 +137,7 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
 
 
 def _item(crate: str, path: str) -> tuple[str, str] | None:
-    """The name and role of the item that a page documents."""
+    """Return the name and role of the item that the page at a path documents, if any."""
     path = unquote(path)
     if urls.page_key(path) != path or not path:
         return "::".join([crate, *filter(None, urls.page_key(path).split("/"))]), "module"
@@ -140,6 +148,7 @@ def _item(crate: str, path: str) -> tuple[str, str] | None:
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    """Return the crate's modules and items. Members are only on their owners' pages."""
     all_items = reader.page("all.html")
     if not all_items:
         reader.warn("missing-inventory", f"{site.root} has no all.html, so few items are known.")
@@ -153,7 +162,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
 
 
 def _sidebar(site: Detection, reader: Reader) -> Iterator[str]:
-    """The crate's top level, which alone lists keywords and modules without items."""
+    """Yield the paths in the crate's sidebar, which alone has keywords and empty modules."""
     file = f"sidebar-items{site.details['suffix']}.js"
     if (download := reader.index(file)) and "SIDEBAR_ITEMS" in download.text:
         with parsing(file, reader):
@@ -163,6 +172,7 @@ def _sidebar(site: Detection, reader: Reader) -> Iterator[str]:
 
 
 def _split(site: Detection, download: Download) -> Page | None:
+    """Split a page, and name the item that it is about and that item's members."""
     page = split_html(download, site.root, _DIALECT)
     item = page and _item(site.project, urls.relative(site.root, page.url) or "")
     if not (page and page.units and item):
@@ -178,7 +188,10 @@ def _split(site: Detection, download: Download) -> Page | None:
 
 
 def _ancestry(item: Unit, html: str) -> Ancestry:
-    """A page has an anchor for each name, also for those of re-exports and of blanket impls."""
+    """Return the names that an item has besides its units, and whether that is all of them.
+
+    A page has an anchor for each name, also for those of re-exports and of blanket impls.
+    """
     if item.role == "module":
         has_glob = bool(re.search(r"<code>pub use (?:(?!</code>).){0,2000}::\*;", html))
         return Ancestry((), not has_glob, re.findall(_REEXPORT_OR_MODULE, html))
@@ -191,6 +204,9 @@ def _ancestry(item: Unit, html: str) -> Ancestry:
 
 
 def _members(owner: str, units: list[Unit]) -> Iterator[Unit]:
+    """Yield the units, with each member named after its owner and noting the trait impl that it is
+    in.
+    """
     impl = None
     for unit in units:
         impl = unit if unit.anchor.startswith("impl-") else impl

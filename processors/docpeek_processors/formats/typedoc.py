@@ -1,4 +1,4 @@
-"""TypeDoc's default theme."""
+"""The processor for TypeDoc's default theme."""
 
 import base64
 import dataclasses
@@ -24,13 +24,13 @@ from docpeek.plugin import (
     inflate,
 )
 from docpeek_processors.toolkit import reference_pages
-from docpeek_processors.toolkit.data import json_after, parsing, string
+from docpeek_processors.toolkit.data import first_js_string, json_after, parsing, require_string
 from docpeek_processors.toolkit.html import objects, signs, tree
 from docpeek_processors.toolkit.html.dialect import NAME, Dialect
-from docpeek_processors.toolkit.js_strings import first_string
 from docpeek_processors.toolkit.plain import catalogues
 
 _INDEX = "assets/search.js"
+# TypeDoc's `ReflectionKind` of a guide, and then those of the objects
 _DOCUMENT = 1 << 23
 _ROLES = {
     2: "module",
@@ -52,7 +52,8 @@ _DOMAIN = "js"
 _LANGUAGE = Language((".",), {"namespace": "module", "constructor": "member"})
 
 
-def _tidy(page: LexborHTMLParser) -> None:
+def _prepare(page: LexborHTMLParser) -> None:
+    """Mark a page's objects, with their flags and overloads, and drop its summaries."""
     tree.remove(page, ".tsd-anchor-icon")
     for flag in page.css("code.tsd-tag"):
         flag.insert_after(" ")
@@ -82,7 +83,7 @@ def _tidy(page: LexborHTMLParser) -> None:
 
 
 def _signatures(member: LexborNode) -> list[LexborNode]:
-    """Its own, and not those of its parameters."""
+    """Return a member's own signatures, without those of its parameters."""
     lists = tree.elements(member, "ul")
     items = [item for each in lists for item in tree.elements(each)]
     nodes = [*tree.elements(member), *items, *(n for item in items for n in tree.elements(item))]
@@ -106,7 +107,7 @@ _DIALECT = Dialect(
     deprecations=".tsd-tag-deprecated",
     summaries=".tsd-index-group, .tsd-member-summaries, .tsd-hierarchy",
     language="ts",
-    steps=(_tidy,),
+    steps=(_prepare,),
 )
 
 
@@ -122,7 +123,7 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     if not (download := reader.index(_INDEX)):
-        return catalogues.in_place_of(_INDEX, site, reader)
+        return catalogues.fallback_catalogue(_INDEX, site, reader)
     with parsing(_INDEX, reader):
         entries = list(_entries(_unpacked(download)["rows"]))
     return Catalogue(
@@ -131,10 +132,13 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
 
 
 def _unpacked(script: Download) -> Any:
-    """Over the versions: JSON, a string of it, and base64 of that in gzip or in zlib."""
+    """Return the data in the script of the search index.
+
+    Depending on the version, that is JSON, a string of JSON, or base64 of JSON in gzip or zlib.
+    """
     if re.match(r"[^=]*= *\{", script.text):
         return json_after(script.text, "=")
-    text = first_string(script.text)
+    text = first_js_string(script.text)
     if text.startswith("{"):
         return json.loads(text)
     return json.loads(inflate(base64.b64decode(text.rpartition(",")[2]), script.url))
@@ -143,15 +147,16 @@ def _unpacked(script: Download) -> Any:
 def _entries(rows: list[dict[str, Any]]) -> Iterator[Entry]:
     for row in rows:
         checkpoint()
-        name = ".".join(filter(None, [row.get("parent"), string(row["name"])]))
+        name = ".".join(filter(None, [row.get("parent"), require_string(row["name"])]))
         if row["kind"] == _DOCUMENT:
-            yield Entry(row["name"], "page", string(row["url"]), priority=0)
+            yield Entry(row["name"], "page", require_string(row["url"]), priority=0)
         elif (role := _ROLES.get(row["kind"])) and "__type" not in name:
             priority = 2 if "tsd-is-inherited" in row.get("classes", "") else 1
-            yield Entry(name, role, string(row["url"]), _DOMAIN, priority=priority)
+            yield Entry(name, role, require_string(row["url"]), _DOMAIN, priority=priority)
 
 
 def _split(site: Detection, download: Download) -> Page | None:
+    """Split a page, and give the object that it is about a signature."""
     if not ((page := reference_pages.split(site, download, _DIALECT)) and page.units):
         return page
     owner, *rest = page.units
@@ -162,7 +167,7 @@ def _split(site: Detection, download: Download) -> Page | None:
         declared = owner.title[:1].lower() + owner.title[1:]  # as in "class Pool"
         owner = owner._replace(signature=owner.signature or declared)
     page = dataclasses.replace(page, units=[owner, *rest])
-    return page if overloads else reference_pages.with_members_apart(page)
+    return page if overloads else reference_pages.end_owner_at_members(page)
 
 
 PROCESSOR = Processor(

@@ -1,4 +1,4 @@
-"""YARD, for Ruby."""
+"""The processor for YARD, which documents Ruby."""
 
 import dataclasses
 import re
@@ -28,12 +28,17 @@ from docpeek_processors.toolkit.html.dialect import Dialect
 
 _DOMAIN = "rb"
 _LANGUAGE = Language(("::", "#", "."))
+# The URL and the title of a link in a list, where a title is like `Array#place (method)`
 _LISTED = re.compile(r"""class=["']object_link["']><a href="([^"]*)" title="([^"]*)">""")
 _TITLE = re.compile(r"(Class|Module|Exception): (\S+)")
+# The pages that only list others
 _LISTING = r"(^|/)(_index|\w+_list|frames)\.html$"
 
 
-def _tidy(page: LexborHTMLParser) -> None:
+def _prepare(page: LexborHTMLParser) -> None:
+    """Mark the class, constants and methods that a page defines, and put the class's own text
+    first.
+    """
     tree.remove(
         page, "#content > h1 > .note, .fullTree, .inheritanceTree, p.tag_title:has(+ ul.overload)"
     )
@@ -77,20 +82,23 @@ def _tidy(page: LexborHTMLParser) -> None:
     objects.label_fields(page, ".box_info > dl")
 
 
-def _define_method(head: LexborNode, owner: str, called: list[str]) -> None:
-    """An attribute's writer has only an anchor, before its reader."""
+def _define_method(head: LexborNode, owner: str, defined: list[str]) -> None:
+    """Mark a signature as defining a method under all of its names.
+
+    An attribute's writer is among them. It has only an anchor, before its reader.
+    """
     holder = head.parent or head
     before = tree.previous_element(holder)
     writers = [before, before and tree.previous_element(before)]
-    called += [
+    defined += [
         name
         for node in writers
         if (name := tree.attribute(node, "id").partition("-")[0]).endswith("=")
     ]
     prefix = owner + ("." if tree.words(head).startswith(".") else "#")
-    objects.define(head, [prefix + name for name in called], "method")
+    objects.define(head, [prefix + name for name in defined], "method")
     for overload in holder.css(".overload_item > .signature"):
-        objects.define(overload, [prefix + called[0]], "method")
+        objects.define(overload, [prefix + defined[0]], "method")
 
 
 _DIALECT = Dialect(
@@ -107,18 +115,18 @@ _DIALECT = Dialect(
     deprecations=".note.deprecated",
     summaries="#subclasses, p.children",
     language="ruby",
-    steps=(_tidy, promote_bold_lines),
+    steps=(_prepare, promote_bold_lines),
 )
 
 
 def _detect(start: Start, reader: Reader) -> Detection | None:
-    way = signs.find(start, r"""\brelpath = '([./]*)'""")
-    if way is None and signs.find(start, r'(id="full_list_nav"|href="css/full_list\.css")'):
-        way = ""
-    if way is None or signs.find(start, r"(class_list\.html|yardoc\.org)") is None:
+    top_link = signs.find(start, r"""\brelpath = '([./]*)'""")
+    if top_link is None and signs.find(start, r'(id="full_list_nav"|href="css/full_list\.css")'):
+        top_link = ""
+    if top_link is None or signs.find(start, r"(class_list\.html|yardoc\.org)") is None:
         return None
     return Detection(
-        signs.root(start, way),
+        signs.root(start, top_link),
         "the page has YARD's variables",
         *signs.project_and_version(start),
         is_named=True,
@@ -138,6 +146,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
 
 
 def _listed(kind: str, site: Detection, reader: Reader) -> Iterator[tuple[str, str]]:
+    """Yield the URL and the title of each link in the list of classes, methods or files."""
     if not (download := reader.get(file := f"{kind}_list.html")) and kind != "file":
         reader.warn("missing-inventory", f"{site.root} has no {file}, so few names are known.")
     for url, title in _LISTED.findall(download.text if download else ""):
@@ -145,6 +154,7 @@ def _listed(kind: str, site: Detection, reader: Reader) -> Iterator[tuple[str, s
 
 
 def _split(site: Detection, download: Download) -> Page | None:
+    """Split a page, and note the bases and mixins of the class that it is about."""
     if not ((page := reference_pages.split(site, download, _DIALECT)) and page.units):
         return page
     if re.search(_LISTING, page.url):
@@ -157,7 +167,7 @@ def _split(site: Detection, download: Download) -> Page | None:
     )
     bases = [urls.join(page.url, link) for link in re.findall(r'href="([^"#]+)"', stated)]
     page = dataclasses.replace(page, units=[owner, *rest])
-    return reference_pages.with_members_apart(page, Ancestry(bases))
+    return reference_pages.end_owner_at_members(page, Ancestry(bases))
 
 
 PROCESSOR = Processor(

@@ -1,4 +1,4 @@
-"""Reading the JSON that generators publish."""
+"""Reads the data that generators publish as JSON or within scripts. No script is ever run."""
 
 import contextlib
 import json
@@ -9,44 +9,83 @@ from typing import Any
 
 from docpeek.plugin import DamagedData, Reader, checkpoint
 
-_MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+# What code raises when data lacks the form that it expects
+_SHAPE_ERRORS = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+)
+
+# `\u00e9`, `\xe9`, or a backslash and any other character
+_JS_ESCAPE = re.compile(r"(?s)\\(?:u([\dA-Fa-f]{4})|x([\dA-Fa-f]{2})|(.))")
+# A string literal in single quotes, double quotes or backticks
+_JS_STRING = re.compile(r"""(?s)'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)"|`((?:[^`\\]|\\.)*+)`""")
 
 
 @contextlib.contextmanager
 def parsing(url: str, reader: Reader) -> Iterator[None]:
-    """Report data that is cut short or misshapen as damaged."""
+    """Raise `DamagedData` for the file at `url` if the block fails on the form of its data."""
     try:
         yield
-    except _MISSHAPEN as error:
+    except _SHAPE_ERRORS as error:
         reason = "it is truncated, or not in the expected form"
         raise DamagedData(reader.absolute(url), reason) from error
 
 
-def string(value: object) -> str:
-    """For a field that is passed on as it is, and so would only fail after `parsing` has ended."""
+def require_string(value: object) -> str:
+    """Return a value that must be a string, and raise `TypeError` if it is not.
+
+    Use it within `parsing` for a field that is passed on as it is, and so would only fail later.
+    """
     if not isinstance(value, str):
         raise TypeError(f"a string was expected, and not {type(value).__name__}")
     return value
 
 
-def mapping(value: object) -> dict[str, Any]:
-    """An empty one in place of any other kind of value."""
+def as_dict(value: object) -> dict[str, Any]:
+    """Return the value if it is a dictionary, else an empty one."""
     return value if isinstance(value, dict) else {}
 
 
-def listed(value: object) -> list[Any]:
+def as_list(value: object) -> list[Any]:
+    """Return the value if it is a list, else an empty one."""
     return value if isinstance(value, list) else []
 
 
 def json_after(text: str, opening: str) -> Any:
-    """The JSON value that follows some JavaScript, which is never run."""
+    """Return the JSON value that follows the first `opening` in a script."""
     return json.JSONDecoder().raw_decode(text[text.index(opening) + len(opening) :].lstrip())[0]
 
 
-def text_of(html: str) -> str:
-    """The words of a snippet of HTML."""
+def html_to_text(html: str) -> str:
+    """Return the words of a snippet of HTML, on one line."""
     checkpoint()
     if "<" in html:
         html = re.sub(r"</?(?:p|li|pre|td|th|div|br|h\d)\b[^<>]*>", " ", html)
         html = re.sub(r"</?[a-zA-Z][^<>]*>", "", html)
     return " ".join(unescape(html).replace("¶", "").split())
+
+
+def unescape_js(source: str) -> str:
+    """Return the text of a JavaScript string, given what stands between its quotation marks."""
+    return _JS_ESCAPE.sub(_escaped_character, source)
+
+
+def first_js_string(script: str) -> str:
+    """Return the text of a script's first string literal, or "" if it has none."""
+    found = _JS_STRING.search(script)
+    return unescape_js("".join(found.groups(""))) if found else ""
+
+
+def _escaped_character(escape: re.Match[str]) -> str:
+    if digits := escape[1] or escape[2]:
+        return chr(int(digits, 16)).encode(errors="replace").decode()
+    return {"n": "\n", "t": "\t", "\n": ""}.get(escape[3], escape[3])
+
+
+mapping = as_dict  # RENAMED
+listed = as_list  # RENAMED
+text_of = html_to_text  # RENAMED

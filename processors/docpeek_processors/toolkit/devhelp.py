@@ -1,4 +1,4 @@
-"""Devhelp's list of a manual's chapters and symbols, which gtk-doc and gi-docgen both write."""
+"""Reads Devhelp's list of a manual's chapters and symbols, which gtk-doc and gi-docgen write."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,13 +11,19 @@ DOMAIN = "c"
 LANGUAGE = Language((".", "::", ":"), {"signal": "member", "member": "member"})
 _SUFFIX = ".devhelp2"
 _GUESSES_MAX = 3
+# A chapter, `<sub name="…" link="…">`, or a symbol, `<keyword type="…" name="…" link="…"/>`
 _TAG = re.compile(r"<(sub|keyword)\s([^<>]*)>")
 _ATTRIBUTE = r'\b(\w+)="([^"]*)"'
+# The name in a label such as `gtk_init ()`, `struct GtkBox` or `The “clicked” signal`
 _NAME = re.compile(r"(?:The |struct |enum |union )?[“\"]?([^\s()“”\"]+)")
 
 
 def entries(guesses: Iterable[str], reader: Reader) -> list[Entry]:
-    """No page names the file, so on a host it is asked for by the names that it usually has."""
+    """Return the entries of the site's Devhelp file, or none if there is no such file.
+
+    No page names the file. A folder is searched for it, and a host is asked for the `guesses` and
+    the name of the site's folder.
+    """
     root = reader.root or ""
     names = dict.fromkeys(filter(None, [*guesses, root.rpartition("/")[2]]))
     files = [name + _SUFFIX for name in names][:_GUESSES_MAX]
@@ -37,6 +43,6 @@ def _entries(xml: str) -> Iterator[Entry]:
         elif role and url and (name := _NAME.match(label)):
             # gtk-doc leaves the owner of a property or a signal to its anchor.
             owner = url.partition("#")[2].partition("-")[0] if label.startswith("The “") else ""
-            mark = "::" if role == "signal" else ":"
-            spelt = name[1].replace("-", "_") if role == "member" else name[1]  # as its anchor is
-            yield Entry(owner + mark + spelt if owner else spelt, role, url, DOMAIN)
+            separator = "::" if role == "signal" else ":"
+            short = name[1].replace("-", "_") if role == "member" else name[1]  # as its anchor is
+            yield Entry(owner + separator + short if owner else short, role, url, DOMAIN)

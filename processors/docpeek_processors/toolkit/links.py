@@ -1,4 +1,4 @@
-"""Making a page's links absolute."""
+"""Resolves the links of a page or a list, also on a site that has moved since it was built."""
 
 import functools
 import os
@@ -9,11 +9,16 @@ from urllib.parse import quote, urljoin
 
 from docpeek.plugin import urls
 
+# Characters that would end or break a link in Markdown
 _UNSAFE = re.compile(r"[\s()<>\\\"`|]")
 
 
 def absolute(href: str, base: str, root: str) -> str | None:
-    """A link's URL, fit to stand in Markdown; None for a script, inline data or the like."""
+    """Return a link's absolute URL, escaped for Markdown.
+
+    Return None for a script, inline data or the like. `base` is the page's URL, and `root` the
+    site's.
+    """
     address, mark, fragment = href.strip().partition("#")
     folder, is_local = urls.folder(base), urls.is_local(root)
     if is_local and address.startswith("/") and not address.startswith("//"):
@@ -26,13 +31,18 @@ def absolute(href: str, base: str, root: str) -> str | None:
 
 
 def _below_root(path: str, root: str) -> str:
-    """The site was built to be served from its root, perhaps below a prefix such as /docs/."""
+    """Return the path below a local root for a link that starts with a slash.
+
+    The site may have been built for a prefix such as /docs/, which is dropped if there is no such
+    folder.
+    """
     first, slash, rest = path.partition("/")
     return rest if slash and not os.path.exists(urls.to_path(f"{root}/{first}")) else path
 
 
 @functools.lru_cache(maxsize=16_384)
 def _resolve(address: str, folder: str, is_local: bool) -> str | None:
+    """Return an address resolved against a folder, or None if its scheme is not one to link to."""
     if urls.is_package(folder) and ":" not in address and not address.startswith("//"):
         return urls.join(folder, address)
     try:
@@ -44,22 +54,26 @@ def _resolve(address: str, folder: str, is_local: bool) -> str | None:
 
 
 def rebase(links: Sequence[str], base: str, root: str) -> list[str | None]:
-    """Each link's path below the root. If none lies there, they name where it was published."""
+    """Return each link's path below the root, or None for a link that leads elsewhere.
+
+    If none of them lies below the root, the site is taken for a copy, and the folder that the links
+    have in common on their commonest host stands for the root.
+    """
     targets = [_joined(base, link) for link in links]
     paths = [urls.relative(root, target) for target in targets]
     web = [target for target in targets if urls.is_remote(target)]
     if not web or any(path is not None for path in paths):
         return paths
-    home = Counter(map(urls.origin, web)).most_common(1)[0][0]
-    if home == urls.origin(root):
+    origin = Counter(map(urls.origin, web)).most_common(1)[0][0]
+    if origin == urls.origin(root):
         return paths
-    at_home = [target for target in web if urls.origin(target) == home]
+    on_origin = [target for target in web if urls.origin(target) == origin]
     # The site's own address may be among them, without its last slash.
-    deepest = f"{at_home[0]}/" if len(set(at_home)) > 1 else at_home[0]
-    holders = (
-        f for f in urls.folders_above(deepest) if all(f"{t}/".startswith(f) for t in at_home)
+    deepest = f"{on_origin[0]}/" if len(set(on_origin)) > 1 else on_origin[0]
+    common = (
+        f for f in urls.folders_above(deepest) if all(f"{t}/".startswith(f) for t in on_origin)
     )
-    published = next(holders, f"{home}/")
+    published = next(common, f"{origin}/")
     return [
         target[len(published) :] if f"{target}/".startswith(published) else None
         for target in targets

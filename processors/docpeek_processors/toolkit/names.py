@@ -1,26 +1,36 @@
-"""Telling the name of an option, a setting or a function in the text that introduces it."""
+"""Finds the names of options, settings and functions in the terms that introduce them."""
 
 import re
 
+# Each option in `-q, --[no-]quiet`: its dashes, its negation and its word
 _OPTION = re.compile(r"(?:^|[,|/] ?| or )(--?)(\[no-\])?([\w?@#][\w+-]*(?:\.[\w-]+)*)")
 _PART = r"(?:[\w*-]+|<[\w-]+>)"
+# A name, such as `max_size`, `$HOME`, `std::vector`, `remote.<name>.url` or `empty?`
 _TOKEN = rf"[@$%.\\]?[^\W\d][\w-]*(?:(?:\.|::){_PART})*[?!]?"
+# A name at the start, and the rest
 _LEADING = re.compile(rf"({_TOKEN})(?=$|[\s(=\[<,;:])(.*)", re.S)
+# A function's signature, as in `char *strdup(const char *s)` or `y = sin(x)`
 _CALL = re.compile(rf"(?:.{{0,80}}?(?:= ?|\w [*&]*))??({_TOKEN})\(.*\)[^.]{{0,80}}", re.S)
+# What no ordinary word has: an underscore, a scope, camel case, a sigil, or only capitals
 _CODE_LIKE = re.compile(r"_|\w\w(\.|::)[\w<*]{2}|\w\.<|[a-z\d][A-Z]|^[@$%\\]\w|^[A-Z][A-Z\d]{2,}$")
+# Three lower-case words in a row, or a question
 _SENTENCE = re.compile(r"(^|\s)([a-z]+ ){2}[a-z]+|\?$")
+# What may follow a name that stands alone: nothing, `(x)`, `=VALUE`, a colon and the like
 _ARGUMENTS = re.compile(r"(\s?[(=\[<,;].*|:)?", re.S)
 _TEXT_MAX = 400
 
 
 def is_code_like(word: str) -> bool:
-    """Whether one word could be nothing but a name."""
+    """Return whether a word could be nothing but a name in code."""
     is_version = re.fullmatch(r"v\d[\d.x]*", word)
     return bool(re.fullmatch(_TOKEN, word) and _CODE_LIKE.search(word) and not is_version)
 
 
 def names_in(text: str, marked: str = "") -> list[str]:
-    """What a term defines, the main name first. `marked` is its part that is set as a name."""
+    """Return the names that a term defines, the main one first.
+
+    `marked` is the part of the term that the page sets as a name, as with `<code>`.
+    """
     if len(text) > _TEXT_MAX:
         return []
     text = re.sub("‘([^‘’]*)’", r"\1", text)  # as Texinfo sets what is to be typed
@@ -42,6 +52,7 @@ def names_in(text: str, marked: str = "") -> list[str]:
 
 
 def role_of(name: str, text: str) -> str:
+    """Return the likely role of a name, given the term that defines it."""
     if name.startswith("-"):
         return "option"
     if re.search(rf"{re.escape(name)}\(\d\w*\)$", text):
@@ -53,6 +64,7 @@ def role_of(name: str, text: str) -> str:
 
 
 def _options(text: str) -> list[str]:
+    """Return the command-line options in a term, the long ones first."""
     names = []
     for dashes, negation, word in _OPTION.findall(text):
         names += [dashes + word, *([f"{dashes}no-{word}"] if negation else [])]

@@ -1,7 +1,7 @@
-"""Reading YAML as the data that its author meant, within stated limits.
+"""Reads YAML as the data that its author meant, within stated limits.
 
-Values are built from the parser's events. PyYAML's own builder recurses, in C without a bound,
-and follows YAML 1.1, where `no` is false and `12:30` is 750. No tag ever constructs an object.
+Values are built from the parser's events. PyYAML's own builder recurses, in C without a bound, and
+follows YAML 1.1, where `no` is false and `12:30` is 750. No tag ever constructs an object.
 """
 
 import re
@@ -16,6 +16,7 @@ _WORDS = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
+# A number as JSON spells it
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 _TYPED = tuple(f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float"))
 _UNPRINTABLE = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"  # refused by PyYAML
@@ -37,16 +38,21 @@ class Number(float):
 
 @dataclass(slots=True)
 class _Node:
+    """A value that is being built, with the measures that the limits apply to."""
+
     value: Any
     text: str | None = None  # of a scalar
     anchor: str | None = None
     size: int = 1  # in characters, with its aliases written out
-    height: int = 0
+    height: int = 0  # levels of nesting within it
     key: str | None = None  # of a mapping, the one that waits for its value
 
 
 def load_yaml(text: str, url: str) -> Any:
-    """One document. Keys are strings, and so is any value that JSON would not spell otherwise."""
+    """Return the data of one YAML document. Raise `DamagedData` if it is not valid.
+
+    Keys are strings, and so is any scalar that JSON would not read as a number, a boolean or null.
+    """
     import yaml
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -57,6 +63,7 @@ def load_yaml(text: str, url: str) -> Any:
 
 
 def _build(events: Iterable[Any], url: str) -> Any:
+    """Return the value that the parser's events describe."""
     stack, repeated = [_Node([])], 0
     anchors: dict[str, _Node] = {}
     for event in events:
@@ -84,8 +91,8 @@ def _build(events: Iterable[Any], url: str) -> Any:
         checkpoint()
         if node.anchor:
             anchors[node.anchor] = node
-        if flaw := _add(stack[-1], node):
-            raise _damaged(url, event.start_mark, flaw)
+        if problem := _add(stack[-1], node):
+            raise _damaged(url, event.start_mark, problem)
         if len(stack) == 1 and len(stack[0].value) > 1 and node.value is not None:
             raise _damaged(url, event.start_mark, "a second document ends here")
     return stack[0].value[0] if stack[0].value else None
@@ -101,7 +108,7 @@ def _scalar(event: Any) -> Any:
 
 
 def _add(parent: _Node, node: _Node) -> str | None:
-    """Returns why it cannot be added, if so."""
+    """Add a node to a list or a mapping. Return why that is not possible, or None if it is done."""
     parent.size += node.size
     parent.height = max(parent.height, node.height)
     if isinstance(parent.value, list):
@@ -117,13 +124,16 @@ def _add(parent: _Node, node: _Node) -> str | None:
     return None
 
 
-def _merged(mapping: dict[str, Any]) -> dict[str, Any]:
-    """With the keys that `<<` brings in. Its own win, and then those of earlier sources."""
-    sources = mapping["<<"] if isinstance(mapping["<<"], list) else [mapping["<<"]]
+def _merged(table: dict[str, Any]) -> dict[str, Any]:
+    """Return a mapping with the keys that `<<` brings in.
+
+    Its own keys win, and then those of earlier sources.
+    """
+    sources = table["<<"] if isinstance(table["<<"], list) else [table["<<"]]
     if not all(isinstance(source, dict) for source in sources):
-        return mapping
-    del mapping["<<"]
-    return {key: value for each in [*sources[::-1], mapping] for key, value in each.items()}
+        return table
+    del table["<<"]
+    return {key: value for each in [*sources[::-1], table] for key, value in each.items()}
 
 
 def _damaged(url: str, mark: Any, cause: str) -> DamagedData:

@@ -1,4 +1,8 @@
-"""Taking llms-full.txt apart into the pages that it was made of. It has no fixed structure."""
+"""Takes llms-full.txt apart into the pages that it was made of.
+
+The file has no fixed structure. A page may state its source in several ways, or be known only by
+its title. A *piece* is a stretch of text whose page can only be guessed.
+"""
 
 import hashlib
 import itertools
@@ -8,22 +12,26 @@ from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from docpeek.plugin import Download, Passage, Reader, checkpoint, markdown, urls
-from docpeek_processors.formats.llms.lists import FULL, LIST, Listing, is_own_file, page_key
+from docpeek_processors.formats.llms.lists import FULL, LIST, Listing, is_llms_file, page_key
 from docpeek_processors.toolkit.links import rebase
 
 _ADDRESS = r"(?P<url>(?:https?://|\.?/)[^\s<>()\[\]\"'`*]*)"
+# A line such as `Source: https://example.org/guide`, with any emphasis, or in a comment
 _SOURCE_LINE = re.compile(
     rf"(?i)(?:<!--|[>*_\s-])*+(?:source|url|source.url|page.url|canonical(?:.url)?)[*_]*:"
     rf"[*_\s]*(?:\[[^\]]*\]\(|[<`])?{_ADDRESS}[)>`*_\s-]*"
 )
+# `# Guide (/docs/guide)`
 _IN_TITLE = re.compile(rf"(?P<title>#+ .*?) \({_ADDRESS}\)\s*")
+# `url: /docs/guide`
 _IN_FRONT_MATTER = re.compile(rf"""(?i)\s*(?:url|source|source.url|html): *["']?{_ADDRESS}""")
+# A tag around a page, such as `<doc url="/docs/guide">` or `</page>`
 _WRAPPER = re.compile(r"</?(?:page|doc)(?: [^<>]*)?>\s*")
 _IN_WRAPPER = re.compile(rf"""\b(?:url|src|source)=["']{_ADDRESS}""")
 _HEADING = re.compile(r"(#{1,6}) ++(.*\S)")
 _RULE = re.compile(r"-{3,}\s*")
-# A line that leads to more of the same text
-_ONWARD = re.compile(
+# A line that links to more of the same text, such as `[Next Page](/llms-full.txt/1)`
+_CONTINUATION = re.compile(
     r"(?m)^[ *_>]*+\[[^\]\n]*+\]\((?=[^\s()]*llms[-_]full\.txt[/?])(?P<url>[^\s()]++)\)[^\w\n]*$"
 )
 _TEXTS_MAX = 16
@@ -33,18 +41,22 @@ _GAP_LINES = 4  # between a title and its source
 
 
 class Part(NamedTuple):
+    """Some of a full text, with the path that it is credited to."""
+
     path: str  # of its page; of the file itself, or of a piece of it, if that is not known
     text: str
     # Of a piece: the page that it is likely to be, which only that page can confirm
     guess: str = ""
 
 
-class _Start(NamedTuple):
+class _PageStart(NamedTuple):
+    """The line at which a page starts, and the URL that it states as its source."""
+
     line: int
     source: str = ""
 
 
-class _Cut(NamedTuple):
+class _Segment(NamedTuple):
     """A stretch of a full text that may be one page."""
 
     file: str
@@ -55,10 +67,13 @@ class _Cut(NamedTuple):
 
 
 def read_parts(root: str, listing: Listing, reader: Reader) -> tuple[list[Part], bool]:
-    """Of the root's full text, else of its lists'; and whether they are all there is."""
+    """Return the parts of the site's full texts, and whether all of those were read.
+
+    The root's own llms-full.txt is used if there is one, else those that its lists lead to.
+    """
     paths = [FULL]
     if not any(downloads := reader.index_each(paths)):
-        pages = [page.url for page in listing.pages if is_own_file(page.url)]
+        pages = [page.url for page in listing.pages if is_llms_file(page.url)]
         beside = [path.removesuffix(LIST) + FULL for path in listing.lists if path.endswith(LIST)]
         paths = [p for p in dict.fromkeys([*(listing.texts or beside), *pages]) if p != FULL]
         downloads = reader.index_each(paths[:_TEXTS_MAX])
@@ -66,21 +81,26 @@ def read_parts(root: str, listing: Listing, reader: Reader) -> tuple[list[Part],
     for path, full in zip(paths, downloads, strict=False):
         if full and path not in texts:
             texts |= _with_later_files(path, full, root, reader)
-    cuts = [cut for path in texts for cut in _cuts(path, texts[path], listing.pages, root)]
-    parts = list(_credited([cut for cut in cuts if cut.text], listing.pages))
+    segments = [
+        segment for path in texts for segment in _segments(path, texts[path], listing.pages, root)
+    ]
+    parts = list(_attribute([segment for segment in segments if segment.text], listing.pages))
     return parts, bool(parts) and len(paths) <= _TEXTS_MAX and all(downloads)
 
 
 def _with_later_files(first: str, full: Download, root: str, reader: Reader) -> dict[str, str]:
-    """By path, a full text and the files that it goes on in, as GitBook's does after 100 pages."""
+    """Return the texts, by path, of a full text and of the files that continue it.
+
+    GitBook starts a new file after 100 pages.
+    """
     texts, path = dict[str, str](), first
     while True:
-        if not (links := list(_ONWARD.finditer(full.text))):
+        if not (links := list(_CONTINUATION.finditer(full.text))):
             return texts | {path: full.text}
-        onward = links[-1]
-        texts[path] = full.text[: onward.start()] + full.text[onward.end() :]
+        continuation = links[-1]
+        texts[path] = full.text[: continuation.start()] + full.text[continuation.end() :]
         # By its number alone, since a mirror links to the published site.
-        number = re.search(r"\.txt(/\d+)$", onward["url"])
+        number = re.search(r"\.txt(/\d+)$", continuation["url"])
         path = re.sub(r"/\d+$", "", first) + number[1] if number else ""
         if path in texts:
             return texts
@@ -94,8 +114,8 @@ def _with_later_files(first: str, full: Download, root: str, reader: Reader) -> 
         full = later
 
 
-def _cuts(file: str, text: str, listed: Sequence[Passage], root: str) -> Iterator[_Cut]:
-    """At the sources that it states; if it states none, at the titles that are listed."""
+def _segments(file: str, text: str, listed: Sequence[Passage], root: str) -> Iterator[_Segment]:
+    """Cut a full text at the sources that it states, or if it states none, at the listed titles."""
     lines = text.splitlines()
     prose = _prose(lines)
 
@@ -105,47 +125,53 @@ def _cuts(file: str, text: str, listed: Sequence[Passage], root: str) -> Iterato
     if not (starts := list(_stated_starts(prose, lines))):
         titles = dict(_titles(prose, {page.title for page in listed if "#" not in page.url}))
         for start, end in itertools.pairwise([0, *titles, len(lines)]):
-            yield _Cut(file, between(start, end), title=titles.get(start, ""))
+            yield _Segment(file, between(start, end), title=titles.get(start, ""))
         return
     spellings = {page_key(page.url): page.url.partition("#")[0] for page in listed}
     sources = rebase([start.source for start in starts], f"{root}/{file}", root)
     bounds = [*(start.line for start in starts), len(lines)]
-    yield _Cut(file, between(0, bounds[0]))
+    yield _Segment(file, between(0, bounds[0]))
     for source, (start, end) in zip(sources, itertools.pairwise(bounds), strict=True):
         page = file if source is None else spellings.get(page_key(source), source)
         # A further title may start a page that states no source.
         further = [at for at in range(start, end) if prose[at].startswith("# ")][1:]
-        yield _Cut(file, between(start, next(iter(further), end)), page=page)
+        yield _Segment(file, between(start, next(iter(further), end)), page=page)
         for at, until in itertools.pairwise([*further, end]):
             title = markdown.plain_line(prose[at][2:].strip())
-            yield _Cut(file, between(at, until), title=title, follows=page)
+            yield _Segment(file, between(at, until), title=title, follows=page)
 
 
-def _credited(cuts: Sequence[_Cut], listed: Sequence[Passage]) -> Iterator[Part]:
-    """A text is a page's if it says so, or if no other text and no other page has its title."""
-    stated = {cut.page for cut in cuts}
+def _attribute(segments: Sequence[_Segment], listed: Sequence[Passage]) -> Iterator[Part]:
+    """Yield each segment as a part, credited to its page where that is certain.
+
+    It is certain if the segment states it, or if no other segment and no other page has its title.
+    """
+    stated = {segment.page for segment in segments}
     pages: defaultdict[str, list[str]] = defaultdict(list)
     for url, title in dict.fromkeys((page.url, page.title) for page in listed):
         if title and "#" not in url and url not in stated:
             pages[title].append(url)
-    counts, seen = Counter(cut.title for cut in cuts), Counter[str]()
-    for cut in cuts:
-        namesakes, place = pages[cut.title], seen[cut.title]
-        seen[cut.title] += 1
-        guess = namesakes[place] if place < len(namesakes) else cut.follows
-        if cut.page is not None:
-            yield Part(cut.page, cut.text)
-        elif len(namesakes) == counts[cut.title] == 1 and not cut.follows:
-            yield Part(guess, cut.text)
-        elif guess and guess != cut.file:
-            digest = hashlib.sha256(cut.text.encode(errors="replace")).hexdigest()[:12]
-            yield Part(f"{cut.file}{urls.PARTS}/{digest}", cut.text, guess)
+    counts, seen = Counter(segment.title for segment in segments), Counter[str]()
+    for segment in segments:
+        namesakes, place = pages[segment.title], seen[segment.title]
+        seen[segment.title] += 1
+        guess = namesakes[place] if place < len(namesakes) else segment.follows
+        if segment.page is not None:
+            yield Part(segment.page, segment.text)
+        elif len(namesakes) == counts[segment.title] == 1 and not segment.follows:
+            yield Part(guess, segment.text)
+        elif guess and guess != segment.file:
+            digest = hashlib.sha256(segment.text.encode(errors="replace")).hexdigest()[:12]
+            yield Part(f"{segment.file}{urls.PARTS}/{digest}", segment.text, guess)
         else:
-            yield Part(cut.file, cut.text)
+            yield Part(segment.file, segment.text)
 
 
 def _prose(lines: list[str]) -> list[str]:
-    """Code is left blank. A fence that one page leaves open does not reach over the next one."""
+    """Return the lines with those of code blocks left blank.
+
+    A fence that one page leaves open does not reach over the next page.
+    """
     starts = [
         number
         for number, (title, below) in enumerate(itertools.pairwise(lines))
@@ -157,7 +183,9 @@ def _prose(lines: list[str]) -> list[str]:
 
 
 def passages_in(part: Part) -> Iterator[Passage]:
-    """Good enough to choose pages by, and much quicker than converting them."""
+    """Yield a part's sections, roughly. That is enough to choose pages, and quicker than
+    converting.
+    """
     title, texts = "", list[str]()
     lines = part.text.split("\n")
     for line, fence in zip([*lines, "# ."], [*markdown.fences(lines), None], strict=True):
@@ -170,9 +198,12 @@ def passages_in(part: Part) -> Iterator[Passage]:
             texts.append(markdown.unlink(line))
 
 
-def _stated_starts(prose: Sequence[str], lines: list[str]) -> Iterator[_Start]:
-    """The marks themselves are taken out of the lines, unless they are front matter."""
-    last = _Start(-1, "?")
+def _stated_starts(prose: Sequence[str], lines: list[str]) -> Iterator[_PageStart]:
+    """Yield the start of each page that states its source.
+
+    The statements themselves are taken out of `lines`, unless they are front matter.
+    """
+    last = _PageStart(-1, "?")
     for number, line in enumerate(prose):
         checkpoint()
         start = None
@@ -181,31 +212,37 @@ def _stated_starts(prose: Sequence[str], lines: list[str]) -> Iterator[_Start]:
         elif line.startswith("<") and _WRAPPER.fullmatch(line):
             lines[number] = ""
             named = _IN_WRAPPER.search(line)
-            start = named and _Start(number, named["url"])
+            start = named and _PageStart(number, named["url"])
         elif line.startswith("# ") and (found := _IN_TITLE.fullmatch(line)):
-            lines[number], start = found["title"], _Start(number, found["url"])
+            lines[number], start = found["title"], _PageStart(number, found["url"])
         elif found := _SOURCE_LINE.fullmatch(line):
-            first = _titled_at(prose, number)
+            first = _page_start_for(prose, number)
             if first is not None:
-                lines[number], start = "", _Start(first, found["url"])
+                lines[number], start = "", _PageStart(first, found["url"])
         # A page may state its source twice, as in its front matter and below its title.
         if start and start.line > last.line and page_key(start.source) != page_key(last.source):
             yield (last := start)
 
 
-def _front_matter(prose: Sequence[str], first: int, lines: list[str]) -> _Start | None:
-    """Longer rules around it become the usual ones."""
+def _front_matter(prose: Sequence[str], first: int, lines: list[str]) -> _PageStart | None:
+    """Return the start of a page if front matter with a source begins at this line.
+
+    Longer rules around it are changed to `---` in `lines`.
+    """
     below = prose[first + 1 : first + _FRONT_MATTER_LINES]
     data = list(itertools.takewhile(lambda line: not _RULE.fullmatch(line), below))
     if not data or data == below or not re.match(r"[\w-]+:", data[0]):
         return None
     if found := next(filter(None, map(_IN_FRONT_MATTER.match, data)), None):
         lines[first] = lines[first + len(data) + 1] = "---"
-    return found and _Start(first, found["url"])
+    return found and _PageStart(first, found["url"])
 
 
-def _titled_at(prose: Sequence[str], source: int) -> int | None:
-    """Where the page of a source line starts. Away from a title, such a line is a citation."""
+def _page_start_for(prose: Sequence[str], source: int) -> int | None:
+    """Return the line at which the page of a `Source:` line starts.
+
+    Return None if no title is near, since the line is then a citation.
+    """
     before = [at for at in range(max(0, source - _GAP_LINES), source) if prose[at].strip()]
     after = [line for line in prose[source + 1 : source + 1 + _GAP_LINES] if line.strip()]
     if before and prose[before[-1]].startswith(("# ", "## ")):
@@ -217,7 +254,10 @@ def _titled_at(prose: Sequence[str], source: int) -> int | None:
 
 
 def _titles(prose: Sequence[str], listed: Container[str]) -> Iterator[tuple[int, str]]:
-    """The lines at which pages start, with their titles: those of the level of most listed ones."""
+    """Yield the line and the title of each heading that starts a page.
+
+    Pages start at the level of heading that most listed titles have.
+    """
     headings = [
         (number, len(found[1]), markdown.plain_line(found[2]))
         for number, line in enumerate(prose)

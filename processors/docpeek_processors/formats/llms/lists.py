@@ -1,4 +1,4 @@
-"""What llms.txt lists: pages, further lists, and texts that hold many pages."""
+"""Reads what llms.txt lists: pages, further lists, and full texts, which hold many pages."""
 
 import contextlib
 import re
@@ -17,14 +17,18 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit.links import absolute, rebase
-from docpeek_processors.toolkit.plain import twins
+from docpeek_processors.toolkit.plain import plain_pages
 
 LIST, FULL = "llms.txt", "llms-full.txt"
 _LISTS_MAX = 200
 _PAGES_TRIED = 3  # to tell whether a site is a mirror
+# The path of a full text, or of a numbered file that continues one
 _FULL_TEXT = re.compile(r"(?i)(^|/)llms[-_](full|ctx-full)\.txt(/\d+)?$")
-_OWN_FILE = re.compile(r"(?i)(^|/)(llms[^/]*\.txt(/\d+)?(/~part/\w+)?|_llms[^/]*/.+)$")
+# The path of any file that a site makes for language models, or of a piece of one
+_LLMS_FILE = re.compile(r"(?i)(^|/)(llms[^/]*\.txt(/\d+)?(/~part/\w+)?|_llms[^/]*/.+)$")
+# The path of a shortened full text, which adds nothing
 _ABRIDGED = re.compile(r"(?i)(^|/)llms[-_](small|medium|ctx)\.txt$")
+# A line that starts with a link
 _ITEM = re.compile(r"\s*([-*+]|\d+\.)? *\**\[")
 # An item, a row, a heading or `Label: link`, as opposed to a sentence that has a link
 _ENTRY = re.compile(r"\s*+(?:[-*+] |\d+[.)] |\||##|\**\[|<?https?:|[\w *]{1,60}: *+\**\[)")
@@ -33,40 +37,45 @@ _BARE_URL = re.compile(r"(?<![(\[])https?://[^\s<>()|`*]*[^\s<>()|`*.,:;]")
 
 @dataclass
 class Listing:
+    """What a site's llms.txt and the lists below it name."""
+
     pages: list[Passage] = field(default_factory=list)  # each with its note
     texts: list[str] = field(default_factory=list)  # the paths of the full texts
     lists: list[str] = field(default_factory=list)  # and of the lists below the first
     elsewhere: list[str] = field(default_factory=list)  # the URLs of pages outside the root
     unread: list[str] = field(default_factory=list)  # the paths of the lists that are missing
-    is_whole: bool = True
+    complete: bool = True
 
 
-def is_own_file(path: str) -> bool:
-    """Whether it is one of the files that a site makes for language models."""
-    return bool(_OWN_FILE.search(path))
+def is_llms_file(path: str) -> bool:
+    """Return whether a path is that of a file that a site makes for language models."""
+    return bool(_LLMS_FILE.search(path))
 
 
 def page_key(path: str) -> str:
-    """What a page and its Markdown twin have in common."""
+    """Return a key that is the same for a page and for its Markdown form."""
     return re.sub(r"(^|/)index$", "", re.sub(r"(\.html?|\.mdx?){1,3}$", "", urls.page_key(path)))
 
 
 def is_gone(site: Detection, path: str, page: Download) -> bool:
-    """Hosts also answer for a missing page with their front page, or by leading away."""
-    place = urls.relative(site.root, page.url)
-    is_led_away = place is None or (bool(page_key(path)) and not page_key(place))
-    is_stand_in = page.is_html and path.endswith((".md", ".mdx")) and place == path
-    return is_led_away or is_stand_in or twins.shows_nothing(site, page)
+    """Return whether what a host gave for a path is not that page.
+
+    Hosts also answer for a missing page with their front page, an empty shell or a redirect.
+    """
+    actual = urls.relative(site.root, page.url)
+    is_redirected = actual is None or (bool(page_key(path)) and not page_key(actual))
+    is_fallback_page = page.is_html and path.endswith((".md", ".mdx")) and actual == path
+    return is_redirected or is_fallback_page or plain_pages.is_empty_without_scripts(site, page)
 
 
 def read_lists(root: str, reader: Reader) -> Listing:
-    """The root's list, and the lists that it leads to."""
+    """Read the root's llms.txt, and the lists that it leads to."""
     listing, seen = Listing(), {LIST}
     lists = [first] if (first := reader.index(LIST)) else []
     while lists:
         links = [link for each in lists for link in _links_here(each, root, listing, reader)]
-        listing.pages += [link for link in links if not is_own_file(link.url)]
-        others = {link.url: link for link in links if is_own_file(link.url)}
+        listing.pages += [link for link in links if not is_llms_file(link.url)]
+        others = {link.url: link for link in links if is_llms_file(link.url)}
         paths = [path for path in others if path not in seen and not _ABRIDGED.search(path)]
         listing.texts += filter(_FULL_TEXT.search, paths)
         paths = [path for path in paths if not _FULL_TEXT.search(path)]
@@ -76,7 +85,7 @@ def read_lists(root: str, reader: Reader) -> Listing:
                 f"{root}/{LIST} leads to over {_LISTS_MAX} lists, and the rest were not read. "
                 "Give the one that you need as the location.",
             )
-            listing.is_whole, paths = False, paths[:room]
+            listing.complete, paths = False, paths[:room]
         seen.update(paths)
         lists = []
         for path, download in zip(paths, reader.index_each(paths), strict=True):
@@ -91,7 +100,7 @@ def read_lists(root: str, reader: Reader) -> Listing:
 
 
 def warn_of_unread(listing: Listing, root: str, reader: Reader) -> None:
-    """Name what is listed and was not read. No page outside the root ever is."""
+    """Warn of the lists that could not be read, and of listed pages outside the root."""
     if elsewhere := list(dict.fromkeys(listing.elsewhere)):
         reader.warn(
             "unread-files",
@@ -107,7 +116,7 @@ def warn_of_unread(listing: Listing, root: str, reader: Reader) -> None:
 
 
 def links_in(download: Download, root: str) -> list[Passage]:
-    """The links of a list, each with its URL, its label and its whole line."""
+    """Return the links of a list, each with its URL, its label and its whole line."""
     stated = re.search(
         r"(?im)^[ >*_-]{0,8}Base URL:[ *_`<]{0,8}(https?://[^\s`*>]+)", download.text
     )
@@ -126,14 +135,17 @@ def links_in(download: Download, root: str) -> list[Passage]:
 
 
 def paths_of(links: list[Passage], root: str) -> list[str | None]:
-    """Below the root. A mirror or a folder still lists the addresses of the published site."""
+    """Return each link's path below the root, or None. A mirror still lists the published URLs."""
     return rebase([link.url for link in links], root, root)
 
 
 def _links_here(
     download: Download, root: str, listing: Listing, reader: Reader
 ) -> Iterator[Passage]:
-    """The files of this site that a list names, each with its note. Notes the others too."""
+    """Yield the files of this site that a list names, each with its note.
+
+    Pages of other sites are added to `listing.elsewhere`.
+    """
     links = links_in(download, root)
     paths = paths_of(links, root)
     is_rebased = all(urls.relative(root, link.url) is None for link in links)
@@ -148,11 +160,11 @@ def _links_here(
 
 
 def _is_mirror(root: str, paths: list[str], reader: Reader) -> bool:
-    """Whether the pages that are listed under another address are here too, or their text is."""
+    """Return whether pages that are listed under another address, or their text, are here too."""
     site = Detection(root, "")
     for path in paths[:: len(paths) // _PAGES_TRIED + 1]:
         try:
-            page = twins.best_form(site, path, reader, has_twins=True)
+            page = plain_pages.fetch_page(site, path, reader, may_be_markdown=True)
         except DocpeekError as error:
             if error.code in ("refused", "outside-root"):
                 continue
@@ -163,6 +175,9 @@ def _is_mirror(root: str, paths: list[str], reader: Reader) -> bool:
 
 
 def _is_list(download: Download) -> bool:
-    """Some sites give the name llms.txt to a page, or to all of a section's text."""
+    """Return whether a file is mostly links.
+
+    Some sites give the name llms.txt to a page, or to all of a section's text.
+    """
     lines = [line for line in download.text.splitlines() if line.strip() and line[0] not in "#>"]
     return sum(bool(_ITEM.match(line)) for line in lines) * 2 >= len(lines)

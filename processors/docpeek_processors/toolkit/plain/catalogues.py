@@ -1,4 +1,7 @@
-"""The names and pages of a site that lists none: by its hubs, and its sitemap or its files."""
+"""Builds the catalogue of a site that publishes none, from its hubs and its sitemap or files.
+
+A *hub* is a page that lists others: the front page, a table of contents or an index.
+"""
 
 import os
 import re
@@ -9,100 +12,110 @@ from docpeek.plugin import Catalogue, Detection, Entry, Passage, Reader, Start, 
 from docpeek_processors.toolkit import names, titles
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.plain import hubs
-from docpeek_processors.toolkit.plain.editions import other_editions
-from docpeek_processors.toolkit.plain.hubs import Hub
-from docpeek_processors.toolkit.plain.page_links import Link, links_in
-from docpeek_processors.toolkit.plain.sitemaps import mapped_pages
+from docpeek_processors.toolkit.plain.hubs import Hub, Link, links_in
+from docpeek_processors.toolkit.plain.roots import other_edition_filter
+from docpeek_processors.toolkit.plain.sitemaps import sitemap_pages
 from docpeek_processors.toolkit.unread import warn_of_unread
 
 _DOMAIN = "manual"
+# `git-commit(1)`
 _MANUAL_PAGE = r"([\w.+-]+)\(\d\w*\)"
-_WHOLE_FILE = r"(?i)(^|/)(all|print|_print/(index)?|[^/]*(single|one)[-_]?page[^/]*)(\.x?html?)?$"
-_WHOLE_LABEL = r"(?i).*\b((single|one)[- ](\w+ ){0,2}(page|file)|(entire|whole) manual)\b.{0,12}"
-_PAGES_BESIDE_THE_WHOLE = 4
+# The path of a page that repeats the whole manual, such as `print.html`
+_SINGLE_PAGE_FILE = (
+    r"(?i)(^|/)(all|print|_print/(index)?|[^/]*(single|one)[-_]?page[^/]*)(\.x?html?)?$"
+)
+# The label of a link to such a page, such as "All on one page"
+_SINGLE_PAGE_LABEL = (
+    r"(?i).*\b((single|one)[- ](\w+ ){0,2}(page|file)|(entire|whole) manual)\b.{0,12}"
+)
+_SMALL_SITE_PAGES = 4
 
 
-def catalogue(site: Detection, reader: Reader, more: Sequence[str] = ()) -> Catalogue:
-    read = hubs.read_hubs(site, reader, more)
-    links = [link for hub in read for link in hubs.titled(hub.links)]
+def catalogue(site: Detection, reader: Reader, extra_hubs: Sequence[str] = ()) -> Catalogue:
+    """Return the names and the pages that a site's hubs, and its sitemap or files, reveal.
+
+    `extra_hubs` are the paths of hubs that no page need link to.
+    """
+    hub_pages = hubs.read_hubs(site, reader, extra_hubs)
+    links = [link for hub in hub_pages for link in hubs.with_titles(hub.links)]
     files = reader.files(".html", ".htm")
-    listed, is_whole = (files, True) if files else mapped_pages(site, reader)
+    listed, complete = (files, True) if files else sitemap_pages(site, reader)
     pages = [path for path in listed if path != "404.html"]
     linked = list(dict.fromkeys(link.url.partition("#")[0] for link in links))
     warn_of_unread(reader, [*pages, *linked])
     entries = [
-        *_listings(read, links, [*pages, *linked]),
-        *(entry for hub in read for entry in _names(hub)),
-        *(entry for hub in read if not hub.is_index for entry in _titles(hub)),
+        *_listing_entries(hub_pages, links, [*pages, *linked]),
+        *(entry for hub in hub_pages for entry in _name_entries(hub)),
+        *(entry for hub in hub_pages if not hub.is_index for entry in _title_entries(hub)),
     ]
     titled = {urls.page_key(entry.url) for entry in entries if "#" not in entry.url}
     entries += [
-        Entry(_name_of(path), "page", path) for path in pages if urls.page_key(path) not in titled
+        Entry(_file_stem(path), "page", path) for path in pages if urls.page_key(path) not in titled
     ]
-    is_other = other_editions([*pages, *linked], [link.url for link in read[0].links])
+    is_other = other_edition_filter([*pages, *linked], [link.url for link in hub_pages[0].links])
     project, version = signs.project_and_version(Start(site.root, reader.page("")))
     return Catalogue(
         [entry for entry in entries if not is_other(entry.url)],
         [path for path in [*(pages or [""]), *linked] if not is_other(path)],
         project,
         version,
-        complete=bool(pages) and is_whole,
+        complete=bool(pages) and complete,
     )
 
 
-def in_place_of(file: str, site: Detection, reader: Reader) -> Catalogue:
-    """For a site that lacks the list of names which its generator writes."""
+def fallback_catalogue(file: str, site: Detection, reader: Reader) -> Catalogue:
+    """Return `catalogue`, with a warning that the site lacks the `file` that lists its names."""
     reader.warn("missing-inventory", f"{site.root} has no {file}, so few names are known.")
     return catalogue(site, reader)
 
 
-def passages(site: Detection, reader: Reader, more: Sequence[str] = ()) -> list[Passage]:
-    """What the hubs say of each page."""
-    own = set(map(urls.page_key, catalogue(site, reader, more).pages))
+def passages(site: Detection, reader: Reader, extra_hubs: Sequence[str] = ()) -> list[Passage]:
+    """Return what the hubs say of each page."""
+    own = set(map(urls.page_key, catalogue(site, reader, extra_hubs).pages))
     return [
         Passage(link.url, link.term or link.label, link.text)
-        for link in hubs.hub_links(site, reader, more)
+        for link in hubs.hub_links(site, reader, extra_hubs)
         if urls.page_key(link.url) in own
     ]
 
 
-def front_summaries(site: Detection, reader: Reader) -> list[Passage]:
-    """What the front page says beside its links."""
+def front_page_summaries(site: Detection, reader: Reader) -> list[Passage]:
+    """Return what the front page says beside its links."""
     front = reader.page("")
     links = links_in(front, site.root) if front else []
     return [Passage(link.url, link.label, link.text) for link in links if link.text]
 
 
-def _titles(hub: Hub) -> list[Entry]:
-    """Each with the best of the labels that lead to the same place."""
+def _title_entries(hub: Hub) -> list[Entry]:
+    """Return an entry for each link of a hub, named by the best label that leads to its target."""
 
     def is_unlike_its_file(link: Link) -> bool:
-        return link.label[:4].lower() not in _name_of(link.url).lower()
+        return link.label[:4].lower() not in _file_stem(link.url).lower()
 
-    links = hubs.titled(hub.links)
+    links = hubs.with_titles(hub.links)
     best: dict[str, Link] = {}
     for link in sorted(links, key=lambda link: (link.is_in_sentence, is_unlike_its_file(link))):
         best.setdefault(link.url, link)
     return [titles.entry_for(best[link.url].label, link.url) for link in links]
 
 
-def _listings(read: list[Hub], links: list[Link], pages: list[str]) -> Iterator[Entry]:
-    """Indexes, and pages that repeat the whole manual."""
-    for hub in read:
+def _listing_entries(hub_pages: list[Hub], links: list[Link], pages: list[str]) -> Iterator[Entry]:
+    """Yield the pages not to be searched: indexes, and those that repeat the whole manual."""
+    for hub in hub_pages:
         is_list = sum(link.is_in_sentence for link in hub.links) < len(hub.links) / 10
         if hub.path and is_list and len(hub.links) > len(set(pages)) / 2:
-            yield Entry(hub.label or _name_of(hub.path), "listing", hub.path)
-    if len(set(pages)) > _PAGES_BESIDE_THE_WHOLE:
+            yield Entry(hub.label or _file_stem(hub.path), "listing", hub.path)
+    if len(set(pages)) > _SMALL_SITE_PAGES:
         for link in links:
-            if "#" not in link.url and link.url and re.fullmatch(_WHOLE_LABEL, link.label):
+            if "#" not in link.url and link.url and re.fullmatch(_SINGLE_PAGE_LABEL, link.label):
                 yield Entry(link.label, "listing", link.url)
-        wholes = (path for path in pages if re.search(_WHOLE_FILE, path))
-        yield from (Entry(_name_of(path), "listing", path) for path in wholes)
+        single_pages = (path for path in pages if re.search(_SINGLE_PAGE_FILE, path))
+        yield from (Entry(_file_stem(path), "listing", path) for path in single_pages)
 
 
-def _names(hub: Hub) -> Iterator[Entry]:
-    """Manual pages, and what an index lists by name. Each is listed once for a page."""
-    links = [link for link in hubs.titled(hub.links) if not (link.term or link.is_in_sentence)]
+def _name_entries(hub: Hub) -> Iterator[Entry]:
+    """Yield the manual pages, options, functions and the like that a hub lists, once a page."""
+    links = [link for link in hubs.with_titles(hub.links) if not (link.term or link.is_in_sentence)]
     starts = [link.label.partition(" ")[0].strip("<>") for link in links]
     has_names = hub.is_index and sum(map(names.is_code_like, starts)) > len(links) * 0.7
     kind = re.findall(r"(?i)function|variable|command|option|directive|operator", hub.label)
@@ -127,7 +140,10 @@ def _names(hub: Hub) -> Iterator[Entry]:
 
 
 def _indexed_name(link: Link) -> str:
-    """A label that is set as code, or whose words could be nothing else: `PRAGMA journal_mode`."""
+    """Return the name that an index's link stands for, or "" if its label is ordinary words.
+
+    A name is set as code, or has words that could be nothing else, as `PRAGMA journal_mode` has.
+    """
     if option := re.match(r"(--?\w[\w-]*)(,|$)", link.label):  # its program may follow
         return option[1]
     label = link.label.removesuffix("()").strip()
@@ -137,7 +153,10 @@ def _indexed_name(link: Link) -> str:
 
 
 def _is_anchored_term(link: Link) -> bool:
-    """A term may lead to any section that mentions it, unless the anchor is called after it."""
+    """Return whether an index's term is a name that the link's anchor is called after.
+
+    Any other term may lead to a section that only mentions it.
+    """
     if not names.is_code_like(link.term):
         return False
     texts = link.term, link.url.partition("#")[2]
@@ -145,5 +164,5 @@ def _is_anchored_term(link: Link) -> bool:
     return term in anchor
 
 
-def _name_of(path: str) -> str:
+def _file_stem(path: str) -> str:
     return os.path.splitext(unquote(urls.page_key(path)).rpartition("/")[2])[0] or "index"

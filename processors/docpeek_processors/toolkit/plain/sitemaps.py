@@ -1,4 +1,4 @@
-"""Finding a site's sitemap, and the pages that it lists."""
+"""Finds a site's sitemap, and reads the pages that it lists."""
 
 import re
 from collections.abc import Iterator
@@ -13,21 +13,26 @@ from docpeek_processors.toolkit.search_indexes import TOP
 
 _FILES_MAX = 24
 _FILES_AT_ONCE = 4
-_LINKS_OF_CONTENTS = 10
-_PLACE = re.compile(r"<(?:\w+:)?(?<!image:)loc>\s*(?:<!\[CDATA\[\s*)?([^<\s\]]+)")
+_CONTENTS_LINKS_MIN = 10
+# The URL in `<loc>…</loc>`, with any namespace but that of images, and perhaps in CDATA
+_LOC = re.compile(r"<(?:\w+:)?(?<!image:)loc>\s*(?:<!\[CDATA\[\s*)?([^<\s\]]+)")
 
 
-class Mapped(NamedTuple):
+class _Sitemap(NamedTuple):
+    """The paths of the pages that a sitemap lists below the root."""
+
     pages: list[str]
-    is_whole: bool  # whether all of its parts were read
+    complete: bool  # whether all of its parts were read
 
 
-def mapped_pages(site: Detection, reader: Reader) -> Mapped:
-    """By the first sitemap that lists a page below the root."""
+def sitemap_pages(site: Detection, reader: Reader) -> _Sitemap:
+    """Return the pages of the first sitemap that lists any below the site's root."""
     root = site.root
-    host, asked = reader.on_host() if urls.is_remote(root) else reader, set[str]()
-    maps = (_read(files, root, host, asked) for files in _places(site, reader, host))
-    found = next((each for each in maps if each.pages), Mapped([], False))
+    host, requested = reader.on_host() if urls.is_remote(root) else reader, set[str]()
+    maps = (
+        _read_sitemaps(files, root, host, requested) for files in _candidates(site, reader, host)
+    )
+    found = next((each for each in maps if each.pages), _Sitemap([], False))
     if host is not reader:
         # A host may refuse what it lacks. That these guesses were refused says nothing of the site.
         host.trace.warnings.clear()
@@ -35,8 +40,11 @@ def mapped_pages(site: Detection, reader: Reader) -> Mapped:
     return found
 
 
-def _places(site: Detection, reader: Reader, host: Reader) -> Iterator[list[str]]:
-    """The likeliest first. A request is made only when those before have come to nothing."""
+def _candidates(site: Detection, reader: Reader, host: Reader) -> Iterator[list[str]]:
+    """Yield groups of URLs at which the sitemap may be, the likeliest first.
+
+    A request is made only when the groups before have come to nothing.
+    """
     root, front = site.root, reader.page("")
     if front and (link := signs.linked(Start(root, front), "sitemap")):
         yield [url] if (url := absolute(link, front.url, root)) else []
@@ -53,51 +61,62 @@ def _places(site: Detection, reader: Reader, host: Reader) -> Iterator[list[str]
 
 
 def _stands_alone(front: Download) -> bool:
-    """A manual with its own contents, and no link from its host's top, needs no more guesses."""
+    """Return whether a front page has its own contents, and no link that starts at its host's top.
+
+    Such a manual is no part of a larger site, so no sitemap above it is looked for.
+    """
     links = re.findall(r"""(?i)\bhref=["']?([^"'\s>#]+)""", front.text)
     inner = [link for link in links if not re.match(r"[\w+.-]+:|/|\.\./", link)]
-    return len(inner) >= _LINKS_OF_CONTENTS and not any(re.match(r"/(?!/)", link) for link in links)
+    return len(inner) >= _CONTENTS_LINKS_MIN and not any(
+        re.match(r"/(?!/)", link) for link in links
+    )
 
 
-def _read(files: list[str], root: str, host: Reader, asked: set[str]) -> Mapped:
+def _read_sitemaps(files: list[str], root: str, host: Reader, requested: set[str]) -> _Sitemap:
+    """Read some sitemaps and those that they lead to, except the ones already `requested`."""
     pages: list[str] = []
-    most, is_whole = len(asked) + _FILES_MAX, True
-    while files := [file for file in dict.fromkeys(files) if file not in asked]:
-        if len(asked) >= most:
-            return Mapped(pages, False)
+    limit, complete = len(requested) + _FILES_MAX, True
+    while files := [file for file in dict.fromkeys(files) if file not in requested]:
+        if len(requested) >= limit:
+            return _Sitemap(pages, False)
         # A large host maps much else, so the parts that are named as the root is go first.
         files.sort(key=lambda file: -sum(part in file for part in root.split("/")[3:]))
-        asked.update(some := files[:_FILES_AT_ONCE])
-        near = [file for file in some if urls.relative(host.root or root, file) is not None]
-        for download in host.index_each(near):
+        requested.update(batch := files[:_FILES_AT_ONCE])
+        allowed = [file for file in batch if urls.relative(host.root or root, file) is not None]
+        for download in host.index_each(allowed):
             text = download.text if download else ""
-            is_whole = is_whole and bool(re.search(r"</(\w+:)?(urlset|sitemapindex)>", text))
+            complete = complete and bool(re.search(r"</(\w+:)?(urlset|sitemapindex)>", text))
             if download and "sitemapindex" in text[:2000]:
-                files += _parts_of(download, root)
+                files += _child_sitemaps(download, root)
             elif download:
-                pages += filter(urls.is_page_link, _below(download, root))
-    return Mapped(pages, is_whole)
+                pages += filter(urls.is_page_link, _page_paths(download, root))
+    return _Sitemap(pages, complete)
 
 
-def _parts_of(index: Download, root: str) -> list[str]:
-    places = list(map(unescape, _PLACE.findall(index.text)))
+def _child_sitemaps(index: Download, root: str) -> list[str]:
+    """Return the URLs of the sitemaps that a sitemap index lists."""
+    links = list(map(unescape, _LOC.findall(index.text)))
     folder = urls.folder(index.url)
-    paths = rebase(places, index.url, folder[:-1])
+    paths = rebase(links, index.url, folder[:-1])
     return [
-        folder + path if path else _on_host(place, urls.origin(root))
-        for place, path in zip(places, paths, strict=True)
+        folder + path if path else _on_host(link, urls.origin(root))
+        for link, path in zip(links, paths, strict=True)
     ]
 
 
-def _below(sitemap: Download, root: str) -> Iterator[str]:
-    places = list(map(unescape, _PLACE.findall(sitemap.text)))
+def _page_paths(sitemap: Download, root: str) -> Iterator[str]:
+    """Yield the paths below the root that a sitemap lists."""
+    links = list(map(unescape, _LOC.findall(sitemap.text)))
     if urls.relative(root, sitemap.url) is None:
-        places = [_on_host(place, urls.origin(root)) for place in places]
-    return (path for path in rebase(places, sitemap.url, root) if path is not None)
+        links = [_on_host(link, urls.origin(root)) for link in links]
+    return (path for path in rebase(links, sitemap.url, root) if path is not None)
 
 
 def _on_host(url: str, origin: str) -> str:
-    """A mirror still names the published site's host, which is never asked."""
+    """Return a URL moved to this origin.
+
+    A mirror still names the published site's host, which is never asked.
+    """
     try:
         return f"{origin}/{urlsplit(url).path.lstrip('/')}"
     except ValueError:
