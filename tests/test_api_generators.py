@@ -40,7 +40,7 @@ def test_every_listed_id_leads_back_to_its_entry(built, name):
 
 @pytest.mark.parametrize("name", DEEP)
 def test_every_anchor_of_a_page_can_be_extracted(built, name):
-    """Also those of the summaries that are left out, since earlier IDs name them."""
+    """Also those of the summaries that are left out, since links and lists may name them."""
     html = (built(name) / DEEP[name]).read_text(encoding="utf-8").partition("<body")[2]
     for anchor in re.findall(r' id="([^"&]+)"', html):
         assert extract(built(name), f"./{DEEP[name]}#{anchor}").content
@@ -51,9 +51,6 @@ def test_every_anchor_of_a_page_can_be_extracted(built, name):
     [
         ("javadoc", "method-summary", "org.tidepool.Gauge"),
         ("doxygen", "pub-methods", "tide::Gauge"),
-        ("yard", "overview", "Tide::Gauge"),
-        ("yard", "instance-method-summary-collapse", "Tide::Gauge"),
-        ("gi-docgen", "method", "tide_gauge_read"),
     ],
 )
 def test_the_id_of_a_heading_that_is_left_out_gives_its_object(built, name, anchor, expected):

@@ -110,6 +110,9 @@ LISTINGS = {
     "a bare name before": f"<pre><span>python</span><code>{CODE}</code></pre>",
     "a footer": f"<pre><code>{CODE}<div class=code-footer><span>python</span></div></code></pre>",
     "a badge after": f"<pre><code>{CODE}</code><span class=lang>python</span></pre>",
+    "a span that copies": f"<pre class=language-python>{CODE}<span class=copy>Copy</span></pre>",
+    "a span in capitals beside the code": f"<pre class=language-python><code>{CODE}</code>"
+    "<span class=copy>COPY</span></pre>",
     "links that copy": "<pre class=language-python><code><a class=copy-btn>Copy</a>"
     f"{CODE}<span role=button>Copied!</span></code></pre>",
 }
@@ -169,6 +172,8 @@ def test_a_file_name_inside_a_block_becomes_its_caption(read, body):
         ("<span class=filename>a.c</span>\n" * 4, "a.c\na.c\na.c\na.c"),
         ("<div>python</div><div>exit()</div>", "python\nexit()"),
         ("<span class=k>COPY</span> a b", "COPY a b"),
+        ("FROM a\n<span class=cmd-copy>COPY</span>", "FROM a\nCOPY"),
+        ("<span class=cmd-copy>copy</span> a b", "copy a b"),
         ("<span class=copyable>make</span> all", "make all"),
     ],
 )

@@ -132,16 +132,32 @@ def test_front_matter_gives_the_title(tmp_path, front, title):
     [
         ("Pools {#own}", "Pools", ["own"]),
         ("Pools \\{#own\\}", "Pools", ["own"]),
-        ("Pools {/*own*/}", "Pools", ["own", "pools-own"]),
-        ("Pools [#own]", "Pools", ["own", "pools-own"]),
+        ("Pools {/*own*/}", "Pools", ["own"]),
+        ("Pools [#own]", "Pools", ["own"]),
         ('<a id="own"></a>Pools', "Pools", ["pools", "own"]),
-        ("हिन्दी", "हिन्दी", ["हिन्दी", "हनद"]),
+        ("हिन्दी", "हिन्दी", ["हिन्दी"]),
     ],
 )
-def test_a_heading_has_its_own_anchor_and_the_released_one(tmp_path, heading, title, anchors):
+def test_a_heading_has_its_own_anchor(tmp_path, heading, title, anchors):
     folder = write(tmp_path / "docs", {"a.md": f"# T\n\n## {heading}\n\nText.\n"})
     found = [extract(folder, f"./a.md#{anchor}") for anchor in anchors]
     assert {(each.name, each.content) for each in found} == {(title, "Text.")}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "anchor"),
+    [
+        ("## Use", "## Use", "use-1"),
+        ("## [Use][site]", "## [Use][site]", "use-1"),
+        ("## Use <sup>2</sup>", "## Use <sup>2</sup>", "use-sup2sup-1"),
+        ("(use)=\n## Use", "## Use", "use-1"),
+        ('<a id="use"></a>\n\n## Use', "## Use", "use-2"),
+        ("> ## Use", "## Use", "use"),
+    ],
+)
+def test_a_repeated_heading_keeps_the_anchor_that_content_ids_hold(tmp_path, first, second, anchor):
+    text = f"# T\n\n{first}\n\nOne.\n\n{second}\n\nTwo.\n\n[site]: https://example.org\n"
+    assert extract(write(tmp_path / "docs", {"a.md": text}), f"./a.md#{anchor}").content == "Two."
 
 
 @pytest.mark.parametrize(

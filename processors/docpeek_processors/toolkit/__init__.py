@@ -1,1 +1,1 @@
-"""What formats share. Like them, it knows docpeek only through `docpeek.plugin`."""
+"""The code that formats share. Like them, it knows docpeek only through `docpeek.plugin`."""

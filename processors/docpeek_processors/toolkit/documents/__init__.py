@@ -1,1 +1,1 @@
-"""Documents as their authors wrote them, in a folder that no generator has built."""
+"""Reading documents as their authors wrote them, in a folder that no generator has built."""

@@ -1,68 +1,142 @@
-"""Telling a document from a copy of another."""
+"""Leaving out what only repeats a folder's documents: built pages, and most of llms.txt."""
 
+import itertools
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from docpeek.plugin import checkpoint
+from docpeek.plugin import Download, Reader, checkpoint
 from docpeek_processors.toolkit import file_kinds
-from docpeek_processors.toolkit.documents.sections import Documents, Section
+from docpeek_processors.toolkit.documents.pages import with_includes
+from docpeek_processors.toolkit.documents.sections import (
+    Documents,
+    Section,
+    sections_of,
+    without_contents,
+)
+from docpeek_processors.toolkit.markdown import split_markdown
 
+# A path that may be a built page.
 _BUILT = r"(?i)(^|/)_?(build|site)/|\.x?html?$"
+# A path in a folder that generators write to.
 _OUTPUT = r"(?i)(^|/)_?(build|site|html|public|dist|out|book)/"
-_SHARE_OF_A_COPY = 0.75  # of its words, its source has this many
+# A text is a copy if its source has this share of its words.
+_SHARE_OF_A_COPY = 0.75
 _NAMESAKES_MAX = 20
 
 
 def without_copies(documents: Documents) -> Documents:
-    """Without each built page that has the name of a source and adds little to its words."""
+    """Return the documents without the built pages that add little to a source of their name."""
     sources = defaultdict(list)
     for path in documents:
         if not re.search(_BUILT, path):
-            sources[_name(path)].append(path)
+            sources[_base_name(path)].append(path)
 
     def is_copy(path: str) -> bool:
         checkpoint()
         # guide/index.html is made from guide.md as often as from guide/index.md.
-        names = {_name(path), _name(re.sub(r"/index\.html$", "", path))}
+        names = {_base_name(path), _base_name(re.sub(r"/index\.html$", "", path))}
         namesakes = [source for name in names for source in sources.get(name, ())]
         if not namesakes:
             return False
-        words, folders = words_of(documents[path]), set(path.split("/"))
+        words, folders = _words_of(documents[path]), set(path.split("/"))
         nearest = sorted(namesakes, key=lambda one: (len(folders ^ set(one.split("/"))), one))
-        return any(
-            _repeats(words, words_of(documents[one]), may_add=_is_made_from(path, one))
-            for one in nearest[:_NAMESAKES_MAX]
-        )
+        for source in nearest[:_NAMESAKES_MAX]:
+            known = _words_of(documents[source])
+            # A generator adds words of its own.
+            if adds_little(words, known) if _is_made_from(path, source) else words <= known:
+                return True
+        return False
 
     copies = {path for path in documents if re.search(_BUILT, path) and is_copy(path)}
     return {path: sections for path, sections in documents.items() if path not in copies}
 
 
-def _repeats(words: set[str], source: set[str], *, may_add: bool) -> bool:
-    return adds_little(words, source) if may_add else words <= source
-
-
 def _is_made_from(path: str, source: str) -> bool:
-    """Whether it lies where a generator would write it. A generator adds words of its own."""
+    """Return whether a page lies where a generator would write it, given its source's path."""
     folder = path.rpartition("/")[0]
     is_beside = folder in (source.rpartition("/")[0], file_kinds.stem(source))
     return path.lower().endswith(file_kinds.HTML) and bool(is_beside or re.search(_OUTPUT, path))
 
 
 def adds_little(words: set[str], known: set[str]) -> bool:
+    """Return whether so many of the words are known that their text counts as a copy."""
     return len(words & known) >= _SHARE_OF_A_COPY * len(words)
 
 
-def _name(path: str) -> str:
+def _base_name(path: str) -> str:
+    """Return a file's name without its suffixes, in lower case. A README counts as an index."""
     name = file_kinds.stem(path).rpartition("/")[2].lower()
     return "index" if name == "readme" else name
 
 
-def words_of(sections: Sequence[Section]) -> set[str]:
+def _words_of(sections: Sequence[Section]) -> set[str]:
     text = " ".join(f"{each.title if each.fragment else ''} {each.text}" for each in sections)
     return words_in(text)
 
 
 def words_in(text: str) -> set[str]:
+    """Return the distinct words of a text, in lower case."""
     return set(re.findall(r"[^\W_]+", text.lower()))
+
+
+# What llms.txt and its variants add to the documents that they list or repeat.
+# The additions of such a file are a page of their own, and only that page is searched. The file
+# itself stays whole, since content IDs name its sections.
+
+
+_ADDITIONS = "/additions"  # after the file's path, where no real file can be
+
+
+def is_additions(path: str) -> bool:
+    """Return whether a path is that of the page of an llms file's additions."""
+    return path.endswith(_ADDITIONS) and file_kinds.is_llms_file(path.removesuffix(_ADDITIONS))
+
+
+def llms_paths(reader: Reader, folder: str | None = None) -> list[str]:
+    """Return the paths of the llms files in a local folder."""
+    return list(filter(file_kinds.is_llms_file, reader.files(*file_kinds.READ, folder=folder)))
+
+
+def llms_additions(documents: Documents, reader: Reader) -> Documents:
+    """Return the sections of llms files that say more than those of the same title elsewhere."""
+    if not (paths := llms_paths(reader)):
+        return {}
+    files = sections_of(reader, paths)
+    titles = {section.title.lower() for sections in files.values() for section in sections}
+    known: dict[str, set[str]] = defaultdict(set)
+
+    def learn(sections: Iterable[Section]) -> None:
+        for section in sections:
+            checkpoint()
+            if (title := section.title.lower()) in titles:
+                known[title] |= _words_of([section])
+
+    def is_new(section: Section) -> bool:
+        checkpoint()
+        return not adds_little(_words_of([section]), known[section.title.lower()])
+
+    learn(itertools.chain.from_iterable(documents.values()))
+    additions = {}
+    for path in sorted(files):  # llms-full.txt goes first
+        if sections := [one for one in files[path] if one.text.strip() and is_new(one)]:
+            additions[path + _ADDITIONS] = sections
+            learn(sections)
+    return additions
+
+
+def additions_page(path: str, sections: Sequence[Section], reader: Reader) -> Download | None:
+    """Return some sections of an llms file as Markdown, under the anchors that they have there."""
+    if not (sections and (file := reader.get(path.removesuffix(_ADDITIONS)))):
+        return None
+    text = with_includes(file, reader).text
+    page = without_contents(split_markdown(text, file.url, reader.root or ""))
+    wanted = {section.fragment for section in sections}
+    starts = [*(unit.start for unit in page.units), len(page.lines)]
+    lines = list(page.lines[: starts[0]] if "" in wanted else ())
+    for unit, end in zip(page.units, starts[1:], strict=True):
+        if f"#{unit.anchor}" in wanted:
+            heading, *rest = page.lines[unit.start : end]
+            lines += ["", f"{heading} {{#{unit.anchor}}}", *rest]
+    body = "\n".join(lines).encode(errors="replace")
+    return Download(file.url + _ADDITIONS, body, "text/markdown")

@@ -1,4 +1,4 @@
-"""MyST's references to labels, which name no file: a label may be on any page of the folder."""
+"""Resolving MyST's references to labels. They name no file, so a label may be on any page."""
 
 import itertools
 import re
@@ -8,30 +8,37 @@ from urllib.parse import quote, unquote
 from docpeek.plugin import Download, Reader, checkpoint, markdown
 from docpeek_processors.toolkit import file_kinds
 from docpeek_processors.toolkit.documents import folders, pages, skimming
-from docpeek_processors.toolkit.documents.includes.quoting import markdown_code
+from docpeek_processors.toolkit.documents.includes.syntaxes import markdown_code_lines
 from docpeek_processors.toolkit.markdown import anchors
 from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
 from docpeek_processors.toolkit.outline import slug
 
 _NAME = r"[^\s()<>#/`]++"
+# A code span to skip, or a reference: {ref}`title <name>`, `<project:#name>` or `[text](#name)`.
 _REFERENCE = re.compile(
     r"\{(?:std:)?(?:num)?ref\}`(?:(?P<title>[^`<]++)<(?=[^`<>]++>`))?(?P<role>[^`<>]++)>?`"
     rf"|{CODE_SPAN}|<project:#(?P<bare>{_NAME})>"
     rf"|(?<![!\\])\[(?P<text>[^\[\]]*+)\]\((?P<mark>(?:project:)?#)?(?P<link>{_NAME})\)"
 )
+# A quick test for whether a text may have any reference.
 _HAS_REFERENCE = re.compile(rf"ref\}}`|project:#|\]\(#?{_NAME}\)")
+# `.. _name:`
 _RST_LABEL = re.compile(r"\.\. _([^\s`][^`]*): *")
 _LINES_TO_TITLE = 10
+# The heading below a label, after any further labels.
 _TITLE = re.compile(
     r"(?:\s|\(.+\)=|\.\. _.+:)*+(?:#+ +(.+)|(?:[^\w\s]{3,}\n *)?(.+)\n[^\w\s`]{3,}+ *$)", re.M
 )
 
-# By its name in lower case: a label as it is written, and the title of the section that it opens.
+# For each label's name in lower case: that name as written, and the title of its section.
 _Labels = Mapping[str, Sequence[str]]
 
 
 def with_links(file: Download, reader: Reader) -> Download:
-    """A Markdown file with each reference to a known label as an ordinary link."""
+    """Return a Markdown file with each reference to a known label as an ordinary link.
+
+    The file's own labels and anchors take precedence over those of other files.
+    """
     if pages.kind_of(file) != "markdown" or not _HAS_REFERENCE.search(text := file.text):
         return file
     own = _labels_in(file)
@@ -64,14 +71,16 @@ def with_links(file: Download, reader: Reader) -> Download:
 
 
 def _runs(text: str) -> list[tuple[bool, str]]:
-    """Markdown in runs of lines, each with whether it is code."""
+    """Return Markdown as runs of lines, each after whether it is code."""
     lines = text.split("\n")
-    runs = itertools.groupby(zip(markdown_code(lines), lines, strict=True), lambda pair: pair[0])
+    runs = itertools.groupby(
+        zip(markdown_code_lines(lines), lines, strict=True), lambda pair: pair[0]
+    )
     return [(is_code, "\n".join(line for _, line in run)) for is_code, run in runs]
 
 
 def _labels_of_folder(reader: Reader) -> _Labels:
-    """The labels of all documents, each after the path of its own."""
+    """Return the labels of all of a folder's documents, each with its document's path first."""
     paths = [
         p for p in folders.documents_in(reader) if file_kinds.kind_of(p) in ("markdown", "rst")
     ]
@@ -84,30 +93,35 @@ def _labels_of_folder(reader: Reader) -> _Labels:
 
 
 def _labels_in(file: Download) -> _Labels:
+    """Return the labels that one Markdown or reStructuredText file sets."""
     lines, is_rst = file.text.split("\n"), file_kinds.kind_of(file.url) == "rst"
     labels: dict[str, list[str]] = {}
     for number, name in _rst_labels(lines) if is_rst else _myst_labels(lines):
         checkpoint()
         below = _TITLE.match("\n".join(lines[number + 1 : number + _LINES_TO_TITLE]))
-        title = anchors.without_anchor("".join(below.groups("")).strip())[0] if below else ""
+        title = anchors.split_anchor("".join(below.groups("")).strip())[0] if below else ""
         labels.setdefault(name.lower(), [name, markdown.unlink(title)])
     return labels
 
 
 def _rst_labels(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Yield the line number and the name of each reStructuredText label."""
     for number, line in enumerate(lines):
         if label := _RST_LABEL.fullmatch(line):
-            yield number, anchors.name_of(label).lower()
+            yield number, anchors.label_anchor(label).lower()
 
 
 def _myst_labels(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
-    """Each label with its line's number. Of fenced text, only a directive's can set one."""
+    """Yield the line number and the name of each MyST label.
+
+    In a fence, only a directive sets one.
+    """
     for number, (line, fence) in enumerate(zip(lines, markdown.fences(lines), strict=True)):
         if fence and not fence.opener.lstrip(" `~").startswith("{"):
             continue
         if label := anchors.LABEL.match(line):
-            yield number, anchors.name_of(label)
+            yield number, anchors.label_anchor(label)
         elif "{" in line and (label := anchors.LABEL.match("\n".join(lines[number : number + 50]))):
-            yield len(lines), anchors.name_of(label)  # in YAML options, which are no title
+            yield len(lines), anchors.label_anchor(label)  # in YAML options, which are no title
         elif not fence and line.startswith("{#"):
             yield from ((number, name) for name in anchors.ids_in(line))

@@ -1,4 +1,4 @@
-"""A Jupyter notebook as Markdown. It is read as data, and never run."""
+"""Converting a Jupyter notebook to a page. It is read as data, and never run."""
 
 import json
 import re
@@ -11,30 +11,33 @@ from docpeek_processors.toolkit.markdown.convert import convert
 
 _OUTPUT_LINES_MAX, _OUTPUT_CHARACTERS_MAX = 30, 3000
 _OUTPUTS_MAX = 10  # of one cell
-_COLOURS = r"\x1b\[[0-?]*[ -/]*[@-~]"
+_TERMINAL_CODES = r"\x1b\[[0-?]*[ -/]*[@-~]"
+# A data URL, such as that of an embedded image.
 _INLINE_DATA = r"data:[\w/+.-]+;base64,[\w+/=]*+(?:\n[A-Za-z0-9+/=]{40,}+)*+"
-_ENCODED = r"[A-Za-z0-9+/]{200,}+=*"
+_BASE64_RUN = r"[A-Za-z0-9+/]{200,}+=*"
 # Format 3 has the short names.
 _TEXT_TYPES = ("text/plain", "text", "text/latex", "latex")
 _IMAGE_TYPES = ("image/", "png", "jpeg", "svg")
-_UNSEEN = r"(?m)^ {0,3}<(script|style|template)(?: [^<>]*)?>(?! \w)"  # and no sentence about it
-_STAND_IN = r"<[\w.]+( object)?( at 0x\w+| size [^<>]*)?>"  # of an object that shows otherwise
+# A tag that opens a script, a style or a template, and does not start a sentence about one.
+_HIDDEN_ELEMENT = r"(?m)^ {0,3}<(script|style|template)(?: [^<>]*)?>(?! \w)"
+# The text of an object that is shown in another form, such as `<Figure size 640x480>`.
+_OBJECT_REPR = r"<[\w.]+( object)?( at 0x\w+| size [^<>]*)?>"
 
 
 def split_notebook(text: str, url: str, root: str) -> Page:
-    """Raises ValueError, with the cause, for what is no notebook."""
+    """Return a notebook as a page. Raise ValueError, with the cause, for what is no notebook."""
     try:
         notebook = mapping(json.loads(text))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"it is not valid JSON: {error}") from error
-    sheets = _mappings(notebook.get("worksheets")) or [notebook]
+    sheets = _dicts_in(notebook.get("worksheets")) or [notebook]
     if not all(isinstance(sheet.get("cells"), list) for sheet in sheets):
         raise ValueError("it has no list of cells, as notebooks of formats 3 and 4 do")
     metadata = mapping(notebook.get("metadata"))
     language = mapping(metadata.get("language_info")).get("name")
     language = language or mapping(metadata.get("kernelspec")).get("language")
     parts: list[list[str]] = [[]]
-    for cell in (cell for sheet in sheets for cell in _mappings(sheet["cells"])):
+    for cell in (cell for sheet in sheets for cell in _dicts_in(sheet["cells"])):
         parts[-1] += _blocks(cell, language, url, root)
         if cell.get("cell_type") == "markdown":  # no other kind can leave anything open
             parts.append([])
@@ -42,33 +45,35 @@ def split_notebook(text: str, url: str, root: str) -> Page:
 
 
 def _blocks(cell: dict[str, Any], language: object, url: str, root: str) -> Iterator[str]:
+    """Yield the Markdown of a cell, and then that of its outputs."""
     checkpoint()
     kind = cell.get("cell_type")
     source = re.sub(r"\r\n?", "\n", _text(cell.get("source") or cell.get("input")))
     if kind == "markdown":
-        yield _closed(source)
+        yield _close_open_markup(source)
     elif kind == "heading":
         level = cell.get("level")
         yield f"{'#' * (level if type(level) is int and 0 < level < 7 else 1)} {source}"
     elif source.strip():
         name = _text(cell.get("language") or language).lower() if kind == "code" else ""
         yield _fenced(source, name if re.fullmatch(r"[\w+#.-]+", name) else "")
-    outputs = _mappings(cell.get("outputs"))
+    outputs = _dicts_in(cell.get("outputs"))
     yield from (_output(output, url, root) for output in outputs[:_OUTPUTS_MAX])
     if outputs[_OUTPUTS_MAX:]:
         yield f"*[{len(outputs) - _OUTPUTS_MAX:,} more outputs]*"
 
 
-def _closed(source: str) -> str:
-    """Markdown with an end to any comment, script or style that it leaves open."""
+def _close_open_markup(source: str) -> str:
+    """Return Markdown with an end to any comment, script or style that it leaves open."""
     prose = re.sub(r"`[^`\n]*`", "", "\n".join(markdown.prose(source.split("\n"))))
     if prose.rfind("<!--") > prose.rfind("-->"):
         return f"{source}-->"
-    last = [*re.finditer(_UNSEEN, prose)][-1:]
+    last = [*re.finditer(_HIDDEN_ELEMENT, prose)][-1:]
     return source + "".join(f"\n</{m[1]}>" for m in last if f"</{m[1]}>" not in prose[m.end() :])
 
 
 def _output(output: dict[str, Any], url: str, root: str) -> str:
+    """Return the Markdown for one output: its text, shortened, or a note that it has none."""
     data = mapping(output.get("data")) or output
     if any(kind.startswith(_IMAGE_TYPES) for kind in data):
         return "*[Output: an image]*"
@@ -76,14 +81,14 @@ def _output(output: dict[str, Any], url: str, root: str) -> str:
         text = f"{_text(output['ename'])}: {_text(output.get('evalue'))}"
     elif source := _text(data.get("text/markdown") or data.get("markdown")):
         # Converted before it is cut, or a tag that hides some of it might be cut in two.
-        text = "\n".join(convert([_closed(source)], url, root, "").lines)
+        text = "\n".join(convert([_close_open_markup(source)], url, root, "").lines)
     else:
         text = next(filter(None, (_text(data.get(kind)) for kind in _TEXT_TYPES)), "")
-    if data is not output and (not text or re.fullmatch(_STAND_IN, text)):
+    if data is not output and (not text or re.fullmatch(_OBJECT_REPR, text)):
         return "*[Output: not text]*"
     # A progress bar writes over its own line.
     lines = [line.rstrip().rpartition("\r")[2] for line in text.strip("\n").split("\n")]
-    whole = re.sub(_ENCODED, "…", "\n".join(lines))
+    whole = re.sub(_BASE64_RUN, "…", "\n".join(lines))
     shown = "\n".join(whole.split("\n")[:_OUTPUT_LINES_MAX])[:_OUTPUT_CHARACTERS_MAX]
     note = f"\n\n*[The output is cut. It has {len(lines):,} lines.]*" if shown != whole else ""
     return f"Output:\n\n{_fenced(shown, 'text')}{note}" if shown.strip() else ""
@@ -94,11 +99,12 @@ def _fenced(code: str, language: str) -> str:
 
 
 def _text(value: object) -> str:
-    """Text is stored whole, or as a list of its lines."""
+    """Return a text that is stored whole or as lines, without colours and inline data."""
     parts = value if isinstance(value, list) else [value]
     text = "".join(part for part in parts if isinstance(part, str))
-    return re.sub(_INLINE_DATA, "data:", re.sub(_COLOURS, "", text))
+    return re.sub(_INLINE_DATA, "data:", re.sub(_TERMINAL_CODES, "", text))
 
 
-def _mappings(value: object) -> list[dict[str, Any]]:
+def _dicts_in(value: object) -> list[dict[str, Any]]:
+    """Return the dictionaries in a list, or none if the value is no list."""
     return [item for item in listed(value) if isinstance(item, dict)]

@@ -1,12 +1,13 @@
-"""From a document of any kind to a page. A kind's reader is imported when it is first needed."""
+"""Converting a document of any kind to a page. A kind's parser is imported when first needed."""
 
 import re
 
 from docpeek.plugin import Detection, Download, Page, ProcessorInavailability, Reader, limits
 from docpeek_processors.toolkit import file_kinds
-from docpeek_processors.toolkit.markdown.pages import split_markdown
+from docpeek_processors.toolkit.markdown import split_markdown
 from docpeek_processors.toolkit.plain import plain_pages
 
+# What messages call each kind of document.
 NAMES = {
     "markdown": "a Markdown file",
     "rst": "a reStructuredText file",
@@ -15,11 +16,12 @@ NAMES = {
 }
 _UNPARSED = "[This file cannot be parsed as reStructuredText, so it is shown as plain text.]"
 _RST_TYPE = "text/x-rst"
+# A directive or a label, as in `.. note::` and `.. _name:`.
 _RST_MARKUP = r"(?m)^\.\. ([\w:-]+::( |$)|_[\w -]+:( |$))"
 
 
 class Unreadable(ProcessorInavailability):
-    """A file is not what its name says."""
+    """A file is not the kind of document that its name says."""
 
     code = "damaged-data"
 
@@ -29,6 +31,7 @@ class Unreadable(ProcessorInavailability):
 
 
 def kind_of(file: Download) -> str | None:
+    """Return a file's kind of document, going by its type, name and content, or None."""
     if "html" in file.media_type:  # as when a server shows a source inside a page of its own
         return "html"
     if file_kinds.lists_packages(file):
@@ -40,10 +43,10 @@ def kind_of(file: Download) -> str | None:
 
 
 def with_includes(file: Download, reader: Reader) -> Download:
-    """The file with what it includes filled in. Without includes, it is the same object."""
+    """Return the file with its includes filled in. If it has none, that is the same object."""
     if (kind := kind_of(file)) not in ("markdown", "rst"):
         return file
-    from docpeek_processors.toolkit.documents.includes.filling import fill
+    from docpeek_processors.toolkit.documents.includes import fill
 
     if (text := fill(file, reader, is_rst=kind == "rst")) is None:
         return file
@@ -53,7 +56,10 @@ def with_includes(file: Download, reader: Reader) -> Download:
 
 
 def readable_kind_of(file: Download) -> str:
-    """Empty for a file that is no document. One that only poses as a document raises."""
+    """Return a file's kind of document, or "" if it is none.
+
+    Raise if it is too large, or is binary despite its name.
+    """
     if not (kind := kind_of(file)):
         return ""
     limits.PAGE.check(len(file.body), file.url)
@@ -63,6 +69,9 @@ def readable_kind_of(file: Download) -> str:
 
 
 def split(site: Detection, file: Download) -> Page | None:
+    """Return a document as a page, or None if the file is no document. reStructuredText that cannot
+    be parsed is shown as plain text.
+    """
     if not (kind := readable_kind_of(file)):
         return None
     if kind == "html":
@@ -72,7 +81,7 @@ def split(site: Detection, file: Download) -> Page | None:
     if kind == "notebook":
         return _split_notebook(file, site.root)
     if kind == "rst":
-        from docpeek_processors.toolkit.documents.rst.pages import split_rst
+        from docpeek_processors.toolkit.documents.rst import split_rst
 
         if page := split_rst(file.text, file.url, site.root):
             return page

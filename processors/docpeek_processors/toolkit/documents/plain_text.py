@@ -1,4 +1,4 @@
-"""Plain text as Markdown that shows it as it was written."""
+"""Converting plain text to Markdown that shows it as it was written."""
 
 import itertools
 import re
@@ -7,10 +7,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from docpeek.plugin import Page, checkpoint, markdown
-from docpeek_processors.toolkit.outline import OPENER, OpenUnit, Outline
+from docpeek_processors.toolkit.outline import OPENER, BlockOutput, OpenUnit, Outline
 
+# A line that underlines a title, such as `=====`.
 _RULE = r"([=~*^#+_-])\1{2,}"
 _LAYOUT = r"^\s|\t|   |[^.:!?]  |^\||[\u2500-\u257f]"  # indents, columns and drawings
+# The start of a line that Markdown would take for a heading, a quotation, a rule or a table.
 _BLOCK_MARK = r"^(?=[#>]|[-=+][-=+:| ]*$)"
 _TITLE_MAX = 100
 # Text that runs on for longer than this without a title is divided into parts.
@@ -18,21 +20,26 @@ _PART_LINES, _PART_CHARACTERS = 40, 2500
 
 
 class _Paragraph(NamedTuple):
+    """A run of non-empty lines."""
+
     number: int  # of its first line in the file
     lines: list[str]
 
 
 def split_text(text: str, url: str, *, note: str = "") -> Page:
-    """Underlined titles start sections, ranked in the order in which their styles appear."""
+    """Return plain text as a page, with the `note` above it.
+
+    Underlined titles start sections, ranked in the order in which their styles first appear.
+    """
     lines = [line.rstrip() for line in text.replace("\f", "").split("\n")]
     outline, styles, done = Outline(), dict[str, int](), 0
     if note:
-        _add_block(outline, [note])
+        BlockOutput(outline).block([note])
     for start, end, title, style in _titles(lines):
         _add_text(outline, lines[done:start], done)
         rank = styles.setdefault(style, min(len(styles) + 1, 6))
         outline.close(rank)
-        at = _add_block(outline, [f"{'#' * rank} {markdown.escape(title)}"])
+        at = BlockOutput(outline).block([f"{'#' * rank} {markdown.escape(title)}"])
         outline.open(OpenUnit(rank, title, "", start=at, body=at + 1))
         done = end
     _add_text(outline, lines[done:], done)
@@ -40,7 +47,7 @@ def split_text(text: str, url: str, *, note: str = "") -> Page:
 
 
 def _titles(lines: Sequence[str]) -> Iterator[tuple[int, int, str, str]]:
-    """The range of each title's lines, its words and its style."""
+    """Yield the first line of each title, the line after it, its words and its style."""
     done = 0
     for number, (line, below) in enumerate(itertools.pairwise(lines)):
         checkpoint()
@@ -56,6 +63,11 @@ def _titles(lines: Sequence[str]) -> Iterator[tuple[int, int, str, str]]:
 
 
 def _add_text(outline: Outline, lines: Sequence[str], offset: int) -> None:
+    """Add the text between two titles.
+
+    Paragraphs whose layout matters become code blocks. A long text becomes several units, named
+    after their line numbers. `offset` lines precede it.
+    """
     parts = _parts(textwrap.dedent("\n".join(lines)).split("\n"), offset)
     for part in parts:
         at = len(outline.lines) + bool(outline.lines)
@@ -63,17 +75,22 @@ def _add_text(outline: Outline, lines: Sequence[str], offset: int) -> None:
         for has_layout, run in itertools.groupby(part, _has_layout):
             paragraphs = [paragraph.lines for paragraph in run]
             if has_layout:
-                _add_block(outline, markdown.code_block("\n\n".join(map("\n".join, paragraphs))))
+                BlockOutput(outline).block(
+                    markdown.code_block("\n\n".join(map("\n".join, paragraphs)))
+                )
             else:
                 for paragraph in paragraphs:
-                    _add_block(outline, list(map(_literal, paragraph)))
+                    BlockOutput(outline).block(list(map(_escape_line, paragraph)))
         if len(parts) > 1:
             title = " ".join(" ".join(part[0].lines).split()[:8])[:_TITLE_MAX]
             outline.open(OpenUnit(OPENER, title, f"line-{part[0].number}", start=at, body=at))
 
 
 def _parts(lines: Sequence[str], offset: int) -> list[list[_Paragraph]]:
-    """The paragraphs, in groups of a readable size. Only a very long one is itself divided."""
+    """Return the paragraphs, in groups of a readable size.
+
+    Only a very long paragraph is itself divided.
+    """
     parts: list[list[_Paragraph]] = []
     count, size, is_new = 0, 0, True
     for number, line in enumerate(lines, offset + 1):
@@ -92,15 +109,9 @@ def _parts(lines: Sequence[str], offset: int) -> list[list[_Paragraph]]:
 
 
 def _has_layout(paragraph: _Paragraph) -> bool:
+    """Return whether a paragraph has indents, columns or drawings, which Markdown would lose."""
     return any(re.search(_LAYOUT, line) for line in paragraph.lines)
 
 
-def _literal(line: str) -> str:
+def _escape_line(line: str) -> str:
     return re.sub(_BLOCK_MARK, r"\\", markdown.escape(line))
-
-
-def _add_block(outline: Outline, lines: Sequence[str]) -> int:
-    """Returns the line that it starts on."""
-    outline.lines += [""] * bool(outline.lines)
-    outline.add(lines)
-    return len(outline.lines) - len(lines)

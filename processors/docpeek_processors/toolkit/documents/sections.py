@@ -1,4 +1,4 @@
-"""The sections of many documents, each parsed again only when it or what it includes changes."""
+"""The sections of many documents. Each file is parsed again only when it or an include changes."""
 
 import dataclasses
 import functools
@@ -11,13 +11,15 @@ from urllib.parse import unquote
 from docpeek.plugin import Detection, Download, Page, Passage, Reader, some_of
 from docpeek_processors.toolkit import file_kinds
 from docpeek_processors.toolkit.documents import pages, skimming
-from docpeek_processors.toolkit.markdown.pages import passages_of
+from docpeek_processors.toolkit.markdown import passages_of
 from docpeek_processors.toolkit.plain import plain_pages
 
-_SHELL = "it needs a browser"
+_NEEDS_BROWSER = "it needs a browser"
 
 
 class Section(NamedTuple):
+    """One section of a document, as text to search."""
+
     fragment: str  # with its `#`; empty for the text before the first heading
     title: str
     text: str
@@ -28,57 +30,65 @@ class Section(NamedTuple):
 
 
 Documents = dict[str, list[Section]]  # by path
-# As it is cached: the digest of its text with includes, its sections, and why it has none.
+# A parsed file as it is cached: the digest of its text with includes, its sections, and why it
+# cannot be read, if so.
 _Parsed = tuple[str, list[tuple[str, ...]], str]
 
 
 def sections_of(reader: Reader, paths: Iterable[str], *, skim: bool = False) -> Documents:
-    """By path below the reader's root. A file that cannot be read is left out with a warning.
+    """Return the sections of each document, by its path below the reader's root.
 
-    A skimmed section has a number for an anchor, and is only roughly right.
+    A file that cannot be read is left out with a warning. With `skim`, sections are only roughly
+    right, and have numbers for anchors.
     """
     name = f"{'skimmed ' * skim}documents in {reader.root}"
     parsed = reader.parse_each(name, paths, functools.partial(_parse, reader=reader, skim=skim))
-    found, flaws = {}, []
-    for path, (digest, rows, flaw) in parsed.items():
+    found, failures = {}, []
+    for path, (digest, rows, failure) in parsed.items():
         # `parse_each` watches only the file itself.
-        if digest and (file := reader.get(path)) and digest != _filled(file, reader)[1]:
+        if digest and (file := reader.get(path)) and digest != _with_digest(file, reader)[1]:
             reparse = functools.partial(_reparse, path, skim)
-            _, rows, flaw = reader.remember(f"{name} {path}", reparse)
-        if flaw == _SHELL and _stands_for_others(path, parsed):
+            _, rows, failure = reader.remember(f"{name} {path}", reparse)
+        if failure == _NEEDS_BROWSER and _only_displays_others(path, parsed):
             continue
-        if flaw:
-            flaws.append(f"{unquote(path)} ({flaw})")
+        if failure:
+            failures.append(f"{unquote(path)} ({failure})")
         elif rows:
             found[path] = list(map(Section._make, rows))
-    if flaws:
+    if failures:
         reader.warn(
             "unread-files",
             f"These files of {reader.root} cannot be read, and were not searched: "
-            f"{some_of(flaws)}. Mend them, or rename them.",
+            f"{some_of(failures)}. Mend them, or rename them.",
         )
     return found
 
 
-def _stands_for_others(shell: str, paths: Container[str]) -> bool:
-    """A front page is there to show the other documents, and any page its Markdown twin."""
+def _only_displays_others(shell: str, paths: Container[str]) -> bool:
+    """Return whether a page that needs a browser only displays documents that are read anyway.
+
+    A front page displays the other documents, and any page its Markdown version.
+    """
     twins = file_kinds.twins_of(shell)
     return "/index.htm" in f"/{shell}" or any(twin in paths for twin in twins)
 
 
-def _filled(file: Download, reader: Reader) -> tuple[Download, str]:
+def _with_digest(file: Download, reader: Reader) -> tuple[Download, str]:
+    """Return a file with its includes filled in, and the digest of that, or "" if it has none."""
     whole = pages.with_includes(file, reader)
     return whole, "" if whole is file else hashlib.sha256(whole.body).hexdigest()
 
 
 def _reparse(path: str, skim: bool, reader: Reader) -> _Parsed:
+    """Parse a file again, since something that it includes has changed."""
     return _parse(file, reader, skim) if (file := reader.get(path)) else ("", [], "")
 
 
 def _parse(file: Download, reader: Reader, skim: bool) -> _Parsed:
-    file, digest = _filled(file, reader)
+    """Parse or skim one file."""
+    file, digest = _with_digest(file, reader)
     if "html" in file.media_type and plain_pages.is_shell(file):
-        return "", [], _SHELL
+        return "", [], _NEEDS_BROWSER
     try:
         if skim and (kind := pages.readable_kind_of(file)) in skimming.KINDS:
             found = enumerate(skimming.skim(file.text, kind))
@@ -92,7 +102,10 @@ def _parse(file: Download, reader: Reader, skim: bool) -> _Parsed:
 
 
 def without_contents(page: Page) -> Page:
-    """The list of documents in llms.txt would match every search for one of them."""
+    """Return the page, without its list of documents if it is llms.txt.
+
+    That list would match every search for one of them.
+    """
     if not page.url.lower().endswith("/llms.txt"):
         return page
     lines = ["" if re.match(r"\s*[-*+] +\[", line) else line for line in page.lines]
@@ -100,6 +113,10 @@ def without_contents(page: Page) -> Page:
 
 
 def _rows(page: Page, name: str) -> list[tuple[str, ...]]:
+    """Return the fields of a `Section` for each passage.
+
+    A page with no heading is called `name`.
+    """
     units = {f"#{unit.anchor}": unit for unit in page.units}
     return [
         (fragment, title, f"{unit.signature} {text}".lstrip(), unit.role)

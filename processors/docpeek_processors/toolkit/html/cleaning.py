@@ -1,16 +1,28 @@
-"""From a page's content to what a reader sees of it, with each element's part marked."""
+"""Reducing a page's content to what a reader sees of it. HTML and Markdown share these rules."""
 
-from selectolax.lexbor import LexborNode
+import re
 
-from docpeek_processors.toolkit.html import formulas, labels, listings, steps
-from docpeek_processors.toolkit.html.dialect import COMMON, Dialect
-from docpeek_processors.toolkit.html.hidden import drop_hidden
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from docpeek.plugin import checkpoint
+from docpeek_processors.toolkit.html import code_blocks, code_decorations, formulas
+from docpeek_processors.toolkit.html.dialect import COMMON, Dialect, select
 from docpeek_processors.toolkit.html.inline import INLINE_TAGS
-from docpeek_processors.toolkit.html.selecting import select
-from docpeek_processors.toolkit.html.tree import is_inside
+from docpeek_processors.toolkit.html.tree import (
+    HEADINGS,
+    LINE_BREAK,
+    ancestors,
+    attribute,
+    classes,
+    elements,
+    is_inside,
+    new_element,
+    omission_note,
+    words,
+)
 
-# In rising precedence.
-_MARKS = (
+# The fields of `Dialect` that name a kind of block. If several match an element, the last wins.
+_KINDS = (
     "sections",
     "boxes",
     "notes",
@@ -30,49 +42,254 @@ _SPANS_AS_BLOCKS = (
 
 
 def clean(main: LexborNode, tags: str, dialect: Dialect) -> None:
-    """`tags` are the page's, as `tags_of` gives them. They tell the steps that are not needed."""
-    _drop(select(main, tags, dialect.drop))
+    """Remove what a reader does not see from the content, and normalize the rest in place.
+
+    `tags` comes from `distinct_tags`, and tells which steps the page does not need.
+    """
+    _drop(main, tags, dialect.drop)
     # A formula's source is often a script, or hidden from the eye.
     formulas.mark_elements(select(main, tags, formulas.SELECTOR))
-    drop_hidden(main, tags)
+    _drop_hidden(main, tags)
     if "<button" in tags:
-        labels.mark_buttons(main)
-        steps.keep_worded_buttons(main)
-    steps.note_pictures(main, tags)
-    _drop(select(main, tags, COMMON.drop))
-    suspects = select(main, tags, listings.SUSPECTS)  # some are told by their `br`
+        code_decorations.mark_buttons(main)
+        _keep_text_buttons(main)
+    _replace_pictures(main, tags)
+    _drop(main, tags, COMMON.drop)
+    code_candidates = select(
+        main, tags, code_blocks.CANDIDATES
+    )  # while their `br`s are still there
     if "<br" in tags:
-        steps.mark_line_breaks(main)
-    listings.promote(suspects)
-    listings.strip(main, tags)
-    steps.mark_scripts(main, tags)
-    steps.unwrap_custom_words(main, tags)
+        mark_line_breaks(main)
+    code_blocks.wrap_in_pre(code_candidates)
+    code_decorations.remove_decorations(main, tags)
+    _spell_out_superscripts(main, tags)
+    _unwrap_custom_elements(main, tags)
     for span in select(main, tags, _SPANS_AS_BLOCKS):
         if not is_inside(span, ("pre", "code")):
             span.insert_after(" ")  # for a table's cell, where all blocks share one line
     if "citation" in tags:
-        steps.join_citations(main)
+        _join_citations(main)
 
 
-def marks_of(main: LexborNode, tags: str, dialect: Dialect) -> dict[int, str]:
-    """By a node's identity, the part that it plays where its tag does not tell."""
+def block_kinds(main: LexborNode, tags: str, dialect: Dialect) -> dict[int, str]:
+    """Return the kind of each element whose tag does not say how to write it, by its `mem_id`.
+
+    A kind is one of `_KINDS`, "formulas", or "plain" for an inline element that acts as a block.
+    """
     spans = select(main, tags, _SPANS_AS_BLOCKS)
     displayed = main.css(f"[{formulas.MARK}=display]")
-    marks = {span.mem_id: "plain" for span in spans} | {n.mem_id: "formulas" for n in displayed}
+    kinds = {span.mem_id: "plain" for span in spans} | {n.mem_id: "formulas" for n in displayed}
     # An inline element around a block has to be walked as a block, or the block would be flattened.
     for block in [*main.css(_BLOCKS), *spans, *displayed]:
         outer = block.parent
-        while outer is not None and outer.tag in INLINE_TAGS and outer.mem_id not in marks:
-            marks[outer.mem_id] = "plain"
+        while outer is not None and outer.tag in INLINE_TAGS and outer.mem_id not in kinds:
+            kinds[outer.mem_id] = "plain"
             outer = outer.parent
-    for mark in _MARKS:
-        common = "" if mark == "sections" else getattr(COMMON, mark)
-        marks.update(
-            (node.mem_id, mark) for node in select(main, tags, common, getattr(dialect, mark))
-        )
-    return marks
+    for kind in _KINDS:
+        common = "" if kind == "sections" else getattr(COMMON, kind)
+        for node in select(main, tags, common, getattr(dialect, kind)):
+            kinds[node.mem_id] = kind
+    return kinds
 
 
-def _drop(nodes: list[LexborNode]) -> None:
-    for node in nodes:
+def _drop(main: LexborNode, tags: str, selector: str) -> None:
+    for node in select(main, tags, selector):
         node.decompose(recursive=False)
+
+
+# Hidden elements
+
+
+_FOR_SCREEN_READERS = ("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text")
+_MAYBE_HIDDEN = ", .".join(["[hidden], [style], [aria-hidden=true]", *_FOR_SCREEN_READERS])
+# A style that hides an element: `display: none`, `opacity: 0`, `left: -9999px`.
+_INVISIBLE = re.compile(
+    r"(?i)(?<![\w-])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse)|color\s*:\s*transparent"
+    r"|(opacity|font-size)\s*:\s*0(\.0*)?[a-z%]*\s*(;|!|$)|(left|top|text-indent)\s*:\s*-\d{4})"
+)
+# A class or a role of the panel of a tab or an accordion.
+_PANEL = re.compile(r"(?i)(^|[\s_-])(tab|tabs|tabbed|tabpanel|tabitem|collapse|toggle)($|[\s_-])")
+
+
+def _drop_hidden(main: LexborNode, tags: str) -> None:
+    """Remove the elements that a reader never sees.
+
+    The panel of a tab or of an accordion is only a click away, so it stays.
+    """
+    buttons = _disclosure_buttons(main) if "aria-controls" in tags else ()
+    folded = {attribute(button, "aria-controls") for button in buttons}
+    for node in select(main, tags, _MAYBE_HIDDEN):
+        checkpoint()
+        if node.id in folded:
+            continue
+        # Comparing nodes would compare their markup.
+        if is_hidden(node) and not _is_panel(node) and node.mem_id != main.mem_id:
+            node.decompose(recursive=False)
+
+
+def _disclosure_buttons(main: LexborNode) -> list[LexborNode]:
+    """Return the buttons that expand a part of the text, and not those that open a menu."""
+    buttons = main.css("button[aria-expanded][aria-controls]:not([aria-haspopup], [role=combobox])")
+    parts = main.css("[id]:not(nav, aside, [role=menu], [role=dialog])") if buttons else []
+    names = {part.id for part in parts}
+    return [button for button in buttons if attribute(button, "aria-controls") in names]
+
+
+def is_hidden(node: LexborNode) -> bool:
+    """Return whether an element's own attributes, style or classes hide it."""
+    return bool(
+        ("hidden" in node.attrs and attribute(node, "hidden") != "until-found")
+        or attribute(node, "aria-hidden") == "true"
+        or _INVISIBLE.search(attribute(node, "style"))
+        or any(name in _FOR_SCREEN_READERS for name in classes(node))
+    )
+
+
+def _is_panel(node: LexborNode) -> bool:
+    """Return whether an element is the panel of a tab or of an accordion."""
+    role = attribute(node, "role")
+    is_folded = role == "region" and "aria-labelledby" in node.attrs
+    return is_folded or bool(_PANEL.search(f"{attribute(node, 'class')} {role}"))
+
+
+# Controls and pictures
+
+_ICON_SHAPES_MAX = 12
+_CAPTION_MAX = 200
+_INLINE_WRAPPERS = ("span", "em", "i", "b", "strong", "kbd")
+_EMBEDDED = {"canvas": "drawing", "iframe": "embedded page", "video": "video", "audio": "sound"}
+
+
+def show_checkboxes(tree: LexborHTMLParser) -> None:
+    """Replace the checkboxes of a task list with `[x]` and `[ ]`."""
+    for box in tree.css("li input[type=checkbox][disabled], .task-list-item input[type=checkbox]"):
+        box.replace_with("[x]" if "checked" in box.attrs else "[ ]")
+
+
+def _keep_text_buttons(main: LexborNode) -> None:
+    """Keep the text of each button that is a word of a sentence or the title of what it expands.
+
+    All other buttons are dropped afterwards.
+    """
+    regions = {attribute(node, "aria-labelledby") for node in main.css("[role=region]")} - {""}
+    titles = {button.mem_id for button in _disclosure_buttons(main)}
+    for button in reversed(main.css("button")):
+        checkpoint()
+        text = words(button)
+        is_named = button.prev is not None and re.search(r"\w $", button.prev.text_content or "")
+        is_for_copying = re.fullmatch(r"(?i)cop(y|ied)\b.{0,20}", text) and not is_named
+        if not text or is_for_copying or is_inside(button, ["pre"]):
+            continue
+        holder = next((n for n in ancestors(button) if n.tag not in _INLINE_WRAPPERS), button)
+        if holder.tag in HEADINGS and words(holder) == text:
+            button.unwrap()
+        elif button.id in regions or (button.mem_id in titles and not _is_among_words(button)):
+            button.replace_with(new_element(button, "p", text, data_label="yes"))
+        elif holder.tag not in HEADINGS and (_is_among_words(button) or holder.tag in ("td", "dt")):
+            button.unwrap()
+
+
+def _is_among_words(node: LexborNode) -> bool:
+    """Return whether there is text directly beside an element, or beside its inline wrappers."""
+    while (
+        node.prev is None
+        and node.next is None
+        and node.parent
+        and node.parent.tag in _INLINE_WRAPPERS
+    ):
+        node = node.parent
+    beside = (each.text_content or "" for each in (node.prev, node.next) if each is not None)
+    return any(map(str.strip, beside))
+
+
+def _replace_pictures(main: LexborNode, tags: str) -> None:
+    """Replace each diagram, video or other embedded thing with a note that names it."""
+    for node in reversed(select(main, tags, "svg, embed, object", *_EMBEDDED)):
+        checkpoint()
+        source = node.css_first("[src], object[data]") if node.tag != "svg" else None
+        address = attribute(source, "src") or attribute(source, "data")
+        is_empty = node.tag == "iframe" and re.match("$|about:|javascript:", address)
+        if is_empty or (node.tag == "svg" and not _is_diagram(node)):
+            continue
+        labels = dict.fromkeys(map(words, node.css("text, foreignObject")))
+        title = attribute(node, "aria-label") or attribute(node, "title")
+        title = title or words(node.css_first("svg > title")) or " ".join(filter(None, labels))
+        kind = _EMBEDDED.get(node.tag or "", "diagram")
+        text = omission_note(f"{kind}, “{title[:_CAPTION_MAX]}”" if title else kind)
+        node.insert_before(new_element(node, "a", f" {text} ", href=address))
+        if node.tag != "object":  # what that holds may be the diagram's source
+            node.decompose(recursive=False)
+
+
+def _is_diagram(svg: LexborNode) -> bool:
+    """Return whether an SVG is a diagram, and not an icon."""
+    if is_inside(svg, ("a", "button", "svg", "pre", *HEADINGS)):
+        return False
+    sizes = (
+        re.match(r"(\d{1,6})[\d.]*(px|pt|mm)?$", attribute(svg, k)) for k in ("width", "height")
+    )
+    if pixels := [int(size[1]) for size in sizes if size]:
+        return min(pixels) > 48
+    shapes = svg.css("path, rect, circle, ellipse, line, polygon, polyline")
+    is_named = attribute(svg, "role") == "img" and not is_inside(svg, ("span", "p", "li", "td"))
+    is_figure = svg.parent is not None and svg.parent.tag == "figure"
+    return is_named or is_figure or len(shapes) > _ICON_SHAPES_MAX or svg.css_matches("text")
+
+
+# Running text
+
+_SUPERSCRIPTS = "sup, span.superscript, span[style*=vertical-align][style*=super]"
+_SUBSCRIPTS = "sub, span.subscript, span[style*=vertical-align][style*=sub]"
+
+
+def _spell_out_superscripts(main: LexborNode, tags: str) -> None:
+    """Write superscripts with `^` and subscripts with `_`, in code too.
+
+    Otherwise 2<sup>16</sup> would read as 216.
+    """
+    for node in select(main, tags, _SUPERSCRIPTS, _SUBSCRIPTS):
+        checkpoint()
+        looks = attribute(node, "class") + attribute(node, "style")
+        is_raised = node.tag == "sup" or "super" in looks
+        text, before = words(node), node.prev
+        if not text or text.startswith("[") or node.css_matches("a[href*='#'], img"):
+            continue
+        preceding = (before.text_content or "") if before else " "
+        # A subscript that touches nothing is small print. In a heading it would change the anchor.
+        if not is_raised and (preceding[-1:].isspace() or is_inside(node, HEADINGS)):
+            continue
+        sign = "^" if is_raised else "_"
+        following = (node.next.text_content or "") if node.next else ""
+        if not text.isalnum() or following[:1].isalnum():
+            node.insert_before(f"{sign}(")
+            node.insert_after(")")
+        elif before and preceding and not elements(node):  # as one text, it needs no backslash
+            before.replace_with(preceding + sign + text)
+            node.decompose(recursive=False)
+        else:
+            node.insert_before(sign)
+
+
+def _join_citations(main: LexborNode) -> None:
+    """Put each citation's label before its text, and drop its links back to what cites it."""
+    for citation in main.css("div.citation"):
+        label, text = citation.css_first(".label"), citation.css_first("p")
+        if label is not None and text is not None and text.first_child is not None:
+            text.first_child.insert_before(f"[{words(label).strip('[]')}] ")
+            for node in (label, *citation.css(".backrefs")):
+                node.decompose(recursive=False)
+
+
+def mark_line_breaks(main: LexborNode) -> None:
+    """Replace each `<br>` with `LINE_BREAK`, so that a node's text shows it."""
+    for node in main.css("br"):
+        node.replace_with(LINE_BREAK)
+
+
+def _unwrap_custom_elements(main: LexborNode, tags: str) -> None:
+    """Keep a custom element such as `<relative-time>` within its sentence, as a browser does."""
+    names = set(re.findall(r"<([a-z][a-z\d]*+-[a-z\d-]++)(?![^\s<])", tags))
+    for node in reversed(main.css(f"p > :is({', '.join(names)})")) if names else ():
+        checkpoint()
+        if not node.id and not node.css_matches("div, p, pre"):
+            node.unwrap()

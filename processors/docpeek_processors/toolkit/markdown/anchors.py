@@ -4,64 +4,75 @@ import dataclasses
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
 from docpeek.plugin import Page, checkpoint, markdown
-from docpeek_processors.toolkit.markdown.tags import CODE_SPAN, reference_pattern
-from docpeek_processors.toolkit.outline import slug, unused
+from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
+from docpeek_processors.toolkit.outline import slug, unique_anchor
 
-_ATTRIBUTES = r"\{:? *#([^\s{}]++)[^{}]*+\}$"
-_STATED = re.compile(rf"\\?{_ATTRIBUTES}|\{{/\* *#?([\w.:-]+) *\*/\}}$|\[#([^\s\[\]]+)\]$")
+# The anchor at the end of a heading: `{#name}`, `{/* #name */}` or `[#name]`.
+_STATED_ANCHOR = re.compile(
+    r"\\?\{:? *#([^\s{}]++)[^{}]*+\}$|\{/\* *#?([\w.:-]+) *\*/\}$|\[#([^\s\[\]]+)\]$"
+)
+# One item of an attribute list: `#name`, `.class` or `key="value"`.
 _ATTRIBUTE = r"""(?:[#.][\w:.-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}"']++))"""
+# An attribute list, as in `{: .wide #name}` or `{#name}`.
 ATTRIBUTES = re.compile(rf"\{{(?:: *+|(?= *+[#.]) *+)(?:{_ATTRIBUTE} *+)++\}}")
-# `(name)=`, a directive's option, the end of a formula, or a directive with its options as YAML
+# A MyST label: `(name)=`, a directive's `:name: x`, a formula's `$$ (name)`, or `name: x` in a
+# directive's YAML options.
 LABEL = re.compile(
     r"(?m)^[ \t]*+(?:\(([^\s()][^()\n]{0,200})\)=|:(?:name|label): +(\S+)"
     r"|(?![(:]).*\$\$ *+\(([^\s()]++)\)"
     r"|[`~:]{3,}+ *+\{.*+\n *+--- *\n(?:(?! *+---).++\n){0,50}?"
     r""" *+(?:name|label): ++["']?([^\s"']++)["']?)[ \t]*$"""
 )
-# Without its colon, such a list counts only right after a span.
+# A code span to skip, or an attribute list. Without its colon, a list counts only right after a
+# span.
 _INLINE_ATTRIBUTES = re.compile(
     rf"{CODE_SPAN}|(?P<attributes>(?:\[\]|(?<=[\])*`])|(?<!\\)(?=\{{:)){ATTRIBUTES.pattern})"
 )
-_LINK_TARGET = r"""<a\s+(?:id|name)=["']([^"']+)["'][^<>]*>(?:</a>)?"""
-# Simpler than the one that makes links. It has to stay so, since content IDs hold what it gives.
-_REFERENCE = reference_pattern(nested="", not_before="(:")
+_ANCHOR_TAG = r"""<a\s+(?:id|name)=["']([^"']+)["'][^<>]*>(?:</a>)?"""
 
 
 class Heading(NamedTuple):
-    source: str
+    """What is needed to choose a heading's anchor once the page is written."""
+
+    stated: str  # the anchor that it states, if any
+    slug: str  # the stated anchor, or else the slug of its source
     is_commonmark: bool  # whether CommonMark sees it too, outside any list or quotation
-    earlier: Sequence[str]  # the anchors that tags have set since the heading before
+    earlier: Sequence[str]  # the anchors that tags and labels have set since the last heading
 
 
 def placeholder(number: int) -> str:
-    """What a heading is called until the page is written. No real anchor has a space."""
+    """Return the anchor that a heading has until the page is written.
+
+    No real anchor has a space.
+    """
     return f"heading {number}"
 
 
 def anchors_in(text: str) -> list[str]:
-    return re.findall(_LINK_TARGET, text) if "<a" in text else []
+    """Return the names of the `<a id=...>` and `<a name=...>` tags in a text."""
+    return re.findall(_ANCHOR_TAG, text) if "<a" in text else []
 
 
-def name_of(label: re.Match[str]) -> str:
-    """The anchor that a label sets."""
+def label_anchor(label: re.Match[str]) -> str:
+    """Return the anchor that a matched label sets."""
     return "".join(label.groups("")).replace(" ", "-")
 
 
 def ids_in(attributes: str) -> list[str]:
-    """The IDs in a list of attributes such as `{: .wide #name}`."""
+    """Return the IDs in an attribute list such as `{: .wide #name}`."""
     found = (
         re.match(r"""#(.+)|id=["']?([^\s"']+)""", a) for a in re.findall(_ATTRIBUTE, attributes)
     )
     return [name[1] or name[2] for name in found if name]
 
 
-def with_span_anchors(text: str) -> str:
-    """The text with an HTML anchor in the place of each list of attributes that has an ID."""
+def replace_attribute_ids(text: str) -> str:
+    """Return the text with an HTML anchor in place of each attribute list that has an ID."""
 
     def anchor(found: re.Match[str]) -> str:
         names = ids_in(found["attributes"] or "")
@@ -70,9 +81,9 @@ def with_span_anchors(text: str) -> str:
     return _INLINE_ATTRIBUTES.sub(anchor, text) if "{" in text else text
 
 
-def without_anchor(source: str) -> tuple[str, str]:
-    """A heading's text, and the anchor that it states."""
-    stated = _STATED.search(source, max(0, len(source) - 500))
+def split_anchor(source: str) -> tuple[str, str]:
+    """Return a heading's text, and the anchor that it states at its end or ""."""
+    stated = _STATED_ANCHOR.search(source, max(0, len(source) - 500))
     if not stated:
         head, brace, rest = source.rpartition("{")
         names = ids_in(rest) if ATTRIBUTES.fullmatch(brace + rest) else []
@@ -80,53 +91,47 @@ def without_anchor(source: str) -> tuple[str, str]:
     return source[: stated.start()].rstrip(), next(filter(None, stated.groups())).rstrip("\\")
 
 
-def with_anchors(page: Page, headings: Sequence[Heading], references: Container[str]) -> Page:
-    """Content IDs hold anchors, so each heading also keeps the one that the first release gave."""
-    names, formers = _Names(), {}
+def source_slug(source: str) -> str:
+    """Return the slug of a heading's source, without its anchor tags and comments."""
+    source = " ".join(re.sub(f"{_ANCHOR_TAG}|<!--.*?-->", "", source).split())
+    return slug(markdown.plain_line(source))
+
+
+def with_anchors(page: Page, headings: Sequence[Heading]) -> Page:
+    """Return the page with a real anchor in place of each heading's placeholder.
+
+    A heading gets the anchor that it states, or else GitHub's. If another line has that, it gets
+    its numbered slug. Content IDs hold these numbers, so the order of numbering must not change.
+    """
+    taken, counts, numbered = set[str](), Counter[str](), {}
     for number, heading in sorted(enumerate(headings), key=lambda each: not each[1].is_commonmark):
         checkpoint()
-        names.taken.update(heading.earlier)
-        formers[placeholder(number)] = heading, names.new(_former_base(heading.source, references))
-    anchors = {name: line for name, line in page.anchors.items() if name not in formers}
-    anchors |= {old: page.anchors[key] for key, (_, old) in formers.items() if key in page.anchors}
+        taken.update(heading.earlier)
+        taken.add(name := unique_anchor(heading.slug, taken, counts))
+        numbered[placeholder(number)] = heading, name
+    anchors = {name: line for name, line in page.anchors.items() if name not in numbered}
+    anchors |= {n: page.anchors[key] for key, (_, n) in numbered.items() if key in page.anchors}
     units = []
     for unit in page.units:
-        if unit.anchor in formers:
-            heading, former = formers[unit.anchor]
-            kept = _in_anchor(unit.title)
-            wanted = without_anchor(heading.source)[1] or kept.strip().replace(" ", "-")
+        if unit.anchor in numbered:
+            heading, fallback = numbered[unit.anchor]
+            kept = _anchor_characters(unit.title)
+            wanted = heading.stated or kept.strip().replace(" ", "-")
             is_free = wanted and anchors.setdefault(wanted, unit.start) == unit.start
             anchors.setdefault(kept.replace(" ", "-"), unit.start)
-            unit = unit._replace(anchor=wanted if is_free else former)
+            unit = unit._replace(anchor=wanted if is_free else fallback)
         units.append(unit)
     return dataclasses.replace(page, units=units, anchors=anchors)
 
 
-def _in_anchor(title: str) -> str:
-    """What GitHub keeps of a title. That includes combining marks, such as vowel signs."""
+def _anchor_characters(title: str) -> str:
+    """Return the characters of a title that GitHub keeps in its anchor, in lower case.
+
+    That includes combining marks, such as vowel signs.
+    """
 
     def kept(match: re.Match[str]) -> str:
         is_mark = unicodedata.category(match[0])[0] == "M"
         return match[0] if is_mark and match[0] not in "\ufe0e\ufe0f\u20e3" else ""
 
     return re.sub(r"[^\w\- ]", kept, title.lower())
-
-
-def _former_base(source: str, references: Container[str]) -> str:
-    def label(link: re.Match[str]) -> str:
-        name = " ".join((link["name"] or link["label"] or "").upper().split())
-        return f"[{link['label']}]()" if name in references else link[0]
-
-    source = " ".join(re.sub(f"{_LINK_TARGET}|<!--.*?-->", "", source).split())
-    stated = re.search(_ATTRIBUTES, source[-500:])
-    return stated[1] if stated else slug(markdown.plain_line(_REFERENCE.sub(label, source)))
-
-
-class _Names:
-    def __init__(self) -> None:
-        self.taken: set[str] = set()
-        self._counts = Counter[str]()
-
-    def new(self, base: str) -> str:
-        self.taken.add(name := unused(base, self.taken, self._counts))
-        return name

@@ -1,4 +1,9 @@
-"""A page's blocks: CommonMark's, MDX's, and the boxes that site generators add."""
+"""Parsing Markdown into blocks: CommonMark's, MDX's, and those that site generators add.
+
+The rules have markdown-it's signature. Each is given a range of lines, and returns whether it
+matched the first. If `silent`, it adds no token and only says whether that line ends the block
+before it.
+"""
 
 import bisect
 import functools
@@ -7,24 +12,28 @@ from collections.abc import Callable
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, list_block
 from markdown_it.token import Token
 
 from docpeek.plugin import checkpoint, limits, markdown
 from docpeek_processors.toolkit.markdown import anchors, templates
-from docpeek_processors.toolkit.markdown.state import Blocks, any_list, paragraph
-from docpeek_processors.toolkit.markdown.tags import BLOCK_ELEMENTS, Raw, Tag
+from docpeek_processors.toolkit.markdown.tags import BLOCK_ELEMENTS, RawHtml, Tag, TagScanner
 
+# What follows `import`, as in `{ Tabs } from "./tabs"`.
 _FROM = r"""(?:[\w$*{},\s]{1,2000}?\bfrom\s*)?["'][^"'\n]+["']"""
-_MODULE_CODE = re.compile(
+_IMPORT_OR_EXPORT = re.compile(
     rf"import\s+{_FROM}|export\s+(?:default|const|let|var|function|async|\{{)"
 )
-# A file that is not called MDX may still be, or may only show code without a fence.
-_SURELY_MODULE_CODE = re.compile(
+# A file that is not called MDX may still be, or may only show code without a fence. There, only the
+# import or export of a component or of metadata counts.
+_SURELY_MDX = re.compile(
     rf"import\s+(?=\{{?\s*[A-Z]){_FROM}|export\s+(?:const|function)\s+(?:[A-Z][a-z]|meta)"
 )
+# `:::`, `::: tip Title`, `:::tip[Title]` or `:::{note}`.
 _COLON_BOX = re.compile(
     r":{3,} *\{?(?P<kind>[\w-]*)\}?(?: *\[(?P<label>.*)\]|\{.*\}| +(?P<rest>.*))?\s*"
 )
+# `!!! note "Title"`, `??? tip` or `=== "Tab"`.
 _INDENTED_BOX = re.compile(
     r"""(?:!!!|\?\?\?\+?) +(?P<kind>[\w-]+)[^"]*(?:"(?P<label>.*)")?\s*"""
     r"""|===[!+]? +"(?P<tab>.*)"\s*"""
@@ -32,12 +41,51 @@ _INDENTED_BOX = re.compile(
 _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:\s*")
 _CODE_BOX = re.compile(r"(:{3,}) *\{(?:code|code-block|code-cell|sourcecode|mermaid)\}.*")
 _YAML_OPTIONS = re.compile(r"(?m) *+--- *\n(?:.++\n){1,50}? *+--- *$")
+# The class of a note in an attribute list, as in `{: .warning}`.
 _CALLOUT = re.compile(r"(?<![\w-])\.(note|tip|important|warning|caution|danger)\b")
 
+_UNDERLINE = re.compile(r"(=+|-+)\s*")
 
-def parse_blocks(text: str, url: str, env: dict[str, Any]) -> Blocks:
-    """`env` gathers the link definitions, which all parts of a page share."""
-    blocks = Blocks(re.sub(r"\r\n?", "\n", text).replace("\0", "\ufffd"), url, _parser(), env)
+
+class BlockState(StateBlock):
+    """The block parser's state, which holds its result in `tokens`."""
+
+    def __init__(self, text: str, url: str, parser: MarkdownIt, env: dict[str, Any]) -> None:
+        super().__init__(text, parser, env, [])
+        self.url, self.is_mdx, self.scanner = url, url.lower().endswith(".mdx"), TagScanner(text)
+        self.under_a_tag: set[int] = set()  # lines with no empty one between a tag and them
+        self.open_components = 0
+
+    def is_code_block(self, line: int) -> bool:
+        """Return whether a line is indented as code. Within tags, indentation is only nesting."""
+        is_inside_tags = self.is_mdx or self.open_components or line in self.under_a_tag
+        return not is_inside_tags and super().is_code_block(line)
+
+    def text_at(self, line: int) -> str:
+        """Return a line without its indentation and the marks of the blocks around it."""
+        return self.src[self.bMarks[line] + self.tShift[line] : self.eMarks[line]]
+
+    def take(self, kind: str, start: int, end: int, **meta: Any) -> Token:
+        """Add and return a token that holds some lines, and continue after them."""
+        token = self.push(kind, "", 0)
+        token.content = self.getLines(start, end, self.sCount[start], False)
+        token.map, token.meta, self.line = [start, end], meta, end
+        return token
+
+    def add(self, kind: str, content: str, start: int, end: int) -> Token:
+        """Add and return a token that stands for some lines, but has other content."""
+        token = self.push(kind, "", 0)
+        token.content, token.map = content, [start, end]
+        return token
+
+    def margin_of(self, start: int, end: int) -> int:
+        """Return the least indentation of the non-empty lines in a range."""
+        return min((self.sCount[n] for n in range(start, end) if not self.isEmpty(n)), default=0)
+
+
+def parse_blocks(text: str, url: str, env: dict[str, Any]) -> BlockState:
+    """Parse a text into blocks. `env` gathers the link definitions that a page's parts share."""
+    blocks = BlockState(re.sub(r"\r\n?", "\n", text).replace("\0", "\ufffd"), url, _parser(), env)
     blocks.md.block.tokenize(blocks, 0, blocks.lineMax)
     return blocks
 
@@ -48,27 +96,59 @@ def _parser() -> MarkdownIt:
     ruler: Any = parser.block.ruler  # its rules are typed for the plain state
     ends_others = {"alt": ["paragraph", "reference", "blockquote"]}
     ruler.before("code", "extension", _extension, ends_others)
-    ruler.at("list", any_list, ends_others)
+    ruler.at("list", _list, ends_others)
     ruler.before("paragraph", "template", _template, ends_others)
-    ruler.at("paragraph", paragraph)
+    ruler.at("paragraph", _paragraph)
     ruler.getRules("")  # it prepares its rules on first use, which threads must not race for
     return parser
 
 
-def _extension(state: Blocks, start: int, end: int, silent: bool) -> bool:
-    """When `silent`, a rule only says whether the line ends the block before it."""
+def _paragraph(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Parse a paragraph or an underlined heading, asking the state what is indented as code."""
+    enders, outer = state.md.block.ruler.getRules("paragraph"), state.parentType
+    state.parentType, line, underline = "paragraph", start + 1, None
+    while line < state.lineMax and not state.isEmpty(line):
+        text = state.text_at(line)
+        if text.startswith(("{%", "{{<", "{{%")):  # a template tag, at any indentation
+            state.under_a_tag.add(line)
+        may_end = not text[0].isalpha() or "{" in text
+        if may_end and state.sCount[line] >= 0 and not state.is_code_block(line):
+            if state.sCount[line] >= state.blkIndent:
+                underline = _UNDERLINE.fullmatch(text)
+            if underline or any(ends(state, line, state.lineMax, True) for ends in enders):
+                break
+        line += 1
+    state.parentType = outer
+    token = state.take("underlined" if underline else "text", start, line)
+    if underline:
+        token.tag, state.line = "h1" if "=" in underline[0] else "h2", line + 1
+    return True
+
+
+def _list(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Parse a list, measured from its own margin where tags have indented it."""
+    outer = state.blkIndent
+    if not (silent or state.is_code_block(start)) and state.sCount[start] - outer > 3:
+        state.blkIndent = state.sCount[start]
+    is_list = list_block(state, start, end, silent)
+    state.blkIndent = outer
+    return is_list
+
+
+def _extension(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Try those of our own rules that can start with the line's first character."""
     checkpoint()
     limits.NESTING.check(state.level, state.url)
     rules = _RULES.get(state.text_at(start)[:1], ())
     return any(not state.is_code_block(start) and rule(state, start, end, silent) for rule in rules)
 
 
-def _template(state: Blocks, start: int, end: int, silent: bool) -> bool:
-    """Hugo's and Liquid's code blocks and comments, which may reach past a list item's margin."""
+def _template(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Parse a Hugo or Liquid code block or comment, which may reach past a list item's margin."""
     at, line_end = state.bMarks[start] + state.tShift[start], state.eMarks[start]
     if state.src.find("{", at, line_end) < 0:
         return False
-    if not (element := templates.element_in(state.src, at, line_end)):
+    if not (element := templates.find_element(state.src, at, line_end)):
         return False
     first, last = (bisect.bisect_left(state.eMarks, n) for n in (element.body, element.body_end))
     before, after = state.src[at : element.start], state.src[element.end : state.eMarks[last]]
@@ -85,7 +165,9 @@ def _template(state: Blocks, start: int, end: int, silent: bool) -> bool:
         margin = min(state.sCount[start], state.margin_of(first + 1, last))
         lines = state.getLines(first + 1, last + 1, margin, False)
         lines = lines[: max(0, len(lines) - (state.eMarks[last] - element.body_end))]
-        _add_code(state, templates.unescaped(f"{head.strip()}\n{lines}"), element.info, start, last)
+        _add_code(
+            state, templates.unescape_code(f"{head.strip()}\n{lines}"), element.info, start, last
+        )
     state.line = last + 1
     if after.strip():  # it is read as a line of its own
         state.bMarks[last] = state.eMarks[last] - len(after.lstrip())
@@ -93,22 +175,23 @@ def _template(state: Blocks, start: int, end: int, silent: bool) -> bool:
     return True
 
 
-def _add_code(state: Blocks, code: str, info: str, start: int, last: int) -> None:
+def _add_code(state: BlockState, code: str, info: str, start: int, last: int) -> None:
+    """Add a fenced block for some code, unless it is empty."""
     if code := re.sub(r"\A\s*\n", "", code).rstrip():
         fence = state.add("fence", code, start, last + 1)
         fence.markup, fence.info = markdown.code_block(code)[0], info
 
 
-def _raw_line(state: Blocks, start: int, end: int, silent: bool) -> bool:
-    """Liquid's `raw` tags, on lines of their own. What lies between them is Markdown."""
+def _raw_line(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Skip a line that is one of Liquid's `raw` tags. What lies between them is Markdown."""
     is_raw = bool(templates.RAW_LINE.fullmatch(state.text_at(start)))
     if is_raw and not silent:
         state.line = start + 1
     return is_raw
 
 
-def _markup(state: Blocks, start: int, end: int, silent: bool) -> bool:
-    """Tags that have their lines to themselves. One may hold empty lines, as a paragraph cannot."""
+def _tag_lines(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Parse tags that have their lines to themselves. A tag may hold empty lines."""
     at, line, found = state.bMarks[start] + state.tShift[start], start, []
     while at < state.eMarks[line] and (markup := state.scanner.markup_at(at)):
         found.append(markup)
@@ -123,14 +206,16 @@ def _markup(state: Blocks, start: int, end: int, silent: bool) -> bool:
         return False  # in a quotation, each line's mark would be taken for the tag's end
     first, is_alone = found[0], at >= state.eMarks[line]
     if silent:
-        return (
-            first.name in BLOCK_ELEMENTS if isinstance(first, Tag) and first.is_html else is_alone
-        )
+        if isinstance(first, Tag) and first.is_html:
+            return first.name in BLOCK_ELEMENTS
+        return is_alone
     below = line
-    while not isinstance(first, Raw) and (below := below + 1) < end and not state.isEmpty(below):
-        if below in state.below_a_tag:
+    while (
+        not isinstance(first, RawHtml) and (below := below + 1) < end and not state.isEmpty(below)
+    ):
+        if below in state.under_a_tag:
             break
-        state.below_a_tag.add(below)
+        state.under_a_tag.add(below)
     if not (is_alone or line > start):
         return False
     for tag in (each for each in found if isinstance(each, Tag) and each.name[:1].isupper()):
@@ -140,9 +225,9 @@ def _markup(state: Blocks, start: int, end: int, silent: bool) -> bool:
     return True
 
 
-def _module_code(state: Blocks, start: int, end: int, silent: bool) -> bool:
-    """An import or an export reaches to an empty line, unless it goes on inside its brackets."""
-    pattern = _MODULE_CODE if state.is_mdx else _SURELY_MODULE_CODE
+def _import_or_export(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Skip an MDX import or export, which ends at an empty line outside its brackets."""
+    pattern = _IMPORT_OR_EXPORT if state.is_mdx else _SURELY_MDX
     if silent or state.level or not pattern.match(state.src, state.bMarks[start]):
         return False
     line, depth = start, 0
@@ -158,7 +243,8 @@ def _module_code(state: Blocks, start: int, end: int, silent: bool) -> bool:
     return True
 
 
-def _formula(state: Blocks, start: int, end: int, silent: bool) -> bool:
+def _formula(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Keep the lines of a `$$` formula as they are."""
     if not state.text_at(start).startswith("$$") or state.text_at(start).count("$$") > 1:
         return False
     for line in range(start + 1, min(end, start + 200)):
@@ -169,8 +255,8 @@ def _formula(state: Blocks, start: int, end: int, silent: bool) -> bool:
     return False
 
 
-def _code_box(state: Blocks, start: int, end: int, silent: bool) -> bool:
-    """MyST's directives for code, where they are fenced with colons."""
+def _code_box(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Parse a MyST directive for code that is fenced with colons."""
     if not (box := _CODE_BOX.fullmatch(state.text_at(start))):
         return False
     if not silent:
@@ -182,19 +268,18 @@ def _code_box(state: Blocks, start: int, end: int, silent: bool) -> bool:
     return True
 
 
-def _colon_box(state: Blocks, start: int, end: int, silent: bool) -> bool:
-    """`::: tip Title` and `:::` are the tags of a component."""
+def _colon_box(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Parse `::: tip Title` or `:::` as the opening or closing tag of a component."""
     box = _COLON_BOX.fullmatch(text := state.text_at(start))
     if box and not silent:
         props = {"type": box["kind"], "title": box["label"] or box["rest"] or ""}
-        state.take(
-            "box", start, start + 1, tag=Tag(":::", "open" if box["kind"] else "close", text, props)
-        )
+        tag = Tag(":::", "open" if box["kind"] else "close", text, props)
+        state.take("box", start, start + 1, tag=tag)
     return bool(box)
 
 
-def _indented_box(state: Blocks, start: int, end: int, silent: bool) -> bool:
-    """MkDocs' notes and tabs."""
+def _indented_box(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Parse one of MkDocs' notes or tabs, with its indented content."""
     box = _INDENTED_BOX.fullmatch(state.text_at(start))
     if box and not silent:
         name = ":::" if box["kind"] else "Tab"
@@ -204,17 +289,19 @@ def _indented_box(state: Blocks, start: int, end: int, silent: bool) -> bool:
     return bool(box)
 
 
-def _footnote(state: Blocks, start: int, end: int, silent: bool) -> bool:
+def _footnote(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Parse a footnote's text, `[^name]: ...`, with its indented content."""
     note = _FOOTNOTE.match(state.text_at(start))
     if note and not silent:
         state.take("box", start, start, tag=Tag("^", "open", "", {"label": note[1]}))
-        paragraph(state, start, end, False)
+        _paragraph(state, start, end, False)
         state.tokens[-1].content = state.tokens[-1].content[note.end() :]
         _read_indented(state, start, end, "^")
     return bool(note)
 
 
-def _read_indented(state: Blocks, head: int, end: int, name: str) -> None:
+def _read_indented(state: BlockState, head: int, end: int, name: str) -> None:
+    """Parse the blocks that are indented below the line `head`, and close their box."""
     first, outer = state.skipEmptyLines(state.line), state.blkIndent
     if first < end and state.sCount[first] > state.sCount[head]:
         state.blkIndent = min(state.sCount[first], state.sCount[head] + 4)
@@ -224,30 +311,30 @@ def _read_indented(state: Blocks, head: int, end: int, name: str) -> None:
     state.push("box", "", 0).meta = {"tag": Tag(name, "close", "")}
 
 
-def _label(state: Blocks, start: int, end: int, silent: bool) -> bool:
-    """MyST's `(name)=`, and the `:name:` of a directive that is fenced with colons."""
+def _label(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Parse MyST's `(name)=`, or the `:name:` of a directive that is fenced with colons."""
     label = anchors.LABEL.match(state.text_at(start))
     if label and not silent:
-        state.take("label", start, start + 1).content = anchors.name_of(label)
+        state.take("label", start, start + 1).content = anchors.label_anchor(label)
     return bool(label)
 
 
-def _options(state: Blocks, start: int, end: int, silent: bool) -> bool:
-    """The options of a directive that is fenced with colons, where they lie between two rules."""
+def _options(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Parse the YAML options between two rules at the top of a colon-fenced directive."""
     if silent or not (start and re.match(r":{3,} *\{", state.text_at(start - 1))):
         return False
     if not (options := _YAML_OPTIONS.match(state.src, state.bMarks[start])):
         return False
     if label := anchors.LABEL.match(state.src, state.bMarks[start - 1]):
-        state.add("label", anchors.name_of(label), start, start)
+        state.add("label", anchors.label_anchor(label), start, start)
     last = min(start + options[0].count("\n"), end - 1)
     state.take("verbatim", start + 1, last)
     state.line = last + 1
     return True
 
 
-def _attributes(state: Blocks, start: int, end: int, silent: bool) -> bool:
-    """A block's `{: #name .class}`: below it or above it in kramdown, and above it in MyST."""
+def _attributes(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Parse a block's `{: #name .class}`: below or above it in kramdown, and above it in MyST."""
     line = start
     while line < end and anchors.ATTRIBUTES.fullmatch(state.text_at(line).rstrip()):
         line += 1
@@ -263,8 +350,8 @@ def _attributes(state: Blocks, start: int, end: int, silent: bool) -> bool:
     return True
 
 
-def _last_block(state: Blocks) -> int:
-    """The position of the first token of the block that has just ended, or else of the next one."""
+def _last_block(state: BlockState) -> int:
+    """Return the index of the first token of the block that has just ended, or else of the next."""
     tokens, at = state.tokens, len(state.tokens) - 1
     if at < 0 or tokens[at].nesting > 0 or tokens[at].type == "box":
         return len(tokens)
@@ -273,12 +360,12 @@ def _last_block(state: Blocks) -> int:
     return at
 
 
-# By a line's first character
-_RULES: dict[str, list[Callable[[Blocks, int, int, bool], bool]]] = {
-    **{sign: [_module_code] for sign in "ie"},
+# Our own rules, by the first character of the line that they match.
+_RULES: dict[str, list[Callable[[BlockState, int, int, bool], bool]]] = {
+    **{sign: [_import_or_export] for sign in "ie"},
     **{sign: [_indented_box] for sign in "!?="},
-    "<": [_markup],
-    "{": [_raw_line, _attributes, _markup],
+    "<": [_tag_lines],
+    "{": [_raw_line, _attributes, _tag_lines],
     "$": [_formula],
     ":": [_code_box, _colon_box, _label],
     "[": [_footnote],

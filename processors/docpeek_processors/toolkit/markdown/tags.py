@@ -1,7 +1,8 @@
 """Finding the tags in Markdown: HTML's, and JSX's with their expressions."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import unescape
 from typing import Literal, NamedTuple
@@ -30,27 +31,35 @@ _ELEMENTS = (
 _RAW_ELEMENTS = ("pre", "script", "style", "textarea", "svg", "math")  # they hold no Markdown
 
 CODE_SPAN = r"(?<!`)(?P<ticks>`++)(?s:.){1,2000}?(?<!`)(?P=ticks)(?!`)"
-_NEXT = re.compile(rf"\\.|{CODE_SPAN}|`+|(?P<start><[A-Za-z/!>]|\{{\s*[/'\"`])")
-_NAME = re.compile(r"<(/?)([A-Za-z][\w.-]*+|(?=>))")
+# An escape or a code span to skip, or the start of a tag, a comment or a string in braces.
+_NEXT_MARKUP = re.compile(rf"\\.|{CODE_SPAN}|`+|(?P<start><[A-Za-z/!>]|\{{\s*[/'\"`])")
+_TAG_NAME = re.compile(r"<(/?)([A-Za-z][\w.-]*+|(?=>))")
+# The next thing in a tag: its end, an attribute, or the place where an expression starts.
 _ATTRIBUTE = re.compile(
     r"""\s*+(?:(?P<end>/?>)|(?=\{)|(?P<name>[\w:@#.$-]++)(?P<equals>\s*+=\s*+"""
     r"""(?:"(?P<double>[^"]*+)"|'(?P<single>[^']*+)'|(?=\{)|(?P<bare>(?:[^\s"'<>/]|/(?!>))++)))?)"""
 )
+# A JavaScript string, in any of its three kinds of quotation marks.
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|`(?:[^`\\]|\\(?s:.))*+`"""
+# A brace, or a string or a comment whose braces do not count.
 _IN_EXPRESSION = re.compile(rf"(?<!\w)(?:{_STRING})|/\*(?s:.)*?(?:\*/|\Z)|(?<!\S)//.*|[{{}}]")
-_BARRIER = re.compile(r"\n[ >]*(?:```|~~~)|\n\n#{1,6} ")
+_FENCE_OR_HEADING = re.compile(r"\n[ >]*(?:```|~~~)|\n\n#{1,6} ")
+# `{/* a JSX comment */}`
 _COMMENT = re.compile(r"(?s)\{\s*/\*.*\*/\s*\}")
-_STRING_ALONE = re.compile(rf"\{{\s*({_STRING})\s*\}}")
+# `{"a string in braces"}`
+JSX_STRING = re.compile(rf"\{{\s*({_STRING})\s*\}}")
 
 
 class Expression(NamedTuple):
-    """JavaScript, which is never run."""
+    """The source of a JavaScript expression, which is never run."""
 
     source: str
 
 
 @dataclass(eq=False)
 class Tag:
+    """An opening, closing or self-closing tag of an HTML element or a component."""
+
     name: str  # in lower case if it is HTML's
     kind: Literal["open", "close", "whole"]
     source: str
@@ -62,33 +71,38 @@ class Tag:
         return self.name in _ELEMENTS
 
 
-class Raw(NamedTuple):
-    """HTML that is passed on as it is: a comment, or an element that holds no Markdown."""
+class RawHtml(NamedTuple):
+    """A comment, or an element that holds no Markdown, which is passed on as it is."""
 
     source: str
 
 
-class Quoted(NamedTuple):
-    """A string in braces."""
+class JsxString(NamedTuple):
+    """A string in braces, such as `{" "}`."""
 
     source: str
-    expression: Expression
+    literal: str  # with its quotation marks
 
 
-Markup = Tag | Raw | Quoted
+Markup = Tag | RawHtml | JsxString
 
 
-class Scanner:
+class TagScanner:
+    """A scanner for the markup in one text."""
+
     def __init__(self, text: str) -> None:
         self._text = text
-        # What is known to have no end, so that no one looks for it again.
+        # What is known to be unclosed, so that the search for its end is not repeated.
         self._unclosed_braces: set[int] = set()
-        self._endless: dict[str, int] = {}  # by closer, up to where
+        self._endless: dict[str, int] = {}  # by closer: it ends nothing that starts before this
 
     def pieces(self) -> Iterator[str | Markup]:
-        """All of the text. What is escaped or in a code span is no markup."""
+        """Yield all of the text, as strings and markup in turn, with a string first and last.
+
+        What is escaped or lies in a code span is no markup.
+        """
         text, done, at = self._text, 0, 0
-        while found := _NEXT.search(text, at):
+        while found := _NEXT_MARKUP.search(text, at):
             at = found.end()
             if found["start"] and (markup := self.markup_at(found.start())):
                 yield from (text[done : found.start()], markup)
@@ -96,23 +110,25 @@ class Scanner:
         yield text[done:]
 
     def markup_at(self, start: int) -> Markup | None:
+        """Return the markup that starts at a position, or None."""
         checkpoint()
         text = self._text
         if text.startswith("<!--", start):
-            return Raw(text[start:end]) if (end := self._end_of("-->", start + 2)) else None
+            return RawHtml(text[start:end]) if (end := self._end_of("-->", start + 2)) else None
         if text.startswith("{", start):
             source = text[start : self._end_of_expression(start) or start]
-            if string := _STRING_ALONE.fullmatch(source):
-                return Quoted(source, Expression(string[1]))
-            return Raw(source) if _COMMENT.fullmatch(source) else None
+            if string := JSX_STRING.fullmatch(source):
+                return JsxString(source, string[1])
+            return RawHtml(source) if _COMMENT.fullmatch(source) else None
         tag = self._tag_at(start)
         if tag and tag.kind == "open" and (tag.name in _RAW_ELEMENTS or _is_preformatted(tag)):
             end = self._end_of(f"</{tag.name}>", start)
-            return Raw(text[start:end]) if end else tag
+            return RawHtml(text[start:end]) if end else tag
         return tag
 
     def _tag_at(self, start: int) -> Tag | None:
-        if not (opening := _NAME.match(self._text, start)):
+        """Return the well-formed tag that starts at a position, or None."""
+        if not (opening := _TAG_NAME.match(self._text, start)):
             return None
         name = opening[2].lower() if opening[2].isupper() and len(opening[2]) > 1 else opening[2]
         name = name if name in _ELEMENTS else opening[2]
@@ -126,9 +142,7 @@ class Scanner:
                 is_whole = found["end"] == "/>" or name in VOID_ELEMENTS
                 kind: Literal["open", "whole"] = "whole" if is_whole else "open"
                 return Tag(name, "close" if opening[1] else kind, self._text[start:at], props)
-            written = [
-                value for value in found.group("double", "single", "bare") if value is not None
-            ]
+            written = [v for v in found.group("double", "single", "bare") if v is not None]
             if written or not (found["equals"] or found["name"] is None):
                 props[found["name"]] = unescape("".join(written))
             elif end := self._end_of_expression(at):
@@ -138,6 +152,7 @@ class Scanner:
         return None
 
     def _end_of(self, closer: str, start: int) -> int:
+        """Return the position after the next `closer`, or 0 if there is none."""
         if start < self._endless.get(closer, 0):
             return 0
         if (at := self._text.find(closer, start)) < 0:
@@ -146,7 +161,7 @@ class Scanner:
         end = at + len(closer)
         if closer in ("</script>", "</style>", "</textarea>"):
             # Past a heading or a fence, or in a code span, it is only an example's.
-            if barrier := _BARRIER.search(self._text, start, at):
+            if barrier := _FENCE_OR_HEADING.search(self._text, start, at):
                 self._endless[closer] = barrier.start()
                 return 0
             if self._text.startswith("`", end):
@@ -155,10 +170,11 @@ class Scanner:
         return end
 
     def _end_of_expression(self, start: int) -> int:
+        """Return the position after the brace that closes the one at `start`, or 0."""
+        if start in self._unclosed_braces:
+            return 0
         opened: list[int] = []
-        for found in (
-            () if start in self._unclosed_braces else _IN_EXPRESSION.finditer(self._text, start)
-        ):
+        for found in _IN_EXPRESSION.finditer(self._text, start):
             if found[0] == "{":
                 opened.append(found.start())
             elif found[0] == "}":
@@ -173,14 +189,64 @@ def _is_preformatted(tag: Tag) -> bool:
     return tag.name == "code" and bool(re.search(r"white-space: *pre", tag.source))
 
 
-def reference_pattern(nested: str, not_before: str) -> re.Pattern[str]:
-    """Matches a code span, `[label]` or `[label][name]`. `nested` adds to what a label may hold."""
-    return re.compile(
-        rf"{CODE_SPAN}|(?<!\\)\[(?P<label>(?:[^\[\]\\]|\\.{nested})++)\]"
-        rf"(?:\[(?P<name>[^\[\]]*)\])?(?![{not_before}])"
-    )
+# Telling real tags from text that only looks so, as `List<String>` does
 
 
-def with_strings(html: str, write: Callable[[Expression], str]) -> str:
-    """JSX in which each string in braces is replaced."""
-    return _STRING_ALONE.sub(lambda found: write(Expression(found[1])), html)
+# What `TagScanner.pieces` yields for one run of text.
+Pieces = Sequence[str | Markup]
+
+# The content of these is dropped or not read as Markdown, so an unclosed one would lose the page.
+OPAQUE_ELEMENTS = frozenset(
+    """
+    audio button canvas iframe math nav noscript object pre script select style svg template
+    textarea video
+    """.split()
+)
+
+
+def pair_tags(blocks: Iterable[Pieces]) -> None:
+    """Set `is_paired` on each opening and closing tag that has a partner in any of the blocks."""
+    opened: defaultdict[str, list[Tag]] = defaultdict(list)
+    for pieces in blocks:
+        checkpoint()
+        for tag in (piece for piece in pieces if isinstance(piece, Tag)):
+            if tag.kind == "open":
+                opened[tag.name].append(tag)
+            elif tag.kind == "close" and opened[tag.name]:
+                tag.is_paired = opened[tag.name].pop().is_paired = True
+        if len(pieces) > 1 and not starts_with_markup(pieces):  # a sentence may be about such a tag
+            own = {piece for piece in pieces if isinstance(piece, Tag)}
+            for name in OPAQUE_ELEMENTS.intersection(opened):
+                while opened[name] and opened[name][-1] in own:
+                    opened[name].pop()
+
+
+def is_markup(tag: Tag, pieces: Pieces, *, is_one_line: bool) -> bool:
+    """Return whether a tag among these pieces is real markup, and not text.
+
+    A bare tag with no partner may be a placeholder, as in "pass <input> to it".
+    """
+    if tag.is_paired or not tag.is_html:
+        return tag.is_paired or tag.source.endswith("/>")
+    if tag.name in ("br", "hr", "wbr") or any(tag.props.values()) or "hidden" in tag.props:
+        return True
+    is_layout = tag.name in BLOCK_ELEMENTS and tag.name not in OPAQUE_ELEMENTS and not is_one_line
+    stands_alone = is_layout or tag.kind == "close" or tag.source.endswith("/>")
+    return stands_alone and starts_with_markup(pieces) and not _is_subject(pieces, tag)
+
+
+def starts_with_markup(pieces: Pieces) -> bool:
+    return len(pieces) > 1 and not str(pieces[0]).strip()
+
+
+def ends_with_markup(pieces: Pieces) -> bool:
+    return len(pieces) > 1 and not str(pieces[-1]).strip()
+
+
+def _is_subject(pieces: Pieces, tag: Tag) -> bool:
+    """Return whether a lone tag is the subject of the words after it, as in "<div> is a box".
+
+    That is not assumed of the elements that HTML allows to stay unclosed.
+    """
+    has_optional_end = tag.name in ("p", "li", "td", "th", "tr", "dd", "dt")
+    return len(pieces) == 3 and bool(str(pieces[2]).strip()) and not has_optional_end

@@ -1,4 +1,4 @@
-"""A parsed document as plain HTML.
+"""Writing a parsed document as plain HTML.
 
 docutils' own writers read style sheets and images, and fail on nodes that they do not know.
 """
@@ -8,11 +8,11 @@ from html import escape
 from docutils import nodes
 
 from docpeek.plugin import checkpoint
-from docpeek_processors.toolkit.documents.rst.fields import laid_out
-from docpeek_processors.toolkit.html.nesting import is_too_deep
-from docpeek_processors.toolkit.html.tree import balanced
+from docpeek_processors.toolkit.documents.rst.model import element, with_lead_in
+from docpeek_processors.toolkit.html.tree import balance_tags, is_too_deep
 from docpeek_processors.toolkit.outline import slug
 
+# The HTML tag for each kind of node that needs nothing more.
 _TAGS = {
     **dict.fromkeys(("paragraph", "attribution", "line_block"), "p"),
     **dict.fromkeys(("definition_list", "option_list"), "dl"),
@@ -28,15 +28,18 @@ _TAGS = {
     "block_quote": "blockquote",
     "row": "tr",
 }
-_UNSEEN = ("comment", "substitution_definition", "colspec", "transition", "label")
+_INVISIBLE = ("comment", "substitution_definition", "colspec", "transition", "label")
 _SUBSTITUTED_MAX = 2**20  # characters; substitutions that nest can grow without end
 
 
 def as_html(document: nodes.document) -> str:
-    return _Writer(document).children(document)
+    """Return the HTML of a document's body."""
+    return _HtmlWriter(document).children(document)
 
 
-class _Writer:
+class _HtmlWriter:
+    """A writer of one document's nodes as HTML."""
+
     def __init__(self, document: nodes.document) -> None:
         self._document = document
         self._open: list[str] = []  # the substitutions that are being written
@@ -50,10 +53,10 @@ class _Writer:
             return escape(node.astext(), quote=False)
         checkpoint()
         kind = node.tagname
-        if kind in _UNSEEN:
+        if kind in _INVISIBLE:
             return ""
         if kind == "system_message":  # it quotes what could not be parsed
-            return "".join(map(self._node, filter(_is_lost, node.children)))
+            return "".join(map(self._node, filter(_is_unparsed_text, node.children)))
         if kind == "section":
             return self._heading(node)
         ids = node["ids"]
@@ -73,7 +76,10 @@ class _Writer:
         return _anchors([] if kind == "problematic" else ids) + self._other(kind, node)
 
     def _heading(self, section: nodes.Element) -> str:
-        """Its anchor is the one that Sphinx would give it, where that keeps the title's words."""
+        """Return a section's heading.
+
+        Its anchor is the one that Sphinx would give it, where that keeps the title's words.
+        """
         title = section.children[0]
         words = title.astext()
         anchor = (words.isascii() and nodes.make_id(words)) or slug(words)
@@ -81,6 +87,10 @@ class _Writer:
         return _anchors(section["ids"]) + heading
 
     def _other(self, kind: str, node: nodes.Element) -> str:
+        """Return the HTML of a node that needs more than a tag.
+
+        An unknown one gives its children.
+        """
         match kind:
             case "literal_block" | "doctest_block":
                 default = self._document.settings.context.language
@@ -107,7 +117,7 @@ class _Writer:
             case "enumerated_list":
                 return _tag("ol", self.children(node), start=node.get("start"))
             case "field_list":
-                return self._node(laid_out(node))
+                return self._node(_group_fields(node))
             case "classifier":
                 return _tag("dd", _tag("em", self.children(node)))
             case "line":
@@ -115,11 +125,14 @@ class _Writer:
             case "substitution_reference":
                 return self._substitution(node)
             case "raw":
-                return _balanced(node.astext())
+                return _raw_html(node.astext())
         return self.children(node)
 
     def _cross_reference(self, node: nodes.Element) -> str:
-        """A link if the label is on this page. Without words of its own, it has its section's."""
+        """Return a `:ref:`, as a link if its label is on this page.
+
+        Without words of its own, it takes the title of its section.
+        """
         anchor = self._document.nameids.get(node["label"])
         target = self._document.ids.get(anchor or "")
         has_title = isinstance(target, nodes.section) and not node["is_titled"]
@@ -127,6 +140,7 @@ class _Writer:
         return _tag("a", escape(text), href=anchor and f"#{anchor}")
 
     def _substitution(self, node: nodes.Element) -> str:
+        """Return what `|name|` stands for, or that text if it is unknown, circular or too large."""
         name = self._document.substitution_names.get(node["refname"].lower(), "")
         name = node["refname"] if node["refname"] in self._document.substitution_defs else name
         if not name or name in self._open or self._substituted > _SUBSTITUTED_MAX:
@@ -138,16 +152,19 @@ class _Writer:
         return html
 
 
-def _is_lost(quoted: nodes.Node) -> bool:
-    """A mere warning quotes what is in the document as well."""
+def _is_unparsed_text(quoted: nodes.Node) -> bool:
+    """Return whether a part of a parser's message quotes text that the document lacks.
+
+    A mere warning quotes what is in the document as well.
+    """
     return isinstance(quoted, nodes.literal_block) and quoted.parent["level"] > 2
 
 
-def _balanced(html: str) -> str:
-    """Raw HTML, which must not take in the rest of the page."""
+def _raw_html(html: str) -> str:
+    """Return raw HTML in a form that cannot swallow the rest of the page."""
     if is_too_deep(html):
         return _tag("pre", escape(html), css="language-html")
-    return _tag("div", balanced(html, ""))
+    return _tag("div", balance_tags(html, ""))
 
 
 def _anchors(ids: list[str]) -> str:
@@ -155,6 +172,43 @@ def _anchors(ids: list[str]) -> str:
 
 
 def _tag(name: str, inner: str, **attributes: object) -> str:
+    """Return an HTML element. Empty attributes are left out, and `css` stands for `class`."""
     pairs = (("class" if key == "css" else key, value) for key, value in attributes.items())
     written = "".join(f' {key}="{escape(str(value))}"' for key, value in pairs if value)
     return f"<{name}{written}>{inner}</{name}>"
+
+
+# Field lists
+
+
+_FIELD_GROUPS = {
+    **dict.fromkeys(("param", "parameter", "arg", "argument", "key", "keyword"), "Parameters"),
+    **dict.fromkeys(("var", "ivar", "cvar"), "Variables"),
+    **dict.fromkeys(("raises", "raise", "except", "exception"), "Raises"),
+}
+_FIELD_LABELS = {"return": "Returns", "returns": "Returns", "rtype": "Return type"}
+_METADATA_FIELDS = ("orphan", "tocdepth", "nocomments", "nosearch", "no-search")
+
+
+def _group_fields(field_list: nodes.Element) -> nodes.Element:
+    """Return a field list as Sphinx lays it out: parameters in a list, with their types."""
+    fields = [(field.children[0].astext(), field.children[1]) for field in field_list.children]
+    names = {
+        name.rpartition(" ")[2] for name, _ in fields if name.partition(" ")[0] in _FIELD_GROUPS
+    }
+    types = {f"{kind} {name}" for kind in ("type", "vartype") for name in names}
+    stated = {name.partition(" ")[2]: body.astext() for name, body in fields if name in types}
+    result, last, items = element("div"), None, element("ul")
+    for name, body in fields:
+        if name in types or name in _METADATA_FIELDS:
+            continue
+        first, _, rest = name.partition(" ")
+        if (group := _FIELD_GROUPS.get(first, "") if rest else "") != last:
+            result += [element("p", nodes.Text(group), css="label"), items := element("ul")]
+        kind, _, subject = rest.rpartition(" ") if group else ("", "", name)
+        last = group
+        kind = kind or stated.get(subject, "")
+        head = nodes.strong("", subject if group else _FIELD_LABELS.get(name, name))
+        colon = nodes.Text(f" ({kind}): " if kind else ": ")
+        items += element("li", *with_lead_in([head, colon], body.children))
+    return result

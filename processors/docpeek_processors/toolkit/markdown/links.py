@@ -1,4 +1,4 @@
-"""Where a Markdown page's links lead."""
+"""Resolving the links of a Markdown page."""
 
 import functools
 import os
@@ -9,29 +9,41 @@ from urllib.parse import quote, unquote
 
 from docpeek.plugin import checkpoint, markdown, urls
 from docpeek_processors.toolkit.links import absolute
-from docpeek_processors.toolkit.markdown.tags import reference_pattern
+from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
 
 References = Mapping[str, Mapping[str, Any]]  # link definitions, by their labels in upper case
 
-_REFERENCE = reference_pattern(r"|\[[^\[\]]*+\](?:\[[^\[\]]*+\]|\([^()]*+\))?", not_before="(")
+# A link or an image inside a link's label, such as a badge.
+_NESTED_LINK = r"\[[^\[\]]*+\](?:\[[^\[\]]*+\]|\([^()]*+\))?"
+# A code span to skip, or a reference link: `[label]` or `[label][name]`.
+_REFERENCE = re.compile(
+    rf"{CODE_SPAN}|(?<!\\)\[(?P<label>(?:[^\[\]\\]|\\.|{_NESTED_LINK})++)\]"
+    r"(?:\[(?P<name>[^\[\]]*)\])?(?!\()"
+)
 _PAGE_SUFFIX = re.compile(r"(?i)\.(mdx?|markdown|html?|rst|ipynb)$")
-_ORDER = re.compile(r"^\d+[-_.]")  # as in 02-setup.md, which is published as /setup
+_ORDER_PREFIX = re.compile(r"^\d+[-_.]")  # as in 02-setup.md, which is published as /setup
 _FRONT_PAGES = ("index", "_index", "readme", "page")
-_PREFIXES_MAX = 2  # as in /docs/en/setup
+_PREFIXES_MAX = 2  # leading parts of a route that may be no folders, as in /docs/en/setup
 
 
-class Targets:
-    """Authors link to a page by the route that it is published at. Here that leads to its file."""
+class LinkResolver:
+    """A resolver of one page's links to absolute URLs.
+
+    Authors link to a page by the route at which it is published, such as `/guide/setup`. In a local
+    folder, such a link is pointed at the page's file.
+    """
 
     def __init__(self, url: str, root: str, folder: str) -> None:
         self._url, self._root = url, root
         self._folder = str(urls.to_path(root)) if urls.is_local(root) else folder
-        self._above = unquote(urls.relative(root, url) or "").split("/")[:-1]
-        self._names_in = functools.cache(self._list)
+        self._page_folders = unquote(urls.relative(root, url) or "").split("/")[:-1]
+        self._names_in = functools.cache(self._list_folder)
         self.resolve = functools.cache(self._resolve)
 
     def relink(self, text: str, references: References) -> str:
-        """Each link inline and absolute, since a section travels without its page."""
+        """Return the text with each link inline and absolute, since a section is read without its
+        page.
+        """
 
         def inline(match: re.Match[str]) -> str:
             if not match["label"]:
@@ -45,6 +57,7 @@ class Targets:
         return markdown.relink(_REFERENCE.sub(inline, text) if references else text, self.resolve)
 
     def _resolve(self, link: str) -> str | None:
+        """Return the absolute URL that a link leads to, or None if it cannot be followed."""
         checkpoint()
         route, mark, fragment = link.strip().partition("#")
         route = route.partition("?")[0]
@@ -56,9 +69,10 @@ class Targets:
         return absolute(link, self._url, self._root)
 
     def _file_of(self, route: str) -> list[str] | None:
+        """Return the path, as its parts, of the file that is published at a route, or None."""
         parts = [part for part in route.split("/") if part not in ("", ".")]
         if route.startswith("/"):  # the published site starts at one of the page's folders
-            tops = [self._above[:end] for end in range(len(self._above) + 1)]
+            tops = [self._page_folders[:end] for end in range(len(self._page_folders) + 1)]
             tops += [[*top, name] for top in tops[:3] for name in ("public", "static")]
             starts = [
                 (top, parts[skipped:])
@@ -69,21 +83,25 @@ class Targets:
             return None
         else:  # published as a folder, the page lies one level deeper than its file
             ups = next((at for at, part in enumerate(parts) if part != ".."), len(parts))
-            ends = {len(self._above) - up for up in (ups, max(0, ups - 1))}
-            starts = [(self._above[:end], parts[ups:]) for end in sorted(ends) if end >= 0]
+            ends = {len(self._page_folders) - up for up in (ups, max(0, ups - 1))}
+            starts = [(self._page_folders[:end], parts[ups:]) for end in sorted(ends) if end >= 0]
         return next(filter(None, (self._follow(top, rest) for top, rest in starts)), None)
 
     def _follow(self, folders: list[str], parts: list[str]) -> list[str] | None:
+        """Return the path of the file that a route's parts lead to from a folder, or None."""
         files, inner = self._names_in(tuple(folders))
         if not parts:
             return next(([*folders, files[name]] for name in _FRONT_PAGES if name in files), None)
-        key = _key(parts[0])
+        key = _route_key(parts[0])
         if len(parts) == 1 and key in files:
             return [*folders, files[key]]
         return self._follow([*folders, inner[key]], parts[1:]) if key in inner else None
 
-    def _list(self, folders: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
-        """The files and the folders in one, by their keys. Links to folders are not followed."""
+    def _list_folder(self, folders: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
+        """Return the names of a folder's files and of its folders, each by its key in a route.
+
+        Symbolic links to folders are not followed.
+        """
         try:
             with os.scandir(os.path.join(self._folder, *folders)) as found:
                 names = sorted((e.name, e.is_dir(follow_symlinks=False)) for e in found)
@@ -94,10 +112,11 @@ class Targets:
         for name, is_folder in names:
             if not name.startswith("."):
                 listed = inner if is_folder else files
-                listed[_key(name)] = name
-                listed.setdefault(_ORDER.sub("", _key(name)), name)
+                listed[_route_key(name)] = name
+                listed.setdefault(_ORDER_PREFIX.sub("", _route_key(name)), name)
         return files, inner
 
 
-def _key(name: str) -> str:
+def _route_key(name: str) -> str:
+    """Return a name as routes are compared: in lower case, and without a page's suffix."""
     return _PAGE_SUFFIX.sub("", name).lower()
