@@ -8,6 +8,7 @@ import ssl
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 import trustme
@@ -89,11 +90,13 @@ def test_a_netrc_that_cannot_be_parsed_costs_a_warning(tiny, tmp_path):
 
 
 def test_read_the_docs_is_known_by_its_headers_even_to_the_next_process(tiny):
-    def pace_after(term):
-        with within(Scope(runtime=(runtime := Runtime()))):
-            query(tiny.url, term)
-        (origin,) = runtime.network()._origins.values()
-        return origin.pace.interval
+    def keeps_the_interval(**options):
+        """A slow machine can only make this more true."""
+        tiny.forget()
+        began = time.monotonic()
+        with within(Scope(runtime=Runtime())):
+            query(tiny.url, "tiny.ebb", **options)
+        return 3 <= len(tiny.paths) <= 1 + (time.monotonic() - began) / 0.3
 
     def as_read_the_docs(handler):
         finish = handler.end_headers
@@ -103,6 +106,6 @@ def test_read_the_docs_is_known_by_its_headers_even_to_the_next_process(tiny):
 
     trust_loopback()
     tiny.routes["*"] = as_read_the_docs
-    assert pace_after("tiny.ebb") == 0.3
+    assert keeps_the_interval()
     tiny.routes.clear()
-    assert pace_after("tiny.flow") == 0.3
+    assert keeps_the_interval(refresh=True)

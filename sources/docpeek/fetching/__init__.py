@@ -1,1 +1,1 @@
-"""Getting bytes: from the network, the disk and the cache, behind the guards."""
+"""Reading files from the network, the disk and the cache, within the operator's policy."""

@@ -1,15 +1,15 @@
-"""What one query fetches with."""
+"""The state that one query fetches with: its options, its view of the cache, and its findings."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from docpeek.fetching.cache import Cache
-from docpeek.fetching.copies import Copies, Copy
-from docpeek.fetching.credentials import Credentials
+from docpeek.fetching.cache import Cache, Header
 from docpeek.fetching.files import Listing
+from docpeek.fetching.hosts import Credentials
 from docpeek.fetching.locks import Locks
 from docpeek.fetching.policy import Policy
+from docpeek.model import urls
 from docpeek.model.errors import DocpeekError
 from docpeek.model.memo import Memo
 from docpeek.model.query import Query
@@ -17,10 +17,81 @@ from docpeek.model.query import Query
 if TYPE_CHECKING:
     from docpeek.fetching.network import Network
 
+Copy = tuple[Header, bytes]  # a cached response; remote.py describes the header
+
+
+class Copies:
+    """One query's view of the cached downloads.
+
+    A download that is not written to the cache is held here in memory, so that the query asks for
+    each URL only once.
+    """
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._in_memory: dict[str, Copy] = {}
+        self._headers: dict[str, Header] = {}  # from the cache, as this query last saw them
+        self._no_store_origins: set[str] = set()
+        self._intervals: dict[str, float] = {}
+
+    def header(self, url: str) -> Header | None:
+        """Return the header of a URL's copy without reading its body, or None if there is none."""
+        if url in self._in_memory:
+            return self._note_interval(url, self._in_memory[url][0])
+        header = self._headers.get(url) or self._cache.header(url)
+        return header and self._note_interval(url, self._headers.setdefault(url, header))
+
+    def read(self, url: str) -> Copy | None:
+        """Return a URL's copy, or None if there is none."""
+        if not (copy := self._in_memory.get(url) or self._cache.read(url)):
+            self._headers.pop(url, None)
+            return None
+        self._headers[url] = self._note_interval(url, copy[0])
+        return copy
+
+    def store(self, url: str, header: Header, body: bytes) -> None:
+        """Write a copy to the cache, or keep it only in memory if the site sent `no-store`."""
+        self._headers.pop(url, None)
+        if not header.get("no-store"):
+            self._in_memory.pop(url, None)
+            self._cache.write(url, header, body)
+            return
+        self._cache.remove(url)
+        self.store_in_memory(url, header, body)
+        if header["stamp"]:  # many sites send no-store only with a 404
+            self._no_store_origins.add(urls.origin(url))
+
+    def store_in_memory(self, url: str, header: Header, body: bytes) -> None:
+        """Keep a copy for this query alone."""
+        self._in_memory[url] = header, body
+
+    def remove(self, url: str) -> None:
+        self._headers.pop(url, None)
+        self._in_memory.pop(url, None)
+        self._cache.remove(url)
+
+    def may_store_from(self, *sources: str) -> bool:
+        """Return whether what is made from these URLs may be written to disk."""
+        return self._no_store_origins.isdisjoint(map(urls.origin, sources))
+
+    def interval(self, url: str) -> float:
+        """Return the seconds between requests that the copies seen from an origin call for.
+
+        That is how a new process knows the interval before it has had any response.
+        """
+        return self._intervals.get(urls.origin(url), 0.0)
+
+    def _note_interval(self, url: str, header: Header) -> Header:
+        if interval := header.get("interval"):
+            self._intervals[urls.origin(url)] = interval
+        return header
+
 
 @dataclass(frozen=True, kw_only=True)
 class Fetcher:
-    # The terms of this query
+    """Everything that the functions of this package need to fetch for one query."""
+
+    # The query's options
     query: Query
     policy: Policy
     credentials: Credentials
@@ -28,21 +99,20 @@ class Fetcher:
     loopback_fresh_seconds: float
     refresh: bool
     offline: bool
-    # In a crawl, each request has this long, and one that fails says nothing of the next.
+    # Set only in a crawl: the seconds that each request has. One that fails is then no outage.
     crawl_patience: float | None = None
 
-    # Lent by the runtime, and shared with other queries
-    network: Callable[[], "Network"]  # a warm query never starts it
+    # Shared with the process's other queries
+    network: Callable[[], "Network"]  # a function, so that a warm query never starts the client
     cache: Cache
-    derived: Memo
+    derived: Memo  # values made from downloads; see derived.py
     locks: Locks
 
     # What this query has found out
     copies: Copies
     outages: dict[str, DocpeekError] = field(default_factory=dict)  # by origin
-    doubted: set[str] = field(default_factory=set)  # what `loopback` could not confirm
-    replaced: dict[str, Copy] = field(default_factory=dict)  # by URL: the old copy
+    replaced: dict[str, Copy] = field(default_factory=dict)  # by URL: the copy before the newest
     listings: dict[str, Listing] = field(default_factory=dict)  # by a folder's URL
-    folders: dict[str, tuple[list[str], str]] = field(default_factory=dict)  # files, and a stamp
-    walked: dict[str, str] = field(default_factory=dict)  # by URL: the stamps of those files
-    remembered: dict[Hashable, Any] = field(default_factory=dict)  # what need not be made twice
+    folders: dict[str, tuple[list[str], str]] = field(default_factory=dict)  # see `list_folder`
+    file_fingerprints: dict[str, str] = field(default_factory=dict)  # of those folders' files
+    remembered: dict[Hashable, Any] = field(default_factory=dict)  # values that readers have made

@@ -1,4 +1,4 @@
-"""Reading a site from a folder."""
+"""Reading and listing the files of a site in a local folder."""
 
 import errno
 import os
@@ -12,12 +12,13 @@ from docpeek.model import limits, urls
 from docpeek.model.errors import AccessDenied, SiteUnavailable
 from docpeek.model.query import checkpoint
 
-_FOREIGN_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
-# What a web server would offer for a path, then Debian's packed copy.
+_SKIPPED_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
+# Tried in turn after a path: what a web server would offer for it, then Debian's gzipped copies.
 _ENDINGS = ("", "/index.html", "/index.htm", ".html", ".gz", "/index.html.gz")
 
 
 def _find(url: str) -> tuple[str, str, os.stat_result] | None:
+    """Return the path, the added ending and the status of the file for a URL, or None."""
     base = urls.to_file_name(url)
     for ending in _ENDINGS:
         try:
@@ -31,21 +32,27 @@ def _find(url: str) -> tuple[str, str, os.stat_result] | None:
     return None
 
 
-def _stamp(status: os.stat_result) -> str:
+def _fingerprint_of(status: os.stat_result) -> str:
     return f"{status.st_mtime_ns}-{status.st_ctime_ns}-{status.st_size}"
 
 
-def stamp(url: str) -> str:
+def fingerprint(url: str) -> str:
+    """Return a string that changes when a file does, or "" if there is no such file."""
     found = _find(url)
-    return _stamp(found[2]) if found else ""
+    return _fingerprint_of(found[2]) if found else ""
 
 
 def size(url: str) -> int:
+    """Return a file's size in bytes, or 0 if there is no such file."""
     found = _find(url)
     return found[2].st_size if found else 0
 
 
 def read(url: str, root: str | None) -> Download | None:
+    """Return the file that a web server would serve for a URL, or None if there is none.
+
+    With a root, a symbolic link to a hidden file or to one outside the root is refused.
+    """
     if not (found := _find(url)):
         return None
     path, ending, status = found
@@ -71,18 +78,19 @@ def read(url: str, root: str | None) -> Download | None:
         url.rstrip("/") + "/" if ending.startswith("/") else url,
         inflate(body, url) if packed else body,
         media_type_of(path.removesuffix(".gz") if packed else path),
-        stamp=_stamp(status),
+        fingerprint=_fingerprint_of(status),
     )
 
 
 class Listing(NamedTuple):
-    """What is visible in a folder and below it, by relative path and in a fixed order."""
+    """The visible files in a folder and below it, as relative paths in a fixed order."""
 
     files: list[str]
-    unwalked: list[str]  # folders that are closed to us, or links to ones elsewhere
+    unwalked: list[str]  # folders that may not be read, and links to folders elsewhere
 
 
 def walk(url: str) -> Listing:
+    """Return the listing of a folder, without hidden files and installed dependencies."""
     top, listing = urls.to_path(url), Listing([], [])
 
     def below_top(folder: str) -> str:
@@ -97,7 +105,7 @@ def walk(url: str) -> Listing:
         above = below_top(folder)
         listing.files.extend(above + name for name in sorted(names) if name[0] != ".")
         limits.FILES.check(len(listing.files), url)
-        folders[:] = sorted(f for f in folders if f[0] != "." and f not in _FOREIGN_FOLDERS)
+        folders[:] = sorted(f for f in folders if f[0] != "." and f not in _SKIPPED_FOLDERS)
         for path in (os.path.join(folder, name) for name in folders):
             if os.path.islink(path) and not Path(path).resolve().is_relative_to(top.resolve()):
                 listing.unwalked.append(below_top(path))
@@ -105,6 +113,7 @@ def walk(url: str) -> Listing:
 
 
 def names_in(url: str) -> list[str]:
+    """Return the visible names directly in a folder. Those of folders end in a slash."""
     try:
         with os.scandir(urls.to_file_name(url)) as entries:
             visible = (e for e in entries if e.name[0] != "." and e.name != "__pycache__")
@@ -116,29 +125,31 @@ def names_in(url: str) -> list[str]:
 
 
 def _listed_name(entry: os.DirEntry[str]) -> str:
-    """Empty for a link that leads back to itself, which is neither a file nor a folder."""
+    """Return an entry's name as `names_in` lists it, or "" for a link that leads to itself."""
     try:
         return entry.name + "/" * entry.is_dir()
     except OSError as error:
         return "" if error.errno == errno.ELOOP else entry.name
 
 
-def stamped(url: str, listing: Listing, suffixes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    """(relative path, stamp) of each of a folder's files that has one of the suffixes."""
+def fingerprints(
+    url: str, listing: Listing, suffixes: tuple[str, ...]
+) -> Iterator[tuple[str, str]]:
+    """Yield the relative path and the fingerprint of each listed file with one of the suffixes."""
     top = urls.to_path(url)
     for path in listing.files:
         if (plain := path.removesuffix(".gz")).lower().endswith(suffixes):
             checkpoint()
             try:
-                yield plain, _stamp(os.stat(f"{top}{os.sep}{path}"))
+                yield plain, _fingerprint_of(os.stat(f"{top}{os.sep}{path}"))
             except PermissionError:  # reading it will tell the user so
                 yield plain, ""
             except OSError:  # a link to nowhere is no page
                 continue
 
 
-def may_hold(url: str, folder: str, suffixes: tuple[str, ...]) -> bool:
-    """Whether a folder that was not walked has such files near its top, or cannot be asked."""
+def may_contain(url: str, folder: str, suffixes: tuple[str, ...]) -> bool:
+    """Return whether an unwalked folder has such files near its top, or cannot be read at all."""
     path = urls.to_path(url) / folder
     if not os.access(path, os.R_OK):
         return True
@@ -149,3 +160,6 @@ def _unreadable(url: str, error: OSError) -> SiteUnavailable:
     return SiteUnavailable(
         f"{url} cannot be read: {error.strerror}. Check its permissions.", url, "refused"
     )
+
+
+stamp = fingerprint  # RENAMED

@@ -1,4 +1,4 @@
-"""How processors read a site. It notes what was read, so that results can be cached soundly."""
+"""The `Reader`, through which processors read a site."""
 
 import dataclasses
 import re
@@ -6,19 +6,18 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from docpeek.fetching import files, hosts, remote
-from docpeek.fetching.derived import Derivation
-from docpeek.fetching.download import GZIP_MAGIC, Download, inflate
-from docpeek.fetching.fetcher import Fetcher
-from docpeek.fetching.many_files import parse_files
-from docpeek.fetching.redirect_pages import redirect_target
-from docpeek.fetching.stamps import (
-    Trace,
+from docpeek.fetching.derived import (
+    Derivation,
+    Provenance,
     folder_key,
     list_folder,
     list_names,
     listing_of,
     names_key,
 )
+from docpeek.fetching.download import GZIP_MAGIC, Download, inflate, redirect_target
+from docpeek.fetching.fetcher import Fetcher
+from docpeek.fetching.resuming import parse_files
 from docpeek.model import limits, urls
 from docpeek.model.errors import (
     AccessDenied,
@@ -34,51 +33,58 @@ from docpeek.model.text import some_of
 
 Value = TypeVar("Value")
 
-_NO_DATA = rb"(?i)(\xef\xbb\xbf)?\s*(<(!doctype html|!--|html|head|body|h1|p>|div)|$)"
-_NO_TEXT = rb"(?i)(\xef\xbb\xbf)?\s*(<(!doctype html|html|head>|body)|$)"
+# The start of an empty file or of HTML. The second pattern takes only a whole page for HTML.
+_HTML_OR_EMPTY = rb"(?i)(\xef\xbb\xbf)?\s*(<(!doctype html|!--|html|head|body|h1|p>|div)|$)"
+_HTML_PAGE_OR_EMPTY = rb"(?i)(\xef\xbb\xbf)?\s*(<(!doctype html|html|head>|body)|$)"
 
 
-def _is_no_data(download: Download) -> bool:
-    """Markdown may well start with a comment or a tag, which other data never does."""
+def _is_placeholder(download: Download) -> bool:
+    """Return whether a site sent a web page, or nothing, in place of a data file.
+
+    Markdown may well start with a comment or a tag, which other data never does.
+    """
     is_prose = download.url.endswith((".md", ".mdx", ".txt")) and not download.is_html
-    return bool(re.match(_NO_TEXT if is_prose else _NO_DATA, download.body))
+    return bool(re.match(_HTML_PAGE_OR_EMPTY if is_prose else _HTML_OR_EMPTY, download.body))
 
 
 class Reader:
-    """Reads the files of one site. docs/adding-a-processor.md lists the methods that are public."""
+    """Reads the files of one site, and refuses those outside its root.
+
+    It records what was read in its provenance, so that a result is cached only while those files
+    stay the same. docs/adding-a-processor.md lists the methods that are public.
+    """
 
     def __init__(
-        self,
-        fetcher: Fetcher,
-        root: str | None,
-        *,
-        private: bool,
-        site_key: str = "",
-        trace: Trace | None = None,
+        self, fetcher: Fetcher, root: str | None, *, private: bool, site_key: str = ""
     ) -> None:
-        """Values are kept under `site_key`. Before a site is known, none are."""
+        """`private` allows private addresses. Without a `site_key`, no values are cached."""
         self.fetcher, self.root, self.private, self._site_key = fetcher, root, private, site_key
-        self.trace = trace or Trace()
-        self.saw_private = False
+        self.trace = Provenance()
+        self.saw_private = False  # whether any file came from a private address
 
     def outside(self) -> "Reader":
-        """A reader that the root does not bind, for a file that the user named themselves."""
-        return Reader(self.fetcher, None, private=True, site_key=self._site_key, trace=self.trace)
+        """Return a reader with no root, for a file that the user named themselves."""
+        return self._sibling(None, self.trace, private=True)
 
     def within(self, folder: str) -> "Reader":
-        """A reader that a local folder binds, for a site whose files lie outside its root."""
-        root = folder.removesuffix("/")
-        return Reader(self.fetcher, root, private=True, site_key=self._site_key, trace=self.trace)
+        """Return a reader with a local folder as its root, for a site whose files lie there."""
+        return self._sibling(folder.removesuffix("/"), self.trace, private=True)
+
+    def _sibling(self, root: str | None, provenance: Provenance, *, private: bool) -> "Reader":
+        """Return another reader of the same site, which records into `provenance`."""
+        reader = Reader(self.fetcher, root, private=private, site_key=self._site_key)
+        reader.trace = provenance
+        return reader
 
     def on_host(self) -> "Reader":
-        """A reader that the root's origin binds, with a trace of its own."""
+        """Return a reader with the site's origin as its root, and a provenance of its own."""
         return Reader(self.fetcher, urls.origin(self.root or ""), private=self.private)
 
     def get(self, url: str) -> Download | None:
-        """The file at an absolute URL or a path below the root; None if there is none."""
+        """Return the file at an absolute URL or at a path below the root, or None if missing."""
         return self._get(url, "")
 
-    def _get(self, url: str, form: str) -> Download | None:
+    def _get(self, url: str, suffix: str) -> Download | None:
         url = self.absolute(url)
         if self.root and urls.relative(self.root, url) is None:
             raise AccessDenied(
@@ -86,19 +92,24 @@ class Reader:
                 url,
                 "outside-root",
             )
-        key = url + form if urls.is_remote(url) else url
+        key = url + suffix if urls.is_remote(url) else url
         download = self.load(key)
-        self.trace.stamps[key] = download.stamp if download else ""
+        self.trace.stamps[key] = download.fingerprint if download else ""
         self.saw_private |= bool(download and download.private)
         return download
 
     def load(self, url: str) -> Download | None:
+        """Return a file as `get` does, without recording that the result depends on it."""
         if urls.is_remote(url):
             return remote.read(url, self.fetcher, private=self.private)
         return files.read(url, self.root)
 
     def index(self, url: str) -> Download | None:
-        """As `get`, for a data file: a page or nothing in its place is None, gzip is unpacked."""
+        """Return a data file, such as a search index, with gzip unpacked.
+
+        Return None if it is missing or refused, or if a web page or an empty body comes in its
+        place.
+        """
         try:
             download = self.get(url)
         except SiteUnavailable as error:
@@ -109,22 +120,23 @@ class Reader:
             return None
         if download and download.body.startswith(GZIP_MAGIC):
             return dataclasses.replace(download, body=inflate(download.body, download.url))
-        if download and _is_no_data(download):
+        if download and _is_placeholder(download):
             self.note_absent(url)
             return None
         return download
 
     def index_each(self, places: Sequence[str]) -> list[Download | None]:
-        """As `index`, side by side. One that fails is skipped."""
+        """Return several data files, read in parallel. One that fails is skipped, and is None."""
         found = self.fetcher.query.each(self.index, places, hosts.CONNECTIONS_MAX)
         for error in (each for each in found if isinstance(each, DocpeekError)):
             self.skip(error)
         return [None if isinstance(each, DocpeekError) else each for each in found]
 
     def page(self, url: str, *, as_markdown: bool = False) -> Download | None:
-        """As `get`, following redirect pages. A fragment that they name stays on the URL.
+        """Return a page as `get` does, following pages that only redirect.
 
-        `as_markdown` asks a host for Markdown, which it is free to ignore.
+        A fragment that they name stays on the URL. `as_markdown` asks the host for Markdown, which
+        it is free to ignore.
         """
         fragment = ""
         for _ in range(limits.REDIRECTS.most + 1):
@@ -144,7 +156,7 @@ class Reader:
         raise limits.REDIRECTS.error(url)
 
     def files(self, *suffixes: str, folder: str | None = None) -> list[str]:
-        """The URL paths of a local folder's visible files with these suffixes."""
+        """Return the URL paths of a local folder's visible files with these suffixes."""
         folder = folder or self.root or ""
         if not urls.is_local(folder):
             return []
@@ -152,7 +164,7 @@ class Reader:
         paths, self.trace.stamps[key] = list_folder(key, self.fetcher)
         if folder == self.root:
             unwalked = listing_of(folder, self.fetcher).unwalked
-            if closed := [path for path in unwalked if files.may_hold(folder, path, suffixes)]:
+            if closed := [path for path in unwalked if files.may_contain(folder, path, suffixes)]:
                 self.warn(
                     "unread-files",
                     f"These folders of {folder} are closed, or links that lead outside it, and "
@@ -161,27 +173,28 @@ class Reader:
         return list(paths)
 
     def names_in(self, folder: str) -> list[str]:
-        """What lies directly in a local folder. The names of folders end in a slash."""
+        """Return the names directly in a local folder. Those of folders end in a slash."""
         names, self.trace.stamps[names_key(folder)] = list_names(folder)
         return names
 
     def remember(self, name: str, build: Callable[["Reader"], Value]) -> Value:
-        """What `build` makes of the files that it reads, kept until one of them changes.
+        """Return what `build` makes of the files that it reads, cached until one of them changes.
 
-        That is how one file gives many pages. The value must be plain data, and stay unchanged.
+        That is how one file gives many pages. The value must be plain data, and must not be
+        modified.
         """
         key = f"value {self._site_key} {name}"
 
-        def make() -> tuple[Value, Trace]:
+        def make() -> tuple[Value, Provenance]:
             found = self.derivation(key, self.root or name, build, lambda data: data).get()
             return found.value, found.trace
 
-        return self._once(key, make) if self._site_key else build(self)
+        return self._once_per_query(key, make) if self._site_key else build(self)
 
     def parse_each(
         self, name: str, paths: Iterable[str], parse: Callable[[Download], Value]
     ) -> dict[str, Value]:
-        """By path, the plain data that `parse` makes of each file, kept until that file changes.
+        """Return by path the plain data that `parse` makes of each file, cached until it changes.
 
         Files that fail, or that the deadline leaves to the next query, are left out with a warning.
         """
@@ -192,38 +205,36 @@ class Reader:
 
         def parse_url(url: str) -> tuple[str, Value | None]:
             download = reader.get(url)
-            return (download.stamp, parse(download)) if download else ("", None)
+            return (download.fingerprint, parse(download)) if download else ("", None)
 
-        def make() -> tuple[dict[str, Value], Trace]:
+        def make() -> tuple[dict[str, Value], Provenance]:
             places = {path: self.absolute(path) for path in paths}
-            found, trace = parse_files(self.fetcher, key, self.root or name, places, parse_url)
-            return {path: value for path, value in found.items() if value is not None}, trace
+            found, provenance = parse_files(self.fetcher, key, self.root or name, places, parse_url)
+            return {path: value for path, value in found.items() if value is not None}, provenance
 
-        return self._once((key, *paths), make)
+        return self._once_per_query((key, *paths), make)
 
-    def _once(self, key: Hashable, make: Callable[[], tuple[Value, Trace]]) -> Value:
-        """Made once for the whole query, however many pages ask."""
+    def _once_per_query(self, key: Hashable, make: Callable[[], tuple[Value, Provenance]]) -> Value:
+        """Return a value that is made once for the whole query, however many pages ask for it."""
         if key not in self.fetcher.remembered:
             self.fetcher.remembered[key] = make()
         value: Value
-        value, trace = self.fetcher.remembered[key]
-        self.trace.include(trace)
+        value, provenance = self.fetcher.remembered[key]
+        self.trace.include(provenance)
         return value
 
     def derivation(
         self, key: str, url: str, build: Callable[["Reader"], Any], load: Callable[[Any], Value]
     ) -> Derivation[Value]:
-        """A cached value of this site, whose `build` gets a reader of its own."""
-        fetcher, root, private, site_key = self.fetcher, self.root, self.private, self._site_key
+        """Return the recipe for a cached value of this site, whose `build` gets its own reader."""
+        private = self.private
         return Derivation(
-            fetcher=fetcher,
+            fetcher=self.fetcher,
             key=key,
             url=url,
-            root=root,
+            root=self.root,
             private=private,
-            build=lambda trace: build(
-                Reader(fetcher, root, private=private, site_key=site_key, trace=trace)
-            ),
+            build=lambda provenance: build(self._sibling(self.root, provenance, private=private)),
             load=load,
         )
 
@@ -235,14 +246,15 @@ class Reader:
         """Go on without a part that failed. The user is told, and the result is not cached."""
         self.trace.failures.append(error.problem)
         if isinstance(error, DamagedData):
-            remote.take_back(self.trace.stamps, error, self.fetcher)
+            remote.discard(self.trace.stamps, error, self.fetcher)
 
     def note_absent(self, url: str, *, refused: bool = False) -> None:
+        """Cache a remote file as missing, and record that the result depends on that."""
         if urls.is_remote(url := self.absolute(url)):
             remote.mark_absent(url, self.fetcher, refused=refused)
             self.trace.stamps[url] = ""
 
     def absolute(self, url: str) -> str:
-        """The canonical URL of a path below the root."""
+        """Return the canonical URL of a path below the root."""
         checkpoint()
         return urls.join(f"{self.root}/", url) if self.root else urls.canonical(url)

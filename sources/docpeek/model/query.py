@@ -48,10 +48,7 @@ class Query:
         seconds: float,
         cancelled: threading.Event | None = None,
         progress: Callable[[str], None] | None = None,
-        await_turn: Callable[[], bool] | None = None,
     ) -> None:
-        """`await_turn` waits a little for leave to compute, and says whether it was given."""
-        self._await_turn = await_turn
         self.started = time.time()
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
         self._cancelled, self._progress = cancelled or threading.Event(), progress
@@ -141,16 +138,10 @@ class Query:
                 "timeout",
             )
 
-    def _check_in_turn(self, subject: str | None, overtime: float) -> None:
-        self.check(subject, overtime)
-        while self._await_turn and not self._await_turn():
-            self.check(subject, overtime)
-
     @contextlib.contextmanager
     def computing(self, subject: str | None, overtime: float) -> Iterator[None]:
         """Make `checkpoint` check this query, with these arguments, inside the `with` block."""
-        check = self._check_in_turn if self._await_turn else self.check
-        token = _current_check.set(functools.partial(check, subject, overtime))
+        token = _current_check.set(functools.partial(self.check, subject, overtime))
         try:
             yield
         finally:

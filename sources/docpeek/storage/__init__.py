@@ -1,1 +1,1 @@
-"""Index files, which users keep across releases. Each format has a codec; all go on opening."""
+"""Index files and their exports. Users keep them across releases, so every format must open."""

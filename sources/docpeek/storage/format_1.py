@@ -1,6 +1,7 @@
-"""Format 1 stored its records by position. This names their fields, as that release had them.
+"""Reading indexes of format 1, which stored the fields of its records by position.
 
-Nothing here may follow a change to the model, except the new name of a field that is renamed.
+Each function names those fields, as that release had them. So nothing here may follow a change to
+the model, except the new name of a field that is renamed.
 """
 
 from typing import Any
@@ -19,7 +20,8 @@ _COLUMNS = "page key title_key name role url domain title priority owns_name".sp
 # Processors did not state a language yet. Every site was taken to have this one.
 _LANGUAGE = Language(("::", "."), {"functionParam": "parameter", "templateParam": "parameter"})
 
-# Today's names of its tables and columns: for reading it as it is, and for good.
+# Both give its tables and columns their current names: the views for reading the file as it is, and
+# the alterations for migrating it.
 VIEWS = """
 PRAGMA temp_store = MEMORY;
 CREATE TEMP VIEW pages AS
@@ -38,6 +40,7 @@ ALTERATIONS = (
 
 
 def page(stored: Data) -> Data:
+    """Return a stored page as `codec.decode_page` takes it."""
     entries = ([*_cleaned(row), _LANGUAGE.kind(row[1])] for row in stored["entries"])
     anchors = stored["anchors"]
     return {
@@ -50,18 +53,21 @@ def page(stored: Data) -> Data:
 
 
 def page_features(stored: list[list[Any]]) -> Data:
+    """Return the features of a page's units as `codec.decode_page` takes them."""
     return table(_FEATURES, stored)
 
 
 def features(stored: list[Any]) -> Data:
+    """Return one unit's features as `codec.decode_features` takes them."""
     return dict(zip(_FEATURES, stored, strict=True))
 
 
 def names(stored: Data) -> Data:
+    """Return the name table as `codec.decode_names` takes it."""
     language = {"separators": _LANGUAGE.separators, "roles": _LANGUAGE.roles}
     return stored | {"table": clean(stored["table"]), "columns": _COLUMNS, "language": language}
 
 
 def _cleaned(row: list[Any]) -> list[Any]:
-    """That release let some invisible characters through."""
+    """Return a row without the invisible characters that format 1 let through."""
     return [clean(value) if isinstance(value, str) else value for value in row]

@@ -1,4 +1,4 @@
-"""Reading an index: one SQLite file, replaced whole and never changed in place."""
+"""Reading an index: one SQLite file, which is replaced whole and never changed in place."""
 
 import contextlib
 import functools
@@ -16,39 +16,47 @@ from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import UnusableIndex
 from docpeek.model.memo import Memo, lazy
-from docpeek.storage import codec, schema, verifying
+from docpeek.storage import codec, integrity, schema
 from docpeek.storage.migrations import UPGRADES
 
-_PAGES_BYTES = 16 * 2**20
-_BEST = """
+_PAGES_BYTES = 16 * 2**20  # of decoded pages that one index keeps in memory
+_BEST_UNITS = """
 SELECT rowid FROM search WHERE search MATCH :words AND (
     NOT :is_filtered OR (SELECT admits(role, domain) FROM units WHERE id = search.rowid))
 ORDER BY bm25(search, 4, 1.5, 1) LIMIT :most
 """
-_PAGE_STAMPS = """
+_PAGE_FINGERPRINTS = """
 SELECT json_extract(provenance, '$.url') AS url, json_extract(provenance, '$.stamp') FROM pages
 WHERE url != ''
 """
 
 
 class Counts(NamedTuple):
+    """How many of an index's pages and units contain a stem."""
+
     pages: int = 0
     units: int = 0
 
 
 class StoredPage(NamedTuple):
+    """A page with all that an index stores about it."""
+
     page: AnalysedPage
-    provenance: schema.Provenance
-    links: list[tuple[str, list[list[str]]]]  # by path
+    provenance: schema.PageSource
+    links: list[tuple[str, list[list[str]]]]  # by the path of the page that they lead to
 
 
-def _memory_of(stored: tuple[AnalysedPage, schema.Provenance] | None) -> int:
-    """With its units and their words, a page takes about six times its text."""
+def _memory_of(stored: tuple[AnalysedPage, schema.PageSource] | None) -> int:
+    """Estimate a page's size in memory, which with its units is about six times its text."""
     return 2000 + (6 * sum(map(len, stored[0].lines)) if stored else 0)
 
 
 class IndexFile:
-    """Holds no connection between calls, so that the file can be replaced under it."""
+    """An index of any supported format, opened for reading.
+
+    It holds no connection between calls, so that the file can be replaced under it. Damage raises
+    `UnusableIndex`.
+    """
 
     def __init__(self, path: Path, root: str, *, verify: bool = True) -> None:
         self._path, self._root = path, root
@@ -58,34 +66,38 @@ class IndexFile:
             self._upgrade = UPGRADES[found_format]
         with self._connection() as database:
             if verify:
-                verifying.verify(path, database, found_format)
+                integrity.verify(path, database, found_format)
             self.facts = schema.read_facts(database)
             self.record = codec.decode_record(schema.read_fact(database, "record"))
             self.names = codec.decode_names(
                 self._upgrade.names(schema.read_fact(database, "names"))
             )
-            # The stamps of the local files that it was made from.
+            # The fingerprints of the local files that it was made from.
             self.watched = dict(self.facts.stamps)
             if urls.is_local(self.record.detection.root):
-                self.watched.update(database.execute(_PAGE_STAMPS))
-        self._stored = Memo(_PAGES_BYTES)
+                self.watched.update(database.execute(_PAGE_FINGERPRINTS))
+        self._pages = Memo(_PAGES_BYTES)
         self.memory = 3 * len(self.names.table) + 300 * len(self.watched) + _PAGES_BYTES  # at most
         self.counts = functools.lru_cache(maxsize=1024)(self._read_counts)
 
     def has(self, path: str) -> bool:
+        """Return whether the index has a readable page at this path."""
         with contextlib.suppress(UnusableIndex):
             return self.page(path) is not None
         return False
 
-    def page(self, path: str) -> tuple[AnalysedPage, schema.Provenance] | None:
+    def page(self, path: str) -> tuple[AnalysedPage, schema.PageSource] | None:
+        """Return the page at a path and where it came from, or None if the index lacks it."""
         key = urls.page_key(path)
-        return self._stored.recall(key, lambda: self._read_page(key), _memory_of)
+        return self._pages.recall(key, lambda: self._read_page(key), _memory_of)
 
     def page_keys(self) -> list[str]:
+        """Return the `urls.page_key` of every page, in order."""
         with self._connection() as database:
             return [key for (key,) in database.execute("SELECT key FROM pages ORDER BY key")]
 
     def whole_page(self, key: str) -> StoredPage:
+        """Return the page with this key together with its links, as an export needs it."""
         with self._connection() as database:
             rows = database.execute("SELECT path, links FROM links WHERE page = ?", (key,))
             if not (found := self._read_page(key)):
@@ -97,30 +109,33 @@ class IndexFile:
         return self.facts.pages
 
     def pages_with(self, word: str) -> int:
+        """Return how many pages contain the stem of a word."""
         return self.counts(stem(word)).pages
 
     @lazy
     def written(self) -> Sequence[WordTable]:
-        """Its words for a `Lexicon`. An index before format 3 has none."""
+        """The site's words as they are written, for a `Lexicon`. Formats 1 and 2 have none."""
         with self._connection() as database:
             return [table] if (table := schema.read_fact(database, "written")) else []
 
     def spellings(self, word: str) -> Sequence[str]:
+        """Return the stems that a misspelt word may stand for: those with its first letter."""
         with self._connection() as database:
             bounds = word[0], word[0] + "\U0010ffff"
             rows = database.execute("SELECT stem FROM words WHERE stem BETWEEN ? AND ?", bounds)
             return [row[0] for row in rows]
 
     def best_units(self, stems: Sequence[str], only: RoleFilter, most: int) -> list[int]:
-        """The numbers of the units that have the most of these stems."""
+        """Return the numbers of the units that match these stems best by BM25, best first."""
         # Stems are word characters only, so in quotes they are never FTS syntax.
         words = " OR ".join(f'"{stem}"' for stem in stems)
         with self._connection() as database:
             database.create_function("admits", 2, only.admits)
             arguments = {"words": words, "is_filtered": only.is_set, "most": most}
-            return [row[0] for row in database.execute(_BEST, arguments)]
+            return [row[0] for row in database.execute(_BEST_UNITS, arguments)]
 
     def features(self, numbers: Sequence[int]) -> dict[int, UnitFeatures]:
+        """Return the features of the units with these numbers."""
         with self._connection() as database:
             marks = ",".join("?" * len(numbers))
             rows = database.execute(
@@ -132,7 +147,7 @@ class IndexFile:
             }
 
     def vectors(self) -> tuple[list[int], list[bytes]]:
-        """The unit of each vector, and the vectors, as 16-bit floats."""
+        """Return each vector's unit number, and the vectors themselves as 16-bit floats."""
         with self._connection() as database:
             rows = database.execute(
                 "SELECT unit, vector FROM chunks JOIN vectors USING (digest)"
@@ -143,12 +158,13 @@ class IndexFile:
 
     @contextlib.contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
+        """Yield a connection that shows the current tables. Damage raises `UnusableIndex`."""
         try:
             uri = f"{self._path.as_uri()}?mode=ro&immutable=1"
             with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
                 database.executescript(self._upgrade.views)
                 yield database
-        except verifying.DAMAGE as error:
+        except integrity.DAMAGE_ERRORS as error:
             raise UnusableIndex(
                 f"The index of {self._root} is damaged, so the live site is used. "
                 "Run docpeek index again.",
@@ -160,7 +176,7 @@ class IndexFile:
             row = database.execute("SELECT pages, units FROM words WHERE stem = ?", (word,))
             return Counts(*row.fetchone() or ())
 
-    def _read_page(self, key: str) -> tuple[AnalysedPage, schema.Provenance] | None:
+    def _read_page(self, key: str) -> tuple[AnalysedPage, schema.PageSource] | None:
         with self._connection() as database:
             rows = database.execute("SELECT content, provenance FROM pages WHERE key = ?", (key,))
             if not (row := rows.fetchone()):

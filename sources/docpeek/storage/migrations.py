@@ -1,4 +1,4 @@
-"""Earlier formats: read as they are by queries, and migrated by the next `docpeek index`."""
+"""Indexes of earlier formats: queries read them as they are, and `docpeek index` migrates them."""
 
 import sqlite3
 from collections.abc import Callable
@@ -8,21 +8,22 @@ from docpeek.storage import format_1, schema
 from docpeek.storage.codec import Data, pack, unpack
 
 
-def _as_it_is(stored: Data) -> Data:
+def _unchanged(stored: Data) -> Data:
     return stored
 
 
 class Upgrade(NamedTuple):
-    """From what one format stores to what `codec` decodes."""
+    """The functions and the SQL that turn what one format stores into what `codec` decodes."""
 
-    page: Callable[[Any], Data] = _as_it_is
-    page_features: Callable[[Any], Data] = _as_it_is
-    features: Callable[[Any], Data] = _as_it_is
-    names: Callable[[Any], Data] = _as_it_is
-    views: str = ""  # SQL that shows its tables as today's
-    alterations: tuple[str, ...] = ()  # SQL that makes them today's
+    page: Callable[[Any], Data] = _unchanged
+    page_features: Callable[[Any], Data] = _unchanged
+    features: Callable[[Any], Data] = _unchanged
+    names: Callable[[Any], Data] = _unchanged
+    views: str = ""  # SQL that shows its tables as the current ones
+    alterations: tuple[str, ...] = ()  # SQL that makes them the current ones
 
 
+# By the format that a file has.
 UPGRADES = {
     1: Upgrade(
         format_1.page,
@@ -38,7 +39,10 @@ UPGRADES = {
 
 
 def migrate(draft: sqlite3.Connection, root: str) -> None:
-    """Give a draft today's format, wholly or not at all. Every run rebuilds all but its pages."""
+    """Bring a draft to the current format, in one transaction.
+
+    Only its pages are converted, since every run rebuilds the other tables.
+    """
     found = schema.format_of(draft, root)
     with draft:
         draft.execute("BEGIN")

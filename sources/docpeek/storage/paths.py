@@ -1,4 +1,4 @@
-"""Where index files are kept, and which of them a location may mean."""
+"""Where index files are kept, and which of them may hold a location."""
 
 import os
 from collections.abc import Iterator
@@ -14,25 +14,29 @@ def index_folder() -> Path:
 
 
 def index_path(root: str) -> Path:
+    """Return the path of a site's index, which need not exist."""
     return index_folder() / f"{digest(root)}.sqlite"
 
 
 def remember_location(location: str, root: str) -> None:
-    """Note where a location led, since without a network its redirects cannot be followed."""
+    """Record the root that a location led to, since redirects cannot be followed offline."""
     if location != root:
-        write_atomically(_link(location), root.encode())
+        write_atomically(_link_path(location), root.encode())
 
 
 def linked_root(location: str) -> str | None:
-    link = _link(location)
+    """Return the root that `remember_location` recorded for a location, or None."""
+    link = _link_path(location)
     return link.read_text(errors="replace") if os.path.exists(link) else None
 
 
 def has_files(root: str) -> bool:
+    """Return whether a site has an index, or the draft of one."""
     return any(index_folder().glob(f"{digest(root)}.[sd]*"))  # the index, or a draft of it
 
 
 def forget(root: str) -> None:
+    """Remove a site's index, its draft, and the records of the locations that led to it."""
     path = index_path(root)
     for file in path.parent.glob(f"{path.stem}.*"):
         file.unlink()
@@ -42,7 +46,7 @@ def forget(root: str) -> None:
 
 
 def indexed_roots(url: str) -> Iterator[tuple[str, str]]:
-    """The root of each index that may hold a URL, nearest first, with the URL's page below it."""
+    """Yield the root of each index that may hold a URL, nearest first, with the path below it."""
     if not os.path.isdir(index_folder()):
         return
     location = url.rstrip("/")
@@ -54,5 +58,5 @@ def indexed_roots(url: str) -> Iterator[tuple[str, str]]:
     yield from ((root, page) for root, page in roots if os.path.exists(index_path(root)))
 
 
-def _link(location: str) -> Path:
+def _link_path(location: str) -> Path:
     return index_folder() / f"{digest(location)}.link"

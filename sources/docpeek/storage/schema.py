@@ -1,7 +1,7 @@
-"""The tables of an index file, and its facts.
+"""The tables of an index file, and the facts that it records about itself.
 
-The tables `units` and `search` have a row for each unit, and `chunks` one for each of its
-vectors: that of its gist, or up to three in an index of format 1.
+The tables `units` and `search` have a row for each unit. `chunks` has one for each of a unit's
+vectors: that of its summary, or up to three in an index of format 1.
 """
 
 import dataclasses
@@ -14,9 +14,8 @@ from typing import Any
 from docpeek.model.errors import UnusableIndex
 
 # A field with a default can be added to a record without a new format. Any other change to the
-# tables, to the records or to how words are analysed needs one, and a codec for the old.
+# tables, to the records or to how words are analysed needs one, and an `Upgrade` for the old.
 FORMAT = 3
-FIRST_SEALED_FORMAT = 2  # see checksum.py
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS pages (
@@ -37,25 +36,27 @@ CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
 """
 
 # Where a page came from: a cache header, and a digest of the entries that pointed at the page.
-# If runs have failed to read the page, "kept" is the time of the first.
-Provenance = dict[str, Any]
+# If runs of `docpeek index` have failed to read the page, "kept" is the time of the first.
+PageSource = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Facts:
-    """What an index says of itself, besides its site's record and names."""
+    """What an index records about itself, besides its site's record and names.
+
+    Each field is a row of the table `facts`.
+    """
 
     pages: int = 0
     units: int = 0
-    made: float = 0.0
+    made: float = 0.0  # when it was built
     gap: str = ""  # why pages are missing or old, if some are
     warnings: Sequence[Sequence[str]] = ()  # the codes and messages of the catalogue's flaws
     sources: Sequence[str] = ()  # the URLs that listed the site's pages
-    model: str | None = None  # what made the vectors
-    stamps: Mapping[str, str] = field(
-        default_factory=dict
-    )  # of a folder's files, besides its pages
-    is_imported: bool = False  # if so, all that it holds is a stranger's word
+    model: str | None = None  # the embedding model that made the vectors
+    # The fingerprints of the local files, other than pages, that it was made from.
+    stamps: Mapping[str, str] = field(default_factory=dict)
+    is_imported: bool = False  # if so, nothing in it can be trusted
     was_private: bool = False  # as its exporter says, which can only restrict who may ask
     used_login: bool = False  # whether it was read with a login from .netrc or from its URL
     secrets: Sequence[str] = ()  # the credentials that its own text repeats, as it spells them
@@ -63,6 +64,7 @@ class Facts:
 
 
 def format_of(database: sqlite3.Connection, root: str) -> int:
+    """Return an index's format, which is 0 for a new file. Raise if it is newer than `FORMAT`."""
     found: int = database.execute("PRAGMA user_version").fetchone()[0]
     if found > FORMAT:
         raise UnusableIndex(
@@ -74,15 +76,21 @@ def format_of(database: sqlite3.Connection, root: str) -> int:
 
 
 def read_fact(database: sqlite3.Connection, name: str) -> Any:
+    """Return the value of one fact, or None if the index lacks it."""
     row = database.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
     return json.loads(row[0]) if row else None
 
 
 def read_facts(database: sqlite3.Connection) -> Facts:
+    """Return an index's facts, with defaults for those that it lacks."""
     values = {fact.name: read_fact(database, fact.name) for fact in dataclasses.fields(Facts)}
     return Facts(**{name: value for name, value in values.items() if value is not None})
 
 
 def write_facts(database: sqlite3.Connection, **facts: object) -> None:
+    """Store these facts, leaving the others as they are."""
     rows = [(name, json.dumps(value)) for name, value in facts.items()]
     database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
+
+
+Provenance = PageSource  # RENAMED
