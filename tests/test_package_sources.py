@@ -14,8 +14,8 @@ import pytest
 import docpeek
 from docpeek.fetching.policy import Policy
 from docpeek.operations.runtime import Scope, within
-from docpeek.packages.npm.client import npm_command
-from docpeek.packages.python.indexes import public_index
+from docpeek_processors.ecosystems.npm.client import npm_command
+from docpeek_processors.ecosystems.python.indexes import public_index
 from helpers import cli, codes, configure, failure, label, query, write
 from packages import PackageIndex, declare, install_npm, install_python
 from servers import redirect, reply

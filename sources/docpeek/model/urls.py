@@ -1,4 +1,8 @@
-"""One spelling for each URL, and what lies inside a root."""
+"""URLs in one canonical spelling, and whether one lies inside a root.
+
+Besides http, https and file, a URL may be that of a package's own files: `PREFIX:NAME@VERSION` is
+its root, and its pages lie below that. The prefixes are the names of the ecosystems' entry points.
+"""
 
 import functools
 import os
@@ -7,15 +11,22 @@ from pathlib import Path
 from urllib.parse import quote, unquote, unquote_to_bytes, urljoin, urlsplit
 
 from docpeek.model.errors import InvalidRequest
+from docpeek.model.programs import entry_points_in
 
-INSTALLED, PYPI, NPM = "installed", "pypi", "npm"
-# The schemes of roots that are a package's own source, and no place that a browser could go to.
-PACKAGE_SCHEMES = (INSTALLED, PYPI, NPM)
+ECOSYSTEM_GROUP = "docpeek.ecosystems"
+# The prefix that means only a project's own copy of a package
+INSTALLED = "installed"
+NPM = "npm"
+# A package's root. The name may have slashes and colons, so only the version marks its end:
+# `kit:@sea/tide@1.2`, `kit:example.org/sea/tide@v1.2` or `kit:org.sea:tide@1.2`.
+PACKAGE_ROOT = r"(?a:\w+:@?\w[\w.~-]*(?:[/:]\w[\w.~-]*)*@[\w.+!-]*)"
 # After a file's URL, the folder of the pages that a processor makes of it. It is never requested.
 PARTS = "/~part"
+# Schemes that pages link to. Looking for an ecosystem with such a prefix would slow a warm query.
+_WEB_SCHEMES = ("http", "https", "file", "ftp", "mailto", "data", "javascript", "tel")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _SAFE = "~!$&'()*+,;=@"  # no colon: in a content ID it ends the root
-# Most URLs are canonical as they are, and seeing that is twenty times quicker than parsing them.
+# A URL that is canonical as it is. Most are, and seeing that is twenty times quicker than parsing.
 _PLAIN = re.compile(
     r"(?a)(?:file://|https?://[a-z\d.-]++(?::[1-9]\d{3}|:[1-5]\d{4})?)/"
     r"(?:(?!\.\.?(?:/|\Z))[\w.-]++(?:/|\Z))*+"
@@ -31,36 +42,45 @@ def is_remote(url: str) -> bool:
 
 
 def is_package(url: str) -> bool:
+    """Return whether a URL or a location starts with an ecosystem's prefix. None is loaded."""
     scheme, colon, _ = url.partition(":")
-    return bool(colon) and scheme in PACKAGE_SCHEMES
+    is_possible = bool(colon) and scheme not in _WEB_SCHEMES and scheme.isalnum()
+    return is_possible and scheme in _package_prefixes()
+
+
+@functools.cache
+def _package_prefixes() -> set[str]:
+    return entry_points_in(ECOSYSTEM_GROUP).names
 
 
 def origin(url: str) -> str:
-    """Scheme, host and port of a canonical URL; of a package's, its root."""
+    """Return the scheme, host and port of a canonical URL, or the root of a package's."""
     if is_package(url):
-        return "/".join(url.split("/")[: 2 if url.startswith(f"{NPM}:@") else 1])
+        root = re.match(f"{PACKAGE_ROOT}[^/]*", url)
+        return root[0] if root else url.partition("/")[0]
     return "/".join(url.split("/", 3)[:3])
 
 
 def canonical(url: str) -> str:
-    """The URL without credentials, default port, dot segments, query or fragment."""
-    return url if _PLAIN.fullmatch(url) else _respelt(url)
+    """Return the URL without credentials, default port, dot segments, query or fragment."""
+    return url if _PLAIN.fullmatch(url) else _normalized(url)
 
 
 @functools.lru_cache(maxsize=4096)
-def _respelt(url: str) -> str:
+def _normalized(url: str) -> str:
     try:
         parts = urlsplit(url)
         host, port = parts.hostname or "", parts.port
         host = host if host.isascii() else host.encode("idna").decode()
         path = _normal_path(parts.path)
     except ValueError:
-        # Not quoted: a password with a slash in it ends up here.
+        # The URL is not quoted, since a password with a slash in it ends up here.
         raise InvalidRequest(
             "The URL's host or port is malformed. Check them, and percent-encode any login."
         ) from None
-    if parts.scheme in PACKAGE_SCHEMES:
-        return f"{parts.scheme}:{path}"
+    if is_package(whole := f"{parts.scheme}:{parts.path}"):
+        root = origin(whole)
+        return root + _normal_path(whole.removeprefix(root))
     if parts.scheme == "file":
         return f"file://{'' if host == 'localhost' else host}{path or '/'}"
     if parts.scheme not in _DEFAULT_PORTS or not re.fullmatch(r"[\w.:-]+", host):
@@ -74,6 +94,7 @@ def _respelt(url: str) -> str:
 
 
 def _normal_path(path: str) -> str:
+    """Return a path without dot segments, in one percent-encoding."""
     kept: list[str] = []
     segments = [quote(unquote_to_bytes(segment), _SAFE) for segment in path.split("/")]
     for segment in segments:
@@ -85,12 +106,12 @@ def _normal_path(path: str) -> str:
 
 
 def public(url: str) -> str:
-    """The URL without the parts that may hold a secret."""
+    """Return the URL without its login and its query, either of which may hold a secret."""
     return re.sub(r"(?<=//)[^/]*@", "", url).partition("?")[0]
 
 
 def join(base: str, link: str) -> str:
-    """The canonical URL that a link leads to."""
+    """Return the canonical URL that a link leads to."""
     if _PLAIN.fullmatch(link):
         return link
     if base.endswith("/") and _PLAIN.fullmatch(base) and _PLAIN.fullmatch(base + link):
@@ -105,17 +126,18 @@ def join(base: str, link: str) -> str:
 
 
 def folder(url: str) -> str:
+    """Return the URL as far as its last slash."""
     return url[: url.rfind("/") + 1]
 
 
 def folders_above(url: str) -> list[str]:
-    """The URL's own folder, then each one above it."""
+    """Return the URL's own folder, then each one above it."""
     start = len(origin(url))
     return [url[: at + 1] for at in range(len(url) - 1, start - 1, -1) if url[at] == "/"]
 
 
 def relative(root: str, url: str) -> str | None:
-    """The path of a URL below a root, with its fragment; None if it lies elsewhere."""
+    """Return the path of a URL below a root, with its fragment; None if it lies elsewhere."""
     address, mark, fragment = url.partition("#")
     try:
         address = canonical(address)
@@ -128,13 +150,13 @@ def relative(root: str, url: str) -> str | None:
 
 
 def overlap(one: str, other: str) -> bool:
-    """Whether either lies below the other."""
+    """Return whether either of two URLs lies at or below the other."""
     shorter, longer = sorted((f"{one.rstrip('/')}/", f"{other.rstrip('/')}/"), key=len)
     return longer.startswith(shorter)
 
 
 def below(root: str, link: str) -> str | None:
-    """As `relative`, for a link that is written from the root."""
+    """Return the path to which a link from the root leads; None if it leads outside the root."""
     address, mark, fragment = link.partition("#")
     try:
         return relative(root, join(f"{root}/", address) + mark + fragment)
@@ -143,33 +165,36 @@ def below(root: str, link: str) -> str | None:
 
 
 def visible_below(root: str, link: str) -> str | None:
-    """As `below`, and None for a hidden file too."""
+    """Return the path to which a link from the root leads; None if outside it, or hidden."""
     path = below(root, link)
     return None if path is None or is_hidden(path) else path
 
 
 @functools.lru_cache(maxsize=8192)
 def page_key(path: str) -> str:
-    """What the spellings of one page's path have in common."""
+    """Return what the spellings of a page's path share: `a`, for `a/` and `a/index.html#b`."""
     path = path.partition("#")[0]
     return (path[:-10] if f"/{path}".endswith("/index.html") else path).rstrip("/")
 
 
 def file_of(url: str) -> str | None:
-    """The file that a page is a part of; None if it is no such page."""
+    """Return the file that a page is a part of; None if it is no such page."""
     file, mark, _ = f"{url}/".partition(f"{PARTS}/")
     return file if mark else None
 
 
 def is_hidden(path: str) -> bool:
+    """Return whether any name in a path starts with a dot."""
     return "/." in f"/{path}".partition("#")[0]
 
 
 def from_path(path: Path) -> str:
+    """Return the canonical file URL of an absolute path."""
     return canonical(path.as_uri())
 
 
 def to_path(url: str) -> Path:
+    """Return the path of a file URL."""
     parts = urlsplit(url)
     path = unquote(parts.path, errors="surrogateescape")
     if os.name == "nt":
@@ -178,6 +203,6 @@ def to_path(url: str) -> Path:
 
 
 def to_file_name(url: str) -> str:
-    """As `to_path`, and quick enough to look at each file of a large site in each query."""
+    """Return `to_path` as a string, quickly enough for each file of a large site in each query."""
     is_plain = os.name != "nt" and url.startswith("file:///") and not re.search("[%#?]|/$", url)
     return url.removeprefix("file://") if is_plain else str(to_path(url))

@@ -1,4 +1,4 @@
-"""Unpacking the files that docpeek reads. Only their bytes are taken: no link, mode or owner."""
+"""Unpacking a package's archive. Only the files' bytes are taken: no link, mode or owner."""
 
 import contextlib
 import re
@@ -11,11 +11,16 @@ from docpeek.model import limits
 from docpeek.model.errors import DamagedData
 from docpeek.model.query import checkpoint
 
+# A path that could leave its folder: absolute, with `..`, or with a Windows drive or separator
 _UNSAFE = re.compile(r"^/|(^|/)\.\.(/|$)|[\\:\x00]")
 
 
-def unpack(archive: Path, target: Path, wanted: str, subject: str, *, named: str = "(?!)") -> None:
-    """The files whose path has `wanted`. Those whose path has `named` are left empty."""
+def unpack(archive: Path, target: Path, wanted: str, subject: str, *, empty: str = "(?!)") -> None:
+    """Unpack the files whose path matches `wanted`, from a zip file or a gzipped tarball.
+
+    Those that match `empty` are created without content, so that a reader sees that they exist.
+    A tarball's top folder is dropped. `subject` names the package in errors.
+    """
     import tarfile
     import zipfile
 
@@ -26,7 +31,7 @@ def unpack(archive: Path, target: Path, wanted: str, subject: str, *, named: str
             limits.FILES.check(count, subject)
             if _UNSAFE.search(path):
                 raise DamagedData(subject, f"its file {path!r} would lie outside its folder")
-            if (is_wanted := re.search(wanted, path)) or re.search(named, path):
+            if (is_wanted := re.search(wanted, path)) or re.search(empty, path):
                 body = file.read(limits.UNPACKED.most - size + 1) if is_wanted else b""
                 limits.UNPACKED.check(size := size + len(body), subject)
                 (target / path).parent.mkdir(parents=True, exist_ok=True)
@@ -43,13 +48,14 @@ def unpack(archive: Path, target: Path, wanted: str, subject: str, *, named: str
 
 
 def _members(archive: Path, subject: str) -> Iterator[tuple[str, IO[bytes]]]:
+    """Yield the path and the content of each regular file in an archive."""
     import tarfile
     import zipfile
 
     with contextlib.ExitStack() as stack:
-        if archive.suffix == ".whl":
-            wheel = stack.enter_context(zipfile.ZipFile(archive))
-            yield from ((i.filename, wheel.open(i)) for i in wheel.infolist() if not i.is_dir())
+        if archive.suffix in (".zip", ".whl", ".jar"):
+            zipped = stack.enter_context(zipfile.ZipFile(archive))
+            yield from ((i.filename, zipped.open(i)) for i in zipped.infolist() if not i.is_dir())
             return
         tarball = stack.enter_context(tarfile.open(archive, "r|gz"))
         for member in tarball:

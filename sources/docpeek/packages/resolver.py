@@ -1,138 +1,256 @@
-"""Opening the documentation of a name, for the version that the project uses."""
+"""Opening what a package's name means: its site or its own files, in the project's version."""
 
 import functools
 import re
-from collections.abc import Callable
+from dataclasses import dataclass
 
-from packaging.utils import canonicalize_name
-
+from docpeek.fetching.cache import digest
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, InvalidRequest, SiteUnavailable, UnresolvedName
 from docpeek.model.problems import Problem, Trait, has_trait
-from docpeek.packages.ecosystem import CandidateSite, Ecosystem, Pin
-from docpeek.packages.ecosystems import ECOSYSTEMS, ecosystem_of, prefixes_of
-from docpeek.packages.own_source import open_installed, open_nearest, open_source
-from docpeek.packages.versioned_sites import labelled, open_candidate
+from docpeek.model.site_record import Detection, SiteRecord
+from docpeek.packages.context import CandidateSite, PackageRef
+from docpeek.packages.ecosystem import Ecosystem, PackageFiles, Pin
+from docpeek.packages.ecosystems import choose_ecosystem, ecosystem_types, ecosystem_with_prefix
+from docpeek.packages.versioned_sites import VersionedSite, with_version_match
 from docpeek.packages.versions import VersionRequest
 from docpeek.settings.reading import Alias
 from docpeek.sites.context import Context
+from docpeek.sites.indexed import find_index, site_of
+from docpeek.sites.live import LiveSite
 from docpeek.sites.locations import NAME
 from docpeek.sites.opening import Opened
+from docpeek.sites.site import Site
 
-_PREFIXES = "|".join(prefix for kind in ECOSYSTEMS for prefix in prefixes_of(kind))
-_SPECIFIER = (
-    rf"(?:({_PREFIXES}):)?((?:@{NAME}/)?{NAME})(?:@([\^~]?[\w.+!-]+))?(?:/([^#]*(?:#.*)?))?"
-)
+# A name without a prefix: `httpx` or `@types/node`
+_BARE_NAME = rf"(?:@{NAME}/)?{NAME}"
+# What may follow a name: `@^3.1`, then a subpath or a page such as `/cors#options`
+_AFTER_NAME = r"(?:@(?P<version>[\^~]?[\w.+!-]+))?(?:/(?P<place>.*))?"
 _FALLBACK_SECONDS = 10
 
 
 def open_name(location: str, context: Context, processor: str | None, steps: list[str]) -> Opened:
-    if not (parts := re.fullmatch(_SPECIFIER, location)):
+    """Open a location of the form `[PREFIX:]NAME[@VERSION][/PLACE]`.
+
+    `steps` collects a line for each thing that was consulted.
+    """
+    prefix, kind, name, asked, place = _parse(location)
+    if is_package := urls.is_package(location):
+        context.policy.check(location)
+    kinds = [kind] if kind else ecosystem_types(context)
+    ecosystem = choose_ecosystem(name, kinds, context, steps)
+    if is_package and prefix == ecosystem.installed_prefix:
+        package = _Package(ecosystem, name, VersionRequest(asked), context, steps)
+        return package.open_installed()._replace(place=place)
+    alias = None if is_package else _alias(ecosystem, name, context)
+    name = name if is_package or alias else ecosystem.package_for(name)
+    pin = ecosystem.pin(name) if context.policy.installed else None
+    wanted = _wanted_version(ecosystem, asked, pin, steps)
+    package = _Package(ecosystem, (pin and pin.name) or name, wanted, context, steps)
+    if is_package:
+        return package.open_files()._replace(place=place)
+    said = f"{urls.public(alias.location)} ({alias.origin})" if alias else "none has that name"
+    steps.append(f"Aliases: {said}")
+    return package.open_site(alias, processor)
+
+
+def _parse(location: str) -> tuple[str, type[Ecosystem] | None, str, str, str]:
+    """Return a location's prefix, that prefix's ecosystem, and its name, version and place."""
+    prefix, colon, rest = location.partition(":")
+    kind = ecosystem_with_prefix(prefix) if colon and prefix.isalnum() else None
+    names = f"{kind.name_pattern}|{_BARE_NAME}" if kind else _BARE_NAME
+    if not (parts := re.fullmatch(f"(?P<name>{names}){_AFTER_NAME}", rest if kind else location)):
         raise InvalidRequest(
             f"{location!r} is no URL, path or package name. The location comes first, "
             "then the term."
         )
-    prefix, name, asked, place = parts.groups("")
-    if is_package := urls.is_package(location):
-        context.policy.check(location)
-    ecosystem = ecosystem_of(prefix, name, context, steps)
-    if is_package and prefix == ecosystem.installed_prefix:
-        return open_installed(ecosystem, name, asked, context, steps)._replace(place=place)
-    alias = None if is_package else _alias(ecosystem, name, context)
-    name = name if is_package or alias else ecosystem.meaning_of(name)
-    pin = ecosystem.pin(name) if context.policy.installed else None
-    wanted = _wanted(asked, pin, steps)
-    name = (pin and pin.name) or name
-    if is_package:
-        return open_source(ecosystem, name, wanted, context, steps)._replace(place=place)
-    said = f"{urls.public(alias.location)} ({alias.origin})" if alias else "none has that name"
-    steps.append(f"Aliases: {said}")
-    return _open_site(ecosystem, name, wanted, alias, context, processor, steps)
+    return prefix, kind, parts["name"], parts["version"] or "", parts["place"] or ""
 
 
 def _alias(ecosystem: Ecosystem, name: str, context: Context) -> Alias | None:
+    """Return the user's alias for a name, best one with the ecosystem's site prefix."""
+    from packaging.utils import canonicalize_name
+
     aliases = {canonicalize_name(key): alias for key, alias in context.settings.aliases.items()}
     spellings = map(canonicalize_name, (f"{ecosystem.site_prefix}:{name}", name))
     return next(filter(None, map(aliases.get, spellings)), None)
 
 
-def _wanted(asked: str, pin: Pin | None, steps: list[str]) -> VersionRequest:
+def _wanted_version(
+    ecosystem: Ecosystem, asked: str, pin: Pin | None, steps: list[str]
+) -> VersionRequest:
+    """Return the version that the location asks for, or else the project's."""
     if pin and not asked:
         wanted, origin = VersionRequest(pin.version, range=pin.range), f"from {pin.origin}"
     else:
-        wanted, origin = VersionRequest(asked, is_asked=bool(asked)), "as asked"
+        allowed = ecosystem.parse_range(asked) if asked.startswith(("^", "~")) else None
+        wanted, origin = VersionRequest(asked, bool(asked), allowed), "as asked"
     said = f"{wanted.version or wanted.text}, {origin}" if wanted.text else "the project pins none"
     steps.append(f"Version: {said}")
     return wanted
 
 
-def _open_site(
-    ecosystem: Ecosystem,
-    name: str,
-    wanted: VersionRequest,
-    alias: Alias | None,
-    context: Context,
-    processor: str | None,
-    steps: list[str],
-) -> Opened:
-    def package(*, is_known: bool) -> Opened:
-        # An alias or a registry's key may be what an index calls some other package.
-        may_fetch = is_known and not alias
-        return open_nearest(ecosystem, name, wanted, context, steps, may_fetch=may_fetch)
+@dataclass(frozen=True)
+class _Package:
+    """A package whose ecosystem and wanted version are known, and the ways to open it."""
 
-    candidates = (
-        [CandidateSite(alias.location, alias.inventory, alias.folder)]
-        if alias
-        else ecosystem.candidates(name, wanted, steps)
-    )
-    failure, is_known = None, bool(wanted.version or wanted.range)
-    for candidate in candidates:
-        is_known |= candidate.is_own
+    ecosystem: Ecosystem
+    name: str
+    wanted: VersionRequest
+    context: Context
+    steps: list[str]
+
+    def open_installed(self) -> Opened:
+        """Open the project's copy, and fetch nothing. This is what `installed:NAME` means."""
+        ecosystem, name, version = self.ecosystem, self.name, self.wanted.version
+        prefix = ecosystem.installed_prefix
         try:
-            opened = open_candidate(candidate, wanted, ecosystem, context, processor, steps)
+            files = ecosystem.installed(name, VersionRequest())
+            if version not in ("", files.version):
+                raise UnresolvedName(
+                    f"the project has version {files.version}. Leave the version out, or write "
+                    f"{ecosystem.prefix}:{name}@{version}"
+                )
+        except UnresolvedName as reason:
+            indexed = find_index(f"{prefix}:{name}@{version}", self.context, None)
+            if indexed and indexed[0].facts.is_imported:  # it was installed on another machine
+                return self._resolved(site_of(indexed[0], self.context), self.wanted)
+            location = str(PackageRef(prefix, name, version))
+            raise UnresolvedName(f"{location} cannot be read: {reason}.", location) from None
+        return self._resolved(self._site_of_copy(files, prefix), VersionRequest(files.version))
+
+    def open_files(self) -> Opened:
+        """Open the wanted version: the project's copy if it is that one, else a release."""
+        files = self._installed_copy()
+        if files and self.wanted.admits(files.version):
+            return self._resolved(self._site_of_copy(files, self.ecosystem.prefix), self.wanted)
+        return self._open_release()
+
+    def open_site(self, alias: Alias | None, processor: str | None) -> Opened:
+        """Open the alias's site, or else the first of the package's that opens, or its files."""
+        ecosystem, wanted = self.ecosystem, self.wanted
+        candidates = (
+            [CandidateSite(alias.location, alias.inventory, alias.folder)]
+            if alias
+            else ecosystem.doc_sites(self.name, wanted)
+        )
+        # An alias or a registry's key may be what an index calls some other package. So one is
+        # fetched only if the project has it, or if it names the site itself, or if none is named.
+        failure, is_known = None, bool(wanted.version or wanted.range)
+        for candidate in candidates:
+            is_known |= candidate.is_own
+            try:
+                site = VersionedSite(candidate, ecosystem, self.context, processor, self.steps)
+                resolved = with_version_match(site.open(wanted), wanted, self.context)
+            except DocpeekError as error:
+                self.steps.append(f"Site: {error}")
+                failure = failure or error
+            else:
+                beside = functools.partial(self._open_nearest, may_fetch=is_known and not alias)
+                return resolved._replace(open_package=beside if ecosystem.processor else None)
+        return self._fall_back(failure, may_fetch=(is_known or not failure) and not alias)
+
+    def _fall_back(self, failure: DocpeekError | None, *, may_fetch: bool) -> Opened:
+        """Open the package's files in place of its site, with a warning."""
+        query = self.context.query
+        query.extend(_FALLBACK_SECONDS)  # waiting for the site may have used up the deadline
+        try:
+            resolved = self._open_nearest(may_fetch=may_fetch)
         except DocpeekError as error:
-            steps.append(f"Site: {error}")
-            failure = failure or error
-        else:
-            beside = (
-                functools.partial(package, is_known=is_known) if ecosystem.source_prefix else None
-            )
-            return labelled(opened, wanted, context)._replace(open_package=beside)
-    fallback = functools.partial(package, is_known=is_known or not failure)
-    return _fall_back(name, fallback, failure, context, steps)
+            self.steps.append(f"The package itself: {error}")
+            # An index that fails does not make the name unknown.
+            is_outage = isinstance(error, SiteUnavailable) and error.code != "offline"
+            failure = failure or (error if is_outage else None)
+            raise self._unresolved(failure) from failure or error
+        reason = str(failure or f"No site is known for {self.name}.")
+        message = f"{reason} These results are from the package itself."
+        query.warn(Problem("installed-fallback", message, resolved.site.root))
+        return resolved
+
+    def _unresolved(self, failure: DocpeekError | None) -> DocpeekError:
+        """Return the error that lists all that was tried."""
+        name, tried = self.name, "".join(f"\n- {step}" for step in self.steps)
+        is_folder = self.context.policy.paths and (self.context.project / name).exists()
+        advice = f"If you meant the folder, write ./{name}. Otherwise name" if is_folder else "Name"
+        message = f"No documentation could be opened for {name!r}. What was tried:{tried}"
+        if not (failure and failure.code == "offline"):
+            message += f"\n{advice} its site with: docpeek source add {name} URL"
+        if failure and not has_trait(failure.code, Trait.NO_SITE):
+            return failure.reworded(message)  # a known site that is down is not an unknown name
+        return UnresolvedName(message, name)
+
+    def _open_nearest(self, *, may_fetch: bool) -> Opened:
+        """Open the wanted version, or else whichever is installed."""
+        files = self._installed_copy()
+        if may_fetch and not (files and self.wanted.admits(files.version)):
+            try:
+                return self._open_release()
+            except DocpeekError as error:
+                if not files:
+                    raise
+                self.steps.append(f"Package: {error}")
+        if not files:
+            raise UnresolvedName(f"{self.name} is not installed in the project.", self.name)
+        prefix = self.ecosystem.installed_prefix or self.ecosystem.prefix
+        return self._resolved(self._site_of_copy(files, prefix), self.wanted)
+
+    def _installed_copy(self) -> PackageFiles | None:
+        if not self.context.policy.installed:
+            return None
+        try:
+            return self.ecosystem.installed(self.name, self.wanted)
+        except UnresolvedName:
+            return None
+
+    def _site_of_copy(self, files: PackageFiles, prefix: str) -> Site:
+        """Open the project's copy, through a stored index only if that was made from this copy.
+
+        Another project's package of the same name and version may be a fork, or a stranger's.
+        """
+        record = self._record(files, prefix)
+        indexed = find_index(record.detection.root, self.context, record.processor)
+        if indexed and _copy_identity(indexed[0].record) == _copy_identity(record):
+            return site_of(indexed[0], self.context, record)
+        return LiveSite(self.context, record)
+
+    def _open_release(self) -> Opened:
+        """Open a release from the project's package index: a stored index of it, or its files."""
+        ecosystem, name, wanted, context = self.ecosystem, self.name, self.wanted, self.context
+        source = digest(ecosystem.index_for(name, wanted))  # an index's address may hold a token
+
+        def stored(root: str, record: SiteRecord | None = None) -> Site | None:
+            index, _ = find_index(root, context, None) or (None, "")
+            # One that watches files was made from some project's copy. Older ones name no source.
+            if not index or index.watched:
+                return None
+            is_same = index.record.detection.details.get("source", source) == source
+            return site_of(index, context, record) if is_same else None
+
+        key = f"{ecosystem.prefix}:{name}@{wanted.version}"
+        # Without a version, a project's own range decides, which is another in each project.
+        is_fixed = wanted.version or not (context.policy.installed and ecosystem.pin(name))
+        if not (site := stored(key) if is_fixed else None):
+            files = ecosystem.fetch(name, wanted)
+            files = files._replace(details={**files.details, "source": source})
+            record = self._record(files, ecosystem.prefix)
+            site = stored(record.detection.root, record) or LiveSite(context, record)
+        return self._resolved(site, wanted)._replace(given=key if is_fixed else site.root)
+
+    def _record(self, files: PackageFiles, prefix: str) -> SiteRecord:
+        root = f"{prefix}:{files.name}@{files.version}"
+        detection = Detection(root, files.evidence, files.name, files.version, files.details)
+        ecosystem = self.ecosystem
+        return SiteRecord(ecosystem.processor, detection, has_shortcut=ecosystem.has_shortcut)
+
+    def _resolved(self, site: Site, wanted: VersionRequest) -> Opened:
+        """Return a package's files as a resolved location, which says how near its version is."""
+        self.steps.append(f"Package: {site.root}; {site.record.detection.evidence}")
+        if not re.match(r"v?\d", wanted.version):  # a range or a tag, which its client has judged
+            wanted = VersionRequest()
+        return with_version_match(Opened(site, site.root), wanted, site.context)
 
 
-def _fall_back(
-    name: str,
-    open_package: Callable[[], Opened],
-    failure: DocpeekError | None,
-    context: Context,
-    steps: list[str],
-) -> Opened:
-    context.query.extend(_FALLBACK_SECONDS)  # waiting for the site may have used up the deadline
-    try:
-        opened = open_package()
-    except DocpeekError as error:
-        steps.append(f"The package itself: {error}")
-        # An index that fails does not make the name unknown.
-        is_outage = isinstance(error, SiteUnavailable) and error.code != "offline"
-        failure = failure or (error if is_outage else None)
-        raise _unresolved(name, failure, context, steps) from failure or error
-    reason = str(failure or f"No site is known for {name}.")
-    message = f"{reason} These results are from the package itself."
-    context.query.warn(Problem("installed-fallback", message, opened.site.root))
-    return opened
-
-
-def _unresolved(
-    name: str, failure: DocpeekError | None, context: Context, steps: list[str]
-) -> DocpeekError:
-    tried = "".join(f"\n- {step}" for step in steps)
-    is_folder = context.policy.paths and (context.project / name).exists()
-    advice = f"If you meant the folder, write ./{name}. Otherwise name" if is_folder else "Name"
-    message = f"No documentation could be opened for {name!r}. What was tried:{tried}"
-    if not (failure and failure.code == "offline"):
-        message += f"\n{advice} its site with: docpeek source add {name} URL"
-    if failure and not has_trait(failure.code, Trait.NO_SITE):
-        return failure.reworded(message)  # a known site that is down is not an unknown name
-    return UnresolvedName(message, name)
+def _copy_identity(record: SiteRecord) -> object:
+    """Return what tells one copy of a package from another: its metadata file or its folder."""
+    details = record.detection.details
+    return details.get("metadata") or details.get("folder") or dict(details)

@@ -1,8 +1,12 @@
-"""Opening a candidate site at the version that is wanted, and saying how near it came."""
+"""Finding a site's edition for the wanted version, and saying how near it came."""
 
+import contextlib
+import json
+import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
+from docpeek.fetching.reader import Reader
 from docpeek.model import urls
 from docpeek.model.errors import (
     DocpeekError,
@@ -12,150 +16,198 @@ from docpeek.model.errors import (
 )
 from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.packages import versions
-from docpeek.packages.ecosystem import CandidateSite, Ecosystem
+from docpeek.packages.context import CandidateSite
+from docpeek.packages.ecosystem import Ecosystem
 from docpeek.packages.inventories import inventory_of_version
-from docpeek.packages.version_lists import listed_address
 from docpeek.packages.versions import VersionRequest
 from docpeek.sites.context import Context
 from docpeek.sites.indexed import find_index, site_of
 from docpeek.sites.locations import Address, address_of
 from docpeek.sites.opening import Opened, open_address
 
-
-def open_candidate(
-    candidate: CandidateSite,
-    wanted: VersionRequest,
-    ecosystem: Ecosystem,
-    context: Context,
-    processor: str | None,
-    steps: list[str],
-) -> Opened:
-    """Open the site at the wanted version, or at the start of a range that it lies outside."""
-    opened = _open_version(candidate, wanted, ecosystem, context, processor, steps)
-    if wanted.range and _is_out_of_range(opened, wanted) and (least := wanted.range.least):
-        series = VersionRequest(".".join(least.split(".")[:2]), is_asked=True)
-        within = _open_version(candidate, series, ecosystem, context, processor, steps)
-        return within._replace(given=f"{opened.given}{wanted.text}")  # for `docpeek index`
-    return opened
+# How the PyData theme names its list of versions: `switcher_json_url = "/versions.json"`
+_SWITCHER = r"""switcher_json_url\s*=\s*["']([^"']+)"""
 
 
-def _is_out_of_range(opened: Opened, wanted: VersionRequest) -> bool:
-    """A site that names only a series is within the range if any release of that series is."""
-    found = _match(opened, wanted)[0].removesuffix(".x")
-    spellings = [found, f"{found}.99"] if found.count(".") < 2 else [found]
-    return bool(wanted.range) and found[:1].isdigit() and not any(map(wanted.admits, spellings))
+class VersionedSite:
+    """A candidate site, which may keep an edition for each version of its package."""
 
+    def __init__(
+        self,
+        candidate: CandidateSite,
+        ecosystem: Ecosystem,
+        context: Context,
+        processor: str | None,
+        steps: list[str],
+    ) -> None:
+        location, inventory, folder = candidate.location, candidate.inventory, candidate.folder
+        if not (address := address_of(location, context, folder)):
+            raise InvalidRequest(f"{location!r} is no URL or path, so no alias can stand for it.")
+        listed = address_of(inventory, context, folder) if inventory else None
+        self._url, self._inventory = address.url, listed.url if listed else ""
+        self._dead_end, self._ecosystem = candidate.dead_end, ecosystem
+        self._context, self._processor, self._steps = context, processor, steps
+        self._default_url = self._url  # where the site's own address leads, once that is known
 
-def _open_version(
-    candidate: CandidateSite,
-    wanted: VersionRequest,
-    ecosystem: Ecosystem,
-    context: Context,
-    processor: str | None,
-    steps: list[str],
-) -> Opened:
-    if not (address := address_of(candidate.location, context, candidate.folder)):
-        raise InvalidRequest(
-            f"{candidate.location!r} is no URL or path, so no alias can stand for it."
-        )
-    listed = (
-        address_of(candidate.inventory, context, candidate.folder) if candidate.inventory else None
-    )
-    key = f"{address.url}@{wanted.version}"
-    for_range = wanted.range and find_index(f"{key}{wanted.text}", context, processor)
-    if indexed := for_range or find_index(key, context, processor):
-        steps.append(f"Site: {indexed[0].record.detection.root}, which is indexed")
-        return Opened(site_of(indexed[0], context), key)
+    def open(self, wanted: VersionRequest) -> Opened:
+        """Open the wanted version, or the start of a range that the usual edition lies outside."""
+        resolved = self._open_version(wanted)
+        if wanted.range and _is_out_of_range(resolved, wanted) and (least := wanted.range.least):
+            series = VersionRequest(".".join(least.split(".")[:2]), is_asked=True)
+            given = f"{resolved.given}{wanted.text}"  # which `docpeek index` files it under
+            return self._open_version(series)._replace(given=given)
+        return resolved
 
-    default: Opened | None = None
+    def _open_version(self, wanted: VersionRequest) -> Opened:
+        """Open the stored index that was made for this version, or else the nearest edition."""
+        context, key = self._context, f"{self._url}@{wanted.version}"
+        for_range = wanted.range and find_index(f"{key}{wanted.text}", context, self._processor)
+        if indexed := for_range or find_index(key, context, self._processor):
+            self._steps.append(f"Site: {indexed[0].record.detection.root}, which is indexed")
+            return Opened(site_of(indexed[0], context), key)
+        has_editions = wanted.version and urls.is_remote(self._url)
+        resolved = self._open_nearest(wanted) if has_editions else self._open_at(self._url)
+        return resolved._replace(given=key, place="")
 
-    def open_at(url: str) -> Opened:
-        _check_has_documentation(url, candidate.dead_end, context)
-        inventory = listed.url if listed else ""
-        if inventory and url != address.url and not (default and url == default.site.url("")):
-            inventory = inventory_of_version(url, address.url, inventory)
-        opened = open_address(Address(url), context, processor, inventory)
-        steps.append(
-            f"Site: {opened.site.root} ({opened.site.record.processor}, "
-            f"{opened.site.version or 'no version stated'})"
-        )
-        return opened._replace(given=key, place="")
+    def _open_nearest(self, wanted: VersionRequest) -> Opened:
+        """Open the edition that is nearest to a version, or else the default one."""
+        default, templates = None, self._ecosystem.version_templates
+        if not (template := versions.template_of(self._url, templates)):
+            try:
+                default = self._open_at(self._url)  # the root may redirect to a versioned address
+            except ProcessorInavailability:  # or it may do so only in a browser
+                if not (url := self._listed_edition(self._url.rstrip("/") + "/", wanted)):
+                    raise
+                return self._open_at(url)
+            if _match(default, wanted)[1] == "exact":
+                return default
+            self._default_url = default.site.url("")
+            template = versions.template_of(default.site.root, templates)
+        for url, must_confirm in self._editions(template, wanted):
+            resolved = self._try_edition(url)
+            if resolved and (
+                not must_confirm or versions.is_of_series(resolved.site.version, wanted.public)
+            ):
+                return resolved
+        return default or self._open_at(self._url)
 
-    if not (wanted.version and urls.is_remote(address.url)):
-        return open_at(address.url)
-    templates = ecosystem.version_templates
-    if not (template := versions.template_of(address.url, templates)):
+    def _editions(self, template: str | None, wanted: VersionRequest) -> Iterator[tuple[str, bool]]:
+        """Yield each URL that the version may have, and whether the site there must confirm it."""
+        guesses = [
+            # `20` may be 2.0, and may be 20.
+            (template.format(quote(folder)), folder.isdigit() and "." in wanted.version)
+            for folder in self._ecosystem.version_folders(wanted)
+            if template
+        ]
+        yield from guesses[:1]  # the version's own name needs no list, and most sites have none
+        above = urls.folder(template.partition("{}")[0] if template else self._url)
+        # A version with one spelling, such as "stable", has no other name in a list.
+        if len(guesses) != 1 and (listed := self._listed_edition(above, wanted)):
+            yield listed, False
+        yield from guesses[1:]
+
+    def _try_edition(self, url: str) -> Opened | None:
+        """Open an edition that may not exist. A host that fails is still an error."""
         try:
-            default = open_at(address.url)  # the root may redirect to a versioned address
-        except ProcessorInavailability:  # or it may do so only in a browser
-            above = address.url.rstrip("/") + "/"
-            if not (url := listed_address(address.url, above, wanted, context)):
-                raise
-            return open_at(url)
-        if _match(default, wanted)[1] == "exact":
-            return default
-        template = versions.template_of(default.site.root, templates)
-    for url, is_guess in _addresses(address.url, template, wanted, ecosystem, context):
-        try:
-            if not context.reader().page(url):
-                steps.append(f"Site: nothing at {url}")
-                continue
-            opened = open_at(url)
-            if not is_guess or versions.is_of_series(opened.site.version, wanted.public):
-                return opened
+            if self._context.reader().page(url):
+                return self._open_at(url)
+            self._steps.append(f"Site: nothing at {url}")
         except DocpeekError as error:
             may_go_on = error.code == "offline" or has_trait(error.code, Trait.MAYBE_ABSENT)
             if isinstance(error, SiteUnavailable) and not may_go_on:
                 raise
-            steps.append(f"Site: {error}")
+            self._steps.append(f"Site: {error}")
             message = f"A closer version may exist. {error}"
-            context.query.warn(Problem("other-version", message, url))
-    return default or open_at(address.url)
+            self._context.query.warn(Problem("other-version", message, url))
+        return None
+
+    def _open_at(self, url: str) -> Opened:
+        """Open the edition at a URL, with that edition's inventory."""
+        page = self._context.reader().page(url) if self._dead_end else None
+        if page and page.url.startswith(self._dead_end):
+            raise ProcessorInavailability(
+                f"{url} has no documentation: its build failed, or it is no library. "
+                f"See {page.url}.",
+                url,
+            )
+        inventory = self._inventory
+        if inventory and url not in (self._url, self._default_url):
+            inventory = inventory_of_version(url, self._url, inventory)
+        resolved = open_address(Address(url), self._context, self._processor, inventory)
+        site = resolved.site
+        stated = site.version or "no version stated"
+        self._steps.append(f"Site: {site.root} ({site.record.processor}, {stated})")
+        return resolved
+
+    def _listed_edition(self, above: str, wanted: VersionRequest) -> str | None:
+        """Return the URL that the site's own list gives a version. `above` holds its editions."""
+        listed = _read_list(f"{above}versions.json", self._context.reader()) or self._switcher()
+        fitting = [
+            (wanted.admits(version), versions.version_order(version.removesuffix(".x")), url)
+            for version, url in listed
+            if versions.is_of_series(version, wanted.public)
+            and urls.origin(url) == urls.origin(above)
+        ]
+        return max(fitting)[2] if fitting else None
+
+    def _switcher(self) -> list[tuple[str, str]]:
+        """Return the versions in the list that the front page names for its version switcher."""
+        try:
+            page = self._context.reader().page(self._url)
+            named = page and re.search(_SWITCHER, page.text)
+            if not (page and named and urls.is_remote(url := urls.join(page.url, named[1]))):
+                return []
+        except DocpeekError:
+            return []
+        # The page chose the address, so it gets no more trust than the page has.
+        return _read_list(url, Reader(self._context.fetcher, None, private=page.private))
 
 
-def _addresses(
-    front: str, template: str | None, wanted: VersionRequest, ecosystem: Ecosystem, context: Context
-) -> Iterator[tuple[str, bool]]:
-    """Where the version may be, and whether the site there must confirm that it is the one."""
-    guesses = [
-        # `20` may be 2.0, and may be 20.
-        (template.format(quote(folder)), folder.isdigit() and "." in wanted.version)
-        for folder in ecosystem.version_folders(wanted)
-        if template
-    ]
-    yield from guesses[:1]  # the version's own name needs no list, and most sites have none
-    above = urls.folder(template.partition("{}")[0] if template else front)
-    # A version with one spelling, such as "stable", has no other name in a list.
-    if len(guesses) != 1 and (listed := listed_address(front, above, wanted, context)):
-        yield listed, False
-    yield from guesses[1:]
+def _read_list(url: str, reader: Reader) -> list[tuple[str, str]]:
+    """Return each version and its URL, from mike's versions.json or a theme's switcher file.
+
+    A list that cannot be read is passed over, since the usual folders are tried next.
+    """
+    rows = []
+    misshapen = (TypeError, ValueError, AttributeError, LookupError, RecursionError)
+    with contextlib.suppress(DocpeekError, *misshapen):
+        download = reader.index(url)
+        for row in json.loads(download.text) if download else ():
+            names = f"{row['version']} {row.get('name') or row.get('title')}"
+            if number := re.search(r"\d+(\.\w+)*", names):
+                rows.append((number[0], urls.join(url, row.get("url") or f"{row['version']}/")))
+    return rows
 
 
-def _check_has_documentation(url: str, dead_end: str, context: Context) -> None:
-    if dead_end and (page := context.reader().page(url)) and page.url.startswith(dead_end):
-        raise ProcessorInavailability(
-            f"{url} has no documentation: its build failed, or it is no library. See {page.url}.",
-            url,
-        )
+def with_version_match(resolved: Opened, wanted: VersionRequest, context: Context) -> Opened:
+    """Return the location with the version wanted and the one found. Warn if they may differ."""
+    found, match = _match(resolved, wanted)
+    if not (version := wanted.version):
+        if not _is_out_of_range(resolved, wanted):
+            return resolved._replace(version_found=found)
+        version, match = wanted.text, "nearest"
+    if match != "exact":
+        root = resolved.site.root
+        fact = f"documents version {found}" if found else "does not state its version"
+        message = f"Version {version} was wanted, but {root} {fact}."
+        context.query.warn(Problem("other-version", message, root))
+    return resolved._replace(version_wanted=version, version_found=found, version_match=match)
 
 
-def _match(opened: Opened, wanted: VersionRequest) -> tuple[str, str]:
-    found = versions.found_version(opened.site.version, opened.site.root)
+def _match(resolved: Opened, wanted: VersionRequest) -> tuple[str, str]:
+    """Return the site's version, and whether that is `exact`, `nearest` or `unknown`."""
+    found = versions.found_version(resolved.site.version, resolved.site.root)
     is_folder_name = wanted.version.isalpha()  # such as "stable"
-    if is_folder_name and wanted.version in opened.site.root.split("/"):
+    if is_folder_name and wanted.version in resolved.site.root.split("/"):
         return found, "exact"
     return found, versions.version_match(wanted, found)
 
 
-def labelled(opened: Opened, wanted: VersionRequest, context: Context) -> Opened:
-    found, match = _match(opened, wanted)
-    if not (version := wanted.version):
-        if not _is_out_of_range(opened, wanted):
-            return opened._replace(version_found=found)
-        version, match = wanted.text, "nearest"
-    if match != "exact":
-        root = opened.site.root
-        fact = f"documents version {found}" if found else "does not state its version"
-        message = f"Version {version} was wanted, but {root} {fact}."
-        context.query.warn(Problem("other-version", message, root))
-    return opened._replace(version_wanted=version, version_found=found, version_match=match)
+def _is_out_of_range(resolved: Opened, wanted: VersionRequest) -> bool:
+    """Return whether the site's version lies outside the wanted range.
+
+    A site that names only a series is within the range if any release of that series is.
+    """
+    found = _match(resolved, wanted)[0].removesuffix(".x")
+    spellings = [found, f"{found}.99"] if found.count(".") < 2 else [found]
+    return bool(wanted.range) and found[:1].isdigit() and not any(map(wanted.admits, spellings))

@@ -1,4 +1,4 @@
-"""Where documentation hosts keep each version, and whether a version is the one wanted."""
+"""Requests for a version, whether a version meets one, and where sites keep each version."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -8,7 +8,9 @@ from packaging.version import InvalidVersion, Version
 
 from docpeek.model import urls
 
+# A version as a folder's name: `v1.4`, `1.4.x` or `2.0.0-rc.1`
 _NUMBERED = r"v?(\d+(?:\.\d+)*)(\.x)?((?:[-.]?(?:a|b|rc|dev|post|alpha|beta)[.\d]*+)*)"
+# The names of folders whose version changes over time
 _MOVING = ("latest", "stable", "dev", "devdocs", "main", "master", "current")
 
 
@@ -20,30 +22,9 @@ class VersionRange(NamedTuple):
 
     @property
     def least(self) -> str:
-        """The version at which the range starts; none if it has no lower bound."""
+        """The version at which the range starts; empty if it has no lower bound."""
         bounds = filter(self.contains, re.findall(r"\d+(?:\.\d+)*", self.text))
         return max(bounds, key=version_order, default="")
-
-
-def python_range(text: str) -> VersionRange:
-    """Return the range of a PEP 440 specifier."""
-    from packaging.specifiers import SpecifierSet
-
-    allowed = SpecifierSet(text)
-    return VersionRange(text, lambda found: allowed.contains(version_order(found), True))
-
-
-def npm_range(text: str) -> VersionRange:
-    """Return the range of npm's notation. A tag such as `next` may stand for any version."""
-
-    def contains(found: str) -> bool:
-        import nodesemver
-
-        whole = ".".join(map(str, (*version_order(found).release, 0, 0)[:3]))
-        is_tag = nodesemver.valid_range(text, False) is None
-        return is_tag or any(nodesemver.satisfies(each, text) for each in (found, whole))
-
-    return VersionRange(text, contains)
 
 
 class VersionRequest(NamedTuple):
@@ -51,11 +32,11 @@ class VersionRequest(NamedTuple):
 
     version: str = ""
     is_asked: bool = False  # if so, any release of that series will do
-    range: VersionRange | None = None  # in place of a version
+    range: VersionRange | None = None  # the project's, or the meaning of a version such as `^1.4`
 
     @property
     def public(self) -> str:
-        """Without the local part, such as `+cu121`, which sites and indexes know nothing of."""
+        """The version without a local part such as `+cu121`, which no site or index knows."""
         return self.version.partition("+")[0]
 
     @property
@@ -64,13 +45,14 @@ class VersionRequest(NamedTuple):
         return self.range.text if self.range else self.public
 
     def admits(self, found: str) -> bool:
-        is_range = self.version[:1] in ("^", "~")
-        if allowed := npm_range(self.version) if is_range else self.range:
-            return allowed.contains(found)
+        """Return whether a version meets the request. Any does, if none is wanted."""
+        if self.range:
+            return self.range.contains(found)
         return not self.version or version_match(self, found) == "exact"
 
 
 def version_order(version: str) -> Version:
+    """Return a key by which to sort versions. One that cannot be parsed goes first."""
     try:
         return Version(version)
     except InvalidVersion:
@@ -78,7 +60,7 @@ def version_order(version: str) -> Version:
 
 
 def template_of(url: str, templates: Mapping[str, str]) -> str | None:
-    """The URL with `{}` where its version goes; None if it has no such place."""
+    """Return the URL with `{}` where its version goes; None if it has no such place."""
     if known := templates.get(url.rstrip("/") + "/"):
         return known
     origin = urls.origin(url)
@@ -92,7 +74,7 @@ def template_of(url: str, templates: Mapping[str, str]) -> str | None:
 
 
 def usual_folders(version: str) -> list[str]:
-    """The names that a version's folder may have, the closest first."""
+    """Return the names that a version's folder may have, the closest first."""
     if not (numbered := re.fullmatch(_NUMBERED, version)):
         return [version]
     version = version.removeprefix("v")
@@ -103,14 +85,14 @@ def usual_folders(version: str) -> list[str]:
 
 
 def is_of_series(version: str, other: str) -> bool:
-    """Whether the two agree as far as their minor numbers."""
+    """Return whether two versions agree as far as their minor numbers."""
     one, two = (re.findall(r"\d+", each)[:2] for each in (version, other))
     return bool(one and two) and all(a == b for a, b in zip(one, two, strict=False))
 
 
 def found_version(stated: str, root: str) -> str:
-    """What a site says of itself, made more precise by its folder's name where they agree."""
-    names = [] if urls.is_local(root) else root.split("/")[3:]
+    """Return the version that a site states, or its folder's name if that is more precise."""
+    names = root.split("/")[3:] if urls.is_remote(root) else []
     slug = next((name for name in reversed(names) if re.fullmatch(_NUMBERED, name)), "")
     slug = slug.removeprefix("v")
     is_more_precise = not stated or (slug.startswith(f"{stated.rstrip('.x')}.") and slug[-1] != "x")
@@ -118,6 +100,7 @@ def found_version(stated: str, root: str) -> str:
 
 
 def version_match(request: VersionRequest, found: str) -> str:
+    """Return `exact`, `nearest` or `unknown`, for how well a version meets a request."""
     if not found:
         return "unknown"
     wanted, found = request.public.removeprefix("v"), found.partition("+")[0].removeprefix("v")

@@ -4,25 +4,27 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 
-from docpeek.packages.project_files import (
-    files_in,
-    read_yaml,
-    shape_of,
-    table_at,
-    workspace_members,
-)
-from docpeek.packages.python.indexes import uv_indexes
-from docpeek.packages.python.requirements import (
+from docpeek.plugin.packages import read_text
+from docpeek_processors.ecosystems.python.indexes import uv_indexes
+from docpeek_processors.ecosystems.python.requirements import (
     Dependency,
     index_source,
     parse_requirement,
     parse_table,
 )
-from docpeek.packages.sources import PUBLIC, Source, direct_source
-from docpeek.settings.reading import is_file, read_text, read_toml
+from docpeek_processors.toolkit.package_sources import PUBLIC, Source, direct_source
+from docpeek_processors.toolkit.project_files import (
+    files_in,
+    read_toml,
+    read_yaml,
+    shape_of,
+    table_at,
+    workspace_members,
+)
 
 PYPROJECT = "pyproject.toml"
 _REQUIREMENTS = (
@@ -38,7 +40,7 @@ _REQUIREMENTS = (
 
 @dataclass
 class Manifest:
-    """What one file declares."""
+    """The dependencies and indexes that one file declares."""
 
     path: Path
     required: list[Dependency] = field(default_factory=list)
@@ -56,16 +58,19 @@ class Manifest:
 
     @property
     def default_source(self) -> Source | None:
+        """The source of the entries that name none, unless that is just the public index."""
         return index_source(self.indexes, self.path) if any(self.indexes) else None
 
 
 def manifests_in(folder: Path) -> list[Manifest]:
+    """Read all of a folder's manifests and requirements files, the most binding first."""
     files = files_in(folder, (PYPROJECT, "uv.toml", "Pipfile", "pixi.toml"))
     files += files_in(folder, (*_REQUIREMENTS, "environment.y*ml", "setup.cfg", "setup.py"))
     return list(map(read_manifest, files))
 
 
 def read_manifest(path: Path) -> Manifest:
+    """Read one file, in the format that its name implies."""
     manifest = Manifest(path)
     with shape_of(path):
         if path.stem == "setup":
@@ -82,12 +87,13 @@ def read_manifest(path: Path) -> Manifest:
 
 
 def _lines(lines: Iterable[Any], path: Path) -> list[Dependency]:
+    """Return the dependencies in a list of requirement strings."""
     texts = (line.removeprefix("-e ") for line in lines if isinstance(line, str))
     return [found for text in texts if (found := parse_requirement(text.strip(), path))]
 
 
 def _tables(entries: dict[str, Any], path: Path, indexes: dict[str, str]) -> list[Dependency]:
-    """A package may have several entries, each under its own marker."""
+    """Return the dependencies in a table. A package may have several, each under its own marker."""
     return [
         parse_table(name, each, path, indexes)
         for name, said in entries.items()
@@ -97,10 +103,12 @@ def _tables(entries: dict[str, Any], path: Path, indexes: dict[str, str]) -> lis
 
 
 def _by_name(indexes: Iterable[dict[str, Any]]) -> dict[str, str]:
+    """Return each index's URL by its name, in lower case."""
     return {index.get("name", "").lower(): index.get("url", PUBLIC) for index in indexes}
 
 
 def _read_pyproject(manifest: Manifest, data: dict[str, Any]) -> None:
+    """Add the standard tables of a pyproject.toml, and those of each tool."""
     manifest.required += _lines(table_at(data, "project").get("dependencies", []), manifest.path)
     places = ("project", "optional-dependencies"), ("dependency-groups",)
     for keys in (*places, ("tool", "pdm", "dev-dependencies")):
@@ -168,7 +176,10 @@ def _read_pipfile(manifest: Manifest, data: dict[str, Any]) -> None:
 
 
 def _read_setup(manifest: Manifest) -> None:
-    """setup.py is never run, so only its strings that name a repository or a URL count."""
+    """Add the requirements of setup.cfg or setup.py.
+
+    setup.py is never run, so only its strings that name a repository or a URL count.
+    """
     text = re.sub(r"(?m)(^|\s)#.*", "", read_text(manifest.path))
     if said := re.search(r"(?m)^install_requires *=(.*(?:\n[ \t]+.*)*)", text):
         is_list = manifest.path.suffix == ".cfg"
@@ -178,6 +189,7 @@ def _read_setup(manifest: Manifest) -> None:
 
 
 def _read_requirements(manifest: Manifest, text: str) -> None:
+    """Add the entries and the indexes of a requirements file."""
     default: list[str] = [PUBLIC]
     is_constraints = manifest.path.name == "constraints.txt"
     for option, value, path, is_constraint in _entries(text, manifest.path, is_constraints, set()):
@@ -198,13 +210,17 @@ def _read_requirements(manifest: Manifest, text: str) -> None:
 def _entries(
     text: str, path: Path, is_constraint: bool, seen: set[str]
 ) -> Iterator[tuple[str, str, Path, bool]]:
-    """Yield each line's option and value, also of the files that this one includes."""
+    """Yield each line's option, value and file, and whether it is a constraint.
+
+    The files that this one includes with `-r` or `-c` are read in their place.
+    """
     seen.add(os.path.realpath(path))
     for line in text.replace("\\\n", " ").replace("\xa0", " ").split("\n"):
         line = re.split(r"(?:^|\s)#|(?<=\S)\s+--(?:hash|config-settings)", line)[0].strip()
+        # Each option with its value, as in `-i URL --extra-index-url="URL"`
         options = re.findall(r"(--[\w-]+|-\w)[ =]*['\"]?(.*?)['\"]?(?= +--|$)", line)
         for option, value in options if line.startswith("-") else [("", line)]:
             if option not in ("-r", "--requirement", "-c", "--constraint"):
                 yield option, value, path, is_constraint
-            elif is_file(other := path.parent / value) and os.path.realpath(other) not in seen:
+            elif isfile(other := path.parent / value) and os.path.realpath(other) not in seen:
                 yield from _entries(read_text(other), other, is_constraint or "c" in option, seen)

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from docpeek.model import urls
-from docpeek.model.errors import UnresolvedName
-from docpeek.packages.versions import VersionRequest
+from docpeek.plugin.packages import UnresolvedName, VersionRequest, public_url
 
 # Stands for an ecosystem's public index, or for the mirror that the user has put in its place.
 PUBLIC = ""
 
 
 class SourceKind(Enum):
+    """The kinds of place that a package may come from."""
+
     INDEX = auto()  # the first of these indexes that has it
     FILE = auto()  # the index that serves this archive
     DIRECT = auto()  # a folder, a repository or a URL, which no index has
@@ -24,7 +24,7 @@ class SourceKind(Enum):
 
 
 class Source(NamedTuple):
-    """What one of a project's files says about where a package comes from."""
+    """A statement in one of a project's files about where a package comes from."""
 
     kind: SourceKind
     addresses: tuple[str, ...]
@@ -32,14 +32,17 @@ class Source(NamedTuple):
 
     @property
     def is_direct(self) -> bool:
+        """Whether no index has the package."""
         return self.kind in (SourceKind.DIRECT, SourceKind.OWN)
 
     @property
     def may_be_public(self) -> bool:
+        """Whether the public index is among the package's."""
         return not self.is_direct and PUBLIC in self.addresses
 
 
 def direct_source(address: object, stated_in: Path) -> Source:
+    """Return the source for a folder, a repository or a URL."""
     return Source(SourceKind.DIRECT, (str(address),), stated_in)
 
 
@@ -57,7 +60,7 @@ def decisive_source(sources: Iterable[Source | None], wanted: VersionRequest) ->
 
 def plain_address(address: str) -> str:
     """Return an index's address without a login, in the spelling in which two are compared."""
-    address = unquote(urls.public(address.strip())).rstrip("/")
+    address = unquote(public_url(address.strip())).rstrip("/")
     scheme, separator, rest = address.partition("://")
     if not separator or scheme == "file":
         return rest or address
@@ -78,7 +81,7 @@ def expanded(text: str) -> str:
 def direct_refusal(name: str, source: Source) -> UnresolvedName:
     """Return the error for a package that no index has, and that is not installed."""
     return UnresolvedName(
-        f"According to {source.stated_in}, {name} comes from {urls.public(source.addresses[0])} "
+        f"According to {source.stated_in}, {name} comes from {public_url(source.addresses[0])} "
         "and from no index, so an index's package of that name would be a stranger's. "
         "Install the project's dependencies, or give the package's folder as the location.",
         name,
@@ -89,7 +92,7 @@ def index_refusal(name: str, source: Source, address: str, advice: str) -> Unres
     """Return the error for a package from an index that only the project names."""
     verb = "may come" if source.addresses[1:] else "comes"
     return UnresolvedName(
-        f"According to {source.stated_in}, {name} {verb} from {urls.public(address)}. Your own "
+        f"According to {source.stated_in}, {name} {verb} from {public_url(address)}. Your own "
         "configuration does not name that index, and another one's package of that name may be "
         f"a stranger's. Install the project's dependencies, or {advice}.",
         name,

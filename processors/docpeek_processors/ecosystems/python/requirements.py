@@ -11,9 +11,11 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from docpeek.packages.project_files import files_in, shape_of, table_at
-from docpeek.packages.python.indexes import public_index
-from docpeek.packages.sources import (
+from docpeek.plugin.packages import (
+    read_text,
+)
+from docpeek_processors.ecosystems.python.indexes import public_index
+from docpeek_processors.toolkit.package_sources import (
     PUBLIC,
     Source,
     SourceKind,
@@ -21,14 +23,14 @@ from docpeek.packages.sources import (
     expanded,
     plain_address,
 )
-from docpeek.settings.reading import read_text, read_toml
+from docpeek_processors.toolkit.project_files import files_in, read_toml, shape_of, table_at
 
 # The keys by which manifests and lock files give a place that is no index
 _DIRECT_KEYS = "git hg svn bzr vcs url file archive path directory editable virtual".split()
 
 
 class Dependency(NamedTuple):
-    """What one entry of a manifest or a lock file says about a package."""
+    """One entry of a manifest or a lock file."""
 
     name: str  # canonical
     stated_in: Path
@@ -47,6 +49,7 @@ def parse_requirement(line: str, path: Path) -> Dependency | None:
             return Dependency(
                 canonicalize_name(said.name), path, str(said.specifier), markers, source
             )
+    # pip also takes `kit @ ./folder`, and a path or an archive without a name.
     if named := re.match(r"([\w.-]+)(?:\[.*?\])? *@ *(\S*/.*)", line):
         name, place = named.groups()
     elif re.search(r"[/\\]|^\.|\.(whl|zip|gz)\b", place := line.partition(";")[0].strip()):
@@ -63,6 +66,7 @@ def _name_at(place: str, folder: Path) -> str:
     place = re.sub(r"^file:(//)?|\[.*\]$", "", unquote(place)).replace("\\", "/")
     if "://" not in place and (name := project_name(folder / place)):
         return name
+    # Otherwise it is the last part of the address, without a version, a ref or a suffix.
     inner = re.search(r"[#&]subdirectory=([^&]+)", place)
     last = (inner[1] if inner else re.sub(r"[#?].*|\.git\b.*|/archive/.*", "", place)).rstrip("/")
     return re.sub(r"(-\d|@|\.(zip|tar)).*", "", last.rpartition("/")[2])
@@ -76,6 +80,7 @@ def project_name(folder: Path) -> str:
         if name := next((table["name"] for table in tables if "name" in table), ""):
             return canonicalize_name(name)
     scripts = (read_text(file) for file in files_in(folder, ("setup.cfg", "setup.py")))
+    # `name = kit` in setup.cfg, or `setup(name="kit"` in setup.py
     said = re.search(r"""(?m)(?:^|setup\()\s*name *= *["']?([\w.-]+)""", "\n".join(scripts))
     return canonicalize_name(said[1]) if said else ""
 

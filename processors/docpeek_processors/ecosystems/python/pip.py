@@ -13,20 +13,22 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from docpeek.model import urls
-from docpeek.model.errors import DamagedData, DocpeekError, InvalidRequest, UnresolvedName
-from docpeek.model.programs import find_program
-from docpeek.packages import clients
-from docpeek.packages.archives import unpack
-from docpeek.packages.links import Links
-from docpeek.packages.project_files import MISSHAPEN
-from docpeek.packages.python.distributions import links_in
-from docpeek.packages.python.indexes import Lookup, identity_of, pip_settings
-from docpeek.packages.releases import Release, release_folder, remembered
-from docpeek.packages.sources import plain_address
-from docpeek.packages.versions import VersionRequest
-from docpeek.sites.context import Context
-from docpeek.sites.locations import address_of
+from docpeek.plugin import DamagedData, DocpeekError
+from docpeek.plugin.packages import (
+    InvalidRequest,
+    PackageContext,
+    PackageRef,
+    Release,
+    UnresolvedName,
+    VersionRequest,
+    client_failure,
+    find_program,
+    unpack,
+)
+from docpeek_processors.ecosystems.python.environment import links_in
+from docpeek_processors.ecosystems.python.indexes import Lookup, identity_of, pip_settings
+from docpeek_processors.toolkit.package_sources import plain_address
+from docpeek_processors.toolkit.project_files import MISSHAPEN
 
 # Only pip's log tells an index that fails from one that lacks the package.
 _OPTIONS = """
@@ -42,6 +44,7 @@ _VARIABLES = {
     "PIP_USER": "0",
     "PIP_DISABLE_PIP_VERSION_CHECK": "1",
 }
+# The files that are unpacked: source, stubs, Markdown and the metadata
 _READ = r"(?i)\.(pyi?|mdx?|markdown)$|\.dist-info/(METADATA|RECORD|top_level\.txt)$"
 _COMPILED = r"\.(so|pyd)$"
 
@@ -50,32 +53,31 @@ _COMPILED = r"\.(so|pyd)$"
 class PipRequest:
     """A release that pip is asked for."""
 
-    name: str
+    package: PackageRef  # with the normalized name, and the version or range
     wanted: VersionRequest
     lookups: list[Lookup]
     python: str  # the project's version, if it has one
     is_required: bool  # whether the project itself needs the wanted version
-    context: Context
+    context: PackageContext
 
     @property
     def release(self) -> Release:
-        package = f"{urls.PYPI}:{canonicalize_name(self.name)}"
-        return Release(package, self.wanted.text, identity_of(self.lookups), self.python)
+        return Release(self.package, identity_of(self.lookups), self.python)
 
 
-def release_links(request: PipRequest) -> Links:
+def release_links(request: PipRequest) -> list[tuple[str, str]]:
     """Return the links in the release's metadata."""
 
-    def ask(scratch: Path) -> Links:
+    def ask(scratch: Path) -> list[tuple[str, str]]:
         command = "install --dry-run --ignore-installed --target none --report report".split()
         _pip(command, request, scratch)
         try:
             said = json.loads((scratch / "report").read_bytes())["install"][0]["metadata"]
             return links_in(said.get("project_url", []), said.get("home_page"))
         except (*MISSHAPEN, OSError) as error:
-            raise DamagedData(request.name, "pip's report on it cannot be read") from error
+            raise DamagedData(request.package.name, "pip's report on it cannot be read") from error
 
-    said = remembered(request.release, "links", ask, request.context)
+    said = request.context.remember(request.release, "links", ask)
     return [(label, url) for label, url in said]
 
 
@@ -85,10 +87,10 @@ def wheel_folder(request: PipRequest) -> Path:
     def fetch(scratch: Path, target: Path) -> str:
         _pip(["download", "--dest", "wheel"], request, scratch)
         wheel = next(scratch.glob("wheel/*.whl"))
-        unpack(wheel, target, _READ, request.release.package, named=_COMPILED)
+        unpack(wheel, target, _READ, str(request.package._replace(version="")), empty=_COMPILED)
         return wheel.name.split("-")[1]
 
-    return release_folder(request.release, fetch, request.context)[0]
+    return request.context.release_folder(request.release, fetch)[0]
 
 
 def _pip(command: Sequence[str], request: PipRequest, folder: Path) -> None:
@@ -96,14 +98,14 @@ def _pip(command: Sequence[str], request: PipRequest, folder: Path) -> None:
 
     Only a version that the project itself needs shows that such an index is not its source.
     """
-    subject = request.release.subject.partition(":")[2]
+    subject = str(request.package).partition(":")[2]
     versions = ""
     for lookup in request.lookups:
         environment, is_known = _environment(lookup, request.context), False
         for arguments in _attempts(request):
             whole = [sys.executable, "-P", "-m", "pip", *command, *_OPTIONS, *arguments]
             (log_file := folder / "log").write_text("")
-            output = clients.run("pip", whole, environment, folder, subject, request.context)
+            output = request.context.run("pip", whole, environment, folder, subject)
             log = log_file.read_text("utf-8", "replace")
             _check_indexes(log, request, subject)
             if not output.has_failed:
@@ -111,9 +113,9 @@ def _pip(command: Sequence[str], request: PipRequest, folder: Path) -> None:
             if "No matching distribution" not in output.errors:
                 status = _status_in(output.errors)
                 cause = f"the index answers {status} for its file" if status else output.errors
-                raise clients.failure("pip", subject, cause, status)
+                raise client_failure("pip", subject, cause, status)
             versions = "".join(re.findall(r"from versions: (\d.*)\)", output.errors)[:1])
-            if not (is_known := _is_known(log, lookup, request.name)):
+            if not (is_known := _is_known(log, lookup, request.package.name)):
                 break
         if is_known and not request.is_required:
             break
@@ -141,21 +143,25 @@ def _check_indexes(log: str, request: PipRequest, subject: str) -> None:
         status = _status_in(reason)
         if status not in (404, 410) and not (status == 403 and _is_unlisted(page, request)):
             cause = f"{page} answers {status}" if status else f"{page} gives the error {reason}"
-            raise clients.failure("pip", subject, cause, status)
+            raise client_failure("pip", subject, cause, status)
     answers = re.findall(r'"GET ([^\s?]+)\S* HTTP/[\d.]+" (\d{3})', log)
     for (asked, first), (reached, second) in itertools.pairwise(answers):
-        is_astray = _is_page_of(request.name, asked) and not _is_page_of(request.name, reached)
+        is_astray = _is_page_of(request.package.name, asked) and not _is_page_of(
+            request.package.name, reached
+        )
         if is_astray and first.startswith("30") and second != "404":
             cause = f"the index redirects {asked} to {reached}, which may be a sign-in page"
-            raise clients.failure("pip", subject, cause, 401)
+            raise client_failure("pip", subject, cause, 401)
 
 
 def _is_page_of(name: str, path: str) -> bool:
+    """Return whether a URL's path is that of a package's page in an index."""
     last = path.removesuffix("index.html").rstrip("/").rpartition("/")[2]
-    return canonicalize_name(last) == canonicalize_name(name)
+    return canonicalize_name(last) == name
 
 
 def _status_in(text: str) -> int:
+    """Return the HTTP status that pip's message reports, or 0."""
     said = re.search(r"\b([45]\d\d) (?:Client Error|Server Error|error responses)", text)
     return int(said[1]) if said else 0
 
@@ -167,11 +173,12 @@ def _is_unlisted(page: str, request: PipRequest) -> bool:
     """
     index = plain_address(page).rpartition("/")[0] + "/"
     with contextlib.suppress(DocpeekError):
-        address = address_of(index, request.context)
-        if front := address and request.context.reader().page(address.url):
+        url, reader = request.context.reader_for(index)
+        if front := url and reader.page(url):
+            # The last part of each link's path
             listed = re.findall(r"""href=["']?[^"'>]*?([\w.-]+)/?["'>]""", front.text)
             names = set(map(canonicalize_name, listed))
-            return bool(names) and canonicalize_name(request.name) not in names
+            return bool(names) and request.package.name not in names
     return False
 
 
@@ -185,13 +192,12 @@ def _attempts(request: PipRequest) -> list[list[str]]:
         options = [anywhere]
     else:  # an old release may have wheels only for the project's Python
         options = [anywhere, [*anywhere, *for_project]]
-    requirements = _requirements(request.name, request.wanted)
+    requirements = _requirements(request.package.name, request.wanted)
     return [[*option, "--", requirement] for option in options for requirement in requirements]
 
 
 def _requirements(name: str, wanted: VersionRequest) -> list[str]:
-    """In a spelling without dots or slashes, which pip cannot take for a file."""
-    name = canonicalize_name(name)
+    """Return the requirements to try, in a spelling that pip cannot take for a file's name."""
     if wanted.version in ("", "latest"):
         return [f"{name} ({wanted.range.text})" if wanted.range else name]
     try:
@@ -205,7 +211,7 @@ def _requirements(name: str, wanted: VersionRequest) -> list[str]:
     return [f"{name}==={version}", f"{name}=={version}.*"] if is_series else [f"{name}=={version}"]
 
 
-def _environment(lookup: Lookup, context: Context) -> dict[str, str]:
+def _environment(lookup: Lookup, context: PackageContext) -> dict[str, str]:
     """Return the variables that make pip look in these places alone."""
     pages = [index.url for index in lookup if not index.is_flat]
     lists = [index.url for index in lookup if index.is_flat]
@@ -213,7 +219,7 @@ def _environment(lookup: Lookup, context: Context) -> dict[str, str]:
     # With the space, an empty list overrides pip's files too.
     variables["PIP_EXTRA_INDEX_URL"] = " ".join(pages[1:]) + " "
     variables["PIP_FIND_LINKS"] = " ".join(lists) + " "
-    if not context.policy.logins:  # a team's server lends only what its own settings hold
+    if not context.may_use_logins:  # a team's server lends only what its own settings hold
         variables |= {"NETRC": os.devnull, "PIP_KEYRING_PROVIDER": "disabled"}
     elif pip_settings().get("keyring-provider", "auto") == "auto" and find_program("keyring"):
         variables["PIP_KEYRING_PROVIDER"] = "subprocess"  # or --no-input would turn it off

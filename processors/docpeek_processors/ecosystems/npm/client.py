@@ -8,31 +8,47 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from docpeek.model import urls
-from docpeek.model.errors import DamagedData, InvalidRequest, UnresolvedName
-from docpeek.model.programs import find_program, is_batch_file
-from docpeek.packages import clients
-from docpeek.packages.archives import unpack
-from docpeek.packages.npm.manifests import MANIFEST, NAME, RANGE, declared_in
-from docpeek.packages.npm.registries import setting_variables, user_settings
-from docpeek.packages.project_files import MISSHAPEN, read_json
-from docpeek.packages.releases import Release, release_folder, remembered
-from docpeek.sites.context import Context
+from docpeek.plugin import DamagedData
+from docpeek.plugin.packages import (
+    InvalidRequest,
+    PackageContext,
+    PackageRef,
+    Release,
+    UnresolvedName,
+    client_failure,
+    find_program,
+    is_batch_file,
+    public_url,
+    unpack,
+)
+from docpeek_processors.ecosystems.npm.manifests import MANIFEST, NAME, RANGE, declared_in
+from docpeek_processors.ecosystems.npm.registries import setting_variables, user_settings
+from docpeek_processors.toolkit.project_files import (
+    MISSHAPEN,
+    read_json,
+)
 
+PREFIX = "npm"
 _OPTIONS = (
     "--json --ignore-scripts --workspaces=false --no-update-notifier --fetch-retries=0".split()
 )
+# The files that are unpacked: TypeScript, Markdown and the manifest
 _READ = r"(?i)(\.[cm]?tsx?|\.mdx?|\.markdown|^package\.json)$"
+# The package in `import ... from "kit"`, in the last line of a longer one, or in `import("kit")`
 _IMPORT = re.compile(rf"""(?m)^(?:import|export|\}})[^"'\n]*["']({NAME})|import\(["']({NAME})""")
-_COMPANIONS_MAX = 16
+_COMPANIONS_MAX = 16  # the most dependencies that are fetched with a package
+# The keys of npm's settings that hold a login, such as `//host/:_authToken`
 _LOGIN = r"(?i)(^|:)(_auth|_password|username|cert|key)(token|file)?$"
 
 
 def twin_of(name: str) -> str:
+    """Return the name of the `@types` package that would have a package's declarations."""
     return "@types/" + name.removeprefix("@").replace("/", "__")
 
 
-def release_manifest(name: str, versions: str, registry: str, context: Context) -> dict[str, Any]:
+def release_manifest(
+    name: str, versions: str, registry: str, context: PackageContext
+) -> dict[str, Any]:
     """Return the release's name, version and links."""
 
     def ask(scratch: Path) -> Any:
@@ -40,17 +56,17 @@ def release_manifest(name: str, versions: str, registry: str, context: Context) 
         said = _npm("view", arguments, scratch, context)
         return said[-1] if isinstance(said, list) else said
 
-    return dict(
-        remembered(Release(f"{urls.NPM}:{name}", versions, registry), "links", ask, context)
-    )
+    release = Release(PackageRef(PREFIX, name, versions), registry)
+    return dict(context.remember(release, "links", ask))
 
 
 def package_tree(
-    name: str, versions: str, registry_of: Callable[[str], str], context: Context
+    name: str, versions: str, registry_of: Callable[[str], str], context: PackageContext
 ) -> tuple[Path, str]:
-    """Return a folder whose node_modules has the package and what it declares with; its version.
+    """Return a folder whose node_modules has the release, and the release's version.
 
-    `registry_of` raises `UnresolvedName` for a package that no registry may be asked for.
+    Beside it lie its `@types` twin, if it needs one, and the packages that its declarations
+    import. `registry_of` raises `UnresolvedName` for one that no registry may be asked for.
     """
     registry = registry_of(name)
 
@@ -68,30 +84,35 @@ def package_tree(
         if not is_typed and (twin, registry) in registries([twin]):
             # A twin follows the major and minor numbers, though not always at once.
             major, minor, *_ = [*re.findall(r"\d+", version), "0", "0"]
-            added += _those_there({twin: f"<={major}.{minor} >={major}"}, scratch, target, context)
+            added += _install_available(
+                {twin: f"<={major}.{minor} >={major}"}, scratch, target, context
+            )
         room = _COMPANIONS_MAX
-        while room > 0 and (needed := _needed(added, target)):
+        while room > 0 and (needed := _missing_imports(added, target)):
             allowed = {each: needed[each] for each, _ in list(registries(needed))[:room]}
-            added = _those_there(allowed, scratch, target, context) if allowed else []
+            added = _install_available(allowed, scratch, target, context) if allowed else []
             room -= len(allowed)
         return version
 
-    return release_folder(Release(f"{urls.NPM}:{name}", versions, registry), fetch, context)
+    return context.release_folder(Release(PackageRef(PREFIX, name, versions), registry), fetch)
 
 
-def _those_there(
-    wanted: dict[str, str], scratch: Path, target: Path, context: Context
+def _install_available(
+    wanted: dict[str, str], scratch: Path, target: Path, context: PackageContext
 ) -> list[Path]:
-    """Of packages that a user did not ask for. Reading will say which declarations are missing."""
+    """Install those of these packages that the registry has, and return their folders.
+
+    The user did not ask for them, and reading will say which declarations are missing.
+    """
     try:
         return _install(wanted, scratch, target, context)
     except UnresolvedName:
         singles = ({name: versions} for name, versions in wanted.items() if len(wanted) > 1)
-        return [f for one in singles for f in _those_there(one, scratch, target, context)]
+        return [f for one in singles for f in _install_available(one, scratch, target, context)]
 
 
-def _needed(folders: Sequence[Path], target: Path) -> dict[str, str]:
-    """The dependencies that these packages' declarations import, and that are still missing."""
+def _missing_imports(folders: Sequence[Path], target: Path) -> dict[str, str]:
+    """Return the range of each missing dependency that these packages' declarations import."""
     needed = {}
     for folder in folders:
         texts = (
@@ -106,7 +127,10 @@ def _needed(folders: Sequence[Path], target: Path) -> dict[str, str]:
     return needed
 
 
-def _install(wanted: dict[str, str], scratch: Path, target: Path, context: Context) -> list[Path]:
+def _install(
+    wanted: dict[str, str], scratch: Path, target: Path, context: PackageContext
+) -> list[Path]:
+    """Unpack packages, given by name and range, into node_modules. Return their folders."""
     said = _npm("pack", [_specifier(*each) for each in wanted.items()], scratch, context)
     folders = [target / "node_modules" / name for name in wanted]
     try:
@@ -116,13 +140,14 @@ def _install(wanted: dict[str, str], scratch: Path, target: Path, context: Conte
             scratch / Path(each["filename"].lstrip("@").replace("/", "-")).name for each in packed
         ]
         for name, folder, archive in zip(wanted, folders, archives, strict=True):
-            unpack(archive, folder, _READ, f"{urls.NPM}:{name}")
+            unpack(archive, folder, _READ, f"{PREFIX}:{name}")
     except MISSHAPEN as error:
         raise DamagedData(", ".join(wanted), "npm's report on it cannot be read") from error
     return folders
 
 
 def _specifier(name: str, versions: str) -> str:
+    """Return `NAME@VERSIONS`, unless npm could take that for an option, a file or a URL."""
     if not (re.fullmatch(f"(?a){NAME}", name) and re.fullmatch(RANGE, versions or "latest")):
         raise InvalidRequest(
             f"{name}@{versions} is no npm package's name and version. Write one such as zod@4.1."
@@ -144,7 +169,8 @@ def npm_command(*, is_windows: bool = os.name == "nt") -> list[str] | None:
     return next(([str(node), str(script)] for script in scripts if script.is_file()), None)
 
 
-def _npm(command: str, arguments: Sequence[str], folder: Path, context: Context) -> Any:
+def _npm(command: str, arguments: Sequence[str], folder: Path, context: PackageContext) -> Any:
+    """Run one of npm's commands in an empty folder, and return the JSON that it printed."""
     subject = arguments[0]
     if not (program := npm_command()):
         raise UnresolvedName(
@@ -154,11 +180,13 @@ def _npm(command: str, arguments: Sequence[str], folder: Path, context: Context)
         )
     (folder / MANIFEST).write_text("{}")  # so that npm looks no higher for a project
     whole = [*program, command, *_OPTIONS, "--cache=cache", "--", *arguments]
-    environment = dict(os.environ) if context.policy.logins else _for_a_team(folder, context)
-    output = clients.run("npm", whole, environment, folder, subject, context)
+    environment = (
+        dict(os.environ) if context.may_use_logins else _environment_without_logins(folder, context)
+    )
+    output = context.run("npm", whole, environment, folder, subject)
     if output.has_failed and not re.search(r"\b(E404|ETARGET)\b", output.errors):
         status = re.search(r"\bE(\d{3})\b", output.errors)
-        raise clients.failure("npm", subject, output.errors, int(status[1]) if status else 0)
+        raise client_failure("npm", subject, output.errors, int(status[1]) if status else 0)
     # Older versions print nothing for a version that does not exist.
     if output.has_failed or not output.printed.strip():
         raise UnresolvedName(f"npm finds no {subject}. Check the name and the version.", subject)
@@ -168,10 +196,10 @@ def _npm(command: str, arguments: Sequence[str], folder: Path, context: Context)
         raise DamagedData(subject, "npm's report on it cannot be read") from error
 
 
-def _for_a_team(folder: Path, context: Context) -> dict[str, str]:
+def _environment_without_logins(folder: Path, context: PackageContext) -> dict[str, str]:
     """Return an environment in which npm has no login but the tokens in docpeek's settings."""
     settings = {
-        key: urls.public(value) if key.endswith("registry") else value
+        key: public_url(value) if key.endswith("registry") else value
         for key, value in user_settings().items()
         if not re.search(_LOGIN, key) and key not in ("userconfig", "globalconfig")
     }

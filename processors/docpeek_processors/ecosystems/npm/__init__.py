@@ -1,66 +1,81 @@
-"""JavaScript's and TypeScript's packages."""
+"""The ecosystem of JavaScript and TypeScript: npm, pnpm, Yarn and Bun."""
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from os.path import isfile
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
-from docpeek.model import urls
-from docpeek.model.errors import UnresolvedName
-from docpeek.model.site_record import Detection, SiteRecord
-from docpeek.packages.ecosystem import CandidateSite, Pin
-from docpeek.packages.links import consulted, sites_among
-from docpeek.packages.npm import client
-from docpeek.packages.npm.locks import Locked, locked_package
-from docpeek.packages.npm.manifests import (
+from docpeek.plugin.packages import (
+    CandidateSite,
+    Ecosystem,
+    PackageContext,
+    PackageFiles,
+    Pin,
+    UnresolvedName,
+    VersionRange,
+    VersionRequest,
+    sites_among,
+)
+from docpeek_processors.ecosystems.npm import client
+from docpeek_processors.ecosystems.npm.locks import Locked, locked_package
+from docpeek_processors.ecosystems.npm.manifests import (
     MANIFEST,
     NAME,
     Project,
     declared_in,
     version_in,
 )
-from docpeek.packages.npm.registries import project_registry, registry_for, registry_source
-from docpeek.packages.project_files import project_folders, read_json, shape_of, table_at
-from docpeek.packages.sources import Source, SourceKind, decisive_source, direct_source
-from docpeek.packages.versions import VersionRequest, usual_folders
-from docpeek.settings.reading import is_file
-from docpeek.sites.context import Context
+from docpeek_processors.ecosystems.npm.registries import (
+    project_registry,
+    registry_for,
+    registry_source,
+)
+from docpeek_processors.toolkit.package_sources import (
+    Source,
+    SourceKind,
+    decisive_source,
+    direct_source,
+)
+from docpeek_processors.toolkit.project_files import read_json, shape_of, table_at
+from docpeek_processors.toolkit.semver import semver_range
 
 _NODE = "@types/node"
 
 
-class Npm:
-    site_prefix: ClassVar[str] = ""
-    installed_prefix: ClassVar[str] = ""
-    source_prefix: ClassVar[str] = urls.NPM
-    manifests: ClassVar[tuple[str, ...]] = (MANIFEST,)
-    name_pattern: ClassVar[str] = NAME
-    version_templates: ClassVar[Mapping[str, str]] = {}
+class Npm(Ecosystem):
+    """The packages in a project's node_modules, and those that npm can fetch."""
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        # A shared server does not reveal its project.
-        self._project = Project(list(project_folders(context.project)) * context.policy.installed)
+    prefix = client.PREFIX
+    processor = "npm"
+    manifests = (MANIFEST,)
+    name_pattern = NAME
+    order = 20
+
+    def __init__(self, context: PackageContext) -> None:
+        super().__init__(context)
+        self._project = Project(context.folders)
         self._folder = functools.cache(self._project.installed_at)
         self._locked = functools.cache(self._read_lock)
 
     def expects(self, name: str) -> bool:
-        return any(is_file(folder / MANIFEST) for folder in self._project.folders)
+        return any(isfile(folder / MANIFEST) for folder in self._project.folders)
 
-    def meaning_of(self, name: str) -> str:
+    def package_for(self, name: str) -> str:
+        """Return `@types/node` for one of Node's own modules, if that is installed."""
         node = name not in self._project.declared and self._folder(_NODE)
-        is_builtin = node and is_file(node / f"{name}.d.ts")
-        return _NODE if is_builtin or (node and name == "node") else name
+        return _NODE if node and (name == "node" or isfile(node / f"{name}.d.ts")) else name
 
     def dependencies(self, folder: Path) -> list[str]:
         path = folder / MANIFEST
         names = declared_in(path, ("dependencies",)) or declared_in(path)
-        if not names and is_file(path):
-            return [f"{self.source_prefix}:{name}" for name in self._project.members_dependencies()]
+        if not names and isfile(path):
+            return [f"{self.prefix}:{name}" for name in self._project.members_dependencies()]
         twins = set(map(client.twin_of, names))  # each is read with its package
-        return [f"{self.source_prefix}:{name}" for name in names if name not in twins]
+        return [f"{self.prefix}:{name}" for name in names if name not in twins]
 
     def pin(self, name: str) -> Pin | None:
+        """Return the installed version, else the locked one, else the declared range."""
         folder = self._folder(name)
         declared = self._project.declared.get(name) if folder else self._project.dependency(name)
         allowed = declared.allowed if declared else None
@@ -77,42 +92,38 @@ class Npm:
         is_indirect = name not in self._project.declared
         return pin._replace(name=declared.name if declared else name, is_indirect=is_indirect)
 
-    def candidates(
-        self, name: str, wanted: VersionRequest, steps: list[str]
-    ) -> Iterable[CandidateSite]:
-        def linked(manifest: Mapping[str, Any]) -> list[CandidateSite]:
-            return sites_among([(key, str(manifest.get(key))) for key in ("llms", "homepage")])
+    def parse_range(self, text: str) -> VersionRange:
+        return semver_range(text)
 
-        if folder := self._copy(name, wanted.version):
-            return consulted(MANIFEST, lambda: linked(read_json(folder / MANIFEST)), steps)
+    def doc_sites(self, name: str, wanted: VersionRequest) -> list[CandidateSite]:
+        """Return the links in the installed copy's manifest, or else in the release's."""
+        if folder := self._copy(name, wanted):
+            return self.context.consult(MANIFEST, lambda: _sites_in(read_json(folder / MANIFEST)))
 
         def published() -> list[CandidateSite]:
             registry = self.index_for(name, wanted)
-            return linked(client.release_manifest(name, wanted.text, registry, self._context))
+            return _sites_in(client.release_manifest(name, wanted.text, registry, self.context))
 
-        return consulted("npm", published, steps)
+        return self.context.consult("npm", published)
 
-    def version_folders(self, wanted: VersionRequest) -> list[str]:
-        return usual_folders(wanted.public)
-
-    def installed(self, name: str, version: str = "") -> SiteRecord:
-        folder = self._copy(name, version)
+    def installed(self, name: str, wanted: VersionRequest) -> PackageFiles:
+        folder = self._copy(name, wanted)
         if not (folder or self.pin(name)):  # as for Node itself, or a browser's API
             folder = self._folder(name := client.twin_of(name))
         if not folder:
             raise UnresolvedName("it is not in the project's node_modules")
-        return _record(name, version_in(folder), f"it is in {folder}", {"folder": str(folder)})
+        return PackageFiles(name, version_in(folder), f"it is in {folder}", {"folder": str(folder)})
 
     def index_for(self, name: str, wanted: VersionRequest) -> str:
         return registry_for(name, decisive_source(self._sources(name), wanted))
 
-    def published(self, name: str, wanted: VersionRequest) -> SiteRecord:
+    def fetch(self, name: str, wanted: VersionRequest) -> PackageFiles:
         def registry_of(other: str) -> str:
             return self.index_for(other, wanted if other == name else VersionRequest())
 
-        top, version = client.package_tree(name, wanted.text, registry_of, self._context)
+        top, version = client.package_tree(name, wanted.text, registry_of, self.context)
         details = {"folder": str(top / "node_modules" / name), "top": str(top)}
-        return _record(name, version, "npm fetched it", details)
+        return PackageFiles(name, version, "npm fetched it", details)
 
     def _sources(self, name: str) -> Iterator[Source | None]:
         """Yield what each of the project's files says about where a package comes from."""
@@ -143,17 +154,16 @@ class Npm:
         declared = self._project.declared.items()
         return [name, *(alias for alias, each in declared if each.name == name != alias)]
 
-    def _copy(self, name: str, version: str) -> Path | None:
-        folders = list(filter(None, map(self._folder, self._spellings(name))))
-        wanted = VersionRequest(version, is_asked=True)
+    def _copy(self, name: str, wanted: VersionRequest) -> Path | None:
+        """Return the folder of an installed copy, best one of the wanted version."""
+        folders = filter(None, map(self._folder, self._spellings(name)))
         return min(folders, key=lambda f: not wanted.admits(version_in(f)), default=None)
 
 
 def _home_of(folder: Path) -> Path:
+    """Return the node_modules that holds a package, or the folder of a workspace's own."""
     return next((above for above in folder.parents if above.name == "node_modules"), folder)
 
 
-def _record(name: str, version: str, evidence: str, details: dict[str, str]) -> SiteRecord:
-    return SiteRecord(
-        "npm", Detection(f"{urls.NPM}:{name}@{version}", evidence, name, version, details)
-    )
+def _sites_in(manifest: Mapping[str, Any]) -> list[CandidateSite]:
+    return sites_among([(key, str(manifest.get(key))) for key in ("llms", "homepage")])

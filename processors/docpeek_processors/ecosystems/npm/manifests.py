@@ -3,34 +3,36 @@
 import functools
 import re
 from collections.abc import Iterator
+from os.path import isfile
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from docpeek.model.errors import SettingsError
-from docpeek.model.memo import lazy
-from docpeek.packages.project_files import (
+from docpeek.plugin.packages import SettingsError, VersionRange, lazy
+from docpeek_processors.toolkit.project_files import (
     read_json,
     read_yaml,
     shape_of,
     table_at,
     workspace_members,
 )
-from docpeek.packages.versions import VersionRange, npm_range
-from docpeek.settings.reading import is_file
+from docpeek_processors.toolkit.semver import semver_range
 
 MANIFEST = "package.json"
 PNPM_WORKSPACE = "pnpm-workspace.yaml"
 GROUPS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+# A package's name: `zod` or `@types/node`
 NAME = r"(?:@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*"
 # A version, a range or a tag. npm would take anything else for a file, a repository or a URL.
 RANGE = r"(?ai)(?!.*\.(tgz|tar|gz)$)[\w^~<>=*][\w^~<>=*|. +-]*"
 
 
 class Dependency(NamedTuple):
+    """A dependency as a package.json declares it."""
+
     name: str  # the package's own, where the project has an alias for it
     range: str
-    written: str
+    written: str  # the entry as it stands, such as `npm:zod@^3`
     origin: Path
 
     @property
@@ -41,7 +43,7 @@ class Dependency(NamedTuple):
     @property
     def allowed(self) -> VersionRange | None:
         """The versions that it allows, if it gives a range."""
-        return npm_range(self.range) if self.range and not self.is_direct else None
+        return semver_range(self.range) if self.range and not self.is_direct else None
 
 
 def declared_in(path: Path, groups: tuple[str, ...] = GROUPS) -> dict[str, Dependency]:
@@ -54,6 +56,7 @@ def declared_in(path: Path, groups: tuple[str, ...] = GROUPS) -> dict[str, Depen
 
 
 def _dependency(name: str, written: str, path: Path) -> Dependency:
+    """Read an entry, which may be an alias (`npm:zod@^3`) or a patch (`patch:zod@^3#file`)."""
     if patched := re.match(rf"patch:{NAME}@([^#]+)", written):  # Yarn's, of another dependency
         written = unquote(patched[1])
     if alias := re.fullmatch(rf"npm:(?![\d^~])({NAME})(?:@(.*))?", written):
@@ -93,7 +96,7 @@ class Project:
         """Return the package's folder as Node would find it, or else the workspace's own."""
         homes = ("node_modules", "node_modules/.pnpm/node_modules")
         places = (folder / home / name for home in homes for folder in self.folders)
-        if found := next((place for place in places if is_file(place / MANIFEST)), None):
+        if found := next((place for place in places if isfile(place / MANIFEST)), None):
             return found
         member = next((f for f in self._members if self.name_in(f) == name), None)
         if not (member and (declared := self.dependency(name))):
@@ -101,7 +104,9 @@ class Project:
         # A dependency may pass a member by, for a repository or for a version that it is not.
         if declared.is_direct:
             return member if declared.range.startswith(("workspace:", "file:", "link:")) else None
-        is_meant = declared.name == name and npm_range(declared.range).contains(version_in(member))
+        is_meant = declared.name == name and semver_range(declared.range).contains(
+            version_in(member)
+        )
         return member if is_meant else None
 
     def members_dependencies(self) -> list[str]:
@@ -113,10 +118,12 @@ class Project:
         ]
 
     def name_in(self, folder: Path) -> object:
+        """Return the name of the package in a folder."""
         return self._json(folder / MANIFEST).get("name")
 
     @lazy
     def _members(self) -> list[Path]:
+        """The folders of the workspaces' members."""
         members = []
         for folder in self.folders:
             with shape_of(path := folder / MANIFEST):
@@ -129,6 +136,7 @@ class Project:
 
     @lazy
     def _of_members(self) -> dict[str, Dependency]:
+        """The dependencies of the workspaces' members."""
         return _merged(self._members)
 
     def _settings(self) -> list[tuple[Path, dict[str, Any]]]:
@@ -144,6 +152,7 @@ class Project:
         return tables
 
     def _override(self, name: str) -> Dependency | None:
+        """Return what the project's overrides or resolutions put in a dependency's place."""
         for path, table in self._settings():
             with shape_of(path):
                 said = table_at(table, "resolutions") | table_at(table, "overrides")
@@ -152,7 +161,8 @@ class Project:
                 if written.startswith(("$", "-")):
                     continue
                 found = _dependency(name, written, path)
-                # One that holds only below another package does not set the project's version.
+                # One that holds only below another package, as `parent>name@1` does, does not
+                # set the project's version.
                 last = re.search(rf"({NAME})(@[^@/]*)?$", key)
                 is_partial = last and last[1] == name and name not in self.declared
                 if key in (name, f"**/{name}") or (is_partial and found.is_direct):
@@ -160,6 +170,7 @@ class Project:
         return None
 
     def _in_catalog(self, name: str, declared: Dependency) -> Dependency:
+        """Return the entry that `catalog:` or `catalog:NAME` stands for."""
         catalog = declared.range.removeprefix("catalog:") or "default"
         for path, table in self._settings():
             with shape_of(path):
@@ -181,4 +192,5 @@ def _flattened(overrides: dict[str, Any], above: str) -> Iterator[tuple[str, str
 
 
 def _merged(folders: list[Path]) -> dict[str, Dependency]:
+    """Return the dependencies of several folders. Of those with one name, the first counts."""
     return {n: d for f in reversed(folders) for n, d in declared_in(f / MANIFEST).items()}

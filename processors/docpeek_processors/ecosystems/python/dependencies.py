@@ -4,6 +4,7 @@ import contextlib
 import re
 import sys
 from collections.abc import Iterator
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,44 +13,53 @@ from packaging.markers import Marker
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from docpeek.model.memo import lazy
-from docpeek.packages.ecosystem import Pin
-from docpeek.packages.project_files import (
-    files_in,
-    locked_packages,
-    project_folders,
-    read_json,
-    shape_of,
-    table_at,
+from docpeek.plugin.packages import (
+    Pin,
+    VersionRange,
+    lazy,
+    read_text,
+    version_order,
 )
-from docpeek.packages.python.environment import is_ambient, python_version
-from docpeek.packages.python.indexes import pip_file_settings, public_index
-from docpeek.packages.python.manifests import PYPROJECT, Manifest, manifests_in, read_manifest
-from docpeek.packages.python.requirements import (
+from docpeek_processors.ecosystems.python.environment import is_ambient, python_version
+from docpeek_processors.ecosystems.python.indexes import pip_file_settings, public_index
+from docpeek_processors.ecosystems.python.manifests import (
+    PYPROJECT,
+    Manifest,
+    manifests_in,
+    read_manifest,
+)
+from docpeek_processors.ecosystems.python.requirements import (
     Dependency,
     direct_source_in,
     index_source,
     project_name,
     specifier_of,
 )
-from docpeek.packages.sources import PUBLIC, Source, SourceKind, direct_source
-from docpeek.packages.versions import python_range, version_order
-from docpeek.settings.reading import is_file, read_text, read_toml
+from docpeek_processors.toolkit.package_sources import PUBLIC, Source, SourceKind, direct_source
+from docpeek_processors.toolkit.project_files import (
+    files_in,
+    locked_packages,
+    read_json,
+    read_toml,
+    shape_of,
+    table_at,
+)
 
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml", "pylock.*.toml")
-_PYTHON_VERSION = r"(?m)^[^#\n]*?(?<![\d.])([23]\.\d+(?:\.\d+)?)"  # and not that of conda
+# The version in a line of .python-version, such as `pypy@3.11`, and not that in `miniconda3-23.1`
+_PYTHON_VERSION = r"(?m)^[^#\n]*?(?<![\d.])([23]\.\d+(?:\.\d+)?)"
 
 
 class Project:
-    """The files at and above a folder. The nearest go first, and each is read at most once."""
+    """A Python project's files in the working folder and those above it. The nearest go first."""
 
-    def __init__(self, folder: Path, environment: Path | None) -> None:
-        self._folders, self._environment = list(project_folders(folder)), environment
+    def __init__(self, folders: list[Path], environment: Path | None) -> None:
+        self._folders, self._environment = folders, environment
         self._locks: dict[str, list[Dependency]] = {}
 
     @lazy
     def python(self) -> str:
-        """The version of Python that the project has or names; none if it leaves that open."""
+        """The version of Python that the project has or names; empty if it leaves that open."""
         own = self._environment and not is_ambient(self._environment) and self._environment
         if own and (version := python_version(own)):
             return version
@@ -59,7 +69,10 @@ class Project:
 
     @lazy
     def target_python(self) -> str:
-        """That version in full, or else the allowed one nearest to docpeek's own, if any is."""
+        """The full version of Python to fetch for: the project's, else the allowed one nearest.
+
+        Nearest means to docpeek's own. It is empty if the project says nothing of Python.
+        """
         if self.python:
             return self.python + ".99" * (self.python.count(".") == 1)
         for path in (folder / PYPROJECT for folder in self._folders):
@@ -84,7 +97,7 @@ class Project:
             nearer = [
                 e for group in groups[:1] for e in group if self._distance(e.stated_in) < depth
             ]
-            if all(python_range(entry.specifier).contains(best.specifier) for entry in nearer):
+            if all(_range(entry.specifier).contains(best.specifier) for entry in nearer):
                 return Pin(best.specifier, best.stated_in)
         for entries in (*groups, limits):
             pins = [(v, e.stated_in) for e in entries for v in _pinned_versions(e.specifier)]
@@ -94,7 +107,7 @@ class Project:
             return None
         text = ",".join(entry.specifier for entry in entries if entry.specifier)
         with shape_of(entries[0].stated_in):
-            allowed = python_range(text) if text else None
+            allowed = _range(text) if text else None
         return Pin("", entries[0].stated_in, range=allowed, is_indirect=not groups)
 
     def sources(self, name: str, *, is_installed: bool) -> list[Source | None]:
@@ -127,7 +140,7 @@ class Project:
             source = direct_source(folder, files_in(folder, (PYPROJECT, "setup.*"))[0])
             if own_name == name and folder in self._folders:
                 return source._replace(kind=SourceKind.OWN)
-            if own_name == name or (as_module and any(is_file(folder / f) for f in files)):
+            if own_name == name or (as_module and any(isfile(folder / f) for f in files)):
                 return source
         return None
 
@@ -155,6 +168,7 @@ class Project:
         return sum(not path.is_relative_to(folder) for folder in self._folders)
 
     def _limits(self, name: str) -> list[Dependency]:
+        """Return the constraints on a package, which hold without requiring it."""
         return self._fitting([entry for m in self._manifests for entry in m.constraints], name)
 
     def direct_dependencies(self, folder: Path) -> list[str]:
@@ -169,6 +183,7 @@ class Project:
 
     @lazy
     def _manifests(self) -> list[Manifest]:
+        """The manifests of the project's folders, then those of its workspaces' members."""
         own = [manifest for folder in self._folders for manifest in manifests_in(folder)]
         members = [folder for manifest in own for folder in manifest.members]
         return own + [read_manifest(f / PYPROJECT) for f in members if f not in self._folders]
@@ -182,6 +197,7 @@ class Project:
         return self._locks[name]
 
     def _declared(self, name: str) -> list[list[Dependency]]:
+        """Return a package's entries in each group that has any, the most binding group first."""
         groups = (group for manifest in self._manifests for group in manifest.groups)
         return [entries for group in groups if (entries := self._fitting(group, name))]
 
@@ -191,6 +207,7 @@ class Project:
         return list(filter(self._applies, named)) or named
 
     def _applies(self, entry: Dependency) -> bool:
+        """Return whether an entry's markers hold for the project's Python on this platform."""
         with contextlib.suppress(ValueError, KeyError):  # a marker that only its tool understands
             if entry.markers:
                 python = self.target_python
@@ -200,7 +217,14 @@ class Project:
         return True
 
 
+def _range(specifier: str) -> VersionRange:
+    """Return the range of a PEP 440 specifier, with the prereleases in it."""
+    allowed = SpecifierSet(specifier)
+    return VersionRange(specifier, lambda version: allowed.contains(version_order(version), True))
+
+
 def _pinned_versions(specifier: str) -> list[str]:
+    """Return the versions that a specifier fixes with `==` or `===`, without a wildcard."""
     return re.findall(r"(?:^|,)===?([^,*=]+)(?=,|$)", specifier)
 
 
@@ -209,6 +233,7 @@ def _is_unbounded(entries: list[Dependency]) -> bool:
 
 
 def _lock_entries(path: Path, name: str) -> list[Dependency]:
+    """Return a package's entries in a lock file. Each has its version as the specifier."""
     with shape_of(path):
         packages = _pipenv_packages(path) if path.name == "Pipfile.lock" else locked_packages(path)
         named = [p for p in packages if canonicalize_name(str(p.get("name"))) == name]
@@ -225,6 +250,7 @@ def _lock_entries(path: Path, name: str) -> list[Dependency]:
 
 
 def _pipenv_packages(path: Path) -> Iterator[dict[str, Any]]:
+    """Yield the packages in Pipfile.lock, laid out as those of the other lock files are."""
     data = read_json(path)
     indexes = {each["name"]: each["url"] for each in data.pop("_meta", {}).get("sources", [])}
     for name, facts in (pair for group in data.values() for pair in group.items()):
@@ -233,6 +259,7 @@ def _pipenv_packages(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def _markers(package: dict[str, Any]) -> list[str]:
+    """Return the markers under any of which a locked package is used."""
     said = package.get("resolution-markers") or package.get("marker") or package.get("markers")
     if isinstance(said, dict):  # Poetry's, by group. A group without one needs it everywhere.
         return list(said.values()) if said.keys() >= set(package.get("groups", ())) else []
@@ -240,6 +267,7 @@ def _markers(package: dict[str, Any]) -> list[str]:
 
 
 def _locked_source(package: dict[str, Any], path: Path) -> Source | None:
+    """Return where a locked package comes from, in whichever way its tool records that."""
     source = table_at(package, "source")
     if path.name == "poetry.lock" and source.get("type", "legacy") == "legacy":
         return index_source([source.get("url", PUBLIC)], path)

@@ -5,13 +5,13 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from os.path import isfile
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from docpeek.model import urls
-from docpeek.packages.project_files import shape_of
-from docpeek.packages.sources import (
+from docpeek.plugin.packages import PackageContext, public_url, read_text
+from docpeek_processors.toolkit.package_sources import (
     PUBLIC,
     Source,
     SourceKind,
@@ -20,11 +20,12 @@ from docpeek.packages.sources import (
     index_refusal,
     plain_address,
 )
-from docpeek.settings.reading import is_file, read_text, read_toml
-from docpeek.sites.context import Context
+from docpeek_processors.toolkit.project_files import read_toml, shape_of
 
 
 class Index(NamedTuple):
+    """A place in which pip or uv looks for packages."""
+
     url: str
     name: str = ""
     is_default: bool = False  # it takes the public index's place
@@ -47,7 +48,7 @@ def public_index() -> Any:
     return runpy.run_path(str(Path(pip.__file__).parent / "_internal/models/index.py"))["PyPI"]
 
 
-def lookups_for(name: str, source: Source | None, context: Context) -> list[Lookup]:
+def lookups_for(name: str, source: Source | None, context: PackageContext) -> list[Lookup]:
     """Return where to look for a package, in order. The first place that has it decides.
 
     Only the user's own configuration adds an index, since a project could send their logins and
@@ -56,8 +57,8 @@ def lookups_for(name: str, source: Source | None, context: Context) -> list[Look
     if source and source.is_direct:
         raise direct_refusal(name, source)
     own, uv, pip = _own_index(context), _users_uv_indexes(), _pip_indexes()
-    if not context.policy.logins:  # a team's server lends only what its own settings hold
-        uv, pip = ([i._replace(url=urls.public(i.url)) for i in each] for each in (uv, pip))
+    if not context.may_use_logins:  # a team's server lends only what its own settings hold
+        uv, pip = ([i._replace(url=public_url(i.url)) for i in each] for each in (uv, pip))
     # A variable goes before any file.
     by_variable = [i for i in (*uv, *pip) if i.is_default and i.url in _variable_values()]
     chosen = next(iter([*own, *by_variable, *(i for i in uv if i.is_default)]), pip[0])
@@ -83,14 +84,15 @@ def identity_of(lookups: list[Lookup]) -> str:
 
 
 def _serves(index: Index, address: str, kind: SourceKind) -> bool:
+    """Return whether an index is the one at an address, or holds the file there."""
     own, address = plain_address(index.url), plain_address(expanded(address))
     if kind is SourceKind.FILE:  # an index keeps its files beside its pages
         return address.startswith(re.sub(r"/\+?simple$", "", own) + "/")
     return own == address
 
 
-def _own_index(context: Context) -> list[Index]:
-    """The setting may give the address of the index's JSON API, or only its host."""
+def _own_index(context: PackageContext) -> list[Index]:
+    """Return the index in docpeek's settings, which may give its JSON API or only its host."""
     if not (url := context.settings.package_index.rstrip("/")):
         return []
     url = url if url.endswith("simple") else url.removesuffix("/pypi") + "/simple"
@@ -98,6 +100,7 @@ def _own_index(context: Context) -> list[Index]:
 
 
 def _variable_values() -> set[str]:
+    """Return the default indexes that environment variables name."""
     names = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL")
     return {index.url for name in names for index in _in_variable(name)}
 
@@ -122,6 +125,7 @@ def uv_indexes(settings: Mapping[str, Any]) -> list[Index]:
 
 
 def _users_uv_indexes() -> list[Index]:
+    """Return the indexes that uv has from its variables and from the user's and system's files."""
     indexes = [*_in_variable("UV_INDEX"), *_in_variable("UV_EXTRA_INDEX_URL")]
     for variable in ("UV_DEFAULT_INDEX", "UV_INDEX_URL"):
         indexes += [index._replace(is_default=True) for index in _in_variable(variable)]
@@ -132,19 +136,20 @@ def _users_uv_indexes() -> list[Index]:
 
 
 def _in_variable(variable: str) -> Iterator[Index]:
+    """Yield the indexes in an environment variable, each written as `URL` or `NAME=URL`."""
     for word in os.environ.get(variable, "").split():
         name, url = re.findall(r"^(?:([\w.-]+)=)?(.*)", word)[0]
         yield Index(url, name)
 
 
 def _with_login(index: Index) -> Index:
-    """uv takes a named index's login from two variables."""
+    """Return a named index with the login that uv would take from two variables."""
     prefix = f"UV_INDEX_{re.sub('[^A-Z0-9]', '_', index.name.upper())}"
     user, password = (os.environ.get(f"{prefix}_{part}", "") for part in ("USERNAME", "PASSWORD"))
     if not (index.name and (user or password)):
         return index
     login = f"{quote(user, safe='')}:{quote(password, safe='')}".removesuffix(":")
-    return index._replace(url=urls.public(index.url).replace("//", f"//{login}@", 1))
+    return index._replace(url=public_url(index.url).replace("//", f"//{login}@", 1))
 
 
 def _uv_files() -> list[Path]:
@@ -159,7 +164,7 @@ def _uv_files() -> list[Path]:
         user = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
         system = [*(os.environ.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(":"), "/etc"]
     own, *shared = (Path(folder, "uv/uv.toml").expanduser() for folder in (user, *system))
-    return [own, *list(filter(is_file, shared))[:1]]
+    return [own, *list(filter(isfile, shared))[:1]]
 
 
 def _pip_indexes() -> list[Index]:
@@ -177,7 +182,7 @@ def pip_file_settings(paths: Iterable[Path]) -> dict[str, str]:
     import configparser
 
     sections: dict[str, dict[str, str]] = {"global": {}, "download": {}, "install": {}}
-    for path in filter(is_file, paths):
+    for path in filter(isfile, paths):
         parser = configparser.RawConfigParser()
         with shape_of(path, configparser.Error):
             parser.read_string(read_text(path))

@@ -5,32 +5,43 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from docpeek.model import urls
-from docpeek.packages.npm.manifests import GROUPS, NAME, Dependency
-from docpeek.packages.npm.registries import registry_source
-from docpeek.packages.project_files import files_in, read_json, read_yaml, shape_of, table_at
-from docpeek.packages.sources import Source, SourceKind, direct_source
-from docpeek.packages.versions import version_order
-from docpeek.settings.reading import read_text
+from docpeek.plugin import urls
+from docpeek.plugin.packages import read_text, version_order
+from docpeek_processors.ecosystems.npm.manifests import GROUPS, NAME, Dependency
+from docpeek_processors.ecosystems.npm.registries import registry_source
+from docpeek_processors.toolkit.package_sources import Source, SourceKind, direct_source
+from docpeek_processors.toolkit.project_files import (
+    files_in,
+    read_json,
+    read_yaml,
+    shape_of,
+    table_at,
+)
 
 
 class Locked(NamedTuple):
-    version: str  # none if the lock file gives a place instead
+    """A package's version and source, and the lock file that gives them."""
+
+    version: str  # empty if the lock file gives a place instead
     source: Source | None
     path: Path
 
 
 class _Entry(NamedTuple):
+    """A package's entry in a lock file of any format."""
+
     said: str  # a version, perhaps after its name; or else a folder, a repository or a URL
     tarball: str = ""
 
 
-# Given the file, the name and its declaration, the entries that may be meant, best first.
+# Given the file, a name and its declaration, it yields the entries that may be meant, best first.
 _Read = Callable[[Path, str, Dependency | None], Iterator[_Entry]]
+# The version in `1.2.3`, `kit@1.2.3(peer@2.0.0)` or `/kit/1.2.3_peer@2.0.0`
 _VERSION = re.compile(rf"(?:/?{NAME}[@/])??(\d+\.\d+\.\d+[^(_]*)")
 
 
 def locked_package(name: str, declared: Dependency | None, folders: list[Path]) -> Locked | None:
+    """Return what the nearest lock file that has a package says of it."""
     for path in (path for folder in folders for path in files_in(folder, tuple(_READERS))):
         if name not in read_text(path):  # a large file takes a second to parse
             continue
@@ -48,7 +59,7 @@ def locked_package(name: str, declared: Dependency | None, folders: list[Path]) 
 
 
 def _importers(path: Path, declared: Dependency | None) -> list[str]:
-    """The folder that declares the package and those above it, as the lock file writes them."""
+    """Return the folder that declares a package and those above, as the lock file writes them."""
     folder = declared.origin.parent if declared else path.parent
     above = (f for f in (folder, *folder.parents) if f.is_relative_to(path.parent))
     return [f.relative_to(path.parent).as_posix() for f in above] or ["."]
@@ -59,6 +70,7 @@ def _highest_first(entries: Iterable[_Entry]) -> list[_Entry]:
 
 
 def _npm(path: Path, name: str, declared: Dependency | None) -> Iterator[_Entry]:
+    """Yield a package's entries in package-lock.json, the one that Node would find first."""
     data = read_json(path)
     packages = table_at(data, "packages")
     keys = [f"{at}/node_modules/{name}".removeprefix("./") for at in _importers(path, declared)]
@@ -71,6 +83,7 @@ def _npm(path: Path, name: str, declared: Dependency | None) -> Iterator[_Entry]
 
 
 def _pnpm(path: Path, name: str, declared: Dependency | None) -> Iterator[_Entry]:
+    """Yield a package's entries in pnpm-lock.yaml: the project's own, then the highest."""
     data = read_yaml(path)
     keys = (re.match(rf"/?{re.escape(name)}[@/](.*)", key) for key in data.get("packages", ()))
     locked = [
@@ -87,8 +100,12 @@ def _pnpm(path: Path, name: str, declared: Dependency | None) -> Iterator[_Entry
 
 
 def _yarn(path: Path, name: str, declared: Dependency | None) -> Iterator[_Entry]:
-    """The classic file is no YAML, but the two are alike in all that is needed here."""
+    """Yield a package's entries in yarn.lock: that for the declared range, then the highest.
+
+    The classic file is no YAML, but it is like the modern one in all that is needed here.
+    """
     entries = {}
+    # An entry is a line such as `"kit@^1.0", "kit@^1.4":`, and the indented lines below it.
     for header, body in re.findall(r"(?m)^(\S.*):\n((?: .*\n?)*)", read_text(path)):
         for each in (each.strip('" ') for each in header.split(",")):
             if not each.startswith(f"{name}@") or "@patch:" in each:
@@ -104,6 +121,7 @@ def _yarn(path: Path, name: str, declared: Dependency | None) -> Iterator[_Entry
 
 
 def _bun(path: Path, name: str, declared: Dependency | None) -> Iterator[_Entry]:
+    """Yield a package's entries in bun.lock: the workspace member's, then the shared one."""
     packages = table_at(read_json(path), "packages")
     workspace = read_json(declared.origin).get("name") if declared else ""
     for said, *rest in (packages[key] for key in (f"{workspace}/{name}", name) if key in packages):

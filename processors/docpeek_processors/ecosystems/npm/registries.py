@@ -3,14 +3,14 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from os.path import isfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from docpeek.model import urls
-from docpeek.model.programs import find_program
-from docpeek.packages.npm.manifests import PNPM_WORKSPACE
-from docpeek.packages.project_files import files_in, read_yaml, shape_of, table_at
-from docpeek.packages.sources import (
+from docpeek.plugin import urls
+from docpeek.plugin.packages import find_program, read_text
+from docpeek_processors.ecosystems.npm.manifests import PNPM_WORKSPACE
+from docpeek_processors.toolkit.package_sources import (
     PUBLIC,
     Source,
     SourceKind,
@@ -19,7 +19,13 @@ from docpeek.packages.sources import (
     index_refusal,
     plain_address,
 )
-from docpeek.settings.reading import is_file, read_text, read_toml
+from docpeek_processors.toolkit.project_files import (
+    files_in,
+    read_toml,
+    read_yaml,
+    shape_of,
+    table_at,
+)
 
 _PROJECT_FILES = (".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", PNPM_WORKSPACE)
 _PUBLIC_KEEPERS = ("npmjs", "yarnpkg")  # the two organisations that serve the public registry
@@ -41,6 +47,7 @@ def registry_for(name: str, source: Source | None) -> str:
 
 
 def _serves(registry: str, source: Source, name: str, settings: dict[str, str]) -> bool:
+    """Return whether a registry is the project's source for a package, or holds its tarball."""
     address = plain_address(expanded(source.addresses[0]))
     if not registry or source.kind is not SourceKind.FILE:
         return address == registry
@@ -50,6 +57,7 @@ def _serves(registry: str, source: Source, name: str, settings: dict[str, str]) 
 
 
 def registry_source(kind: SourceKind, address: str, path: Path) -> Source:
+    """Return the source for a registry's or a tarball's address in one of the project's files."""
     return Source(kind, (_plain(expanded(address)) and plain_address(address),), path)
 
 
@@ -79,6 +87,7 @@ def _plain(address: str) -> str:
 
 
 def _keys(name: str) -> list[str]:
+    """Return the settings that name a package's registry: its scope's, then the general one."""
     return [f"{name.partition('/')[0]}:registry"] * name.startswith("@") + ["registry"]
 
 
@@ -106,8 +115,9 @@ def _registries_in(path: Path) -> dict[str, str]:
 
 def _read_npmrc(path: Path) -> dict[str, str]:
     """Return the settings of an .npmrc, or of a .yarnrc, which has a space for the equals sign."""
+    # A key, perhaps quoted, and a value in either quotes or up to a comment
     line = r"""(?m)^[ \t]*"?([^\s"=#;]+)"?[ \t=]+(?:"(.*)"|'(.*)'|([^\n;#]*))"""
-    found = re.findall(line, read_text(path) if is_file(path) else "")
+    found = re.findall(line, read_text(path) if isfile(path) else "")
     return {key: "".join(values).strip() for key, *values in found}
 
 

@@ -1,33 +1,27 @@
-"""Finding and reading the files that say what a project depends on."""
+"""Finding and reading a project's manifests and lock files, for the ecosystems."""
 
 import contextlib
 import fnmatch
+import functools
 import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 
-from docpeek.model.errors import SettingsError
-from docpeek.model.query import checkpoint
-from docpeek.settings.reading import is_file, read_text, read_toml
+from docpeek.plugin import checkpoint
+from docpeek.plugin.packages import SettingsError, read_text
 
-# What comes of reading data that has another shape than it should
+# The errors that come of reading data which has another shape than it should
 MISSHAPEN = (TypeError, ValueError, AttributeError, LookupError, RecursionError)
 
 
-def project_folders(project: Path) -> Iterator[Path]:
-    """The folder and those above it, as far as the top of its repository."""
-    for folder in (project, *project.parents):
-        yield folder
-        if os.path.exists(folder / ".git"):
-            return
-
-
 def files_in(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
+    """Return a folder's files that match these glob patterns, in the patterns' order."""
     found = (path for pattern in patterns for path in sorted(folder.glob(pattern)))
-    return list(dict.fromkeys(filter(is_file, found)))
+    return list(dict.fromkeys(filter(isfile, found)))
 
 
 def workspace_members(root: Path, patterns: Iterable[str], manifest: str) -> list[Path]:
@@ -40,10 +34,11 @@ def workspace_members(root: Path, patterns: Iterable[str], manifest: str) -> lis
     for pattern in (each for written in patterns for each in _without_braces(written)):
         found = _matching(root, [part for part in pattern.lstrip("!").split("/") if part])
         excluded.update(found) if pattern.startswith("!") else members.update(dict.fromkeys(found))
-    return [folder for folder in members if folder not in excluded and is_file(folder / manifest)]
+    return [folder for folder in members if folder not in excluded and isfile(folder / manifest)]
 
 
 def _without_braces(pattern: str) -> Iterator[str]:
+    """Yield what a pattern stands for, as `{a,b}/*` does for `a/*` and `b/*`."""
     checkpoint()
     if not (found := re.search(r"\{([^{}]*)\}", pattern)):
         yield pattern
@@ -53,7 +48,10 @@ def _without_braces(pattern: str) -> Iterator[str]:
 
 
 def _matching(folder: Path, parts: list[str]) -> Iterator[Path]:
-    """`Path.glob` would search all of node_modules, and follow links."""
+    """Yield the folders that match the parts of a glob pattern.
+
+    `Path.glob` would search all of node_modules, and follow links.
+    """
     checkpoint()
     if not parts:
         yield folder
@@ -72,15 +70,31 @@ def _matching(folder: Path, parts: list[str]) -> Iterator[Path]:
 
 
 def locked_packages(path: Path) -> list[dict[str, Any]]:
-    """The tables of a lock file in TOML."""
+    """Return each package's table from a lock file in TOML."""
     data = read_toml(path)
     with shape_of(path):
         return [dict(package) for package in data.get("package", data.get("packages", []))]
 
 
+def read_toml(path: Path) -> dict[str, Any]:
+    """Return the file's tables, which must not be changed; none if it does not exist."""
+    return _parse_toml(read_text(path), path) if isfile(path) else {}
+
+
+@functools.lru_cache(maxsize=256)  # each of a project's dependencies is looked up in the same files
+def _parse_toml(text: str, path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        message = f"{path} cannot be used: it is not valid TOML: {error}. Mend or remove it."
+        raise SettingsError(message, str(path)) from error
+
+
 def read_json(path: Path) -> dict[str, Any]:
-    """The file's object; an empty one if it does not exist. Bun writes trailing commas."""
-    text = read_text(path) if is_file(path) else "{}"
+    """Return the file's object; an empty one if it does not exist. Bun writes trailing commas."""
+    text = read_text(path) if isfile(path) else "{}"
     if path.name == "bun.lock":
         text = re.sub(r",(?=\s*[}\]])", "", text)
     with shape_of(path):
@@ -88,8 +102,8 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    """The file's last document, with every scalar as a string, since `1.10` is no number."""
-    if not is_file(path):
+    """Return the file's last document. Every scalar is a string, since `1.10` is no number."""
+    if not isfile(path):
         return {}
     import yaml
 

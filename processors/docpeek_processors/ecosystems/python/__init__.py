@@ -1,0 +1,171 @@
+"""The ecosystem of Python: virtual environments, conda, pip, uv, Poetry, PDM, Pipenv and pixi.
+
+A query about an installed package needs only `environment`, so the rest is imported when needed.
+"""
+
+import functools
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from packaging.utils import canonicalize_name
+
+from docpeek.plugin import DamagedData
+from docpeek.plugin.packages import (
+    CandidateSite,
+    Ecosystem,
+    PackageContext,
+    PackageFiles,
+    PackageRef,
+    Pin,
+    UnresolvedName,
+    VersionRequest,
+    lazy,
+)
+from docpeek_processors.ecosystems.python import environment
+from docpeek_processors.ecosystems.python.environment import InstalledDistribution, find_installed
+from docpeek_processors.toolkit.package_sources import Source, decisive_source, direct_source
+
+if TYPE_CHECKING:
+    from docpeek_processors.ecosystems.python.dependencies import Project
+    from docpeek_processors.ecosystems.python.pip import PipRequest
+
+_PYTHON = "python"  # the name that stands for the language and its standard library
+
+
+class Python(Ecosystem):
+    """The distributions in a project's environment, and the wheels that pip can fetch."""
+
+    prefix = "pypi"
+    installed_prefix = "installed"
+    processor = "installed"
+    has_shortcut = True
+    manifests = ("pyproject.toml", "Pipfile", "requirements.txt")
+    order = 10
+    version_templates: ClassVar[Mapping[str, str]] = {
+        "https://pandas.pydata.org/docs/": "https://pandas.pydata.org/pandas-docs/version/{}/",
+        "https://docs.scipy.org/doc/scipy/": "https://docs.scipy.org/doc/scipy-{}/",
+    }
+
+    def __init__(self, context: PackageContext) -> None:
+        super().__init__(context)
+        self._find = functools.cache(lambda name: find_installed(name, self._folders))
+        self._request = functools.cache(self._make_request)
+
+    @lazy
+    def _venv(self) -> Path | None:
+        context = self.context
+        return environment.find_environment(context.folders) if context.may_read_project else None
+
+    @lazy
+    def _folders(self) -> list[str]:
+        return environment.package_folders(self._venv) if self._venv else []
+
+    @lazy
+    def _project(self) -> "Project":
+        from docpeek_processors.ecosystems.python.dependencies import Project
+
+        return Project(self.context.folders, self._venv)
+
+    @staticmethod
+    def normalize(name: str) -> str:
+        return canonicalize_name(name)
+
+    def expects(self, name: str) -> bool:
+        """Return whether the project has any sign of Python, or the name has a known site."""
+        from docpeek_processors.ecosystems.python.sites import registered_site
+
+        is_own = bool(self._venv and not environment.is_ambient(self._venv))
+        is_used = is_own or any(map(self.dependencies, self.context.folders))
+        return is_used or bool(registered_site([name]))
+
+    def package_for(self, name: str) -> str:
+        is_standard = name.partition(".")[0] in sys.stdlib_module_names
+        return _PYTHON if is_standard and not self._find(name) else name
+
+    def dependencies(self, folder: Path) -> list[str]:
+        return self._project.direct_dependencies(folder)
+
+    def pin(self, name: str) -> Pin | None:
+        """Return the version in the project's environment, else its files', else conda's base's."""
+        venv, found = self._venv, self._find(name)
+        pin = Pin(found.version, venv) if venv and found else None
+        if venv and pin and not environment.is_ambient(venv):
+            return pin
+        if name == _PYTHON and self._project.python:
+            return Pin(self._project.python, venv or self.context.project / ".python-version")
+        declared = self._project.pin(name)
+        if pin and not (declared and (declared.version or declared.range)):
+            return pin._replace(is_indirect=not declared)
+        return declared
+
+    def doc_sites(self, name: str, wanted: VersionRequest) -> Iterable[CandidateSite]:
+        from docpeek_processors.ecosystems.python.sites import package_sites, registered_site
+
+        if name == _PYTHON:  # no package of that name is the language
+            return self.context.consult("intersphinx-registry", lambda: registered_site([name]))
+        return package_sites(
+            name,
+            self._find(name),
+            lambda: not (source := self._source(name, wanted)) or source.may_be_public,
+            lambda: self._request(name, wanted),
+            self.context,
+        )
+
+    def installed(self, name: str, wanted: VersionRequest) -> PackageFiles:
+        if not self._venv:
+            raise UnresolvedName(
+                f"no virtual environment was found at or above {self.context.project}. "
+                f"Create or activate one, or write {self.prefix}:{name}"
+            )
+        if not (found := self._find(name)):
+            raise UnresolvedName(
+                "it is not in the project's virtual environment. "
+                f"Install it there, or write {self.prefix}:{name}"
+            )
+        folders = [*found.folders, *self._folders, *environment.standard_library(self._venv)]
+        return _files(found, folders, f"it is installed in {folders[0]}")
+
+    def index_for(self, name: str, wanted: VersionRequest) -> str:
+        return self._request(name, wanted).release.source
+
+    def fetch(self, name: str, wanted: VersionRequest) -> PackageFiles:
+        from docpeek_processors.ecosystems.python.pip import wheel_folder
+
+        request = self._request(name, wanted)
+        folder, name = str(wheel_folder(request)), request.package.name
+        if not (found := find_installed(name, [folder])):
+            raise DamagedData(f"{self.prefix}:{name}", "its wheel has no metadata")
+        return _files(found, [folder], "pip fetched its wheel")
+
+    def _make_request(self, name: str, wanted: VersionRequest) -> "PipRequest":
+        """Return what pip is to be asked, and where. Raise `UnresolvedName` if nowhere will do."""
+        from docpeek_processors.ecosystems.python.indexes import lookups_for
+        from docpeek_processors.ecosystems.python.pip import PipRequest
+
+        if name == _PYTHON:
+            raise UnresolvedName("Python itself is no package. Leave any prefix out.", name)
+        name = found.name if (found := self._find(name)) else name
+        lookups = lookups_for(name, self._source(name, wanted), self.context)
+        package, pin = PackageRef(self.prefix, self.normalize(name), wanted.text), self.pin(name)
+        is_required = bool(wanted.version and pin and pin.version == wanted.version)
+        python = self._project.target_python
+        return PipRequest(package, wanted, lookups, python, is_required, self.context)
+
+    def _source(self, name: str, wanted: VersionRequest) -> Source | None:
+        """Return where the project takes a package from, if its files or its environment say."""
+        found = self._find(name)
+        installed = direct_source(found.url, Path(found.metadata)) if found and found.url else None
+        stated = self._project.sources(found.name if found else name, is_installed=bool(found))
+        return decisive_source([*stated, installed], wanted)
+
+
+def _files(found: InstalledDistribution, folders: list[str], evidence: str) -> PackageFiles:
+    """Describe a distribution for the processor. Its imports are followed into `folders`."""
+    details = {
+        "folders": "\n".join(dict.fromkeys(folders)),
+        "modules": " ".join(found.modules),
+        "metadata": found.metadata,
+    }
+    return PackageFiles(found.name, found.version, evidence, details)

@@ -1,0 +1,270 @@
+"""Finding the project's Python environment and its distributions, without running anything."""
+
+import base64
+import hashlib
+import json
+import os
+import re
+import sys
+import sysconfig
+from collections.abc import Container, Iterable, Iterator, Sequence
+from importlib.metadata import Distribution, distributions
+from os.path import isfile
+from pathlib import Path
+from typing import NamedTuple
+
+from packaging.utils import canonicalize_name
+
+from docpeek.plugin import urls
+from docpeek.plugin.packages import (
+    read_text,
+)
+from docpeek_processors.toolkit.project_files import (
+    read_toml,
+    shape_of,
+    table_at,
+)
+
+_NAMES = (".venv", "venv", "env", ".env")
+_MARKER = "pyvenv.cfg"
+_BUILD_SCRIPTS = ("setup", "conftest", "noxfile", "build", "hatch_build", "pdm_build")
+
+
+class InstalledDistribution(NamedTuple):
+    """A distribution, as its metadata describes it."""
+
+    name: str
+    version: str
+    links: list[tuple[str, str]]  # each a label and a URL
+    folders: list[str]  # where its modules are looked for
+    modules: list[str]
+    metadata: str  # the path of that file
+    url: str  # the folder, repository or archive that it came from; empty if it is an index's
+
+
+def find_environment(folders: list[Path]) -> Path | None:
+    """Return the environment in the project, else the active one, else the one its tool keeps."""
+    names = [*filter(None, [os.environ.get("UV_PROJECT_ENVIRONMENT")]), *_NAMES]
+    own = (folder / name for folder in folders for name in names)
+    if found := next((path for path in own if _is_environment(path)), None):
+        return found
+    # An active environment counts, unless it is merely the one that docpeek runs in.
+    said = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
+    active = Path(said) if said and os.path.realpath(said) != os.path.realpath(sys.prefix) else None
+    if active and not is_ambient(active):
+        return active
+    return next((path for folder in folders for path in _managed(folder)), active)
+
+
+def _is_environment(folder: Path) -> bool:
+    return isfile(folder / _MARKER) or os.path.isdir(folder / "conda-meta")
+
+
+def is_ambient(environment: Path) -> bool:
+    """Return whether it is conda's base, which is active in every shell, whatever the project."""
+    is_conda = environment == Path(os.environ.get("CONDA_PREFIX", ""))
+    is_base = os.environ.get("CONDA_DEFAULT_ENV") == "base" or (environment / "condabin").exists()
+    return is_conda and is_base
+
+
+def _managed(folder: Path) -> Iterator[Path]:
+    """Yield the environments that pixi, PDM, Poetry or Pipenv keeps for a folder, in order."""
+    yield from sorted(folder.glob(".pixi/envs/*/"), key=lambda path: (path.name != "default", path))
+    if isfile(note := folder / ".pdm-python"):  # the path of its interpreter
+        yield from filter(_is_environment, [(folder / read_text(note).strip()).parent.parent])
+    if isfile(folder / "pyproject.toml"):
+        home, tag = _poetry_home(folder), _tag(os.path.normcase(os.path.realpath(folder)))
+        with shape_of(listing := home / "envs.toml"):  # `poetry env use` chooses among several
+            chosen = [f"{key}-py{said['minor']}" for key, said in read_toml(listing).items()]
+        made = (marker.parent for marker in home.glob(f"*-{tag}-py*/{_MARKER}"))
+        yield from sorted(made, key=lambda path: (path.name not in chosen, -path.stat().st_mtime))
+    if isfile(pipfile := folder / "Pipfile"):
+        shared = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "virtualenvs")
+        default = "~/.virtualenvs" if os.name == "nt" else shared
+        home = Path(os.environ.get("WORKON_HOME") or default).expanduser()
+        yield from (marker.parent for marker in home.glob(f"*-{_tag(str(pipfile))}*/{_MARKER}"))
+
+
+def _tag(path: str) -> str:
+    """Return the hash of a path by which Poetry and Pipenv tell projects of one name apart."""
+    return base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(path)).digest()).decode()[:8]
+
+
+def _poetry_home(folder: Path) -> Path:
+    """Return the folder in which Poetry keeps the environments of the project in `folder`."""
+    import platformdirs
+
+    usual = platformdirs.user_config_path("pypoetry", appauthor=False, roaming=True)
+    cache = os.environ.get("POETRY_CACHE_DIR")
+    home = os.environ.get("POETRY_VIRTUALENVS_PATH")
+    own = Path(os.environ.get("POETRY_CONFIG_DIR") or usual, "config.toml")
+    for path in (folder / "poetry.toml", own):
+        with shape_of(path):
+            data = read_toml(path)
+            cache = cache or data.get("cache-dir")
+            home = home or table_at(data, "virtualenvs").get("path")
+    cache = cache or platformdirs.user_cache_dir("pypoetry", appauthor=False)
+    home = str(home or "{cache-dir}/virtualenvs").replace("{cache-dir}", str(cache))
+    return folder / os.path.expanduser(home.replace("{project-dir}", str(folder)))
+
+
+def python_version(environment: Path) -> str | None:
+    """Return the version of an environment's Python, from pyvenv.cfg or conda's records."""
+    said = _setting(environment, "version(?:_info)?")
+    records = (path.name for path in environment.glob("conda-meta/python-[0-9]*"))
+    found = re.search(r"\d+(?:\.\d+){1,2}", said or next(records, ""))
+    return found[0] if found else None
+
+
+def _setting(environment: Path, key: str) -> str:
+    """Return the value in pyvenv.cfg whose key matches a pattern."""
+    text = read_text(config) if isfile(config := environment / _MARKER) else ""
+    found = re.search(rf"(?m)^{key} *= *(.+)", text)
+    return found[1].strip() if found else ""
+
+
+def package_folders(environment: Path) -> list[str]:
+    """Return the folders in which the environment's Python looks for distributions, in order."""
+    patterns = ("lib*/python*/site-packages", "lib/pypy*/site-packages", "Lib/site-packages")
+    folders = [path for pattern in patterns for path in sorted(environment.glob(pattern))]
+    if _setting(environment, "include-system-site-packages").lower() == "true":
+        folders += _system_folders(environment)
+    for listing in filter(isfile, [folder / "easy-install.pth" for folder in folders]):
+        lines = filter(None, map(str.strip, read_text(listing).split("\n")))
+        folders += [listing.parent / line for line in lines]
+    # `lib64` is often a link to `lib`.
+    distinct = {os.path.realpath(folder): str(folder) for folder in reversed(folders)}
+    return [str(f) for f in folders if os.path.isdir(f) and str(f) in distinct.values()]
+
+
+def _system_folders(environment: Path) -> Iterator[Path]:
+    """Yield the user's own packages, then the base installation's, also as Debian lays them out."""
+    series = _series(environment)
+    spelt = {"py_version_short": series, "py_version_nodot_plat": series.replace(".", "")}
+    yield Path(sysconfig.get_path("purelib", sysconfig.get_preferred_scheme("user"), spelt))
+    for library in map(Path, standard_library(environment)):
+        prefix = library.parent.parent
+        yield prefix / "local/lib" / library.name / "dist-packages"
+        yield prefix / "lib/python3/dist-packages"
+        yield library / "site-packages"
+        yield prefix / "lib" / library.name / "site-packages"
+
+
+def standard_library(environment: Path) -> list[str]:
+    """Return the standard library's folder in the installation behind an environment, if found."""
+    start = Path(_setting(environment, "home") or environment / "bin")
+    name = f"python{_series(environment)}"
+    places = (start.parent / "lib" / name, start.parent / "lib64" / name, start / "Lib")
+    return [str(place) for place in (*places, environment / "Lib") if isfile(place / "os.py")][:1]
+
+
+def _series(environment: Path) -> str:
+    """Return the major and minor numbers of an environment's Python, such as `3.12`."""
+    return ".".join((python_version(environment) or "").split(".")[:2])
+
+
+def find_installed(name: str, folders: Sequence[str]) -> InstalledDistribution | None:
+    """Return the distribution of that name, else the one that provides a module of that name."""
+    named = map(_describe, distributions(name=name, path=list(folders)))
+    # Most names that are asked for are not there, and describing every distribution is slow.
+    # Only one whose RECORD starts a line with the name, or has a .pth file, may provide it.
+    mention = re.compile(rf"(?m)^{re.escape(name.partition('.')[0])}\b|\.pth,")
+    others = distributions(path=list(folders))
+    likely = (d for d in others if mention.search(d.read_text("RECORD") or name))
+    providing = (found for found in map(_describe, likely) if name in found.modules)
+    return next(named, None) or next(providing, None)
+
+
+def links_in(project_urls: Iterable[str], home_page: str | None) -> list[tuple[str, str]]:
+    """Return a label and a URL for each of the metadata's Project-URL and Home-page fields."""
+    parts = (link.partition(",") for link in project_urls)
+    links = [(label.strip(), url.strip()) for label, _, url in parts]
+    return [*links, *([("Homepage", home_page)] if home_page else [])]
+
+
+def _describe(distribution: Distribution) -> InstalledDistribution:
+    """Read a distribution's metadata, and work out its public modules from its RECORD."""
+    metadata = distribution.metadata
+    name, version, home_page = (
+        "".join(metadata.get_all(key, [""])[:1]) for key in ("Name", "Version", "Home-page")
+    )
+    home = Path(str(distribution.locate_file("")))
+    files = dict.fromkeys(
+        line.partition(",")[0] for line in (distribution.read_text("RECORD") or "").splitlines()
+    )
+    url, is_editable = _direct_url(distribution, home)
+    sources, editable = _editable(name, home, files, url if is_editable else "")
+    # What an editable install has of its own, beside the packages, only loads them.
+    code = (f for f in files if f.endswith((".py", ".pyi")) and not re.match(r"_[^/]*editable", f))
+    modules = [*editable, *(_top_module(file, files) for file in code)]
+    modules = modules or (distribution.read_text("top_level.txt") or "").split()
+    public = [
+        m
+        for m in dict.fromkeys(modules)
+        if all(map(str.isidentifier, m.split("."))) and not m.startswith("__") and m != "tests"
+    ]
+    return InstalledDistribution(
+        canonicalize_name(name),
+        version,
+        links_in(metadata.get_all("Project-URL", []), home_page),
+        [*map(str, sources), str(home)],
+        public,
+        next((str(home / file) for file in files if re.fullmatch(r"[^/]+/METADATA", file)), ""),
+        url,
+    )
+
+
+def _direct_url(distribution: Distribution, home: Path) -> tuple[str, bool]:
+    """Return where the distribution came from, if no index, and whether it is read in place."""
+    if not home.name.endswith("-packages"):  # as after `setup.py develop`
+        return home.as_uri(), False
+    # conda's packages name the folder in which they were built.
+    if (distribution.read_text("INSTALLER") or "").strip() == "conda":
+        return "", False
+    with shape_of(home / f"{distribution.name}-{distribution.version}.dist-info/direct_url.json"):
+        said = json.loads(distribution.read_text("direct_url.json") or "{}")
+        return said.get("url", ""), bool(said.get("dir_info", {}).get("editable"))
+
+
+def _editable(
+    name: str, home: Path, files: Iterable[str], url: str
+) -> tuple[list[Path], list[str]]:
+    """Return the folders and modules of an editable install, which only says where they are."""
+    folders: list[Path] = []
+    modules: list[str] = []
+    for path in (home / file for file in files if re.search(r"\.pth$|^__editable__.*\.py$", file)):
+        text = read_text(path) if isfile(path) else ""
+        for line in filter(None, map(str.strip, text.split("\n") if path.suffix == ".pth" else ())):
+            if os.path.isdir(folder := home / line):
+                folders.append(folder)
+                modules += _modules_in(folder, name)
+        # setuptools' import hook has a line such as `MAPPING = {'kit': '/work/src/kit'}`.
+        mapping = "".join(re.findall(r"(?m)^MAPPING\b.*", text))
+        for module, place in re.findall(r"'([\w.]+)': '([^']+)'", mapping):
+            folders.append(Path(place).joinpath(*[".."] * len(module.split("."))).resolve())
+            modules.append(module)
+    if not modules and urls.is_local(url):  # an import hook of another kind finds them
+        project = urls.to_path(url)
+        folders = [project / "src" if os.path.isdir(project / "src") else project]
+        modules = _modules_in(folders[0], name)
+    return list(dict.fromkeys(folders)), modules
+
+
+def _modules_in(folder: Path, name: str) -> list[str]:
+    """Return the distribution's modules in a folder that may hold the rest of its project too."""
+    entries = sorted(path for path in folder.glob("[!.]*") if path.suffix in ("", ".py"))
+    code = [path for path in entries if path.suffix or os.path.isdir(path)]
+    if folder.name == "src":  # only in that one is everything code
+        return [path.stem for path in code]
+    namesakes = [p.stem for p in code if canonicalize_name(p.stem) == canonicalize_name(name)]
+    packages = [p.stem for p in code if isfile(p / "__init__.py") and p.stem != "tests"]
+    lone = [p.stem for p in code if p.suffix and p.stem not in _BUILD_SCRIPTS]
+    return [*namesakes, *packages] or lone
+
+
+def _top_module(file: str, files: Container[str]) -> str:
+    """Return a file's outermost package that is the distribution's own, and no shared namespace."""
+    parts = file.rpartition(".")[0].split("/")
+    starts = ("/".join(parts[:end]) for end in range(1, len(parts)))
+    owned = (s for s in starts if f"{s}/__init__.py" in files or f"{s}/__init__.pyi" in files)
+    return next(owned, "/".join(parts)).replace("/", ".")

@@ -1,0 +1,47 @@
+"""What an ecosystem needs from docpeek. docs/adding-an-ecosystem.md is the recipe.
+
+It is imported by itself, so that a query about a site does not load it.
+"""
+
+from docpeek.model.errors import InvalidRequest, SettingsError, UnresolvedName
+from docpeek.model.memo import lazy
+from docpeek.model.programs import find_program, is_batch_file
+from docpeek.model.urls import public as public_url
+from docpeek.packages.archives import unpack
+from docpeek.packages.context import (
+    CandidateSite,
+    PackageContext,
+    PackageRef,
+    Release,
+    client_failure,
+    project_folders,
+    sites_among,
+)
+from docpeek.packages.ecosystem import Ecosystem, PackageFiles, Pin
+from docpeek.packages.versions import VersionRange, VersionRequest, version_order
+from docpeek.settings.reading import read_text
+
+__all__ = [
+    "CandidateSite",
+    "Ecosystem",
+    "InvalidRequest",
+    "PackageContext",
+    "PackageFiles",
+    "PackageRef",
+    "Pin",
+    "Release",
+    "SettingsError",
+    "UnresolvedName",
+    "VersionRange",
+    "VersionRequest",
+    "client_failure",
+    "find_program",
+    "is_batch_file",
+    "lazy",
+    "project_folders",
+    "public_url",
+    "read_text",
+    "sites_among",
+    "unpack",
+    "version_order",
+]
