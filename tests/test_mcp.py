@@ -15,10 +15,9 @@ from mcp.client import advertise
 from mcp.shared.exceptions import MCPError
 from mcp.types import ErrorData, ListRootsResult, Root
 
-from docpeek.operations.runtime import Scope
+from docpeek.operations.runtime import CallerContext
 from docpeek_mcp.negotiation import EXTENSION, Preferences, read_preferences
 from docpeek_mcp.server import build_server
-from docpeek_mcp.shapes import Shape, choose_shape
 from helpers import COMMAND, cli, configure, content_id, definition, inventory, page, query, write
 from packages import install_python
 from servers import reply
@@ -37,7 +36,9 @@ def client(server, tags=None, mode="auto"):
 
 def call(arguments, tool="query_content", *, tags=None, mode="auto", server=None, **options):
     async def run():
-        async with client(server or build_server(Scope(), **options), tags, mode) as connected:
+        async with client(
+            server or build_server(CallerContext(), **options), tags, mode
+        ) as connected:
             return await connected.call_tool(tool, arguments)
 
     return asyncio.run(run())
@@ -69,36 +70,6 @@ def raw_client(version, *flags, tags=()):
         yield lambda **arguments: send(
             id=1, method="tools/call", params={"name": "query_content", "arguments": arguments}
         )
-
-
-@pytest.mark.parametrize(
-    ("facts", "default", "with_compat"),
-    [
-        ({"is_error": True, "is_binary": True, "form": "json"}, Shape.ERROR, None),
-        ({"is_binary": True, "form": "markdown"}, Shape.BINARY, None),
-        ({"form": "markdown"}, Shape.TEXT, None),
-        ({"form": "text", "has_structure": False}, Shape.TEXT, None),
-        ({"form": "json", "has_structure": False}, Shape.JSON_TEXT, None),
-        (
-            {"form": "json", "content_format": "mime"},
-            Shape.STRUCTURED,
-            Shape.STRUCTURED_AND_JSON_TEXT,
-        ),
-        ({"content_format": "plain"}, Shape.TEXT, None),
-        ({}, Shape.STRUCTURED_WITH_NOTICE, Shape.STRUCTURED_AND_JSON_TEXT),
-        ({"has_structure": False}, Shape.TEXT, None),
-    ],
-)
-def test_the_table_of_shapes(facts, default, with_compat):
-    usual = {
-        "is_error": False,
-        "is_binary": False,
-        "form": None,
-        "has_structure": True,
-        "content_format": "none",
-    }
-    assert choose_shape(**usual | facts, compat=False) is default
-    assert choose_shape(**usual | facts, compat=True) is (with_compat or default)
 
 
 @pytest.mark.parametrize(
@@ -244,7 +215,7 @@ def test_json_by_tag_on_either_side_of_structured_content(tiny_folder, version, 
 
 def test_two_clients_of_one_server_keep_their_own_shapes(furo):
     async def run():
-        server, arguments = build_server(Scope()), {"location": furo, "term": "gauge"}
+        server, arguments = build_server(CallerContext()), {"location": furo, "term": "gauge"}
         first = client(server, ["human", "verbosity=compact"], "legacy")
         second = client(server, ["human", "verbosity=verbose", "mcp-capable", "interactive"])
         async with first as one, second as other:
@@ -307,7 +278,7 @@ def test_a_slow_call_reports_progress_blocks_no_other_and_can_be_cancelled(tiny)
             if "more.html" in message:
                 reported.set()
 
-        async with client(build_server(Scope())) as connected:
+        async with client(build_server(CallerContext())) as connected:
             slow = asyncio.create_task(
                 connected.call_tool(
                     "query_content",
@@ -450,14 +421,14 @@ def test_a_term_that_looks_like_json_is_a_string(tiny_folder, term, mode, asked)
 
 
 def test_the_first_line_of_the_instructions_stands_alone():
-    line = build_server(Scope()).instructions.splitlines()[0]
+    line = build_server(CallerContext()).instructions.splitlines()[0]
     assert line.endswith(".") and len(line) < 200
     assert all(word in line for word in ("documentation", "query_content", "term", "content_id"))
 
 
 def listed_tools():
     async def run():
-        async with client(build_server(Scope(), extra_functions=True)) as connected:
+        async with client(build_server(CallerContext(), extra_functions=True)) as connected:
             return (await connected.list_tools()).tools
 
     return asyncio.run(run())
@@ -553,7 +524,7 @@ def chosen_projects(answers, mode, server=None):
         return current[-1] or await asyncio.Event().wait()
 
     async def run():
-        target = server or build_server(Scope(), use_roots=True)
+        target = server or build_server(CallerContext(), use_roots=True)
         async with Client(target, mode=mode, list_roots_callback=list_roots) as connected:
             for answer in answers:
                 current.append(answer)
@@ -621,7 +592,7 @@ def test_first_calls_that_run_together_all_get_the_root(projects, mode):
         return roots(projects["one"].as_uri())
 
     async def run():
-        server, arguments = build_server(Scope(), use_roots=True), {"location": "mine"}
+        server, arguments = build_server(CallerContext(), use_roots=True), {"location": "mine"}
         async with Client(server, mode=mode, list_roots_callback=list_roots) as connected:
             calls = (connected.call_tool("query_inventory", arguments) for _ in range(3))
             return {each.structured_content["location"] for each in await asyncio.gather(*calls)}

@@ -20,10 +20,9 @@ from mcp import Client, StdioServerParameters
 from docpeek.model.programs import find_program
 from docpeek.settings.reading import load_settings
 from docpeek_cli.application import run
-from docpeek_cli.hosts import entries
-from docpeek_cli.hosts.catalogue import HOSTS
-from docpeek_cli.hosts.printing import command_line
-from docpeek_cli.terminal.pager import pager_command
+from docpeek_cli.hosts import HOSTS
+from docpeek_cli.hosts.entries import command_line, new_entry
+from docpeek_cli.terminal import pager_command
 from helpers import REPOSITORY, TINY, cli, configure, definition, packed_inventory, page, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="knows the hosts' files on Linux")
@@ -377,7 +376,7 @@ def test_a_batch_file_is_never_run(programs, tmp_path, monkeypatch):
     for name in ("code.cmd", "less.exe"):
         shutil.copy(programs / "code", programs / name)
     on_windows = functools.partial(find_program, is_windows=True)
-    monkeypatch.setattr("docpeek_cli.hosts.joining.find_program", on_windows)
+    monkeypatch.setattr("docpeek.facade.find_program", on_windows)
     assert run(["setup", "vscode", "--scope", "user", "--write"]) == 0
     assert list(servers((tmp_path / PLACES["vscode", "user"][0]).read_text())) == ["docpeek"]
     assert ran() == []
@@ -390,7 +389,7 @@ def test_a_batch_file_is_never_run(programs, tmp_path, monkeypatch):
 def test_without_its_script_docpeek_imports_nothing_from_the_project(tmp_path, monkeypatch):
     python = sys.executable
     monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
-    entry = entries.wanted(HOSTS["codex"], "user", load_settings(Path.cwd()))
+    entry = new_entry(HOSTS["codex"], "user", load_settings(Path.cwd()))
     write(Path(), {"click.py": "raise SystemExit('the project ran')"})
     assert b"MCP server" in subprocess.check_output([python, *entry["args"], "--help"])
 
@@ -412,7 +411,7 @@ def test_where_desktop_hosts_look(tmp_path, monkeypatch, system, variable, host,
         (folder / PACKAGED).mkdir(parents=True)
     monkeypatch.setenv(variable or "XDG_CONFIG_HOME", str(tmp_path / "moved"))
     monkeypatch.setattr(sys, "platform", system)
-    assert HOSTS[host].places["user"].file() == tmp_path / name
+    assert HOSTS[host].files["user"].path() == tmp_path / name
 
 
 def installed_skills(folder):

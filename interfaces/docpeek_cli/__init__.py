@@ -1,4 +1,4 @@
-"""The command line."""
+"""The command line. `main` prepares the process, and `application` runs the command."""
 
 import gc
 import importlib
@@ -9,12 +9,13 @@ from docpeek_cli.stdout import OutputFailed, guard_stdout
 
 
 def main() -> None:
+    """Run the command in `sys.argv`, and exit with its status."""
     # Start-up makes many objects and frees none, so looking for garbage then only costs time.
     gc.set_threshold(300_000)
     # httpx would load its own command line, and with it rich and pygments.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     # bs4 loads this for its selectors, which would take a tenth of a cold query.
-    _put_off("soupsieve")
+    _defer_import("soupsieve")
     guard_stdout()
     try:
         from docpeek_cli.application import run
@@ -26,12 +27,12 @@ def main() -> None:
     except OutputFailed as error:
         print(f"Error: {error}", file=sys.stderr)
         status = 1
-    gc.freeze()
+    gc.freeze()  # or Python would search everything for garbage as it exits
     sys.exit(status)
 
 
-def _put_off(name: str) -> None:
-    """Let a module be imported in name only, until something in it is asked for."""
+def _defer_import(name: str) -> None:
+    """Make `import name` load nothing until an attribute of that module is used."""
 
     def look_up(attribute: str) -> object:
         if sys.modules.get(name) is stand_in:

@@ -1,3 +1,5 @@
+"""Lets `python -m docpeek_cli` run the command line."""
+
 from docpeek_cli import main
 
 if __name__ == "__main__":

@@ -7,22 +7,19 @@ import sys
 
 import click
 
-from docpeek.model.errors import DocpeekError, InvalidRequest
-from docpeek.model.problems import Problem
-from docpeek.model.text import clean
-from docpeek.version import __version__
+from docpeek import DocpeekError, InvalidRequest, __version__, facade
 from docpeek_cli.options import example
-from docpeek_cli.output import write_json
+from docpeek_cli.output import print_error, write_json
 
-# Each command's module is imported only when the command is wanted.
+# The module of `docpeek_cli.commands` that holds each command, in the order of the help.
 _COMMANDS = {
-    "search": "content",
-    "query-content": "content",
-    "query-inventory": "lists",
-    "compare": "lists",
-    "detect": "lists",
-    "resolve": "lists",
-    "survey-processors": "lists",
+    "search": "queries",
+    "query-content": "queries",
+    "query-inventory": "queries",
+    "compare": "queries",
+    "detect": "queries",
+    "resolve": "queries",
+    "survey-processors": "queries",
     "index": "storage",
     "cache": "storage",
     "source": "configuration",
@@ -30,12 +27,14 @@ _COMMANDS = {
     "set-project-flag": "configuration",
     "list-flags": "configuration",
     "serve": "serving",
-    "setup": "setup",
+    "setup": "serving",
     "completion": "serving",
 }
 
 
-class _Commands(click.Group):
+class _LazyGroup(click.Group):
+    """A command group that imports a command's module only when the command is wanted."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -48,7 +47,7 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands,
+    cls=_LazyGroup,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=example(
         "search https://docs.python.org/3/ list files in a folder",
@@ -61,17 +60,21 @@ def docpeek() -> None:
 
 
 def run(arguments: list[str]) -> int:
+    """Run a command and return its exit status, after reporting any failure.
+
+    The status is 2 for a wrong argument, 130 after Ctrl-C, and 1 for any other failure.
+    """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # the same bytes on every system and locale
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
-    wants_json = "--format=json" in arguments or ("--format", "json") in itertools.pairwise(
-        arguments
-    )
+    # This is read here, so that it holds for arguments that click refuses too.
+    pairs = itertools.pairwise(arguments)
+    wants_json = "--format=json" in arguments or ("--format", "json") in pairs
     try:
-        return int(
-            docpeek.main(arguments, "docpeek", standalone_mode=False, windows_expand_args=False)
-            or 0
+        status = docpeek.main(
+            arguments, "docpeek", standalone_mode=False, windows_expand_args=False
         )
+        return int(status or 0)
     except click.ClickException as error:
         if wants_json:
             write_json({"error": {"code": InvalidRequest.code, "message": error.format_message()}})
@@ -83,16 +86,10 @@ def run(arguments: list[str]) -> int:
                 )
         return error.exit_code
     except DocpeekError as error:
-        _report(error.problem, wants_json)
+        if wants_json:
+            write_json({"error": facade.as_data(error.problem)})
+        else:
+            print_error(error)
         return 2 if isinstance(error, InvalidRequest) else 1
     except click.Abort as error:
         return 1 if isinstance(error.__context__, EOFError) else 130
-
-
-def _report(problem: Problem, as_json: bool) -> None:
-    if as_json:
-        from docpeek.rendering.data import as_data
-
-        write_json({"error": as_data(problem)})
-    else:
-        print(f"Error: {clean(problem.message)}", file=sys.stderr)

@@ -9,11 +9,14 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def example(*commands: str) -> str:
+    """Return the end of a command's help: examples, on lines that click does not rewrap."""
     title = "Examples:" if len(commands) > 1 else "Example:"
     return "\n".join(["\b", title, *(f"  docpeek {command}" for command in commands)])
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Return one decorator that adds all of these options, in this order."""
+
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -23,6 +26,7 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 def formats(*choices: str) -> Callable[[Command], Command]:
+    """Return the option `--format`, whose default is the first choice."""
     return click.option(
         "--format",
         "form",

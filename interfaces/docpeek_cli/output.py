@@ -1,36 +1,36 @@
-"""Writing a result: plain and stable into a pipe, rendered on a terminal."""
+"""What a command prints: its result, its errors, and its progress while it works.
+
+A result is plain and stable in a pipe, and rendered on a terminal. Progress shows only on a
+terminal's stderr.
+"""
+
+from __future__ import annotations
 
 import contextlib
 import json
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from docpeek.rendering.results import Result
-    from docpeek.rendering.style import Style
+from docpeek import DocpeekError, facade
+
+_SPINNER_DELAY_SECONDS = 0.4  # a shorter wait is not worth a spinner, nor the import of rich
 
 
 class Presentation(NamedTuple):
-    form: str
-    style: "Style"
+    """How the user wants a result shown."""
 
-    @property
-    def is_rich(self) -> bool:
-        return (
-            self.form == "markdown" and self.style.content_format == "none" and sys.stdout.isatty()
-        )
+    form: str  # "markdown", "json" or "text"
+    style: facade.Style
 
 
-def presentation_from(options: dict[str, Any]) -> Presentation:
-    """Take the options of presentation out, which leaves those of the query."""
-    from docpeek.rendering.style import Hints, configured_style
-    from docpeek.settings.reading import load_settings
-
+def pop_presentation(options: dict[str, Any]) -> Presentation:
+    """Remove the options of presentation from a command's, which leaves those of its query."""
     form = options.pop("form")
-    style = configured_style(load_settings(Path.cwd()), options.pop("content_format"))
-    hints = Hints(
+    style = facade.configured_style(facade.load_settings(Path.cwd()), options.pop("content_format"))
+    hints = facade.Hints(
         extract="Extract one in full with: docpeek query-content --content-id ID",
         resume="Add --offset {offset} for the rest.",
         part="Add --part NAME to extract one part alone.",
@@ -41,20 +41,21 @@ def presentation_from(options: dict[str, Any]) -> Presentation:
     )
 
 
-def as_text(result: "Result", presentation: Presentation) -> str:
+def as_text(result: facade.Result, presentation: Presentation) -> str:
+    """Return a result as it is written to a pipe or a file."""
     if presentation.form == "json":
         return _json(result.render_as_json())
-    from docpeek.rendering.reports import render
-
-    text = render(result, presentation.style)
+    text = facade.render(result, presentation.style)
     return text if text.endswith("\n") else f"{text}\n"
 
 
-def show(result: "Result", presentation: Presentation) -> None:
-    if presentation.is_rich:
+def show(result: facade.Result, presentation: Presentation) -> None:
+    """Write a result to stdout. On a terminal, Markdown is rendered."""
+    form, style = presentation
+    if form == "markdown" and style.content_format == "none" and sys.stdout.isatty():
         from docpeek_cli.terminal import display
 
-        display(result, presentation.style)
+        display(result, style)
     else:
         sys.stdout.write(as_text(result, presentation))
 
@@ -67,14 +68,60 @@ def _json(data: object) -> str:
     return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
 
 
+def print_error(error: DocpeekError) -> None:
+    print(f"Error: {facade.clean(str(error))}", file=sys.stderr)
+
+
 @contextlib.contextmanager
-def waiting() -> Iterator[None]:
-    """Show a spinner on a terminal's stderr while the query fetches."""
+def spinner() -> Iterator[None]:
+    """Show what the queries in the block are reading, once the wait is long enough to notice."""
     if not sys.stderr.isatty():
         yield
         return
-    from docpeek.operations.runtime import Scope, within
-    from docpeek_cli.spinner import spinner
+    done, message = threading.Event(), "Reading"
 
-    with spinner() as report, within(Scope(progress=report)):
-        yield
+    def report(latest: str) -> None:
+        nonlocal message
+        message = latest
+
+    def spin() -> None:
+        if done.wait(_SPINNER_DELAY_SECONDS):
+            return
+        from rich.console import Console
+        from rich.text import Text
+
+        with Console(stderr=True).status("") as status:
+            while not done.wait(0.1):
+                status.update(Text(message, no_wrap=True, overflow="ellipsis"))
+
+    thread = threading.Thread(target=spin, daemon=True)
+    thread.start()
+    try:
+        with facade.on_behalf_of(facade.CallerContext(progress=report)):
+            yield
+    finally:
+        done.set()
+        thread.join()
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """Yield a function that shows a stage of the work, how much of it is done, and its total."""
+    if not sys.stderr.isatty():
+        yield lambda stage, done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    bar = Progress(*columns, console=Console(stderr=True), transient=True)
+    task = bar.add_task("", total=None)
+
+    def report(stage: str, done: int, total: int) -> None:
+        bar.update(task, description=stage, completed=done, total=total or None)
+        bar.start()  # no sooner, since workers start faster while there is no other thread
+
+    try:
+        yield report
+    finally:
+        bar.stop()

@@ -12,7 +12,10 @@ class OutputFailed(Exception):
 
 
 class _Stdout(io.FileIO):
-    """After one failure it discards the rest, or Python would fail again as it exits."""
+    """A raw stream that raises `OutputFailed` when a write fails.
+
+    After one failure it discards the rest, or Python would fail again as it exits.
+    """
 
     _has_failed = False
 
@@ -20,7 +23,7 @@ class _Stdout(io.FileIO):
         if self._has_failed:
             return len(data)
         try:
-            while (count := super().write(data)) is None:  # the caller's pipe does not block
+            while (count := super().write(data)) is None:  # a non-blocking pipe is full
                 import select
 
                 select.select([], [self], [])
@@ -40,7 +43,10 @@ def raise_unless_closed(error: OSError) -> None:
 
 
 def guard_stdout() -> None:
-    """Replace `sys.stdout`. The new one is always buffered, which completes a partial write."""
+    """Replace `sys.stdout` by a stream that raises `OutputFailed` when a write fails.
+
+    The new one is always buffered, which completes a partial write.
+    """
     old = sys.stdout
     if old and os.name == "nt" and old.isatty():  # a console there is no file of bytes
         return

@@ -1,9 +1,11 @@
-"""Running one tool call for one client."""
+"""Running one tool call: finding its project, queueing it if it is costly, reporting progress."""
 
 import asyncio
 import collections
 import contextlib
 import dataclasses
+import gc
+import itertools
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from pathlib import Path
@@ -13,23 +15,98 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, InputRequiredResult
 from mcp.types.version import is_version_at_least
 
-from docpeek.model.errors import DocpeekError, SiteUnavailable
-from docpeek.operations.runtime import Scope, within
-from docpeek.rendering.results import Result
-from docpeek.rendering.style import Style, configured_style
-from docpeek.settings.reading import load_settings
-from docpeek_mcp.delivery import Recipient, deliver, hints_for
-from docpeek_mcp.negotiation import EXTENSION, read_preferences
-from docpeek_mcp.process import Tidier
+from docpeek import DocpeekError, SiteUnavailable, facade
+from docpeek_mcp.delivery import Recipient, deliver, error_result, hints_for
+from docpeek_mcp.negotiation import EXTENSION, Preferences, read_preferences
 from docpeek_mcp.roots import Roots
-from docpeek_mcp.session_ids import HEADER, declaration_in
+from docpeek_mcp.sessions import HEADER, declaration_in
 
 Answer = CallToolResult | InputRequiredResult
 
+_EXTRACT_CHARACTERS = 30_000  # hosts cut or file away results much longer than this
 _PROGRESS_SECONDS = 0.5
+_COLLECTION_SECONDS = (
+    5.0  # of computing; collecting garbage then takes a few hundredths of the time
+)
 _TURN_SECONDS = 0.5  # of computing, after which a costly call holds back no other
 _TICK_SECONDS = 0.02  # how often the queue looks whether anything is computing
 _IDLE_SECONDS = 0.0005  # less computing than this in a tick means that all queries are waiting
+
+
+class CallRunner:
+    """Runs the tool calls of one server. All that concerns a client is read anew on each call."""
+
+    def __init__(self, caller: facade.CallerContext, compat: bool, roots: Roots | None) -> None:
+        self._caller, self._compat, self._roots = caller, compat, roots
+        self._queue = _Queue()
+        self._collected_at = time.process_time()
+
+    async def run(
+        self,
+        context: Context[Any, Any],
+        query: Callable[..., Awaitable[facade.Result]],
+        arguments: dict[str, Any],
+        *,
+        is_costly: bool = False,
+    ) -> Answer:
+        """Run a query with a tool's arguments, and return its result or its error.
+
+        The arguments are the query's own, and `format`. A costly call first waits for its turn.
+        """
+        if self._roots and (question := await self._roots.update(context)):
+            return question
+        project = self._roots.project() if self._roots else self._caller.project or Path.cwd()
+        preferences = _preferences_of(context)
+        form = arguments.pop("format") or preferences.form
+        arguments = facade.with_default_sizes(arguments, preferences.verbosity, _EXTRACT_CHARACTERS)
+        latest = collections.deque(["Reading"], maxlen=1)
+        reporting = asyncio.create_task(_report_progress(context, latest))
+        try:
+            settings = facade.load_settings(project)
+            caller = dataclasses.replace(
+                self._caller, project=project, settings=settings, progress=latest.append
+            )
+            turn = self._queue.turn(settings.deadline_seconds)
+            async with turn if is_costly else contextlib.nullcontext():
+                with facade.on_behalf_of(caller):
+                    result = await query(**arguments)
+        except DocpeekError as error:
+            return error_result(error)
+        finally:
+            reporting.cancel()
+            # A little later, so that this call's answer does not wait for it.
+            asyncio.get_running_loop().call_later(0.01, self._collect_garbage_if_due)
+        style = facade.configured_style(settings)._replace(
+            is_markdown=form != "text",
+            verbosity=preferences.verbosity,
+            hints=hints_for(preferences),
+        )
+        has_structure = is_version_at_least(context.protocol_version or "", "2025-06-18")
+        return deliver(result, Recipient(form, has_structure, self._compat, style))
+
+    def _collect_garbage_if_due(self) -> None:
+        """Collect garbage every few seconds of computing.
+
+        Python would wait for a number of new objects, however large. One may hold a whole site.
+        """
+        if time.process_time() > self._collected_at + _COLLECTION_SECONDS:
+            gc.collect()
+            self._collected_at = time.process_time()
+
+
+def _preferences_of(context: Context[Any, Any]) -> Preferences:
+    """Return the client's preferences, from its capabilities or else from its session's ID."""
+    capabilities = context.client_capabilities
+    extensions = (capabilities and capabilities.extensions) or {}
+    session = (context.headers or {}).get(HEADER, "")
+    return read_preferences(extensions.get(EXTENSION) or declaration_in(session))
+
+
+async def _report_progress(context: Context[Any, Any], messages: Sequence[str]) -> None:
+    """Send the client the latest message at intervals, until cancelled."""
+    for count in itertools.count(1):
+        await asyncio.sleep(_PROGRESS_SECONDS)
+        await context.report_progress(count, None, messages[-1])
 
 
 class _Queue:
@@ -71,69 +148,3 @@ async def _while_computing() -> None:
 def _seconds_computed() -> float:
     """Return the processor time of all threads but the event loop's, from which it is called."""
     return time.process_time() - time.thread_time()
-
-
-@dataclasses.dataclass(frozen=True)
-class Caller:
-    """What is fixed for the whole server. Everything about a client is read anew on each call."""
-
-    scope: Scope
-    compat: bool
-    roots: Roots | None
-    _queue: _Queue = dataclasses.field(default_factory=_Queue)
-    _tidier: Tidier = dataclasses.field(default_factory=Tidier)
-
-    async def answer(
-        self,
-        context: Context[Any, Any],
-        form: str | None,
-        query: Callable[[str], Awaitable[Result]],
-        *,
-        is_cheap: bool = True,
-    ) -> Answer:
-        """`query` is given the client's verbosity. One that `is_cheap` goes ahead at first."""
-        if self.roots and (question := await self.roots.update(context)):
-            return question
-        project = self.roots.project() if self.roots else self.scope.project or Path.cwd()
-        capabilities = context.client_capabilities
-        preferences = read_preferences(
-            ((capabilities and capabilities.extensions) or {}).get(EXTENSION)
-            or declaration_in((context.headers or {}).get(HEADER, ""))
-        )
-        form = form or preferences.form
-        latest, style = collections.deque(["Reading"], maxlen=1), Style()
-        reporting = asyncio.create_task(_report_progress(context, latest))
-        outcome: Result | DocpeekError
-        try:
-            style = configured_style(settings := load_settings(project))
-            turn = self._queue.turn(settings.deadline_seconds)
-            async with contextlib.nullcontext() if is_cheap else turn:
-                scope = dataclasses.replace(
-                    self.scope,
-                    project=project,
-                    settings=settings,
-                    progress=latest.append,
-                )
-                with within(scope):
-                    outcome = await query(preferences.verbosity)
-        except DocpeekError as error:
-            outcome = error
-        finally:
-            reporting.cancel()
-            # A little later, so that this call's answer does not wait for it.
-            asyncio.get_running_loop().call_later(0.01, self._tidier.tidy_if_due)
-        style = style._replace(
-            is_markdown=form != "text",
-            verbosity=preferences.verbosity,
-            hints=hints_for(preferences),
-        )
-        has_structure = is_version_at_least(context.protocol_version or "", "2025-06-18")
-        return deliver(outcome, Recipient(form, has_structure, self.compat, style))
-
-
-async def _report_progress(context: Context[Any, Any], messages: Sequence[str]) -> None:
-    beats = 0
-    while True:
-        await asyncio.sleep(_PROGRESS_SECONDS)
-        beats += 1
-        await context.report_progress(beats, None, messages[-1])

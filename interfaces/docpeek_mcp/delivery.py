@@ -1,4 +1,7 @@
-"""Turning an outcome into a tool result, in the shape that its client can use."""
+"""Turning a query's result into a tool's, in a shape that the client can use.
+
+docs/mcp.md has the table of shapes.
+"""
 
 import json
 from typing import NamedTuple
@@ -13,15 +16,8 @@ from mcp.types import (
     TextContent,
 )
 
-from docpeek.model.errors import DocpeekError
-from docpeek.model.text import clean
-from docpeek.rendering.catalogue_results import InventoryQueryResult
-from docpeek.rendering.documents import describe_file
-from docpeek.rendering.reports import render
-from docpeek.rendering.results import ContentDocument, ContentQueryResult, Result
-from docpeek.rendering.style import Hints, Style
+from docpeek import ContentDocument, ContentQueryResult, DocpeekError, InventoryQueryResult, facade
 from docpeek_mcp.negotiation import Preferences
-from docpeek_mcp.shapes import Shape, choose_shape
 
 _EMBEDDED_BYTES_MAX = 2**20
 _SHOWN_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -29,55 +25,49 @@ _DISPOSITION_KEY = "docpeek/contentDisposition"
 
 
 class Recipient(NamedTuple):
-    form: str | None
-    has_structure: bool
-    compat: bool
-    style: Style
+    """What decides the shape of one call's result."""
+
+    form: str | None  # "json", "markdown" or "text", if the call or the client asks for one
+    has_structure: bool  # whether the client's revision has structured content and resource links
+    compat: bool  # whether structured content is repeated as text
+    style: facade.Style
 
 
-def hints_for(preferences: Preferences) -> Hints:
+def hints_for(preferences: Preferences) -> facade.Hints:
+    """Return the hints on what to do next, in the words that the client's tags ask for."""
     call = "Call query_content" if preferences.knows_tools else "Ask again"
     choosing = {
         True: " If several fit, ask the user which one they mean.",
         False: " If several fit, take the first without asking.",
         None: "",
     }
-    return Hints(
+    return facade.Hints(
         f"{call} with a content_id to get one in full.{choosing[preferences.interactive]}",
         f"{call} with the same content_id and offset={{offset}} for the rest.",
     )
 
 
-def deliver(outcome: Result | DocpeekError, to: Recipient) -> CallToolResult:
-    documents = outcome.documents if isinstance(outcome, ContentQueryResult) else ()
-    shape = choose_shape(
-        is_error=isinstance(outcome, DocpeekError),
-        is_binary=any(document.encoding for document in documents),
-        form=to.form,
-        has_structure=to.has_structure,
-        content_format=to.style.content_format,
-        compat=to.compat,
-    )
-    if isinstance(outcome, DocpeekError):
-        return error_result(outcome)
-    if shape is Shape.BINARY:
-        return CallToolResult(content=_binary(documents[0], to.has_structure))
-    if shape is Shape.TEXT:
-        return CallToolResult(content=[_text(render(outcome, to.style))])
-    data = outcome.render_as_json()
+def deliver(result: facade.Result, to: Recipient) -> CallToolResult:
+    """Return a result as a file, as text, or as structured content."""
+    documents = result.documents if isinstance(result, ContentQueryResult) else ()
+    if documents and documents[0].encoding:
+        return CallToolResult(content=_binary_file(documents[0], to.has_structure))
+    defaults_to_data = to.has_structure and to.style.content_format == "none"
+    if not (to.form == "json" if to.form else defaults_to_data):
+        return CallToolResult(content=[_text(facade.render(result, to.style))])
+    data = result.render_as_json()
     content: list[ContentBlock] = []
-    if shape is Shape.STRUCTURED_WITH_NOTICE:
-        content = [_text(_notice(outcome, to.style.hints))]
-    elif shape is not Shape.STRUCTURED:
+    if to.compat or not to.has_structure:
         content = [_text(json.dumps(data, ensure_ascii=False, separators=(",", ":")))]
-    return CallToolResult(
-        content=content, structured_content=None if shape is Shape.JSON_TEXT else data
-    )
+    elif not to.form:  # the client may be one that shows its model only the text
+        content = [_text(_notice(result, to.style.hints))]
+    return CallToolResult(content=content, structured_content=data if to.has_structure else None)
 
 
 def error_result(error: DocpeekError) -> CallToolResult:
+    """Return a failure as one line of text, with its code."""
     return CallToolResult(
-        content=[_text(f"Error ({error.code}): {clean(str(error))}")], is_error=True
+        content=[_text(f"Error ({error.code}): {facade.clean(str(error))}")], is_error=True
     )
 
 
@@ -85,7 +75,8 @@ def _text(text: str) -> TextContent:
     return TextContent(type="text", text=text)
 
 
-def _notice(result: Result, hints: Hints) -> str:
+def _notice(result: facade.Result, hints: facade.Hints) -> str:
+    """Return the line beside structured content, for a model that is shown only text."""
     count, hint = 1, ""
     if isinstance(result, InventoryQueryResult):
         count, hint = len(result.objects) or bool(result.summary), hints.extract
@@ -98,9 +89,10 @@ def _notice(result: Result, hints: Hints) -> str:
     ).strip()
 
 
-def _binary(document: ContentDocument, has_links: bool) -> list[ContentBlock]:
+def _binary_file(document: ContentDocument, has_links: bool) -> list[ContentBlock]:
+    """Return a line about a file, and the file as an image, a blob or, if it is large, a link."""
     media_type, size = document.media_type or "", len(document._file or b"")
-    line = f"{describe_file(document)}; {document.disposition}"
+    line = f"{facade.describe_file(document)}; {document.disposition}"
     if size > _EMBEDDED_BYTES_MAX:
         link = ResourceLink(
             type="resource_link",

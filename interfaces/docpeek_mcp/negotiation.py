@@ -7,21 +7,24 @@ import re
 from typing import NamedTuple
 
 EXTENSION = "io.modelcontextprotocol/content-negotiation"
-_TAG = re.compile(r"(!?)([A-Za-z0-9_-]+)|([A-Za-z0-9_-]+)(!?=)([A-Za-z0-9_.+/-]+)")
+# Such as `agent`, `!interactive`, `format=json` or `format!=json`.
+_TAG = re.compile(r"!?[\w-]+|[\w-]+!?=[\w.+/-]+", re.ASCII)
 _TAGS_MAX, _TAG_LENGTH_MAX = 64, 128
-# In the order of falling back when a choice is ruled out.
+# The values of each key. If the client rules one out, the first that remains is used.
 _CHOICES = {"format": ("markdown", "text", "json"), "verbosity": ("standard", "compact", "verbose")}
 
 
 class Preferences(NamedTuple):
+    """What a client's tags ask of a result."""
+
     form: str | None = None
     verbosity: str = "standard"
-    knows_tools: bool = False
-    interactive: bool | None = None
+    knows_tools: bool = False  # whether hints may name a tool
+    interactive: bool | None = None  # whether the agent can ask its user; None if it does not say
 
 
 def read_preferences(declaration: object) -> Preferences:
-    """What a client's declaration asks for. Whatever is unknown or malformed is ignored."""
+    """Return what a client's declaration asks for. Whatever is unknown or malformed is ignored."""
     features = declaration.get("features") if isinstance(declaration, dict) else None
     given = features[:_TAGS_MAX] if isinstance(features, list) else []
     tags = [
@@ -32,6 +35,7 @@ def read_preferences(declaration: object) -> Preferences:
         return name in tags and f"!{name}" not in tags
 
     def choice(key: str, inferred: str | None) -> str | None:
+        """Return the first value that a tag asks for, else `inferred` unless it is ruled out."""
         allowed = [value for value in _CHOICES[key] if f"{key}!={value}" not in tags]
         asked = (value for tag in tags for value in allowed if tag == f"{key}={value}")
         # No preference means JSON first, so ruling that out is a preference too.
@@ -51,7 +55,7 @@ def read_preferences(declaration: object) -> Preferences:
 
 
 def tags_of(preferences: Preferences) -> list[str]:
-    """A few tags that ask for just this."""
+    """Return a few tags from which `read_preferences` reads these same preferences."""
     form, verbosity, knows_tools, interactive = preferences
     return [
         *[f"format={form}"] * bool(form),

@@ -1,4 +1,4 @@
-"""What each process of a team's server runs."""
+"""The application that each process of the HTTP server runs: the tools, behind its checks."""
 
 import functools
 import hmac
@@ -13,44 +13,46 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from docpeek.fetching.commons import Commons
-from docpeek.operations import runtime
-from docpeek.settings.folders import cache_folder
-from docpeek_mcp.process import tune, use_one_heap
-from docpeek_mcp.server import build_server
+from docpeek import facade
+from docpeek_mcp import HttpOptions
+from docpeek_mcp.server import build_server, tune_process
 from docpeek_mcp.sessions import until_cancelled, with_sessions
-from docpeek_mcp.terms import Terms
 
 _HEALTH = "/health"
-_MOVED_ONE_IN = 8
+_CLOSED_ONE_IN = 8  # of the connections that a busy worker answers on
 
 
-def build_application(terms: Terms) -> ASGIApp:
-    use_one_heap()
-    commons = Commons(cache_folder() / "commons")
-    shared = runtime.shared_runtime(commons, terms.workers)
+def build_application(options: HttpOptions) -> ASGIApp:
+    """Return the ASGI application of one worker, and tune its process."""
+    locks = facade.Commons(facade.cache_folder() / "commons")
+    runtime = facade.shared_runtime(locks, options.workers)
     # A remote client's roots are its own folders, and must not choose one of the server's.
     server = build_server(
-        runtime.Scope(terms.project, terms.policy, runtime=shared),
-        compat=terms.compat,
-        extra_functions=terms.extra_functions,
+        facade.CallerContext(options.project, options.policy, runtime=runtime),
+        compat=options.compat,
+        extra_functions=options.extra_functions,
     )
-    server.middleware.append(functools.partial(until_cancelled, commons))
+    server.middleware.append(functools.partial(until_cancelled, locks))
     stateless = server.streamable_http_app(
-        stateless_http=True, transport_security=_security(terms), host=terms.host
+        stateless_http=True, transport_security=_security(options), host=options.host
     )
     application: ASGIApp = RequestBodyLimitMiddleware(
-        with_sessions(stateless, commons), DEFAULT_MAX_REQUEST_BODY_SIZE
+        with_sessions(stateless, locks), DEFAULT_MAX_REQUEST_BODY_SIZE
     )
-    tune()
-    return _guarded(_spreading(application) if terms.workers > 1 else application, terms.token)
+    if options.workers > 1:
+        application = _with_rebalancing(application)
+    tune_process()
+    return _with_token(application, options.token)
 
 
-def _security(terms: Terms) -> TransportSecuritySettings:
-    """Given explicitly, since the SDK would turn both checks off for any host but loopback."""
+def _security(options: HttpOptions) -> TransportSecuritySettings:
+    """Return the values of `Host` and `Origin` that are allowed.
+
+    They are given explicitly, since the SDK would turn both checks off for any host but loopback.
+    """
     known = [
         pattern
-        for name in ("127.0.0.1", "localhost", "[::1]", terms.host_in_urls, *terms.names)
+        for name in ("127.0.0.1", "localhost", "[::1]", options.host_in_urls, *options.names)
         for pattern in (name, f"{name}:*")
     ]
     return TransportSecuritySettings(
@@ -59,8 +61,11 @@ def _security(terms: Terms) -> TransportSecuritySettings:
     )
 
 
-def _guarded(application: ASGIApp, token: str) -> ASGIApp:
-    """Answer the health route, which tells nothing, and ask everything else for the token."""
+def _with_token(application: ASGIApp, token: str) -> ASGIApp:
+    """Wrap an application, so that each request needs the token, if there is one.
+
+    The health route is answered here and needs none, since it tells nothing.
+    """
 
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         respond = application
@@ -79,20 +84,20 @@ def _guarded(application: ASGIApp, token: str) -> ASGIApp:
     return guard
 
 
-def _spreading(application: ASGIApp) -> ASGIApp:
-    """A worker with several requests closes some connections after their answers.
+def _with_rebalancing(application: ASGIApp) -> ASGIApp:
+    """Wrap an application, so that a busy worker closes some connections after their answers.
 
     One worker may accept a whole burst of them, and would keep them for good. The next connection
     of such a client goes to whichever worker is free first.
     """
     in_flight, crowded = 0, itertools.count(1)
 
-    async def spread(scope: Scope, receive: Receive, send: Send) -> None:
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         nonlocal in_flight
 
         async def answer(message: Message) -> None:
             is_start = message["type"] == "http.response.start"
-            if is_start and in_flight > 1 and next(crowded) % _MOVED_ONE_IN == 0:
+            if is_start and in_flight > 1 and next(crowded) % _CLOSED_ONE_IN == 0:
                 MutableHeaders(scope=message)["connection"] = "close"
             await send(message)
 
@@ -103,4 +108,4 @@ def _spreading(application: ASGIApp) -> ASGIApp:
         finally:
             in_flight -= is_request
 
-    return spread
+    return serve

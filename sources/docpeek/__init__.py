@@ -22,14 +22,14 @@ from docpeek.version import __version__
 
 if TYPE_CHECKING:
     from docpeek.api import compare, detect, query_content, query_inventory, survey_processors
-    from docpeek.rendering.catalogue_results import (
-        ComparisonResult,
+    from docpeek.rendering.comparisons import ComparisonResult
+    from docpeek.rendering.documents import ContentDocument, ContentQueryResult
+    from docpeek.rendering.lists import (
         DetectionResult,
         InventoryObject,
         InventoryQueryResult,
         ProcessorSurvey,
     )
-    from docpeek.rendering.results import ContentDocument, ContentQueryResult
 
 __all__ = [
     "AccessDenied",
@@ -57,12 +57,12 @@ __all__ = [
     "survey_processors",
 ]
 
-_LAZY_MODULES = ("rendering.results", "rendering.catalogue_results", "api")
+_LAZY_MODULES = ("rendering.documents", "rendering.lists", "rendering.comparisons", "api")
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """Import on first use: a warm command has no time for asyncio."""
+        """Import a result class or an operation on first use, so that no command loads asyncio."""
         for module in _LAZY_MODULES if name in __all__ else ():
             if found := getattr(importlib.import_module(f"docpeek.{module}"), name, None):
                 return found

@@ -4,10 +4,7 @@ from pathlib import Path
 
 import click
 
-from docpeek.model import urls
-from docpeek.model.text import clean
-from docpeek.settings import flags
-from docpeek.settings.reading import load_settings
+from docpeek import facade
 from docpeek_cli import options, output
 
 _in_project = click.option(
@@ -19,8 +16,9 @@ _in_project = click.option(
 
 
 def _complete_flag(context: click.Context, _: click.Parameter, start: str) -> list[str]:
-    default = flags.DEFAULTS.get(context.params.get("name") or "")
-    words = [*map(str, type(default)), "null"] if default else list(flags.DEFAULTS)
+    """Return the shell's completions: the flags' names, or once one is given its values."""
+    default = facade.FLAG_DEFAULTS.get(context.params.get("name") or "")
+    words = [*map(str, type(default)), "null"] if default else list(facade.FLAG_DEFAULTS)
     return [word for word in words if word.startswith(start)]
 
 
@@ -29,10 +27,8 @@ _value = click.argument("value", shell_complete=_complete_flag)
 
 
 def _set_flag(name: str, value: str, *, in_project: bool) -> None:
-    from docpeek.operations import configuring
-
-    path = configuring.settings_file(in_project=in_project)
-    configuring.set_flag(path, name, value)
+    path = facade.settings_file(in_project=in_project)
+    facade.set_flag(path, name, value)
     print(f"{name} is {'not set' if value == 'null' else value} in {path}.")
 
 
@@ -65,7 +61,7 @@ def set_project_flag(name: str, value: str) -> None:
 @options.formats("text", "json")
 def list_flags(form: str) -> None:
     """Show each flag's value, and where it comes from."""
-    chosen = load_settings(Path.cwd()).flags
+    chosen = facade.load_settings(Path.cwd()).flags
     if form == "json":
         output.write_json(
             {"flags": [{"name": name, **flag._asdict()} for name, flag in chosen.items()]}
@@ -89,10 +85,8 @@ def source() -> None:
 @_in_project
 def add(name: str, location: str, inventory: str | None, in_project: bool) -> None:
     """Make NAME stand for LOCATION."""
-    from docpeek.operations import configuring
-
-    path = configuring.settings_file(in_project=in_project)
-    configuring.add_alias(path, name, location, inventory)
+    path = facade.settings_file(in_project=in_project)
+    facade.add_alias(path, name, location, inventory)
     print(f"Added {name} to {path}.")
 
 
@@ -101,10 +95,8 @@ def add(name: str, location: str, inventory: str | None, in_project: bool) -> No
 @_in_project
 def remove(name: str, in_project: bool) -> None:
     """Forget a name."""
-    from docpeek.operations import configuring
-
-    path = configuring.settings_file(in_project=in_project)
-    configuring.remove_alias(path, name)
+    path = facade.settings_file(in_project=in_project)
+    facade.remove_alias(path, name)
     print(f"Removed {name} from {path}.")
 
 
@@ -113,15 +105,15 @@ def remove(name: str, in_project: bool) -> None:
 def list_sources(form: str) -> None:
     """Show the names that apply here."""
     rows = [
-        {"name": name, "location": urls.public(s.location), "origin": s.origin}
-        | ({"inventory": urls.public(s.inventory)} if s.inventory else {})
-        for name, s in sorted(load_settings(Path.cwd()).aliases.items())
+        {"name": name, "location": facade.public_url(alias.location), "origin": alias.origin}
+        | ({"inventory": facade.public_url(alias.inventory)} if alias.inventory else {})
+        for name, alias in sorted(facade.load_settings(Path.cwd()).aliases.items())
     ]
     if form == "json":
         output.write_json({"sources": rows})
         return
     for row in rows:
         inventory = f", inventory at {row['inventory']}" if "inventory" in row else ""
-        print(clean(f"{row['name']} = {row['location']} ({row['origin']}{inventory})"))
+        print(facade.clean(f"{row['name']} = {row['location']} ({row['origin']}{inventory})"))
     if not rows:
         print("No sources. Add one with: docpeek source add NAME LOCATION")

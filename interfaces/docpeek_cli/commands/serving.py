@@ -1,12 +1,15 @@
-"""The commands that connect docpeek to other programs."""
+"""The commands that connect docpeek to other programs: MCP clients, their hosts, and shells."""
 
 import os
+import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
-from docpeek.model.errors import InvalidRequest
+from docpeek import InvalidRequest, facade
 from docpeek_cli import options
+from docpeek_cli.hosts import HOSTS
 from docpeek_cli.stdout import raise_unless_closed
 
 
@@ -79,61 +82,51 @@ from docpeek_cli.stdout import raise_unless_closed
 )
 @click.option("--allow-private", is_flag=True, help="http: let clients read private addresses.")
 def serve(
-    compat: bool,
-    extra_functions: bool,
     project: Path | None,
     transport: str,
-    host: str,
-    port: int,
     workers: int | None,
-    names: tuple[str, ...],
     hosts: tuple[str, ...],
     allow_paths: bool,
     allow_installed: bool,
     allow_fetch: bool,
     allow_private: bool,
+    **others: Any,
 ) -> None:
     """Run the MCP server."""
-    from docpeek.fetching.policy import Policy
-
     if transport == "http":
-        from docpeek_mcp.team import serve_http
-        from docpeek_mcp.terms import Terms
+        from docpeek_mcp import HttpOptions
+        from docpeek_mcp.supervisor import serve_http
 
-        policy = Policy(
-            allow_paths,
-            allow_installed,
-            allow_private,
+        policy = facade.Policy(
+            paths=allow_paths,
+            installed=allow_installed,
+            private=allow_private,
             logins=False,
             hosts=hosts,
             fetch=allow_fetch,
         )
-        terms = Terms(
-            project=project or Path.cwd(),
-            policy=policy,
-            compat=compat,
-            extra_functions=extra_functions,
-            host=host,
-            port=port,
-            workers=workers or 1,
-            names=names,
-            token=os.environ.get("DOCPEEK_TOKEN", ""),
-        )
-        serve_http(terms)
-        return
-    if workers:
+        token = os.environ.get("DOCPEEK_TOKEN", "")
+        serve_http(HttpOptions(project or Path.cwd(), policy, workers or 1, token, **others))
+    elif workers:
         raise InvalidRequest(
             "--workers needs --transport http: over stdio, one process serves its one client."
         )
-    from docpeek.operations.runtime import Scope
-    from docpeek_mcp.process import tune
-    from docpeek_mcp.server import build_server
+    else:
+        policy = facade.Policy(hosts=hosts, fetch=allow_fetch or not hosts)
+        _serve_stdio(project, policy, others["compat"], others["extra_functions"])
 
-    scope = Scope(project or Path.cwd(), Policy(hosts=hosts, fetch=allow_fetch or not hosts))
+
+def _serve_stdio(
+    project: Path | None, policy: "facade.Policy", compat: bool, extra_functions: bool
+) -> None:
+    """Serve one client until it leaves, and then end the process."""
+    from docpeek_mcp.server import build_server, tune_process
+
+    caller = facade.CallerContext(project or Path.cwd(), policy)
     server = build_server(
-        scope, compat=compat, extra_functions=extra_functions, use_roots=not project
+        caller, compat=compat, extra_functions=extra_functions, use_roots=not project
     )
-    tune()
+    tune_process()
     try:
         server.run()
     except ExceptionGroup as group:  # the server writes through its own copy of stdout
@@ -142,6 +135,62 @@ def serve(
         raise_unless_closed(error)
     # The client has gone. Python would wait for a thread that is stuck in a library.
     os._exit(0)
+
+
+@click.command(
+    epilog=options.example(
+        "setup cursor",
+        "setup claude-code --write",
+        "setup codex --write --scope project",
+        "setup --skill",
+    )
+)
+@click.argument(
+    "host", type=click.Choice(list(HOSTS), case_sensitive=False), required=False, metavar="[HOST]"
+)
+@click.option("--write", is_flag=True, help="Make the change. All else in the host's file stays.")
+@click.option(
+    "--scope",
+    type=click.Choice(["user", "project"]),
+    help="All your projects, or this folder. By default project for cursor and vscode, else user.",
+)
+@click.option(
+    "--skill",
+    is_flag=True,
+    help="Install the skill that teaches an agent the command line; without HOST, for all hosts.",
+)
+def setup(host: str | None, write: bool, scope: str | None, skill: bool) -> None:
+    """Add docpeek to an MCP host, or print how to.
+
+    HOST is claude-code, codex, cursor, vscode, gemini-cli or claude-desktop.
+    """
+    from docpeek_cli.hosts import entries, skills
+
+    if not (host or skill):
+        raise click.UsageError(f"Name a host ({', '.join(HOSTS)}), or give --skill.")
+    chosen = HOSTS[host] if host else None
+    scope = chosen.checked_scope(scope) if chosen else scope or "user"
+    settings = facade.load_settings(Path.cwd())
+    if skill:
+        hosts = [chosen] if chosen else [each for each in HOSTS.values() if each.skills]
+        _tell(*skills.install(hosts, scope))
+    if chosen and (write or not skill):
+        entry = entries.new_entry(chosen, scope, settings)
+        if write:
+            _tell(entries.write_entry(chosen, scope, entry))
+        else:
+            heading, text = entries.instructions(chosen, scope, entry)
+            _tell(heading)
+            print(text, flush=True)
+        _tell(*chosen.advice_for(scope))
+    if settings.flags["semantic"].value != "on":
+        _tell("For better answers to questions, also run: docpeek set-feature-flag semantic on")
+
+
+def _tell(*lines: str) -> None:
+    """Print lines to stderr, which leaves stdout to what the user may paste or redirect."""
+    for line in lines:
+        print(line, file=sys.stderr)
 
 
 @click.command(

@@ -1,23 +1,18 @@
-"""The commands for what docpeek keeps on disk."""
+"""The commands for what docpeek keeps on disk: indexes, their exports, and the cache."""
+
+from __future__ import annotations
 
 import contextlib
 import shlex
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from docpeek.model import urls
-from docpeek.model.errors import DocpeekError
-from docpeek.model.problems import Problem
-from docpeek.model.text import clean
+from docpeek import DocpeekError, Problem, facade
 from docpeek_cli import options, output
-
-if TYPE_CHECKING:
-    from docpeek.operations.carrying import Carried
 
 _FILE = click.Path(path_type=Path, readable=False)
 
@@ -88,35 +83,32 @@ def index(
 
 
 def _index_each(location: str, semantic: bool, processor: str | None, remove: bool) -> None:
-    from docpeek.operations.indexes import locations_to_index, remove_index
+    """Build or remove the index of each site that a location stands for.
 
-    locations = locations_to_index(location)
+    `@project` stands for several, and one that fails does not stop the others.
+    """
+    locations = facade.locations_to_index(location)
     failures = []
     for each in locations:
         try:
             if remove:
-                print(f"Removed the index of {remove_index(each)}.")
+                print(f"Removed the index of {facade.remove_index(each)}.")
             else:
-                _build(each, semantic, processor)
-        except KeyboardInterrupt:
-            if not remove:
-                _say_how_to_resume(location, semantic, processor)
-            raise
+                with _resumable(location, semantic, processor):
+                    _build(each, semantic, processor)
         except DocpeekError as error:
             if len(locations) == 1:
                 raise
             failures.append(each)
-            print(f"Error: {clean(str(error))}", file=sys.stderr)
+            output.print_error(error)
     if failures:
         raise DocpeekError(f"The rest is done, but not: {', '.join(failures)}.")
 
 
 def _build(location: str, semantic: bool, processor: str | None) -> str:
-    """Returns the index's root."""
-    from docpeek.operations.indexes import index_site
-
-    with _progress_bar() as progress:
-        done = index_site(location, progress, semantic=semantic, processor=processor)
+    """Index one site, print a summary, and return the index's root."""
+    with output.progress_bar() as progress:
+        done = facade.index_site(location, progress, semantic=semantic, processor=processor)
     embedded = f", {done.embedded:,} embedded" if semantic or done.embedded else ""
     print(
         f"Indexed {done.root}: {done.pages:,} pages ({done.fetched:,} new or changed), "
@@ -129,34 +121,30 @@ def _build(location: str, semantic: bool, processor: str | None) -> str:
 def _export(
     location: str, file: Path, semantic: bool, processor: str | None, replace: bool
 ) -> None:
-    from docpeek.operations.carrying import check_destination, export_index, exportable_root
-
-    check_destination(file, replace=replace)  # before the long wait
-    if not (root := exportable_root(location, processor, semantic=semantic)):
-        try:
+    """Write a site's index to a file, after building one if there is none."""
+    facade.check_destination(file, replace=replace)  # before the long wait
+    if not (root := facade.exportable_root(location, processor, semantic=semantic)):
+        with _resumable(location, semantic, processor):
             root = _build(location, semantic, processor)
-        except KeyboardInterrupt:
-            _say_how_to_resume(location, semantic, processor)
-            raise
-    with _progress_bar() as progress:
-        done = export_index(location, root, file, progress, replace=replace)
+    with output.progress_bar() as progress:
+        done = facade.export_index(location, root, file, progress, replace=replace)
     size = file.stat().st_size / 1e6
     print(f"Exported {done.root} to {file}: {_contents(done)}, {size:.1f} MB.")
     _warn(done.warnings)
 
 
 def _import(file: Path, location: str | None, replace: bool) -> None:
-    from docpeek.operations.carrying import import_index, shown
-
-    with _progress_bar() as progress:
-        done = import_index(file, location, progress, replace=replace)
+    """Install an exported index, and print the locations that it answers for."""
+    with output.progress_bar() as progress:
+        done = facade.import_index(file, location, progress, replace=replace)
     print(f"Imported {file}: {_contents(done)}.")
     for at, each in enumerate(done.locations):
-        print(f"{'       and' if at else 'It answers'} for {shown(each)}")
+        print(f"{'       and' if at else 'It answers'} for {facade.display_location(each)}")
     _warn(done.warnings)
 
 
-def _contents(done: "Carried") -> str:
+def _contents(done: facade.TransferReport) -> str:
+    """Describe what an exported or imported index holds."""
     facts = done.facts
     day = time.strftime("%Y-%m-%d", time.localtime(facts.made))
     vectors = " with vectors" * bool(facts.model)
@@ -165,36 +153,20 @@ def _contents(done: "Carried") -> str:
 
 def _warn(warnings: Iterable[Problem]) -> None:
     for warning in warnings:
-        print(f"Warning ({warning.code}): {clean(warning.message)}", file=sys.stderr)
-
-
-def _say_how_to_resume(location: str, semantic: bool, processor: str | None) -> None:
-    command = ["docpeek", "index", urls.public(location), *["--semantic"] * semantic]
-    command += ["--processor", processor] if processor else []
-    message = f"Stopped. What was read so far is kept. To resume, run: {shlex.join(command)}"
-    print(f"\n{message}", end="", file=sys.stderr)
+        print(f"Warning ({warning.code}): {facade.clean(warning.message)}", file=sys.stderr)
 
 
 @contextlib.contextmanager
-def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    if not sys.stderr.isatty():
-        yield lambda stage, done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    bar = Progress(*columns, console=Console(stderr=True), transient=True)
-    task = bar.add_task("", total=None)
-
-    def show(stage: str, done: int, total: int) -> None:
-        bar.update(task, description=stage, completed=done, total=total or None)
-        bar.start()  # no sooner, since workers start faster while there is no other thread
-
+def _resumable(location: str, semantic: bool, processor: str | None) -> Iterator[None]:
+    """Print the command that resumes the indexing, if Ctrl-C interrupts the block."""
     try:
-        yield show
-    finally:
-        bar.stop()
+        yield
+    except KeyboardInterrupt:
+        command = ["docpeek", "index", facade.public_url(location), *["--semantic"] * semantic]
+        command += ["--processor", processor] if processor else []
+        message = f"Stopped. What was read so far is kept. To resume, run: {shlex.join(command)}"
+        print(f"\n{message}", end="", file=sys.stderr)
+        raise
 
 
 @click.group(epilog=options.example("cache list"))
@@ -206,15 +178,13 @@ def cache() -> None:
 @options.formats("text", "json")
 def list_cache(form: str) -> None:
     """List the cached sites and the indexed ones."""
-    from docpeek.operations.caching import cached_sites
-    from docpeek.operations.indexes import indexed_sites
-    from docpeek.settings.folders import cache_folder
-
-    cached, indexed = cached_sites(), indexed_sites()
+    cached, indexed = facade.cached_sites(), facade.indexed_sites()
     if form == "json":
-        output.write_json({"folder": str(cache_folder()), "cached": cached, "indexed": indexed})
+        output.write_json(
+            {"folder": str(facade.cache_folder()), "cached": cached, "indexed": indexed}
+        )
         return
-    print(f"Cached in {cache_folder()}:" if cached else "The cache is empty.")
+    print(f"Cached in {facade.cache_folder()}:" if cached else "The cache is empty.")
     for site in cached:
         print(f"  {site['bytes'] / 1e6:8.1f} MB  {site['files']:5} files  {site['location']}")
     if indexed:
@@ -230,7 +200,5 @@ def list_cache(form: str) -> None:
 @click.argument("location", required=False)
 def clear(location: str | None) -> None:
     """Empty the cache, or drop one site from it. Indexed sites stay."""
-    from docpeek.operations.caching import clear_cache
-
-    files, size = clear_cache(location)
+    files, size = facade.clear_cache(location)
     print(f"Removed {files:,} files ({size / 1e6:.1f} MB).")

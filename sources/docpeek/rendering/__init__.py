@@ -1,1 +1,1 @@
-"""The results of the operations, and their forms as JSON, Markdown and text."""
+"""The results of the operations, each beside the code that renders it as Markdown or text."""

@@ -1,73 +1,114 @@
-"""The framing of a comparison. What needs work comes first."""
+"""The result of `compare`, and how it is rendered. What may break a caller's code comes first."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
+from docpeek.model.problems import Problem
 from docpeek.model.text import some_of
-from docpeek.rendering.catalogue_results import (
-    Change,
-    ComparisonResult,
-    Difference,
-    InventoryObject,
-    Move,
-)
-from docpeek.rendering.formatters import Part, Report
-from docpeek.rendering.lists import counted, list_part, object_line
-from docpeek.rendering.notes import notes
+from docpeek.rendering.lists import InventoryObject, list_part, object_line, with_count
+from docpeek.rendering.reports import Part, Report, Result, SiteInfo, closing_notes
 from docpeek.rendering.style import Style
 from docpeek.upgrades.signature_changes import Alteration
 
-_PLACES_MAX = 10
+_PLACES_MAX = 10  # of the places at which one object is used
 _TITLES = {"unlisted": "No longer listed"}
-_NAMES = "\0"  # stands for the parameters in a wording; no text that was read has it
+_NAMES = "\0"  # the placeholder for parameters' names in a wording; no text that was read has it
 _SELDOM_BREAKING = ("type", "returns", "renamed")
 
 
-def comparison_report(result: ComparisonResult, style: Style) -> Report:
-    groups = {
-        "removed": [_listed(item, style) for item in result.removed],
-        "changed": [_change(change, style) for change in result.changed],
-        "unlisted": [_listed(item, style) for item in result.unlisted],
-        "moved": [_move(move, style) for move in result.moved],
-        "added": [_listed(item, style) for item in result.added],
-    }
-    parts = [_difference(result.difference, style)] if result.difference else []
-    parts += [
-        list_part(
-            counted(_TITLES.get(name, name.title()), len(lines), result.totals[name]),
-            result.new,
-            lines,
-            style,
-        )
-        for name, lines in groups.items()
-        if lines
-    ]
-    verdict = "" if parts else "No object was seen to be added, removed, moved or changed."
-    return Report(parts, notes(result.sites, result.warnings, style, verdict))
+@dataclass(frozen=True)
+class Move:
+    """An object that has another page, or another module, in the new version."""
+
+    old: InventoryObject
+    new: InventoryObject
+    used_at: tuple[str, ...] = ()
 
 
-def _listed(item: InventoryObject, style: Style) -> str:
+@dataclass(frozen=True)
+class Change:
+    """An object whose signature differs, or that became deprecated."""
+
+    old: InventoryObject
+    new: InventoryObject
+    changes: tuple[Alteration, ...] = ()
+    deprecated: str | None = None  # the new version's note, with its advice
+    used_at: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One object in both versions. Each diff is in unified form, and empty if nothing changed."""
+
+    old: InventoryObject
+    new: InventoryObject
+    signature_diff: str
+    text_diff: str
+    truncated: bool
+
+
+@dataclass(frozen=True)
+class ComparisonResult(Result):
+    """What differs between two versions. `totals` counts each list before it was cut short."""
+
+    old: str
+    new: str
+    term: str
+    added: tuple[InventoryObject, ...]
+    removed: tuple[InventoryObject, ...]
+    moved: tuple[Move, ...]
+    totals: Mapping[str, int]
+    sites: tuple[SiteInfo, ...]
+    warnings: tuple[Problem, ...]
+    difference: Difference | None = None
+    changed: tuple[Change, ...] = field(default_factory=tuple)  # so that JSON always has it
+    unlisted: tuple[InventoryObject, ...] = field(default_factory=tuple)
+
+    def _report(self, style: Style) -> Report:
+        groups = {
+            "removed": [_object_item(item, style) for item in self.removed],
+            "changed": [_change_item(change, style) for change in self.changed],
+            "unlisted": [_object_item(item, style) for item in self.unlisted],
+            "moved": [_move_item(move, style) for move in self.moved],
+            "added": [_object_item(item, style) for item in self.added],
+        }
+        parts = [_difference_part(self.difference, style)] if self.difference else []
+        for name, lines in groups.items():
+            if lines:
+                title = with_count(_TITLES.get(name, name.title()), len(lines), self.totals[name])
+                parts.append(list_part(title, self.new, lines, style))
+        verdict = "" if parts else "No object was seen to be added, removed, moved or changed."
+        return Report(parts, closing_notes(self.sites, self.warnings, style, verdict))
+
+
+def _object_item(item: InventoryObject, style: Style) -> str:
+    """Return the list item of an object that is in only one version."""
     return _with_details(object_line(item, style), [], item.used_at)
 
 
-def _move(move: Move, style: Style) -> str:
+def _move_item(move: Move, style: Style) -> str:
+    """Return the list item of a moved object, with its old and its new place."""
     head = f"{object_line(move.old, style)} → {object_line(move.new, style)}"
     return _with_details(head, [], move.used_at)
 
 
-def _change(change: Change, style: Style) -> str:
-    """Beside graver changes, those that seldom break a call are only counted. JSON has them all."""
+def _change_item(change: Change, style: Style) -> str:
+    """Return the list item of a changed object, with a line for each kind of change.
+
+    Beside graver changes, those that seldom break a call are only counted. JSON has them all.
+    """
     grave = [each for each in change.changes if each.kind not in _SELDOM_BREAKING]
     is_brief = (grave or change.deprecated) and style.verbosity != "verbose"
     shown = grave if is_brief else change.changes
     details = [_note(change.deprecated, style)] if change.deprecated else []
-    details += _alterations(shown, style)
+    details += _change_lines(shown, style)
     if more := len(change.changes) - len(shown):
         details.append(f"{more} more, of types or names")
     return _with_details(object_line(change.old, style), details, change.used_at)
 
 
-def _alterations(changes: Sequence[Alteration], style: Style) -> list[str]:
-    """The parameters that changed in the same way share a line."""
+def _change_lines(changes: Sequence[Alteration], style: Style) -> list[str]:
+    """Describe a signature's changes. The parameters that changed in the same way share a line."""
     names: dict[str, list[str]] = {}
     for change in changes:
         names.setdefault(_wording(change, style), []).append(style.code(change.parameter or ""))
@@ -75,6 +116,7 @@ def _alterations(changes: Sequence[Alteration], style: Style) -> list[str]:
 
 
 def _wording(change: Alteration, style: Style) -> str:
+    """Describe one change, with `_NAMES` in place of its parameter."""
     old, new = (style.code(text) if text else "none" for text in (change.old, change.new))
     of = f" of {_NAMES}" if change.parameter else ""
     wordings = {
@@ -91,17 +133,19 @@ def _wording(change: Alteration, style: Style) -> str:
 
 
 def _note(text: str, style: Style) -> str:
-    """A package's note may have code spans."""
+    """Escape a deprecation note, except inside its code spans."""
     pieces = text.split("`")
     return "`".join(piece if n % 2 else style.literal(piece) for n, piece in enumerate(pieces))
 
 
 def _with_details(head: str, details: Sequence[str], used_at: Sequence[str]) -> str:
+    """Return a list item with its details, and the places that use it, nested below."""
     places = [f"used at {some_of(used_at, _PLACES_MAX)}"] if used_at else []
     return "\n  - ".join([head, *details, *places])
 
 
-def _difference(difference: Difference, style: Style) -> Part:
+def _difference_part(difference: Difference, style: Style) -> Part:
+    """Lay out the diffs of one object's signature and text."""
     sides = [
         style.field("Old", object_line(difference.old, style)),
         style.field("New", object_line(difference.new, style)),

@@ -1,37 +1,109 @@
-"""The framing of documents. A document's own text is never restyled."""
+"""The result of `query_content`: previews, extracts and files, and how they are rendered.
 
-from docpeek.model import markdown
-from docpeek.rendering.formatters import Part, Report
-from docpeek.rendering.notes import notes
-from docpeek.rendering.results import ContentDocument, ContentQueryResult
+The style shapes only what surrounds a document. Its own text is never restyled.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from docpeek.model import ids, markdown
+from docpeek.model.problems import Problem
+from docpeek.rendering.reports import Part, Report, Result, SiteInfo, closing_notes
 from docpeek.rendering.style import Style
 from docpeek.settings.flags import ContentFormat
 
-
-def content_report(result: ContentQueryResult, style: Style) -> Report:
-    is_extract = result._is_extract
-    parts = [
-        _file_part(document, style)
-        if document.media_type
-        else _text_part(document, 0 if is_extract else number, style)
-        for number, document in enumerate(result.documents, 1)
-    ]
-    hint = style.hints.extract if parts and not is_extract and style.verbosity != "compact" else ""
-    if hint and any(document.part for document in result.documents):
-        hint += f"\n\n{style.hints.part}"
-    if parts and (offset := result.documents[0].next_offset) is not None:
-        total = result.documents[0].lines_total
-        hint = f"This stops at line {offset} of {total}. {style.hints.resume.format(offset=offset)}"
-    return Report(parts, notes(result.sites, result.warnings, style, hint))
+_SIGNATURE_REACH = 300  # how far into a document's content its signature may start
 
 
-def headline(document: ContentDocument, style: Style) -> str:
-    return (style.literal if document._is_prose else style.code)(document._headline)
+@dataclass(frozen=True)
+class OutlineItem:
+    """A member or subsection of an extract, which can be extracted by itself."""
+
+    content_id: str
+    name: str
+    parts: tuple[str, ...] = ()  # their names, if this item lists the document's parts
 
 
-def facts(document: ContentDocument, style: Style) -> list[str]:
+@dataclass(frozen=True)
+class Asset:
+    """An image or a download of a document."""
+
+    content_id: str
+    url: str
+    media_type: str
+
+
+@dataclass(frozen=True)
+class ContentDocument:
+    """A preview, an extracted object or section, or a file."""
+
+    content_id: str
+    name: str
+    role: str
+    url: str
+    content: str
+    lines_total: int
+    truncated: bool
+    signature: str | None = None
+    title: str | None = None
+    next_offset: int | None = None
+    outline: tuple[OutlineItem, ...] = ()
+    assets: tuple[Asset, ...] = ()
+    added_in: str | None = None
+    deprecated: str | None = None
+    media_type: str | None = None
+    disposition: str | None = None
+    encoding: str | None = None
+    site: str | None = None  # its site's location, when several were searched
+    part: str | None = None  # the parameter, field, option or row that `content` is about
+    unstable: str | None = None
+    within: str | None = None  # its page, where a result on another page has the same name
+    _file: bytes | None = field(default=None, repr=False)  # an asset exactly as it was served
+    _is_prose: bool = field(default=False, repr=False)  # it goes by its title, not by its name
+
+    @property
+    def _headline(self) -> str:
+        """What the document is shown as: a section's title, or an object's name."""
+        return (self._is_prose and self.title) or self.name
+
+
+@dataclass(frozen=True)
+class ContentQueryResult(Result):
+    """The ranked previews for a term, or the one document that was extracted."""
+
+    location: str
+    term: str
+    documents: tuple[ContentDocument, ...]
+    sites: tuple[SiteInfo, ...]
+    warnings: tuple[Problem, ...]
+    _is_extract: bool = field(default=False, repr=False)
+
+    def _report(self, style: Style) -> Report:
+        parts = [
+            _file_part(document, style)
+            if document.media_type
+            else _text_part(document, None if self._is_extract else rank, style)
+            for rank, document in enumerate(self.documents, 1)
+        ]
+        return Report(parts, content_notes(self, style))
+
+
+def content_notes(result: ContentQueryResult, style: Style) -> str:
+    """Return the notes below the documents, with a hint on how to read on."""
+    documents, hints, hint = result.documents, style.hints, ""
+    if documents and (offset := documents[0].next_offset) is not None:
+        total = documents[0].lines_total
+        hint = f"This stops at line {offset} of {total}. {hints.resume.format(offset=offset)}"
+    elif documents and hints.extract and not result._is_extract and style.verbosity != "compact":
+        has_parts = any(document.part for document in documents)
+        hint = f"{hints.extract}\n\n{hints.part}" if has_parts else hints.extract
+    return closing_notes(result.sites, result.warnings, style, hint)
+
+
+def document_facts(document: ContentDocument, style: Style) -> list[str]:
+    """Return the short facts beside a document's name, such as its role and its length."""
     nightly = "nightly" in (document.unstable or "")
-    said = [
+    facts = [
         document.role,
         document.within and f"in {style.literal(document.within)}",
         f"{document.lines_total} line{'s' * (document.lines_total != 1)}",
@@ -40,35 +112,37 @@ def facts(document: ContentDocument, style: Style) -> list[str]:
         document.unstable and ("nightly-only" if nightly else "experimental"),
         document.part and f"part {style.code(document.part)}",
     ]
-    return list(filter(None, said))
+    return list(filter(None, facts))
 
 
-def own_signature(document: ContentDocument) -> str:
-    """The signature, unless the content or the name shows it already."""
+def extra_signature(document: ContentDocument) -> str:
+    """Return the signature to show above the content; "" if that or the name has it already."""
     signature = document.signature or ""
-    is_shown = f"\n{signature}\n```" in document.content[: len(signature) + 300]
+    is_shown = f"\n{signature}\n```" in document.content[: len(signature) + _SIGNATURE_REACH]
     is_shown = is_shown or document.content.replace("`", "") == signature
     return "" if is_shown or signature == document.name else signature
 
 
-def _text_part(document: ContentDocument, number: int, style: Style) -> Part:
-    """`number` is a preview's place in the ranking; an extract has none."""
-    title = f"{headline(document, style)} ({', '.join(facts(document, style))})"
+def _text_part(document: ContentDocument, rank: int | None, style: Style) -> Part:
+    """Lay out a preview, which has a rank, or an extract, which has none."""
+    name = (style.literal if document._is_prose else style.code)(document._headline)
+    title = f"{name} ({', '.join(document_facts(document, style))})"
     fields = [("Content ID", document.content_id)]
     if style.verbosity != "compact":
         fields.insert(0, ("URL", document.url))
     if document.site:
         fields.insert(0, ("Site", document.site))
-    blocks = [style.heading(f"{number}. {title}", 2) if number else style.heading(title)]
+    blocks = [style.heading(f"{rank}. {title}", 2) if rank else style.heading(title)]
     blocks.append("\n".join(f"- {style.field(*field)}" for field in fields))
-    if signature := own_signature(document):
-        blocks.append(style.code(signature) if number else style.block(signature))
+    if signature := extra_signature(document):
+        blocks.append(style.code(signature) if rank else style.block(signature))
     blocks.append(document.content if style.is_markdown else markdown.plain(document.content))
     blocks += appendices(document, style)
     return Part(document.name, document.url, "\n\n".join(filter(None, blocks)))
 
 
 def appendices(document: ContentDocument, style: Style) -> list[str]:
+    """Return the blocks after a document's content: its parts, its outline and its assets."""
     lists = {
         "Outline": [
             f"{style.code(i.name)}: {i.content_id}" for i in document.outline if not i.parts
@@ -91,11 +165,13 @@ def appendices(document: ContentDocument, style: Style) -> list[str]:
 
 
 def describe_file(document: ContentDocument) -> str:
+    """Return a line with a file's name, media type, size and URL."""
     size = len(document._file or b"")
     return f"{document.name} ({document.media_type}, {size:,} bytes) from {document.url}"
 
 
 def _file_part(document: ContentDocument, style: Style) -> Part:
+    """Lay out an extracted file: a text file in a code block, and a binary one as base64."""
     part = Part(
         document.name,
         document.url,
@@ -112,3 +188,25 @@ def _file_part(document: ContentDocument, style: Style) -> Part:
     if style.content_format == ContentFormat.MIME:  # the part's headers say it all
         return part
     return part._replace(body=f"{head}\n\n{style.block(document.content)}")
+
+
+def is_extracted_by_name(document: ContentDocument) -> bool:
+    """Return whether the name that a document is shown under would do as its content ID."""
+    return ids.split(ids.text_of(document.content_id))[1] == document._headline
+
+
+def term_finder(result: ContentQueryResult) -> Callable[[str], Iterator[tuple[int, int]]]:
+    """Return a function that yields the start and end of each of the term's words in a text.
+
+    A word is found in any form that the search would match, in the documents' own language too.
+    """
+    from docpeek.analysis.lexicon import Lexicon, WrittenWords
+    from docpeek.analysis.words import WORD, analyse
+    from docpeek.search.question import parse_question
+
+    shown = WrittenWords(document.content for document in result.documents)
+    question = parse_question(result.term, None, Lexicon(result.term, [shown.table()]))
+    stems = {stem for word in question.words for stem in word.own_stems}
+    return lambda text: (
+        word.span() for word in WORD.finditer(text) if stems.intersection(analyse(word[0]).split())
+    )

@@ -1,31 +1,183 @@
-"""Any result as Markdown or text, in the chosen content format."""
+"""The base of all results, and the steps from a result to its JSON or its text.
 
-from docpeek.model.text import clean
-from docpeek.rendering.documents import content_report
-from docpeek.rendering.formatters import FORMATTERS, Part, Report
-from docpeek.rendering.results import ContentQueryResult, Result
+A result lays itself out as a `Report`: some parts, such as one for each document, and notes about
+the whole answer. `render` joins those in the content format that the user chose.
+"""
+
+import dataclasses
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from docpeek.model.invisible import as_seen
+from docpeek.model.problems import Problem
+from docpeek.model.text import clean, one_line
 from docpeek.rendering.style import Style
+from docpeek.settings.flags import ContentFormat
+
+_COVERAGE = {
+    "full": "every page was searched",
+    "catalogue": "pages were chosen through the site's own index",
+    "partial": "only part of the site was searched",
+}
+_SEPARATOR = re.compile(r"---\s.*\s---\s*")  # a line such as "--- pathlib.Path ---"
+_BASE64_WIDTH = 76  # characters a line, as MIME asks
+
+
+class Part(NamedTuple):
+    """One document or list in a text answer."""
+
+    name: str
+    url: str
+    body: str
+    media_type: str = ""  # set for a file
+    disposition: str = "inline"
+    base64: str = ""  # a binary file's data; `body` then describes it
+
+
+class Report(NamedTuple):
+    """A text answer before its parts are joined."""
+
+    parts: Sequence[Part]
+    notes: str  # about the answer as a whole: versions, warnings, what to do next
+    media_type: str = "text/markdown"
+
+
+class Result:
+    """What an operation returns: a dataclass that renders as JSON or as Markdown."""
+
+    def render_as_json(self) -> dict[str, Any]:
+        """Return the result as JSON data. A field that holds its default is left out."""
+        return dict(as_data(self))
+
+    def render_as_markdown(self) -> str:
+        """Return the result as Markdown, in the default style."""
+        return render(self, Style())
+
+    def _report(self, style: Style) -> Report:
+        """Lay the result out as text."""
+        raise NotImplementedError
+
+
+@dataclasses.dataclass(frozen=True)
+class SiteInfo:
+    """A site that was asked, and how much of it was searched."""
+
+    location: str
+    processor: str
+    coverage: str  # "full", "catalogue" or "partial"
+    version: str | None = None
+    version_wanted: str | None = None
+    version_match: str | None = None  # "exact", "nearest" or "unknown"
+
+
+def as_data(value: Any) -> Any:
+    """Convert a value to JSON data, without the fields that are private or hold their default."""
+    if isinstance(value, tuple):
+        return [as_data(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: as_data(item) for key, item in value.items()}
+    if not dataclasses.is_dataclass(value):
+        return value
+    return {
+        field.name: as_data(item)
+        for field in dataclasses.fields(value)
+        if field.repr and (item := getattr(value, field.name)) != field.default
+    }
 
 
 def render(result: Result, style: Style) -> str:
-    if isinstance(result, ContentQueryResult):
-        parts, notes, _ = content_report(result, style)
-    else:
-        parts, notes, _ = _other_report(result, style)
-    notes = clean(notes)  # warnings quote terms and servers
+    """Return a result as Markdown or plain text, in the style's content format."""
+    parts, notes, _ = result._report(style)
     if not parts:
         parts, notes = [Part("No results", "docpeek:notes", notes or "No results.")], ""
-    media_type = "text/markdown" if style.is_markdown else "text/plain"
-    return FORMATTERS[style.content_format](Report(parts, notes, media_type))
+    report = Report(parts, notes, "text/markdown" if style.is_markdown else "text/plain")
+    match style.content_format:
+        case ContentFormat.NONE:
+            return "\n\n".join(filter(None, [*map(_text, parts), notes]))
+        case ContentFormat.PLAIN:
+            return _with_separators(report)
+        case ContentFormat.MIME:
+            return _as_mime(report)
 
 
-def _other_report(result: Result, style: Style) -> Report:
-    """Each query loads only its own framing."""
-    from docpeek.rendering.catalogue_results import ComparisonResult
-    from docpeek.rendering.lists import list_report
+def closing_notes(
+    sites: Sequence[SiteInfo], warnings: Sequence[Problem], style: Style, hint: str = ""
+) -> str:
+    """Return the end of an answer: the sites worth a mention, the warnings, and what to do next."""
+    lines = [describe_site(site, style) for site in sites if _is_notable(site, style)]
+    lines += [style.field(f"Warning ({warning.code})", warning.message) for warning in warnings]
+    return clean("\n\n".join([*lines, hint] if hint else lines))  # warnings quote terms and servers
 
-    if isinstance(result, ComparisonResult):
-        from docpeek.rendering.comparisons import comparison_report
 
-        return comparison_report(result, style)
-    return list_report(result, style)
+def describe_site(site: SiteInfo, style: Style) -> str:
+    """Return a line with a site's location, version and, where it matters, coverage."""
+    facts = []
+    if site.version_wanted:
+        wanted = f"wanted {site.version_wanted}: {site.version_match}"
+        facts.append(f"version {site.version or 'not stated'} ({wanted})")
+    elif site.version:
+        facts.append(f"version {site.version}")
+    if style.verbosity == "verbose":
+        facts.append(f"read by the {site.processor} processor")
+    if style.verbosity == "verbose" or site.coverage == "partial":
+        facts.append(_COVERAGE[site.coverage])
+    return style.field("Site", ", ".join([site.location, *facts]))
+
+
+def _is_notable(site: SiteInfo, style: Style) -> bool:
+    """Return whether a site gets a line in the notes at this verbosity."""
+    is_surprising = bool(site.version_wanted) or site.coverage == "partial"
+    return (
+        is_surprising
+        or style.verbosity == "verbose"
+        or (style.verbosity == "standard" and bool(site.version))
+    )
+
+
+def _with_separators(report: Report) -> str:
+    """Join the parts, each under a line such as `--- name ---`."""
+
+    def section(name: str, text: str) -> str:
+        # A line of the site's that looks like a separator must not pass for one.
+        lines = (
+            f"\\{line}" if _SEPARATOR.fullmatch(as_seen(line)) else line
+            for line in text.split("\n")
+        )
+        return "\n".join([f"--- {one_line(name)} ---", *lines])
+
+    notes = [section("notes", report.notes)] if report.notes else []
+    return "\n".join([*(section(part.name, _text(part)) for part in report.parts), *notes])
+
+
+def _as_mime(report: Report) -> str:
+    """Join the parts as a multipart/mixed message, with the notes as its epilogue."""
+    from docpeek.fetching.cache import digest
+
+    # No text can hold its own hash, so no page can forge the boundary.
+    boundary = f"docpeek-{digest(repr(report))}"
+    pieces = [f'MIME-Version: 1.0\r\nContent-Type: multipart/mixed; boundary="{boundary}"\r\n']
+    for part in report.parts:
+        media_type = part.media_type or report.media_type
+        body = _wrapped(part.base64, "\r\n") if part.base64 else part.body
+        headers = {
+            "Content-Type": media_type if part.base64 else f"{media_type}; charset=utf-8",
+            "Content-Transfer-Encoding": "base64" if part.base64 else "binary",
+            "Content-Disposition": part.disposition,
+            "Content-Location": quote(part.url, safe="%/:#?&=@+,;~!$'()*[]"),
+            "Content-Length": len(body.encode()),
+        }
+        head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+        pieces.append(f"--{boundary}\r\n{head}\r\n{body}")
+    return "\r\n".join([*pieces, f"--{boundary}--", report.notes])
+
+
+def _text(part: Part) -> str:
+    """Return a part's body, followed by a binary file's data."""
+    return "\n\n".join([part.body, _wrapped(part.base64, "\n")]) if part.base64 else part.body
+
+
+def _wrapped(data: str, line_end: str) -> str:
+    """Break base64 data into lines."""
+    return line_end.join(data[at : at + _BASE64_WIDTH] for at in range(0, len(data), _BASE64_WIDTH))

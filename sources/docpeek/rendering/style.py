@@ -1,4 +1,4 @@
-"""The choices that shape a text answer. They are resolved once and passed down."""
+"""The choices that shape an answer: its markup, its hints, and the sizes of each verbosity."""
 
 from typing import Any, NamedTuple
 
@@ -7,8 +7,8 @@ from docpeek.settings.flags import CONTENT_FORMAT, STYLING, ContentFormat, Styli
 from docpeek.settings.reading import Settings
 
 
-class Verbosity(NamedTuple):
-    """The defaults that a verbosity stands for. An explicit argument always wins."""
+class _Sizes(NamedTuple):
+    """The default sizes of an answer at one verbosity. None leaves the choice to the operation."""
 
     results: int
     names: int
@@ -17,14 +17,14 @@ class Verbosity(NamedTuple):
 
 
 _VERBOSITIES = {
-    "compact": Verbosity(results=3, names=8, preview_lines=1, extract_characters=3000),
-    "standard": Verbosity(results=10, names=20, preview_lines=None, extract_characters=None),
-    "verbose": Verbosity(results=15, names=60, preview_lines=12, extract_characters=None),
+    "compact": _Sizes(results=3, names=8, preview_lines=1, extract_characters=3000),
+    "standard": _Sizes(results=10, names=20, preview_lines=None, extract_characters=None),
+    "verbose": _Sizes(results=15, names=60, preview_lines=12, extract_characters=None),
 }
 
 
 class Hints(NamedTuple):
-    """What to do next, in the terms of one interface."""
+    """The sentences that say what to do next, in the words of one interface."""
 
     extract: str = "Ask again with a content ID to get one of these in full."
     resume: str = "Ask again with offset {offset} for the rest."
@@ -32,6 +32,8 @@ class Hints(NamedTuple):
 
 
 class Style(NamedTuple):
+    """How a text answer is written. Its methods mark text up, unless plain text is wanted."""
+
     is_markdown: bool = True
     content_format: ContentFormat = ContentFormat.NONE
     styling: Styling = Styling.FULL
@@ -47,39 +49,43 @@ class Style(NamedTuple):
         return f"**{text}**" if self.is_markdown and self.styling == Styling.FULL else text
 
     def field(self, label: str, value: str) -> str:
+        """Return a labelled value, such as `**URL:** https://example.org`."""
         return f"{self.strong(f'{label}:')} {value}"
 
     def code(self, text: str) -> str:
         return markdown.code_span(text) if self.is_markdown else text
 
     def block(self, text: str, language: str = "") -> str:
+        """Return the text as a fenced code block."""
         return "\n".join(markdown.code_block(text, language)) if self.is_markdown else text
 
     def literal(self, text: str) -> str:
+        """Escape the text, so that none of it is read as markup."""
         return markdown.escape(text) if self.is_markdown else text
 
 
 def configured_style(settings: Settings, content_format: str | None = None) -> Style:
+    """Return the style that the settings' flags choose. `content_format` overrides its flag."""
     return Style(
         content_format=ContentFormat(content_format or settings.flags[CONTENT_FORMAT].value),
         styling=Styling(settings.flags[STYLING].value),
     )
 
 
-def sized(
-    arguments: dict[str, Any], verbosity: str, extract_max: int | None = None
+def with_default_sizes(
+    arguments: dict[str, Any], verbosity: str, extract_characters: int | None = None
 ) -> dict[str, Any]:
-    """The arguments of `query_content`, with a verbosity's defaults where they are None."""
-    level = _VERBOSITIES[verbosity]
-    defaults: dict[str, int | None] = {"results_max": level.results}
-    if arguments.get("term") and not arguments.get("content_id"):
-        defaults["lines_max"] = level.preview_lines
+    """Return an operation's arguments, with the verbosity's sizes in place of those that are None.
+
+    `extract_characters` bounds an extract if neither the arguments nor the verbosity do.
+    """
+    sizes = _VERBOSITIES[verbosity]
+    lists_names = "characters_max" not in arguments  # only `query_content` returns documents
+    defaults: dict[str, int | None] = {"results_max": sizes.names if lists_names else sizes.results}
+    if not lists_names and arguments["term"] and not arguments.get("content_id"):
+        defaults["lines_max"] = sizes.preview_lines
     elif arguments.get("lines_max") is None:
-        defaults["characters_max"] = level.extract_characters or extract_max
-    return defaults | {name: value for name, value in arguments.items() if value is not None}
-
-
-def sized_list(arguments: dict[str, Any], verbosity: str) -> dict[str, Any]:
-    """As `sized`, for the operations that list names."""
-    is_open = arguments.get("results_max", 0) is None
-    return arguments | {"results_max": _VERBOSITIES[verbosity].names} if is_open else arguments
+        defaults["characters_max"] = sizes.extract_characters or extract_characters
+    return {
+        name: defaults.get(name) if value is None else value for name, value in arguments.items()
+    }

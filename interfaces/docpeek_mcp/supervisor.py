@@ -1,4 +1,4 @@
-"""Streamable HTTP, for a team: the socket, and the processes that serve it."""
+"""Starting the HTTP server: its socket, and the worker processes that share it."""
 
 import functools
 import gc
@@ -16,32 +16,35 @@ import uvicorn
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors.multiprocess import SIGNALS, Multiprocess
 
-from docpeek.model.errors import DocpeekError, InvalidRequest
-from docpeek_mcp.terms import Terms
+from docpeek import DocpeekError, InvalidRequest
+from docpeek_mcp import HttpOptions
 
 _START_SECONDS = 120
 
 
-def serve_http(terms: Terms) -> None:
-    if not (terms.token or _is_loopback(terms.host)):
+def serve_http(options: HttpOptions) -> None:
+    """Serve until the process is told to stop. With one worker, this process is that worker."""
+    if not (options.token or _is_loopback(options.host)):
         raise InvalidRequest(
-            f"Listening on {terms.host} needs a bearer token. "
+            f"Listening on {options.host} needs a bearer token. "
             "Put one in the variable DOCPEEK_TOKEN."
         )
-    listener = _listen(terms)
-    address = f"http://{terms.host_in_urls}:{listener.getsockname()[1]}/mcp"
+    listener = _listen(options)
+    address = f"http://{options.host_in_urls}:{listener.getsockname()[1]}/mcp"
     announce = functools.partial(print, f"Serving MCP at {address}", file=sys.stderr, flush=True)
     config = uvicorn.Config(
-        functools.partial(_start_worker, terms, gc.get_threshold()[0]),
+        functools.partial(_start_worker, options, gc.get_threshold()[0]),
         factory=True,
-        workers=terms.workers,
+        workers=options.workers,
         ws="none",
         log_level="warning",
         timeout_graceful_shutdown=5,
         timeout_keep_alive=75,
         timeout_worker_healthcheck=15,  # parsing a huge page keeps a worker from answering
     )
-    if terms.workers > 1:
+    if options.workers > 1:
+        # glibc would keep a heap for each of many threads, each as large as it has ever been.
+        os.environ.setdefault("MALLOC_ARENA_MAX", "1")
         _Supervisor(config, listener, announce).run()
     else:
         config.load()
@@ -50,6 +53,8 @@ def serve_http(terms: Terms) -> None:
 
 
 class _Supervisor(Multiprocess):
+    """uvicorn's supervisor, which also announces when all workers are ready, or raises."""
+
     def __init__(
         self, config: uvicorn.Config, listener: socket.socket, announce: Callable[[], None]
     ) -> None:
@@ -78,28 +83,32 @@ class _Supervisor(Multiprocess):
             raise DocpeekError("A worker did not start. Serve without --workers to see why.")
 
 
-def _start_worker(terms: Terms, gc_threshold: int) -> Any:
-    """The supervisor never calls this, and so stays small."""
+def _start_worker(options: HttpOptions, gc_threshold: int) -> Any:
+    """Return the application for the worker that calls this.
+
+    The SDK is imported only here, so the supervisor stays small.
+    """
     if parent := multiprocessing.parent_process():
 
-        def follow() -> None:
+        def end_with_parent() -> None:
             parent.join()
             os.kill(os.getpid(), signal.SIGTERM)
 
-        threading.Thread(target=follow, name="orphan", daemon=True).start()
+        threading.Thread(target=end_with_parent, name="orphan", daemon=True).start()
         gc.set_threshold(gc_threshold)
     from docpeek_mcp.worker import build_application
 
-    return build_application(terms)
+    return build_application(options)
 
 
-def _listen(terms: Terms) -> socket.socket:
-    family = socket.AF_INET6 if ":" in terms.host else socket.AF_INET
+def _listen(options: HttpOptions) -> socket.socket:
+    """Return the listening socket, which all workers share."""
+    family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
     try:
-        listener = socket.create_server((terms.host, terms.port), family=family, backlog=1024)
+        listener = socket.create_server((options.host, options.port), family=family, backlog=1024)
     except OSError as error:
         raise DocpeekError(
-            f"Cannot listen on {terms.host_in_urls}:{terms.port}: {error.strerror}. "
+            f"Cannot listen on {options.host_in_urls}:{options.port}: {error.strerror}. "
             "Choose another port or host."
         ) from error
     # Accepted connections inherit it. Without it, each answer waits 40 ms between its parts.

@@ -1,0 +1,215 @@
+"""The commands that ask about a site: browsing, extracting, listing, comparing and detecting."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from docpeek import DocpeekError, InvalidRequest, facade
+from docpeek_cli import options, output
+
+Answer = TypeVar("Answer")
+
+_browsing = options.together(
+    click.option(
+        "--pick", is_flag=True, help="Number the previews, and extract the one you choose."
+    ),
+    click.option(
+        "--part",
+        metavar="NAME",
+        help="Extract only this parameter, field, option or table row, or the examples.",
+    ),
+    click.option("--lines-max", type=int, metavar="N", help="The most lines of each document."),
+    click.option(
+        "--characters-max", type=int, metavar="N", help="About the most characters of each."
+    ),
+    click.option(
+        "--output",
+        "file",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Save the file, or the answer, here.",
+    ),
+    options.also,
+    options.selection,
+    options.presentation,
+)
+
+
+@click.command(
+    epilog=options.example(
+        "search https://docs.python.org/3/ read a file line by line",
+        "search django@4.2 filter with OR --pick",
+    )
+)
+@click.argument("location")
+@click.argument("words", nargs=-1, required=True)
+@_browsing
+def search(words: tuple[str, ...], **arguments: Any) -> None:
+    """Browse a site for some words, which need no quotes.
+
+    This is query-content with WORDS as its term. Put -- before words with a leading dash.
+    """
+    if not (term := " ".join(words)).strip():
+        raise InvalidRequest("Give some words to search for.")
+    _show_content(**arguments, term=term)
+
+
+@click.command(
+    epilog=options.example(
+        "query-content https://docs.python.org/3/ pathlib --lines-max 3",
+        "query-content https://docs.python.org/3/ --content-id cGF0aGxpYi5QYXRo",
+        "query-content pandas --content-id read_csv --part on_bad_lines",
+    )
+)
+@click.argument("location", default="")
+@click.argument("term", default="")
+@click.option(
+    "--content-id", metavar="ID", help="Extract this. Beside a location, a plain name will do."
+)
+@click.option(
+    "--offset", type=int, default=0, metavar="N", help="The line at which an extract starts."
+)
+@_browsing
+def query_content(**arguments: Any) -> None:
+    """Browse a site for a term, or extract one result.
+
+    LOCATION is a URL, a folder or a package name; installed:NAME, pypi:NAME and npm:NAME read the
+    package itself. TERM is a name, keywords or a question. With neither a term nor a content ID,
+    the page or #anchor that LOCATION points at is extracted.
+    """
+    _show_content(**arguments)
+
+
+@click.command(
+    epilog=options.example(
+        "query-inventory python glob --role method",
+        "query-inventory httpx httpx.Client.get httpx.Client.fetch --match-mode exact",
+        "query-inventory python --summarize",
+    )
+)
+@click.argument("location")
+@click.argument("term", nargs=-1)
+@click.option(
+    "--match-mode",
+    type=click.Choice(["similar", "exact", "pattern"]),
+    default="similar",
+    show_default=True,
+    help="exact says of each name whether it exists; pattern takes a regular expression.",
+)
+@click.option("--summarize", is_flag=True, help="Count the entries by domain and role.")
+@options.also
+@options.selection
+@options.presentation
+def query_inventory(**arguments: Any) -> None:
+    """List a site's names, or check that some exist."""
+    _show(facade.query_inventory, arguments)
+
+
+@click.command(
+    epilog=options.example(
+        "compare installed:click pypi:click@8.2.1 --used-in ./src",
+        "compare npm:zod@3 npm:zod@4",
+        "compare python@3.11 python@3.12 pathlib.Path.glob",
+    )
+)
+@click.argument("old")
+@click.argument("new")
+@click.argument("term", default="")
+@click.option(
+    "--used-in", metavar="PATH", help="Only what the Python or TypeScript code here uses."
+)
+@click.option(
+    "--lines-max", type=int, metavar="N", help="The most lines of the difference in text."
+)
+@options.selection
+@options.presentation
+def compare(**arguments: Any) -> None:
+    """Show what changed between two versions.
+
+    OLD and NEW are any two sites, folders or packages. Lists the public objects that were
+    removed, changed, moved and added. If TERM names one object, shows the difference in its
+    signature and text.
+    """
+    _show(facade.compare, arguments)
+
+
+@click.command(epilog=options.example("detect https://docs.rs/serde"))
+@click.argument("location")
+@options.processor
+@options.freshness
+@options.presentation
+def detect(**arguments: Any) -> None:
+    """Say what built a site, and where its root is."""
+    _show(facade.detect, arguments)
+
+
+@click.command(epilog=options.example("resolve django@4.2"))
+@click.argument("name")
+@options.freshness
+@options.presentation
+def resolve(**arguments: Any) -> None:
+    """Show each step from a name to its site."""
+    _show(facade.resolve, arguments)
+
+
+@click.command(epilog=options.example("survey-processors"))
+@options.presentation
+def survey_processors(**arguments: Any) -> None:
+    """List the formats that docpeek can read."""
+    _show(facade.survey_processors, arguments)
+
+
+def _run(
+    query: Callable[..., Answer], arguments: dict[str, Any], presentation: output.Presentation
+) -> Answer:
+    """Run a query behind a spinner, with the verbosity's sizes where the user gave none."""
+    with output.spinner():
+        return query(**facade.with_default_sizes(arguments, presentation.style.verbosity))
+
+
+def _show(query: Callable[..., facade.Result], arguments: dict[str, Any]) -> None:
+    """Run a query with a command's arguments, and show its result."""
+    presentation = output.pop_presentation(arguments)
+    output.show(_run(query, arguments, presentation), presentation)
+
+
+def _show_content(pick: bool, file: Path | None, **arguments: Any) -> None:
+    """Browse or extract, and show or save the result. With `pick`, extract the user's choice."""
+    presentation = output.pop_presentation(arguments)
+    is_picking = pick and arguments["term"] and not arguments.get("content_id")
+    first = arguments | {"part": None} if is_picking else arguments  # the part is of the choice
+    result = _run(facade.query_content, first, presentation)
+    if is_picking and not result._is_extract:
+        from docpeek_cli import terminal
+
+        if not (chosen := terminal.pick(result, presentation.style)):
+            return
+        extraction = arguments | {"content_id": chosen.content_id, "lines_max": None}
+        result = _run(facade.query_content, extraction, presentation)
+    if file:
+        data = result.documents[0]._file if result.documents else None
+        _save(file, output.as_text(result, presentation).encode() if data is None else data)
+    else:
+        output.show(result, presentation)
+
+
+def _save(file: Path, data: bytes) -> None:
+    """Write the data to the file of `--output`, which may be a device or a pipe."""
+    try:
+        # `rewrite` makes no empty file. Appending keeps what a shell's >> has there already.
+        if facade.is_stream(file) or not (data or os.path.exists(file)):
+            with file.open("ab") as stream:
+                stream.write(data)
+        else:
+            facade.rewrite(file, lambda _: data)
+    except OSError as error:
+        raise DocpeekError(
+            f"{file} could not be written: {error.strerror}. Choose another place."
+        ) from error
+    if sys.stderr.isatty():
+        print(f"Saved {len(data):,} bytes to {file}.", file=sys.stderr)
