@@ -1,1 +1,1 @@
-"""Whole sites kept on disk, for full-text search and for use offline."""
+"""Builds, exports and imports indexes: whole sites stored for full-text search and offline use."""

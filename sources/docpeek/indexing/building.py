@@ -1,41 +1,59 @@
-"""Reading a whole site into an index file."""
+"""Builds or renews the index of a whole site.
+
+A run reads the pages into a draft, makes the search tables, and lets the draft replace the index.
+It guards against two things on the way: a site that is deployed again during the run, and a failure
+that would replace a good index with a worse one.
+"""
 
 import contextlib
+import json
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from docpeek.analysis.name_table import NameTable
+from docpeek.fetching import remote
+from docpeek.fetching.cache import digest
+from docpeek.fetching.download import is_page_link
 from docpeek.fetching.unpacked import home_of_packages
-from docpeek.indexing import losses
 from docpeek.indexing.crawl import Crawler
-from docpeek.indexing.deployments import Redeployed, begin_run, has_changed
-from docpeek.indexing.draft import Refusal, open_draft
-from docpeek.indexing.embedding import embed_site
-from docpeek.indexing.refreshing import Progress, Refresh
-from docpeek.indexing.scrubbing import repeated_secrets
-from docpeek.indexing.secrets import own_secrets
-from docpeek.indexing.tables import build_tables
+from docpeek.indexing.draft import DraftRejected, open_draft
+from docpeek.indexing.refreshing import PATIENCE_DAYS, Failure, Progress, RefreshPass
+from docpeek.indexing.secrets import own_secrets, repeated_secrets
+from docpeek.indexing.tables import build_tables, embed_site
 from docpeek.indexing.workers import Workers
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, UnusableIndex
-from docpeek.model.problems import Problem
+from docpeek.model.problems import Problem, Trait, has_trait
+from docpeek.model.text import some_of
 from docpeek.sites.live import LiveSite, PageListing
+from docpeek.sites.registry import plugins
 from docpeek.storage import codec, schema
 from docpeek.storage.index_file import IndexFile
 from docpeek.storage.paths import index_path
+from docpeek.storage.schema import Provenance
 
 if TYPE_CHECKING:
     from docpeek.meaning.embedder import Embedder
 
+_RESUME_SECONDS = 6 * 3600  # an older draft's pages are all revalidated
+_SAMPLE_SIZE = 8  # the pages that are requested again, to tell whether the site has changed
+_START_AFRESH = "Try again later. If the site has changed for good, remove the index first."
+
+
+class Redeployed(Exception):
+    """Raised when a site changed while it was read. The draft is kept for another pass."""
+
 
 class IndexReport(NamedTuple):
+    """What one run of `docpeek index` has stored."""
+
     root: str
     pages: int
     units: int
-    fetched: int
-    embedded: int
+    fetched: int  # the pages that were new or had changed
+    embedded: int  # the texts that got a new vector
     warnings: tuple[Problem, ...]
 
 
@@ -48,26 +66,35 @@ def build_index(
     is_forced: bool,
     is_last_pass: bool,
 ) -> IndexReport:
-    """Without a model, the one that made the index's vectors is used, if it has any.
+    """Read a site into its index, and report what was stored.
 
-    `is_forced` means that the user chose the processor. Before the last pass, a site that changes
-    while it is read raises `Redeployed`.
+    Args:
+        model: What embeds the units. If None, the model of the index's earlier vectors, if any.
+        is_forced: Whether the user chose the processor.
+        is_last_pass: Whether to accept, with a warning, a site that changes while it is read.
+            Otherwise that raises `Redeployed`.
     """
-    site, query = site.skimmed(), site.context.query  # or its pages would be converted twice
+    # The full catalogue of a folder would convert every page, which the crawl does anyway.
+    site, query = site.skimmed(), site.context.query
     with open_draft(index_path(site.root), site.root) as database:
         earlier, old = schema.read_facts(database), _comparable_index(site, is_forced)
-        survey = site.list_pages()
-        if old and (reason := losses.unsound_survey(site, survey, old)):
-            raise Refusal(reason, site.root)
-        refresh, is_mixed = _read(site, survey, database, workers, progress)
-        if is_mixed and not is_last_pass:
-            raise Redeployed
+        listing = site.list_pages()
+        if old:
+            _check_listing(site, listing, old)
+        crawler = Crawler(site, workers)
+        run = _begin_run(database, listing, crawler)
+        refresh = RefreshPass(site, database, run)
+        refresh.read(listing.pages, crawler, progress)
+        if is_mixed := _was_redeployed(site, listing, database, run, crawler):
+            schema.write_facts(database, draft=None)  # nothing to resume
+            database.commit()
+            if not is_last_pass:
+                raise Redeployed
         failures = refresh.failures
         progress("Building the search tables", 0, 0)
         pages, units, names = build_tables(database, site.names, workers)
         workers.close()  # their memory is not needed while embedding
-        if reason := losses.unsound_draft(site, pages, earlier.pages if old else 0, failures):
-            raise Refusal(reason, site.root)
+        _check_page_count(site, pages, earlier.pages if old else 0, failures)
         model = model or _earlier_model(earlier, site)
         embedded = embed_site(database, model, progress) if model else 0
         secrets = {*own_secrets(site.root, site.context.fetcher.credentials), *earlier.secrets}
@@ -76,13 +103,13 @@ def build_index(
             pages=pages,
             units=units,
             made=time.time(),
-            gap=losses.gap_of(site, failures, is_mixed=is_mixed),
-            warnings=losses.flaws_of(site),
-            sources=[url for url, stamp in survey.trace.stamps.items() if stamp],
+            gap=_describe_gaps(site, failures, is_mixed=is_mixed),
+            warnings=_catalogue_warnings(site),
+            sources=[url for url, fingerprint in listing.trace.stamps.items() if fingerprint],
             model=model.name if model else None,
-            stamps=_local_stamps(site),
+            stamps=_watched_files(site),
             used_login=_uses_login(site) or (earlier.used_login and is_any_kept),
-            secrets=repeated_secrets(secrets, _contents(database, site, names)),
+            secrets=repeated_secrets(secrets, _stored_text(database, site, names)),
         )
         record, names_data = site.record.as_data(), codec.encode_names(names)
         schema.write_facts(database, record=record, names=names_data, **vars(facts))
@@ -92,25 +119,11 @@ def build_index(
     return IndexReport(site.root, pages, units, refresh.changed, embedded, query.warnings)
 
 
-def _read(
-    site: LiveSite,
-    survey: PageListing,
-    database: sqlite3.Connection,
-    workers: Workers,
-    progress: Progress,
-) -> tuple[Refresh, bool]:
-    """One pass, and whether the site changed during it."""
-    crawler = Crawler(site, workers)
-    refresh = Refresh(site, database, run := begin_run(database, survey, crawler))
-    refresh.read(survey.pages, crawler, progress)
-    if is_mixed := has_changed(site, survey, database, run, crawler):
-        schema.write_facts(database, draft=None)  # nothing to resume
-        database.commit()
-    return refresh, is_mixed
-
-
 def _comparable_index(site: LiveSite, is_forced: bool) -> IndexFile | None:
-    """The index of a remote site, unless the user has asked to read it another way."""
+    """Return the old index that this run must not fall short of, if there is one.
+
+    That holds only for a remote site, and not if the user has asked for another processor.
+    """
     if urls.is_remote(site.root):
         with contextlib.suppress(UnusableIndex):
             old = IndexFile(index_path(site.root), site.root)
@@ -119,6 +132,7 @@ def _comparable_index(site: LiveSite, is_forced: bool) -> IndexFile | None:
 
 
 def _earlier_model(facts: schema.Facts, site: LiveSite) -> "Embedder | None":
+    """Return the model that made the index's vectors. If it cannot be loaded, warn instead."""
     if not facts.model:
         return None
     try:
@@ -137,17 +151,141 @@ def _uses_login(site: LiveSite) -> bool:
     return not is_named and bool(credentials.personal_login(site.root))
 
 
-def _contents(database: sqlite3.Connection, site: LiveSite, names: NameTable) -> Iterator[object]:
+def _stored_text(
+    database: sqlite3.Connection, site: LiveSite, names: NameTable
+) -> Iterator[object]:
     """Yield all of the site's own text that the index holds, as plain data."""
     yield site.record.as_data(), names.project, names.version, list(names.pages), list(names)
     yield from (codec.unpack(page) for (page,) in database.execute("SELECT content FROM pages"))
 
 
-def _local_stamps(site: LiveSite) -> dict[str, str]:
-    """What each query looks at besides the pages, to tell whether a folder has changed."""
-    stamps = dict(site.catalogue.trace.stamps)
+def _watched_files(site: LiveSite) -> dict[str, str]:
+    """Return the fingerprints of the local files and folder listings that the site was read from.
+
+    Each query compares them, to tell whether a folder has changed since it was indexed.
+    """
+    watched = dict(site.catalogue.trace.stamps)
     for _, trace in site.context.fetcher.remembered.values():
-        stamps |= trace.stamps
+        watched |= trace.stamps
     # A fetched package never changes, and its index outlives the cache.
     fetched = urls.from_path(home_of_packages(site.context.fetcher.cache))
-    return {key: stamp for key, stamp in stamps.items() if "file://" in key and fetched not in key}
+    return {key: value for key, value in watched.items() if "file://" in key and fetched not in key}
+
+
+def _begin_run(database: sqlite3.Connection, listing: PageListing, crawler: Crawler) -> int:
+    """Return the number of this run, with which the pages that it reads are marked.
+
+    An interrupted run keeps its number, and so its pages, if it is recent and the site is the same.
+    """
+    deployment = digest(repr([listing.pages, sorted(_build_files(listing).items())]))
+    run, started, *earlier = schema.read_facts(database).draft or (0, 0)
+    is_same = time.time() - started < _RESUME_SECONDS and earlier == [deployment]
+    if not (is_same and crawler.are_as_stored(_sample_of_pages(database, run))):
+        run = database.execute("SELECT coalesce(max(run), 0) + 1 FROM pages").fetchone()[0]
+        schema.write_facts(database, draft=[run, time.time(), deployment])
+    return int(run)
+
+
+def _was_redeployed(
+    site: LiveSite, listing: PageListing, database: sqlite3.Connection, run: int, crawler: Crawler
+) -> bool:
+    """Return whether the site has changed since the run began.
+
+    Its build files tell, or else a sample of its pages.
+    """
+    if not urls.is_remote(site.root):  # every query looks at a folder's files
+        return False
+    fetcher, now, private = site.context.fetcher, time.time(), site.record.private
+    if built := _build_files(listing):
+        return any(remote.revalidate(url, fetcher, now, private=private) for url in built)
+    # A page that has neither a date nor an ETag may differ on every request.
+    sample = _sample_of_pages(database, run)
+    return not crawler.are_as_stored([p for p in sample if p.get("etag") or p.get("modified")])
+
+
+def _build_files(listing: PageListing) -> dict[str, str]:
+    """Return the fingerprints of the files that only a new build changes, such as an inventory.
+
+    Pages and sitemaps are left out, since they may be generated for each request.
+    """
+    return {
+        url: fingerprint
+        for url, fingerprint in listing.trace.stamps.items()
+        if fingerprint and urls.is_remote(url)
+        if not (is_page_link(url) or url.endswith((".xml", ".xml.gz", "/robots.txt")))
+    }
+
+
+def _sample_of_pages(database: sqlite3.Connection, run: int) -> list[Provenance]:
+    """Return where a few of a run's pages came from, spread evenly over all of them."""
+    rows = database.execute("SELECT provenance FROM pages WHERE run = ? ORDER BY key", (run,))
+    pages = [page for (stored,) in rows if (page := json.loads(stored))["url"]]
+    return pages[:: len(pages) // _SAMPLE_SIZE + 1]
+
+
+def _check_listing(site: LiveSite, listing: PageListing, old: IndexFile) -> None:
+    """Reject the run if the site seems to have lost a list of pages that the old index used."""
+    fingerprints, was, now = listing.trace.stamps, old.record.processor, site.record.processor
+    trial_order = [plugin.name for plugin in plugins() if plugin.name in (was, now)]
+    failed = [p for p in listing.trace.failures if p.location and not is_page_link(p.location)]
+    if gone := [url for url in old.facts.sources if fingerprints.get(url) == ""]:
+        reason = f"{gone[0]} is missing now"
+    elif lost := [problem for problem in failed if problem.location in old.facts.sources]:
+        reason = f"{lost[0].location} cannot be read now ({lost[0].code})"
+    elif was != now and trial_order[:1] == [was]:  # one that is tried earlier may take over
+        reason = f"{site.root} no longer shows the signs of {was}"
+    elif old.names.has_inventory and not site.names.has_inventory:
+        reason = f"{site.root} has no inventory now"
+    else:
+        return
+    raise DraftRejected(f"{reason}, so the index is kept as it was. {_START_AFRESH}", site.root)
+
+
+def _check_page_count(site: LiveSite, pages: int, had: int, failures: Sequence[Failure]) -> None:
+    """Reject a draft that is empty, or has under half the pages that the old index `had`.
+
+    So few are accepted if the site's own complete list has shrunk as much.
+    """
+    is_listed_so = site.names.complete and len(site.names.pages) < had / 2
+    if pages < had / 2 and not is_listed_so:
+        fact = f"{site.root} gave {pages} pages, where the index has {had}"
+        raise DraftRejected(f"{fact}, so it is kept. {_START_AFRESH}", site.root)
+    if not pages:
+        causes = [*(each.problem for each in failures), *site.context.query.left_out_of(site.root)]
+        reason = causes[0].message if causes else "It lists no pages."
+        raise DraftRejected(f"No page of {site.root} could be indexed. {reason}", site.root)
+
+
+def _describe_gaps(site: LiveSite, failures: Sequence[Failure], *, is_mixed: bool) -> str:
+    """Return the sentences that say which pages are missing or old, and why; "" if none is."""
+    gaps = [failure for failure in failures if _is_gap(site, failure)]
+    parts = [
+        f"{verb} {len(paths):,} page{'s' * (len(paths) > 1)}: {some_of(sorted(paths), 3)}."
+        for verb, is_kept in (("It lacks", False), ("It has older copies of", True))
+        if (paths := [gap.path or "the front page" for gap in gaps if gap.is_kept == is_kept])
+    ]
+    parts += [gap.problem.message for gap in gaps[:1]]
+    if any(gap.is_kept for gap in gaps):
+        parts.append(f"A run gives up on a page that has been gone for {PATIENCE_DAYS} days.")
+    if is_mixed:
+        parts.append("The site kept changing while it was read.")
+    return " ".join(parts)
+
+
+def _catalogue_warnings(site: LiveSite) -> list[tuple[str, str]]:
+    """Return the code and message of each warning about the site's own lists of names and pages.
+
+    They hold for the index that is made from those lists, so each query on it repeats them.
+    """
+    query = site.context.query
+    flaws = dict.fromkeys([*query.doubts, *query.left_out_of(site.root)])
+    return [(flaw.code, flaw.message) for flaw in flaws]
+
+
+def _is_gap(site: LiveSite, failure: Failure) -> bool:
+    """Return whether a failure leaves the index without a current copy of a real page."""
+    code = failure.problem.code
+    if code in ("missing-page", "wrong-page") and not failure.is_kept:
+        # A dead link is no page, and neither is a file that a folder does not have.
+        return failure.is_listed and not (code == "missing-page" and urls.is_local(site.root))
+    return failure.is_kept or not has_trait(code, Trait.NO_PAGE)

@@ -1,4 +1,7 @@
-"""From an index to the records that carry it. Only what is named here leaves the machine."""
+"""Turns an index into the records of an export file.
+
+Only the fields that are named here leave the machine.
+"""
 
 import base64
 import contextlib
@@ -8,7 +11,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 from urllib.parse import quote, unquote
 
 from docpeek.analysis.analysed_page import AnalysedPage
@@ -17,8 +20,7 @@ from docpeek.fetching import files
 from docpeek.fetching.cache import digest
 from docpeek.fetching.download import media_type_of
 from docpeek.indexing.refreshing import Progress
-from docpeek.indexing.scrubbing import Scrubber, safe_url, with_safe_links
-from docpeek.indexing.secrets import REMOVED
+from docpeek.indexing.secrets import REMOVED, Scrubber, safe_url, with_safe_links
 from docpeek.model import markdown, urls
 from docpeek.model.decoding import decode
 from docpeek.model.entries import SiteEntry
@@ -28,10 +30,10 @@ from docpeek.storage import export_records as records
 from docpeek.storage.codec import Data
 from docpeek.storage.index_file import IndexFile, StoredPage
 
-Wanted = TypeVar("Wanted", bound=records.Record)
+AnyRecord = TypeVar("AnyRecord", bound=records.Record)
 Vectors = Mapping[tuple[str, int], list[bytes]]  # by a page's key and a unit's position
 
-_BATCH = 10_000
+_BATCH_SIZE = 10_000
 
 
 def is_within(path: str, part: str) -> bool:
@@ -40,7 +42,7 @@ def is_within(path: str, part: str) -> bool:
     return not part or key == urls.page_key(part) or key.startswith(f"{part}/")
 
 
-def subject_of(site: records.Site) -> tuple[str, list[str]]:
+def exported_location(site: records.Site) -> tuple[str, list[str]]:
     """Return what an export was made of: its root, and the part of it if it is not the whole."""
     inside = [each for each in site.locations if each.startswith(f"{site.root}/")]
     return site.root, inside if site.is_partial else []
@@ -49,16 +51,18 @@ def subject_of(site: records.Site) -> tuple[str, list[str]]:
 class Export:
     """The records of an index's pages within `part`, without credentials.
 
-    Each record passes the importer's own checks, so that a flaw shows before the journey.
+    Each record passes the importer's own checks, so that a flaw shows when exporting, and not on
+    the other machine. Once `records` has run, `had_secret` says whether a credential was removed,
+    and `units` how many units were exported.
     """
 
     def __init__(
         self, index: IndexFile, part: str, locations: Sequence[str], secrets: Iterable[str]
     ) -> None:
         self._index, self._part, self._locations = index, part, locations
-        self._root = self._own_root = index.record.detection.root
+        self._root = self._real_root = index.record.detection.root
         if urls.is_local(self._root):
-            # The digest tells folders of one name apart, and keeps their paths at home.
+            # The digest tells folders of one name apart, without revealing their paths.
             path = f"{self._root}/{part}".rstrip("/")
             self._root = f"{records.FOLDER}{digest(path)[:12]}/{path.rpartition('/')[2] or 'top'}"
         self._keys = [key for key in index.page_keys() if is_within(key, part)]
@@ -70,27 +74,33 @@ class Export:
         self.site = self._record(records.Site, self._site())
 
     def records(self, progress: Progress) -> Iterator[records.Record]:
+        """Yield the records in the file's order: the site, batches of entries, and the pages."""
         yield self.site
-        for start in range(0, len(self._entries), _BATCH):
-            yield self._record(records.Entries, {"entries": self._entries[start : start + _BATCH]})
+        for start in range(0, len(self._entries), _BATCH_SIZE):
+            yield self._record(
+                records.Entries, {"entries": self._entries[start : start + _BATCH_SIZE]}
+            )
         for done, key in enumerate(self._keys):
             progress("Exporting pages", done, len(self._keys))
             stored = self._index.whole_page(key)
             self.units += len(stored.page.units)
             yield self._record(records.Page, self._page(key, stored))
 
-    def _record(self, kind: type[Wanted], data: Data) -> Wanted:
-        data = json.loads(_as_json(data).replace(self._own_root, self._root))
+    def _record(self, kind: type[AnyRecord], data: Data) -> AnyRecord:
+        """Return plain data as a checked record, with no local path and no credential in it."""
+        text = without_controls(json.dumps(data, ensure_ascii=False))  # or half a surrogate pair
+        data = json.loads(text.replace(self._real_root, self._root))
         if (scrubbed := self._scrubber.scrubbed(data)) != data:
-            self.had_secret, data = True, _without_stems(scrubbed)
+            self.had_secret, data = True, _without_link_stems(scrubbed)
         return kind.model_validate_json(json.dumps(data))
 
     def _site(self) -> Data:
+        """Return the data of the first record, which describes the site as a whole."""
         record, facts = self._index.record, self._index.facts
-        if self._is_whole_part():  # then the flaws are those of other files
+        if self._is_part_complete():  # then the gaps and warnings are about other files
             facts = dataclasses.replace(facts, gap="", warnings=())
         return {
-            "root": self._own_root,
+            "root": self._real_root,
             "locations": self._locations,
             "processor": record.processor,
             "project": record.detection.project,
@@ -98,7 +108,7 @@ class Export:
             "is_named": record.detection.is_named,
             "is_private": record.private or facts.was_private,
             "is_partial": bool(facts.gap or (self._part and not urls.is_local(self._root))),
-            # Their messages may quote any URL or path.
+            # Only the warnings' codes, since their messages may quote any URL or path
             "flaws": sorted({code for code, _ in facts.warnings if code in CODES}),
             "made": facts.made,
             "model": None if os.path.isabs(facts.model or "") else facts.model,
@@ -108,9 +118,9 @@ class Export:
             "catalogue": _catalogue(self._index.names, self._part),
         }
 
-    def _is_whole_part(self) -> bool:
+    def _is_part_complete(self) -> bool:
         """Return whether this is part of a folder, and each of its files is a page or an image."""
-        url, keys = f"{self._own_root}/{self._part}", set(self._keys)
+        url, keys = f"{self._real_root}/{self._part}", set(self._keys)
         if not (self._part and urls.is_local(url) and os.path.exists(urls.to_path(url))):
             return False
         listing = files.walk(url)
@@ -121,15 +131,19 @@ class Export:
         )
 
     def _own_text(self, page: AnalysedPage) -> str:
-        """Return a page's text without the titles and paths that references took from others."""
-        text, url = "\n".join(page.lines), f"{self._own_root}/{page.path}"
+        """Return a page's text without the titles and paths that references took from other files.
+
+        A cross-reference gets its label from the file that it points at. When only part of a folder
+        is exported, nothing of the files outside that part may go along.
+        """
+        text, url = "\n".join(page.lines), f"{self._real_root}/{page.path}"
         if not (self._part and urls.is_local(url) and media_type_of(url) == "text/markdown"):
             return text
         source = ""
         with contextlib.suppress(OSError):
             source = _letters(decode(urls.to_path(url).read_bytes(), ""))
         for label, link in (found for line in page.lines for found in markdown.links(line)):
-            path, _, anchor = (urls.relative(self._own_root, link) or "").partition("#")
+            path, _, anchor = (urls.relative(self._real_root, link) or "").partition("#")
             if not anchor or is_within(path, self._part):
                 continue
             if _letters(markdown.unlink(label)) not in source:
@@ -139,7 +153,8 @@ class Export:
         return text
 
     def _page(self, key: str, stored: StoredPage) -> Data:
-        page, root, vectors = stored.page, self._own_root, self._vectors
+        """Return the data of a page's record."""
+        page, root, vectors = stored.page, self._real_root, self._vectors
         text = with_safe_links(self._own_text(page), root)
         final, lines = urls.page_key(page.path), len(page.lines) if text else 0
         units = [
@@ -167,30 +182,33 @@ class Export:
             "ancestries": ancestries,
             "links": [link for link in stored.links if is_within(link[0], self._part)],
         }
+        # If words were taken out of the text, the stems around its links may still have them.
         lines_now = text.replace(root, self._root).split("\n")
         pairs = (pair for pair in zip(page.lines, lines_now, strict=False) if pair[0] != pair[1])
         is_reworded = any(markdown.unlink(old) != markdown.unlink(new) for old, new in pairs)
-        return _without_stems(data) if is_reworded else data
+        return _without_link_stems(data) if is_reworded else data
 
 
-def _without_stems(data: Data) -> Data:
-    """Those around a page's links may hold what was taken out of its text, in another spelling."""
+def _without_link_stems(data: Data) -> Data:
+    """Return a record's data without the word stems that are stored around a page's links.
+
+    They may hold what was taken out of the page's text, in another spelling.
+    """
     return data | {"links": [(path, []) for path, _ in data["links"]]} if "links" in data else data
 
 
 def _letters(text: str) -> str:
+    """Return only a text's letters and digits, so that it can be found under any markup."""
     return re.sub(r"[\W_]+", "", unquote(text))
 
 
-def _as_json(data: Any) -> str:
-    return without_controls(json.dumps(data, ensure_ascii=False))  # or half a surrogate pair
-
-
 def _entry(entry: SiteEntry) -> Data:
+    """Return an entry's data, without its kind, which the importer derives from its role."""
     return {name: value for name, value in entry._asdict().items() if name != "kind"}
 
 
 def _catalogue(names: NameTable, part: str) -> Data:
+    """Return the data of a catalogue besides its entries, for the pages within `part`."""
     language = names.language
     spellings = [one for one in language.spellings if records.is_plain_pattern(one.pattern)]
     return {
@@ -210,10 +228,11 @@ def _catalogue(names: NameTable, part: str) -> Data:
 
 
 def _vectors_of(index: IndexFile) -> Vectors:
+    """Return an index's vectors, by the key of their page and the position of their unit."""
     found: defaultdict[tuple[str, int], list[bytes]] = defaultdict(list)
     numbers, vectors = index.vectors() if index.facts.model else ([], [])
-    for start in range(0, len(numbers), _BATCH):
-        units = index.features(some := numbers[start : start + _BATCH])
-        for number, vector in zip(some, vectors[start : start + _BATCH], strict=True):
+    for start in range(0, len(numbers), _BATCH_SIZE):
+        units = index.features(some := numbers[start : start + _BATCH_SIZE])
+        for number, vector in zip(some, vectors[start : start + _BATCH_SIZE], strict=True):
             found[urls.page_key(units[number].path), units[number].position].append(vector)
     return found

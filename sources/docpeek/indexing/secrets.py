@@ -1,19 +1,32 @@
-"""Finding credentials in a site's text: the user's own, and those that any URL carries."""
+"""Finds credentials and unsafe links in a site's text, and removes them from exports and imports.
+
+Credentials are of two kinds: the user's own, which are known and are sought in any spelling, and
+those that any URL in the text carries, which are recognised by their name and their look.
+"""
 
 import base64
 import contextlib
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import parse_qsl, unquote
 
 from docpeek.fetching.credentials import Credentials
-from docpeek.model import urls
+from docpeek.model import markdown, urls
 
-REMOVED = "REMOVED"  # it can stand in a path or an anchor too
+REMOVED = "REMOVED"  # takes a credential's place. It can stand in a path or an anchor too
+
+# These fields hold docpeek's own words and numbers, which a secret could match only by chance.
+_OWN_FIELDS = {"processor", "model", "flaws", "vectors", "separators", "roles", "role"}
+_KEY_LENGTH = 16  # a token is recognised elsewhere by this many of its first characters
+_NEVER_LINKED = ("file:", "javascript:", "data:")
+# A line that has none of these has no link that needs a closer look.
+_MAYBE_UNSAFE = re.compile(r"(?i)[?@=]|file:|javascript:|data:")
 
 _UUID = r"[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}"
-LONG_WORD = re.compile(rf"(?ai)(?<![a-z\d])(?:[a-z\d]{{16,}}+|{_UUID})")
+# What may be a token: a UUID, or at least 16 letters and digits
+_LONG_WORD = re.compile(rf"(?ai)(?<![a-z\d])(?:[a-z\d]{{16,}}+|{_UUID})")
+# What may be a commit's or a record's ID: a UUID, or at least 16 hexadecimal digits
 _HASH = re.compile(rf"(?i)(?<![a-z\d])(?:[a-f\d]{{16,}}|{_UUID})(?![a-z\d])")
 
 # A name's last word says what its value is: `auth_token` is a credential, `token_type` is not.
@@ -22,47 +35,152 @@ _SECRET_NAME = re.compile(
     r"|authorization|cookie|session.?id|(api|access|private|secret|subscription).?(key|id|key.?id))"
     r"|(.*[\W_])?(sig|pass|pwd|pw|otp))[\W\d]*"
 )
+# Names that hold a credential only sometimes, such as `key`, `code` and `sid`
 _DOUBTFUL_NAME = re.compile(
     r"(?i).*(key|code|ticket|policy|key.pair.id|session|auth|sessid|appid|(\b|_)sid)[\W\d]*"
 )
+# Names that have a telling word anywhere, such as `token_v2`, and the bare `k` and `t`
 _HINTING_NAME = re.compile(r"(?i)token|secret|passw|credential|session|auth(?!or)|access|^[kt]$")
+# Names that never hold a credential, however random their value, such as `utm_source` or `commit`
 _PLAIN_NAME = re.compile(
     r"(?i)utm_.*|.*(version|lang|hash|checksum)|sha\d*|md5|id|v|h|q|query|search|highlight|list"
     r"|ref|rev|commit|gist|page|tabs?|view|topic|title|heading"
 )
-# A URL inside another's parameter has its own signs percent-encoded.
+# What comes before a parameter. A URL inside another's parameter has its signs percent-encoded.
 _SEPARATOR = r"(?:&amp;|[?&#]|;(?=[\w.-]{1,60}=)|%(?:25)?(?:26|3F))"
+# A URL's parameter: in `?token=abc`, `start` is `?token=`, `name` is `token`, `value` is `abc`
 _PARAMETER = re.compile(
     rf"(?i)(?P<start>{_SEPARATOR}(?P<name>(?:[\w.\\\[\]-]|%(?:25)?5[BD]){{1,60}}+)"
     r"(?:=(?!=)|%(?:25)?3D))"
     rf"(?P<value>(?:\([\w$*%!-]{{0,50}}+\)|(?!{_SEPARATOR})[^\s\"'`<>)\[\]|])+(?<![.,;:*\\(]))"
 )
-# A password may be written with a raw `/`, `?` or `#`. What then looks like a port is one.
+# The `user:password` in `https://user:password@host`. A password may be written with a raw `/`,
+# `?` or `#`, but what then looks like a port, as in `host:8080/a@b`, is taken for one.
 _LOGIN = re.compile(
     r"(?i)(?<=://)((?:(?!\]\()[^\s/?#\"'`<>]){1,2000}"
     r"|[\w.%-]{0,200}+:(?![\d\W]{0,20}[/?#]|[^/\s]{0,20}port)[^\s\"'`<>@\[\]]{1,200}+)@"
 )
+# A web address up to its query
 _WEB_PATH = re.compile(r"https?://[\w/.:@%~=+\\-]{1,500}(?<![.:])")
-# A path that ends where services put a token. A repository named `hooks` has commits, not tokens.
+# A path that ends where services put a token, as in `/token/X`, `/bot123:X` or `/webhooks/1/X`.
+# A repository named `hooks` has commits there, not tokens.
 _PLACE_OF_TOKEN = re.compile(
     r"(?i)/((t|tokens?|key|secret|auth)/|bot\d+:)[^/]+$"
     r"|[/.](web)?hook(s|b2)?[/.](?!.*/[a-f\d]{40}$)"
 )
+# What examples put in place of a credential: `<token>`, `$TOKEN`, `%KEY%`, `***`, `YOUR_KEY`
 _PLACEHOLDER = re.compile(
     r"^[#%]?[{(<\[]\D*\d?[})>\]]s?$|^\$(\(|([A-Z\d_]+|[A-Za-z_:]+)$)|^%\w+%$|\$\{|\*{3}|\.{3}|…"
     r"|^\W*$|^[A-Z_-]+$|(?i:^\D*(pass|secret|token|key|your|xxx)\D*$)"
 )
-# A short word or number, a media type or a client's name.
+# A header's value that is a mere setting: a short word or number, `text/html` or `client/1.2`
 _SETTING = re.compile(r"[\w.,;= -]{0,15}$|[\w*-]+/[\w*.+-]+($|[,; ])")
 # What markup, a URL or an anchor may put between a secret's characters, or in place of a sign.
 _GAP = r"(?:%(?:25)?[\da-f]{2}|&#?\w{2,7};|[\W_]){0,4}?"
 
 # Where a value was found: in text, which may be an example, in a link, or in what the user gave.
-_Source = Literal["text", "link", "own"]
+_Origin = Literal["text", "link", "own"]
 
 
-def without_url_secrets(text: str, *, is_link: bool = False) -> str:
-    """Replace the logins and the tokens in a text's URLs.
+def safe_url(url: str, root: str) -> str | None:
+    """Return a link without its login and tokens, and the site's own without any query.
+
+    None for a link to a file outside the root.
+    """
+    is_inside = urls.is_local(root) and urls.is_local(url) and urls.relative(root, url) is not None
+    if url.lstrip().lower().startswith(_NEVER_LINKED) and not is_inside:
+        return None
+    url = _without_url_secrets(url, is_link=True)
+    address, mark, anchor = url.partition("#")
+    plain = address.partition("?")[0]
+    is_own = urls.is_local(url) or urls.relative(urls.origin(root), plain) is not None
+    return plain + mark + anchor if is_own else url
+
+
+def with_safe_links(text: str, root: str) -> str:
+    """Return Markdown with each link outside code blocks replaced by its `safe_url`."""
+
+    def safe(line: str) -> str:
+        if "](" not in line or not _MAYBE_UNSAFE.search(line):
+            return line
+        if all(safe_url(url, root) == url for _, url in markdown.links(line)):
+            return line
+        # A bare URL is its own label.
+        for label, url in markdown.links(line):
+            if url in (label, markdown.plain_line(label)) and safe_url(url, root) != url:
+                line = line.replace(f"[{label}]", f"[{safe_url(url, root) or REMOVED}]")
+        return markdown.relink(line, lambda url: safe_url(url, root))
+
+    if "](" not in text:
+        return text
+    lines = text.split("\n")
+    fenced = zip(lines, markdown.fences(lines), strict=True)
+    return "\n".join(line if fence else safe(line) for line, fence in fenced)
+
+
+class Scrubber:
+    """Removes credentials from plain data: the user's own, and any that a URL in it carries."""
+
+    def __init__(self, secrets: Iterable[str], everything: Iterable[Any]) -> None:
+        """Prepare to remove the user's `secrets`, and the tokens in the URLs of `everything`.
+
+        That is all the data, since a token in one page's link may recur on another page.
+        """
+        self._pattern = _pattern_of(secrets)
+        words = {word for text in _strings_in(everything) for word in _secrets_in_urls(text)}
+        # Numbered, so that pages whose paths differ only in such a word stay apart.
+        self._words = {
+            word[:_KEY_LENGTH]: f"{REMOVED}{at}" for at, word in enumerate(sorted(words), 1)
+        }
+
+    def scrubbed(self, data: Any) -> Any:
+        """Return a copy of some JSON data with `REMOVED` in place of each credential."""
+        if isinstance(data, str):
+            return self._scrubbed_text(data)
+        if isinstance(data, dict):
+            return {k: v if k in _OWN_FIELDS else self.scrubbed(v) for k, v in data.items()}
+        if isinstance(data, list):
+            return list(map(self.scrubbed, data))
+        return data
+
+    def _scrubbed_text(self, text: str) -> str:
+        if self._pattern:  # units are ranges of lines, so line breaks stay
+            text = self._pattern.sub(lambda found: REMOVED + "\n" * found[0].count("\n"), text)
+        text = _without_url_secrets(text)
+        if self._words:
+            text = _LONG_WORD.sub(self._scrubbed_word, text)
+        return text
+
+    def _scrubbed_word(self, found: re.Match[str]) -> str:
+        """Return a long word, or its replacement if a known token is anywhere inside it.
+
+        A heading's anchor runs a token together with the words around it.
+        """
+        word = found[0].lower()
+        pieces = (word[at : at + _KEY_LENGTH] for at in range(len(word) - _KEY_LENGTH + 1))
+        return next(filter(None, map(self._words.get, pieces)), found[0])
+
+
+def repeated_secrets(secrets: Iterable[str], data: Iterable[Any]) -> list[str]:
+    """Return the secrets that plain data holds, spelt as they are there."""
+    if not (pattern := _pattern_of(secrets)):
+        return []
+    return sorted({found for text in _strings_in(data) for found in pattern.findall(text)})
+
+
+def _strings_in(items: Iterable[Any]) -> Iterator[str]:
+    """Yield the strings in some plain data, at any depth, except those of docpeek's own fields."""
+    for item in items:
+        if isinstance(item, str):
+            yield item
+        elif isinstance(item, dict):
+            yield from _strings_in(v for k, v in item.items() if k not in _OWN_FIELDS)
+        elif isinstance(item, list | tuple):
+            yield from _strings_in(item)
+
+
+def _without_url_secrets(text: str, *, is_link: bool = False) -> str:
+    """Return a text with the logins and the tokens of its URLs replaced.
 
     Outside a link, an example such as `?token=YOUR_TOKEN` or `user:password@` stays.
     """
@@ -85,18 +203,19 @@ def without_url_secrets(text: str, *, is_link: bool = False) -> str:
     return _PARAMETER.sub(parameter, text) if "=" in text or "%" in text else text
 
 
-def secrets_in_urls(text: str) -> set[str]:
+def _secrets_in_urls(text: str) -> set[str]:
     """Return the random words that the URLs of a text have as credentials, in lower case."""
     values = [
         one["value"] for one in _PARAMETER.finditer(text) if _is_secret_parameter(one, "text")
     ]
     values += filter(_is_real_login, _LOGIN.findall(text))
     values += (token for url in _WEB_PATH.findall(text) for token in _tokens_in_path(url))
-    words = (word for value in values for word in LONG_WORD.findall(unquote(value)))
+    words = (word for value in values for word in _LONG_WORD.findall(unquote(value)))
     return {word.lower() for word in words if _is_generated(word)}
 
 
 def _tokens_in_path(url: str) -> list[str]:
+    """Return the segments of a URL's path that are tokens, by their place and their look."""
     parts = url.split("/")
     return [
         part
@@ -105,7 +224,8 @@ def _tokens_in_path(url: str) -> list[str]:
     ]
 
 
-def _is_secret_parameter(found: re.Match[str], source: _Source) -> bool:
+def _is_secret_parameter(found: re.Match[str], source: _Origin) -> bool:
+    """Return whether a match of `_PARAMETER` is a URL's parameter that holds a credential."""
     # A semicolon ends a statement too, so it counts only within a URL.
     before = found.string[max(0, found.start() - 500) : found.start()]
     if found[0][0] == ";" and not re.search(r"(://|jdbc:|\?\w+=|\]\()\S*\Z", before):
@@ -114,7 +234,7 @@ def _is_secret_parameter(found: re.Match[str], source: _Source) -> bool:
     return _is_secret(name, value, source)
 
 
-def _is_secret(name: str, value: str, source: _Source) -> bool:
+def _is_secret(name: str, value: str, source: _Origin) -> bool:
     """Return whether the value of a URL's parameter, or of a header, is a credential."""
     if value.lower() in ("", "0", "1", "true", "false") or _PLAIN_NAME.fullmatch(name):
         return False
@@ -131,7 +251,9 @@ def _is_secret(name: str, value: str, source: _Source) -> bool:
 
 
 def _is_real_login(login: str) -> bool:
+    """Return whether a URL's `user:password` is a credential, and no example."""
     user, _, password = unquote(login).replace("\\", "").partition(":")
+    # A user's name is short, or is like `jane.doe42` or an e-mail address. Any other is a token.
     is_name = (
         len(user) < 20 or re.fullmatch(r"[a-z._-]+\d*|.+@.+", user) or _PLACEHOLDER.search(user)
     )
@@ -161,6 +283,7 @@ def own_secrets(root: str, credentials: Credentials) -> set[str]:
         passwords |= {f"{user}:{password}", password} if password else {user}
         names.add(user)
     for url in credentials.given_urls:
+        # The parameters of the query and of the fragment
         query = re.sub(r"^[^?#]*", "", url).replace("#", "&").lstrip("?")
         for name, value in parse_qsl(query.replace("+", "%2B"), keep_blank_values=True):
             if "?" in url and not value:  # a token may be the whole query
@@ -175,7 +298,7 @@ def own_secrets(root: str, credentials: Credentials) -> set[str]:
     return {each for each in found if each not in (urls.origin(root) if _is_token(each) else root)}
 
 
-def pattern_of(secrets: Iterable[str]) -> re.Pattern[str] | None:
+def _pattern_of(secrets: Iterable[str]) -> re.Pattern[str] | None:
     """Return a pattern for the secrets in any case, escaped, percent-encoded, in base64 or hex."""
     forms = {form for secret in secrets for form in (secret, *_encodings(secret))}
     longest_first = sorted(forms, key=len, reverse=True)
@@ -183,6 +306,7 @@ def pattern_of(secrets: Iterable[str]) -> re.Pattern[str] | None:
 
 
 def _encodings(secret: str) -> Iterator[str]:
+    """Yield a secret in hexadecimal, and the stretches of base64 that would reveal it."""
     data = secret.encode(errors="replace")
     if len(data) >= 6:  # a shorter one would be found by chance
         yield data.hex()
@@ -194,6 +318,10 @@ def _encodings(secret: str) -> Iterator[str]:
 
 
 def _spellings(secret: str) -> str:
+    """Return a pattern for a secret whose characters may be escaped.
+
+    A short one counts only as a whole word. A long one may have markup between its characters.
+    """
     exact = "".join(map(_spellings_of_character, secret))
     if len(secret) < 8:
         return rf"(?<![^\W_]){exact}(?![^\W_])"
@@ -203,6 +331,7 @@ def _spellings(secret: str) -> str:
 
 
 def _spellings_of_character(character: str) -> str:
+    """Return a pattern for a character as itself, percent-encoded, as an HTML entity or escaped."""
     code = ord(character)
     percent = "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))
     forms = [re.escape(character), percent, f"&#{code};", f"&#x{code:x};"]
@@ -212,6 +341,7 @@ def _spellings_of_character(character: str) -> str:
 
 
 def _is_mixed(value: str, least: int) -> bool:
+    """Return whether a value has `least` characters or more, with both a digit and a letter."""
     return len(value) >= least and any(map(str.isdigit, value)) and any(map(str.isalpha, value))
 
 
@@ -228,7 +358,7 @@ def _is_generated(value: str) -> bool:
 
 def _is_token(value: str) -> bool:
     """Return whether a value is long and random. An identifier has one number, and few capitals."""
-    return any(re.search(r"\d\D+\d", word) for word in LONG_WORD.findall(value)) or any(
+    return any(re.search(r"\d\D+\d", word) for word in _LONG_WORD.findall(value)) or any(
         len(re.findall("[a-z][A-Z]", run)) >= 3 and sum(map(str.isupper, run)) > len(run) / 4
         for run in re.findall(r"[\w-]{20,}", value)
     )

@@ -1,52 +1,63 @@
-"""Building an index's search tables from its stored pages."""
+"""Builds the tables by which an index is searched, from its stored pages: words and vectors."""
 
 import functools
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from docpeek.analysis.compounds import split_names, with_words
 from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.lexicon import WrittenWords
 from docpeek.analysis.links import cite
 from docpeek.analysis.name_table import NameTable
+from docpeek.fetching.cache import digest
+from docpeek.indexing.refreshing import Progress
 from docpeek.indexing.workers import Workers
+from docpeek.meaning.texts import gist_of
 from docpeek.model.entries import SiteEntry
 from docpeek.model.roles import ROUGH
 from docpeek.storage import codec, schema
+
+if TYPE_CHECKING:
+    from docpeek.meaning.embedder import Embedder
 
 # A page that several paths redirect to is stored under each, and searched once.
 _DISTINCT_PAGES = """
 SELECT final, content, features FROM pages
 WHERE key IN (SELECT min(key) FROM pages GROUP BY final) ORDER BY key
 """
+_ADD_UNIT = "INSERT INTO units VALUES (?, ?, ?, ?)"
 _ADD_TEXTS = "INSERT INTO search (rowid, title, context, body) VALUES (?, ?, ?, ?)"
 _DROP_TEXTS = (
     "INSERT INTO search (search, rowid, title, context, body) VALUES ('delete', ?, ?, ?, ?)"
 )
 
+_TEXTS_PER_COMMIT = 512  # an interrupted run loses no more vectors than this
+
 
 class Tables(NamedTuple):
+    """How many pages and units the search tables hold, and the site's names."""
+
     pages: int
     units: int
-    names: NameTable  # with those that only the pages could tell
+    names: NameTable  # the catalogue, with the names that only the pages have
 
 
-class _Rows(NamedTuple):
-    """What one page adds to the tables."""
+class _PageRows(NamedTuple):
+    """What one page adds to the search tables."""
 
-    features: list[tuple[str, str, str]]
-    texts: list[tuple[str, str, str]]
-    words: list[str]
-    written: WrittenWords
-    names: list[str]  # of each unit, as words
-    unlisted: list[SiteEntry]  # what only the page could tell
+    features: list[tuple[str, str, str]]  # each unit's role, domain, and features as JSON
+    texts: list[tuple[str, str, str]]  # each unit's columns in the full-text table
+    words: list[str]  # the page's distinct stems
+    written: WrittenWords  # its words as they are written, for languages other than English
+    names: list[str]  # each unit's name, as words
+    unlisted: list[SiteEntry]  # the names that the page has and the catalogue does not
 
 
 def build_tables(database: sqlite3.Connection, names: NameTable, workers: Workers) -> Tables:
-    """Fill the tables anew."""
+    """Empty the `units`, `words` and full-text tables, and fill them from the stored pages."""
     database.commit()
     database.execute("PRAGMA journal_mode = DELETE")  # a log would have all of this written twice
     for table in ("units", "words", "chunks"):
@@ -56,7 +67,7 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
     skimmed = names.skimmed_pages
     tasks = (
         functools.partial(
-            _rows,
+            _page_rows,
             page,
             features,
             database.execute(inbound, (final,)).fetchall(),
@@ -65,26 +76,24 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
         )
         for final, page, features in database.execute(_DISTINCT_PAGES)
     )
-    on_pages, written = Counter[str](), WrittenWords()
+    pages_by_stem, written = Counter[str](), WrittenWords()
     unlisted: list[SiteEntry] = []
     own_names: list[str] = []
     pages = units = 0
     for rows in workers.run_in_order(tasks):
-        for statement, values in (
-            ("INSERT INTO units VALUES (?, ?, ?, ?)", rows.features),
-            (_ADD_TEXTS, rows.texts),
-        ):
+        for statement, values in ((_ADD_UNIT, rows.features), (_ADD_TEXTS, rows.texts)):
             database.executemany(statement, [(n, *row) for n, row in enumerate(values, units + 1)])
         pages, units = pages + 1, units + len(rows.features)
-        on_pages.update(rows.words)
+        pages_by_stem.update(rows.words)
         written.update(rows.written)
         unlisted += rows.unlisted
         own_names += rows.names
-    _split_names(database, own_names, on_pages)
+    _split_names(database, own_names, pages_by_stem)
     database.execute("CREATE VIRTUAL TABLE temp.stems USING fts5vocab (main, search, row)")
     counts = database.execute("SELECT term, doc FROM temp.stems").fetchall()
     database.executemany(
-        "INSERT INTO words VALUES (?, ?, ?)", [(w, on_pages[w] or 1, count) for w, count in counts]
+        "INSERT INTO words VALUES (?, ?, ?)",
+        [(w, pages_by_stem[w] or 1, count) for w, count in counts],
     )
     schema.write_facts(database, written=written.table())
     if unlisted or skimmed:
@@ -95,31 +104,36 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
 def _split_names(
     database: sqlite3.Connection, names: Sequence[str], pages_by_stem: Mapping[str, int]
 ) -> None:
-    """Only now is the vocabulary known by which names that are run together come apart."""
+    """Add the separate words of names that are run together, such as `getmembers`, to their units.
+
+    This comes last, since names are split by the whole site's vocabulary.
+    """
     splits = split_names(names, pages_by_stem)
     for number, name in enumerate(names, 1):
         if name in splits:
             row = database.execute("SELECT features FROM units WHERE id = ?", (number,)).fetchone()
             unit = codec.decode_features(json.loads(row[0]))
-            database.execute(_DROP_TEXTS, (number, *_texts(unit)))
+            database.execute(_DROP_TEXTS, (number, *_search_columns(unit)))
             unit = with_words(unit, splits)
-            database.execute(_ADD_TEXTS, (number, *_texts(unit)))
+            database.execute(_ADD_TEXTS, (number, *_search_columns(unit)))
             stored = json.dumps(codec.encode_features(unit))
             database.execute("UPDATE units SET features = ? WHERE id = ?", (stored, number))
 
 
-def _texts(unit: UnitFeatures) -> tuple[str, str, str]:
+def _search_columns(unit: UnitFeatures) -> tuple[str, str, str]:
+    """Return a unit's title, context and body, as the full-text table holds them."""
     return unit.title, unit.context + unit.cited, unit.body
 
 
-def _rows(
+def _page_rows(
     packed: bytes,
     features: bytes,
     inbound: list[tuple[str]],
     *,
     has_members: bool,
     is_skimmed: bool,
-) -> _Rows:
+) -> _PageRows:
+    """Return the rows of one stored page. `inbound` has the links to it, a row from each page."""
     page = codec.decode_page(codec.unpack(packed), codec.unpack(features))
     links = (link for (stored,) in inbound for link in json.loads(stored))
     units = cite(page.features, page.layout, links, len(inbound))
@@ -127,11 +141,42 @@ def _rows(
         unlisted = [entry for entry in page.entries if entry.anchor]
     else:
         unlisted = [entry for entry in page.entries[1:] if has_members and entry.owns_name]
-    return _Rows(
+    return _PageRows(
         [(unit.role, unit.domain, json.dumps(codec.encode_features(unit))) for unit in units],
-        list(map(_texts, units)),
+        list(map(_search_columns, units)),
         list(set("".join(unit.title + unit.body for unit in units).split())),
         WrittenWords([" ".join(page.lines)]),
         [unit.name_words for unit in units],
         unlisted,
     )
+
+
+def stored_units(database: sqlite3.Connection) -> Iterator[tuple[int, UnitFeatures]]:
+    """Yield the row number and the features of each unit in an index."""
+    for number, stored in database.execute("SELECT id, features FROM units"):
+        yield number, codec.decode_features(json.loads(stored))
+
+
+def embed_site(database: sqlite3.Connection, model: "Embedder", progress: Progress) -> int:
+    """Give each unit the vector of its summary, and return how many vectors had to be made.
+
+    Units that are empty, release notes or lists of links get none.
+    """
+    # `vectors` has a row for each text, by its digest, and `chunks` ties a unit to that row.
+    have = {row[0] for row in database.execute("SELECT digest FROM vectors")}
+    new: dict[str, str] = {}
+    for number, unit in stored_units(database):
+        if unit.size and unit.demoted not in ("history", "links"):
+            key = digest(f"{model.name} {(text := gist_of(unit))}")
+            database.execute("INSERT INTO chunks VALUES (?, ?)", (number, key))
+            if key not in have:
+                new[key] = text
+    keys = list(new)
+    for start in range(0, len(keys), _TEXTS_PER_COMMIT):
+        progress("Embedding", start, len(keys))
+        some = keys[start : start + _TEXTS_PER_COMMIT]
+        vectors = model.embed([new[key] for key in some])
+        database.executemany("INSERT INTO vectors VALUES (?, ?)", zip(some, vectors, strict=True))
+        database.commit()
+    database.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM chunks)")
+    return len(keys)

@@ -17,8 +17,8 @@ from packaging.utils import canonicalize_name
 
 from docpeek.fetching import files
 from docpeek.indexing.draft import open_replacement
-from docpeek.indexing.exporting import Export, is_within, subject_of
-from docpeek.indexing.importing import Arrival, fill_index
+from docpeek.indexing.exporting import Export, exported_location, is_within
+from docpeek.indexing.importing import ImportPlan, fill_index
 from docpeek.indexing.refreshing import Progress
 from docpeek.indexing.secrets import REMOVED, own_secrets
 from docpeek.indexing.workers import Workers
@@ -77,7 +77,7 @@ def _check_is_earlier_export(file: Path, old: BinaryIO, new: export_records.Site
         return
     with contextlib.suppress(DocpeekError):
         _, site = _read_header(old, file)
-        if new is None or subject_of(site) == subject_of(new):
+        if new is None or exported_location(site) == exported_location(new):
             return
     raise DocpeekError(
         f"{file} exists, and is no export of this location. Choose another name, or add --replace.",
@@ -195,12 +195,12 @@ def import_index(
 
         check_places()
         offered = _free_locations(site, root, context)
-        arrival = Arrival(str(file), site, root, destination == root)
+        plan = ImportPlan(str(file), site, root, destination == root)
         with (
             contextlib.closing(Workers()) as workers,
             open_replacement(paths.index_path(root), root, check_places) as database,
         ):
-            facts = fill_index(database, arrival, lines, workers, context, progress)
+            facts = fill_index(database, plan, lines, workers, context, progress)
         unused = [each for each in claimed if overrides_import(each, context)]
     # An index at the destination itself would be found before the link to the import.
     if destination and destination != root and paths.has_files(destination):

@@ -5,8 +5,7 @@ from typing import Any
 
 from docpeek.fetching.cache import Cache
 from docpeek.fetching.unpacked import packages_in, remove_package
-from docpeek.indexing.building import IndexReport, build_index
-from docpeek.indexing.deployments import Redeployed
+from docpeek.indexing.building import IndexReport, Redeployed, build_index
 from docpeek.indexing.refreshing import Progress
 from docpeek.indexing.workers import Workers
 from docpeek.model import urls
