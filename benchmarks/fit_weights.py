@@ -27,16 +27,15 @@ from docpeek.model import markdown, urls
 from docpeek.model.errors import DocpeekError
 from docpeek.model.unit_text import text_of
 from docpeek.operations import configuring, content, indexes, runtime, targets
-from docpeek.search import weighing, weights
+from docpeek.search import ranking, weights
 
 TABLES = {name: table for name, table in vars(weights).items() if name.isupper()}
-INDEX_TABLES = ("FIRST_LOOK_WITH_GISTS", "LAST_LOOK_IN_INDEX", "CONFIDENCE_IN_INDEX")
-RANKED = weighing.ranked
+INDEX_TABLES = ("BASE_WITH_SUMMARIES", "FINAL_IN_INDEX", "CONFIDENCE_IN_INDEX")
+RANK_LINEARLY = ranking.rank_linearly
 KEPT, SAMPLED = 100, 12  # of a long list: the best, and one in so many of the rest
-PENALTY = 1.5  # on the square of each weight, in units of its signal's spread
-SPREAD_MIN = 0.4  # or a rare signal could take any weight
+PENALTY = 1.5  # on the square of each weight, in units of its feature's spread
+SPREAD_MIN = 0.4  # or a rare feature could take any weight
 HOPELESS = 0.01  # a question whose answers stay less likely than this hardly pulls at the weights
-HEAD = '"""What each signal is worth, on every site. benchmarks/fit_weights.py writes this."""\n'
 
 
 class Choice(NamedTuple):
@@ -44,13 +43,13 @@ class Choice(NamedTuple):
 
     table: str
     names: list[str]
-    signals: numpy.ndarray  # a row for each item, a column for each name
+    features: numpy.ndarray  # a row for each item, a column for each name
     is_answer: numpy.ndarray
     stands_for: numpy.ndarray  # how many items each row does
 
 
 def answers_to(question: dict) -> dict[tuple[str, int], str]:
-    """The URLs of the units that answer, by their page and their position on it."""
+    """Return the URLs of the units that answer, by their page and their position on it."""
     found = {}
     with runtime.new_query() as context:
         site = targets.open_location(question["location"], context).site
@@ -83,16 +82,16 @@ def letters(text: str) -> str:
 
 
 def ask(question: dict) -> tuple[int, list[Choice]]:
-    """The place of the first answer among five, or 0, and the choices that led there."""
+    """Return the place of the first answer among five, or 0, and the choices that led there."""
     wanted, lists = question["units"], []
 
-    def ranked(items, signals, by):
-        order = RANKED(items, signals, by)
+    def rank_and_record(items, features, by):
+        order = RANK_LINEARLY(items, features, by)
         table = next(name for name in TABLES if TABLES[name] is by)
-        lists.append((table, items, list(map(dict, signals)), order))
+        lists.append((table, items, list(map(dict, features)), order))
         return order
 
-    weighing.ranked = ranked
+    ranking.rank_linearly = rank_and_record
     result = content.query_content(question["location"], question["query"], results_max=5)
     shown = [document.url.removeprefix(question["location"]) for document in result.documents]
     rank = next((n for n, url in enumerate(shown, 1) if url in wanted.values()), 0)
@@ -105,15 +104,15 @@ def ask(question: dict) -> tuple[int, list[Choice]]:
         return (urls.page_key(item[0].path), item[0].position) in wanted
 
     choices = []
-    for table, items, signals, order in lists:
+    for table, items, features, order in lists:
         right, best = list(map(is_right, items)), {id(item) for _, item in order[:KEPT]}
         stands_for = [
             1 if right[n] or id(item) in best else SAMPLED * (n % SAMPLED == 0)
             for n, item in enumerate(items)
         ]
         kept = numpy.flatnonzero(stands_for)
-        names = sorted({name for n in kept for name in signals[n]})
-        rows = numpy.array([[signals[n].get(name, 0) for name in names] for n in kept], "f4")
+        names = sorted({name for n in kept for name in features[n]})
+        rows = numpy.array([[features[n].get(name, 0) for name in names] for n in kept], "f4")
         if any(right):
             choices.append(
                 Choice(table, names, rows, numpy.array(right)[kept], numpy.array(stands_for)[kept])
@@ -122,27 +121,27 @@ def ask(question: dict) -> tuple[int, list[Choice]]:
 
 
 def fit(choices: list[tuple[float, Choice]]) -> dict[str, float]:
-    """Maximizes the chance that a softmax over each list gives to its answers."""
+    """Return the weights that maximize the chance that each list's softmax gives its answers."""
     names = sorted({name for _, choice in choices for name in choice.names})
-    sizes = numpy.array([len(choice.signals) for _, choice in choices])
+    sizes = numpy.array([len(choice.features) for _, choice in choices])
     starts = numpy.cumsum(sizes) - sizes
-    signals = numpy.zeros((sizes.sum(), len(names)), "f4")
+    features = numpy.zeros((sizes.sum(), len(names)), "f4")
     for start, size, (_, choice) in zip(starts, sizes, choices, strict=True):
-        signals[start : start + size, list(map(names.index, choice.names))] = choice.signals
-    spread = numpy.maximum(signals.std(axis=0), SPREAD_MIN)
-    signals = (signals - signals.mean(axis=0)) / spread
+        features[start : start + size, list(map(names.index, choice.names))] = choice.features
+    spread = numpy.maximum(features.std(axis=0), SPREAD_MIN)
+    features = (features - features.mean(axis=0)) / spread
     worth = numpy.array([worth for worth, _ in choices])
     right = numpy.concatenate([choice.is_answer for _, choice in choices])
     stands_for = numpy.concatenate([choice.stands_for for _, choice in choices])
 
     def loss(values: numpy.ndarray) -> tuple[float, numpy.ndarray]:
-        sums = (signals @ values.astype("f4")).astype(float)
+        sums = (features @ values.astype("f4")).astype(float)
         odds = numpy.exp(sums - numpy.maximum.reduceat(sums, starts).repeat(sizes)) * stands_for
         chances = odds / numpy.add.reduceat(odds, starts).repeat(sizes)
         won = numpy.add.reduceat(chances * right, starts)
         pull = chances * (won.repeat(sizes) - right) * (worth / (won + HOPELESS)).repeat(sizes)
         total = PENALTY * values @ values - worth @ numpy.log(won + HOPELESS)
-        return total, pull.astype("f4") @ signals + 2 * PENALTY * values
+        return total, pull.astype("f4") @ features + 2 * PENALTY * values
 
     best = scipy.optimize.minimize(loss, numpy.zeros(len(names)), jac=True, method="L-BFGS-B").x
     rounded = {
@@ -223,14 +222,14 @@ def main() -> None:
         if options.only:
             choices = [each for each in choices if each[1].table in INDEX_TABLES]
         else:
-            with mock.patch("docpeek.search.indexed.likeness_to", return_value=None):
+            with mock.patch("docpeek.search.retrievers._semantic_scorer", return_value=None):
                 choices += ask_all(indexed, "index")
 
-    lines = [HEAD]
+    lines = [f'"""{weights.__doc__}"""\n']
     for name, old in TABLES.items():
         own = [each for each in choices if each[1].table == name]
-        # A signal that these questions never met keeps its weight.
-        met = {signal for _, choice in own for signal in choice.names}
+        # A feature that these questions never met keeps its weight.
+        met = {feature for _, choice in own for feature in choice.names}
         table = {k: v for k, v in old.items() if k not in met and options.only}
         table |= fit(own) if own else old
         lines += [f"{name} = {{", *(f'    "{k}": {table[k]},' for k in sorted(table)), "}"]

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 import docpeek
-from docpeek.analysis import word_map
+from docpeek.analysis import inverted_index
 from docpeek.fetching import remote
 from docpeek.model.query import Query
 from docpeek.operations import browsing
@@ -240,7 +240,7 @@ def test_a_large_text_is_searched_in_part_and_then_whole(tmp_path, monkeypatch):
         return map_batch(batch)
 
     configure("deadline-seconds = 100")
-    monkeypatch.setattr(word_map, "_BATCH_CHARACTERS", 600)
+    monkeypatch.setattr(inverted_index, "_BATCH_CHARACTERS", 600)
     monkeypatch.setattr(live, "map_batch", slowly)
     monkeypatch.setattr(time, "monotonic", lambda: now[0])
     first, second = (query(folder, "crab39") for _ in range(2))

@@ -1,1 +1,4 @@
-"""Words, names and the features of units. Nothing here does any input or output."""
+"""Text analysis: turns pages and catalogues into the words, fields and tables that search uses.
+
+Nothing here does any input or output.
+"""

@@ -1,20 +1,20 @@
-"""What ranking knows of a unit."""
+"""Extracts from each unit of a page the text fields and the facts that ranking goes by."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from docpeek.analysis.categories import category_of, programming_language_of
 from docpeek.analysis.identifiers import (
     is_private,
-    key_of,
-    respelt,
+    lookup_key,
+    normalize_separators,
     segments,
-    undecorated,
-    unnumbered,
+    strip_decoration,
+    strip_section_number,
 )
-from docpeek.analysis.summaries import opening_text
-from docpeek.analysis.topics import language_of, topic_of
-from docpeek.analysis.words import analyse, words_of
+from docpeek.analysis.summaries import first_sentence, opening_text
+from docpeek.analysis.words import stemmed_text, words_of
 from docpeek.model import markdown, roles
 from docpeek.model.entries import SiteEntry
 from docpeek.model.layout import Layout
@@ -24,45 +24,52 @@ from docpeek.model.unit_text import text_of
 from docpeek.model.version_notes import deprecation, may_be_deprecation
 
 _OPENING_LINES = 24
-_TRAIL_CHARACTERS = 2000  # every unit repeats the headings above it
-_BRIEF_LINES = 100
-_CHARACTERS_A_LINK = 40  # with less text than this for each link, a section is a list of links
+_BREADCRUMB_CHARACTERS = 2000  # bounded, since every unit repeats the headings above it
+_SHORT_PAGE_LINES = 100
+_CHARACTERS_PER_LINK = 40  # with less text than this for each link, a section is a list of links
 
 
 class UnitFeatures(NamedTuple):
-    """The word fields hold what `words.analyse` makes."""
+    """One unit as a searchable document: its text fields, and what holds whatever the query.
 
-    path: str
+    `title`, `context`, `lead`, `body` and `cited` hold stems, as `words.stemmed_text` gives them.
+    Indexes store these records by field name, so no field may be renamed.
+    """
+
+    path: str  # of its page
     position: int  # among the page's units
     name: str
-    key: str
+    key: str  # the name's `lookup_key`
     role: str
     domain: str
-    is_object: bool
+    is_object: bool  # False for a section of prose
     title: str  # the heading, or the last part of the name
     context: str  # the rest of the name, and the headings above
     lead: str  # the opening sentences
     body: str  # the unit's own text, without members and subsections
     size: int  # words in the body
     extent: int  # characters, with members and subsections
-    start: int
+    start: int  # its range of the page's lines
     end: int
-    demoted: str = ""  # why it is seldom wanted: a reason that `subjects.unasked` knows
-    cited: str = ""  # the words around the links that point at it
-    citations: int = 0
+    demoted: str = ""  # its category, if that is one for `categories.demoted_categories`
+    cited: str = ""  # anchor text: the words around the links that point at it
+    citations: int = 0  # the number of those links
     aliases: str = ""  # the other names that its page gives it, with spaces between
     opening: str = ""  # the opening sentences as they are written
     name_words: str = ""  # an object's own name as words
-    heading: str = ""  # a section's, as it is written, after its page's
+    heading: str = ""  # a section's heading as it is written, after its page's title
     language: str = ""  # the programming language of its page's objects
     has_example: bool = False
-    page_citers: int = 0  # the other pages that link to its page
+    page_citers: int = 0  # the number of other pages that link to its page
 
 
 def features_of(
     page: Layout, path: str, entries: Sequence[SiteEntry], language: roles.Language
 ) -> list[UnitFeatures]:
-    """Of each unit that can be an answer by itself."""
+    """Return the features of each unit that can be a result by itself.
+
+    `entries` has one entry for each of the page's units.
+    """
     if roles.LISTING in (page.units[0].role, entries[0].role):
         return []
     text = []
@@ -72,111 +79,144 @@ def features_of(
             line = markdown.unlink(line)
         text.append(line)
     offsets = [0, *itertools.accumulate(map(len, text))]
-    holders = _holders(page)
-    own = _own_lines(page, holders, text)
+    owners = _text_owners(page)
+    own_lines = _own_lines(page, owners, text)
     # The page of an object such as `createRelease` is no release note.
-    topic = "" if page.units[0].signature else topic_of(path, page.units[0].title)
-    written_in = language_of(entry.domain for entry in entries)
-    result, trails = [], [""] * len(holders)
+    page_category = "" if page.units[0].signature else category_of(path, page.units[0].title)
+    written_in = programming_language_of(entry.domain for entry in entries)
+    features, breadcrumbs = [], [""] * len(owners)
     for position, (unit, entry) in enumerate(zip(page.units, entries, strict=True)):
         checkpoint()
-        trail = trails[page.parents[position]] if position else ""
+        above, numbers = (
+            breadcrumbs[page.parents[position]] if position else "",
+            own_lines[position],
+        )
         own_name = entry.name if entry.is_object else unit.name
         name = own_name or unit.title
-        spelt = respelt(name, language)
-        *qualifiers, short = segments(undecorated(spelt)) if own_name else [unit.title]
-        trails[position] = f"{trail} {short if unit.signature else unit.title}"[-_TRAIL_CHARACTERS:]
-        is_empty = unit.role == roles.PAGE and not (own[position] or _has_own_title(page))
-        if holders[position] != position or is_empty or unit.role == roles.LISTING:
+        dotted = normalize_separators(name, language)
+        *qualifiers, short = segments(strip_decoration(dotted)) if own_name else [unit.title]
+        breadcrumb = f"{above} {short if unit.signature else unit.title}"
+        breadcrumbs[position] = breadcrumb[-_BREADCRUMB_CHARACTERS:]
+        is_empty = unit.role == roles.PAGE and not (numbers or _has_own_title(page))
+        if owners[position] != position or is_empty or unit.role == roles.LISTING:
             continue
-        lines = [text[number] for number in own[position]]
+        lines = [text[number] for number in numbers]
         opening = opening_text(lines[:_OPENING_LINES], unit.signature)
-        body = analyse(" ".join([unit.signature, *lines]))
+        body = stemmed_text(" ".join([unit.signature, *lines]))
         title = short if unit.signature or short == unit.title else f"{short} {unit.title}"
         is_object = entry.is_object or _is_object(unit)
         labels = "" if is_object else unit.aliases  # an object's other names are in its text
-        result.append(
+        features.append(
             UnitFeatures(
                 path,
                 position,
                 name,
-                key_of(spelt),
+                lookup_key(dotted),
                 entry.role,
                 entry.domain,
                 is_object,
-                title=analyse(title),
-                context=analyse(" ".join([*qualifiers, trail, labels])),
-                lead=analyse(opening),
+                title=stemmed_text(title),
+                context=stemmed_text(" ".join([*qualifiers, above, labels])),
+                lead=stemmed_text(opening),
                 body=body,
                 size=body.count(" ") - 1,
                 extent=offsets[min(unit.end, len(text))] - offsets[min(unit.start, len(text))],
                 start=unit.start,
                 end=unit.end,
-                demoted=topic or _demotion(page, unit, entry, lines, own[position]),
+                demoted=page_category or _unit_category(page, unit, entry, lines, numbers),
                 aliases=_aliases(unit, name),
                 opening=opening,
                 name_words=" ".join(words_of(short)) if own_name and is_object else "",
                 heading="" if is_object else _heading(page, unit),
                 language=written_in,
-                has_example=any(page.fences[number] for number in own[position]),
+                has_example=any(page.fences[number] for number in numbers),
             )
         )
-    return result
+    return features
+
+
+def with_split_name(unit: UnitFeatures, splits: Mapping[str, str]) -> UnitFeatures:
+    """Return the unit with the words of its name, if `words.split_names` found it a compound."""
+    if not (words := splits.get(unit.name_words)):
+        return unit
+    return unit._replace(title=unit.title + stemmed_text(words)[1:], name_words=words)
+
+
+def summary_of(unit: UnitFeatures) -> str:
+    """Return the text that is embedded for a unit: its name as words, and its first sentence.
+
+    An index of format 1 has only the stems of that sentence.
+    """
+    return f"{label_of(unit)}: {first_sentence(unit.opening or unit.lead.strip())}"
+
+
+def label_of(unit: UnitFeatures) -> str:
+    """Return a section's heading, or an object's name and its owner's as plain words."""
+    if not unit.is_object:
+        return unit.heading or strip_section_number(unit.name)
+    *owners, own = segments(unit.name)
+    return " ".join([*words_of(" ".join(owners[-1:])), unit.name_words or own])
 
 
 def _heading(page: Layout, unit: Unit) -> str:
-    titles = (unnumbered(each.title).partition(" — ")[0] for each in (page.units[0], unit))
+    """Return "Page title, Heading", without section numbers or a site's name after a dash."""
+    titles = (strip_section_number(u.title).partition(" — ")[0] for u in (page.units[0], unit))
     return ", ".join(filter(None, dict.fromkeys(titles)))
 
 
 def _aliases(unit: Unit, name: str) -> str:
-    own = unit.name or unnumbered(unit.title)
+    """Return the names other than `name` that the page gives the unit, with spaces between."""
+    own = unit.name or strip_section_number(unit.title)
     is_other = own != name and (unit.name or (own != unit.title and " " not in own))
     return f"{own if is_other else ''} {unit.aliases}".strip()
 
 
 def _has_own_title(page: Layout) -> bool:
-    return bool(page.units[1:]) and all(
-        unit.title != page.units[0].title for unit in page.units[1:]
-    )
+    """Return whether the page has headings, none of which repeats the page's title."""
+    titles = [unit.title for unit in page.units[1:]]
+    return bool(titles) and page.units[0].title not in titles
 
 
 def _is_object(unit: Unit) -> bool:
     return bool(unit.signature or unit.name)
 
 
-def _holders(page: Layout) -> list[int]:
-    """A heading inside an object ("Examples", "Panics") is a part of it, and no answer itself."""
-    holders = list(range(len(page.units)))
+def _text_owners(page: Layout) -> list[int]:
+    """Return, for each unit, the position of the unit that its text is indexed under.
+
+    That is the unit itself, except for a heading inside an object, such as "Examples" or "Panics".
+    """
+    owners = list(range(len(page.units)))
     for position, parent in enumerate(page.parents):
-        outer = page.units[holders[parent]]
-        is_brief = parent > 0 or outer.end < _BRIEF_LINES  # a long page-wide object has chapters
-        unit = page.units[position]
-        is_apart = _is_object(unit) or unit.role == roles.LISTING
-        if position and outer.signature and is_brief and not is_apart:
-            holders[position] = holders[parent]
-    return holders
+        outer, unit = page.units[owners[parent]], page.units[position]
+        # An object that fills a long page has chapters, and those are results by themselves.
+        is_short = parent > 0 or outer.end < _SHORT_PAGE_LINES
+        is_separate = _is_object(unit) or unit.role == roles.LISTING
+        if position and outer.signature and is_short and not is_separate:
+            owners[position] = owners[parent]
+    return owners
 
 
-def _own_lines(page: Layout, holders: Sequence[int], text: Sequence[str]) -> list[list[int]]:
-    """For each unit, the numbers of the lines with text that are no inner answer's."""
-    own: list[list[int]] = [[] for _ in holders]
-    begun, following = [0], 1
+def _own_lines(page: Layout, owners: Sequence[int], text: Sequence[str]) -> list[list[int]]:
+    """Return, for each unit, the numbers of the non-empty lines that are indexed under it."""
+    own: list[list[int]] = [[] for _ in owners]
+    open_units, upcoming = [0], 1
     for number, line in enumerate(text):
-        while following < len(holders) and page.units[following].start <= number:
-            begun.append(following)
-            following += 1
-        while len(begun) > 1 and page.units[begun[-1]].end <= number:
-            begun.pop()
-        holder = holders[begun[-1]]
-        if line and number >= page.units[holder].body:
-            own[holder].append(number)
+        while upcoming < len(owners) and page.units[upcoming].start <= number:
+            open_units.append(upcoming)
+            upcoming += 1
+        while len(open_units) > 1 and page.units[open_units[-1]].end <= number:
+            open_units.pop()
+        owner = owners[open_units[-1]]
+        if line and number >= page.units[owner].body:
+            own[owner].append(number)
     return own
 
 
-def _demotion(
+def _unit_category(
     page: Layout, unit: Unit, entry: SiteEntry, text: list[str], numbers: list[int]
 ) -> str:
+    """Return "private", "deprecated", "links" or "", given the unit's lines and their numbers."""
     if entry.domain and (entry.is_internal or is_private(entry.name)):
         return "private"
     if unit.deprecation or (
@@ -185,4 +225,4 @@ def _demotion(
     ):
         return "deprecated"
     links = 0 if entry.is_object else sum(page.lines[number].count("](") for number in numbers)
-    return "links" if links * _CHARACTERS_A_LINK > sum(map(len, text)) else ""
+    return "links" if links * _CHARACTERS_PER_LINK > sum(map(len, text)) else ""

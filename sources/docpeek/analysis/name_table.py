@@ -1,4 +1,4 @@
-"""A site's names as one table of text.
+"""A site's catalogue as one table of tab-separated text, and the ways to look entries up in it.
 
 Searching a string costs less than a millisecond and loading one costs nothing, while making
 objects of all the entries would take longer than the rest of a warm query.
@@ -14,10 +14,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
-from docpeek.analysis.identifiers import key_of, respelt
-from docpeek.analysis.sorted_lines import first_line_with
-from docpeek.analysis.topics import LANGUAGES
-from docpeek.analysis.translations import translations_among
+from docpeek.analysis.categories import PROGRAMMING_LANGUAGES, translations_among
+from docpeek.analysis.identifiers import lookup_key, normalize_separators
+from docpeek.analysis.postings import bisect_lines
 from docpeek.model import limits, urls
 from docpeek.model.entries import Catalogue, SiteEntry, precedence
 from docpeek.model.memo import Memo, lazy
@@ -27,7 +26,8 @@ from docpeek.model.text import clean
 
 Item = TypeVar("Item")
 
-# Of each line. The keys start with "=", and the lines are in the order of their pages.
+# The columns of each line, which is one entry. The lines are sorted by page. The two keys start
+# with "=", so that a search for one cannot match another column.
 COLUMNS = (
     "page",
     "key",
@@ -44,7 +44,7 @@ COLUMNS = (
 
 @dataclass(frozen=True, eq=False)
 class NameTable:
-    """A site's catalogue, ready to be asked."""
+    """A site's entries, ready for look-ups. The fields after `table` are as in `Catalogue`."""
 
     table: bytes
     pages: Sequence[str]
@@ -56,6 +56,7 @@ class NameTable:
     lists_all: bool = False
 
     def as_data(self) -> dict[str, Any]:
+        """Return the fields as plain data, for the cache and for an index."""
         data = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         separators, roles, aliases, spellings = vars(self.language).values()
         language = {"separators": separators, "roles": dict(roles), "aliases": dict(aliases)}
@@ -63,42 +64,47 @@ class NameTable:
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
-        said = data["language"]
-        spellings = list(map(Spelling._make, said.get("spellings", ())))
+        """Return the table that `as_data` gave. Earlier indexes lack aliases and spellings."""
+        stored = data["language"]
+        spellings = list(map(Spelling._make, stored.get("spellings", ())))
         language = Language(
-            tuple(said["separators"]), said["roles"], said.get("aliases", {}), spellings
+            tuple(stored["separators"]), stored["roles"], stored.get("aliases", {}), spellings
         )
         return cls(**{**data, "language": language})
 
     def with_entries(self, entries: Iterable[SiteEntry]) -> Self:
-        """The same site's table, with these entries in place of its own."""
+        """Return the same site's table, with these entries in place of its own."""
         return dataclasses.replace(self, table=_table_of(entries, self.language))
 
     def __iter__(self) -> Iterator[SiteEntry]:
         return map(self._entry, self._lines())
 
     def mentioning(self, word: str) -> Iterator[SiteEntry]:
-        """At least the entries that have a squashed word in their name or title."""
+        """Yield the entries that have the word in their name or title, and perhaps some others.
+
+        The word is as `fold_identifier` gives it.
+        """
         needle = word.encode(errors="replace")
         for lines in self._batches():
-            squashed = b"".join(lines).lower().translate(None, b"_- ").split(b"\n")
-            for line, text in zip(lines, squashed, strict=False):
+            folded = b"".join(lines).lower().translate(None, b"_- ").split(b"\n")
+            for line, text in zip(lines, folded, strict=False):
                 if needle in text or not text.isascii():
                     yield self._entry(line)
 
     def with_key(self, key: str) -> list[SiteEntry]:
-        """The entries whose name or title has this key."""
+        """Return the entries whose name or title has this `lookup_key`."""
         return self._containing(f"\t={key}\t") if key else []
 
     def named(self, name: str) -> list[SiteEntry]:
+        """Return the entries that have exactly this name."""
         return [entry for entry in self._containing(f"\t{name}\t") if entry.name == name]
 
     def with_part(self, part: str) -> list[SiteEntry]:
-        """The entries that have this somewhere in their name."""
+        """Return the entries that have this text somewhere in their name."""
         return [entry for entry in self._containing(part) if part in entry.name]
 
     def below(self, owner: str) -> list[SiteEntry]:
-        """The objects that are listed under a name, at any depth."""
+        """Return the objects that are listed under a name, at any depth."""
         return [
             entry
             for prefix in self.language.member_prefixes(owner)
@@ -107,73 +113,75 @@ class NameTable:
         ]
 
     def objects_named(self, name: str) -> list[SiteEntry]:
+        """Return the objects, and not the headings, that have exactly this name."""
         return [entry for entry in self.named(name) if entry.is_object]
 
     def anchored_at(self, anchor: str) -> list[SiteEntry]:
-        found = self._containing(f"#{anchor}\t")
-        return [e for e in found if e.anchor == anchor and e.is_object and not e.is_parameter]
+        """Return the objects at this anchor on any page, without parameters."""
+        entries = self._containing(f"#{anchor}\t")
+        return [e for e in entries if e.anchor == anchor and e.is_object and not e.is_parameter]
 
     def objects_at(self, place: str) -> list[SiteEntry]:
-        """The names of the object at a URL."""
+        """Return the entries of the object at a URL below the root: one for each of its names."""
         page, anchor = urls.page_key(place), place.partition("#")[2]
-        return [
-            entry
-            for entry in (self._containing(f"#{anchor}\t") if anchor else self.on_page(place))
-            if entry.is_object and not entry.is_parameter
-            if entry.anchor == anchor and urls.page_key(entry.url) == page
-        ]
+        if anchor:
+            return [entry for entry in self.anchored_at(anchor) if urls.page_key(entry.url) == page]
+        return [e for e in self.on_page(place) if e.is_object and not (e.anchor or e.is_parameter)]
 
     def names_from(self, start: str) -> list[str]:
-        """The names that start so."""
+        """Return the names that have this prefix, in sorted order."""
         names = self._sorted_names
         return names[bisect.bisect_left(names, start) : bisect.bisect(names, f"{start}\U0010ffff")]
 
     def on_page(self, path: str) -> list[SiteEntry]:
-        """Without the rough ones, which point at nothing there."""
-        table, prefix, result = self.table, f"\n{urls.page_key(path)}\t".encode(), []
-        at = first_line_with(table, prefix)
+        """Return a page's entries, without those from skimming, whose anchors are not real."""
+        table, prefix, entries = self.table, f"\n{urls.page_key(path)}\t".encode(), []
+        at = bisect_lines(table, prefix)
         while table.startswith(prefix, at):
             end = table.index(b"\n", at + 1)
-            result.append(self._entry(table[at + 1 : end]))
+            entries.append(self._entry(table[at + 1 : end]))
             at = end
-        return [entry for entry in result if entry.role != ROUGH]
+        return [entry for entry in entries if entry.role != ROUGH]
 
     @property
     def has_inventory(self) -> bool:
-        return b"\t1\n" in self.table  # only an inventory's entries own their names
+        """Return whether the site lists names in an inventory, and not just titles."""
+        return b"\t1\n" in self.table  # `owns_name`, which only an inventory's entries have
 
     @lazy
     def keys(self) -> list[str]:
+        """Return the distinct lookup keys of all names and titles."""
         rows = (line.decode().split("\t", 3) for line in self._lines())
         return list(dict.fromkeys(key[1:] for row in rows for key in row[1:3] if key != "="))
 
     @lazy
     def guides(self) -> set[str]:
-        """The keys of the pages of prose that the catalogue sets apart from those of reference."""
+        """Return the keys of the pages that the catalogue marks as guides, and not reference."""
         entries = self._containing(f"\t{PAGE}\t")
         return {urls.page_key(e.path) for e in entries if e.role == PAGE and e.priority == 0}
 
     @lazy
     def listings(self) -> set[str]:
-        """The keys of the pages that only list or repeat the others."""
+        """Return the keys of the pages that only list or repeat the others."""
         entries = self._containing(f"\t{LISTING}\t")
         return {urls.page_key(e.url) for e in entries if e.role == LISTING and not e.anchor}
 
     @lazy
     def skimmed_pages(self) -> set[str]:
-        """The keys of the pages that have rough entries."""
+        """Return the keys of the pages whose entries come from skimming."""
         entries = self._containing(f"\t{ROUGH}\t")
         return {urls.page_key(entry.url) for entry in entries if entry.role == ROUGH}
 
     @lazy
     def written_in(self) -> str:
-        """The domain of the programming language that most of its objects are in, if any."""
-        counts = {domain: self.table.count(f"\t{domain}\t".encode()) for domain in LANGUAGES}
+        """Return the domain of the programming language that most objects are in, or ""."""
+        counts = {each: self.table.count(f"\t{each}\t".encode()) for each in PROGRAMMING_LANGUAGES}
         domain = max(counts, key=counts.__getitem__)
         return domain if counts[domain] else ""
 
     @lazy
     def translations(self) -> dict[str, str]:
+        """Map the key of each translated page to its language tag."""
         return translations_among(self.pages)
 
     @lazy
@@ -189,33 +197,40 @@ class NameTable:
         return itertools.chain.from_iterable(self._batches())
 
     def _batches(self) -> Iterator[list[bytes]]:
+        """Yield the table's lines in batches, with a checkpoint before each."""
         lines = io.BytesIO(self.table)
         lines.seek(1)  # past the opening newline; a slice would copy the table
-        while some := lines.readlines(100_000):
+        while batch := lines.readlines(100_000):
             checkpoint()
-            yield some
+            yield batch
 
     def _containing(self, text: str) -> list[SiteEntry]:
-        """The names of one query share their owners, so the same text is sought many times."""
+        """Return the entries whose lines contain the text.
+
+        Scans are remembered: the names of one query share their owners, so texts come up again.
+        """
         checkpoint()
-        return list(self._found.recall(text, lambda: self._scan(text), lambda f: 100 + len(f)))
+        return list(self._scans.recall(text, lambda: self._scan(text), lambda f: 100 + len(f)))
 
     @lazy
-    def _found(self) -> Memo:
+    def _scans(self) -> Memo:
         return Memo(10_000)  # entries
 
     def _scan(self, text: str) -> list[SiteEntry]:
-        table, needle, result = self.table, text.encode(errors="replace"), []
+        table, needle, entries = self.table, text.encode(errors="replace"), []
         at = -1 if "\n" in text else table.find(needle)
         while at >= 0:
             end = table.index(b"\n", at)
-            result.append(self._entry(table[table.rindex(b"\n", 0, at) + 1 : end]))
+            entries.append(self._entry(table[table.rindex(b"\n", 0, at) + 1 : end]))
             at = table.find(needle, end)
-        return result
+        return entries
 
 
 def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
-    """The table, and how many entries were left out for leading outside the root."""
+    """Return a catalogue's table, and how many entries were left out for leading outside the root.
+
+    This is where each entry gets the object of its content ID: the first of a name owns that name.
+    """
     limits.ENTRIES.check(len(catalogue.entries), f"The catalogue of {root}")
 
     @functools.cache
@@ -229,7 +244,7 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
     entries = sorted(catalogue.entries, key=precedence)
     kind_of = functools.cache(catalogue.language.kind)
     paths: dict[str | None, None] = {}
-    for name, role, url, domain, title, priority in _checked(dict.fromkeys(entries)):
+    for name, role, url, domain, title, priority in _with_checkpoints(dict.fromkeys(entries)):
         link, mark, anchor = url.partition("#")
         paths[path := inside(link)] = None
         if path is None:
@@ -258,25 +273,27 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
 
 
 def _table_of(entries: Iterable[SiteEntry], language: Language) -> bytes:
+    """Return the entries as lines of `COLUMNS`, grouped by page, with the pages in sorted order."""
     by_page: dict[str, list[str]] = {}
     lines_of = functools.cache(
         lambda path: (page := urls.page_key(path), by_page.setdefault(page, []))
     )
-    for name, role, url, domain, title, priority, owns_name, _ in _checked(entries):
+    for name, role, url, domain, title, priority, owns_name, _ in _with_checkpoints(entries):
         page, lines = lines_of(url.partition("#")[0])
         if not ((joined := f"{name}{role}{url}{domain}{title}").isascii() and joined.isprintable()):
             fields = (re.sub(r"[\t\n]", " ", clean(f)) for f in (name, role, url, domain, title))
             name, role, url, domain, title = fields
+        key = lookup_key(normalize_separators(name, language))
         lines.append(
-            f"\n{page}\t={key_of(respelt(name, language))}\t={title and key_of(title)}\t{name}"
+            f"\n{page}\t={key}\t={title and lookup_key(title)}\t{name}"
             f"\t{role}\t{url}\t{domain}\t{title}\t{priority:d}\t{owns_name:d}"
         )
     return b"".join([*("".join(by_page[page]).encode() for page in sorted(by_page)), b"\n"])
 
 
-def _checked(entries: Iterable[Item]) -> Iterator[Item]:
-    """A checkpoint for each of so many would take a tenth of the time."""
+def _with_checkpoints(entries: Iterable[Item]) -> Iterator[Item]:
+    """Yield the items, with a checkpoint every 200. One for each would take a tenth of the time."""
     remaining = iter(entries)
-    while some := list(itertools.islice(remaining, 200)):
+    while batch := list(itertools.islice(remaining, 200)):
         checkpoint()
-        yield from some
+        yield from batch

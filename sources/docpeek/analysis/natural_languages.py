@@ -1,4 +1,4 @@
-"""The human languages that can be stemmed, and telling which of them a text is in."""
+"""Identifies the human language of a text by its function words, and stems words in it."""
 
 import functools
 import itertools
@@ -12,14 +12,16 @@ from docpeek.analysis.words import STOP_WORDS, stem
 
 
 class NaturalLanguage(NamedTuple):
+    """What tells a language from others, and what its stemmer does to the start of a word."""
+
     function_words: str  # articles, pronouns, prepositions, auxiliaries and question words
     accents: str = ""  # its Latin letters beyond ASCII
     script: str = ""  # the range of its letters, if they are not Latin
-    prefixes: str = ""  # the first two letters of those that its stemmer takes off
+    prefixes: str = ""  # the first two letters of each prefix that its stemmer takes off
 
 
 ENGLISH = "en"
-# By their ISO 639-1 codes, which PyStemmer takes too
+# The languages other than English that can be stemmed, by ISO 639-1 code, as PyStemmer takes them
 LANGUAGES = {
     "ar": NaturalLanguage(
         "أن أو أين إلى التي الذي على عن في كيف لماذا ما ماذا متى مع من هذا هذه هل يمكن يمكنني",
@@ -176,22 +178,24 @@ AMBIGUOUS = STOP_WORDS | set(
     te till todos um un uno van var ve vers vid von war wo za ze
     """.split()
 )
-_TELLING_MAX = 8  # so many function words tell a language in a text of any length
-_WORDS_A_TELLING_ONE = 60
-_ENDING = 6  # letters that a stemmer may look at
-_ACCENTED = re.compile("[\u00df-\u00f6\u00f8-\u024f]")
-_MARKS = re.compile("[\u0300-\u036f\u064b-\u065f]")
+_EVIDENCE_ENOUGH = 8  # so many function words identify a language in a text of any length
+_WORDS_PER_CHANCE_MATCH = 60  # one word in so many may look like a foreign one by chance
+_ENDING_LETTERS = 6  # how many a stemmer may look at
+_ACCENTED = re.compile("[\u00df-\u00f6\u00f8-\u024f]")  # a Latin letter beyond ASCII
+_MARKS = re.compile("[\u0300-\u036f\u064b-\u065f]")  # a combining accent or an Arabic vowel clue
+_NON_LATIN_WORD = re.compile("[\u0386-\u0bcd]{3}")  # in any of the scripts from Greek to Tamil
+# The letters that Unicode does not decompose
 _STROKES = str.maketrans({"æ": "ae", "đ": "d", "ı": "i", "ł": "l", "ø": "o", "œ": "oe"})
 
 
-def code_of(tag: str) -> str:
-    """The key in `LANGUAGES` of a language tag, such as `pt-BR` or `nb`."""
+def language_code(tag: str) -> str:
+    """Return the key in `LANGUAGES` for a language tag, such as `pt-BR` or `nb`."""
     code = re.split("[-_]", tag.strip().lower())[0]
     return "no" if code in ("nb", "nn") else code
 
 
 def unaccented(word: str) -> str:
-    """A word as it is typed without accents, which is also without the dots of `ё`."""
+    """Return the word in lower case as it is typed without accents, even the dots of `ё`."""
     if word.isascii():
         return word.lower()
     return _MARKS.sub("", unicodedata.normalize("NFKD", word.casefold())).translate(_STROKES)
@@ -199,37 +203,37 @@ def unaccented(word: str) -> str:
 
 @functools.cache
 def function_words(language: str) -> frozenset[str]:
-    """A language's function words, with their accents and without."""
+    """Return a language's function words, with their accents and without."""
     words = LANGUAGES[language].function_words.split()
     return frozenset([*words, *map(unaccented, words)])
 
 
-def evidence_in(text: str) -> dict[str, float]:
-    """By language, how many of its function words a text has that no likelier language explains.
+def language_evidence(text: str) -> dict[str, float]:
+    """Count, for each language, the text's function words that no likelier language explains.
 
     An ambiguous word counts as half, and accents that fit count as one. Only words between spaces
     are looked at, which leaves out most of any code.
     """
-    telling = _telling_words()
-    signs = [telling[word] for word in {word.lower() for word in telling.keys() & text.split()}]
+    by_word = _evidence_by_word()
+    clues = [by_word[word] for word in {word.lower() for word in by_word.keys() & text.split()}]
     if not text.isascii() and (accents := set(_ACCENTED.findall(text.lower()))):
-        signs.append({code: 1 for code, each in LANGUAGES.items() if accents <= set(each.accents)})
+        clues.append({code: 1 for code, each in LANGUAGES.items() if accents <= set(each.accents)})
     totals: defaultdict[str, float] = defaultdict(float)
-    for code, count in (item for sign in signs for item in sign.items()):
+    for code, count in (item for clue in clues for item in clue.items()):
         totals[code] += count
     evidence = dict.fromkeys([ENGLISH, *LANGUAGES], 0.0)
-    for sign in signs:
-        for code, count in sign.items():
-            evidence[code] += count * (totals[code] == max(map(totals.__getitem__, sign)))
+    for clue in clues:
+        for code, count in clue.items():
+            evidence[code] += count * (totals[code] == max(map(totals.__getitem__, clue)))
     return evidence
 
 
-def languages_of(text: str, evidence: Mapping[str, float]) -> list[str]:
-    """The languages other than English that a text may be in, wholly or in a good part."""
+def detect_languages(text: str, evidence: Mapping[str, float]) -> list[str]:
+    """Return the languages other than English that a text may be in, wholly or in a good part."""
     best = max(evidence[code] for code in LANGUAGES)
-    by_chance = min(_TELLING_MAX, text.count(" ") / _WORDS_A_TELLING_ONE)
+    by_chance = min(_EVIDENCE_ENOUGH, text.count(" ") / _WORDS_PER_CHANCE_MATCH)
     least = max(1, min(best, 2), by_chance, evidence[ENGLISH] / 3)
-    has_script = not text.isascii() and re.search("[\u0386-\u0bcd]{3}", text)
+    has_script = not text.isascii() and _NON_LATIN_WORD.search(text)
     return [
         code
         for code, each in LANGUAGES.items()
@@ -239,7 +243,7 @@ def languages_of(text: str, evidence: Mapping[str, float]) -> list[str]:
 
 
 def stem_in(word: str, language: str) -> set[str]:
-    """A word's stem by each of the stemmers that a language has had."""
+    """Return the word's stem by each of the stemmers that a language has had."""
     algorithms = [language, "dutch_porter"] if language == "nl" else [language]
     # The Arabic stemmer takes a noun's ending off only if the article shows it to be a noun.
     forms = [word, f"\u0627\u0644{word}"] if language == "ar" else [word]
@@ -247,19 +251,22 @@ def stem_in(word: str, language: str) -> set[str]:
 
 
 def possible_stems(word: str, language: str) -> set[str]:
-    """The stems that a word may have in a language, whether or not its accents were typed.
+    """Return the stems that a word may have in a language, whether or not its accents were typed.
 
     `language` is a tag such as `pt-BR`. In one without a stemmer, a word is its own stem.
     """
-    code, word = code_of(language), unicodedata.normalize("NFC", word.lower())
+    code, word = language_code(language), unicodedata.normalize("NFC", word.lower())
     accents = LANGUAGES[code].accents if code in LANGUAGES else ""
     spellings = {word, *_with_accents(unaccented(word), accents)}
     return {each for spelling in spellings for each in stem_in(spelling, code)}
 
 
 def _with_accents(word: str, accents: str) -> Iterator[str]:
-    """A word with up to two accents on its ending, since a stemmer knows `-ções` but no `-coes`."""
-    places = range(max(0, len(word) - _ENDING), len(word))
+    """Yield the word with every choice of up to two accents on its ending.
+
+    A stemmer knows `-ções`, but not the `-coes` that people type.
+    """
+    places = range(max(0, len(word) - _ENDING_LETTERS), len(word))
     changes = [
         (at, letter) for letter in accents for at in places if unaccented(letter) == word[at]
     ]
@@ -269,16 +276,16 @@ def _with_accents(word: str, accents: str) -> Iterator[str]:
 
 
 @functools.cache
-def _telling_words() -> dict[str, dict[str, float]]:
-    """What each function word counts for each language, also as it starts a sentence."""
-    telling: dict[str, dict[str, float]] = {}
+def _evidence_by_word() -> dict[str, dict[str, float]]:
+    """Map each function word, also capitalized, to the evidence that it is for each language."""
+    by_word: dict[str, dict[str, float]] = {}
     for code, language in LANGUAGES.items():
         for word in language.function_words.split():
-            telling.setdefault(word, {})[code] = 0.5 if word in AMBIGUOUS else 1
-    telling |= {word: {ENGLISH: 0.5 if word in telling else 1} for word in STOP_WORDS}
+            by_word.setdefault(word, {})[code] = 0.5 if word in AMBIGUOUS else 1
+    by_word |= {word: {ENGLISH: 0.5 if word in by_word else 1} for word in STOP_WORDS}
     return {
         spelling: counts
-        for word, counts in telling.items()
+        for word, counts in by_word.items()
         if len(word) > 1 or not word.isascii()
         for spelling in (word, word.capitalize())
     }

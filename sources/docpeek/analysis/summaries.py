@@ -1,4 +1,4 @@
-"""Where a unit's text says what the unit is."""
+"""Finds a unit's summary: the place where its text starts to say what the unit is."""
 
 import re
 from collections.abc import Sequence
@@ -7,19 +7,22 @@ from docpeek.model import markdown
 
 _OPENING_CHARACTERS = 300
 _SENTENCE_CHARACTERS = 160
-_ASIDE = re.compile(
+# A line that generators put before the summary: "Source code:", "New in version 3.2", "Bases:"
+_PREAMBLE = re.compile(
     r"(?i)[>*\s]*(source code|(new|added|changed) in(?=:| version)|deprecated since|stable "
     r"since|bases|constructors?|overrid(es|den in)|known "
     r"(subclasses|implementations)|implements interfaces)\b|---$"
 )
+# The space after a sentence, but not after "e.g." nor before a small letter
+_SENTENCE_BREAK = re.compile(r"(?<=[^.\s]{2}[.!?]) (?![a-z])")
 
 
-def summary(lines: Sequence[str], signature: str = "") -> int:
-    """The number of the line that says what the unit is: not a note, a badge or a source link.
+def summary_line(lines: Sequence[str], signature: str = "") -> int:
+    """Return the number of the line that says what the unit is, past notes, badges and the like.
 
-    An object's parameters may come before its text, and a row comes after its table's head.
+    An object's parameters may come before its text, and a table's row comes after its header.
     """
-    parameters = None
+    first_parameter = None
     for number, (line, fence) in enumerate(zip(lines, markdown.fences(lines), strict=True)):
         is_declaration = (
             fence
@@ -30,27 +33,27 @@ def summary(lines: Sequence[str], signature: str = "") -> int:
         if line.startswith("#") and not fence:
             break
         if signature and not fence and line.startswith(("- ", "  ")):
-            parameters = number if parameters is None else parameters
-        elif line.startswith("|") and _is_only_a_head(lines, number, signature):
+            first_parameter = number if first_parameter is None else first_parameter
+        elif line.startswith("|") and _is_skippable_header(lines, number, signature):
             return number + 2
         elif line and not (
-            is_declaration or line.startswith((">", "![", "[![")) or _ASIDE.match(line)
+            is_declaration or line.startswith((">", "![", "[![")) or _PREAMBLE.match(line)
         ):
             return number
-    return parameters or 0
+    return first_parameter or 0
 
 
-def _is_only_a_head(lines: Sequence[str], number: int, signature: str) -> bool:
+def _is_skippable_header(lines: Sequence[str], number: int, signature: str) -> bool:
+    """Return whether a line is a table's header that is empty, or is over an object's one row."""
     is_table = any(map(markdown.TABLE_RULE.match, lines[number + 1 : number + 2]))
     is_empty = not lines[number].strip("| ")
-    return (
-        is_table and len(lines) > number + 2 and (is_empty or (bool(signature) and len(lines) == 3))
-    )
+    is_single_row = bool(signature) and len(lines) == 3
+    return is_table and len(lines) > number + 2 and (is_empty or is_single_row)
 
 
 def opening_text(lines: Sequence[str], signature: str) -> str:
-    """The prose from the summary on, without markup."""
-    text, start = "", summary(lines, signature)
+    """Return the first few sentences from the summary on, without markup, code or headings."""
+    text, start = "", summary_line(lines, signature)
     for line, fence in zip(lines[start:], markdown.fences(lines)[start:], strict=True):
         if len(text) >= _OPENING_CHARACTERS:
             break
@@ -60,4 +63,8 @@ def opening_text(lines: Sequence[str], signature: str) -> str:
 
 
 def first_sentence(text: str) -> str:
-    return re.split(r"(?<=[^.\s]{2}[.!?]) (?![a-z])", text[:_SENTENCE_CHARACTERS], maxsplit=1)[0]
+    """Return the text's first sentence, cut off if it is long."""
+    return _SENTENCE_BREAK.split(text[:_SENTENCE_CHARACTERS], maxsplit=1)[0]
+
+
+summary = summary_line  # RENAMED

@@ -1,1 +1,4 @@
-"""The embedding model. Its libraries are an optional extra, and are imported only when needed."""
+"""Semantic search: the embedding model, and the scoring of texts by their meaning.
+
+Its libraries are an optional extra, so these modules are imported only when they are needed.
+"""

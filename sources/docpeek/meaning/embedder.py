@@ -21,6 +21,7 @@ except ImportError as error:
         code="semantic-unavailable",
     ) from error
 
+# Where a model may keep its weights, the preferred file first
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
 _TOKENS_MAX = 128
@@ -29,10 +30,12 @@ Matrix = NDArray[numpy.float32]
 
 
 class Embedder:
+    """Turns texts into vectors, given the paths of a model's weights and of its tokenizer."""
+
     def __init__(self, name: str, weights: str, tokenizer: str) -> None:
         self.name = name
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # texts side by side scale better
+        options.intra_op_num_threads = 1  # a thread for each text scales better
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
             weights, options, providers=["CPUExecutionProvider"]
@@ -43,14 +46,17 @@ class Embedder:
         self._tokenizer = reader.compile()
 
     def embed(self, texts: Sequence[str]) -> list[bytes]:
-        """A unit vector for each text, as 16-bit floats."""
+        """Return a vector of length 1 for each text, as 16-bit floats."""
         if len(texts) < 2:
             return list(map(self._embed_one, texts))
         with ThreadPoolExecutor(min(len(texts), os.cpu_count() or 1)) as threads:
             return list(threads.map(self._embed_one, texts))
 
     def _embed_one(self, text: str) -> bytes:
-        # Batches are hardly faster, and a quantized model lets their texts sway one another.
+        """Return the normalized mean of the text's token vectors.
+
+        Batches are hardly faster, and in a quantized model their texts would affect one another.
+        """
         ids = numpy.array([self._tokenizer.encode(text).ids or [0]], numpy.int64)
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         outputs = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
@@ -59,12 +65,13 @@ class Embedder:
 
 
 def matrix_of(vectors: Sequence[bytes]) -> Matrix:
+    """Return vectors from `Embedder.embed` as the rows of a matrix."""
     data = numpy.frombuffer(b"".join(vectors), "<f2")
     return data.reshape(len(vectors), -1 if vectors else 0).astype(numpy.float32)
 
 
 def load_embedder(name: str, *, download: bool) -> Embedder:
-    """The model in a folder or on the Hugging Face hub. Only `download` allows a request."""
+    """Load the model from a folder or the Hugging Face hub. Only `download` allows a request."""
     folder = Path(os.path.expanduser(name))
     try:
         if folder.is_dir():
@@ -85,6 +92,7 @@ def load_embedder(name: str, *, download: bool) -> Embedder:
 
 
 def _from_hub(name: str, files: Sequence[str], download: bool) -> str:
+    """Return the local path of the first of the files that is cached, or else that the hub has."""
     import huggingface_hub
 
     for file in files:

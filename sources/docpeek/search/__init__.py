@@ -1,5 +1,6 @@
-"""Finding what answers a term, in five steps.
+"""Finds and ranks the units that answer a search term.
 
-For each site, `retrieving` gathers candidates and `scoring` gives each a score. `ordering` then
-merges the sites and reorders the whole, and `repeats` leaves out what would be shown twice.
+For each site, `retrieval` gathers candidates, by name (`matching`) and by words (`retrievers`).
+`scoring` turns them into hits, with the linear models of `ranking`. `ordering` then merges the
+sites' hits, removes duplicates and cuts the list off, and `excerpts` picks the lines to preview.
 """

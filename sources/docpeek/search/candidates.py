@@ -1,4 +1,4 @@
-"""What retrieval hands to scoring."""
+"""The types that pass from retrieval to scoring."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -12,35 +12,36 @@ from docpeek.model.errors import DocpeekError
 from docpeek.model.problems import Problem
 from docpeek.search.matching import Match
 from docpeek.search.question import Question, Vocabulary
-from docpeek.search.weighing import Signals
 from docpeek.sites.site import Site
 
 if TYPE_CHECKING:
-    from docpeek.meaning.likeness import Likeness
+    from docpeek.meaning.scorer import SemanticScorer
 
-PageTest = Callable[[str], bool]
+PageTest = Callable[[str], bool]  # takes a page's path
+FeatureVector = dict[str, float]  # the inputs of ranking, under the names that `weights` uses
 
 
 class PagesRead:
-    """The pages that one query has asked of a site, up to a budget."""
+    """Reads a site's pages for one query, each at most once, and no more than a budget allows."""
 
     def __init__(self, site: Site, budget: int | None) -> None:
         self.site, self.budget = site, budget
         self.by_key: dict[str, AnalysedPage] = {}
         self.failures: list[DocpeekError] = []
-        self.asked: set[str] = set()
+        self.requested: set[str] = set()  # page keys, of the failed ones too
         self._by_final_path: dict[str, AnalysedPage] = {}
 
     def page(self, path: str) -> AnalysedPage | None:
-        """The page at a path, also if a redirect led there. None if it could not be read."""
+        """Return the page at a path, also if a redirect led there; None if it cannot be read."""
         if path not in self._by_final_path:
             self.read([path])
         return self._by_final_path.get(path) or self.by_key.get(urls.page_key(path))
 
     def read(self, paths: Sequence[str]) -> None:
-        new = {key: path for path in paths if (key := urls.page_key(path)) not in self.asked}
-        keys = list(new)[: self.budget and max(0, self.budget - len(self.asked))]
-        self.asked.update(keys)
+        """Read the pages that are new, in order, as far as the budget goes."""
+        new = {key: path for path in paths if (key := urls.page_key(path)) not in self.requested}
+        keys = list(new)[: self.budget and max(0, self.budget - len(self.requested))]
+        self.requested.update(keys)
         for key, page in zip(keys, self.site.pages([new[key] for key in keys]), strict=True):
             if isinstance(page, DocpeekError):
                 self.failures.append(page)
@@ -49,24 +50,22 @@ class PagesRead:
                 self._by_final_path.setdefault(page.path, page)
 
 
-class Units(NamedTuple):
-    """The units that may have a question's words, and what is known of the site as a whole."""
+class RetrievedUnits(NamedTuple):
+    """The units that may answer a question, and what ranking needs to know of their site."""
 
     question: Question
-    features: Sequence[UnitFeatures]
-    coverage: str
-    of_page: Callable[[str], Signals] = (
-        lambda _: {}
-    )  # what speaks for all units of the page at a path
-    rarities: Sequence[float] | None = None  # of each word, among more units than these
+    features: Sequence[UnitFeatures]  # ranking refers to a unit by its index here
+    coverage: str  # how much of the site was searched, as results report it
+    page_features: Callable[[str], FeatureVector] = lambda _: {}  # by the page's path
+    idf: Sequence[float] | None = None  # of each word, where it was counted over more units
     is_indexed: bool = False  # whether all of the site's links are known, not only some pages'
-    likeness: "Likeness | None" = None  # if the query goes by meaning too
-    stored_likeness: Mapping[int, float] = {}  # by its place here, of each unit with a vector
+    likeness: "SemanticScorer | None" = None  # set if the query goes by meaning too
+    stored_similarity: Mapping[int, float] = {}  # of each unit that has a vector in an index
     gap: Problem | None = None  # why some pages could not be considered
 
 
 class Retriever(Protocol):
-    """How one kind of site is searched by words."""
+    """Searches one kind of site by words."""
 
     pages: PagesRead
 
@@ -76,18 +75,20 @@ class Retriever(Protocol):
     def lexicon_for(self, term: str) -> Lexicon: ...
 
     def pages_with(self, term: str, most: int) -> list[str]:
-        """The paths of the pages that are likeliest to have the term's words."""
+        """Return the paths of the pages that are likeliest to have the term's words."""
 
     def units(
-        self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_settled: bool
-    ) -> Units:
-        """`is_settled` means that the term surely is the name of an object."""
+        self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_known_name: bool
+    ) -> RetrievedUnits:
+        """Return the units to rank. `is_known_name` means that the term surely names an object."""
 
 
 class Candidates(NamedTuple):
+    """All that retrieval found on one site for one term."""
+
     only: RoleFilter
-    named: Sequence[Match]  # the entries that the term names, closest first
-    units: Units
+    named: Sequence[Match]  # the entries that the term names, best first
+    units: RetrievedUnits
     pages: PagesRead
     is_foreign: PageTest  # whether a page is a translation into another language than the term's
 
@@ -97,5 +98,5 @@ class Candidates(NamedTuple):
 
     @property
     def is_complete(self) -> bool:
-        """False if a page that might hold an answer could not be read."""
+        """Return False if a page that might hold an answer could not be read."""
         return not (self.pages.failures or self.units.gap)

@@ -1,95 +1,155 @@
-"""Which lines of a unit answer a question."""
+"""Picks the lines of a unit that answer a question, for its preview and for ranking by meaning."""
 
 import re
 from collections.abc import Callable, Sequence
 
-from docpeek.analysis.identifiers import fold, looks_like_code, segments, squash
-from docpeek.analysis.parts import Parts
-from docpeek.analysis.summaries import summary
+from docpeek.analysis.identifiers import fold, fold_identifier, looks_like_code, segments
+from docpeek.analysis.parts import Parts, Piece
+from docpeek.analysis.summaries import summary_line
 from docpeek.analysis.words import stems_of
 from docpeek.model import markdown
 from docpeek.model.text import sentences_of
 from docpeek.search.question import Question
+from docpeek.sites.lookup import Found
 
 _LINES_MAX = 400
-_OF_A_PART = re.compile(r"(?i)parameter|param|argument|arg|kwarg|option|flag|field")
+_CODE_WIDTH_MAX = 170
+_CALL_WITH_ARGUMENT = re.compile(r"\w\(\s*[\w*-]")  # `read_csv(sep`
+# A word that marks its neighbour as the name of a part: "the timeout parameter"
+_PART_MARKER = re.compile(r"(?i)parameter|param|argument|arg|kwarg|option|flag|field")
+_NO_EXCERPT = Piece("", [])
 
 
-def excerpt(lines: Sequence[str], question: Question, width: int) -> list[str] | None:
-    """The lines from the one that fits the question best; None if the summary is as good."""
-    best = best_line(lines, question, width)
-    return None if best is None else from_line(lines, best, question, width)
+def excerpt_for(
+    located: Found, own: list[str], term: str, question: Question | None, width: int
+) -> Piece:
+    """Return what a preview shows of a unit: the part that the term is about, or its best lines.
+
+    `own` is the unit's own text. The piece is empty if the unit's summary will do.
+    """
+    if not (question or _CALL_WITH_ARGUMENT.search(term)):
+        return _NO_EXCERPT
+    parts, lines = Parts(own, located.unit.signature), markdown.unwrapped(own)
+    name = _part_named(term, parts, located.entry.name)
+    if question and not name:
+        title = located.entry.name if located.unit.signature else located.unit.title
+        if _has_most_of(question, title):  # then all the text below is about the question
+            return _NO_EXCERPT
+        if (best := _best_line(_possible_starts(lines), question, width)) is None:
+            return _NO_EXCERPT
+        if not (name := parts.entry_at(markdown.paragraph_starts(own)[best])):
+            first, *rest = _lines_from(lines, best, question, width)
+            return Piece(parts.subject_of(lines[best]), [first.removeprefix("… "), *rest])
+    name, lines, _ = next(iter(parts.named(name) if name else ()), _NO_EXCERPT)
+    header = 2 if lines and markdown.TABLE_ROW.match(lines[0]) else 0
+    return Piece(name, [line.strip() for line in markdown.unwrapped(lines[header:])])
 
 
-def best_line(lines: Sequence[str], question: Question, width: int) -> int | None:
-    lines, fit = lines[:_LINES_MAX], _fit_to(question)
-    fences = markdown.fences(lines)
-    texts = [markdown.unlink(line) for line in lines]
-    fits = [fit(text) * (0.5 if fence else 1) for text, fence in zip(texts, fences, strict=True)]
-    if not any(fits) or fit(texts[summary(lines)][:width]) >= 0.6 * max(fits):
+def best_excerpt(lines: Sequence[str], question: Question, width: int) -> list[str]:
+    """Return the lines from the one that matches the question best; none if the summary will do."""
+    best = _best_line(lines, question, width)
+    return [] if best is None else _lines_from(lines, best, question, width)
+
+
+def _best_line(lines: Sequence[str], question: Question, width: int) -> int | None:
+    """Return the number of the line that matches best, or None if the summary is nearly as good.
+
+    Only the first `width` characters of the summary count, and code counts half.
+    """
+    lines, score = lines[:_LINES_MAX], _text_scorer(question)
+    texts, fences = [markdown.unlink(line) for line in lines], markdown.fences(lines)
+    scores = [
+        score(text) * (0.5 if fence else 1) for text, fence in zip(texts, fences, strict=True)
+    ]
+    if not any(scores) or score(texts[summary_line(lines)][:width]) >= 0.6 * max(scores):
         return None
-    return fits.index(max(fits))
+    return scores.index(max(scores))
 
 
-def from_line(lines: Sequence[str], best: int, question: Question, width: int) -> list[str]:
-    """Of a long paragraph, from the sentence that fits best."""
-    lines, fit = lines[:_LINES_MAX], _fit_to(question)
+def _lines_from(lines: Sequence[str], best: int, question: Question, width: int) -> list[str]:
+    """Return the lines from number `best` on. A long paragraph starts at its best sentence."""
+    lines, score = lines[:_LINES_MAX], _text_scorer(question)
     if fence := markdown.fences(lines)[best]:
         return [fence.opener, *lines[max(best, fence.start + 1) :]]
     sentences = sentences_of(markdown.unlink(lines[best]).lstrip("> "))
-    first = max(range(len(sentences)), key=lambda number: fit(sentences[number]))
+    first = max(range(len(sentences)), key=lambda number: score(sentences[number]))
     if len(" ".join(sentences[: first + 1])) <= width:
         first = 0
     return ["… " * bool(first) + " ".join(sentences[first:]), *lines[best + 1 :]]
 
 
-def is_answered_by(title: str, question: Question) -> bool:
-    """Whether the title has most of the question, so that the text below it is all about that."""
-    stems = set(stems_of(title))
-    weights = [
-        (w.weight * (w.rarity or 1), not stems.isdisjoint(w.own_stems + w.stems))
-        for w in question.words
-    ]
-    return sum(weight if is_there else -weight for weight, is_there in weights) > 0
-
-
-def part_named(term: str, parts: Parts, owner: str) -> str:
-    """The part that a term names. A plain word counts only beside its owner's name or "option"."""
-    own = set(map(squash, segments(owner)))
-    words = re.findall(r"-{0,2}\w[\w-]*", term)
-    is_terse = len(words) < 4 and squash(segments(owner)[-1]) in map(squash, words)
-    marks = [number for number, word in enumerate(words) if _OF_A_PART.fullmatch(word)]
-    asked = [
-        word
-        for number, word in enumerate(words)
-        if squash(word) not in own
-        if is_terse or looks_like_code(word) or number + 1 in marks or number - 1 in marks
-    ]
-    # Its words may be written apart, as in "on bad lines".
-    if not (asked or parts.has_joined([word.lower() for word in words])):
-        return ""
-    spaced = f" {' '.join(words).lower()} "
-    fitting = (
-        name
-        for name in parts.terms
-        if name.rpartition(".")[2] in asked
-        or (is_terse and name.lstrip("-") in asked)
-        or (re.search(r"\w[_-]\w", name) and f" {re.sub('[_-]', ' ', name).strip()} " in spaced)
-    )
-    return max(fitting, key=lambda name: len(name.rpartition(".")[2]), default="")
-
-
-def _fit_to(question: Question) -> Callable[[str], float]:
-    # How a word starts is enough to find it here, and much faster than stemming every line.
-    starts_of_words = [
-        (w.weight * (w.rarity or 1), [s.removesuffix("i") or s for s in {*w.own_stems, *w.stems}])
+def _text_scorer(question: Question) -> Callable[[str], float]:
+    """Return a function that sums weight times idf over the question's words that a text has."""
+    # A stem as a substring is enough to find a word here, and much faster than stemming each line.
+    # The stem of "copy" is "copi", so a final "i" goes.
+    words = [
+        (w.weight * (w.idf or 1), [s.removesuffix("i") or s for s in {*w.own_stems, *w.stems}])
         for w in question.words
     ]
 
-    def fit(text: str) -> float:
+    def score(text: str) -> float:
         if not text:
             return 0
-        holds = fold(text).__contains__
-        return sum(weight for weight, starts in starts_of_words if any(map(holds, starts)))
+        contains = fold(text).__contains__
+        return sum(weight for weight, stems in words if any(map(contains, stems)))
 
-    return fit
+    return score
+
+
+def _has_most_of(question: Question, title: str) -> bool:
+    """Return whether the question's words that the title has outweigh those that it lacks."""
+    stems = set(stems_of(title))
+    balance = sum(
+        word.weight * (word.idf or 1) * (-1 if stems.isdisjoint(word.own_stems + word.stems) else 1)
+        for word in question.words
+    )
+    return balance > 0
+
+
+def _part_named(term: str, parts: Parts, owner: str) -> str:
+    """Return the name of the parameter, option or the like that the term mentions, or "".
+
+    A plain word counts only beside its owner's name, or beside a word such as "option".
+    """
+    own = set(map(fold_identifier, segments(owner)))
+    words = re.findall(r"-{0,2}\w[\w-]*", term)  # with the dashes of `--dry-run`
+    has_owner = fold_identifier(segments(owner)[-1]) in map(fold_identifier, words)
+    is_terse = len(words) < 4 and has_owner
+    markers = [number for number, word in enumerate(words) if _PART_MARKER.fullmatch(word)]
+    mentioned = [
+        word
+        for number, word in enumerate(words)
+        if fold_identifier(word) not in own
+        if is_terse or looks_like_code(word) or number + 1 in markers or number - 1 in markers
+    ]
+    # A name's words may also be written apart, as "on bad lines" is for `on_bad_lines`.
+    if not (mentioned or parts.has_joined([word.lower() for word in words])):
+        return ""
+    spaced = f" {' '.join(words).lower()} "
+    matching = (
+        name
+        for name in parts.terms
+        if name.rpartition(".")[2] in mentioned
+        or (is_terse and name.lstrip("-") in mentioned)
+        or (re.search(r"\w[_-]\w", name) and f" {re.sub('[_-]', ' ', name).strip()} " in spaced)
+    )
+    return max(matching, key=lambda name: len(name.rpartition(".")[2]), default="")
+
+
+def _possible_starts(lines: list[str]) -> list[str]:
+    """Return the lines, with "" for each that is no good start for an excerpt.
+
+    Those are the rest of a sentence, and a long line of code, which has words by chance.
+    """
+    starts, previous = [], "."
+    for line, fence in zip(lines, markdown.fences(lines), strict=True):
+        is_unfit = len(line) > _CODE_WIDTH_MAX if fence else _continues_sentence(line, previous)
+        starts.append("" if is_unfit else line)
+        previous = previous if markdown.is_blank(line) else line.rstrip()
+    return starts
+
+
+def _continues_sentence(line: str, previous: str) -> bool:
+    is_entry = line.startswith(" ") or ":" in line[:40]  # such as "name: text" in a docstring
+    is_after_an_end = previous[-1] in ".!?:*" or previous[0] == "#"
+    return line.lstrip("> ")[:1].islower() and not (is_entry or is_after_an_end)

@@ -1,19 +1,25 @@
-"""Finding the entries that a term names, however it was typed."""
+"""Name matching: finds the entries and the units that a term names, however it was typed."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
-from docpeek.analysis.closeness import PLAUSIBLE, QUALIFIED, closeness, entry_closeness
+from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.identifiers import (
+    PLAUSIBLE,
+    QUALIFIED,
+    entry_similarity,
+    fold_identifier,
     is_private,
-    key_of,
     looks_like_code,
-    respelt,
+    lookup_key,
+    name_similarity,
+    normalize_separators,
     segments,
-    squash,
-    undecorated,
+    strip_decoration,
 )
+from docpeek.analysis.words import stems_of
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError
@@ -23,28 +29,38 @@ from docpeek.search.resolving import resolve, spelt_as
 from docpeek.sites.lookup import members_of
 from docpeek.sites.site import Site
 
-_RESOLVED = 0.92  # it is the object that was meant, under another name
-_ALIASED = 0.98  # and the site itself says so
-_GUESSED = 0.7  # under what is shown without a warning
-_TYPO = 0.8
-_TYPES_MAX = 3
+# The similarity of a match that is not found by comparing names:
+_RESOLVED = 0.92  # the object that was meant, under another name
+_ALIASED = 0.98  # the same, where the site itself lists that name
+_GUESSED = 0.7  # low enough to be shown with a warning
+_TYPO = 0.8  # a factor, for one edit
+_ANY_MATCH = 0.01  # a threshold that only keeps out what does not match at all
+_OWNERS_MAX = 3  # types whose pages are read for their members
+_COMMAND_WORDS_MAX = 4  # of a command with its option
+_CONTEXT_PENALTY = 0.005  # where the headings above a unit supply a part of its name
+_UNFILTERED = RoleFilter()
 
 
 class Match(NamedTuple):
+    """An entry that a term names, and how surely it does, from 0 to 1."""
+
     closeness: float
     entry: SiteEntry
     is_typo: bool = False
 
 
 def match_names(site: Site, term: str, only: RoleFilter) -> list[Match]:
-    """The entries that the term names as it is spelt, best first."""
-    spelt = respelt(term, site.names.language)
-    words = undecorated(spelt).split()  # a few may be a name's parts: "path glob"
-    keys = dict.fromkeys(map(key_of, [spelt, *(words[-1:] if len(words) < 4 else ())]))
+    """Return the entries that the term names as it is spelt, best first.
+
+    The site's aliases are followed, and so are bases and imports if no name is close enough.
+    """
+    dotted = normalize_separators(term, site.names.language)
+    words = strip_decoration(dotted).split()  # a few may be a name's parts: "path glob"
+    keys = dict.fromkeys(map(lookup_key, [dotted, *(words[-1:] if len(words) < 4 else ())]))
     matches = _matches(site, term, [entry for key in keys for entry in site.names.with_key(key)])
     if site.has_unlisted_members and all(match.closeness < 1 for match in matches):
         matches += _matches(site, term, members_for(site, term))
-    bare = undecorated(term)
+    bare = strip_decoration(term)
     if sure := spelt_as(site, written := term.strip("`'\" ")):
         matches += [Match(_ALIASED, entry) for entry in sure]
     elif guesses := spelt_as(site, written, may_guess=True):
@@ -53,56 +69,54 @@ def match_names(site: Site, term: str, only: RoleFilter) -> list[Match]:
         matches += [Match(_ALIASED, entry) for entry in resolve(site, bare)]
     elif looks_like_code(term) and all(match.closeness < QUALIFIED for match in matches):
         matches += [Match(_RESOLVED, entry) for entry in resolve(site, term)]
-    return _best_first(matches, only)
+    return _best_first(matches, only, PLAUSIBLE)
 
 
 def narrowed_to(site: Site, terms: Sequence[str], only: RoleFilter) -> Site:
-    """The site without the cost of its whole catalogue, if each term surely is a name in it."""
-    near = all(map(looks_like_code, terms)) and site.narrowed(list(map(undecorated, terms)))
-    if not near:
+    """Return a view of the site that loads only the requested names.
+
+    If any term is not a confident match, return the full site.
+    """
+    view = all(map(looks_like_code, terms)) and site.narrowed(list(map(strip_decoration, terms)))
+    if not view:
         return site
-    found = (match_names(near, term, only) for term in terms)
-    return near if all(each and each[0].closeness >= _RESOLVED for each in found) else site
+    matches = (match_names(view, term, only) for term in terms)
+    return view if all(each and each[0].closeness >= _RESOLVED for each in matches) else site
 
 
-def as_on_pages(
+def replace_skimmed(
     named: Sequence[Match], pages: Mapping[str, AnalysedPage], term: str, language: Language
 ) -> list[Match]:
-    """With each rough entry replaced by the units that it stands for, if its page was read."""
+    """Return the matches, with each title from skimming replaced by its page's real entries.
+
+    `pages` are those that were read, by their keys. A skimmed title on another page is dropped.
+    """
     rough = [match for match in reversed(named) if match.entry.role == ROUGH]
-    by_key = {(urls.page_key(match.entry.path), key_of(match.entry.name)): match for match in rough}
+    by_key = {(urls.page_key(m.entry.path), lookup_key(m.entry.name)): m for m in rough}
     matches = [match for match in named if match.entry.role != ROUGH]
     for key, page in pages.items():
         for entry in page.entries:
-            if match := by_key.get((key, key_of(entry.name))):
-                # A misspelt name, or one out of a pasted error, is not close to the term itself.
-                is_direct = entry_closeness(term, match.entry, language) > 0
-                nearness = entry_closeness(term, entry, language) if is_direct else match.closeness
-                matches.append(Match(nearness, entry, match.is_typo))
-    return _best_first(matches, RoleFilter(), least=0.01)
-
-
-def _matches(site: Site, term: str, entries: list[SiteEntry]) -> list[Match]:
-    matches = []
-    for entry in entries:
-        checkpoint()
-        matches.append(Match(entry_closeness(term, entry, site.names.language), entry))
-    return matches
+            if match := by_key.get((key, lookup_key(entry.name))):
+                # A misspelt name, or one out of a pasted error, is not similar to the term itself.
+                is_direct = entry_similarity(term, match.entry, language) > 0
+                score = entry_similarity(term, entry, language) if is_direct else match.closeness
+                matches.append(Match(score, entry, match.is_typo))
+    return _best_first(matches)
 
 
 def members_for(site: Site, term: str) -> list[SiteEntry]:
-    """The members of the types that the term's qualifier may mean."""
+    """Return the members of the types that the term's qualifier may mean, from their pages."""
     language = site.names.language
-    words = undecorated(respelt(term, language)).split()
+    words = strip_decoration(normalize_separators(term, language)).split()
     *qualifiers, _ = [part for word in words for part in segments(word)] or [""]
     qualifier = language.separator.join(qualifiers)
-    types = [
-        Match(closeness(qualifier, entry.name, language), entry)
-        for entry in site.names.with_key(key_of(respelt(qualifier, language)))
+    owners = [
+        Match(name_similarity(qualifier, entry.name, language), entry)
+        for entry in site.names.with_key(_key(qualifier, language))
     ]
-    names = dict.fromkeys(t.entry.name for t in _best_first(types, RoleFilter(), QUALIFIED))
+    names = dict.fromkeys(owner.entry.name for owner in _best_first(owners, least=QUALIFIED))
     members: list[SiteEntry] = []
-    for name in list(names)[:_TYPES_MAX]:
+    for name in list(names)[:_OWNERS_MAX]:
         try:
             members += members_of(site, name)
         except DocpeekError as error:
@@ -113,47 +127,90 @@ def members_for(site: Site, term: str) -> list[SiteEntry]:
 def match_typos(
     site: Site, term: str, only: RoleFilter, *, edits: int | None = None
 ) -> list[Match]:
-    """The entries that the term would name after a small correction of its last part."""
+    """Return the entries that the term would name after a few edits of its last part, best first.
+
+    Without `edits`, their number depends on the length of that part.
+    """
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     language = site.names.language
-    bare = undecorated(respelt(term, language))
+    bare = strip_decoration(normalize_separators(term, language))
     typed = segments(bare)[-1]
-    key = squash(typed)
-    least = 4 if typed == bare else 3  # a qualifier leaves less room for chance
-    edits = edits or (0 if len(key) < least else 1 if len(key) < 8 else 2)
-    members: dict[str, list[SiteEntry]] = {}
+    key = fold_identifier(typed)
+    shortest = 4 if typed == bare else 3  # a qualifier leaves less room for chance
+    edits = edits or (0 if len(key) < shortest else 1 if len(key) < 8 else 2)
+    members: defaultdict[str, list[SiteEntry]] = defaultdict(list)
     for member in members_for(site, term) if site.has_unlisted_members else ():
-        members.setdefault(key_of(respelt(member.name, language)), []).append(member)
+        members[_key(member.name, language)].append(member)
     matches = []
     for near, distance, _ in process.extract(
         key, [*site.names.keys, *members], scorer=OSA.distance, score_cutoff=edits, limit=20
     ):
-        for entry in site.names.with_key(near) + members.get(near, []) if distance else ():
+        for entry in site.names.with_key(near) + members[near] if distance else ():
             checkpoint()
-            name = respelt(entry.name, language)
-            actual = name if key_of(name) == near else entry.title
-            corrected = bare.removesuffix(typed) + segments(undecorated(actual))[-1]
-            score = entry_closeness(corrected, entry, language) * (_TYPO + 0.06 - 0.06 * distance)
+            name = normalize_separators(entry.name, language)
+            actual = name if lookup_key(name) == near else entry.title
+            corrected = bare.removesuffix(typed) + segments(strip_decoration(actual))[-1]
+            score = entry_similarity(corrected, entry, language) * (_TYPO + 0.06 - 0.06 * distance)
             matches.append(Match(score, entry, is_typo=True))
-    return _best_first(matches, only, least=0.01)
+    return _best_first(matches, only)
 
 
 def nearest_names(site: Site, term: str, most: int = 5) -> list[SiteEntry]:
-    """Entries to offer in place of a name that the site lacks."""
-    edits = max(2, len(key_of(term)) // 3)
-    matches = match_names(site, term, RoleFilter()) + match_typos(
-        site, term, RoleFilter(), edits=edits
-    )
-    unique = {
-        match.entry.name: match.entry
-        for match in reversed(_best_first(matches, RoleFilter(), 0.01))
-    }
+    """Return the entries to suggest in place of a name that the site lacks, one for each name."""
+    matches = match_names(site, term, _UNFILTERED)
+    matches += match_typos(site, term, _UNFILTERED, edits=max(2, len(lookup_key(term)) // 3))
+    unique = {match.entry.name: match.entry for match in reversed(_best_first(matches))}
     return list(unique.values())[::-1][:most]
 
 
-def _best_first(matches: list[Match], only: RoleFilter, least: float = PLAUSIBLE) -> list[Match]:
+def unit_matcher(term: str, language: Language) -> Callable[[UnitFeatures], float]:
+    """Return a function that gives the term's `name_similarity` to a unit's name or its aliases.
+
+    This finds the names that only a page gives, and no catalogue. In `git rebase --onto`, the last
+    word is the name, and the others must be in the headings above it.
+    """
+    *command, last = term.split() or [""]
+    is_command = 0 < len(command) < _COMMAND_WORDS_MAX and looks_like_code(last)
+    needles = [f" {stem} " for stem in stems_of(" ".join(command))]
+    key, last_key = _key(term, language), _key(last, language)
+
+    def similarity(unit: UnitFeatures) -> float:
+        if not unit.aliases and unit.key not in (key, last_key):
+            return 0.0
+        best = 0.0
+        aliases = [(name, _key(name, language)) for name in unit.aliases.split()]
+        for name, own_key in [(unit.name, unit.key), *aliases]:
+            if own_key == key:
+                best = max(best, name_similarity(term, name, language))
+            elif is_command and own_key == last_key and all(n in unit.context for n in needles):
+                best = max(best, name_similarity(last, name, language) - _CONTEXT_PENALTY)
+        return best
+
+    return similarity
+
+
+def _key(name: str, language: Language) -> str:
+    return lookup_key(normalize_separators(name, language))
+
+
+def _matches(site: Site, term: str, entries: list[SiteEntry]) -> list[Match]:
+    matches = []
+    for entry in entries:
+        checkpoint()
+        matches.append(Match(entry_similarity(term, entry, site.names.language), entry))
+    return matches
+
+
+def _best_first(
+    matches: list[Match], only: RoleFilter = _UNFILTERED, least: float = _ANY_MATCH
+) -> list[Match]:
+    """Return the matches that pass the filter and the threshold, best first, one for each entry.
+
+    Among equals, public names go first, and then those with fewer parts.
+    """
+
     def order(match: Match) -> tuple[object, ...]:
         entry = match.entry
         return (
@@ -164,9 +221,5 @@ def _best_first(matches: list[Match], only: RoleFilter, least: float = PLAUSIBLE
             not entry.owns_name,
         )
 
-    kept = {
-        m.entry: m
-        for m in matches
-        if m.closeness >= least and only.admits(m.entry.role, m.entry.domain)
-    }
-    return sorted(kept.values(), key=order)
+    admitted = (match for match in matches if only.admits(match.entry.role, match.entry.domain))
+    return sorted({m.entry: m for m in admitted if m.closeness >= least}.values(), key=order)

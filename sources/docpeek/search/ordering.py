@@ -1,46 +1,94 @@
-"""One list for all sites: the order in which it is shown, and where it stops."""
+"""The last step of a search: makes one list of all sites' hits, without duplicates, and ends it."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from docpeek.analysis.identifiers import looks_like_code
+from docpeek.analysis.identifiers import (
+    looks_like_code,
+    normalize_separators,
+    segments,
+    strip_section_number,
+)
+from docpeek.model import markdown
+from docpeek.model.query import checkpoint
 from docpeek.search.scoring import Hit
 from docpeek.sites.lookup import Found
 
-_FEW, _FEW_BESIDE_A_NAME = 5, 3
-_USUAL_MOST = 10
-_SHARE_OF_THE_BEST = 0.6  # below it, about one labelled question in a hundred has its answer
-_NEAR_NAME = 0.1
+_OPENING_CHARACTERS = 60
+_EXACT_NAME = 1.0  # a named hit with this score is shown even if its text is a copy
+# So many results are shown whatever their scores:
+_ALWAYS_SHOWN = 5
+_ALWAYS_SHOWN_FOR_A_NAME = 3
+# Later ones must come near the best:
+_SHARE_OF_BEST_MIN = 0.6  # below it, about one labelled question in a hundred has its answer
+_NAME_MARGIN = 0.1
+_USUAL_RESULTS_MAX = 10
 
 
 def merge_sites(sites: Iterable[Iterable[Hit]]) -> list[Hit]:
-    """A score means the same on every site. Between equal ones, the site named first wins."""
+    """Return all sites' hits by score, which means the same on each. Earlier sites win ties."""
     return sorted((hit for hits in sites for hit in hits), key=lambda hit: -hit.score)
 
 
-def reorder(hits: Iterable[Hit]) -> list[Hit]:
-    """What the term names goes before what it describes."""
+def named_first(hits: Iterable[Hit]) -> list[Hit]:
+    """Return the hits with those that the term names before those that it describes."""
     return sorted(hits, key=lambda hit: not hit.is_named)
 
 
-def worth_reading(
+def without_duplicates(hits: Iterable[Hit]) -> Iterator[tuple[Hit, Found]]:
+    """Load the hits, and yield each that repeats no earlier one of its site.
+
+    Duplicates are one unit under two names, one text on two pages, and a heading over a hit. So is
+    an overload that starts with the words of another, unless the term names it.
+    """
+    by_site: defaultdict[str, set[object]] = defaultdict(set)
+    for hit in hits:
+        checkpoint()
+        if not (located := hit.load()):
+            continue
+        site, page, unit, entry = located
+        seen = by_site[site.root]
+        lines = page.lines[unit.body : min(unit.end, unit.body + 12)]
+        text = " ".join(strip_section_number(markdown.unlink(line).lstrip("# ")) for line in lines)
+        place, end = (page.path, unit.start, unit.end), (page.path, unit.end)
+        # Two classes may inherit one method, and whoever names it wants to see both.
+        dotted = normalize_separators(strip_section_number(entry.name), site.names.language)
+        name = segments(dotted)[-2 if hit.is_named else -1 :]
+        is_exact_name = hit.is_named and hit.score >= _EXACT_NAME
+        is_copy = len(text) > 80 and (*name, text) in seen and not is_exact_name
+        opening = page.path, entry.name, text[:_OPENING_CHARACTERS]
+        is_overload = not hit.is_named and bool(unit.signature) and opening in seen
+        is_bare_heading = end in seen and not located.text(own=True)
+        if not (place in seen or is_copy or is_overload or is_bare_heading):
+            yield hit, located
+        seen |= {place, end, (*name, text), (name[-1], text), opening}
+
+
+def top_results(
     results: Iterable[tuple[Hit, Found]], term: str, most: int
 ) -> Iterator[tuple[Hit, Found]]:
-    """The first few, and after them only those that come near the best."""
-    share = _SHARE_OF_THE_BEST * min(1, _USUAL_MOST / most)  # whoever asks for more wants more
-    best, few = None, _FEW
-    for number, (hit, found) in enumerate(itertools.islice(results, most)):
+    """Yield the first few results, and after them only those that come near the best."""
+    # Whoever asks for more results than usual wants weaker ones too.
+    share = _SHARE_OF_BEST_MIN * min(1, _USUAL_RESULTS_MAX / most)
+    best, always_shown = None, _ALWAYS_SHOWN
+    for number, (hit, located) in enumerate(itertools.islice(results, most)):
         if not best:
             best = hit
-            few = _FEW_BESIDE_A_NAME if hit.is_named and _is_name(term, found) else _FEW
-        least = best.score - _NEAR_NAME if best.is_named else best.score * share
-        if number >= few and (hit.is_named != best.is_named or hit.score < least):
+            if hit.is_named and _is_meant_as_name(term, located):
+                always_shown = _ALWAYS_SHOWN_FOR_A_NAME
+        least = best.score - _NAME_MARGIN if best.is_named else best.score * share
+        if number >= always_shown and (hit.is_named != best.is_named or hit.score < least):
             return
-        yield hit, found
+        yield hit, located
 
 
-def _is_name(term: str, found: Found) -> bool:
-    """A plain word that happens to be a short name may be meant as a topic."""
+def _is_meant_as_name(term: str, located: Found) -> bool:
+    """Return False for a plain word that only happens to be a short name: it may be a topic."""
     is_capitalised = term.isidentifier() and not term.islower()
-    is_spelt_so = term == found.entry.name or is_capitalised
-    return looks_like_code(term) or (found.entry.is_object and is_spelt_so)
+    is_spelt_so = term == located.entry.name or is_capitalised
+    return looks_like_code(term) or (located.entry.is_object and is_spelt_so)
+
+
+reorder = named_first  # RENAMED
+worth_reading = top_results  # RENAMED

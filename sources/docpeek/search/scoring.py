@@ -1,7 +1,7 @@
-"""The second step: a score for each of one site's candidates.
+"""The second step of a search: turns one site's candidates into scored hits.
 
-A unit that the term names is scored by the closeness of its name, and one that the term describes
-by the relevance of its words. The two scales are never compared.
+A unit that the term names is scored by the similarity of its name, and one that the term describes
+by `ranking`. The two scales are never compared.
 """
 
 import functools
@@ -9,47 +9,63 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from docpeek.analysis.categories import demoted_categories
 from docpeek.analysis.features import UnitFeatures
 from docpeek.model import roles
 from docpeek.model.errors import ContentNotFound
 from docpeek.model.problems import Problem
 from docpeek.model.query import checkpoint
 from docpeek.search.calls import form_called
-from docpeek.search.candidates import Candidates, PagesRead, Units
-from docpeek.search.page_names import closeness_to
+from docpeek.search.candidates import Candidates, PagesRead, RetrievedUnits
+from docpeek.search.matching import unit_matcher
 from docpeek.search.question import Question
-from docpeek.search.relevance import Ranking, by_relevance
-from docpeek.search.subjects import unasked
+from docpeek.search.ranking import Ranking, rank_units
 from docpeek.sites.lookup import Found, unit_of
 
-_SHARE_OF_THE_BEST = 0.3  # a unit with less relevance than this is not shown
-_TRANSLATED = 0.4  # of its relevance. No labelled question could teach the weights this
-_FORM = 0.05  # puts the form that a call asks for before its command
-_TRANSLATION = 0.04  # more than anything else tells equal names apart by
+# For the units that a term describes:
+_SHARE_OF_BEST_MIN = 0.3  # one with less of the best score is not shown
+_TRANSLATION_FACTOR = 0.4  # set by hand, since no labelled question could teach the weights this
+# For the units that a term names:
+_EXACT_NAME_BONUS = 0.05  # so that nothing overtakes it
+_CALLED_FORM_BONUS = 0.05  # puts the form that a call asks for before its command
+_TRANSLATION_PENALTY = 0.04  # more than anything else tells equal names apart by
+_NO_TEXT_PENALTY = 0.015  # a signature alone, however long, says little
 
 
 class Hit(NamedTuple):
+    """One search result, before its text is loaded."""
+
     score: float
-    is_named: bool
+    is_named: bool  # whether the term is its name, and not a description of it
     load: Callable[[], Found | None]  # an index's pages are read only for the hits that are shown
     question: Question | None = None  # what its preview is to answer, if not just what it is
     confidence: float = 1.0  # the chance that it or one of its site's next few answers
 
 
 def score(candidates: Candidates) -> list[Hit]:
+    """Return a hit for each candidate that the term names, and then for those that it describes."""
+
     def lines_of(unit: UnitFeatures) -> list[str]:
-        found = _load(candidates.pages, unit)
-        return found.text(own=True) if found else []
+        located = _load(candidates.pages, unit)
+        return located.text(own=True) if located else []
 
     units = _admitted(candidates)
-    ranking = by_relevance(units, unasked(candidates.pages.site, units.question.term), lines_of)
+    demoted = demoted_categories(units.question.term, candidates.pages.site.names.written_in)
+    ranking = rank_units(units, demoted, lines_of)
     if ranking.units and not candidates.named:
         _warn_of_unknown_words(candidates)
-    return [*_named(candidates, units.features), *_described(candidates, ranking)]
+    return [
+        *_catalogue_name_hits(candidates, units.features),
+        *_page_name_hits(candidates, units.features),
+        *_ranked_hits(candidates, ranking),
+    ]
 
 
-def _admitted(candidates: Candidates) -> Units:
-    """An index has applied the filter already, so its units keep their places."""
+def _admitted(candidates: Candidates) -> RetrievedUnits:
+    """Return the units that pass the role filter, with those of foreign pages demoted.
+
+    An index has applied the filter already, so its units keep their places, as its vectors need.
+    """
     units, only = candidates.units, candidates.only
     foreign = set(filter(candidates.is_foreign, {unit.path for unit in units.features}))
     features = [
@@ -60,39 +76,59 @@ def _admitted(candidates: Candidates) -> Units:
     return units._replace(features=features)
 
 
-def _named(candidates: Candidates, units: Sequence[UnitFeatures]) -> Iterator[Hit]:
+def _catalogue_name_hits(candidates: Candidates, units: Sequence[UnitFeatures]) -> Iterator[Hit]:
+    """Yield a hit for each entry that the term names, and for the form that it calls, if any."""
     question = candidates.units.question
     by_place = {(unit.path, unit.start): unit for unit in units} if candidates.named else {}
-    for nearness, found in _listed(candidates):
-        if features := by_place.get((found.page.path, found.unit.start)):
-            nearness += _worth(features)
-        nearness -= _TRANSLATION * candidates.is_foreign(found.page.path)
-        is_bare = found.unit.body >= found.unit.end  # a signature, however long, says little
-        yield Hit(nearness - 0.015 * is_bare, True, _just(found))
-        if form := form_called(question.term, found):
-            yield Hit(nearness + _FORM, True, _just(form), question)
-    # A page may define what no catalogue lists, such as a setting in a definition list.
+    for similarity, located in _located_matches(candidates):
+        if features := by_place.get((located.page.path, located.unit.start)):
+            similarity += _prominence(features)
+        similarity -= _TRANSLATION_PENALTY * candidates.is_foreign(located.page.path)
+        has_no_text = located.unit.body >= located.unit.end
+        yield Hit(similarity - _NO_TEXT_PENALTY * has_no_text, True, _loaded(located))
+        if form := form_called(question.term, located):
+            yield Hit(similarity + _CALLED_FORM_BONUS, True, _loaded(form), question)
+
+
+def _page_name_hits(candidates: Candidates, units: Sequence[UnitFeatures]) -> Iterator[Hit]:
+    """Yield a hit for each unit that has the name on its page, whether or not a catalogue lists it.
+
+    A setting in a definition list is such a unit. It scores below an entry of the same name.
+    """
     language = candidates.pages.site.names.language
-    unit_closeness = closeness_to(question.term, language)
+    similarity_of = unit_matcher(candidates.units.question.term, language)
     for unit in units:
-        if unit.demoted != "links" and (nearness := unit_closeness(unit)) > 0.9:
+        if unit.demoted != "links" and (similarity := similarity_of(unit)) > 0.9:
             checkpoint()
             is_row = unit.end - unit.start == 1  # often only a summary, with a section behind it
-            is_defined = (unit.is_object and not is_row) or language.kind(unit.role) == "term"
-            nearness -= 0.07 if is_defined else 0.16
-            nearness -= _TRANSLATION * candidates.is_foreign(unit.path)
+            is_definition = (unit.is_object and not is_row) or language.kind(unit.role) == "term"
+            similarity -= 0.07 if is_definition else 0.16
+            similarity -= _TRANSLATION_PENALTY * candidates.is_foreign(unit.path)
             load = functools.partial(_load, candidates.pages, unit)
-            yield Hit(nearness + _worth(unit), True, load)
+            yield Hit(similarity + _prominence(unit), True, load)
 
 
-def _worth(unit: UnitFeatures) -> float:
-    """Between equally close names, the one that the site says more of, and points at more, wins."""
+def _ranked_hits(candidates: Candidates, ranking: Ranking) -> Iterator[Hit]:
+    """Yield a hit for each ranked unit that comes near enough to the best."""
+    # Beside a name, the other results are its relatives, and their summaries say the most.
+    question = candidates.units.question
+    previewed = None if candidates.named and " " not in question.term else question
+    for relevance, unit, _ in ranking.units:
+        if relevance >= ranking.units[0].score * _SHARE_OF_BEST_MIN:
+            load = functools.partial(_load, candidates.pages, unit)
+            relevance *= _TRANSLATION_FACTOR if unit.demoted == "translation" else 1
+            yield Hit(relevance, False, load, previewed, ranking.confidence)
+
+
+def _prominence(unit: UnitFeatures) -> float:
+    """Return a tie-breaker between equal names: more for a long text, or one with more links."""
     return 0.002 * math.log((unit.extent + 1) * (unit.citations + 1))
 
 
-def _listed(candidates: Candidates) -> Iterator[tuple[float, Found]]:
+def _located_matches(candidates: Candidates) -> Iterator[tuple[float, Found]]:
+    """Yield the score and the unit of each matched entry. A missing anchor counts as a failure."""
     site = candidates.pages.site
-    for order, (nearness, entry, _) in enumerate(candidates.named):
+    for order, (similarity, entry, _) in enumerate(candidates.named):
         checkpoint()
         if not (page := candidates.pages.page(entry.path)) or not page.lines:
             continue
@@ -101,28 +137,20 @@ def _listed(candidates: Candidates) -> Iterator[tuple[float, Found]]:
         except ContentNotFound as error:
             candidates.pages.failures.append(error)
             continue
-        proper = page.entry_of(unit) if entry.is_heading and unit.role != roles.PASSAGE else entry
-        entry = proper if candidates.only.admits(proper.role, proper.domain) else entry
-        bonus = 0.05 * (nearness == 1)  # nothing overtakes the very name
-        yield nearness + bonus - order * 0.0001, Found(site, page, unit, entry)
+        # A label is shown as the unit that it points at.
+        own = page.entry_of(unit) if entry.is_heading and unit.role != roles.PASSAGE else entry
+        entry = own if candidates.only.admits(own.role, own.domain) else entry
+        bonus = _EXACT_NAME_BONUS * (similarity == 1)
+        yield similarity + bonus - order * 0.0001, Found(site, page, unit, entry)
 
 
-def _described(candidates: Candidates, ranking: Ranking) -> Iterator[Hit]:
-    # Beside a name, other results are its relatives, and their summaries say the most.
-    question = candidates.units.question
-    asked = None if candidates.named and " " not in question.term else question
-    for relevance, unit, _ in ranking.units:
-        if relevance >= ranking.units[0].score * _SHARE_OF_THE_BEST:
-            load = functools.partial(_load, candidates.pages, unit)
-            relevance *= _TRANSLATED if unit.demoted == "translation" else 1
-            yield Hit(relevance, False, load, asked, ranking.confidence)
-
-
-def _just(found: Found) -> Callable[[], Found]:
-    return lambda: found
+def _loaded(located: Found) -> Callable[[], Found]:
+    """Return a `Hit.load` for a unit that is at hand already."""
+    return lambda: located
 
 
 def _load(pages: PagesRead, features: UnitFeatures) -> Found | None:
+    """Return the unit that the features describe, or None if its page is unreadable or changed."""
     page = pages.page(features.path)
     # An indexed folder may have changed since, and then the features are another unit's.
     units = page.units[features.position : features.position + 1] if page else ()
@@ -132,6 +160,7 @@ def _load(pages: PagesRead, features: UnitFeatures) -> Found | None:
 
 
 def _warn_of_unknown_words(candidates: Candidates) -> None:
+    """Warn if the site, as far as its whole text is known, lacks most of the question's words."""
     site, words = candidates.pages.site, candidates.units.question.words
     unknown = [word.spellings[0] for word in words if not word.is_known]
     if len(unknown) > len(words) / 2 and candidates.units.coverage != "partial":

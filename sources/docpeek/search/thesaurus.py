@@ -1,4 +1,4 @@
-"""Everyday programming words that stand for one another.
+"""Synonyms for query expansion: everyday programming words that stand for one another.
 
 People ask in their own words, and documentation answers in its own. These groups are general
 vocabulary: nothing here may belong to one site or one question.
@@ -170,13 +170,13 @@ nan > missing null
 
 @functools.cache
 def _tables() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-    """By a stem, and by a word as it is written."""
+    """Return the two-way synonyms by stem, and the one-way ones by the word as it is written."""
     by_stem: dict[str, list[str]] = {}
     by_word: dict[str, list[str]] = {}
     for line in _GROUPS.splitlines():
-        asked, is_one_way, answered = line.rpartition(">")
-        group = answered.split()
-        for word in asked.split():
+        before, is_one_way, after = line.rpartition(">")
+        group = after.split()
+        for word in before.split():
             by_word.setdefault(word, []).extend(group)
         for word in () if is_one_way else group:
             by_stem.setdefault(stem(word), []).extend(other for other in group if other != word)
@@ -184,5 +184,6 @@ def _tables() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
 
 
 def synonyms(word: str) -> list[str]:
+    """Return the words to look for besides a folded word of a question."""
     by_stem, by_word = _tables()
     return list(dict.fromkeys([*by_word.get(word, ()), *by_stem.get(stem(word), ())]))

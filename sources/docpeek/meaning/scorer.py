@@ -1,0 +1,80 @@
+"""Scores a site's texts by the cosine similarity of their embeddings to a question's."""
+
+import marshal
+from collections import defaultdict
+from collections.abc import Sequence
+
+from docpeek.fetching.cache import digest
+from docpeek.meaning.embedder import Matrix, load_embedder, matrix_of
+from docpeek.model.problems import Problem
+from docpeek.model.query import checkpoint
+from docpeek.sites.site import Site
+from docpeek.storage.index_file import IndexFile
+
+_MODEL_BYTES = 100 * 2**20
+_CACHED_VECTORS_MAX = 4000  # of one page, whose edits would otherwise add to them for ever
+
+
+class SemanticScorer:
+    """Compares one question with an index's stored vectors, or with texts that it embeds.
+
+    Importing this module fails if the extra is missing, and making a scorer if the model is.
+    """
+
+    def __init__(self, site: Site, model: str, question: str) -> None:
+        self._site, self._loaded = site, site.context.embeddings
+        self._embedder = self._loaded.recall(
+            model, lambda: load_embedder(model, download=False), lambda _: _MODEL_BYTES
+        )
+        self._question = matrix_of(self._embedder.embed([question]))[0]
+
+    def score_index(self, index: IndexFile) -> dict[int, float]:
+        """Map the number of each unit that has vectors to the similarity of its nearest one."""
+
+        def load() -> tuple[list[int], Matrix]:
+            units, vectors = index.vectors()
+            return units, matrix_of(vectors)
+
+        units, matrix = self._loaded.recall(index, load, lambda v: index.memory + v[1].nbytes)
+        if not units:
+            return {}
+        if matrix.shape[1] != len(self._question):  # they were imported before the model came
+            root = self._site.root
+            message = f"The vectors of {root} do not fit their model. Run docpeek index again."
+            self._site.context.query.warn(Problem("semantic-unavailable", message, root))
+            return {}
+        order = (scores := matrix @ self._question).argsort()  # so a unit's best is entered last
+        return dict(zip([units[n] for n in order.tolist()], scores[order].tolist(), strict=True))
+
+    def score_texts(self, texts: Sequence[tuple[str, str]]) -> list[float]:
+        """Return the similarity of each text, which is given after the path of its page.
+
+        Vectors are cached page by page, so only the texts that are new are embedded.
+        """
+        checkpoint()
+        cached = {path: self._read_cache(path) for path in {path for path, _ in texts}}
+        new = list(dict.fromkeys((p, text) for p, text in texts if digest(text) not in cached[p]))
+        embedded = self._embedder.embed([text for _, text in new])
+        added: defaultdict[str, dict[str, bytes]] = defaultdict(dict)
+        for (path, text), vector in zip(new, embedded, strict=True):
+            added[path][digest(text)] = vector
+        for path, vectors in added.items():
+            has_room = len(cached[path]) < _CACHED_VECTORS_MAX
+            cached[path] |= vectors
+            self._write_cache(path, cached[path] if has_room else vectors)
+        matrix = matrix_of([cached[path][digest(text)] for path, text in texts])
+        return [float(value) for value in matrix @ self._question] if texts else []
+
+    def _read_cache(self, path: str) -> dict[str, bytes]:
+        """Return a page's cached vectors, by the digests of their texts."""
+        stored = self._site.context.fetcher.cache.read(self._cache_key(path))
+        return dict(marshal.loads(stored[1])) if stored else {}
+
+    def _write_cache(self, path: str, vectors: dict[str, bytes]) -> None:
+        fetcher, url = self._site.context.fetcher, self._site.url(path)
+        if fetcher.copies.may_store_from(url):
+            header = {"url": url, "root": self._site.root}
+            fetcher.cache.write(self._cache_key(path), header, marshal.dumps(vectors))
+
+    def _cache_key(self, path: str) -> str:
+        return f"vectors {self._embedder.name} {self._site.url(path)}"

@@ -1,0 +1,117 @@
+"""The first step of a search: gathers one site's candidates, by their names and by their words."""
+
+import re
+
+from docpeek.analysis.identifiers import QUALIFIED, fold, looks_like_code
+from docpeek.analysis.words import WORD
+from docpeek.model import urls
+from docpeek.model.entries import RoleFilter
+from docpeek.model.errors import ContentNotFound
+from docpeek.model.problems import Problem
+from docpeek.model.roles import ROUGH
+from docpeek.search.candidates import Candidates, PageTest, Retriever
+from docpeek.search.matching import Match, match_names, match_typos, replace_skimmed
+from docpeek.search.question import pages_with_any_form
+from docpeek.search.retrievers import retriever_for
+from docpeek.sites.site import Site
+
+_NAMED_PAGES_MAX = 5
+_GUESS_MAX = 0.72  # a name that is less similar than this is shown with a warning
+_ROUTE = re.compile(r"([A-Z]+ +)?/\S+")  # of an HTTP API: `GET /pets/1`
+# For telling the term's language: how many of its words are tried, and on how many pages each.
+_SAMPLED_WORDS = 12
+_SAMPLED_PAGES = 200
+
+
+def retrieve(site: Site, term: str, only: RoleFilter) -> Candidates:
+    """Return the site's candidates for a term, and warn if its name is only matched roughly.
+
+    If the catalogue points at something that is gone, it is checked for changes and the search is
+    repeated. If pages failed and none could be read, the first failure is raised.
+    """
+    candidates = _candidates(site, term, only)
+    while (missing := _missing_urls(candidates)) and site.revalidate(*missing):
+        candidates = _candidates(site, term, only)
+    pages, best = candidates.pages, next(iter(candidates.named), None)
+    is_guess = best and best.entry.domain and (best.is_typo or best.closeness < _GUESS_MAX)
+    is_unknown_route = not best and site.names.language.spellings and _ROUTE.fullmatch(term)
+    if is_guess or is_unknown_route:
+        message = f"{site.root} does not list {term!r}; the nearest names are shown."
+        site.context.query.warn(Problem("no-exact-match", message, site.root))
+    if pages.failures and not (pages.by_key or candidates.units.features):
+        raise pages.failures[0]
+    return candidates
+
+
+def _candidates(site: Site, term: str, only: RoleFilter) -> Candidates:
+    """Match the term as a name, read the pages of the best matches, and then search by words."""
+    retriever = retriever_for(site)
+    matches = match_names(site, term, only)
+    best, is_code = matches[0].closeness if matches else 0.0, looks_like_code(term)
+    if is_code and best < QUALIFIED:
+        matches = sorted(matches + match_typos(site, term, only), key=lambda m: -m.closeness)
+    is_known_name = bool(matches) and not matches[0].entry.is_heading and (is_code or best > 0.95)
+    if not (matches or is_code or " " in term or _is_in_vocabulary(term, retriever)):
+        matches = match_typos(site, term, only)
+    matches = matches or _match_error(site, term, only)
+    is_foreign = _foreign_page_test(retriever, term)
+    named = _top_matches(matches, term, is_foreign)
+    retriever.pages.read([match.entry.path for match in named])
+    if any(match.entry.role == ROUGH for match in named):
+        named = replace_skimmed(named, retriever.pages.by_key, term, site.names.language)
+    units = retriever.units(term, only, is_foreign, is_known_name=is_known_name)
+    return Candidates(only, named, units, retriever.pages, is_foreign)
+
+
+def _is_in_vocabulary(term: str, retriever: Retriever) -> bool:
+    return pages_with_any_form(fold(term), retriever.vocabulary, retriever.lexicon_for(term)) > 0
+
+
+def _match_error(site: Site, term: str, only: RoleFilter) -> list[Match]:
+    """Return the one entry for a pasted error's code, or else for its class, if there is one.
+
+    The error's message finds the other results.
+    """
+    if ": " not in term:
+        return []
+    from docpeek.analysis.pasted_errors import error_names
+
+    for name in error_names(term):
+        if (matches := match_names(site, name, only)) and matches[0].closeness > 0.8:
+            return matches[:1]
+    return []
+
+
+def _foreign_page_test(retriever: Retriever, term: str) -> PageTest:
+    """Return a test for whether a page is a translation into a language that the term is not in.
+
+    A term is taken to be in a language if only translated pages have one of its words.
+    """
+    languages = retriever.pages.site.names.translations
+    wanted: set[str | None] = {None}  # None stands for the original's language
+    words = [word for word in WORD.findall(term) if not looks_like_code(word)] if languages else []
+    for word in words[:_SAMPLED_WORDS]:
+        paths = retriever.pages_with(word, _SAMPLED_PAGES)
+        with_word = {languages.get(urls.page_key(path)) for path in paths}
+        if None not in with_word:
+            wanted |= with_word
+    return lambda path: languages.get(urls.page_key(path)) not in wanted
+
+
+def _top_matches(matches: list[Match], term: str, is_foreign: PageTest) -> list[Match]:
+    """Return the matches that are about as good as the best, on no more than a few pages."""
+    close = [m for m in matches if m.closeness >= max(0.5, matches[0].closeness - 0.1)]
+    if " " in term:  # a phrase may be a title by chance, as "Examples" is everywhere
+        close = [m for m in close if not m.entry.is_heading or m.closeness > 0.8]
+    paths = sorted(dict.fromkeys(m.entry.path for m in close), key=is_foreign)[:_NAMED_PAGES_MAX]
+    return [match for match in close if match.entry.path in paths]
+
+
+def _missing_urls(candidates: Candidates) -> list[str | None]:
+    """Return the URLs at which the catalogue promised a page or an anchor that was not there."""
+    pages = candidates.pages
+    missing = [error.location for error in pages.failures if isinstance(error, ContentNotFound)]
+    for entry in (match.entry for match in candidates.named):
+        if (page := pages.page(entry.path)) and page.layout.line_of(entry.anchor) is None:
+            missing.append(pages.site.url(entry.path))
+    return missing

@@ -1,0 +1,272 @@
+"""The two kinds of `Retriever`: one asks an index, and one reads a few pages of a live site."""
+
+import heapq
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from docpeek.analysis.categories import PROGRAMMING_LANGUAGES
+from docpeek.analysis.features import UnitFeatures, with_split_name
+from docpeek.analysis.identifiers import looks_like_code
+from docpeek.analysis.inverted_index import InvertedIndex
+from docpeek.analysis.lexicon import Lexicon, WordTable
+from docpeek.analysis.words import stem
+from docpeek.fetching import hosts
+from docpeek.fetching.download import is_page_link
+from docpeek.fetching.stamps import Trace
+from docpeek.model import roles, urls
+from docpeek.model.entries import RoleFilter
+from docpeek.model.errors import DocpeekError
+from docpeek.model.problems import Problem
+from docpeek.model.query import checkpoint
+from docpeek.search.candidates import PagesRead, PageTest, RetrievedUnits, Retriever
+from docpeek.search.page_selection import PageSelector, word_features
+from docpeek.search.question import PARTIAL_WEIGHT, QueryWord, Question, idf, parse_question
+from docpeek.search.shortlist import all_units, shortlist
+from docpeek.settings import flags
+from docpeek.sites.indexed import IndexedSite
+from docpeek.sites.live import LiveSite
+from docpeek.sites.site import Site
+
+if TYPE_CHECKING:
+    from docpeek.meaning.scorer import SemanticScorer
+
+# How many units an index gives:
+_UNITS_BY_WORDS = 300
+_UNITS_BY_MEANING = 200
+_POSTINGS_MAX = 12_000  # the lengths of the posting lists that one search reads, together
+# How many pages are read of a live site:
+PAGES_MAX = 16
+_SLOW_HOST_PAGES_MAX = 6
+_PAGES_MIN = 4
+_REQUESTS_MAX = 24  # with an empty cache, those for finding the site and its lists included
+
+
+def retriever_for(site: Site) -> Retriever:
+    if isinstance(site, IndexedSite):
+        return IndexRetriever(site)
+    assert isinstance(site, LiveSite)
+    return LiveRetriever(site)
+
+
+class IndexRetriever:
+    """Retrieves from an index: by words with SQLite's BM25, and by meaning with stored vectors."""
+
+    def __init__(self, site: IndexedSite) -> None:
+        self._site, self.vocabulary = site, site.index
+        self.pages = PagesRead(site, budget=None)
+
+    def lexicon_for(self, term: str) -> Lexicon:
+        return Lexicon(term, self._site.index.written, self._site.record.language)
+
+    def pages_with(self, term: str, most: int) -> list[str]:
+        question = parse_question(term, self.vocabulary, self.lexicon_for(term))
+        numbers = self._by_words(question, RoleFilter())
+        units = self._site.index.features(numbers)
+        return list(dict.fromkeys(units[number].path for number in numbers))[:most]
+
+    def units(
+        self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_known_name: bool
+    ) -> RetrievedUnits:
+        site, index = self._site, self._site.index
+        question = parse_question(term, index, self.lexicon_for(term), _site_names(site))
+        model = index.facts.model
+        scorer = None if is_known_name else _semantic_scorer(question.text, site, model)
+        stored = scorer.score_index(index) if scorer and model else {}
+        nearest = heapq.nlargest(_UNITS_BY_MEANING, stored, key=stored.__getitem__)
+        numbers = [*self._by_words(question, only), *nearest]
+        if scorer:  # without vectors, any unit that there is room for may be near in meaning
+            numbers += range(1, _UNITS_BY_WORDS - len(numbers))
+        units = {n: u for n, u in index.features(numbers).items() if only.admits(u.role, u.domain)}
+        return RetrievedUnits(
+            question,
+            list(units.values()),
+            site.coverage,
+            lambda path: {"page_is_guide": urls.page_key(path) in site.names.guides},
+            [self._idf(word) for word in question.words],
+            is_indexed=True,
+            likeness=scorer,
+            stored_similarity={at: stored[n] for at, n in enumerate(units) if n in stored},
+            gap=site.gap,
+        )
+
+    def _by_words(self, question: Question, only: RoleFilter) -> list[int]:
+        """Return the numbers of the best units for the question's words and their synonyms."""
+        own = (stem for word in question.words for stem in word.own_stems)
+        synonyms = (stem for word in question.words for stem in word.stems[1:])
+        stems = self._rarest(own, _POSTINGS_MAX, 2) + self._rarest(synonyms, _POSTINGS_MAX // 6, 0)
+        return self._site.index.best_units(stems, only, _UNITS_BY_WORDS) if stems else []
+
+    def _rarest(self, stems: Iterable[str], postings_max: int, least: int) -> list[str]:
+        """Return as many of the rarest stems as have so many postings together, or `least` of them.
+
+        Scoring costs time for each unit that has a word, and the commonest words say the least.
+        """
+        counted = sorted((n, stem) for stem in set(stems) if (n := self._units_with(stem)))
+        totals = itertools.accumulate(units for units, _ in counted)
+        fitting = sum(total <= postings_max for total in totals)
+        return [stem for _, stem in counted[: max(least, fitting)]]
+
+    def _idf(self, word: QueryWord) -> float:
+        """Return the word's idf over all units. A common synonym makes it commoner."""
+        synonyms = (self._units_with(stem) * PARTIAL_WEIGHT for stem in word.stems[1:])
+        frequency = max([*map(self._units_with, word.own_stems), *synonyms])
+        return idf(frequency, self._site.index.facts.units)
+
+    def _units_with(self, stem: str) -> int:
+        return self._site.index.counts(stem).units
+
+
+class LiveRetriever:
+    """Retrieves from a site without an index, by reading its likeliest pages within a budget."""
+
+    def __init__(self, site: LiveSite) -> None:
+        self._site = site
+        self._pages_max = _SLOW_HOST_PAGES_MAX if hosts.interval(site.root) >= 1 else PAGES_MAX
+        self.pages = PagesRead(site, self._pages_max)
+
+    @property
+    def vocabulary(self) -> InvertedIndex:
+        return self._site.words.value
+
+    def lexicon_for(self, term: str, more: Sequence[WordTable] = ()) -> Lexicon:
+        return Lexicon(term, [*self.vocabulary.written, *more], self._site.record.language)
+
+    def pages_with(self, term: str, most: int) -> list[str]:
+        question = parse_question(term, self.vocabulary, self.lexicon_for(term))
+        numbers = list(word_features(self.vocabulary, question))
+        return [self.vocabulary.pages[number] for number in numbers[:most]]
+
+    def units(
+        self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_known_name: bool
+    ) -> RetrievedUnits:
+        site = self._site
+        if is_known_name:  # it needs only its own page, which has been read
+            gap = _gap(site.catalogue.trace, site.coverage)
+            question = parse_question(term, None, Lexicon(term))
+            features, local_idf = shortlist(self.pages, question, only)
+            return RetrievedUnits(question, features, site.coverage, idf=local_idf, gap=gap)
+        index, names = self.vocabulary, _site_names(site)
+        # Titles lack most words, so a word that is not among them need be no typo.
+        has_text = index.coverage != "partial"
+        lexicon = self.lexicon_for(term)
+        question = parse_question(term, index, lexicon, names, corrects_typos=has_text)
+        scorer = _semantic_scorer(question.text, site)
+        selector = PageSelector(self.pages, index, question, is_foreign)
+        typed = [lexicon.as_typed(word.spellings[0]) for word in question.words]
+        has_search_index = self._read_first(typed, only, selector)
+        selector.read_pages(needs_words=not scorer)
+        coverage = "catalogue" if has_search_index else index.coverage
+        coverage = "full" if self._has_requested_all() else coverage
+        read = self.pages.by_key.values()
+        lexicon = self.lexicon_for(term, [page.words.written for page in read])
+        if not has_text:  # the pages know more words than titles do
+            words, is_code = _PageVocabulary([p.features for p in read]), looks_like_code(term)
+            question = parse_question(term, words, lexicon, names, corrects_typos=not is_code)
+        elif lexicon.has_languages:  # a search index has only the stems of the pages' words
+            question = parse_question(term, index, lexicon, names)
+        # By meaning, a unit may answer that has none of the words.
+        chosen = all_units(self.pages) if scorer else shortlist(self.pages, question, only)
+        return RetrievedUnits(
+            question,
+            [with_split_name(unit, index.splits) for unit in chosen.features],
+            coverage,
+            selector.features_for_units,
+            chosen.idf,
+            likeness=scorer,
+            gap=_gap(site.words.trace, coverage),
+        )
+
+    def _read_first(self, words: Sequence[str], only: RoleFilter, selector: PageSelector) -> bool:
+        """Set the budget, and read the pages that are needed whatever their rank.
+
+        Return whether the site has a search index in pieces, whose answer is read first of all.
+        """
+        names, read = self._site.names, self.pages.read
+        suggested = self._site.pages_for(words)
+        self.pages.budget = budget = self._budget_after(*suggested.trace.stamps)
+        read(suggested.value or [])
+        if only.is_set and only.role != roles.SECTION:
+            with_role = {entry.path for entry in names if only.admits(entry.role, entry.domain)}
+            read([path for path in selector.with_words() if path in with_role][: budget // 2])
+        if names.members and self.vocabulary.page_count > budget and not names.guides:
+            # Any page may define the member, so the types that the front page presents get a turn.
+            read(["", *selector.best_unread()[: budget // 2]])
+            read(self._front_page_links())
+        return suggested.value is not None
+
+    def _budget_after(self, *files: str) -> int:
+        """Return how many pages may be read, after these files and the site's own lists.
+
+        The files count whether or not they were cached, so the cache cannot change an answer.
+        """
+        site = self._site
+        used = {*site.detected_by, *site.catalogue.trace.stamps, *site.words.trace.stamps, *files}
+        room = _REQUESTS_MAX - sum(map(urls.is_remote, used))
+        # Where the lists alone are past the limit, a poor answer would not make up for that.
+        return min(self._pages_max, room) if room >= _PAGES_MIN else self._pages_max
+
+    def _has_requested_all(self) -> bool:
+        """Return whether every page was requested that is listed, or that links have revealed."""
+        names, read = self._site.names, self.pages.by_key.values()
+        links = () if names.complete else (path for page in read for path in page.links)
+        linked = [p for p in links if is_page_link(p) and urls.page_key(p) not in names.listings]
+        return self.pages.requested.issuperset(
+            map(urls.page_key, [*self.vocabulary.pages, *linked])
+        )
+
+    def _front_page_links(self) -> list[str]:
+        """Return the pages that the front page links to, the most often linked first."""
+        links = front.links if (front := self.pages.by_key.get("")) else {}
+        paths = (path for path in links if path == urls.page_key(path))
+        return sorted(paths, key=lambda path: -len(links[path]))
+
+
+class _PageVocabulary:
+    """The `Vocabulary` of the pages that were read, for a site that publishes only titles."""
+
+    def __init__(self, pages: Sequence[Sequence[UnitFeatures]]) -> None:
+        self._texts = ["".join(unit.title + unit.body for unit in units) for units in pages]
+        self.page_count = len(pages)
+
+    def pages_with(self, word: str) -> int:
+        needle = f" {stem(word)} "
+        return sum(needle in text for text in self._texts)
+
+    def spellings(self, word: str) -> list[str]:
+        checkpoint()
+        return sorted({each for text in self._texts for each in text.split() if each[0] == word[0]})
+
+
+def _gap(provenance: Trace, coverage: str) -> Problem | None:
+    """Return the failure that left the site's lists unfinished, unless every page was read."""
+    return provenance.failures[-1] if provenance.is_cut_short and coverage != "full" else None
+
+
+def _site_names(site: Site) -> set[str]:
+    """Return what a question may call the site's project or its programming language."""
+    project = re.sub(r"\s*\(.*| v?\d.*", "", site.project.lower()).strip()  # without a version
+    first = project.partition(" ")[0]
+    names = {project, first, first.replace(".", ""), first.partition(".")[0]}  # node.js, nodejs
+    language = PROGRAMMING_LANGUAGES.get(site.names.written_in, ())
+    return {name for name in names if len(name) > 1}.union(language)
+
+
+def _semantic_scorer(
+    question: str, site: Site, stored_model: str | None = None
+) -> "SemanticScorer | None":
+    """Return a scorer if the query goes by meaning: the flag is on, or the index has vectors.
+
+    Stored vectors decide the model. If it cannot be loaded, warn and return None.
+    """
+    settings = site.context.settings
+    if not (stored_model or settings.flags[flags.SEMANTIC].value == flags.Switch.ON):
+        return None
+    try:
+        from docpeek.meaning.scorer import SemanticScorer
+
+        return SemanticScorer(site, stored_model or settings.semantic_model, question)
+    except DocpeekError as error:
+        site.context.query.warn(error.problem)
+        return None
