@@ -1,6 +1,7 @@
 """From a crate's name to its documentation."""
 
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -130,3 +131,12 @@ def test_a_crate_from_elsewhere_is_not_the_published_one(host, files, location):
     write(Path.cwd(), files)
     assert "the project's crate comes from" in str(failure(query, location, "Gauge"))
     assert host.requests == []
+
+
+def test_each_of_the_projects_files_is_parsed_once(host, monkeypatch):
+    manifest = '[workspace]\nmembers = ["a"]\n[dependencies]\ntide-pool = "1.4"'
+    write(Path.cwd(), {"Cargo.toml": manifest, "a/Cargo.toml": '[package]\nname = "a"'})
+    parsed, loads = [], tomllib.loads
+    monkeypatch.setattr(tomllib, "loads", lambda text: parsed.append(text) or loads(text))
+    assert names(query("crate:tide-pool", "Gauge"))
+    assert parsed.count(manifest) == 1

@@ -203,3 +203,15 @@ def test_a_client_that_stalls_is_stopped_at_the_deadline(index):
     index.web.routes["/simple/tiny/"] = index.web.stall
     configure("deadline-seconds = 1")
     assert failure(query, "pypi:tiny", "surge").code == "timeout"
+
+
+@needs_npm
+@pytest.mark.parametrize(
+    ("installed", "asked", "read"),
+    [("0.0.4", "^0.0.3", "0.0.3"), ("0.0.4", "~0.0.3", "0.0.4"), ("1.0.0-next.1", "^0", "0.0.3")],
+)
+def test_a_range_in_a_location_means_what_it_does_to_npm(index, installed, asked, read):
+    files = {"index.d.ts": "export function surge(): void"}
+    index.add_npm("kit", files, "0.0.3")
+    install_npm("kit", files, installed)
+    assert query(f"npm:kit@{asked}", "surge").sites[0].version == read

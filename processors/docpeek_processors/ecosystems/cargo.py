@@ -66,6 +66,7 @@ class Cargo(Ecosystem):
     prefix = "cargo"
     site_prefix = "crate"
     manifests = (MANIFEST,)
+    variables = "CARGO_TARGET_DIR RUSTUP_HOME RUSTUP_TOOLCHAIN"
     order = 30
 
     def dependencies(self, folder: Path) -> list[str]:

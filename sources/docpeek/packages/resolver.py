@@ -10,8 +10,14 @@ from docpeek.model.errors import DocpeekError, InvalidRequest, SiteUnavailable, 
 from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.model.site_record import Detection, SiteRecord
 from docpeek.packages.context import CandidateSite, PackageRef
-from docpeek.packages.ecosystem import Ecosystem, PackageFiles, Pin
-from docpeek.packages.ecosystems import choose_ecosystem, ecosystem_types, ecosystem_with_prefix
+from docpeek.packages.ecosystems import (
+    Ecosystem,
+    PackageFiles,
+    Pin,
+    choose_ecosystem,
+    ecosystem_types,
+    ecosystem_with_prefix,
+)
 from docpeek.packages.versioned_sites import VersionedSite, with_version_match
 from docpeek.packages.versions import VersionRequest
 from docpeek.settings.reading import Alias

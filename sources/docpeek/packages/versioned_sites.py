@@ -17,7 +17,7 @@ from docpeek.model.errors import (
 from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.packages import versions
 from docpeek.packages.context import CandidateSite
-from docpeek.packages.ecosystem import Ecosystem
+from docpeek.packages.ecosystems import Ecosystem
 from docpeek.packages.inventories import inventory_of_version
 from docpeek.packages.versions import VersionRequest
 from docpeek.sites.context import Context

@@ -17,7 +17,7 @@ from docpeek.packages.context import (
     project_folders,
     sites_among,
 )
-from docpeek.packages.ecosystem import Ecosystem, PackageFiles, Pin
+from docpeek.packages.ecosystems import Ecosystem, PackageFiles, Pin
 from docpeek.packages.versions import VersionRange, VersionRequest, version_order
 from docpeek.settings.reading import read_text
 

@@ -49,6 +49,10 @@ class Npm(Ecosystem):
     prefix = client.PREFIX
     processor = "npm"
     manifests = (MANIFEST,)
+    variables = """
+        NPM_CONFIG_USERCONFIG NPM_CONFIG_REGISTRY npm_config_registry PREFIX
+        NPM_TOKEN NODE_AUTH_TOKEN NODE_EXTRA_CA_CERTS NPM_CONFIG_*
+        """
     name_pattern = NAME
     order = 20
 

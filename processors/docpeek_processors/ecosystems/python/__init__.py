@@ -9,8 +9,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from packaging.utils import canonicalize_name
-
 from docpeek.plugin import DamagedData
 from docpeek.plugin.packages import (
     CandidateSite,
@@ -24,7 +22,11 @@ from docpeek.plugin.packages import (
     lazy,
 )
 from docpeek_processors.ecosystems.python import environment
-from docpeek_processors.ecosystems.python.environment import InstalledDistribution, find_installed
+from docpeek_processors.ecosystems.python.environment import (
+    InstalledDistribution,
+    canonical_name,
+    find_installed,
+)
 from docpeek_processors.toolkit.package_sources import Source, decisive_source, direct_source
 
 if TYPE_CHECKING:
@@ -42,6 +44,12 @@ class Python(Ecosystem):
     processor = "installed"
     has_shortcut = True
     manifests = ("pyproject.toml", "Pipfile", "requirements.txt")
+    variables = """
+        VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV UV_PROJECT_ENVIRONMENT WORKON_HOME
+        POETRY_CACHE_DIR POETRY_CONFIG_DIR POETRY_VIRTUALENVS_PATH UV_CONFIG_FILE UV_NO_CONFIG
+        UV_DEFAULT_INDEX UV_INDEX UV_INDEX_URL PIP_CONFIG_FILE PIP_INDEX_URL PIP_EXTRA_INDEX_URL
+        PIP_TRUSTED_HOST PIP_CERT XDG_CONFIG_DIRS PIP_* UV_*
+        """
     order = 10
     version_templates: ClassVar[Mapping[str, str]] = {
         "https://pandas.pydata.org/docs/": "https://pandas.pydata.org/pandas-docs/version/{}/",
@@ -70,7 +78,7 @@ class Python(Ecosystem):
 
     @staticmethod
     def normalize(name: str) -> str:
-        return canonicalize_name(name)
+        return canonical_name(name)
 
     def expects(self, name: str) -> bool:
         """Return whether the project has any sign of Python, or the name has a known site."""

@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 
 from packaging.markers import Marker
 from packaging.specifiers import SpecifierSet
-from packaging.utils import canonicalize_name
 
 from docpeek.plugin.packages import (
     Pin,
@@ -20,19 +19,21 @@ from docpeek.plugin.packages import (
     read_text,
     version_order,
 )
-from docpeek_processors.ecosystems.python.environment import is_ambient, python_version
+from docpeek_processors.ecosystems.python.environment import (
+    canonical_name,
+    is_ambient,
+    python_version,
+)
 from docpeek_processors.ecosystems.python.indexes import pip_file_settings, public_index
 from docpeek_processors.ecosystems.python.manifests import (
     PYPROJECT,
-    Manifest,
-    manifests_in,
-    read_manifest,
-)
-from docpeek_processors.ecosystems.python.requirements import (
     Dependency,
+    Manifest,
     direct_source_in,
     index_source,
+    manifests_in,
     project_name,
+    read_manifest,
     specifier_of,
 )
 from docpeek_processors.toolkit.package_sources import PUBLIC, Source, SourceKind, direct_source
@@ -88,7 +89,7 @@ class Project:
 
     def pin(self, name: str) -> Pin | None:
         """Return the locked version, else a pinned one, else the declared range."""
-        name = canonicalize_name(name)
+        name = canonical_name(name)
         groups, limits = self._declared(name), self._limits(name)
         if locked := self._locked(name):
             best = max(locked, key=lambda entry: version_order(entry.specifier))
@@ -112,7 +113,7 @@ class Project:
 
     def sources(self, name: str, *, is_installed: bool) -> list[Source | None]:
         """Return what each file says about where the package comes from, the surest first."""
-        name = canonicalize_name(name)
+        name = canonical_name(name)
         locked, groups = self._locked(name), self._declared(name)
         required = self._fitting(
             [d for m in self._manifests for d in m.overrides + m.required], name
@@ -236,7 +237,7 @@ def _lock_entries(path: Path, name: str) -> list[Dependency]:
     """Return a package's entries in a lock file. Each has its version as the specifier."""
     with shape_of(path):
         packages = _pipenv_packages(path) if path.name == "Pipfile.lock" else locked_packages(path)
-        named = [p for p in packages if canonicalize_name(str(p.get("name"))) == name]
+        named = [p for p in packages if canonical_name(str(p.get("name"))) == name]
         return [
             Dependency(
                 name,

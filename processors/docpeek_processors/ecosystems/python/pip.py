@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from docpeek.plugin import DamagedData, DocpeekError
@@ -25,7 +24,7 @@ from docpeek.plugin.packages import (
     find_program,
     unpack,
 )
-from docpeek_processors.ecosystems.python.environment import links_in
+from docpeek_processors.ecosystems.python.environment import canonical_name, links_in
 from docpeek_processors.ecosystems.python.indexes import Lookup, identity_of, pip_settings
 from docpeek_processors.toolkit.package_sources import plain_address
 from docpeek_processors.toolkit.project_files import MISSHAPEN
@@ -157,7 +156,7 @@ def _check_indexes(log: str, request: PipRequest, subject: str) -> None:
 def _is_page_of(name: str, path: str) -> bool:
     """Return whether a URL's path is that of a package's page in an index."""
     last = path.removesuffix("index.html").rstrip("/").rpartition("/")[2]
-    return canonicalize_name(last) == name
+    return canonical_name(last) == name
 
 
 def _status_in(text: str) -> int:
@@ -177,7 +176,7 @@ def _is_unlisted(page: str, request: PipRequest) -> bool:
         if front := url and reader.page(url):
             # The last part of each link's path
             listed = re.findall(r"""href=["']?[^"'>]*?([\w.-]+)/?["'>]""", front.text)
-            names = set(map(canonicalize_name, listed))
+            names = set(map(canonical_name, listed))
             return bool(names) and request.package.name not in names
     return False
 

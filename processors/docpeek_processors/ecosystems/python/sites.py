@@ -6,11 +6,9 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote, urlsplit
 
-from packaging.utils import canonicalize_name
-
 from docpeek.plugin import DocpeekError, urls
 from docpeek.plugin.packages import CandidateSite, PackageContext, UnresolvedName, sites_among
-from docpeek_processors.ecosystems.python.environment import InstalledDistribution
+from docpeek_processors.ecosystems.python.environment import InstalledDistribution, canonical_name
 from docpeek_processors.ecosystems.python.indexes import public_index
 from docpeek_processors.ecosystems.python.pip import PipRequest, release_links
 from docpeek_processors.toolkit.project_files import MISSHAPEN
@@ -24,7 +22,7 @@ def package_sites(
     context: PackageContext,
 ) -> Iterator[CandidateSite]:
     """Yield the package's sites. Each place is asked only when those before it gave none."""
-    own = installed.name if installed else canonicalize_name(name)
+    own = installed.name if installed else canonical_name(name)
     linked = sites_among(installed.links) if installed else []
 
     def registered(keys: list[str], links: list[CandidateSite]) -> list[CandidateSite]:
