@@ -225,6 +225,7 @@ class BlockWriter:
                 self._block(cells, "tr")
 
     def _heading(self, node: LexborNode) -> None:
+        """Write a heading without its permalink, and start its unit."""
         for link in node.css("a"):
             if link.text().strip() in PERMALINK_SIGNS:
                 self._collect_anchor(link)

@@ -55,9 +55,8 @@ def clean(main: LexborNode, tags: str, dialect: Dialect) -> None:
         _keep_text_buttons(main)
     _replace_pictures(main, tags)
     _drop(main, tags, COMMON.drop)
-    code_candidates = select(
-        main, tags, code_blocks.CANDIDATES
-    )  # while their `br`s are still there
+    # Some of these are selected by their `br`s, which are about to go.
+    code_candidates = select(main, tags, code_blocks.CANDIDATES)
     if "<br" in tags:
         mark_line_breaks(main)
     code_blocks.wrap_in_pre(code_candidates)

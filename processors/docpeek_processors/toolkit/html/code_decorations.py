@@ -93,9 +93,7 @@ def _remove_if_decoration(node: LexborNode) -> None:
 
 
 def _remove_between_lines(pre: LexborNode) -> None:
-    """Where each line is a `div`, remove what is no line: a compiler's remarks, a playground's
-    link.
-    """
+    """Remove a compiler's remarks and a playground's link from code whose lines are `div`s."""
     if (line := pre.css_first("code > div.line")) and (holder := line.parent) and holder.parent:
         for node in (*elements(holder, "span"), *elements(holder.parent, "a")):
             remove_keeping_anchors(node)

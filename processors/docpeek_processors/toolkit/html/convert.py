@@ -52,10 +52,8 @@ def split_html(download: Download, root: str, dialect: Dialect) -> Page | None:
     cleaning.clean(main, tags, dialect)
     formulas.mark_delimited(main, html)
     kinds = cleaning.block_kinds(main, tags, dialect)
-    outline = Outline(document_prefix="document-")
-    page = BlockWriter(InlineWriter(main, url, resolve), kinds, permalinks, dialect, outline).write(
-        main
-    )
+    inline, outline = InlineWriter(main, url, resolve), Outline(document_prefix="document-")
+    page = BlockWriter(inline, kinds, permalinks, dialect, outline).write(main)
     if "<script" in tags and (not page.lines or _awaits_script(main)):
         raise needs_browser(url)
     return Page(url, [], [], {}) if _is_navigation(main) else page

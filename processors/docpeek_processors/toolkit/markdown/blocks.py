@@ -92,6 +92,7 @@ def parse_blocks(text: str, url: str, env: dict[str, Any]) -> BlockState:
 
 @functools.cache
 def _parser() -> MarkdownIt:
+    """Return the CommonMark parser, with our own rules."""
     parser = MarkdownIt("commonmark", {"maxNesting": 10_000}).disable(["html_block", "lheading"])
     ruler: Any = parser.block.ruler  # its rules are typed for the plain state
     ends_others = {"alt": ["paragraph", "reference", "blockquote"]}

@@ -280,6 +280,8 @@ def _list_table(directive: Directive) -> _Nodes:
 
 
 def _csv_table(directive: Directive) -> _Nodes:
+    """Return comma-separated values as a table. Those in another file are not read."""
+
     def parsed(cell: str) -> _Nodes:
         lines = statemachine.StringList(cell.strip().split("\n"), "")
         return dataclasses.replace(directive, content=lines).body()

@@ -49,6 +49,7 @@ class _HtmlWriter:
         return "".join(map(self._node, node.children))
 
     def _node(self, node: nodes.Node) -> str:
+        """Return the HTML of any node, with its anchors."""
         if not isinstance(node, nodes.Element):
             return escape(node.astext(), quote=False)
         checkpoint()
