@@ -5,6 +5,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from docpeek.plugin import Download
+from docpeek_processors import Dialect, split_html
 from helpers import extract, failure, write
 
 CODE = "pool = open_pool()\n\nif pool:\n    size = 71"
@@ -484,3 +486,10 @@ def test_one_rule_hides_text_in_html_and_in_markdown(tmp_path, suffix, attribute
     text = f"{title}\n\nBefore.\n\n<div {attributes}>\n\nSecret.\n\n</div>\n\nAfter.\n"
     content = extract(write(tmp_path / "site", {f"a.{suffix}": text}), f"./a.{suffix}#t").content
     assert content.split() == ["Before.", *["Secret."] * is_shown, "After."]
+
+
+def test_a_selector_of_a_dialect_may_nest():
+    html = b"<main><h1>T</h1><div class=note><p>Note</p><div>Mind the tide.</div></div></main>"
+    dialect = Dialect(labels=":is(div:is(.tip, .hint), div.note, div.warning) > p")
+    page = split_html(Download("file:///site/a.html", html, "text/html"), "file:///site", dialect)
+    assert page.lines == ["# T", "", "**Note**", "", "Mind the tide."]

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from docpeek.plugin import checkpoint
 from docpeek_processors.toolkit.html import code_blocks, code_decorations, formulas
-from docpeek_processors.toolkit.html.dialect import COMMON, Dialect, select
+from docpeek_processors.toolkit.html.dialect import COMMON, Dialect
 from docpeek_processors.toolkit.html.inline import INLINE_TAGS
 from docpeek_processors.toolkit.html.tree import (
     HEADINGS,
@@ -18,6 +18,7 @@ from docpeek_processors.toolkit.html.tree import (
     is_inside,
     new_element,
     omission_note,
+    remove,
     words,
 )
 
@@ -41,41 +42,37 @@ _SPANS_AS_BLOCKS = (
 )
 
 
-def clean(main: LexborNode, tags: str, dialect: Dialect) -> None:
-    """Remove what a reader does not see from the content, and normalize the rest in place.
-
-    `tags` comes from `distinct_tags`, and tells which steps the page does not need.
-    """
-    _drop(main, tags, dialect.drop)
+def clean(main: LexborNode, dialect: Dialect) -> None:
+    """Remove what a reader does not see from the content, and normalize the rest in place."""
+    for node in _select(main, dialect.drop):
+        node.decompose(recursive=False)
     # A formula's source is often a script, or hidden from the eye.
-    formulas.mark_elements(select(main, tags, formulas.SELECTOR))
-    _drop_hidden(main, tags)
-    if "<button" in tags:
+    formulas.mark_elements(main.css(formulas.SELECTOR))
+    _drop_hidden(main)
+    if main.css_first("button"):
         code_decorations.mark_buttons(main)
         _keep_text_buttons(main)
-    _replace_pictures(main, tags)
-    _drop(main, tags, COMMON.drop)
+    _replace_pictures(main)
+    remove(main, COMMON.drop)
     # Some of these are selected by their `br`s, which are about to go.
-    code_candidates = select(main, tags, code_blocks.CANDIDATES)
-    if "<br" in tags:
-        mark_line_breaks(main)
+    code_candidates = main.css(code_blocks.CANDIDATES)
+    mark_line_breaks(main)
     code_blocks.wrap_in_pre(code_candidates)
-    code_decorations.remove_decorations(main, tags)
-    _spell_out_superscripts(main, tags)
-    _unwrap_custom_elements(main, tags)
-    for span in select(main, tags, _SPANS_AS_BLOCKS):
+    code_decorations.remove_decorations(main)
+    _spell_out_superscripts(main)
+    _unwrap_custom_elements(main)
+    for span in main.css(_SPANS_AS_BLOCKS):
         if not is_inside(span, ("pre", "code")):
             span.insert_after(" ")  # for a table's cell, where all blocks share one line
-    if "citation" in tags:
-        _join_citations(main)
+    _join_citations(main)
 
 
-def block_kinds(main: LexborNode, tags: str, dialect: Dialect) -> dict[int, str]:
+def block_kinds(main: LexborNode, dialect: Dialect) -> dict[int, str]:
     """Return the kind of each element whose tag does not say how to write it, by its `mem_id`.
 
     A kind is one of `_KINDS`, "formulas", or "plain" for an inline element that acts as a block.
     """
-    spans = select(main, tags, _SPANS_AS_BLOCKS)
+    spans = main.css(_SPANS_AS_BLOCKS)
     displayed = main.css(f"[{formulas.MARK}=display]")
     kinds = {span.mem_id: "plain" for span in spans} | {n.mem_id: "formulas" for n in displayed}
     # An inline element around a block has to be walked as a block, or the block would be flattened.
@@ -86,14 +83,15 @@ def block_kinds(main: LexborNode, tags: str, dialect: Dialect) -> dict[int, str]
             outer = outer.parent
     for kind in _KINDS:
         common = "" if kind == "sections" else getattr(COMMON, kind)
-        for node in select(main, tags, common, getattr(dialect, kind)):
+        for node in _select(main, common, getattr(dialect, kind)):
             kinds[node.mem_id] = kind
     return kinds
 
 
-def _drop(main: LexborNode, tags: str, selector: str) -> None:
-    for node in select(main, tags, selector):
-        node.decompose(recursive=False)
+def _select(main: LexborNode, *selectors: str) -> list[LexborNode]:
+    """Return the elements that match any of a dialect's selectors, which may be empty."""
+    joined = ", ".join(filter(None, (selector.strip(", \n") for selector in selectors)))
+    return main.css(joined) if joined else []
 
 
 # Hidden elements
@@ -110,14 +108,13 @@ _INVISIBLE = re.compile(
 _PANEL = re.compile(r"(?i)(^|[\s_-])(tab|tabs|tabbed|tabpanel|tabitem|collapse|toggle)($|[\s_-])")
 
 
-def _drop_hidden(main: LexborNode, tags: str) -> None:
+def _drop_hidden(main: LexborNode) -> None:
     """Remove the elements that a reader never sees.
 
     The panel of a tab or of an accordion is only a click away, so it stays.
     """
-    buttons = _disclosure_buttons(main) if "aria-controls" in tags else ()
-    folded = {attribute(button, "aria-controls") for button in buttons}
-    for node in select(main, tags, _MAYBE_HIDDEN):
+    folded = {attribute(button, "aria-controls") for button in _disclosure_buttons(main)}
+    for node in main.css(_MAYBE_HIDDEN):
         checkpoint()
         if node.id in folded:
             continue
@@ -201,9 +198,9 @@ def _is_among_words(node: LexborNode) -> bool:
     return any(map(str.strip, beside))
 
 
-def _replace_pictures(main: LexborNode, tags: str) -> None:
+def _replace_pictures(main: LexborNode) -> None:
     """Replace each diagram, video or other embedded thing with a note that names it."""
-    for node in reversed(select(main, tags, "svg, embed, object", *_EMBEDDED)):
+    for node in reversed(main.css(", ".join(["svg, embed, object", *_EMBEDDED]))):
         checkpoint()
         source = node.css_first("[src], object[data]") if node.tag != "svg" else None
         address = attribute(source, "src") or attribute(source, "data")
@@ -241,12 +238,12 @@ _SUPERSCRIPTS = "sup, span.superscript, span[style*=vertical-align][style*=super
 _SUBSCRIPTS = "sub, span.subscript, span[style*=vertical-align][style*=sub]"
 
 
-def _spell_out_superscripts(main: LexborNode, tags: str) -> None:
+def _spell_out_superscripts(main: LexborNode) -> None:
     """Write superscripts with `^` and subscripts with `_`, in code too.
 
     Otherwise 2<sup>16</sup> would read as 216.
     """
-    for node in select(main, tags, _SUPERSCRIPTS, _SUBSCRIPTS):
+    for node in main.css(f"{_SUPERSCRIPTS}, {_SUBSCRIPTS}"):
         checkpoint()
         looks = attribute(node, "class") + attribute(node, "style")
         is_raised = node.tag == "sup" or "super" in looks
@@ -285,10 +282,10 @@ def mark_line_breaks(main: LexborNode) -> None:
         node.replace_with(LINE_BREAK)
 
 
-def _unwrap_custom_elements(main: LexborNode, tags: str) -> None:
+def _unwrap_custom_elements(main: LexborNode) -> None:
     """Keep a custom element such as `<relative-time>` within its sentence, as a browser does."""
-    names = set(re.findall(r"<([a-z][a-z\d]*+-[a-z\d-]++)(?![^\s<])", tags))
-    for node in reversed(main.css(f"p > :is({', '.join(names)})")) if names else ():
+    for node in reversed(main.css("p > :not(a, code, em, span, strong)")):
         checkpoint()
-        if not node.id and not node.css_matches("div, p, pre"):
+        is_custom = re.fullmatch(r"[a-z][a-z\d]*+-[a-z\d-]+", node.tag or "")
+        if is_custom and not node.id and not node.css_matches("div, p, pre"):
             node.unwrap()

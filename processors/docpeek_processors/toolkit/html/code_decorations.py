@@ -9,7 +9,6 @@ from selectolax.lexbor import LexborNode
 from docpeek.plugin import checkpoint
 from docpeek_processors.toolkit.html import code_blocks
 from docpeek_processors.toolkit.html.code_blocks import has_line_number_class, holds_only_numbers
-from docpeek_processors.toolkit.html.dialect import select
 from docpeek_processors.toolkit.html.tree import (
     HEADINGS,
     ancestors,
@@ -35,11 +34,11 @@ _MAYBE_DECORATION = (
 )
 
 
-def remove_decorations(main: LexborNode, tags: str) -> None:
+def remove_decorations(main: LexborNode) -> None:
     """Remove line numbers, pop-ups and labels, from inside code blocks and from beside them."""
-    for table in reversed(select(main, tags, "table")):
+    for table in reversed(main.css("table")):
         _join_numbered_rows(table)
-    _join_lines(select(main, tags, "pre[class$=-line], pre[class*='-line ']"))
+    _join_lines(main.css("pre[class$=-line], pre[class*='-line ']"))
     for pre in main.css("pre"):
         checkpoint()
         _remove_beside(pre)

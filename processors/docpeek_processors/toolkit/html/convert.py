@@ -12,7 +12,7 @@ from docpeek.plugin import Download, Page, ProcessorInavailability, checkpoint, 
 from docpeek_processors.toolkit.data import text_of
 from docpeek_processors.toolkit.html import cleaning, formulas, steps
 from docpeek_processors.toolkit.html.blocks import BlockWriter
-from docpeek_processors.toolkit.html.dialect import COMMON, Dialect, distinct_tags, select
+from docpeek_processors.toolkit.html.dialect import COMMON, Dialect
 from docpeek_processors.toolkit.html.inline import InlineWriter
 from docpeek_processors.toolkit.html.tree import (
     HEADINGS,
@@ -35,26 +35,25 @@ def split_html(download: Download, root: str, dialect: Dialect) -> Page | None:
     if not download.is_html:
         return None
     tree, url = parse(download), download.url.partition("#")[0]
-    tags = distinct_tags(html := download.text)
-    stated = attribute(tree.css_first("base[href]") if "<base" in tags else None, "href")
+    html = download.text
+    stated = attribute(tree.css_first("base[href]"), "href")
     resolve = functools.partial(absolute, base=absolute(stated, url, root) or url, root=root)
     for step in dialect.steps:
         step(tree)
-    if dialect.steps:  # the steps may have added what a selector looks for
-        tags = distinct_tags(html := tree.html or "")
-    if "checkbox" in tags and ("task-list" in tags or "disabled" in tags):
+    if "checkbox" in html:
         cleaning.show_checkboxes(tree)
-    if "tablist" in tags:
+    if "tablist" in html:
         steps.label_tabs(tree, ":has(> [role=tablist])", "[role=tab]", "[role=tabpanel]")
-    if (main := _find_main(tree, tags, dialect)) is None:
+    if (main := _find_main(tree, dialect)) is None:
         return Page(url, [], [], {})  # a set of frames
+    has_script = tree.css_first("script") is not None
     permalinks = {attribute(a, "href").partition("#")[2] for a in main.css("a.headerlink")}
-    cleaning.clean(main, tags, dialect)
+    cleaning.clean(main, dialect)
     formulas.mark_delimited(main, html)
-    kinds = cleaning.block_kinds(main, tags, dialect)
+    kinds = cleaning.block_kinds(main, dialect)
     inline, outline = InlineWriter(main, url, resolve), Outline(document_prefix="document-")
     page = BlockWriter(inline, kinds, permalinks, dialect, outline).write(main)
-    if "<script" in tags and (not page.lines or _awaits_script(main)):
+    if has_script and (not page.lines or _awaits_script(main)):
         raise needs_browser(url)
     return Page(url, [], [], {}) if _is_navigation(main) else page
 
@@ -76,15 +75,14 @@ PLACEHOLDER = re.compile(
 _EMPTY_APP_ROOTS = "#root:empty, #app:empty, #__next:empty, #__nuxt:empty, app-root:empty"
 
 
-def _find_main(tree: LexborHTMLParser, tags: str, dialect: Dialect) -> LexborNode | None:
+def _find_main(tree: LexborHTMLParser, dialect: Dialect) -> LexborNode | None:
     """Return the element that holds the page's content.
 
     That is the first match of a `main` selector, unless it holds only navigation and a later match
     has content.
     """
-    if tree.root is None:
-        return None
-    found = (node for one in (*dialect.main, *COMMON.main) for node in select(tree.root, tags, one))
+    selectors = (*dialect.main, *COMMON.main)
+    found = (node for one in filter(None, selectors) for node in tree.css(one))
     found = (
         node for node in found if node.tag not in _NEVER_MAIN and not _is_partial_article(node)
     )

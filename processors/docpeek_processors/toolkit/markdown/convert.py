@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborNode
 from docpeek.plugin import DamagedData, Page, markdown
 from docpeek_processors.toolkit.html import cleaning, tree
 from docpeek_processors.toolkit.html.blocks import BlockWriter
-from docpeek_processors.toolkit.html.dialect import Dialect, distinct_tags
+from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.html.inline import InlineWriter
 from docpeek_processors.toolkit.markdown.anchors import with_anchors
 from docpeek_processors.toolkit.markdown.as_html import LINES, HtmlRenderer
@@ -54,8 +54,8 @@ def convert(parts: Sequence[str], url: str, root: str, folder: str) -> Page:
     kinds = {}
     if renderer.has_markup:
         _label_audiences(main)
-        cleaning.clean(main, tags := distinct_tags(html), _DIALECT)
-        kinds = cleaning.block_kinds(main, tags, _DIALECT)
+        cleaning.clean(main, _DIALECT)
+        kinds = cleaning.block_kinds(main, _DIALECT)
     kinds |= {node.mem_id: "lines" for node in main.css(f"[{LINES}]")}
     kinds |= {node.mem_id: "footnotes" for node in main.css("[data-footnote]")}
     page = _MarkdownWriter(InlineWriter(main, url, links.resolve, str), kinds).write(main)
