@@ -335,10 +335,23 @@ def test_files_that_come_later_go_before_an_imported_site():
     assert (names(result)[0], codes(result)) == ("Guide", ["outdated-index"])
 
 
+def test_the_folder_of_an_import_is_not_detected_on_every_query():
+    write(Path("docs"), {"logo.png": "x"})
+    cli("index", "./docs", "--import", SAMPLE)
+    assert names(query("./docs", "water out"))[0] == "tiny.ebb"
+    profiled = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = cli("query-content", "./docs", "water out", env=profiled)
+    assert "tiny.ebb" in done.stdout and "click" in done.stderr
+    assert "docpeek_processors" not in done.stderr
+    write(Path("docs"), NOTES)
+    assert names(query("./docs", "rinse the tank"))[0] == "Guide"
+
+
 def test_any_later_run_clears_what_a_killed_import_left(tiny):
     die = "import os, docpeek_cli; os.replace = lambda *_: os._exit(9); docpeek_cli.main()"
     assert subprocess.call([sys.executable, "-c", die, "index", "--import", SAMPLE]) == 9
     assert any(stored().values())
+    os.utime(write(index_folder() / "tmp_of_an_older_docpeek", {"draft": "x"}), (0, 0))
     cli("index", tiny.url)
     assert list(stored()) == [index_file().name]
 

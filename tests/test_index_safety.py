@@ -19,6 +19,7 @@ from helpers import (
     codes,
     configure,
     definition,
+    extract,
     failure,
     index_file,
     inventory,
@@ -147,6 +148,26 @@ def test_a_list_of_pages_that_fails_loses_no_page(host, kind, path, answer):
     for _ in range(2):  # a run that was refused leaves nothing for the next to build on
         subprocess.run([*COMMAND, "index", host.root], capture_output=True, check=False)
     assert finds(host, "creature7")
+
+
+def test_a_site_that_has_lost_most_of_its_pages_keeps_its_index(host):
+    host.deploy(deployment("html"))
+    cli("index", host.root)
+    host.deploy(deployment("html", count=2))
+    assert "gave 3 pages, where the index has 13" in cli("index", host.root, status=1).stderr
+    assert finds(host, "creature7")
+
+
+def test_a_page_without_its_listed_anchors_is_taken_for_a_notice(host):
+    host.deploy(deployment("sphinx"))
+    host.routes["/docs/p3.html"] = NOTICES["in another language"]
+    assert failure(extract, host.root, "./p3.html").code == "wrong-page"
+
+
+def test_a_page_that_leads_out_of_the_site_is_not_read(host):
+    host.deploy(deployment("sphinx"))
+    host.routes["/docs/p3.html"] = NOTICES["elsewhere"]
+    assert failure(extract, host.root, "./p3.html").code == "outside-root"
 
 
 def test_ordinary_edits_and_merges_are_followed(host):

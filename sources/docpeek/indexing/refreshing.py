@@ -319,7 +319,7 @@ def _converter_version(processor: str) -> str:
     Each page is stored with this, so that a later fix reaches it. The digest is there because
     raising a version number can be forgotten.
     """
-    plugin = next(each for each in plugins() if each.name == processor and each.processor)
+    plugin = next(each for each in plugins() if each.name == processor and each.value)
     modules = dict.fromkeys([plugin.module.partition(".")[0], *_CONVERTING_MODULES])
     code = b"".join(path.read_bytes() for module in modules for path in _source_files(module))
     return f"{processor}, {plugin.distribution}, {digest(code)}"

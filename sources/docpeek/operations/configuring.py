@@ -6,7 +6,7 @@ from pathlib import Path
 
 from docpeek.model import urls
 from docpeek.model.errors import InvalidRequest
-from docpeek.packages.ecosystems import ECOSYSTEMS
+from docpeek.packages.ecosystems import site_prefixes
 from docpeek.settings import flags
 from docpeek.settings.editing import store
 from docpeek.settings.reading import PROJECT_FILE, global_file, load_settings, project_file
@@ -35,7 +35,7 @@ def set_flag(path: Path, name: str, value: str) -> None:
 
 def add_alias(path: Path, name: str, location: str, inventory: str | None) -> None:
     """Store a name for a location, and for its separate inventory if it has one."""
-    prefixes = "|".join(f"{kind.site_prefix}:" for kind in ECOSYSTEMS if kind.site_prefix)
+    prefixes = "|".join(f"{prefix}:" for prefix in site_prefixes())
     # Such as `flask`, `crate:serde` or `@types/node`
     if not re.fullmatch(f"({prefixes}|@{NAME}/)?{NAME}", name):
         raise InvalidRequest(f"{name!r} cannot be a name. Use letters, digits, dots and hyphens.")

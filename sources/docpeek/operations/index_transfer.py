@@ -13,8 +13,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from packaging.utils import canonicalize_name
-
 from docpeek.fetching import files
 from docpeek.indexing.draft import open_replacement
 from docpeek.indexing.exporting import Export, exported_location, is_within
@@ -27,6 +25,7 @@ from docpeek.model.errors import DocpeekError, InvalidRequest
 from docpeek.model.problems import Problem
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location
+from docpeek.packages.ecosystems import normalized
 from docpeek.settings.rewriting import check_writable, rewrite
 from docpeek.sites.context import Context
 from docpeek.sites.indexed import IndexedSite, overrides_import
@@ -235,7 +234,7 @@ def _reading(file: Path) -> Iterator[BinaryIO]:
 
 def _check_processor(name: str, file: Path) -> None:
     """Raise if the processor that an export was made with is not installed."""
-    if not any(plugin.name == name and plugin.processor for plugin in plugins()):
+    if not any(plugin.name == name and plugin.value for plugin in plugins()):
         raise BadExport(
             f"{file} was made with the processor {name!r}, which is not installed here. "
             "Install its plug-in, or upgrade docpeek.",
@@ -338,6 +337,4 @@ def _index_answering_for(location: str) -> str | None:
 
 def _canonical_package(location: str) -> str:
     """Return a package's location without its `@version`, and in its normal spelling."""
-    package = location.rpartition("@")[0]
-    # Python's names have many spellings, and npm's only one.
-    return package if package.startswith(urls.NPM) else canonicalize_name(package)
+    return normalized(location.rpartition("@")[0])

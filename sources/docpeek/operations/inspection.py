@@ -36,7 +36,7 @@ def survey_processors() -> ProcessorSurvey:
         tuple(
             ProcessorInfo(plugin.name, found.description, found.filters, plugin.distribution)
             for plugin in plugins()
-            if (found := plugin.processor)
+            if (found := plugin.value)
         ),
         tuple(plugin.problem for plugin in plugins() if plugin.problem),
     )

@@ -66,7 +66,7 @@ def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") ->
 def _working_processors(reader: Reader) -> dict[str, Processor]:
     """Return the processors that could be loaded, by name, and warn of the others."""
     reader.trace.warnings.extend(plugin.problem for plugin in plugins() if plugin.problem)
-    return {plugin.name: plugin.processor for plugin in plugins() if plugin.processor}
+    return {plugin.name: plugin.value for plugin in plugins() if plugin.value}
 
 
 def _fetch_start(url: str, reader: Reader) -> tuple[Start, DocpeekError | None]:
