@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 
 import cbor2
+import httpx
 import pytest
 
 import docpeek
@@ -24,6 +25,7 @@ from helpers import (
     write,
 )
 from packages import install_npm
+from test_guards import PUBLIC, FakeInternet
 
 PAGE = "<h1>Gauge</h1><p>It reads the tide.</p>"
 GI_DOCGEN = '<script src="fzy.js"></script><div id="body-wrapper"></div>'
@@ -219,3 +221,37 @@ def test_the_deadline_stops_the_parser_of_a_component_s_properties(tmp_path):
     garbled = ("<A b={[class A { f(a" + "?: " * 6667 + ") }]} />\n\n") * 10
     configure("deadline-seconds = 0.1")
     assert failure(query, write(tmp_path / "docs", {"a.mdx": garbled}), "b").code == "timeout"
+
+
+def test_a_space_in_the_url_of_an_inventory_s_entry(tiny_folder):
+    lines = ["low tide std:doc -1 low tide.html Low", "ebb py:data 1 low tide.html#$ -"]
+    write(tiny_folder, {"objects.inv": packed_inventory(*lines), "low tide.html": PAGE})
+    assert inventory(tiny_folder, "ebb").objects[0].url.endswith("/low%20tide.html#ebb")
+
+
+API = {"openapi": "3.1.0", "paths": {"/tides": {"get": {}}, "/more": {"$ref": "more.json"}}}
+DOCSY = '<input data-offline-search-index-json-src="offline-search-index.json">'
+
+
+@pytest.mark.parametrize(
+    ("start", "text"),
+    [("api.json", json.dumps(API)), ("", f"<html>{DOCSY}{PAGE}")],
+    ids=["API", "index"],
+)
+def test_the_data_of_a_public_site_is_not_read_from_a_private_address(start, text):
+    """The resolver and the transport are made up: nothing is sent anywhere."""
+
+    class Internet(FakeInternet):
+        def answer(self, request):
+            self.reached.append(request.url.host)
+            self.addresses["docs.example"] = ["10.0.0.1"]
+            return httpx.Response(200, content=text)
+
+    internet = Internet({"docs.example": [PUBLIC]})
+    with internet.scope():
+        try:
+            problems = codes(query(f"https://docs.example/{start}", "tides"))
+        except docpeek.DocpeekError as error:
+            problems = [error.code]
+    assert "private-address" in problems
+    assert internet.reached == [PUBLIC]

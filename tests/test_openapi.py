@@ -286,6 +286,12 @@ def test_schemas_that_all_hold_each_other_give_a_page_of_bounded_size(saved):
     assert "`to39`" in text and text.count("\n") < 200
 
 
+def test_a_schema_with_too_many_fields_is_cut_and_says_so(saved):
+    file = saved(schemas(Wide={"properties": {f"f{number}": {} for number in range(5100)}}))
+    text = extract(file, "Wide", lines_max=10_000).content
+    assert "The rest is left out" in text and "`f4999`" in text and "`f5099`" not in text
+
+
 def test_encodings_and_links(saved):
     media = {"schema": {"type": "object"}, "encoding": {"photo": {"contentType": "image/png"}}}
     link = {"operationId": "readPet", "parameters": {"id": "$response.body#/id"}}
@@ -328,6 +334,7 @@ def test_no_address_in_a_description_is_requested_but_its_own_files(saved, serve
     fields = {
         "part": {"$ref": "part.yaml"},
         "route": {"$ref": "/pets"},
+        "hidden": {"$ref": ".hidden.yaml"},
         "far": {"$ref": f"{other.url}/part.yaml"},
     }
     media = {
@@ -436,6 +443,13 @@ def test_a_viewer_without_a_description_says_so(serve, saved, url, cause):
     page = saved(f"{SWAGGER_UI}<script>SwaggerUIBundle({{url: {url}}})</script>", "index.html")
     message = str(failure(query, serve(page.parent).url, "pets"))
     assert cause in message and "Give the URL of the description" in message
+
+
+def test_a_saved_viewer_does_not_lead_to_a_hidden_file(saved):
+    saved(BILLING, ".private/api.yaml")
+    script = '<script>SwaggerUIBundle({url: ".private/api.yaml"})</script>'
+    page = saved(SWAGGER_UI + script, "index.html")
+    assert "is not read on its word" in str(failure(query, page, "refundInvoice"))
 
 
 # Flaws and limits
