@@ -247,6 +247,30 @@ def test_a_preview_starts_at_a_sentence(tmp_path):
     assert found.content == "The pool is calm for hours, and then the barnacles feed at dusk."
 
 
+def test_a_preview_does_not_start_where_a_sentence_goes_on_after_a_break(tmp_path):
+    broken = "Wait for the\n\nbarnacles to feed at dusk."
+    text = f"# Shore\n\n{'An opening. ' * 30}\n\n{broken}\n\nBarnacles feed in the dark."
+    (located,) = query(write(tmp_path / "docs", {"a.md": text}), "barnacles feed").documents
+    assert located.content == "Barnacles feed in the dark."
+
+
+def test_fewer_pages_are_read_where_a_sites_lists_take_many_requests(serve, tmp_path):
+    def listing(outer, inner, paths):
+        rows = "".join(f"<{inner}><loc>{web.url}/{path}</loc></{inner}>" for path in paths)
+        return f'<{outer} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{rows}</{outer}>'
+
+    pages = {f"p{n}.html": f"<html><h1>Tide {n}</h1><p>Water.</p></html>" for n in range(30)}
+    links = "".join(f'<a href="{path}">Tide</a> ' for path in pages)
+    folder = write(
+        tmp_path / "site", pages | {"index.html": f"<html><h1>Manual</h1>{links}</html>"}
+    )
+    web = serve(folder)
+    maps = {f"map{n}.xml": listing("urlset", "url", list(pages)[n::6]) for n in range(6)}
+    write(folder, maps | {"sitemap.xml": listing("sitemapindex", "sitemap", maps)})
+    assert query(web.url, "water of the tide").documents
+    assert len(web.requests) == 24
+
+
 def test_a_preview_shows_what_decides_a_choice(tmp_path):
     files = {
         "v1/setup.md": "# Setup\n\nDeprecated since 2.0: Use the other.\n\nThe old way to moor.",

@@ -115,6 +115,14 @@ def test_an_index_finds_what_words_miss_and_nothing_is_embedded_twice(tiny_folde
     )
 
 
+def test_stored_vectors_find_a_unit_among_more_than_a_query_could_embed(tmp_path, model):
+    sections = "".join(f"## Rock {number}\n\nIt is dry.\n\n" for number in range(400))
+    text = f"# Shore\n\n{sections}## Ebb\n\nLet it out."
+    folder = write(tmp_path / "docs", {"a.md": text})
+    cli("index", folder, "--semantic")
+    assert names(query(folder, "drain")) == ["Ebb"]
+
+
 def test_without_the_extra_index_says_what_to_install(tiny_folder, without_extra):
     done = cli("index", tiny_folder, "--semantic", env=without_extra, status=1)
     assert ".[semantic]" in done.stderr

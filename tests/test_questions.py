@@ -86,6 +86,18 @@ def test_the_sites_own_name_versions_and_filler_carry_no_weight(harbour, term):
     assert found[0] == "disk.makebuoy" and "tiny.install" not in found
 
 
+def test_filler_is_not_missed_on_a_site_that_lacks_it(harbour):
+    result = query(harbour, "please, the easiest and cleanest way to really properly create a buoy")
+    assert (names(result)[0], codes(result)) == ("disk.makebuoy", [])
+
+
+def test_a_negated_word_finds_its_opposite(tmp_path):
+    files = {"a.md": "# Quay\n\nA moored boat.", "b.md": "# Bay\n\nAn unmoored boat."}
+    folder = write(tmp_path / "docs", files)
+    assert names(query(folder, "a boat that is moored"))[0] == "Quay"
+    assert names(query(folder, "a boat that is not moored"))[0] == "Bay"
+
+
 def test_the_sites_own_name_is_searched_if_it_is_all_there_is(harbour):
     assert names(query(harbour, "what is Python"))[0] == "tiny.install"
 
@@ -100,10 +112,10 @@ def test_a_question_whether_finds_the_test(harbour):
     assert names(query(harbour, "something that floats at a fixed place"))[0] == "disk.makebuoy"
 
 
-def test_a_synonym_does_not_bring_in_another_word_with_its_stem(harbour):
+def test_a_synonym_does_not_bring_in_another_word_with_its_stem(harbour, tmp_path):
     assert names(query(harbour, "config")) == ["disk.load_options"]
-    assert "disk.load_options" in names(query(harbour, "gauge settings"))
-    assert "disk.load_options" not in names(query(harbour, "set something"))
+    folder = write(tmp_path / "docs", {"a.md": "# Gauge\n\nRead its configuration."})
+    assert [names(query(folder, term)) for term in ("settings", "set")] == [["Gauge"], []]
 
 
 @pytest.mark.parametrize(
