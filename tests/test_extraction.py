@@ -285,3 +285,9 @@ def test_a_deprecated_option_does_not_condemn_its_function(tiny_folder, reason, 
     note = f"Deprecated since version 3: {reason}"
     write(tiny_folder, {"api.html": page(definition("tiny.ebb", f"Out.</p><p>{note}"))})
     assert extract(tiny_folder, "tiny.ebb").deprecated == (note if is_whole else None)
+
+
+def test_a_hidden_page_is_not_asked_for(tiny, tiny_folder):
+    write(tiny_folder, {".draft.html": page("<h1>Draft</h1>")})
+    assert failure(extract, tiny.url, "./.draft.html").code == "not-a-page"
+    assert "/.draft.html" not in tiny.paths

@@ -150,6 +150,14 @@ def test_a_list_of_pages_that_fails_loses_no_page(host, kind, path, answer):
     assert finds(host, "creature7")
 
 
+def test_a_site_that_has_lost_its_inventory_keeps_its_names(host):
+    host.deploy(deployment("sphinx"))
+    cli("index", host.root)
+    host.routes["/docs/objects.inv"] = reply(404)
+    assert "objects.inv is missing now" in cli("index", host.root, status=1).stderr
+    assert inventory(host.root, role="function").objects_total == COUNT
+
+
 def test_a_site_that_has_lost_most_of_its_pages_keeps_its_index(host):
     host.deploy(deployment("html"))
     cli("index", host.root)

@@ -181,6 +181,7 @@ class Crawler:
             room -= max(files.size(url), _BATCH_BYTES // 32) if urls.is_local(url) else room
 
     def _visit(self, paths: Mapping[str, Provenance]) -> list[Visit]:
+        """Fetch a batch of pages, given with their stored sources, and convert the changed ones."""
         outcomes = [self._fetch(path, known) for path, known in paths.items()]
         visits = [outcome for outcome in outcomes if isinstance(outcome, Visit)]
         if new := [outcome for outcome in outcomes if isinstance(outcome, _Changed)]:
@@ -210,6 +211,7 @@ class Crawler:
 
 
 def _convert(path: str, source: Provenance, fetched: FetchedPage) -> Visit:
+    """Convert and pack a fetched page. This runs in a worker."""
     try:
         return Visit(path, source, pack_page(fetched.convert()))
     except DocpeekError as error:
@@ -278,6 +280,7 @@ class _OutageDetector:
             raise cause.reworded(f"{cause} What was read is kept: run the same command to resume.")
 
     def _is_down(self, error: DocpeekError) -> bool:
+        """Return whether the site keeps refusing, or fails on a file that it served before."""
         if error.code in _REFUSALS and next(self._refusals) > _REFUSALS_MAX:
             return True
         try:

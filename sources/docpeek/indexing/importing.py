@@ -149,6 +149,7 @@ def _read_names(plan: ImportPlan, lines: Iterator[bytes]) -> NameTable:
 
 
 def _entry(entry: records.Entry, language: Language) -> SiteEntry:
+    """Return an entry's record as an entry."""
     return SiteEntry(**vars(entry), kind=language.kind(entry.role))
 
 
@@ -210,6 +211,7 @@ def _analysed(record: records.Page, root: str, language: Language) -> AnalysedPa
 
 
 def _unit(record: records.Unit, root: str) -> Unit:
+    """Return a unit's record as a unit."""
     unit = Unit(**{name: value for name, value in vars(record).items() if name in Unit._fields})
     return unit._replace(deprecation=with_safe_links(unit.deprecation, root))
 

@@ -111,6 +111,7 @@ class RefreshPass:
         self._drop_unread()
 
     def _keys_where(self, condition: str, value: object) -> set[str]:
+        """Return the keys of the stored pages that meet an SQL condition with one parameter."""
         rows = self._database.execute(f"SELECT key FROM pages WHERE {condition}", (value,))
         return {key for (key,) in rows}
 
@@ -167,6 +168,7 @@ class RefreshPass:
         return [path for (path,) in rows if is_page_link(path)]
 
     def _stored_source(self, path: str) -> Provenance:
+        """Return where the stored copy of a page came from, or nothing if it has none."""
         return dict(self._stored.get(urls.page_key(path), ({}, 0))[0])
 
     def _content_of(self, path: str) -> bytes | None:
@@ -289,12 +291,14 @@ class _ErrorPageFilter:
             yield self._as_failure(visit) if is_error_page else visit
 
     def _as_failure(self, visit: Visit) -> Visit:
+        """Return a visit with the problem `wrong-page` in place of its page."""
         url = f"{self._root}/{visit.path}"
         message = f"{url} shows what seems to be a maintenance, login or error page."
         return Visit(visit.path, problem=Problem("wrong-page", message, url))
 
 
 def _text_of(packed: bytes) -> _PageText:
+    """Return the text of a page in its stored form."""
     page = codec.decode_page(codec.unpack(packed))
     lines = [markdown.unlink(line) for line in page.lines if line]
     whole = " ".join(lines)
@@ -310,6 +314,7 @@ def _is_mostly_lost(old: _PageText, new: _PageText) -> bool:
 
 
 def _is_temporary_redirect(visit: Visit) -> bool:
+    """Return whether a temporary redirect led to the visit's page."""
     return bool(visit.source and visit.source.get("detour"))
 
 

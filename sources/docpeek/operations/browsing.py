@@ -103,6 +103,7 @@ def _previews(
 
 
 def _warn_of_no_matches(candidates: Candidates, term: str) -> None:
+    """Warn that a site has no match, with its nearest names and what to try."""
     site = candidates.pages.site
     nearest = [entry.name for entry in nearest_names(site, term)]
     advice = advice_on(candidates.only, [site], "Try other words.") + _coverage_note(candidates)

@@ -3,6 +3,7 @@
 from docpeek.model import urls
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location, site_info
+from docpeek.packages import ecosystems
 from docpeek.rendering.catalogue_results import (
     DetectionResult,
     ProcessorInfo,
@@ -34,11 +35,13 @@ def survey_processors() -> ProcessorSurvey:
     """List the processors, in the order in which they are tried."""
     return ProcessorSurvey(
         tuple(
-            ProcessorInfo(plugin.name, found.description, found.filters, plugin.distribution)
+            ProcessorInfo(
+                plugin.name, processor.description, processor.filters, plugin.distribution
+            )
             for plugin in plugins()
-            if (found := plugin.value)
+            if (processor := plugin.value)
         ),
-        tuple(plugin.problem for plugin in plugins() if plugin.problem),
+        (*(plugin.problem for plugin in plugins() if plugin.problem), *ecosystems.problems()),
     )
 
 

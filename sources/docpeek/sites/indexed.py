@@ -72,6 +72,7 @@ class IndexedSite(Site):
         return False  # only `docpeek index` renews it
 
     def narrowed(self, names: Sequence[str]) -> Site | None:
+        """Return None if the index has all these names, and otherwise the live site's shortcut."""
         return None if all(map(self.names.named, names)) else self._live.narrowed(names)
 
     def _stored(self, path: str) -> AnalysedPage | None:
@@ -82,15 +83,15 @@ class IndexedSite(Site):
         except UnusableIndex as error:
             self.context.query.warn(error.problem)
             return None
-        page, provenance = found
-        if provenance.get("kept"):
+        page, source = found
+        if source.get("kept"):
             message = (
                 f"Some pages of {self.root} could not be read when it was last indexed, so this "
                 "answer uses older copies of them. Run docpeek index again."
             )
             self.context.query.warn(Problem("stale-cache", message, self.root))
-        url = provenance["url"]
-        is_changed = urls.is_local(url) and files.stamp(url) != provenance["stamp"]
+        url = source["url"]
+        is_changed = urls.is_local(url) and files.stamp(url) != source["stamp"]
         return None if is_changed else page
 
 
@@ -117,6 +118,7 @@ class ImportedSite(IndexedSite):
         return None
 
     def reader(self) -> Reader:
+        """Return a reader for assets, or raise if it would reach a local or private place."""
         reader = super().reader()
         if not urls.is_remote(self.root) or (self.index.facts.was_private and not reader.private):
             raise AccessDenied(

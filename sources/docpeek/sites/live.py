@@ -124,6 +124,7 @@ class LiveSite(Site):
         return PageListing(sorted({*self.names.pages, *paths}), reader.trace)
 
     def page(self, path: str) -> AnalysedPage:
+        """Return the page at a path, converting it unless it is cached. Refuse a hidden file."""
         if urls.is_hidden(path):
             raise ContentNotFound(
                 f"{self.url(path)} is a hidden file, and those are never read.",
@@ -133,6 +134,7 @@ class LiveSite(Site):
         return self._cached_page(path).get().value
 
     def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
+        """Return the pages at these paths. Those that are not cached are fetched side by side."""
         ready = {path: found.value for path in paths if (found := self._cached_page(path).peek())}
         missing = [path for path in dict.fromkeys(paths) if path not in ready]
         workers = hosts.CONNECTIONS_MAX if urls.is_remote(self.root) else 1
@@ -140,9 +142,10 @@ class LiveSite(Site):
         return [ready.get(path) or read[path] for path in paths]
 
     def revalidate(self, *places: str | None) -> bool:
+        """Return whether the catalogue, the search index or any of these URLs has changed."""
         fetcher, private = self.context.fetcher, self.record.private
         words = self.words.trace.stamps if "words" in vars(self) else ()
-        forms = ("", remote.AS_MARKDOWN)
+        forms = ("", remote.AS_MARKDOWN)  # a page may be cached as HTML or as Markdown
         pages = (place.partition("#")[0] + form for place in places if place for form in forms)
         changes = [
             remote.revalidate(url, fetcher, fetcher.query.started, private=private)
@@ -155,6 +158,7 @@ class LiveSite(Site):
         return any(changes)
 
     def narrowed(self, names: Sequence[str]) -> Site | None:
+        """Return a view of the site whose catalogue joins the processor's shortcut to each name."""
         if not (self.record.has_shortcut and names):
             return None
         tables: dict[bytes, NameTable] = {}
@@ -172,11 +176,13 @@ class LiveSite(Site):
         )
 
     def for_term(self, term: str) -> Site:
+        """Return the site with the catalogue that its processor makes for a term, if it can."""
         if not self.record.has_catalogue_for:
             return self
         return LiveSite(self.context, self.record, detected_by=self.detected_by, term=term)
 
     def skimmed(self) -> "LiveSite":
+        """Return the site with its processor's quick catalogue, if it has one."""
         skim = self.record.has_skim and self._partial_catalogue(lambda p: p.skim)
         if not (skim and skim.value):
             return self
@@ -194,6 +200,8 @@ class LiveSite(Site):
         return self.reader().derivation(key, self.root, build, load).get()
 
     def _cached_page(self, path: str) -> Derivation[AnalysedPage]:
+        """Return the recipe for a converted page, which `peek` or `get` then carries out."""
+
         def build(reader: Reader) -> dict[str, Any]:
             return fetch_page(self.record, path, self.names, reader).convert().as_data()
 

@@ -91,6 +91,7 @@ class Site(Protocol):
         return shown if shown.startswith(listed.rstrip(".x")) else listed
 
     def url(self, path: str) -> str:
+        """Return the URL of a path below the root."""
         return f"{self.root}/{path}"
 
     def reader(self) -> Reader:
