@@ -469,3 +469,29 @@ def test_on_windows_npm_runs_without_a_shell_and_never_from_the_project(tmp_path
     assert npm_command(is_windows=True) == [str(folder / "node.exe"), str(folder / script)]
     (folder / script).unlink()
     assert npm_command(is_windows=True) is None
+
+
+def test_a_server_that_may_not_fetch_neither_asks_nor_reads_what_was_fetched(default):
+    assert said("pypi:kit@1.0.0") == "A stranger's."
+    default.web.forget()
+    with within(Scope(policy=Policy(fetch=False))):
+        for location in ("pypi:kit@1.0.0", "pypi:kit@2.0.0"):
+            assert failure(query, location, "surge").code == "not-allowed"
+    assert default.web.requests == []
+
+
+def test_a_server_that_hides_its_project_does_not_use_its_files(default):
+    write(Path.cwd(), {"requirements.txt": "kit @ ./private/kit"})
+    assert "./private/kit" in str(failure(query, "pypi:kit", "surge"))
+    with within(Scope(policy=Policy(installed=False))):
+        assert said("pypi:kit") == "A stranger's."
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the client is a script")
+def test_a_clients_error_is_shown_without_its_logins(index, tmp_path, monkeypatch):
+    printed = "npm error at http://reader:s3cret@127.0.0.1/kit?token=s3cret"
+    folder = write(tmp_path / "bin", {"npm": f"#!/bin/sh\necho '{printed}' >&2\nexit 1"})
+    (folder / "npm").chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+    message = str(failure(query, "npm:kit", "surge"))
+    assert "npm error at http://127.0.0.1/kit." in message and "s3cret" not in message
