@@ -241,9 +241,3 @@ def direct_dependencies(context: Context) -> list[str]:
         f"No dependencies are declared in a {', '.join(others)} or {last} at or "
         f"above {context.project}. Run docpeek inside the project, or name the sites."
     )
-
-
-def __getattr__(name: str) -> list[type[Ecosystem]]:
-    if name != "ECOSYSTEMS":
-        raise AttributeError(name)
-    return _working()

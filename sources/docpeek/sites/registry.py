@@ -36,8 +36,6 @@ class Plugin(Generic[Value]):
         """What the entry point names, or None if that failed to load."""
         return None if isinstance(self._outcome, Problem) else self._outcome
 
-    processor = value
-
     @property
     def problem(self) -> Problem | None:
         """The warning that says why it failed to load, if it did."""
