@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import docpeek
+from docpeek.plugin import limits
 from helpers import cli, codes, extract, failure, inventory, names, query, write
 
 SHELL = '<!doctype html><body><div id="app"></div><script src="app.js"></script></body>'
@@ -413,6 +414,38 @@ def test_includes_are_bounded(tmp_path):
     folder = write(tmp_path / "docs", parts | {"a.md": "{!0.inc!}"})
     text = extract(folder, "./a.md", lines_max=5000).content
     assert text.count("ha ha ha") > 1 and "as the page includes too much" in text
+
+
+def test_includes_nest_only_so_deep(tmp_path):
+    parts = {f"{n}.inc": f"Level {n}.\n\n{{!{n + 1}.inc!}}" for n in range(20)}
+    text = extract(write(tmp_path / "docs", parts | {"a.md": "{!0.inc!}"}), "./a.md").content
+    assert text.endswith("Level 9.\n\n[Not included: `10.inc`, as the page includes too much.]")
+
+
+def test_a_binary_file_is_not_included(tmp_path):
+    folder = write(tmp_path / "docs", {"a.md": "{!b.inc!}", "b.inc": "\0\0\1\2" * 99})
+    assert extract(folder, "./a.md").content.endswith("as it is too large, or binary.]")
+
+
+def test_substitutions_that_nest_are_bounded(tmp_path):
+    levels = "".join(f".. |s{n}| replace:: {f'|s{n + 1}| ' * 9}\n" for n in range(4))
+    source = f"|s0|\n\n{levels}.. |s4| replace:: {'ha ' * 100}\n"
+    whole = extract(
+        write(tmp_path / "docs", {"a.rst": source}), "./a.rst", lines_max=None, characters_max=None
+    )
+    assert whole.content.startswith("ha ha") and whole.content.endswith("|s1|")
+
+
+def test_markdown_nests_only_so_deep(tmp_path):
+    folder = write(tmp_path / "docs", {"a.md": ">" * 5000})
+    assert f"the {limits.NESTING.name} limit" in str(failure(extract, folder, "./a.md"))
+
+
+def test_a_document_that_is_too_large_is_named_and_not_searched(tmp_path):
+    files = {"a.txt": "x " * (limits.PAGE.most // 2 + 1), "b.md": "# Heron"}
+    result = query(write(tmp_path / "docs", files), "heron")
+    assert names(result) == ["Heron"]
+    assert f"the {limits.PAGE.name} limit" in result.warnings[0].message
 
 
 @pytest.mark.parametrize("is_indexed", [False, True])
