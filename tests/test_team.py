@@ -421,6 +421,14 @@ def test_workers_ask_for_the_token_and_do_not_show_it(start):
 
 
 @linux_only
+def test_workers_keep_one_heap_unless_the_operator_says_otherwise(start):
+    usual = {name: value for name, value in os.environ.items() if name != "MALLOC_ARENA_MAX"}
+    for given, heaps in ({}, 1), ({"MALLOC_ARENA_MAX": "3"}, 3):
+        worker, _ = start("--workers", "2", env=usual | given).workers()
+        assert f"MALLOC_ARENA_MAX={heaps}\0" in Path(f"/proc/{worker}/environ").read_text()
+
+
+@linux_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_workers_end_with_their_parent(start, name):
     server = start("--workers", "2")

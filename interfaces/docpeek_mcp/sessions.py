@@ -38,7 +38,7 @@ def declaration_in(session: str) -> dict[str, list[str]] | None:
     return {"features": found[2].split(".")} if found else None
 
 
-def with_sessions(application: ASGIApp, locks: "facade.Commons") -> ASGIApp:
+def with_sessions(application: ASGIApp, locks: facade.LockDirectory) -> ASGIApp:
     """Wrap the SDK's stateless application, so that it gives out and accepts session IDs.
 
     A cancellation is left as a note in `locks`, for the worker that has the call. This reads each
@@ -90,7 +90,7 @@ def with_sessions(application: ASGIApp, locks: "facade.Commons") -> ASGIApp:
 
 
 async def until_cancelled(
-    locks: "facade.Commons", ctx: ServerRequestContext[Any, Any], call_next: CallNext
+    locks: facade.LockDirectory, ctx: ServerRequestContext[Any, Any], call_next: CallNext
 ) -> HandlerResult:
     """Run a call, as middleware, and stop it when any worker has been told to cancel it."""
     if not (ctx.request and (session := ctx.request.headers.get(HEADER))):

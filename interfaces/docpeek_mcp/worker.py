@@ -24,7 +24,7 @@ _CLOSED_ONE_IN = 8  # of the connections that a busy worker answers on
 
 def build_application(options: HttpOptions) -> ASGIApp:
     """Return the ASGI application of one worker, and tune its process."""
-    locks = facade.Commons(facade.cache_folder() / "commons")
+    locks = facade.LockDirectory(facade.cache_folder() / "commons")
     runtime = facade.shared_runtime(locks, options.workers)
     # A remote client's roots are its own folders, and must not choose one of the server's.
     server = build_server(

@@ -12,12 +12,12 @@ from docpeek.model.errors import (
     DocpeekError,
     InvalidRequest,
     LimitExceeded,
+    Problem,
     ProcessorInavailability,
     SettingsError,
     SiteUnavailable,
     UnresolvedName,
 )
-from docpeek.model.problems import Problem
 from docpeek.version import __version__
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     # The queries, and on whose behalf they run.
-    from docpeek.fetching.commons import Commons
+    from docpeek.fetching.locks import LockDirectory
     from docpeek.fetching.policy import Policy
     from docpeek.operations.comparison import compare
     from docpeek.operations.content import query_content
@@ -52,8 +52,7 @@ if TYPE_CHECKING:
     from docpeek.model.programs import find_program, is_batch_file
     from docpeek.operations.configuring import add_alias, remove_alias, set_flag, settings_file
     from docpeek.settings.editing import parse_toml, uneditable
-    from docpeek.settings.flags import DEFAULTS as FLAG_DEFAULTS
-    from docpeek.settings.reading import Settings, load_settings
+    from docpeek.settings.reading import FLAG_DEFAULTS, Settings, load_settings
     from docpeek.settings.rewriting import exact_text, is_stream, rewrite, rewrite_text
 
     # isort: split

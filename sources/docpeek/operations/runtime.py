@@ -14,10 +14,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docpeek.fetching.cache import Cache, digest
-from docpeek.fetching.copies import Copies
-from docpeek.fetching.credentials import Credentials
-from docpeek.fetching.fetcher import Fetcher
-from docpeek.fetching.locks import Locks
+from docpeek.fetching.fetcher import Copies, Fetcher
+from docpeek.fetching.hosts import Credentials
+from docpeek.fetching.locks import LockDirectory, Locks, SharedLocks
 from docpeek.fetching.policy import Policy
 from docpeek.model.errors import SiteUnavailable, UnusableIndex
 from docpeek.model.memo import Memo, lazy
@@ -29,7 +28,6 @@ from docpeek.sites.context import Context
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from docpeek.fetching.commons import Commons
     from docpeek.fetching.network import Network
 
 TEAM_CACHE = "team-"  # the prefix of the folders in which HTTP servers keep their own caches
@@ -72,15 +70,14 @@ class Runtime:
         return self._caches.recall((folder, megabytes), lambda: Cache(folder, megabytes * 2**20))
 
 
-def shared_runtime(commons: "Commons", workers: int) -> Runtime:
+def shared_runtime(locks: LockDirectory, workers: int) -> Runtime:
     """Return the runtime of one of an HTTP server's workers.
 
     The workers download each URL only once, and divide each host's limits among themselves.
     """
     from docpeek.fetching.network import Network
-    from docpeek.fetching.sharing import SharedLocks
 
-    return Runtime(Network(processes=workers), SharedLocks(commons))
+    return Runtime(Network(processes=workers), SharedLocks(locks))
 
 
 # By process ID. Threads and locks do not survive a fork, so a child gets its own runtime. It keeps

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from docpeek.model.problems import Problem
+from docpeek.model.errors import Problem
 from docpeek.model.text import some_of
 from docpeek.rendering.lists import InventoryObject, list_part, object_line, with_count
 from docpeek.rendering.reports import Part, Report, Result, SiteInfo, closing_notes

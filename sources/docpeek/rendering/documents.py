@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from docpeek.model import ids, markdown
-from docpeek.model.problems import Problem
+from docpeek.model.errors import Problem
 from docpeek.rendering.reports import Part, Report, Result, SiteInfo, closing_notes
 from docpeek.rendering.style import Style
-from docpeek.settings.flags import ContentFormat
+from docpeek.settings.reading import ContentFormat
 
 _SIGNATURE_REACH = 300  # how far into a document's content its signature may start
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from docpeek.model import urls
-from docpeek.model.problems import Problem
+from docpeek.model.errors import Problem
 from docpeek.rendering.reports import Part, Report, Result, SiteInfo, closing_notes, describe_site
 from docpeek.rendering.style import Style
 

@@ -10,11 +10,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from docpeek.model.invisible import as_seen
-from docpeek.model.problems import Problem
-from docpeek.model.text import clean, one_line
+from docpeek.model.errors import Problem
+from docpeek.model.text import clean, one_line, strip_invisible
 from docpeek.rendering.style import Style
-from docpeek.settings.flags import ContentFormat
+from docpeek.settings.reading import ContentFormat
 
 _COVERAGE = {
     "full": "every page was searched",
@@ -142,7 +141,7 @@ def _with_separators(report: Report) -> str:
     def section(name: str, text: str) -> str:
         # A line of the site's that looks like a separator must not pass for one.
         lines = (
-            f"\\{line}" if _SEPARATOR.fullmatch(as_seen(line)) else line
+            f"\\{line}" if _SEPARATOR.fullmatch(strip_invisible(line)) else line
             for line in text.split("\n")
         )
         return "\n".join([f"--- {one_line(name)} ---", *lines])

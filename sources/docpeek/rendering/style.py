@@ -3,8 +3,7 @@
 from typing import Any, NamedTuple
 
 from docpeek.model import markdown
-from docpeek.settings.flags import CONTENT_FORMAT, STYLING, ContentFormat, Styling
-from docpeek.settings.reading import Settings
+from docpeek.settings.reading import CONTENT_FORMAT, STYLING, ContentFormat, Settings, Styling
 
 
 class _Sizes(NamedTuple):
