@@ -580,6 +580,21 @@ def test_a_client_that_fails_to_list_its_roots_is_served(projects):
     assert chosen_projects([refusal, one, refusal], "legacy") == ["project", "one", "one"]
 
 
+def test_a_silent_client_is_waited_for_only_once(projects, monkeypatch):
+    async def never(context):
+        await asyncio.Event().wait()
+
+    async def run():
+        server = build_server(CallerContext(), use_roots=True)
+        async with Client(server, mode="legacy", list_roots_callback=never) as connected:
+            for seconds in (0.1, 600):
+                monkeypatch.setattr("docpeek_mcp.roots._WAIT_SECONDS", seconds)
+                result = await connected.call_tool("query_inventory", {"location": "mine"})
+                assert result.structured_content["location"].endswith("/project/docs")
+
+    asyncio.run(asyncio.wait_for(run(), 30))
+
+
 def test_a_client_that_abandons_a_call_over_roots_is_not_asked_again(projects):
     refusal = ErrorData(code=-32603, message="no")
     assert chosen_projects([refusal, refusal, None], "auto") == ["no", "project", "project"]

@@ -14,18 +14,11 @@ from docpeek_cli.hosts.files import table_at, with_values
 _COMMAND_SECONDS = 60
 _BY_HAND = "run this without --write, which prints the change to make"
 _PROXIES = "HTTPS_PROXY HTTP_PROXY ALL_PROXY NO_PROXY"
-# The variables that the server reads: its own, those of pip and npm, which it runs, and those of
-# the library that finds its model. Only their names are ever written into a host's file.
+# The variables that docpeek reads itself, and those of the library that finds its model.
 _VARIABLES = f"""
     {_PROXIES} {_PROXIES.lower()}
     SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE NETRC
     XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME APPDATA PROGRAMDATA PATHEXT
-    VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV UV_PROJECT_ENVIRONMENT WORKON_HOME
-    POETRY_CACHE_DIR POETRY_CONFIG_DIR POETRY_VIRTUALENVS_PATH UV_CONFIG_FILE UV_NO_CONFIG
-    UV_DEFAULT_INDEX UV_INDEX UV_INDEX_URL CARGO_TARGET_DIR RUSTUP_HOME RUSTUP_TOOLCHAIN
-    PIP_CONFIG_FILE PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_TRUSTED_HOST PIP_CERT XDG_CONFIG_DIRS
-    NPM_CONFIG_USERCONFIG NPM_CONFIG_REGISTRY npm_config_registry PREFIX
-    NPM_TOKEN NODE_AUTH_TOKEN NODE_EXTRA_CA_CERTS
     HF_HOME HF_HUB_CACHE HF_HUB_OFFLINE HF_ENDPOINT
     """.split()
 
@@ -59,12 +52,12 @@ def _own_command() -> list[str]:
 
 
 def _variables_read(settings: facade.Settings) -> list[str]:
-    """Return the names of all the environment variables that the server reads."""
-    # pip, uv and npm have a variable for each of their options, so those in use are added.
-    in_use = sorted(
-        name for name in os.environ if re.fullmatch(r"(?i)(pip|uv|npm_config)_\w+", name)
-    )
-    return list(dict.fromkeys([*_VARIABLES, *in_use, *_credential_variables(settings)]))
+    """Return the names of all the environment variables that the server reads.
+
+    Only names are ever written into a host's file, and never values.
+    """
+    names = [*_VARIABLES, *facade.ecosystem_variables(), *_credential_variables(settings)]
+    return list(dict.fromkeys(names))
 
 
 def _secret_variables(settings: facade.Settings) -> list[str]:
