@@ -211,7 +211,8 @@ def test_the_server_works_with_only_the_variables_that_codex_passes_on(tiny, mon
 
 
 def test_codex_passes_on_every_variable_that_the_library_reads():
-    source = "".join(path.read_text() for path in (REPOSITORY / "sources").rglob("*.py"))
+    files = [*REPOSITORY.glob("sources/**/*.py"), *REPOSITORY.glob("processors/**/*.py")]
+    source = "".join(path.read_text() for path in files)
     lines = re.findall(r"environ\.get\(.*|_VARIABLES = \(.*|_folder\(.*", source)
     read = set(re.findall(r'"([A-Z][A-Z_]+)"', "\n".join(lines)))
     read -= {"USERNAME", "PASSWORD"}  # these only end the names of uv's variables
