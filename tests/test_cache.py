@@ -188,3 +188,16 @@ def test_simultaneous_cold_queries_fetch_each_url_once(web, furo):
 
     assert all(result.documents for result in asyncio.run(together()))
     assert len(web.paths) == len(set(web.paths))
+
+
+def test_a_page_that_is_one_querys_location_and_anothers_answer_is_fetched_once(tiny):
+    trust_loopback()
+    query(tiny.url, "tiny.ebb")
+    tiny.routes["/more.html"] = lambda handler: (time.sleep(1), handler.serve_file())
+
+    async def together():
+        locations = (tiny.url, f"{tiny.url}/more.html")
+        return await asyncio.gather(*(docpeek.query_content(at, "tiny.flow") for at in locations))
+
+    assert all(result.documents for result in asyncio.run(together()))
+    assert tiny.paths.count("/more.html") == 1

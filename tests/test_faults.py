@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import ssl
+import time
 
 import pytest
 import trustme
@@ -91,6 +92,13 @@ def test_a_passing_fault_is_retried(tiny, route):
     tiny.routes["/objects.inv"] = once(route)
     assert codes(result := query(tiny.url, "ebb")) == []
     assert names(result)[0] == "tiny.ebb"
+
+
+def test_a_retry_waits_as_long_as_the_site_asks(tiny):
+    times, answer = [], once(reply(429, headers={"Retry-After": 1}))
+    tiny.routes["/objects.inv"] = lambda handler: (times.append(time.monotonic()), answer(handler))
+    query(tiny.url, "ebb")
+    assert times[1] - times[0] >= 1  # a slow machine can only make this more true
 
 
 def test_a_failed_page_is_no_absence_of_matches_and_is_not_cached(tiny):

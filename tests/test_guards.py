@@ -111,11 +111,21 @@ def test_nothing_but_a_sites_own_pages_and_assets_can_be_read(tiny_folder, name)
     assert "SECRET" not in str(failure(extract, tiny_folder, name))
 
 
+def test_a_redirect_page_cannot_lead_outside_the_root(serve, tmp_path):
+    write(tmp_path / "site", {"secret.html": TINY["api.html"]})
+    refresh = '<html><meta http-equiv="refresh" content="0; url=../secret.html"></html>'
+    write(tmp_path / "site/docs", TINY | {"api.html": refresh})
+    web = serve(tmp_path / "site")
+    assert failure(extract, f"{web.url}/docs", "tiny.ebb").code == "outside-root"
+    assert "/secret.html" not in web.paths
+
+
 class FakeInternet:
     """Hosts with made-up addresses. It notes the address that each request would have gone to."""
 
     def __init__(self, addresses, target=""):
         self.addresses, self.target, self.reached = addresses, target, []
+        self.logins = set()
 
     async def resolve(self, host):
         answers = self.addresses.get(host, [host])
@@ -123,6 +133,7 @@ class FakeInternet:
 
     def answer(self, request):
         self.reached.append(request.url.host)
+        self.logins.add(request.headers.get("Authorization"))
         if self.target and request.headers["Host"] == "docs.example":
             return httpx.Response(302, headers={"Location": self.target})
         body = TINY.get(request.url.path[1:] or "index.html")
@@ -159,6 +170,14 @@ def test_a_public_site_cannot_redirect_to_a_private_address(target):
     with internet.scope():
         assert failure(query, "https://docs.example/", "ebb").code == "private-address"
     assert internet.reached == [PUBLIC]
+
+
+@pytest.mark.parametrize("address", ["169.254.0.7", "224.0.0.7"])
+def test_link_local_and_multicast_addresses_are_refused_even_where_private_ones_are_read(address):
+    internet = FakeInternet({"wiki.example": [address]})
+    with internet.scope():
+        assert failure(query, "https://wiki.example/", "ebb").code == "private-address"
+    assert internet.reached == []
 
 
 def test_a_public_site_cannot_turn_private_between_requests():
@@ -242,6 +261,26 @@ def test_netrc_but_not_its_default(tiny, tmp_path):
     assert failure(query, tiny.url, "ebb").code == "refused"
     write(tmp_path, {"netrc": "machine 127.0.0.1 login me password s3cret\n"})
     assert_never_stored("s3cret", query(tiny.url, "ebb"))
+
+
+@pytest.mark.parametrize(("scheme", "login"), [("https", basic("me:s3cret")), ("http", None)])
+def test_a_netrc_login_reaches_a_public_site_only_over_https(tmp_path, scheme, login):
+    write(tmp_path, {"netrc": "machine docs.example login me password s3cret\n"})
+    internet = FakeInternet({"docs.example": [PUBLIC]})
+    with internet.scope():
+        query(f"{scheme}://docs.example/", "ebb")
+    assert internet.logins == {login}
+
+
+def test_a_netrc_login_does_not_follow_a_redirect_to_another_port(
+    serve, tiny, tiny_folder, tmp_path
+):
+    write(tmp_path, {"netrc": "machine 127.0.0.1 login me password s3cret\n"})
+    other = serve(tiny_folder)
+    tiny.routes["/api.html"] = redirect(f"{other.url}/api.html")
+    query(tiny.url, "ebb")
+    assert tiny.requests[0][1]["Authorization"] == basic("me:s3cret")
+    assert [headers["Authorization"] for _, headers in other.requests] == [None]
 
 
 def test_a_credential_does_not_follow_a_redirect(serve, tiny, tmp_path, monkeypatch):
