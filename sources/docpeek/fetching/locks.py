@@ -122,6 +122,7 @@ def _remove_if_stale(path: Path) -> None:
 
 
 def _try_lock(path: Path) -> Release | None:
+    """Lock a file as `LockDirectory.try_lock` does. Releasing the lock removes the file."""
     import filelock
 
     # A soft lock, which is only a file's existence, would outlive its process.

@@ -85,6 +85,7 @@ class Reader:
         return self._get(url, "")
 
     def _get(self, url: str, suffix: str) -> Download | None:
+        """Return a file as `get` does. `suffix` is `remote.AS_MARKDOWN`, or empty."""
         url = self.absolute(url)
         if self.root and urls.relative(self.root, url) is None:
             raise AccessDenied(

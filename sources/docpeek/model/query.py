@@ -49,6 +49,7 @@ class Query:
         cancelled: threading.Event | None = None,
         progress: Callable[[str], None] | None = None,
     ) -> None:
+        """Start a query that may take this many seconds. Setting `cancelled` stops it."""
         self.started = time.time()
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
         self._cancelled, self._progress = cancelled or threading.Event(), progress

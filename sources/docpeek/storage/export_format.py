@@ -233,6 +233,7 @@ class Page(Record):
 
     @model_validator(mode="after")
     def _check_ranges(self) -> Self:
+        """Require that the units and anchors lie within the text, and are in order."""
         units, lines = self.units, self.text.count("\n") + bool(self.text)
         starts = [unit.start for unit in units]
         _require(starts == sorted(starts) and not starts[0], "has units out of order")
@@ -316,6 +317,7 @@ def reporting_damage(name: str) -> Iterator[None]:
 
 
 def _check_version(line: bytes, name: str) -> None:
+    """Raise unless this is the first line of an export whose version can be read."""
     if not (found := re.fullmatch(re.escape(_FIRST_LINE_START) + rb"([1-9]\d*)}\n", line)):
         raise _not_an_export(name)
     if (version := int(found[1])) > VERSION:

@@ -59,6 +59,7 @@ class IndexFile:
     """
 
     def __init__(self, path: Path, root: str, *, verify: bool = True) -> None:
+        """Read the facts and the names. `verify` first checks the whole file for damage."""
         self._path, self._root = path, root
         self._upgrade = UPGRADES[schema.FORMAT]
         with self._connection() as database:

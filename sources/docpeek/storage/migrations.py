@@ -53,6 +53,7 @@ def migrate(draft: sqlite3.Connection, root: str) -> None:
 
 
 def _upgrade_pages(draft: sqlite3.Connection, upgrade: Upgrade) -> None:
+    """Alter the tables of a draft, and store each of its pages in the current form."""
     for statement in upgrade.alterations:
         draft.execute(statement)
     for (key,) in draft.execute("SELECT key FROM pages").fetchall():
