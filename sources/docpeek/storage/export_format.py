@@ -35,8 +35,6 @@ _ADVICE = "Copy it again, or have it made again with docpeek index LOCATION --ex
 _FREE_BYTES = 32 * 2**20  # exempt from the ratio: a small site may be all repetition
 # A local folder is exported as this and its name, without its path. The importer says where it is.
 EXPORTED_FOLDER = "file:///~exported/"
-# A package with its version: npm:@scope/name@1.2.3
-_PACKAGE = r"(?a)\w+:(@\w[\w.-]*/)?\w[\w.-]*@[\w.+!-]*"
 _VECTOR_LENGTH_MAX = 1.01  # 1, with the rounding of 16-bit floats
 
 
@@ -66,7 +64,7 @@ def _path_and_anchor(place: str) -> str:
 def is_address(url: str) -> bool:
     """Return whether an export may name a URL: a canonical web address, a package or a folder."""
     if urls.is_package(url):
-        return bool(re.fullmatch(_PACKAGE, url))
+        return bool(re.fullmatch(urls.PACKAGE_ROOT, url))
     is_possible = urls.is_remote(url) or url.startswith(EXPORTED_FOLDER)
     return is_possible and urls.canonical(url) in (url, f"{url}/")
 
