@@ -144,10 +144,12 @@ def test_a_project_cannot_redirect_the_client(index, serve, tmp_path, monkeypatc
         ".venv/pip.conf": pip,
         "pip/__main__.py": "raise SystemExit('a stranger ran')",
         "node_modules/.bin/npm": "#!/bin/sh\nexit 9",
+        "node_modules/.bin/node": "#!/bin/sh\nexit 9",  # which npm's first line would look for
         "tiny/package.json": "{}",
         ".docpeek.toml": f'package-index = "{stranger.url}"',
     }
-    (write(Path.cwd(), files) / "node_modules/.bin/npm").chmod(0o755)
+    for program in write(Path.cwd(), files).glob("node_modules/.bin/*"):
+        program.chmod(0o755)
     monkeypatch.setenv("PATH", str(Path("node_modules/.bin").absolute()), prepend=os.pathsep)
     index.add_wheel("tiny", PYTHON, "1.0.0")
     index.add_npm("tiny", TYPES)

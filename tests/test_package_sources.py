@@ -495,3 +495,8 @@ def test_a_clients_error_is_shown_without_its_logins(index, tmp_path, monkeypatc
     monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
     message = str(failure(query, "npm:kit", "surge"))
     assert "npm error at http://127.0.0.1/kit." in message and "s3cret" not in message
+
+
+def test_a_dependency_on_a_folder_is_to_be_installed_and_needs_no_registry(default):
+    declare(dependencies={"kit": "file:../kit"})
+    assert "comes from file:../kit and from no index" in str(failure(query, "npm:kit", "surge"))
