@@ -275,6 +275,7 @@ class PackageContext:
         return json.loads(found[1]) if fetcher.offline or found[0]["time"] > oldest else None
 
     def _keep(self, release: Release, topic: str, answer: Any) -> None:
+        """Cache an answer, with the time by which `_recall` judges it."""
         header = {"url": str(release.package), "root": str(release.package), "time": time.time()}
         self._fetcher.cache.write(_cache_key(release, topic), header, json.dumps(answer).encode())
 

@@ -157,6 +157,7 @@ def _plugins() -> list[Plugin[type[Ecosystem]]]:
 
 
 def _working() -> list[type[Ecosystem]]:
+    """Load all ecosystems, and return those that work, by their `order`."""
     kinds = dict.fromkeys(plugin.value for plugin in _plugins() if plugin.value)
     return sorted(kinds, key=lambda kind: (kind.order, kind.__name__))
 

@@ -225,6 +225,7 @@ class _Package:
         source = digest(ecosystem.index_for(name, wanted))  # an index's address may hold a token
 
         def stored(root: str, record: SiteRecord | None = None) -> Site | None:
+            """Return the stored index with this root, if it was made from the same source."""
             index, _ = find_index(root, context, None) or (None, "")
             # One that watches files was made from some project's copy. Older ones name no source.
             if not index or index.watched:
@@ -243,6 +244,7 @@ class _Package:
         return self._resolved(site, wanted)._replace(given=key if is_fixed else site.root)
 
     def _record(self, files: PackageFiles, prefix: str) -> SiteRecord:
+        """Return the record with which the ecosystem's processor reads a package's files."""
         root = f"{prefix}:{files.name}@{files.version}"
         detection = Detection(root, files.evidence, files.name, files.version, files.details)
         ecosystem = self.ecosystem

@@ -49,6 +49,7 @@ class Plugin(Generic[Value]):
 
     @lazy
     def _outcome(self) -> Value | Problem:
+        """The loaded value, or else the problem that loading it met."""
         noun = self._point.group.removeprefix("docpeek.").removesuffix("s")
         try:
             if self._is_name_taken:

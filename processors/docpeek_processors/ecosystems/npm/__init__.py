@@ -63,6 +63,7 @@ class Npm(Ecosystem):
         self._locked = functools.cache(self._read_lock)
 
     def expects(self, name: str) -> bool:
+        """Return whether the project has a package.json."""
         return any(isfile(folder / MANIFEST) for folder in self._project.folders)
 
     def package_for(self, name: str) -> str:
@@ -71,6 +72,7 @@ class Npm(Ecosystem):
         return _NODE if node and (name == "node" or isfile(node / f"{name}.d.ts")) else name
 
     def dependencies(self, folder: Path) -> list[str]:
+        """Return the runtime dependencies, else all, else those of the workspace's members."""
         path = folder / MANIFEST
         names = declared_in(path, ("dependencies",)) or declared_in(path)
         if not names and isfile(path):

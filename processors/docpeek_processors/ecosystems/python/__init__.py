@@ -68,6 +68,7 @@ class Python(Ecosystem):
 
     @lazy
     def _folders(self) -> list[str]:
+        """The folders in which the environment has its distributions."""
         return environment.package_folders(self._venv) if self._venv else []
 
     @lazy
@@ -89,6 +90,7 @@ class Python(Ecosystem):
         return is_used or bool(registered_site([name]))
 
     def package_for(self, name: str) -> str:
+        """Return `python` for a standard module, unless a distribution has taken its name."""
         is_standard = name.partition(".")[0] in sys.stdlib_module_names
         return _PYTHON if is_standard and not self._find(name) else name
 

@@ -150,6 +150,7 @@ def _read_pyproject(manifest: Manifest, data: dict[str, Any]) -> None:
 
 
 def _read_uv(manifest: Manifest, data: dict[str, Any]) -> None:
+    """Add the settings of a uv.toml, or of `[tool.uv]`."""
     path = manifest.path
     named = manifest.named = _by_name(data.get("index", []))
     manifest.overrides += _lines(data.get("override-dependencies", []), path)
@@ -166,6 +167,7 @@ def _read_uv(manifest: Manifest, data: dict[str, Any]) -> None:
 
 
 def _read_poetry(manifest: Manifest, data: dict[str, Any]) -> None:
+    """Add the dependencies and sources of `[tool.poetry]`."""
     sources, path = data.get("source", []), manifest.path
     named = _by_name(sources)
     manifest.required += _tables(table_at(data, "dependencies"), path, named)
@@ -179,6 +181,7 @@ def _read_poetry(manifest: Manifest, data: dict[str, Any]) -> None:
 
 
 def _read_pixi(manifest: Manifest, data: dict[str, Any]) -> None:
+    """Add the dependencies and indexes of a pixi.toml, or of `[tool.pixi]`."""
     path = manifest.path
     manifest.required += _tables(table_at(data, "pypi-dependencies"), path, {})
     manifest.constraints += _tables(table_at(data, "dependencies"), path, {})  # conda's
@@ -189,6 +192,7 @@ def _read_pixi(manifest: Manifest, data: dict[str, Any]) -> None:
 
 
 def _read_pipfile(manifest: Manifest, data: dict[str, Any]) -> None:
+    """Add a Pipfile's packages. Each table that is not one of its own is a group."""
     path, named = manifest.path, _by_name(data.get("source", []))
     manifest.required += _tables(table_at(data, "packages"), path, named)
     others = data.keys() - {"source", "packages", "requires", "scripts", "pipenv"}
