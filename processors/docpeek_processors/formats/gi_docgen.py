@@ -134,9 +134,8 @@ def _index(reader: Reader) -> _Index:
         {key: require_string(symbol[key]) for key in _FIELDS if symbol.get(key) is not None}
         for symbol in data["symbols"]
     ]
-    return _Index(
-        require_string(data["meta"]["ns"]), require_string(data["meta"]["version"]), symbols
-    )
+    meta = data["meta"]
+    return _Index(require_string(meta["ns"]), require_string(meta["version"]), symbols)
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:

@@ -20,7 +20,6 @@ from docpeek.plugin import (
     Entry,
     Language,
     Page,
-    Passage,
     Processor,
     Reader,
     SearchIndex,
@@ -29,7 +28,13 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import reference_pages
-from docpeek_processors.toolkit.data import html_to_text, json_after, parsing, require_string
+from docpeek_processors.toolkit.data import (
+    html_passage,
+    html_to_text,
+    json_after,
+    parsing,
+    require_string,
+)
 from docpeek_processors.toolkit.html import objects, signs, tree
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.plain import catalogues
@@ -171,9 +176,7 @@ def _ancestry(site: Detection, download: Download) -> Ancestry:
     links = (link for names in lists_of_names for link in re.findall(r'href="([^"#]+)#', names))
     pages = dict.fromkeys(urls.join(download.url, link) for link in dict.fromkeys(links))
     bases = [url for url in pages if urls.relative(site.root, url)]
-    inherited = [
-        name for names in lists_of_names for name in re.findall(r"[\w$]+", html_to_text(names))
-    ]
+    inherited = re.findall(r"[\w$]+", " ".join(map(html_to_text, lists_of_names)))
     is_whole = "getClass" in inherited  # else it is an interface, or its lists were not understood
     return Ancestry(bases, is_whole, inherited, is_exact=is_whole)
 
@@ -192,12 +195,8 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     ]
     found = [*_indexed_members(members, types)] if members else [*_listed_members(types, reader)]
     tags = [Entry(row["l"], "term", row.get("u", ""), _DOMAIN, priority=2) for row in terms]
-    entries = [
-        *_packages_and_modules(types, modules),
-        *types,
-        *found,
-        *(tag for tag in tags if "#" in tag.url),
-    ]
+    entries = [*_packages_and_modules(types, modules), *types, *found]
+    entries += [tag for tag in tags if "#" in tag.url]
     return Catalogue(entries, [""], members=not found, language=_LANGUAGE, lists_all=True)
 
 
@@ -207,9 +206,7 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex:
     A large site splits its index into too many files, and then only its types have summaries.
     """
     rows = _SUMMARY.findall(_page("index-all.html", reader) or _all_classes(reader))
-    passages = [
-        Passage(url, html_to_text(label), html_to_text(text)) for url, label, text in rows if text
-    ]
+    passages = [html_passage(url, label, text) for url, label, text in rows if text]
     return SearchIndex(passages, coverage="partial")
 
 

@@ -15,7 +15,7 @@ from docpeek.plugin import (
     SearchIndex,
     Start,
 )
-from docpeek_processors.toolkit.data import html_to_text, json_after, parsing
+from docpeek_processors.toolkit.data import html_passage, json_after, parsing
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
@@ -52,7 +52,7 @@ def _passages(site: Detection, reader: Reader) -> list[Passage] | None:
             data = json_after(download.text, "window.search,")
         sections = data["index"]["documentStore"]["docs"]
         return [
-            Passage(url.strip(), html_to_text(section["title"]), html_to_text(section["body"]))
+            html_passage(url, section["title"], section["body"])
             for number, url in enumerate(data["doc_urls"])
             if (section := sections.get(str(number)))
         ]

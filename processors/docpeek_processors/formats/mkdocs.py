@@ -18,7 +18,7 @@ from docpeek.plugin import (
     Start,
 )
 from docpeek_processors.toolkit import inventory, titles
-from docpeek_processors.toolkit.data import html_to_text, parsing
+from docpeek_processors.toolkit.data import html_passage, parsing
 from docpeek_processors.toolkit.html import signs, steps
 from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
@@ -92,11 +92,7 @@ def _passages(site: Detection, reader: Reader) -> list[Passage] | None:
     with parsing(file, reader):
         data = json.loads(download.text)
         return [
-            Passage(
-                item["location"].strip(),
-                html_to_text(item["title"]),
-                html_to_text(item.get("text", "")),
-            )
+            html_passage(item["location"], item["title"], item.get("text", ""))
             for item in data.get("docs", data.get("items"))
         ]
 

@@ -13,7 +13,6 @@ from docpeek.plugin import (
     Entry,
     Language,
     Page,
-    Passage,
     Processor,
     Reader,
     SearchIndex,
@@ -22,7 +21,7 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import names, reference_pages
-from docpeek_processors.toolkit.data import html_to_text
+from docpeek_processors.toolkit.data import html_passage, html_to_text
 from docpeek_processors.toolkit.html import objects, signs, tree
 from docpeek_processors.toolkit.html.dialect import NAME, Dialect
 from docpeek_processors.toolkit.plain import catalogues
@@ -56,9 +55,9 @@ def _prepare(page: LexborHTMLParser) -> None:
     """
     for heading in page.css("#apicontent :is(h2, h3, h4, h5, h6)"):
         checkpoint()
-        defined, role = _defined_by(tree.inner(heading).partition("<span>")[0])
-        if defined:
-            objects.define(heading, defined, role)
+        found, role = _defined_by(tree.inner(heading).partition("<span>")[0])
+        if found:
+            objects.define(heading, found, role)
         notes = tree.next_element(heading)
         if notes is None or "api_metadata" not in tree.classes(notes):
             continue
@@ -141,24 +140,22 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     for url, level, title, text in _sections(reader):
         module = url.partition(".")[0]
         owners = [(r, name) for r, name in owners if r < level]
-        defined, role = _defined_by(title)
+        found, role = _defined_by(title)
         owner = owners[-1][1] if owners else module
         if not entries or not entries[-1].url.startswith(f"{module}."):
             entries.append(Entry(html_to_text(title), "page", url.partition("#")[0]))
             if re.search(rf"(node:|require\('){module}\b", html_to_text(text)):
                 entries.append(Entry(module, "module", url.partition("#")[0], _DOMAIN))
         elif role == "event":
-            entries += [
-                Entry(f"{owner}:{name}", role, url, _DOMAIN, priority=2) for name in defined
-            ]
-        elif defined:
-            entries += [Entry(name, role, url, _DOMAIN, html_to_text(title)) for name in defined]
-            variable, _, member = defined[0].partition(".")
+            entries += [Entry(f"{owner}:{name}", role, url, _DOMAIN, priority=2) for name in found]
+        elif found:
+            entries += [Entry(name, role, url, _DOMAIN, html_to_text(title)) for name in found]
+            variable, _, member = found[0].partition(".")
             # A class's members are written after a variable: `server.listen` for `net.Server`.
             if owners and role in ("method", "property") and variable not in (module, owner):
                 entries.append(Entry(f"{owner}.{member}", role, url, _DOMAIN, priority=2))
             if role == "class":
-                owners.append((level, defined[0]))
+                owners.append((level, found[0]))
         else:
             entries.append(Entry(html_to_text(title), "section", url))
     if not entries:
@@ -168,10 +165,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
-    passages = [
-        Passage(url, html_to_text(title), html_to_text(text))
-        for url, _, title, text in _sections(reader)
-    ]
+    passages = [html_passage(url, title, text) for url, _, title, text in _sections(reader)]
     return SearchIndex(passages) if passages else None
 
 

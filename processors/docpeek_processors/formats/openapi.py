@@ -133,9 +133,8 @@ def _find_description(page: Download, reader: Reader) -> tuple[str, str] | None:
             cause = f"which one is set in {_resolve(url, viewer.configuration)}, which was not read"
         message = f"{url} shows an API description, but {cause}. {_ADVICE}"
         raise ProcessorInavailability(message, url, "needs-browser")
-    return _first_description(
-        viewer.addresses, url, reader
-    ), "the page shows this OpenAPI description"
+    shown = _first_description(viewer.addresses, url, reader)
+    return shown, "the page shows this OpenAPI description"
 
 
 def _same_origin_file(address: str, page: str, reader: Reader) -> Download | None:

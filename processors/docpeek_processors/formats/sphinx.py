@@ -5,7 +5,7 @@ Names come from objects.inv, and words from searchindex.js, which is read from S
 
 import dataclasses
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from html import unescape
 from typing import Any
 from urllib.parse import quote
@@ -118,20 +118,20 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     if listed := inventory.read_inventory(site, reader):
         return listed
     if download := reader.index(_SEARCH_INDEX):
-        return _catalogue_from_index(download, _page_urls(reader), reader)
+        return _catalogue_from_index(download, reader)
     reader.warn(
         "missing-inventory", f"{site.root} has neither {inventory.FILE} nor {_SEARCH_INDEX}."
     )
     return dataclasses.replace(catalogues.catalogue(site, reader), complete=False)
 
 
-def _page_urls(reader: Reader) -> Callable[[str], str]:
-    """Return a function from a document's name to its URL, which depends on the builder."""
+def _page_urls(documents: list[str], reader: Reader) -> list[str]:
+    """Return the URLs of the documents with these names, which depend on the builder."""
     options = reader.index("_static/documentation_options.js")
     settings = dict(re.findall(r"(\w+): *'([^']*)'", options.text if options else ""))
     if settings.get("BUILDER", "").endswith("dirhtml"):
-        return lambda name: quote(re.sub(r"(^|/)index/$", r"\1", f"{name}/"))
-    return lambda name: quote(name) + (settings.get("FILE_SUFFIX") or ".html")
+        return [quote(re.sub(r"(^|/)index/$", r"\1", f"{name}/")) for name in documents]
+    return [quote(name) + (settings.get("FILE_SUFFIX") or ".html") for name in documents]
 
 
 def _split(site: Detection, download: Download) -> Page | None:
@@ -145,13 +145,11 @@ def _parse_index(text: str) -> dict[str, Any]:
     return dict(json_after(text, _OPENING))
 
 
-def _catalogue_from_index(
-    download: Download, page_url: Callable[[str], str], reader: Reader
-) -> Catalogue:
+def _catalogue_from_index(download: Download, reader: Reader) -> Catalogue:
     """Return the objects and documents in the search index, for a site without an inventory."""
     with parsing(_SEARCH_INDEX, reader):
         index = _parse_index(download.text)
-        pages = [page_url(name) for name in index["docnames"]]
+        pages = _page_urls(index["docnames"], reader)
         documents = [
             Entry(str(name), "doc", page, "std", html_to_text(title), -1)
             for name, page, title in zip(index["docnames"], pages, index["titles"], strict=True)
@@ -174,10 +172,9 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
     """Return the words on each page, and the titles and index terms, from searchindex.js."""
     if not (download := reader.index(_SEARCH_INDEX)):
         return None
-    page_url = _page_urls(reader)
     with parsing(_SEARCH_INDEX, reader):
         index = _parse_index(download.text)
-        pages = [page_url(name) for name in index["docnames"]]
+        pages = _page_urls(index["docnames"], reader)
         words: dict[str, list[int]] = {}
         # A word in a page's headings is left out of its terms.
         for table in ("terms", "titleterms"):

@@ -7,17 +7,10 @@ from collections.abc import Iterator
 from html import unescape
 from typing import Any
 
-from docpeek.plugin import DamagedData, Reader, checkpoint
+from docpeek.plugin import DamagedData, Passage, Reader, checkpoint
 
 # What code raises when data lacks the form that it expects
-_SHAPE_ERRORS = (
-    ValueError,
-    LookupError,
-    TypeError,
-    AttributeError,
-    ArithmeticError,
-    RecursionError,
-)
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
 # `\u00e9`, `\xe9`, or a backslash and any other character
 _JS_ESCAPE = re.compile(r"(?s)\\(?:u([\dA-Fa-f]{4})|x([\dA-Fa-f]{2})|(.))")
@@ -30,7 +23,7 @@ def parsing(url: str, reader: Reader) -> Iterator[None]:
     """Raise `DamagedData` for the file at `url` if the block fails on the form of its data."""
     try:
         yield
-    except _SHAPE_ERRORS as error:
+    except _MALFORMED as error:
         reason = "it is truncated, or not in the expected form"
         raise DamagedData(reader.absolute(url), reason) from error
 
@@ -67,6 +60,11 @@ def html_to_text(html: str) -> str:
         html = re.sub(r"</?(?:p|li|pre|td|th|div|br|h\d)\b[^<>]*>", " ", html)
         html = re.sub(r"</?[a-zA-Z][^<>]*>", "", html)
     return " ".join(unescape(html).replace("¶", "").split())
+
+
+def html_passage(url: str, title: str, text: str) -> Passage:
+    """Return the passage for a record of a search index whose title and text are HTML."""
+    return Passage(url.strip(), html_to_text(title), html_to_text(text))
 
 
 def unescape_js(source: str) -> str:

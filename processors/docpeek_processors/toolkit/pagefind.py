@@ -53,8 +53,8 @@ def pages_for(entry: str, language: str, words: Sequence[str], reader: Reader) -
     rounds = itertools.zip_longest(*(_chunks_with(own, chunks) for own in stems))
     wanted = list(dict.fromkeys(filter(None, itertools.chain(*rounds))))[:_CHUNKS_MAX]
     files = [reader.index(f"{folder}index/{name}.pf_index") for name in wanted]
-    index_entries = [entry for file in files for entry in _decoded(file)[0]]
-    found = [_postings_of(own, index_entries, language) for own in stems]
+    entries = [entry for file in files for entry in _decoded(file)[0]]
+    found = [_postings_of(own, entries, language) for own in stems]
     scores = _scores(found, pages, is_delta_coded=is_newer)
     best = sorted(scores, key=lambda page: (-scores[page], page))[:_PAGES_MAX]
     fragments = reader.index_each([f"{folder}fragment/{pages[n][0]}.pf_fragment" for n in best])
@@ -99,7 +99,7 @@ def _chunks_with(stems: list[str], chunks: list[Any]) -> list[str]:
 
 
 def _postings_of(
-    stems: list[str], index_entries: list[Any], language: str
+    stems: list[str], entries: list[Any], language: str
 ) -> Iterator[tuple[Any, float]]:
     """Yield the lists of pages that have one word, each with a factor for how well it matches.
 
@@ -107,7 +107,7 @@ def _postings_of(
     own.
     """
     starts = tuple(stem for stem in stems if len(stem) > 3)
-    for listed, postings, *more in index_entries:
+    for listed, postings, *more in entries:
         checkpoint()
         bare = listed if listed.isascii() else _without_marks(listed)
         if bare.startswith(tuple(stems)):

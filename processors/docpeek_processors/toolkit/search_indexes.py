@@ -188,9 +188,8 @@ def _load_json(file: str, reader: Reader) -> Any:
 
 def _passage(url: str, title: object, *texts: object) -> Passage:
     words = " ".join(text for text in texts if isinstance(text, str))
-    return Passage(
-        url.removesuffix("#"), html_to_text(title) if isinstance(title, str) else "", words
-    )
+    heading = html_to_text(title) if isinstance(title, str) else ""
+    return Passage(url.removesuffix("#"), heading, words)
 
 
 def _read_minisearch(theme: str, edition: str, reader: Reader) -> Iterator[Passage]:

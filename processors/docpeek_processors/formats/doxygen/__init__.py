@@ -73,10 +73,8 @@ def _prepare(page: LexborHTMLParser) -> None:
     for table in contents.css("table.memberdecls"):
         _replace_summary(table, contents)
     for head in contents.css(".compoundTemplParams, .textblock > h3:first-child:has(br)"):
-        head.inner_html, head.attrs["class"] = (
-            escape(_normalize_spaces(head.text())),
-            "compoundTemplParams",
-        )
+        head.inner_html = escape(_compact(head.text()))
+        head.attrs["class"] = "compoundTemplParams"
     role = ""
     for node in contents.css("h2.groupheader, div.memproto"):
         if node.tag == "h2":
@@ -144,9 +142,7 @@ def _replace_summary(table: LexborNode, contents: LexborNode) -> None:
         link = row.css_first(f"{_NAME_CELL} > a[href]")
         if anchor and any(node.id == anchor for node in _anchors_beside(row)):
             name = tree.words(row.css_first(f"{_NAME_CELL} > :is(a, b)"))
-            members.append(
-                objects.as_object(name, role, _normalize_spaces(row.text()), anchor, text)
-            )
+            members.append(objects.as_object(name, role, _compact(row.text()), anchor, text))
         elif link is not None and "#" not in tree.attribute(link, "href"):
             items.append(f"<li>{link.html}{': ' * bool(text.strip())}{text}")
     table.decompose(recursive=False)
@@ -171,21 +167,19 @@ def _role_under(heading: LexborNode | None) -> str:
 def _write_signature(prototype: LexborNode, role: str) -> None:
     """Replace the table of a member's prototype by a signature that defines the member."""
     checkpoint()
-    head = lists.without_template_arguments(tree.words(prototype.css_first("td.memname")))
+    head = lists.strip_templates(tree.words(prototype.css_first("td.memname")))
     head = re.sub(r"^(#define|using) (\S+).*", r"\2", head).partition(" = ")[0]
     pointer = re.search(r"\([\w ]*\* ?([\w:]+) ?\)", head)  # a type of function
     name = pointer or _NAME.search(head.strip())
     labels = ", ".join(map(tree.words, prototype.css(".mlabel")))
-    parts = (
-        _normalize_spaces(node.text()) for node in prototype.css(".memtemplate, table.memname")
-    )
+    parts = (_compact(node.text()) for node in prototype.css(".memtemplate, table.memname"))
     signature = tree.LINE_BREAK.join(parts) + f" [{labels}]" * bool(labels)
     line = tree.new_element(prototype, "p", signature)
     objects.define(line, [name[1]] if name else [], role)
     prototype.replace_with(line)
 
 
-def _normalize_spaces(signature: str) -> str:
+def _compact(signature: str) -> str:
     """Return a signature without the spaces that only the table's layout put there."""
     return re.sub(
         r"(?<=[(<]) (?!\()|(?<!operator) (?=[,)>])|(?<=\w) (?=\((?!\*))",
@@ -233,7 +227,7 @@ def _split(site: Detection, download: Download) -> Page | None:
     owner, *rest = page.units
     owner = owner._replace(anchor="")  # its ID is the same whichever list names the page
     if (role := lists.role_at(page.url)) in lists.COMPOUNDS:
-        name = lists.without_template_arguments(owner.title).partition(" ")[0]
+        name = lists.strip_templates(owner.title).partition(" ")[0]
         owner = owner._replace(name=name, role=role, signature=owner.signature or f"{role} {name}")
         rest = [_as_member(name, unit) if unit.name else unit for unit in rest]
     bases = [urls.join(page.url, link) for link in dict.fromkeys(re.findall(_BASE, download.text))]

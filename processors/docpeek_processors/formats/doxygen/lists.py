@@ -73,7 +73,7 @@ def catalogue_for(site: Detection, term: str, reader: Reader) -> Catalogue:
 
     A name needs only those of its own first letter, and a question needs none.
     """
-    name = without_template_arguments(term.partition("(")[0]).strip().lower()
+    name = strip_templates(term.partition("(")[0]).strip().lower()
     parts = re.findall(r"operator.*|[~\w]+", name)
     is_name = " " not in name.partition("operator")[0]
     return _catalogue(site, [part[0] for part in parts if is_name], reader)
@@ -91,7 +91,7 @@ def role_at(url: str) -> str:
     return next((role for role in COMPOUNDS if file.startswith(role)), "page")
 
 
-def without_template_arguments(name: str) -> str:
+def strip_templates(name: str) -> str:
     """Return a name without its `<…>`. Those of `operator<` and `operator<<` stay."""
     while (shorter := re.sub(r"(?<!operator)(?<!operator<)<[^<>]*>", "", name)) != name:
         name = shorter
@@ -165,7 +165,7 @@ def _rows(html: str, path: str) -> Iterator[tuple[Entry, str]]:
         url, label, bold = (_LINK.findall(cell) or [("", "", "")])[0]
         outer = names.get(re.sub(r"\d+_$", "", place))
         names[place] = "::".join(
-            filter(None, [outer, without_template_arguments(html_to_text(label or bold))])
+            filter(None, [outer, strip_templates(html_to_text(label or bold))])
         )
         if not url or re.search(r"^\w+:|(^|/)(dir_|deprecated\.|todo\.)", url):
             continue
@@ -209,10 +209,7 @@ def _shard_entries(kind: str, script: str) -> Iterator[Entry]:
     """Yield the entries of one shard."""
     for _, label, rest in _ITEM.findall(script):
         checkpoint()
-        short, targets = (
-            without_template_arguments(unescape(unescape_js(label))),
-            _TARGET.findall(rest),
-        )
+        short, targets = strip_templates(unescape(unescape_js(label))), _TARGET.findall(rest)
         for url, scope in sorted(targets, key=lambda target: len(target[1])):
             scope = unescape(unescape_js(scope)).partition(":\xa0")[0]  # a file's name may follow
             if kind == "pages":  # listed under each word of its title, in later versions
@@ -229,7 +226,7 @@ def _qualified(short: str, scope: str, *, is_full_name: bool) -> tuple[str, str]
 
     A shard's `scope` is an owner or a file. If `is_full_name`, it may be the whole signature.
     """
-    bare = without_template_arguments(scope)
+    bare = strip_templates(scope)
     whole = re.fullmatch(rf"((?:[^(]*(?:::|\.))?{re.escape(short)})(\(.*)?", bare)
     if whole and is_full_name:
         return whole[1], short + whole[2] if whole[2] else ""

@@ -82,7 +82,7 @@ def read_parts(root: str, listing: Listing, reader: Reader) -> tuple[list[Part],
         if full and path not in texts:
             texts |= _with_later_files(path, full, root, reader)
     segments = [
-        segment for path in texts for segment in _segments(path, texts[path], listing.pages, root)
+        s for path, text in texts.items() for s in _segments(path, text, listing.pages, root)
     ]
     parts = list(_attribute([segment for segment in segments if segment.text], listing.pages))
     return parts, bool(parts) and len(paths) <= _TEXTS_MAX and all(downloads)

@@ -265,10 +265,8 @@ def _mappings(data: Any, url: str, is_schema: bool) -> Iterator[_Occurrence]:
                 yield _Occurrence(node, place, base, is_schema)
         for key, value in node.items() if isinstance(node, dict) else enumerate(node):
             if isinstance(value, dict | list):
-                in_schema, inner = (
-                    is_schema or key in _SCHEMA_KEYS,
-                    _kind_below(key, value, key_kind),
-                )
+                in_schema = is_schema or key in _SCHEMA_KEYS
+                inner = _kind_below(key, value, key_kind)
                 stack.append((value, child_place(place, key), base, depth + 1, in_schema, inner))
             elif isinstance(value, Number):
                 node[key] = value.spelling.encode()

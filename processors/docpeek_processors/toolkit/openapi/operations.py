@@ -40,15 +40,9 @@ def request_and_responses(
     parameters = _parameters(item, operation, writer)
     body = bundle.follow(operation.get("requestBody"))
     body = body or _swagger_body(bundle.top, operation, parameters)
-    locations = dict.fromkeys(one_line(each.get("in")) for each in parameters)
-    blocks = [
-        _parameters_in(location, parameters, writer)
-        for location in locations
-        if location not in _IN_BODY
-    ]
     required = " (required)" * is_true(body.get("required"))
     return paragraphs(
-        *blocks,
+        *_parameter_lists(parameters, writer),
         titled(f"Request body{required}", _body(body, writer)),
         titled("Responses", _responses(operation, writer)),
         titled("Callbacks", [] if is_callback else _callbacks(operation, writer)),
@@ -63,13 +57,15 @@ def _parameters(item: Node, operation: Node, writer: SchemaWriter) -> list[Node]
     return list(unique.values())
 
 
-def _parameters_in(location: str, parameters: list[Node], writer: SchemaWriter) -> list[str]:
-    """Return the titled list of the parameters in one location, such as the query."""
-    matching = (each for each in parameters if one_line(each.get("in")) == location)
-    rows = [
-        row for each in matching for row in _parameter(one_line(each.get("name")), each, writer)
-    ]
-    return titled(f"{markdown.escape(location.capitalize() or 'Other')} parameters", rows)
+def _parameter_lists(parameters: list[Node], writer: SchemaWriter) -> Iterator[list[str]]:
+    """Yield a titled list of the parameters in each location, such as the path or the query."""
+    by_location: dict[str, list[Node]] = {}
+    for parameter in parameters:
+        by_location.setdefault(one_line(parameter.get("in")), []).append(parameter)
+    for location, group in by_location.items():
+        if location not in _IN_BODY:
+            rows = [row for p in group for row in _parameter(one_line(p.get("name")), p, writer)]
+            yield titled(f"{markdown.escape(location.capitalize() or 'Other')} parameters", rows)
 
 
 def _parameter(name: str, parameter: Node, writer: SchemaWriter) -> list[str]:

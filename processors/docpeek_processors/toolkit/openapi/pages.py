@@ -203,9 +203,8 @@ def _server_list(servers: Sequence[Node], description: Description) -> list[str]
 def _server_text(node: Node, description: Description) -> list[str]:
     """Return the name, text and constraints of a server or of one of its variables."""
     name = f"Named {as_code(node['name'])}" if "name" in node else ""
-    return schemas.summary_lines(
-        name, description.prose(node.get("description")), schemas.constraints(node)
-    )
+    prose = description.prose(node.get("description"))
+    return schemas.summary_lines(name, prose, schemas.constraints(node))
 
 
 def _security_requirements(operation: Node, description: Description) -> list[str]:
@@ -233,10 +232,8 @@ def _scheme_list(description: Description) -> list[str]:
     for name, scheme in _security_schemes(description).items():
         checkpoint()
         prose = description.prose(scheme.get("description"))
-        text = schemas.summary_lines(
-            _scheme_label(scheme), prose, _urls(scheme) + description.unresolved(scheme)
-        )
-        text += _scopes(scheme)
+        facts = _urls(scheme) + description.unresolved(scheme)
+        text = schemas.summary_lines(_scheme_label(scheme), prose, facts) + _scopes(scheme)
         for kind, flow in as_dict(scheme.get("flows")).items():
             head = " ".join(["flow.", *_urls(as_dict(flow))])
             text += list_item(one_line(kind), [head, *_scopes(as_dict(flow))])

@@ -117,11 +117,8 @@ class SchemaWriter:
             merged.keywords.pop(keyword, None)
         self.fields += 1
         inner, is_shown = self.nested_lines(merged, name)
-        label = (
-            "never"
-            if schema is False
-            else shapes.type_label(merged, self.description, not is_shown)
-        )
+        label = shapes.type_label(merged, self.description, is_linked=not is_shown)
+        label = "never" if schema is False else label
         is_field = extra_keywords is None
         requirement = _requirement(merged.keywords) if is_field else "required"
         head = ", ".join([label, *[requirement] * is_required, *flag_words(merged.keywords)])
@@ -132,9 +129,7 @@ class SchemaWriter:
     def facts(self, merged: MergedSchema) -> list[str]:
         """Return sentences about a schema's constraints, discriminator and broken references."""
         text = [line for node in merged.unresolved for line in self.description.unresolved(node)]
-        present = {
-            one_line(name) for part in merged.parts for name in as_dict(part.get("properties"))
-        }
+        present = set(map(one_line, _properties(merged.parts)))
         if absent := sorted(merged.required - present):
             text.append(f"Requires {as_codes(absent)}.")
         cases = shapes.discriminator_sentences(merged, self.description)

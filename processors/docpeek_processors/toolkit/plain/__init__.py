@@ -26,8 +26,6 @@ from docpeek.plugin import (
 from docpeek_processors.toolkit import inventory, search_indexes, titles
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.plain import catalogues, plain_pages, roots
-from docpeek_processors.toolkit.plain.plain_pages import without_repeated_menus
-from docpeek_processors.toolkit.plain.roots import edition_of, other_edition_filter
 from docpeek_processors.toolkit.search_indexes import BASE, KIND, TOP
 
 # A key of `details`: the site's pages are Markdown files that a script shows.
@@ -69,7 +67,7 @@ def site_for_edition(
 
     `base` is the path at which the site was built to be served.
     """
-    edition = edition_of(start.url.removeprefix(top), start.language, version)
+    edition = roots.edition_of(start.url.removeprefix(top), start.language, version)
     details = {TOP: top, BASE: base, **search_indexes.details_of(start)}
     evidence += f"; it has a search index ({details[KIND]})" if KIND in details else ""
     named = signs.project_and_version(start)
@@ -104,7 +102,9 @@ def _passages(site: Detection, reader: Reader) -> list[Passage]:
     except DocpeekError as error:
         reader.skip(error)  # its links still lead to its pages
         return []
-    is_other = functools.cache(other_edition_filter([passage.url for passage in passages], []))
+    is_other = functools.cache(
+        roots.other_edition_filter([passage.url for passage in passages], [])
+    )
     return [passage for passage in passages if not is_other(passage.url.partition("#")[0])]
 
 
@@ -115,7 +115,9 @@ def _extra_hubs(site: Detection) -> tuple[str, ...]:
 def _download(site: Detection, path: str, reader: Reader) -> Download | None:
     """Return a page in its best form, without the menus that it shares with the front page."""
     page = plain_pages.fetch_page(site, path, reader, may_be_markdown=MARKDOWN in site.details)
-    return without_repeated_menus(page, reader) if page and urls.page_key(path) else page
+    return (
+        plain_pages.without_repeated_menus(page, reader) if page and urls.page_key(path) else page
+    )
 
 
 # Makes a `Processor` for plain sites, given its description, its order and how it detects them.

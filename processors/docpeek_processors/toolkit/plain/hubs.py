@@ -44,9 +44,8 @@ class Link(NamedTuple):
 
 def link_targets(page: LexborHTMLParser, url: str, root: str) -> Iterator[tuple[str, str]]:
     """Yield the label and the absolute URL of each link on a page."""
-    return (
-        (tree.words(node)[:_LABEL_MAX], target) for node, target in _link_nodes(page, url, root)
-    )
+    for node, target in _link_nodes(page, url, root):
+        yield tree.words(node)[:_LABEL_MAX], target
 
 
 def links_in(download: Download, root: str) -> list[Link]:
@@ -75,9 +74,7 @@ def _html_links(download: Download, root: str) -> Iterator[Link]:
     texts: dict[int, str] = {}
     for node, target in _link_nodes(tree.parse(download), download.url.partition("#")[0], root):
         label = tree.words(node)[:_LABEL_MAX] or tree.attribute(node, "title") * (node.tag != "a")
-        container = next(
-            (outer for outer in tree.ancestors(node) if outer.tag in _CONTAINERS), node
-        )
+        container = next((each for each in tree.ancestors(node) if each.tag in _CONTAINERS), node)
         if container.mem_id not in texts:
             texts[container.mem_id] = _item_text(container)
         text, before = texts[container.mem_id], node.prev and node.prev.text_content
@@ -131,9 +128,8 @@ def read_hubs(site: Detection, reader: Reader, extra_hubs: Sequence[str] = ()) -
     """
 
     def build(own: Reader) -> list[tuple[str, str, list[tuple[Any, ...]]]]:
-        return [
-            (*hub[:2], list(map(tuple, hub.links))) for hub in _find_hubs(site, own, extra_hubs)
-        ]
+        hubs = _find_hubs(site, own, extra_hubs)
+        return [(path, label, list(map(tuple, links))) for path, label, links in hubs]
 
     found = reader.remember(f"hubs {list(extra_hubs)}", build)
     return [Hub(path, label, list(map(Link._make, links))) for path, label, links in found]

@@ -29,9 +29,8 @@ def sitemap_pages(site: Detection, reader: Reader) -> _Sitemap:
     """Return the pages of the first sitemap that lists any below the site's root."""
     root = site.root
     host, requested = reader.on_host() if urls.is_remote(root) else reader, set[str]()
-    maps = (
-        _read_sitemaps(files, root, host, requested) for files in _candidates(site, reader, host)
-    )
+    candidates = _candidates(site, reader, host)
+    maps = (_read_sitemaps(files, root, host, requested) for files in candidates)
     found = next((each for each in maps if each.pages), _Sitemap([], False))
     if host is not reader:
         # A host may refuse what it lacks. That these guesses were refused says nothing of the site.
@@ -67,9 +66,8 @@ def _stands_alone(front: Download) -> bool:
     """
     links = re.findall(r"""(?i)\bhref=["']?([^"'\s>#]+)""", front.text)
     inner = [link for link in links if not re.match(r"[\w+.-]+:|/|\.\./", link)]
-    return len(inner) >= _CONTENTS_LINKS_MIN and not any(
-        re.match(r"/(?!/)", link) for link in links
-    )
+    links_from_top = any(re.match(r"/(?!/)", link) for link in links)
+    return len(inner) >= _CONTENTS_LINKS_MIN and not links_from_top
 
 
 def _read_sitemaps(files: list[str], root: str, host: Reader, requested: set[str]) -> _Sitemap:
