@@ -73,9 +73,8 @@ def with_links(file: Download, reader: Reader) -> Download:
 def _runs(text: str) -> list[tuple[bool, str]]:
     """Return Markdown as runs of lines, each after whether it is code."""
     lines = text.split("\n")
-    runs = itertools.groupby(
-        zip(markdown_code_lines(lines), lines, strict=True), lambda pair: pair[0]
-    )
+    marked = zip(markdown_code_lines(lines), lines, strict=True)
+    runs = itertools.groupby(marked, lambda pair: pair[0])
     return [(is_code, "\n".join(line for _, line in run)) for is_code, run in runs]
 
 

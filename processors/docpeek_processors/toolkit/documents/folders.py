@@ -94,7 +94,6 @@ def shipped_file(
     for folder, prefix in folders if path.lower().endswith(file_kinds.MARKDOWN) else ():
         inside = reader.within(folder)
         if path.startswith(prefix) and (file := inside.get(path[len(prefix) :])):
-            return Download(
-                f"{site.root}/{path}", with_includes(file, inside).body, "text/markdown"
-            )
+            body = with_includes(file, inside).body
+            return Download(f"{site.root}/{path}", body, "text/markdown")
     return None

@@ -68,6 +68,7 @@ def _add_text(outline: Outline, lines: Sequence[str], offset: int) -> None:
     Paragraphs whose layout matters become code blocks. A long text becomes several units, named
     after their line numbers. `offset` lines precede it.
     """
+    output = BlockOutput(outline)
     parts = _parts(textwrap.dedent("\n".join(lines)).split("\n"), offset)
     for part in parts:
         at = len(outline.lines) + bool(outline.lines)
@@ -75,12 +76,10 @@ def _add_text(outline: Outline, lines: Sequence[str], offset: int) -> None:
         for has_layout, run in itertools.groupby(part, _has_layout):
             paragraphs = [paragraph.lines for paragraph in run]
             if has_layout:
-                BlockOutput(outline).block(
-                    markdown.code_block("\n\n".join(map("\n".join, paragraphs)))
-                )
+                output.block(markdown.code_block("\n\n".join(map("\n".join, paragraphs))))
             else:
                 for paragraph in paragraphs:
-                    BlockOutput(outline).block(list(map(_escape_line, paragraph)))
+                    output.block(list(map(_escape_line, paragraph)))
         if len(parts) > 1:
             title = " ".join(" ".join(part[0].lines).split()[:8])[:_TITLE_MAX]
             outline.open(OpenUnit(OPENER, title, f"line-{part[0].number}", start=at, body=at))

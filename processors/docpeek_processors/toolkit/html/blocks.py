@@ -166,11 +166,8 @@ class BlockWriter:
                 and self._kinds.get(node.parent.mem_id) == "notes"
                 and _WARNING_WORDS.search(attribute(node.parent, "class"))
             )
-            kind = (
-                f"{warning[0].title()}: "
-                if warning and not _WARNING_WORDS.search(text.lower())
-                else ""
-            )
+            is_named = _WARNING_WORDS.search(text.lower())
+            kind = f"{warning[0].title()}: " if warning and not is_named else ""
             text = re.sub(r"^\*\*(.+)\*\*$", r"\1", text)  # as Markdown in a tag may be
             self._output.block([f"**{kind}{text}**"])
 

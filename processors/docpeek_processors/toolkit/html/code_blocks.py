@@ -64,10 +64,8 @@ def blocks_in(pre: LexborNode) -> list[LexborNode]:
     if len(inner := pre.css("pre")) == 2:
         return inner[1:]
     variants = elements(pre, "code")
-    is_wrapper = len(variants) > 1 and all(
-        _LANGUAGE_CLASS.search(attribute(n, "class")) for n in variants
-    )
-    return variants if is_wrapper else [pre]
+    are_named = all(_LANGUAGE_CLASS.search(attribute(n, "class")) for n in variants)
+    return variants if len(variants) > 1 and are_named else [pre]
 
 
 def code_text(pre: LexborNode) -> str:

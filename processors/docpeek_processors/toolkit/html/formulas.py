@@ -315,12 +315,9 @@ def _from_stack(node: LexborNode, kinds: set[str], depth: int) -> str:
     *before, holder = elements(node) or [node]
     rows, is_lowered = _stack_texts(holder, depth), "vlist-t2" in classes(holder)
     if "mfrac" in kinds and len(rows) == 2:
-        has_line = any(
-            row.css_matches(".frac-line") and not row.text() for row in _stack_rows(holder)
-        )
-        return (
-            f"\\frac{{{rows[1]}}}{{{rows[0]}}}" if has_line else f"{{{rows[1]} \\atop {rows[0]}}}"
-        )
+        if any(row.css_matches(".frac-line") and not row.text() for row in _stack_rows(holder)):
+            return f"\\frac{{{rows[1]}}}{{{rows[0]}}}"
+        return f"{{{rows[1]} \\atop {rows[0]}}}"
     if "sqrt" in kinds and len(rows) == 1:
         degree = "".join(f"[{row}]" for root in before for row in _stack_texts(root, depth))
         return f"\\sqrt{degree}{{{rows[0]}}}"

@@ -77,9 +77,8 @@ class InlineWriter:
         """Collect the anchors inside an element whose text is taken whole, and so is not walked."""
         for inner in node.css("[id], a[name]"):
             # Every line of a highlighted listing may have one, and nothing points at those.
-            self.pending_anchors += [
-                a for a in self.anchors.get(inner.mem_id, ()) if "__code" not in a
-            ]
+            names = self.anchors.get(inner.mem_id, ())
+            self.pending_anchors += [name for name in names if "__code" not in name]
 
     def children(self, node: LexborNode, within: str = "") -> str:
         """Return the Markdown of an element's content.

@@ -85,10 +85,8 @@ def _tidy_asciidoc(page: LexborHTMLParser) -> None:
     for note in reversed(page.css(".admonitionblock > table")):
         icon, text = note.css_first("td.icon"), note.css_first("td.content")
         if icon is not None and text is not None:
-            marker = icon.css_first("[title], [alt]")
-            kind = (
-                tree.words(icon) or tree.attribute(marker, "title") or tree.attribute(marker, "alt")
-            )
+            sign = icon.css_first("[title], [alt]")
+            kind = tree.words(icon) or tree.attribute(sign, "title") or tree.attribute(sign, "alt")
             text.insert_before(tree.new_element(text, "p", kind, data_label="yes"))
             tree.rewrite(note, f"{text.prev and text.prev.html}{text.inner_html}")
 
@@ -198,6 +196,5 @@ _MARKERS_IN_TAGS = [
 
 def dialect_of(page: Download) -> Dialect:
     """Return the dialect of the generator that made a page, or else the plain one."""
-    return next(
-        (dialect for marker, dialect in _MARKERS_IN_TAGS if marker.search(page.body)), PLAIN
-    )
+    found = (dialect for marker, dialect in _MARKERS_IN_TAGS if marker.search(page.body))
+    return next(found, PLAIN)

@@ -54,9 +54,8 @@ def attach_anchors(page: LexborHTMLParser) -> None:
             or tree.is_inside(anchor, (*_HEADINGS_AND_TERMS, "pre"))
         ):
             continue
-        leads_to[anchor.mem_id] = head = _heading_after(anchor, leads_to) or terms.get(
-            anchor.mem_id
-        )
+        head = _heading_after(anchor, leads_to) or terms.get(anchor.mem_id)
+        leads_to[anchor.mem_id] = head
         if head is not None and head.first_child is not None:
             for name in dict.fromkeys(filter(None, map(anchor.attrs.get, ("id", "name")))):
                 head.first_child.insert_before(tree.new_element(head, "a", id=name))

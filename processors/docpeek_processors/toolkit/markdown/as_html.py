@@ -120,9 +120,8 @@ class HtmlRenderer:
                 if self.headings and not token.level:
                     self._add_keywords()
                 source = (tokens[position + 1] if token.nesting else token).content
-                self.add_heading(
-                    token.tag, source, is_commonmark=not (token.level or is_inside_tag)
-                )
+                is_commonmark = not (token.level or is_inside_tag)
+                self.add_heading(token.tag, source, is_commonmark=is_commonmark)
             elif token.type == "box":
                 self._scanned.append(pieces := ["", token.meta["tag"], ""])
                 self._parts += [_GAP, _TextRun(pieces)]
@@ -178,10 +177,8 @@ class HtmlRenderer:
             cells = _CELL_END.split(re.sub(r"^\||(?<!\\)\|$", "", row.strip()))
             self._parts.append("<tbody>" * (number == 1) + "<tr>")
             for cell in cells:
-                self._parts += [
-                    "<td>",
-                    _TextRun(self._scan(cell.strip().replace("\\|", "|")), True),
-                ]
+                pieces = self._scan(cell.strip().replace("\\|", "|"))
+                self._parts += ["<td>", _TextRun(pieces, is_one_line=True)]
         self._parts.append("</table>")
 
     def _scan(self, text: str) -> Pieces:

@@ -166,9 +166,8 @@ def _template(state: BlockState, start: int, end: int, silent: bool) -> bool:
         margin = min(state.sCount[start], state.margin_of(first + 1, last))
         lines = state.getLines(first + 1, last + 1, margin, False)
         lines = lines[: max(0, len(lines) - (state.eMarks[last] - element.body_end))]
-        _add_code(
-            state, templates.unescape_code(f"{head.strip()}\n{lines}"), element.info, start, last
-        )
+        code = templates.unescape_code(f"{head.strip()}\n{lines}")
+        _add_code(state, code, element.info, start, last)
     state.line = last + 1
     if after.strip():  # it is read as a line of its own
         state.bMarks[last] = state.eMarks[last] - len(after.lstrip())
@@ -210,11 +209,8 @@ def _tag_lines(state: BlockState, start: int, end: int, silent: bool) -> bool:
         if isinstance(first, Tag) and first.is_html:
             return first.name in BLOCK_ELEMENTS
         return is_alone
-    below = line
-    while (
-        not isinstance(first, RawHtml) and (below := below + 1) < end and not state.isEmpty(below)
-    ):
-        if below in state.under_a_tag:
+    for below in range(line + 1, end) if not isinstance(first, RawHtml) else ():
+        if state.isEmpty(below) or below in state.under_a_tag:
             break
         state.under_a_tag.add(below)
     if not (is_alone or line > start):

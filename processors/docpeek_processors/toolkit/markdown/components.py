@@ -56,9 +56,8 @@ def render(tag: Tag, *, is_in_text: bool, given_label: str = "") -> Rendered:
     outer = attributes_of({k: v for k, v in tag.props.items() if k in _WRAPPER_PROPS})
     if not outer or is_tab(tag):
         return inner
-    return Rendered(
-        opening_tag("span", outer) + inner.before, inner.after + "</span>", inner.labels
-    )
+    before = opening_tag("span", outer) + inner.before
+    return Rendered(before, inner.after + "</span>", inner.labels)
 
 
 def is_tab(tag: Tag) -> bool:
