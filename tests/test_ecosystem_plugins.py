@@ -99,6 +99,16 @@ def test_another_version_is_fetched_once_and_only_from_the_projects_index(plugin
     assert "comes from another index" in refused.stderr
 
 
+@needs_scripts
+def test_its_index_is_exported_and_imported(plugin, tmp_path, monkeypatch):
+    location = "tide:sea.example/org:kit@v2.0.0"
+    cli("index", location, "--export", tmp_path / "kit.docpeek")
+    for variable in ("XDG_CACHE_HOME", "XDG_DATA_HOME"):
+        monkeypatch.setenv(variable, str(tmp_path / "elsewhere" / variable))
+    cli("index", "--import", tmp_path / "kit.docpeek")
+    assert surge(location, "--offline")["content"] == "Fetched."
+
+
 def test_a_broken_one_is_reported_and_the_others_go_on(plugin, tiny_folder):
     write(plugin, {"docpeek_tide.py": "open('loaded', 'w').close()\nraise OSError('no tide')"})
     write(Path.cwd(), {"package.json": '{"dependencies": {"kit": "1"}}'})
