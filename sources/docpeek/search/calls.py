@@ -8,11 +8,12 @@ from docpeek.model.pages import Unit
 from docpeek.model.query import checkpoint
 from docpeek.sites.lookup import Found
 
+# A command, and the keywords in capitals with which its arguments begin
 _CALL = re.compile(r"`?([\w.]+) ?\(\s*([A-Z][A-Z\d_]+(?: [A-Z][A-Z\d_]+)*)(?![\w.(])")
 
 
 def form_called(term: str, command: Found) -> Found | None:
-    """The part of the command's text that defines it with the call's leading keywords."""
+    """Return the part of a command's text that defines it with the call's leading keywords."""
     if not (call := _CALL.match(term)):
         return None
     page, keywords = command.page, call[2].split()
@@ -27,7 +28,7 @@ def form_called(term: str, command: Found) -> Found | None:
             forms[inner].append((_shared(keywords, form[1]), bool(re.search(r"[<\[]", form[1]))))
 
     def worth(unit: Unit) -> tuple[int, bool, float]:
-        """An example lacks placeholders, and a synopsis says little of each form."""
+        """Rank a unit's forms. An example lacks placeholders, and a synopsis says little."""
         return *max(forms[unit]), (unit.end - unit.start) / len(forms[unit])
 
     best = max(forms, key=worth, default=None)
@@ -37,7 +38,7 @@ def form_called(term: str, command: Found) -> Found | None:
 
 
 def _shared(keywords: list[str], arguments: str) -> int:
-    """How many of the keywords the arguments begin with."""
+    """Return how many of the keywords the arguments begin with."""
     written = re.findall(r"\w+", arguments)
     pairs = enumerate(zip(keywords, written, strict=False))
     return next(

@@ -1,4 +1,4 @@
-"""Whether a name exists. Only a source that lists everything may deny one."""
+"""Deciding whether a name exists. Only a source that lists everything may deny one."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -101,6 +101,7 @@ class Judge:
         return names.lists_all and any(entry.domain and entry.kind not in PROSE for entry in names)
 
     def verdict(self, name: str) -> Verdict:
+        """Return whether the site, as it was read, has a name."""
         site = self._site
         if entries := resolve(site, name) or site.names.below(name)[:1]:
             return Verdict(True, entries=entries)
@@ -132,6 +133,7 @@ class Judge:
         return verdict
 
     def _of_bare_name(self, name: str) -> Verdict:
+        """Return the verdict on an unlisted name without an owner, which could be anyone's."""
         if self._site.has_unlisted_members:
             return Verdict(None, "It may be a member, which is found only under its type's name.")
         if self._objects_ending_with(respelt(name, self._language)):
@@ -170,6 +172,7 @@ class Judge:
     def _in_scope(
         self, owner: str, entries: list[SiteEntry], member: str, *, is_last: bool
     ) -> Verdict:
+        """Return the verdict on an unlisted member. It is denied if its owner is complete."""
         if not re.fullmatch(r"[\w$-]+", member):
             return Verdict(None, f"{member!r} is not a plain name. Leave out any arguments.")
         if not 0 < len(entries) <= OWNERS_MAX or not all(e.name.endswith(owner) for e in entries):
@@ -216,6 +219,7 @@ class Judge:
 
 
 def _shows_as_code(page: AnalysedPage, word: str) -> bool:
+    """Return whether a page has the word in a code span or a code block."""
     whole = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
     for number in _lines_with(page, word):
         line = page.lines[number]

@@ -13,6 +13,8 @@ _ANCESTORS_MAX = 100
 
 
 class Lineage(NamedTuple):
+    """What an object and all its ancestors together say about its members."""
+
     names: list[str]  # under which the object's members may be listed, nearest first
     paths: list[str]  # of the pages that document them
     is_whole: bool | None  # whether it has no members besides; None if its page does not say
@@ -21,7 +23,7 @@ class Lineage(NamedTuple):
 
 
 class Lineages:
-    """Heirs share their ancestors, so each of those is looked up once."""
+    """Finds the lineages of one site's objects, and looks each shared ancestor up once."""
 
     def __init__(self, site: Site) -> None:
         self._page = functools.cache(site.page)
@@ -29,7 +31,7 @@ class Lineages:
         self._referred_to = functools.cache(functools.partial(_referred_to, site))
 
     def of(self, entry: SiteEntry) -> Lineage:
-        """Reads the pages of the object and of its ancestors."""
+        """Return an object's lineage, from its page and those of its ancestors."""
         met: list[tuple[SiteEntry, Ancestry | None]] = []
         waiting = [(entry, frozenset([entry.url]))]  # each with those that led to it
         unknown: set[str] = set()
@@ -56,6 +58,7 @@ class Lineages:
         )
 
     def ancestry(self, entry: SiteEntry) -> Ancestry | None:
+        """Return what an object's own page says of its bases and members."""
         page = self._page(entry.path)
         position = page.layout.opened_by(entry.anchor or page.fragment)
         return None if position is None else page.ancestries.get(page.units[position].anchor)
@@ -66,12 +69,16 @@ def lineage_of(site: Site, entry: SiteEntry) -> Lineage:
 
 
 def may_inherit(site: Site, entry: SiteEntry, member: str) -> bool:
-    """An heir need not have all that its bases have, as of a Java interface's static methods."""
+    """Return whether an object may get a member from its bases.
+
+    It need not get all of them: a Java interface's static methods are not inherited.
+    """
     ancestry = Lineages(site).ancestry(entry)
     return not (ancestry and ancestry.is_exact) or member in ancestry.undocumented
 
 
 def _referred_to(site: Site, reference: str) -> list[SiteEntry]:
+    """Return the objects that a base's full name or URL stands for."""
     named = site.names.objects_named(reference)
     if named or "/" not in reference:
         # A nested class is listed under its owner's best name, and anchored by its own.
