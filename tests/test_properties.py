@@ -12,10 +12,11 @@ from markdown_it import MarkdownIt
 
 import docpeek
 from docpeek.analysis.parts import Parts
+from docpeek.analysis.signatures import read_symbol
+from docpeek.apis.diff.signatures import KINDS, signature_changes
+from docpeek.apis.language import languages
 from docpeek.model import ids, markdown, truncation, urls
 from docpeek.model.text import clean
-from docpeek.upgrades.code import DIALECTS
-from docpeek.upgrades.signature_changes import KINDS, alterations
 from docpeek_mcp.negotiation import read_preferences
 from docpeek_processors.toolkit.inventory import parse_inventory
 from helpers import (
@@ -358,14 +359,16 @@ PIECES = (
 
 @given(soup(*PIECES, "| a | b |\n|---|---|\n", "|"), soup(*PIECES, "f(", " => ", "*", "/"))
 def test_every_part_that_is_offered_can_be_had(text, signature):
-    parts = Parts(text.split("\n"), signature)
+    parts = Parts(text.split("\n"), read_symbol(signature, "function"))
     assert all(parts.named(name) for name in parts.names)
 
 
 @given(*[soup(*PIECES, "f(", " -> ", "*", "/", "Optional[", "|")] * 2)
 def test_any_two_signatures_can_be_compared(old, new):
-    assert {each.kind for each in alterations(old, new, has_keywords=True)} <= set(KINDS)
-    assert not alterations(old, f"{old}\n", has_keywords=True)
+    before, after, again = (read_symbol(text, "function") for text in (old, new, f"{old}\n"))
+    assert before.text == old
+    assert {each.kind for each in signature_changes(before, after, has_keywords=True)} <= set(KINDS)
+    assert not signature_changes(before, again, has_keywords=True)
 
 
 CODE = """
@@ -376,6 +379,6 @@ CODE = """
 
 @given(st.lists(st.sampled_from([*CODE, "\n", "\n  "]), max_size=30).map(" ".join))
 def test_any_code_can_be_read(code):
-    for dialect in DIALECTS.values():
-        file = dialect.read(f"a{dialect.suffixes[0]}", code)
+    for syntax in (language.load().code() for language in languages()):
+        file = syntax.read(f"a{syntax.suffixes[0]}", code)
         assert all(1 <= mention.line <= code.count("\n") + 1 for mention in file.mentions)

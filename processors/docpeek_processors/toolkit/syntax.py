@@ -1,7 +1,7 @@
 """Walking a syntax tree of tree-sitter's, and cutting text out of it."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
@@ -12,16 +12,17 @@ _ENCLOSING = re.compile("parameter|argument|body|block|object_type|literal_type"
 
 
 def field(node: Node, name: str) -> str:
+    """Return the code of a node's child by its field's name."""
     return text_of(node.child_by_field_name(name))
 
 
 def parts_of(node: Node | None) -> list[Node]:
-    """Its children, without punctuation and comments."""
+    """Return a node's children, without punctuation and comments."""
     return [child for child in node.named_children if child.type != "comment"] if node else []
 
 
 def outermost(node: Node, kinds: Collection[str]) -> Iterator[Node]:
-    """The nodes of these kinds at or below one, in order, without those inside them."""
+    """Yield the nodes of these kinds at or below one, in order, without those inside them."""
     waiting = [node]
     while waiting:
         if (node := waiting.pop()).type in kinds:
@@ -31,7 +32,7 @@ def outermost(node: Node, kinds: Collection[str]) -> Iterator[Node]:
 
 
 def may_hide_names(statement: Node) -> bool:
-    """Whether a syntax error may have cost the statement's own name, or those that follow it.
+    """Return whether a syntax error may have cost a statement's own name, or those after it.
 
     It has not if it lies within one line of brackets or a body, as a grammar's own gaps do.
     """
@@ -50,8 +51,10 @@ def may_hide_names(statement: Node) -> bool:
     return bool(re.search(swallowed, statement.text or b""))
 
 
-def excerpt(source: bytes, start: int, end: int, cuts: Iterable[Cut] = ()) -> str:
-    """A range of the source on one line."""
+def excerpt(source: bytes, start: int, end: int, cuts: Collection[Cut] = ()) -> str:
+    """Return a range of the source on one line, with each cut replaced."""
+    if not cuts and b"\n" not in (code := source[start:end]):
+        return code.decode(errors="replace").strip()
     pieces = []
     for cut_start, cut_end, replacement in sorted(cuts):
         if start <= cut_start and cut_end <= end:

@@ -8,7 +8,9 @@ from docpeek.analysis.features import UnitFeatures, features_of
 from docpeek.analysis.links import Links, links_of
 from docpeek.analysis.name_table import NameTable
 from docpeek.analysis.page_words import NO_WORDS, PageWords, words_on
+from docpeek.analysis.signatures import read_symbol
 from docpeek.analysis.topics import is_history
+from docpeek.model.api import Symbol
 from docpeek.model.entries import SiteEntry, precedence
 from docpeek.model.layout import Layout
 from docpeek.model.memo import lazy
@@ -19,6 +21,8 @@ from docpeek.model.text import clean
 
 @dataclass(frozen=True, kw_only=True)
 class AnalysedPage(Page):
+    """A page with an entry and the search features for each of its units."""
+
     path: str  # after redirects
     fragment: str  # where a redirect page pointed
     entries: Sequence[SiteEntry]  # one for each unit
@@ -31,7 +35,7 @@ class AnalysedPage(Page):
         return Layout(self)
 
     def feature_at(self, anchor: str) -> int | None:
-        """The place among `features` of the unit that an anchor opens."""
+        """Return the place among `features` of the unit that an anchor opens."""
         return self._feature_places.get(self.layout.opened_by(anchor))
 
     @lazy
@@ -39,18 +43,26 @@ class AnalysedPage(Page):
         return {unit.position: place for place, unit in enumerate(self.features)}
 
     def entry_of(self, unit: Unit) -> SiteEntry:
+        """Return the entry that names a unit. One is made up for a mere passage."""
         if (position := self.layout.positions.get(unit)) is not None:
             return self.entries[position]
         return SiteEntry(unit.title, unit.role, f"{self.path}#{unit.anchor}", kind="passage")
 
+    def symbol_of(self, unit: Unit) -> Symbol:
+        """Return a unit's symbol: the one that its package declares, or else what it prints."""
+        if (data := self.symbols.get(unit.anchor)) and unit.signature:
+            return Symbol.from_data(data)
+        return read_symbol(unit.signature, self.entry_of(unit).role)
+
     def as_data(self) -> dict[str, Any]:
-        """By position, which is quick, and fit only for the cache."""
+        """Return the page as plain data. Records go by position, which suits only the cache."""
         return {
             "url": self.url,
             "text": "\n".join(self.lines),
             "units": list(map(tuple, self.units)),
             "anchors": dict(self.anchors),
             "ancestries": {anchor: tuple(found) for anchor, found in self.ancestries.items()},
+            "symbols": self.symbols,
             "path": self.path,
             "fragment": self.fragment,
             "entries": list(map(tuple, self.entries)),
@@ -67,6 +79,7 @@ class AnalysedPage(Page):
             list(map(Unit._make, data["units"])),
             data["anchors"],
             ancestries={anchor: Ancestry(*row) for anchor, row in data["ancestries"].items()},
+            symbols=data["symbols"],
             path=data["path"],
             fragment=data["fragment"],
             entries=list(map(SiteEntry._make, data["entries"])),
@@ -85,6 +98,7 @@ class PageNames(NamedTuple):
 
 
 def names_for(path: str, names: NameTable) -> PageNames:
+    """Return what a site's names say about one page, the best name of each object first."""
     entries = sorted(names.on_page(path), key=_preference)
     listed = None
     if names.members:
@@ -94,7 +108,10 @@ def names_for(path: str, names: NameTable) -> PageNames:
 
 
 def analyse_page(page: Page, root: str, place: str, names: PageNames) -> AnalysedPage:
-    """`place` is the page's path below the root, with the fragment that a redirect named."""
+    """Return a page cleaned of hidden characters, with its units named and analysed.
+
+    `place` is the page's path below the root, with the fragment that a redirect named.
+    """
     path, _, fragment = place.partition("#")
     text = "\n".join(map(clean, page.lines))
     units = [
@@ -112,6 +129,7 @@ def analyse_page(page: Page, root: str, place: str, names: PageNames) -> Analyse
     # Links and units name an anchor as it is cleaned, and a browser's address as it was written.
     anchors = {clean(anchor): line for anchor, line in page.anchors.items()} | dict(page.anchors)
     ancestries = {clean(anchor): found for anchor, found in page.ancestries.items()}
+    symbols = {clean(anchor): data for anchor, data in page.symbols.items()}
     page = Page(f"{root}/{path}", lines, units, anchors, page.navigation)
     layout = Layout(page)
     entries = _name_units(layout, path, names)
@@ -121,6 +139,7 @@ def analyse_page(page: Page, root: str, place: str, names: PageNames) -> Analyse
         units,
         page.anchors,
         ancestries=ancestries,
+        symbols=symbols,
         path=path,
         fragment=fragment,
         entries=entries,
@@ -130,7 +149,7 @@ def analyse_page(page: Page, root: str, place: str, names: PageNames) -> Analyse
 
 
 def _name_units(page: Layout, path: str, names: PageNames) -> list[SiteEntry]:
-    """The best entry for each unit; one is made up where the catalogue has none."""
+    """Return the best entry for each unit. One is made up where the catalogue has none."""
     listed: dict[int, SiteEntry] = {}
     for entry in names.entries:
         if (position := page.opened_by(entry.anchor)) is not None:

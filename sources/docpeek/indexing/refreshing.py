@@ -49,6 +49,7 @@ _CONVERTING_MODULES = (
     "docpeek_processors",
     "docpeek.model",
     "docpeek.analysis",
+    "docpeek.apis",
     Download.__module__,
     FetchedPage.__module__,
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from docpeek.model import roles
@@ -24,7 +24,7 @@ class Unit(NamedTuple):
 
 
 class Ancestry(NamedTuple):
-    """Which members an object has, besides those that are listed under its own name."""
+    """What an object inherits, and whether all of its members are known. Denials rest on it."""
 
     bases: Sequence[str] = ()  # URLs or full names: its base classes, or what it is an alias of
     is_whole: bool = False  # whether it has no others than its bases' and the undocumented ones
@@ -42,10 +42,12 @@ class Page:
     anchors: Mapping[str, int]  # the line at which each anchor lies
     navigation: Sequence[tuple[str, str]] = ()  # (label, URL) of links that the text leaves out
     ancestries: Mapping[str, Ancestry] = field(default_factory=dict)  # by a unit's anchor
+    # By a unit's anchor, what a package's parser found of it, as `Symbol.as_data` gives it
+    symbols: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
 
 def with_page_unit(page: Page) -> list[Unit]:
-    """The page's units, the first of which stands for the page.
+    """Return the page's units, the first of which stands for the page.
 
     It spans the page, unless it is a named object whose members follow it.
     """
@@ -58,7 +60,7 @@ def with_page_unit(page: Page) -> list[Unit]:
 
 
 def parents(units: Sequence[Unit]) -> list[int]:
-    """For each unit, the position of the one that holds it; -1 for the page."""
+    """Return for each unit the position of the one that holds it, and -1 for the page."""
     result: list[int] = []
     for position, unit in enumerate(units):
         outer = position - 1

@@ -16,7 +16,6 @@ from docpeek.model.programs import entry_points_in
 ECOSYSTEM_GROUP = "docpeek.ecosystems"
 # The prefix that means only a project's own copy of a package
 INSTALLED = "installed"
-NPM = "npm"
 # A package's root. The name may have slashes and colons, so only the version marks its end:
 # `kit:@sea/tide@1.2`, `kit:example.org/sea/tide@v1.2` or `kit:org.sea:tide@1.2`.
 PACKAGE_ROOT = r"(?a:\w+:@?\w[\w.~-]*(?:[/:]\w[\w.~-]*)*@[\w.+!-]*)"

@@ -74,7 +74,7 @@ def preview(
     if not shown and not (unit.signature and unit.body >= unit.end):
         shown = opening[summary(opening, unit.signature) :]
     document = document_of(section, own, len(lines))
-    head = (name and signatures.form_with(unit.signature, name)) or unit.signature
+    head = (name and signatures.form_with(section.symbol, name)) or unit.signature
     head = signatures.first_form(head, SIGNATURE_WIDTH if total else _LINE_WIDTH)
     notes = (shorten(n or "", SIGNATURE_WIDTH) for n in (document.deprecated, document.unstable))
     texts = [head, *notes]

@@ -56,7 +56,7 @@ def extract_part(section: LocatedSection, name: str, offset: int, size: Size) ->
     """
     name, linked, _ = _find_part(section, name)
     declared = section.unit.signature
-    signature = form_with(declared, name) or first_form(declared, SIGNATURE_WIDTH)
+    signature = form_with(section.symbol, name) or first_form(declared, SIGNATURE_WIDTH)
     whole = document_of(section, section.text(own=True), len(linked))
     whole = dataclasses.replace(whole, signature=signature or None, part=name)
     document = _fitted(section, whole, thinned(linked, whole.url, section.site.root), offset, size)
@@ -80,7 +80,7 @@ def _find_part(section: LocatedSection, name: str) -> Piece:
     A part of the unit's own text wins, unless the text only mentions it in passing and a member of
     that name has a description.
     """
-    parts = Parts(section.text(), section.unit.signature)
+    parts = Parts(section.text(), section.symbol)
     pieces = parts.named(name)
     if len(pieces) == 1 and not pieces[0].is_in_passing:
         return pieces[0]
@@ -117,9 +117,9 @@ def _find_option(section: LocatedSection, name: str, parts: Parts) -> LocatedSec
     """Return a field of the type of an options parameter, named as `options.locale` or `locale`."""
     owner, _, short = name.rpartition(".")
     for parameter in parts.parameters.values() if name not in parts.parameters else ():
-        kind = re.match(r"[\w.$]+", parameter.type)  # `Options` in `Options<T> | null`
+        kind = parameter.type and parameter.type.without(["&"]).target
         is_meant = parameter.name == owner or (not owner and _OPTIONS_NAME.search(parameter.name))
-        if kind and is_meant and (entries := resolve(section.site, f"{kind[0]}.{short}")):
+        if kind and is_meant and (entries := resolve(section.site, f"{kind}.{short}")):
             return locate_entry(section.site, entries[0])
     return None
 
@@ -243,7 +243,7 @@ def _parts_item(
 
     `room` is the most characters that it may take.
     """
-    parts = Parts(text, section.unit.signature)
+    parts = Parts(text, section.symbol)
     taken = {*_short_names(section, listed), *(entry.title or entry.name for entry in listed)}
     rows = {part.name for part in parts.marked if part.kind == "row" and part.division is not None}
     if listed and (taken | rows).issuperset(parts.terms):  # its sections lead to all of them

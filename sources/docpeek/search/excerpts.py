@@ -29,7 +29,7 @@ def excerpt_for(
     """
     if not (question or _CALL_WITH_ARGUMENT.search(term)):
         return _NO_EXCERPT
-    parts, lines = Parts(own, located.unit.signature), markdown.unwrapped(own)
+    parts, lines = Parts(own, located.symbol), markdown.unwrapped(own)
     name = _part_named(term, parts, located.entry.name)
     if question and not name:
         title = located.entry.name if located.unit.signature else located.unit.title

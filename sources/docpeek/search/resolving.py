@@ -1,4 +1,4 @@
-"""From a name as code would write it to the entries that document it under another name."""
+"""Finding what a name means when code writes it otherwise than the site lists it."""
 
 import re
 from typing import TYPE_CHECKING
@@ -23,7 +23,10 @@ _PLACEHOLDER = r"(?<![a-z])<[\w-]+>"  # after a small letter, it is a type's arg
 
 
 def resolve(site: Site, name: str) -> list[SiteEntry]:
-    """What the site has for exactly this name. A page that fails on the way costs a warning."""
+    """Return the entries that document exactly this name, through any aliases and bases.
+
+    A page that fails on the way costs a warning.
+    """
     language, bare = site.names.language, undecorated(name)
     dotted = ".".join(language.parts(bare)) if language.separator == "." else bare
     for spelling in dict.fromkeys([name, bare, dotted]):
@@ -43,20 +46,20 @@ def resolve(site: Site, name: str) -> list[SiteEntry]:
 
 
 def _named(site: Site, name: str) -> list[SiteEntry]:
-    """A heading yields to the object that its title stands for."""
+    """Return the entries of a name. A heading yields to the object that its title stands for."""
     named = site.names.named(name)
     is_heading = named and not site.names.objects_named(name)
     return (through_aliases(site, name) if is_heading else []) or named
 
 
 def through_aliases(site: Site, name: str) -> list[SiteEntry]:
-    """As when `res` is the usual variable for a `Response`."""
+    """Return the entries that an alias leads to, as `res.send` does to `Response.send`."""
     found = (_followed(site, each) for each in site.names.language.expansions(name))
     return next(filter(None, found), [])
 
 
 def spelt_as(site: Site, term: str, *, may_guess: bool = False) -> list[SiteEntry]:
-    """The objects for which the site's language has a spelling that fits the term."""
+    """Return the objects for which the site's language has a spelling that fits the term."""
     fits = []
     for url, pattern, words in site.names.language.spellings:
         checkpoint()
@@ -68,7 +71,7 @@ def spelt_as(site: Site, term: str, *, may_guess: bool = False) -> list[SiteEntr
 
 
 def _spelt(pattern: str, term: str) -> "regex.Match[str] | None":
-    """Timed, since an imported index brings its own patterns."""
+    """Match a term with a pattern in limited time, since an imported index brings its own."""
     import regex
 
     try:
@@ -78,19 +81,20 @@ def _spelt(pattern: str, term: str) -> "regex.Match[str] | None":
 
 
 def _directly(site: Site, name: str) -> list[SiteEntry]:
+    """Return what the processor's shortcut finds, which knows names that no catalogue lists."""
     near = site.narrowed([name])
     return _followed(near, name) if near else []
 
 
 def owners_named(site: Site, name: str) -> list[SiteEntry]:
-    """The objects that a name may stand for when a member follows it."""
+    """Return the objects that a name may stand for when a member follows it."""
     entries = [entry for entry in _followed(site, name, is_owner=True) if not entry.is_parameter]
     # An option or a setting that is called like a module has no members.
     return [entry for entry in entries if entry.domain != "std"] or entries
 
 
 def fitting(site: Site, name: str, filling: str) -> list[SiteEntry]:
-    """The entry whose placeholders the name fills, such as `CMAKE_<LANG>_FLAGS`."""
+    """Return the entry whose placeholders the name fills, such as `CMAKE_<LANG>_FLAGS`."""
     fits = []
     for entry in site.names.with_part("<"):
         fixed = re.split(_PLACEHOLDER, _without_role(entry))
@@ -105,11 +109,12 @@ def fitting(site: Site, name: str, filling: str) -> list[SiteEntry]:
 
 
 def is_known(site: Site, name: str) -> bool:
-    """Whether the site lists the name as an object, or lists objects under it."""
+    """Return whether the site lists the name as an object, or lists objects under it."""
     return bool(site.names.objects_named(name) or site.names.below(name))
 
 
 def _followed(site: Site, name: str, *, is_owner: bool = False) -> list[SiteEntry]:
+    """Return the entries of a name that is listed, imported, or inherited by its owner."""
     found = _listed(site, name) or _with_role(site, name)
     found = [entry for entry in found if entry.is_object or not is_owner]
     owner = site.names.language.owner_of(name)
@@ -132,7 +137,7 @@ def _listed(site: Site, name: str) -> list[SiteEntry]:
 
 
 def _with_role(site: Site, name: str) -> list[SiteEntry]:
-    """Some domains list a name as `role:name`."""
+    """Return the entries that list a name as `role:name`, as some domains do."""
     return [entry for entry in site.names.with_part(f":{name}") if _without_role(entry) == name]
 
 
@@ -141,7 +146,7 @@ def _without_role(entry: SiteEntry) -> str:
 
 
 def _imported(site: Site, name: str) -> list[SiteEntry]:
-    """As after `from pathlib import Path`, or `import pandas as pd`."""
+    """Return what a name means after `from pathlib import Path` or `import pandas as pd`."""
     language = site.names.language
     head, *rest = language.parts(name)
     if is_known(site, head):
@@ -159,7 +164,10 @@ def _imported(site: Site, name: str) -> list[SiteEntry]:
 
 
 def _is_usual(site: Site, alias: str, owner: str, entry: SiteEntry) -> bool:
-    """Many short words would fit, so the object's page decides: where it has `pd`, `pa` is none."""
+    """Return whether an alias is the usual one for a module.
+
+    Many short words would fit, so the object's page decides: where it has `pd`, `pa` is none.
+    """
     separators = "|".join(map(re.escape, site.names.language.separators))
     qualifier = re.compile(rf"(?<![\w./#-])(\w{{2,4}})(?:{separators})\w")
     words = {word for line in site.page(entry.path).lines for word in qualifier.findall(line)}

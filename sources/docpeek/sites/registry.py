@@ -16,15 +16,16 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
+LANGUAGES = "docpeek.languages"
 _BUILT_IN = "docpeek_processors."
 
 
 class Plugin(Generic[Value]):
     """An entry point, whose module is imported when its value or its problem is first asked for."""
 
-    def __init__(self, point: "EntryPoint", kind: type, *, is_name_taken: bool) -> None:
+    def __init__(self, point: "EntryPoint", kind: type, part: str, is_name_taken: bool) -> None:
         self.name, self.module = point.name, point.module
-        self._point, self._kind, self._is_name_taken = point, kind, is_name_taken
+        self._point, self._kind, self._part, self._is_name_taken = point, kind, part, is_name_taken
 
     @property
     def distribution(self) -> str:
@@ -55,6 +56,7 @@ class Plugin(Generic[Value]):
             if self._is_name_taken:
                 raise ValueError(f"another {noun} has that name")
             value: Value = self._point.load()
+            value = getattr(value, self._part) if self._part else value
             is_subclass = self._kind in getattr(value, "__mro__", ())[1:]
             if not (is_subclass or isinstance(value, self._kind)):
                 raise TypeError(f"{self._point.value} is not a {self._kind.__name__}")
@@ -73,16 +75,16 @@ def _label_of(distribution: "Distribution | None") -> str:
 
 
 @functools.cache
-def plugins_in(group: str, kind: type) -> list[Plugin[Any]]:
+def plugins_in(group: str, kind: type, part: str = "") -> list[Plugin[Any]]:
     """Return a group's entry points, the built-in ones first, without loading any.
 
-    Each must name an instance or a subclass of `kind`. Of several with one name the first keeps
-    it, and the others fail to load.
+    Each must name an instance or a subclass of `kind`, or else have one as its attribute `part`.
+    Of several with one name the first keeps it, and the others fail to load.
     """
     points = sorted(entry_points_in(group), key=lambda p: not p.module.startswith(_BUILT_IN))
     names = [point.name for point in points]
     return [
-        Plugin(point, kind, is_name_taken=point.name in names[:at])
+        Plugin(point, kind, part, is_name_taken=point.name in names[:at])
         for at, point in enumerate(points)
     ]
 
@@ -90,17 +92,24 @@ def plugins_in(group: str, kind: type) -> list[Plugin[Any]]:
 @functools.cache
 def plugins() -> list[Plugin[Processor]]:
     """Load every processor, and return them in the order of trial. Broken ones are included."""
-    found = plugins_in("docpeek.processors", Processor)
-    return sorted(found, key=lambda each: (each.value.order if each.value else 0, each.name))
+    return sorted(
+        _processors(), key=lambda each: (each.value.order if each.value else 0, each.name)
+    )
 
 
 def processor_named(name: str) -> Processor:
     """Return the processor of that name. Raise an error if there is none, or if it is broken."""
-    named = [plugin for plugin in plugins() if plugin.name == name]
+    named = [plugin for plugin in _processors() if plugin.name == name]
     if not named:
         names = ", ".join(sorted(plugin.name for plugin in plugins() if plugin.value))
         raise InvalidRequest(f"There is no processor {name!r}. Use one of: {names}.")
     return next((plugin for plugin in named if plugin.value), named[0]).load()
+
+
+def _processors() -> list[Plugin[Processor]]:
+    """Return the processors without loading any. Each language brings one."""
+    of_languages = plugins_in(LANGUAGES, Processor, "processor")
+    return [*of_languages, *plugins_in("docpeek.processors", Processor)]
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.name_table import NameTable
 from docpeek.fetching.reader import Reader
 from docpeek.model import ids, urls, version_notes
+from docpeek.model.api import Symbol
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import ContentNotFound, DocpeekError
 from docpeek.model.pages import Unit
@@ -108,6 +109,11 @@ class LocatedSection(NamedTuple):
     page: AnalysedPage
     unit: Unit
     entry: SiteEntry
+
+    @property
+    def symbol(self) -> Symbol:
+        """The unit's signatures and types."""
+        return self.page.symbol_of(self.unit)
 
     def text(self, *, own: bool = False) -> list[str]:
         """Return the unit's lines of Markdown. `own` leaves out the units nested in it."""

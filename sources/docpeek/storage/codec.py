@@ -22,6 +22,7 @@ Data = dict[str, Any]
 
 
 def pack(data: object) -> bytes:
+    """Return data as compressed JSON."""
     return zlib.compress(json.dumps(data, separators=(",", ":")).encode(), 1)
 
 
@@ -30,12 +31,12 @@ def unpack(blob: bytes) -> Any:
 
 
 def table(fields: Sequence[str], rows: Iterable[Sequence[object]]) -> Data:
-    """Many records, whose fields are named once."""
+    """Return many records as one value that names their fields once."""
     return {"fields": list(fields), "rows": list(rows)}
 
 
 def encode_page(page: AnalysedPage) -> Data:
-    """Without its features and links, which a query finds in other tables."""
+    """Return a page as data, without its features and links, which other tables hold."""
     return {
         "path": page.path,
         "fragment": page.fragment,
@@ -45,6 +46,7 @@ def encode_page(page: AnalysedPage) -> Data:
         "units": table(Unit._fields, page.units),
         "entries": table(SiteEntry._fields, page.entries),
         "ancestries": {anchor: found._asdict() for anchor, found in page.ancestries.items()},
+        "symbols": page.symbols,
     }
 
 
@@ -57,6 +59,7 @@ def decode_page(data: Data, features: Data | None = None) -> AnalysedPage:
         ancestries={
             anchor: _record(Ancestry, found) for anchor, found in data.get("ancestries", {}).items()
         },
+        symbols=data.get("symbols", {}),
         path=data["path"],
         fragment=data["fragment"],
         entries=_records(SiteEntry, data["entries"]),
@@ -82,6 +85,7 @@ def encode_names(names: NameTable) -> Data:
 
 
 def decode_names(data: Data) -> NameTable:
+    """Return a stored name table. It is rebuilt if its columns are not today's."""
     names = NameTable.from_data(_fields_of(NameTable, data) | {"table": data["table"].encode()})
     if tuple(data["columns"]) == COLUMNS:
         return names
@@ -108,6 +112,7 @@ def _records(kind: type[Record], data: Data) -> list[Record]:
 
 
 def _record(kind: type[Record], data: Mapping[str, Any]) -> Record:
+    """Return a record from those of the stored fields that it still has."""
     return kind(**{name: data[name] for name in kind._fields if name in data})
 
 

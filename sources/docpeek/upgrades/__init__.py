@@ -1,1 +1,1 @@
-"""What an upgrade changes, and which of that a project's code uses."""
+# MOVED

@@ -1,13 +1,10 @@
-"""Finding the documents in a folder: a user's own, or the Markdown that a package ships."""
+"""Finding the documents in a folder, and telling a built site from a folder of documents."""
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from docpeek.plugin import Detection, DocpeekError, Download, Passage, Reader
+from docpeek.plugin import DocpeekError, Download, Reader
 from docpeek_processors.toolkit import file_kinds
-from docpeek_processors.toolkit.documents.pages import with_includes
-from docpeek_processors.toolkit.documents.sections import sections_of
 from docpeek_processors.toolkit.plain import plain_pages
 
 # The files that any project has, and that so do not make a folder one of documents.
@@ -55,45 +52,3 @@ def is_html_site(paths: Sequence[str], front_page: Download | None) -> bool:
         return False
     built = set(map(file_kinds.stem, html))
     return sum(file_kinds.stem(path) not in built for path in own) < len(html) / 4
-
-
-# The Markdown that a package ships as its manual
-
-
-# Licences, notices and the files of tests.
-_NO_MANUAL = re.compile(r"(?i)(^|/)(licen[cs]e|third.party|notice)[^/]*$|(^|/)(__)?tests?(__)?/")
-
-
-class ManualFolder(NamedTuple):
-    """A folder in which a package may ship Markdown."""
-
-    folder: str  # its URL
-    prefix: str = ""  # what the paths of its pages start with
-
-
-def manual_folders(folder: str, prefix: str = "") -> list[ManualFolder]:
-    """Return a package's folder, after the hidden one that holds its notes for agents."""
-    return [ManualFolder(f"{folder}/.agents", f"{prefix}_agents/"), ManualFolder(folder, prefix)]
-
-
-def shipped_sections(folders: Sequence[ManualFolder], reader: Reader) -> list[Passage]:
-    """Return the sections of all the Markdown files in a package's folders."""
-    sections = []
-    for folder, prefix in folders:
-        files = reader.files(*file_kinds.MARKDOWN, folder=folder)
-        paths = [path for path in files if not _NO_MANUAL.search(path)]
-        for path, found in sections_of(reader.within(folder), paths).items():
-            sections += [section.passage(prefix + path) for section in found]
-    return sections
-
-
-def shipped_file(
-    site: Detection, folders: Sequence[ManualFolder], path: str, reader: Reader
-) -> Download | None:
-    """Return the shipped Markdown file at a page's path, with its includes, or None."""
-    for folder, prefix in folders if path.lower().endswith(file_kinds.MARKDOWN) else ():
-        inside = reader.within(folder)
-        if path.startswith(prefix) and (file := inside.get(path[len(prefix) :])):
-            body = with_includes(file, inside).body
-            return Download(f"{site.root}/{path}", body, "text/markdown")
-    return None

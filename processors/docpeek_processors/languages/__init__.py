@@ -1,0 +1,1 @@
+"""The programming languages whose packages are read from their source."""

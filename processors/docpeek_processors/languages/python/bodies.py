@@ -1,0 +1,103 @@
+"""What a function's decorators and body tell without being run: deprecations and errors."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from tree_sitter import Node
+
+from docpeek.plugin.apis import deprecation_note
+from docpeek.plugin.syntax import text_of
+from docpeek_processors.languages.python.expressions import (
+    expression_of,
+    short_name_of,
+    statements,
+    string_of,
+    strings_in,
+)
+from docpeek_processors.toolkit.syntax import field, parts_of
+
+_DEPRECATIONS = ("deprecated", "deprecate", "deprecate_function")
+
+
+def deprecation_by(decorators: Sequence[Node]) -> str | None:
+    """Return the message of a decorator that deprecates, if there is one.
+
+    Libraries have their own `deprecated`, whose message stands beside a version or a link.
+    """
+    for decorator in decorators:
+        if short_name_of(decorator).lstrip("_") in _DEPRECATIONS:
+            return max((s for s in strings_in(decorator) if " " in s), key=len, default="")
+    return None
+
+
+def deprecation_in(body: Node | None) -> str | None:
+    """Return the message of a deprecation warning that every run of a block gives."""
+    texts: dict[str, str] = {}
+    for statement in parts_of(body):
+        call = expression_of(statement)
+        if call and call.type == "assignment":
+            texts[field(call, "left")] = _message(call.child_by_field_name("right"))
+        elif call and call.type == "call" and short_name_of(call) == "warn":
+            message, *rest = parts_of(call.child_by_field_name("arguments")) or [call]
+            message = message.child_by_field_name("value") or message
+            text = _message(message) or texts.get(text_of(message), "")
+            if "Deprecat" in " ".join(map(text_of, rest)) or "deprecated" in text:
+                return text
+        elif not string_of(call) and re.search(r"\b(return|yield)\b", text_of(statement)):
+            break
+    return None
+
+
+def deprecated_parameters(function: Node) -> Iterator[tuple[str, str]]:
+    """Yield the parameters for which a function warns when they are given, each with a note."""
+    declared = text_of(function.child_by_field_name("parameters"))
+    for branch in parts_of(function.child_by_field_name("body")):
+        given = re.fullmatch(r"(\w+)( is not [\w.]+)?", field(branch, "condition"))
+        if given and re.search(rf"[(,\s]{given[1]}\b", declared):
+            message = deprecation_in(branch.child_by_field_name("consequence"))
+            if message:
+                yield given[1], deprecation_note(message)
+
+
+def deprecated_names(getter: Node) -> Iterator[tuple[str, str]]:
+    """Yield the names that a module's `__getattr__` gives with a warning, each with that."""
+    for branch in statements(getter.child_by_field_name("body")):
+        condition = branch.child_by_field_name("condition")
+        if condition and re.match(r"""\w+ (== |in [({\[]\s*)["']""", text_of(condition)):
+            message = deprecation_in(branch.child_by_field_name("consequence"))
+            variable = text_of(condition).partition(" ")[0]
+            for name in filter(str.isidentifier, strings_in(condition)) if message else ():
+                yield name, re.sub(rf"\{{{variable}(!r)?\}}", name, message or "")
+
+
+def errors_of(body: Node, constants: Mapping[str, str], own_class: str) -> list[tuple[str, str]]:
+    """Return the class and the message of each error that a function raises.
+
+    `own_class` is the exception whose constructor this is, if it is one's.
+    """
+    errors, assigned = [], {}
+    for statement in statements(body):
+        call, kind = expression_of(statement), ""
+        if call and call.type == "assignment":
+            assigned[field(call, "left")] = call.child_by_field_name("right")
+        elif statement.type == "raise_statement":
+            kind = short_name_of(call := next(iter(parts_of(statement)), None))
+        elif own_class and text_of(call).startswith("super().__init__("):
+            kind = own_class
+        for argument in parts_of(call.child_by_field_name("arguments")) if call and kind else ():
+            name = text_of(argument.child_by_field_name("value") or argument)
+            message = _message(argument) or _message(assigned.get(name)) or constants.get(name, "")
+            if re.search(r"[^\W\d]{2}\W* \W*[^\W\d]", message):  # words, and not a code
+                errors.append((kind, " ".join(message.split())))
+                break
+    return list(dict.fromkeys(errors))
+
+
+def _message(node: Node | None) -> str:
+    """Return the text of an expression, with its placeholders left as they are."""
+    if node and node.type == "call":  # as a translation or `format` is, and few others
+        callee = node.child_by_field_name("function")
+        node = callee if text_of(callee).endswith(".format") else node
+    if node and node.type == "binary_operator" and field(node, "operator") == "%":
+        node = node.child_by_field_name("left")
+    return string_of(node) or " … ".join(strings_in(node))

@@ -1,0 +1,90 @@
+"""Reading docstrings. Only their examples, titles, boxes and version notes are rewritten."""
+
+import functools
+import itertools
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from docpeek.plugin import checkpoint, markdown
+from docpeek.plugin.apis import Doc, with_fences_closed
+
+# The title or the field with which Google's, NumPy's and Sphinx's styles describe parameters
+_PARAMETERS = re.compile(r"(?im)^ *((\w+ )?(arg(ument)?s|param(eter)?s):?$|:(param|arg|key))")
+_BEFORE_CODE = re.compile(r"^(?!\s*\.\. ).*::$|\.\. (source)?code")
+_NOTES = {"deprecated": "Deprecated since version", "versionadded": "Added in version"}
+
+
+@functools.lru_cache(maxsize=64)  # a page asks once for the text, and again for each overload
+def read_docstring(docstring: str) -> Doc:
+    """Return a docstring as Markdown, and what it says of each parameter."""
+    described = _parameter_docs(docstring) if _PARAMETERS.search(docstring) else {}
+    return Doc(_as_markdown(docstring), parameters=described)
+
+
+def _parameter_docs(docstring: str) -> dict[str, str]:
+    import griffe
+
+    # Its detection wants a line break before a title and after a field.
+    style, _ = griffe.infer_docstring_style(griffe.Docstring(f".\n{docstring}\n."))
+    sections = griffe.parse(griffe.Docstring(f"\n{docstring}"), style, warnings=False)
+    kinds = griffe.DocstringSectionParameters, griffe.DocstringSectionOtherParameters
+    return {
+        # In Sphinx's style the last field runs on into whatever follows the list.
+        parameter.name.lstrip("*\\"): re.split(r"\n\n(?=\.\. )", parameter.description)[0]
+        for section in sections
+        if isinstance(section, kinds)
+        for parameter in section.value
+    }
+
+
+def _as_markdown(docstring: str) -> list[str]:
+    lines = docstring.split("\n")
+    fences = markdown.fences(lines)
+    result: list[str] = []
+    at = 0
+    while at < len(lines):
+        checkpoint()
+        line, after = lines[at], "".join(lines[at + 1 : at + 2])
+        if fence := fences[at]:
+            block = lines[at : fence.end]
+            result += with_fences_closed(block)
+        elif line.lstrip().startswith(">>>"):
+            block = list(itertools.takewhile(str.strip, _from(lines, at)))
+            result += _code(block, "pycon")
+        elif at and not line.strip() and _BEFORE_CODE.search(lines[at - 1]):
+            block = _indented(_from(lines, at), _indent(lines[at - 1]))
+            result += ["", *_code(block, ""), ""] if "".join(block).strip() else block
+        elif line.strip() and re.fullmatch(r"\s*(-{3,}|={3,}|~{3,})", after):
+            block = [line, after]
+            result += [f"**{line.strip()}**", ""]
+        elif note := re.fullmatch(r"\.\. (deprecated|versionadded):: *(\S+) *(.*)", line):
+            block = [line, *itertools.takewhile(lambda s: s[:1] == " ", _from(lines, at + 1))]
+            reason = " ".join(" ".join([note[3], *block[1:]]).split())
+            result.append(f"{_NOTES[note[1]]} {note[2]}{': ' + reason if reason else '.'}")
+        elif box := re.fullmatch(r'(?:!!!|\?\?\?\+?) +(\w+)[^"]*(?:"(.*)")? *', line):
+            block = [line, *_indented(_from(lines, at + 1), 0)]
+            inner = _as_markdown(textwrap.dedent("\n".join(block[1:])).strip("\n"))
+            result += [f"**{box[2] or box[1].capitalize()}**", "", *inner, ""]
+        else:
+            block = [line]
+            result.append(line)
+        at += len(block)
+    return result
+
+
+def _from(lines: list[str], start: int) -> Iterator[str]:
+    """Yield the lines from one on. A slice would copy the rest of the text for each line."""
+    return (lines[number] for number in range(start, len(lines)))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _indented(lines: Iterable[str], depth: int) -> list[str]:
+    return list(itertools.takewhile(lambda line: not line.strip() or _indent(line) > depth, lines))
+
+
+def _code(lines: list[str], language: str) -> list[str]:
+    return markdown.code_block(textwrap.dedent("\n".join(lines)).strip("\n"), language)

@@ -1,0 +1,90 @@
+"""Reading Python's statements, strings and names from a syntax tree."""
+
+import codecs
+import inspect
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from docpeek.plugin import checkpoint
+from docpeek.plugin.syntax import text_of
+from docpeek_processors.toolkit.syntax import field, outermost, parts_of
+
+DOTTED = r"[^\W\d][\w.]*"
+_STRINGS = ("string", "concatenated_string")
+_ESCAPE = re.compile(r"""\\([\n\\'"nt]|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5})""")
+_IS_MAIN = r"""__name__ *== *["']__main__["']"""
+_COMPOUND = {f"{word}_statement" for word in "if try with for while match".split()}
+_CLAUSES = {
+    "block",
+    "ERROR",
+    *(f"{word}_clause" for word in "elif else except finally case".split()),
+}
+
+
+def statements(block: Node | None) -> Iterator[Node]:
+    """Yield a block's statements and those of their branches, but not a function's or a class's."""
+    waiting = parts_of(block)[::-1]
+    while waiting:
+        checkpoint()
+        node = waiting.pop()
+        if node.type == "if_statement" and re.fullmatch(_IS_MAIN, field(node, "condition")):
+            waiting += node.children_by_field_name("alternative")[::-1]  # an import runs only those
+            continue
+        if node.type != "block":
+            yield node
+        if node.type in _COMPOUND:
+            waiting += (part for part in reversed(node.named_children) if part.type in _CLAUSES)
+        elif node.type in ("block", "ERROR"):
+            waiting += parts_of(node)[::-1]
+        elif node.type in _CLAUSES:
+            waiting += node.named_children[-1:]
+
+
+def expression_of(statement: Node | None) -> Node | None:
+    """Return the expression that a statement consists of, if it is only that."""
+    is_expression = statement and statement.type == "expression_statement"
+    return statement.named_children[0] if statement and is_expression else None
+
+
+def string_of(node: Node | None) -> str | None:
+    """Return a string literal's value. The fields of a formatted one stay as they are written."""
+    while node and node.type == "parenthesized_expression":
+        node = next(iter(parts_of(node)), None)
+    if not node or node.type not in _STRINGS:
+        return None
+    if node.type == "concatenated_string":
+        return "".join(string_of(part) or "" for part in parts_of(node))
+    opening, closing = text_of(node.children[0]), text_of(node.children[-1])
+    text = text_of(node).removeprefix(opening).removesuffix(closing)
+    if "r" in opening.lower():
+        return text
+    return _ESCAPE.sub(lambda escape: codecs.decode(escape[0], "unicode_escape"), text)
+
+
+def strings_in(node: Node | None) -> list[str]:
+    """Return the value of each string literal in a node."""
+    return [string_of(found) or "" for found in outermost(node, _STRINGS)] if node else []
+
+
+def name_of(node: Node | None) -> str:
+    """Return the dotted name that an expression is, or calls, or subscripts."""
+    found = re.match(rf"{DOTTED}(?=$|[\[(])", text_of(node))
+    return found[0] if found else ""
+
+
+def short_name_of(node: Node | None) -> str:
+    return name_of(node).rpartition(".")[2]
+
+
+def docstring_of(statement: Node | None) -> str:
+    """Return the text of a statement that is only a string."""
+    return inspect.cleandoc(string_of(expression_of(statement)) or "").rstrip()
+
+
+def keywords_of(call: Node | None) -> dict[str, Node | None]:
+    """Return the values of a call's keyword arguments."""
+    arguments = parts_of(call and call.child_by_field_name("arguments"))
+    named = (each for each in arguments if each.type == "keyword_argument")
+    return {field(each, "name"): each.child_by_field_name("value") for each in named}

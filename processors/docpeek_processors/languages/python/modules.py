@@ -1,0 +1,177 @@
+"""Finding Python modules in an environment's folders, as an import would."""
+
+import functools
+import importlib.util
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from docpeek.plugin import (
+    Detection,
+    ProcessorInavailability,
+    Reader,
+    checkpoint,
+    limits,
+    some_of,
+    urls,
+)
+from docpeek.plugin.apis import Contents, Doc, Origin, SourceTree, Symbol
+from docpeek_processors.languages.python.docstrings import read_docstring
+from docpeek_processors.languages.python.parsing import parse_module
+from docpeek_processors.languages.python.scopes import is_standard
+
+_COMPILED = (".pyc", ".so", ".pyd")
+# A part that is private, or that holds a copy for programs written for an older version
+_INTERNAL = re.compile(r"(^|\.)(_(?!_\w*__($|\.))|(v\d+|compat|deprecated|legacy|vendor(ed)?)\.)")
+
+
+class _Place(NamedTuple):
+    """Where a module is, as URLs."""
+
+    stem: str  # of its files
+    suffixes: Sequence[str]  # those that it has a file for
+    folders: Sequence[str]  # of its submodules
+
+
+class Modules(SourceTree):
+    """The modules of one distribution and of those beside it. Each goes by its dotted name."""
+
+    def __init__(self, site: Detection, reader: Reader) -> None:
+        self.roots = site.details["modules"].split()
+        paths = filter(None, site.details.get("folders", "").split("\n"))
+        self._folders = [urls.from_path(Path(path)) for path in paths]
+        # A package that is given as a folder is not looked for.
+        self._homes = {self.roots[0]: site.root} if urls.is_local(site.root) else {}
+        self._site, self._reader = site, reader
+        self._names_in = functools.cache(lambda folder: set(reader.names_in(folder)))
+        self._place = functools.cache(self._locate)
+        self._module = functools.cache(self._read)
+        self._all = functools.cache(lambda: [m for root in self.roots for m in self._below(root)])
+        self._linked: dict[Path, str] = {}  # by folder, the first package that is a link to it
+
+    def modules(self) -> dict[str, str]:
+        return {module.name: module.name for module in self._all()}
+
+    def read_module(self, module: str) -> Symbol | None:
+        return self._module(module)
+
+    def resolve_import(self, specifier: str, importer: str) -> str:
+        return specifier  # the parser has made it absolute
+
+    def read_doc(self, text: str) -> Doc:
+        return read_docstring(text)
+
+    def origin(self, module: str) -> Origin:
+        if any(f"{module}.".startswith(f"{root}.") for root in self.roots):
+            return "own"
+        return "standard" if is_standard(module) else "dependency"
+
+    def is_internal(self, name: str) -> bool:
+        return bool(_INTERNAL.search(name))
+
+    def is_taken_by_wildcard(self, name: str) -> bool:
+        return not name.startswith("_")
+
+    def submodules(self, module: str) -> list[str]:
+        files = (file for folder in self.folders_of(module) for file in self._names_in(folder))
+        stems = {file.rstrip("/").partition(".")[0] for file in files}
+        return sorted(s for s in stems if s.isidentifier() and self._place(f"{module}.{s}"))
+
+    def report(self, contents: Contents) -> None:
+        root, unread = self._site.root, [each.name for each in self._all() if each.is_unread]
+        if all(module.is_unread and not module.members for module in self._all()):
+            cause = f" These modules are compiled, or do not parse: {some_of(unread)}."
+            raise ProcessorInavailability(
+                f"{root} has no Python source or stubs to read.{cause * bool(unread)} "
+                "Give its documentation's URL.",
+                root,
+            )
+        if unread:
+            self._reader.warn(
+                "unread-files",
+                f"These modules of {root} are compiled, or have parts that do not parse, and "
+                f"were not searched whole: {some_of(unread)}. Try the package's site.",
+            )
+
+    def folders_of(self, name: str) -> Sequence[str]:
+        """Return the folders that hold a package's submodules."""
+        return place.folders if (place := self._place(name)) else ()
+
+    def _below(self, name: str) -> Iterator[Symbol]:
+        """Yield a module and all those below it, without tests and folders of mere data."""
+        inner = [
+            module
+            for short in self.submodules(name)
+            if not (short.startswith("__") or self._holds_tests(name, short))
+            if not self._is_repeat(f"{name}.{short}")
+            for module in self._below(f"{name}.{short}")
+        ]
+        if (module := self._module(name)) and (inner or module.span or module.is_unread):
+            yield from (module, *inner)
+
+    def _is_repeat(self, name: str) -> bool:
+        """Return whether a package is a link to a folder above it, or to one met before."""
+        for link in filter(os.path.islink, map(urls.to_path, self.folders_of(name))):
+            target = link.resolve()
+            if link.parent.resolve().is_relative_to(target):
+                return True
+            if self._linked.setdefault(target, name) != name:
+                return True
+        return False
+
+    def _holds_tests(self, above: str, short: str) -> bool:
+        """Return whether a submodule is its package's tests. `django.test` is for its users'."""
+        if short != "test" or not (module := self._module(f"{above}.{short}")):
+            return short in ("tests", "conftest")
+        return module.is_package and not module.exports
+
+    def _locate(self, name: str) -> _Place | None:
+        checkpoint()
+        above, _, short = name.rpartition(".")
+        if not short.isidentifier():
+            return None
+        if name in self._homes:
+            return self._package(self._homes[name])
+        portions: list[str] = []  # a package without __init__.py may lie in several folders
+        for folder in self.folders_of(above) if above else self._folders:
+            path = f"{folder}/{quote(short)}"
+            if f"{short}/" in self._names_in(folder):
+                if (package := self._package(path)).suffixes:
+                    return package
+                portions.append(path)
+            if suffixes := self._suffixes(folder, short):
+                return _Place(path, suffixes, ())
+        return _Place("", (), portions) if portions else None
+
+    def _package(self, folder: str) -> _Place:
+        return _Place(f"{folder}/__init__", self._suffixes(folder, "__init__"), [folder])
+
+    def _suffixes(self, folder: str, stem: str) -> list[str]:
+        names = self._names_in(folder)
+        compiled = (".so" for n in names if n.endswith(_COMPILED) and n.startswith(f"{stem}."))
+        return [suffix for suffix in (".py", ".pyi") if stem + suffix in names] or list(compiled)
+
+    def _read(self, name: str) -> Symbol | None:
+        if not (place := self._place(name)):
+            return None
+        code, stub = (self._text(place, suffix) for suffix in (".py", ".pyi"))
+        if code is None and stub is None:
+            is_unread = bool(place.suffixes)
+            return Symbol(name, "module", complete=not is_unread, is_unread=is_unread)
+        return parse_module(name, code, stub, is_package=bool(place.folders))
+
+    def _text(self, place: _Place, suffix: str) -> str | None:
+        """Return the code of a module's file, or None if Python could not decode it either."""
+        # An installer may link each file to its cache, but a folder that is a root binds as ever.
+        is_own = any(place.stem.startswith(f"{home}/") for home in self._homes.values())
+        reader = self._reader if is_own else self._reader.outside()
+        if not (file := suffix in place.suffixes and reader.get(place.stem + suffix)):
+            return None
+        limits.PAGE.check(len(file.body), file.url)
+        try:
+            return importlib.util.decode_source(file.body)
+        except (SyntaxError, ValueError, LookupError):
+            return None

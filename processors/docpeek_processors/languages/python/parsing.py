@@ -1,0 +1,366 @@
+"""Parsing one Python module into symbols.
+
+tree-sitter knows newer syntax than the Python that runs docpeek, and passes over what it does not.
+"""
+
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import tree_sitter_python
+from tree_sitter import Language, Node
+
+from docpeek.plugin.apis import Reference, Signature, Span, Symbol, read_type, write_call
+from docpeek.plugin.syntax import GarbledSource, parse, text_of
+from docpeek_processors.languages.python import bodies
+from docpeek_processors.languages.python.expressions import (
+    DOTTED,
+    docstring_of,
+    expression_of,
+    keywords_of,
+    name_of,
+    short_name_of,
+    statements,
+    string_of,
+    strings_in,
+)
+from docpeek_processors.languages.python.scopes import Import, Scope
+from docpeek_processors.languages.python.signatures import fields_of, signature_of, without_notes
+from docpeek_processors.toolkit.syntax import field, may_hide_names, parts_of
+
+_PYTHON = Language(tree_sitter_python.language())
+_VALUE_MAX = 120  # characters of a variable's value that its signature shows
+# Signs that a module or a class makes members as it runs. Each starts with fixed text, since one
+# pattern for all would be tried at every character, and take as long as parsing does.
+_DYNAMIC_MODULE = (
+    r"globals\(",
+    r"exec\(",
+    r"sys\.modules\[(\s*__name__|.*\]\s*=[^=])",
+    r"global_enum\b",
+    r"\._convert_\(",
+    r"\n[^\s#].*\b(locals|vars)\(\)",
+    r"\(\)((?<=locals..)|(?<=vars..))(\[.*\]\s*=[^=]|\.update)",
+)
+_DYNAMIC_CLASS = (r"setattr\(", r"__(dict|setattr|getattr|getattribute|slots)__", r"vars\(")
+# A function whose decorator is given a class, as in `@attach(Boat)`: the class, then the function
+_DECORATED_WITH_CLASS = (
+    r"\n@[\w.]+\((?:\w++\.)*([A-Z]\w*)[,)].*\n(?:@.*\n){0,8}(?:async )?def (\w+)"
+)
+_PLAIN_DECORATORS = {"dataclass", "final", "total_ordering", "deprecated", "runtime_checkable"}
+_PROPERTY = re.compile(r"(?i).*(property|readonly|attribute)")
+_TYPE_VARIABLES = ("TypeVar", "ParamSpec", "TypeVarTuple")
+
+
+@functools.lru_cache(maxsize=256)  # the pages of one query share their base classes
+def parse_module(name: str, code: str | None, stub: str | None, *, is_package: bool) -> Symbol:
+    """Return a module's symbol, from its source, its stub file, or both."""
+    files = ((text, end) for text, end in ((code, ".py"), (stub, ".pyi")) if text is not None)
+    (module, scope), *stubs = (_Parser(name, *file, is_package).read() for file in files)
+    for declared, names in stubs:
+        scope.add_stub(names)
+        is_unread = module.is_unread or declared.is_unread
+        module = replace(module, doc=module.doc or declared.doc, is_unread=is_unread)
+    return scope.finish(module)
+
+
+class _Parser:
+    """Reads one file. A stub stands for other code, so none of its scopes is complete."""
+
+    def __init__(self, name: str, code: str, suffix: str, is_package: bool) -> None:
+        self._name, self._is_package, self._is_stub = name, is_package, suffix == ".pyi"
+        self._file = name.replace(".", "/") + "/__init__" * is_package + suffix
+        self._code, self._source = code, code.encode()
+        self._module = Scope((name,))
+        self._is_unread = False
+        self._constants: dict[str, str] = {}  # the module's strings, which may be errors' messages
+        self._effects: list[str] = []  # the arguments of calls whose result is not used
+        self._types_end = 0  # of the latest block that only a type checker runs
+
+    def read(self) -> tuple[Symbol, Scope]:
+        """Return the module without its members, and the names that it binds."""
+        scope, code = self._module, self._code
+        module = Symbol(self._name, "module", is_package=self._is_package, is_unread=True)
+        try:
+            root = parse(self._source, _PYTHON)
+        except GarbledSource:
+            return module, scope
+        self._is_unread = root.is_error
+        doc = self._read_body(scope, root)
+        scope.other_names.update(re.findall(r"\w+", " ".join(re.findall("global (.*)", code))))
+        scope.is_lazy = "__getattr__" in scope.bindings or "sys.modules[__name__] =" in code
+        # A function that a module calls for its effect may add the names that the module quotes.
+        # If it is told which module that is, it may add any.
+        if self._effects:
+            scope.other_names.update(re.findall(r"""['"](\w+)['"]""", code))
+        is_handed_over = any(re.search(r"[(,=]\s*__name__\s*[,)]", each) for each in self._effects)
+        is_dynamic = scope.is_lazy or is_handed_over or _has_any(_DYNAMIC_MODULE, f"\n{code}")
+        return replace(
+            module,
+            span=self._span(root),
+            doc=doc,
+            patches=self._patches(),
+            complete=not (is_dynamic or self._is_unread or self._is_stub),
+            is_unread=self._is_unread,
+        ), scope
+
+    def _patches(self) -> dict[str, frozenset[str]]:
+        """Return the members that the module may set on classes and modules, by their names."""
+        found, code = defaultdict(set), self._code
+        assigned = re.findall(r"\n[ \t]*+(?:\w++\.)*(\w++)\.(\w++) *=[^=]", code)
+        for owner, name in [*assigned, *re.findall(_DECORATED_WITH_CLASS, code)]:
+            found[owner].add(name)
+        # A function that is handed a class may add to it.
+        handed = re.findall(r"[(,=]\s*([A-Z]\w*)(?=\s*[,)])", "".join(self._effects))
+        for owner in [*handed, *re.findall(r"setattr\(\s*(?:\w+\.)*(\w+)", code)]:
+            found[owner].add("*")
+        return {owner: frozenset(names) for owner, names in found.items()}
+
+    def _read_body(self, scope: Scope, body: Node | None) -> str:
+        """Bind the names of a module's or a class's statements, and return its docstring."""
+        own = parts_of(body)
+        unconditional = {node.id for node in own}
+        for node in statements(body):
+            if may_hide_names(node) and text_of(node) != "lazy":  # as in `lazy import`
+                self._is_unread = True
+            match node.type:
+                case "function_definition" | "class_definition" | "decorated_definition":
+                    self._read_definition(scope, node, replaces=node.id in unconditional)
+                case "import_statement" | "import_from_statement" | "future_import_statement":
+                    self._read_import(scope, node)
+                case "expression_statement":
+                    self._read_expression(scope, node)
+                case "type_alias_statement":
+                    name, text = name_of(node.child_by_field_name("left")), self._text(node)
+                    doc = docstring_of(node.next_named_sibling)
+                    scope.bind(
+                        name, self._symbol(scope, name, "type", self._span(node), text, doc=doc)
+                    )
+                case _:
+                    self._read_other(scope, node)
+        return docstring_of(own[0] if own else None)
+
+    def _read_other(self, scope: Scope, node: Node) -> None:
+        if node.type == "if_statement" and field(node, "condition").endswith("TYPE_CHECKING"):
+            branch = node.child_by_field_name("consequence") or node
+            if not field(node, "condition").startswith("not "):
+                self._types_end = branch.end_byte
+        # Loops, `with`, `except` and `:=` bind names. Taking too many only withholds a denial.
+        blocks = (child.start_byte for child in node.children if child.type == "block")
+        header = self._source[node.start_byte : next(blocks, node.end_byte)].decode()
+        if node.type in ("for_statement", "case_clause") or " as " in header or ":=" in header:
+            scope.other_names.update(re.findall(r"\w+", header))
+        if node.type == "delete_statement":
+            for name in re.findall(DOTTED, header) if "[" not in header else ():
+                if scope.bindings.pop(name, None):
+                    scope.other_names.add(name)
+
+    def _read_import(self, scope: Scope, node: Node) -> None:
+        origin = self._absolute(field(node, "module_name") or "__future__")
+        if node.children[-1].type == "wildcard_import":
+            scope.stars.append(origin)
+        for item in node.children_by_field_name("name"):
+            alias, name = field(item, "alias"), field(item, "name") or text_of(item)
+            target = Reference(name, scope.path, origin)
+            if node.type == "import_statement":
+                name = name if alias else name.partition(".")[0]
+                target = Reference("", scope.path, name)
+            is_for_types = node.start_byte < self._types_end
+            scope.bind(alias or name, Import(target, alias == name, is_for_types, self._is_stub))
+
+    def _absolute(self, name: str) -> str:
+        """Return the full name of a module that an import names. One too far up is no module's."""
+        level, parts = len(name) - len(name.lstrip(".")), self._name.split(".")
+        above = parts[: max(0, len(parts) + self._is_package - level)] if level else []
+        return ".".join(filter(None, [*above, name.lstrip(". ")])) or "."
+
+    def _read_expression(self, scope: Scope, statement: Node) -> None:
+        node, text = expression_of(statement), text_of(statement)
+        if re.match(r"__all__\b", text):
+            scope.exports = scope.exports or {}
+            scope.exports |= dict.fromkeys(filter(str.isidentifier, strings_in(node)))
+            computed = re.sub(r"""#.*|"[^"]*"|'[^']*'|^__all__(\.\w+|:[^=]*)?""", "", text)
+            scope.has_more_exports |= bool(re.search(r"\w", computed))
+        elif node and node.type == "call" and not scope.is_class:
+            self._effects += filter(None, [field(node, "arguments").removeprefix("()")])
+        if ":=" in text:
+            scope.other_names.update(re.findall(r"(\w+) *:=", text))
+        while node and node.type == "assignment":
+            target = field(node, "left")
+            for name in re.findall(DOTTED, target) if "[" not in target else ():
+                if "." not in name:
+                    scope.bind(name, self._variable(scope, name, node, statement))
+            node = node.child_by_field_name("right")
+
+    def _variable(self, scope: Scope, name: str, assignment: Node, statement: Node) -> Symbol:
+        annotation, value = (assignment.child_by_field_name(part) for part in ("type", "right"))
+        while value and value.type == "assignment":
+            value = value.child_by_field_name("right")
+        declared, notes = without_notes(self._source, annotation) if annotation else ("", [])
+        shown = ""
+        made_by: tuple[str, ...] = ()
+        if value and field(assignment, "left") == name:
+            shown = self._text(value) if value.end_byte - value.start_byte < 4 * _VALUE_MAX else ""
+            shown = shown if len(shown) <= _VALUE_MAX else ""
+            if not scope.is_class and (constant := string_of(value)):
+                self._constants[name] = constant
+        if value and value.type == "call" and re.fullmatch(r"(\w+\.)?(Final|ClassVar)?", declared):
+            made_by = tuple(
+                map(name_of, [value, *parts_of(value.child_by_field_name("arguments"))])
+            )
+        symbol = self._symbol(
+            scope,
+            name,
+            "attribute" if scope.is_class else "data",
+            self._span(statement),
+            name + f": {declared}" * bool(declared) + f" = {shown}" * bool(shown),
+            doc="\n\n".join(notes) or docstring_of(statement.next_named_sibling),
+            type=read_type(declared) if declared else None,
+            value=shown,
+            made_by=made_by,
+        )
+        is_type_variable = made_by and made_by[0].rpartition(".")[2] in _TYPE_VARIABLES
+        is_internal = is_type_variable and symbol.visibility == "public"
+        return replace(symbol, visibility="internal") if is_internal else symbol
+
+    def _read_definition(self, scope: Scope, whole: Node, *, replaces: bool) -> None:
+        decorators = [d for p in parts_of(whole) if p.type == "decorator" for d in parts_of(p)]
+        node = whole.child_by_field_name("definition") or whole
+        name = field(node, "name")
+        if any(name_of(decorator).startswith(f"{name}.") for decorator in decorators):
+            return  # a property's setter, or one case of a generic function
+        read = self._class if node.type == "class_definition" else self._function
+        symbol = read(scope, node, self._span(whole), decorators)
+        if (note := bodies.deprecation_by(decorators)) is not None:
+            symbol = replace(symbol, deprecation=note)
+        if name == "__getattr__" and not scope.is_class:
+            for old, message in bodies.deprecated_names(node):
+                gone = self._symbol(scope, old, "data", symbol.span, old, deprecation=message)
+                scope.bind(old, gone)
+        is_overload = "overload" in map(short_name_of, decorators)
+        if name in scope.overloaded and (earlier := scope.first(name)):
+            scope.bindings[name][0] = _with_overload(earlier, symbol, is_overload=is_overload)
+        else:
+            scope.bind(name, symbol, replaces=replaces)
+            is_overload &= scope.first(name) is symbol
+        (scope.overloaded.add if is_overload else scope.overloaded.discard)(name)
+
+    def _function(self, scope: Scope, node: Node, span: Span, decorators: Sequence[Node]) -> Symbol:
+        name, body = field(node, "name"), node.child_by_field_name("body")
+        has_receiver = scope.is_class and "staticmethod" not in map(short_name_of, decorators)
+        signature = signature_of(self._source, node, has_receiver=has_receiver)
+        kind, code = "method" if scope.is_class else "function", (body and body.text) or b""
+        deprecation, declared, errors = None, None, []
+        if b"warn(" in code:
+            deprecation, notes = bodies.deprecation_in(body), bodies.deprecated_parameters(node)
+            signature = signature._replace(notes=(*signature.notes, *notes))
+        if scope.is_class and any(_PROPERTY.fullmatch(name_of(d)) for d in decorators):
+            kind, declared = "property", signature.returns
+            signature = Signature(f"{name}: {declared.text}" if declared else name)
+        is_constructor = name == "__init__" and scope.is_class
+        is_error = is_constructor and scope.is_exception
+        if body and (is_error or b"raise " in code):
+            errors = bodies.errors_of(body, self._constants, scope.path[-1] if is_error else "")
+        for statement in statements(body) if is_constructor else ():
+            part = expression_of(statement)
+            is_assignment = part and part.type == "assignment"
+            if (
+                part
+                and is_assignment
+                and (own := re.fullmatch(r"self\.(\w+)", field(part, "left")))
+            ):
+                scope.bind(own[1], self._variable(scope, own[1], part, statement))
+        doc = docstring_of(next(iter(parts_of(body)), None))
+        facts = {"deprecation": deprecation, "errors": tuple(errors), "type": declared}
+        return self._symbol(scope, name, kind, span, signature, doc=doc, **facts)
+
+    def _class(self, scope: Scope, node: Node, span: Span, decorators: Sequence[Node]) -> Symbol:
+        name, body, code = field(node, "name"), node.child_by_field_name("body"), text_of(node)
+        arguments = parts_of(node.child_by_field_name("superclasses"))
+        written = [argument for argument in arguments if argument.type != "keyword_argument"]
+        # What a call returns is no base that can be looked up.
+        names = [(base.type != "call" and name_of(base)) or "?" for base in written]
+        bases = tuple(filter(None, (scope.base(each, name, self._module) for each in names)))
+        is_exception = bool(re.search("Error|Exception", " ".join(names)))
+        inner = Scope((*scope.path, name), is_exception=is_exception)
+        doc = self._read_body(inner, body)
+        inner.other_names.update(re.findall(r"\.(?:(?<=self\.)|(?<=cls\.))(\w+)", code))
+        inner.other_names.update(re.findall(r"\.(\w++) *=[^=]", code))  # as on a new instance
+        head = f"class {name}{field(node, 'type_parameters')}"
+        head += f"({', '.join(map(self._text, written))})" if written else ""
+        start = inner.first("__init__")
+        calls = [write_call(name, each.parameters or ()) for each in start.calls] if start else []
+        dataclass = next((each for each in decorators if short_name_of(each) == "dataclass"), None)
+        options = {option: text_of(value) for option, value in keywords_of(dataclass).items()}
+        has_fields = "NamedTuple" in map(short_name_of, written) or (
+            dataclass and (start or options.get("init") != "False")
+        )
+        fields = fields_of(self._source, body, by_keyword=options.get("kw_only") == "True")
+        is_plain = set(map(short_name_of, decorators)) <= _PLAIN_DECORATORS and written == arguments
+        is_dynamic = self._is_stub or node.has_error or _has_any(_DYNAMIC_CLASS, code)
+        symbol = self._symbol(
+            scope,
+            name,
+            "class",
+            span,
+            head,
+            *calls,
+            doc=doc,
+            deprecation=start.deprecation if start else None,
+            bases=bases,
+            complete=is_plain and not is_dynamic,
+            fields=tuple(fields) if has_fields else None,
+        )
+        return inner.finish(symbol)
+
+    def _symbol(
+        self,
+        scope: Scope,
+        name: str,
+        kind: str,
+        span: Span | None,
+        *heads: Signature | str,
+        **more: Any,
+    ) -> Symbol:
+        """Return a new member of a scope. `more` has its further fields."""
+        is_variable = kind in ("data", "attribute")
+        is_special = name.endswith("__") and (name == "__version__" or not is_variable)
+        return Symbol(
+            name,
+            kind,
+            scope.path,
+            span,
+            "private" if name.startswith("_") and not is_special else "public",
+            tuple(Signature(each) if isinstance(each, str) else each for each in heads),
+            **more,
+        )
+
+    def _span(self, node: Node) -> Span:
+        return Span(self._file, node.start_point.row + 1, node.end_point.row + 1)
+
+    def _text(self, node: Node) -> str:
+        return without_notes(self._source, node)[0]
+
+
+def _has_any(patterns: Sequence[str], code: str) -> bool:
+    return any(re.search(pattern, code) for pattern in patterns)
+
+
+def _with_overload(function: Symbol, other: Symbol, *, is_overload: bool) -> Symbol:
+    """Return a function with one more overload, or else with the code behind them all."""
+    first, *rest = function.signatures
+    # The notes of the last declaration that has any are shown, once.
+    first = first._replace(notes=other.signatures[0].notes or first.notes)
+    added = [each._replace(notes=()) for each in other.signatures if is_overload]
+    # A deprecation counts only if it holds for every call.
+    is_settled = other.deprecation is None or not is_overload
+    return replace(
+        function,
+        span=other.span,
+        signatures=(first, *rest, *added),
+        doc=max(function.doc, other.doc, key=len),
+        deprecation=other.deprecation if is_settled else function.deprecation,
+        errors=other.errors,
+    )

@@ -1,0 +1,153 @@
+"""The names that a Python module or class binds, and which binding of each a program gets."""
+
+import builtins
+import sys
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from docpeek.plugin.apis import Alias, Base, Binding, Reference, Symbol, definition_in
+
+_WAYS_MAX = 8  # in which one name is bound
+_MEMBERLESS = {"builtins.object", "abc.ABC", "typing.Generic", "typing_extensions.Generic"}
+
+
+def is_standard(module: str) -> bool:
+    """Return whether a module belongs to the standard library, or is its backport."""
+    top = module.partition(".")[0]
+    return top in sys.stdlib_module_names or top == "typing_extensions"
+
+
+class Import(NamedTuple):
+    """One name that an import statement binds."""
+
+    target: Reference
+    is_export: bool = False  # as `import x as x` is by convention
+    is_for_types: bool = False  # whether only a type checker runs it
+    is_in_stub: bool = False
+
+
+@dataclass(eq=False)
+class Scope:
+    """A module or a class while it is being read."""
+
+    path: tuple[str, ...]  # the scope of its members
+    # Of the ways in which a name is bound, the first that works holds.
+    bindings: dict[str, list[Binding | Import]] = field(default_factory=dict)
+    other_names: set[str] = field(default_factory=set)
+    overloaded: set[str] = field(default_factory=set)  # the functions whose code is still to come
+    stars: list[str] = field(default_factory=list)  # the modules that it imports everything from
+    exports: dict[str, None] | None = None  # `__all__` in order, as far as it is spelt out
+    has_more_exports: bool = False
+    is_exception: bool = False
+    is_lazy: bool = False  # whether it imports on demand what it shows to a type checker
+
+    @property
+    def is_class(self) -> bool:
+        return len(self.path) > 1
+
+    def bind(self, name: str, way: Binding | Import, *, replaces: bool = False) -> None:
+        ways = self.bindings.setdefault(name, [])
+        ways.insert(0 if replaces else len(ways), way)
+        # A variable is often a stand-in, or wraps what was defined under its name.
+        ways.sort(key=lambda way: isinstance(way, Symbol) and way.kind in ("data", "attribute"))
+        del ways[_WAYS_MAX:]
+
+    def first(self, name: str) -> Symbol | None:
+        """Return the definition of a name, unless an import goes before it."""
+        way = self.bindings.get(name, [None])[0]
+        return way if isinstance(way, Symbol) else None
+
+    def base(self, name: str, heir: str, module: "Scope") -> Base | None:
+        """Return a base of the class `heir` in this scope; None if it can give no members."""
+        head, _, rest = name.partition(".")
+        home = self if head in self.bindings and head != heir else module
+        way, others = next(iter(ways := home.bindings.get(head, [])), None), ways[1:]
+        target = Reference(name, home.path)
+        if not (way or module.stars) and hasattr(builtins, head):
+            target = target._replace(module="builtins")
+        # In `class A(A)`, the base is the import that the class then replaces.
+        elif isinstance(way, Import) and (
+            head == heir or (is_standard(way.target.module) and not others)
+        ):
+            target = way.target._replace(name=f"{way.target.name}.{rest}".strip("."))
+        is_memberless = name == "object" or f"{target.module}.{target.name}" in _MEMBERLESS
+        return None if is_memberless else Base(target)
+
+    def add_stub(self, stub: "Scope") -> None:
+        """Take over what a stub file declares for this scope."""
+        self.stars += stub.stars
+        if stub.exports:
+            self.exports = (self.exports or {}) | stub.exports
+        for name, ways in stub.bindings.items():
+            own, declared = self.first(name), stub.first(name)
+            if own and declared and own.kind == declared.kind:
+                self.bindings[name][0] = _with_stub(own, declared)
+            else:
+                for way in ways:
+                    self.bind(name, way)
+
+    def finish(self, symbol: Symbol) -> Symbol:
+        """Return the symbol with this scope's names."""
+        members: dict[str, Binding] = {}
+        hidden: dict[str, Binding] = {}
+        for name, ways in self.bindings.items():
+            offered = [way for way in ways if self._offers(name, way)]
+            if binding := self._chain(name, offered, symbol.is_package):
+                members[name] = binding
+            # The scope's own code, such as a base in a stub, may rest on the other imports.
+            others = [way for way in ways if way not in offered] if offered != ways else []
+            is_defined = definition_in(binding)
+            if others and not is_defined and (last := self._chain(name, offered + others, False)):
+                hidden[name] = last
+        return replace(
+            symbol,
+            members=members,
+            locals=hidden,
+            other_names=frozenset([*self.other_names, *hidden]),
+            wildcard_imports=tuple(Alias(Reference("", self.path, s)) for s in self.stars[::-1]),
+            exports=None if self.exports is None else tuple(self.exports),
+            has_more_exports=self.has_more_exports,
+        )
+
+    def _offers(self, name: str, way: Binding | Import) -> bool:
+        """Return whether a program that runs finds the binding here."""
+        if not isinstance(way, Import) or name in (self.exports or ()):
+            return True
+        return way.is_export if way.is_in_stub else self.is_lazy or not way.is_for_types
+
+    def _chain(self, name: str, ways: list[Binding | Import], is_package: bool) -> Binding | None:
+        """Return the first way, with the later ones as its fallbacks."""
+        # A package without `__all__` is there to offer what it imports.
+        is_front = is_package and (self.exports is None or self.has_more_exports) and name[0] != "_"
+        binding = None
+        for way in reversed(ways):
+            if not isinstance(way, Import):
+                binding = way
+            elif way.is_export:
+                binding = Alias(way.target, binding, "stated")
+            else:
+                is_implied = is_front and way.target.name and not is_standard(way.target.module)
+                binding = Alias(way.target, binding, "implied" if is_implied else "")
+        return binding
+
+
+def _with_stub(symbol: Symbol, stub: Symbol) -> Symbol:
+    """Return a definition with the signatures of its stub, and with its own texts."""
+    if stub.members:
+        own, declared = (
+            Scope((*s.scope, s.name), {name: [way] for name, way in s.members.items()})
+            for s in (symbol, stub)
+        )
+        own.other_names.update(symbol.other_names)
+        own.add_stub(declared)
+        symbol = own.finish(symbol)
+    first, *rest = stub.signatures
+    is_typed = stub.type or stub.made_by
+    return replace(
+        symbol,
+        signatures=(first._replace(notes=symbol.signatures[0].notes), *rest),
+        type=stub.type,
+        made_by=stub.made_by if is_typed else symbol.made_by,
+        doc=symbol.doc or stub.doc,
+        deprecation=symbol.deprecation if stub.deprecation is None else stub.deprecation,
+    )

@@ -1,0 +1,92 @@
+"""JavaScript packages, read from their TypeScript declarations. Nothing is run."""
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docpeek.plugin import (
+    Catalogue,
+    DamagedData,
+    Detection,
+    Passage,
+    ProcessorInavailability,
+    Reader,
+    Start,
+    urls,
+)
+from docpeek.plugin.apis import Contents, SourceLanguage, SourceTree
+from docpeek_processors.languages.typescript import usage
+from docpeek_processors.languages.typescript.layout import read_layout
+from docpeek_processors.toolkit.shipped_manual import ManualFolder, manual_folders, shipped_manual
+
+if TYPE_CHECKING:
+    from docpeek.plugin.code import CodeSyntax
+
+
+def _probe(start: Start, reader: Reader) -> Detection | None:
+    """Recognise a folder that is a package: it is installed, or has declarations."""
+    if start.page or not urls.is_local(start.url):
+        return None
+    folder = urls.to_path(start.url)
+    is_installed = "node_modules" in (folder.parent.name, folder.parent.parent.name)
+    try:
+        layout = read_layout(folder, reader)
+    except DamagedData:
+        if is_installed:
+            raise
+        return None  # a folder of documents does not depend on its package.json
+    if not (layout and (is_installed or layout.entry(""))):
+        return None
+    version = str(layout.manifest.get("version", ""))
+    evidence = "the folder is a JavaScript package"
+    return Detection(start.url, evidence, layout.name, version, {"folder": str(folder)})
+
+
+def _open(site: Detection, reader: Reader) -> SourceTree:
+    from docpeek_processors.languages.typescript.modules import Modules
+
+    return Modules(site, reader)
+
+
+def _manual_folders(site: Detection, reader: Reader) -> list[ManualFolder]:
+    return manual_folders(urls.from_path(Path(os.path.realpath(site.details["folder"]))))
+
+
+def _refine(
+    site: Detection, catalogue: Catalogue, contents: Contents, sections: Sequence[Passage]
+) -> Catalogue:
+    """Add the names that the package's own examples and headings use for what it declares."""
+    if not (sections or contents.entries):
+        raise ProcessorInavailability(
+            f"{site.root} has neither type declarations nor Markdown. Give its site's URL.",
+            site.root,
+        )
+    aliases = usage.variables(contents, sections)
+    for name, meanings in contents.aliases.items():
+        aliases[name] = list(dict.fromkeys([*meanings, *aliases.get(name, ())]))
+    return dataclasses.replace(
+        catalogue,
+        entries=[*contents.entries, *usage.named_sections(sections, contents.entries)],
+        language=dataclasses.replace(catalogue.language, aliases=aliases),
+    )
+
+
+def _code() -> "CodeSyntax":
+    from docpeek_processors.languages.typescript.references import SYNTAX
+
+    return SYNTAX
+
+
+LANGUAGE = SourceLanguage(
+    description="a JavaScript package's declarations and Markdown, as npm:NAME or a folder",
+    domain="js",
+    open=_open,
+    listed_by="export",
+    probe=_probe,
+    order=45,
+    manual=shipped_manual(_manual_folders),
+    refine=_refine,
+    code=_code,
+)

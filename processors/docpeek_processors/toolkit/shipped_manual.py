@@ -1,0 +1,83 @@
+"""Reading the Markdown that a package ships as its manual."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from docpeek.plugin import (
+    Catalogue,
+    Detection,
+    Download,
+    Page,
+    Passage,
+    Processor,
+    Reader,
+    SearchIndex,
+)
+from docpeek_processors.toolkit.documents.pages import with_includes
+from docpeek_processors.toolkit.documents.sections import sections_of
+from docpeek_processors.toolkit.file_kinds import MARKDOWN
+from docpeek_processors.toolkit.markdown.pages import passages_of, split_markdown
+from docpeek_processors.toolkit.titles import entries_of
+from docpeek_processors.toolkit.unread import warn_of_unread
+
+_README = "README.md"
+_NO_MANUAL = re.compile(r"(?i)(^|/)(licen[cs]e|third.party|notice)[^/]*$|(^|/)(__)?tests?(__)?/")
+
+
+class ManualFolder(NamedTuple):
+    """A folder in which a package may ship Markdown."""
+
+    folder: str  # its URL
+    prefix: str = ""  # what the paths of its pages start with
+
+
+def manual_folders(folder: str, prefix: str = "") -> list[ManualFolder]:
+    """Return a package's folder, and the hidden one that holds its notes for agents."""
+    return [ManualFolder(f"{folder}/.agents", f"{prefix}_agents/"), ManualFolder(folder, prefix)]
+
+
+def shipped_manual(
+    folders: Callable[[Detection, Reader], Sequence[ManualFolder]],
+    readme: Callable[[Detection, Reader], bytes] = lambda site, reader: b"",
+) -> Processor:
+    """Return the processor for a package's Markdown. `readme` gives one that is kept elsewhere."""
+
+    def download(site: Detection, path: str, reader: Reader) -> Download | None:
+        if path == _README and (body := readme(site, reader)).strip():
+            return Download(f"{site.root}/{path}", body, "text/markdown")
+        for folder, prefix in folders(site, reader) if path.lower().endswith(MARKDOWN) else ():
+            inside = reader.within(folder)
+            if path.startswith(prefix) and (file := inside.get(path.removeprefix(prefix))):
+                body = with_includes(file, inside).body
+                return Download(f"{site.root}/{path}", body, "text/markdown")
+        return None
+
+    def sections(site: Detection, reader: Reader) -> list[Passage]:
+        found: list[Passage] = []
+        for folder, prefix in folders(site, reader):
+            paths = [p for p in reader.files(*MARKDOWN, folder=folder) if not _NO_MANUAL.search(p)]
+            for path, rows in sections_of(reader.within(folder), paths).items():
+                found += [section.passage(prefix + path) for section in rows]
+        if readme(site, reader) and (file := download(site, _README, reader)):
+            found += passages_of(_README, _split(site, file))
+        return found
+
+    def catalogue(site: Detection, reader: Reader) -> Catalogue:
+        found = sections(site, reader)
+        pages = [section.url.partition("#")[0] for section in found]
+        warn_of_unread(reader, pages)
+        return Catalogue(entries_of(found), pages)
+
+    return Processor(
+        description="the Markdown in a package",
+        catalogue=catalogue,
+        search_index=lambda site, reader: SearchIndex(sections(site, reader)),
+        download=download,
+        split=_split,
+    )
+
+
+def _split(site: Detection, download: Download) -> Page:
+    folder = site.details.get("folder", "")
+    return split_markdown(download.text, download.url, site.root, folder=folder)

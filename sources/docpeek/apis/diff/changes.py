@@ -1,0 +1,186 @@
+"""Finding the objects that both versions have, and whose signature or notes have changed."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from docpeek.analysis.part_structure import parts_of
+from docpeek.apis.diff.names import OPENAPI, Pair, once_each
+from docpeek.apis.diff.signatures import KINDS, SignatureChange, signature_changes
+from docpeek.apis.diff.versions import Version, read_both
+from docpeek.model import markdown
+from docpeek.model.api import CONSTRUCTORS, Symbol
+from docpeek.model.text import one_line, shorten
+from docpeek.sites.site import LocatedSection
+
+_BY_POSITION = ("js", "c", "cpp", "java", "rust")  # the domains whose calls name no argument
+_NOTE_WIDTH = 300
+# A paragraph that deprecates one way of use, and such a note in a parameter's text
+_PARAGRAPH = re.compile(r"Deprecated (since|in)\b|Only signatures? [\d, ]+ (is|are) deprecated")
+_NOTE = re.compile(r"(?:^|: |\.\. )(deprecated(?: since| in|::|[:.]|$).*)", re.I | re.M)
+
+
+class Changed(NamedTuple):
+    """One object that has changed, and how."""
+
+    pair: Pair
+    changes: Sequence[SignatureChange]
+    deprecation: str  # the note, if it is new
+
+    @property
+    def rank(self) -> int:
+        """Its place in a list: lower for what is likelier to need work."""
+        ranks = [KINDS.index(each.kind) for each in self.changes]
+        return 0 if self.deprecation else min(ranks)
+
+    @property
+    def needs_work(self) -> bool:
+        return self.rank <= KINDS.index("default")
+
+
+class Changes(NamedTuple):
+    """The changed objects, and how many of the pairs could be compared."""
+
+    changed: list[Changed]  # the gravest first
+    read: int  # of the pairs
+    unread: int  # for want of time or budget
+    with_signatures: int  # on both sides
+
+
+def changes_of(pairs: Sequence[Pair], before: Version, after: Version) -> Changes:
+    """Return the changes among these objects, as far as there is time to read their pages."""
+    pairs = once_each(pairs)
+    counts = Counter((pair.old.path, pair.new.path) for pair in pairs)
+    read_both([paths for paths, _ in counts.most_common()], before, after)
+    read = [p for p in pairs if p.old.path in before.pages and p.new.path in after.pages]
+    changed, with_signatures = list[Changed](), 0
+    for pair in read:
+        if (old := before.located(pair.old)) and (new := after.located(pair.new)):
+            symbols = before.symbol_of(pair.old), after.symbol_of(pair.new)
+            with_signatures += all(each.text for each in symbols)
+            if change := _change(old, new, *symbols):
+                changed.append(change)
+    changed = _without_constructors(changed, after)
+    changed.sort(key=lambda c: (c.rank, len(after.language.parts(c.pair.old.name)), c.pair))
+    return Changes(changed, len(read), len(pairs) - len(read), with_signatures)
+
+
+def _change(old: LocatedSection, new: LocatedSection, was: Symbol, now: Symbol) -> Changed | None:
+    had, has, domain = old.text(own=True), new.text(own=True), old.entry.domain
+    found = signature_changes(was, now, has_keywords=domain not in _BY_POSITION)
+    # Each processor prints a class in its own way, and so does an index without symbols.
+    if len({(each.site.record.processor, bool(each.page.symbols)) for each in (old, new)}) > 1:
+        found = [each for each in found if each.kind not in ("signature", "usage")]
+    whole = new.deprecation(has) or ""
+    if had != has and domain == OPENAPI:
+        found += _of_fields(had, has, (was.text, now.text))
+    elif had != has and not whole and any("eprecated" in line for line in has):
+        found += _deprecations(had, has, was.parameters)
+    found.sort(key=lambda each: KINDS.index(each.kind))
+    note = "" if old.deprecation(had) else whole.partition(" ```")[0]  # without its example
+    if not (found or note):
+        return None
+    return Changed(Pair(old.entry, new.entry), found, shorten(note, _NOTE_WIDTH))
+
+
+def _without_constructors(changed: list[Changed], after: Version) -> list[Changed]:
+    """Return the changes without those of a constructor whose class shows the same."""
+    by_name, language = {c.pair.old.name: c for c in changed}, after.language
+
+    def is_repeat(change: Changed) -> bool:
+        name = change.pair.old.name
+        owner = by_name.get(language.owner_of(name))
+        if not owner or language.parts(name)[-1] not in CONSTRUCTORS:
+            return False
+        return all(each in owner.changes or each.kind == "returns" for each in change.changes)
+
+    return [change for change in changed if not is_repeat(change)]
+
+
+class _Field(NamedTuple):
+    """A field of an HTTP API, from a line like "`limit`: integer, required. Default: `20`"."""
+
+    type: str
+    flags: Collection[str]
+    default: str
+
+    @property
+    def is_required(self) -> bool:
+        """Whether a caller has to send it."""
+        return "required" in self.flags or "required only in requests" in self.flags
+
+    @classmethod
+    def from_text(cls, text: str) -> "_Field":
+        kind, *flags = text.partition(": ")[2].partition(". ")[0].rstrip(".").split(", ")
+        values, default = (
+            re.search(rf"{label}: (.*?)\.(?: [A-Z]|$)", text) for label in ("One of", "Default")
+        )
+        return cls(
+            f"{kind} ({values[1]})" if values else kind, flags, default[1] if default else ""
+        )
+
+
+def _deprecations(
+    had: list[str], has: list[str], known: Collection[str]
+) -> Iterator[SignatureChange]:
+    """Yield the new notes on one of the `known` parameters, on an overload, or on one way of use."""
+    before = _notes_of_entries(had)
+    for name, note in _notes_of_entries(has).items():
+        if note and not before.get(name) and (name in before or name in known):
+            yield SignatureChange("deprecated", name, new=note)
+    old_notes = set(_notes(had))
+    yield from (
+        SignatureChange("deprecated", new=note) for note in _notes(has) if note not in old_notes
+    )
+
+
+def _of_fields(
+    had: list[str], has: list[str], routes: tuple[str, str]
+) -> Iterator[SignatureChange]:
+    """Yield the changes of an operation's parameters or a schema's properties."""
+    before, after = _fields(had), _fields(has)
+    # The name of a variable in a path never goes over the wire.
+    for old, new in zip(*(re.findall(r"\{(.*?)\}", route) for route in routes), strict=False):
+        if old != new and old in before and new in after:
+            before[new] = before.pop(old)
+            yield SignatureChange("renamed", new, old, new)
+    yield from (SignatureChange("removed", name) for name in before if name not in after)
+    for name, field in after.items():
+        was = before.get(name)
+        if field.is_required and not (was and was.is_required):
+            yield SignatureChange("required", name)
+        elif not was:
+            yield SignatureChange("added", name)
+        if was and "deprecated" in field.flags and "deprecated" not in was.flags:
+            yield SignatureChange("deprecated", name, new="Deprecated")
+        if was and was.default != field.default:
+            yield SignatureChange("default", name, was.default or None, field.default or None)
+        if was and was.type != field.type and not name.isdigit():  # that is a response's text
+            yield SignatureChange("type", name, was.type, field.type)
+
+
+def _fields(lines: list[str]) -> dict[str, _Field]:
+    texts = ((name, markdown.plain_line(own[0])) for name, own in _entries(lines))
+    return {name: _Field.from_text(text) for name, text in reversed(list(texts))}
+
+
+def _notes(lines: list[str]) -> list[str]:
+    texts = map(markdown.plain_line, markdown.prose(markdown.unwrapped(lines)))
+    return [shorten(one_line(text), _NOTE_WIDTH) for text in texts if _PARAGRAPH.match(text)]
+
+
+def _notes_of_entries(lines: list[str]) -> dict[str, str]:
+    """Return each entry's deprecation note, which is empty if it has none."""
+    notes: dict[str, str] = {}
+    for name, own in _entries(lines):
+        note = _NOTE.search("\n".join(markdown.plain_line(line).strip() for line in own))
+        notes[name] = shorten(one_line(note[1]), _NOTE_WIDTH) if note else notes.get(name, "")
+    return notes
+
+
+def _entries(lines: list[str]) -> Iterator[tuple[str, Sequence[str]]]:
+    """Yield the name and the lines of each parameter or field that a text lists."""
+    for part in parts_of(lines):
+        if part.kind == "entry":
+            yield part.name, markdown.unwrapped(lines[part.start : part.end])

@@ -1,0 +1,164 @@
+"""A programming language, and the processor that reads its packages as sites.
+
+Every processor is loaded to detect any site. So what lists and renders symbols is imported only
+where it is used.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from docpeek.apis.definitions import MEDIA_TYPE, as_download, split_definitions
+from docpeek.apis.source_tree import Contents, SourceTree
+from docpeek.fetching.download import Download
+from docpeek.fetching.reader import Reader
+from docpeek.model.entries import Catalogue, Entry, Passage, SearchIndex
+from docpeek.model.pages import Page
+from docpeek.model.roles import Language, Spelling
+from docpeek.model.site_record import Detection
+from docpeek.sites.processor import Processor, Start
+from docpeek.sites.registry import LANGUAGES, Plugin, plugins_in
+
+if TYPE_CHECKING:
+    from docpeek.apis.by_module import ModulePages
+    from docpeek.model.code import CodeSyntax
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceLanguage:
+    """One programming language. Publish it under the entry-point group `docpeek.languages`."""
+
+    description: str
+    domain: str  # of its entries, such as "py"
+    open: Callable[[Detection, Reader], SourceTree]
+    # "module": a name is listed where it is defined, so one look-up reads only the modules on its
+    # way. "export": files are private, and a name is listed where it is first exported.
+    listed_by: Literal["module", "export"] = "module"
+    probe: Callable[[Start, Reader], Detection | None] | None = None  # recognises a folder
+    order: int = 50  # of the probe, among those of all processors
+    manual: Processor | None = None  # reads the documents that a package ships
+    # Adds to the catalogue what the manual's sections tell about the package's names
+    refine: Callable[[Detection, Catalogue, Contents, Sequence[Passage]], Catalogue] | None = None
+    code: "Callable[[], CodeSyntax] | None" = None  # reads the code of a project that uses it
+
+    @property
+    def processor(self) -> Processor:
+        """The processor that reads a package of this language."""
+        package = _PackageSite(self)
+        return Processor(
+            description=self.description,
+            probe=self.probe,
+            catalogue=package.catalogue,
+            shortcut=package.shortcut if self.listed_by == "module" else None,
+            search_index=package.search_index,
+            download=package.download,
+            split=package.split,
+            filters=("role", "domain"),
+            order=self.order,
+        )
+
+
+def languages() -> list[Plugin[SourceLanguage]]:
+    """Return the installed languages. Each has its processor's name, and is loaded on demand."""
+    return plugins_in(LANGUAGES, SourceLanguage)
+
+
+class _PackageSite:
+    """Reads a package as a site, whose pages are its symbols and the documents that it ships."""
+
+    def __init__(self, language: SourceLanguage) -> None:
+        self._language, self._manual = language, language.manual
+
+    def catalogue(self, site: Detection, reader: Reader) -> Catalogue:
+        contents = self._contents(site, reader)
+        manual = self._manual.catalogue(site, reader) if self._manual else Catalogue([])
+        naming = Language((".",), aliases=contents.aliases, spellings=contents.spellings)
+        entries = [*contents.entries, *manual.entries]
+        catalogue = Catalogue(entries, manual.pages, language=naming, lists_all=True)
+        if refine := self._language.refine:
+            return refine(site, catalogue, contents, self._sections(site, reader))
+        return catalogue
+
+    def shortcut(self, site: Detection, name: str, reader: Reader) -> Catalogue | None:
+        return self._module_pages(site, reader).catalogue_near(name)
+
+    def search_index(self, site: Detection, reader: Reader) -> SearchIndex:
+        passages = [*self._contents(site, reader).passages, *self._sections(site, reader)]
+        return SearchIndex(passages, coverage="full")
+
+    def download(self, site: Detection, path: str, reader: Reader) -> Download | None:
+        is_by_module = self._language.listed_by == "module"
+        if not (path or is_by_module):
+            documents = (section.url.partition("#")[0] for section in self._sections(site, reader))
+            path = next((each for each in documents if each.lower() == "readme.md"), "")
+        read = self._manual and self._manual.download
+        if file := read(site, path, reader) if read else None:
+            return file
+        make = self._module_page if is_by_module else self._export_page
+        return make(site, path, reader)
+
+    def split(self, site: Detection, download: Download) -> Page | None:
+        if self._manual and download.media_type != MEDIA_TYPE:
+            return self._manual.split(site, download)
+        return split_definitions(site, download)
+
+    def _module_page(self, site: Detection, path: str, reader: Reader) -> Download | None:
+        from docpeek.apis.pages import Renderer
+
+        # Through a reader of its own: a page rests on several files, so none of them stands for it.
+        pages = self._module_pages(site, reader.within(site.root))
+        path = path or next(iter(pages.tree.roots), "")
+        renderer = Renderer(pages.resolver)
+        definitions = [each for top in pages.page(path) for each in renderer.definitions(top)]
+        return as_download(f"{site.root}/{path}", definitions) if definitions else None
+
+    def _export_page(self, site: Detection, path: str, reader: Reader) -> Download | None:
+        from docpeek.apis.by_export import PAGES
+
+        pages = self._kept(site, reader)["pages"]
+        module = f"{PAGES}{site.project}/{path}"  # as in `npm:hono/cors`
+        path = module if module in pages else path or next(iter(pages), "")
+        return Download(f"{site.root}/{path}", pages[path], MEDIA_TYPE) if path in pages else None
+
+    def _module_pages(self, site: Detection, reader: Reader) -> "ModulePages":
+        from docpeek.apis.by_module import ModulePages
+        from docpeek.apis.lookup import Resolver
+
+        return ModulePages(Resolver(self._language.open(site, reader)), self._language.domain)
+
+    def _sections(self, site: Detection, reader: Reader) -> Sequence[Passage]:
+        read = self._manual and self._manual.search_index
+        index = read(site, reader) if read else None
+        return index.passages if index else ()
+
+    def _contents(self, site: Detection, reader: Reader) -> Contents:
+        kept = self._kept(site, reader)
+        return Contents(**kept)._replace(
+            entries=list(map(Entry._make, kept["entries"])),
+            passages=list(map(Passage._make, kept["passages"])),
+            spellings=list(map(Spelling._make, kept["spellings"])),
+        )
+
+    def _kept(self, site: Detection, reader: Reader) -> dict[str, Any]:
+        """Return the whole package's contents as plain data, which is kept until a file changes."""
+
+        def build(inner: Reader) -> dict[str, Any]:
+            fields = self._list(site, inner)._asdict()
+            rows = ("entries", "passages", "spellings")
+            return fields | {name: list(map(tuple, fields[name])) for name in rows}
+
+        return reader.remember("source", build)
+
+    def _list(self, site: Detection, reader: Reader) -> Contents:
+        from docpeek.apis.by_export import ExportListing
+        from docpeek.apis.by_module import ModuleListing, ModulePages
+        from docpeek.apis.lookup import Resolver
+
+        language = self._language
+        resolver = Resolver(language.open(site, reader))
+        if language.listed_by == "module":
+            contents = ModuleListing(ModulePages(resolver, language.domain)).contents()
+        else:
+            contents = ExportListing(resolver, language.domain).contents()
+        resolver.tree.report(contents)
+        return contents

@@ -1,0 +1,228 @@
+"""Following names through imports, wildcards, bases and types, one module at a time."""
+
+import dataclasses
+import functools
+from collections.abc import Iterator, Sequence
+
+from docpeek.apis.source_tree import SourceTree
+from docpeek.model.api import (
+    GETTER,
+    ITSELF,
+    Alias,
+    Base,
+    Binding,
+    Reference,
+    Symbol,
+    definition_in,
+    merged,
+)
+from docpeek.model.query import checkpoint
+
+_ANCESTORS_MAX = 100
+_QUALIFIERS = ("Annotated", "ClassVar", "Final")  # they leave a value's type as it is
+
+
+class Resolver:
+    """Finds the symbols that names stand for. A module is read when a name first leads to it."""
+
+    def __init__(self, tree: SourceTree) -> None:
+        self.tree = tree
+        self.unresolved: dict[str, None] = {}  # the specifiers of imports that led nowhere
+        self._members: dict[tuple[Symbol, str], Symbol | None] = {}
+        self._exported: dict[Symbol, dict[str, None]] = {}
+        self._following: set[Alias] = set()
+        self._merged: dict[Symbol, Symbol] = {}  # what has taken the place of an extended symbol
+        self.lineage = functools.cache(self._lineage)
+        self._wildcard = functools.cache(self.follow)
+        for target, addition in tree.extensions():
+            self._extend(target, addition)
+
+    def module(self, name: str) -> Symbol | None:
+        return self._latest(self.tree.read_module(name))
+
+    def member(self, owner: Symbol, name: str) -> Symbol | None:
+        """Return what `owner.name` stands for, be it defined, imported or inherited."""
+        if (key := (owner, name)) not in self._members:
+            checkpoint()
+            self._members[key] = None  # which ends a circle of imports
+            self._members[key] = self._own_member(owner, name) or self._inherited(owner, name)
+        return self._members[key]
+
+    def walk(self, symbol: Symbol | None, names: Sequence[str]) -> Symbol | None:
+        """Return the member of a member, and so on."""
+        for name in names:
+            symbol = symbol and self.member(symbol, name)
+        return symbol
+
+    def find(self, reference: Reference) -> Symbol | None:
+        """Return what a name means where it is written."""
+        names = reference.name.split(".") if reference.name else []
+        if not reference.module:
+            return self.walk(self._visible(names[0], reference.scope), names[1:]) if names else None
+        found = self.tree.resolve_import(reference.module, reference.scope[0])
+        if not (module := self.module(found) if found else None):
+            self.unresolved[reference.module] = None
+            return None
+        # While a package imports its own submodule, it is still being asked for that name.
+        return self.walk(module, names) or self.module(".".join([module.path, *names]))
+
+    def follow(self, binding: Binding | None) -> Symbol | None:
+        """Return the symbol behind a binding: that of the first alias that leads anywhere."""
+        while isinstance(binding, Alias):
+            if found := self._target_of(binding):
+                return found
+            binding = binding.fallback
+        return self._latest(binding)
+
+    def bases(self, heir: Symbol) -> list[tuple[Base, Symbol | None]]:
+        """Return each base with its symbol, if that can be found."""
+        return [(base, self.find(base.target)) for base in heir.bases]
+
+    def type_of(self, value: Symbol) -> Symbol | None:
+        """Return the class of a variable's or a property's value."""
+        names = [value.type.without(_QUALIFIERS).target] if value.type else value.made_by
+        found = (self.find(Reference(name, value.scope)) for name in names)
+        if not (kind := next(found, None)) or kind.kind != "class":
+            return None
+        if value.kind == "attribute" and self.member(kind, GETTER):
+            # A descriptor gives something else. An accessor's gives the class passed to it.
+            return next((each for each in found if each and each.kind == "class"), None)
+        return kind
+
+    def exports(self, scope: Symbol) -> dict[str, Symbol]:
+        """Return what a module or a namespace offers, by name. A type's members are left out."""
+        found = ((name, self.member(scope, name)) for name in self._exported_names(scope))
+        return {name: symbol for name, symbol in found if symbol}
+
+    def wildcard_sources(self, scope: Symbol) -> Iterator[Symbol | None]:
+        """Yield what a scope imports everything from, at any remove; None for a missing module."""
+        seen, waiting = {scope}, list(self._wildcards(scope))[::-1]
+        while waiting:
+            if not (source := waiting.pop()) or source not in seen:
+                yield source
+                seen.add(source or scope)
+                waiting += list(self._wildcards(source))[::-1] if source else ()
+
+    def _own_member(self, owner: Symbol, name: str) -> Symbol | None:
+        if found := self._bound(owner, name):
+            return found
+        offering = (each for each in self._wildcards(owner) if each and self._offers(each, name))
+        found = next(filter(None, (self.member(each, name) for each in offering)), None)
+        return found or (None if owner.scope else self.module(f"{owner.path}.{name}"))
+
+    def _inherited(self, owner: Symbol, name: str) -> Symbol | None:
+        kind = (owner.is_value and not owner.bases and self.type_of(owner)) or owner
+        holders = (each for each in self.lineage(kind) if each is not owner)
+        holder = next((each for each in holders if name in each.members), None)
+        return holder and self._bound(holder, name)
+
+    def _bound(self, scope: Symbol, name: str) -> Symbol | None:
+        """Return what a scope binds a name to. A plain `new = old` is the function or class."""
+        symbol = self.follow(scope.members.get(name))
+        is_plain = symbol and symbol.kind in ("data", "attribute") and not symbol.doc
+        if not (symbol and is_plain and symbol.value.replace(".", "_").isidentifier()):
+            return symbol
+        if symbol is not definition_in(scope.members.get(name)):  # its own scope has seen to it
+            return symbol
+        if scope.scope and symbol.value in scope.members:
+            original = self.member(scope, symbol.value)
+        else:
+            original = self.find(Reference(symbol.value, symbol.scope[:1]))
+        return original if original and original.kind not in ("data", "attribute") else symbol
+
+    def _target_of(self, alias: Alias) -> Symbol | None:
+        if alias in self._following:  # as `import a = a.b` would find itself
+            return None
+        self._following.add(alias)
+        found = self.find(alias.target)
+        self._following.remove(alias)
+        if not found or alias.deprecation is None:
+            return found
+        signatures = tuple(each._replace(doc=alias.doc) for each in found.signatures)
+        return dataclasses.replace(found, signatures=signatures, deprecation=alias.deprecation)
+
+    def _visible(self, name: str, path: tuple[str, ...]) -> Symbol | None:
+        """Return what a bare name means in a scope, in those around it, or everywhere."""
+        scopes = [self.tree.read_module(path[0])]
+        for inner in path[1:]:
+            outer = scopes[-1]
+            binding = outer and (outer.locals.get(inner) or outer.members.get(inner))
+            scopes.append(definition_in(binding))
+        for scope in filter(None, reversed(scopes)):
+            if name in scope.locals and scope.locals[name] not in self._following:
+                return self.follow(scope.locals[name])
+            if found := self._seen_inside(self._latest(scope) or scope, name):
+                return found
+        builtins = self.module(self.tree.builtins)
+        return builtins and self.member(builtins, name)
+
+    def _seen_inside(self, scope: Symbol, name: str) -> Symbol | None:
+        """Return the member that the scope's own code reaches by a bare name."""
+        if self.tree.sees_reexports and not scope.scope:
+            return self.member(scope, name)
+        own = definition_in(scope.members.get(name))
+        return self.member(scope, name) if own and not own.is_member else None
+
+    def _wildcards(self, scope: Symbol) -> Iterator[Symbol | None]:
+        return map(self._wildcard, scope.wildcard_imports)
+
+    def _offers(self, scope: Symbol, name: str) -> bool:
+        """Return whether importing everything from a scope may give the name."""
+        may_lead_on = scope.wildcard_imports or scope.bases or scope.is_package
+        if not (name in scope.members or may_lead_on):
+            return False
+        is_implied = scope.is_open and self.tree.is_taken_by_wildcard(name)
+        return is_implied or name in (scope.exports or ())
+
+    def _exported_names(self, scope: Symbol) -> dict[str, None]:
+        if scope not in self._exported:
+            self._exported[scope] = {}  # which ends a circle of wildcards
+            own = (
+                name
+                for name, binding in scope.members.items()
+                if name != ITSELF and (isinstance(binding, Alias) or not binding.is_member)
+            )
+            taken = (
+                name
+                for source in filter(None, self._wildcards(scope))
+                for name in self._exported_names(source)
+                if self._offers(source, name)
+            )
+            self._exported[scope] = dict.fromkeys([*own, *taken])
+        return self._exported[scope]
+
+    def _lineage(self, heir: Symbol) -> list[Symbol]:
+        """Return a symbol and its ancestors. A base that two heirs share comes after both."""
+        met, waiting = list[Symbol](), [(heir, frozenset([heir]))]
+        while waiting and len(met) < _ANCESTORS_MAX:
+            current, heirs = waiting.pop()
+            met.append(current)
+            bases = (base for _, base in reversed(self.bases(current)) if base)
+            waiting += ((base, heirs | {base}) for base in bases if base not in heirs)
+        return list(dict.fromkeys(reversed(met)))[::-1]
+
+    def _extend(self, target: Binding, addition: Symbol) -> None:
+        """Merge a declaration into the symbol that it extends, and into what that re-exports."""
+        if (extended := self.follow(target)) and extended is not self._latest(addition):
+            for name, binding in addition.members.items():
+                is_reexport = not definition_in(extended.members.get(name))
+                new = is_reexport and self._latest(definition_in(binding))
+                if new and (old := self._own_member(extended, name)) and old is not new:
+                    self._merge(old, new)
+            self._merge(extended, addition)
+        # What was found so far may have been replaced.
+        self._members.clear()
+        self.unresolved.clear()
+        self.lineage.cache_clear()
+        self._wildcard.cache_clear()
+
+    def _merge(self, one: Symbol, other: Symbol) -> Symbol:
+        one, other = self._latest(one) or one, self._latest(other) or other
+        if one is not other:
+            self._merged[one] = self._merged[other] = merged(one, other, self._merge)
+        return self._merged.get(one, one)
+
+    def _latest(self, symbol: Symbol | None) -> Symbol | None:
+        while symbol in self._merged:
+            symbol = self._merged[symbol]
+        return symbol

@@ -1,0 +1,157 @@
+"""Rendering symbols as the definitions on a page. Nothing parses a signature back from there."""
+
+import dataclasses
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from docpeek.analysis.signatures import write_call
+from docpeek.apis.definitions import Definition, deprecation_note, list_item, paragraphs, titled
+from docpeek.apis.lookup import Resolver
+from docpeek.model import markdown
+from docpeek.model.api import CALL, CONSTRUCTORS, DEFAULT, ParameterKind, Signature, Symbol
+from docpeek.model.pages import Ancestry
+
+_CONSTRUCTORS = (*CONSTRUCTORS, "__new__")
+_CALLS_MAX = 2000  # characters of a value's type's signatures; the rest is read where the type is
+
+
+@dataclass(eq=False)
+class Placed:
+    """A symbol in its place on a page, with what only the listing of its package knows of it."""
+
+    symbol: Symbol
+    name: str  # in full; it is the anchor too
+    page: str
+    members: "list[Placed]" = field(default_factory=list)
+    bases: list[str] = field(default_factory=list)  # by the names that their members go under
+    complete: bool = True  # False if it inherits or is given members that cannot be named
+    added_names: set[str] = field(default_factory=set)  # members that other code gives it
+    exports: list[str] = field(default_factory=list)  # of a module whose members are elsewhere
+
+    @property
+    def url(self) -> str:
+        return f"{self.page}#{self.name}"
+
+
+class Renderer:
+    """Makes the definitions of one package's symbols."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver, self._tree = resolver, resolver.tree
+
+    def definitions(self, placed: Placed, depth: int = 1) -> Iterator[Definition]:
+        """Yield a symbol's definition, and then those of its members."""
+        symbol = placed.symbol
+        own = [*_renamed(placed), *_generated_constructor(symbol, self._resolver)]
+        if (call := symbol.members.get(CALL)) and isinstance(call, Symbol) and call.kind == "call":
+            own += call.signatures
+        of_type = _calls_of_type(symbol, self._resolver)
+        starts = itertools.accumulate((len(each.text) for each in of_type), initial=0)
+        shown = [each for each, start in zip(of_type, starts, strict=False) if start < _CALLS_MAX]
+        is_documented = any(each.doc for each in own)
+        signatures = own + [each._replace(doc="") if is_documented else each for each in shown]
+        note = "" if symbol.deprecation is None else deprecation_note(symbol.deprecation)
+        errors = (list_item(kind, [markdown.escape(message)]) for kind, message in symbol.errors)
+        exports = ", ".join(map(markdown.code_span, placed.exports))
+        lines = paragraphs(
+            self._tree.read_doc(symbol.doc).lines if symbol.doc else [],
+            [note] if note and not is_documented else [],
+            *self._texts(signatures, is_deprecated=bool(note)),
+            [f"Its type has {len(of_type)} signatures in all."] if of_type[len(shown) :] else [],
+            [note] if note and is_documented else [],
+            titled("Error messages", [line for item in errors for line in item]),
+            titled("Exports", [exports] if exports else []),
+        )
+        distinct = {each.text: self._described(each, symbol) for each in signatures}
+        kept = dataclasses.replace(symbol, signatures=tuple(distinct.values())).as_data()
+        heading, ancestry = "\n".join(distinct), self._ancestry(placed)
+        yield Definition(placed.name, symbol.kind, depth, heading, lines, note, ancestry, kept)
+        for member in placed.members:
+            yield from self.definitions(member, depth + 1)
+
+    def _ancestry(self, placed: Placed) -> Ancestry | None:
+        """Return what decides whether a name under this one can be denied."""
+        symbol = placed.symbol
+        is_scope = symbol.kind in ("module", "class") or symbol.members.keys() - {CALL}
+        if not (is_scope or placed.bases or placed.members):
+            return None
+        names = {*self._tree.inherent_members, *placed.added_names}
+        names.update(() if symbol.scope else self._tree.submodules(symbol.path))
+        complete = placed.complete
+        for scope in [symbol, *self._resolver.wildcard_sources(symbol)]:
+            names.update([*scope.members, *scope.other_names] if scope else ())
+            complete &= bool(scope and scope.complete and (scope is symbol or not scope.bases))
+        return Ancestry(placed.bases, complete, sorted(n for n in names if n[:1] not in "_="))
+
+    def _texts(self, signatures: list[Signature], *, is_deprecated: bool) -> Iterator[list[str]]:
+        """Yield the comments of the signatures. Where they differ, each says whose it is."""
+        numbers: dict[tuple[str, tuple[tuple[str, str], ...]], list[int]] = {}
+        for number, each in enumerate(signatures, 1):
+            if each.doc or each.notes:
+                numbers.setdefault((each.doc, each.notes), []).append(number)
+        for place, ((text, notes), which) in enumerate(numbers.items()):
+            noun, verb = ("signatures", "are") if which[1:] else ("signature", "is")
+            doc, label = self._tree.read_doc(text), f"{noun} {', '.join(map(str, which))}"
+            if place:
+                yield [f"**Of {label}**"]
+            yield doc.lines if text else []
+            if doc.deprecation is not None and not is_deprecated:
+                yield [f"Only {label} {verb} deprecated. {doc.deprecation}".strip()]
+            items = (list_item(name, self._note(inner)) for name, inner in notes)
+            yield titled(self._tree.notes_title, [line for item in items for line in item])
+
+    def _note(self, text: str) -> list[str]:
+        lines, deprecation, _ = self._tree.read_doc(text)
+        return lines if deprecation is None else paragraphs(lines, [deprecation_note(deprecation)])
+
+    def _described(self, signature: Signature, symbol: Symbol) -> Signature:
+        """Return a signature as a page keeps it: with each parameter's text, and no other."""
+        parameters = signature.parameters
+        if parameters and (text := signature.doc or symbol.doc):
+            docs = self._tree.read_doc(text).parameters
+            parameters = tuple(each._replace(doc=docs.get(each.name, "")) for each in parameters)
+        return signature._replace(parameters=parameters, doc="", notes=())
+
+
+def _renamed(placed: Placed) -> Sequence[Signature]:
+    """Return the signatures with the name that it is exported by, where its file has another."""
+    symbol, short = placed.symbol, placed.name.rpartition(".")[2]
+    if short in (symbol.name, DEFAULT):
+        return symbol.signatures
+    declared = re.compile(rf"^((?:\w+ )+){re.escape(symbol.name)}(?![\w$])")
+    return [
+        each._replace(text=declared.sub(lambda found: found[1] + short, each.text))
+        for each in symbol.signatures
+    ]
+
+
+def _calls_of_type(value: Symbol, resolver: Resolver) -> list[Signature]:
+    """Return the ways to call a value, which for `get: Handler` are declared by its type."""
+    if value.kind == "data" and not value.doc:  # as `polars.col`, whose only text is its type's
+        method = resolver.member(value, CALL)
+        return [each._replace(doc=method.doc) for each in method.signatures] if method else []
+    kinds = resolver.lineage(value)[1:] if value.is_value and len(value.bases) == 1 else []
+    callees = (kind if kind.is_function else kind.members.get(CALL) for kind in kinds)
+    return [each for callee in callees if isinstance(callee, Symbol) for each in callee.signatures]
+
+
+def _generated_constructor(kind: Symbol, resolver: Resolver) -> Iterator[Signature]:
+    """Yield the constructor that is made from a class's fields and those of its bases."""
+    lineage = resolver.lineage(kind) if kind.kind == "class" else []
+    makers = (c for c in lineage if c.fields is not None or c.members.keys() & _CONSTRUCTORS)
+    if not (maker := next(makers, None)) or maker.members.keys() & _CONSTRUCTORS:
+        return
+    # An ancestor that is unknown, or that a decorator may have changed, may have fields too.
+    unknown = (base for each in lineage for base, found in resolver.bases(each) if not found)
+    if any(resolver.tree.origin(base.target.module) != "standard" for base in unknown):
+        return
+    others = (each for each in lineage if resolver.tree.origin(each.module) != "standard")
+    if not all(each.complete or each.fields is not None for each in others):
+        return
+    ancestors = resolver.lineage(maker)
+    fields = {each.name: each for holder in ancestors[::-1] for each in holder.fields or ()}
+    keywords = [each for each in fields.values() if each.kind == ParameterKind.KEYWORD_ONLY]
+    positional = [each for each in fields.values() if each.kind != ParameterKind.KEYWORD_ONLY]
+    yield write_call(kind.name, [*positional, *keywords])

@@ -1,0 +1,82 @@
+"""What a language tells about one package: its modules, and where their imports lead."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from docpeek.apis.definitions import with_fences_closed
+from docpeek.model.api import Binding, Symbol
+from docpeek.model.entries import Entry, Passage
+from docpeek.model.roles import Spelling
+
+# A peer is a package that users install and read by itself, as React is to a component.
+Origin = Literal["own", "dependency", "peer", "standard"]
+
+
+class Contents(NamedTuple):
+    """What listing a whole package gives."""
+
+    entries: Sequence[Entry]
+    passages: Sequence[Passage]  # the words that each symbol is found by
+    aliases: Mapping[str, Sequence[str]] = {}  # as those of a catalogue's `Language`
+    spellings: Sequence[Spelling] = ()
+    pages: Mapping[str, bytes] = {}  # by path, unless each page can be made by itself
+    results: Mapping[str, str] = {}  # by a function's name, that of the type that it returns
+    unresolved: Sequence[str] = ()  # the modules that it takes exports from, and that are missing
+
+
+class Doc(NamedTuple):
+    """A docstring or a documentation comment, made ready for a page."""
+
+    lines: list[str]  # of Markdown, without its deprecation
+    deprecation: str | None = None  # the message, if it has a tag for that
+    parameters: Mapping[str, str] = {}  # what it says of each
+
+
+class SourceTree(Protocol):
+    """The modules of one package and of those that it leads into, each parsed when it is asked for.
+
+    A module goes by any string that tells it from the others, such as its dotted name or its path.
+    """
+
+    roots: Sequence[str]  # the names by which the package is imported
+    builtins: str = ""  # the module whose names all code sees
+    sees_reexports: bool = True  # whether a module's code can use what the module only passes on
+    inherent_members: Sequence[str] = ()  # what every value has, and is therefore never denied
+    notes_title: str = "Parameters"  # above the comments inside a signature
+
+    def modules(self) -> Mapping[str, str]:
+        """Return the modules that users can import, by what an import calls each."""
+
+    def read_module(self, module: str) -> Symbol | None:
+        """Return a module's symbol, the same one each time, or None if there is no such module."""
+
+    def resolve_import(self, specifier: str, importer: str) -> str | None:
+        """Return the module that an import in another one means."""
+
+    def read_doc(self, text: str) -> Doc:
+        """Return what a docstring or a documentation comment says."""
+        return Doc(with_fences_closed(text.split("\n")))
+
+    def origin(self, module: str) -> Origin:
+        """Return whose a module is."""
+        return "own"
+
+    def is_internal(self, name: str) -> bool:
+        """Return whether a full name is the package's own affair, or kept for old programs."""
+        return False
+
+    def is_taken_by_wildcard(self, name: str) -> bool:
+        """Return whether importing everything gives a name that no list of exports has."""
+        return True
+
+    def submodules(self, module: str) -> Sequence[str]:
+        """Return the short names of the modules that can be imported from one."""
+        return ()
+
+    def extensions(self) -> Iterable[tuple[Binding, Symbol]]:
+        """Yield each declaration that adds members to a symbol elsewhere, after that symbol."""
+        return ()
+
+    def report(self, contents: Contents) -> None:
+        """Warn of what a listing of the whole package could not read."""
+        return

@@ -1,0 +1,1 @@
+"""Which of a library's names a project's own code uses."""
