@@ -421,11 +421,13 @@ def test_workers_ask_for_the_token_and_do_not_show_it(start):
 
 
 @linux_only
-def test_workers_keep_one_heap_unless_the_operator_says_otherwise(start):
+def test_a_server_keeps_one_heap_unless_the_operator_says_otherwise(start):
     usual = {name: value for name, value in os.environ.items() if name != "MALLOC_ARENA_MAX"}
-    for given, heaps in ({}, 1), ({"MALLOC_ARENA_MAX": "3"}, 3):
-        worker, _ = start("--workers", "2", env=usual | given).workers()
-        assert f"MALLOC_ARENA_MAX={heaps}\0" in Path(f"/proc/{worker}/environ").read_text()
+    alone = start(env=usual).process.pid
+    worker, _ = start("--workers", "2", env=usual).workers()
+    chosen = start(env=usual | {"MALLOC_ARENA_MAX": "3"}).process.pid
+    for process, heaps in (alone, 1), (worker, 1), (chosen, 3):
+        assert f"MALLOC_ARENA_MAX={heaps}\0" in Path(f"/proc/{process}/environ").read_text()
 
 
 @linux_only

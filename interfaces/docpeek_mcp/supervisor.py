@@ -43,8 +43,6 @@ def serve_http(options: HttpOptions) -> None:
         timeout_worker_healthcheck=15,  # parsing a huge page keeps a worker from answering
     )
     if options.workers > 1:
-        # glibc would keep a heap for each of many threads, each as large as it has ever been.
-        os.environ.setdefault("MALLOC_ARENA_MAX", "1")
         _Supervisor(config, listener, announce).run()
     else:
         config.load()

@@ -94,6 +94,7 @@ def serve(
 ) -> None:
     """Run the MCP server."""
     if transport == "http":
+        _restart_with_one_heap()
         from docpeek_mcp import HttpOptions
         from docpeek_mcp.supervisor import serve_http
 
@@ -114,6 +115,17 @@ def serve(
     else:
         policy = facade.Policy(hosts=hosts, fetch=allow_fetch or not hosts)
         _serve_stdio(project, policy, others["compat"], others["extra_functions"])
+
+
+def _restart_with_one_heap() -> None:
+    """Run this command again in the same process with MALLOC_ARENA_MAX=1, unless that is set.
+
+    glibc would keep a heap for each of many threads, each as large as it has ever been, which
+    nearly doubles a busy server's memory. It reads the variable only when a program starts.
+    """
+    if sys.platform == "linux" and "MALLOC_ARENA_MAX" not in os.environ:
+        command = [sys.executable, *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"MALLOC_ARENA_MAX": "1"})
 
 
 def _serve_stdio(
