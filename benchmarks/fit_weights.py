@@ -25,8 +25,9 @@ import kit
 import relevance
 from docpeek.model import markdown, urls
 from docpeek.model.errors import DocpeekError
-from docpeek.model.unit_text import text_of
-from docpeek.operations import configuring, content, indexes, runtime, targets
+from docpeek.model.layout import unit_text
+from docpeek.operations import configuring, content, runtime, targets
+from docpeek.operations.maintenance import index_site, indexed_sites
 from docpeek.search import ranking, weights
 
 TABLES = {name: table for name, table in vars(weights).items() if name.isupper()}
@@ -68,7 +69,7 @@ def answers_to(question: dict) -> dict[tuple[str, int], str]:
 def is_answer(site: str, page, position: int, answer: str | dict) -> bool:
     unit, url = page.units[position], page.entries[position].url
     if isinstance(answer, dict):
-        lines = map(markdown.unlink, [unit.signature, *text_of(page.layout, unit)])
+        lines = map(markdown.unlink, [unit.signature, *unit_text(page.layout, unit)])
         return letters(answer["says"]) in letters("".join(lines))[:6000]
     # A class's members are no answer to learn from, though relevance.py lets them count.
     anchor = answer.partition("#")[2]
@@ -216,8 +217,8 @@ def main() -> None:
         use_home(options.work / "indexed")
         indexed = [question for question in questions if question["site"] in options.index]
         for location in dict.fromkeys(question["location"] for question in indexed):
-            if location.rstrip("/") not in {site["location"] for site in indexes.indexed_sites()}:
-                indexes.index_site(location, lambda *_: None, semantic=True)
+            if location.rstrip("/") not in {site["location"] for site in indexed_sites()}:
+                index_site(location, lambda *_: None, semantic=True)
         choices += ask_all(indexed, "semantic")
         if options.only:
             choices = [each for each in choices if each[1].table in INDEX_TABLES]

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docpeek.fetching.policy import Policy
-from docpeek.operations.runtime import Scope, within
+from docpeek.operations.runtime import CallerContext, on_behalf_of
 from docpeek_cli.application import run
 from helpers import (
     REPOSITORY,
@@ -481,7 +481,7 @@ def test_it_reaches_a_private_address_only_if_the_importer_names_that(serve, tmp
         cli("index", "--import", file, "--replace")
         assert failure(query, content_id=asset).code == code
     assert web.requests == []
-    with within(Scope(policy=Policy(private=False))):
+    with on_behalf_of(CallerContext(policy=Policy(private=False))):
         assert failure(query, web.url, "ebb").code == "not-allowed"
     cli("index", web.url, "--import", FILE, "--replace")
     assert query(content_id=asset).documents[0].name == "a.png"

@@ -12,7 +12,7 @@ import pytest
 
 from docpeek.fetching.network import Network
 from docpeek.fetching.policy import Policy
-from docpeek.operations.runtime import Runtime, Scope, within
+from docpeek.operations.runtime import CallerContext, Runtime, on_behalf_of
 from helpers import (
     TINY,
     cache_files,
@@ -140,8 +140,8 @@ class FakeInternet:
         return httpx.Response(200 if body else 404, content=body)
 
     def scope(self, **policy):
-        return within(
-            Scope(
+        return on_behalf_of(
+            CallerContext(
                 policy=Policy(**policy),
                 runtime=Runtime(Network(self.resolve, lambda *_: httpx.MockTransport(self.answer))),
             )

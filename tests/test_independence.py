@@ -19,7 +19,7 @@ from docpeek.analysis import inverted_index
 from docpeek.fetching import remote
 from docpeek.model.query import Query
 from docpeek.operations import browsing
-from docpeek.operations.runtime import Scope
+from docpeek.operations.runtime import CallerContext
 from docpeek.plugin import DamagedData
 from docpeek.sites import live
 from docpeek_mcp.server import build_server
@@ -52,7 +52,7 @@ def test_slow_sites_hold_up_neither_a_warm_nor_a_cold_call(serve, tiny, tiny_fol
     query(tiny.url, "tiny.ebb")
 
     async def run():
-        async with client(build_server(Scope())) as connected:
+        async with client(build_server(CallerContext())) as connected:
 
             def ask(web, term):
                 return connected.call_tool("query_content", {"location": web.url, "term": term})

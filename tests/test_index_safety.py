@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from docpeek.storage.checksum import seal
+from docpeek.storage.integrity import seal
 from helpers import (
     COMMAND,
     REPOSITORY,

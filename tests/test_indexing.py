@@ -10,7 +10,7 @@ import zlib
 
 import pytest
 
-from docpeek.storage.checksum import seal
+from docpeek.storage.integrity import seal
 from helpers import (
     COMMAND,
     cli,

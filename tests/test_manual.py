@@ -13,8 +13,8 @@ import pytest
 import docpeek
 import docpeek.plugin.syntax
 from docpeek.model import limits
-from docpeek.model.problems import CODES
-from docpeek.operations.runtime import Scope
+from docpeek.model.errors import CODES
+from docpeek.operations.runtime import CallerContext
 from docpeek_cli.application import docpeek as top_command
 from docpeek_mcp.server import build_server
 from helpers import REPOSITORY, cli, codes, configure, query
@@ -152,7 +152,7 @@ def test_python_the_command_line_and_mcp_take_the_same_parameters(name):
     parameters = set(inspect.signature(getattr(docpeek, name)).parameters)
     tools = {
         tool.name: tool
-        for tool in asyncio.run(build_server(Scope(), extra_functions=True).list_tools())
+        for tool in asyncio.run(build_server(CallerContext(), extra_functions=True).list_tools())
     }
     command = top_command.get_command(click.Context(top_command), name.replace("_", "-"))
     assert set(tools[name].input_schema["properties"]) == parameters | {"format"}

@@ -13,7 +13,7 @@ import time
 import pytest
 import trustme
 
-from docpeek.operations.runtime import Runtime, Scope, within
+from docpeek.operations.runtime import CallerContext, Runtime, on_behalf_of
 from helpers import cli_json, codes, failure, names, query, trust_loopback, write
 
 
@@ -94,7 +94,7 @@ def test_read_the_docs_is_known_by_its_headers_even_to_the_next_process(tiny):
         """A slow machine can only make this more true."""
         tiny.forget()
         began = time.monotonic()
-        with within(Scope(runtime=Runtime())):
+        with on_behalf_of(CallerContext(runtime=Runtime())):
             query(tiny.url, "tiny.ebb", **options)
         return 3 <= len(tiny.paths) <= 1 + (time.monotonic() - began) / 0.3
 

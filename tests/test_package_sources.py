@@ -13,7 +13,7 @@ import pytest
 
 import docpeek
 from docpeek.fetching.policy import Policy
-from docpeek.operations.runtime import Scope, within
+from docpeek.operations.runtime import CallerContext, on_behalf_of
 from docpeek_processors.ecosystems.npm.client import npm_command
 from docpeek_processors.ecosystems.python.indexes import public_index
 from helpers import cli, codes, configure, failure, label, query, write
@@ -346,7 +346,7 @@ def test_a_teams_server_lends_only_the_logins_in_its_settings(
     npmrc = f"registry={url}/\n{url.removeprefix('http:')}/:_authToken=s3cret\n"
     write(tmp_path, {"netrc": "machine 127.0.0.1 login reader password s3cret", "npmrc": npmrc})
     assert said(location) == "A stranger's."
-    with within(Scope(policy=Policy(logins=False))):
+    with on_behalf_of(CallerContext(policy=Policy(logins=False))):
         assert failure(query, location, "surge").code == "refused"
         monkeypatch.setenv("TOKEN", "s3cret")
         own = url.replace("//", "//reader:s3cret@")
@@ -474,7 +474,7 @@ def test_on_windows_npm_runs_without_a_shell_and_never_from_the_project(tmp_path
 def test_a_server_that_may_not_fetch_neither_asks_nor_reads_what_was_fetched(default):
     assert said("pypi:kit@1.0.0") == "A stranger's."
     default.web.forget()
-    with within(Scope(policy=Policy(fetch=False))):
+    with on_behalf_of(CallerContext(policy=Policy(fetch=False))):
         for location in ("pypi:kit@1.0.0", "pypi:kit@2.0.0"):
             assert failure(query, location, "surge").code == "not-allowed"
     assert default.web.requests == []
@@ -483,7 +483,7 @@ def test_a_server_that_may_not_fetch_neither_asks_nor_reads_what_was_fetched(def
 def test_a_server_that_hides_its_project_does_not_use_its_files(default):
     write(Path.cwd(), {"requirements.txt": "kit @ ./private/kit"})
     assert "./private/kit" in str(failure(query, "pypi:kit", "surge"))
-    with within(Scope(policy=Policy(installed=False))):
+    with on_behalf_of(CallerContext(policy=Policy(installed=False))):
         assert said("pypi:kit") == "A stranger's."
 
 

@@ -23,8 +23,9 @@ from docpeek.plugin import (
 )
 from docpeek_processors.toolkit import devhelp, reference_pages
 from docpeek_processors.toolkit.data import parsing, require_string
-from docpeek_processors.toolkit.html import objects, signs, tree
+from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.html.steps import as_object, define
 from docpeek_processors.toolkit.plain import catalogues
 
 _INDEX = "index.json"
@@ -71,7 +72,7 @@ def _prepare(page: LexborHTMLParser) -> None:
         tree.rewrite(header, "<h1></h1>")
         if heading := page.css_first("#main h1"):
             heading.insert_child(name)
-            objects.define(heading, [name])
+            define(heading, [name])
     for holder in page.css("#declaration + div, .docblock.c-decl"):
         holder.attrs["class"] = "signature"
     for note in page.css("#main .docblock > div:has(> p:first-child)"):
@@ -97,7 +98,7 @@ def _as_member(row: LexborNode) -> str:
     name, value = tree.words(head), tree.attribute(head.css_first("[title]"), "title")
     signature = name + value.replace("Value:", " =")
     anchor = tree.attribute(head.css_first("[id]"), "id")
-    return objects.as_object(name, "constant", signature, anchor, tree.inner(text))
+    return as_object(name, "constant", signature, anchor, tree.inner(text))
 
 
 _DIALECT = Dialect(

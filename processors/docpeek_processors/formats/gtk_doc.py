@@ -17,8 +17,9 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import devhelp, names, reference_pages
-from docpeek_processors.toolkit.dialects.manuals import plain_with
-from docpeek_processors.toolkit.html import objects, signs, tree
+from docpeek_processors.toolkit.html import signs, tree
+from docpeek_processors.toolkit.html.known_dialects import plain_with
+from docpeek_processors.toolkit.html.steps import define
 from docpeek_processors.toolkit.plain import catalogues
 
 # The sections that only sum up what follows them, by the ends of their anchors
@@ -40,7 +41,7 @@ def _prepare(page: LexborHTMLParser) -> None:
         summary = head.css_first("p")
         tree.rewrite(head, f"<h1>{title.inner_html}</h1>{summary.html if summary else ''}")
         if names.is_code_like(name := tree.words(title)) and (heading := page.css_first("h1")):
-            objects.define(heading, [name], "struct")
+            define(heading, [name], "struct")
     if description := page.css_first(_sections_of_kinds("description")):
         for part in reversed(page.css(_sections_of_kinds(_RELATIVES))):
             description.insert_after(part)

@@ -3,7 +3,7 @@
 from docpeek.plugin import Detection, Reader, Start, urls
 from docpeek_processors.toolkit import plain, search_indexes
 from docpeek_processors.toolkit.html import signs, tree
-from docpeek_processors.toolkit.html.content import needs_browser
+from docpeek_processors.toolkit.html.convert import needs_browser
 from docpeek_processors.toolkit.plain import plain_pages, roots
 
 _EVIDENCE = "it is HTML of no format known here"

@@ -35,8 +35,9 @@ from docpeek_processors.toolkit.data import (
     parsing,
     require_string,
 )
-from docpeek_processors.toolkit.html import objects, signs, tree
+from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.html.steps import label_fields
 from docpeek_processors.toolkit.plain import catalogues
 
 _MEMBER_HEADINGS = (
@@ -94,9 +95,7 @@ def _prepare(page: LexborHTMLParser) -> None:
             relatives.decompose(recursive=False)
     for table in page.css(".summary-table"):
         _as_list(table)
-    objects.label_fields(
-        page, "dl.notes, :is(li.blockList, section.detail, section.description) > dl"
-    )
+    label_fields(page, "dl.notes, :is(li.blockList, section.detail, section.description) > dl")
 
 
 def _as_list(grid: LexborNode) -> None:

@@ -12,18 +12,19 @@ from docpeek.plugin import (
     Start,
     urls,
 )
-from docpeek_processors.toolkit import api_pages, file_kinds, openapi
-from docpeek_processors.toolkit.documents import (
-    copies,
-    cross_references,
-    folders,
-    llms_files,
-    pages,
+from docpeek.plugin.apis import split_definitions
+from docpeek_processors.toolkit import file_kinds, openapi
+from docpeek_processors.toolkit.documents import copies, cross_references, folders, pages
+from docpeek_processors.toolkit.documents.copies import (
+    additions_page,
+    is_additions,
+    llms_additions,
+    llms_paths,
 )
 from docpeek_processors.toolkit.documents.sections import Documents, sections_of
+from docpeek_processors.toolkit.file_kinds import warn_of_unread
 from docpeek_processors.toolkit.openapi.description import Description
 from docpeek_processors.toolkit.plain import plain_pages
-from docpeek_processors.toolkit.unread import warn_of_unread
 
 _FRONT_PAGES = """
     README.md index.md readme.md README.rst index.rst index.mdx README.txt index.txt README
@@ -45,7 +46,7 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
         return None
     paths = folders.documents_in(reader, start.url)
     # A site with llms files may have text that only they, or its pages' twins, hold.
-    is_listed = paths and llms_files.paths_in(reader, start.url)
+    is_listed = paths and llms_paths(reader, start.url)
     if not is_listed and folders.is_html_site(paths, start.page):
         is_small = len(paths) <= _PAGES_BESIDE_A_DESCRIPTION
         if is_small and openapi.holds_description(reader, start.url):
@@ -62,7 +63,7 @@ def _documents(site: Detection, reader: Reader, *, skim: bool = False) -> Docume
         return sections_of(reader, [site.details["file"]])
     documents = sections_of(reader, folders.documents_in(reader), skim=skim)
     documents = copies.without_copies(documents)
-    return documents | llms_files.additions_to(documents, reader)
+    return documents | llms_additions(documents, reader)
 
 
 def _is_skimmed(site: Detection, reader: Reader) -> bool:
@@ -74,7 +75,7 @@ def _is_skimmed(site: Detection, reader: Reader) -> bool:
     paths = [] if "file" in site.details else folders.documents_in(reader)
     sizes = (_size(reader.absolute(path)) for path in paths)
     is_large = len(paths) > _CONVERTED_MAX or sum(sizes) > _CONVERTED_BYTES_MAX
-    return is_large and not llms_files.paths_in(reader)
+    return is_large and not llms_paths(reader)
 
 
 def _size(url: str) -> int:
@@ -124,8 +125,8 @@ def _download(site: Detection, path: str, reader: Reader) -> Download | None:
 
     For a folder, that is its README or the like.
     """
-    if llms_files.is_additions(path):
-        return llms_files.page_of(path, _documents(site, reader).get(path, ()), reader)
+    if is_additions(path):
+        return additions_page(path, _documents(site, reader).get(path, ()), reader)
     if part := openapi.download_in_folder(reader, path):
         return part
     is_local, is_folder = urls.is_local(site.root), not path or path.endswith("/")
@@ -140,7 +141,7 @@ def _download(site: Detection, path: str, reader: Reader) -> Download | None:
 
 def _split(site: Detection, download: Download) -> Page | None:
     is_part = f"{urls.PARTS}/" in download.url
-    return (api_pages.split if is_part else pages.split)(site, download)
+    return (split_definitions if is_part else pages.split)(site, download)
 
 
 PROCESSOR = Processor(

@@ -22,8 +22,9 @@ from docpeek.plugin import (
 )
 from docpeek_processors.toolkit import names, reference_pages
 from docpeek_processors.toolkit.data import html_passage, html_to_text
-from docpeek_processors.toolkit.html import objects, signs, tree
+from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.dialect import NAME, Dialect
+from docpeek_processors.toolkit.html.steps import define
 from docpeek_processors.toolkit.plain import catalogues
 
 _ALL = "all.html"
@@ -57,7 +58,7 @@ def _prepare(page: LexborHTMLParser) -> None:
         checkpoint()
         found, role = _defined_by(tree.inner(heading).partition("<span>")[0])
         if found:
-            objects.define(heading, found, role)
+            define(heading, found, role)
         notes = tree.next_element(heading)
         if notes is None or "api_metadata" not in tree.classes(notes):
             continue

@@ -21,7 +21,8 @@ from docpeek.plugin import (
     some_of,
     urls,
 )
-from docpeek_processors.toolkit import api_pages, openapi
+from docpeek.plugin.apis import split_definitions
+from docpeek_processors.toolkit import openapi
 from docpeek_processors.toolkit.data import unescape_js
 from docpeek_processors.toolkit.documents import folders
 from docpeek_processors.toolkit.file_kinds import HTML
@@ -246,7 +247,7 @@ PROCESSOR = Processor(
     catalogue=_catalogue,
     search_index=_search_index,
     download=_download,
-    split=api_pages.split,
+    split=split_definitions,
     filters=("role", "domain"),
     order=95,
 )

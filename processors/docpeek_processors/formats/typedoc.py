@@ -25,8 +25,9 @@ from docpeek.plugin import (
 )
 from docpeek_processors.toolkit import reference_pages
 from docpeek_processors.toolkit.data import first_js_string, json_after, parsing, require_string
-from docpeek_processors.toolkit.html import objects, signs, tree
+from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.dialect import NAME, Dialect
+from docpeek_processors.toolkit.html.steps import define
 from docpeek_processors.toolkit.plain import catalogues
 
 _INDEX = "assets/search.js"
@@ -60,7 +61,7 @@ def _prepare(page: LexborHTMLParser) -> None:
     title = page.css_first(".tsd-page-title h1")
     crumbs = [tree.words(link) for link in page.css(".tsd-breadcrumb li")]
     if title is not None and crumbs and page.css_first(".tsd-signature, .tsd-member"):
-        objects.define(title, [crumbs[-1]])
+        define(title, [crumbs[-1]])
     for member in page.css("section.tsd-member"):
         checkpoint()
         heading = member.css_first("h3")
@@ -70,13 +71,13 @@ def _prepare(page: LexborHTMLParser) -> None:
             for head in heads:
                 head.inner_html = escape(flags) + tree.inner(head)
                 name = ".".join([*crumbs[-1:], tree.words(heading)])
-                objects.define(head, [name], "method" if heads[1:] else "")
+                define(head, [name], "method" if heads[1:] else "")
             heading.replace_with(tree.new_element(member, "a", id=heading.id or ""))
     if page.css_first("section.tsd-member") is not None:
         tree.remove(page, ".tsd-index-group, .tsd-member-group > :is(summary, h2)")
     overloads = page.css(".col-content > section > .tsd-signatures > li > .tsd-signature")
     for head in overloads if overloads[1:] else ():
-        objects.define(head, crumbs[-1:], "function")
+        define(head, crumbs[-1:], "function")
     for tag in page.css(".tsd-tag-since:has(> h4 + p)"):
         label, version = map(tree.words, tag.css("h4, h4 + p")[:2])
         tag.replace_with(tree.new_element(tag, "p", f"{label} {version}"))

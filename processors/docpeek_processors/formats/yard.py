@@ -22,9 +22,9 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import reference_pages
-from docpeek_processors.toolkit.html import objects, signs, tree
-from docpeek_processors.toolkit.html.anchors import promote_bold_lines
+from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.html.steps import define, label_fields, promote_bold_lines
 
 _DOMAIN = "rb"
 _LANGUAGE = Language(("::", "#", "."))
@@ -45,14 +45,14 @@ def _prepare(page: LexborHTMLParser) -> None:
     heading = page.css_first("#content > h1")
     owner = _TITLE.match(tree.words(heading))
     if heading is not None and owner:
-        objects.define(heading, [owner[2]], "module" if owner[1] == "Module" else "class")
+        define(heading, [owner[2]], "module" if owner[1] == "Module" else "class")
     for constant in page.css("dl.constants > dt"):
         checkpoint()
         short, value = (constant.id or "").rpartition("-")[0], tree.next_element(constant)
         line = tree.new_element(
             constant, "p", f"{short} = {tree.words(value)}", id=constant.id or ""
         )
-        objects.define(line, [f"{owner[2]}::{short}" if owner else short], "constant")
+        define(line, [f"{owner[2]}::{short}" if owner else short], "constant")
         text = "".join(part.html or "" for part in tree.elements(constant))
         tree.rewrite(constant, f'<div class="method_details">{line.html}{text}</div>')
     for head in page.css("h3.signature"):
@@ -67,7 +67,7 @@ def _prepare(page: LexborHTMLParser) -> None:
             note.decompose(recursive=False)
         name = tree.words(head.css_first("strong"))
         if name.startswith("@"):  # in a guide
-            objects.define(head, [name], "tag")
+            define(head, [name], "tag")
         elif owner and head.parent:
             _define_method(head, owner[2], [name, *aliases])
     for since in page.css("p.tag_title:has(+ ul.since)"):
@@ -79,7 +79,7 @@ def _prepare(page: LexborHTMLParser) -> None:
     if box is not None and tags is not None:
         tags.insert_after(box)
         box.decompose(recursive=False)
-    objects.label_fields(page, ".box_info > dl")
+    label_fields(page, ".box_info > dl")
 
 
 def _define_method(head: LexborNode, owner: str, defined: list[str]) -> None:
@@ -96,9 +96,9 @@ def _define_method(head: LexborNode, owner: str, defined: list[str]) -> None:
         if (name := tree.attribute(node, "id").partition("-")[0]).endswith("=")
     ]
     prefix = owner + ("." if tree.words(head).startswith(".") else "#")
-    objects.define(head, [prefix + name for name in defined], "method")
+    define(head, [prefix + name for name in defined], "method")
     for overload in holder.css(".overload_item > .signature"):
-        objects.define(overload, [prefix + defined[0]], "method")
+        define(overload, [prefix + defined[0]], "method")
 
 
 _DIALECT = Dialect(

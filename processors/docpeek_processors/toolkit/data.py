@@ -82,8 +82,3 @@ def _escaped_character(escape: re.Match[str]) -> str:
     if digits := escape[1] or escape[2]:
         return chr(int(digits, 16)).encode(errors="replace").decode()
     return {"n": "\n", "t": "\t", "\n": ""}.get(escape[3], escape[3])
-
-
-mapping = as_dict  # RENAMED
-listed = as_list  # RENAMED
-text_of = html_to_text  # RENAMED

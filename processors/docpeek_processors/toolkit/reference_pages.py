@@ -12,9 +12,8 @@ from collections.abc import Container, Iterator, Sequence
 
 from docpeek.plugin import Ancestry, Detection, Download, Page, Start, Unit, checkpoint, markdown
 from docpeek_processors.toolkit import names
-from docpeek_processors.toolkit.earlier_anchors import with_earlier_anchors
 from docpeek_processors.toolkit.html import signs
-from docpeek_processors.toolkit.html.convert import split_html
+from docpeek_processors.toolkit.html.convert import split_html, with_lost_anchors
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.outline import slug
 
@@ -34,7 +33,7 @@ def split(site: Detection, download: Download, dialect: Dialect) -> Page | None:
     """Split a page as `split_html` does, with a title and with the objects in tables and lists."""
     if not (page := split_html(download, site.root, dialect)):
         return None
-    return with_earlier_anchors(_with_listed_objects(_with_title(page, download)), download.text)
+    return with_lost_anchors(_with_listed_objects(_with_title(page, download)), download.text)
 
 
 def end_owner_at_members(page: Page, ancestry: Ancestry | None = None) -> Page:

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+from docpeek.analysis.categories import is_history
 from docpeek.analysis.features import UnitFeatures, features_of
 from docpeek.analysis.links import Links, links_of
 from docpeek.analysis.name_table import NameTable
 from docpeek.analysis.page_words import NO_WORDS, PageWords, words_on
 from docpeek.analysis.signatures import read_symbol
-from docpeek.analysis.topics import is_history
 from docpeek.model.api import Symbol
 from docpeek.model.entries import SiteEntry, precedence
 from docpeek.model.layout import Layout
@@ -65,7 +65,7 @@ class AnalysedPage(Page):
             "symbols": self.symbols,
             "path": self.path,
             "fragment": self.fragment,
-            "entries": list(map(tuple, self.entries)),
+            "entries": [tuple(entry) for entry in self.entries],
             "features": list(map(tuple, self.features)),
             "links": self.links,
             "words": tuple(words_on(self.features, self.links, " ".join(self.lines))),

@@ -17,10 +17,9 @@ from docpeek.analysis.summaries import first_sentence, opening_text
 from docpeek.analysis.words import stemmed_text, words_of
 from docpeek.model import markdown, roles
 from docpeek.model.entries import SiteEntry
-from docpeek.model.layout import Layout
+from docpeek.model.layout import Layout, unit_text
 from docpeek.model.pages import Unit
 from docpeek.model.query import checkpoint
-from docpeek.model.unit_text import text_of
 from docpeek.model.version_notes import deprecation, may_be_deprecation
 
 _OPENING_LINES = 24
@@ -221,7 +220,7 @@ def _unit_category(
         return "private"
     if unit.deprecation or (
         any(map(may_be_deprecation, text))
-        and deprecation(text_of(page, unit, own=True), entry.name)
+        and deprecation(unit_text(page, unit, own=True), entry.name)
     ):
         return "deprecated"
     links = 0 if entry.is_object else sum(page.lines[number].count("](") for number in numbers)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from docpeek.model.entries import SiteEntry, precedence
-from docpeek.model.roles import CALLED, Language
+from docpeek.model.roles import CALLABLE_ROLES, Language
 
 # Thresholds of `name_similarity`:
 QUALIFIED = 0.78  # from here up, every part of the term is in the name
@@ -162,7 +162,7 @@ def _overload_penalty(term: str, entry: SiteEntry) -> float:
     is_call = "(" in term
     penalty = _OVERLOAD_PENALTY * (entry.name.endswith("!") != term.endswith("!"))
     penalty += _OVERLOAD_PENALTY * (entry.role == "constructor" and not is_call)  # means the class
-    is_callable = entry.role.endswith((*CALLED, "constructor", "class"))
+    is_callable = entry.role.endswith((*CALLABLE_ROLES, "constructor", "class"))
     penalty += 2 * _OVERLOAD_PENALTY * (is_call and not is_callable)
     if not (is_call and "(" in entry.title):
         return penalty
@@ -176,10 +176,3 @@ def _parameter_words(call: str) -> list[set[str]]:
     """Return the words of each parameter of a call, without type arguments in angle brackets."""
     inside = re.sub(r"<[^()]*>", "", call.partition("(")[2].rpartition(")")[0])
     return [set(re.findall(r"\w+", part)) for part in inside.split(",") if part.strip()]
-
-
-squash = fold_identifier  # RENAMED
-undecorated = strip_decoration  # RENAMED
-unnumbered = strip_section_number  # RENAMED
-respelt = normalize_separators  # RENAMED
-key_of = lookup_key  # RENAMED

@@ -110,7 +110,7 @@ class Batch(NamedTuple):
     words: dict[str, set[int]]  # the pages of each word, where the site has indexed them itself
 
     @property
-    def stamp(self) -> str:
+    def fingerprint(self) -> str:
         """Return a digest that changes when the batch's content does."""
         # Versions of marshal after 2 share repeated objects, and so tell equal batches apart.
         words = {word: sorted(pages) for word, pages in self.words.items()}

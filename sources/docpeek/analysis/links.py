@@ -75,6 +75,3 @@ def with_inbound_links(
         )
         for unit in units
     ]
-
-
-cite = with_inbound_links  # RENAMED

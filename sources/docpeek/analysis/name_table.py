@@ -210,7 +210,7 @@ class NameTable:
         Scans are remembered: the names of one query share their owners, so texts come up again.
         """
         checkpoint()
-        return list(self._scans.recall(text, lambda: self._scan(text), lambda f: 100 + len(f)))
+        return list(self._scans.get_or_make(text, lambda: self._scan(text), lambda f: 100 + len(f)))
 
     @lazy
     def _scans(self) -> Memo:

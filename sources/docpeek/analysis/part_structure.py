@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from docpeek.analysis.identifiers import segments, unnumbered
+from docpeek.analysis.identifiers import segments, strip_section_number
 from docpeek.model import markdown
 from docpeek.model.api import CONSTRUCTORS
 from docpeek.model.query import checkpoint
@@ -186,7 +186,7 @@ def _cells(row: str) -> list[str]:
 
 def _names_of_title(title: str) -> tuple[str, ...]:
     """Return the names that a heading or a cell gives. The first is the one to show."""
-    text = unnumbered(markdown.plain_line(title).strip()).rstrip(":")
+    text = strip_section_number(markdown.plain_line(title).strip()).rstrip(":")
     if _is_code(title) or text.startswith("-") or re.match(r"[\w.]+ ?\(", text):
         return _declared(text)
     return (text,) if 0 < len(text) <= _NAME_MAX else ()

@@ -9,14 +9,14 @@ import textwrap
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from docpeek.analysis.identifiers import squash, undecorated
+from docpeek.analysis.identifiers import fold_identifier, strip_decoration
 from docpeek.analysis.part_structure import Part, is_of_examples, parts_of
 from docpeek.analysis.signatures import spread_out
 from docpeek.model import markdown
 from docpeek.model.api import Symbol
 from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
-from docpeek.model.text import sentences_of
+from docpeek.model.text import split_sentences
 
 SIGNATURE = "signature"
 _EXAMPLES = "examples"
@@ -85,7 +85,11 @@ class Parts:
             return [Piece(_EXAMPLES, lines)] if (lines := self._examples()) else []
         fitting = self._fitting(name)
         own = [part for part in fitting if not part.owner]
-        declared = [each for each in self._in_prose if squash(each) == squash(name.lstrip("*"))]
+        declared = [
+            each
+            for each in self._in_prose
+            if fold_identifier(each) == fold_identifier(name.lstrip("*"))
+        ]
         if declared and not any(map(self._has_text, own)):
             parameter = name if name in declared else declared[0]
             if (described := self.parameters.get(parameter)) and described.doc:
@@ -169,7 +173,7 @@ class Parts:
 
 
 def _loosely(name: str) -> str:
-    return squash(undecorated(name).lstrip("*"))
+    return fold_identifier(strip_decoration(name).lstrip("*"))
 
 
 def _blocks_of(lines: Sequence[str]) -> list[range]:
@@ -232,7 +236,7 @@ def _about_parameters(lines: Sequence[str], names: Collection[str]) -> dict[str,
 
 def _opening_mentions(paragraph: str, names: Collection[str]) -> list[str]:
     """Return the names that a paragraph's first sentence has in italics or as code."""
-    found = _mentioned(sentences_of(markdown.unlink(paragraph))[0], names)
+    found = _mentioned(split_sentences(markdown.unlink(paragraph))[0], names)
     return found[:1] if _VERSION_NOTE.match(paragraph) else found
 
 

@@ -106,6 +106,3 @@ def _message_after(text: str, start: int) -> str:
 def _is_informative(error: _Error) -> bool:
     """Return whether the error has a code, or enough words to search for."""
     return bool(error.code) or len(re.findall(r"[^\W\d]{2,}", error.message)) >= _INFORMATIVE_WORDS
-
-
-essence_of = condense_error  # RENAMED

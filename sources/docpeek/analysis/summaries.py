@@ -65,6 +65,3 @@ def opening_text(lines: Sequence[str], signature: str) -> str:
 def first_sentence(text: str) -> str:
     """Return the text's first sentence, cut off if it is long."""
     return _SENTENCE_BREAK.split(text[:_SENTENCE_CHARACTERS], maxsplit=1)[0]
-
-
-summary = summary_line  # RENAMED

@@ -154,6 +154,3 @@ def _split_off_abbreviation(word: str, frequency: PageFrequency) -> list[str]:
         if not is_suffix and frequency(rest) >= _MUCH_COMMONER * max(1, frequency(word)):
             return [word[:at], word[at:]]
     return []
-
-
-analyse = stemmed_text  # RENAMED

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from docpeek.fetching.download import Download
 from docpeek.model import markdown
+from docpeek.model.entries import Detection
 from docpeek.model.pages import Ancestry, Page, Unit
 from docpeek.model.query import checkpoint
-from docpeek.model.site_record import Detection
 
 MEDIA_TYPE = "application/json"
 

@@ -12,10 +12,9 @@ from docpeek.apis.definitions import MEDIA_TYPE, as_download, split_definitions
 from docpeek.apis.source_tree import Contents, SourceTree
 from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
-from docpeek.model.entries import Catalogue, Entry, Passage, SearchIndex
+from docpeek.model.entries import Catalogue, Detection, Entry, Passage, SearchIndex
 from docpeek.model.pages import Page
 from docpeek.model.roles import Language, Spelling
-from docpeek.model.site_record import Detection
 from docpeek.sites.processor import Processor, Start
 from docpeek.sites.registry import LANGUAGES, Plugin, plugins_in
 

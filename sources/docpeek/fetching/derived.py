@@ -42,7 +42,7 @@ class Provenance:
     """The sources that a value was made from, and the problems that were met on the way."""
 
     # By each source's URL, `folder_key` or `names_key`; "" for a file that was missing.
-    stamps: dict[str, str] = field(default_factory=dict)
+    fingerprints: dict[str, str] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)
     failures: list[Problem] = field(default_factory=list)  # a result with any is not cached
     is_cut_short: bool = False  # whether the deadline left some of the work undone
@@ -54,7 +54,7 @@ class Provenance:
 
     def include(self, other: "Provenance") -> None:
         """Add the sources and the problems of a value that went into this one."""
-        self.stamps |= other.stamps
+        self.fingerprints |= other.fingerprints
         self.warnings += other.warnings
         self.failures += other.failures
         self.is_cut_short |= other.is_cut_short
@@ -133,14 +133,14 @@ class Derived(Generic[Value]):
     """A value, with what it was made from."""
 
     value: Value
-    trace: Provenance
+    provenance: Provenance
     made: float  # when the query that made it started
     expires: float = math.inf  # a query that starts after this time rebuilds it
 
     @lazy
-    def stamp(self) -> str:
+    def fingerprint(self) -> str:
         """A string that changes whenever one of the value's sources does."""
-        return digest(repr(sorted(self.trace.stamps.items())))
+        return digest(repr(sorted(self.provenance.fingerprints.items())))
 
 
 def versioned_key(key: str) -> str:
@@ -189,7 +189,7 @@ class Derivation(Generic[Value]):
                     return self._report(found or self._make())
 
     def _report(self, found: Derived[Value]) -> Derived[Value]:
-        found.trace.report_to(self.fetcher.query)
+        found.provenance.report_to(self.fetcher.query)
         return found
 
     @property
@@ -201,7 +201,7 @@ class Derivation(Generic[Value]):
         found: Derived[Value] | None = self.fetcher.derived.get(self._memo_key)
         if found and found.expires <= self.fetcher.query.started:
             found = None
-        if found and self._is_current(found.trace, found.made, may_request):
+        if found and self._is_current(found.provenance, found.made, may_request):
             return found
         if not (stored := self.fetcher.cache.read(versioned_key(self.key))):
             return None
@@ -217,7 +217,7 @@ class Derivation(Generic[Value]):
     def _remember(self, found: Derived[Value], body: bytes) -> None:
         """Keep the value in memory. `body` is its data, which tells its size."""
         # Even a value of one byte has its key and its provenance.
-        size = len(body) + len(self.key) + _RECORD_BYTES * (2 + len(found.trace.stamps))
+        size = len(body) + len(self.key) + _RECORD_BYTES * (2 + len(found.provenance.fingerprints))
         self.fetcher.derived.put(self._memo_key, found, size)
 
     def _is_current(self, provenance: Provenance, made: float, may_request: bool) -> bool:
@@ -230,7 +230,7 @@ class Derivation(Generic[Value]):
 
         if self.fetcher.refresh and made < self.fetcher.query.started:
             return False
-        return all(fingerprint_of(key) == old for key, old in provenance.stamps.items())
+        return all(fingerprint_of(key) == old for key, old in provenance.fingerprints.items())
 
     def _make(self) -> Derived[Value]:
         """Build the value, and cache it unless a part of it failed."""
@@ -239,7 +239,7 @@ class Derivation(Generic[Value]):
             data = self.build(provenance)
         except ProcessorInavailability as error:
             # A maintenance page or half a file must neither stay cached nor displace a good copy.
-            if not remote.discard(provenance.stamps, error, self.fetcher):
+            if not remote.discard(provenance.fingerprints, error, self.fetcher):
                 raise
             return self._cached(may_request=True) or self._make()
         found = Derived(self.load(data), provenance, self.fetcher.query.started)
@@ -251,11 +251,11 @@ class Derivation(Generic[Value]):
                 "url": self.url,
                 "root": self.root,
                 "made": found.made,
-                "stamps": provenance.stamps,
+                "stamps": provenance.fingerprints,
                 "warnings": list(map(dataclasses.astuple, provenance.warnings)),
             }
             body = marshal.dumps(data)
-            if self.fetcher.copies.may_store_from(self.url, *provenance.stamps):
+            if self.fetcher.copies.may_store_from(self.url, *provenance.fingerprints):
                 self.fetcher.cache.write(versioned_key(self.key), header, body)
             self._remember(found, body)
         return found

@@ -160,6 +160,3 @@ def _unreadable(url: str, error: OSError) -> SiteUnavailable:
     return SiteUnavailable(
         f"{url} cannot be read: {error.strerror}. Check its permissions.", url, "refused"
     )
-
-
-stamp = fingerprint  # RENAMED

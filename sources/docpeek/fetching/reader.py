@@ -59,21 +59,21 @@ class Reader:
     ) -> None:
         """`private` allows private addresses. Without a `site_key`, no values are cached."""
         self.fetcher, self.root, self.private, self._site_key = fetcher, root, private, site_key
-        self.trace = Provenance()
+        self.provenance = Provenance()
         self.saw_private = False  # whether any file came from a private address
 
     def outside(self) -> "Reader":
         """Return a reader with no root, for a file that the user named themselves."""
-        return self._sibling(None, self.trace, private=True)
+        return self._sibling(None, self.provenance, private=True)
 
     def within(self, folder: str) -> "Reader":
         """Return a reader with a local folder as its root, for a site whose files lie there."""
-        return self._sibling(folder.removesuffix("/"), self.trace, private=True)
+        return self._sibling(folder.removesuffix("/"), self.provenance, private=True)
 
     def _sibling(self, root: str | None, provenance: Provenance, *, private: bool) -> "Reader":
         """Return another reader of the same site, which records into `provenance`."""
         reader = Reader(self.fetcher, root, private=private, site_key=self._site_key)
-        reader.trace = provenance
+        reader.provenance = provenance
         return reader
 
     def on_host(self) -> "Reader":
@@ -95,7 +95,7 @@ class Reader:
             )
         key = url + suffix if urls.is_remote(url) else url
         download = self.load(key)
-        self.trace.stamps[key] = download.fingerprint if download else ""
+        self.provenance.fingerprints[key] = download.fingerprint if download else ""
         self.saw_private |= bool(download and download.private)
         return download
 
@@ -128,7 +128,7 @@ class Reader:
 
     def index_each(self, places: Sequence[str]) -> list[Download | None]:
         """Return several data files, read in parallel. One that fails is skipped, and is None."""
-        found = self.fetcher.query.each(self.index, places, hosts.CONNECTIONS_MAX)
+        found = self.fetcher.query.parallel_map(self.index, places, hosts.CONNECTIONS_MAX)
         for error in (each for each in found if isinstance(each, DocpeekError)):
             self.skip(error)
         return [None if isinstance(each, DocpeekError) else each for each in found]
@@ -162,7 +162,7 @@ class Reader:
         if not urls.is_local(folder):
             return []
         key = folder_key(folder, suffixes)
-        paths, self.trace.stamps[key] = list_folder(key, self.fetcher)
+        paths, self.provenance.fingerprints[key] = list_folder(key, self.fetcher)
         if folder == self.root:
             unwalked = listing_of(folder, self.fetcher).unwalked
             if closed := [path for path in unwalked if files.may_contain(folder, path, suffixes)]:
@@ -175,7 +175,7 @@ class Reader:
 
     def names_in(self, folder: str) -> list[str]:
         """Return the names directly in a local folder. Those of folders end in a slash."""
-        names, self.trace.stamps[names_key(folder)] = list_names(folder)
+        names, self.provenance.fingerprints[names_key(folder)] = list_names(folder)
         return names
 
     def remember(self, name: str, build: Callable[["Reader"], Value]) -> Value:
@@ -188,7 +188,7 @@ class Reader:
 
         def make() -> tuple[Value, Provenance]:
             found = self.derivation(key, self.root or name, build, lambda data: data).get()
-            return found.value, found.trace
+            return found.value, found.provenance
 
         return self._once_per_query(key, make) if self._site_key else build(self)
 
@@ -221,7 +221,7 @@ class Reader:
             self.fetcher.remembered[key] = make()
         value: Value
         value, provenance = self.fetcher.remembered[key]
-        self.trace.include(provenance)
+        self.provenance.include(provenance)
         return value
 
     def derivation(
@@ -241,19 +241,19 @@ class Reader:
 
     def warn(self, code: str, message: str) -> None:
         """Tell the user of a flaw in the site, on every query that it affects."""
-        self.trace.warnings.append(Problem(code, message, self.root))
+        self.provenance.warnings.append(Problem(code, message, self.root))
 
     def skip(self, error: DocpeekError) -> None:
         """Go on without a part that failed. The user is told, and the result is not cached."""
-        self.trace.failures.append(error.problem)
+        self.provenance.failures.append(error.problem)
         if isinstance(error, DamagedData):
-            remote.discard(self.trace.stamps, error, self.fetcher)
+            remote.discard(self.provenance.fingerprints, error, self.fetcher)
 
     def note_absent(self, url: str, *, refused: bool = False) -> None:
         """Cache a remote file as missing, and record that the result depends on that."""
         if urls.is_remote(url := self.absolute(url)):
             remote.mark_absent(url, self.fetcher, refused=refused)
-            self.trace.stamps[url] = ""
+            self.provenance.fingerprints[url] = ""
 
     def absolute(self, url: str) -> str:
         """Return the canonical URL of a path below the root."""

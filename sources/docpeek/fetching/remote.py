@@ -114,7 +114,7 @@ def request(
     from docpeek.fetching.network import Request
 
     headers = _validators(known)
-    fetcher.query.report(f"Fetching {address}")
+    fetcher.query.report_progress(f"Fetching {address}")
     interval = fetcher.copies.interval(url)
     sent = headers if address == url else headers | _MARKDOWN_FIRST
     asked = Request(address, sent, fetcher.query, fetcher.policy, fetcher.credentials, interval)

@@ -137,7 +137,7 @@ def _record_problem(
     """Record a file's failure: as lasting until the file changes, or else as one to retry."""
     url = problem.location or ""
     if has_flag(problem.code, ProblemFlag.LASTING) and (fingerprint := fingerprints.get(url)):
-        provenance.stamps[url] = fingerprint
+        provenance.fingerprints[url] = fingerprint
         provenance.warnings.append(problem)
     else:
         provenance.failures.append(problem)
@@ -145,6 +145,3 @@ def _record_problem(
 
 def _size(url: str) -> int:
     return files.size(url) if urls.is_local(url) else 0
-
-
-unfinished = unfinished_warning  # RENAMED

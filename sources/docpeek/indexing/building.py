@@ -14,9 +14,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from docpeek.analysis.name_table import NameTable
 from docpeek.fetching import remote
-from docpeek.fetching.cache import digest
+from docpeek.fetching.cache import digest, packages_folder
 from docpeek.fetching.download import is_page_link
-from docpeek.fetching.unpacked import home_of_packages
 from docpeek.indexing.crawl import Crawler
 from docpeek.indexing.draft import DraftRejected, open_draft
 from docpeek.indexing.refreshing import PATIENCE_DAYS, Failure, Progress, RefreshPass
@@ -24,15 +23,14 @@ from docpeek.indexing.secrets import own_secrets, repeated_secrets
 from docpeek.indexing.tables import build_tables, embed_site
 from docpeek.indexing.workers import Workers
 from docpeek.model import urls
-from docpeek.model.errors import DocpeekError, UnusableIndex
-from docpeek.model.problems import Problem, Trait, has_trait
+from docpeek.model.errors import DocpeekError, Problem, ProblemFlag, UnusableIndex, has_flag
 from docpeek.model.text import some_of
 from docpeek.sites.live import LiveSite, PageListing
 from docpeek.sites.registry import plugins
 from docpeek.storage import codec, schema
 from docpeek.storage.index_file import IndexFile
 from docpeek.storage.paths import index_path
-from docpeek.storage.schema import Provenance
+from docpeek.storage.schema import PageSource
 
 if TYPE_CHECKING:
     from docpeek.meaning.embedder import Embedder
@@ -105,7 +103,9 @@ def build_index(
             made=time.time(),
             gap=_describe_gaps(site, failures, is_mixed=is_mixed),
             warnings=_catalogue_warnings(site),
-            sources=[url for url, fingerprint in listing.trace.stamps.items() if fingerprint],
+            sources=[
+                url for url, fingerprint in listing.provenance.fingerprints.items() if fingerprint
+            ],
             model=model.name if model else None,
             stamps=_watched_files(site),
             used_login=_uses_login(site) or (earlier.used_login and is_any_kept),
@@ -164,11 +164,11 @@ def _watched_files(site: LiveSite) -> dict[str, str]:
 
     Each query compares them, to tell whether a folder has changed since it was indexed.
     """
-    watched = dict(site.catalogue.trace.stamps)
-    for _, trace in site.context.fetcher.remembered.values():
-        watched |= trace.stamps
+    watched = dict(site.catalogue.provenance.fingerprints)
+    for _, provenance in site.context.fetcher.remembered.values():
+        watched |= provenance.fingerprints
     # A fetched package never changes, and its index outlives the cache.
-    fetched = urls.from_path(home_of_packages(site.context.fetcher.cache))
+    fetched = urls.from_path(packages_folder(site.context.fetcher.cache))
     return {key: value for key, value in watched.items() if "file://" in key and fetched not in key}
 
 
@@ -210,13 +210,13 @@ def _build_files(listing: PageListing) -> dict[str, str]:
     """
     return {
         url: fingerprint
-        for url, fingerprint in listing.trace.stamps.items()
+        for url, fingerprint in listing.provenance.fingerprints.items()
         if fingerprint and urls.is_remote(url)
         if not (is_page_link(url) or url.endswith((".xml", ".xml.gz", "/robots.txt")))
     }
 
 
-def _sample_of_pages(database: sqlite3.Connection, run: int) -> list[Provenance]:
+def _sample_of_pages(database: sqlite3.Connection, run: int) -> list[PageSource]:
     """Return where a few of a run's pages came from, spread evenly over all of them."""
     rows = database.execute("SELECT provenance FROM pages WHERE run = ? ORDER BY key", (run,))
     pages = [page for (stored,) in rows if (page := json.loads(stored))["url"]]
@@ -225,9 +225,13 @@ def _sample_of_pages(database: sqlite3.Connection, run: int) -> list[Provenance]
 
 def _check_listing(site: LiveSite, listing: PageListing, old: IndexFile) -> None:
     """Reject the run if the site seems to have lost a list of pages that the old index used."""
-    fingerprints, was, now = listing.trace.stamps, old.record.processor, site.record.processor
+    fingerprints, was, now = (
+        listing.provenance.fingerprints,
+        old.record.processor,
+        site.record.processor,
+    )
     trial_order = [plugin.name for plugin in plugins() if plugin.name in (was, now)]
-    failed = [p for p in listing.trace.failures if p.location and not is_page_link(p.location)]
+    failed = [p for p in listing.provenance.failures if p.location and not is_page_link(p.location)]
     if gone := [url for url in old.facts.sources if fingerprints.get(url) == ""]:
         reason = f"{gone[0]} is missing now"
     elif lost := [problem for problem in failed if problem.location in old.facts.sources]:
@@ -288,4 +292,4 @@ def _is_gap(site: LiveSite, failure: Failure) -> bool:
     if code in ("missing-page", "wrong-page") and not failure.is_kept:
         # A dead link is no page, and neither is a file that a folder does not have.
         return failure.is_listed and not (code == "missing-page" and urls.is_local(site.root))
-    return failure.is_kept or not has_trait(code, Trait.NO_PAGE)
+    return failure.is_kept or not has_flag(code, ProblemFlag.NO_PAGE)

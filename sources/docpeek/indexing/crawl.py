@@ -20,12 +20,18 @@ from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
 from docpeek.indexing.workers import Workers
 from docpeek.model import urls
-from docpeek.model.errors import AccessDenied, DocpeekError, SiteUnavailable
-from docpeek.model.problems import Problem, Trait, has_trait
+from docpeek.model.errors import (
+    AccessDenied,
+    DocpeekError,
+    Problem,
+    ProblemFlag,
+    SiteUnavailable,
+    has_flag,
+)
 from docpeek.sites.conversion import FetchedPage, fetch_page
 from docpeek.sites.site import Site
 from docpeek.storage import codec
-from docpeek.storage.schema import Provenance
+from docpeek.storage.schema import PageSource
 
 _BATCH_BYTES = 300_000  # of the local files that go to a worker as one task
 _LARGE_PAGE_BYTES = 4 * 2**20  # converting a page takes up to thirty times its size in memory
@@ -55,7 +61,7 @@ class Visit(NamedTuple):
     """
 
     path: str
-    source: Provenance | None = None
+    source: PageSource | None = None
     page: PackedPage | None = None
     problem: Problem | None = None
 
@@ -64,7 +70,7 @@ class _Changed(NamedTuple):
     """A page that was fetched and is new or has changed, but is not converted yet."""
 
     path: str
-    source: Provenance
+    source: PageSource
     fetched: FetchedPage
 
 
@@ -81,23 +87,25 @@ class _UncachedReader(Reader):
     It goes past the cache, which a whole site would only flush.
     """
 
-    def __init__(self, site: Site, known: Provenance, admit: Callable[[str], None]) -> None:
+    def __init__(self, site: Site, known: PageSource, admit: Callable[[str], None]) -> None:
         record = site.record
         super().__init__(
             site.context.fetcher, site.root, private=record.private, site_key=record.key
         )
         self._known, self._admit = known, admit
-        self.source: Provenance = {}  # of the last file that was asked for
+        self.source: PageSource = {}  # of the last file that was asked for
         self._loaded: list[Download | None] = []
 
-    def source_of(self, page: Download) -> Provenance:
+    def source_of(self, page: Download) -> PageSource:
         """Return what to store with a page, so that the next run can tell whether it has changed.
 
         That is usually its file's URL and validators. A page that is one of many in a file, or is
         made of several files, has only a digest of its own bytes.
         """
         last = self._loaded[-1] if self._loaded else None
-        uses_others = urls.is_local(page.url) and len(self.trace.stamps) > len(self._loaded)
+        uses_others = urls.is_local(page.url) and len(self.provenance.fingerprints) > len(
+            self._loaded
+        )
         if last and not uses_others and (len(self._loaded) == 1 or last.body == page.body):
             return self.source
         return {"url": "", "stamp": digest(page.body)}
@@ -110,7 +118,7 @@ class _UncachedReader(Reader):
         """Read a file, or raise `_Unchanged` if it is the stored page's and has not changed."""
         known = self._known if self._known.get("url") == url else {}
         if urls.is_local(url):
-            self.source = {"url": url, "stamp": files.stamp(url)}
+            self.source = {"url": url, "stamp": files.fingerprint(url)}
         else:
             self._admit(url)
             self.source, body = remote.request(url, known, self.fetcher, private=self.private)
@@ -129,7 +137,7 @@ class Crawler:
         self._admit, self._outages = _robots_gate(site), _OutageDetector(site)
         self._largest = 0  # the bytes of the largest page that the workers have had
 
-    def are_as_stored(self, pages: Sequence[Provenance]) -> bool:
+    def are_as_stored(self, pages: Sequence[PageSource]) -> bool:
         """Return whether the site still serves these pages with the same content, date and ETag.
 
         A new deployment shows in the last two, even where a page's content is the same.
@@ -138,15 +146,17 @@ class Crawler:
         if not urls.is_remote(site.root):  # checking all of a folder's files again is cheap
             return False
 
-        def is_as_stored(old: Provenance) -> bool:
+        def is_as_stored(old: PageSource) -> bool:
             self._admit(old["url"])
             new = _request_again(site, old)
             return all(new.get(key) == old.get(key) for key in ("stamp", "etag", "modified"))
 
-        return False not in site.context.query.each(is_as_stored, pages)  # a failure tells nothing
+        return False not in site.context.query.parallel_map(
+            is_as_stored, pages
+        )  # a failure tells nothing
 
     def visits(
-        self, queue: collections.deque[str], known: Callable[[str], Provenance]
+        self, queue: collections.deque[str], known: Callable[[str], PageSource]
     ) -> Iterator[Visit]:
         """Yield a visit for each path in the queue, and for those that the caller adds meanwhile.
 
@@ -180,7 +190,7 @@ class Crawler:
             url = self._site.url(path)
             room -= max(files.size(url), _BATCH_BYTES // 32) if urls.is_local(url) else room
 
-    def _visit(self, paths: Mapping[str, Provenance]) -> list[Visit]:
+    def _visit(self, paths: Mapping[str, PageSource]) -> list[Visit]:
         """Fetch a batch of pages, given with their stored sources, and convert the changed ones."""
         outcomes = [self._fetch(path, known) for path, known in paths.items()]
         visits = [outcome for outcome in outcomes if isinstance(outcome, Visit)]
@@ -188,7 +198,7 @@ class Crawler:
             visits += self._workers.run([functools.partial(_convert, *page) for page in new])
         return visits
 
-    def _fetch(self, path: str, known: Provenance) -> Visit | _Changed:
+    def _fetch(self, path: str, known: PageSource) -> Visit | _Changed:
         """Fetch one page. Return its visit, unless it has to be converted first."""
         site = self._site
         # What is stored of a page also depends on the entries that point at it.
@@ -210,7 +220,7 @@ class Crawler:
         return _Changed(path, source, fetched)
 
 
-def _convert(path: str, source: Provenance, fetched: FetchedPage) -> Visit:
+def _convert(path: str, source: PageSource, fetched: FetchedPage) -> Visit:
     """Convert and pack a fetched page. This runs in a worker."""
     try:
         return Visit(path, source, pack_page(fetched.convert()))
@@ -249,7 +259,7 @@ def _robots_gate(site: Site) -> Callable[[str], None]:
     return admit
 
 
-def _request_again(site: Site, known: Provenance) -> Provenance:
+def _request_again(site: Site, known: PageSource) -> PageSource:
     """Make a conditional request for a file, and return its source as it is now."""
     return remote.request(known["url"], known, site.context.fetcher, private=site.record.private)[0]
 
@@ -262,11 +272,11 @@ class _OutageDetector:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._known_good: Provenance = {"url": f"{urls.origin(site.root)}/robots.txt"}
+        self._known_good: PageSource = {"url": f"{urls.origin(site.root)}/robots.txt"}
         # Counts refusals since the last answer. Before the first, stopping would gain nothing.
         self._refusals: Iterator[int] = itertools.repeat(0)
 
-    def note_answer(self, source: Provenance) -> None:
+    def note_answer(self, source: PageSource) -> None:
         """Record that the site has answered a request."""
         self._refusals = itertools.count(1)
         if source.get("stamp"):
@@ -275,7 +285,7 @@ class _OutageDetector:
     def note_failure(self, error: DocpeekError) -> None:
         """Record that a page failed, and raise if the whole site is down."""
         outage = self._site.context.fetcher.outages.get(urls.origin(self._site.root))
-        if outage or (has_trait(error.code, Trait.OUTAGE) and self._is_down(error)):
+        if outage or (has_flag(error.code, ProblemFlag.OUTAGE) and self._is_down(error)):
             cause = outage or error
             raise cause.reworded(f"{cause} What was read is kept: run the same command to resume.")
 
@@ -286,5 +296,5 @@ class _OutageDetector:
         try:
             _request_again(self._site, self._known_good)
         except SiteUnavailable as failure:
-            return has_trait(failure.code, Trait.OUTAGE)
+            return has_flag(failure.code, ProblemFlag.OUTAGE)
         return False

@@ -15,7 +15,8 @@ import filelock
 
 from docpeek.model.errors import DocpeekError
 from docpeek.settings.rewriting import locked
-from docpeek.storage import checksum, schema, verifying
+from docpeek.storage import schema
+from docpeek.storage.integrity import DAMAGE_ERRORS, seal, verify, verify_pages
 from docpeek.storage.migrations import UPGRADES, migrate
 
 # The suffixes of the files beside an index: a run's draft, an import's draft, and their lock
@@ -114,7 +115,7 @@ def _connection(draft: Path, root: str) -> Iterator[sqlite3.Connection]:
         yield database
         database.commit()
         database.execute("PRAGMA journal_mode = DELETE")
-    checksum.seal(draft)
+    seal(draft)
 
 
 def _forget_imported_vectors(draft: sqlite3.Connection) -> None:
@@ -142,14 +143,14 @@ def _is_usable(path: Path, root: str) -> bool:
     if not path.exists():
         return False
     with (
-        contextlib.suppress(*verifying.DAMAGE),
+        contextlib.suppress(*DAMAGE_ERRORS),
         contextlib.closing(sqlite3.connect(path)) as database,
     ):
         found = schema.format_of(database, root)
         database.executescript(UPGRADES[found].views)
         if path.suffix == _DRAFT:  # it is sealed only when it is finished
-            verifying.verify_pages(database)
+            verify_pages(database)
         else:
-            verifying.verify(path, database, found)
+            verify(path, database, found)
         return True
     return False

@@ -22,11 +22,10 @@ from docpeek.fetching.download import media_type_of
 from docpeek.indexing.refreshing import Progress
 from docpeek.indexing.secrets import REMOVED, Scrubber, safe_url, with_safe_links
 from docpeek.model import markdown, urls
-from docpeek.model.decoding import decode
 from docpeek.model.entries import SiteEntry
-from docpeek.model.problems import CODES
-from docpeek.model.text import without_controls
-from docpeek.storage import export_records as records
+from docpeek.model.errors import CODES
+from docpeek.model.text import decode, without_controls
+from docpeek.storage import export_format as records
 from docpeek.storage.codec import Data
 from docpeek.storage.index_file import IndexFile, StoredPage
 
@@ -64,7 +63,9 @@ class Export:
         if urls.is_local(self._root):
             # The digest tells folders of one name apart, without revealing their paths.
             path = f"{self._root}/{part}".rstrip("/")
-            self._root = f"{records.FOLDER}{digest(path)[:12]}/{path.rpartition('/')[2] or 'top'}"
+            self._root = (
+                f"{records.EXPORTED_FOLDER}{digest(path)[:12]}/{path.rpartition('/')[2] or 'top'}"
+            )
         self._keys = [key for key in index.page_keys() if is_within(key, part)]
         self._entries = [_entry(each) for each in index.names if is_within(each.path, part)]
         self._vectors = _vectors_of(index)

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
-from docpeek.analysis.features import features_of
+from docpeek.analysis.features import features_of, summary_of
 from docpeek.analysis.name_table import NameTable
 from docpeek.fetching.cache import digest
 from docpeek.indexing.crawl import PackedPage, pack_page
@@ -21,19 +21,16 @@ from docpeek.indexing.refreshing import IMPORTED, Progress, store_page
 from docpeek.indexing.secrets import with_safe_links
 from docpeek.indexing.tables import build_tables, stored_units
 from docpeek.indexing.workers import Workers
-from docpeek.meaning.texts import gist_of
 from docpeek.model import urls
-from docpeek.model.entries import SiteEntry
-from docpeek.model.errors import DocpeekError
+from docpeek.model.entries import Detection, SiteEntry, SiteRecord
+from docpeek.model.errors import CODES, DocpeekError, Problem
 from docpeek.model.layout import Layout
 from docpeek.model.pages import Ancestry, Page, Unit
-from docpeek.model.problems import CODES, Problem
 from docpeek.model.roles import Language, Spelling
-from docpeek.model.site_record import Detection, SiteRecord
 from docpeek.sites.context import Context
 from docpeek.storage import codec, schema
-from docpeek.storage import export_records as records
-from docpeek.storage.export_file import damaged, parse
+from docpeek.storage import export_format as records
+from docpeek.storage.export_format import damaged, parse
 
 _SAMPLE_SIZE = 16  # the vectors that are made again, to tell which model made an export's
 _SAME_VECTOR = 0.97  # cosine similarity; one model's vectors differ a little between machines
@@ -235,7 +232,7 @@ def _add_vectors(
         for vector in vectors.get((urls.page_key(unit.path), unit.position), ()):
             database.execute("INSERT INTO chunks VALUES (?, ?)", (number, key := digest(vector)))
             database.execute("INSERT OR IGNORE INTO vectors VALUES (?, ?)", (key, vector))
-            placed.append((gist_of(unit), vector))
+            placed.append((summary_of(unit), vector))
     if model := _matching_model(placed[:: len(placed) // _SAMPLE_SIZE + 1], made_by, context):
         return model
     database.execute("DELETE FROM chunks")

@@ -21,13 +21,13 @@ from docpeek.fetching.download import Download, is_page_link
 from docpeek.indexing.crawl import Crawler, PackedPage, Visit
 from docpeek.indexing.draft import DraftRejected
 from docpeek.model import limits, markdown, urls
-from docpeek.model.problems import Problem, Trait, has_trait
+from docpeek.model.errors import Problem, ProblemFlag, has_flag
 from docpeek.model.text import some_of
 from docpeek.sites.conversion import FetchedPage
 from docpeek.sites.live import LiveSite
 from docpeek.sites.registry import plugins
 from docpeek.storage import codec
-from docpeek.storage.schema import Provenance
+from docpeek.storage.schema import PageSource
 
 Progress = Callable[[str, int, int], None]  # takes the stage's name, the number done, and the total
 
@@ -168,7 +168,7 @@ class RefreshPass:
         rows = self._database.execute("SELECT path FROM links WHERE page = ?", (key,))
         return [path for (path,) in rows if is_page_link(path)]
 
-    def _stored_source(self, path: str) -> Provenance:
+    def _stored_source(self, path: str) -> PageSource:
         """Return where the stored copy of a page came from, or nothing if it has none."""
         return dict(self._stored.get(urls.page_key(path), ({}, 0))[0])
 
@@ -205,7 +205,7 @@ class RefreshPass:
         is_forbidden = problem.code == "robots" and key not in self._imported
         if is_forbidden or urls.is_local(self._site.root):
             return False
-        is_gone = problem.code == "missing-page" or has_trait(problem.code, Trait.NO_PAGE)
+        is_gone = problem.code == "missing-page" or has_flag(problem.code, ProblemFlag.NO_PAGE)
         if is_gone and (key in self._orphans or key in self._given_up):
             return False
         mark = "UPDATE pages SET provenance = json_insert(provenance, '$.kept', ?) WHERE key = ?"
@@ -218,7 +218,7 @@ def store_page(
     database: sqlite3.Connection,
     key: str,
     page: PackedPage,
-    source: Provenance | None,
+    source: PageSource | None,
     run: int,
     converter: str,
 ) -> None:

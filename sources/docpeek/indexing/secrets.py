@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 from urllib.parse import parse_qsl, unquote
 
-from docpeek.fetching.credentials import Credentials
+from docpeek.fetching.hosts import Credentials
 from docpeek.model import markdown, urls
 
 REMOVED = "REMOVED"  # takes a credential's place. It can stand in a path or an anchor too

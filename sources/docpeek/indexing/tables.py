@@ -7,15 +7,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from docpeek.analysis.compounds import split_names, with_words
-from docpeek.analysis.features import UnitFeatures
+from docpeek.analysis.features import UnitFeatures, summary_of, with_split_name
 from docpeek.analysis.lexicon import WrittenWords
-from docpeek.analysis.links import cite
+from docpeek.analysis.links import with_inbound_links
 from docpeek.analysis.name_table import NameTable
+from docpeek.analysis.words import split_names
 from docpeek.fetching.cache import digest
 from docpeek.indexing.refreshing import Progress
 from docpeek.indexing.workers import Workers
-from docpeek.meaning.texts import gist_of
 from docpeek.model.entries import SiteEntry
 from docpeek.model.roles import ROUGH
 from docpeek.storage import codec, schema
@@ -114,7 +113,7 @@ def _split_names(
             row = database.execute("SELECT features FROM units WHERE id = ?", (number,)).fetchone()
             unit = codec.decode_features(json.loads(row[0]))
             database.execute(_DROP_TEXTS, (number, *_search_columns(unit)))
-            unit = with_words(unit, splits)
+            unit = with_split_name(unit, splits)
             database.execute(_ADD_TEXTS, (number, *_search_columns(unit)))
             stored = json.dumps(codec.encode_features(unit))
             database.execute("UPDATE units SET features = ? WHERE id = ?", (stored, number))
@@ -136,7 +135,7 @@ def _page_rows(
     """Return the rows of one stored page. `inbound` has the links to it, a row from each page."""
     page = codec.decode_page(codec.unpack(packed), codec.unpack(features))
     links = (link for (stored,) in inbound for link in json.loads(stored))
-    units = cite(page.features, page.layout, links, len(inbound))
+    units = with_inbound_links(page.features, page.layout, links, len(inbound))
     if is_skimmed:
         unlisted = [entry for entry in page.entries if entry.anchor]
     else:
@@ -167,7 +166,7 @@ def embed_site(database: sqlite3.Connection, model: "Embedder", progress: Progre
     new: dict[str, str] = {}
     for number, unit in stored_units(database):
         if unit.size and unit.demoted not in ("history", "links"):
-            key = digest(f"{model.name} {(text := gist_of(unit))}")
+            key = digest(f"{model.name} {(text := summary_of(unit))}")
             database.execute("INSERT INTO chunks VALUES (?, ?)", (number, key))
             if key not in have:
                 new[key] = text

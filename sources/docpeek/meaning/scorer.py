@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from docpeek.fetching.cache import digest
 from docpeek.meaning.embedder import Matrix, load_embedder, matrix_of
-from docpeek.model.problems import Problem
+from docpeek.model.errors import Problem
 from docpeek.model.query import checkpoint
 from docpeek.sites.site import Site
 from docpeek.storage.index_file import IndexFile
@@ -23,7 +23,7 @@ class SemanticScorer:
 
     def __init__(self, site: Site, model: str, question: str) -> None:
         self._site, self._loaded = site, site.context.embeddings
-        self._embedder = self._loaded.recall(
+        self._embedder = self._loaded.get_or_make(
             model, lambda: load_embedder(model, download=False), lambda _: _MODEL_BYTES
         )
         self._question = matrix_of(self._embedder.embed([question]))[0]
@@ -35,7 +35,7 @@ class SemanticScorer:
             units, vectors = index.vectors()
             return units, matrix_of(vectors)
 
-        units, matrix = self._loaded.recall(index, load, lambda v: index.memory + v[1].nbytes)
+        units, matrix = self._loaded.get_or_make(index, load, lambda v: index.memory + v[1].nbytes)
         if not units:
             return {}
         if matrix.shape[1] != len(self._question):  # they were imported before the model came

@@ -47,7 +47,7 @@ class Memo:
             while self._room < 0 and len(self._items) > 1:
                 self._room += self._items.popitem(last=False)[1][1]
 
-    def recall(
+    def get_or_make(
         self, key: Hashable, make: Callable[[], Value], size: Callable[[Value], int] = lambda _: 1
     ) -> Value:
         """Return the key's value, after making and storing it if it has none."""

@@ -102,7 +102,7 @@ class Query:
             more = f" The same goes for {len(others)} more." if others else ""
             self._warnings[Problem(code, first.message + more, first.location)] = True
 
-    def report(self, message: str) -> None:
+    def report_progress(self, message: str) -> None:
         """Tell the caller what the query is doing, if the caller asked for progress."""
         if self._progress:
             self._progress(message)
@@ -148,7 +148,7 @@ class Query:
         finally:
             _current_check.reset(token)
 
-    def each(
+    def parallel_map(
         self, work: Callable[[Item], Value], items: Sequence[Item], workers: int = 8
     ) -> list[Value | DocpeekError]:
         """Return the result of `work` for each item, computed in parallel threads.

@@ -96,7 +96,3 @@ class Language:
             meanings = [*self.aliases.get(start + self.separator, ()), *self.aliases.get(start, ())]
         rest = name.removeprefix(start)
         return [(meaning + rest).removeprefix(self.separator) for meaning in meanings]
-
-
-CALLED = CALLABLE_ROLES  # RENAMED
-PROSE = PROSE_KINDS  # RENAMED

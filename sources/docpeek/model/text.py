@@ -194,7 +194,3 @@ def _is_ideograph(character: str) -> bool:
 
 def _is_shaped(character: str) -> bool:
     return bool(re.match(_SHAPED, character))
-
-
-sentences_of = split_sentences  # RENAMED
-with_newlines = normalize_newlines  # RENAMED

@@ -197,6 +197,3 @@ def _is_whole_line(label: str, line: str) -> bool:
         return False
     marks = "-*> .0123456789"
     return markdown.unlink(line).strip(marks) == label.strip(marks)
-
-
-without_overlong_line = shorten_overlong_lines  # RENAMED

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from docpeek.model.entries import RoleFilter
-from docpeek.model.problems import Problem
+from docpeek.model.errors import Problem
 from docpeek.search.matching import nearest_names
 from docpeek.sites.site import Site
 

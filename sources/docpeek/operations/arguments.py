@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from docpeek.model import limits
 from docpeek.model.errors import InvalidRequest
-from docpeek.model.text import clean, one_line, with_newlines
+from docpeek.model.text import clean, normalize_newlines, one_line
 
 _NUMBER_MAX = 10**9
 
@@ -31,10 +31,10 @@ def checked_term(term: str, what: str = "The term") -> str:
 def searched_term(term: str) -> str:
     """Return a checked search term. Of a pasted error, only its code and message are kept."""
     if isinstance(term, str) and ":" in term:
-        from docpeek.analysis.pasted_errors import essence_of
+        from docpeek.analysis.pasted_errors import condense_error
 
         limits.PASTED_ERROR.check(len(term), "The term")
-        term = essence_of(clean(with_newlines(term))) or term
+        term = condense_error(clean(normalize_newlines(term))) or term
     return checked_term(term)
 
 

@@ -14,7 +14,7 @@ from docpeek.model import ids, markdown, truncation, urls
 from docpeek.model.errors import AccessDenied, ContentNotFound
 from docpeek.model.text import clean, one_line
 from docpeek.operations.documents import Size
-from docpeek.rendering.results import Asset, ContentDocument
+from docpeek.rendering.documents import Asset, ContentDocument
 from docpeek.sites.site import Site
 
 ASSET_MARK = "?asset="

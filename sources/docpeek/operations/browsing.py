@@ -5,19 +5,17 @@ from collections.abc import Sequence
 
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
-from docpeek.model.errors import SiteUnavailable
-from docpeek.model.problems import Problem, Trait, has_trait
+from docpeek.model.errors import Problem, ProblemFlag, SiteUnavailable, has_flag
 from docpeek.model.text import some_of
 from docpeek.operations.advice import advice_on, no_matches
 from docpeek.operations.documents import Size, disambiguated, preview
 from docpeek.operations.targets import locations_of, on_each_site, score_factor, site_info
-from docpeek.rendering.results import ContentDocument, ContentQueryResult
+from docpeek.rendering.documents import ContentDocument, ContentQueryResult
 from docpeek.search.candidates import Candidates
 from docpeek.search.matching import nearest_names
-from docpeek.search.ordering import merge_sites, reorder, worth_reading
-from docpeek.search.repeats import without_repeats
+from docpeek.search.ordering import merge_sites, named_first, top_results, without_duplicates
 from docpeek.search.resolving import resolve
-from docpeek.search.retrieving import retrieve
+from docpeek.search.retrieval import retrieve
 from docpeek.search.scoring import Hit, score
 from docpeek.sites.context import Context
 from docpeek.sites.locations import PROJECT, ResolvedLocation
@@ -49,7 +47,7 @@ def browse(
 
     locations = locations_of(location, also, context)
     answers = on_each_site(locations, context, processor, search, [term], only)
-    hits = reorder(merge_sites(hits for _, (_, hits) in answers))
+    hits = named_first(merge_sites(hits for _, (_, hits) in answers))
     with_site = max(len(locations), len(answers)) > 1
     previews = _previews(hits, term, results_max, size, context, with_site=with_site)
     searched = [candidates for _, (candidates, _) in answers]
@@ -60,7 +58,9 @@ def browse(
         if candidates.units.gap:
             context.query.warn(candidates.units.gap)
     # "No matches" must not be said where a refusal or a failure may hide some.
-    if not (previews or any(has_trait(w.code, Trait.MAYBE_ABSENT) for w in context.query.warnings)):
+    if not (
+        previews or any(has_flag(w.code, ProblemFlag.MAYBE_ABSENT) for w in context.query.warnings)
+    ):
         for candidates in (each for each in searched if each.is_complete):
             _warn_of_no_matches(candidates, term)
     if previews and hits[0].confidence < _CONFIDENCE_MIN:
@@ -91,7 +91,7 @@ def _previews(
     """Return the previews of the hits that are worth reading. `with_site` names each one's site."""
     previews: list[tuple[LocatedSection, ContentDocument]] = []
     try:
-        for hit, section in worth_reading(without_repeats(hits), term, results_max):
+        for hit, section in top_results(without_duplicates(hits), term, results_max):
             document = preview(section, term, hit.question, size)
             site = section.site.root if with_site else None
             previews.append((section, dataclasses.replace(document, site=site)))
@@ -135,6 +135,6 @@ def _weak_match(searched: Sequence[Candidates]) -> Problem:
     message = "These matches are weak, and may not hold the answer."
     message += f" Not found in what was searched: {some_of(lacking)}." if lacking else ""
     message += " Ask for one step in a few words that the documentation would use, or guess a name."
-    if not any(each.units.likeness for each in searched):
+    if not any(each.units.semantic_scorer for each in searched):
         message += " To search by meaning too: docpeek set-feature-flag semantic on"
     return Problem("weak-match", message)

@@ -6,32 +6,24 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from docpeek.analysis.closeness import QUALIFIED
-from docpeek.analysis.identifiers import squash
+from docpeek.analysis.identifiers import QUALIFIED, fold_identifier
 from docpeek.apis.diff.changes import Changes, changes_of
 from docpeek.apis.diff.names import NameChanges, Pair, list_members, name_changes
 from docpeek.apis.diff.versions import Version
 from docpeek.model import markdown
 from docpeek.model.entries import RoleFilter, SiteEntry
-from docpeek.model.errors import ContentNotFound, DocpeekError, InvalidRequest
-from docpeek.model.problems import Problem
+from docpeek.model.errors import ContentNotFound, DocpeekError, InvalidRequest, Problem
 from docpeek.model.text import some_of
 from docpeek.operations.advice import advice_on, nearest_advice
 from docpeek.operations.arguments import check_number, checked_term
 from docpeek.operations.inventory import inventory_object
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location, site_info
-from docpeek.rendering.catalogue_results import (
-    Change,
-    ComparisonResult,
-    Difference,
-    InventoryObject,
-    Move,
-)
+from docpeek.rendering.comparisons import Change, ComparisonResult, Difference, Move
+from docpeek.rendering.lists import InventoryObject
 from docpeek.search import matching
-from docpeek.sites.lookup import at_entry
-from docpeek.sites.opening import Opened
-from docpeek.sites.site import Site
+from docpeek.sites.locations import ResolvedLocation
+from docpeek.sites.site import Site, locate_entry
 
 _READABLE_LINES_MAX = 500
 
@@ -65,8 +57,8 @@ def compare(
     check_number("results_max", results_max, 1)
     check_number("lines_max", lines_max, 0)
     with new_query(refresh=refresh, offline=offline) as context:
-        sides: list[Opened] = []
-        for side in context.query.each(
+        sides: list[ResolvedLocation] = []
+        for side in context.query.parallel_map(
             lambda at: open_location(at, context, processor), [old, new]
         ):
             if isinstance(side, DocpeekError):
@@ -77,7 +69,7 @@ def compare(
 
 
 def _compared(
-    sides: list[Opened],
+    sides: list[ResolvedLocation],
     term: str,
     used_in: str | None,
     only: RoleFilter,
@@ -162,7 +154,8 @@ def _concerning(term: str, names: NameChanges, only: RoleFilter) -> NameChanges:
 
     def concerns(*entries: SiteEntry) -> bool:
         return any(
-            squash(term) in squash(e.name) and only.admits(e.role, e.domain) for e in entries
+            fold_identifier(term) in fold_identifier(e.name) and only.admits(e.role, e.domain)
+            for e in entries
         )
 
     return NameChanges(
@@ -230,11 +223,11 @@ def _difference_of(
 ) -> Difference | None:
     """Return how the signature and the text differ of the one object that a term names."""
     had, has = (matching.match_names(site, term, only) for site in (before, after))
-    if not all(matches and matches[0].closeness >= QUALIFIED for matches in (had, has)):
+    if not all(matches and matches[0].similarity >= QUALIFIED for matches in (had, has)):
         return None
     new = has[0].entry
     old = next((match.entry for match in had if match.entry.name == new.name), had[0].entry)
-    sides = at_entry(before, old), at_entry(after, new)
+    sides = locate_entry(before, old), locate_entry(after, new)
     signatures = [side.unit.signature.splitlines() for side in sides]
     # Link targets hold the version, and so would all differ.
     texts = [[markdown.unlink(line) for line in side.text()] for side in sides]

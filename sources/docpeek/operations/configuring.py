@@ -7,9 +7,18 @@ from pathlib import Path
 from docpeek.model import urls
 from docpeek.model.errors import InvalidRequest
 from docpeek.packages.ecosystems import site_prefixes
-from docpeek.settings import flags
-from docpeek.settings.editing import store
-from docpeek.settings.reading import PROJECT_FILE, global_file, load_settings, project_file
+from docpeek.settings.editing import store_setting
+from docpeek.settings.reading import (
+    GLOBAL_ONLY_FLAGS,
+    PROJECT_FILE,
+    SEMANTIC,
+    Switch,
+    global_file,
+    load_settings,
+    project_file,
+    validate_flag,
+    validate_flag_name,
+)
 from docpeek.sites.locations import NAME, is_path, is_url
 
 
@@ -20,17 +29,17 @@ def settings_file(*, in_project: bool) -> Path:
 
 def set_flag(path: Path, name: str, value: str) -> None:
     """Store a feature flag in a settings file. The value "null" removes it."""
-    flags.validate_name(name)
-    chosen = None if value == "null" else flags.validate(name, value)
-    if chosen and name in flags.GLOBAL_ONLY and path != global_file():
+    validate_flag_name(name)
+    chosen = None if value == "null" else validate_flag(name, value)
+    if chosen and name in GLOBAL_ONLY_FLAGS and path != global_file():
         raise InvalidRequest(
             f"{name} is set for all projects at once: docpeek set-feature-flag {name} {value}"
         )
-    if (name, chosen) == (flags.SEMANTIC, flags.Switch.ON):  # queries never download the model
+    if (name, chosen) == (SEMANTIC, Switch.ON):  # queries never download the model
         from docpeek.meaning.embedder import load_embedder
 
         load_embedder(load_settings(Path.cwd()).semantic_model, download=True)
-    store(path, "flags", name, chosen)
+    store_setting(path, "flags", name, chosen)
 
 
 def add_alias(path: Path, name: str, location: str, inventory: str | None) -> None:
@@ -42,12 +51,12 @@ def add_alias(path: Path, name: str, location: str, inventory: str | None) -> No
     fields = {"location": _location_to_store(location, path)}
     if inventory:
         fields["inventory"] = _location_to_store(inventory, path)
-    store(path, "sources", name, fields)
+    store_setting(path, "sources", name, fields)
 
 
 def remove_alias(path: Path, name: str) -> None:
     """Remove an alias from a settings file, or raise if the file does not have it."""
-    if not store(path, "sources", name, None):
+    if not store_setting(path, "sources", name, None):
         raise InvalidRequest(
             f"{path} has no source {name!r}. `docpeek source list` shows where each one is set."
         )

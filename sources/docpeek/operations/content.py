@@ -13,7 +13,7 @@ from docpeek.operations.documents import Size
 from docpeek.operations.extracts import PARTS, PARTS_MARK, extract, extract_part
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location, site_info
-from docpeek.rendering.results import ContentDocument, ContentQueryResult
+from docpeek.rendering.documents import ContentDocument, ContentQueryResult
 from docpeek.search.matching import narrowed_to
 from docpeek.sites.locations import PROJECT
 from docpeek.sites.site import Site

@@ -152,8 +152,8 @@ def _entries_meant_by(site: Site, name: str) -> list[SiteEntry]:
     if entries := resolve(site, name):
         return entries
     matches = match_names(site, name, RoleFilter())
-    least = max(_SIMILARITY_MIN, matches[0].closeness - _TIE_MARGIN) if matches else 1
-    return [match.entry for match in matches if match.closeness >= least]
+    least = max(_SIMILARITY_MIN, matches[0].similarity - _TIE_MARGIN) if matches else 1
+    return [match.entry for match in matches if match.similarity >= least]
 
 
 def _sole_object(name: str, entries: list[SiteEntry], site: Site) -> str:

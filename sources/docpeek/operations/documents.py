@@ -7,11 +7,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from docpeek.analysis import signatures
-from docpeek.analysis.summaries import summary
+from docpeek.analysis.summaries import summary_line
 from docpeek.model import ids, markdown, roles, truncation, version_notes
 from docpeek.model.text import shorten
-from docpeek.rendering.results import ContentDocument
-from docpeek.search.passages import passage_for
+from docpeek.rendering.documents import ContentDocument
+from docpeek.search.excerpts import excerpt_for
 from docpeek.search.question import Question
 from docpeek.sites.site import LocatedSection
 
@@ -52,7 +52,7 @@ def document_of(section: LocatedSection, own: list[str], lines_total: int) -> Co
         added_in=version_notes.added_in(own),
         deprecated=section.deprecation(own),
         unstable=version_notes.instability(own),
-        _is_prose=entry.kind in roles.PROSE,
+        _is_prose=entry.kind in roles.PROSE_KINDS,
     )
 
 
@@ -66,13 +66,13 @@ def preview(
     """
     unit, lines, own = section.unit, section.text(), section.text(own=True)
     total = _PREVIEW_CHARACTERS if size.lines is None else None
-    name, shown, _ = passage_for(section, own, term, question, total or _LINE_WIDTH)
+    name, shown, _ = excerpt_for(section, own, term, question, total or _LINE_WIDTH)
     count = _PREVIEW_LINES if size.lines is None else size.lines
     reach = _REACH * (count + 1)
     opening = markdown.unwrapped(lines[:reach])
     # An object without a description shows nothing, since its text would repeat its signature.
     if not shown and not (unit.signature and unit.body >= unit.end):
-        shown = opening[summary(opening, unit.signature) :]
+        shown = opening[summary_line(opening, unit.signature) :]
     document = document_of(section, own, len(lines))
     head = (name and signatures.form_with(section.symbol, name)) or unit.signature
     head = signatures.first_form(head, SIGNATURE_WIDTH if total else _LINE_WIDTH)

@@ -12,13 +12,12 @@ from docpeek.analysis.parts import SIGNATURE, Parts, Piece
 from docpeek.analysis.signatures import first_form, form_with
 from docpeek.model import ids, markdown, truncation
 from docpeek.model.entries import SiteEntry
-from docpeek.model.errors import ContentNotFound
-from docpeek.model.link_thinning import thinned
-from docpeek.model.problems import Problem
+from docpeek.model.errors import ContentNotFound, Problem
 from docpeek.model.text import shorten, some_of
+from docpeek.model.truncation import thin_links
 from docpeek.operations.assets import assets_of
 from docpeek.operations.documents import SIGNATURE_WIDTH, Size, document_of
-from docpeek.rendering.results import ContentDocument, OutlineItem
+from docpeek.rendering.documents import ContentDocument, OutlineItem
 from docpeek.search.resolving import resolve
 from docpeek.sites.site import LocatedSection, locate_entry
 
@@ -36,7 +35,7 @@ def extract(section: LocatedSection, offset: int, size: Size) -> ContentDocument
     """Return a unit's text from the line `offset` on. Only the first stretch has an outline."""
     linked = section.text()
     whole = document_of(section, section.text(own=True), len(linked))
-    lines = thinned(linked, whole.url, section.site.root)
+    lines = thin_links(linked, whole.url, section.site.root)
     document = _fitted(section, whole, lines, offset, size)
     if not offset:
         outline = _outline(section, linked, size, is_cut=document.truncated)
@@ -59,7 +58,9 @@ def extract_part(section: LocatedSection, name: str, offset: int, size: Size) ->
     signature = form_with(section.symbol, name) or first_form(declared, SIGNATURE_WIDTH)
     whole = document_of(section, section.text(own=True), len(linked))
     whole = dataclasses.replace(whole, signature=signature or None, part=name)
-    document = _fitted(section, whole, thinned(linked, whole.url, section.site.root), offset, size)
+    document = _fitted(
+        section, whole, thin_links(linked, whole.url, section.site.root), offset, size
+    )
     return _with_assets(section, document, linked, offset)
 
 
@@ -151,7 +152,7 @@ def _fitted(
         notes = [shorten(note, max(20, room.characters // 4)) for note in notes]
         room = room._replace(characters=max(1, room.characters - sum(map(len, notes))))
     text, end = truncation.cut(lines, offset, *room)
-    content = truncation.without_overlong_line(text, room.characters)
+    content = truncation.shorten_overlong_lines(text, room.characters)
     if content != text:
         message = f"Line {offset} has {len(text):,} characters. Allow more to see all of it."
         query.warn(Problem("line-cut", message, whole.url))

@@ -21,8 +21,7 @@ from docpeek.indexing.refreshing import Progress
 from docpeek.indexing.secrets import REMOVED, own_secrets
 from docpeek.indexing.workers import Workers
 from docpeek.model import urls
-from docpeek.model.errors import DocpeekError, InvalidRequest
-from docpeek.model.problems import Problem
+from docpeek.model.errors import DocpeekError, InvalidRequest, Problem
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location
 from docpeek.packages.ecosystems import normalized
@@ -31,8 +30,8 @@ from docpeek.sites.context import Context
 from docpeek.sites.indexed import IndexedSite, overrides_import
 from docpeek.sites.locations import PROJECT, Address, ResolvedLocation, address_of, open_address
 from docpeek.sites.registry import plugins
-from docpeek.storage import export_file, export_records, paths
-from docpeek.storage.export_file import BadExport
+from docpeek.storage import export_format, paths
+from docpeek.storage.export_format import BadExport
 from docpeek.storage.index_file import IndexFile
 from docpeek.storage.schema import Facts
 
@@ -70,7 +69,7 @@ def check_destination(file: Path, *, replace: bool) -> None:
             _check_is_earlier_export(file, stream, None)
 
 
-def _check_is_earlier_export(file: Path, old: BinaryIO, new: export_records.Site | None) -> None:
+def _check_is_earlier_export(file: Path, old: BinaryIO, new: export_format.Site | None) -> None:
     """Raise unless a file is empty or an export, and of the same site as `new` if that is given."""
     if not old.read(1):
         return
@@ -94,7 +93,7 @@ def export_index(
     """
     path = paths.index_path(root)
     with new_query(offline=True, is_crawl=True) as context:
-        fingerprint, index = files.stamp(urls.from_path(path)), IndexFile(path, root)
+        fingerprint, index = files.fingerprint(urls.from_path(path)), IndexFile(path, root)
         resolved = None
         with contextlib.suppress(DocpeekError):  # offline, a location may lead nowhere
             resolved = open_location(location, context)
@@ -102,11 +101,11 @@ def export_index(
         locations = _linked_locations(root, resolved.given if resolved else "")
         if part:
             locations = [f"{root}/{part}"] if urls.is_remote(root) else []
-        with export_file.explaining(f"The index of {root}"):
+        with export_format.reporting_damage(f"The index of {root}"):
             export = Export(index, part, locations, own_secrets(root, context.fetcher.credentials))
-            packed = export_file.pack(export.records(progress))
-        export_file.check_whole(packed, f"The export of {root}")
-        if files.stamp(urls.from_path(path)) != fingerprint:
+            packed = export_format.pack(export.records(progress))
+        export_format.check_file(packed, f"The export of {root}")
+        if files.fingerprint(urls.from_path(path)) != fingerprint:
             raise DocpeekError(f"{root} was indexed again meanwhile. Export it again.", root)
     # Opening the location may warn of the cache or of a folder's changes, which are not exported.
     message = f"{root} holds credentials. The export has {REMOVED} in their place."
@@ -211,11 +210,11 @@ def import_index(
     return TransferReport(root, answered, facts, context.query.warnings)
 
 
-def _read_header(stream: BinaryIO, file: Path) -> tuple[Iterator[bytes], export_records.Site]:
+def _read_header(stream: BinaryIO, file: Path) -> tuple[Iterator[bytes], export_format.Site]:
     """Check that an export is whole. Return its remaining lines, and its first record: the site."""
-    export_file.check_whole(stream, str(file))
-    lines = export_file.lines_of(stream, str(file))
-    return lines, export_file.parse(export_records.Site, next(lines, b""), str(file))
+    export_format.check_file(stream, str(file))
+    lines = export_format.record_lines(stream, str(file))
+    return lines, export_format.parse(export_format.Site, next(lines, b""), str(file))
 
 
 @contextlib.contextmanager
@@ -242,7 +241,7 @@ def _check_processor(name: str, file: Path) -> None:
         )
 
 
-def _given_destination(location: str, site: export_records.Site, context: Context) -> str:
+def _given_destination(location: str, site: export_format.Site, context: Context) -> str:
     """Return the location that the user gave for an import as a URL, or as the package's root."""
     if address := address_of(location, context):
         return address.url.rstrip("/")
@@ -254,7 +253,7 @@ def _given_destination(location: str, site: export_records.Site, context: Contex
     return location
 
 
-def _root_for(site: export_records.Site, destination: str | None, file: Path) -> str:
+def _root_for(site: export_format.Site, destination: str | None, file: Path) -> str:
     """Return the root of an import: the exported one, or the user's destination for a folder."""
     if not urls.is_local(site.root):
         return site.root
@@ -278,7 +277,7 @@ def _check_is_free(location: str, file: Path) -> None:
         )
 
 
-def _free_locations(site: export_records.Site, root: str, context: Context) -> list[str]:
+def _free_locations(site: export_format.Site, root: str, context: Context) -> list[str]:
     """Return the further locations that an export offers, without those of other indexes.
 
     The user cannot know of these beforehand, so not even --replace lets them take a place.
@@ -312,7 +311,7 @@ def _linked_locations(root: str, given: str) -> list[str]:
     return [
         name
         for name in dict.fromkeys(names)
-        if export_records.is_address(name) and _may_stand_for(name, root)
+        if export_format.is_address(name) and _may_stand_for(name, root)
     ]
 
 

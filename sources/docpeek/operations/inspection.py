@@ -4,12 +4,7 @@ from docpeek.model import urls
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location, site_info
 from docpeek.packages import ecosystems
-from docpeek.rendering.catalogue_results import (
-    DetectionResult,
-    ProcessorInfo,
-    ProcessorSurvey,
-    Resolution,
-)
+from docpeek.rendering.lists import DetectionResult, ProcessorInfo, ProcessorSurvey, Resolution
 from docpeek.sites.registry import plugins
 
 

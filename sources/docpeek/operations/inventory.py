@@ -8,20 +8,18 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
-from docpeek.analysis.closeness import PLAUSIBLE
-from docpeek.analysis.identifiers import squash, undecorated
+from docpeek.analysis.identifiers import PLAUSIBLE, fold_identifier, strip_decoration
 from docpeek.model import ids, limits, roles, urls
 from docpeek.model.entries import RoleFilter, SiteEntry
-from docpeek.model.errors import DocpeekError, InvalidRequest
-from docpeek.model.problems import Problem
+from docpeek.model.errors import DocpeekError, InvalidRequest, Problem
 from docpeek.operations.advice import advice_on, no_matches
 from docpeek.operations.arguments import as_list, check_number, checked_term
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import is_other_version, locations_of, on_each_site, site_info
-from docpeek.rendering.catalogue_results import InventoryObject, InventoryQueryResult, NameCheck
+from docpeek.rendering.lists import InventoryObject, InventoryQueryResult, NameCheck
 from docpeek.search.existence import Verdict, judge
-from docpeek.search.live import PAGES_MAX
 from docpeek.search.matching import Match, match_names, match_typos, members_for, nearest_names
+from docpeek.search.retrievers import PAGES_MAX
 from docpeek.sites.locations import PROJECT, ResolvedLocation
 from docpeek.sites.site import Site, members_of
 
@@ -74,7 +72,7 @@ def query_inventory(
         sites, text = [target.site for target in targets], ", ".join(terms)
         shown = PROJECT if location == PROJECT else sites[0].root
         found = [(target.site, match) for target, selected in answers for match in selected.matches]
-        found.sort(key=lambda pair: (-pair[1].closeness, _is_translated(pair[0], pair[1].entry)))
+        found.sort(key=lambda pair: (-pair[1].similarity, _is_translated(pair[0], pair[1].entry)))
         verdicts_by_name = zip(*(selected.verdicts for _, selected in answers), strict=True)
         checks = tuple(
             _check_name(name, verdicts, targets, only)
@@ -198,21 +196,21 @@ def _unlisted_entries(site: Site) -> list[SiteEntry]:
 def _similar_matches(site: Site, term: str, only: RoleFilter) -> list[Match]:
     """Return what the term names, then names that contain its words, then likely typos."""
     matches = match_names(site, term, only)
-    words = [squash(word) for word in undecorated(term).split()]
+    words = [fold_identifier(word) for word in strip_decoration(term).split()]
     for entry in [
         *site.names.mentioning(max(words, key=len, default="")),
         *_unlisted_entries(site),
         *(members_of(site, matches[0].entry.name) if matches and site.has_unlisted_members else ()),
         *(members_for(site, term) if site.names.members else ()),
     ]:
-        text = squash(f"{entry.name} {entry.title}")
+        text = fold_identifier(f"{entry.name} {entry.title}")
         if all(word in text for word in words) and only.admits(entry.role, entry.domain):
             # These rank below real name matches: by how much of the name they fill, headings last.
             share = sum(map(len, words)) / len(text)
             matches.append(Match(0.2 + 0.2 * share - 0.1 * entry.is_heading, entry))
-    if not matches or matches[0].closeness < PLAUSIBLE:
+    if not matches or matches[0].similarity < PLAUSIBLE:
         matches += match_typos(site, term, only)
-    best = {match.entry: match for match in sorted(matches, key=lambda match: match.closeness)}
+    best = {match.entry: match for match in sorted(matches, key=lambda match: match.similarity)}
     return list(best.values())
 
 

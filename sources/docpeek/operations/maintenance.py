@@ -3,14 +3,12 @@
 import contextlib
 from typing import Any
 
-from docpeek.fetching.cache import Cache
-from docpeek.fetching.unpacked import packages_in, remove_package
+from docpeek.fetching.cache import Cache, cached_packages, remove_package
 from docpeek.indexing.building import IndexReport, Redeployed, build_index
 from docpeek.indexing.refreshing import Progress
 from docpeek.indexing.workers import Workers
 from docpeek.model import urls
-from docpeek.model.errors import DocpeekError, InvalidRequest
-from docpeek.model.problems import Problem
+from docpeek.model.errors import DocpeekError, InvalidRequest, Problem
 from docpeek.operations.runtime import TEAM_CACHE, new_query
 from docpeek.operations.targets import locations_of, open_location
 from docpeek.sites.context import Context
@@ -138,7 +136,7 @@ def cached_sites() -> list[dict[str, Any]]:
         # A file counts for the nearest root above it, or else for its host.
         above = (url.rsplit("/", depth)[0] for depth in range(url.count("/") + 1))
         count(next((root for root in above if root in roots), urls.origin(url)), 1, status.st_size)
-    for package in (package for cache in caches for package in packages_in(cache)):
+    for package in (package for cache in caches for package in cached_packages(cache)):
         count(package.root or _DAMAGED, package.files, package.size)
     return [sites[root] for root in sorted(sites)]
 
@@ -160,7 +158,7 @@ def clear_cache(location: str | None) -> tuple[int, int]:
                     f"{path} cannot be removed: {error.strerror}. Check its permissions."
                 ) from error
             files, size = files + 1, size + status.st_size
-    for package in (package for cache in caches for package in packages_in(cache)):
+    for package in (package for cache in caches for package in cached_packages(cache)):
         if root in (None, "", package.root):
             remove_package(package.folder)
             files, size = files + package.files, size + package.size

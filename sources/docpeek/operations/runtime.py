@@ -67,7 +67,9 @@ class Runtime:
 
     def cache(self, folder: Path, megabytes: float) -> Cache:
         """Return the disk cache in a folder. It is reused, since it tracks the room it has left."""
-        return self._caches.recall((folder, megabytes), lambda: Cache(folder, megabytes * 2**20))
+        return self._caches.get_or_make(
+            (folder, megabytes), lambda: Cache(folder, megabytes * 2**20)
+        )
 
 
 def shared_runtime(locks: LockDirectory, workers: int) -> Runtime:
@@ -187,7 +189,3 @@ def _reporting_unusable_index(query: Query) -> Iterator[None]:
                 message = f"{warning.message} The live site failed too: {error}"
                 raise UnusableIndex(message, warning.location) from error
         raise
-
-
-Scope = CallerContext  # RENAMED
-within = on_behalf_of  # RENAMED

@@ -9,15 +9,13 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from docpeek.analysis.closeness import QUALIFIED
-from docpeek.analysis.identifiers import looks_like_code
+from docpeek.analysis.identifiers import QUALIFIED, looks_like_code
 from docpeek.model import limits, urls
 from docpeek.model.entries import RoleFilter
-from docpeek.model.errors import DocpeekError, UnresolvedName, UnusableIndex
-from docpeek.model.problems import Problem
+from docpeek.model.errors import DocpeekError, Problem, UnresolvedName, UnusableIndex
 from docpeek.model.query import CONVERTING_OVERTIME
 from docpeek.operations.arguments import as_list
-from docpeek.rendering.results import SiteInfo
+from docpeek.rendering.reports import SiteInfo
 from docpeek.search.matching import match_names, narrowed_to
 from docpeek.search.resolving import resolve
 from docpeek.sites.context import Context
@@ -75,7 +73,7 @@ def on_each_site(
 
     def visit(location: str) -> list[tuple[ResolvedLocation, Value] | DocpeekError]:
         resolved = open_location(location, context, processor)
-        return context.query.each(work_on, with_package(resolved, names, is_exact=is_exact))
+        return context.query.parallel_map(work_on, with_package(resolved, names, is_exact=is_exact))
 
     def work_on(resolved: ResolvedLocation) -> tuple[ResolvedLocation, Value]:
         resolved = resolved._replace(site=narrowed_to(resolved.site, names, only))
@@ -86,7 +84,7 @@ def on_each_site(
             resolved = resolved._replace(site=LiveSite(context, resolved.site.record))
             return resolved, work(resolved)
 
-    visits = context.query.each(visit, locations, workers=len(locations))
+    visits = context.query.parallel_map(visit, locations, workers=len(locations))
     outcomes = [o for each in visits for o in (each if isinstance(each, list) else [each])]
     answers = {o[0].site.root: o for o in outcomes if not isinstance(o, DocpeekError)}
     failures = [outcome for outcome in outcomes if isinstance(outcome, DocpeekError)]
@@ -173,6 +171,6 @@ def _site_suffices(resolved: ResolvedLocation, terms: Sequence[str], is_exact: b
         return all(resolve(site, term) for term in terms)
     return all(
         resolve(site, name)
-        or any(match.closeness >= QUALIFIED for match in match_names(site, name, RoleFilter()))
+        or any(match.similarity >= QUALIFIED for match in match_names(site, name, RoleFilter()))
         for name in filter(looks_like_code, terms)
     )

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from docpeek.fetching import unpacked
+from docpeek.fetching.cache import find_package, package_draft, store_package
 from docpeek.fetching.reader import Reader
 from docpeek.model import limits, urls
 from docpeek.model.errors import DocpeekError, SiteUnavailable, UnresolvedName
@@ -156,7 +156,7 @@ class PackageContext:
         """
         import subprocess
 
-        self._query.report(f"Asking {client} for {subject}")
+        self._query.report_progress(f"Asking {client} for {subject}")
         temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
         environment = {**environment, **temporary, "PATH": os.pathsep.join(trusted_folders())}
         output, errors = scratch / ".output", scratch / ".errors"
@@ -198,14 +198,14 @@ class PackageContext:
         def cached() -> tuple[Path, str] | None:
             asked = None if is_forced else release.package.version
             for version in filter(None, (asked, self._recall(release, "version"))):
-                if folder := unpacked.find_package(cache, root_of(version), source):
+                if folder := find_package(cache, root_of(version), source):
                     return folder, version
             return None
 
         def download_and_keep(scratch: Path) -> tuple[Path, str]:
-            with unpacked.draft_folder(cache) as draft:
+            with package_draft(cache) as draft:
                 root = root_of(version := download(scratch, draft))
-                folder = unpacked.keep_package(cache, root, source, draft, replaces=is_forced)
+                folder = store_package(cache, root, source, draft, replaces=is_forced)
             self._keep(release, "version", version)
             return folder, version
 
@@ -249,10 +249,9 @@ class PackageContext:
     @contextlib.contextmanager
     def _exclusive(self, release: Release) -> Iterator[None]:
         """Let one thread of one process ask for a package, while the others that want it wait."""
-        from docpeek.fetching.commons import Commons
-        from docpeek.fetching.sharing import SharedLocks
+        from docpeek.fetching.locks import LockDirectory, SharedLocks
 
-        locks = SharedLocks(Commons(self._fetcher.cache.folder / "commons"))
+        locks = SharedLocks(LockDirectory(self._fetcher.cache.folder / "commons"))
         key = f"{release.source} {release.package._replace(version='')}"
         with locks.hold(key, str(release.package), self._query):
             # Those who waited share its failure too, and later callers try again.

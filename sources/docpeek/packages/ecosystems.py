@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from docpeek.model import urls
-from docpeek.model.errors import InvalidRequest, SettingsError, UnresolvedName
-from docpeek.model.problems import Problem
+from docpeek.model.errors import InvalidRequest, Problem, SettingsError, UnresolvedName
 from docpeek.packages.context import CandidateSite, PackageContext
 from docpeek.packages.versions import VersionRange, VersionRequest, usual_folders
 from docpeek.sites.context import Context

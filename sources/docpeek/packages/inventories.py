@@ -8,7 +8,7 @@ import json
 from docpeek.model import urls
 from docpeek.packages.versions import template_of
 from docpeek.sites.context import Context
-from docpeek.sites.opening import alias_inventories
+from docpeek.sites.locations import alias_inventories
 
 
 def inventory_of_version(url: str, site: str, inventory: str) -> str:

@@ -6,9 +6,16 @@ from dataclasses import dataclass
 
 from docpeek.fetching.cache import digest
 from docpeek.model import urls
-from docpeek.model.errors import DocpeekError, InvalidRequest, SiteUnavailable, UnresolvedName
-from docpeek.model.problems import Problem, Trait, has_trait
-from docpeek.model.site_record import Detection, SiteRecord
+from docpeek.model.entries import Detection, SiteRecord
+from docpeek.model.errors import (
+    DocpeekError,
+    InvalidRequest,
+    Problem,
+    ProblemFlag,
+    SiteUnavailable,
+    UnresolvedName,
+    has_flag,
+)
 from docpeek.packages.context import CandidateSite, PackageRef
 from docpeek.packages.ecosystems import (
     Ecosystem,
@@ -24,8 +31,7 @@ from docpeek.settings.reading import Alias
 from docpeek.sites.context import Context
 from docpeek.sites.indexed import find_index, site_of
 from docpeek.sites.live import LiveSite
-from docpeek.sites.locations import NAME
-from docpeek.sites.opening import Opened
+from docpeek.sites.locations import NAME, ResolvedLocation
 from docpeek.sites.site import Site
 
 # A name without a prefix: `httpx` or `@types/node`
@@ -35,7 +41,9 @@ _AFTER_NAME = r"(?:@(?P<version>[\^~]?[\w.+!-]+))?(?:/(?P<place>.*))?"
 _FALLBACK_SECONDS = 10
 
 
-def open_name(location: str, context: Context, processor: str | None, steps: list[str]) -> Opened:
+def open_name(
+    location: str, context: Context, processor: str | None, steps: list[str]
+) -> ResolvedLocation:
     """Open a location of the form `[PREFIX:]NAME[@VERSION][/PLACE]`.
 
     `steps` collects a line for each thing that was consulted.
@@ -106,7 +114,7 @@ class _Package:
     context: Context
     steps: list[str]
 
-    def open_installed(self) -> Opened:
+    def open_installed(self) -> ResolvedLocation:
         """Open the project's copy, and fetch nothing. This is what `installed:NAME` means."""
         ecosystem, name, version = self.ecosystem, self.name, self.wanted.version
         prefix = ecosystem.installed_prefix
@@ -125,14 +133,14 @@ class _Package:
             raise UnresolvedName(f"{location} cannot be read: {reason}.", location) from None
         return self._resolved(self._site_of_copy(files, prefix), VersionRequest(files.version))
 
-    def open_files(self) -> Opened:
+    def open_files(self) -> ResolvedLocation:
         """Open the wanted version: the project's copy if it is that one, else a release."""
         files = self._installed_copy()
         if files and self.wanted.admits(files.version):
             return self._resolved(self._site_of_copy(files, self.ecosystem.prefix), self.wanted)
         return self._open_release()
 
-    def open_site(self, alias: Alias | None, processor: str | None) -> Opened:
+    def open_site(self, alias: Alias | None, processor: str | None) -> ResolvedLocation:
         """Open the alias's site, or else the first of the package's that opens, or its files."""
         ecosystem, wanted = self.ecosystem, self.wanted
         candidates = (
@@ -156,7 +164,7 @@ class _Package:
                 return resolved._replace(open_package=beside if ecosystem.processor else None)
         return self._fall_back(failure, may_fetch=(is_known or not failure) and not alias)
 
-    def _fall_back(self, failure: DocpeekError | None, *, may_fetch: bool) -> Opened:
+    def _fall_back(self, failure: DocpeekError | None, *, may_fetch: bool) -> ResolvedLocation:
         """Open the package's files in place of its site, with a warning."""
         query = self.context.query
         query.extend(_FALLBACK_SECONDS)  # waiting for the site may have used up the deadline
@@ -181,11 +189,11 @@ class _Package:
         message = f"No documentation could be opened for {name!r}. What was tried:{tried}"
         if not (failure and failure.code == "offline"):
             message += f"\n{advice} its site with: docpeek source add {name} URL"
-        if failure and not has_trait(failure.code, Trait.NO_SITE):
+        if failure and not has_flag(failure.code, ProblemFlag.NO_SITE):
             return failure.reworded(message)  # a known site that is down is not an unknown name
         return UnresolvedName(message, name)
 
-    def _open_nearest(self, *, may_fetch: bool) -> Opened:
+    def _open_nearest(self, *, may_fetch: bool) -> ResolvedLocation:
         """Open the wanted version, or else whichever is installed."""
         files = self._installed_copy()
         if may_fetch and not (files and self.wanted.admits(files.version)):
@@ -219,7 +227,7 @@ class _Package:
             return site_of(indexed[0], self.context, record)
         return LiveSite(self.context, record)
 
-    def _open_release(self) -> Opened:
+    def _open_release(self) -> ResolvedLocation:
         """Open a release from the project's package index: a stored index of it, or its files."""
         ecosystem, name, wanted, context = self.ecosystem, self.name, self.wanted, self.context
         source = digest(ecosystem.index_for(name, wanted))  # an index's address may hold a token
@@ -228,7 +236,7 @@ class _Package:
             """Return the stored index with this root, if it was made from the same source."""
             index, _ = find_index(root, context, None) or (None, "")
             # One that watches files was made from some project's copy. Older ones name no source.
-            if not index or index.watched:
+            if not index or index.local_fingerprints:
                 return None
             is_same = index.record.detection.details.get("source", source) == source
             return site_of(index, context, record) if is_same else None
@@ -250,12 +258,12 @@ class _Package:
         ecosystem = self.ecosystem
         return SiteRecord(ecosystem.processor, detection, has_shortcut=ecosystem.has_shortcut)
 
-    def _resolved(self, site: Site, wanted: VersionRequest) -> Opened:
+    def _resolved(self, site: Site, wanted: VersionRequest) -> ResolvedLocation:
         """Return a package's files as a resolved location, which says how near its version is."""
         self.steps.append(f"Package: {site.root}; {site.record.detection.evidence}")
         if not re.match(r"v?\d", wanted.version):  # a range or a tag, which its client has judged
             wanted = VersionRequest()
-        return with_version_match(Opened(site, site.root), wanted, site.context)
+        return with_version_match(ResolvedLocation(site, site.root), wanted, site.context)
 
 
 def _copy_identity(record: SiteRecord) -> object:

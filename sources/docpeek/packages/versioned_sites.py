@@ -11,10 +11,12 @@ from docpeek.model import urls
 from docpeek.model.errors import (
     DocpeekError,
     InvalidRequest,
+    Problem,
+    ProblemFlag,
     ProcessorInavailability,
     SiteUnavailable,
+    has_flag,
 )
-from docpeek.model.problems import Problem, Trait, has_trait
 from docpeek.packages import versions
 from docpeek.packages.context import CandidateSite
 from docpeek.packages.ecosystems import Ecosystem
@@ -22,8 +24,7 @@ from docpeek.packages.inventories import inventory_of_version
 from docpeek.packages.versions import VersionRequest
 from docpeek.sites.context import Context
 from docpeek.sites.indexed import find_index, site_of
-from docpeek.sites.locations import Address, address_of
-from docpeek.sites.opening import Opened, open_address
+from docpeek.sites.locations import Address, ResolvedLocation, address_of, open_address
 
 # How the PyData theme names its list of versions: `switcher_json_url = "/versions.json"`
 _SWITCHER = r"""switcher_json_url\s*=\s*["']([^"']+)"""
@@ -49,7 +50,7 @@ class VersionedSite:
         self._context, self._processor, self._steps = context, processor, steps
         self._default_url = self._url  # where the site's own address leads, once that is known
 
-    def open(self, wanted: VersionRequest) -> Opened:
+    def open(self, wanted: VersionRequest) -> ResolvedLocation:
         """Open the wanted version, or the start of a range that the usual edition lies outside."""
         resolved = self._open_version(wanted)
         if wanted.range and _is_out_of_range(resolved, wanted) and (least := wanted.range.least):
@@ -58,18 +59,18 @@ class VersionedSite:
             return self._open_version(series)._replace(given=given)
         return resolved
 
-    def _open_version(self, wanted: VersionRequest) -> Opened:
+    def _open_version(self, wanted: VersionRequest) -> ResolvedLocation:
         """Open the stored index that was made for this version, or else the nearest edition."""
         context, key = self._context, f"{self._url}@{wanted.version}"
         for_range = wanted.range and find_index(f"{key}{wanted.text}", context, self._processor)
         if indexed := for_range or find_index(key, context, self._processor):
             self._steps.append(f"Site: {indexed[0].record.detection.root}, which is indexed")
-            return Opened(site_of(indexed[0], context), key)
+            return ResolvedLocation(site_of(indexed[0], context), key)
         has_editions = wanted.version and urls.is_remote(self._url)
         resolved = self._open_nearest(wanted) if has_editions else self._open_at(self._url)
         return resolved._replace(given=key, place="")
 
-    def _open_nearest(self, wanted: VersionRequest) -> Opened:
+    def _open_nearest(self, wanted: VersionRequest) -> ResolvedLocation:
         """Open the edition that is nearest to a version, or else the default one."""
         default, templates = None, self._ecosystem.version_templates
         if not (template := versions.template_of(self._url, templates)):
@@ -106,14 +107,14 @@ class VersionedSite:
             yield listed, False
         yield from guesses[1:]
 
-    def _try_edition(self, url: str) -> Opened | None:
+    def _try_edition(self, url: str) -> ResolvedLocation | None:
         """Open an edition that may not exist. A host that fails is still an error."""
         try:
             if self._context.reader().page(url):
                 return self._open_at(url)
             self._steps.append(f"Site: nothing at {url}")
         except DocpeekError as error:
-            may_go_on = error.code == "offline" or has_trait(error.code, Trait.MAYBE_ABSENT)
+            may_go_on = error.code == "offline" or has_flag(error.code, ProblemFlag.MAYBE_ABSENT)
             if isinstance(error, SiteUnavailable) and not may_go_on:
                 raise
             self._steps.append(f"Site: {error}")
@@ -121,7 +122,7 @@ class VersionedSite:
             self._context.query.warn(Problem("other-version", message, url))
         return None
 
-    def _open_at(self, url: str) -> Opened:
+    def _open_at(self, url: str) -> ResolvedLocation:
         """Open the edition at a URL, with that edition's inventory."""
         page = self._context.reader().page(url) if self._dead_end else None
         if page and page.url.startswith(self._dead_end):
@@ -179,7 +180,9 @@ def _read_list(url: str, reader: Reader) -> list[tuple[str, str]]:
     return rows
 
 
-def with_version_match(resolved: Opened, wanted: VersionRequest, context: Context) -> Opened:
+def with_version_match(
+    resolved: ResolvedLocation, wanted: VersionRequest, context: Context
+) -> ResolvedLocation:
     """Return the location with the version wanted and the one found. Warn if they may differ."""
     found, match = _match(resolved, wanted)
     if not (version := wanted.version):
@@ -194,7 +197,7 @@ def with_version_match(resolved: Opened, wanted: VersionRequest, context: Contex
     return resolved._replace(version_wanted=version, version_found=found, version_match=match)
 
 
-def _match(resolved: Opened, wanted: VersionRequest) -> tuple[str, str]:
+def _match(resolved: ResolvedLocation, wanted: VersionRequest) -> tuple[str, str]:
     """Return the site's version, and whether that is `exact`, `nearest` or `unknown`."""
     found = versions.found_version(resolved.site.version, resolved.site.root)
     is_folder_name = wanted.version.isalpha()  # such as "stable"
@@ -203,7 +206,7 @@ def _match(resolved: Opened, wanted: VersionRequest) -> tuple[str, str]:
     return found, versions.version_match(wanted, found)
 
 
-def _is_out_of_range(resolved: Opened, wanted: VersionRequest) -> bool:
+def _is_out_of_range(resolved: ResolvedLocation, wanted: VersionRequest) -> bool:
     """Return whether the site's version lies outside the wanted range.
 
     A site that names only a series is within the range if any release of that series is.

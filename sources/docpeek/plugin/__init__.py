@@ -3,12 +3,11 @@
 from docpeek.analysis.natural_languages import possible_stems
 from docpeek.fetching.download import Download, inflate
 from docpeek.fetching.reader import Reader
-from docpeek.model.entries import Catalogue, Entry, Passage, SearchIndex
+from docpeek.model.entries import Catalogue, Detection, Entry, Passage, SearchIndex
 from docpeek.model.errors import DamagedData, DocpeekError, ProcessorInavailability
 from docpeek.model.pages import Ancestry, Page, Unit
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import Language, Spelling
-from docpeek.model.site_record import Detection
 from docpeek.model.text import some_of
 from docpeek.plugin import limits, markdown, urls
 from docpeek.sites.processor import Processor, Start

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from docpeek.apis.diff.signatures import SignatureChange
 from docpeek.model.errors import Problem
 from docpeek.model.text import some_of
 from docpeek.rendering.lists import InventoryObject, list_part, object_line, with_count
 from docpeek.rendering.reports import Part, Report, Result, SiteInfo, closing_notes
 from docpeek.rendering.style import Style
-from docpeek.upgrades.signature_changes import Alteration
 
 _PLACES_MAX = 10  # of the places at which one object is used
 _TITLES = {"unlisted": "No longer listed"}
@@ -31,7 +31,7 @@ class Change:
 
     old: InventoryObject
     new: InventoryObject
-    changes: tuple[Alteration, ...] = ()
+    changes: tuple[SignatureChange, ...] = ()
     deprecated: str | None = None  # the new version's note, with its advice
     used_at: tuple[str, ...] = ()
 
@@ -107,7 +107,7 @@ def _change_item(change: Change, style: Style) -> str:
     return _with_details(object_line(change.old, style), details, change.used_at)
 
 
-def _change_lines(changes: Sequence[Alteration], style: Style) -> list[str]:
+def _change_lines(changes: Sequence[SignatureChange], style: Style) -> list[str]:
     """Describe a signature's changes. The parameters that changed in the same way share a line."""
     names: dict[str, list[str]] = {}
     for change in changes:
@@ -115,7 +115,7 @@ def _change_lines(changes: Sequence[Alteration], style: Style) -> list[str]:
     return [wording.replace(_NAMES, ", ".join(each)) for wording, each in names.items()]
 
 
-def _wording(change: Alteration, style: Style) -> str:
+def _wording(change: SignatureChange, style: Style) -> str:
     """Describe one change, with `_NAMES` in place of its parameter."""
     old, new = (style.code(text) if text else "none" for text in (change.old, change.new))
     of = f" of {_NAMES}" if change.parameter else ""

@@ -201,12 +201,14 @@ def term_finder(result: ContentQueryResult) -> Callable[[str], Iterator[tuple[in
     A word is found in any form that the search would match, in the documents' own language too.
     """
     from docpeek.analysis.lexicon import Lexicon, WrittenWords
-    from docpeek.analysis.words import WORD, analyse
+    from docpeek.analysis.words import WORD, stemmed_text
     from docpeek.search.question import parse_question
 
     shown = WrittenWords(document.content for document in result.documents)
     question = parse_question(result.term, None, Lexicon(result.term, [shown.table()]))
     stems = {stem for word in question.words for stem in word.own_stems}
     return lambda text: (
-        word.span() for word in WORD.finditer(text) if stems.intersection(analyse(word[0]).split())
+        word.span()
+        for word in WORD.finditer(text)
+        if stems.intersection(stemmed_text(word[0]).split())
     )

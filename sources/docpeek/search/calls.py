@@ -6,13 +6,13 @@ from collections import defaultdict
 from docpeek.model import markdown
 from docpeek.model.pages import Unit
 from docpeek.model.query import checkpoint
-from docpeek.sites.lookup import Found
+from docpeek.sites.site import LocatedSection
 
 # A command, and the keywords in capitals with which its arguments begin
 _CALL = re.compile(r"`?([\w.]+) ?\(\s*([A-Z][A-Z\d_]+(?: [A-Z][A-Z\d_]+)*)(?![\w.(])")
 
 
-def form_called(term: str, command: Found) -> Found | None:
+def form_called(term: str, command: LocatedSection) -> LocatedSection | None:
     """Return the part of a command's text that defines it with the call's leading keywords."""
     if not (call := _CALL.match(term)):
         return None

@@ -8,8 +8,7 @@ from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.lexicon import Lexicon
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
-from docpeek.model.errors import DocpeekError
-from docpeek.model.problems import Problem
+from docpeek.model.errors import DocpeekError, Problem
 from docpeek.search.matching import Match
 from docpeek.search.question import Question, Vocabulary
 from docpeek.sites.site import Site
@@ -59,7 +58,7 @@ class RetrievedUnits(NamedTuple):
     page_features: Callable[[str], FeatureVector] = lambda _: {}  # by the page's path
     idf: Sequence[float] | None = None  # of each word, where it was counted over more units
     is_indexed: bool = False  # whether all of the site's links are known, not only some pages'
-    likeness: "SemanticScorer | None" = None  # set if the query goes by meaning too
+    semantic_scorer: "SemanticScorer | None" = None  # set if the query goes by meaning too
     stored_similarity: Mapping[int, float] = {}  # of each unit that has a vector in an index
     gap: Problem | None = None  # why some pages could not be considered
 

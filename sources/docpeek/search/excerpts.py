@@ -8,9 +8,9 @@ from docpeek.analysis.parts import Parts, Piece
 from docpeek.analysis.summaries import summary_line
 from docpeek.analysis.words import stems_of
 from docpeek.model import markdown
-from docpeek.model.text import sentences_of
+from docpeek.model.text import split_sentences
 from docpeek.search.question import Question
-from docpeek.sites.lookup import Found
+from docpeek.sites.site import LocatedSection
 
 _LINES_MAX = 400
 _CODE_WIDTH_MAX = 170
@@ -21,7 +21,7 @@ _NO_EXCERPT = Piece("", [])
 
 
 def excerpt_for(
-    located: Found, own: list[str], term: str, question: Question | None, width: int
+    located: LocatedSection, own: list[str], term: str, question: Question | None, width: int
 ) -> Piece:
     """Return what a preview shows of a unit: the part that the term is about, or its best lines.
 
@@ -71,7 +71,7 @@ def _lines_from(lines: Sequence[str], best: int, question: Question, width: int)
     lines, score = lines[:_LINES_MAX], _text_scorer(question)
     if fence := markdown.fences(lines)[best]:
         return [fence.opener, *lines[max(best, fence.start + 1) :]]
-    sentences = sentences_of(markdown.unlink(lines[best]).lstrip("> "))
+    sentences = split_sentences(markdown.unlink(lines[best]).lstrip("> "))
     first = max(range(len(sentences)), key=lambda number: score(sentences[number]))
     if len(" ".join(sentences[: first + 1])) <= width:
         first = 0

@@ -5,16 +5,15 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
-from docpeek.analysis.identifiers import key_of, respelt, undecorated
-from docpeek.analysis.topics import is_history
+from docpeek.analysis.categories import is_history
+from docpeek.analysis.identifiers import lookup_key, normalize_separators, strip_decoration
 from docpeek.model import markdown, urls
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
-from docpeek.model.roles import PROSE
+from docpeek.model.roles import PROSE_KINDS
 from docpeek.search.candidates import Retriever
-from docpeek.search.live import PAGES_MAX
 from docpeek.search.resolving import (
     OWNERS_MAX,
     fitting,
@@ -24,7 +23,7 @@ from docpeek.search.resolving import (
     spelt_as,
     through_aliases,
 )
-from docpeek.search.retrieving import retriever_for
+from docpeek.search.retrievers import PAGES_MAX, retriever_for
 from docpeek.sites.indexed import ImportedSite, IndexedSite
 from docpeek.sites.lineage import Lineage, Lineages
 from docpeek.sites.live import LiveSite
@@ -98,7 +97,9 @@ class Judge:
     @lazy
     def _lists_all(self) -> bool:
         names = self._site.names
-        return names.lists_all and any(entry.domain and entry.kind not in PROSE for entry in names)
+        return names.lists_all and any(
+            entry.domain and entry.kind not in PROSE_KINDS for entry in names
+        )
 
     def verdict(self, name: str) -> Verdict:
         """Return whether the site, as it was read, has a name."""
@@ -110,7 +111,7 @@ class Judge:
                 None, f"It may be one of the names that {patterns[0].name} has or stands for."
             )
         try:
-            return self._of_unlisted(undecorated(name))
+            return self._of_unlisted(strip_decoration(name))
         except DocpeekError as error:
             site.context.query.skip(error.problem)
             return Verdict(None, f"A page that could tell was not read ({error.code}).")
@@ -119,7 +120,11 @@ class Judge:
         site, language = self._site, self._language
         head, separator, rest = name.partition(language.separator)
         is_top = list(language.aliases.get(head + separator, ())) == [""]
-        if rest and is_top and all(e.kind in ("module", *PROSE) for e in site.names.named(head)):
+        if (
+            rest
+            and is_top
+            and all(e.kind in ("module", *PROSE_KINDS) for e in site.names.named(head))
+        ):
             return self._of_unlisted(rest)
         if not language.owner_of(name):
             return self._of_bare_name(name)
@@ -136,7 +141,7 @@ class Judge:
         """Return the verdict on an unlisted name without an owner, which could be anyone's."""
         if self._site.has_unlisted_members:
             return Verdict(None, "It may be a member, which is found only under its type's name.")
-        if self._objects_ending_with(respelt(name, self._language)):
+        if self._objects_ending_with(normalize_separators(name, self._language)):
             return Verdict(None, "It is not a full name as the site spells it.")
         # The vocabulary has single words only.
         may_occur = not name.isidentifier() or self._retriever.vocabulary.pages_with(name.lower())
@@ -205,7 +210,7 @@ class Judge:
         return None
 
     def _objects_ending_with(self, name: str) -> list[SiteEntry]:
-        return [entry for entry in self._site.names.with_key(key_of(name)) if entry.is_object]
+        return [entry for entry in self._site.names.with_key(lookup_key(name)) if entry.is_object]
 
     def _pages_with(self, name: str) -> list[AnalysedPage | None]:
         """Return the pages that are likeliest to have it; None for one that was not read."""

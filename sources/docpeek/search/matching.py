@@ -26,8 +26,7 @@ from docpeek.model.errors import DocpeekError
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import ROUGH, Language
 from docpeek.search.resolving import resolve, spelt_as
-from docpeek.sites.lookup import members_of
-from docpeek.sites.site import Site
+from docpeek.sites.site import Site, members_of
 
 # The similarity of a match that is not found by comparing names:
 _RESOLVED = 0.92  # the object that was meant, under another name
@@ -44,7 +43,7 @@ _UNFILTERED = RoleFilter()
 class Match(NamedTuple):
     """An entry that a term names, and how surely it does, from 0 to 1."""
 
-    closeness: float
+    similarity: float
     entry: SiteEntry
     is_typo: bool = False
 
@@ -58,7 +57,7 @@ def match_names(site: Site, term: str, only: RoleFilter) -> list[Match]:
     words = strip_decoration(dotted).split()  # a few may be a name's parts: "path glob"
     keys = dict.fromkeys(map(lookup_key, [dotted, *(words[-1:] if len(words) < 4 else ())]))
     matches = _matches(site, term, [entry for key in keys for entry in site.names.with_key(key)])
-    if site.has_unlisted_members and all(match.closeness < 1 for match in matches):
+    if site.has_unlisted_members and all(match.similarity < 1 for match in matches):
         matches += _matches(site, term, members_for(site, term))
     bare = strip_decoration(term)
     if sure := spelt_as(site, written := term.strip("`'\" ")):
@@ -67,7 +66,7 @@ def match_names(site: Site, term: str, only: RoleFilter) -> list[Match]:
         matches += [Match(_GUESSED, entry) for entry in guesses]
     elif site.names.language.expansions(bare) and not site.names.objects_named(bare):
         matches += [Match(_ALIASED, entry) for entry in resolve(site, bare)]
-    elif looks_like_code(term) and all(match.closeness < QUALIFIED for match in matches):
+    elif looks_like_code(term) and all(match.similarity < QUALIFIED for match in matches):
         matches += [Match(_RESOLVED, entry) for entry in resolve(site, term)]
     return _best_first(matches, only, PLAUSIBLE)
 
@@ -81,7 +80,7 @@ def narrowed_to(site: Site, terms: Sequence[str], only: RoleFilter) -> Site:
     if not view:
         return site
     matches = (match_names(view, term, only) for term in terms)
-    return view if all(each and each[0].closeness >= _RESOLVED for each in matches) else site
+    return view if all(each and each[0].similarity >= _RESOLVED for each in matches) else site
 
 
 def replace_skimmed(
@@ -99,7 +98,7 @@ def replace_skimmed(
             if match := by_key.get((key, lookup_key(entry.name))):
                 # A misspelt name, or one out of a pasted error, is not similar to the term itself.
                 is_direct = entry_similarity(term, match.entry, language) > 0
-                score = entry_similarity(term, entry, language) if is_direct else match.closeness
+                score = entry_similarity(term, entry, language) if is_direct else match.similarity
                 matches.append(Match(score, entry, match.is_typo))
     return _best_first(matches)
 
@@ -214,7 +213,7 @@ def _best_first(
     def order(match: Match) -> tuple[object, ...]:
         entry = match.entry
         return (
-            -round(match.closeness, 4),
+            -round(match.similarity, 4),
             is_private(entry.name),
             entry.is_minor or entry.is_internal,
             len(segments(entry.name)),
@@ -222,4 +221,4 @@ def _best_first(
         )
 
     admitted = (match for match in matches if only.admits(match.entry.role, match.entry.domain))
-    return sorted({m.entry: m for m in admitted if m.closeness >= least}.values(), key=order)
+    return sorted({m.entry: m for m in admitted if m.similarity >= least}.values(), key=order)

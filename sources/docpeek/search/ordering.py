@@ -13,7 +13,7 @@ from docpeek.analysis.identifiers import (
 from docpeek.model import markdown
 from docpeek.model.query import checkpoint
 from docpeek.search.scoring import Hit
-from docpeek.sites.lookup import Found
+from docpeek.sites.site import LocatedSection
 
 _OPENING_CHARACTERS = 60
 _EXACT_NAME = 1.0  # a named hit with this score is shown even if its text is a copy
@@ -36,7 +36,7 @@ def named_first(hits: Iterable[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: not hit.is_named)
 
 
-def without_duplicates(hits: Iterable[Hit]) -> Iterator[tuple[Hit, Found]]:
+def without_duplicates(hits: Iterable[Hit]) -> Iterator[tuple[Hit, LocatedSection]]:
     """Load the hits, and yield each that repeats no earlier one of its site.
 
     Duplicates are one unit under two names, one text on two pages, and a heading over a hit. So is
@@ -66,8 +66,8 @@ def without_duplicates(hits: Iterable[Hit]) -> Iterator[tuple[Hit, Found]]:
 
 
 def top_results(
-    results: Iterable[tuple[Hit, Found]], term: str, most: int
-) -> Iterator[tuple[Hit, Found]]:
+    results: Iterable[tuple[Hit, LocatedSection]], term: str, most: int
+) -> Iterator[tuple[Hit, LocatedSection]]:
     """Yield the first few results, and after them only those that come near the best."""
     # Whoever asks for more results than usual wants weaker ones too.
     share = _SHARE_OF_BEST_MIN * min(1, _USUAL_RESULTS_MAX / most)
@@ -83,12 +83,8 @@ def top_results(
         yield hit, located
 
 
-def _is_meant_as_name(term: str, located: Found) -> bool:
+def _is_meant_as_name(term: str, located: LocatedSection) -> bool:
     """Return False for a plain word that only happens to be a short name: it may be a topic."""
     is_capitalised = term.isidentifier() and not term.islower()
     is_spelt_so = term == located.entry.name or is_capitalised
     return looks_like_code(term) or (located.entry.is_object and is_spelt_so)
-
-
-reorder = named_first  # RENAMED
-worth_reading = top_results  # RENAMED

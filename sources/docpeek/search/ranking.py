@@ -76,7 +76,11 @@ def rank_units(units: RetrievedUnits, demoted: Collection[str], lines_of: LinesO
     """
     extractor = FeatureExtractor(units, demoted)
     cascade = _Cascade(units, extractor)
-    order = cascade.by_meaning(units.likeness, lines_of) if units.likeness else cascade.by_words()
+    order = (
+        cascade.by_meaning(units.semantic_scorer, lines_of)
+        if units.semantic_scorer
+        else cascade.by_words()
+    )
 
     def strength(number: int) -> float:
         """Return how well a unit matches by words or by meaning, where 1 is just enough."""
@@ -101,7 +105,7 @@ class _Cascade:
 
     def __init__(self, units: RetrievedUnits, extractor: FeatureExtractor) -> None:
         self._units, self._extractor = units, extractor
-        numbers = range(len(units.features)) if units.likeness else sorted(extractor.matches)
+        numbers = range(len(units.features)) if units.semantic_scorer else sorted(extractor.matches)
         self._base = {number: extractor.base_features(number) for number in numbers}
         self._all_features = functools.cache(lambda n: self._base[n] | extractor.rerank_features(n))
         # The similarities to the question that are known so far, by the unit's index.
@@ -177,7 +181,9 @@ class _Cascade:
                 name: max(self._all_features(n)[name] for n in top) for name in _CONFIDENCE_FEATURES
             },
         }
-        table = weights.CONFIDENCE_WITH_MEANING if self._units.likeness else weights.CONFIDENCE
+        table = (
+            weights.CONFIDENCE_WITH_MEANING if self._units.semantic_scorer else weights.CONFIDENCE
+        )
         table = weights.CONFIDENCE_IN_INDEX if self._units.stored_similarity else table
         # "There is an answer" is ranked against "there is none", so it is fitted like any ranking.
         sums = {

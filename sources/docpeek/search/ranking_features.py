@@ -14,7 +14,7 @@ from docpeek.analysis.identifiers import segments
 from docpeek.analysis.summaries import first_sentence
 from docpeek.analysis.words import STOP_WORDS, stem, stemmed_text, words_of
 from docpeek.model.query import checkpoint
-from docpeek.model.roles import CALLED
+from docpeek.model.roles import CALLABLE_ROLES
 from docpeek.search.candidates import FeatureVector, RetrievedUnits
 from docpeek.search.question import (
     PARTIAL_WEIGHT,
@@ -120,7 +120,7 @@ class FeatureExtractor:
             "in_anchor_text": anchor_text,
             inlinks: math.log1p(unit.page_citers),
             "size": math.log(unit.size + 15),
-            "is_callable": unit.role.endswith(CALLED),
+            "is_callable": unit.role.endswith(CALLABLE_ROLES),
             "has_example": unit.has_example,
             "name_depth": len(segments(unit.name)) if unit.is_object else 0,
             "is_off_topic": (is_demoted and unit.demoted in _OFF_TOPIC) or unit.language in demoted,

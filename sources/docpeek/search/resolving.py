@@ -3,15 +3,18 @@
 import re
 from typing import TYPE_CHECKING
 
-from docpeek.analysis.closeness import is_import_alias
-from docpeek.analysis.identifiers import key_of, respelt, undecorated
+from docpeek.analysis.identifiers import (
+    is_import_alias,
+    lookup_key,
+    normalize_separators,
+    strip_decoration,
+)
 from docpeek.model import limits
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.query import checkpoint
 from docpeek.sites.lineage import lineage_of, may_inherit
-from docpeek.sites.lookup import entry_named
-from docpeek.sites.site import Site
+from docpeek.sites.site import Site, entry_named
 
 if TYPE_CHECKING:
     import regex
@@ -27,7 +30,7 @@ def resolve(site: Site, name: str) -> list[SiteEntry]:
 
     A page that fails on the way costs a warning.
     """
-    language, bare = site.names.language, undecorated(name)
+    language, bare = site.names.language, strip_decoration(name)
     dotted = ".".join(language.parts(bare)) if language.separator == "." else bare
     for spelling in dict.fromkeys([name, bare, dotted]):
         try:
@@ -152,7 +155,7 @@ def _imported(site: Site, name: str) -> list[SiteEntry]:
     if is_known(site, head):
         return []
     by_end: list[tuple[str, SiteEntry]] = []
-    for entry in site.names.with_key(key_of(respelt(name, language))):
+    for entry in site.names.with_key(lookup_key(normalize_separators(name, language))):
         parts = language.parts(entry.name)
         if entry.is_object and len(parts) > len(rest) and parts[len(parts) - len(rest) :] == rest:
             by_end.append((parts[-len(rest) - 1], entry))

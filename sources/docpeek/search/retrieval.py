@@ -6,8 +6,7 @@ from docpeek.analysis.identifiers import QUALIFIED, fold, looks_like_code
 from docpeek.analysis.words import WORD
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
-from docpeek.model.errors import ContentNotFound
-from docpeek.model.problems import Problem
+from docpeek.model.errors import ContentNotFound, Problem
 from docpeek.model.roles import ROUGH
 from docpeek.search.candidates import Candidates, PageTest, Retriever
 from docpeek.search.matching import Match, match_names, match_typos, replace_skimmed
@@ -33,7 +32,7 @@ def retrieve(site: Site, term: str, only: RoleFilter) -> Candidates:
     while (missing := _missing_urls(candidates)) and site.revalidate(*missing):
         candidates = _candidates(site, term, only)
     pages, best = candidates.pages, next(iter(candidates.named), None)
-    is_guess = best and best.entry.domain and (best.is_typo or best.closeness < _GUESS_MAX)
+    is_guess = best and best.entry.domain and (best.is_typo or best.similarity < _GUESS_MAX)
     is_unknown_route = not best and site.names.language.spellings and _ROUTE.fullmatch(term)
     if is_guess or is_unknown_route:
         message = f"{site.root} does not list {term!r}; the nearest names are shown."
@@ -47,9 +46,9 @@ def _candidates(site: Site, term: str, only: RoleFilter) -> Candidates:
     """Match the term as a name, read the pages of the best matches, and then search by words."""
     retriever = retriever_for(site)
     matches = match_names(site, term, only)
-    best, is_code = matches[0].closeness if matches else 0.0, looks_like_code(term)
+    best, is_code = matches[0].similarity if matches else 0.0, looks_like_code(term)
     if is_code and best < QUALIFIED:
-        matches = sorted(matches + match_typos(site, term, only), key=lambda m: -m.closeness)
+        matches = sorted(matches + match_typos(site, term, only), key=lambda m: -m.similarity)
     is_known_name = bool(matches) and not matches[0].entry.is_heading and (is_code or best > 0.95)
     if not (matches or is_code or " " in term or _is_in_vocabulary(term, retriever)):
         matches = match_typos(site, term, only)
@@ -77,7 +76,7 @@ def _match_error(site: Site, term: str, only: RoleFilter) -> list[Match]:
     from docpeek.analysis.pasted_errors import error_names
 
     for name in error_names(term):
-        if (matches := match_names(site, name, only)) and matches[0].closeness > 0.8:
+        if (matches := match_names(site, name, only)) and matches[0].similarity > 0.8:
             return matches[:1]
     return []
 
@@ -100,9 +99,9 @@ def _foreign_page_test(retriever: Retriever, term: str) -> PageTest:
 
 def _top_matches(matches: list[Match], term: str, is_foreign: PageTest) -> list[Match]:
     """Return the matches that are about as good as the best, on no more than a few pages."""
-    close = [m for m in matches if m.closeness >= max(0.5, matches[0].closeness - 0.1)]
+    close = [m for m in matches if m.similarity >= max(0.5, matches[0].similarity - 0.1)]
     if " " in term:  # a phrase may be a title by chance, as "Examples" is everywhere
-        close = [m for m in close if not m.entry.is_heading or m.closeness > 0.8]
+        close = [m for m in close if not m.entry.is_heading or m.similarity > 0.8]
     paths = sorted(dict.fromkeys(m.entry.path for m in close), key=is_foreign)[:_NAMED_PAGES_MAX]
     return [match for match in close if match.entry.path in paths]
 

@@ -13,18 +13,17 @@ from docpeek.analysis.inverted_index import InvertedIndex
 from docpeek.analysis.lexicon import Lexicon, WordTable
 from docpeek.analysis.words import stem
 from docpeek.fetching import hosts
+from docpeek.fetching.derived import Provenance
 from docpeek.fetching.download import is_page_link
-from docpeek.fetching.stamps import Trace
 from docpeek.model import roles, urls
 from docpeek.model.entries import RoleFilter
-from docpeek.model.errors import DocpeekError
-from docpeek.model.problems import Problem
+from docpeek.model.errors import DocpeekError, Problem
 from docpeek.model.query import checkpoint
 from docpeek.search.candidates import PagesRead, PageTest, RetrievedUnits, Retriever
 from docpeek.search.page_selection import PageSelector, word_features
 from docpeek.search.question import PARTIAL_WEIGHT, QueryWord, Question, idf, parse_question
 from docpeek.search.shortlist import all_units, shortlist
-from docpeek.settings import flags
+from docpeek.settings.reading import SEMANTIC, Switch
 from docpeek.sites.indexed import IndexedSite
 from docpeek.sites.live import LiveSite
 from docpeek.sites.site import Site
@@ -86,7 +85,7 @@ class IndexRetriever:
             lambda path: {"page_is_guide": urls.page_key(path) in site.names.guides},
             [self._idf(word) for word in question.words],
             is_indexed=True,
-            likeness=scorer,
+            semantic_scorer=scorer,
             stored_similarity={at: stored[n] for at, n in enumerate(units) if n in stored},
             gap=site.gap,
         )
@@ -143,7 +142,7 @@ class LiveRetriever:
     ) -> RetrievedUnits:
         site = self._site
         if is_known_name:  # it needs only its own page, which has been read
-            gap = _gap(site.catalogue.trace, site.coverage)
+            gap = _gap(site.catalogue.provenance, site.coverage)
             question = parse_question(term, None, Lexicon(term))
             features, local_idf = shortlist(self.pages, question, only)
             return RetrievedUnits(question, features, site.coverage, idf=local_idf, gap=gap)
@@ -174,8 +173,8 @@ class LiveRetriever:
             coverage,
             selector.features_for_units,
             chosen.idf,
-            likeness=scorer,
-            gap=_gap(site.words.trace, coverage),
+            semantic_scorer=scorer,
+            gap=_gap(site.words.provenance, coverage),
         )
 
     def _read_first(self, words: Sequence[str], only: RoleFilter, selector: PageSelector) -> bool:
@@ -185,7 +184,7 @@ class LiveRetriever:
         """
         names, read = self._site.names, self.pages.read
         suggested = self._site.pages_for(words)
-        self.pages.budget = budget = self._budget_after(*suggested.trace.stamps)
+        self.pages.budget = budget = self._budget_after(*suggested.provenance.fingerprints)
         read(suggested.value or [])
         if only.is_set and only.role != roles.SECTION:
             with_role = {entry.path for entry in names if only.admits(entry.role, entry.domain)}
@@ -202,7 +201,12 @@ class LiveRetriever:
         The files count whether or not they were cached, so the cache cannot change an answer.
         """
         site = self._site
-        used = {*site.detected_by, *site.catalogue.trace.stamps, *site.words.trace.stamps, *files}
+        used = {
+            *site.detected_by,
+            *site.catalogue.provenance.fingerprints,
+            *site.words.provenance.fingerprints,
+            *files,
+        }
         room = _REQUESTS_MAX - sum(map(urls.is_remote, used))
         # Where the lists alone are past the limit, a poor answer would not make up for that.
         return min(self._pages_max, room) if room >= _PAGES_MIN else self._pages_max
@@ -239,7 +243,7 @@ class _PageVocabulary:
         return sorted({each for text in self._texts for each in text.split() if each[0] == word[0]})
 
 
-def _gap(provenance: Trace, coverage: str) -> Problem | None:
+def _gap(provenance: Provenance, coverage: str) -> Problem | None:
     """Return the failure that left the site's lists unfinished, unless every page was read."""
     return provenance.failures[-1] if provenance.is_cut_short and coverage != "full" else None
 
@@ -261,7 +265,7 @@ def _semantic_scorer(
     Stored vectors decide the model. If it cannot be loaded, warn and return None.
     """
     settings = site.context.settings
-    if not (stored_model or settings.flags[flags.SEMANTIC].value == flags.Switch.ON):
+    if not (stored_model or settings.flags[SEMANTIC].value == Switch.ON):
         return None
     try:
         from docpeek.meaning.scorer import SemanticScorer

@@ -12,15 +12,14 @@ from typing import NamedTuple
 from docpeek.analysis.categories import demoted_categories
 from docpeek.analysis.features import UnitFeatures
 from docpeek.model import roles
-from docpeek.model.errors import ContentNotFound
-from docpeek.model.problems import Problem
+from docpeek.model.errors import ContentNotFound, Problem
 from docpeek.model.query import checkpoint
 from docpeek.search.calls import form_called
 from docpeek.search.candidates import Candidates, PagesRead, RetrievedUnits
 from docpeek.search.matching import unit_matcher
 from docpeek.search.question import Question
 from docpeek.search.ranking import Ranking, rank_units
-from docpeek.sites.lookup import Found, unit_of
+from docpeek.sites.site import LocatedSection, unit_of
 
 # For the units that a term describes:
 _SHARE_OF_BEST_MIN = 0.3  # one with less of the best score is not shown
@@ -37,7 +36,9 @@ class Hit(NamedTuple):
 
     score: float
     is_named: bool  # whether the term is its name, and not a description of it
-    load: Callable[[], Found | None]  # an index's pages are read only for the hits that are shown
+    load: Callable[
+        [], LocatedSection | None
+    ]  # an index's pages are read only for the hits that are shown
     question: Question | None = None  # what its preview is to answer, if not just what it is
     confidence: float = 1.0  # the chance that it or one of its site's next few answers
 
@@ -125,7 +126,7 @@ def _prominence(unit: UnitFeatures) -> float:
     return 0.002 * math.log((unit.extent + 1) * (unit.citations + 1))
 
 
-def _located_matches(candidates: Candidates) -> Iterator[tuple[float, Found]]:
+def _located_matches(candidates: Candidates) -> Iterator[tuple[float, LocatedSection]]:
     """Yield the score and the unit of each matched entry. A missing anchor counts as a failure."""
     site = candidates.pages.site
     for order, (similarity, entry, _) in enumerate(candidates.named):
@@ -141,22 +142,22 @@ def _located_matches(candidates: Candidates) -> Iterator[tuple[float, Found]]:
         own = page.entry_of(unit) if entry.is_heading and unit.role != roles.PASSAGE else entry
         entry = own if candidates.only.admits(own.role, own.domain) else entry
         bonus = _EXACT_NAME_BONUS * (similarity == 1)
-        yield similarity + bonus - order * 0.0001, Found(site, page, unit, entry)
+        yield similarity + bonus - order * 0.0001, LocatedSection(site, page, unit, entry)
 
 
-def _loaded(located: Found) -> Callable[[], Found]:
+def _loaded(located: LocatedSection) -> Callable[[], LocatedSection]:
     """Return a `Hit.load` for a unit that is at hand already."""
     return lambda: located
 
 
-def _load(pages: PagesRead, features: UnitFeatures) -> Found | None:
+def _load(pages: PagesRead, features: UnitFeatures) -> LocatedSection | None:
     """Return the unit that the features describe, or None if its page is unreadable or changed."""
     page = pages.page(features.path)
     # An indexed folder may have changed since, and then the features are another unit's.
     units = page.units[features.position : features.position + 1] if page else ()
     if not (page and units and (units[0].start, units[0].end) == (features.start, features.end)):
         return None
-    return Found(pages.site, page, units[0], page.entries[features.position])
+    return LocatedSection(pages.site, page, units[0], page.entries[features.position])
 
 
 def _warn_of_unknown_words(candidates: Candidates) -> None:

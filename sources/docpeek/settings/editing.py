@@ -50,6 +50,3 @@ def parse_toml(path: Path, text: str) -> tomlkit.TOMLDocument:
 def uneditable(path: Path, reason: str) -> SettingsError:
     """Return the error for a file whose content keeps docpeek from editing it."""
     return SettingsError(f"{path} cannot be edited: {reason}. Mend it.", str(path))
-
-
-store = store_setting  # RENAMED

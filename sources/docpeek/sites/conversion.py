@@ -7,9 +7,8 @@ from docpeek.analysis.name_table import NameTable
 from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
 from docpeek.model import limits, urls
-from docpeek.model.entries import SiteEntry
+from docpeek.model.entries import SiteEntry, SiteRecord
 from docpeek.model.errors import AccessDenied, ContentNotFound, DamagedData
-from docpeek.model.site_record import SiteRecord
 from docpeek.sites.registry import blame, processor_named
 
 

@@ -7,9 +7,14 @@ import re
 from docpeek.fetching import files
 from docpeek.fetching.reader import Reader
 from docpeek.model import urls
-from docpeek.model.errors import DocpeekError, ProcessorInavailability, SiteUnavailable
-from docpeek.model.problems import Trait, has_trait
-from docpeek.model.site_record import Detection, SiteRecord
+from docpeek.model.entries import Detection, SiteRecord
+from docpeek.model.errors import (
+    DocpeekError,
+    ProblemFlag,
+    ProcessorInavailability,
+    SiteUnavailable,
+    has_flag,
+)
 from docpeek.model.text import one_line, some_of
 from docpeek.sites.processor import Processor, Start
 from docpeek.sites.registry import blame, plugins, processor_named
@@ -30,14 +35,14 @@ def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") ->
     start, refusal = _fetch_start(url, reader)
     if start.page and urls.is_remote(start.url):
         reader.private = start.page.private
-    warnings = reader.trace.warnings
+    warnings = reader.provenance.warnings
     earlier = len(warnings)
     start = start._replace(inventory=inventory, is_forced=bool(forced))
     if not (found := _recognise(start, candidates, reader)):
         raise refusal or _unrecognised(url, start, forced)
     # That a probe for some other format was refused says nothing about this site.
     warnings[earlier:] = [
-        w for w in warnings[earlier:] if not has_trait(w.code, Trait.MAYBE_ABSENT)
+        w for w in warnings[earlier:] if not has_flag(w.code, ProblemFlag.MAYBE_ABSENT)
     ]
     name, detection = found
     root = urls.canonical(detection.root).rstrip("/")
@@ -65,7 +70,7 @@ def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") ->
 
 def _working_processors(reader: Reader) -> dict[str, Processor]:
     """Return the processors that could be loaded, by name, and warn of the others."""
-    reader.trace.warnings.extend(plugin.problem for plugin in plugins() if plugin.problem)
+    reader.provenance.warnings.extend(plugin.problem for plugin in plugins() if plugin.problem)
     return {plugin.name: plugin.value for plugin in plugins() if plugin.value}
 
 
@@ -91,7 +96,7 @@ def _fetch_start(url: str, reader: Reader) -> tuple[Start, DocpeekError | None]:
                 is_above = spelling in urls.folders_above(final)[1:]
                 return Start(final, page, redirected_from=spelling if is_above else ""), None
         except SiteUnavailable as error:
-            if not has_trait(error.code, Trait.MAYBE_ABSENT):
+            if not has_flag(error.code, ProblemFlag.MAYBE_ABSENT):
                 raise
             reader.note_absent(spelling, refused=True)
             refusal = error  # a folder that may not be listed can still hold an inventory

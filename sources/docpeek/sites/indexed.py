@@ -9,13 +9,19 @@ from typing import TYPE_CHECKING
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.name_table import NameTable
 from docpeek.fetching import files, remote
-from docpeek.fetching.derived import Derived
+from docpeek.fetching.derived import Derived, Provenance, known_fingerprint
 from docpeek.fetching.reader import Reader
-from docpeek.fetching.stamps import Trace, known_stamp
 from docpeek.model import urls
-from docpeek.model.errors import AccessDenied, ContentNotFound, DocpeekError, UnusableIndex
-from docpeek.model.problems import Problem, Trait, has_trait
-from docpeek.model.site_record import SiteRecord
+from docpeek.model.entries import SiteRecord
+from docpeek.model.errors import (
+    AccessDenied,
+    ContentNotFound,
+    DocpeekError,
+    Problem,
+    ProblemFlag,
+    UnusableIndex,
+    has_flag,
+)
 from docpeek.sites.context import Context
 from docpeek.sites.detection import detect
 from docpeek.sites.live import LiveSite
@@ -42,7 +48,7 @@ class IndexedSite(Site):
         for code, message in index.facts.warnings:
             context.query.warn(Problem(code, message, self.root))
         self._live = LiveSite(
-            context, record, Derived(index.names, Trace({"index": str(made)}), made)
+            context, record, Derived(index.names, Provenance({"index": str(made)}), made)
         )
 
     @property
@@ -91,7 +97,7 @@ class IndexedSite(Site):
             )
             self.context.query.warn(Problem("stale-cache", message, self.root))
         url = source["url"]
-        is_changed = urls.is_local(url) and files.stamp(url) != source["stamp"]
+        is_changed = urls.is_local(url) and files.fingerprint(url) != source["stamp"]
         return None if is_changed else page
 
 
@@ -112,7 +118,7 @@ class ImportedSite(IndexedSite):
         raise ContentNotFound(message, self.url(path), "missing-page")
 
     def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
-        return self.context.query.each(self.page, paths, 1)
+        return self.context.query.parallel_map(self.page, paths, 1)
 
     def narrowed(self, names: Sequence[str]) -> Site | None:
         return None
@@ -177,11 +183,11 @@ def _holds_documents(folder: str, context: Context) -> bool:
         try:
             detect(f"{folder}/", None, probe)
         except DocpeekError as error:
-            if has_trait(error.code, Trait.NO_SITE):
+            if has_flag(error.code, ProblemFlag.NO_SITE):
                 return False
             raise
         finally:
-            reader.trace.stamps |= probe.trace.stamps
+            reader.provenance.fingerprints |= probe.provenance.fingerprints
         return True
 
     try:
@@ -213,7 +219,10 @@ def _open_index(root: str, context: Context) -> "IndexFile | None":
     if not context.policy.logins and _is_personal(index, context):
         return None
     facts = index.facts
-    if any(known_stamp(key, context.fetcher) != old for key, old in index.watched.items()):
+    if any(
+        known_fingerprint(key, context.fetcher) != old
+        for key, old in index.local_fingerprints.items()
+    ):
         message = (
             f"{root} has changed since it was indexed, so the index is not used. "
             "Run docpeek index again."
@@ -235,7 +244,9 @@ def _load_verified(path: Path, root: str, context: Context) -> "IndexFile":
     """
     from docpeek.storage.index_file import IndexFile
 
-    fingerprint = f"{files.stamp(urls.from_path(path))} {time.time() // _VERIFY_EVERY_SECONDS}"
+    fingerprint = (
+        f"{files.fingerprint(urls.from_path(path))} {time.time() // _VERIFY_EVERY_SECONDS}"
+    )
 
     def load() -> IndexFile:
         cache, key = context.fetcher.cache, f"verified {path}"
@@ -245,4 +256,4 @@ def _load_verified(path: Path, root: str, context: Context) -> "IndexFile":
             cache.write(key, {"url": root, "root": root, "stamp": fingerprint}, b"")
         return index
 
-    return context.indexes.recall((path, fingerprint), load, lambda index: index.memory)
+    return context.indexes.get_or_make((path, fingerprint), load, lambda index: index.memory)

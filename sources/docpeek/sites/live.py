@@ -5,26 +5,24 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from docpeek.analysis.analysed_page import AnalysedPage
-from docpeek.analysis.name_table import NameTable, tabulate
-from docpeek.analysis.word_map import (
+from docpeek.analysis.inverted_index import (
     Batch,
-    WordMap,
+    InvertedIndex,
     batches_of,
-    join_parts,
-    map_batch,
+    index_batch,
+    merge_shards,
     named_entries,
 )
+from docpeek.analysis.name_table import NameTable, tabulate
 from docpeek.fetching import hosts, remote
 from docpeek.fetching.cache import digest
-from docpeek.fetching.derived import Derivation, Derived
+from docpeek.fetching.derived import Derivation, Derived, Provenance
 from docpeek.fetching.reader import Reader
-from docpeek.fetching.resuming import Piece, resume, unfinished
-from docpeek.fetching.stamps import Trace
+from docpeek.fetching.resuming import Piece, resume, unfinished_warning
 from docpeek.model import urls
-from docpeek.model.entries import Catalogue, SearchIndex
+from docpeek.model.entries import Catalogue, SearchIndex, SiteRecord
 from docpeek.model.errors import ContentNotFound, DocpeekError
 from docpeek.model.memo import lazy
-from docpeek.model.site_record import SiteRecord
 from docpeek.sites.context import Context
 from docpeek.sites.conversion import fetch_page
 from docpeek.sites.processor import Processor
@@ -38,7 +36,7 @@ class PageListing(NamedTuple):
     """Every page that a site's catalogue or its search index names, and the files that said so."""
 
     pages: Sequence[str]
-    trace: Trace
+    provenance: Provenance
 
 
 class LiveSite(Site):
@@ -97,9 +95,11 @@ class LiveSite(Site):
         return self.names.members
 
     @lazy
-    def words(self) -> Derived[WordMap]:
+    def words(self) -> Derived[InvertedIndex]:
         """The pages by word, from the site's search index and the names in its catalogue."""
-        return self._cached(f"words {self._key} {self.catalogue.stamp}", self._map_words, WordMap)
+        return self._cached(
+            f"words {self._key} {self.catalogue.fingerprint}", self._map_words, InvertedIndex
+        )
 
     def pages_for(self, words: Sequence[str]) -> Derived[list[str] | None]:
         """Return the pages that a search index in pieces has for the words, if the site has one."""
@@ -110,18 +110,18 @@ class LiveSite(Site):
             return None if links is None else [path for path in paths if path is not None]
 
         if not self.record.has_pages_for:
-            return Derived(None, Trace(), 0)
+            return Derived(None, Provenance(), 0)
         return self._cached(f"pages {self._key} {list(words)}", build, lambda data: data)
 
     def list_pages(self) -> PageListing:
         """Return every page that the site lists, which is where indexing starts."""
         reader = self.reader()
         index = self._try_search_index(self._processor.search_index, reader) or SearchIndex()
-        reader.trace.report_to(self.context.query)
-        reader.trace.include(self.catalogue.trace)
+        reader.provenance.report_to(self.context.query)
+        reader.provenance.include(self.catalogue.provenance)
         links = {*index.pages, *(passage.url.partition("#")[0] for passage in index.passages)}
         paths = filter(None, (urls.below(self.root, link) for link in links))
-        return PageListing(sorted({*self.names.pages, *paths}), reader.trace)
+        return PageListing(sorted({*self.names.pages, *paths}), reader.provenance)
 
     def page(self, path: str) -> AnalysedPage:
         """Return the page at a path, converting it unless it is cached. Refuse a hidden file."""
@@ -138,18 +138,22 @@ class LiveSite(Site):
         ready = {path: found.value for path in paths if (found := self._cached_page(path).peek())}
         missing = [path for path in dict.fromkeys(paths) if path not in ready]
         workers = hosts.CONNECTIONS_MAX if urls.is_remote(self.root) else 1
-        read = dict(zip(missing, self.context.query.each(self.page, missing, workers), strict=True))
+        read = dict(
+            zip(missing, self.context.query.parallel_map(self.page, missing, workers), strict=True)
+        )
         return [ready.get(path) or read[path] for path in paths]
 
     def revalidate(self, *places: str | None) -> bool:
         """Return whether the catalogue, the search index or any of these URLs has changed."""
         fetcher, private = self.context.fetcher, self.record.private
-        words = self.words.trace.stamps if "words" in vars(self) else ()
+        words = self.words.provenance.fingerprints if "words" in vars(self) else ()
         forms = ("", remote.AS_MARKDOWN)  # a page may be cached as HTML or as Markdown
         pages = (place.partition("#")[0] + form for place in places if place for form in forms)
         changes = [
             remote.revalidate(url, fetcher, fetcher.query.started, private=private)
-            for url in filter(urls.is_remote, [*self.catalogue.trace.stamps, *words, *pages])
+            for url in filter(
+                urls.is_remote, [*self.catalogue.provenance.fingerprints, *words, *pages]
+            )
         ]
         if any(changes):
             fetcher.remembered.clear()
@@ -170,7 +174,7 @@ class LiveSite(Site):
         if others:
             table = table.with_entries({e.name: e for t in tables.values() for e in t}.values())
         # Names of one owner share their table, and so the pages that are made with it.
-        catalogue = Derived(table, Trace({"names": digest(table.table)}), 0)
+        catalogue = Derived(table, Provenance({"names": digest(table.table)}), 0)
         return LiveSite(
             self.context, dataclasses.replace(self.record, has_shortcut=False), catalogue
         )
@@ -186,7 +190,7 @@ class LiveSite(Site):
         skim = self.record.has_skim and self._partial_catalogue(lambda p: p.skim)
         if not (skim and skim.value):
             return self
-        catalogue = Derived(skim.value, skim.trace, skim.made)
+        catalogue = Derived(skim.value, skim.provenance, skim.made)
         return LiveSite(self.context, self.record, catalogue, is_skimmed=True)
 
     @property
@@ -205,7 +209,7 @@ class LiveSite(Site):
         def build(reader: Reader) -> dict[str, Any]:
             return fetch_page(self.record, path, self.names, reader).convert().as_data()
 
-        key = f"page {self._key} {self.catalogue.stamp} {path}"
+        key = f"page {self._key} {self.catalogue.fingerprint} {path}"
         return self.reader().derivation(key, self.url(path), build, AnalysedPage.from_data)
 
     def _partial_catalogue(
@@ -227,7 +231,7 @@ class LiveSite(Site):
 
     def _tabulate(self, catalogue: Catalogue, reader: Reader) -> dict[str, Any]:
         """Return a processor's catalogue as the plain data of a name table."""
-        if reader.trace.is_cut_short:
+        if reader.provenance.is_cut_short:
             catalogue = dataclasses.replace(catalogue, complete=False)
         names, outside = tabulate(catalogue, self.root)
         if outside:
@@ -242,16 +246,16 @@ class LiveSite(Site):
         index = index or SearchIndex(coverage="partial")
         entries = named_entries(self.names)
         pages, batches = batches_of(index, self.names, entries, self.root)
-        parts = self._map_batches(batches, reader) if batches[1:] else [map_batch(batches[0])]
-        coverage = "partial" if reader.trace.is_cut_short else index.coverage
-        return join_parts(pages, parts, entries, coverage)
+        parts = self._map_batches(batches, reader) if batches[1:] else [index_batch(batches[0])]
+        coverage = "partial" if reader.provenance.is_cut_short else index.coverage
+        return merge_shards(pages, parts, entries, coverage)
 
     def _map_batches(self, batches: list[Batch], reader: Reader) -> list[dict[str, Any]]:
         """Return the words of as many batches as the deadline allows. The next query goes on."""
-        by_key = {batch.stamp: batch for batch in batches}
+        by_key = {batch.fingerprint: batch for batch in batches}
 
         def make(key: str) -> Piece:
-            return key, map_batch(by_key[key])
+            return key, index_batch(by_key[key])
 
         fingerprints = {key: key for key in by_key}
         done, _, left = resume(
@@ -260,7 +264,7 @@ class LiveSite(Site):
         if left:
             share = left / len(batches)
             fact = f"About {share:.0%} of the text of {self.root} was not searched in time."
-            reader.trace.cut_short(unfinished(fact, self.root, reader.fetcher))
+            reader.provenance.cut_short(unfinished_warning(fact, self.root, reader.fetcher))
         return [done[key][1] for key in by_key if key in done]
 
     def _try_search_index(

@@ -13,8 +13,8 @@ from urllib.parse import unquote
 
 from docpeek.fetching.reader import Reader
 from docpeek.model import limits, urls
+from docpeek.model.entries import SiteRecord
 from docpeek.model.errors import DocpeekError, InvalidRequest
-from docpeek.model.site_record import SiteRecord
 from docpeek.sites.context import Context
 from docpeek.sites.detection import detect
 from docpeek.sites.indexed import find_index, site_of
@@ -145,7 +145,7 @@ def _detect_site(url: str, context: Context, processor: str | None, inventory: s
         # Single files of one folder are separate sites with the same root.
         if index.record.key == record.key or not start or index.has(start):
             return site_of(index, context, record)
-    return LiveSite(context, record, detected_by=detected.trace.stamps)
+    return LiveSite(context, record, detected_by=detected.provenance.fingerprints)
 
 
 def _alias_inventory(url: str, context: Context) -> str:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
-from docpeek.model.entries import Catalogue, SearchIndex
+from docpeek.model.entries import Catalogue, Detection, SearchIndex
 from docpeek.model.pages import Page
-from docpeek.model.site_record import Detection
 
 
 class Start(NamedTuple):

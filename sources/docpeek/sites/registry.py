@@ -5,9 +5,8 @@ import functools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from docpeek.model.errors import DocpeekError, InvalidRequest, ProcessorInavailability
+from docpeek.model.errors import DocpeekError, InvalidRequest, Problem, ProcessorInavailability
 from docpeek.model.memo import lazy
-from docpeek.model.problems import Problem
 from docpeek.model.programs import entry_points_in
 from docpeek.sites.processor import Processor
 

@@ -8,12 +8,10 @@ from docpeek.analysis.name_table import NameTable
 from docpeek.fetching.reader import Reader
 from docpeek.model import ids, urls, version_notes
 from docpeek.model.api import Symbol
-from docpeek.model.entries import SiteEntry
-from docpeek.model.errors import ContentNotFound, DocpeekError
+from docpeek.model.entries import SiteEntry, SiteRecord
+from docpeek.model.errors import ContentNotFound, DocpeekError, Problem
+from docpeek.model.layout import unit_text
 from docpeek.model.pages import Unit
-from docpeek.model.problems import Problem
-from docpeek.model.site_record import SiteRecord
-from docpeek.model.unit_text import text_of
 from docpeek.sites.context import Context
 
 
@@ -117,7 +115,7 @@ class LocatedSection(NamedTuple):
 
     def text(self, *, own: bool = False) -> list[str]:
         """Return the unit's lines of Markdown. `own` leaves out the units nested in it."""
-        return text_of(self.page.layout, self.unit, own=own)
+        return unit_text(self.page.layout, self.unit, own=own)
 
     def deprecation(self, own: list[str]) -> str | None:
         """Return the unit's deprecation notice, if any. `own` is `text(own=True)`."""

@@ -13,9 +13,8 @@ from typing import Any, TypeVar
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.name_table import COLUMNS, NameTable
-from docpeek.model.entries import SiteEntry
+from docpeek.model.entries import Detection, SiteEntry, SiteRecord
 from docpeek.model.pages import Ancestry, Unit
-from docpeek.model.site_record import Detection, SiteRecord
 
 Record = TypeVar("Record", Unit, SiteEntry, UnitFeatures, Ancestry)
 Data = dict[str, Any]

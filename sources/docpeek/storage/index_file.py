@@ -74,11 +74,13 @@ class IndexFile:
                 self._upgrade.names(schema.read_fact(database, "names"))
             )
             # The fingerprints of the local files that it was made from.
-            self.watched = dict(self.facts.stamps)
+            self.local_fingerprints = dict(self.facts.stamps)
             if urls.is_local(self.record.detection.root):
-                self.watched.update(database.execute(_PAGE_FINGERPRINTS))
+                self.local_fingerprints.update(database.execute(_PAGE_FINGERPRINTS))
         self._pages = Memo(_PAGES_BYTES)
-        self.memory = 3 * len(self.names.table) + 300 * len(self.watched) + _PAGES_BYTES  # at most
+        self.memory = (
+            3 * len(self.names.table) + 300 * len(self.local_fingerprints) + _PAGES_BYTES
+        )  # at most
         self.counts = functools.lru_cache(maxsize=1024)(self._read_counts)
 
     def has(self, path: str) -> bool:
@@ -90,7 +92,7 @@ class IndexFile:
     def page(self, path: str) -> tuple[AnalysedPage, schema.PageSource] | None:
         """Return the page at a path and where it came from, or None if the index lacks it."""
         key = urls.page_key(path)
-        return self._pages.recall(key, lambda: self._read_page(key), _memory_of)
+        return self._pages.get_or_make(key, lambda: self._read_page(key), _memory_of)
 
     def page_keys(self) -> list[str]:
         """Return the `urls.page_key` of every page, in order."""

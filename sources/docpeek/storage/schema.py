@@ -91,6 +91,3 @@ def write_facts(database: sqlite3.Connection, **facts: object) -> None:
     """Store these facts, leaving the others as they are."""
     rows = [(name, json.dumps(value)) for name, value in facts.items()]
     database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
-
-
-Provenance = PageSource  # RENAMED

@@ -24,8 +24,9 @@ from docpeek.plugin import (
 )
 from docpeek_processors.formats.doxygen import lists
 from docpeek_processors.toolkit import reference_pages
-from docpeek_processors.toolkit.html import objects, signs, tree
+from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.html.steps import as_object, define, label_fields
 
 _NOTES = "dl:is(.note, .warning, .attention, .important, .remark, .pre, .post, .bug, .todo)"
 _FIELDS = ":is(.params, .tparams, .retval, .exception)"
@@ -83,7 +84,7 @@ def _prepare(page: LexborHTMLParser) -> None:
             _write_signature(node, role)
     for link in contents.css("a[href*='_source.html'], a[href^='deprecated.html']"):
         link.unwrap()
-    objects.label_fields(page, f"dl.section:not({_NOTES}), dl{_FIELDS}")
+    label_fields(page, f"dl.section:not({_NOTES}), dl{_FIELDS}")
     for table in contents.css(f"table{_FIELDS}"):
         tree.rewrite(table, f"<ul>{''.join(map(_as_item, table.css('tr')))}</ul>")
 
@@ -121,7 +122,7 @@ def _define_enumerators(contents: LexborNode) -> None:
             name, text = tree.words(cell), tree.next_element(cell)
             anchor = tree.attribute(cell.css_first("[id]"), "id")
             signature = f"{name} {values.get(name, '')}"
-            rows.append(objects.as_object(name, "enumerator", signature, anchor, tree.inner(text)))
+            rows.append(as_object(name, "enumerator", signature, anchor, tree.inner(text)))
         tree.rewrite(table, "".join(rows))
 
 
@@ -142,7 +143,7 @@ def _replace_summary(table: LexborNode, contents: LexborNode) -> None:
         link = row.css_first(f"{_NAME_CELL} > a[href]")
         if anchor and any(node.id == anchor for node in _anchors_beside(row)):
             name = tree.words(row.css_first(f"{_NAME_CELL} > :is(a, b)"))
-            members.append(objects.as_object(name, role, _compact(row.text()), anchor, text))
+            members.append(as_object(name, role, _compact(row.text()), anchor, text))
         elif link is not None and "#" not in tree.attribute(link, "href"):
             items.append(f"<li>{link.html}{': ' * bool(text.strip())}{text}")
     table.decompose(recursive=False)
@@ -175,7 +176,7 @@ def _write_signature(prototype: LexborNode, role: str) -> None:
     parts = (_compact(node.text()) for node in prototype.css(".memtemplate, table.memname"))
     signature = tree.LINE_BREAK.join(parts) + f" [{labels}]" * bool(labels)
     line = tree.new_element(prototype, "p", signature)
-    objects.define(line, [name[1]] if name else [], role)
+    define(line, [name[1]] if name else [], role)
     prototype.replace_with(line)
 
 

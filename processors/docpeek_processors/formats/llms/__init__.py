@@ -40,7 +40,7 @@ from docpeek_processors.toolkit.documents import folders
 from docpeek_processors.toolkit.documents.copies import adds_little, words_in
 from docpeek_processors.toolkit.file_kinds import checked_text
 from docpeek_processors.toolkit.html import signs
-from docpeek_processors.toolkit.markdown.pages import passages_of, split_markdown
+from docpeek_processors.toolkit.markdown import passages_of, split_markdown
 from docpeek_processors.toolkit.plain import hubs, plain_pages
 
 _SHORT_LIST_MAX = 16  # so short a list may leave out pages that the front page links to

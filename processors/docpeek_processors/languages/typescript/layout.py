@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from docpeek.plugin import DamagedData, Reader, checkpoint, urls
-from docpeek_processors.toolkit.data import mapping
+from docpeek_processors.toolkit.data import as_dict
 
 _CODE = r"(?:\.d)?\.([cm]?)[jt]sx?$"
 _COMPILER = "7.1.2"  # the version of TypeScript whose choice of declarations is followed
@@ -37,7 +37,7 @@ class Layout:
 
     @property
     def peers(self) -> Iterable[str]:
-        return mapping(self.manifest.get("peerDependencies"))
+        return as_dict(self.manifest.get("peerDependencies"))
 
     def file(self, path: str) -> "File | None":
         """A path may name the JavaScript that is declared, and may lack its ending."""
@@ -64,7 +64,7 @@ class Layout:
 
     def internal(self, specifier: str) -> "File | None":
         """Return what a specifier that starts with `#` leads to."""
-        return self._first(_mapped(mapping(self.manifest.get("imports")), specifier))
+        return self._first(_mapped(as_dict(self.manifest.get("imports")), specifier))
 
     def entries(self) -> "dict[str, File]":
         """Return the file of each subpath, without those that only spell out the main entry."""
@@ -110,21 +110,21 @@ class Layout:
     @property
     def _exports(self) -> Mapping[str, Any]:
         exports = self.manifest.get("exports")
-        has_subpaths = next(iter(mapping(exports)), "").startswith(".")
-        return mapping(exports) if has_subpaths or not exports else {".": exports}
+        has_subpaths = next(iter(as_dict(exports)), "").startswith(".")
+        return as_dict(exports) if has_subpaths or not exports else {".": exports}
 
     @property
     def _moves(self) -> Mapping[str, Any]:
         """Where a current compiler looks instead: the first table of `typesVersions` for it."""
-        versions = mapping(self.manifest.get("typesVersions"))
-        moves = next((mapping(table) for key, table in versions.items() if _is_current(key)), {})
+        versions = as_dict(self.manifest.get("typesVersions"))
+        moves = next((as_dict(table) for key, table in versions.items() if _is_current(key)), {})
         return {key: targets for key, targets in moves.items() if not key.startswith(".")}
 
     @property
     def _version_folders(self) -> tuple[str, ...]:
         """The folders that hold a copy of the declarations for other compilers."""
-        versions = mapping(self.manifest.get("typesVersions"))
-        others = (mapping(table) for key, table in versions.items() if not _is_current(key))
+        versions = as_dict(self.manifest.get("typesVersions"))
+        others = (as_dict(table) for key, table in versions.items() if not _is_current(key))
         targets = (posixpath.normpath(each) for table in others for each in _targets(table))
         return tuple(target.partition("*")[0] for target in targets if "/*" in target)
 
@@ -182,11 +182,11 @@ def _targets(value: object, preferred: tuple[str, ...] = _CONDITIONS) -> Iterato
         yield value
     conditions = [
         condition
-        for condition in mapping(value)
+        for condition in as_dict(value)
         if not condition.startswith("types@") or _is_current(condition.removeprefix("types@"))
     ]
     conditions.sort(key=lambda condition: condition.partition("@")[0] not in preferred)
-    for inner in value if isinstance(value, list) else map(mapping(value).get, conditions):
+    for inner in value if isinstance(value, list) else map(as_dict(value).get, conditions):
         yield from _targets(inner, preferred)
 
 

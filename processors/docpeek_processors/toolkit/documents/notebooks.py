@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from docpeek.plugin import Page, checkpoint, markdown
-from docpeek_processors.toolkit.data import listed, mapping
+from docpeek_processors.toolkit.data import as_dict, as_list
 from docpeek_processors.toolkit.markdown.convert import convert
 
 _OUTPUT_LINES_MAX, _OUTPUT_CHARACTERS_MAX = 30, 3000
@@ -27,15 +27,15 @@ _OBJECT_REPR = r"<[\w.]+( object)?( at 0x\w+| size [^<>]*)?>"
 def split_notebook(text: str, url: str, root: str) -> Page:
     """Return a notebook as a page. Raise ValueError, with the cause, for what is no notebook."""
     try:
-        notebook = mapping(json.loads(text))
+        notebook = as_dict(json.loads(text))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"it is not valid JSON: {error}") from error
     sheets = _dicts_in(notebook.get("worksheets")) or [notebook]
     if not all(isinstance(sheet.get("cells"), list) for sheet in sheets):
         raise ValueError("it has no list of cells, as notebooks of formats 3 and 4 do")
-    metadata = mapping(notebook.get("metadata"))
-    language = mapping(metadata.get("language_info")).get("name")
-    language = language or mapping(metadata.get("kernelspec")).get("language")
+    metadata = as_dict(notebook.get("metadata"))
+    language = as_dict(metadata.get("language_info")).get("name")
+    language = language or as_dict(metadata.get("kernelspec")).get("language")
     parts: list[list[str]] = [[]]
     for cell in (cell for sheet in sheets for cell in _dicts_in(sheet["cells"])):
         parts[-1] += _blocks(cell, language, url, root)
@@ -74,7 +74,7 @@ def _close_open_markup(source: str) -> str:
 
 def _output(output: dict[str, Any], url: str, root: str) -> str:
     """Return the Markdown for one output: its text, shortened, or a note that it has none."""
-    data = mapping(output.get("data")) or output
+    data = as_dict(output.get("data")) or output
     if any(kind.startswith(_IMAGE_TYPES) for kind in data):
         return "*[Output: an image]*"
     if "ename" in output:
@@ -107,4 +107,4 @@ def _text(value: object) -> str:
 
 def _dicts_in(value: object) -> list[dict[str, Any]]:
     """Return the dictionaries in a list, or none if the value is no list."""
-    return [item for item in listed(value) if isinstance(item, dict)]
+    return [item for item in as_list(value) if isinstance(item, dict)]

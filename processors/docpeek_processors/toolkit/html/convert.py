@@ -9,7 +9,7 @@ from html import escape, unescape
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from docpeek.plugin import Download, Page, ProcessorInavailability, checkpoint, urls
-from docpeek_processors.toolkit.data import text_of
+from docpeek_processors.toolkit.data import html_to_text
 from docpeek_processors.toolkit.html import cleaning, formulas, steps
 from docpeek_processors.toolkit.html.blocks import BlockWriter
 from docpeek_processors.toolkit.html.dialect import COMMON, Dialect
@@ -194,7 +194,7 @@ def with_lost_anchors(page: Page, html: str) -> Page:
             line = page.anchors.get(name, line)
             anchors.setdefault(name, unit_start.get(line, 0))
             continue
-        rank, starts = int(found["rank"]), starts_by_title[slug(text_of(found["content"]))]
+        rank, starts = int(found["rank"]), starts_by_title[slug(html_to_text(found["content"]))]
         outer = {higher: at for higher, at in outer.items() if higher < rank}
         kept = (page.anchors[name] for name in _anchors_of(found) if name in page.anchors)
         line = outer[rank] = starts.pop() if starts else next(kept, outer[max(outer)])

@@ -12,7 +12,6 @@ from docpeek_processors.toolkit import names
 from docpeek_processors.toolkit.html import tree
 from docpeek_processors.toolkit.html.cleaning import is_hidden, mark_line_breaks
 from docpeek_processors.toolkit.html.dialect import NAME, ROLE
-from docpeek_processors.toolkit.html.tree import NOT_SHOWN as NOT_SHOWN  # MOVED
 from docpeek_processors.toolkit.outline import slug
 
 

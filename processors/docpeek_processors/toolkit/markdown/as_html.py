@@ -8,8 +8,8 @@ from typing import NamedTuple
 from markdown_it.token import Token
 
 from docpeek.plugin import checkpoint, limits, markdown
+from docpeek_processors.toolkit.data import unescape_js
 from docpeek_processors.toolkit.html.tree import balance_tags
-from docpeek_processors.toolkit.js_strings import unescaped
 from docpeek_processors.toolkit.markdown import anchors, components, templates
 from docpeek_processors.toolkit.markdown.blocks import BlockState
 from docpeek_processors.toolkit.markdown.links import LinkResolver, References
@@ -256,7 +256,7 @@ class _TagWriter:
     def _raw_html(self, source: str) -> str:
         """Return raw HTML as it is, a JSX `pre` as plain HTML, and a JSX comment as nothing."""
         if self._is_mdx and source.startswith("<pre"):
-            source = JSX_STRING.sub(lambda found: escape(unescaped(found[1][1:-1])), source)
+            source = JSX_STRING.sub(lambda found: escape(unescape_js(found[1][1:-1])), source)
             return source.replace(" className=", " class=")
         return source if source.startswith("<") else ""
 
@@ -265,7 +265,7 @@ class _TagWriter:
 
         Outside MDX and components, it stays as written.
         """
-        text = unescaped(quoted.literal[1:-1])
+        text = unescape_js(quoted.literal[1:-1])
         if not (self._is_mdx or self._closers or text.isspace()):
             return escape(quoted.source)
         is_in_code_block = self._closers and self._closers[-1][0].endswith("CodeBlock")

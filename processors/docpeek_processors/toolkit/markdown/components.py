@@ -11,8 +11,8 @@ from html import escape
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from docpeek.plugin import checkpoint, limits
+from docpeek_processors.toolkit.data import unescape_js
 from docpeek_processors.toolkit.html.tree import omission_note
-from docpeek_processors.toolkit.js_strings import unescaped
 from docpeek_processors.toolkit.markdown.tags import CODE_SPAN, Expression, Tag
 
 if TYPE_CHECKING:
@@ -332,5 +332,5 @@ def _simple_value(source: str) -> Any:
         text = re.sub(r"</?(?:code|Code|InlineCode)>", "`", source).replace("{' '}", " ")
         return " ".join(re.sub(r"<[^<>]*>", "", text).split())
     if len(source) > 1 and source[0] == source[-1] and source[0] in "'\"`":
-        return unescaped(source[1:-1])
+        return unescape_js(source[1:-1])
     return _KEYWORDS.get(source, source)

@@ -22,9 +22,9 @@ from docpeek.plugin import (
     checkpoint,
     urls,
 )
-from docpeek_processors.toolkit import api_pages
+from docpeek.plugin.apis import as_download
+from docpeek_processors.toolkit import markdown as markdown_pages
 from docpeek_processors.toolkit.data import as_dict
-from docpeek_processors.toolkit.markdown import pages as markdown_pages
 from docpeek_processors.toolkit.openapi import pages
 from docpeek_processors.toolkit.openapi.bundle import SUFFIXES
 from docpeek_processors.toolkit.openapi.description import OPERATION, ApiObject, Description, load
@@ -118,7 +118,7 @@ def download_of(description: Description, page: str) -> Download | None:
         return Download(description.url_of(pages.OVERVIEW), text, "text/markdown", "utf-8")
     if not (obj := description.pages.get(page)):
         return None
-    return api_pages.as_download(description.url_of(page), [pages.definition_of(obj, description)])
+    return as_download(description.url_of(page), [pages.definition_of(obj, description)])
 
 
 def _description_paths(reader: Reader) -> list[str]:

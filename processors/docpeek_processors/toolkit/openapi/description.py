@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from docpeek.plugin import DamagedData, Reader, checkpoint, markdown, some_of, urls
-from docpeek_processors.toolkit.api_pages import paragraphs, with_fences_closed
+from docpeek.plugin.apis import paragraphs, with_fences_closed
 from docpeek_processors.toolkit.data import as_dict, as_list
-from docpeek_processors.toolkit.markdown.pages import split_markdown
+from docpeek_processors.toolkit.markdown import split_markdown
 from docpeek_processors.toolkit.openapi.bundle import (
     Bundle,
     child_place,

@@ -7,13 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from docpeek.plugin import checkpoint, markdown
-from docpeek_processors.toolkit.api_pages import (
-    indented,
-    labelled_item,
-    list_item,
-    paragraphs,
-    titled,
-)
+from docpeek.plugin.apis import indented, labelled_item, list_item, paragraphs, titled
 from docpeek_processors.toolkit.data import as_dict, as_list
 from docpeek_processors.toolkit.openapi import schemas
 from docpeek_processors.toolkit.openapi.bundle import ref_of

@@ -5,13 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from docpeek.plugin import checkpoint, markdown
-from docpeek_processors.toolkit.api_pages import (
-    Definition,
-    deprecation_note,
-    list_item,
-    paragraphs,
-    titled,
-)
+from docpeek.plugin.apis import Definition, deprecation_note, list_item, paragraphs, titled
 from docpeek_processors.toolkit.data import as_dict, as_list
 from docpeek_processors.toolkit.openapi import operations, schemas
 from docpeek_processors.toolkit.openapi.description import (

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from docpeek.plugin import markdown
-from docpeek_processors.toolkit.api_pages import indented, labelled_item, list_item, paragraphs
+from docpeek.plugin.apis import indented, labelled_item, list_item, paragraphs
 from docpeek_processors.toolkit.data import as_dict, as_list
 from docpeek_processors.toolkit.openapi import shapes
 from docpeek_processors.toolkit.openapi.description import Description

@@ -10,12 +10,12 @@ from urllib.parse import unquote
 
 from docpeek.plugin import Catalogue, Detection, Entry, Passage, Reader, Start, urls
 from docpeek_processors.toolkit import names, titles
+from docpeek_processors.toolkit.file_kinds import warn_of_unread
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.plain import hubs
 from docpeek_processors.toolkit.plain.hubs import Hub, Link, links_in
 from docpeek_processors.toolkit.plain.roots import other_edition_filter
 from docpeek_processors.toolkit.plain.sitemaps import sitemap_pages
-from docpeek_processors.toolkit.unread import warn_of_unread
 
 _DOMAIN = "manual"
 # `git-commit(1)`

@@ -11,14 +11,13 @@ from selectolax.lexbor import LexborNode
 
 from docpeek.plugin import Detection, DocpeekError, Download, Page, Reader, Start, checkpoint, urls
 from docpeek_processors.toolkit import reference_pages
-from docpeek_processors.toolkit.dialects import dialect_of
-from docpeek_processors.toolkit.earlier_anchors import note_of_anchors
 from docpeek_processors.toolkit.file_kinds import checked_text
 from docpeek_processors.toolkit.html import signs, tree
-from docpeek_processors.toolkit.html.content import PLACEHOLDER
-from docpeek_processors.toolkit.html.steps import NOT_SHOWN
+from docpeek_processors.toolkit.html.convert import PLACEHOLDER, anchors_comment
+from docpeek_processors.toolkit.html.known_dialects import dialect_of
+from docpeek_processors.toolkit.html.tree import NOT_SHOWN
 from docpeek_processors.toolkit.links import absolute
-from docpeek_processors.toolkit.markdown.pages import split_markdown
+from docpeek_processors.toolkit.markdown import split_markdown
 from docpeek_processors.toolkit.plain.hubs import link_targets
 
 _TWIN_SHARE_MIN = 0.85  # with less, the twin has left something to the site's components
@@ -185,7 +184,7 @@ def without_repeated_menus(page: Download, reader: Reader) -> Download:
         or not found
     ):
         return page  # it may be the front page itself
-    note = note_of_anchors("".join(node.html or "" for node in found))
+    note = anchors_comment("".join(node.html or "" for node in found))
     for node in found:
         node.decompose(recursive=False)
     html = re.sub("<body[^<>]*>", lambda tag: tag[0] + note, parsed.html or "", count=1)

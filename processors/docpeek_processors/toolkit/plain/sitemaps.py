@@ -34,8 +34,8 @@ def sitemap_pages(site: Detection, reader: Reader) -> _Sitemap:
     found = next((each for each in maps if each.pages), _Sitemap([], False))
     if host is not reader:
         # A host may refuse what it lacks. That these guesses were refused says nothing of the site.
-        host.trace.warnings.clear()
-        reader.trace.include(host.trace)
+        host.provenance.warnings.clear()
+        reader.provenance.include(host.provenance)
     return found
 
 

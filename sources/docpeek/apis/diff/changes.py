@@ -124,7 +124,7 @@ class _Field(NamedTuple):
 def _deprecations(
     had: list[str], has: list[str], known: Collection[str]
 ) -> Iterator[SignatureChange]:
-    """Yield the new notes on one of the `known` parameters, on an overload, or on one way of use."""
+    """Yield the new notes on a `known` parameter, on an overload, or on one way of use."""
     before = _notes_of_entries(had)
     for name, note in _notes_of_entries(has).items():
         if note and not before.get(name) and (name in before or name in known):

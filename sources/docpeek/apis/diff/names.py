@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from docpeek.analysis.identifiers import respelt, segments, squash
+from docpeek.analysis.identifiers import fold_identifier, normalize_separators, segments
 from docpeek.apis.diff.versions import Version, read_both
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter, SiteEntry
@@ -73,8 +73,8 @@ def list_members(term: str, before: Version, after: Version) -> None:
         return
     types = (old for old in before.public(RoleFilter()) if not old.anchor and old.kind != "module")
     pairs = [Pair(old, new) for old in types if (new := after.twin_of(old))]
-    words = set(map(squash, segments(term)))
-    pairs = [p for p in pairs if squash(segments(p.old.name)[-1]) in words] or pairs
+    words = set(map(fold_identifier, segments(term)))
+    pairs = [p for p in pairs if fold_identifier(segments(p.old.name)[-1]) in words] or pairs
     read_both([(old.path, new.path) for old, new in pairs], before, after)
     for old, new in pairs:
         if before.pages.get(old.path) and after.pages.get(new.path):
@@ -129,7 +129,7 @@ def _renamed(removed: list[SiteEntry], added: list[SiteEntry], after: Version) -
     """Return the pairs that differ only in their module, where nothing else could be meant."""
 
     def identity(entry: SiteEntry) -> tuple[str, ...]:
-        parts = segments(respelt(entry.name, after.language))
+        parts = segments(normalize_separators(entry.name, after.language))
         return entry.role, *parts[-2 if entry.kind == "member" else -1 :]
 
     counts = Counter(map(identity, removed + added))

@@ -13,7 +13,7 @@ from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.memo import lazy
 from docpeek.search.existence import Judge, as_it_is_now
-from docpeek.search.live import PAGES_MAX
+from docpeek.search.retrievers import PAGES_MAX
 from docpeek.sites.lineage import Lineage, Lineages
 from docpeek.sites.live import LiveSite
 from docpeek.sites.site import LocatedSection, Site, members_of, unit_of

@@ -7,9 +7,9 @@ from pathlib import Path
 from docpeek.fetching import files
 from docpeek.model import urls
 from docpeek.model.code import CodeSyntax, File, Module
-from docpeek.model.decoding import decode
 from docpeek.model.errors import InvalidRequest
 from docpeek.model.query import checkpoint
+from docpeek.model.text import decode
 from docpeek.sites.context import Context
 
 _BYTES_MAX = 2**21  # more is a bundle, or data

@@ -13,8 +13,7 @@ from docpeek.apis.uses.project import Project
 from docpeek.model.api import CONSTRUCTORS
 from docpeek.model.code import CodeSyntax
 from docpeek.model.entries import SiteEntry
-from docpeek.model.errors import InvalidRequest
-from docpeek.model.problems import Problem
+from docpeek.model.errors import InvalidRequest, Problem
 from docpeek.model.text import some_of
 
 _PLACES_SHOWN = 3

@@ -1,4 +1,0 @@
-# MOVED
-from docpeek_processors.toolkit.data import unescape_js
-
-unescaped = unescape_js  # RENAMED

@@ -1,4 +1,0 @@
-# MOVED
-from docpeek.fetching.locks import LockDirectory
-
-Commons = LockDirectory  # RENAMED

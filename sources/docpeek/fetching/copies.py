@@ -1,2 +1,0 @@
-# MOVED
-from docpeek.fetching.fetcher import Copies as Copies

@@ -1,2 +1,0 @@
-# MOVED
-from docpeek.fetching.hosts import Credentials as Credentials

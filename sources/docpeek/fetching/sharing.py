@@ -1,2 +1,0 @@
-# MOVED
-from docpeek.fetching.locks import SharedLocks as SharedLocks

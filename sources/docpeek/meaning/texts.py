@@ -1,4 +1,0 @@
-# MOVED
-from docpeek.analysis.features import summary_of
-
-gist_of = summary_of  # RENAMED

@@ -1,2 +1,0 @@
-# MOVED
-from docpeek.model.text import decode as decode

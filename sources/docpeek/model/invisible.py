@@ -1,4 +1,0 @@
-# MOVED
-from docpeek.model.text import strip_invisible
-
-as_seen = strip_invisible  # RENAMED

@@ -1,4 +1,0 @@
-# MOVED
-from docpeek.model.truncation import thin_links
-
-thinned = thin_links  # RENAMED

@@ -1,3 +1,0 @@
-# MOVED
-from docpeek.model.entries import Detection as Detection
-from docpeek.model.entries import SiteRecord as SiteRecord

@@ -1,2 +1,0 @@
-# MOVED
-from docpeek.search.retrievers import PAGES_MAX as PAGES_MAX

@@ -1,2 +1,0 @@
-# MOVED
-from docpeek.storage.integrity import seal as seal

@@ -1,4 +1,0 @@
-# MOVED
-from docpeek.apis.diff.signatures import SignatureChange
-
-Alteration = SignatureChange  # RENAMED
