@@ -1,6 +1,5 @@
 """Rendering symbols as the definitions on a page. Nothing parses a signature back from there."""
 
-import dataclasses
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -65,7 +64,7 @@ class Renderer:
             titled("Exports", [exports] if exports else []),
         )
         distinct = {each.text: self._described(each, symbol) for each in signatures}
-        kept = dataclasses.replace(symbol, signatures=tuple(distinct.values())).as_data()
+        kept = symbol.as_data(distinct.values())
         heading, ancestry = "\n".join(distinct), self._ancestry(placed)
         yield Definition(placed.name, symbol.kind, depth, heading, lines, note, ancestry, kept)
         for member in placed.members:

@@ -6,7 +6,7 @@ references, so that reading one module never reads another. `docpeek.apis` follo
 
 import dataclasses
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from types import MappingProxyType
@@ -209,11 +209,11 @@ class Symbol:
                 found[each.name] = each
         return found
 
-    def as_data(self) -> dict[str, Any]:
-        """Return what a page keeps of it, as plain data with named fields."""
-        names = ("name", "kind", "span", "signatures", "deprecation", "type", "value")
-        values = ((name, getattr(self, name)) for name in names)
-        return {name: _as_data(value) for name, value in values if value is not None}
+    def as_data(self, signatures: Iterable[Signature]) -> dict[str, Any]:
+        """Return what a page keeps of it as plain data, with the signatures that it shows."""
+        data = {"name": self.name, "kind": self.kind, "signatures": _as_data(tuple(signatures))}
+        values = ((name, getattr(self, name)) for name in ("span", "type", "value"))
+        return data | {name: _as_data(value) for name, value in values if value}
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> "Symbol":
