@@ -203,6 +203,7 @@ def _pieces(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def _parameter(text: str, kind: ParameterKind) -> Parameter | None:
+    """Return the parameter of a declaration such as `a: int = 1`, `int a` or `...rest`."""
     declaration, *default = split(re.sub(r"/\*.*?\*/", "", text), "=")
     name, *written = (piece.strip() for piece in split(declaration, ":"))
     if not written and len(name) < 500 and (typed := _TYPE_FIRST.fullmatch(name)):

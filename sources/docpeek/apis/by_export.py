@@ -96,6 +96,7 @@ class ExportListing:
                 yield placed.name, self._places[kind].name
 
     def _list_modules(self) -> None:
+        """List every module and its exports, the main one first, and then their namespaces."""
         main, modules, is_internal = self._main, self._tree.modules(), self._tree.is_internal
         builtins = self._resolver.module(self._tree.builtins)
         everywhere = self._resolver.exports(builtins) if builtins else {}

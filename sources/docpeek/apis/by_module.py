@@ -82,10 +82,12 @@ class ModulePages:
         return f"{quote('/'.join(outermost))}#{symbol.path}"
 
     def name(self, text: str, is_obscure: bool = False, is_inherited: bool = False) -> _Name:
+        """Return a name with what ranks it among its symbol's others."""
         is_internal = not self.owns(text) or self.tree.is_internal(text)
         return _Name(is_internal, is_obscure, is_inherited, text.count("."), text)
 
     def entries(self, symbol: Symbol, names: list[_Name]) -> Iterator[Entry]:
+        """Yield an entry for each name of a symbol. Only the best has the normal priority."""
         url = self.url_of(symbol)
         for place, name in enumerate(sorted(names)):
             is_internal = name.is_internal or symbol.visibility == "internal"
@@ -93,6 +95,7 @@ class ModulePages:
             yield Entry(name.text, symbol.kind, url, self._domain, priority=priority)
 
     def _placed(self, symbol: Symbol, page: str) -> Placed:
+        """Return a symbol on its page, with its members and the names of its bases."""
         members = [self._placed(each, page) for each in self.shown_in(symbol)]
         bases = [
             found.path if found else f"{base.target.module}.{base.target.name}".lstrip(".")
@@ -232,6 +235,7 @@ class ModuleListing:
         self._names[symbol].append(name)
 
     def _add_offers(self, module: Symbol, prefix: str) -> None:
+        """List what a module defines and exports under one of the module's names."""
         own = {symbol.name: symbol for symbol in self._pages.shown_in(module)}
         for name in dict.fromkeys([*own, *self._exports(module)]):
             symbol = self._pages.member(module, name) or own.get(name)
@@ -256,6 +260,7 @@ class ModuleListing:
         return [each for each in classes if self._tree.origin(each.module) != "standard"]
 
     def _add_members(self, kind: Symbol, owner: _Name, *, is_value: bool = False) -> None:
+        """List a class's members under a name of the class, or of a value of it."""
         is_known = not (owner.is_internal or owner.is_obscure)
         may_wrap = is_known and not is_value  # an accessor's own accessors are not followed
         holders = [kind, *self._ancestors(kind)]

@@ -104,6 +104,7 @@ class Resolver:
                 waiting += list(self._wildcards(source))[::-1] if source else ()
 
     def _own_member(self, owner: Symbol, name: str) -> Symbol | None:
+        """Return a member that is bound in the owner, given by a wildcard, or a submodule."""
         if found := self._bound(owner, name):
             return found
         offering = (each for each in self._wildcards(owner) if each and self._offers(each, name))
@@ -111,6 +112,7 @@ class Resolver:
         return found or (None if owner.scope else self.module(f"{owner.path}.{name}"))
 
     def _inherited(self, owner: Symbol, name: str) -> Symbol | None:
+        """Return a member of one of the owner's ancestors, or of a value's class."""
         kind = (owner.is_value and not owner.bases and self.type_of(owner)) or owner
         holders = (each for each in self.lineage(kind) if each is not owner)
         holder = next((each for each in holders if name in each.members), None)
@@ -131,6 +133,7 @@ class Resolver:
         return original if original and original.kind not in ("data", "attribute") else symbol
 
     def _target_of(self, alias: Alias) -> Symbol | None:
+        """Return what an alias leads to. A deprecated one gets a deprecated copy."""
         if alias in self._following:  # as `import a = a.b` would find itself
             return None
         self._following.add(alias)
@@ -175,6 +178,7 @@ class Resolver:
         return is_implied or name in (scope.exports or ())
 
     def _exported_names(self, scope: Symbol) -> dict[str, None]:
+        """Return the names that a scope binds or takes from its wildcards, in order."""
         if scope not in self._exported:
             self._exported[scope] = {}  # which ends a circle of wildcards
             own = (
@@ -223,6 +227,7 @@ class Resolver:
         return self._merged.get(one, one)
 
     def _latest(self, symbol: Symbol | None) -> Symbol | None:
+        """Return a symbol with all that has been merged into it."""
         while symbol in self._merged:
             symbol = self._merged[symbol]
         return symbol

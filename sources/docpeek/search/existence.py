@@ -117,6 +117,7 @@ class Judge:
             return Verdict(None, f"A page that could tell was not read ({error.code}).")
 
     def _of_unlisted(self, name: str) -> Verdict:
+        """Return the verdict on a name that leads to no entry."""
         site, language = self._site, self._language
         head, separator, rest = name.partition(language.separator)
         is_top = list(language.aliases.get(head + separator, ())) == [""]

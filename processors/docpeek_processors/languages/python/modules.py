@@ -129,6 +129,7 @@ class Modules(SourceTree):
         return module.is_package and not module.exports
 
     def _locate(self, name: str) -> _Place | None:
+        """Return where a module is. A package goes before a file, as in an import."""
         checkpoint()
         above, _, short = name.rpartition(".")
         if not short.isidentifier():

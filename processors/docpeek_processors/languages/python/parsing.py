@@ -143,6 +143,7 @@ class _Parser:
         return docstring_of(own[0] if own else None)
 
     def _read_other(self, scope: Scope, node: Node) -> None:
+        """Note the names that a compound statement binds or deletes, and `if TYPE_CHECKING`."""
         if node.type == "if_statement" and field(node, "condition").endswith("TYPE_CHECKING"):
             branch = node.child_by_field_name("consequence") or node
             if not field(node, "condition").startswith("not "):
@@ -177,6 +178,7 @@ class _Parser:
         return ".".join(filter(None, [*above, name.lstrip(". ")])) or "."
 
     def _read_expression(self, scope: Scope, statement: Node) -> None:
+        """Read an assignment, a change of `__all__`, or a call that may add names."""
         node, text = expression_of(statement), text_of(statement)
         if re.match(r"__all__\b", text):
             scope.exports = scope.exports or {}
@@ -195,6 +197,7 @@ class _Parser:
             node = node.child_by_field_name("right")
 
     def _variable(self, scope: Scope, name: str, assignment: Node, statement: Node) -> Symbol:
+        """Return the variable that an assignment defines. A string after it is its docstring."""
         annotation, value = (assignment.child_by_field_name(part) for part in ("type", "right"))
         while value and value.type == "assignment":
             value = value.child_by_field_name("right")
@@ -226,6 +229,7 @@ class _Parser:
         return replace(symbol, visibility="internal") if is_internal else symbol
 
     def _read_definition(self, scope: Scope, whole: Node, *, replaces: bool) -> None:
+        """Bind a function or a class. One in a branch does not replace an earlier binding."""
         decorators = [d for p in parts_of(whole) if p.type == "decorator" for d in parts_of(p)]
         node = whole.child_by_field_name("definition") or whole
         name = field(node, "name")
@@ -248,6 +252,7 @@ class _Parser:
         (scope.overloaded.add if is_overload else scope.overloaded.discard)(name)
 
     def _function(self, scope: Scope, node: Node, span: Span, decorators: Sequence[Node]) -> Symbol:
+        """Return a function, a method or a property. A constructor also binds its attributes."""
         name, body = field(node, "name"), node.child_by_field_name("body")
         has_receiver = scope.is_class and "staticmethod" not in map(short_name_of, decorators)
         signature = signature_of(self._source, node, has_receiver=has_receiver)
@@ -277,6 +282,7 @@ class _Parser:
         return self._symbol(scope, name, kind, span, signature, doc=doc, **facts)
 
     def _class(self, scope: Scope, node: Node, span: Span, decorators: Sequence[Node]) -> Symbol:
+        """Return a class with its members, and with its constructor among its signatures."""
         name, body, code = field(node, "name"), node.child_by_field_name("body"), text_of(node)
         arguments = parts_of(node.child_by_field_name("superclasses"))
         written = [argument for argument in arguments if argument.type != "keyword_argument"]

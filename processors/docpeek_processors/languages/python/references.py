@@ -51,6 +51,8 @@ SYNTAX = CodeSyntax(
 
 
 class _Python(Walker):
+    """Reads the scopes and the expressions of one Python file."""
+
     MENTIONS = ("identifier", "attribute", "call")
 
     def named_at(self, node: Node) -> Node:
@@ -128,6 +130,7 @@ class _Python(Walker):
             self.bind(scope, alias or name, value, item)
 
     def _assign(self, target: Node | None, value: Expression, after: Node, scope: Scope) -> Visits:
+        """Bind the names that an assignment's target has, and return the nodes that it uses."""
         if target and target.type in _PATTERNS:
             value = value if len(parts_of(target)) == 1 else None
             return [v for each in parts_of(target) for v in self._assign(each, value, after, scope)]
@@ -141,6 +144,7 @@ class _Python(Walker):
         return [(target, scope)]
 
     def _function(self, node: Node, scope: Scope) -> Visits:
+        """Bind a function and its parameters, and return the nodes to go on with."""
         inner, name, result = Scope(scope), child(node, "name"), child(node, "return_type")
         is_decorated = node.parent and node.parent.type == "decorated_definition"
         decorators = (

@@ -89,6 +89,7 @@ class DeclarationReader:
         return Symbol(name, kind, self._scope, span, visibility, heads, deprecation=note, **more)
 
     def _function(self, node: Node, comment: str, kind: str) -> Symbol:
+        """Return a function, a method or a call signature. An accessor is a property."""
         head = self._source.signature(
             node, comment, node.child_by_field_name("body"), function=node
         )
@@ -159,6 +160,7 @@ class DeclarationReader:
         return reference_to(name, self._scope[: len(self._scope) - self._depth])
 
     def _read_members(self, shape: _Shape, owner: str, body: Node | None) -> None:
+        """Add the public members in a class's, an interface's or an object type's body."""
         inner = DeclarationReader(self._source, (*self._scope, owner), self._depth + 1)
         shape.complete &= not (body and body.has_error)
         for node, comment in self._source.commented(body):

@@ -40,7 +40,7 @@ class Layout:
         return as_dict(self.manifest.get("peerDependencies"))
 
     def file(self, path: str) -> "File | None":
-        """A path may name the JavaScript that is declared, and may lack its ending."""
+        """Return the file that declares a path, which may name JavaScript or lack its ending."""
         path = posixpath.normpath(path)
         stem, kind = re.sub(_CODE, "", path), "".join(re.findall(_CODE, path))
         endings = (f".d.{kind}ts", f".{kind}ts", ".d.ts", ".ts", ".tsx", ".d.mts", ".d.cts")

@@ -99,6 +99,7 @@ class Modules(SourceTree):
             self._reader.warn("unread-declarations", flaw)
 
     def _flaws(self, contents: Contents) -> Iterator[str]:
+        """Yield each reason why the package may have names that were not listed."""
         root, twin, own = self._site.root, twin_of(self.roots[0]), self._own
         garbled = (f for f in self._files.values() if self._parsed(f).symbol.is_unread)
         if names := some_of([f"{file.package.name}/{file.path}" for file in garbled]):

@@ -28,6 +28,8 @@ _REFERENCE = r"""(?m)^///\s*<reference\s+path=["']([^"']+)"""
 
 
 class ParsedFile(NamedTuple):
+    """A file's symbol, and what it declares for other modules."""
+
     symbol: Symbol
     is_module: bool  # if not, what it declares is global
     blocks: list[tuple[str, Symbol]]  # each `declare module` block, after the module that it names
@@ -152,6 +154,7 @@ class _FileReader:
                 scope.imports[words[0]] = whole(specifier, scope.path)
 
     def _read_export(self, scope: _Scope, node: Node, comment: str) -> None:
+        """Read any form of `export`, be it of a declaration, a list, a default or a module."""
         source, scope.is_module = self._source, True
         specifier, opening = source.field(node, "source"), source.text(node)[:300]
         is_default = bool(re.match(r"export\s+default\b", opening))

@@ -84,6 +84,8 @@ SYNTAX = CodeSyntax(
 
 
 class _TypeScript(Walker):
+    """Reads the scopes and the expressions of one TypeScript or JavaScript file."""
+
     MENTIONS = (*_NAMES, *_MEMBERS, *_CALLS)
 
     def __init__(self, path: str) -> None:

@@ -96,6 +96,7 @@ def _renamings(old: _Overloads, new: _Overloads, has_keywords: bool) -> dict[str
 def _of_parameters(
     old: _Overloads, new: _Overloads, renamed: Mapping[str, str]
 ) -> Iterator[SignatureChange]:
+    """Yield the parameters that were removed, added, made required or otherwise changed."""
     before = {renamed.get(key, key): forms for key, forms in _declarations(old).items()}
     after = _declarations(new)
     for key, forms in before.items():

@@ -101,6 +101,7 @@ class _Follower:
                 yield from self._library.constructors(value) if is_call else [value.name]
 
     def values(self, expression: Expression | _Starred) -> list[_Value]:
+        """Return what an expression may be. Each is worked out once."""
         if expression not in self._values and self._depth < _DEPTH_MAX:
             self._values[expression] = []  # which ends a circle
             self._depth += 1
