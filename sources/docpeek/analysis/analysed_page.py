@@ -1,14 +1,14 @@
 """A page made ready for queries: cleaned, its units named, and their words analysed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from docpeek.analysis.categories import is_history
 from docpeek.analysis.features import UnitFeatures, features_of
+from docpeek.analysis.lexicon import WordTable, WrittenWords
 from docpeek.analysis.links import Links, links_of
 from docpeek.analysis.name_table import NameTable
-from docpeek.analysis.page_words import NO_WORDS, PageWords, words_on
 from docpeek.analysis.signatures import read_symbol
 from docpeek.model.api import Symbol
 from docpeek.model.entries import SiteEntry, precedence
@@ -28,19 +28,12 @@ class AnalysedPage(Page):
     entries: Sequence[SiteEntry]  # one for each unit
     features: Sequence[UnitFeatures]
     links: Links
-    words: PageWords = NO_WORDS  # only of a page from the cache; an index has its own tables
+    # Its unstemmed words, if it is from the cache. An index has those of all its pages.
+    written: WordTable = field(default_factory=WrittenWords().table)
 
     @lazy
     def layout(self) -> Layout:
         return Layout(self)
-
-    def feature_at(self, anchor: str) -> int | None:
-        """Return the place among `features` of the unit that an anchor opens."""
-        return self._feature_places.get(self.layout.opened_by(anchor))
-
-    @lazy
-    def _feature_places(self) -> dict[int | None, int]:
-        return {unit.position: place for place, unit in enumerate(self.features)}
 
     def entry_of(self, unit: Unit) -> SiteEntry:
         """Return the entry that names a unit. One is made up for a mere passage."""
@@ -68,7 +61,7 @@ class AnalysedPage(Page):
             "entries": [tuple(entry) for entry in self.entries],
             "features": list(map(tuple, self.features)),
             "links": self.links,
-            "words": tuple(words_on(self.features, self.links, " ".join(self.lines))),
+            "written": WrittenWords([" ".join(self.lines)]).table(),
         }
 
     @classmethod
@@ -85,7 +78,7 @@ class AnalysedPage(Page):
             entries=list(map(SiteEntry._make, data["entries"])),
             features=list(map(UnitFeatures._make, data["features"])),
             links=data["links"],
-            words=PageWords(*data["words"]),
+            written=data["written"],
         )
 
 

@@ -7,11 +7,9 @@ import bisect
 from collections import defaultdict
 from collections.abc import Iterable
 
-_LINEAR_SCAN_MAX = 20_000  # bytes; in a longer table, bisecting is quicker
-
 
 class Postings(defaultdict[str, list[str]]):
-    """Collects, for each word, the numbers of the pages, passages or units that contain it."""
+    """Collects, for each word, the numbers of the pages or passages that contain it."""
 
     def __init__(self) -> None:
         super().__init__(list)
@@ -30,8 +28,8 @@ class Postings(defaultdict[str, list[str]]):
 def posting_list(table: bytes, word: str) -> list[int]:
     """Return the numbers that a `Postings.table` lists for the word."""
     label = f"\n{word}\t".encode(errors="replace")
-    at = table.find(label) if len(table) < _LINEAR_SCAN_MAX else bisect_lines(table, label)
-    if at < 0 or not table.startswith(label, at):
+    at = bisect_lines(table, label)
+    if not table.startswith(label, at):
         return []
     return list(map(int, table[at + len(label) : table.index(b"\n", at + 1)].split()))
 

@@ -1,11 +1,13 @@
 """The types that pass from retrieval to scoring."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.lexicon import Lexicon
+from docpeek.analysis.links import with_inbound_links
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import DocpeekError, Problem
@@ -48,6 +50,24 @@ class PagesRead:
                 self.by_key[key] = page
                 self._by_final_path.setdefault(page.path, page)
 
+    def units(self) -> list[UnitFeatures]:
+        """Return every unit of the pages that were read, with those pages' links to it."""
+        pages = {urls.page_key(page.path): page for page in self.by_key.values()}
+        inbound: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        citers: defaultdict[str, set[str]] = defaultdict(set)
+        for source, page in pages.items():
+            for path, links in page.links.items():
+                if (target := urls.page_key(path)) in pages:
+                    inbound[target] += links
+                    citers[target] |= {source} - {target}
+        return [
+            unit
+            for key, page in pages.items()
+            for unit in with_inbound_links(
+                page.features, page.layout, inbound[key], len(citers[key])
+            )
+        ]
+
 
 class RetrievedUnits(NamedTuple):
     """The units that may answer a question, and what ranking needs to know of their site."""
@@ -56,7 +76,7 @@ class RetrievedUnits(NamedTuple):
     features: Sequence[UnitFeatures]  # ranking refers to a unit by its index here
     coverage: str  # how much of the site was searched, as results report it
     page_features: Callable[[str], FeatureVector] = lambda _: {}  # by the page's path
-    idf: Sequence[float] | None = None  # of each word, where it was counted over more units
+    idf: Sequence[float] | None = None  # of each word among all of an index's units
     is_indexed: bool = False  # whether all of the site's links are known, not only some pages'
     semantic_scorer: "SemanticScorer | None" = None  # set if the query goes by meaning too
     stored_similarity: Mapping[int, float] = {}  # of each unit that has a vector in an index

@@ -7,7 +7,7 @@ the question's shares sum to 1. Most ranking features are sums of the shares of 
 import itertools
 import math
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from docpeek.analysis.identifiers import fold
@@ -99,14 +99,6 @@ Needles = Sequence[tuple[float, Sequence[str]]]
 def idf(frequency: float, total: float) -> float:
     """Return BM25's inverse document frequency of a word that so many of all documents contain."""
     return math.log(1 + (max(total, frequency) - frequency + 0.5) / (frequency + 0.5))
-
-
-def idf_of_each(frequencies: Iterable[int], total: int) -> list[float]:
-    """Return each word's inverse document frequency, given how many units contain it.
-
-    An unseen word counts as occurring in 5% of the units.
-    """
-    return [idf(frequency or total / 20, total) for frequency in frequencies]
 
 
 def parse_question(

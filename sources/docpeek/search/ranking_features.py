@@ -19,7 +19,7 @@ from docpeek.search.candidates import FeatureVector, RetrievedUnits
 from docpeek.search.question import (
     PARTIAL_WEIGHT,
     QueryWord,
-    idf_of_each,
+    idf,
     inflection_normalizer,
     matched_share,
     needles_of,
@@ -29,7 +29,7 @@ from docpeek.search.question import (
 _BM25_K1 = 1.5
 _BM25_B = 0.6
 _BM25_MEAN_LENGTH = 120  # words
-SUBSTRING_MIN = 4  # letters of a word that is also looked for inside names
+_SUBSTRING_MIN = 4  # letters of a word that is also looked for inside names
 _WINDOW_CHARACTERS = 100  # of stems: about one sentence
 _POSITIONS_MAX = 400  # occurrences in one unit among which the best window is sought
 
@@ -73,7 +73,8 @@ class FeatureExtractor:
             units = units._replace(features=list(map(self._normalized, units.features)))
         self._units = units
         columns = _field_matches(question.words, units.features)
-        local_idf = units.idf or idf_of_each(map(len, columns), len(units.features))
+        count = len(units.features)  # an unseen word counts as occurring in 5% of them
+        local_idf = units.idf or [idf(len(column) or count / 20, count) for column in columns]
         shares = shares_of(question, local_idf)
         self._needles = needles_of(question, shares)
         # For each unit that has any of the words: the share and the match of each that it has.
@@ -228,7 +229,7 @@ def _field_matches(
             for number in _containing(needle, texts)
         ]
         in_names = {n for short in word.abbreviations for n in _containing(f" {short} ", titles)}
-        if len(word.stems[0]) >= SUBSTRING_MIN:
+        if len(word.stems[0]) >= _SUBSTRING_MIN:
             in_names.update(_containing(word.stems[0], keys))
         column: dict[int, FieldMatch] = {}
         for number, match in [*matches, *((number, _INSIDE_NAME) for number in sorted(in_names))]:

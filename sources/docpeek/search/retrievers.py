@@ -22,7 +22,6 @@ from docpeek.model.query import checkpoint
 from docpeek.search.candidates import PagesRead, PageTest, RetrievedUnits, Retriever
 from docpeek.search.page_selection import PageSelector, word_features
 from docpeek.search.question import PARTIAL_WEIGHT, QueryWord, Question, idf, parse_question
-from docpeek.search.shortlist import all_units, shortlist
 from docpeek.settings.reading import SEMANTIC, Switch
 from docpeek.sites.indexed import IndexedSite
 from docpeek.sites.live import LiveSite
@@ -144,8 +143,7 @@ class LiveRetriever:
         if is_known_name:  # it needs only its own page, which has been read
             gap = _gap(site.catalogue.provenance, site.coverage)
             question = parse_question(term, None, Lexicon(term))
-            features, local_idf = shortlist(self.pages, question, only)
-            return RetrievedUnits(question, features, site.coverage, idf=local_idf, gap=gap)
+            return RetrievedUnits(question, self.pages.units(), site.coverage, gap=gap)
         index, names = self.vocabulary, _site_names(site)
         # Titles lack most words, so a word that is not among them need be no typo.
         has_text = index.coverage != "partial"
@@ -159,20 +157,17 @@ class LiveRetriever:
         coverage = "catalogue" if has_search_index else index.coverage
         coverage = "full" if self._has_requested_all() else coverage
         read = self.pages.by_key.values()
-        lexicon = self.lexicon_for(term, [page.words.written for page in read])
+        lexicon = self.lexicon_for(term, [page.written for page in read])
         if not has_text:  # the pages know more words than titles do
             words, is_code = _PageVocabulary([p.features for p in read]), looks_like_code(term)
             question = parse_question(term, words, lexicon, names, corrects_typos=not is_code)
         elif lexicon.has_languages:  # a search index has only the stems of the pages' words
             question = parse_question(term, index, lexicon, names)
-        # By meaning, a unit may answer that has none of the words.
-        chosen = all_units(self.pages) if scorer else shortlist(self.pages, question, only)
         return RetrievedUnits(
             question,
-            [with_split_name(unit, index.splits) for unit in chosen.features],
+            [with_split_name(unit, index.splits) for unit in self.pages.units()],
             coverage,
             selector.features_for_units,
-            chosen.idf,
             semantic_scorer=scorer,
             gap=_gap(site.words.provenance, coverage),
         )
