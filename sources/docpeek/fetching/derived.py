@@ -167,25 +167,20 @@ class Derivation(Generic[Value]):
     build: Callable[[Provenance], Any]
     load: Callable[[Any], Value]
 
-    def peek(self) -> Derived[Value] | None:
-        """Return the value if that takes neither a request nor a build, and otherwise None."""
-        found = self._cached(may_request=False)
-        return found and self._report(found)
-
     def get(self) -> Derived[Value]:
         """Return the value, building it if need be. Queries that want it at once build it once."""
         query = self.fetcher.query
         # Checking a value can take requests or a walk, so each query does that outside the lock.
         while True:
             latest = self.fetcher.derived.get(self._memo_key)
-            if found := self._cached(may_request=True):
+            if found := self._cached():
                 return self._report(found)
             with (
                 self.fetcher.locks.hold(self.key, self.url, query) as has_waited,
                 query.computing(self.url, CONVERTING_OVERTIME),
             ):
                 if self.fetcher.derived.get(self._memo_key) is latest:  # else a thread just made it
-                    found = self._cached(may_request=True) if has_waited else None
+                    found = self._cached() if has_waited else None
                     return self._report(found or self._make())
 
     def _report(self, found: Derived[Value]) -> Derived[Value]:
@@ -196,19 +191,19 @@ class Derivation(Generic[Value]):
     def _memo_key(self) -> tuple[object, str]:
         return self.fetcher.cache.folder, self.key
 
-    def _cached(self, *, may_request: bool) -> Derived[Value] | None:
+    def _cached(self) -> Derived[Value] | None:
         """Return the value from memory or from disk if it is still current, and otherwise None."""
         found: Derived[Value] | None = self.fetcher.derived.get(self._memo_key)
         if found and found.expires <= self.fetcher.query.started:
             found = None
-        if found and self._is_current(found.provenance, found.made, may_request):
+        if found and self._is_current(found.provenance, found.made):
             return found
         if not (stored := self.fetcher.cache.read(versioned_key(self.key))):
             return None
         header, body = stored
         warnings = [Problem(*warning) for warning in header["warnings"]]
         provenance = Provenance(header["stamps"], warnings)
-        if not self._is_current(provenance, header["made"], may_request):
+        if not self._is_current(provenance, header["made"]):
             return None
         found = Derived(self.load(marshal.loads(body)), provenance, header["made"])
         self._remember(found, body)
@@ -220,17 +215,14 @@ class Derivation(Generic[Value]):
         size = len(body) + len(self.key) + _RECORD_BYTES * (2 + len(found.provenance.fingerprints))
         self.fetcher.derived.put(self._memo_key, found, size)
 
-    def _is_current(self, provenance: Provenance, made: float, may_request: bool) -> bool:
-        """Return whether all of a value's sources are known to be unchanged."""
-
-        def fingerprint_of(key: str) -> str | None:
-            if may_request:
-                return _current_fingerprint(key, self.fetcher, private=self.private)
-            return known_fingerprint(key, self.fetcher)
-
+    def _is_current(self, provenance: Provenance, made: float) -> bool:
+        """Return whether all of a value's sources are unchanged. That may take requests."""
         if self.fetcher.refresh and made < self.fetcher.query.started:
             return False
-        return all(fingerprint_of(key) == old for key, old in provenance.fingerprints.items())
+        return all(
+            _current_fingerprint(key, self.fetcher, private=self.private) == old
+            for key, old in provenance.fingerprints.items()
+        )
 
     def _make(self) -> Derived[Value]:
         """Build the value, and cache it unless a part of it failed."""
@@ -241,7 +233,7 @@ class Derivation(Generic[Value]):
             # A maintenance page or half a file must neither stay cached nor displace a good copy.
             if not remote.discard(provenance.fingerprints, error, self.fetcher):
                 raise
-            return self._cached(may_request=True) or self._make()
+            return self._cached() or self._make()
         found = Derived(self.load(data), provenance, self.fetcher.query.started)
         if provenance.is_cut_short:  # share it with the waiting queries, which have no time left
             found = dataclasses.replace(found, expires=time.time())

@@ -68,12 +68,6 @@ class IndexedSite(Site):
     def page(self, path: str) -> AnalysedPage:
         return self._stored(path) or self._live.page(path)
 
-    def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
-        stored = {path: page for path in paths if (page := self._stored(path))}
-        missing = [path for path in paths if path not in stored]
-        live = dict(zip(missing, self._live.pages(missing), strict=True))
-        return [stored.get(path) or live[path] for path in paths]
-
     def revalidate(self, *places: str | None) -> bool:
         return False  # only `docpeek index` renews it
 
@@ -116,9 +110,6 @@ class ImportedSite(IndexedSite):
             return page
         message = f"The imported index of {self.root} lacks {self.url(path)}. {_REFRESH_ADVICE}"
         raise ContentNotFound(message, self.url(path), "missing-page")
-
-    def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
-        return self.context.query.parallel_map(self.page, paths, 1)
 
     def narrowed(self, names: Sequence[str]) -> Site | None:
         return None

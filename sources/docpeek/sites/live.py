@@ -14,9 +14,9 @@ from docpeek.analysis.inverted_index import (
     named_entries,
 )
 from docpeek.analysis.name_table import NameTable, tabulate
-from docpeek.fetching import hosts, remote
+from docpeek.fetching import remote
 from docpeek.fetching.cache import digest
-from docpeek.fetching.derived import Derivation, Derived, Provenance
+from docpeek.fetching.derived import Derived, Provenance
 from docpeek.fetching.reader import Reader
 from docpeek.fetching.resuming import Piece, resume, unfinished_warning
 from docpeek.model import urls
@@ -131,17 +131,14 @@ class LiveSite(Site):
                 self.root,
                 "not-a-page",
             )
-        return self._cached_page(path).get().value
 
-    def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
-        """Return the pages at these paths. Those that are not cached are fetched side by side."""
-        ready = {path: found.value for path in paths if (found := self._cached_page(path).peek())}
-        missing = [path for path in dict.fromkeys(paths) if path not in ready]
-        workers = hosts.CONNECTIONS_MAX if urls.is_remote(self.root) else 1
-        read = dict(
-            zip(missing, self.context.query.parallel_map(self.page, missing, workers), strict=True)
+        def build(reader: Reader) -> dict[str, Any]:
+            return fetch_page(self.record, path, self.names, reader).convert().as_data()
+
+        key = f"page {self._key} {self.catalogue.fingerprint} {path}"
+        return (
+            self.reader().derivation(key, self.url(path), build, AnalysedPage.from_data).get().value
         )
-        return [ready.get(path) or read[path] for path in paths]
 
     def revalidate(self, *places: str | None) -> bool:
         """Return whether the catalogue, the search index or any of these URLs has changed."""
@@ -202,15 +199,6 @@ class LiveSite(Site):
     ) -> Derived[Value]:
         """Return a value from the cache. `build` makes it as plain data, and `load` reads that."""
         return self.reader().derivation(key, self.root, build, load).get()
-
-    def _cached_page(self, path: str) -> Derivation[AnalysedPage]:
-        """Return the recipe for a converted page, which `peek` or `get` then carries out."""
-
-        def build(reader: Reader) -> dict[str, Any]:
-            return fetch_page(self.record, path, self.names, reader).convert().as_data()
-
-        key = f"page {self._key} {self.catalogue.fingerprint} {path}"
-        return self.reader().derivation(key, self.url(path), build, AnalysedPage.from_data)
 
     def _partial_catalogue(
         self, hook: Callable[[Processor], Callable[..., Catalogue | None] | None], *names: str

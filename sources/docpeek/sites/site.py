@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.name_table import NameTable
+from docpeek.fetching.hosts import CONNECTIONS_MAX
 from docpeek.fetching.reader import Reader
 from docpeek.model import ids, urls, version_notes
 from docpeek.model.api import Symbol
@@ -44,6 +45,8 @@ class Site(Protocol):
 
     def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
         """Return the pages at these paths, in order. One that fails gives its error instead."""
+        workers = CONNECTIONS_MAX if urls.is_remote(self.root) else 1
+        return self.context.query.parallel_map(self.page, paths, workers)
 
     def revalidate(self, *places: str | None) -> bool:
         """Return whether the catalogue or any of these URLs has changed since it was cached.
