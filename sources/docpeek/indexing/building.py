@@ -61,21 +61,19 @@ def build_index(
     model: "Embedder | None",
     progress: Progress,
     *,
-    is_forced: bool,
     is_last_pass: bool,
 ) -> IndexReport:
     """Read a site into its index, and report what was stored.
 
     Args:
         model: What embeds the units. If None, the model of the index's earlier vectors, if any.
-        is_forced: Whether the user chose the processor.
         is_last_pass: Whether to accept, with a warning, a site that changes while it is read.
             Otherwise that raises `Redeployed`.
     """
     # The full catalogue of a folder would convert every page, which the crawl does anyway.
     site, query = site.skimmed(), site.context.query
     with open_draft(index_path(site.root), site.root) as database:
-        earlier, old = schema.read_facts(database), _comparable_index(site, is_forced)
+        earlier, old = schema.read_facts(database), _comparable_index(site)
         listing = site.list_pages()
         if old:
             _check_listing(site, listing, old)
@@ -119,7 +117,7 @@ def build_index(
     return IndexReport(site.root, pages, units, refresh.changed, embedded, query.warnings)
 
 
-def _comparable_index(site: LiveSite, is_forced: bool) -> IndexFile | None:
+def _comparable_index(site: LiveSite) -> IndexFile | None:
     """Return the old index that this run must not fall short of, if there is one.
 
     That holds only for a remote site, and not if the user has asked for another processor.
@@ -127,7 +125,7 @@ def _comparable_index(site: LiveSite, is_forced: bool) -> IndexFile | None:
     if urls.is_remote(site.root):
         with contextlib.suppress(UnusableIndex):
             old = IndexFile(index_path(site.root), site.root)
-            return None if is_forced and old.record.processor != site.record.processor else old
+            return old if site.context.processor in (None, old.record.processor) else None
     return None
 
 

@@ -29,7 +29,6 @@ def browse(
     context: Context,
     location: str,
     also: Sequence[str],
-    processor: str | None,
     term: str,
     only: RoleFilter,
     results_max: int,
@@ -46,7 +45,7 @@ def browse(
         return candidates, [hit._replace(score=hit.score * factor) for hit in score(candidates)]
 
     locations = locations_of(location, also, context)
-    answers = on_each_site(locations, context, processor, search, [term], only)
+    answers = on_each_site(locations, context, search, [term], only)
     hits = named_first(merge_sites(hits for _, (_, hits) in answers))
     with_site = max(len(locations), len(answers)) > 1
     previews = _previews(hits, term, results_max, size, context, with_site=with_site)

@@ -56,11 +56,9 @@ def compare(
     term = checked_term(term)
     check_number("results_max", results_max, 1)
     check_number("lines_max", lines_max, 0)
-    with new_query(refresh=refresh, offline=offline) as context:
+    with new_query(processor=processor, refresh=refresh, offline=offline) as context:
         sides: list[ResolvedLocation] = []
-        for side in context.query.parallel_map(
-            lambda at: open_location(at, context, processor), [old, new]
-        ):
+        for side in context.query.parallel_map(lambda at: open_location(at, context), [old, new]):
             if isinstance(side, DocpeekError):
                 raise side
             sides.append(side)

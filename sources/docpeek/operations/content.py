@@ -62,7 +62,7 @@ def query_content(
     check_number("offset", offset, 0)
     check_number("characters_max", characters_max, 1)
     size = Size(lines_max, characters_max)
-    with new_query(refresh=refresh, offline=offline) as context:
+    with new_query(processor=processor, refresh=refresh, offline=offline) as context:
         if term and not content_id:
             if offset:
                 raise InvalidRequest("An offset continues an extract. Give the content ID with it.")
@@ -72,17 +72,17 @@ def query_content(
                     "content ID, in place of the term."
                 )
             only = RoleFilter(role, domain)
-            return browse(context, location, also, processor, term, only, results_max, size)
+            return browse(context, location, also, term, only, results_max, size)
         if content_id:
             locations = [location, *as_list(also)]
-            resolved, name = content_ids.open_id(content_id, locations, context, processor)
+            resolved, name = content_ids.open_id(content_id, locations, context)
             if name.endswith(PARTS_MARK):
                 name, part = name.removesuffix(PARTS_MARK), part or PARTS
             resolved = resolved._replace(site=narrowed_to(resolved.site, [name], RoleFilter()))
         elif also or location == PROJECT:
             raise InvalidRequest("Give a term to search several sites for.")
         else:
-            resolved = open_location(location, context, processor)
+            resolved = open_location(location, context)
             name = f"./{resolved.place}"
         site = resolved.site
         site = site.for_term("").skimmed() if name.startswith("./") else site.for_term(name)

@@ -21,7 +21,7 @@ _TIE_MARGIN = 0.02  # a match this near to the best one makes a name ambiguous
 
 
 def open_id(
-    content_id: str, locations: list[str], context: Context, processor: str | None
+    content_id: str, locations: list[str], context: Context
 ) -> tuple[ResolvedLocation, str]:
     """Open the site of a content ID, and return it with the ID's object.
 
@@ -30,12 +30,12 @@ def open_id(
     """
     location = locations[0]
     is_located = location not in ("", PROJECT)
-    if is_located and (named := _open_plain_name(content_id, location, context, processor)):
+    if is_located and (named := _open_plain_name(content_id, location, context)):
         return named
     text = ids.decode(content_id)
     root, name = ids.split(text)
     if root and (len(locations) > 1 or not is_located):
-        resolved = open_location(root, context, processor)
+        resolved = open_location(root, context)
         name = _rebased(resolved.site, root, name)
         is_named = urls.is_remote(root) and not name.startswith("./")
         # An ID does not say where its site's inventory is, if that is kept apart from the site.
@@ -43,13 +43,13 @@ def open_id(
             from docpeek.packages.inventories import inventory_of_root
 
             if inventory := inventory_of_root(root, context):
-                resolved = open_address(Address(f"{root}/"), context, processor, inventory)
+                resolved = open_address(Address(f"{root}/"), context, inventory)
         return resolved, name
     if not location:
         raise ContentNotFound(
             f"The content ID names {text!r} but no site. Give the location too.", code="bad-id"
         )
-    resolved = open_location(location, context, processor)
+    resolved = open_location(location, context)
     if root and urls.is_package(root) and resolved.open_package:
         resolved = resolved.open_package()
     own = (resolved.site.root, resolved.given, location.rstrip("/"))
@@ -57,7 +57,7 @@ def open_id(
     if root and root not in own:
         # The location may redirect to a section that is a site by itself too, or be one itself.
         if _redirects_into(resolved, root) or _has_page(resolved, root, name):
-            return open_id(content_id, [""], context, processor)
+            return open_id(content_id, [""], context)
         raise ContentNotFound(
             f"The content ID belongs to {urls.public(root)}, not to {resolved.site.root}. "
             "Give that location, or none.",
@@ -114,7 +114,7 @@ def look_up(site: Site, name: str) -> LocatedSection:
 
 
 def _open_plain_name(
-    given: str, location: str, context: Context, processor: str | None
+    given: str, location: str, context: Context
 ) -> tuple[ResolvedLocation, str] | None:
     """Return the site and the object that a plain name means, or None if `given` is an ID.
 
@@ -123,7 +123,7 @@ def _open_plain_name(
     text, name = ids.text_of(given), one_line(given)
     if text.startswith("./") or ids.split(text)[0]:
         return None
-    resolved = open_location(location, context, processor)
+    resolved = open_location(location, context)
     if text and _entries_meant_by(resolved.site, text):
         return None
     if name.startswith("./"):

@@ -52,8 +52,8 @@ def exportable_root(location: str, processor: str | None, *, semantic: bool) -> 
     """
     if location == PROJECT:
         raise InvalidRequest("A file holds one index. Export each of the project's by its name.")
-    with contextlib.suppress(DocpeekError), new_query(offline=True) as context:
-        site = open_location(location, context, processor).site
+    with contextlib.suppress(DocpeekError), new_query(processor=processor, offline=True) as context:
+        site = open_location(location, context).site
         # Offline, a name whose site has no index falls back to its package.
         is_meant = all(warning.code != "installed-fallback" for warning in context.query.warnings)
         if isinstance(site, IndexedSite) and is_meant and (site.index.facts.model or not semantic):

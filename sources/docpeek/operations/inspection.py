@@ -12,8 +12,8 @@ def detect(
     location: str, *, processor: str | None = None, refresh: bool = False, offline: bool = False
 ) -> DetectionResult:
     """Say which processor fits a location, where its root is, and why."""
-    with new_query(refresh=refresh, offline=offline) as context:
-        site = open_location(location, context, processor).site
+    with new_query(processor=processor, refresh=refresh, offline=offline) as context:
+        site = open_location(location, context).site
         project, version = site.project or None, site.version or None
     return DetectionResult(
         urls.public(str(location)),

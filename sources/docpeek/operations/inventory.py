@@ -56,13 +56,12 @@ def query_inventory(
     terms = list(filter(None, map(checked_term, as_list(term))))
     check_number("results_max", results_max, 1)
     select, only = _selector(terms, match_mode), RoleFilter(role, domain)
-    with new_query(refresh=refresh, offline=offline) as context:
+    with new_query(processor=processor, refresh=refresh, offline=offline) as context:
         locations = locations_of(location, also, context)
         names = terms if match_mode == "exact" else []
         answers = on_each_site(
             locations,
             context,
-            processor,
             lambda target: select(target.site, only),
             names,
             only,

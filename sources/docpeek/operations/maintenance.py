@@ -35,17 +35,15 @@ def index_site(
     """
 
     def one_pass(*, is_last: bool) -> IndexReport:
-        with new_query(refresh=True, is_crawl=True) as context:
+        with new_query(processor=processor, refresh=True, is_crawl=True) as context:
             model = None
             if semantic:
                 from docpeek.meaning.embedder import load_embedder
 
                 model = load_embedder(context.settings.semantic_model, download=True)
-            resolved = open_location(location, context, processor)
+            resolved = open_location(location, context)
             site = LiveSite(context, resolved.site.record)
-            report = build_index(
-                site, workers, model, progress, is_forced=bool(processor), is_last_pass=is_last
-            )
+            report = build_index(site, workers, model, progress, is_last_pass=is_last)
         return report if resolved.place else _link_location(resolved.given, report)
 
     with contextlib.closing(Workers()) as workers:

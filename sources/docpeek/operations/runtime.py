@@ -129,7 +129,11 @@ def on_behalf_of(caller: CallerContext) -> Iterator[None]:
 
 @contextlib.contextmanager
 def new_query(
-    *, refresh: bool = False, offline: bool = False, is_crawl: bool = False
+    *,
+    processor: str | None = None,
+    refresh: bool = False,
+    offline: bool = False,
+    is_crawl: bool = False,
 ) -> Iterator[Context]:
     """Start a query for the current caller, and yield its context.
 
@@ -159,13 +163,7 @@ def new_query(
         locks=runtime.locks,
     )
     with query.computing(None, ANSWERING_OVERTIME), _reporting_unusable_index(query):
-        yield Context(
-            project=project,
-            settings=settings,
-            fetcher=fetcher,
-            indexes=runtime.indexes,
-            embeddings=runtime.embeddings,
-        )
+        yield Context(project, settings, fetcher, processor, runtime.indexes, runtime.embeddings)
 
 
 def _cache_folder(policy: Policy, settings: Settings) -> Path:

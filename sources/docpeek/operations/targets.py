@@ -26,7 +26,7 @@ Value = TypeVar("Value")
 
 
 def open_location(
-    location: str, context: Context, processor: str | None = None, steps: list[str] | None = None
+    location: str, context: Context, steps: list[str] | None = None
 ) -> ResolvedLocation:
     """Open the site that a URL, a path or a name stands for.
 
@@ -34,10 +34,10 @@ def open_location(
     """
     location = os.fspath(location)
     if address := address_of(location, context):
-        return open_address(address, context, processor)
+        return open_address(address, context)
     from docpeek.packages.resolver import open_name
 
-    return open_name(location.strip(), context, processor, [] if steps is None else steps)
+    return open_name(location.strip(), context, [] if steps is None else steps)
 
 
 def locations_of(location: str, also: Sequence[str], context: Context) -> list[str]:
@@ -56,7 +56,6 @@ def locations_of(location: str, also: Sequence[str], context: Context) -> list[s
 def on_each_site(
     locations: Sequence[str],
     context: Context,
-    processor: str | None,
     work: Callable[[ResolvedLocation], Value],
     names: Sequence[str],
     only: RoleFilter,
@@ -72,7 +71,7 @@ def on_each_site(
     """
 
     def visit(location: str) -> list[tuple[ResolvedLocation, Value] | DocpeekError]:
-        resolved = open_location(location, context, processor)
+        resolved = open_location(location, context)
         return context.query.parallel_map(work_on, with_package(resolved, names, is_exact=is_exact))
 
     def work_on(resolved: ResolvedLocation) -> tuple[ResolvedLocation, Value]:

@@ -41,9 +41,7 @@ _AFTER_NAME = r"(?:@(?P<version>[\^~]?[\w.+!-]+))?(?:/(?P<place>.*))?"
 _FALLBACK_SECONDS = 10
 
 
-def open_name(
-    location: str, context: Context, processor: str | None, steps: list[str]
-) -> ResolvedLocation:
+def open_name(location: str, context: Context, steps: list[str]) -> ResolvedLocation:
     """Open a location of the form `[PREFIX:]NAME[@VERSION][/PLACE]`.
 
     `steps` collects a line for each thing that was consulted.
@@ -65,7 +63,7 @@ def open_name(
         return package.open_files()._replace(place=place)
     said = f"{urls.public(alias.location)} ({alias.origin})" if alias else "none has that name"
     steps.append(f"Aliases: {said}")
-    return package.open_site(alias, processor)
+    return package.open_site(alias)
 
 
 def _parse(location: str) -> tuple[str, type[Ecosystem] | None, str, str, str]:
@@ -140,7 +138,7 @@ class _Package:
             return self._resolved(self._site_of_copy(files, self.ecosystem.prefix), self.wanted)
         return self._open_release()
 
-    def open_site(self, alias: Alias | None, processor: str | None) -> ResolvedLocation:
+    def open_site(self, alias: Alias | None) -> ResolvedLocation:
         """Open the alias's site, or else the first of the package's that opens, or its files."""
         ecosystem, wanted = self.ecosystem, self.wanted
         candidates = (
@@ -154,7 +152,7 @@ class _Package:
         for candidate in candidates:
             is_known |= candidate.is_own
             try:
-                site = VersionedSite(candidate, ecosystem, self.context, processor, self.steps)
+                site = VersionedSite(candidate, ecosystem, self.context, self.steps)
                 resolved = with_version_match(site.open(wanted), wanted, self.context)
             except DocpeekError as error:
                 self.steps.append(f"Site: {error}")

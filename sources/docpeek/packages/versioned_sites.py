@@ -34,12 +34,7 @@ class VersionedSite:
     """A candidate site, which may keep an edition for each version of its package."""
 
     def __init__(
-        self,
-        candidate: CandidateSite,
-        ecosystem: Ecosystem,
-        context: Context,
-        processor: str | None,
-        steps: list[str],
+        self, candidate: CandidateSite, ecosystem: Ecosystem, context: Context, steps: list[str]
     ) -> None:
         location, inventory, folder = candidate.location, candidate.inventory, candidate.folder
         if not (address := address_of(location, context, folder)):
@@ -47,7 +42,7 @@ class VersionedSite:
         listed = address_of(inventory, context, folder) if inventory else None
         self._url, self._inventory = address.url, listed.url if listed else ""
         self._dead_end, self._ecosystem = candidate.dead_end, ecosystem
-        self._context, self._processor, self._steps = context, processor, steps
+        self._context, self._steps = context, steps
         self._default_url = self._url  # where the site's own address leads, once that is known
 
     def open(self, wanted: VersionRequest) -> ResolvedLocation:
@@ -62,8 +57,8 @@ class VersionedSite:
     def _open_version(self, wanted: VersionRequest) -> ResolvedLocation:
         """Open the stored index that was made for this version, or else the nearest edition."""
         context, key = self._context, f"{self._url}@{wanted.version}"
-        for_range = wanted.range and find_index(f"{key}{wanted.text}", context, self._processor)
-        if indexed := for_range or find_index(key, context, self._processor):
+        for_range = wanted.range and find_index(f"{key}{wanted.text}", context, context.processor)
+        if indexed := for_range or find_index(key, context, context.processor):
             self._steps.append(f"Site: {indexed[0].record.detection.root}, which is indexed")
             return ResolvedLocation(site_of(indexed[0], context), key)
         has_editions = wanted.version and urls.is_remote(self._url)
@@ -134,7 +129,7 @@ class VersionedSite:
         inventory = self._inventory
         if inventory and url not in (self._url, self._default_url):
             inventory = inventory_of_version(url, self._url, inventory)
-        resolved = open_address(Address(url), self._context, self._processor, inventory)
+        resolved = open_address(Address(url), self._context, inventory)
         site = resolved.site
         stated = site.version or "no version stated"
         self._steps.append(f"Site: {site.root} ({site.record.processor}, {stated})")

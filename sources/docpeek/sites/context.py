@@ -17,6 +17,7 @@ class Context(NamedTuple):
     project: Path  # the folder against which relative paths and package names are resolved
     settings: Settings
     fetcher: Fetcher
+    processor: str | None  # the one that the caller chose, in place of the detected one
     # Open index files, and embedding models with their vectors. All queries share these two.
     indexes: Memo
     embeddings: Memo

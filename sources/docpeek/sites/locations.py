@@ -109,35 +109,30 @@ def _file_url(path: Path) -> str:
     return url.rstrip("/") + "/" if os.path.isdir(path) else url
 
 
-def open_address(
-    address: Address, context: Context, processor: str | None = None, inventory: str = ""
-) -> ResolvedLocation:
+def open_address(address: Address, context: Context, inventory: str = "") -> ResolvedLocation:
     """Open the site at an address: from its index if it has one, and otherwise live.
 
-    `processor` replaces the detected one. `inventory` is the URL of an `objects.inv` that is kept
-    apart from the site.
+    `inventory` is the URL of an `objects.inv` that is kept apart from the site.
     """
     site: Site
-    if indexed := find_index(address.url, context, processor):
+    if indexed := find_index(address.url, context, context.processor):
         site, start = site_of(indexed[0], context), indexed[1]
     else:
         file = urls.file_of(address.url)
         inventory = inventory or _alias_inventory(address.url, context)
-        site = _detect_site(
-            file + urls.PARTS if file else address.url, context, processor, inventory
-        )
+        site = _detect_site(file + urls.PARTS if file else address.url, context, inventory)
         start = (file and urls.relative(site.root, address.url)) or site.record.start
     place = f"{start.partition('#')[0]}#{address.anchor}" if address.anchor else start
     return ResolvedLocation(site, address.url.rstrip("/"), place)
 
 
-def _detect_site(url: str, context: Context, processor: str | None, inventory: str) -> Site:
+def _detect_site(url: str, context: Context, inventory: str) -> Site:
     """Return the site that detection finds at a URL. The root that it finds may have an index."""
 
     def build(reader: Reader) -> dict[str, Any]:
-        return detect(url, processor, reader, inventory).as_data()
+        return detect(url, context.processor, reader, inventory).as_data()
 
-    key = f"site {url.rstrip('/')} {processor} {inventory}"
+    key = f"site {url.rstrip('/')} {context.processor} {inventory}"
     detected = context.reader().derivation(key, url, build, SiteRecord.from_data).get()
     record = detected.value
     if indexed := find_index(record.detection.root, context, record.processor):
