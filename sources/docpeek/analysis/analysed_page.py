@@ -1,8 +1,8 @@
 """A page made ready for queries: cleaned, its units named, and their words analysed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 from docpeek.analysis.categories import is_history
 from docpeek.analysis.features import UnitFeatures, features_of
@@ -14,7 +14,7 @@ from docpeek.model.api import Symbol
 from docpeek.model.entries import SiteEntry, precedence
 from docpeek.model.layout import Layout
 from docpeek.model.memo import lazy
-from docpeek.model.pages import Ancestry, Page, Unit, with_page_unit
+from docpeek.model.pages import Page, Unit, with_page_unit
 from docpeek.model.roles import Language
 from docpeek.model.text import clean
 
@@ -46,40 +46,6 @@ class AnalysedPage(Page):
         if (data := self.symbols.get(unit.anchor)) and unit.signature:
             return Symbol.from_data(data)
         return read_symbol(unit.signature, self.entry_of(unit).role)
-
-    def as_data(self) -> dict[str, Any]:
-        """Return the page as plain data. Records go by position, which suits only the cache."""
-        return {
-            "url": self.url,
-            "text": "\n".join(self.lines),
-            "units": list(map(tuple, self.units)),
-            "anchors": dict(self.anchors),
-            "ancestries": {anchor: tuple(found) for anchor, found in self.ancestries.items()},
-            "symbols": self.symbols,
-            "path": self.path,
-            "fragment": self.fragment,
-            "entries": [tuple(entry) for entry in self.entries],
-            "features": list(map(tuple, self.features)),
-            "links": self.links,
-            "written": WrittenWords([" ".join(self.lines)]).table(),
-        }
-
-    @classmethod
-    def from_data(cls, data: Mapping[str, Any]) -> Self:
-        return cls(
-            data["url"],
-            data["text"].split("\n") if data["text"] else [],
-            list(map(Unit._make, data["units"])),
-            data["anchors"],
-            ancestries={anchor: Ancestry(*row) for anchor, row in data["ancestries"].items()},
-            symbols=data["symbols"],
-            path=data["path"],
-            fragment=data["fragment"],
-            entries=list(map(SiteEntry._make, data["entries"])),
-            features=list(map(UnitFeatures._make, data["features"])),
-            links=data["links"],
-            written=data["written"],
-        )
 
 
 class PageNames(NamedTuple):

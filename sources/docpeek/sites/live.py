@@ -28,6 +28,7 @@ from docpeek.sites.conversion import fetch_page
 from docpeek.sites.processor import Processor
 from docpeek.sites.registry import blame, processor_named
 from docpeek.sites.site import Site
+from docpeek.storage.codec import decode_cached_page, encode_cached_page
 
 Value = TypeVar("Value")
 
@@ -133,12 +134,10 @@ class LiveSite(Site):
             )
 
         def build(reader: Reader) -> dict[str, Any]:
-            return fetch_page(self.record, path, self.names, reader).convert().as_data()
+            return encode_cached_page(fetch_page(self.record, path, self.names, reader).convert())
 
         key = f"page {self._key} {self.catalogue.fingerprint} {path}"
-        return (
-            self.reader().derivation(key, self.url(path), build, AnalysedPage.from_data).get().value
-        )
+        return self.reader().derivation(key, self.url(path), build, decode_cached_page).get().value
 
     def revalidate(self, *places: str | None) -> bool:
         """Return whether the catalogue, the search index or any of these URLs has changed."""

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import UnitFeatures
+from docpeek.analysis.lexicon import WrittenWords
 from docpeek.analysis.name_table import COLUMNS, NameTable
 from docpeek.model.entries import Detection, SiteEntry, SiteRecord
 from docpeek.model.pages import Ancestry, Unit
@@ -31,7 +32,7 @@ def unpack(blob: bytes) -> Any:
 
 def table(fields: Sequence[str], rows: Iterable[Sequence[object]]) -> Data:
     """Return many records as one value that names their fields once."""
-    return {"fields": list(fields), "rows": list(rows)}
+    return {"fields": list(fields), "rows": list(map(tuple, rows))}
 
 
 def encode_page(page: AnalysedPage) -> Data:
@@ -65,6 +66,20 @@ def decode_page(data: Data, features: Data | None = None) -> AnalysedPage:
         features=_records(UnitFeatures, features) if features else [],
         links={},
     )
+
+
+def encode_cached_page(page: AnalysedPage) -> Data:
+    """Return a page as data for the cache, with all that an index keeps in other tables."""
+    return encode_page(page) | {
+        "features": encode_page_features(page),
+        "links": page.links,
+        "written": WrittenWords([" ".join(page.lines)]).table(),
+    }
+
+
+def decode_cached_page(data: Data) -> AnalysedPage:
+    page = decode_page(data, data["features"])
+    return dataclasses.replace(page, links=data["links"], written=data["written"])
 
 
 def encode_page_features(page: AnalysedPage) -> Data:
