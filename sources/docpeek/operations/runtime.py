@@ -163,7 +163,8 @@ def new_query(
         locks=runtime.locks,
     )
     with query.computing(None, ANSWERING_OVERTIME), _reporting_unusable_index(query):
-        yield Context(project, settings, fetcher, processor, runtime.indexes, runtime.embeddings)
+        chosen = processor or None
+        yield Context(project, settings, fetcher, chosen, runtime.indexes, runtime.embeddings)
 
 
 def _cache_folder(policy: Policy, settings: Settings) -> Path:
