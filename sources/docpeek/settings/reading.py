@@ -1,10 +1,9 @@
 """The settings and feature flags, and reading them from the global file and the project's."""
 
-import functools
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,19 +16,6 @@ FORMAT = 1
 PROJECT_FILE = ".docpeek.toml"
 # A project's file may come from a stranger, so it holds nothing that touches trust or resources.
 _PROJECT_KEYS = ("format", "flags", "sources")
-# The global file's plain settings, with their defaults.
-_NUMBERS = {
-    "deadline-seconds": 30,
-    "cache-fresh-seconds": 86_400,
-    "loopback-fresh-seconds": 0,
-    "cache-megabytes": 500,
-}
-_STRINGS = {
-    "package-index": "",
-    "crate-docs": "https://docs.rs",
-    "semantic-model": "Xenova/all-MiniLM-L6-v2",
-}
-_GLOBAL_KEYS = (*_PROJECT_KEYS, "hosts", *_NUMBERS, *_STRINGS)
 # A host with an optional scheme and port: docs.example.org, http://[::1]:8000
 _ORIGIN = r"(?i)(https?://)?([\w.-]+|\[[\da-f:]+\])(:\d{1,4}|:[1-6]\d{4})?/?"
 
@@ -116,13 +102,18 @@ class Settings:
     aliases: Mapping[str, Alias]
     hosts: Mapping[str, Host]
     warnings: tuple[Problem, ...]
-    deadline_seconds: float
-    cache_fresh_seconds: float
-    loopback_fresh_seconds: float
-    cache_megabytes: float
-    package_index: str
-    crate_docs: str
-    semantic_model: str
+    # The global file's plain settings. It spells their names with hyphens.
+    deadline_seconds: float = 30
+    cache_fresh_seconds: float = 86_400
+    loopback_fresh_seconds: float = 0
+    cache_megabytes: float = 500
+    package_index: str = ""
+    crate_docs: str = "https://docs.rs"
+    semantic_model: str = "Xenova/all-MiniLM-L6-v2"
+
+
+_SCALARS = {f.name.replace("_", "-"): f for f in fields(Settings) if f.type in (float, str)}
+_GLOBAL_KEYS = (*_PROJECT_KEYS, "hosts", *_SCALARS)
 
 
 def global_file() -> Path:
@@ -132,20 +123,8 @@ def global_file() -> Path:
 
 def project_file(project: Path) -> Path | None:
     """Return the nearest settings file in the project's folder or above it, or None."""
-    return next(filter(os.path.isfile, _project_file_candidates(project)), None)
-
-
-@functools.lru_cache(maxsize=8)  # a server asks on every call, and making paths is slow
-def _project_file_candidates(project: Path) -> list[Path]:
-    return [folder / PROJECT_FILE for folder in (project, *project.parents)]
-
-
-def is_file(path: Path) -> bool:
-    """Return whether a path is a file. Unlike `Path.is_file`, this never raises."""
-    try:
-        return path.is_file()
-    except OSError:  # a folder above the project may be closed to us
-        return False
+    candidates = (folder / PROJECT_FILE for folder in (project, *project.parents))
+    return next(filter(os.path.isfile, candidates), None)
 
 
 def read_text(path: Path) -> str:
@@ -158,7 +137,7 @@ def read_text(path: Path) -> str:
 
 def read_toml(path: Path) -> dict[str, Any]:
     """Return the data of a TOML file, which is empty if the file does not exist."""
-    if not is_file(path):
+    if not os.path.isfile(path):
         return {}
     import tomllib
 
@@ -215,13 +194,13 @@ def load_settings(project: Path) -> Settings:
 
 def _parse_scalars(path: Path, data: Mapping[str, Any]) -> dict[str, Any]:
     """Return the numbers and strings of the global file, by their names in `Settings`."""
-    values = {key: data.get(key, default) for key, default in (_NUMBERS | _STRINGS).items()}
+    values = {key: data[key] for key in _SCALARS if key in data}
     for key, value in values.items():
-        if key in _STRINGS and not isinstance(value, str):
+        if _SCALARS[key].type is str and not isinstance(value, str):
             raise _unusable(path, f"{key} must be a string")
-        if key in _NUMBERS and not (type(value) in (int, float) and 0 <= value < 1e12):
+        if _SCALARS[key].type is float and not (type(value) in (int, float) and 0 <= value < 1e12):
             raise _unusable(path, f"{key} must be a number, 0 or more")
-    return {key.replace("-", "_"): value for key, value in values.items()}
+    return {_SCALARS[key].name: value for key, value in values.items()}
 
 
 def _table(path: Path, data: Mapping[str, Any], key: str) -> Mapping[str, Any]:
@@ -234,8 +213,8 @@ def _table(path: Path, data: Mapping[str, Any], key: str) -> Mapping[str, Any]:
 
 def _parse_alias(path: Path, name: str, value: object, origin: str) -> Alias:
     """Return an entry of [sources], which is a location or a table that has one."""
-    fields = value if isinstance(value, dict) else {"location": value}
-    location, inventory = fields.get("location"), fields.get("inventory", "")
+    table = value if isinstance(value, dict) else {"location": value}
+    location, inventory = table.get("location"), table.get("inventory", "")
     if not (location and isinstance(location, str) and isinstance(inventory, str)):
         raise _unusable(path, f"the source {name!r} needs a location, as a string")
     if origin == "project" and re.search("//[^/]*@", f"{location} {inventory}"):
