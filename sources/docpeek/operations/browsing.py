@@ -13,7 +13,7 @@ from docpeek.operations.targets import locations_of, on_each_site, score_factor,
 from docpeek.rendering.documents import ContentDocument, ContentQueryResult
 from docpeek.search.candidates import Candidates
 from docpeek.search.matching import nearest_names
-from docpeek.search.ordering import merge_sites, named_first, top_results, without_duplicates
+from docpeek.search.ordering import merge_sites, top_results, without_duplicates
 from docpeek.search.resolving import resolve
 from docpeek.search.retrieval import retrieve
 from docpeek.search.scoring import Hit, score
@@ -46,7 +46,7 @@ def browse(
 
     locations = locations_of(location, also, context)
     answers = on_each_site(locations, context, search, [term], only)
-    hits = named_first(merge_sites(hits for _, (_, hits) in answers))
+    hits = merge_sites(hits for _, (_, hits) in answers)
     with_site = max(len(locations), len(answers)) > 1
     previews = _previews(hits, term, results_max, size, context, with_site=with_site)
     searched = [candidates for _, (candidates, _) in answers]

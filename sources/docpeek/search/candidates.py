@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import UnitFeatures
-from docpeek.analysis.lexicon import Lexicon
 from docpeek.analysis.links import with_inbound_links
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import DocpeekError, Problem
 from docpeek.search.matching import Match
-from docpeek.search.question import Question, Vocabulary
+from docpeek.search.question import Question
 from docpeek.sites.site import Site
 
 if TYPE_CHECKING:
@@ -81,25 +80,6 @@ class RetrievedUnits(NamedTuple):
     semantic_scorer: "SemanticScorer | None" = None  # set if the query goes by meaning too
     stored_similarity: Mapping[int, float] = {}  # of each unit that has a vector in an index
     gap: Problem | None = None  # why some pages could not be considered
-
-
-class Retriever(Protocol):
-    """Searches one kind of site by words."""
-
-    pages: PagesRead
-
-    @property
-    def vocabulary(self) -> Vocabulary: ...
-
-    def lexicon_for(self, term: str) -> Lexicon: ...
-
-    def pages_with(self, term: str, most: int) -> list[str]:
-        """Return the paths of the pages that are likeliest to have the term's words."""
-
-    def units(
-        self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_known_name: bool
-    ) -> RetrievedUnits:
-        """Return the units to rank. `is_known_name` means that the term surely names an object."""
 
 
 class Candidates(NamedTuple):

@@ -13,7 +13,6 @@ from docpeek.model.errors import DocpeekError
 from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import PROSE_KINDS
-from docpeek.search.candidates import Retriever
 from docpeek.search.resolving import (
     OWNERS_MAX,
     fitting,
@@ -23,7 +22,7 @@ from docpeek.search.resolving import (
     spelt_as,
     through_aliases,
 )
-from docpeek.search.retrievers import PAGES_MAX, retriever_for
+from docpeek.search.retrievers import PAGES_MAX, Retriever, retriever_for
 from docpeek.sites.indexed import ImportedSite, IndexedSite
 from docpeek.sites.lineage import Lineage, Lineages
 from docpeek.sites.live import LiveSite

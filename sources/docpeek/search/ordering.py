@@ -27,13 +27,11 @@ _USUAL_RESULTS_MAX = 10
 
 
 def merge_sites(sites: Iterable[Iterable[Hit]]) -> list[Hit]:
-    """Return all sites' hits by score, which means the same on each. Earlier sites win ties."""
-    return sorted((hit for hits in sites for hit in hits), key=lambda hit: -hit.score)
+    """Return all sites' hits: those that the term names first, and each kind by score.
 
-
-def named_first(hits: Iterable[Hit]) -> list[Hit]:
-    """Return the hits with those that the term names before those that it describes."""
-    return sorted(hits, key=lambda hit: not hit.is_named)
+    A score means the same on every site. Earlier sites win ties.
+    """
+    return sorted(itertools.chain(*sites), key=lambda hit: (not hit.is_named, -hit.score))
 
 
 def without_duplicates(hits: Iterable[Hit]) -> Iterator[tuple[Hit, LocatedSection]]:

@@ -8,10 +8,10 @@ from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import ContentNotFound, Problem
 from docpeek.model.roles import ROUGH
-from docpeek.search.candidates import Candidates, PageTest, Retriever
+from docpeek.search.candidates import Candidates, PageTest
 from docpeek.search.matching import Match, match_names, match_typos, replace_skimmed
 from docpeek.search.question import pages_with_any_form
-from docpeek.search.retrievers import retriever_for
+from docpeek.search.retrievers import Retriever, retriever_for
 from docpeek.sites.site import Site
 
 _NAMED_PAGES_MAX = 5

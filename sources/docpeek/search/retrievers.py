@@ -19,7 +19,7 @@ from docpeek.model import roles, urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import DocpeekError, Problem
 from docpeek.model.query import checkpoint
-from docpeek.search.candidates import PagesRead, PageTest, RetrievedUnits, Retriever
+from docpeek.search.candidates import PagesRead, PageTest, RetrievedUnits
 from docpeek.search.page_selection import PageSelector, word_features
 from docpeek.search.question import PARTIAL_WEIGHT, QueryWord, Question, idf, parse_question
 from docpeek.settings.reading import SEMANTIC, Switch
@@ -41,13 +41,6 @@ _PAGES_MIN = 4
 _REQUESTS_MAX = 24  # with an empty cache, those for finding the site and its lists included
 
 
-def retriever_for(site: Site) -> Retriever:
-    if isinstance(site, IndexedSite):
-        return IndexRetriever(site)
-    assert isinstance(site, LiveSite)
-    return LiveRetriever(site)
-
-
 class IndexRetriever:
     """Retrieves from an index: by words with SQLite's BM25, and by meaning with stored vectors."""
 
@@ -59,6 +52,7 @@ class IndexRetriever:
         return Lexicon(term, self._site.index.written, self._site.record.language)
 
     def pages_with(self, term: str, most: int) -> list[str]:
+        """Return the paths of the pages that are likeliest to have the term's words."""
         question = parse_question(term, self.vocabulary, self.lexicon_for(term))
         numbers = self._by_words(question, RoleFilter())
         units = self._site.index.features(numbers)
@@ -67,6 +61,7 @@ class IndexRetriever:
     def units(
         self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_known_name: bool
     ) -> RetrievedUnits:
+        """Return the units to rank. `is_known_name` means that the term surely names an object."""
         site, index = self._site, self._site.index
         question = parse_question(term, index, self.lexicon_for(term), _site_names(site))
         model = index.facts.model
@@ -132,6 +127,7 @@ class LiveRetriever:
         return Lexicon(term, [*self.vocabulary.written, *more], self._site.record.language)
 
     def pages_with(self, term: str, most: int) -> list[str]:
+        """Return the paths of the pages that are likeliest to have the term's words."""
         question = parse_question(term, self.vocabulary, self.lexicon_for(term))
         numbers = list(word_features(self.vocabulary, question))
         return [self.vocabulary.pages[number] for number in numbers[:most]]
@@ -139,6 +135,7 @@ class LiveRetriever:
     def units(
         self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_known_name: bool
     ) -> RetrievedUnits:
+        """Return the units to rank. `is_known_name` means that the term surely names an object."""
         site = self._site
         if is_known_name:  # it needs only its own page, which has been read
             gap = _gap(site.catalogue.provenance, site.coverage)
@@ -220,6 +217,16 @@ class LiveRetriever:
         links = front.links if (front := self.pages.by_key.get("")) else {}
         paths = (path for path in links if path == urls.page_key(path))
         return sorted(paths, key=lambda path: -len(links[path]))
+
+
+Retriever = IndexRetriever | LiveRetriever  # both have the same public methods
+
+
+def retriever_for(site: Site) -> Retriever:
+    if isinstance(site, IndexedSite):
+        return IndexRetriever(site)
+    assert isinstance(site, LiveSite)
+    return LiveRetriever(site)
 
 
 class _PageVocabulary:

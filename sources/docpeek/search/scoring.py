@@ -36,9 +36,7 @@ class Hit(NamedTuple):
 
     score: float
     is_named: bool  # whether the term is its name, and not a description of it
-    load: Callable[
-        [], LocatedSection | None
-    ]  # an index's pages are read only for the hits that are shown
+    load: Callable[[], LocatedSection | None]  # so an index reads only the pages that are shown
     question: Question | None = None  # what its preview is to answer, if not just what it is
     confidence: float = 1.0  # the chance that it or one of its site's next few answers
 
