@@ -25,9 +25,7 @@ Answer = CallToolResult | InputRequiredResult
 
 _EXTRACT_CHARACTERS = 30_000  # hosts cut or file away results much longer than this
 _PROGRESS_SECONDS = 0.5
-_COLLECTION_SECONDS = (
-    5.0  # of computing; collecting garbage then takes a few hundredths of the time
-)
+_COLLECTION_SECONDS = 5.0  # of computing; collecting then takes a few hundredths of the time
 _TURN_SECONDS = 0.5  # of computing, after which a costly call holds back no other
 _TICK_SECONDS = 0.02  # how often the queue looks whether anything is computing
 _IDLE_SECONDS = 0.0005  # less computing than this in a tick means that all queries are waiting

@@ -96,9 +96,7 @@ def _ssl_context() -> ssl.SSLContext:
     import truststore
 
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.load_verify_locations(
-        certifi.where()
-    )  # a slim container has no store of its proxy_context
+    context.load_verify_locations(certifi.where())  # a slim container has no store of its own
     return context
 
 

@@ -151,9 +151,8 @@ class Crawler:
             new = _request_again(site, old)
             return all(new.get(key) == old.get(key) for key in ("stamp", "etag", "modified"))
 
-        return False not in site.context.query.parallel_map(
-            is_as_stored, pages
-        )  # a failure tells nothing
+        # A request that fails tells nothing.
+        return False not in site.context.query.parallel_map(is_as_stored, pages)
 
     def visits(
         self, queue: collections.deque[str], known: Callable[[str], PageSource]

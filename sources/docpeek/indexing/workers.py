@@ -88,7 +88,6 @@ def _run_all(tasks: Iterable[Callable[[], Value]]) -> list[Value]:
 def _load_converters() -> None:
     """Import the code that converts pages, so that the first task need not wait for it."""
     plugins()
-    from docpeek.model.text import decode  # noqa: F401
 
 
 def _initialise_worker() -> None:

@@ -78,9 +78,8 @@ class IndexFile:
             if urls.is_local(self.record.detection.root):
                 self.local_fingerprints.update(database.execute(_PAGE_FINGERPRINTS))
         self._pages = Memo(_PAGES_BYTES)
-        self.memory = (
-            3 * len(self.names.table) + 300 * len(self.local_fingerprints) + _PAGES_BYTES
-        )  # at most
+        # The most bytes that it takes in memory
+        self.memory = 3 * len(self.names.table) + 300 * len(self.local_fingerprints) + _PAGES_BYTES
         self.counts = functools.lru_cache(maxsize=1024)(self._read_counts)
 
     def has(self, path: str) -> bool:
