@@ -83,7 +83,7 @@ def test_typescript_types_are_compared_by_their_parts():
 
 CLASSES = """
 import dataclasses, typing
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, field as fld
 from elsewhere import Unknown
 @dataclass
 class Pool:
@@ -117,6 +117,31 @@ class Heir(Unknown):
 @mystery
 class Wrapped(Pool):
     more: int
+@dataclass
+class Narrow(Lagoon):
+    salt: int
+    size: typing.ClassVar[int] = 1
+    weeds: list = fld(init=False)
+@dataclass
+class Conditional:
+    if typing.TYPE_CHECKING:
+        size: int
+@dataclass
+class AssignedLater:
+    size: int
+    size = 4
+@dataclass(**OPTIONS)
+class Spread:
+    size: int
+@dataclass
+class OnBare(Bare):
+    salt: float
+class Mixed(dict, Pool): ...
+class Sized:
+    size = 3
+@dataclass
+class OnPlain(Sized):
+    size: int
 """
 
 
@@ -135,6 +160,9 @@ def test_a_constructor_is_made_from_fields_where_all_of_them_are_known():
         "Bare": [],
         "Heir": [],
         "Wrapped": [],
+        "Narrow": ["Narrow(salt: int = 3.5, *, warm: bool = False)"],
+        "OnBare": ["OnBare(size: int, salt: float)"],
+        **{name: [] for name in "Conditional AssignedLater Spread Mixed OnPlain".split()},
     }
     signatures = {name: extract("installed:sea", f"sea.{name}").signature for name in expected}
     assert {name: text.split("\n")[1:] for name, text in signatures.items()} == expected
@@ -178,3 +206,68 @@ def test_a_symbol_knows_its_lines():
     kind = parse_module("sea.pools", code, None, is_package=True).members["A"]
     assert kind.span == ("sea/pools/__init__.py", 3, 6)
     assert kind.members["f"].span == ("sea/pools/__init__.py", 5, 6)
+
+
+def test_a_language_says_what_its_types_calls_and_names_are_like(knot, tmp_path):
+    code = (tmp_path / "plugin/docpeek_knot.py").read_text(encoding="utf-8")
+    boat = 'apis.Symbol("Boat", "struct", (module,), members=members, complete=True)'
+    code = code.replace("scope=(module,)", 'scope=(module, "Boat")')
+    code = code.replace('"function"', '"method"')
+    code = code.replace("members=members,", f'members={{"Boat": {boat}}},')
+    code = code.replace("probe=probe", 'probe=probe, has_keywords=False, other_separators=("::",)')
+    write(tmp_path / "plugin", {"docpeek_knot.py": code})
+    old = write(Path("old").absolute(), {"sea.knot": "fn row(a): Row.\nfn sink(): Sink."})
+    new = write(Path("new").absolute(), {"sea.knot": "fn row(b): Row."})
+    result = knot("compare", old, new)
+    assert [each["name"] for each in result["removed"]] == ["sea.Boat.sink"]
+    assert [each["kind"] for each in result["changed"][0]["changes"]] == ["renamed"]
+    assert knot("query-inventory", old, "sea::Boat::row", "--match-mode", "exact")["checks"][0][
+        "exists"
+    ]
+
+
+@pytest.mark.parametrize("statement", ["from .m{} import f", "from .m{} import *"])
+def test_a_long_chain_of_imports_is_followed(statement):
+    files = {f"kit/m{n}.py": statement.format(n + 1) for n in range(400)}
+    files |= {"kit/m400.py": 'def f():\n  "Far."\nfrom .m0 import *', "kit/__init__.py": ""}
+    install_python("kit", files)
+    assert extract("installed:kit", "kit.m0.f").content == "Far."
+
+
+def test_a_member_that_only_another_branch_or_a_stub_shows_is_not_denied():
+    source = (
+        "if X:\n  class W: ...\nelse:\n  class W:\n    def b(self): ...\nclass S: ...\nclass T: ..."
+    )
+    stub = "class Old:\n  def b(self): ...\nclass S(Old): ...\nclass T: ..."
+    install_python("kit", {"kit.py": source, "kit.pyi": stub})
+    checks = inventory(
+        "installed:kit", ["kit.W.b", "kit.S.b", "kit.T.b"], match_mode="exact"
+    ).checks
+    assert [check.exists for check in checks] == [None, None, False]
+
+
+def test_a_default_export_without_a_name_and_a_function_called_like_a_type():
+    text = "export default class { /** Hello. */ m(): void; get n(): number; o: number }\n"
+    install_npm("kit", {"index.d.ts": text + "export function number(a: 1): 1"})
+    assert extract("npm:kit", "kit.m").content == "Hello."
+    signatures = [extract("npm:kit", f"kit.{name}").signature for name in "no"]
+    assert signatures == ["get n(): number", "o: number"]
+
+
+def test_an_export_is_compared_by_its_text(tmp_path):
+    text = (
+        "import threading\n@dataclass\nclass A(threading.local):\n  a: int\n"
+        "class B(T):\n  def __init__(self, b): ..."
+    )
+    old, new = python_versions(text.replace("  a: int", "  a: int = 0"), text.replace("b)", "b=1)"))
+    cli("index", old, "--export", tmp_path / "old.docpeek")
+    cli("index", "--import", tmp_path / "old.docpeek", tmp_path / "imported")
+    assert changes(compare(tmp_path / "imported", new)) == {
+        "sea.A": ["required a"],
+        "sea.B": ["default b"],
+    }
+
+
+def test_a_new_value_is_listed_after_a_new_signature():
+    sides = python_versions("A = 1\ndef f(a: int): ...", "A = 2\ndef f(a: str): ...")
+    assert list(changes(compare(*sides))) == ["sea.f", "sea.A"]

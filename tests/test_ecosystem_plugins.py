@@ -138,3 +138,21 @@ def test_all_that_an_ecosystem_may_use_is_documented():
     members = [*vars(packages.Ecosystem), *vars(packages.PackageContext)]
     offered = [name for name in (*packages.__all__, *members) if not name.startswith("_")]
     assert [name for name in offered if not re.search(rf"`{name}\b", RECIPE)] == []
+
+
+def test_one_that_crashes_is_named_and_hides_no_other_package(plugin):
+    code = (plugin / "docpeek_tide.py").read_text(encoding="utf-8")
+    write(plugin, {"docpeek_tide.py": f"{code}\nTide.declared = lambda self, folder: 1 / 0"})
+    write(Path.cwd(), {"package.json": '{"dependencies": {"kit": "1"}}'})
+    install_npm("kit", {"index.d.ts": "/** Ours. */\nexport function surge(): void"})
+    found = cli_json("query-content", "kit", "surge", "--offline")
+    assert found["documents"][0]["content"] == "Ours."
+    assert "broken-plugin" in [warning["code"] for warning in found["warnings"]]
+    for location in ("@project", "tide:kit"):
+        said = cli("query-content", location, "surge", "--offline", status=1).stderr
+        assert "The tide ecosystem failed" in said and "Traceback" not in said
+
+
+def test_a_broken_one_is_not_blamed_for_a_mistyped_location(plugin):
+    write(plugin, {"docpeek_tide.py": "raise OSError('no tide')"})
+    assert "is no URL" in cli("query-content", "Error:none", "surge", status=2).stderr

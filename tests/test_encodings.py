@@ -84,3 +84,14 @@ def test_files_as_windows_saves_them(tmp_path, encoding):
     configure(f"[sources]\r\ncoast = '{folder}'\r\n".encode(encoding))
     done = cli("query-content", "coast", "marée", "--offline")
     assert ("La mer se retire – “très” loin." in done.stdout, done.stderr) == (True, "")
+
+
+@pytest.mark.parametrize("where", ["meta", "header"])
+@pytest.mark.parametrize("encoding", ["cp1251", "koi8-r"])
+def test_an_ascii_label_on_other_bytes_does_not_stop_the_guess(tiny, encoding, where):
+    text = "После отлива между камнями остаётся много маленьких луж, и водоросли очень скользкие."
+    assert served_and_read(tiny, "us-ascii", text.encode(encoding), where) == text
+
+
+def test_a_byte_that_the_wider_set_lacks_leaves_the_label_in_force(tiny):
+    assert served_and_read(tiny, "iso-8859-9", "ğüşı\x8e".encode("iso-8859-9"), "header") == "ğüşı"

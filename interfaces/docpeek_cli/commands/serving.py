@@ -123,7 +123,11 @@ def _restart_with_one_heap() -> None:
     glibc would keep a heap for each of many threads, each as large as it has ever been, which
     nearly doubles a busy server's memory. It reads the variable only when a program starts.
     """
-    if sys.platform == "linux" and "MALLOC_ARENA_MAX" not in os.environ:
+    # Another program that calls `main` would be run a second time.
+    program, *arguments = sys.argv
+    is_command = Path(program).name == "docpeek" or "docpeek_cli" in sys.orig_argv
+    is_own = is_command and sys.orig_argv[-len(arguments) :] == arguments
+    if is_own and sys.platform == "linux" and "MALLOC_ARENA_MAX" not in os.environ:
         command = [sys.executable, *sys.orig_argv[1:]]
         os.execve(sys.executable, command, os.environ | {"MALLOC_ARENA_MAX": "1"})
 

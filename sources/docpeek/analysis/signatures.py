@@ -20,7 +20,7 @@ _MARKS = (
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _RECEIVER = re.compile(r"(&('\w+ )?)?(mut )?(\w{0,30}(?<![^\W_])self_{0,2}|cls|this|void)(:.*)?")
 # What the brackets after a class's name hold if they are its bases, and not its parameters
-_BASE = re.compile(r"([\w.]+\.)?(_*[A-Z]\w+|dict|list|tuple|set|str|int|float|type|object)(\[.*)?")
+_BASE = re.compile(r"(\w+(\.\w+)+|_*[A-Z]\w+|dict|list|tuple|set|str|int|float|type|object)(\[.*)?")
 _TYPE_FIRST = re.compile(r"(\w.*[\s*&.])([^\W\d]\w*)((?:\[\w*\])*)")  # as in C and Java
 # A name, then any arguments: `dict[str, int]`, `import("a").Promise<B>`
 _NAMED_TYPE = re.compile(r"(?s)(?:import\([^()]*\)\.)?((?:[^\W\d]|\$)[\w$.]*)([\[<].+)?")
@@ -75,13 +75,11 @@ def read_type(text: str, depth: int = 0) -> TypeRef:
 
 def write_call(name: str, parameters: Sequence[Parameter]) -> Signature:
     """Return the signature of a call with these parameters, as Python would print it."""
-    texts, last = [], ParameterKind.POSITIONAL_OR_KEYWORD
-    for each in parameters:
-        texts += ["/"] * (last == ParameterKind.POSITIONAL_ONLY != each.kind)
-        is_marked = last in (ParameterKind.KEYWORD_ONLY, ParameterKind.VAR_POSITIONAL)
-        texts += [*["*"] * (each.kind == ParameterKind.KEYWORD_ONLY and not is_marked), each.text]
-        last = each.kind
-    texts += ["/"] * (last == ParameterKind.POSITIONAL_ONLY)
+    texts, kinds = [each.text for each in parameters], [each.kind for each in parameters]
+    if ParameterKind.KEYWORD_ONLY in kinds and ParameterKind.VAR_POSITIONAL not in kinds:
+        texts.insert(kinds.index(ParameterKind.KEYWORD_ONLY), "*")
+    if count := kinds.count(ParameterKind.POSITIONAL_ONLY):
+        texts.insert(count, "/")
     return Signature(f"{name}({', '.join(texts)})", tuple(parameters))
 
 

@@ -48,16 +48,17 @@ class ExportListing:
         self._depths: dict[Placed, int] = {}
         self._entries: dict[str, Entry] = {}
         self._aliases: defaultdict[str, list[str]] = defaultdict(list)
-        self._holders: dict[Symbol, str] = {}  # of an unexported type, the first that is only that
+        self._first_heirs: dict[Symbol, str] = {}  # of unexported types; see `_name_of`
         self._waiting: deque[Placed] = deque()  # for their members
         self._values: list[tuple[str, Placed]] = []  # default exports, by their module
-        self._lent: list[tuple[Symbol, str, bool]] = []  # exports whose place is in a type
+        # Exports that are a type's members. They are named last, once their place in it is known.
+        self._exported_members: list[tuple[Symbol, str, bool]] = []
         self._list_modules()
         # Those that are missed later cost no export, and an heir says that it is not complete.
         self._unresolved = list(resolver.unresolved)
         self._list_members()
         self._list_types_of_signatures()
-        for symbol, name, is_internal in self._lent:
+        for symbol, name, is_internal in self._exported_members:
             if symbol in self._places:
                 self._add(symbol, name, is_internal)
         for prefix, value in self._values:
@@ -126,7 +127,11 @@ class ExportListing:
         return "" if specifier == self._main else f"{specifier}."
 
     def _with_default_named(self, specifier: str, exports: dict[str, Symbol]) -> dict[str, Symbol]:
-        """Return a module's exports, with the default one under the name that users give it."""
+        """Return a module's exports, with the default one under the name that users give it.
+
+        That is its other export's name, else its own, else the module's in camel case. Each of
+        these also becomes an alias, so that `dayjs.unix` is found however it is declared.
+        """
         if not (symbol := exports.pop(DEFAULT, None)):
             return exports
         first, *rest = re.findall(r"[^\W_]+", specifier.rpartition("/")[2].split(":")[-1]) or ["_"]
@@ -137,7 +142,8 @@ class ExportListing:
         name = DEFAULT if exports.get(name, symbol) is not symbol else name
         self._aliases[prefix + DEFAULT].append(prefix + name)
         for head in dict.fromkeys([usual, own, name] if not prefix else [specifier]):
-            self._aliases[f"{head}."] += [prefix + name] * (head != name)
+            if head != name:
+                self._aliases[f"{head}."].append(prefix + name)
             if not prefix and self._resolver.exports(symbol):
                 self._alias(head, "")
         return {name: symbol} | exports
@@ -153,7 +159,7 @@ class ExportListing:
             if is_module and prefix and not is_internal:
                 self._aliases[short].append(name)
             if symbol.is_member and is_new:
-                self._lent.append((symbol, name, is_internal))
+                self._exported_members.append((symbol, name, is_internal))
                 continue
             placed = self._add(symbol, name, is_internal)
             is_default = name in self._aliases.get(prefix + DEFAULT, ())
@@ -231,13 +237,17 @@ class ExportListing:
                     owner.complete = False
 
     def _name_of(self, base: Symbol, heir: Placed) -> str:
-        """Return the name that a base's members go under, or nothing if that is the heir's."""
+        """Return the name that a base's members go under, or nothing if that is the heir's.
+
+        An exported base has its own name, and a standard one is given one. Any other is shown
+        under its heirs. Heirs that add nothing to it share the members of the first such heir.
+        """
         symbol = heir.symbol
         if base in self._places or (self._is_standard(base) and not self._is_standard(symbol)):
             return self._unexported(base)
         if len(symbol.bases) == 1 and not _own_members(symbol):
-            holder = self._holders.setdefault(base, heir.name)
-            return "" if holder == heir.name else holder
+            first = self._first_heirs.setdefault(base, heir.name)
+            return "" if first == heir.name else first
         return ""
 
     def _is_standard(self, symbol: Symbol) -> bool:
@@ -280,10 +290,9 @@ def _own_members(kind: Symbol) -> list[Symbol]:
 
 def _callees(symbol: Symbol) -> list[Symbol]:
     """Return what holds the signatures by which a symbol is called."""
-    call = symbol.members.get(CALL)
-    return [symbol] * bool(symbol.is_function or call) + (
-        [call] if isinstance(call, Symbol) else []
-    )
+    if isinstance(call := symbol.members.get(CALL), Symbol):
+        return [symbol, call]
+    return [symbol] if symbol.is_function else []
 
 
 def _declared_name(symbol: Symbol) -> str:

@@ -4,6 +4,7 @@ Each module is a page, and a symbol's place is where it is defined. So one name 
 modules on its way. Of a symbol's many names, the one that users know best ranks first.
 """
 
+import dataclasses
 import functools
 import re
 from collections import Counter, defaultdict
@@ -49,11 +50,11 @@ class ModulePages:
         tops = [each for each in self.shown_in(module) if each.name == short] if short else [module]
         return [self._placed(each, path) for each in tops]
 
-    def catalogue_near(self, name: str) -> Catalogue | None:
+    def catalogue_near(self, name: str, naming: Language) -> Catalogue | None:
         """Return a catalogue of what a name means and of the other symbols on its page."""
-        for guess, aliases in self._full_names(name):
+        for guess, aliases in self._full_names(".".join(naming.parts(name))):
             if target := self._find(guess):
-                language = Language((".",), aliases=aliases)
+                language = dataclasses.replace(naming, aliases=aliases)
                 entries = list(self._entries_near(target, guess))
                 return Catalogue(entries, language=language, lists_all=True)
         return None
@@ -105,7 +106,7 @@ class ModulePages:
         patchers = (
             [symbol.module, *self.tree.roots] if self.owns(symbol.module) else [symbol.module]
         )
-        modules = filter(None, map(self.resolver.module, patchers * (symbol.kind == "class")))
+        modules = filter(None, map(self.resolver.module, patchers if symbol.is_type else ()))
         added = {name for module in modules for name in module.patches.get(symbol.name, ())}
         return Placed(symbol, symbol.path, page, members, bases, "*" not in added, added - {"*"})
 
@@ -113,14 +114,15 @@ class ModulePages:
         """Return a symbol for each export of a module whose definition cannot be shown."""
         if module.scope:
             return {}
-        is_front = module.path in self.tree.roots and module.exports is None
+        # A package's top module offers what it takes from its dependencies, installed or not.
+        is_top = module.path in self.tree.roots and module.exports is None
         bindings = {**module.locals, **module.members}
         marked = (
             name
             for name, alias in bindings.items()
             if isinstance(alias, Alias) and alias.export
             if alias.export == "stated"
-            or (is_front and self.tree.origin(alias.target.module) == "dependency")
+            or (is_top and self.tree.origin(alias.target.module) == "dependency")
         )
         stand_ins = {}
         for name in dict.fromkeys([*(module.exports or ()), *marked]):
@@ -141,14 +143,14 @@ class ModulePages:
             return
         (head, _, rest), roots = name.partition("."), self.tree.roots[:_ROOTS_TRIED]
         for root in roots:  # as after `from pandas import Series`
-            yield self._without_detours(f"{root}.{name}"), {}
+            yield self._with_real_module(f"{root}.{name}"), {}
         for kind in (f"{root}.{head.capitalize()}" for root in roots if rest):
             yield f"{kind}.{rest}", {f"{head}.": [kind]}  # `client` is a `Client`
         for root in roots if rest else ():  # as after `import pandas as pd`
             yield f"{root}.{rest}", {}
 
-    def _without_detours(self, name: str) -> str:
-        """Return a name from the last module that it reaches by an alias, as `pylab.plt.plot`."""
+    def _with_real_module(self, name: str) -> str:
+        """Return a name with the real name of a module that it aliases, as `pylab.plt` does."""
         parts = name.split(".")
         for end in range(len(parts) - 1, 1, -1):
             found = self._find(".".join(parts[:end]))
@@ -208,11 +210,11 @@ class ModuleListing:
         for module in [each for each in self._names if not (each.scope or pages.owns(each.path))]:
             if not (best := min(self._names[module])).is_internal:  # as `fastapi.status` is not
                 self._add_offers(module, best.text)
-        self._heirs = Counter(base for heir in self._classes() for base in self._ancestors(heir))
+        self._heirs = Counter(base for heir in self._types() for base in self._ancestors(heir))
         for base in self._heirs:
             if base.path not in (name.text for name in self._names[base]):
                 self._add(base, pages.name(base.path, is_obscure=True))
-        for kind in self._classes():
+        for kind in self._types():
             self._add_members(kind, min(self._names[kind]))
 
     def contents(self) -> Contents:
@@ -225,8 +227,8 @@ class ModuleListing:
         ]
         return Contents(entries, passages, spellings=list(self._patched_names(entries)))
 
-    def _classes(self) -> list[Symbol]:
-        return [symbol for symbol in self._names if symbol.kind == "class"]
+    def _types(self) -> list[Symbol]:
+        return [symbol for symbol in self._names if symbol.is_type]
 
     def _add(self, symbol: Symbol, name: _Name) -> None:
         checkpoint()
@@ -256,7 +258,7 @@ class ModuleListing:
 
     def _ancestors(self, heir: Symbol) -> list[Symbol]:
         """Return a class's ancestors. Standard ones would add the same members everywhere."""
-        classes = (each for each in self._resolver.lineage(heir)[1:] if each.kind == "class")
+        classes = (each for each in self._resolver.lineage(heir)[1:] if each.is_type)
         return [each for each in classes if self._tree.origin(each.module) != "standard"]
 
     def _add_members(self, kind: Symbol, owner: _Name, *, is_value: bool = False) -> None:
@@ -278,7 +280,7 @@ class ModuleListing:
             if not (symbol and self._pages.is_shown(symbol)):
                 continue
             self._add(symbol, name._replace(is_inherited=is_inherited or symbol.name != short))
-            if symbol.kind == "class" and symbol.path == f"{kind.path}.{short}":
+            if symbol.is_type and symbol.path == f"{kind.path}.{short}":
                 self._add_members(symbol, name)
             elif may_wrap and not name.is_internal and (accessor := self._accessor(symbol)):
                 self._add_members(accessor, name, is_value=True)
@@ -315,7 +317,7 @@ def _definition(scope: Symbol, name: str) -> Symbol | None:
     if not symbol or symbol.visibility != "private" or name in (scope.exports or ()):
         return symbol
     # A private class may hold what public ones inherit.
-    return symbol if symbol.kind == "class" or symbol.doc or symbol.errors else None
+    return symbol if symbol.is_type or symbol.doc or symbol.errors else None
 
 
 def _definitions(scope: Symbol) -> list[Symbol]:

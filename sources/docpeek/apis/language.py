@@ -33,6 +33,8 @@ class SourceLanguage:
     # "module": a name is listed where it is defined, so one look-up reads only the modules on its
     # way. "export": files are private, and a name is listed where it is first exported.
     listed_by: Literal["module", "export"] = "module"
+    has_keywords: bool = True  # whether a call can name its arguments
+    other_separators: tuple[str, ...] = ()  # such as "::". Names are listed with dots
     probe: Callable[[Start, Reader], Detection | None] | None = None  # recognises a folder
     order: int = 50  # of the probe, among those of all processors
     manual: Processor | None = None  # reads the documents that a package ships
@@ -67,11 +69,12 @@ class _PackageSite:
 
     def __init__(self, language: SourceLanguage) -> None:
         self._language, self._manual = language, language.manual
+        self._separators = (".", *language.other_separators)
 
     def catalogue(self, site: Detection, reader: Reader) -> Catalogue:
         contents = self._contents(site, reader)
         manual = self._manual.catalogue(site, reader) if self._manual else Catalogue([])
-        naming = Language((".",), aliases=contents.aliases, spellings=contents.spellings)
+        naming = Language(self._separators, aliases=contents.aliases, spellings=contents.spellings)
         entries = [*contents.entries, *manual.entries]
         catalogue = Catalogue(entries, manual.pages, language=naming, lists_all=True)
         if refine := self._language.refine:
@@ -79,7 +82,7 @@ class _PackageSite:
         return catalogue
 
     def shortcut(self, site: Detection, name: str, reader: Reader) -> Catalogue | None:
-        return self._module_pages(site, reader).catalogue_near(name)
+        return self._module_pages(site, reader).catalogue_near(name, Language(self._separators))
 
     def search_index(self, site: Detection, reader: Reader) -> SearchIndex:
         passages = [*self._contents(site, reader).passages, *self._sections(site, reader)]

@@ -19,7 +19,13 @@ from docpeek.model.api import (
 from docpeek.model.query import checkpoint
 
 _ANCESTORS_MAX = 100
+_DEPTH_MAX = 40
+_ASSIGNED = ("data", "attribute")  # the kinds of variable that may only rename something
 _QUALIFIERS = ("Annotated", "ClassVar", "Final")  # they leave a value's type as it is
+
+
+class _TooDeep(Exception):
+    """Raised with a member that is too many imports away to be looked up by recursion."""
 
 
 class Resolver:
@@ -31,6 +37,7 @@ class Resolver:
         self._members: dict[tuple[Symbol, str], Symbol | None] = {}
         self._exported: dict[Symbol, dict[str, None]] = {}
         self._following: set[Alias] = set()
+        self._depth = 0  # of members whose look-up has begun
         self._merged: dict[Symbol, Symbol] = {}  # what has taken the place of an extended symbol
         self.lineage = functools.cache(self._lineage)
         self._wildcard = functools.cache(self.follow)
@@ -42,10 +49,19 @@ class Resolver:
 
     def member(self, owner: Symbol, name: str) -> Symbol | None:
         """Return what `owner.name` stands for, be it defined, imported or inherited."""
-        if (key := (owner, name)) not in self._members:
-            checkpoint()
-            self._members[key] = None  # which ends a circle of imports
-            self._members[key] = self._own_member(owner, name) or self._inherited(owner, name)
+        if (key := (owner, name)) in self._members:
+            return self._members[key]
+        if self._depth:
+            return self._look_up(key)
+        # The far end of a long chain of imports is looked up first, so that the stack stays small.
+        waiting = [key]
+        while waiting:
+            try:
+                self._look_up(waiting[-1])
+                waiting.pop()
+            except _TooDeep as stop:
+                self._members[waiting[-1]] = None
+                waiting.append(stop.args[0])
         return self._members[key]
 
     def walk(self, symbol: Symbol | None, names: Sequence[str]) -> Symbol | None:
@@ -82,11 +98,11 @@ class Resolver:
         """Return the class of a variable's or a property's value."""
         names = [value.type.without(_QUALIFIERS).target] if value.type else value.made_by
         found = (self.find(Reference(name, value.scope)) for name in names)
-        if not (kind := next(found, None)) or kind.kind != "class":
+        if not (kind := next(found, None)) or not kind.is_type:
             return None
         if value.kind == "attribute" and self.member(kind, GETTER):
             # A descriptor gives something else. An accessor's gives the class passed to it.
-            return next((each for each in found if each and each.kind == "class"), None)
+            return next((each for each in found if each and each.is_type), None)
         return kind
 
     def exports(self, scope: Symbol) -> dict[str, Symbol]:
@@ -102,6 +118,19 @@ class Resolver:
                 yield source
                 seen.add(source or scope)
                 waiting += list(self._wildcards(source))[::-1] if source else ()
+
+    def _look_up(self, key: tuple[Symbol, str]) -> Symbol | None:
+        checkpoint()
+        if self._depth >= _DEPTH_MAX:
+            raise _TooDeep(key)
+        self._members[key] = None  # which ends a circle of imports
+        self._depth += 1
+        try:
+            found = self._own_member(*key) or self._inherited(*key)
+        finally:
+            self._depth -= 1
+            del self._members[key]
+        return self._members.setdefault(key, found)
 
     def _own_member(self, owner: Symbol, name: str) -> Symbol | None:
         """Return a member that is bound in the owner, given by a wildcard, or a submodule."""
@@ -119,26 +148,33 @@ class Resolver:
         return holder and self._bound(holder, name)
 
     def _bound(self, scope: Symbol, name: str) -> Symbol | None:
-        """Return what a scope binds a name to. A plain `new = old` is the function or class."""
-        symbol = self.follow(scope.members.get(name))
-        is_plain = symbol and symbol.kind in ("data", "attribute") and not symbol.doc
-        if not (symbol and is_plain and symbol.value.replace(".", "_").isidentifier()):
+        """Return what a scope binds a name to.
+
+        After `new = old`, where `old` is a function, a class or a module, that is what `new` is
+        too, unless it has a text of its own.
+        """
+        binding = scope.members.get(name)
+        symbol = self.follow(binding)
+        if not symbol or symbol is not definition_in(binding):  # an import's scope has seen to it
             return symbol
-        if symbol is not definition_in(scope.members.get(name)):  # its own scope has seen to it
+        is_name = symbol.value.replace(".", "_").isidentifier()
+        if symbol.kind not in _ASSIGNED or symbol.doc or not is_name:
             return symbol
-        if scope.scope and symbol.value in scope.members:
-            original = self.member(scope, symbol.value)
+        if scope.is_type and symbol.value in scope.members:
+            old = self.member(scope, symbol.value)
         else:
-            original = self.find(Reference(symbol.value, symbol.scope[:1]))
-        return original if original and original.kind not in ("data", "attribute") else symbol
+            old = self.find(Reference(symbol.value, (symbol.module,)))
+        return old if old and old.kind not in _ASSIGNED else symbol
 
     def _target_of(self, alias: Alias) -> Symbol | None:
         """Return what an alias leads to. A deprecated one gets a deprecated copy."""
         if alias in self._following:  # as `import a = a.b` would find itself
             return None
         self._following.add(alias)
-        found = self.find(alias.target)
-        self._following.remove(alias)
+        try:
+            found = self.find(alias.target)
+        finally:
+            self._following.remove(alias)
         if not found or alias.deprecation is None:
             return found
         signatures = tuple(each._replace(doc=alias.doc) for each in found.signatures)

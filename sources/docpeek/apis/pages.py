@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from docpeek.analysis.signatures import write_call
+from docpeek.apis.constructors import generated_constructors
 from docpeek.apis.definitions import Definition, deprecation_note, list_item, paragraphs, titled
 from docpeek.apis.lookup import Resolver
 from docpeek.model import markdown
-from docpeek.model.api import CALL, CONSTRUCTORS, DEFAULT, ParameterKind, Signature, Symbol
+from docpeek.model.api import CALL, DEFAULT, Signature, Symbol
 from docpeek.model.pages import Ancestry
 
-_CONSTRUCTORS = (*CONSTRUCTORS, "__new__")
 _CALLS_MAX = 2000  # characters of a value's type's signatures; the rest is read where the type is
 
 
@@ -43,7 +42,7 @@ class Renderer:
     def definitions(self, placed: Placed, depth: int = 1) -> Iterator[Definition]:
         """Yield a symbol's definition, and then those of its members."""
         symbol = placed.symbol
-        own = [*_renamed(placed), *_generated_constructor(symbol, self._resolver)]
+        own = [*_renamed(placed), *generated_constructors(symbol, self._resolver)]
         if (call := symbol.members.get(CALL)) and isinstance(call, Symbol) and call.kind == "call":
             own += call.signatures
         of_type = _calls_of_type(symbol, self._resolver)
@@ -134,23 +133,3 @@ def _calls_of_type(value: Symbol, resolver: Resolver) -> list[Signature]:
     kinds = resolver.lineage(value)[1:] if value.is_value and len(value.bases) == 1 else []
     callees = (kind if kind.is_function else kind.members.get(CALL) for kind in kinds)
     return [each for callee in callees if isinstance(callee, Symbol) for each in callee.signatures]
-
-
-def _generated_constructor(kind: Symbol, resolver: Resolver) -> Iterator[Signature]:
-    """Yield the constructor that is made from a class's fields and those of its bases."""
-    lineage = resolver.lineage(kind) if kind.kind == "class" else []
-    makers = (c for c in lineage if c.fields is not None or c.members.keys() & _CONSTRUCTORS)
-    if not (maker := next(makers, None)) or maker.members.keys() & _CONSTRUCTORS:
-        return
-    # An ancestor that is unknown, or that a decorator may have changed, may have fields too.
-    unknown = (base for each in lineage for base, found in resolver.bases(each) if not found)
-    if any(resolver.tree.origin(base.target.module) != "standard" for base in unknown):
-        return
-    others = (each for each in lineage if resolver.tree.origin(each.module) != "standard")
-    if not all(each.complete or each.fields is not None for each in others):
-        return
-    ancestors = resolver.lineage(maker)
-    fields = {each.name: each for holder in ancestors[::-1] for each in holder.fields or ()}
-    keywords = [each for each in fields.values() if each.kind == ParameterKind.KEYWORD_ONLY]
-    positional = [each for each in fields.values() if each.kind != ParameterKind.KEYWORD_ONLY]
-    yield write_call(kind.name, [*positional, *keywords])

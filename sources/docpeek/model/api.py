@@ -153,7 +153,8 @@ class Symbol:
     wildcard_imports: tuple[Alias, ...] = ()  # the first that has a name gives it
     other_names: frozenset[str] = frozenset()  # members that it may have, with no definition seen
     complete: bool = False  # whether it has no members but these, its bases' and its wildcards'
-    fields: tuple[Parameter, ...] | None = None  # if its constructor is generated from its fields
+    # If its constructor is generated, what it adds to that. A variadic one stands for unknown ones.
+    fields: tuple[Parameter, ...] | None = None
 
     # Of a module
     exports: tuple[str, ...] | None = None  # its own list of its public names, if it has one
@@ -184,6 +185,12 @@ class Symbol:
     @property
     def is_value(self) -> bool:
         return self.kind in ("data", "variable", "attribute", "property")
+
+    @property
+    def is_type(self) -> bool:
+        """Whether it is a class, or anything else whose values have members, such as a struct."""
+        is_other = self.kind == "module" or self.is_value or self.is_function
+        return self.kind == "class" or (not is_other and bool(self.members or self.bases))
 
     @property
     def is_open(self) -> bool:
@@ -305,6 +312,8 @@ def _shared_deprecation(one: Symbol, other: Symbol) -> str | None:
     """
     if one.is_function and other.is_function:
         return None if other.deprecation is None else one.deprecation
+    if one.deprecation == other.deprecation:
+        return one.deprecation
     is_commented = any(each.doc for each in one.signatures)
     decides = one.is_function or (is_commented and not other.is_function)
     return (one if decides else other).deprecation

@@ -68,25 +68,25 @@ def decode(data: bytes, charset: str = "") -> str:
         exclude_encodings=_UNLIKELY_GUESSES - {charset},
         is_html=True,
     )
-    for label in detector.encodings:
+    for codec in (codec for label in detector.encodings for codec in _codecs_for(label)):
         with contextlib.suppress(LookupError, ValueError):
-            return normalize_newlines(detector.markup.decode(_codec_name(label)))
+            return normalize_newlines(detector.markup.decode(codec))
     text = detector.markup.decode(detector.sniffed_encoding or "utf-8", "replace")
     return normalize_newlines(text)
 
 
-def _codec_name(label: str) -> str:
-    """Return the name of Python's codec for a charset label, read as browsers read it.
+def _codecs_for(label: str) -> list[str]:
+    """Return the codecs to try for a charset label: what browsers take it for, then its own.
 
-    A label stands for its superset, as `latin-1` does for Windows-1252. One that browsers do not
-    decode, such as `cp850` or `iso-2022-kr`, is left to Python.
+    To a browser a label stands for its superset, as `latin-1` does for Windows-1252. Not so ASCII
+    here: on other bytes that label is only a server's default, and a guess does better.
     """
     import webencodings  # type: ignore[import-untyped]
 
     encoding = webencodings.lookup(label) or webencodings.lookup(label.replace("-", ""))
-    if not encoding or encoding.name in ("replacement", "x-user-defined"):
-        return label
-    return "gb18030" if encoding.name == "gbk" else str(encoding.codec_info.name)
+    if not encoding or "ascii" in label or encoding.name in ("replacement", "x-user-defined"):
+        return [label]
+    return ["gb18030" if encoding.name == "gbk" else encoding.codec_info.name, label]
 
 
 def normalize_newlines(text: str) -> str:

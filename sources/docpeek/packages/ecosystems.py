@@ -8,11 +8,18 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from docpeek.model import urls
-from docpeek.model.errors import InvalidRequest, Problem, SettingsError, UnresolvedName
+from docpeek.model.errors import (
+    DocpeekError,
+    InvalidRequest,
+    Problem,
+    ProcessorInavailability,
+    SettingsError,
+    UnresolvedName,
+)
 from docpeek.packages.context import CandidateSite, PackageContext
 from docpeek.packages.versions import VersionRange, VersionRequest, usual_folders
 from docpeek.sites.context import Context
-from docpeek.sites.registry import Plugin, plugins_in
+from docpeek.sites.registry import Plugin, blame, plugins_in
 
 
 class Pin(NamedTuple):
@@ -144,11 +151,7 @@ def ecosystem_with_prefix(prefix: str) -> type[Ecosystem] | None:
     """Return the ecosystem that has a prefix. For an entry point's name, no other is loaded."""
     if named := next((plugin for plugin in _plugins() if plugin.name == prefix), None):
         return named.load()
-    if kind := next((kind for kind in _working() if kind.site_prefix == prefix), None):
-        return kind
-    for plugin in _plugins():
-        plugin.load()  # the prefix may be a broken one's, and then that is the error
-    return None
+    return next((kind for kind in _working() if kind.site_prefix == prefix), None)
 
 
 def _plugins() -> list[Plugin[type[Ecosystem]]]:
@@ -203,7 +206,8 @@ def choose_ecosystem(
     if chosen in errors:
         raise errors[chosen]
     for error in errors.values():
-        context.query.warn(Problem("ignored-setting", str(error), error.location))
+        code = "ignored-setting" if isinstance(error, SettingsError) else "broken-plugin"
+        context.query.warn(Problem(code, str(error), error.location))
     if having[1:]:
         first, *others = (f"{e.prefix if e.processor else e.site_prefix}:{name}" for e in having)
         message = (
@@ -217,14 +221,15 @@ def choose_ecosystem(
 
 def _pins(
     name: str, ecosystems: list[Ecosystem]
-) -> tuple[dict[Ecosystem, Pin], dict[Ecosystem, SettingsError]]:
-    """Return each ecosystem's pin or error: one's broken file must not hide another's package."""
-    pins, errors = {}, {}
+) -> tuple[dict[Ecosystem, Pin], dict[Ecosystem, DocpeekError]]:
+    """Return each ecosystem's pin or error: one's failure must not hide another's package."""
+    pins, errors = {}, dict[Ecosystem, DocpeekError]()
     for ecosystem in ecosystems:
         try:
-            if pin := ecosystem.pin(name):
-                pins[ecosystem] = pin
-        except SettingsError as error:
+            with blame(ecosystem.prefix, name, "ecosystem"):
+                if pin := ecosystem.pin(name):
+                    pins[ecosystem] = pin
+        except (SettingsError, ProcessorInavailability) as error:
             errors[ecosystem] = error
     return pins, errors
 
@@ -234,7 +239,11 @@ def direct_dependencies(context: Context) -> list[str]:
     lent = PackageContext(context, [])
     ecosystems = [kind(lent) for kind in ecosystem_types(context)]
     for folder in lent.folders:
-        if names := [name for each in ecosystems for name in each.dependencies(folder)]:
+        names: list[str] = []
+        for each in ecosystems:
+            with blame(each.prefix, str(folder), "ecosystem"):
+                names += each.dependencies(folder)
+        if names:
             return list(dict.fromkeys(names))
     *others, last = [manifest for each in ecosystems for manifest in each.manifests] or ["manifest"]
     raise InvalidRequest(

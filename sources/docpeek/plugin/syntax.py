@@ -7,6 +7,8 @@ from tree_sitter import Language, Node, Parser
 from docpeek.model.errors import LimitExceeded
 from docpeek.model.query import checkpoint
 
+__all__ = ["GarbledSource", "parse", "text_of"]
+
 _CHUNK = 256  # bytes
 # Of processor time. Sound code takes about 0.2 microseconds a byte.
 _SECONDS, _SECONDS_A_BYTE = 1.0, 5e-6

@@ -112,16 +112,17 @@ def _processors() -> list[Plugin[Processor]]:
 
 
 @contextlib.contextmanager
-def blame(name: str, url: str) -> Iterator[None]:
-    """Turn a processor's crash into an error that names it."""
+def blame(name: str, url: str, kind: str = "processor") -> Iterator[None]:
+    """Turn a plug-in's crash into an error that names it."""
     try:
         yield
     except DocpeekError:
         raise
     except Exception as error:
+        other = "processor" if kind == "processor" else "location"
         raise ProcessorInavailability(
-            f"The {name} processor failed on {url} ({type(error).__name__}: {error}). "
-            "Try another processor, and report this to its authors.",
+            f"The {name} {kind} failed on {url} ({type(error).__name__}: {error}). "
+            f"Try another {other}, and report this to its authors.",
             url,
             "processor-failed",
         ) from error

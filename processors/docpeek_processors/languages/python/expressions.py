@@ -81,10 +81,3 @@ def short_name_of(node: Node | None) -> str:
 def docstring_of(statement: Node | None) -> str:
     """Return the text of a statement that is only a string."""
     return inspect.cleandoc(string_of(expression_of(statement)) or "").rstrip()
-
-
-def keywords_of(call: Node | None) -> dict[str, Node | None]:
-    """Return the values of a call's keyword arguments."""
-    arguments = parts_of(call and call.child_by_field_name("arguments"))
-    named = (each for each in arguments if each.type == "keyword_argument")
-    return {field(each, "name"): each.child_by_field_name("value") for each in named}

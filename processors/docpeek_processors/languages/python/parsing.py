@@ -13,14 +13,13 @@ from typing import Any
 import tree_sitter_python
 from tree_sitter import Language, Node
 
-from docpeek.plugin.apis import Reference, Signature, Span, Symbol, read_type, write_call
+from docpeek.plugin.apis import Parameter, Reference, Signature, Span, Symbol, read_type, write_call
 from docpeek.plugin.syntax import GarbledSource, parse, text_of
 from docpeek_processors.languages.python import bodies
 from docpeek_processors.languages.python.expressions import (
     DOTTED,
     docstring_of,
     expression_of,
-    keywords_of,
     name_of,
     short_name_of,
     statements,
@@ -28,7 +27,13 @@ from docpeek_processors.languages.python.expressions import (
     strings_in,
 )
 from docpeek_processors.languages.python.scopes import Import, Scope
-from docpeek_processors.languages.python.signatures import fields_of, signature_of, without_notes
+from docpeek_processors.languages.python.signatures import (
+    UNKNOWN_FIELDS,
+    fields_of,
+    options_of,
+    signature_of,
+    without_notes,
+)
 from docpeek_processors.toolkit.syntax import field, may_hide_names, parts_of
 
 _PYTHON = Language(tree_sitter_python.language())
@@ -298,12 +303,7 @@ class _Parser:
         head += f"({', '.join(map(self._text, written))})" if written else ""
         start = inner.first("__init__")
         calls = [write_call(name, each.parameters or ()) for each in start.calls] if start else []
-        dataclass = next((each for each in decorators if short_name_of(each) == "dataclass"), None)
-        options = {option: text_of(value) for option, value in keywords_of(dataclass).items()}
-        has_fields = "NamedTuple" in map(short_name_of, written) or (
-            dataclass and (start or options.get("init") != "False")
-        )
-        fields = fields_of(self._source, body, by_keyword=options.get("kw_only") == "True")
+        fields = self._fields(inner, body, decorators, names)
         is_plain = set(map(short_name_of, decorators)) <= _PLAIN_DECORATORS and written == arguments
         is_dynamic = self._is_stub or node.has_error or _has_any(_DYNAMIC_CLASS, code)
         symbol = self._symbol(
@@ -317,9 +317,24 @@ class _Parser:
             deprecation=start.deprecation if start else None,
             bases=bases,
             complete=is_plain and not is_dynamic,
-            fields=tuple(fields) if has_fields else None,
+            fields=fields,
         )
         return inner.finish(symbol)
+
+    def _fields(
+        self, scope: Scope, body: Node | None, decorators: Sequence[Node], bases: Sequence[str]
+    ) -> tuple[Parameter, ...] | None:
+        """Return the fields of a dataclass or a named tuple, and None for any other class."""
+        imported = self._module.original_name
+        maker = next((each for each in decorators if imported(name_of(each)) == "dataclass"), None)
+        if not (maker or "NamedTuple" in map(imported, bases)):
+            return None
+        options = options_of(self._source, maker)
+        if options.get("init", "True") != "True":  # its fields then count only for its heirs
+            scope.other_names.add("__init__")
+        if "**" in options:
+            return (UNKNOWN_FIELDS,)
+        return tuple(fields_of(self._source, body, options.get("kw_only", "False"), imported))
 
     def _symbol(
         self,
@@ -360,13 +375,13 @@ def _with_overload(function: Symbol, other: Symbol, *, is_overload: bool) -> Sym
     # The notes of the last declaration that has any are shown, once.
     first = first._replace(notes=other.signatures[0].notes or first.notes)
     added = [each._replace(notes=()) for each in other.signatures if is_overload]
-    # A deprecation counts only if it holds for every call.
-    is_settled = other.deprecation is None or not is_overload
+    # The code's own deprecation holds for all. An overload's counts only if each overload has one.
+    keeps_note = is_overload and other.deprecation is not None
     return replace(
         function,
         span=other.span,
         signatures=(first, *rest, *added),
         doc=max(function.doc, other.doc, key=len),
-        deprecation=other.deprecation if is_settled else function.deprecation,
+        deprecation=function.deprecation if keeps_note else other.deprecation,
         errors=other.errors,
     )

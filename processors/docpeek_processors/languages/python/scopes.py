@@ -57,6 +57,11 @@ class Scope:
         way = self.bindings.get(name, [None])[0]
         return way if isinstance(way, Symbol) else None
 
+    def original_name(self, name: str) -> str:
+        """Return the last part of a dotted name, as it is called where it is imported from."""
+        way = self.bindings.get(name, [None])[0]
+        return (way.target.name if isinstance(way, Import) else name).rpartition(".")[2]
+
     def base(self, name: str, heir: str, module: "Scope") -> Base | None:
         """Return a base of the class `heir` in this scope; None if it can give no members."""
         head, _, rest = name.partition(".")
@@ -118,15 +123,23 @@ class Scope:
     def _chain(self, name: str, ways: list[Binding | Import], is_package: bool) -> Binding | None:
         """Return the first way, with the later ones as its fallbacks."""
         # A package without `__all__` is there to offer what it imports.
-        is_front = is_package and (self.exports is None or self.has_more_exports) and name[0] != "_"
+        offers_imports = (
+            is_package and (self.exports is None or self.has_more_exports) and name[0] != "_"
+        )
         binding = None
         for way in reversed(ways):
             if not isinstance(way, Import):
+                # Where branches define a class in several ways, the others may have more members.
+                other = definition_in(binding)
+                if isinstance(way, Symbol) and way.complete and other and other.is_type:
+                    way = replace(way, complete=False)
                 binding = way
             elif way.is_export:
                 binding = Alias(way.target, binding, "stated")
             else:
-                is_implied = is_front and way.target.name and not is_standard(way.target.module)
+                is_implied = (
+                    offers_imports and way.target.name and not is_standard(way.target.module)
+                )
                 binding = Alias(way.target, binding, "implied" if is_implied else "")
         return binding
 
@@ -143,9 +156,11 @@ def _with_stub(symbol: Symbol, stub: Symbol) -> Symbol:
         symbol = own.finish(symbol)
     first, *rest = stub.signatures
     is_typed = stub.type or stub.made_by
+    own_bases, bases = ({b.target.name.rpartition(".")[2] for b in s.bases} for s in (symbol, stub))
     return replace(
         symbol,
         signatures=(first._replace(notes=symbol.signatures[0].notes), *rest),
+        complete=symbol.complete and bases <= own_bases,
         type=stub.type,
         made_by=stub.made_by if is_typed else symbol.made_by,
         doc=symbol.doc or stub.doc,

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -13,16 +13,17 @@ from docpeek.plugin.apis import (
     deprecation_note,
     read_type,
 )
-from docpeek.plugin.syntax import text_of
 from docpeek_processors.languages.python.expressions import (
     expression_of,
-    keywords_of,
+    name_of,
     short_name_of,
+    statements,
     strings_in,
 )
 from docpeek_processors.toolkit.syntax import Cut, excerpt, field, outermost, parts_of
 
 _NEEDS_CUTS = re.compile(rb"[#\n]|Annotated")
+UNKNOWN_FIELDS = Parameter("", "", ParameterKind.VAR_KEYWORD)
 _BY_STARS = ParameterKind.VAR_POSITIONAL, ParameterKind.VAR_KEYWORD
 
 
@@ -70,33 +71,59 @@ def _parameter(source: bytes, node: Node, text: str, kind: ParameterKind) -> Par
     )
 
 
-def fields_of(source: bytes, body: Node | None, *, by_keyword: bool) -> Iterator[Parameter]:
-    """Yield the parameter that each annotated variable of a class gives its constructor."""
-    for node in filter(None, map(expression_of, parts_of(body))):
-        if node.type != "assignment" or not (annotation := node.child_by_field_name("type")):
+def fields_of(
+    source: bytes, body: Node | None, by_keyword: str, imported: Callable[[str], str]
+) -> Iterator[Parameter]:
+    """Yield the parameter that each annotated variable of a class gives its constructor.
+
+    `by_keyword` is the code of the class's option `kw_only`. `imported` returns the last part of
+    what a name was called before any `as`.
+    """
+    own, seen = {node.id for node in parts_of(body)}, set()
+    for statement in statements(body):
+        node = expression_of(statement)
+        if not node or node.type != "assignment":
             continue
-        kind = read_type(without_notes(source, annotation)[0])
-        marker, value = kind.target.rpartition(".")[2], node.child_by_field_name("right")
-        by_keyword |= marker == "KW_ONLY"
-        options = keywords_of(value) if short_name_of(value) in ("field", "Field") else None
-        if options is not None:
-            first = parts_of(value and value.child_by_field_name("arguments"))[:1]
-            given = (each for each in first if each.type not in ("keyword_argument", "ellipsis"))
-            value = options.get("default") or next(given, None)
-        said = {name: text_of(option) for name, option in (options or {}).items()}
-        if marker in ("ClassVar", "KW_ONLY") or said.get("init") == "False":
+        name, annotation = field(node, "left"), node.child_by_field_name("type")
+        if name in seen or (annotation and statement.id not in own):
+            yield UNKNOWN_FIELDS  # it is assigned again, or declared only under a condition
+        if not annotation:
             continue
-        default = without_notes(source, value)[0] if value else ""
-        default = "<factory>" if "default_factory" in said else default  # as Python prints it
-        name, is_keyword = field(node, "left"), said.get("kw_only", str(by_keyword)) == "True"
-        yield Parameter(
-            name,
-            f"{name}: {kind.text}" + f" = {default}" * bool(default),
-            ParameterKind.KEYWORD_ONLY if is_keyword else ParameterKind.POSITIONAL_OR_KEYWORD,
-            not default,
-            kind,
-            default,
+        seen.add(name)
+        kind, value = (
+            read_type(without_notes(source, annotation)[0]),
+            node.child_by_field_name("right"),
         )
+        options: dict[str, str] = {}
+        if value and value.type == "call" and imported(name_of(value)) in ("field", "Field"):
+            options = options_of(source, value)
+        elif value:
+            options["default"] = without_notes(source, value)[0]
+        by_keyword = "True" if imported(kind.target) == "KW_ONLY" else by_keyword
+        is_keyword, is_passed = options.get("kw_only", by_keyword), options.get("init", "True")
+        if (
+            "**" in options
+            or "alias" in options
+            or not {is_keyword, is_passed} <= {"True", "False"}
+        ):
+            yield UNKNOWN_FIELDS
+        elif is_passed == "True" and imported(kind.target) not in ("ClassVar", "KW_ONLY"):
+            # A factory is shown as Python prints it.
+            default = "<factory>" if "default_factory" in options else options.get("default", "")
+            text = f"{name}: {kind.text} = {default}" if default else f"{name}: {kind.text}"
+            way = ParameterKind["KEYWORD_ONLY" if is_keyword == "True" else "POSITIONAL_OR_KEYWORD"]
+            yield Parameter(name, text, way, not default, kind, default)
+
+
+def options_of(source: bytes, call: Node | None) -> dict[str, str]:
+    """Return the code of a call's arguments by keyword. One without a keyword is the `default`."""
+    options = {}
+    for node in parts_of(call and call.child_by_field_name("arguments")):
+        if node.type != "ellipsis":  # which says that there is no default
+            name = "**" if "splat" in node.type else field(node, "name") or "default"
+            value = node.child_by_field_name("value") if node.type == "keyword_argument" else node
+            options[name] = without_notes(source, value or node)[0]
+    return options
 
 
 def without_notes(source: bytes, *nodes: Node) -> tuple[str, Sequence[str]]:

@@ -84,6 +84,7 @@ LANGUAGE = SourceLanguage(
     domain="js",
     open=_open,
     listed_by="export",
+    has_keywords=False,
     probe=_probe,
     order=45,
     manual=shipped_manual(_manual_folders),

@@ -20,6 +20,8 @@ _GROUPS = ("type_annotation", "parenthesized_type", "readonly_type", "intersecti
 _HERITAGE = ("class_heritage", "extends_clause", "extends_type_clause")
 # Generic types that have the members of their first argument
 _WRAPPERS = r"\w*(Partial|Required|Readonly|NonNullable|Prettify|Simplify|Omit|Pick)\w*"
+# Built-in types, which a package's function of the same name does not hide
+_KEYWORDS = "any bigint boolean never number object string symbol undefined unknown void".split()
 _INTERNAL = re.compile(r"@(internal|private|hidden|ignore)\b")
 
 
@@ -58,7 +60,8 @@ class DeclarationReader:
 
     def symbols(self, node: Node, comment: str) -> Iterator[Symbol]:
         """Yield what a statement declares."""
-        source, name, shape = self._source, self._source.field(node, "name"), _Shape()
+        source, shape = self._source, _Shape()
+        name = source.field(node, "name") or UNNAMED
         if node.type in ("lexical_declaration", "variable_declaration"):
             keyword = source.text(node.children[0])
             yield from (self._value(each, comment, keyword) for each in parts_of(node))
@@ -93,12 +96,12 @@ class DeclarationReader:
         head = self._source.signature(
             node, comment, node.child_by_field_name("body"), function=node
         )
-        name = CALL if kind == "call" else self._source.field(node, "name")
+        name = CALL if kind == "call" else self._source.field(node, "name") or UNNAMED
         if not re.match(r"(\w+ )*[gs]et [\w$]+\(", head.text):
             return self.symbol(name, kind, node, head)
         declared = head.returns or next((each.type for each in head.parameters or ()), None)
         named = head.returns and re.match(rf"(?:Promise<)?({NAME})", head.returns.text)
-        bases = (Base(self._reference(named[1])),) if named else ()
+        bases = (Base(self._reference(named[1])),) if named and named[1] not in _KEYWORDS else ()
         head = head._replace(parameters=None, returns=None)
         return self.symbol(name, "property", node, head, type=declared, bases=bases)
 
@@ -144,7 +147,7 @@ class DeclarationReader:
     def _base(self, written: str) -> Base | None:
         """Return the named type whose members a type has, if it is that simple."""
         found = re.fullmatch(rf"(?s)(?:typeof )?({NAME})(?:<(.*)>)?", written)
-        if not found or "=>" in written.partition("<")[0]:
+        if not found or written in _KEYWORDS or "=>" in written.partition("<")[0]:
             return None
         if not (found[2] and re.fullmatch(_WRAPPERS, found[1])):
             return Base(self._reference(found[1]))

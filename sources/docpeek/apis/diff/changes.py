@@ -14,7 +14,6 @@ from docpeek.model.api import CONSTRUCTORS, Symbol
 from docpeek.model.text import one_line, shorten
 from docpeek.sites.site import LocatedSection
 
-_BY_POSITION = ("js", "c", "cpp", "java", "rust")  # the domains whose calls name no argument
 _NOTE_WIDTH = 300
 # A paragraph that deprecates one way of use, and such a note in a parameter's text
 _PARAGRAPH = re.compile(r"Deprecated (since|in)\b|Only signatures? [\d, ]+ (is|are) deprecated")
@@ -31,8 +30,10 @@ class Changed(NamedTuple):
     @property
     def rank(self) -> int:
         """Its place in a list: lower for what is likelier to need work."""
-        ranks = [KINDS.index(each.kind) for each in self.changes]
-        return 0 if self.deprecation else min(ranks)
+        # A variable's new value, such as a version number, seldom needs any.
+        graver = (each for each in self.changes if each.parameter or each.kind != "default")
+        ranks = [KINDS.index(each.kind) for each in graver]
+        return 0 if self.deprecation else min(ranks, default=len(KINDS))
 
     @property
     def needs_work(self) -> bool:
@@ -59,16 +60,18 @@ def changes_of(pairs: Sequence[Pair], before: Version, after: Version) -> Change
         if (old := before.located(pair.old)) and (new := after.located(pair.new)):
             symbols = before.symbol_of(pair.old), after.symbol_of(pair.new)
             with_signatures += all(each.text for each in symbols)
-            if change := _change(old, new, *symbols):
+            if change := _change(old, new, *symbols, before.has_keywords(pair.old)):
                 changed.append(change)
     changed = _without_constructors(changed, after)
     changed.sort(key=lambda c: (c.rank, len(after.language.parts(c.pair.old.name)), c.pair))
     return Changes(changed, len(read), len(pairs) - len(read), with_signatures)
 
 
-def _change(old: LocatedSection, new: LocatedSection, was: Symbol, now: Symbol) -> Changed | None:
+def _change(
+    old: LocatedSection, new: LocatedSection, was: Symbol, now: Symbol, has_keywords: bool
+) -> Changed | None:
     had, has, domain = old.text(own=True), new.text(own=True), old.entry.domain
-    found = signature_changes(was, now, has_keywords=domain not in _BY_POSITION)
+    found = signature_changes(was, now, has_keywords=has_keywords)
     # Each processor prints a class in its own way, and so does an index without symbols.
     if len({(each.site.record.processor, bool(each.page.symbols)) for each in (old, new)}) > 1:
         found = [each for each in found if each.kind not in ("signature", "usage")]

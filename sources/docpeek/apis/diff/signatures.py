@@ -141,7 +141,7 @@ def _of_parameter(old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterato
     had, has = ([each.default for each in forms if each.default] for forms in (old, new))
     if has and all(_differ(one, other) for one in had for other in has):
         yield SignatureChange("default", name, _short(had[0]) if had else None, _short(has[0]))
-    if new_kinds == {ParameterKind.KEYWORD_ONLY} != old_kinds:
+    if new_kinds == {ParameterKind.KEYWORD_ONLY} and old_kinds != new_kinds:
         yield SignatureChange("keyword-only", name)
     if new_kinds == {ParameterKind.POSITIONAL_ONLY} and not all(map(_is_nameless, old)):
         yield SignatureChange("positional-only", name)
@@ -210,7 +210,7 @@ def _of_values(old: Symbol, new: Symbol) -> Iterator[SignatureChange]:
 
 def _differ(old: str, new: str) -> bool:
     is_unstated = _UNSTATED.fullmatch(old) or _UNSTATED.fullmatch(new)
-    return not is_unstated and _value(old) != _value(new)
+    return not is_unstated and _value(one_line(old)) != _value(one_line(new))
 
 
 def _value(text: str) -> str:

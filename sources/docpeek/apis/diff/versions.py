@@ -8,7 +8,7 @@ from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.identifiers import is_private
 from docpeek.apis.language import languages
 from docpeek.model import urls
-from docpeek.model.api import Symbol
+from docpeek.model.api import Signature, Symbol
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.memo import lazy
@@ -20,6 +20,7 @@ from docpeek.sites.site import LocatedSection, Site, members_of, unit_of
 
 _NOTHING_KNOWN = Lineage([], [], None, set())
 _OPAQUE = ("data", "alias")  # the roles of a name whose members no source shows
+_BY_POSITION = ("js", "c", "cpp", "java", "rust")  # sites' domains whose calls name no argument
 _BATCH = 8  # pages
 _SECONDS_TO_ANSWER = 2.0
 _DEPTH_MAX = 12  # parts of a name
@@ -31,7 +32,9 @@ class Version:
     def __init__(self, site: Site) -> None:
         self.site, self.language = site, site.names.language
         self.is_remote = isinstance(site, LiveSite) and urls.is_remote(site.root)
-        self.is_source = any(each.name == site.record.processor for each in languages())
+        readers = (each.value for each in languages() if each.name == site.record.processor)
+        self._source_language = next(readers, None)
+        self.is_source = bool(self._source_language)
         self.pages: dict[str, AnalysedPage | None] = {}  # None where one failed
         self.failures: list[DocpeekError] = []
         self.listed: dict[str, list[SiteEntry]] = defaultdict(list)
@@ -41,6 +44,11 @@ class Version:
         self._found: dict[str, SiteEntry | None] = {}
         self._ancestors = Lineages(site)
         self._lineages: dict[str, Lineage] = {}
+
+    def has_keywords(self, entry: SiteEntry) -> bool:
+        """Return whether a call of an object can name its arguments."""
+        language = self._source_language
+        return language.has_keywords if language else entry.domain not in _BY_POSITION
 
     def admitted(self, only: RoleFilter) -> Iterator[SiteEntry]:
         """Yield the entries that pass the caller's filter."""
@@ -152,6 +160,9 @@ class Version:
         symbols = [each.page.symbol_of(each.unit) for each in sections] or [Symbol("", "")]
         signatures = {each.text: each for symbol in symbols for each in symbol.signatures}
         signatures.pop("", None)
+        # On a package's page that has no symbols, a class's bases may look like parameters.
+        for head in (text for text in signatures if self.is_source and text.startswith("class ")):
+            signatures[head] = Signature(head)
         return replace(symbols[0], kind=entry.role, signatures=tuple(signatures.values()))
 
     def _own(self, name: str) -> SiteEntry | None:
