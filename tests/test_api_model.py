@@ -271,3 +271,11 @@ def test_an_export_is_compared_by_its_text(tmp_path):
 def test_a_new_value_is_listed_after_a_new_signature():
     sides = python_versions("A = 1\ndef f(a: int): ...", "A = 2\ndef f(a: str): ...")
     assert list(changes(compare(*sides))) == ["sea.f", "sea.A"]
+
+
+def test_the_members_of_a_removed_type_are_removed_though_a_namesake_has_them():
+    declared = "export interface Context { common: { late: boolean } }"
+    sides = npm_versions(f"{declared}\nexport const a: 1", "export const a: 1")
+    write(sides[1], {"v1/index.d.ts": declared})
+    removed = [each.name for each in compare(*sides).removed]
+    assert removed == ["Context", "Context.common", "Context.common.late"]

@@ -233,15 +233,15 @@ def test_a_site_that_overruns_costs_the_others_nothing(tmp_path, monkeypatch):
 def test_a_large_text_is_searched_in_part_and_then_whole(tmp_path, monkeypatch):
     files = {f"{n:02}.md": f"# Page {n}\n\nA crab{n} walks.\n\n{'sand ' * 30}" for n in range(40)}
     folder = write(tmp_path / "docs", files)
-    map_batch, now = live.map_batch, [0]
+    index_batch, now = live.index_batch, [0]
 
     def slowly(batch):
         now[0] += 9
-        return map_batch(batch)
+        return index_batch(batch)
 
     configure("deadline-seconds = 100")
     monkeypatch.setattr(inverted_index, "_BATCH_CHARACTERS", 600)
-    monkeypatch.setattr(live, "map_batch", slowly)
+    monkeypatch.setattr(live, "index_batch", slowly)
     monkeypatch.setattr(time, "monotonic", lambda: now[0])
     first, second = (query(folder, "crab39") for _ in range(2))
     assert (first.sites[0].coverage, codes(first)) == ("partial", ["timeout"])

@@ -78,8 +78,15 @@ class Version:
         """Return whether an entry of another version is certainly gone, by exact mode's rule."""
         if not entry.is_object:  # a heading is there if it is listed
             return self.site.names.complete
-        name, current = name or entry.name, self._current
-        return bool(current and not current.object_named(name) and current._judge.lacks(name))
+        return bool(self._current and self._current._denies(name or entry.name))
+
+    def _denies(self, name: str) -> bool:
+        """Return whether a name is certainly not there, by itself or because its owner is not."""
+        if self.object_named(name):
+            return False
+        owner = self.language.owner_of(name)
+        may_lack_owner = bool(owner) and owner not in self.owners
+        return self._judge.lacks(name) or (may_lack_owner and self._denies(owner))
 
     @lazy
     def _current(self) -> "Version | None":
