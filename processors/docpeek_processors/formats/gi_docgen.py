@@ -1,7 +1,6 @@
 """The processor for gi-docgen, which documents GObject libraries with a page for each symbol."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,9 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from docpeek.plugin import (
     Catalogue,
     Detection,
-    Download,
     Entry,
-    Page,
     Passage,
     Processor,
     Reader,
@@ -54,6 +51,8 @@ _KINDS = {
 }
 # As in `GtkWidget:visible` and `GtkButton::clicked`
 _SEPARATORS = {"property": ":", "signal": "::"}
+# The front page and the tree of classes
+_LISTING = r"/(index\.html|classes_hierarchy\.html)?$"
 _FIELDS = ("type", "name", "ctype", "ident", "type_name", "struct_for", "href", "summary")
 
 
@@ -204,17 +203,11 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex:
     return SearchIndex(passages, coverage="partial")
 
 
-def _split(site: Detection, download: Download) -> Page | None:
-    page = reference_pages.split(site, download, _DIALECT)
-    is_listing = page and re.search(r"/(index\.html|classes_hierarchy\.html)?$", page.url)
-    return reference_pages.as_listing(page) if page and is_listing else page
-
-
 PROCESSOR = Processor(
     description="gi-docgen, through index.json and its Devhelp file",
     detect=_detect,
     catalogue=_catalogue,
     search_index=_search_index,
-    split=_split,
+    split=reference_pages.splitter(_DIALECT, listings=_LISTING),
     order=57,
 )

@@ -5,17 +5,7 @@ from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser
 
-from docpeek.plugin import (
-    Catalogue,
-    Detection,
-    Download,
-    Page,
-    Processor,
-    Reader,
-    SearchIndex,
-    Start,
-    urls,
-)
+from docpeek.plugin import Catalogue, Detection, Page, Processor, Reader, SearchIndex, Start, urls
 from docpeek_processors.toolkit import devhelp, names, reference_pages
 from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.known_dialects import plain_with
@@ -101,11 +91,8 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex:
     return SearchIndex(catalogues.front_page_summaries(site, reader), coverage="partial")
 
 
-def _split(site: Detection, download: Download) -> Page | None:
-    page = reference_pages.split(site, download, _DIALECT)
-    if page and re.search(_LISTING, page.url):
-        return reference_pages.as_listing(page)
-    return page and reference_pages.end_owner_at_members(page)
+def _refine(page: Page, site: Detection, html: str) -> Page:
+    return reference_pages.end_owner_at_members(page)
 
 
 PROCESSOR = Processor(
@@ -113,6 +100,6 @@ PROCESSOR = Processor(
     detect=_detect,
     catalogue=_catalogue,
     search_index=_search_index,
-    split=_split,
+    split=reference_pages.splitter(_DIALECT, _refine, listings=_LISTING),
     order=56,
 )

@@ -16,7 +16,6 @@ from docpeek.plugin import (
     Ancestry,
     Catalogue,
     Detection,
-    Download,
     Entry,
     Language,
     Page,
@@ -140,20 +139,15 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
     return Detection(root, "the page shows that javadoc generated it", project, is_named=True)
 
 
-def _split(site: Detection, download: Download) -> Page | None:
-    """Split a page, and name the type that it is about, its members and its bases."""
-    page = reference_pages.split(site, download, _DIALECT)
-    if not (page and page.units):
-        return page
+def _refine(page: Page, site: Detection, html: str) -> Page:
+    """Name the type that a page is about, its members and its bases."""
     path = urls.relative(site.root, page.url) or ""
-    if re.search(_LISTING, path):
-        return reference_pages.as_listing(page)
     owner, *rest = page.units
     if not owner.signature or path.endswith("-summary.html"):
         return page
     name = _name_at(path, ())
     units = [owner._replace(name=name), *(_as_member(name, unit) for unit in rest)]
-    ancestry = _ancestry(site, download)
+    ancestry = _ancestry(page.url, html, site.root)
     return reference_pages.end_owner_at_members(dataclasses.replace(page, units=units), ancestry)
 
 
@@ -166,15 +160,15 @@ def _as_member(owner: str, unit: Unit) -> Unit:
     return unit._replace(name=f"{owner}.{member}", role=role)
 
 
-def _ancestry(site: Detection, download: Download) -> Ancestry:
+def _ancestry(page_url: str, html: str, root: str) -> Ancestry:
     """Return a type's bases and inherited members.
 
     Its page names all that it inherits, also from types that are not on the site.
     """
-    lists_of_names = re.findall(_INHERITED, download.text)
+    lists_of_names = re.findall(_INHERITED, html)
     links = (link for names in lists_of_names for link in re.findall(r'href="([^"#]+)#', names))
-    pages = dict.fromkeys(urls.join(download.url, link) for link in dict.fromkeys(links))
-    bases = [url for url in pages if urls.relative(site.root, url)]
+    pages = dict.fromkeys(urls.join(page_url, link) for link in dict.fromkeys(links))
+    bases = [url for url in pages if urls.relative(root, url)]
     inherited = re.findall(r"[\w$]+", " ".join(map(html_to_text, lists_of_names)))
     is_whole = "getClass" in inherited  # else it is an interface, or its lists were not understood
     return Ancestry(bases, is_whole, inherited, is_exact=is_whole)
@@ -292,6 +286,6 @@ PROCESSOR = Processor(
     detect=_detect,
     catalogue=_catalogue,
     search_index=_search_index,
-    split=_split,
+    split=reference_pages.splitter(_DIALECT, _refine, listings=_LISTING),
     order=51,
 )

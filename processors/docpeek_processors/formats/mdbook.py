@@ -3,21 +3,10 @@
 import json
 import re
 
-from docpeek.plugin import (
-    Catalogue,
-    Detection,
-    Download,
-    Entry,
-    Page,
-    Passage,
-    Processor,
-    Reader,
-    SearchIndex,
-    Start,
-)
+from docpeek.plugin import Catalogue, Detection, Entry, Processor, Reader, SearchIndex, Start
+from docpeek_processors.toolkit import reference_pages
 from docpeek_processors.toolkit.data import html_passage, json_after, parsing
 from docpeek_processors.toolkit.html import signs
-from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.plain import catalogues
 
@@ -39,7 +28,7 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
     return Detection(signs.root(start, link), evidence, project, version, {"index": index})
 
 
-def _passages(site: Detection, reader: Reader) -> list[Passage] | None:
+def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
     """Return the sections in the book's search index, or None if it has no index."""
     file = site.details["index"]
     if not (download := reader.index(file)):
@@ -51,26 +40,18 @@ def _passages(site: Detection, reader: Reader) -> list[Passage] | None:
         else:
             data = json_after(download.text, "window.search,")
         sections = data["index"]["documentStore"]["docs"]
-        return [
+        passages = [
             html_passage(url, section["title"], section["body"])
             for number, url in enumerate(data["doc_urls"])
             if (section := sections.get(str(number)))
         ]
+    return SearchIndex(passages)
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
-    if (passages := _passages(site, reader)) is None:
+    if not (index := _search_index(site, reader)):
         return catalogues.catalogue(site, reader, extra_hubs=["toc.html"])
-    return Catalogue([Entry(title, "section", url) for url, title, _ in passages if title])
-
-
-def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
-    passages = _passages(site, reader)
-    return None if passages is None else SearchIndex(passages)
-
-
-def _split(site: Detection, download: Download) -> Page | None:
-    return split_html(download, site.root, _DIALECT)
+    return Catalogue([Entry(title, "section", url) for url, title, _ in index.passages if title])
 
 
 PROCESSOR = Processor(
@@ -78,6 +59,6 @@ PROCESSOR = Processor(
     detect=_detect,
     catalogue=_catalogue,
     search_index=_search_index,
-    split=_split,
+    split=reference_pages.splitter(_DIALECT, finds_objects=False),
     order=30,
 )

@@ -4,34 +4,14 @@ import dataclasses
 import functools
 import json
 
-from selectolax.lexbor import LexborHTMLParser
-
-from docpeek.plugin import (
-    Catalogue,
-    Detection,
-    Download,
-    Page,
-    Passage,
-    Processor,
-    Reader,
-    SearchIndex,
-    Start,
-)
-from docpeek_processors.toolkit import inventory, titles
-from docpeek_processors.toolkit.data import html_passage, parsing
-from docpeek_processors.toolkit.html import signs, steps
-from docpeek_processors.toolkit.html.convert import split_html
+from docpeek.plugin import Catalogue, Detection, Processor, Reader, SearchIndex, Start
+from docpeek_processors.toolkit import inventory, reference_pages
+from docpeek_processors.toolkit.data import entries_of, html_passage, parsing
+from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.html.dialect import Dialect
+from docpeek_processors.toolkit.html.steps import label_tabs
 from docpeek_processors.toolkit.plain import catalogues
 from docpeek_processors.toolkit.python_classes import with_ancestries
-
-_MKDOCS_INDEX = "search/search_index.json"
-_ZENSICAL_INDEX = "search.json"
-
-
-def _label_tabs(tree: LexborHTMLParser) -> None:
-    steps.label_tabs(tree, ".tabbed-set", ".tabbed-labels > label", ".tabbed-block")
-
 
 _DIALECT = Dialect(
     main=("article.md-content__inner",),
@@ -47,7 +27,9 @@ _DIALECT = Dialect(
     declarations=".doc-signature pre",
     openers=".doc-object:not(:has(> .doc-heading)) > a[id]",
     language="python",
-    steps=(_label_tabs,),
+    steps=(
+        lambda page: label_tabs(page, ".tabbed-set", ".tabbed-labels > label", ".tabbed-block"),
+    ),
 )
 
 
@@ -84,37 +66,29 @@ def _probe(index: str, start: Start, reader: Reader) -> Detection | None:
     return None
 
 
-def _passages(site: Detection, reader: Reader) -> list[Passage] | None:
+def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
     """Return the sections in the site's search index, or None if it has no index."""
     file = site.details["index"]
     if not (download := reader.index(file)):
         return None
     with parsing(file, reader):
         data = json.loads(download.text)
-        return [
+        passages = [
             html_passage(item["location"], item["title"], item.get("text", ""))
             for item in data.get("docs", data.get("items"))
         ]
+    return SearchIndex(passages)
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     """Return the objects in the inventory, and the titles in the search index or in links."""
     listed = inventory.read_inventory(site, reader) or Catalogue([])
-    if (passages := _passages(site, reader)) is None:
+    if not (index := _search_index(site, reader)):
         linked = catalogues.catalogue(site, reader)
         return dataclasses.replace(linked, entries=[*listed.entries, *linked.entries])
     taken = {entry.url for entry in listed.entries}
-    others = titles.entries_of(passage for passage in passages if passage.url not in taken)
+    others = entries_of(passage for passage in index.passages if passage.url not in taken)
     return dataclasses.replace(listed, entries=[*listed.entries, *others])
-
-
-def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
-    passages = _passages(site, reader)
-    return None if passages is None else SearchIndex(passages)
-
-
-def _split(site: Detection, download: Download) -> Page | None:
-    return with_ancestries(split_html(download, site.root, _DIALECT))
 
 
 def _processor(generator: str, index: str, description: str, order: int) -> Processor:
@@ -124,11 +98,11 @@ def _processor(generator: str, index: str, description: str, order: int) -> Proc
         probe=functools.partial(_probe, index),
         catalogue=_catalogue,
         search_index=_search_index,
-        split=_split,
+        split=reference_pages.splitter(_DIALECT, with_ancestries, finds_objects=False),
         filters=("role", "domain"),
         order=order,
     )
 
 
-ZENSICAL = _processor("zensical", _ZENSICAL_INDEX, "Zensical sites", 40)
-PROCESSOR = _processor("mkdocs", _MKDOCS_INDEX, "MkDocs sites", 41)
+ZENSICAL = _processor("zensical", "search.json", "Zensical sites", 40)
+PROCESSOR = _processor("mkdocs", "search/search_index.json", "MkDocs sites", 41)

@@ -9,10 +9,8 @@ from selectolax.lexbor import LexborHTMLParser
 from docpeek.plugin import (
     Catalogue,
     Detection,
-    Download,
     Entry,
     Language,
-    Page,
     Processor,
     Reader,
     SearchIndex,
@@ -170,15 +168,11 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
     return SearchIndex(passages) if passages else None
 
 
-def _split(site: Detection, download: Download) -> Page | None:
-    return reference_pages.split(site, download, _DIALECT)
-
-
 PROCESSOR = Processor(
     description="Node.js's API documentation, through all.html",
     detect=_detect,
     catalogue=_catalogue,
     search_index=_search_index,
-    split=_split,
+    split=reference_pages.splitter(_DIALECT),
     order=54,
 )

@@ -10,7 +10,6 @@ from docpeek.plugin import (
     Ancestry,
     Catalogue,
     Detection,
-    Download,
     Page,
     Passage,
     Processor,
@@ -19,10 +18,9 @@ from docpeek.plugin import (
     Start,
     urls,
 )
-from docpeek_processors.toolkit import inventory
+from docpeek_processors.toolkit import inventory, reference_pages
 from docpeek_processors.toolkit.data import html_to_text
 from docpeek_processors.toolkit.html import signs, tree
-from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.plain import catalogues
 
@@ -45,8 +43,7 @@ def _prepare(page: LexborHTMLParser) -> None:
         part.insert_after(tree.LINE_BREAK)
     for name in page.css(".fieldArg"):
         name.insert_after(" ")
-    for link in page.css(".extrasDocstring a[href^='classIndex.html']"):
-        link.decompose(recursive=False)
+    tree.remove(page, ".extrasDocstring a[href^='classIndex.html']")
     # The tables of fields are lists in all but markup.
     for table in page.css("table.fieldTable"):
         parts = []
@@ -95,23 +92,20 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex | None:
     return SearchIndex([passage for passage in passages if passage.text != "Undocumented"])
 
 
-def _split(site: Detection, download: Download) -> Page | None:
-    """Split a page. A class ends where its members begin, and has its bases noted."""
-    page = split_html(download, site.root, _DIALECT)
-    if not (page and page.units):
-        return page
+def _refine(page: Page, site: Detection, html: str) -> Page:
+    """End the class that a page is about where its members begin, and note its bases."""
     owner, *rest = page.units
     members = [unit for unit in rest if unit.role == "object"]
-    if members and owner.signature:  # a class ends where its members begin
+    if members and owner.signature:
         owner = owner._replace(end=members[0].start, name=owner.title)
     is_class = owner.signature.startswith("class ")
-    ancestries = {owner.anchor: Ancestry(_bases(download))} if is_class else {}
+    ancestries = {owner.anchor: Ancestry(_bases(html))} if is_class else {}
     return dataclasses.replace(page, units=[owner, *rest], ancestries=ancestries)
 
 
-def _bases(download: Download) -> list[str]:
+def _bases(html: str) -> list[str]:
     """Return the full names of a class's bases. Its signature shows short ones, and links them."""
-    if not (found := re.search(_CLASS_LINE, download.text)):
+    if not (found := re.search(_CLASS_LINE, html)):
         return []
     line = re.sub(r'<a [^<>]*?title="([^"]+)"[^<>]*>.*?</a>', r"\1", found[1], flags=re.S)
     return re.findall(r"[\w.]+", re.sub(r"\[.*\]", "", html_to_text(line)).partition(":")[0])
@@ -122,7 +116,7 @@ PROCESSOR = Processor(
     detect=_detect,
     catalogue=_catalogue,
     search_index=_search_index,
-    split=_split,
+    split=reference_pages.splitter(_DIALECT, _refine, finds_objects=False),
     filters=("role", "domain"),
     order=20,
 )

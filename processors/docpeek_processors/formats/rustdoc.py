@@ -11,7 +11,6 @@ from docpeek.plugin import (
     Ancestry,
     Catalogue,
     Detection,
-    Download,
     Entry,
     Language,
     Page,
@@ -23,9 +22,9 @@ from docpeek.plugin import (
     checkpoint,
     urls,
 )
+from docpeek_processors.toolkit import reference_pages
 from docpeek_processors.toolkit.data import json_after, parsing
 from docpeek_processors.toolkit.html import signs, tree
-from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
 
 # The roles that differ from rustdoc's own word for a kind of item
@@ -171,11 +170,9 @@ def _sidebar(site: Detection, reader: Reader) -> Iterator[str]:
                     yield f"{name}/index.html" if kind == "mod" else f"{kind}.{name}.html"
 
 
-def _split(site: Detection, download: Download) -> Page | None:
-    """Split a page, and name the item that it is about and that item's members."""
-    page = split_html(download, site.root, _DIALECT)
-    item = page and _item(site.project, urls.relative(site.root, page.url) or "")
-    if not (page and page.units and item):
+def _refine(page: Page, site: Detection, html: str) -> Page:
+    """Name the item that a page is about, and that item's members."""
+    if not (item := _item(site.project, urls.relative(site.root, page.url) or "")):
         return page
     name, role = item
     owner, *rest = page.units
@@ -183,7 +180,7 @@ def _split(site: Detection, download: Download) -> Page | None:
     first = next((unit.start for unit in rest if unit.signature), owner.end)
     end = next((unit.start for unit in rest if unit.start <= first < unit.end), owner.end)
     owner = owner._replace(anchor="", name=name, role=role, end=end)
-    ancestries = {"": _ancestry(owner, download.text)}
+    ancestries = {"": _ancestry(owner, html)}
     return dataclasses.replace(page, units=[owner, *_members(name, rest)], ancestries=ancestries)
 
 
@@ -204,9 +201,7 @@ def _ancestry(item: Unit, html: str) -> Ancestry:
 
 
 def _members(owner: str, units: list[Unit]) -> Iterator[Unit]:
-    """Yield the units, with each member named after its owner and noting the trait impl that it is
-    in.
-    """
+    """Yield the units, with each member named after its owner, and with its trait's impl."""
     impl = None
     for unit in units:
         impl = unit if unit.anchor.startswith("impl-") else impl
@@ -228,6 +223,6 @@ PROCESSOR = Processor(
     detect=_detect,
     probe=_probe,
     catalogue=_catalogue,
-    split=_split,
+    split=reference_pages.splitter(_DIALECT, _refine, finds_objects=False),
     order=10,
 )

@@ -1,7 +1,7 @@
 """The processors for Docusaurus, Starlight, VitePress and Hugo.
 
 They differ only in how a site is detected. Each page tells its own markup, which is in
-`toolkit/dialects`, and its kind of search index.
+`known_dialects`, and its kind of search index.
 """
 
 import dataclasses

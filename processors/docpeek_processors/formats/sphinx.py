@@ -15,7 +15,6 @@ from docpeek.plugin import (
     Detection,
     Download,
     Entry,
-    Page,
     Passage,
     Processor,
     Reader,
@@ -23,12 +22,10 @@ from docpeek.plugin import (
     Start,
     urls,
 )
-from docpeek_processors.toolkit import inventory
+from docpeek_processors.toolkit import inventory, reference_pages
 from docpeek_processors.toolkit.data import html_to_text, json_after, parsing
 from docpeek_processors.toolkit.html import signs
-from docpeek_processors.toolkit.html.convert import split_html
 from docpeek_processors.toolkit.html.dialect import Dialect
-from docpeek_processors.toolkit.inventory import LANGUAGE
 from docpeek_processors.toolkit.plain import catalogues
 from docpeek_processors.toolkit.python_classes import with_ancestries
 
@@ -47,27 +44,12 @@ _DIALECT = Dialect(
     object_lists=True,
 )
 
-# The span around a word of a literal, or around one of Pygments' tokens. `ln` is a line's number,
-# and stays.
-_TOKEN = re.compile(
-    rb'<span class="(?:pre|sig-paren|(?!ln)[a-z][a-z12]?)">'
-    rb'(?:<span class="pre">([^<]*+)</span>|([^<]*+))</span>'
-)
-
 _FOLDERS_UP = 2
 
 _SEARCH_INDEX = "searchindex.js"
 _OPENING = "Search.setIndex("
 # A string, which is passed over, or a word and the colon that makes it a key
 _STRING_OR_BARE_KEY = r'"(?:[^"\\]|\\.)*+"?|([\w$]++)(:)?'
-
-
-def _without_tokens(download: Download) -> Download:
-    """Return a page without the spans that only colour its code.
-
-    They are half of its elements, and the converter would walk each of them many times.
-    """
-    return dataclasses.replace(download, body=b"".join(filter(None, _TOKEN.split(download.body))))
 
 
 def _detect(start: Start, reader: Reader) -> Detection | None:
@@ -134,10 +116,6 @@ def _page_urls(documents: list[str], reader: Reader) -> list[str]:
     return [quote(name) + (settings.get("FILE_SUFFIX") or ".html") for name in documents]
 
 
-def _split(site: Detection, download: Download) -> Page | None:
-    return with_ancestries(split_html(_without_tokens(download), site.root, _DIALECT))
-
-
 def _parse_index(text: str) -> dict[str, Any]:
     """Return the data in searchindex.js."""
     if not re.search(r'setIndex\(\s*\{\s*"', text[:200]):  # before Sphinx 5, most keys are bare
@@ -154,7 +132,7 @@ def _catalogue_from_index(download: Download, reader: Reader) -> Catalogue:
             Entry(str(name), "doc", page, "std", html_to_text(title), -1)
             for name, page, title in zip(index["docnames"], pages, index["titles"], strict=True)
         ]
-        return Catalogue([*_index_objects(index, pages), *documents], language=LANGUAGE)
+        return Catalogue([*_index_objects(index, pages), *documents], language=inventory.LANGUAGE)
 
 
 def _index_objects(index: dict[str, Any], pages: list[str]) -> Iterator[Entry]:
@@ -202,7 +180,7 @@ PROCESSOR = Processor(
     probe=_probe,
     catalogue=_catalogue,
     search_index=_search_index,
-    split=_split,
+    split=reference_pages.splitter(_DIALECT, with_ancestries, finds_objects=False),
     filters=("role", "domain"),
     order=50,
 )

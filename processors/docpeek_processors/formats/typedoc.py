@@ -156,10 +156,8 @@ def _entries(rows: list[dict[str, Any]]) -> Iterator[Entry]:
             yield Entry(name, role, require_string(row["url"]), _DOMAIN, priority=priority)
 
 
-def _split(site: Detection, download: Download) -> Page | None:
-    """Split a page, and give the object that it is about a signature."""
-    if not ((page := reference_pages.split(site, download, _DIALECT)) and page.units):
-        return page
+def _refine(page: Page, site: Detection, html: str) -> Page:
+    """Give the object that a page is about a signature."""
     owner, *rest = page.units
     overloads = [unit.signature for unit in rest if unit.name == owner.name and unit.name]
     if overloads:  # a function is all of them
@@ -175,6 +173,6 @@ PROCESSOR = Processor(
     description="TypeDoc, through its search index",
     detect=_detect,
     catalogue=_catalogue,
-    split=_split,
+    split=reference_pages.splitter(_DIALECT, _refine),
     order=53,
 )

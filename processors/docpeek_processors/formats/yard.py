@@ -11,7 +11,6 @@ from docpeek.plugin import (
     Ancestry,
     Catalogue,
     Detection,
-    Download,
     Entry,
     Language,
     Page,
@@ -153,18 +152,12 @@ def _listed(kind: str, site: Detection, reader: Reader) -> Iterator[tuple[str, s
         yield unescape(url), unescape(title)
 
 
-def _split(site: Detection, download: Download) -> Page | None:
-    """Split a page, and note the bases and mixins of the class that it is about."""
-    if not ((page := reference_pages.split(site, download, _DIALECT)) and page.units):
-        return page
-    if re.search(_LISTING, page.url):
-        return reference_pages.as_listing(page)
+def _refine(page: Page, site: Detection, html: str) -> Page:
+    """Note the signature, the bases and the mixins of the class that a page is about."""
     owner, *rest = page.units
     if owner.name:
         owner = owner._replace(signature=f"{owner.role} {owner.name}")
-    stated = "".join(
-        re.findall(r"(?s)<dt>(?:Inherits|Includes):</dt>(.*?)(?:<ul|</dd>)", download.text)
-    )
+    stated = "".join(re.findall(r"(?s)<dt>(?:Inherits|Includes):</dt>(.*?)(?:<ul|</dd>)", html))
     bases = [urls.join(page.url, link) for link in re.findall(r'href="([^"#]+)"', stated)]
     page = dataclasses.replace(page, units=[owner, *rest])
     return reference_pages.end_owner_at_members(page, Ancestry(bases))
@@ -174,6 +167,6 @@ PROCESSOR = Processor(
     description="YARD, through its lists of classes, methods and files",
     detect=_detect,
     catalogue=_catalogue,
-    split=_split,
+    split=reference_pages.splitter(_DIALECT, _refine, listings=_LISTING),
     order=55,
 )

@@ -1,13 +1,16 @@
-"""Reads the data that generators publish as JSON or within scripts. No script is ever run."""
+"""Reads the data that generators publish, and makes passages and entries of its records.
+
+The data is JSON, or lies within a script. No script is ever run.
+"""
 
 import contextlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import unescape
 from typing import Any
 
-from docpeek.plugin import DamagedData, Passage, Reader, checkpoint
+from docpeek.plugin import DamagedData, Entry, Passage, Reader, checkpoint
 
 # What code raises when data lacks the form that it expects
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
@@ -65,6 +68,16 @@ def html_to_text(html: str) -> str:
 def html_passage(url: str, title: str, text: str) -> Passage:
     """Return the passage for a record of a search index whose title and text are HTML."""
     return Passage(url.strip(), html_to_text(title), html_to_text(text))
+
+
+def entry_for(title: str, url: str, priority: int = 1) -> Entry:
+    """Return the entry for a page, or for a section if the URL has an anchor."""
+    return Entry(title, "section" if "#" in url else "page", url, priority=priority)
+
+
+def entries_of(passages: Iterable[Passage]) -> list[Entry]:
+    """Return an entry for each passage that has a title."""
+    return [entry_for(title, url) for url, title, _ in passages if title]
 
 
 def unescape_js(source: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from html import unescape
 
 from docpeek.plugin import Entry, Language, Reader, checkpoint, urls
-from docpeek_processors.toolkit import titles
+from docpeek_processors.toolkit.data import entry_for
 
 DOMAIN = "c"
 LANGUAGE = Language((".", "::", ":"), {"signal": "member", "member": "member"})
@@ -39,7 +39,7 @@ def _entries(xml: str) -> Iterator[Entry]:
         values = {key: unescape(value) for key, value in re.findall(_ATTRIBUTE, attributes)}
         label, url, role = (values.get(key, "") for key in ("name", "link", "type"))
         if tag == "sub" and url:
-            yield titles.entry_for(label, url)
+            yield entry_for(label, url)
         elif role and url and (name := _NAME.match(label)):
             # gtk-doc leaves the owner of a property or a signal to its anchor.
             owner = url.partition("#")[2].partition("-")[0] if label.startswith("The “") else ""

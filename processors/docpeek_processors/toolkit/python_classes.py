@@ -1,18 +1,28 @@
-"""What the text about a Python class says of its bases."""
+"""Finds the bases of Python classes in the text of a Sphinx or MkDocs page.
+
+A generator states them in a "Bases:" line. An author may instead write a sentence such as "This is
+a subclass of `dict`."
+"""
 
 import dataclasses
 import re
 from collections.abc import Sequence
 
-from docpeek.plugin import Ancestry, Page, Unit, checkpoint, markdown
+from docpeek.plugin import Ancestry, Detection, Page, Unit, checkpoint, markdown
 
 _LINES_MAX = 24  # a text names the bases near its start
+# The signature of a class, such as `final class pathlib.Path`. The group is its short name.
 _CLASS = re.compile(r"(?:\w+ )?(?:class|exception) (?:[\w.]+\.)?(\w+)")
+# A Markdown link whose label is code
 _LINK = r"\[`[^`]+`\]\([^()\s]+\)"
+# One such link, or several joined by commas and "and"
 _LINKS = rf"(?:the )?(?P<links>{_LINK}(?:(?:, | and |, and ){_LINK})*)"
-# Only sentences about the class itself: another may say what a method returns or takes.
+# "This class", "It" or the name of the class. A sentence with another subject may say what a method
+# returns or takes.
 _SUBJECT = r"(?:This(?: \w+){0,2}|It|(?:The )?\[?`(?P<name>\w+)`(?:\]\([^()\s]+\))?(?: class)?)"
+# The words before "subclass", as in "a concrete"
 _KIND = r"(?:[Aa]n? )?(?:(?!not\b)[\w-]+ )?"
+# The ways in which a sentence names the bases
 _SENTENCES = [
     re.compile(rf"(?:^|(?<=\. )){pattern}")
     for pattern in (
@@ -24,10 +34,8 @@ _SENTENCES = [
 ]
 
 
-def with_ancestries(page: Page | None) -> Page | None:
-    """The page, with what a "Bases:" line or a sentence of its authors' says of each class."""
-    if not page:
-        return None
+def with_ancestries(page: Page, site: Detection, html: str) -> Page:
+    """Return the page with the bases of each of its classes, as a `refine` of `splitter` does."""
     ancestries = {}
     for position, unit in enumerate(page.units):
         checkpoint()
@@ -39,6 +47,7 @@ def with_ancestries(page: Page | None) -> Page | None:
 
 
 def _bases(unit: Unit, lines: Sequence[str]) -> list[str]:
+    """Return the URLs or names of the bases that the first lines of a unit's text state."""
     is_class = _CLASS.match(unit.signature)
     bases: list[str] = []
     for line in markdown.prose(lines) if is_class or "Bases: " in "".join(lines) else ():
@@ -51,7 +60,10 @@ def _bases(unit: Unit, lines: Sequence[str]) -> list[str]:
 
 
 def _listed_bases(text: str) -> list[str]:
-    """Each base by its link, else by its name. The arguments of a generic one are no bases."""
+    """Return each base in a "Bases:" line, by its URL or else by its name.
+
+    The arguments of a generic base, as in `Mapping[str, int]`, are no bases.
+    """
     bases, depth = [], 0
     for token in re.findall(rf"{_LINK}|`[^`]+`|[\w.]+|[\[\]]", text[:4000]):
         depth += (token == "[") - (token == "]")

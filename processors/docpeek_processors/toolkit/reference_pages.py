@@ -8,14 +8,14 @@ import bisect
 import dataclasses
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 
 from docpeek.plugin import Ancestry, Detection, Download, Page, Start, Unit, checkpoint, markdown
 from docpeek_processors.toolkit import names
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.html.convert import split_html, with_lost_anchors
 from docpeek_processors.toolkit.html.dialect import Dialect
-from docpeek_processors.toolkit.outline import slug
+from docpeek_processors.toolkit.outline import slug, unique_anchor
 
 # These match a term and its definition in Markdown: "| term | text |", "- `term`: text" and
 # "**term** text".
@@ -27,6 +27,35 @@ _CODE = re.compile(r"\**`([^`]+)`")
 _LINK_FIRST = ("| [", "- [", "- **[", "**[")
 _DEFINITION_WORDS_MIN = 3
 _TABLE_HEAD = 2  # lines
+
+
+def splitter(
+    dialect: Dialect,
+    refine: Callable[[Page, Detection, str], Page] | None = None,
+    *,
+    listings: str = "",
+    finds_objects: bool = True,
+) -> Callable[[Detection, Download], Page | None]:
+    """Return the `split` function of a processor whose pages are HTML in one dialect.
+
+    Args:
+        refine: Adds what only the format knows, such as the names of a class's members. It is
+            given each page that has units and is no listing, with its site and its HTML.
+        listings: A pattern for the paths of the pages that only list or repeat others.
+        finds_objects: Whether pages are split by `split`, and not by `split_html` alone. A format
+            whose markup shows all of its objects has no need of that.
+    """
+
+    def split_page(site: Detection, file: Download) -> Page | None:
+        page = split(site, file, dialect) if finds_objects else split_html(file, site.root, dialect)
+        if not (page and page.units):
+            return page
+        if listings and re.search(listings, page.url.removeprefix(site.root)):
+            whole = Unit("", page.units[0].title, 0, 0, len(page.lines), "listing")
+            return dataclasses.replace(page, units=[whole, *page.units])
+        return refine(page, site, file.text) if refine else page
+
+    return split_page
 
 
 def split(site: Detection, download: Download, dialect: Dialect) -> Page | None:
@@ -51,13 +80,6 @@ def end_owner_at_members(page: Page, ancestry: Ancestry | None = None) -> Page:
         units=[owner._replace(end=end), *rest],
         ancestries={owner.anchor: ancestry} if ancestry else {},
     )
-
-
-def as_listing(page: Page) -> Page:
-    """Return a page marked as one that only lists or repeats others, and so is never searched."""
-    title = page.units[0].title if page.units else ""
-    whole = Unit("", title, 0, 0, len(page.lines), "listing")
-    return dataclasses.replace(page, units=[whole, *page.units])
 
 
 def _with_title(page: Page, download: Download) -> Page:
@@ -86,10 +108,8 @@ def _with_listed_objects(page: Page) -> Page:
     for unit in listed:
         if inside[unit.start]:
             continue
-        anchor = base = at_line.get(unit.start) or f"term-{slug(unit.name)}"
-        while anchors.setdefault(anchor, unit.start) != unit.start:
-            seen[base] += 1
-            anchor = f"{base}-{seen[base]}"
+        anchor = at_line.get(unit.start) or unique_anchor(f"term-{slug(unit.name)}", anchors, seen)
+        anchors[anchor] = unit.start
         found.append(unit._replace(anchor=anchor, end=ends.get(unit.start, unit.end)))
     return dataclasses.replace(page, units=[*page.units, *found], anchors=anchors)
 

@@ -14,11 +14,11 @@ from docpeek.plugin import (
     Reader,
     SearchIndex,
 )
+from docpeek_processors.toolkit.data import entries_of
 from docpeek_processors.toolkit.documents.pages import with_includes
 from docpeek_processors.toolkit.documents.sections import sections_of
 from docpeek_processors.toolkit.file_kinds import MARKDOWN, warn_of_unread
 from docpeek_processors.toolkit.markdown import passages_of, split_markdown
-from docpeek_processors.toolkit.titles import entries_of
 
 _README = "README.md"
 _NO_MANUAL = re.compile(r"(?i)(^|/)(licen[cs]e|third.party|notice)[^/]*$|(^|/)(__)?tests?(__)?/")

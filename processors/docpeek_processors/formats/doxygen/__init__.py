@@ -13,7 +13,6 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from docpeek.plugin import (
     Ancestry,
     Detection,
-    Download,
     Page,
     Processor,
     Reader,
@@ -218,20 +217,15 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
     )
 
 
-def _split(site: Detection, download: Download) -> Page | None:
-    """Split a page, and name the class or namespace that it is about, its members and its bases."""
-    page = reference_pages.split(site, download, _DIALECT)
-    if not (page and page.units):
-        return page
-    if re.search(_LISTING, page.url):
-        return reference_pages.as_listing(page)
+def _refine(page: Page, site: Detection, html: str) -> Page:
+    """Name the class or namespace that a page is about, its members and its bases."""
     owner, *rest = page.units
     owner = owner._replace(anchor="")  # its ID is the same whichever list names the page
     if (role := lists.role_at(page.url)) in lists.COMPOUNDS:
         name = lists.strip_templates(owner.title).partition(" ")[0]
         owner = owner._replace(name=name, role=role, signature=owner.signature or f"{role} {name}")
         rest = [_as_member(name, unit) if unit.name else unit for unit in rest]
-    bases = [urls.join(page.url, link) for link in dict.fromkeys(re.findall(_BASE, download.text))]
+    bases = [urls.join(page.url, link) for link in dict.fromkeys(re.findall(_BASE, html))]
     page = dataclasses.replace(page, units=[owner, *rest])
     return reference_pages.end_owner_at_members(page, Ancestry(bases))
 
@@ -248,6 +242,6 @@ PROCESSOR = Processor(
     catalogue=lists.whole_catalogue,
     catalogue_for=lists.catalogue_for,
     search_index=lists.search_index,
-    split=_split,
+    split=reference_pages.splitter(_DIALECT, _refine, listings=_LISTING),
     order=52,
 )

@@ -18,8 +18,7 @@ from docpeek.plugin import (
     SearchIndex,
     checkpoint,
 )
-from docpeek_processors.toolkit import titles
-from docpeek_processors.toolkit.data import html_to_text, unescape_js
+from docpeek_processors.toolkit.data import entry_for, html_to_text, unescape_js
 
 # A key of `details`: the page that lists the groups, whose name depends on the version
 GROUPS = "groups"
@@ -172,7 +171,7 @@ def _rows(html: str, path: str) -> Iterator[tuple[Entry, str]]:
         role = "page" if path == "pages.html" else role_at(url)
         if role == "page":
             priority = 1 if path == "files.html" else 0  # the others are guides
-            yield titles.entry_for(html_to_text(label), url, priority), html_to_text(summary)
+            yield entry_for(html_to_text(label), url, priority), html_to_text(summary)
         elif path == "annotated.html":  # the other lists leave out a class's namespace
             yield Entry(names[place], role, url, _DOMAIN), html_to_text(summary)
 

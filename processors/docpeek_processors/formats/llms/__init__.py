@@ -35,7 +35,7 @@ from docpeek_processors.formats.llms.lists import (
     read_lists,
     warn_of_unread,
 )
-from docpeek_processors.toolkit import titles
+from docpeek_processors.toolkit.data import entries_of
 from docpeek_processors.toolkit.documents import folders
 from docpeek_processors.toolkit.documents.copies import adds_little, words_in
 from docpeek_processors.toolkit.file_kinds import checked_text
@@ -134,7 +134,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
         linked = (Passage(link.url, link.label) for link in hubs.hub_links(site, reader))
         passages = [*passages, *(each for each in linked if page_key(each.url) not in known)]
     paths = [passage.url for passage in passages]
-    return Catalogue(titles.entries_of(passages), paths, complete=listing.complete)
+    return Catalogue(entries_of(passages), paths, complete=listing.complete)
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:

@@ -24,12 +24,11 @@ from docpeek.plugin import (
 )
 from docpeek.plugin.apis import as_download
 from docpeek_processors.toolkit import markdown as markdown_pages
-from docpeek_processors.toolkit.data import as_dict
+from docpeek_processors.toolkit.data import as_dict, entries_of
 from docpeek_processors.toolkit.openapi import pages
 from docpeek_processors.toolkit.openapi.bundle import SUFFIXES
 from docpeek_processors.toolkit.openapi.description import OPERATION, ApiObject, Description, load
 from docpeek_processors.toolkit.openapi.parsing import Node, is_description, one_line
-from docpeek_processors.toolkit.titles import entries_of
 
 _DOMAIN = "openapi"
 # In the path of a file that is examined whatever its size

@@ -23,7 +23,8 @@ from docpeek.plugin import (
     Start,
     urls,
 )
-from docpeek_processors.toolkit import inventory, search_indexes, titles
+from docpeek_processors.toolkit import inventory, search_indexes
+from docpeek_processors.toolkit.data import entries_of
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.plain import catalogues, plain_pages, roots
 from docpeek_processors.toolkit.search_indexes import BASE, KIND, TOP
@@ -78,7 +79,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     """Return the titles in the site's search index or its own lists, and its inventory if any."""
     if passages := _passages(site, reader):
         pages = [passage.url.partition("#")[0] for passage in passages]
-        found = Catalogue(titles.entries_of(passages), pages)
+        found = Catalogue(entries_of(passages), pages)
     else:
         found = catalogues.catalogue(site, reader, _extra_hubs(site))
     if not (listed := inventory.read_inventory(site, reader)):

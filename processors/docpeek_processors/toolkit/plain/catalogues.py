@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from docpeek.plugin import Catalogue, Detection, Entry, Passage, Reader, Start, urls
-from docpeek_processors.toolkit import names, titles
+from docpeek_processors.toolkit import names
+from docpeek_processors.toolkit.data import entry_for
 from docpeek_processors.toolkit.file_kinds import warn_of_unread
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.plain import hubs
@@ -96,7 +97,7 @@ def _title_entries(hub: Hub) -> list[Entry]:
     best: dict[str, Link] = {}
     for link in sorted(links, key=lambda link: (link.is_in_sentence, is_unlike_its_file(link))):
         best.setdefault(link.url, link)
-    return [titles.entry_for(best[link.url].label, link.url) for link in links]
+    return [entry_for(best[link.url].label, link.url) for link in links]
 
 
 def _listing_entries(hub_pages: list[Hub], links: list[Link], pages: list[str]) -> Iterator[Entry]:
