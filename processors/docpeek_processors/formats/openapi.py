@@ -88,9 +88,7 @@ def _is_one_of_many(start: Start, url: str, reader: Reader) -> bool:
 def _description(site: Detection, reader: Reader) -> Description:
     """Load the site's description, which may refer to the files in its own folder."""
     url = site.details["file"]
-    beside = reader.within(urls.folder(url))
-    beside.private = reader.private  # a public description must not lead to a private address
-    return load(url, beside)
+    return load(url, reader.within(urls.folder(url)))
 
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:

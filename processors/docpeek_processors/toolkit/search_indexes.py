@@ -69,7 +69,10 @@ def passages(site: Detection, reader: Reader) -> list[Passage]:
         return []
 
     def build(own: Reader) -> list[tuple[str, ...]]:
-        top, edition = _top_reader(site, own), f"{site.root}/".removeprefix(site.details[TOP])
+        top, edition = (
+            own.within(site.details[TOP]),
+            f"{site.root}/".removeprefix(site.details[TOP]),
+        )
         with parsing(site.details[FILE], top):
             listed = list(read(site.details[FILE], edition, top))
             paths = _below_root(site, [passage.url for passage in listed])
@@ -83,17 +86,10 @@ def pages_for(site: Detection, words: Sequence[str], reader: Reader) -> list[str
     """Return the paths of the best pages for some words, if the site has a Pagefind index."""
     if site.details.get(KIND) != _PAGEFIND:
         return None
-    top = _top_reader(site, reader)
+    top = reader.within(site.details[TOP])
     with parsing(site.details[FILE], top):
         found = pagefind.pages_for(site.details[FILE], site.details[LANGUAGE], words, top)
         return found and [path for path in _below_root(site, found) if path is not None]
-
-
-def _top_reader(site: Detection, reader: Reader) -> Reader:
-    """Return a reader for the site's top folder, which may lie above its root."""
-    top = reader.within(site.details[TOP])
-    top.private = reader.private  # a public site must not lead to a private address
-    return top
 
 
 def _below_root(site: Detection, links: list[str]) -> list[str | None]:

@@ -67,8 +67,11 @@ class Reader:
         return self._sibling(None, self.provenance, private=True)
 
     def within(self, folder: str) -> "Reader":
-        """Return a reader with a local folder as its root, for a site whose files lie there."""
-        return self._sibling(folder.removesuffix("/"), self.provenance, private=True)
+        """Return a reader with another folder as its root, for a site whose files lie there.
+
+        It reaches private addresses only if this one does.
+        """
+        return self._sibling(folder.removesuffix("/"), self.provenance, private=self.private)
 
     def _sibling(self, root: str | None, provenance: Provenance, *, private: bool) -> "Reader":
         """Return another reader of the same site, which records into `provenance`."""
@@ -77,8 +80,14 @@ class Reader:
         return reader
 
     def on_host(self) -> "Reader":
-        """Return a reader with the site's origin as its root, and a provenance of its own."""
-        return Reader(self.fetcher, urls.origin(self.root or ""), private=self.private)
+        """Return a reader with the site's origin as its root, for guessing at the host's files.
+
+        Its warnings are dropped, since a host may refuse what it lacks, and that says nothing of
+        the site.
+        """
+        reader = Reader(self.fetcher, urls.origin(self.root or ""), private=self.private)
+        reader.provenance = dataclasses.replace(self.provenance, warnings=[])
+        return reader
 
     def get(self, url: str) -> Download | None:
         """Return the file at an absolute URL or at a path below the root, or None if missing."""
@@ -242,6 +251,10 @@ class Reader:
     def warn(self, code: str, message: str) -> None:
         """Tell the user of a flaw in the site, on every query that it affects."""
         self.provenance.warnings.append(Problem(code, message, self.root))
+
+    def warnings(self) -> list[str]:
+        """Return the message of each warning so far, such as that a host refused a data file."""
+        return [warning.message for warning in self.provenance.warnings]
 
     def skip(self, error: DocpeekError) -> None:
         """Go on without a part that failed. The user is told, and the result is not cached."""

@@ -79,8 +79,8 @@ def _from_index(
         except MISSHAPEN as error:
             raise DocpeekError(f"{download.url} is not the JSON API's answer.") from error
         return sites_among([(label, link) for label, link in links if isinstance(link, str)])
-    if reader.provenance.warnings:
-        raise DocpeekError(reader.provenance.warnings[0].message)
+    if refusals := reader.warnings():
+        raise DocpeekError(refusals[0])
     return []
 
 

@@ -31,12 +31,7 @@ def sitemap_pages(site: Detection, reader: Reader) -> _Sitemap:
     host, requested = reader.on_host() if urls.is_remote(root) else reader, set[str]()
     candidates = _candidates(site, reader, host)
     maps = (_read_sitemaps(files, root, host, requested) for files in candidates)
-    found = next((each for each in maps if each.pages), _Sitemap([], False))
-    if host is not reader:
-        # A host may refuse what it lacks. That these guesses were refused says nothing of the site.
-        host.provenance.warnings.clear()
-        reader.provenance.include(host.provenance)
-    return found
+    return next((each for each in maps if each.pages), _Sitemap([], False))
 
 
 def _candidates(site: Detection, reader: Reader, host: Reader) -> Iterator[list[str]]:
