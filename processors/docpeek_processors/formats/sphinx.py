@@ -15,6 +15,7 @@ from docpeek.plugin import (
     Detection,
     Download,
     Entry,
+    Page,
     Passage,
     Processor,
     Reader,
@@ -42,6 +43,13 @@ _DIALECT = Dialect(
     labels=".rubric, .topic-title, .sidebar-title, .code-block-caption, .sd-tab-label",
     openers="span[id^=module-], p[id^=module-]",
     object_lists=True,
+)
+
+# The span around a word of a literal, or around one of Pygments' tokens. `ln` is a line's number,
+# and stays.
+_TOKEN = re.compile(
+    rb'<span class="(?:pre|sig-paren|(?!ln)[a-z][a-z12]?)">'
+    rb'(?:<span class="pre">([^<]*+)</span>|([^<]*+))</span>'
 )
 
 _FOLDERS_UP = 2
@@ -116,6 +124,16 @@ def _page_urls(documents: list[str], reader: Reader) -> list[str]:
     return [quote(name) + (settings.get("FILE_SUFFIX") or ".html") for name in documents]
 
 
+def _split(site: Detection, download: Download) -> Page | None:
+    """Split a page, without the spans that only colour its code.
+
+    They are half of its elements, and walking them would make converting a quarter slower.
+    """
+    body = b"".join(filter(None, _TOKEN.split(download.body)))
+    split = reference_pages.splitter(_DIALECT, with_ancestries, finds_objects=False)
+    return split(site, dataclasses.replace(download, body=body))
+
+
 def _parse_index(text: str) -> dict[str, Any]:
     """Return the data in searchindex.js."""
     if not re.search(r'setIndex\(\s*\{\s*"', text[:200]):  # before Sphinx 5, most keys are bare
@@ -180,7 +198,7 @@ PROCESSOR = Processor(
     probe=_probe,
     catalogue=_catalogue,
     search_index=_search_index,
-    split=reference_pages.splitter(_DIALECT, with_ancestries, finds_objects=False),
+    split=_split,
     filters=("role", "domain"),
     order=50,
 )

@@ -5,9 +5,9 @@ follows YAML 1.1, where `no` is false and `12:30` is 750. No tag ever constructs
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from docpeek.plugin import DamagedData, checkpoint, limits
 
@@ -22,20 +22,6 @@ _TYPED = tuple(f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "
 _UNPRINTABLE = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"  # refused by PyYAML
 
 
-class Number(float):
-    """A float that prints as it was written, since `1.10` may be a version."""
-
-    spelling: str
-
-    def __new__(cls, spelling: str) -> Self:
-        number = super().__new__(cls, spelling)
-        number.spelling = spelling
-        return number
-
-    def __repr__(self) -> str:
-        return self.spelling
-
-
 @dataclass(slots=True)
 class _Node:
     """A value that is being built, with the measures that the limits apply to."""
@@ -48,28 +34,30 @@ class _Node:
     key: str | None = None  # of a mapping, the one that waits for its value
 
 
-def load_yaml(text: str, url: str) -> Any:
+def load_yaml(text: str, url: str, parse_float: Callable[[str], Any]) -> Any:
     """Return the data of one YAML document. Raise `DamagedData` if it is not valid.
 
     Keys are strings, and so is any scalar that JSON would not read as a number, a boolean or null.
+    `parse_float` is given each float as it is written, since `1.10` may be a version.
     """
     import yaml
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        return _build(yaml.parse(re.sub(_UNPRINTABLE, "", text), loader), url)
+        return _build(yaml.parse(re.sub(_UNPRINTABLE, "", text), loader), url, parse_float)
     except yaml.MarkedYAMLError as error:
         raise _damaged(url, error.problem_mark, f"{error.problem} {error.context or ''}") from error
 
 
-def _build(events: Iterable[Any], url: str) -> Any:
+def _build(events: Iterable[Any], url: str, parse_float: Callable[[str], Any]) -> Any:
     """Return the value that the parser's events describe."""
     stack, repeated = [_Node([])], 0
     anchors: dict[str, _Node] = {}
     for event in events:
         kind = type(event).__name__
         if kind == "ScalarEvent":
-            node = _Node(_scalar(event), event.value, event.anchor, len(event.value) + 1)
+            value = _scalar(event, parse_float)
+            node = _Node(value, event.value, event.anchor, len(event.value) + 1)
         elif kind in ("MappingStartEvent", "SequenceStartEvent"):
             limits.NESTING.check(len(stack), url)
             stack.append(_Node({} if kind == "MappingStartEvent" else [], None, event.anchor))
@@ -98,12 +86,13 @@ def _build(events: Iterable[Any], url: str) -> Any:
     return stack[0].value[0] if stack[0].value else None
 
 
-def _scalar(event: Any) -> Any:
+def _scalar(event: Any, parse_float: Callable[[str], Any]) -> Any:
+    """Return a scalar's value. One that is quoted, or has a tag of its own, is a string."""
     text = event.value
     if event.tag not in _TYPED and (event.style or event.tag):
         return text
     if number := _NUMBER.fullmatch(text):
-        return Number(text) if number.lastindex else int(text)
+        return parse_float(text) if number.lastindex else int(text)
     return _WORDS.get(text, text)
 
 

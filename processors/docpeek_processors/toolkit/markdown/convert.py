@@ -162,7 +162,7 @@ def _text(value: object) -> str:
 def _load_data(mark: str, source: str, url: str) -> dict[str, Any] | None:
     """Return the data of a front matter block, or None if it holds no mapping."""
     with contextlib.suppress(DamagedData, tomllib.TOMLDecodeError, RecursionError):
-        data = tomllib.loads(source) if mark == "+++" else load_yaml(source, url)
+        data = tomllib.loads(source) if mark == "+++" else load_yaml(source, url, str)
         return data if isinstance(data, dict) else None if source.strip() else {}
     # People write `title: Setup: part one`, which is no YAML, and still mean it as a title.
     if not _KEY.match(source.lstrip()):

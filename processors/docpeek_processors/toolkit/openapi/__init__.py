@@ -1,7 +1,7 @@
 """Turns OpenAPI 3 and Swagger 2 descriptions into catalogues, search indexes and pages.
 
 Two processors use it: `openapi` for one description, and `markdown` for those in a folder. The
-pages of `api.yaml` lie below `api.yaml/~part/`, and `api_pages.split` splits each of them.
+pages of `api.yaml` lie below `api.yaml/~part/`, and `split_definitions` splits each of them.
 """
 
 import contextlib

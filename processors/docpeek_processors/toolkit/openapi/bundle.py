@@ -14,7 +14,6 @@ from urllib.parse import unquote, urljoin
 from docpeek.plugin import DocpeekError, Download, Reader, checkpoint, limits, urls
 from docpeek_processors.toolkit.data import as_dict, as_list
 from docpeek_processors.toolkit.openapi.parsing import Node, parse_data, parse_description
-from docpeek_processors.toolkit.yaml_data import Number
 
 SUFFIXES = (".json", ".yaml", ".yml")
 # Keywords below which everything is a schema
@@ -245,10 +244,7 @@ def _references(found: _Occurrence, bundle: Bundle) -> Iterator[_Occurrence]:
 
 
 def _mappings(data: Any, url: str, is_schema: bool) -> Iterator[_Occurrence]:
-    """Yield each mapping in a file that refers to a place or names its own.
-
-    On the way, YAML's floats become bytes, as JSON's are, so that the data can be cached.
-    """
+    """Yield each mapping in a file that refers to a place or names its own."""
     stack: list[tuple[Any, str, str, int, bool, _KeyKind]]
     stack, seen = [(data, f"{url}#", url, 1, is_schema, "either")], set()
     while stack:
@@ -268,8 +264,6 @@ def _mappings(data: Any, url: str, is_schema: bool) -> Iterator[_Occurrence]:
                 in_schema = is_schema or key in _SCHEMA_KEYS
                 inner = _kind_below(key, value, key_kind)
                 stack.append((value, child_place(place, key), base, depth + 1, in_schema, inner))
-            elif isinstance(value, Number):
-                node[key] = value.spelling.encode()
 
 
 def _kind_below(key: str | int, value: Any, outer: _KeyKind) -> _KeyKind:

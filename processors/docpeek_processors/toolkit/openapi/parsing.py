@@ -79,17 +79,16 @@ def parse_description(download: Download) -> Node:
 
 def parse_data(download: Download) -> Any:
     """Return the data of a JSON or YAML file."""
-    if not _is_json(download):
-        return load_yaml(download.text, download.url)
     try:
-        return _DECODER.decode(download.text)
+        if _is_json(download):
+            return _DECODER.decode(download.text)
     except RecursionError:
         raise limits.NESTING.error(download.url) from None
     except ValueError as error:
-        if download.url.lower().endswith((".yaml", ".yml")):  # whose flow style allows more
-            return load_yaml(download.text, download.url)
-        reason = f"it is cut short, or not valid JSON: {error}"
-        raise DamagedData(download.url, reason, "Correct the file, or get it again") from error
+        if not download.url.lower().endswith((".yaml", ".yml")):  # whose flow style allows more
+            reason = f"it is cut short, or not valid JSON: {error}"
+            raise DamagedData(download.url, reason, "Correct the file, or get it again") from error
+    return load_yaml(download.text, download.url, str.encode)
 
 
 def _is_json(download: Download) -> bool:

@@ -44,9 +44,7 @@ class MergedSchema:
 
     keywords: Node = field(default_factory=dict)  # where its parts disagree, the outermost wins
     required: set[str] = field(default_factory=set)
-    names: list[ApiObject] = field(
-        default_factory=list
-    )  # the named schemas that it refers to itself
+    names: list[ApiObject] = field(default_factory=list)  # the named schemas it refers to itself
     parts: list[Node] = field(default_factory=list)  # the merged nodes that hold further schemas
     own_parts: list[Node] = field(default_factory=list)  # the parts that are on no other page
     unresolved: list[Node] = field(default_factory=list)  # references that lead nowhere

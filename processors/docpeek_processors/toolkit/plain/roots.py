@@ -93,10 +93,8 @@ def page_at(url: str, reader: Reader) -> Download | None:
     try:
         page = reader.page(url)
     except DocpeekError as error:
-        if (
-            error.code in _TRANSIENT_ERRORS
-        ):  # the root would come out too deep, and be remembered so
-            raise
+        if error.code in _TRANSIENT_ERRORS:
+            raise  # the root would come out too deep, and be remembered so
         return None
     is_file_list = re.match("Directory listing for|Index of /", signs.title(Start(url, page)))
     return page if page and page.url.startswith(url) and not is_file_list else None
