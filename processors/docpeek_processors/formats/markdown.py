@@ -15,15 +15,7 @@ from docpeek.plugin import (
 from docpeek.plugin.apis import split_definitions
 from docpeek_processors.toolkit import file_kinds, openapi
 from docpeek_processors.toolkit.documents import copies, cross_references, folders, pages
-from docpeek_processors.toolkit.documents.copies import (
-    additions_page,
-    is_additions,
-    llms_additions,
-    llms_paths,
-)
 from docpeek_processors.toolkit.documents.sections import Documents, sections_of
-from docpeek_processors.toolkit.file_kinds import warn_of_unread
-from docpeek_processors.toolkit.openapi.description import Description
 from docpeek_processors.toolkit.plain import plain_pages
 
 _FRONT_PAGES = """
@@ -46,7 +38,7 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
         return None
     paths = folders.documents_in(reader, start.url)
     # A site with llms files may have text that only they, or its pages' twins, hold.
-    is_listed = paths and llms_paths(reader, start.url)
+    is_listed = paths and copies.llms_paths(reader, start.url)
     if not is_listed and folders.is_html_site(paths, start.page):
         is_small = len(paths) <= _PAGES_BESIDE_A_DESCRIPTION
         if is_small and openapi.holds_description(reader, start.url):
@@ -63,19 +55,19 @@ def _documents(site: Detection, reader: Reader, *, skim: bool = False) -> Docume
         return sections_of(reader, [site.details["file"]])
     documents = sections_of(reader, folders.documents_in(reader), skim=skim)
     documents = copies.without_copies(documents)
-    return documents | llms_additions(documents, reader)
+    return documents | copies.llms_additions(documents, reader)
 
 
-def _is_skimmed(site: Detection, reader: Reader) -> bool:
+def _is_skimmed(reader: Reader) -> bool:
     """Return whether a folder is so large that a search only skims its documents.
 
     One with llms files never is, since it takes the exact titles of the other documents to tell
     what those files add.
     """
-    paths = [] if "file" in site.details else folders.documents_in(reader)
+    paths = folders.documents_in(reader)
     sizes = (_size(reader.absolute(path)) for path in paths)
     is_large = len(paths) > _CONVERTED_MAX or sum(sizes) > _CONVERTED_BYTES_MAX
-    return is_large and not llms_paths(reader)
+    return is_large and not copies.llms_paths(reader)
 
 
 def _size(url: str) -> int:
@@ -85,13 +77,8 @@ def _size(url: str) -> int:
         return 0  # it will be named among the files that cannot be read
 
 
-def _descriptions(site: Detection, reader: Reader) -> list[Description]:
-    """Return the API descriptions in the site's folder."""
-    return [] if "file" in site.details else openapi.descriptions_in(reader)
-
-
 def _skim(site: Detection, reader: Reader) -> Catalogue | None:
-    return _catalogue(site, reader, skim=True) if _is_skimmed(site, reader) else None
+    return _catalogue(site, reader, skim=True) if _is_skimmed(reader) else None
 
 
 def _catalogue(site: Detection, reader: Reader, *, skim: bool = False) -> Catalogue:
@@ -102,8 +89,8 @@ def _catalogue(site: Detection, reader: Reader, *, skim: bool = False) -> Catalo
         for section in sections
         if section.title
     ]
-    warn_of_unread(reader, reader.files(*file_kinds.READ))
-    descriptions = _descriptions(site, reader)
+    file_kinds.warn_of_unread(reader, reader.files(*file_kinds.READ))
+    descriptions = openapi.descriptions_in(reader)
     apis = openapi.catalogue_of(descriptions, site.root) if descriptions else Catalogue(())
     return Catalogue(
         [*entries, *apis.entries],
@@ -114,9 +101,9 @@ def _catalogue(site: Detection, reader: Reader, *, skim: bool = False) -> Catalo
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:
-    documents = _documents(site, reader, skim=_is_skimmed(site, reader))
+    documents = _documents(site, reader, skim=_is_skimmed(reader))
     passages = [section.passage(path) for path in documents for section in documents[path]]
-    passages += openapi.passages_of(_descriptions(site, reader), site.root)
+    passages += openapi.passages_of(openapi.descriptions_in(reader), site.root)
     return SearchIndex(passages, coverage="partial" if "file" in site.details else "full")
 
 
@@ -125,8 +112,8 @@ def _download(site: Detection, path: str, reader: Reader) -> Download | None:
 
     For a folder, that is its README or the like.
     """
-    if is_additions(path):
-        return additions_page(path, _documents(site, reader).get(path, ()), reader)
+    if copies.is_additions(path):
+        return copies.additions_page(path, _documents(site, reader).get(path, ()), reader)
     if part := openapi.download_in_folder(reader, path):
         return part
     is_local, is_folder = urls.is_local(site.root), not path or path.endswith("/")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from docpeek.plugin import DamagedData, Download, Reader, some_of
+from docpeek.plugin import DamagedData, Download, ProcessorInavailability, Reader, some_of
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 HTML = (".html", ".htm", ".xhtml")
@@ -45,6 +45,16 @@ _GENERATOR_FILES = (
 # Text has next to none of these. Backspaces and escapes are left out, since terminal output has
 # them.
 _CONTROL_BYTES = bytes([*range(0x01, 0x07), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
+
+
+class Unreadable(ProcessorInavailability):
+    """A file is not the kind of document that its name says."""
+
+    code = "damaged-data"
+
+    def __init__(self, url: str, cause: str) -> None:
+        super().__init__(f"{url} cannot be read: {cause}. Mend the file, or rename it.", url)
+        self.cause = cause
 
 
 def kind_of(path: str) -> str | None:

@@ -12,13 +12,7 @@ from urllib.parse import urlsplit
 from packaging.markers import Marker
 from packaging.specifiers import SpecifierSet
 
-from docpeek.plugin.packages import (
-    Pin,
-    VersionRange,
-    lazy,
-    read_text,
-    version_order,
-)
+from docpeek.plugin.packages import Pin, VersionRange, lazy, read_text, version_order
 from docpeek_processors.ecosystems.python.environment import (
     canonical_name,
     is_ambient,
@@ -56,7 +50,6 @@ class Project:
 
     def __init__(self, folders: list[Path], environment: Path | None) -> None:
         self._folders, self._environment = folders, environment
-        self._locks: dict[str, list[Dependency]] = {}
 
     @lazy
     def python(self) -> str:
@@ -156,13 +149,10 @@ class Project:
 
     def _pip_source(self) -> Source | None:
         """Return the indexes that the environment's own pip is set to use."""
-        for path in (
-            files_in(self._environment, ("pip.conf", "pip.ini")) if self._environment else ()
-        ):
-            said = pip_file_settings([path])
-            indexes = [*said.get("extra-index-url", "").split(), said.get("index-url", PUBLIC)]
-            return index_source(indexes, path) if any(indexes) else None
-        return None
+        paths = files_in(self._environment, ("pip.conf", "pip.ini")) if self._environment else []
+        said = pip_file_settings(paths[:1])
+        indexes = [*said.get("extra-index-url", "").split(), said.get("index-url", PUBLIC)]
+        return index_source(indexes, paths[0]) if any(indexes) else None
 
     def _distance(self, path: Path) -> int:
         """Return how many of the project's folders lie between the working one and a file."""
@@ -191,11 +181,9 @@ class Project:
 
     def _locked(self, name: str) -> list[Dependency]:
         """Return the entries of the nearest lock file that has any. Each specifier is a version."""
-        if name not in self._locks:
-            paths = (path for folder in self._folders for path in files_in(folder, _LOCKS))
-            entries = next(filter(None, (_lock_entries(path, name) for path in paths)), [])
-            self._locks[name] = self._fitting(entries, name)
-        return self._locks[name]
+        paths = (path for folder in self._folders for path in files_in(folder, _LOCKS))
+        entries = next(filter(None, (_lock_entries(path, name) for path in paths)), [])
+        return self._fitting(entries, name)
 
     def _declared(self, name: str) -> list[list[Dependency]]:
         """Return a package's entries in each group that has any, the most binding group first."""

@@ -14,14 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docpeek.plugin import urls
-from docpeek.plugin.packages import (
-    read_text,
-)
-from docpeek_processors.toolkit.project_files import (
-    read_toml,
-    shape_of,
-    table_at,
-)
+from docpeek.plugin.packages import read_text
+from docpeek_processors.toolkit.project_files import read_toml, shape_of, table_at
 
 _NAMES = (".venv", "venv", "env", ".env")
 _MARKER = "pyvenv.cfg"

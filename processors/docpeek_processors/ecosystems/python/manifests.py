@@ -13,9 +13,7 @@ from urllib.parse import unquote
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 
-from docpeek.plugin.packages import (
-    read_text,
-)
+from docpeek.plugin.packages import read_text
 from docpeek_processors.ecosystems.python.environment import canonical_name
 from docpeek_processors.ecosystems.python.indexes import public_index, uv_indexes
 from docpeek_processors.toolkit.package_sources import (

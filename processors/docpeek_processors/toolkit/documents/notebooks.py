@@ -7,6 +7,7 @@ from typing import Any
 
 from docpeek.plugin import Page, checkpoint, markdown
 from docpeek_processors.toolkit.data import as_dict, as_list
+from docpeek_processors.toolkit.file_kinds import Unreadable
 from docpeek_processors.toolkit.markdown.convert import convert
 
 _OUTPUT_LINES_MAX, _OUTPUT_CHARACTERS_MAX = 30, 3000
@@ -25,14 +26,14 @@ _OBJECT_REPR = r"<[\w.]+( object)?( at 0x\w+| size [^<>]*)?>"
 
 
 def split_notebook(text: str, url: str, root: str) -> Page:
-    """Return a notebook as a page. Raise ValueError, with the cause, for what is no notebook."""
+    """Return a notebook as a page. Raise `Unreadable` for what is no notebook."""
     try:
         notebook = as_dict(json.loads(text))
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"it is not valid JSON: {error}") from error
+        raise Unreadable(url, f"it is not valid JSON: {error}") from error
     sheets = _dicts_in(notebook.get("worksheets")) or [notebook]
     if not all(isinstance(sheet.get("cells"), list) for sheet in sheets):
-        raise ValueError("it has no list of cells, as notebooks of formats 3 and 4 do")
+        raise Unreadable(url, "it has no list of cells, as notebooks of formats 3 and 4 do")
     metadata = as_dict(notebook.get("metadata"))
     language = as_dict(metadata.get("language_info")).get("name")
     language = language or as_dict(metadata.get("kernelspec")).get("language")

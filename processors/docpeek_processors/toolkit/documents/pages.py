@@ -2,7 +2,7 @@
 
 import re
 
-from docpeek.plugin import Detection, Download, Page, ProcessorInavailability, Reader, limits
+from docpeek.plugin import Detection, Download, Page, Reader, limits
 from docpeek_processors.toolkit import file_kinds
 from docpeek_processors.toolkit.markdown import split_markdown
 from docpeek_processors.toolkit.plain import plain_pages
@@ -18,16 +18,6 @@ _UNPARSED = "[This file cannot be parsed as reStructuredText, so it is shown as 
 _RST_TYPE = "text/x-rst"
 # A directive or a label, as in `.. note::` and `.. _name:`.
 _RST_MARKUP = r"(?m)^\.\. ([\w:-]+::( |$)|_[\w -]+:( |$))"
-
-
-class Unreadable(ProcessorInavailability):
-    """A file is not the kind of document that its name says."""
-
-    code = "damaged-data"
-
-    def __init__(self, url: str, cause: str) -> None:
-        super().__init__(f"{url} cannot be read: {cause}. Mend the file, or rename it.", url)
-        self.cause = cause
 
 
 def kind_of(file: Download) -> str | None:
@@ -64,13 +54,14 @@ def readable_kind_of(file: Download) -> str:
         return ""
     limits.PAGE.check(len(file.body), file.url)
     if file_kinds.is_binary(file):
-        raise Unreadable(file.url, "it is binary")
+        raise file_kinds.Unreadable(file.url, "it is binary")
     return kind
 
 
 def split(site: Detection, file: Download) -> Page | None:
-    """Return a document as a page, or None if the file is no document. reStructuredText that cannot
-    be parsed is shown as plain text.
+    """Return a document as a page, or None if the file is no document.
+
+    reStructuredText that cannot be parsed is shown as plain text.
     """
     if not (kind := readable_kind_of(file)):
         return None
@@ -79,7 +70,9 @@ def split(site: Detection, file: Download) -> Page | None:
     if kind == "markdown":
         return split_markdown(file.text, file.url, site.root)
     if kind == "notebook":
-        return _split_notebook(file, site.root)
+        from docpeek_processors.toolkit.documents.notebooks import split_notebook
+
+        return split_notebook(file.text, file.url, site.root)
     if kind == "rst":
         from docpeek_processors.toolkit.documents.rst import split_rst
 
@@ -88,12 +81,3 @@ def split(site: Detection, file: Download) -> Page | None:
     from docpeek_processors.toolkit.documents.plain_text import split_text
 
     return split_text(file.text, file.url, note=_UNPARSED if kind == "rst" else "")
-
-
-def _split_notebook(file: Download, root: str) -> Page:
-    from docpeek_processors.toolkit.documents.notebooks import split_notebook
-
-    try:
-        return split_notebook(file.text, file.url, root)
-    except ValueError as error:
-        raise Unreadable(file.url, str(error)) from error

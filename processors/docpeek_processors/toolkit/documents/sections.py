@@ -94,7 +94,7 @@ def _parse(file: Download, reader: Reader, skim: bool) -> _Parsed:
             found = enumerate(skimming.skim(file.text, kind))
             return digest, [(f"#{n}", title, text, "rough") for n, (title, text) in found], ""
         page = pages.split(Detection(reader.root or "", ""), file)
-    except pages.Unreadable as error:
+    except file_kinds.Unreadable as error:
         return digest, [], error.cause
     # Text and notebooks often have no title but their file's name.
     name = "" if file.is_markdown else unquote(file.url.rpartition("/")[2])
