@@ -12,7 +12,6 @@ from docpeek.plugin import (
     Start,
     urls,
 )
-from docpeek.plugin.apis import split_definitions
 from docpeek_processors.toolkit import file_kinds, openapi
 from docpeek_processors.toolkit.documents import copies, cross_references, folders, pages
 from docpeek_processors.toolkit.documents.sections import Documents, sections_of
@@ -128,7 +127,7 @@ def _download(site: Detection, path: str, reader: Reader) -> Download | None:
 
 def _split(site: Detection, download: Download) -> Page | None:
     is_part = f"{urls.PARTS}/" in download.url
-    return (split_definitions if is_part else pages.split)(site, download)
+    return (openapi.split if is_part else pages.split)(site, download)
 
 
 PROCESSOR = Processor(

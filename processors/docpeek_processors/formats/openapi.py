@@ -21,7 +21,6 @@ from docpeek.plugin import (
     some_of,
     urls,
 )
-from docpeek.plugin.apis import split_definitions
 from docpeek_processors.toolkit import openapi
 from docpeek_processors.toolkit.data import unescape_js
 from docpeek_processors.toolkit.documents import folders
@@ -245,7 +244,7 @@ PROCESSOR = Processor(
     catalogue=_catalogue,
     search_index=_search_index,
     download=_download,
-    split=split_definitions,
+    split=openapi.split,
     filters=("role", "domain"),
     order=95,
 )

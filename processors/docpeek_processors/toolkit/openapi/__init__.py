@@ -1,7 +1,7 @@
 """Turns OpenAPI 3 and Swagger 2 descriptions into catalogues, search indexes and pages.
 
 Two processors use it: `openapi` for one description, and `markdown` for those in a folder. The
-pages of `api.yaml` lie below `api.yaml/~part/`, and `split_definitions` splits each of them.
+pages of `api.yaml` lie below `api.yaml/~part/`, and `split` splits each of them.
 """
 
 import contextlib
@@ -12,17 +12,19 @@ from collections.abc import Iterator, Sequence
 
 from docpeek.plugin import (
     Catalogue,
+    Detection,
     DocpeekError,
     Download,
     Entry,
     Language,
+    Page,
     Passage,
     Reader,
     Spelling,
     checkpoint,
     urls,
 )
-from docpeek.plugin.apis import as_download
+from docpeek.plugin.apis import as_download, split_definitions
 from docpeek_processors.toolkit import markdown as markdown_pages
 from docpeek_processors.toolkit.data import as_dict, entries_of
 from docpeek_processors.toolkit.openapi import pages
@@ -118,6 +120,13 @@ def download_of(description: Description, page: str) -> Download | None:
     if not (obj := description.pages.get(page)):
         return None
     return as_download(description.url_of(page), [pages.definition_of(obj, description)])
+
+
+def split(site: Detection, download: Download) -> Page:
+    """Return a file that `download_of` made as a page. Only the overview is Markdown."""
+    if download.is_markdown:
+        return markdown_pages.split_markdown(download.text, download.url, site.root)
+    return split_definitions(site, download)
 
 
 def _description_paths(reader: Reader) -> list[str]:
