@@ -132,8 +132,9 @@ def test_front_matter_gives_the_title(tmp_path, front, title):
     [
         ("Pools {#own}", "Pools", ["own"]),
         ("Pools \\{#own\\}", "Pools", ["own"]),
-        ("Pools {/*own*/}", "Pools", ["own"]),
-        ("Pools [#own]", "Pools", ["own"]),
+        ("Pools {/*own*/}", "Pools", ["own", "pools-own"]),
+        ("Pools [#own]", "Pools", ["own", "pools-own"]),
+        ("Pools {.wide #own}", "Pools", ["own", "pools-wide-own"]),
         ('<a id="own"></a>Pools', "Pools", ["pools", "own"]),
         ("हिन्दी", "हिन्दी", ["हिन्दी"]),
     ],
@@ -149,8 +150,10 @@ def test_a_heading_has_its_own_anchor(tmp_path, heading, title, anchors):
     [
         ("## Use", "## Use", "use-1"),
         ("## [Use][site]", "## [Use][site]", "use-1"),
+        ("## Use [![CI][site]][site]", "## Use [![CI][site]][site]", "use-cisite-1"),
         ("## Use <sup>2</sup>", "## Use <sup>2</sup>", "use-sup2sup-1"),
-        ("(use)=\n## Use", "## Use", "use-1"),
+        ("(use)=\n## Use", "## Use", "use-2"),
+        ("## Use {/* #own */}", "## Use {/* #own */}", "use--own-1"),
         ('<a id="use"></a>\n\n## Use', "## Use", "use-2"),
         ("> ## Use", "## Use", "use"),
     ],

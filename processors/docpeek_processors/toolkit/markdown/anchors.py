@@ -4,7 +4,7 @@ import dataclasses
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from html import escape
 from typing import NamedTuple
 
@@ -12,10 +12,10 @@ from docpeek.plugin import Page, checkpoint, markdown
 from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
 from docpeek_processors.toolkit.outline import slug, unique_anchor
 
-# The anchor at the end of a heading: `{#name}`, `{/* #name */}` or `[#name]`.
-_STATED_ANCHOR = re.compile(
-    r"\\?\{:? *#([^\s{}]++)[^{}]*+\}$|\{/\* *#?([\w.:-]+) *\*/\}$|\[#([^\s\[\]]+)\]$"
-)
+# `{#name}` or `{: #name .wide}` at the end of a heading
+_ID_IN_BRACES = r"\{:? *#([^\s{}]++)[^{}]*+\}$"
+# The anchor at the end of a heading: in braces, or as `{/* #name */}` or `[#name]`.
+_STATED_ANCHOR = re.compile(rf"\\?{_ID_IN_BRACES}|\{{/\* *#?([\w.:-]+) *\*/\}}$|\[#([^\s\[\]]+)\]$")
 # One item of an attribute list: `#name`, `.class` or `key="value"`.
 _ATTRIBUTE = r"""(?:[#.][\w:.-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}"']++))"""
 # An attribute list, as in `{: .wide #name}` or `{#name}`.
@@ -34,13 +34,18 @@ _INLINE_ATTRIBUTES = re.compile(
     rf"{CODE_SPAN}|(?P<attributes>(?:\[\]|(?<=[\])*`])|(?<!\\)(?=\{{:)){ATTRIBUTES.pattern})"
 )
 _ANCHOR_TAG = r"""<a\s+(?:id|name)=["']([^"']+)["'][^<>]*>(?:</a>)?"""
+# A code span to skip, or a reference link. Unlike the pattern that makes links, it takes no link
+# within another, since content IDs hold the slugs that it gives.
+_REFERENCE = re.compile(
+    rf"{CODE_SPAN}|(?<!\\)\[(?P<label>(?:[^\[\]\\]|\\.)++)\](?:\[(?P<name>[^\[\]]*)\])?(?![(:])"
+)
 
 
 class Heading(NamedTuple):
     """What is needed to choose a heading's anchor once the page is written."""
 
     stated: str  # the anchor that it states, if any
-    slug: str  # the stated anchor, or else the slug of its source
+    slug: str  # as `source_slug` gives it
     is_commonmark: bool  # whether CommonMark sees it too, outside any list or quotation
     earlier: Sequence[str]  # the anchors that tags and labels have set since the last heading
 
@@ -91,10 +96,20 @@ def split_anchor(source: str) -> tuple[str, str]:
     return source[: stated.start()].rstrip(), next(filter(None, stated.groups())).rstrip("\\")
 
 
-def source_slug(source: str) -> str:
-    """Return the slug of a heading's source, without its anchor tags and comments."""
+def source_slug(source: str, references: Container[str]) -> str:
+    """Return a heading's `{#name}`, or else the slug of its source without tags and comments.
+
+    Content IDs hold these slugs, so they must not change: an anchor that is stated in any other
+    form stays part of one. `references` has the labels of the page's link definitions.
+    """
+
+    def inline(link: re.Match[str]) -> str:
+        name = " ".join((link["name"] or link["label"] or "").upper().split())
+        return f"[{link['label']}]()" if name in references else link[0]
+
     source = " ".join(re.sub(f"{_ANCHOR_TAG}|<!--.*?-->", "", source).split())
-    return slug(markdown.plain_line(source))
+    stated = re.search(_ID_IN_BRACES, source[-500:])
+    return stated[1] if stated else slug(markdown.plain_line(_REFERENCE.sub(inline, source)))
 
 
 def with_anchors(page: Page, headings: Sequence[Heading]) -> Page:

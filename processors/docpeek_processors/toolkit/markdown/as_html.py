@@ -76,10 +76,8 @@ class HtmlRenderer:
         pieces = self._scan(text)
         self.labels += filter(None, [stated])
         name = anchors.placeholder(len(self.headings))
-        slug = stated or anchors.source_slug(self._links.relink(text, self._references))
-        # A label that only repeats its heading's slug must not shift the numbers of its namesakes.
-        earlier = [each for each in self._anchors if each != slug or each not in self.labels]
-        self.headings.append(anchors.Heading(stated, slug, is_commonmark, earlier))
+        slug = anchors.source_slug(source, self._references)
+        self.headings.append(anchors.Heading(stated, slug, is_commonmark, self._anchors))
         self._anchors = []
         self._parts += [f'<{tag} id="{name}">', _TextRun(pieces, True), f"</{tag}>"]
 
