@@ -108,7 +108,10 @@ class Cargo(Ecosystem):
         return [*exact, *([f"~{series[0]}"] if series else [])]
 
     def index_for(self, name: str, wanted: VersionRequest) -> str:
-        raise UnresolvedName("A crate's source is not read. For one of your own, run cargo doc.")
+        raise UnresolvedName(
+            f"A crate's source is not read. Write {self.site_prefix}:{name} for its documentation, "
+            "and for a crate of your own, run cargo doc."
+        )
 
 
 def _declared_in(folder: Path, kinds: tuple[str, ...] = _KINDS) -> dict[str, Dependency]:

@@ -35,7 +35,8 @@ class _Generator:
     def _detect(self, start: Start, reader: Reader) -> Detection | None:
         """Return the generator's site, unless its llms.txt would serve better."""
         site = self._site(start, reader)
-        if not site or start.is_forced or KIND in site.details:
+        has_search_index = site and KIND in site.details
+        if not site or start.is_forced or has_search_index:
             return site
         # Without a search index, an llms.txt says more, and its processor knows this markup too.
         root = f"{site.root.rstrip('/')}/"

@@ -95,20 +95,23 @@ MARKDOWN = (
     ),
     # PyMdown's snippets
     Syntax(
-        "8<-", _LINE + _SCISSORS + r""" +["'](?P<path>[^"'\n]+)["'] *$""", _read_colon_paths, True
+        "8<-",
+        _LINE + _SCISSORS + r""" +["'](?P<path>[^"'\n]+)["'] *$""",
+        _read_colon_paths,
+        works_in_code=True,
     ),
     Syntax(
         "8<-",
         _LINE + rf"{_SCISSORS} *\n(?P<path>(?:[ \t]*+;?+ ?\S*+\n){{1,100}}?)[ \t]*{_SCISSORS} *$",
         _read_colon_paths,
-        True,
+        works_in_code=True,
     ),
     # mdBook
     Syntax(
         "{{#",
         r"(?<!\\)\{\{#(?:rustdoc_)?include +(?P<path>[^{}\n]+)\}\}",
         lambda match: _read_colon_paths(match, one_line=True),
-        True,
+        works_in_code=True,
     ),
     # MyST
     Syntax(
@@ -128,7 +131,7 @@ MARKDOWN = (
         r"(?<!\\)\{!>? *(?P<path>[\w./-]*\.\w+) *(?:\[ln:(?P<ln>[\d:,-]+)\] *)?"
         r"!(?:lines=(?P<lines>[\d -]+))?\}",
         _read_markdown_include,
-        True,
+        works_in_code=True,
     ),
     # Mintlify
     Syntax("<Snippet", r"""<Snippet\s+file=["'](?P<path>[^"'\n]+)["']\s*/>""", _read_path),
