@@ -187,6 +187,21 @@ def test_a_public_site_cannot_turn_private_between_requests():
     assert internet.reached == [PUBLIC]
 
 
+def test_a_public_description_cannot_turn_private_for_its_other_files():
+    class Api(FakeInternet):
+        def answer(self, request):
+            if request.url.path != "/api.json":
+                return super().answer(request)
+            self.addresses["docs.example"] = ["10.0.0.1"]
+            paths = {"/ebb": {"get": {"operationId": "ebb"}}, "/flow": {"$ref": "flow.json"}}
+            return httpx.Response(200, json={"openapi": "3.1.0", "paths": paths})
+
+    internet = Api({"docs.example": [PUBLIC]})
+    with internet.scope():
+        assert "private-address" in codes(query("https://docs.example/api.json", "ebb"))
+    assert "10.0.0.1" not in internet.reached
+
+
 def test_a_public_site_may_redirect_to_another():
     with FakeInternet(
         {"docs.example": [PUBLIC], "new.example": [PUBLIC]}, "https://new.example/"

@@ -252,6 +252,14 @@ def test_a_configured_package_index(hosted, serve, tmp_path, monkeypatch):
     assert "s3cret" not in str(failure(query, "other-kit", "x"))
 
 
+def test_an_index_that_refuses_is_not_said_to_lack_the_package(serve, tmp_path, monkeypatch):
+    index = serve(tmp_path)
+    index.routes["*"] = reply(403)
+    monkeypatch.setenv("PIP_INDEX_URL", f"{index.url}/simple/")
+    steps = str(failure(query, "some-kit", "x"))
+    assert f"Package index: {index.url}/pypi/some-kit/json" in steps
+
+
 def test_several_sites_share_one_ranking_and_one_failure_is_a_warning(tiny, furo, serve, tmp_path):
     slow = serve(tmp_path)
     slow.routes["*"] = slow.stall
