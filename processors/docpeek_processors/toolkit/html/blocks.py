@@ -85,26 +85,31 @@ class BlockWriter:
     def _contents(self, node: LexborNode) -> None:
         """Write an element's children. Each run of inline nodes is a paragraph."""
         self._inline.descend(1)
-        for is_inline, run in itertools.groupby(node.iter(include_text=True), self._is_inline):
-            if is_inline:
-                self._paragraph(self._inline.run(list(run)))
-            else:
-                for child in run:
-                    self._block(child)
+        run: list[LexborNode] = []
+        for child in node.iter(include_text=True):
+            if (text := child.text_content) is not None:
+                if run or (text and not text.isspace()):
+                    run.append(child)
+                continue
+            tag = child.tag or "-"
+            if tag[0] == "-" or (tag in INLINE_TAGS and child.mem_id not in self._kinds):
+                run.append(child)
+                continue
+            if run:
+                self._paragraph(self._inline.run(run))
+                run = []
+            self._block(child, tag)
+        if run:
+            self._paragraph(self._inline.run(run))
         self._inline.descend(-1)
 
-    def _is_inline(self, node: LexborNode) -> bool:
-        """Return whether a node is a text, a comment, or an element that is written inline."""
-        is_phrase = node.tag in INLINE_TAGS and node.mem_id not in self._kinds
-        return is_phrase or not node.is_element_node
-
-    def _block(self, node: LexborNode) -> None:
+    def _block(self, node: LexborNode, tag: str) -> None:
         """Write one block element, with the handler for its kind or its tag."""
         checkpoint()
         if self._collect_anchor(node) and (label := self._inline.footnotes.get(node.id or "")):
             self._footnote(node, label)
         else:
-            self._handlers.get(self._kinds.get(node.mem_id, node.tag or ""), self._contents)(node)
+            self._handlers.get(self._kinds.get(node.mem_id, tag), self._contents)(node)
 
     def _collect_anchor(self, node: LexborNode) -> bool:
         """Give an element's own anchors to the next line, and return whether it has any."""
@@ -188,7 +193,7 @@ class BlockWriter:
         number = int(start) if re.fullmatch(r"[0-9]{1,8}", start) else 1
         for item in elements(node):
             if item.tag != "li" or item.id in self._inline.footnotes:
-                self._block(item)
+                self._block(item, item.tag or "")
                 continue
             marker = f"{number}. " if node.tag == "ol" else "- "
             number += 1
@@ -214,7 +219,7 @@ class BlockWriter:
                 self._contents(cells)
                 continue
             with self._output.indent("- ", "  ", is_item=True):
-                self._block(cells)
+                self._block(cells, "tr")
 
     def _heading(self, node: LexborNode) -> None:
         """Write a heading without its permalink, and start its unit."""

@@ -49,8 +49,9 @@ def clean(main: LexborNode, dialect: Dialect) -> None:
     # A formula's source is often a script, or hidden from the eye.
     formulas.mark_elements(main.css(formulas.SELECTOR))
     _drop_hidden(main)
-    code_decorations.mark_buttons(main)
-    _keep_text_buttons(main)
+    if main.css_first("button"):
+        code_decorations.mark_buttons(main)
+        _keep_text_buttons(main)
     _replace_pictures(main)
     remove(main, COMMON.drop)
     # Some of these are selected by their `br`s, which are about to go.

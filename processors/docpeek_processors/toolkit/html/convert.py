@@ -40,7 +40,8 @@ def split_html(download: Download, root: str, dialect: Dialect) -> Page | None:
     resolve = functools.partial(absolute, base=absolute(stated, url, root) or url, root=root)
     for step in dialect.steps:
         step(tree)
-    cleaning.show_checkboxes(tree)
+    if "checkbox" in html:
+        cleaning.show_checkboxes(tree)
     if "tablist" in html:
         steps.label_tabs(tree, ":has(> [role=tablist])", "[role=tab]", "[role=tabpanel]")
     if (main := _find_main(tree, dialect)) is None:

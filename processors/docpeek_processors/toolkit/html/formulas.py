@@ -73,8 +73,12 @@ def mark_delimited(main: LexborNode, html: str) -> None:
 
     In a browser, a script would typeset these.
     """
+    whole = main.text()
+    has_marks = "\\" in whole and any(sign in whole for sign in ("\\(", "\\[", "\\begin"))
+    if not (has_marks or "$" in whole):
+        return
     is_typeset = any(name in html for name in ("MathJax", "mathjax", "katex"))
-    if not (is_typeset or re.search(r"\\[(\[]|\\begin|\$\$", main.text())):
+    if not (has_marks or is_typeset or "$$" in whole):
         return
     has_single = is_typeset and bool(re.search(r"""["']\$["']""", html))
     pattern = re.compile(_DELIMITED + _SINGLE_DOLLARS * is_typeset)

@@ -74,11 +74,17 @@ def has_text(node: LexborNode) -> bool:
 
 
 def next_element(node: LexborNode) -> LexborNode | None:
-    return next((each for each in siblings(node, "next") if each.is_element_node), None)
+    sibling = node.next
+    while sibling is not None and not sibling.is_element_node:
+        sibling = sibling.next
+    return sibling
 
 
 def previous_element(node: LexborNode) -> LexborNode | None:
-    return next((each for each in siblings(node, "prev") if each.is_element_node), None)
+    sibling = node.prev
+    while sibling is not None and not sibling.is_element_node:
+        sibling = sibling.prev
+    return sibling
 
 
 def siblings(node: LexborNode, way: Literal["prev", "next"]) -> Iterator[LexborNode]:
