@@ -6,6 +6,7 @@ import contextlib
 import dataclasses
 import gc
 import itertools
+import threading
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from pathlib import Path
@@ -26,9 +27,8 @@ Answer = CallToolResult | InputRequiredResult
 _EXTRACT_CHARACTERS = 30_000  # hosts cut or file away results much longer than this
 _PROGRESS_SECONDS = 0.5
 _COLLECTION_SECONDS = 5.0  # of computing; collecting then takes a few hundredths of the time
-_TURN_SECONDS = 0.5  # of computing, after which a costly call holds back no other
-_TICK_SECONDS = 0.02  # how often the queue looks whether anything is computing
-_IDLE_SECONDS = 0.0005  # less computing than this in a tick means that all queries are waiting
+_TURN_SECONDS = 0.5  # after this long, a costly call holds back no other
+_TICK_SECONDS = 0.02  # how often the queue looks whether the call has been kept waiting
 
 
 class CallRunner:
@@ -60,11 +60,15 @@ class CallRunner:
         latest = collections.deque(["Reading"], maxlen=1)
         reporting = asyncio.create_task(_report_progress(context, latest))
         try:
-            settings = facade.load_settings(project)
+            settings, has_waited = facade.load_settings(project), threading.Event()
             caller = dataclasses.replace(
-                self._caller, project=project, settings=settings, progress=latest.append
+                self._caller,
+                project=project,
+                settings=settings,
+                progress=latest.append,
+                has_waited=has_waited,
             )
-            turn = self._queue.turn(settings.deadline_seconds)
+            turn = self._queue.turn(settings.deadline_seconds, has_waited)
             async with turn if is_costly else contextlib.nullcontext():
                 with facade.on_behalf_of(caller):
                     result = await query(**arguments)
@@ -118,15 +122,15 @@ class _Queue:
         self._lock = asyncio.Lock()
 
     @contextlib.asynccontextmanager
-    async def turn(self, seconds: float) -> AsyncIterator[None]:
-        """Wait up to `seconds` for a turn, then hold back later calls while the block computes."""
+    async def turn(self, seconds: float, has_waited: threading.Event) -> AsyncIterator[None]:
+        """Wait up to `seconds` for a turn, then hold back later calls while the block has it."""
         try:
             async with asyncio.timeout(seconds):
                 await self._lock.acquire()
         except TimeoutError:
             message = f"The server was too busy to start this within {seconds:g} s. Try again."
             raise SiteUnavailable(message, code="timeout") from None
-        holding = asyncio.create_task(_while_computing())
+        holding = asyncio.create_task(_until_turn_ends(has_waited))
         holding.add_done_callback(lambda _: self._lock.release())
         try:
             yield
@@ -134,15 +138,8 @@ class _Queue:
             holding.cancel()
 
 
-async def _while_computing() -> None:
-    """Return once the queries' threads are all waiting, or have computed for a whole turn."""
-    start = _seconds_computed()
-    while (before := _seconds_computed()) < start + _TURN_SECONDS:
+async def _until_turn_ends(has_waited: threading.Event) -> None:
+    """Return once a call has been kept waiting, or has had a whole turn."""
+    end = time.monotonic() + _TURN_SECONDS
+    while not has_waited.is_set() and time.monotonic() < end:
         await asyncio.sleep(_TICK_SECONDS)
-        if _seconds_computed() < before + _IDLE_SECONDS:
-            return
-
-
-def _seconds_computed() -> float:
-    """Return the processor time of all threads but the event loop's, from which it is called."""
-    return time.process_time() - time.thread_time()

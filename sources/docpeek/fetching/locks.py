@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from docpeek.fetching.cache import digest
-from docpeek.model.query import Query
+from docpeek.model.query import POLL_SECONDS, Query
 from docpeek.settings.folders import write_atomically
 
-_POLL_SECONDS = 0.02  # the system cannot wait for a lock and for a deadline at once
+_RETRY_SECONDS = 0.02  # the system cannot wait for a lock and for a deadline at once
 _STALE_SECONDS = 600
 
 Release = Callable[[], None]  # releases a lock
@@ -35,8 +35,8 @@ class Locks:
         """
         with self._registering:
             lock = self._locks.setdefault(key, threading.Semaphore())
-        while not lock.acquire(timeout=0.2):
-            query.check(subject)
+        while not lock.acquire(timeout=POLL_SECONDS):
+            query.check_waiting(subject)
         try:
             yield False
         finally:
@@ -103,8 +103,8 @@ class SharedLocks(Locks):
             has_waited = False
             while not (release := self._directory.try_lock(key)):
                 has_waited = True
-                query.check(subject)
-                time.sleep(_POLL_SECONDS)
+                query.check_waiting(subject)
+                time.sleep(_RETRY_SECONDS)
             try:
                 yield has_waited
             finally:

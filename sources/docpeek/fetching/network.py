@@ -24,7 +24,7 @@ from docpeek.fetching.download import inflate
 from docpeek.fetching.policy import Policy, check_address
 from docpeek.model import limits, urls
 from docpeek.model.errors import AccessDenied, ProblemFlag, SiteUnavailable, has_flag
-from docpeek.model.query import Query
+from docpeek.model.query import POLL_SECONDS, Query
 
 _TIMEOUTS = {"connect": 10.0, "read": 20.0, "write": 20.0, "pool": None}
 _PERMANENT_REDIRECTS = (301, 308)
@@ -97,8 +97,8 @@ class Network:
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         give_up = time.monotonic() + patience
         try:
-            while not concurrent.futures.wait([future], 0.2).done:
-                request.query.check(request.url)
+            while not concurrent.futures.wait([future], POLL_SECONDS).done:
+                request.query.check_waiting(request.url)
                 if time.monotonic() > give_up:
                     raise _connection_error(request.url, TimeoutError())
             return future.result()

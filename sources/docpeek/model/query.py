@@ -23,6 +23,7 @@ from docpeek.model.errors import (
 # answering from that. Waiting for the network ends at the deadline itself.
 CONVERTING_OVERTIME = 1.0
 ANSWERING_OVERTIME = 3.0
+POLL_SECONDS = 0.05  # how long a query waits for something between calls of `check_waiting`
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -48,11 +49,16 @@ class Query:
         seconds: float,
         cancelled: threading.Event | None = None,
         progress: Callable[[str], None] | None = None,
+        has_waited: threading.Event | None = None,
     ) -> None:
-        """Start a query that may take this many seconds. Setting `cancelled` stops it."""
+        """Start a query that may take this many seconds. Setting `cancelled` stops it.
+
+        The query sets `has_waited` once a request, a lock or a program has kept it waiting.
+        """
         self.started = time.time()
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
         self._cancelled, self._progress = cancelled or threading.Event(), progress
+        self._has_waited = has_waited or threading.Event()
         self._warnings: dict[Problem, bool] = {}  # True if it reports something as unread
 
     @property
@@ -138,6 +144,11 @@ class Query:
                 subject,
                 "timeout",
             )
+
+    def check_waiting(self, subject: str) -> None:
+        """Raise as `check` does, and let the caller know that the query is kept waiting."""
+        self._has_waited.set()
+        self.check(subject)
 
     @contextlib.contextmanager
     def computing(self, subject: str | None, overtime: float) -> Iterator[None]:

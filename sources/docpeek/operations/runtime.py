@@ -103,6 +103,7 @@ class CallerContext:
     policy: Policy = field(default_factory=Policy)
     progress: Callable[[str], None] | None = None  # is told what is being read
     cancelled: threading.Event | None = None  # stops the query once it is set
+    has_waited: threading.Event | None = None  # is set once the query has been kept waiting
     runtime: Runtime = field(default_factory=_default_runtime)
     settings: Settings | None = None  # the project's, if the interface has just read them
 
@@ -143,7 +144,7 @@ def new_query(
     runtime, project = caller.runtime, caller.project or Path.cwd()
     settings = caller.settings or load_settings(project)
     seconds = math.inf if is_crawl else settings.deadline_seconds
-    query = Query(seconds, caller.cancelled, caller.progress)
+    query = Query(seconds, caller.cancelled, caller.progress, caller.has_waited)
     for warning in settings.warnings:
         query.warn(warning)
     cache = runtime.cache(_cache_folder(caller.policy, settings), settings.cache_megabytes)

@@ -171,7 +171,7 @@ class PackageContext:
             )
         try:
             while process.poll() is None:
-                self._query.check(subject)
+                self._query.check_waiting(subject)
                 limits.PACKAGE.check(_largest_file_size(scratch), subject)
                 time.sleep(0.03)
         finally:
