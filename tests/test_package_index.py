@@ -51,6 +51,17 @@ def test_an_indexed_release_outlives_the_cache(index):
         assert names(query(location, "rise fast", offline=True))[0] == "tiny.surge"
 
 
+def test_removing_an_index_fetches_nothing(index):
+    index.add_wheel("tiny", PYTHON)
+    assert "pypi:tiny is not indexed" in cli("index", "--remove", "pypi:tiny", status=1).stderr
+    assert index.web.requests == []
+    cli("index", "pypi:tiny")
+    cli("cache", "clear")
+    index.web.forget()
+    assert "pypi:tiny@1.0" in cli("index", "--remove", "pypi:tiny").stdout
+    assert index.web.requests == []
+
+
 def test_a_source_distribution_is_never_fetched(index):
     index.add_wheel("tiny", PYTHON, "1.0")
     index.add_file("tiny", "tiny-2.0.0.tar.gz", tarball({"setup.py": ""}))

@@ -8,7 +8,7 @@ from docpeek.indexing.building import IndexReport, Redeployed, build_index
 from docpeek.indexing.refreshing import Progress
 from docpeek.indexing.workers import Workers
 from docpeek.model import urls
-from docpeek.model.errors import DocpeekError, InvalidRequest, Problem
+from docpeek.model.errors import DocpeekError, InvalidRequest, Problem, SiteUnavailable
 from docpeek.operations.runtime import TEAM_CACHE, new_query
 from docpeek.operations.targets import locations_of, open_location
 from docpeek.sites.context import Context
@@ -95,13 +95,18 @@ def indexed_sites() -> list[dict[str, Any]]:
 def remove_index(location: str) -> str:
     """Remove a location's index, and return its root.
 
-    The site itself is asked for its root only as a last resort, since it may be gone.
+    The site itself is asked for its root only as a last resort, since it may be gone. A package is
+    never fetched for it.
     """
-    with new_query() as context:
+    with new_query(offline=urls.is_package(location)) as context:
         address = address_of(location, context)
         root = address.url.rstrip("/") if address else location
         if not paths.has_files(root):
-            root = open_location(location, context).site.root
+            try:
+                root = open_location(location, context).site.root
+            except SiteUnavailable as error:
+                if error.code != "offline":
+                    raise
     if not paths.has_files(root):
         raise DocpeekError(
             f"{root} is not indexed. `docpeek cache list` shows what is.", root, "not-found"
