@@ -100,6 +100,8 @@ def request(
     """Ask the site itself, and return the new header and body. Nothing is cached.
 
     `known` is the header of an earlier copy. The body is None if that copy is still current.
+    `patience` is the most seconds to wait for the answer, within the query's deadline. A crawl has
+    no deadline, so each of its requests gets the fetcher's `crawl_patience` instead.
     """
     address = url.removesuffix(AS_MARKDOWN)
     origin, known = urls.origin(address), known or {}

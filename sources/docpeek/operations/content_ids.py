@@ -120,18 +120,18 @@ def _open_plain_name(
 
     A few short names are base64 of text too. Those count as IDs unless only the name is found.
     """
-    text, name = ids.text_of(given), one_line(given)
-    if text.startswith("./") or ids.split(text)[0]:
+    decoded, name = ids.text_of(given), one_line(given)  # `decoded` is empty if it is no ID
+    if decoded.startswith("./") or ids.split(decoded)[0]:
         return None
     resolved = open_location(location, context)
-    if text and _entries_meant_by(resolved.site, text):
+    if decoded and _entries_meant_by(resolved.site, decoded):
         return None
     if name.startswith("./"):
         return resolved, name
-    for each in [resolved] if text else with_package(resolved, [name]):
+    for each in [resolved] if decoded else with_package(resolved, [name]):
         if entries := _entries_meant_by(each.site, name):
             return each, _sole_object(name, entries, each.site)
-    if text:
+    if decoded:
         return None
     if resolved.site.revalidate() and (entries := _entries_meant_by(resolved.site, name)):
         return resolved, _sole_object(name, entries, resolved.site)

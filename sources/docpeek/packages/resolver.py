@@ -80,7 +80,7 @@ def _parse(location: str) -> tuple[str, type[Ecosystem] | None, str, str, str]:
 
 
 def _alias(ecosystem: Ecosystem, name: str, context: Context) -> Alias | None:
-    """Return the user's alias for a name, best one with the ecosystem's site prefix."""
+    """Return the user's alias for a name. One such as `crate:serde` goes before plain `serde`."""
     from packaging.utils import canonicalize_name
 
     aliases = {canonicalize_name(key): alias for key, alias in context.settings.aliases.items()}
@@ -146,8 +146,9 @@ class _Package:
             if alias
             else ecosystem.doc_sites(self.name, wanted)
         )
-        # An alias or a registry's key may be what an index calls some other package. So one is
-        # fetched only if the project has it, or if it names the site itself, or if none is named.
+        # A site may be known under a name that the package index gives to a stranger's package.
+        # So a package is fetched only if a version of it is wanted, if its own metadata names the
+        # site, or if no site is known at all. For a user's alias it never is.
         failure, is_known = None, bool(wanted.version or wanted.range)
         for candidate in candidates:
             is_known |= candidate.is_own

@@ -83,8 +83,8 @@ class IndexedSite(Site):
         except UnusableIndex as error:
             self.context.query.warn(error.problem)
             return None
-        page, source = found
-        if source.get("kept"):
+        page, source = found  # `source` has the URL and the fingerprint of the page's file
+        if source.get("kept"):  # the last run of `docpeek index` failed to read it
             message = (
                 f"Some pages of {self.root} could not be read when it was last indexed, so this "
                 "answer uses older copies of them. Run docpeek index again."
