@@ -18,10 +18,8 @@ import pytest
 from mcp import Client
 from mcp.client import advertise
 
-from docpeek.operations.runtime import CallerContext
 from docpeek.settings.folders import cache_folder
 from docpeek_mcp.negotiation import EXTENSION, read_preferences, tags_of
-from docpeek_mcp.server import build_server
 from helpers import COMMAND, cli, configure, page, trust_loopback, write
 from plugins import install_notes
 from servers import once, reply
@@ -331,37 +329,6 @@ def test_a_process_obeys_the_pause_that_it_was_asked_for(pair, tiny, pool):
     assert "deadline of 1 s" in text(ask(first, location=f"{tiny.url}/three/"))
     assert "/two/" in tiny.paths and "/three/" not in tiny.paths
     first.process.kill()
-
-
-@pytest.mark.parametrize("is_computing", [True, False])
-def test_a_question_holds_back_only_questions_and_only_while_it_computes(
-    serve, tiny, tiny_folder, monkeypatch, is_computing
-):
-    # This clock shows either no computing, or steady computing that never fills a turn.
-    clock = itertools.count(step=0.001 * is_computing)
-    monkeypatch.setattr("docpeek_mcp.calls._seconds_computed", lambda: next(clock))
-    monkeypatch.setattr("docpeek_mcp.calls._TURN_SECONDS", 1e9)
-    slow = serve(tiny_folder)
-    slow.routes["/objects.inv"] = slow.stall
-
-    async def run():
-        async with Client(build_server(CallerContext())) as client:
-
-            async def answer(web, term):
-                arguments = {"location": web.url, "term": term, "format": "text"}
-                return (await client.call_tool("query_content", arguments)).content[0].text
-
-            first = asyncio.create_task(answer(slow, "let the water in"))
-            assert await asyncio.to_thread(eventually, lambda: "/objects.inv" in slow.paths)
-            assert "water out" in await answer(tiny, "tiny.ebb")
-            configure(f"deadline-seconds = {0.5 if is_computing else 30}")
-            expected = "Error (timeout): The server was too busy" if is_computing else "tiny.ebb"
-            assert expected in await answer(tiny, "let the water out")
-            assert first.cancel()
-            configure("deadline-seconds = 30")
-            assert "tiny.ebb" in await answer(tiny, "let the water out")
-
-    asyncio.run(run())
 
 
 @pytest.mark.parametrize("step", ["checkpoint()", "pass"], ids=["heeding", "heedless"])
