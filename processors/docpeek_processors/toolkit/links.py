@@ -1,5 +1,6 @@
 """Resolves the links of a page or a list, also on a site that has moved since it was built."""
 
+import functools
 import os
 import re
 from collections import Counter
@@ -39,6 +40,7 @@ def _below_root(path: str, root: str) -> str:
     return rest if slash and not os.path.exists(urls.to_path(f"{root}/{first}")) else path
 
 
+@functools.lru_cache(maxsize=16_384)  # without it, converting Python's manual takes a fifth longer
 def _resolve(address: str, folder: str, is_local: bool) -> str | None:
     """Return an address resolved against a folder, or None if its scheme is not one to link to."""
     if urls.is_package(folder) and ":" not in address and not address.startswith("//"):
