@@ -92,8 +92,6 @@ class Parts:
         ]
         if declared and not any(map(self._has_text, own)):
             parameter = name if name in declared else declared[0]
-            if (described := self.parameters.get(parameter)) and described.doc:
-                return [Piece(parameter, described.doc.split("\n"))]
             about = _about_parameters(self._lines, self._in_prose)
             blocks, is_in_passing = about.get(parameter, ([], True))
             return [Piece(parameter, self._joined(blocks), is_in_passing)]

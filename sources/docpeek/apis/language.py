@@ -4,7 +4,7 @@ Every processor is loaded to detect any site. So what lists and renders symbols 
 where it is used.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -12,6 +12,7 @@ from docpeek.apis.definitions import MEDIA_TYPE, as_download, split_definitions
 from docpeek.apis.source_tree import Contents, SourceTree
 from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
+from docpeek.model.api import Parameter, Symbol
 from docpeek.model.entries import Catalogue, Detection, Entry, Passage, SearchIndex
 from docpeek.model.pages import Page
 from docpeek.model.roles import Language, Spelling
@@ -33,6 +34,8 @@ class SourceLanguage:
     # "module": a name is listed where it is defined, so one look-up reads only the modules on its
     # way. "export": files are private, and a name is listed where it is first exported.
     listed_by: Literal["module", "export"] = "module"
+    # Returns what a symbol's `doc` says of each parameter. It is asked only when a part needs it.
+    parameter_docs: Callable[[str], Mapping[str, str]] = lambda doc: {}
     has_keywords: bool = True  # whether a call can name its arguments
     other_separators: tuple[str, ...] = ()  # such as "::". Names are listed with dots
     probe: Callable[[Start, Reader], Detection | None] | None = None  # recognises a folder
@@ -62,6 +65,18 @@ class SourceLanguage:
 def languages() -> list[Plugin[SourceLanguage]]:
     """Return the installed languages. Each has its processor's name, and is loaded on demand."""
     return plugins_in(LANGUAGES, SourceLanguage)
+
+
+def language_of(processor: str) -> SourceLanguage | None:
+    """Return the language that a processor belongs to, if any."""
+    return next((each.value for each in languages() if each.name == processor), None)
+
+
+def described_parameters(symbol: Symbol, processor: str) -> dict[str, Parameter]:
+    """Return the parameters of a symbol that a processor has read, each with its `doc`."""
+    language = language_of(processor) if symbol.doc else None
+    docs = language.parameter_docs(symbol.doc) if language else {}
+    return {name: each._replace(doc=docs.get(name, "")) for name, each in symbol.parameters.items()}
 
 
 class _PackageSite:

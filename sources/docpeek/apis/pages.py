@@ -62,7 +62,7 @@ class Renderer:
             titled("Error messages", [line for item in errors for line in item]),
             titled("Exports", [exports] if exports else []),
         )
-        distinct = {each.text: self._described(each, symbol) for each in signatures}
+        distinct = {each.text: each._replace(doc="", notes=()) for each in signatures}
         kept = symbol.as_data(distinct.values())
         heading, ancestry = "\n".join(distinct), self._ancestry(placed)
         yield Definition(placed.name, symbol.kind, depth, heading, lines, note, ancestry, kept)
@@ -101,16 +101,8 @@ class Renderer:
             yield titled(self._tree.notes_title, [line for item in items for line in item])
 
     def _note(self, text: str) -> list[str]:
-        lines, deprecation, _ = self._tree.read_doc(text)
+        lines, deprecation = self._tree.read_doc(text)
         return lines if deprecation is None else paragraphs(lines, [deprecation_note(deprecation)])
-
-    def _described(self, signature: Signature, symbol: Symbol) -> Signature:
-        """Return a signature as a page keeps it: with each parameter's text, and no other."""
-        parameters = signature.parameters
-        if parameters and (text := signature.doc or symbol.doc):
-            docs = self._tree.read_doc(text).parameters
-            parameters = tuple(each._replace(doc=docs.get(each.name, "")) for each in parameters)
-        return signature._replace(parameters=parameters, doc="", notes=())
 
 
 def _renamed(placed: Placed) -> Sequence[Signature]:

@@ -29,7 +29,6 @@ class Doc(NamedTuple):
 
     lines: list[str]  # of Markdown, without its deprecation
     deprecation: str | None = None  # the message, if it has a tag for that
-    parameters: Mapping[str, str] = {}  # what it says of each
 
 
 class SourceTree(Protocol):

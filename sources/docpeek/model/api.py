@@ -66,7 +66,7 @@ class Parameter(NamedTuple):
     required: bool = True
     type: TypeRef | None = None
     default: str = ""
-    doc: str = ""  # what the symbol's documentation says of it; only pages fill this in
+    doc: str = ""  # what the symbol's documentation says of it; see `described_parameters`
 
     @property
     def is_variadic(self) -> bool:
@@ -219,7 +219,7 @@ class Symbol:
     def as_data(self, signatures: Iterable[Signature]) -> dict[str, Any]:
         """Return what a page keeps of it as plain data, with the signatures that it shows."""
         data = {"name": self.name, "kind": self.kind, "signatures": _as_data(tuple(signatures))}
-        values = ((name, getattr(self, name)) for name in ("span", "type", "value"))
+        values = ((name, getattr(self, name)) for name in ("span", "doc", "type", "value"))
         return data | {name: _as_data(value) for name, value in values if value}
 
     @classmethod

@@ -88,6 +88,11 @@ def _find_part(section: LocatedSection, name: str) -> Piece:
     member = _find_member(section, name) or _find_option(section, name, parts)
     text = ["", *member.text()] if member and member.unit.body < member.unit.end else []
     if len(pieces) == 1 and not text:
+        from docpeek.apis.language import described_parameters
+
+        described = described_parameters(section.symbol, section.site.record.processor)
+        if (parameter := described.get(pieces[0].name)) and parameter.doc:
+            return Piece(parameter.name, parameter.doc.split("\n"))
         return pieces[0] if pieces[0].lines else _undescribed_part(section, pieces[0].name, parts)
     if member:
         heads = (member.unit.signature or member.entry.name).split("\n")

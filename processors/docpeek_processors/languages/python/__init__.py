@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from docpeek.plugin import Detection, Reader, Start, urls
 from docpeek.plugin.apis import SourceLanguage
+from docpeek_processors.languages.python.docstrings import parameter_docs
 from docpeek_processors.toolkit.file_kinds import MARKDOWN
 from docpeek_processors.toolkit.shipped_manual import ManualFolder, manual_folders, shipped_manual
 
@@ -73,6 +74,7 @@ LANGUAGE = SourceLanguage(
     description="a Python package's source and Markdown, as installed:NAME, pypi:NAME or a folder",
     domain="py",
     open=_open,
+    parameter_docs=parameter_docs,
     probe=_probe,
     order=65,
     manual=shipped_manual(_manual_folders, _readme),

@@ -1,28 +1,19 @@
 """Reading docstrings. Only their examples, titles, boxes and version notes are rewritten."""
 
-import functools
 import itertools
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
 from docpeek.plugin import checkpoint, markdown
-from docpeek.plugin.apis import Doc, with_fences_closed
+from docpeek.plugin.apis import with_fences_closed
 
-# The title or the field with which Google's, NumPy's and Sphinx's styles describe parameters
-_PARAMETERS = re.compile(r"(?im)^ *((\w+ )?(arg(ument)?s|param(eter)?s):?$|:(param|arg|key))")
 _BEFORE_CODE = re.compile(r"^(?!\s*\.\. ).*::$|\.\. (source)?code")
 _NOTES = {"deprecated": "Deprecated since version", "versionadded": "Added in version"}
 
 
-@functools.lru_cache(maxsize=64)  # a page asks once for the text, and again for each overload
-def read_docstring(docstring: str) -> Doc:
-    """Return a docstring as Markdown, and what it says of each parameter."""
-    described = _parameter_docs(docstring) if _PARAMETERS.search(docstring) else {}
-    return Doc(_as_markdown(docstring), parameters=described)
-
-
-def _parameter_docs(docstring: str) -> dict[str, str]:
+def parameter_docs(docstring: str) -> dict[str, str]:
+    """Return what a docstring in Google's, NumPy's or Sphinx's style says of each parameter."""
     import griffe
 
     # Its detection wants a line break before a title and after a field.
@@ -38,7 +29,8 @@ def _parameter_docs(docstring: str) -> dict[str, str]:
     }
 
 
-def _as_markdown(docstring: str) -> list[str]:
+def as_markdown(docstring: str) -> list[str]:
+    """Return a docstring's lines as Markdown."""
     lines = docstring.split("\n")
     fences = markdown.fences(lines)
     result: list[str] = []
@@ -64,7 +56,7 @@ def _as_markdown(docstring: str) -> list[str]:
             result.append(f"{_NOTES[note[1]]} {note[2]}{': ' + reason if reason else '.'}")
         elif box := re.fullmatch(r'(?:!!!|\?\?\?\+?) +(\w+)[^"]*(?:"(.*)")? *', line):
             block = [line, *_indented(_from(lines, at + 1), 0)]
-            inner = _as_markdown(textwrap.dedent("\n".join(block[1:])).strip("\n"))
+            inner = as_markdown(textwrap.dedent("\n".join(block[1:])).strip("\n"))
             result += [f"**{box[2] or box[1].capitalize()}**", "", *inner, ""]
         else:
             block = [line]

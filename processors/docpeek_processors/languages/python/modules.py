@@ -19,7 +19,7 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek.plugin.apis import Contents, Doc, Origin, SourceTree, Symbol
-from docpeek_processors.languages.python.docstrings import read_docstring
+from docpeek_processors.languages.python.docstrings import as_markdown
 from docpeek_processors.languages.python.parsing import parse_module
 from docpeek_processors.languages.python.scopes import is_standard
 
@@ -62,7 +62,7 @@ class Modules(SourceTree):
         return specifier  # the parser has made it absolute
 
     def read_doc(self, text: str) -> Doc:
-        return read_docstring(text)
+        return Doc(as_markdown(text))
 
     def origin(self, module: str) -> Origin:
         if any(f"{module}.".startswith(f"{root}.") for root in self.roots):

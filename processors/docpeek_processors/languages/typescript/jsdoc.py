@@ -40,10 +40,10 @@ def deprecation_in(comment: str) -> str | None:
 
 @functools.lru_cache(maxsize=1024)  # overloads often repeat their comment
 def read_comment(comment: str) -> Doc:
-    """Return a comment as Markdown, with its deprecation and what it says of each parameter."""
+    """Return a comment as Markdown, and its deprecation."""
     blocks: list[list[str]] = []
     lists: dict[str, list[str]] = {}
-    deprecation, parameters = None, {}
+    deprecation = None
     for tag, text in _tags(comment):
         if tag == "deprecated":
             deprecation = " ".join(_prose(text))
@@ -51,16 +51,13 @@ def read_comment(comment: str) -> Doc:
             if (title := _LISTS[tag]) not in lists:
                 lists[title] = [f"**{title}**", ""]
                 blocks.append(lists[title])
-            name, lines = _item(text)
-            lists[title] += list_item(name, lines) if name else []
-            if title == "Parameters":
-                parameters[name.partition("=")[0]] = "\n".join(lines)
+            lists[title] += _item(text)
         elif tag not in _UNSAID and (block := _block(tag, text)):
             # A summary is often the first lines of the description too.
             if blocks and tag in _PROSE and block[: len(blocks[-1])] == blocks[-1]:
                 blocks.pop()
             blocks.append(block)
-    return Doc(paragraphs(*blocks), deprecation, parameters)
+    return Doc(paragraphs(*blocks), deprecation)
 
 
 def _tags(comment: str) -> Iterator[tuple[str, str]]:
@@ -100,11 +97,11 @@ def _block(tag: str, text: str) -> list[str]:
     return titled(label, lines) if is_fenced else [f"**{label}:** {lines[0]}", *lines[1:]]
 
 
-def _item(text: str) -> tuple[str, list[str]]:
-    """Return the name and the description in `{type} [name=default] - description`."""
+def _item(text: str) -> list[str]:
+    """Return a list's item for `{type} [name=default] - description`."""
     found = re.match(rf"(?s){_TYPE}(\[[^\s=\]]+=.*?\](?=\s|$)|\S*)\s*(?:[-–—:]\s+)?(.*)", text)
     name, rest = found.groups() if found else ("", "")
-    return re.sub(r"^\[(.*)\]$", r"\1", name), _prose(rest)
+    return list_item(re.sub(r"^\[(.*)\]$", r"\1", name), _prose(rest)) if name else []
 
 
 def _example(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.identifiers import is_private
-from docpeek.apis.language import languages
+from docpeek.apis.language import language_of
 from docpeek.model import urls
 from docpeek.model.api import Signature, Symbol
 from docpeek.model.entries import RoleFilter, SiteEntry
@@ -32,8 +32,7 @@ class Version:
     def __init__(self, site: Site) -> None:
         self.site, self.language = site, site.names.language
         self.is_remote = isinstance(site, LiveSite) and urls.is_remote(site.root)
-        readers = (each.value for each in languages() if each.name == site.record.processor)
-        self._source_language = next(readers, None)
+        self._source_language = language_of(site.record.processor)
         self.is_source = bool(self._source_language)
         self.pages: dict[str, AnalysedPage | None] = {}  # None where one failed
         self.failures: list[DocpeekError] = []
