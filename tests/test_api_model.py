@@ -279,3 +279,8 @@ def test_the_members_of_a_removed_type_are_removed_though_a_namesake_has_them():
     write(sides[1], {"v1/index.d.ts": declared})
     removed = [each.name for each in compare(*sides).removed]
     assert removed == ["Context", "Context.common", "Context.common.late"]
+
+
+def test_a_constant_has_the_members_of_the_class_that_makes_it():
+    install_python("kit", {"kit.py": 'class A:\n  def f(self):\n    "Found."\nONE: Final = A()'})
+    assert extract("installed:kit", "kit.ONE.f").content == "Found."

@@ -104,6 +104,7 @@ class _PackageSite:
         return SearchIndex(passages, coverage="full")
 
     def download(self, site: Detection, path: str, reader: Reader) -> Download | None:
+        """Return a shipped document, or else a page of symbols. No path means the front page."""
         is_by_module = self._language.listed_by == "module"
         if not (path or is_by_module):
             documents = (section.url.partition("#")[0] for section in self._sections(site, reader))

@@ -19,7 +19,7 @@ from docpeek.model.api import (
 from docpeek.model.query import checkpoint
 
 _ANCESTORS_MAX = 100
-_DEPTH_MAX = 40
+_DEPTH_MAX = 40  # of look-ups within look-ups
 _ASSIGNED = ("data", "attribute")  # the kinds of variable that may only rename something
 _QUALIFIERS = ("Annotated", "ClassVar", "Final")  # they leave a value's type as it is
 
@@ -60,7 +60,7 @@ class Resolver:
                 self._look_up(waiting[-1])
                 waiting.pop()
             except _TooDeep as stop:
-                self._members[waiting[-1]] = None
+                self._members[waiting[-1]] = None  # until its turn comes again
                 waiting.append(stop.args[0])
         return self._members[key]
 
@@ -96,8 +96,8 @@ class Resolver:
 
     def type_of(self, value: Symbol) -> Symbol | None:
         """Return the class of a variable's or a property's value."""
-        names = [value.type.without(_QUALIFIERS).target] if value.type else value.made_by
-        found = (self.find(Reference(name, value.scope)) for name in names)
+        declared = [value.type.without(_QUALIFIERS).target] if value.type else []
+        found = (self.find(Reference(name, value.scope)) for name in value.made_by or declared)
         if not (kind := next(found, None)) or not kind.is_type:
             return None
         if value.kind == "attribute" and self.member(kind, GETTER):

@@ -143,7 +143,7 @@ class Symbol:
     # Of a variable or a property
     type: TypeRef | None = None
     value: str = ""  # the expression that it is assigned, if that is short
-    made_by: tuple[str, ...] = ()  # where that is a call: the names of its callee and arguments
+    made_by: tuple[str, ...] = ()  # if only a call tells its type: the callee, then its arguments
 
     # Of anything with members
     members: "Mapping[str, Binding]" = dataclasses.field(default_factory=lambda: _EMPTY)

@@ -67,6 +67,7 @@ def canonical(url: str) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def _normalized(url: str) -> str:
+    """Return the canonical form of a URL that needs parsing, or raise if it is none of ours."""
     try:
         parts = urlsplit(url)
         host, port = parts.hostname or "", parts.port

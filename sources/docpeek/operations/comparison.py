@@ -74,6 +74,7 @@ def _compared(
     most: int,
     lines_max: int | None,
 ) -> ComparisonResult:
+    """Return the comparison of two opened locations, with at most `most` objects in each list."""
     before, after = Version(sides[0].site), Version(sides[1].site)
     query = after.site.context.query
     _check_comparable(before, after, only)

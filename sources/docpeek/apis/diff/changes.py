@@ -70,6 +70,7 @@ def changes_of(pairs: Sequence[Pair], before: Version, after: Version) -> Change
 def _change(
     old: LocatedSection, new: LocatedSection, was: Symbol, now: Symbol, has_keywords: bool
 ) -> Changed | None:
+    """Return how one object's signature and notes have changed, or None if they have not."""
     had, has, domain = old.text(own=True), new.text(own=True), old.entry.domain
     found = signature_changes(was, now, has_keywords=has_keywords)
     # Each processor prints a class in its own way, and so does an index without symbols.

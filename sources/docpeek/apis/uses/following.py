@@ -110,6 +110,7 @@ class _Follower:
         return self._values.get(expression, [])
 
     def _evaluate(self, expression: Expression | _Starred) -> Iterator[_Value]:
+        """Yield the values of an expression, by the rule for its kind."""
         match expression:
             case Module():
                 yield self._module(expression)
