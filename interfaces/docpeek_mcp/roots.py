@@ -23,6 +23,8 @@ _QUESTION = "roots"  # the key of the question, and of its answer, in revision 2
 
 
 class _Root(BaseModel):
+    """One of a client's roots."""
+
     uri: str
 
 

@@ -76,6 +76,7 @@ class WrittenWords:
         return {"pages": dict(self._pages), "sure": sorted(self._sure), "words": words}
 
     def _add_page(self, text: str) -> None:
+        """Count a page for the languages that it is written in, and keep its words."""
         checkpoint()
         text = unicodedata.normalize("NFC", text)
         evidence = language_evidence(text)

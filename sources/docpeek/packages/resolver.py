@@ -32,6 +32,7 @@ from docpeek.sites.context import Context
 from docpeek.sites.indexed import find_index, site_of
 from docpeek.sites.live import LiveSite
 from docpeek.sites.locations import NAME, ResolvedLocation
+from docpeek.sites.registry import blame
 from docpeek.sites.site import Site
 
 # A name without a prefix: `httpx` or `@types/node`
@@ -51,19 +52,20 @@ def open_name(location: str, context: Context, steps: list[str]) -> ResolvedLoca
         context.policy.check(location)
     kinds = [kind] if kind else ecosystem_types(context)
     ecosystem = choose_ecosystem(name, kinds, context, steps)
-    if is_package and prefix == ecosystem.installed_prefix:
-        package = _Package(ecosystem, name, VersionRequest(asked), context, steps)
-        return package.open_installed()._replace(place=place)
-    alias = None if is_package else _alias(ecosystem, name, context)
-    name = name if is_package or alias else ecosystem.package_for(name)
-    pin = ecosystem.pin(name) if context.policy.installed else None
-    wanted = _wanted_version(ecosystem, asked, pin, steps)
-    package = _Package(ecosystem, (pin and pin.name) or name, wanted, context, steps)
-    if is_package:
-        return package.open_files()._replace(place=place)
-    said = f"{urls.public(alias.location)} ({alias.origin})" if alias else "none has that name"
-    steps.append(f"Aliases: {said}")
-    return package.open_site(alias)
+    with blame(ecosystem.prefix, location, "ecosystem"):
+        if is_package and prefix == ecosystem.installed_prefix:
+            package = _Package(ecosystem, name, VersionRequest(asked), context, steps)
+            return package.open_installed()._replace(place=place)
+        alias = None if is_package else _alias(ecosystem, name, context)
+        name = name if is_package or alias else ecosystem.package_for(name)
+        pin = ecosystem.pin(name) if context.policy.installed else None
+        wanted = _wanted_version(ecosystem, asked, pin, steps)
+        package = _Package(ecosystem, (pin and pin.name) or name, wanted, context, steps)
+        if is_package:
+            return package.open_files()._replace(place=place)
+        said = f"{urls.public(alias.location)} ({alias.origin})" if alias else "none has that name"
+        steps.append(f"Aliases: {said}")
+        return package.open_site(alias)
 
 
 def _parse(location: str) -> tuple[str, type[Ecosystem] | None, str, str, str]:

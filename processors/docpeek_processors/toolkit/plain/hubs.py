@@ -71,6 +71,7 @@ def _link_nodes(page: LexborHTMLParser, url: str, root: str) -> Iterator[tuple[L
 
 
 def _html_links(download: Download, root: str) -> Iterator[Link]:
+    """Yield an HTML page's links, each with the text of the item that holds it."""
     texts: dict[int, str] = {}
     for node, target in _link_nodes(tree.parse(download), download.url.partition("#")[0], root):
         label = tree.words(node)[:_LABEL_MAX] or tree.attribute(node, "title") * (node.tag != "a")
