@@ -106,6 +106,7 @@ class Network:
             future.cancel()
 
     async def _follow_redirects(self, request: Request, private: bool) -> Response:
+        """Return the last response. Each address on the way must pass the caller's policy."""
         first_url = request.url
         url, visited, is_detour = httpx.URL(first_url), set(), False
         while url not in visited:

@@ -196,6 +196,7 @@ class _PassageScores(NamedTuple):
 
 
 def _passage_scores(index: InvertedIndex, question: Question) -> _PassageScores:
+    """Return how well the passages of a site's search index match a question."""
     columns = []  # for each word: the passages that have it in their title, and in their text
     for word in question.words:
         checkpoint()
