@@ -7,9 +7,10 @@ import pytest
 from helpers import cli, codes, compare, failure, inventory, names, query, write
 from packages import install_npm, install_python
 
-# The parser would need hours for these. The first has characters that its chunks cut in two.
+# Parsing these takes quadratic time: over five minutes, where two seconds are allowed, so no
+# machine gets through them. In the first, the parser's chunks end inside a wide space.
 HOPELESS = {
-    "ts": "export class Pump { prime(a" + "?: ?: ?: ?: ?: ?: ?:/*€€€*/" * 9_000 + "b): void }",
+    "ts": "export class Pump { prime(a" + "?:\u3000" * 20_000 + "b): void }",
     "py": "def prime():\n" + "\\\n" * 200_000 + ")",
 }
 GARBLED = {
