@@ -39,6 +39,7 @@ from docpeek_processors.toolkit.package_sources import (
 )
 from docpeek_processors.toolkit.project_files import read_json, shape_of, table_at
 from docpeek_processors.toolkit.semver import semver_range
+from docpeek_processors.toolkit.types_packages import twin_of
 
 _NODE = "@types/node"
 
@@ -77,7 +78,7 @@ class Npm(Ecosystem):
         names = declared_in(path, ("dependencies",)) or declared_in(path)
         if not names and isfile(path):
             return [f"{self.prefix}:{name}" for name in self._project.members_dependencies()]
-        twins = set(map(client.twin_of, names))  # each is read with its package
+        twins = set(map(twin_of, names))  # each is read with its package
         return [f"{self.prefix}:{name}" for name in names if name not in twins]
 
     def pin(self, name: str) -> Pin | None:
@@ -115,7 +116,7 @@ class Npm(Ecosystem):
     def installed(self, name: str, wanted: VersionRequest) -> PackageFiles:
         folder = self._copy(name, wanted)
         if not (folder or self.pin(name)):  # as for Node itself, or a browser's API
-            folder = self._folder(name := client.twin_of(name))
+            folder = self._folder(name := twin_of(name))
         if not folder:
             raise UnresolvedName("it is not in the project's node_modules")
         return PackageFiles(name, version_in(folder), f"it is in {folder}", {"folder": str(folder)})

@@ -24,6 +24,7 @@ from docpeek.plugin.packages import (
 from docpeek_processors.ecosystems.npm.manifests import MANIFEST, NAME, RANGE, declared_in
 from docpeek_processors.ecosystems.npm.registries import setting_variables, user_settings
 from docpeek_processors.toolkit.project_files import MISSHAPEN, read_json
+from docpeek_processors.toolkit.types_packages import twin_of
 
 PREFIX = "npm"
 _OPTIONS = (
@@ -36,11 +37,6 @@ _IMPORT = re.compile(rf"""(?m)^(?:import|export|\}})[^"'\n]*["']({NAME})|import\
 _COMPANIONS_MAX = 16  # the most dependencies that are fetched with a package
 # The keys of npm's settings that hold a login, such as `//host/:_authToken`
 _LOGIN = r"(?i)(^|:)(_auth|_password|username|cert|key)(token|file)?$"
-
-
-def twin_of(name: str) -> str:
-    """Return the name of the `@types` package that would have a package's declarations."""
-    return "@types/" + name.removeprefix("@").replace("/", "__")
 
 
 def release_manifest(

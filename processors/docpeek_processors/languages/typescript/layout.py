@@ -152,17 +152,6 @@ def read_layout(folder: Path, reader: Reader) -> Layout | None:
     return Layout(folder, manifest, frozenset(map(unquote, paths)))
 
 
-def twin_of(name: str) -> str:
-    """Return the `@types` package that would declare a package's types."""
-    return "@types/" + name.removeprefix("@").replace("/", "__")
-
-
-def import_name(name: str) -> str:
-    """Return the name by which code imports a package, or what an `@types` twin declares."""
-    declared = name.removeprefix("@types/")
-    return "@" + declared.replace("__", "/") if declared != name and "__" in name else declared
-
-
 def _mapped(table: Mapping[str, Any], key: str) -> Iterator[str]:
     """Yield the paths that a table has for a key, or else for the pattern that fits it best."""
     checkpoint()

@@ -23,8 +23,8 @@ from docpeek.plugin.code import (
     Scope,
 )
 from docpeek.plugin.syntax import text_of
-from docpeek_processors.languages.typescript.layout import import_name
 from docpeek_processors.toolkit.syntax import parts_of
+from docpeek_processors.toolkit.types_packages import import_name
 from docpeek_processors.toolkit.walking import Visits, Walker, child, first_in, last_in
 
 _NAMES = ("identifier", "type_identifier", "shorthand_property_identifier")
