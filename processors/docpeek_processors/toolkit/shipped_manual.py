@@ -42,9 +42,13 @@ def shipped_manual(
 ) -> Processor:
     """Return the processor for a package's Markdown. `readme` gives one that is kept elsewhere."""
 
+    def readme_file(site: Detection, reader: Reader) -> Download | None:
+        body = readme(site, reader)
+        return Download(f"{site.root}/{_README}", body, "text/markdown") if body.strip() else None
+
     def download(site: Detection, path: str, reader: Reader) -> Download | None:
-        if path == _README and (body := readme(site, reader)).strip():
-            return Download(f"{site.root}/{path}", body, "text/markdown")
+        if path == _README and (file := readme_file(site, reader)):
+            return file
         for folder, prefix in folders(site, reader) if path.lower().endswith(MARKDOWN) else ():
             inside = reader.within(folder)
             if path.startswith(prefix) and (file := inside.get(path.removeprefix(prefix))):
@@ -58,7 +62,7 @@ def shipped_manual(
             paths = [p for p in reader.files(*MARKDOWN, folder=folder) if not _NO_MANUAL.search(p)]
             for path, rows in sections_of(reader.within(folder), paths).items():
                 found += [section.passage(prefix + path) for section in rows]
-        if readme(site, reader) and (file := download(site, _README, reader)):
+        if file := readme_file(site, reader):
             found += passages_of(_README, _split(site, file))
         return found
 

@@ -44,11 +44,7 @@ class ModulePages:
 
     def page(self, path: str) -> list[Placed]:
         """Return the outermost symbols of a page, or nothing if there is no such page."""
-        name, _, short = unquote(path).partition("/")
-        if not (module := self.resolver.module(name)):
-            return []
-        tops = [each for each in self.shown_in(module) if each.name == short] if short else [module]
-        return [self._placed(each, path) for each in tops]
+        return [self._placed(each, path) for each in self._outermost(path)]
 
     def catalogue_near(self, name: str, naming: Language) -> Catalogue | None:
         """Return a catalogue of what a name means and of the other symbols on its page."""
@@ -60,6 +56,7 @@ class ModulePages:
         return None
 
     def owns(self, name: str) -> bool:
+        """Return whether a full name starts with one that the package is imported by."""
         return any(f"{name}.".startswith(f"{root}.") for root in self.tree.roots)
 
     def shown_in(self, scope: Symbol) -> list[Symbol]:
@@ -94,6 +91,13 @@ class ModulePages:
             is_internal = name.is_internal or symbol.visibility == "internal"
             priority = 3 if is_internal else 2 if place else 1
             yield Entry(name.text, symbol.kind, url, self._domain, priority=priority)
+
+    def _outermost(self, page: str) -> list[Symbol]:
+        """Return a page's module, or the one object of another package that the page is for."""
+        name, _, short = unquote(page).partition("/")
+        if not (module := self.resolver.module(name)):
+            return []
+        return [each for each in self.shown_in(module) if each.name == short] if short else [module]
 
     def _placed(self, symbol: Symbol, page: str) -> Placed:
         """Return a symbol on its page, with its members and the names of its bases."""
@@ -175,11 +179,8 @@ class ModulePages:
         """Yield the entry of a full name, and those of the other symbols on its page."""
         holders = name.rpartition(".")[0], name.partition(".")[0]
         owners = [(text, found) for text in holders if (found := self._find(text))]
-        module = self.resolver.module(target.module) or target
-        top = self.url_of(target).partition("#")[0].partition("/")[2]
-        tops = [each for each in self.shown_in(module) if quote(each.name) == top]
         names: dict[str, str] = {}  # by where it is defined
-        waiting = tops[::-1] if top else [module]
+        waiting = self._outermost(self.url_of(target).partition("#")[0])[::-1]
         while waiting:
             checkpoint()
             symbol = waiting.pop()

@@ -254,7 +254,10 @@ class _Parser:
         else:
             scope.bind(name, symbol, replaces=replaces)
             is_overload &= scope.first(name) is symbol
-        (scope.overloaded.add if is_overload else scope.overloaded.discard)(name)
+        if is_overload:
+            scope.overloaded.add(name)
+        else:
+            scope.overloaded.discard(name)
 
     def _function(self, scope: Scope, node: Node, span: Span, decorators: Sequence[Node]) -> Symbol:
         """Return a function, a method or a property. A constructor also binds its attributes."""

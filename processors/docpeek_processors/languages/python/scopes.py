@@ -97,13 +97,12 @@ class Scope:
         hidden: dict[str, Binding] = {}
         for name, ways in self.bindings.items():
             offered = [way for way in ways if self._offers(name, way)]
-            if binding := self._chain(name, offered, symbol.is_package):
-                members[name] = binding
+            if offered:
+                members[name] = self._chain(name, offered, is_package=symbol.is_package)
             # The scope's own code, such as a base in a stub, may rest on the other imports.
-            others = [way for way in ways if way not in offered] if offered != ways else []
-            is_defined = definition_in(binding)
-            if others and not is_defined and (last := self._chain(name, offered + others, False)):
-                hidden[name] = last
+            withheld = [way for way in ways if not self._offers(name, way)]
+            if withheld and not definition_in(members.get(name)):
+                hidden[name] = self._chain(name, offered + withheld, is_package=False)
         return replace(
             symbol,
             members=members,
@@ -120,28 +119,24 @@ class Scope:
             return True
         return way.is_export if way.is_in_stub else self.is_lazy or not way.is_for_types
 
-    def _chain(self, name: str, ways: list[Binding | Import], is_package: bool) -> Binding | None:
+    def _chain(self, name: str, ways: list[Binding | Import], *, is_package: bool) -> Binding:
         """Return the first way, with the later ones as its fallbacks."""
+        way, *later = ways
+        fallback = self._chain(name, later, is_package=is_package) if later else None
+        if not isinstance(way, Import):
+            # Where branches define a class in several ways, the others may have more members.
+            other = definition_in(fallback)
+            if isinstance(way, Symbol) and way.complete and other and other.is_type:
+                return replace(way, complete=False)
+            return way
+        if way.is_export:
+            return Alias(way.target, fallback, "stated")
         # A package without `__all__` is there to offer what it imports.
         offers_imports = (
             is_package and (self.exports is None or self.has_more_exports) and name[0] != "_"
         )
-        binding = None
-        for way in reversed(ways):
-            if not isinstance(way, Import):
-                # Where branches define a class in several ways, the others may have more members.
-                other = definition_in(binding)
-                if isinstance(way, Symbol) and way.complete and other and other.is_type:
-                    way = replace(way, complete=False)
-                binding = way
-            elif way.is_export:
-                binding = Alias(way.target, binding, "stated")
-            else:
-                is_implied = (
-                    offers_imports and way.target.name and not is_standard(way.target.module)
-                )
-                binding = Alias(way.target, binding, "implied" if is_implied else "")
-        return binding
+        is_implied = offers_imports and way.target.name and not is_standard(way.target.module)
+        return Alias(way.target, fallback, "implied" if is_implied else "")
 
 
 def _with_stub(symbol: Symbol, stub: Symbol) -> Symbol:
