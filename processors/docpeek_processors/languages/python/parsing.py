@@ -5,7 +5,6 @@ tree-sitter knows newer syntax than the Python that runs docpeek, and passes ove
 
 import functools
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,6 +15,11 @@ from tree_sitter import Language, Node
 from docpeek.plugin.apis import Parameter, Reference, Signature, Span, Symbol, read_type, write_call
 from docpeek.plugin.syntax import GarbledSource, parse, text_of
 from docpeek_processors.languages.python import bodies
+from docpeek_processors.languages.python.dynamic import (
+    is_dynamic_class,
+    is_dynamic_module,
+    patches_in,
+)
 from docpeek_processors.languages.python.expressions import (
     DOTTED,
     docstring_of,
@@ -29,6 +33,7 @@ from docpeek_processors.languages.python.expressions import (
 from docpeek_processors.languages.python.scopes import Import, Scope
 from docpeek_processors.languages.python.signatures import (
     UNKNOWN_FIELDS,
+    code_of,
     fields_of,
     options_of,
     signature_of,
@@ -38,22 +43,6 @@ from docpeek_processors.toolkit.syntax import field, may_hide_names, parts_of
 
 _PYTHON = Language(tree_sitter_python.language())
 _VALUE_MAX = 120  # characters of a variable's value that its signature shows
-# Signs that a module or a class makes members as it runs. Each starts with fixed text, since one
-# pattern for all would be tried at every character, and take as long as parsing does.
-_DYNAMIC_MODULE = (
-    r"globals\(",
-    r"exec\(",
-    r"sys\.modules\[(\s*__name__|.*\]\s*=[^=])",
-    r"global_enum\b",
-    r"\._convert_\(",
-    r"\n[^\s#].*\b(locals|vars)\(\)",
-    r"\(\)((?<=locals..)|(?<=vars..))(\[.*\]\s*=[^=]|\.update)",
-)
-_DYNAMIC_CLASS = (r"setattr\(", r"__(dict|setattr|getattr|getattribute|slots)__", r"vars\(")
-# A function whose decorator is given a class, as in `@attach(Boat)`: the class, then the function
-_DECORATED_WITH_CLASS = (
-    r"\n@[\w.]+\((?:\w++\.)*([A-Z]\w*)[,)].*\n(?:@.*\n){0,8}(?:async )?def (\w+)"
-)
 _PLAIN_DECORATORS = {"dataclass", "final", "total_ordering", "deprecated", "runtime_checkable"}
 _PROPERTY = re.compile(r"(?i).*(property|readonly|attribute)")
 _TYPE_VARIABLES = ("TypeVar", "ParamSpec", "TypeVarTuple")
@@ -97,31 +86,17 @@ class _Parser:
         scope.other_names.update(re.findall(r"\w+", " ".join(re.findall("global (.*)", code))))
         scope.is_lazy = "__getattr__" in scope.bindings or "sys.modules[__name__] =" in code
         # A function that a module calls for its effect may add the names that the module quotes.
-        # If it is told which module that is, it may add any.
         if self._effects:
             scope.other_names.update(re.findall(r"""['"](\w+)['"]""", code))
-        is_handed_over = any(re.search(r"[(,=]\s*__name__\s*[,)]", each) for each in self._effects)
-        is_dynamic = scope.is_lazy or is_handed_over or _has_any(_DYNAMIC_MODULE, f"\n{code}")
+        is_dynamic = scope.is_lazy or is_dynamic_module(code, self._effects)
         return replace(
             module,
             span=self._span(root),
             doc=doc,
-            patches=self._patches(),
+            patches=patches_in(code, self._effects),
             complete=not (is_dynamic or self._is_unread or self._is_stub),
             is_unread=self._is_unread,
         ), scope
-
-    def _patches(self) -> dict[str, frozenset[str]]:
-        """Return the members that the module may set on classes and modules, by their names."""
-        found, code = defaultdict(set), self._code
-        assigned = re.findall(r"\n[ \t]*+(?:\w++\.)*(\w++)\.(\w++) *=[^=]", code)
-        for owner, name in [*assigned, *re.findall(_DECORATED_WITH_CLASS, code)]:
-            found[owner].add(name)
-        # A function that is handed a class may add to it.
-        handed = re.findall(r"[(,=]\s*([A-Z]\w*)(?=\s*[,)])", "".join(self._effects))
-        for owner in [*handed, *re.findall(r"setattr\(\s*(?:\w+\.)*(\w+)", code)]:
-            found[owner].add("*")
-        return {owner: frozenset(names) for owner, names in found.items()}
 
     def _read_body(self, scope: Scope, body: Node | None) -> str:
         """Bind the names of a module's or a class's statements, and return its docstring."""
@@ -138,7 +113,8 @@ class _Parser:
                 case "expression_statement":
                     self._read_expression(scope, node)
                 case "type_alias_statement":
-                    name, text = name_of(node.child_by_field_name("left")), self._text(node)
+                    name = name_of(node.child_by_field_name("left"))
+                    text = code_of(self._source, node)
                     doc = docstring_of(node.next_named_sibling)
                     scope.bind(
                         name, self._symbol(scope, name, "type", self._span(node), text, doc=doc)
@@ -210,7 +186,8 @@ class _Parser:
         shown = ""
         made_by: tuple[str, ...] = ()
         if value and field(assignment, "left") == name:
-            shown = self._text(value) if value.end_byte - value.start_byte < 4 * _VALUE_MAX else ""
+            may_fit = value.end_byte - value.start_byte < 4 * _VALUE_MAX
+            shown = code_of(self._source, value) if may_fit else ""
             shown = shown if len(shown) <= _VALUE_MAX else ""
             if not scope.is_class and (constant := string_of(value)):
                 self._constants[name] = constant
@@ -278,12 +255,9 @@ class _Parser:
             errors = bodies.errors_of(body, self._constants, scope.path[-1] if is_error else "")
         for statement in statements(body) if is_constructor else ():
             part = expression_of(statement)
-            is_assignment = part and part.type == "assignment"
-            if (
-                part
-                and is_assignment
-                and (own := re.fullmatch(r"self\.(\w+)", field(part, "left")))
-            ):
+            if not part or part.type != "assignment":
+                continue
+            if own := re.fullmatch(r"self\.(\w+)", field(part, "left")):
                 scope.bind(own[1], self._variable(scope, own[1], part, statement))
         doc = docstring_of(next(iter(parts_of(body)), None))
         facts = {"deprecation": deprecation, "errors": tuple(errors), "type": declared}
@@ -303,12 +277,12 @@ class _Parser:
         inner.other_names.update(re.findall(r"\.(?:(?<=self\.)|(?<=cls\.))(\w+)", code))
         inner.other_names.update(re.findall(r"\.(\w++) *=[^=]", code))  # as on a new instance
         head = f"class {name}{field(node, 'type_parameters')}"
-        head += f"({', '.join(map(self._text, written))})" if written else ""
+        head += f"({', '.join(code_of(self._source, base) for base in written)})" if written else ""
         start = inner.first("__init__")
         calls = [write_call(name, each.parameters or ()) for each in start.calls] if start else []
         fields = self._fields(inner, body, decorators, names)
         is_plain = set(map(short_name_of, decorators)) <= _PLAIN_DECORATORS and written == arguments
-        is_dynamic = self._is_stub or node.has_error or _has_any(_DYNAMIC_CLASS, code)
+        is_dynamic = self._is_stub or node.has_error or is_dynamic_class(code)
         symbol = self._symbol(
             scope,
             name,
@@ -363,13 +337,6 @@ class _Parser:
 
     def _span(self, node: Node) -> Span:
         return Span(self._file, node.start_point.row + 1, node.end_point.row + 1)
-
-    def _text(self, node: Node) -> str:
-        return without_notes(self._source, node)[0]
-
-
-def _has_any(patterns: Sequence[str], code: str) -> bool:
-    return any(re.search(pattern, code) for pattern in patterns)
 
 
 def _with_overload(function: Symbol, other: Symbol, *, is_overload: bool) -> Symbol:

@@ -100,7 +100,7 @@ class Scope:
             if offered:
                 members[name] = self._chain(name, offered, is_package=symbol.is_package)
             # The scope's own code, such as a base in a stub, may rest on the other imports.
-            withheld = [way for way in ways if not self._offers(name, way)]
+            withheld = [way for way in ways if way not in offered]
             if withheld and not definition_in(members.get(name)):
                 hidden[name] = self._chain(name, offered + withheld, is_package=False)
         return replace(

@@ -43,7 +43,7 @@ def signature_of(source: bytes, function: Node, *, has_receiver: bool) -> Signat
             notes += [(text.partition(":")[0], "\n\n".join(said))] if said else []
             kind = ParameterKind.KEYWORD_ONLY if parameters[-1].is_variadic else kind
     result = function.child_by_field_name("return_type")
-    returns = read_type(without_notes(source, result)[0]) if result else None
+    returns = read_type(code_of(source, result)) if result else None
     if has_receiver and parameters and not parameters[0].is_variadic:
         receiver = parameters.pop(0).type
         # In `def copy(self: T) -> T`, the variable stands for the receiver's class.
@@ -51,7 +51,7 @@ def signature_of(source: bytes, function: Node, *, has_receiver: bool) -> Signat
             returns = returns._replace(target="Self")
     children = function.children
     colon = next((n for n, child in enumerate(children) if child.type == ":"), None)
-    text = without_notes(source, *children[:colon])[0]
+    text = code_of(source, *children[:colon])
     return Signature(text, tuple(parameters), returns, text[:5] == "async", notes=tuple(notes))
 
 
@@ -66,8 +66,8 @@ def _parameter(source: bytes, node: Node, text: str, kind: ParameterKind) -> Par
         text,
         kind if name == declared else _BY_STARS[declared.startswith("**")],
         required=name == declared and not value,
-        type=read_type(without_notes(source, annotation)[0]) if annotation else None,
-        default=without_notes(source, value)[0] if value else "",
+        type=read_type(code_of(source, annotation)) if annotation else None,
+        default=code_of(source, value) if value else "",
     )
 
 
@@ -90,15 +90,12 @@ def fields_of(
         if not annotation:
             continue
         seen.add(name)
-        kind, value = (
-            read_type(without_notes(source, annotation)[0]),
-            node.child_by_field_name("right"),
-        )
+        kind, value = read_type(code_of(source, annotation)), node.child_by_field_name("right")
         options: dict[str, str] = {}
         if value and value.type == "call" and imported(name_of(value)) in ("field", "Field"):
             options = options_of(source, value)
         elif value:
-            options["default"] = without_notes(source, value)[0]
+            options["default"] = code_of(source, value)
         by_keyword = "True" if imported(kind.target) == "KW_ONLY" else by_keyword
         is_keyword, is_passed = options.get("kw_only", by_keyword), options.get("init", "True")
         if (
@@ -122,8 +119,13 @@ def options_of(source: bytes, call: Node | None) -> dict[str, str]:
         if node.type != "ellipsis":  # which says that there is no default
             name = "**" if "splat" in node.type else field(node, "name") or "default"
             value = node.child_by_field_name("value") if node.type == "keyword_argument" else node
-            options[name] = without_notes(source, value or node)[0]
+            options[name] = code_of(source, value or node)
     return options
+
+
+def code_of(source: bytes, *nodes: Node) -> str:
+    """Return some nodes' code on one line, without comments and the texts in `Annotated`."""
+    return without_notes(source, *nodes)[0]
 
 
 def without_notes(source: bytes, *nodes: Node) -> tuple[str, Sequence[str]]:

@@ -106,10 +106,9 @@ class _Scope:
 
 def _or_original(symbol: Symbol) -> Binding:
     """Return `const a: typeof b` as an alias of `b`, unless it has a comment of its own."""
-    is_bare = symbol.type and len(symbol.signatures) == 1 and not symbol.signatures[0].doc
-    if not (
-        symbol.type and is_bare and (same := re.fullmatch(f"typeof ({NAME})", symbol.type.text))
-    ):
+    is_bare = len(symbol.signatures) == 1 and not symbol.signatures[0].doc
+    same = re.fullmatch(f"typeof ({NAME})", symbol.type.text) if symbol.type and is_bare else None
+    if not same:
         return symbol
     target = reference_to(same[1], symbol.scope)
     if target.name:
@@ -207,9 +206,8 @@ class _FileReader:
     def _read_module(self, outer: _Scope, specifier: str, body: Node, comment: str) -> None:
         """Read a block that declares a module, or adds to one."""
         name = f'"{specifier}"@{body.start_byte}'  # a file may have several for one module
-        self.read_block(
-            scope := _Scope((*outer.path, name)), body if body.type != "module" else None
-        )
+        scope = _Scope((*outer.path, name))
+        self.read_block(scope, body if body.type != "module" else None)
         own = (".", "#", f"{GLOBAL}/", f"{import_name(self._file.package.name)}/")
         if outer.is_module and not f"{specifier}/".startswith(own):  # the rest is another package's
             scope.symbols = {n: replace(s, complete=False) for n, s in scope.symbols.items()}

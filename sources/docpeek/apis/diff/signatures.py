@@ -76,8 +76,8 @@ def _overloads(calls: Sequence[Signature], has_keywords: bool) -> _Overloads:
     """Return each call's parameters. Without keywords, there is one way to pass an argument."""
     usual = ParameterKind.POSITIONAL_OR_KEYWORD
     return [
-        [p if has_keywords or p.is_variadic else p._replace(kind=usual) for p in parameters or ()]
-        for _, parameters, *_ in calls
+        [p if has_keywords or p.is_variadic else p._replace(kind=usual) for p in parameters]
+        for parameters in (call.parameters or () for call in calls)
     ]
 
 
