@@ -49,7 +49,8 @@ def modules(path):
         return
     yield path, module
     for each in pkgutil.iter_modules(getattr(module, "__path__", ())):
-        if each.name[0] != "_" and each.name not in ("tests", "testing", "conftest", "setup"):
+        is_public = each.name.isidentifier() and each.name[0] != "_"
+        if is_public and each.name not in ("tests", "testing", "conftest", "setup"):
             yield from modules(f"{path}.{each.name}")
 
 for path, module in sorted(modules(package), key=lambda pair: pair[0].count(".")):
@@ -66,8 +67,11 @@ for path, module in sorted(modules(package), key=lambda pair: pair[0].count(".")
         for short in (each for each in dir(value) if each[0] != "_"):
             try:
                 member = inspect.getattr_static(value, short)
+                got = getattr(value, short)
+                # A descriptor may give a plain value even on its class, whose text is not its own.
+                is_value = type(got).__module__ == "builtins" and not callable(got)
                 if not inspect.isclass(member):
-                    add(f"{path}.{name}.{short}", member, inspect.getdoc(getattr(value, short)))
+                    add(f"{path}.{name}.{short}", member, inspect.getdoc(member if is_value else got))
             except Exception:
                 continue
 print("\\n" + json.dumps(found))
@@ -90,8 +94,8 @@ def extract(package, name):
 
 def judge(docstring, shown):
     """Return whether the docstring's first line is shown, and whether nearly all of it is."""
-    # The directives that docpeek rewrites are left out.
-    lines = [line for line in docstring.split("\n") if letters(line) and ".. " not in line]
+    # The directives and the boxes' titles that docpeek rewrites are left out.
+    lines = [x for x in docstring.split("\n") if letters(x) and not re.search(r"\.\. |!!! ", x)]
     text, first = letters(shown), "".join(lines[:1])
     has_first = letters(first) in text
     return has_first, has_first and sum(letters(x) in text for x in lines) >= 0.9 * len(lines)
@@ -117,8 +121,9 @@ def main():
                 print(f"  {kind} {name}: {truth[name][:60]!r}, got {shown[-60:]!r}")
         shares.append([sum(column) / len(names) for column in zip(*verdicts, strict=True)])
         print(
-            f"{package:12} {len(names):4} of {len(truth):5}  "
-            "shown {:.3f}  whole {:.3f}".format(*shares[-1]),
+            f"{package:12} {len(names):4} of {len(truth):5}  shown {{:.3f}}  whole {{:.3f}}".format(
+                *shares[-1]
+            ),
             flush=True,
         )
     means = (sum(column) / len(shares) for column in zip(*shares, strict=True))

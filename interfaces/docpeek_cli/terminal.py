@@ -166,7 +166,8 @@ def _print_extract(console: Console, document: ContentDocument, style: facade.St
         blocks = [document.content, *facade.appendices(document, style)]
         console.print(_Markdown("\n\n".join(blocks)))
         console.print()
-    console.print(f"{document.url}\nID {document.content_id}", style="dim", soft_wrap=True)
+    place = document.defined_at or document.url
+    console.print(f"{place}\nID {document.content_id}", style="dim", soft_wrap=True)
 
 
 def _previews(console: Console, result: ContentQueryResult) -> list[_Preview]:

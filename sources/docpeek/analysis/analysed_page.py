@@ -102,7 +102,7 @@ def analyse_page(page: Page, root: str, place: str, names: PageNames) -> Analyse
         path=path,
         fragment=fragment,
         entries=entries,
-        features=features_of(layout, path, entries, names.language),
+        features=features_of(layout, path, entries, names.language, symbols),
         links=links_of(page, root, with_words=not is_history(path)),
     )
 

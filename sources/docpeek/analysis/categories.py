@@ -22,6 +22,7 @@ _MAYBE_HISTORY = (
 )
 # Words that are about working on the project, and not about using it
 _PROJECT = r"(?i)\b(contribut\w+|code.of.conduct|licen[sc]e|authors|credits|funding|sponsors?)\b"
+_TEST_MODULE = r"(?<=[./])_?(tests?|testing|test[-_]?(utils?|helpers?|client))([./]\w)"
 # Maps an inventory's domain to what people call that programming language.
 PROGRAMMING_LANGUAGES = {
     "c": ("c",),
@@ -61,6 +62,15 @@ def category_of(*texts: str) -> str:
     if any(map(is_history, texts)):
         return "history"
     return "project" if any(re.search(_PROJECT, text) for text in texts) else ""
+
+
+def is_test_helper(name: str) -> bool:
+    """Return whether a name lies in a module for tests, as `numpy.testing.rundocs` does."""
+    return bool(re.search(_TEST_MODULE, name))
+
+
+def asks_about_tests(term: str) -> bool:
+    return bool(re.search(r"(?i)test|assert|mock|fixture|\bfake|\bstub", term))
 
 
 def programming_language_of(domains: Iterable[str]) -> str:

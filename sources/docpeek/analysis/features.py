@@ -1,8 +1,8 @@
 """Extracts from each unit of a page the text fields and the facts that ranking goes by."""
 
 import itertools
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from docpeek.analysis.categories import category_of, programming_language_of
 from docpeek.analysis.identifiers import (
@@ -13,9 +13,11 @@ from docpeek.analysis.identifiers import (
     strip_decoration,
     strip_section_number,
 )
+from docpeek.analysis.part_structure import parts_of
 from docpeek.analysis.summaries import first_sentence, opening_text
 from docpeek.analysis.words import stemmed_text, words_of
 from docpeek.model import markdown, roles
+from docpeek.model.api import CONSTRUCTORS
 from docpeek.model.entries import SiteEntry
 from docpeek.model.layout import Layout, unit_text
 from docpeek.model.pages import Unit
@@ -25,6 +27,7 @@ from docpeek.model.version_notes import deprecation, may_be_deprecation
 _OPENING_LINES = 24
 _BREADCRUMB_CHARACTERS = 2000  # bounded, since every unit repeats the headings above it
 _SHORT_PAGE_LINES = 100
+_PARAMETER_CHARACTERS = 400
 _CHARACTERS_PER_LINK = 40  # with less text than this for each link, a section is a list of links
 
 
@@ -60,14 +63,21 @@ class UnitFeatures(NamedTuple):
     language: str = ""  # the programming language of its page's objects
     has_example: bool = False
     page_citers: int = 0  # the number of other pages that link to its page
+    # Of a package's symbol, a line for each parameter: its name, that as stems, and its text's
+    parameters: str = ""
+    part: str = ""  # the one of those that this record stands for; see `parameters_of`
 
 
 def features_of(
-    page: Layout, path: str, entries: Sequence[SiteEntry], language: roles.Language
+    page: Layout,
+    path: str,
+    entries: Sequence[SiteEntry],
+    language: roles.Language,
+    symbols: Mapping[str, Mapping[str, Any]],
 ) -> list[UnitFeatures]:
     """Return the features of each unit that can be a result by itself.
 
-    `entries` has one entry for each of the page's units.
+    `entries` has one entry for each of the page's units, and `symbols` are the page's.
     """
     if roles.LISTING in (page.units[0].role, entries[0].role):
         return []
@@ -97,6 +107,9 @@ def features_of(
         breadcrumb = f"{above} {short if unit.signature else unit.title}"
         breadcrumbs[position] = breadcrumb[-_BREADCRUMB_CHARACTERS:]
         is_empty = unit.role == roles.PAGE and not (numbers or _has_own_title(page))
+        symbol = symbols.get(unit.anchor, {})
+        # Such a module has at most a list of its exports, which would match any question.
+        is_empty |= unit.role == "module" and bool(symbol) and not symbol.get("doc")
         if owners[position] != position or is_empty or unit.role == roles.LISTING:
             continue
         lines = [text[number] for number in numbers]
@@ -129,9 +142,32 @@ def features_of(
                 heading="" if is_object else _heading(page, unit),
                 language=written_in,
                 has_example=any(page.fences[number] for number in numbers),
+                parameters=_parameters(symbol, page, unit),
             )
         )
     return features
+
+
+def parameters_of(unit: UnitFeatures, stems: Collection[str]) -> Iterator[UnitFeatures]:
+    """Yield a record for each parameter whose name has one of some stems, or whose text has two."""
+    needles = [f" {stem} " for stem in stems]
+    for line in unit.parameters.splitlines() if any(n in unit.body for n in needles) else ():
+        name, title, text = line.split("\t")
+        if sum(2 * (needle in title) + (needle in text) for needle in needles) > 1:
+            yield unit._replace(
+                name=f"{unit.name}.{name}",
+                key=lookup_key(name),
+                title=title,
+                context=unit.title + unit.context[1:],
+                lead=text,
+                body=title + text[1:],
+                size=text.count(" "),
+                aliases="",
+                opening="",
+                name_words=" ".join(words_of(name)),
+                has_example=False,
+                part=name,
+            )
 
 
 def with_split_name(unit: UnitFeatures, splits: Mapping[str, str]) -> UnitFeatures:
@@ -155,6 +191,18 @@ def label_of(unit: UnitFeatures) -> str:
         return unit.heading or strip_section_number(unit.name)
     *owners, own = segments(unit.name)
     return " ".join([*words_of(" ".join(owners[-1:])), unit.name_words or own])
+
+
+def _parameters(symbol: Mapping[str, Any], page: Layout, unit: Unit) -> str:
+    """Return the `parameters` of a unit's symbol, which is given as its page keeps it."""
+    names = [p["name"] for each in symbol.get("signatures", ()) for p in each.get("parameters", ())]
+    if not names or (symbol["name"] in CONSTRUCTORS and not symbol.get("doc")):
+        return ""
+    lines, texts = unit_text(page, unit, own=True), dict.fromkeys(names, "")
+    for part in parts_of(lines):
+        for name in texts.keys() & part.names:
+            texts[name] += " ".join(lines[part.start : part.end])[:_PARAMETER_CHARACTERS]
+    return "\n".join(f"{n}\t{stemmed_text(n)}\t{stemmed_text(text)}" for n, text in texts.items())
 
 
 def _heading(page: Layout, unit: Unit) -> str:

@@ -19,7 +19,8 @@ from docpeek.model.query import checkpoint
 from docpeek.model.text import split_sentences
 
 SIGNATURE = "signature"
-_EXAMPLES = "examples"
+SOURCE = "source"
+EXAMPLES = "examples"
 _UNLISTED = re.compile(r"_|v?\d+\.\d+(\.\d+)?\b")  # private members, and the rows of a history
 # `*name*`, `` `name` `` or `` `name=value` ``
 _MENTION = re.compile(r"\*(?:\\\*)*((?:\w|\\_)+)\*|`\**(\w+)(?:=[^`]*)?`")
@@ -41,6 +42,7 @@ class Parts:
 
     def __init__(self, lines: Sequence[str], symbol: Symbol) -> None:
         self._lines, self._signature, self.parameters = lines, symbol.text, symbol.parameters
+        self._has_source = bool(symbol.span)
 
     @lazy
     def marked(self) -> list[Part]:
@@ -75,14 +77,14 @@ class Parts:
             for part in self.marked
             if part.kind == "division" and not part.owner and not is_of_examples(part.name)
         ]
-        more = [_EXAMPLES] * bool(self._examples()) + [SIGNATURE] * bool(self._signature)
-        return list(dict.fromkeys([*self.terms, *titles, *more]))
+        more = [EXAMPLES] * bool(self._examples()) + [SIGNATURE] * bool(self._signature)
+        return list(dict.fromkeys([*self.terms, *titles, *more, *[SOURCE] * self._has_source]))
 
     def named(self, name: str) -> list[Piece]:
         """Return the part of that name, or else those of the members and entries that have one."""
         name = name.strip()
-        if name.lower() in (_EXAMPLES, "example") and name not in self.terms:
-            return [Piece(_EXAMPLES, lines)] if (lines := self._examples()) else []
+        if name.lower() in (EXAMPLES, "example") and name not in self.terms:
+            return [Piece(EXAMPLES, lines)] if (lines := self._examples()) else []
         fitting = self._fitting(name)
         own = [part for part in fitting if not part.owner]
         declared = [

@@ -38,6 +38,11 @@ class _Space(NamedTuple):
     is_module: bool = False
 
 
+def local_name(symbol: Symbol) -> str:
+    """Return a symbol's name within its file."""
+    return ".".join(each for each in (*symbol.scope, symbol.name)[1:] if each[0] != '"')
+
+
 class ExportListing:
     """The names of a whole package, and the place of each of its symbols."""
 
@@ -66,7 +71,7 @@ class ExportListing:
 
     def contents(self) -> Contents:
         """Return the listing with all its pages, since none can be made without the others."""
-        renderer = Renderer(self._resolver)
+        renderer = Renderer(self._resolver, self._locate)
         tops = (placed for placed in self._places.values() if self._depths[placed] == 1)
         pages = {top.page: list(renderer.definitions(top)) for top in tops}
         passages = [
@@ -82,6 +87,12 @@ class ExportListing:
             results=dict(self._results()),
             unresolved=self._unresolved,
         )
+
+    def _locate(self, symbol: Symbol) -> tuple[str, str]:
+        """Return a symbol's name and its place. One that is not listed has only its own name."""
+        if placed := self._places.get(symbol):
+            return placed.name, placed.url
+        return local_name(symbol), ""
 
     def _results(self) -> Iterator[tuple[str, str]]:
         """Yield each function's name, with that of the listed type that it returns."""

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from docpeek.apis.lookup import Resolver
-from docpeek.apis.pages import Placed
+from docpeek.apis.pages import Placed, page_of_its_own
 from docpeek.apis.source_tree import Contents
 from docpeek.model import limits
 from docpeek.model.api import CONSTRUCTORS, Alias, Signature, Symbol, definition_in
@@ -41,6 +41,7 @@ class ModulePages:
     def __init__(self, resolver: Resolver, domain: str) -> None:
         self.resolver, self.tree, self._domain = resolver, resolver.tree, domain
         self._stand_ins = functools.cache(self._make_stand_ins)
+        self._starts = tuple(f"{root}." for root in self.tree.roots)
 
     def page(self, path: str) -> list[Placed]:
         """Return the outermost symbols of a page, or nothing if there is no such page."""
@@ -57,25 +58,32 @@ class ModulePages:
 
     def owns(self, name: str) -> bool:
         """Return whether a full name starts with one that the package is imported by."""
-        return any(f"{name}.".startswith(f"{root}.") for root in self.tree.roots)
+        return f"{name}.".startswith(self._starts)
 
     def shown_in(self, scope: Symbol) -> list[Symbol]:
         """Return the members that a page shows under a module or a class."""
         return [*_definitions(scope), *self._stand_ins(scope).values()]
 
     def member(self, module: Symbol, name: str) -> Symbol | None:
-        """Return a module's member if some page shows it, or else its stand-in."""
-        found = self.resolver.member(module, name)
-        return found if found and self.is_shown(found) else self._stand_ins(module).get(name)
+        """Return a module's member, or else its stand-in."""
+        return self.resolver.member(module, name) or self._stand_ins(module).get(name)
 
-    def is_shown(self, symbol: Symbol) -> bool:
-        """Return whether it is on its module's page. Most private names are not."""
-        current = self.resolver.module(symbol.module)
-        for name in (*symbol.scope, symbol.name)[1:]:
-            current = current and _definition(current, name)
-        return current is symbol
+    def locate(self, symbol: Symbol) -> tuple[str, str]:
+        """Return a symbol's place, after its name in the outermost package that offers it."""
+        _, *names = (*symbol.scope, symbol.name)
+        outermost = self.resolver.walk(self.resolver.module(symbol.module), names[:1])
+        parts = symbol.module.split(".") if names else []
+        above = (self.resolver.module(".".join(parts[:end])) for end in range(1, len(parts)))
+        offering = (m.path for m in above if m and self.resolver.member(m, names[0]) is outermost)
+        return ".".join([next(offering, symbol.module), *names]), self.url_of(symbol)
 
     def url_of(self, symbol: Symbol) -> str:
+        """Return a symbol's page and anchor. Most private ones are not on their module's page."""
+        current = self.resolver.module(symbol.module)
+        for name in (*symbol.scope, symbol.name)[1:]:
+            current = current and (_definition(current, name) or self._stand_ins(current).get(name))
+        if current is not symbol and symbol.span:
+            return page_of_its_own(symbol)
         outermost = (*symbol.scope, symbol.name)[: 1 if self.owns(symbol.module) else 2]
         return f"{quote('/'.join(outermost))}#{symbol.path}"
 
@@ -107,9 +115,7 @@ class ModulePages:
             for base, found in self.resolver.bases(symbol)
         ]
         # Other modules may add to a class too, but only a whole listing reads them.
-        patchers = (
-            [symbol.module, *self.tree.roots] if self.owns(symbol.module) else [symbol.module]
-        )
+        patchers = [symbol.module, symbol.module.partition(".")[0]][: 1 + self.owns(symbol.module)]
         modules = filter(None, map(self.resolver.module, patchers if symbol.is_type else ()))
         added = {name for module in modules for name in module.patches.get(symbol.name, ())}
         return Placed(symbol, symbol.path, page, members, bases, "*" not in added, added - {"*"})
@@ -130,14 +136,14 @@ class ModulePages:
         )
         stand_ins = {}
         for name in dict.fromkeys([*(module.exports or ()), *marked]):
-            found = _definition(module, name) or self.resolver.member(module, name)
-            if found and self.is_shown(found):
+            if _definition(module, name) or self.resolver.member(module, name):
                 continue
-            kind, text = "data", name
+            kind, text, span = "data", name, module.span
             if isinstance(alias := bindings.get(name), Alias):
                 kind, text = "alias", f"{name} = {alias.target.module}.{alias.target.name}"
-            signature = Signature(text.rstrip("."))
-            stand_ins[name] = Symbol(name, kind, (module.name,), signatures=(signature,))
+                span = alias.span
+            heads = (Signature(text.rstrip(".")),)
+            stand_ins[name] = Symbol(name, kind, (module.name,), span, signatures=heads)
         return stand_ins
 
     def _full_names(self, name: str) -> Iterator[tuple[str, dict[str, list[str]]]]:
@@ -163,7 +169,7 @@ class ModulePages:
         return name
 
     def _find(self, name: str) -> Symbol | None:
-        """Return what one of the package's full names stands for, if a page shows that."""
+        """Return what one of the package's full names stands for."""
         parts, resolver = name.split("."), self.resolver
         if not (self.owns(name) and all(map(str.isidentifier, parts))):
             return None
@@ -171,7 +177,7 @@ class ModulePages:
         starts = range(max(1, len(parts) - 1), 0, -1)
         walks = (resolver.walk(resolver.module(".".join(parts[:n])), parts[n:]) for n in starts)
         if found := next(filter(None, walks), None) or resolver.module(name):
-            return found if self.is_shown(found) else None
+            return found
         module = resolver.module(".".join(parts[:-1]))
         return module and self.member(module, parts[-1])
 
@@ -189,10 +195,9 @@ class ModulePages:
             offering = (t for t, owner in owners if self.resolver.member(owner, short) is symbol)
             owner = next(offering, None) or names.get(above, above)
             text = names[symbol.path] = f"{owner}.{short}".removeprefix(".")
-            if self.owns(text):
+            if self.owns(text) and text != name:
                 yield from self.entries(symbol, [self.name(text)])
-        if name not in names.values():
-            yield from self.entries(target, [self.name(name)])
+        yield from self.entries(target, [self.name(name)])
 
 
 class ModuleListing:
@@ -224,9 +229,13 @@ class ModuleListing:
         passages = [
             Passage(pages.url_of(symbol), "" if place else min(names).text, text)
             for symbol, names in self._names.items()
-            for place, text in enumerate(_texts_of(symbol))
+            for place, text in enumerate(_texts_of(symbol, self._text(symbol)))
         ]
         return Contents(entries, passages, spellings=list(self._patched_names(entries)))
+
+    def _text(self, symbol: Symbol) -> str:
+        """Return a symbol's text. What a member inherits is found where it is written."""
+        return self._tree.docstring(symbol, self._resolver).text
 
     def _types(self) -> list[Symbol]:
         return [symbol for symbol in self._names if symbol.is_type]
@@ -277,8 +286,7 @@ class ModuleListing:
             is_hidden = is_inherited and min(self._names.get(holder, [owner])).is_internal
             if is_inherited and (name.is_internal or not (is_known or is_hidden)):
                 continue
-            symbol = self._resolver.member(kind, short)
-            if not (symbol and self._pages.is_shown(symbol)):
+            if not (symbol := self._resolver.member(kind, short)):
                 continue
             self._add(symbol, name._replace(is_inherited=is_inherited or symbol.name != short))
             if symbol.is_type and symbol.path == f"{kind.path}.{short}":
@@ -325,7 +333,8 @@ def _definitions(scope: Symbol) -> list[Symbol]:
     return [symbol for name in scope.members if (symbol := _definition(scope, name))]
 
 
-def _texts_of(symbol: Symbol) -> list[str]:
+def _texts_of(symbol: Symbol, text: str) -> list[str]:
     """Return what a search is to find it by. An error's message is pasted alone, so it is alone."""
     notes = (f"{name} {text}" for each in symbol.signatures for name, text in each.notes)
-    return [" ".join([symbol.doc, symbol.deprecation or "", *notes]), *map(" ".join, symbol.errors)]
+    own = [text, symbol.deprecation or "", *symbol.parameters, *notes]
+    return [" ".join(own), *map(" ".join, symbol.errors)]

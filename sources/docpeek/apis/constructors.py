@@ -33,7 +33,7 @@ def _maker(kind: Symbol, resolver: Resolver) -> Symbol | None:
     while current and current not in seen:
         if _CONSTRUCTORS & {*current.members, *current.other_names}:
             return None
-        if current.fields is not None:
+        if resolver.tree.fields(current, resolver) is not None:
             return current
         seen.add(current)
         is_plain_heir = current.complete and len(current.bases) == 1
@@ -45,16 +45,17 @@ def _fields(maker: Symbol, resolver: Resolver) -> list[Parameter] | None:
     """Return a class's fields after those of its ancestors, or None if not all are known."""
     origin, fields, defaults = resolver.tree.origin, dict[str, Parameter](), set[str]()
     for holder in reversed(resolver.lineage(maker)):
+        declared = resolver.tree.fields(holder, resolver)
         unknown = (base.target.module for base, found in resolver.bases(holder) if not found)
         if any(origin(module) != "standard" for module in unknown):
             return None
-        if holder.fields is None:
+        if declared is None:
             if not holder.complete and origin(holder.module) != "standard":
                 return None  # a decorator or a metaclass may have given it fields
             members = filter(None, map(definition_in, holder.members.values()))
             defaults |= {each.name for each in members if each.value or not each.type}
             continue
-        own = {each.name: each for each in holder.fields}
+        own = {each.name: each for each in declared}
         for name, member in holder.members.items():
             if isinstance(member, Symbol) and member.type and name not in own:
                 fields.pop(name, None)  # it is declared again as something that is not passed

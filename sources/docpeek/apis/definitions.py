@@ -11,6 +11,7 @@ from docpeek.model.pages import Ancestry, Page, Unit
 from docpeek.model.query import checkpoint
 
 MEDIA_TYPE = "application/json"
+UNLISTED = "=/"  # starts the path of a page for one symbol that no other page shows
 
 
 class Definition(NamedTuple):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from docpeek.apis.definitions import MEDIA_TYPE, as_download, split_definitions
+from docpeek.apis.definitions import MEDIA_TYPE, UNLISTED, as_download, split_definitions
 from docpeek.apis.source_tree import Contents, SourceTree
 from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
@@ -112,22 +112,28 @@ class _PackageSite:
         read = self._manual and self._manual.download
         if file := read(site, path, reader) if read else None:
             return file
-        make = self._module_page if is_by_module else self._export_page
-        return make(site, path, reader)
+        is_made_alone = is_by_module or path.startswith(UNLISTED)
+        return (self._page if is_made_alone else self._export_page)(site, path, reader)
 
     def split(self, site: Detection, download: Download) -> Page | None:
         if self._manual and download.media_type != MEDIA_TYPE:
             return self._manual.split(site, download)
         return split_definitions(site, download)
 
-    def _module_page(self, site: Detection, path: str, reader: Reader) -> Download | None:
-        from docpeek.apis.pages import Renderer
+    def _page(self, site: Detection, path: str, reader: Reader) -> Download | None:
+        from docpeek.apis.by_export import local_name
+        from docpeek.apis.pages import Renderer, on_page_of_its_own
+
+        def locate(symbol: Symbol) -> tuple[str, str]:
+            is_by_module = self._language.listed_by == "module"
+            return pages.locate(symbol) if is_by_module else (local_name(symbol), "")
 
         # Through a reader of its own: a page rests on several files, so none of them stands for it.
         pages = self._module_pages(site, reader.within(site.root))
         path = path or next(iter(pages.tree.roots), "")
-        renderer = Renderer(pages.resolver)
-        definitions = [each for top in pages.page(path) for each in renderer.definitions(top)]
+        renderer = Renderer(pages.resolver, locate)
+        tops = on_page_of_its_own(path, pages.tree, locate) or pages.page(path)
+        definitions = [each for top in tops for each in renderer.definitions(top)]
         return as_download(f"{site.root}/{path}", definitions) if definitions else None
 
     def _export_page(self, site: Detection, path: str, reader: Reader) -> Download | None:

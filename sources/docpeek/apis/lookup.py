@@ -1,10 +1,10 @@
-"""Following names through imports, wildcards, bases and types, one module at a time."""
+"""Following names and texts through imports, wildcards, bases and types, a module at a time."""
 
 import dataclasses
 import functools
 from collections.abc import Iterator, Sequence
 
-from docpeek.apis.source_tree import SourceTree
+from docpeek.apis.source_tree import Docstring, SourceTree
 from docpeek.model.api import (
     GETTER,
     ITSELF,
@@ -39,7 +39,9 @@ class Resolver:
         self._following: set[Alias] = set()
         self._depth = 0  # of members whose look-up has begun
         self._merged: dict[Symbol, Symbol] = {}  # what has taken the place of an extended symbol
-        self.lineage = functools.cache(self._lineage)
+        self._docstrings: dict[Symbol, Docstring] = {}
+        self._lenders = 0  # of symbols whose text is being looked for
+        self._lineages = functools.cache(self._lineage)
         self._wildcard = functools.cache(self.follow)
         for target, addition in tree.extensions():
             self._extend(target, addition)
@@ -94,6 +96,10 @@ class Resolver:
         """Return each base with its symbol, if that can be found."""
         return [(base, self.find(base.target)) for base in heir.bases]
 
+    def lineage(self, heir: Symbol) -> list[Symbol]:
+        """Return a symbol and its ancestors. A base that two heirs share comes after both."""
+        return self._lineages(heir)
+
     def type_of(self, value: Symbol) -> Symbol | None:
         """Return the class of a variable's or a property's value."""
         declared = [value.type.without(_QUALIFIERS).target] if value.type else []
@@ -104,6 +110,31 @@ class Resolver:
             # A descriptor gives something else. An accessor's gives the class passed to it.
             return next((each for each in found if each and each.is_type), None)
         return kind
+
+    def docstring(self, symbol: Symbol) -> Docstring:
+        """Return a symbol's own text, or that which it copies or inherits."""
+        if symbol not in self._docstrings and self._lenders < _DEPTH_MAX:
+            self._docstrings[symbol] = Docstring(symbol.doc)  # which ends a circle of copies
+            self._lenders += 1
+            try:
+                found = self.tree.docstring(symbol, self)
+                copies = [found] if found.text else map(self.lent, self._lenders_to(symbol))
+                self._docstrings[symbol] = next((each for each in copies if each.text), found)
+            finally:
+                self._lenders -= 1
+        return self._docstrings.get(symbol) or Docstring(symbol.doc)
+
+    def lent(self, lender: Symbol | None) -> Docstring:
+        """Return the text that another symbol gets from this one."""
+        if not lender:
+            return Docstring()
+        text, origin = self.docstring(lender)
+        comments = (each.doc for each in lender.signatures if each.doc)
+        return Docstring(text or next(comments, ""), origin or lender)
+
+    def owner(self, symbol: Symbol) -> Symbol | None:
+        """Return the module or the type in which a symbol is defined."""
+        return self._latest(self._scopes(symbol.scope)[-1]) if symbol.scope else None
 
     def exports(self, scope: Symbol) -> dict[str, Symbol]:
         """Return what a module or a namespace offers, by name. A type's members are left out."""
@@ -118,6 +149,27 @@ class Resolver:
                 yield source
                 seen.add(source or scope)
                 waiting += list(self._wildcards(source))[::-1] if source else ()
+
+    def _lenders_to(self, symbol: Symbol) -> Iterator[Symbol | None]:
+        """Yield what a symbol without a text may take one from: what it names, or overrides."""
+        asked = symbol.inherits_doc
+        if asked and asked.name:  # a member may name another of its owner's by itself
+            yield self.find(asked) or self.walk(self.owner(symbol), [asked.name.lstrip(".")])
+        elif asked and symbol.is_type:
+            yield from self._supertypes(symbol)
+        elif symbol.is_member and (asked or not any(each.doc for each in symbol.signatures)):
+            owner = self.owner(symbol)
+            for above in self._supertypes(owner) if owner else ():
+                # What the language says of a special method is the same for every class.
+                is_trite = symbol.name[:2] == "__" and self.tree.origin(above.module) == "standard"
+                if symbol.name in above.members and not is_trite:
+                    yield self._bound(above, symbol.name)
+
+    def _supertypes(self, kind: Symbol) -> list[Symbol]:
+        """Return a type's ancestors, and then the interfaces that it or they implement."""
+        lineage = self.lineage(kind)
+        interfaces = (self.find(each) for holder in lineage for each in holder.implements)
+        return [*lineage[1:], *(each for one in interfaces if one for each in self.lineage(one))]
 
     def _look_up(self, key: tuple[Symbol, str]) -> Symbol | None:
         checkpoint()
@@ -182,18 +234,22 @@ class Resolver:
 
     def _visible(self, name: str, path: tuple[str, ...]) -> Symbol | None:
         """Return what a bare name means in a scope, in those around it, or everywhere."""
-        scopes = [self.tree.read_module(path[0])]
-        for inner in path[1:]:
-            outer = scopes[-1]
-            binding = outer and (outer.locals.get(inner) or outer.members.get(inner))
-            scopes.append(definition_in(binding))
-        for scope in filter(None, reversed(scopes)):
+        for scope in filter(None, reversed(self._scopes(path))):
             if name in scope.locals and scope.locals[name] not in self._following:
                 return self.follow(scope.locals[name])
             if found := self._seen_inside(self._latest(scope) or scope, name):
                 return found
         builtins = self.module(self.tree.builtins)
         return builtins and self.member(builtins, name)
+
+    def _scopes(self, path: tuple[str, ...]) -> list[Symbol | None]:
+        """Return the symbol of each part of a scope's path, the module's first."""
+        scopes = [self.tree.read_module(path[0])]
+        for inner in path[1:]:
+            outer = scopes[-1]
+            binding = outer and (outer.locals.get(inner) or outer.members.get(inner))
+            scopes.append(definition_in(binding))
+        return scopes
 
     def _seen_inside(self, scope: Symbol, name: str) -> Symbol | None:
         """Return the member that the scope's own code reaches by a bare name."""
@@ -232,7 +288,6 @@ class Resolver:
         return self._exported[scope]
 
     def _lineage(self, heir: Symbol) -> list[Symbol]:
-        """Return a symbol and its ancestors. A base that two heirs share comes after both."""
         met, waiting = list[Symbol](), [(heir, frozenset([heir]))]
         while waiting and len(met) < _ANCESTORS_MAX:
             current, heirs = waiting.pop()
@@ -253,7 +308,7 @@ class Resolver:
         # What was found so far may have been replaced.
         self._members.clear()
         self.unresolved.clear()
-        self.lineage.cache_clear()
+        self._lineages.cache_clear()
         self._wildcard.cache_clear()
 
     def _merge(self, one: Symbol, other: Symbol) -> Symbol:

@@ -3,13 +3,23 @@
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from urllib.parse import quote, unquote
 
 from docpeek.apis.constructors import generated_constructors
-from docpeek.apis.definitions import Definition, deprecation_note, list_item, paragraphs, titled
+from docpeek.apis.definitions import (
+    UNLISTED,
+    Definition,
+    deprecation_note,
+    list_item,
+    paragraphs,
+    titled,
+)
+from docpeek.apis.expansions import Expander, Locator
 from docpeek.apis.lookup import Resolver
+from docpeek.apis.source_tree import SourceTree
 from docpeek.model import markdown
-from docpeek.model.api import CALL, DEFAULT, Signature, Symbol
+from docpeek.model.api import CALL, DEFAULT, ITSELF, Signature, Symbol, definitions_in
 from docpeek.model.pages import Ancestry
 
 _CALLS_MAX = 2000  # characters of a value's type's signatures; the rest is read where the type is
@@ -33,11 +43,27 @@ class Placed:
         return f"{self.page}#{self.name}"
 
 
+def page_of_its_own(symbol: Symbol) -> str:
+    """Return the place of a symbol that no listing has, such as a private function."""
+    names = ".".join((*symbol.scope, symbol.name)[1:]) or ITSELF
+    return quote(f"{UNLISTED}{symbol.span.file}/{names}", safe="/=") if symbol.span else ""
+
+
+def on_page_of_its_own(path: str, tree: SourceTree, locate: Locator) -> list[Placed]:
+    """Return the symbol of a path that `page_of_its_own` gave, or nothing."""
+    file, _, names = unquote(path).removeprefix(UNLISTED).rpartition("/")
+    symbol = tree.module_in(file) if path.startswith(UNLISTED) else None
+    for name in () if names == ITSELF else names.split("."):
+        symbol = symbol and definitions_in(symbol).get(name)
+    return [Placed(symbol, locate(symbol)[0] or file, path, complete=False)] if symbol else []
+
+
 class Renderer:
     """Makes the definitions of one package's symbols."""
 
-    def __init__(self, resolver: Resolver) -> None:
-        self._resolver, self._tree = resolver, resolver.tree
+    def __init__(self, resolver: Resolver, locate: Locator) -> None:
+        self._resolver, self._tree, self._locate = resolver, resolver.tree, locate
+        self._expander = Expander(resolver, locate)
 
     def definitions(self, placed: Placed, depth: int = 1) -> Iterator[Definition]:
         """Yield a symbol's definition, and then those of its members."""
@@ -49,21 +75,31 @@ class Renderer:
         starts = itertools.accumulate((len(each.text) for each in of_type), initial=0)
         shown = [each for each, start in zip(of_type, starts, strict=False) if start < _CALLS_MAX]
         is_documented = any(each.doc for each in own)
+        text, origin = self._resolver.docstring(symbol)
+        lender = self._locate(origin)[0] if isinstance(origin, Symbol) else str(origin or "")
+        share = "Some of the" if symbol.doc else "The"
         signatures = own + [each._replace(doc="") if is_documented else each for each in shown]
         note = "" if symbol.deprecation is None else deprecation_note(symbol.deprecation)
         errors = (list_item(kind, [markdown.escape(message)]) for kind, message in symbol.errors)
         exports = ", ".join(map(markdown.code_span, placed.exports))
         lines = paragraphs(
-            self._tree.read_doc(symbol.doc).lines if symbol.doc else [],
+            self._tree.read_doc(text).lines if text else [],
             [note] if note and not is_documented else [],
             *self._texts(signatures, is_deprecated=bool(note)),
             [f"Its type has {len(of_type)} signatures in all."] if of_type[len(shown) :] else [],
             [note] if note and is_documented else [],
+            [f"{share} text is from {markdown.code_span(lender)}."] if lender else [],
             titled("Error messages", [line for item in errors for line in item]),
             titled("Exports", [exports] if exports else []),
         )
         distinct = {each.text: each._replace(doc="", notes=()) for each in signatures}
-        kept = symbol.as_data(distinct.values())
+        kept = replace(
+            symbol,
+            doc=text,
+            doc_from=lender,
+            expansions=self._expander.expansions(symbol, signatures),
+            is_unread=not text and self._tree.is_compiled(symbol),
+        ).as_data(distinct.values())
         heading, ancestry = "\n".join(distinct), self._ancestry(placed)
         yield Definition(placed.name, symbol.kind, depth, heading, lines, note, ancestry, kept)
         for member in placed.members:

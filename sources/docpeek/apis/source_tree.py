@@ -1,10 +1,10 @@
 """What a language tells about one package: its modules, and where their imports lead."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from docpeek.apis.definitions import with_fences_closed
-from docpeek.model.api import Binding, Symbol
+from docpeek.model.api import Binding, Parameter, Reference, Span, Symbol
 from docpeek.model.entries import Entry, Passage
 from docpeek.model.roles import Spelling
 
@@ -31,6 +31,36 @@ class Doc(NamedTuple):
     deprecation: str | None = None  # the message, if it has a tag for that
 
 
+class Docstring(NamedTuple):
+    """A symbol's text as it is written, and where it is taken from if it is not all its own."""
+
+    text: str = ""
+    origin: Symbol | Span | None = None
+
+
+class Lookup(Hashable, Protocol):
+    """How a language follows names beyond the module that it is reading."""
+
+    tree: "SourceTree"
+
+    def module(self, name: str) -> Symbol | None: ...
+
+    def find(self, reference: Reference) -> Symbol | None:
+        """Return what a name means where it is written."""
+
+    def walk(self, symbol: Symbol | None, names: Sequence[str]) -> Symbol | None:
+        """Return the member of a member, and so on."""
+
+    def owner(self, symbol: Symbol) -> Symbol | None:
+        """Return the module or the type in which a symbol is defined."""
+
+    def lineage(self, heir: Symbol) -> Sequence[Symbol]:
+        """Return a symbol and its ancestors."""
+
+    def lent(self, lender: Symbol | None) -> Docstring:
+        """Return the text that another symbol gets from this one."""
+
+
 class SourceTree(Protocol):
     """The modules of one package and of those that it leads into, each parsed when it is asked for.
 
@@ -55,6 +85,40 @@ class SourceTree(Protocol):
     def read_doc(self, text: str) -> Doc:
         """Return what a docstring or a documentation comment says."""
         return Doc(with_fences_closed(text.split("\n")))
+
+    def docstring(self, symbol: Symbol, lookup: Lookup) -> Docstring:
+        """Return a symbol's `doc` with what other code gives it, such as a decorator."""
+        return Docstring(symbol.doc)
+
+    def fields(self, kind: Symbol, lookup: Lookup) -> Sequence[Parameter] | None:
+        """Return what a class adds to its generated constructor, or None if it generates none.
+
+        A variadic parameter stands for fields that are not known.
+        """
+        return None
+
+    def is_compiled(self, symbol: Symbol) -> bool:
+        """Return whether a symbol is only declared here, and defined in a binary."""
+        return False
+
+    def files(self) -> Iterable[str]:
+        """Return the package's own code and examples, by the paths that spans have."""
+        return ()
+
+    def text(self, file: str) -> str | None:
+        """Return the text of one of `files` or of a span's file, or None if there is none."""
+        return None
+
+    def module_in(self, file: str) -> Symbol | None:
+        """Return the module that one of `files` holds."""
+        return None
+
+    def source(self, span: Span | None) -> list[str]:
+        """Return a span's lines as they are written. There are none if its file is gone."""
+        if not (span and (text := self.text(span.file))):
+            return []
+        lines = text.removesuffix("\n").split("\n", span.last_line)
+        return [line.removesuffix("\r") for line in lines[span.first_line - 1 : span.last_line]]
 
     def origin(self, module: str) -> Origin:
         """Return whose a module is."""

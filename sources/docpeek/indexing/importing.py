@@ -202,7 +202,7 @@ def _analysed(record: records.Page, root: str, language: Language) -> AnalysedPa
         path=record.path,
         fragment=record.fragment,
         entries=entries,
-        features=features_of(Layout(page), record.path, entries, language),
+        features=features_of(Layout(page), record.path, entries, language, page.symbols),
         links=dict(record.links),
     )
 

@@ -91,6 +91,18 @@ class Span(NamedTuple):
     first_line: int
     last_line: int
 
+    def __str__(self) -> str:
+        return f"{self.file}:{self.first_line}"
+
+
+class Expansion(NamedTuple):
+    """What a type that a parameter uses allows: its definition, or its keys."""
+
+    name: str  # as the signature writes it
+    place: str  # its page and anchor, if it has one
+    lines: tuple[str, ...]  # of Markdown
+    parameters: tuple[str, ...]  # those that use it
+
 
 class Reference(NamedTuple):
     """A dotted name as some code writes it."""
@@ -108,6 +120,7 @@ class Alias(NamedTuple):
     export: Literal["stated", "implied", ""] = ""  # whether its module means users to have it
     doc: str = ""  # of a deprecated name for something that is not deprecated itself
     deprecation: str | None = None
+    span: Span | None = None
 
 
 class Base(NamedTuple):
@@ -137,6 +150,9 @@ class Symbol:
     visibility: Literal["public", "internal", "private"] = "public"
     signatures: tuple[Signature, ...] = ()
     doc: str = ""  # as it is written
+    # Whose text it asks for, as with `@inheritDoc`. An empty name means what it overrides.
+    inherits_doc: Reference | None = None
+    decorators: tuple[str, ...] = ()  # their code, the outermost first
     deprecation: str | None = None  # the message, which may be empty
     errors: tuple[tuple[str, str], ...] = ()  # what it raises: each a class and a message
 
@@ -150,11 +166,10 @@ class Symbol:
     # What only the code inside it sees, such as imports that it does not pass on
     locals: "Mapping[str, Binding]" = dataclasses.field(default_factory=lambda: _EMPTY)
     bases: tuple[Base, ...] = ()
+    implements: tuple[Reference, ...] = ()  # types that give it no members, but document its own
     wildcard_imports: tuple[Alias, ...] = ()  # the first that has a name gives it
     other_names: frozenset[str] = frozenset()  # members that it may have, with no definition seen
     complete: bool = False  # whether it has no members but these, its bases' and its wildcards'
-    # If its constructor is generated, what it adds to that. A variadic one stands for unknown ones.
-    fields: tuple[Parameter, ...] | None = None
 
     # Of a module
     exports: tuple[str, ...] | None = None  # its own list of its public names, if it has one
@@ -163,6 +178,10 @@ class Symbol:
     patches: Mapping[str, frozenset[str]] = dataclasses.field(default_factory=lambda: _EMPTY)
     is_package: bool = False  # whether it is the front of other modules
     is_unread: bool = False  # whether it is compiled, or some of it does not parse
+
+    # Of one that a page keeps
+    doc_from: str = ""  # the name or the place that its `doc` is taken from, if not its own
+    expansions: tuple[Expansion, ...] = ()
 
     @property
     def path(self) -> str:
@@ -219,7 +238,7 @@ class Symbol:
     def as_data(self, signatures: Iterable[Signature]) -> dict[str, Any]:
         """Return what a page keeps of it as plain data, with the signatures that it shows."""
         data = {"name": self.name, "kind": self.kind, "signatures": _as_data(tuple(signatures))}
-        values = ((name, getattr(self, name)) for name in ("span", "doc", "type", "value"))
+        values = ((name, getattr(self, name)) for name in _KEPT)
         return data | {name: _as_data(value) for name, value in values if value}
 
     @classmethod
@@ -229,8 +248,11 @@ class Symbol:
 
 Binding = Symbol | Alias
 
+_KEPT = ("span", "doc", "doc_from", "type", "value", "expansions", "is_unread")
+_Record = Span | Expansion | Signature | Parameter | TypeRef
 _RECORDS: Mapping[str, Any] = {  # by the fields that hold them
     "span": Span,
+    "expansions": Expansion,
     "signatures": Signature,
     "parameters": Parameter,
     "type": TypeRef,
@@ -240,13 +262,13 @@ _RECORDS: Mapping[str, Any] = {  # by the fields that hold them
 
 
 def _as_data(value: Any) -> Any:
-    if isinstance(value, Span | Signature | Parameter | TypeRef):
+    if isinstance(value, _Record):
         return _record_as_data(value)
     return list(map(_as_data, value)) if isinstance(value, tuple) else value
 
 
 @functools.lru_cache(maxsize=4096, typed=True)  # parameters and types repeat
-def _record_as_data(record: Span | Signature | Parameter | TypeRef) -> dict[str, Any]:
+def _record_as_data(record: _Record) -> dict[str, Any]:
     """Return a record's fields by their names, without those that have their default."""
     defaults, fields = record._field_defaults, zip(record._fields, record, strict=True)
     return {name: _as_data(value) for name, value in fields if value != defaults.get(name, ...)}
@@ -266,6 +288,12 @@ def definition_in(binding: Binding | None) -> Symbol | None:
     while isinstance(binding, Alias):
         binding = binding.fallback
     return binding
+
+
+def definitions_in(scope: Symbol) -> dict[str, Symbol]:
+    """Return all that a scope defines, by name, whether or not it offers that."""
+    bindings = {**scope.locals, **scope.members}.values()
+    return {symbol.name: symbol for symbol in map(definition_in, bindings) if symbol}
 
 
 def merged(
@@ -295,14 +323,23 @@ def merged(
         kind=kinds[0],
         visibility=one.visibility if other.visibility != "public" else "public",
         signatures=one.signatures + other.signatures,
+        span=spanning(one.span, other.span) if other.is_function else one.span,
         doc=one.doc or other.doc,
         deprecation=_shared_deprecation(one, other),
         members=bindings(one.members, other.members),
         locals=bindings(one.locals, other.locals),
         bases=one.bases + other.bases,
+        implements=one.implements + other.implements,
         wildcard_imports=one.wildcard_imports + other.wildcard_imports,
         complete=one.complete and other.complete,
     )
+
+
+def spanning(one: Span | None, later: Span | None) -> Span | None:
+    """Return the span from one overload to a later one in the same file, or else the first's."""
+    if one and later and one.file == later.file and one.last_line <= later.last_line:
+        return one._replace(last_line=later.last_line)
+    return one
 
 
 def _shared_deprecation(one: Symbol, other: Symbol) -> str | None:

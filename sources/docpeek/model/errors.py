@@ -146,6 +146,7 @@ CODES = {
     "installed-fallback": ProblemFlag.HARMLESS,
     "site-only": ProblemFlag.HARMLESS,
     "ambiguous-name": ProblemFlag.HARMLESS,
+    "other-services": ProblemFlag.HARMLESS,
     # Requests
     "not-found": ProblemFlag.NO_SITE,
     "refused": ProblemFlag.MAYBE_ABSENT,
@@ -204,6 +205,7 @@ CODES = {
     "signature-cut": ProblemFlag.HARMLESS,
     "line-cut": ProblemFlag.HARMLESS,
     "undescribed-part": ProblemFlag.HARMLESS,
+    "compiled-object": ProblemFlag.HARMLESS,
     "same-site": ProblemFlag.HARMLESS,
     "partial-comparison": ProblemFlag.HARMLESS,
     "no-signatures": ProblemFlag.HARMLESS,

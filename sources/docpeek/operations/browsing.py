@@ -9,6 +9,7 @@ from docpeek.model.errors import Problem, ProblemFlag, SiteUnavailable, has_flag
 from docpeek.model.text import some_of
 from docpeek.operations.advice import advice_on, no_matches
 from docpeek.operations.documents import Size, disambiguated, preview
+from docpeek.operations.literals import with_hits_in_code
 from docpeek.operations.targets import locations_of, on_each_site, score_factor, site_info
 from docpeek.rendering.documents import ContentDocument, ContentQueryResult
 from docpeek.search.candidates import Candidates
@@ -42,7 +43,8 @@ def browse(
         site = site if only.is_set else site.skimmed()
         candidates = retrieve(site, _qualified_by_subpath(resolved, term), only)
         factor = score_factor(resolved)
-        return candidates, [hit._replace(score=hit.score * factor) for hit in score(candidates)]
+        hits = with_hits_in_code(score(candidates), candidates, term)
+        return candidates, [hit._replace(score=hit.score * factor) for hit in hits]
 
     locations = locations_of(location, also, context)
     answers = on_each_site(locations, context, search, [term], only)
@@ -91,7 +93,7 @@ def _previews(
     previews: list[tuple[LocatedSection, ContentDocument]] = []
     try:
         for hit, section in top_results(without_duplicates(hits), term, results_max):
-            document = preview(section, term, hit.question, size)
+            document = preview(section, term, hit, size)
             site = section.site.root if with_site else None
             previews.append((section, dataclasses.replace(document, site=site)))
     except SiteUnavailable as error:  # the time is up, and the best are here already

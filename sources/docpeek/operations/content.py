@@ -43,7 +43,8 @@ def query_content(
             anchor that it points at is extracted.
         term: A name, some keywords, a question, or an error as it was printed.
         content_id: What to extract: an ID from a result, or a plain name beside a location.
-        part: Extract only this parameter, field, option or table row, or "examples".
+        part: Extract only this parameter, field, option or table row, or "examples". In a
+            package, "source" is the object's code.
         lines_max: The most lines of each document: a few for a preview, all for an extract.
         results_max: The most previews. There are fewer where the rest are not worth reading.
         offset: The line at which an extract starts.

@@ -52,6 +52,8 @@ def open_id(
     resolved = open_location(location, context)
     if root and urls.is_package(root) and resolved.open_package:
         resolved = resolved.open_package()
+    if root and any(f"{root}@".startswith(f"{each}@") for each in resolved.related([root])):
+        return open_id(content_id, [""], context)
     own = (resolved.site.root, resolved.given, location.rstrip("/"))
     root, name = ids.split(text, own)
     if root and root not in own:

@@ -12,7 +12,7 @@ from docpeek.model import ids, markdown, roles, truncation, version_notes
 from docpeek.model.text import shorten
 from docpeek.rendering.documents import ContentDocument
 from docpeek.search.excerpts import excerpt_for
-from docpeek.search.question import Question
+from docpeek.search.scoring import Hit
 from docpeek.sites.site import LocatedSection
 
 _LINE_WIDTH = 300
@@ -38,6 +38,7 @@ def document_of(section: LocatedSection, own: list[str], lines_total: int) -> Co
     `own` is the unit's text without the units nested in it.
     """
     entry, unit = section.entry, section.unit
+    declared = section.declared
     title = (unit.role == roles.PASSAGE and entry.title) or unit.title
     return ContentDocument(
         ids.encode(section.site.root, entry.object),
@@ -52,28 +53,39 @@ def document_of(section: LocatedSection, own: list[str], lines_total: int) -> Co
         added_in=version_notes.added_in(own),
         deprecated=section.deprecation(own),
         unstable=version_notes.instability(own),
+        defined_at=str(declared.span) if declared and declared.span else None,
+        doc_from=(declared and declared.doc_from) or None,
         _is_prose=entry.kind in roles.PROSE_KINDS,
     )
 
 
-def preview(
-    section: LocatedSection, term: str, question: Question | None, size: Size
-) -> ContentDocument:
+def expansion_lines(section: LocatedSection, parameter: str = "") -> list[str]:
+    """Return what the types of a symbol's parameters allow, or those of one parameter.
+
+    A page does not hold these lines, since every function that uses a type would be found by them.
+    """
+    expansions = section.declared.expansions if section.declared else ()
+    used = (each.lines for each in expansions if not parameter or parameter in each.parameters)
+    lines = [line for block in used for line in ("", *block)]
+    return ["", "**Types**", *lines] if lines and not parameter else lines
+
+
+def preview(section: LocatedSection, term: str, hit: Hit, size: Size) -> ContentDocument:
     """Return a unit as a few lines by which a reader can choose it.
 
-    Those are the passage that best answers `question`, or else the unit's opening. `question` is
-    None where the preview only has to say what the unit is.
+    Those are the part that was found, the passage that best answers the hit's question, or else
+    the unit's opening.
     """
     unit, lines, own = section.unit, section.text(), section.text(own=True)
     total = _PREVIEW_CHARACTERS if size.lines is None else None
-    name, shown, _ = excerpt_for(section, own, term, question, total or _LINE_WIDTH)
+    name, shown, _ = excerpt_for(section, own, term, hit.question, total or _LINE_WIDTH, hit.part)
     count = _PREVIEW_LINES if size.lines is None else size.lines
     reach = _REACH * (count + 1)
     opening = markdown.unwrapped(lines[:reach])
     # An object without a description shows nothing, since its text would repeat its signature.
     if not shown and not (unit.signature and unit.body >= unit.end):
         shown = opening[summary_line(opening, unit.signature) :]
-    document = document_of(section, own, len(lines))
+    document = document_of(section, own, len(lines) + len(expansion_lines(section)))
     head = (name and signatures.form_with(section.symbol, name)) or unit.signature
     head = signatures.first_form(head, SIGNATURE_WIDTH if total else _LINE_WIDTH)
     notes = (shorten(n or "", SIGNATURE_WIDTH) for n in (document.deprecated, document.unstable))

@@ -11,12 +11,14 @@ from collections.abc import Sequence
 from docpeek.analysis.parts import SIGNATURE, Parts, Piece
 from docpeek.analysis.signatures import first_form, form_with
 from docpeek.model import ids, markdown, truncation
+from docpeek.model.api import Symbol
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import ContentNotFound, Problem
 from docpeek.model.text import shorten, some_of
 from docpeek.model.truncation import thin_links
 from docpeek.operations.assets import assets_of
-from docpeek.operations.documents import SIGNATURE_WIDTH, Size, document_of
+from docpeek.operations.code_parts import part_in_code, warn_if_compiled
+from docpeek.operations.documents import SIGNATURE_WIDTH, Size, document_of, expansion_lines
 from docpeek.rendering.documents import ContentDocument, OutlineItem
 from docpeek.search.resolving import resolve
 from docpeek.sites.site import LocatedSection, locate_entry
@@ -33,8 +35,10 @@ _OPTIONS_NAME = re.compile(r"(?i)opts|options|config|params|props|settings")
 
 def extract(section: LocatedSection, offset: int, size: Size) -> ContentDocument:
     """Return a unit's text from the line `offset` on. Only the first stretch has an outline."""
-    linked = section.text()
-    whole = document_of(section, section.text(own=True), len(linked))
+    linked, own = section.text(), section.text(own=True)
+    linked[len(own) : len(own)] = expansion_lines(section)
+    whole = document_of(section, own, len(linked))
+    warn_if_compiled(section)
     lines = thin_links(linked, whole.url, section.site.root)
     document = _fitted(section, whole, lines, offset, size)
     if not offset:
@@ -53,7 +57,8 @@ def extract_part(section: LocatedSection, name: str, offset: int, size: Size) ->
 
     The document has the name of the whole unit, and its `part` says which part it holds.
     """
-    name, linked, _ = _find_part(section, name)
+    name, linked, _ = part_in_code(section, name) or _find_part(section, name)
+    linked = [*linked, *expansion_lines(section, name)]
     declared = section.unit.signature
     signature = form_with(section.symbol, name) or first_form(declared, SIGNATURE_WIDTH)
     whole = document_of(section, section.text(own=True), len(linked))
@@ -97,6 +102,9 @@ def _find_part(section: LocatedSection, name: str) -> Piece:
     if member:
         heads = (member.unit.signature or member.entry.name).split("\n")
         return Piece(name, [*(f"## {markdown.code_span(head)}" for head in heads), *text])
+    for expansion in section.symbol.expansions:
+        if keys := Parts(expansion.lines, Symbol("", "")).named(name.rpartition(".")[2]):
+            return keys[0]
     if name == PARTS and (names := _part_names(section, parts)):
         return Piece(name, [f"- {markdown.code_span(each)}" for each in names])
     raise _unknown_part(section, name, parts, [piece.name for piece in pieces])
@@ -196,7 +204,7 @@ def _fitted_signature(signature: str, lines: Sequence[str], size: Size) -> tuple
 def _outline(
     section: LocatedSection, text: Sequence[str], size: Size, *, is_cut: bool
 ) -> tuple[OutlineItem, ...]:
-    """Return the members after a unit and, if its text was cut, the units and the parts inside it.
+    """Return the members after a unit, its expanded types and, if it was cut, what is inside it.
 
     Units come with their IDs while there is room. Parts need only their names.
     """
@@ -204,6 +212,8 @@ def _outline(
     inside = [page.entries[position] for position in page.layout.children(section.unit) if is_cut]
     entries = [*inside, *_members_after(section)]
     items = [OutlineItem(ids.encode(root, e.object), e.title or e.name) for e in entries]
+    types = (each for each in section.symbol.expansions if each.place)
+    items += (OutlineItem(ids.encode(root, f"./{each.place}"), each.name) for each in types)
     if size == (None, None):
         return tuple(items)
     room = size.characters and max(size.characters // 3, min(size.characters, _OUTLINE_ROOM_MIN))

@@ -118,10 +118,21 @@ def site_info(resolved: ResolvedLocation, coverage: str | None = None) -> SiteIn
 def with_package(
     resolved: ResolvedLocation, terms: Sequence[str], *, is_exact: bool = False
 ) -> list[ResolvedLocation]:
+    """Return the sites on which a location is searched for some terms.
+
+    `is_exact` means that the terms are names to be checked, which only a package can deny.
+    """
+    sites, context = _with_own_files(resolved, terms, is_exact), resolved.site.context
+    related = [location for each in sites for location in each.related(terms)]
+    return sites + [open_location(each, context)._replace(is_companion=True) for each in related]
+
+
+def _with_own_files(
+    resolved: ResolvedLocation, terms: Sequence[str], is_exact: bool
+) -> list[ResolvedLocation]:
     """Return a bare name's site, and the package's own files too if the site is not enough.
 
-    The one that is more surely of the wanted version goes first. `is_exact` means that the terms
-    are names to be checked, which only the package can deny.
+    The one that is more surely of the wanted version goes first.
     """
     if not resolved.open_package:
         return [resolved]
@@ -144,9 +155,10 @@ def with_package(
 def score_factor(resolved: ResolvedLocation) -> float:
     """Return the factor for the scores of a site's hits.
 
-    Of two like answers, the package's goes before that of a site for another version.
+    Of two like answers, the package's goes before that of a site for another version, and
+    before that of a location which was only opened beside it.
     """
-    return 0.85 if is_other_version(resolved) else 1.0
+    return 0.85 if is_other_version(resolved) or resolved.is_companion else 1.0
 
 
 def is_other_version(resolved: ResolvedLocation) -> bool:

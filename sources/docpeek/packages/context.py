@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from docpeek.fetching.cache import find_package, package_draft, store_package
 from docpeek.fetching.reader import Reader
 from docpeek.model import limits, urls
-from docpeek.model.errors import DocpeekError, SiteUnavailable, UnresolvedName
+from docpeek.model.errors import DocpeekError, Problem, SiteUnavailable, UnresolvedName
 from docpeek.model.programs import trusted_folders
 from docpeek.model.text import one_line, shorten
 from docpeek.sites.context import Context
@@ -133,6 +133,10 @@ class PackageContext:
         found = ", ".join(urls.public(site.location) for site in sites)
         self.steps.append(f"{place}: {found or 'names no documentation'}")
         return sites
+
+    def warn(self, code: str, message: str) -> None:
+        """Add a warning to the query's result."""
+        self._query.warn(Problem(code, message))
 
     def reader_for(self, address: str) -> tuple[str, Reader]:
         """Return the canonical URL of an address that the user configured, and a reader for it.

@@ -3,7 +3,7 @@
 import fnmatch
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
@@ -113,6 +113,14 @@ class Ecosystem:
         If there is none, raise `UnresolvedName` with a clause that says why.
         """
         raise UnresolvedName("it is not installed")
+
+    def standard(self, name: str) -> PackageFiles | None:
+        """Return the part of the project's standard library that has this name, if one has."""
+        return None
+
+    def related(self, files: PackageFiles, terms: Sequence[str]) -> list[str]:
+        """Return the locations that are searched beside a package, since a term asks for them."""
+        return []
 
     def index_for(self, name: str, wanted: VersionRequest) -> str:
         """Return what identifies the index from which the project takes a package.

@@ -119,7 +119,7 @@ class _Package:
         ecosystem, name, version = self.ecosystem, self.name, self.wanted.version
         prefix = ecosystem.installed_prefix
         try:
-            files = ecosystem.installed(name, VersionRequest())
+            files = ecosystem.standard(name) or ecosystem.installed(name, VersionRequest())
             if version not in ("", files.version):
                 raise UnresolvedName(
                     f"the project has version {files.version}. Leave the version out, or write "
@@ -131,13 +131,13 @@ class _Package:
                 return self._resolved(site_of(indexed[0], self.context), self.wanted)
             location = str(PackageRef(prefix, name, version))
             raise UnresolvedName(f"{location} cannot be read: {reason}.", location) from None
-        return self._resolved(self._site_of_copy(files, prefix), VersionRequest(files.version))
+        return self._open_copy(files, prefix, VersionRequest(files.version))
 
     def open_files(self) -> ResolvedLocation:
         """Open the wanted version: the project's copy if it is that one, else a release."""
         files = self._installed_copy()
         if files and self.wanted.admits(files.version):
-            return self._resolved(self._site_of_copy(files, self.ecosystem.prefix), self.wanted)
+            return self._open_copy(files, self.ecosystem.prefix, self.wanted)
         return self._open_release()
 
     def open_site(self, alias: Alias | None) -> ResolvedLocation:
@@ -196,8 +196,9 @@ class _Package:
 
     def _open_nearest(self, *, may_fetch: bool) -> ResolvedLocation:
         """Open the wanted version, or else whichever is installed."""
-        files = self._installed_copy()
-        if may_fetch and not (files and self.wanted.admits(files.version)):
+        standard = self.context.policy.installed and self.ecosystem.standard(self.name)
+        files = standard or self._installed_copy()
+        if may_fetch and not standard and not (files and self.wanted.admits(files.version)):
             try:
                 return self._open_release()
             except DocpeekError as error:
@@ -207,7 +208,7 @@ class _Package:
         if not files:
             raise UnresolvedName(f"{self.name} is not installed in the project.", self.name)
         prefix = self.ecosystem.installed_prefix or self.ecosystem.prefix
-        return self._resolved(self._site_of_copy(files, prefix), self.wanted)
+        return self._open_copy(files, prefix, self.wanted)
 
     def _installed_copy(self) -> PackageFiles | None:
         if not self.context.policy.installed:
@@ -217,7 +218,9 @@ class _Package:
         except UnresolvedName:
             return None
 
-    def _site_of_copy(self, files: PackageFiles, prefix: str) -> Site:
+    def _open_copy(
+        self, files: PackageFiles, prefix: str, wanted: VersionRequest
+    ) -> ResolvedLocation:
         """Open the project's copy, through a stored index only if that was made from this copy.
 
         Another project's package of the same name and version may be a fork, or a stranger's.
@@ -225,8 +228,8 @@ class _Package:
         record = self._record(files, prefix)
         indexed = find_index(record.detection.root, self.context, record.processor)
         if indexed and _copy_identity(indexed[0].record) == _copy_identity(record):
-            return site_of(indexed[0], self.context, record)
-        return LiveSite(self.context, record)
+            return self._resolved(site_of(indexed[0], self.context, record), wanted)
+        return self._resolved(LiveSite(self.context, record), wanted)
 
     def _open_release(self) -> ResolvedLocation:
         """Open a release from the project's package index: a stored index of it, or its files."""
@@ -264,7 +267,11 @@ class _Package:
         self.steps.append(f"Package: {site.root}; {site.record.detection.evidence}")
         if not re.match(r"v?\d", wanted.version):  # a range or a tag, which its client has judged
             wanted = VersionRequest()
-        return with_version_match(ResolvedLocation(site, site.root), wanted, site.context)
+        found = site.record.detection
+        files = PackageFiles(found.project, found.version, found.evidence, found.details)
+        related = functools.partial(self.ecosystem.related, files)
+        resolved = ResolvedLocation(site, site.root, related=related)
+        return with_version_match(resolved, wanted, site.context)
 
 
 def _copy_identity(record: SiteRecord) -> object:

@@ -14,9 +14,10 @@ from docpeek.apis.definitions import (
     with_fences_closed,
 )
 from docpeek.apis.language import SourceLanguage
-from docpeek.apis.source_tree import Contents, Doc, Origin, SourceTree
+from docpeek.apis.source_tree import Contents, Doc, Docstring, Lookup, Origin, SourceTree
 from docpeek.model.api import (
     CALL,
+    CONSTRUCTORS,
     DEFAULT,
     ITSELF,
     Alias,
@@ -30,11 +31,14 @@ from docpeek.model.api import (
     Symbol,
     TypeRef,
     definition_in,
+    definitions_in,
     merged,
+    spanning,
 )
 
 __all__ = [
     "CALL",
+    "CONSTRUCTORS",
     "DEFAULT",
     "ITSELF",
     "Alias",
@@ -43,6 +47,8 @@ __all__ = [
     "Contents",
     "Definition",
     "Doc",
+    "Docstring",
+    "Lookup",
     "Origin",
     "Parameter",
     "ParameterKind",
@@ -55,6 +61,7 @@ __all__ = [
     "TypeRef",
     "as_download",
     "definition_in",
+    "definitions_in",
     "deprecation_note",
     "indented",
     "labelled_item",
@@ -62,6 +69,7 @@ __all__ = [
     "merged",
     "paragraphs",
     "read_type",
+    "spanning",
     "split_definitions",
     "titled",
     "with_fences_closed",

@@ -58,6 +58,8 @@ class ContentDocument:
     part: str | None = None  # the parameter, field, option or row that `content` is about
     unstable: str | None = None
     within: str | None = None  # its page, where a result on another page has the same name
+    defined_at: str | None = None  # a package's file and the first line there: `kit/_io.py:12`
+    doc_from: str | None = None  # the object or the place that its text is copied or inherited from
     _file: bytes | None = field(default=None, repr=False)  # an asset exactly as it was served
     _is_prose: bool = field(default=False, repr=False)  # it goes by its title, not by its name
 
@@ -128,7 +130,9 @@ def _text_part(document: ContentDocument, rank: int | None, style: Style) -> Par
     name = (style.literal if document._is_prose else style.code)(document._headline)
     title = f"{name} ({', '.join(document_facts(document, style))})"
     fields = [("Content ID", document.content_id)]
-    if style.verbosity != "compact":
+    if document.defined_at:  # a symbol's URL leads nowhere that its ID does not
+        fields.insert(0, ("Defined at", document.defined_at))
+    elif style.verbosity != "compact":
         fields.insert(0, ("URL", document.url))
     if document.site:
         fields.insert(0, ("Site", document.site))

@@ -21,16 +21,24 @@ _NO_EXCERPT = Piece("", [])
 
 
 def excerpt_for(
-    located: LocatedSection, own: list[str], term: str, question: Question | None, width: int
+    located: LocatedSection,
+    own: list[str],
+    term: str,
+    question: Question | None,
+    width: int,
+    found: Piece | None,
 ) -> Piece:
     """Return what a preview shows of a unit: the part that the term is about, or its best lines.
 
-    `own` is the unit's own text. The piece is empty if the unit's summary will do.
+    `own` is the unit's own text. `found` is the part by which the unit was found, if any, with
+    its lines if the text lacks them. The piece is empty if the unit's summary will do.
     """
+    if found and found.lines:
+        return found
     if not (question or _CALL_WITH_ARGUMENT.search(term)):
         return _NO_EXCERPT
     parts, lines = Parts(own, located.symbol), markdown.unwrapped(own)
-    name = _part_named(term, parts, located.entry.name)
+    name = _part_named(term, parts, located.entry.name) or (found.name if found else "")
     if question and not name:
         title = located.entry.name if located.unit.signature else located.unit.title
         if _has_most_of(question, title):  # then all the text below is about the question

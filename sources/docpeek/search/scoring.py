@@ -9,9 +9,10 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from docpeek.analysis.categories import demoted_categories
-from docpeek.analysis.features import UnitFeatures
-from docpeek.model import roles
+from docpeek.analysis.categories import asks_about_tests, demoted_categories, is_test_helper
+from docpeek.analysis.features import UnitFeatures, parameters_of
+from docpeek.analysis.parts import Piece
+from docpeek.model import roles, urls
 from docpeek.model.errors import ContentNotFound, Problem
 from docpeek.model.query import checkpoint
 from docpeek.search.calls import form_called
@@ -39,6 +40,7 @@ class Hit(NamedTuple):
     load: Callable[[], LocatedSection | None]  # so an index reads only the pages that are shown
     question: Question | None = None  # what its preview is to answer, if not just what it is
     confidence: float = 1.0  # the chance that it or one of its site's next few answers
+    part: Piece | None = None  # the parameter or the code by which it was found
 
 
 def score(candidates: Candidates) -> list[Hit]:
@@ -61,7 +63,9 @@ def score(candidates: Candidates) -> list[Hit]:
 
 
 def _admitted(candidates: Candidates) -> RetrievedUnits:
-    """Return the units that pass the role filter, with those of foreign pages demoted.
+    """Return the units that pass the role filter, and then those of their parameters that may fit.
+
+    The units of foreign pages are demoted.
 
     An index has applied the filter already, so its units keep their places, as its vectors need.
     """
@@ -72,13 +76,17 @@ def _admitted(candidates: Candidates) -> RetrievedUnits:
         for unit in units.features
         if not only.is_set or only.admits(unit.role, unit.domain)
     ]
-    return units._replace(features=features)
+    if candidates.named and " " not in units.question.term:
+        return units._replace(features=features)
+    stems = {stem for word in units.question.words for stem in word.own_stems}
+    parameters = [each for unit in features for each in parameters_of(unit, stems)]
+    return units._replace(features=features + parameters)
 
 
 def _catalogue_name_hits(candidates: Candidates, units: Sequence[UnitFeatures]) -> Iterator[Hit]:
     """Yield a hit for each entry that the term names, and for the form that it calls, if any."""
     question = candidates.units.question
-    by_place = {(unit.path, unit.start): unit for unit in units} if candidates.named else {}
+    by_place = {(u.path, u.start): u for u in units if not u.part} if candidates.named else {}
     for similarity, located in _located_matches(candidates):
         if features := by_place.get((located.page.path, located.unit.start)):
             similarity += _prominence(features)
@@ -104,19 +112,29 @@ def _page_name_hits(candidates: Candidates, units: Sequence[UnitFeatures]) -> It
             similarity -= 0.07 if is_definition else 0.16
             similarity -= _TRANSLATION_PENALTY * candidates.is_foreign(unit.path)
             load = functools.partial(_load, candidates.pages, unit)
-            yield Hit(similarity + _prominence(unit), True, load)
+            yield Hit(similarity + _prominence(unit), True, load, part=_part_of(unit))
 
 
 def _ranked_hits(candidates: Candidates, ranking: Ranking) -> Iterator[Hit]:
     """Yield a hit for each ranked unit that comes near enough to the best."""
     # Beside a name, the other results are its relatives, and their summaries say the most.
-    question = candidates.units.question
+    question, is_in_package = candidates.units.question, urls.is_package(candidates.pages.site.root)
     previewed = None if candidates.named and " " not in question.term else question
+    is_about_tests, seen = asks_about_tests(question.term), set()
     for relevance, unit, _ in ranking.units:
+        # Many functions pass the same parameter on, and its text answers only once.
+        is_repeat = bool(unit.part) and (unit.part, unit.lead) in seen
+        seen.add((unit.part, unit.lead))
+        if is_repeat or (is_in_package and not is_about_tests and is_test_helper(unit.name)):
+            continue
         if relevance >= ranking.units[0].score * _SHARE_OF_BEST_MIN:
             load = functools.partial(_load, candidates.pages, unit)
             relevance *= _TRANSLATION_FACTOR if unit.demoted == "translation" else 1
-            yield Hit(relevance, False, load, previewed, ranking.confidence)
+            yield Hit(relevance, False, load, previewed, ranking.confidence, _part_of(unit))
+
+
+def _part_of(unit: UnitFeatures) -> Piece | None:
+    return Piece(unit.part, []) if unit.part else None
 
 
 def _prominence(unit: UnitFeatures) -> float:

@@ -6,7 +6,7 @@ A location may also be a name, which `docpeek.packages` resolves.
 import contextlib
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -44,6 +44,9 @@ class ResolvedLocation(NamedTuple):
     # Opens the package's own files, if the location was a bare name that led to the package's site
     open_package: "Callable[[], ResolvedLocation] | None" = None
     package_root: str = ""  # the root of that package, if its wanted version is searched as well
+    # Of a package's own files: returns the locations that some terms ask for beside them
+    related: Callable[[Sequence[str]], list[str]] = lambda terms: []
+    is_companion: bool = False  # whether it is one of those
 
 
 def is_url(location: str) -> bool:

@@ -116,6 +116,11 @@ class LocatedSection(NamedTuple):
         """The unit's signatures and types."""
         return self.page.symbol_of(self.unit)
 
+    @property
+    def declared(self) -> Symbol | None:
+        """Its symbol, if it is from a package's own files."""
+        return self.symbol if self.unit.anchor in self.page.symbols else None
+
     def text(self, *, own: bool = False) -> list[str]:
         """Return the unit's lines of Markdown. `own` leaves out the units nested in it."""
         return unit_text(self.page.layout, self.unit, own=own)

@@ -5,7 +5,7 @@ A query about an installed package needs only `environment`, so the rest is impo
 
 import functools
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -20,12 +20,18 @@ from docpeek.plugin.packages import (
     UnresolvedName,
     VersionRequest,
     lazy,
+    sites_among,
 )
 from docpeek_processors.ecosystems.python import environment
 from docpeek_processors.ecosystems.python.environment import (
     InstalledDistribution,
     canonical_name,
     find_installed,
+)
+from docpeek_processors.ecosystems.python.installation import (
+    Installation,
+    installation_of,
+    own_installation,
 )
 from docpeek_processors.toolkit.package_sources import Source, decisive_source, direct_source
 
@@ -70,6 +76,14 @@ class Python(Ecosystem):
     def _folders(self) -> list[str]:
         """The folders in which the environment has its distributions."""
         return environment.package_folders(self._venv) if self._venv else []
+
+    @lazy
+    def _installation(self) -> Installation | None:
+        """The Python behind the environment, or else docpeek's own if the project allows that."""
+        if self._venv:
+            return installation_of(self._venv, self.context.folders)
+        folders = self.context.folders  # there are none where the project may not be read
+        return own_installation(self._project.python or "", folders) if folders else None
 
     @lazy
     def _project(self) -> "Project":
@@ -134,8 +148,28 @@ class Python(Ecosystem):
                 "it is not in the project's virtual environment. "
                 f"Install it there, or write {self.prefix}:{name}"
             )
-        folders = [*found.folders, *self._folders, *environment.standard_library(self._venv)]
-        return _files(found, folders, f"it is installed in {folders[0]}")
+        python = self._installation
+        folders = [*found.folders, *self._folders, *(python.folders if python else ())]
+        files = _files(found, folders, f"it is installed in {folders[0]}")
+        return files._replace(details={**files.details, **(python.details if python else {})})
+
+    def standard(self, name: str) -> PackageFiles | None:
+        """Return a standard module, or all of them for `python`. A distribution goes first."""
+        python, top = self._installation, name.partition(".")[0]
+        if not (python and (name == _PYTHON or python.has(top))) or self._find(name):
+            return None
+        modules = " ".join(python.modules() if name == _PYTHON else [top])
+        details = {"folders": "\n".join(python.folders), "modules": modules, **python.details}
+        details["site"] = "https://docs.python.org/3/"
+        return PackageFiles(top, python.version, f"it is in {python.library}", details)
+
+    def related(self, files: PackageFiles, terms: Sequence[str]) -> list[str]:
+        """Return the services of AWS that the terms name, if the package is made from those."""
+        if files.name not in ("boto3", "botocore"):
+            return []
+        from docpeek_processors.ecosystems.python.aws import services_asked_for
+
+        return services_asked_for(files, terms, self.context)
 
     def index_for(self, name: str, wanted: VersionRequest) -> str:
         return self._request(name, wanted).release.source
@@ -177,5 +211,6 @@ def _files(found: InstalledDistribution, folders: list[str], evidence: str) -> P
         "folders": "\n".join(dict.fromkeys(folders)),
         "modules": " ".join(found.modules),
         "metadata": found.metadata,
+        "site": next((site.location for site in sites_among(found.links)), ""),
     }
     return PackageFiles(found.name, found.version, evidence, details)

@@ -144,10 +144,14 @@ def _system_folders(environment: Path) -> Iterator[Path]:
 
 def standard_library(environment: Path) -> list[str]:
     """Return the standard library's folder in the installation behind an environment, if found."""
-    start = Path(_setting(environment, "home") or environment / "bin")
-    name = f"python{_series(environment)}"
+    start, name = programs_folder(environment), f"python{_series(environment)}"
     places = (start.parent / "lib" / name, start.parent / "lib64" / name, start / "Lib")
     return [str(place) for place in (*places, environment / "Lib") if isfile(place / "os.py")][:1]
+
+
+def programs_folder(environment: Path) -> Path:
+    """Return the folder with the interpreter of the installation behind an environment."""
+    return environment / (_setting(environment, "home") or "bin")
 
 
 def _series(environment: Path) -> str:

@@ -2,15 +2,19 @@
 
 import codecs
 import inspect
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from tree_sitter import Node
+import tree_sitter_python
+from tree_sitter import Language, Node
 
 from docpeek.plugin import checkpoint
-from docpeek.plugin.syntax import text_of
+from docpeek.plugin.apis import Span
+from docpeek.plugin.syntax import parse, text_of
 from docpeek_processors.toolkit.syntax import field, outermost, parts_of
 
+PYTHON = Language(tree_sitter_python.language())
 DOTTED = r"[^\W\d][\w.]*"
 _STRINGS = ("string", "concatenated_string")
 _ESCAPE = re.compile(r"""\\([\n\\'"nt]|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5})""")
@@ -21,6 +25,25 @@ _CLAUSES = {
     "ERROR",
     *(f"{word}_clause" for word in "elif else except finally case".split()),
 }
+
+
+def parse_statement(code: str) -> Node:
+    """Return the tree of one statement or expression, however far it is indented."""
+    node = parse(code.encode(), PYTHON)
+    while node.type in ("module", "expression_statement") and (parts := parts_of(node)):
+        node = parts[0]
+    return node
+
+
+def arguments_of(call: Node | None) -> tuple[list[Node], dict[str, Node]]:
+    """Return a call's arguments without a keyword, and those with one. `**` counts as one."""
+    plain, named = [], {}
+    for node in parts_of(call and call.child_by_field_name("arguments")):
+        if node.type in ("keyword_argument", "dictionary_splat"):
+            named[field(node, "name") or "**"] = parts_of(node)[-1]
+        else:
+            plain.append(node)
+    return plain, named
 
 
 def statements(block: Node | None) -> Iterator[Node]:
@@ -81,3 +104,12 @@ def short_name_of(node: Node | None) -> str:
 def docstring_of(statement: Node | None) -> str:
     """Return the text of a statement that is only a string."""
     return inspect.cleandoc(string_of(expression_of(statement)) or "").rstrip()
+
+
+def comment_on(lines: Sequence[str], span: Span) -> str:
+    """Return the text of the `#:` comment beside a statement, or else of those just above it."""
+    if lines and (beside := re.search(r"\s#: (.*)", lines[span.last_line - 1])):
+        return beside[1].strip()
+    above = (lines[n].strip() for n in reversed(range(span.first_line - 1 if lines else 0)))
+    found = list(itertools.takewhile(lambda line: line.startswith("#:"), above))
+    return inspect.cleandoc("\n".join(["", *(line[2:] for line in reversed(found))]))

@@ -18,11 +18,24 @@ from docpeek.plugin import (
     some_of,
     urls,
 )
-from docpeek.plugin.apis import Contents, Doc, Origin, SourceTree, Symbol
+from docpeek.plugin.apis import (
+    Contents,
+    Doc,
+    Docstring,
+    Lookup,
+    Origin,
+    Parameter,
+    SourceTree,
+    Symbol,
+)
+from docpeek_processors.languages.python.attached import AttachedDocs
 from docpeek_processors.languages.python.docstrings import as_markdown
-from docpeek_processors.languages.python.parsing import parse_module
+from docpeek_processors.languages.python.fields import Fields
+from docpeek_processors.languages.python.interpreter import Interpreter, with_description
+from docpeek_processors.languages.python.parsing import ParsedModule, Statement, parse_module
 from docpeek_processors.languages.python.scopes import is_standard
 
+_SOURCES = (".py", ".pyi")
 _COMPILED = (".pyc", ".so", ".pyd")
 # A part that is private, or that holds a copy for programs written for an older version
 _INTERNAL = re.compile(r"(^|\.)(_(?!_\w*__($|\.))|(v\d+|compat|deprecated|legacy|vendor(ed)?)\.)")
@@ -48,15 +61,21 @@ class Modules(SourceTree):
         self._site, self._reader = site, reader
         self._names_in = functools.cache(lambda folder: set(reader.names_in(folder)))
         self._place = functools.cache(self._locate)
-        self._module = functools.cache(self._read)
-        self._all = functools.cache(lambda: [m for root in self.roots for m in self._below(root)])
+        self._parsed = functools.cache(self._read)
+        self._text_of = functools.lru_cache(maxsize=64)(self._text)
+        self._all = functools.cache(self._list)
+        self._attached = functools.cache(lambda lookup: AttachedDocs(lookup, self._statements))
+        self._fields = functools.cache(Fields)
+        self._interpreter = Interpreter(site.details.get("interpreter", ""), reader)
+        self._starts = tuple(f"{root}." for root in self.roots)
         self._linked: dict[Path, str] = {}  # by folder, the first package that is a link to it
 
     def modules(self) -> dict[str, str]:
         return {module.name: module.name for module in self._all()}
 
     def read_module(self, module: str) -> Symbol | None:
-        return self._module(module)
+        parsed = self._parsed(module)
+        return parsed.symbol if parsed else None
 
     def resolve_import(self, specifier: str, importer: str) -> str:
         return specifier  # the parser has made it absolute
@@ -64,8 +83,31 @@ class Modules(SourceTree):
     def read_doc(self, text: str) -> Doc:
         return Doc(as_markdown(text))
 
+    def docstring(self, symbol: Symbol, lookup: Lookup) -> Docstring:
+        return self._attached(lookup).docstring(symbol)
+
+    def fields(self, kind: Symbol, lookup: Lookup) -> Sequence[Parameter] | None:
+        return self._fields(lookup).of(kind)
+
+    def is_compiled(self, symbol: Symbol) -> bool:
+        is_declared = symbol.span and symbol.span.file.endswith(".pyi") and symbol.scope
+        folders = self.folders_of(symbol.module.partition(".")[0]) if is_declared else ()
+        return any(self._reader.files(*_COMPILED[1:], folder=folder) for folder in folders)
+
+    def files(self) -> Iterator[str]:
+        for name in (name for root in self.roots for name in self._below(root)):
+            place = self._place(name)
+            stem = name.replace(".", "/") + "/__init__" * bool(place and place.folders)
+            yield from (stem + end for end in _SOURCES if place and end in place.suffixes)
+
+    def text(self, file: str) -> str | None:
+        return self._text_of(_module_name(file), os.path.splitext(file)[1])
+
+    def module_in(self, file: str) -> Symbol | None:
+        return self.read_module(_module_name(file))
+
     def origin(self, module: str) -> Origin:
-        if any(f"{module}.".startswith(f"{root}.") for root in self.roots):
+        if f"{module}.".startswith(self._starts):
             return "own"
         return "standard" if is_standard(module) else "dependency"
 
@@ -100,17 +142,34 @@ class Modules(SourceTree):
         """Return the folders that hold a package's submodules."""
         return place.folders if (place := self._place(name)) else ()
 
-    def _below(self, name: str) -> Iterator[Symbol]:
-        """Yield a module and all those below it, without tests and folders of mere data."""
-        inner = [
-            module
-            for short in self.submodules(name)
-            if not (short.startswith("__") or self._holds_tests(name, short))
-            if not self._is_repeat(f"{name}.{short}")
-            for module in self._below(f"{name}.{short}")
-        ]
-        if (module := self._module(name)) and (inner or module.span or module.is_unread):
-            yield from (module, *inner)
+    def _list(self) -> list[Symbol]:
+        """Return the package's modules, without folders of mere data."""
+        names = [name for root in self.roots for name in self._below(root)]
+        self._interpreter.prepare(list(filter(self._is_standard, names)))
+        modules = list(filter(None, map(self.read_module, names)))
+        real = {each.name for each in modules if each.span or each.is_unread or each.members}
+        above = {name[: dot.start()] for name in real for dot in re.finditer(r"\.", name)}
+        return [each for each in modules if each.name in real or each.name in above]
+
+    def _below(self, name: str) -> Iterator[str]:
+        """Yield a module's name and those of all below it, without tests."""
+        yield name
+        for short in self.submodules(name):
+            inner = f"{name}.{short}"
+            if not (short[:2] == "__" or self._holds_tests(name, short) or self._is_repeat(inner)):
+                yield from self._below(inner)
+
+    def _statements(self, module: str) -> Sequence[Statement]:
+        parsed = self._parsed(module)
+        return parsed.statements if parsed else ()
+
+    def _is_standard(self, name: str) -> bool:
+        """Return whether the interpreter may be asked about a module: no package has its name."""
+        place, library = self._place(name), self._site.details.get("library")
+        if not (library and place):
+            return bool(library) and "." not in name and is_standard(name)
+        path = urls.to_path(place.stem or place.folders[0])
+        return path.is_relative_to(library) and "site-packages" not in path.parts
 
     def _is_repeat(self, name: str) -> bool:
         """Return whether a package is a link to a folder above it, or to one met before."""
@@ -124,7 +183,7 @@ class Modules(SourceTree):
 
     def _holds_tests(self, above: str, short: str) -> bool:
         """Return whether a submodule is its package's tests. `django.test` is for its users'."""
-        if short != "test" or not (module := self._module(f"{above}.{short}")):
+        if short != "test" or not (module := self.read_module(f"{above}.{short}")):
             return short in ("tests", "conftest")
         return module.is_package and not module.exports
 
@@ -153,19 +212,29 @@ class Modules(SourceTree):
     def _suffixes(self, folder: str, stem: str) -> list[str]:
         names = self._names_in(folder)
         compiled = (".so" for n in names if n.endswith(_COMPILED) and n.startswith(f"{stem}."))
-        return [suffix for suffix in (".py", ".pyi") if stem + suffix in names] or list(compiled)
+        return [suffix for suffix in _SOURCES if stem + suffix in names] or list(compiled)
 
-    def _read(self, name: str) -> Symbol | None:
-        if not (place := self._place(name)):
-            return None
-        code, stub = (self._text(place, suffix) for suffix in (".py", ".pyi"))
-        if code is None and stub is None:
+    def _read(self, name: str) -> ParsedModule | None:
+        place, parsed = self._place(name), None
+        code, stub = (self._text(name, suffix) for suffix in _SOURCES)
+        if place and (code is not None or stub is not None):
+            parsed = parse_module(name, code, stub, is_package=bool(place.folders))
+        elif place:
             is_unread = bool(place.suffixes)
-            return Symbol(name, "module", complete=not is_unread, is_unread=is_unread)
-        return parse_module(name, code, stub, is_package=bool(place.folders))
+            parsed = ParsedModule(
+                Symbol(name, "module", complete=not is_unread, is_unread=is_unread)
+            )
+        # Of the standard modules that another package only uses, the source tells enough.
+        is_needed = code is None or self.origin(name) == "own"
+        if is_needed and self._is_standard(name) and (found := self._interpreter.describe(name)):
+            symbol, statements = parsed or (Symbol(name, "module"), ())
+            return ParsedModule(with_description(symbol, found), statements)
+        return parsed
 
-    def _text(self, place: _Place, suffix: str) -> str | None:
+    def _text(self, module: str, suffix: str) -> str | None:
         """Return the code of a module's file, or None if Python could not decode it either."""
+        if not (place := self._place(module)):
+            return None
         # An installer may link each file to its cache, but a folder that is a root binds as ever.
         is_own = any(place.stem.startswith(f"{home}/") for home in self._homes.values())
         reader = self._reader if is_own else self._reader.outside()
@@ -176,3 +245,7 @@ class Modules(SourceTree):
             return importlib.util.decode_source(file.body)
         except (SyntaxError, ValueError, LookupError):
             return None
+
+
+def _module_name(file: str) -> str:
+    return os.path.splitext(file)[0].removesuffix("/__init__").replace("/", ".")

@@ -7,12 +7,20 @@ import functools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-import tree_sitter_python
-from tree_sitter import Language, Node
+from tree_sitter import Node
 
-from docpeek.plugin.apis import Parameter, Reference, Signature, Span, Symbol, read_type, write_call
+from docpeek.plugin.apis import (
+    Alias,
+    Reference,
+    Signature,
+    Span,
+    Symbol,
+    read_type,
+    spanning,
+    write_call,
+)
 from docpeek.plugin.syntax import GarbledSource, parse, text_of
 from docpeek_processors.languages.python import bodies
 from docpeek_processors.languages.python.dynamic import (
@@ -22,6 +30,8 @@ from docpeek_processors.languages.python.dynamic import (
 )
 from docpeek_processors.languages.python.expressions import (
     DOTTED,
+    PYTHON,
+    comment_on,
     docstring_of,
     expression_of,
     name_of,
@@ -30,34 +40,53 @@ from docpeek_processors.languages.python.expressions import (
     string_of,
     strings_in,
 )
-from docpeek_processors.languages.python.scopes import Import, Scope
+from docpeek_processors.languages.python.lazy_imports import lazy_imports
+from docpeek_processors.languages.python.scopes import METACLASS, Import, Scope
 from docpeek_processors.languages.python.signatures import (
-    UNKNOWN_FIELDS,
     code_of,
-    fields_of,
-    options_of,
     signature_of,
     without_notes,
 )
 from docpeek_processors.toolkit.syntax import field, may_hide_names, parts_of
 
-_PYTHON = Language(tree_sitter_python.language())
 _VALUE_MAX = 120  # characters of a variable's value that its signature shows
+_ALIAS_MAX = 2000  # the same, of one that looks like a type
+_TYPE = re.compile(rf"\(?\s*{DOTTED}(\s*\||\[)|\(?\s*\"\w+(\[| \|)")
+# `f.__doc__ = …`, `table["key"] = …`, and a call with several arguments or of a call
+_MAY_ATTACH = re.compile(r"""[\w.]+(\.__doc__ *\+?=|\[["'].*\] *=|\((?s:.*)(,|\)\())""")
 _PLAIN_DECORATORS = {"dataclass", "final", "total_ordering", "deprecated", "runtime_checkable"}
 _PROPERTY = re.compile(r"(?i).*(property|readonly|attribute)")
 _TYPE_VARIABLES = ("TypeVar", "ParamSpec", "TypeVarTuple")
 
 
+class Statement(NamedTuple):
+    """A statement that may give something else its text, and is only read if that is asked for."""
+
+    code: str
+    scope: tuple[str, ...]
+    span: Span
+
+
+class ParsedModule(NamedTuple):
+    """A module's symbol, and its statements that may attach docstrings."""
+
+    symbol: Symbol
+    statements: Sequence[Statement] = ()
+
+
 @functools.lru_cache(maxsize=256)  # the pages of one query share their base classes
-def parse_module(name: str, code: str | None, stub: str | None, *, is_package: bool) -> Symbol:
-    """Return a module's symbol, from its source, its stub file, or both."""
+def parse_module(
+    name: str, code: str | None, stub: str | None, *, is_package: bool
+) -> ParsedModule:
+    """Return a module from its source, its stub file, or both."""
     files = ((text, end) for text, end in ((code, ".py"), (stub, ".pyi")) if text is not None)
-    (module, scope), *stubs = (_Parser(name, *file, is_package).read() for file in files)
+    parsers = [_Parser(name, *file, is_package) for file in files]
+    (module, scope), *stubs = (parser.read() for parser in parsers)
     for declared, names in stubs:
         scope.add_stub(names)
         is_unread = module.is_unread or declared.is_unread
         module = replace(module, doc=module.doc or declared.doc, is_unread=is_unread)
-    return scope.finish(module)
+    return ParsedModule(scope.finish(module), parsers[0].statements)
 
 
 class _Parser:
@@ -71,6 +100,8 @@ class _Parser:
         self._is_unread = False
         self._constants: dict[str, str] = {}  # the module's strings, which may be errors' messages
         self._effects: list[str] = []  # the arguments of calls whose result is not used
+        self.statements: list[Statement] = []
+        self._lines = code.split("\n") if "#:" in code else []  # for the comments that document
         self._types_end = 0  # of the latest block that only a type checker runs
 
     def read(self) -> tuple[Symbol, Scope]:
@@ -78,13 +109,18 @@ class _Parser:
         scope, code = self._module, self._code
         module = Symbol(self._name, "module", is_package=self._is_package, is_unread=True)
         try:
-            root = parse(self._source, _PYTHON)
+            root = parse(self._source, PYTHON)
         except GarbledSource:
             return module, scope
         self._is_unread = root.is_error
         doc = self._read_body(scope, root)
         scope.other_names.update(re.findall(r"\w+", " ".join(re.findall("global (.*)", code))))
         scope.is_lazy = "__getattr__" in scope.bindings or "sys.modules[__name__] =" in code
+        if "__getattr__" in scope.bindings:
+            for name, module_name, attribute in lazy_imports(root, self._absolute(".")):
+                scope.bind(
+                    name, Alias(Reference(attribute, scope.path, module_name), export="implied")
+                )
         # A function that a module calls for its effect may add the names that the module quotes.
         if self._effects:
             scope.other_names.update(re.findall(r"""['"](\w+)['"]""", code))
@@ -141,6 +177,7 @@ class _Parser:
 
     def _read_import(self, scope: Scope, node: Node) -> None:
         origin = self._absolute(field(node, "module_name") or "__future__")
+        span = self._span(node)
         if node.children[-1].type == "wildcard_import":
             scope.stars.append(origin)
         for item in node.children_by_field_name("name"):
@@ -150,7 +187,9 @@ class _Parser:
                 name = name if alias else name.partition(".")[0]
                 target = Reference("", scope.path, name)
             is_for_types = node.start_byte < self._types_end
-            scope.bind(alias or name, Import(target, alias == name, is_for_types, self._is_stub))
+            scope.bind(
+                alias or name, Import(target, alias == name, is_for_types, self._is_stub, span)
+            )
 
     def _absolute(self, name: str) -> str:
         """Return the full name of a module that an import names. One too far up is no module's."""
@@ -168,6 +207,8 @@ class _Parser:
             scope.has_more_exports |= bool(re.search(r"\w", computed))
         elif node and node.type == "call" and not scope.is_class:
             self._effects += filter(None, [field(node, "arguments").removeprefix("()")])
+        if _MAY_ATTACH.match(text):
+            self.statements.append(Statement(text, scope.path, self._span(statement)))
         if ":=" in text:
             scope.other_names.update(re.findall(r"(\w+) *:=", text))
         while node and node.type == "assignment":
@@ -186,9 +227,12 @@ class _Parser:
         shown = ""
         made_by: tuple[str, ...] = ()
         if value and field(assignment, "left") == name:
-            may_fit = value.end_byte - value.start_byte < 4 * _VALUE_MAX
-            shown = code_of(self._source, value) if may_fit else ""
-            shown = shown if len(shown) <= _VALUE_MAX else ""
+            start = self._source[value.start_byte : value.start_byte + _VALUE_MAX]
+            is_type = declared.endswith("TypeAlias") or _TYPE.match(start.decode(errors="replace"))
+            most = _ALIAS_MAX if is_type and value.type != "call" else _VALUE_MAX
+            if value.end_byte - value.start_byte < 4 * most:
+                shown, said = without_notes(self._source, value)
+                shown, notes = shown if len(shown) <= most else "", notes or said
             if not scope.is_class and (constant := string_of(value)):
                 self._constants[name] = constant
         if value and value.type == "call" and re.fullmatch(r"(\w+\.)?(Final|ClassVar)?", declared):
@@ -199,9 +243,11 @@ class _Parser:
             scope,
             name,
             "attribute" if scope.is_class else "data",
-            self._span(statement),
+            span := self._span(statement),
             name + f": {declared}" * bool(declared) + f" = {shown}" * bool(shown),
-            doc="\n\n".join(notes) or docstring_of(statement.next_named_sibling),
+            doc="\n\n".join(notes)
+            or docstring_of(statement.next_named_sibling)
+            or comment_on(self._lines, span),
             type=read_type(declared) if declared else None,
             value=shown,
             made_by=made_by,
@@ -219,8 +265,10 @@ class _Parser:
             return  # a property's setter, or one case of a generic function
         read = self._class if node.type == "class_definition" else self._function
         symbol = read(scope, node, self._span(whole), decorators)
-        if (note := bodies.deprecation_by(decorators)) is not None:
-            symbol = replace(symbol, deprecation=note)
+        if decorators:
+            note = bodies.deprecation_by(decorators)
+            note = symbol.deprecation if note is None else note
+            symbol = replace(symbol, deprecation=note, decorators=tuple(map(text_of, decorators)))
         if name == "__getattr__" and not scope.is_class:
             for old, message in bodies.deprecated_names(node):
                 gone = self._symbol(scope, old, "data", symbol.span, old, deprecation=message)
@@ -280,7 +328,8 @@ class _Parser:
         head += f"({', '.join(code_of(self._source, base) for base in written)})" if written else ""
         start = inner.first("__init__")
         calls = [write_call(name, each.parameters or ()) for each in start.calls] if start else []
-        fields = self._fields(inner, body, decorators, names)
+        if any(re.search(r"\binit *= *(?!True)", text_of(each)) for each in decorators):
+            inner.other_names.add("__init__")  # a dataclass's fields then count only for its heirs
         is_plain = set(map(short_name_of, decorators)) <= _PLAIN_DECORATORS and written == arguments
         is_dynamic = self._is_stub or node.has_error or is_dynamic_class(code)
         symbol = self._symbol(
@@ -294,24 +343,14 @@ class _Parser:
             deprecation=start.deprecation if start else None,
             bases=bases,
             complete=is_plain and not is_dynamic,
-            fields=fields,
         )
-        return inner.finish(symbol)
-
-    def _fields(
-        self, scope: Scope, body: Node | None, decorators: Sequence[Node], bases: Sequence[str]
-    ) -> tuple[Parameter, ...] | None:
-        """Return the fields of a dataclass or a named tuple, and None for any other class."""
-        imported = self._module.original_name
-        maker = next((each for each in decorators if imported(name_of(each)) == "dataclass"), None)
-        if not (maker or "NamedTuple" in map(imported, bases)):
-            return None
-        options = options_of(self._source, maker)
-        if options.get("init", "True") != "True":  # its fields then count only for its heirs
-            scope.other_names.add("__init__")
-        if "**" in options:
-            return (UNKNOWN_FIELDS,)
-        return tuple(fields_of(self._source, body, options.get("kw_only", "False"), imported))
+        symbol = inner.finish(symbol)
+        metas = (field(each, "value") for each in arguments if field(each, "name") == "metaclass")
+        if meta := next(metas, ""):
+            return replace(
+                symbol, locals={**symbol.locals, METACLASS: Alias(Reference(meta, scope.path))}
+            )
+        return symbol
 
     def _symbol(
         self,
@@ -349,7 +388,8 @@ def _with_overload(function: Symbol, other: Symbol, *, is_overload: bool) -> Sym
     keeps_note = is_overload and other.deprecation is not None
     return replace(
         function,
-        span=other.span,
+        span=spanning(function.span, other.span),
+        decorators=tuple(dict.fromkeys(function.decorators + other.decorators)),
         signatures=(first, *rest, *added),
         doc=max(function.doc, other.doc, key=len),
         deprecation=function.deprecation if keeps_note else other.deprecation,

@@ -5,8 +5,9 @@ import sys
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from docpeek.plugin.apis import Alias, Base, Binding, Reference, Symbol, definition_in
+from docpeek.plugin.apis import Alias, Base, Binding, Reference, Span, Symbol, definition_in
 
+METACLASS = "metaclass="  # the key under which a class has that among its locals
 _WAYS_MAX = 8  # in which one name is bound
 _MEMBERLESS = {"builtins.object", "abc.ABC", "typing.Generic", "typing_extensions.Generic"}
 
@@ -24,6 +25,7 @@ class Import(NamedTuple):
     is_export: bool = False  # as `import x as x` is by convention
     is_for_types: bool = False  # whether only a type checker runs it
     is_in_stub: bool = False
+    span: Span | None = None
 
 
 @dataclass(eq=False)
@@ -123,6 +125,8 @@ class Scope:
         """Return the first way, with the later ones as its fallbacks."""
         way, *later = ways
         fallback = self._chain(name, later, is_package=is_package) if later else None
+        if isinstance(way, Alias):
+            return way._replace(fallback=way.fallback or fallback)
         if not isinstance(way, Import):
             # Where branches define a class in several ways, the others may have more members.
             other = definition_in(fallback)
@@ -130,13 +134,13 @@ class Scope:
                 return replace(way, complete=False)
             return way
         if way.is_export:
-            return Alias(way.target, fallback, "stated")
+            return Alias(way.target, fallback, "stated", span=way.span)
         # A package without `__all__` is there to offer what it imports.
         offers_imports = (
             is_package and (self.exports is None or self.has_more_exports) and name[0] != "_"
         )
         is_implied = offers_imports and way.target.name and not is_standard(way.target.module)
-        return Alias(way.target, fallback, "implied" if is_implied else "")
+        return Alias(way.target, fallback, "implied" if is_implied else "", span=way.span)
 
 
 def _with_stub(symbol: Symbol, stub: Symbol) -> Symbol:
@@ -159,5 +163,6 @@ def _with_stub(symbol: Symbol, stub: Symbol) -> Symbol:
         type=stub.type,
         made_by=stub.made_by if is_typed else symbol.made_by,
         doc=symbol.doc or stub.doc,
+        decorators=symbol.decorators + stub.decorators,
         deprecation=symbol.deprecation if stub.deprecation is None else stub.deprecation,
     )

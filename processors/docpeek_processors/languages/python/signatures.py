@@ -1,8 +1,8 @@
-"""Reading the signature of a Python function, and the fields of a dataclass or a named tuple."""
+"""Reading the signature of a Python function, and code on one line."""
 
 import inspect
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -14,16 +14,12 @@ from docpeek.plugin.apis import (
     read_type,
 )
 from docpeek_processors.languages.python.expressions import (
-    expression_of,
-    name_of,
     short_name_of,
-    statements,
     strings_in,
 )
-from docpeek_processors.toolkit.syntax import Cut, excerpt, field, outermost, parts_of
+from docpeek_processors.toolkit.syntax import Cut, excerpt, outermost, parts_of
 
 _NEEDS_CUTS = re.compile(rb"[#\n]|Annotated")
-UNKNOWN_FIELDS = Parameter("", "", ParameterKind.VAR_KEYWORD)
 _BY_STARS = ParameterKind.VAR_POSITIONAL, ParameterKind.VAR_KEYWORD
 
 
@@ -69,58 +65,6 @@ def _parameter(source: bytes, node: Node, text: str, kind: ParameterKind) -> Par
         type=read_type(code_of(source, annotation)) if annotation else None,
         default=code_of(source, value) if value else "",
     )
-
-
-def fields_of(
-    source: bytes, body: Node | None, by_keyword: str, imported: Callable[[str], str]
-) -> Iterator[Parameter]:
-    """Yield the parameter that each annotated variable of a class gives its constructor.
-
-    `by_keyword` is the code of the class's option `kw_only`. `imported` returns the last part of
-    what a name was called before any `as`.
-    """
-    own, seen = {node.id for node in parts_of(body)}, set()
-    for statement in statements(body):
-        node = expression_of(statement)
-        if not node or node.type != "assignment":
-            continue
-        name, annotation = field(node, "left"), node.child_by_field_name("type")
-        if name in seen or (annotation and statement.id not in own):
-            yield UNKNOWN_FIELDS  # it is assigned again, or declared only under a condition
-        if not annotation:
-            continue
-        seen.add(name)
-        kind, value = read_type(code_of(source, annotation)), node.child_by_field_name("right")
-        options: dict[str, str] = {}
-        if value and value.type == "call" and imported(name_of(value)) in ("field", "Field"):
-            options = options_of(source, value)
-        elif value:
-            options["default"] = code_of(source, value)
-        by_keyword = "True" if imported(kind.target) == "KW_ONLY" else by_keyword
-        is_keyword, is_passed = options.get("kw_only", by_keyword), options.get("init", "True")
-        if (
-            "**" in options
-            or "alias" in options
-            or not {is_keyword, is_passed} <= {"True", "False"}
-        ):
-            yield UNKNOWN_FIELDS
-        elif is_passed == "True" and imported(kind.target) not in ("ClassVar", "KW_ONLY"):
-            # A factory is shown as Python prints it.
-            default = "<factory>" if "default_factory" in options else options.get("default", "")
-            text = f"{name}: {kind.text} = {default}" if default else f"{name}: {kind.text}"
-            way = ParameterKind["KEYWORD_ONLY" if is_keyword == "True" else "POSITIONAL_OR_KEYWORD"]
-            yield Parameter(name, text, way, not default, kind, default)
-
-
-def options_of(source: bytes, call: Node | None) -> dict[str, str]:
-    """Return the code of a call's arguments by keyword. One without a keyword is the `default`."""
-    options = {}
-    for node in parts_of(call and call.child_by_field_name("arguments")):
-        if node.type != "ellipsis":  # which says that there is no default
-            name = "**" if "splat" in node.type else field(node, "name") or "default"
-            value = node.child_by_field_name("value") if node.type == "keyword_argument" else node
-            options[name] = code_of(source, value or node)
-    return options
 
 
 def code_of(source: bytes, *nodes: Node) -> str:

@@ -22,6 +22,7 @@ _HERITAGE = ("class_heritage", "extends_clause", "extends_type_clause")
 _WRAPPERS = r"\w*(Partial|Required|Readonly|NonNullable|Prettify|Simplify|Omit|Pick)\w*"
 # Built-in types, which a package's function of the same name does not hide
 _KEYWORDS = "any bigint boolean never number object string symbol undefined unknown void".split()
+_INHERITS = re.compile(r"(?i)@inheritdoc\b(?:\s+([\w$.#]+)\s*\})?")
 _INTERNAL = re.compile(r"@(internal|private|hidden|ignore)\b")
 
 
@@ -43,11 +44,13 @@ class _Shape:
 
     members: dict[str, Symbol] = field(default_factory=dict)
     bases: list[Base] = field(default_factory=list)
+    implements: list[Reference] = field(default_factory=list)
     complete: bool = True
     bodies: list[Node] = field(default_factory=list)  # whose members are shown by themselves
 
     def as_fields(self) -> dict[str, Any]:
-        return {"members": self.members, "bases": tuple(self.bases), "complete": self.complete}
+        above = {"bases": tuple(self.bases), "implements": tuple(self.implements)}
+        return {"members": self.members, "complete": self.complete, **above}
 
 
 class DeclarationReader:
@@ -89,6 +92,8 @@ class DeclarationReader:
         comment, span = heads[0].doc, self._source.span(node)
         visibility: Any = "internal" if _INTERNAL.search(comment) else "public"
         note = deprecation_in(comment)
+        if asked := _INHERITS.search(comment):
+            more["inherits_doc"] = self._reference((asked[1] or "").replace("#", "."))
         return Symbol(name, kind, self._scope, span, visibility, heads, deprecation=note, **more)
 
     def _function(self, node: Node, comment: str, kind: str) -> Symbol:
@@ -139,7 +144,10 @@ class DeclarationReader:
                 self._read_members(shape, owner, node)
                 if len(shape.members.keys() - {CALL}) > count and shape.complete:
                     shape.bodies.append(node)
-            elif node.type not in ("implements_clause", "type_arguments"):
+            elif node.type == "implements_clause":
+                names = (self._source.text(each).partition("<")[0] for each in parts_of(node))
+                shape.implements += map(self._reference, names)
+            elif node.type != "type_arguments":
                 base = self._base(self._source.text(node)) if "literal" not in node.type else None
                 shape.bases += [base] if base else []
                 shape.complete &= bool(base) or self._source.text(node) in ("null", "undefined")

@@ -62,7 +62,8 @@ def read_comment(comment: str) -> Doc:
 
 def _tags(comment: str) -> Iterator[tuple[str, str]]:
     """Yield each tag with its text, after the text that has none."""
-    body = comment.removeprefix("/**").removesuffix("*/").strip("* \t")
+    body = re.sub(r"(?i)\{@inheritdoc\b[^{}]*\}", "", comment)  # the text is put in its place
+    body = body.removeprefix("/**").removesuffix("*/").strip("* \t")
     if "\n" not in body:
         body = re.sub(r" (?=@(deprecated|default\w*|since|see|internal)\b)", "\n", body)
     lines = [re.sub(r"^\s*\*(?!\*\S) ?", "", line).rstrip() for line in body.split("\n")]

@@ -1,11 +1,12 @@
 """From what an import names to its declarations, in a package or in those beside it."""
 
 import functools
+import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from docpeek.plugin import Detection, Reader, limits, some_of, urls
 from docpeek.plugin.apis import DEFAULT, ITSELF, Binding, Contents, Doc, Origin, SourceTree, Symbol
@@ -19,6 +20,8 @@ _INTERNAL = re.compile(r"/(_|(dist|esm|cjs|index(\.js)?|internals?|compat|legacy
 _OF_EVERY_OBJECT = """
     constructor toString valueOf hasOwnProperty prototype name length call apply bind
     """
+_CODE = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
+_NO_CODE = re.compile(r"(^|/)(node_modules|(__)?tests?(__)?)/|\.(min|test|spec)\.")
 _NODE = "@types/node"
 
 
@@ -36,7 +39,7 @@ class Modules(SourceTree):
     def __init__(self, site: Detection, reader: Reader) -> None:
         folder, top = Path(site.details["folder"]), site.details.get("top")
         self.roots = [name := import_name(site.project)]
-        self._site, self._reader = site, reader
+        self._site, self._reader, self._folder = site, reader, Path(os.path.realpath(folder))
         self._top = Path(top) if top else None  # no package is looked for above it
         self._symbols = {GLOBAL: Symbol(GLOBAL, "module")}
         self._files: dict[str, File] = {}
@@ -50,7 +53,8 @@ class Modules(SourceTree):
             self._own = self._package(twin_of(name), folder) or self._own
         self._entries = self._own.entries() if self._own else {}
         self._ambient: dict[str, str] = {}  # by a module's name, the first block that declares it
-        self._extensions = list(self._find_extensions())
+        self._extensions = functools.cache(lambda: list(self._find_extensions()))
+        self._code = functools.cache(self._list_code)
 
     def modules(self) -> dict[str, str]:
         files = {
@@ -72,6 +76,24 @@ class Modules(SourceTree):
     def read_doc(self, text: str) -> Doc:
         return read_comment(text)
 
+    def files(self) -> Iterable[str]:
+        return self._code()
+
+    def text(self, file: str) -> str | None:
+        # A span may lie in another package, where an import has led.
+        url = urls.from_path(Path(os.path.normpath(self._folder / file)))
+        reader = (
+            self._reader.outside()
+            if file.startswith("../")
+            else self._reader.within(urls.from_path(self._folder))
+        )
+        found = reader.load(url) if file.endswith(_CODE) else None
+        return found.text if found else None
+
+    def module_in(self, file: str) -> Symbol | None:
+        package = self._layout(self._folder) if file in self._code() else None
+        return self._parsed(File(package, file)).symbol if package else None
+
     def origin(self, module: str) -> Origin:
         package = self._files[module].package
         if package.name == _NODE:
@@ -87,7 +109,7 @@ class Modules(SourceTree):
         return name not in (DEFAULT, ITSELF)
 
     def extensions(self) -> list[tuple[Binding, Symbol]]:
-        return self._extensions
+        return self._extensions()
 
     def report(self, contents: Contents) -> None:
         for flaw in self._flaws(contents):
@@ -122,6 +144,12 @@ class Modules(SourceTree):
             yield f"{root} is described by {twin} {described}, so newer names are missing."
         elif own and (others := some_of(own.for_browsers())):
             yield f"{root} has other declarations for browsers, which were not read: {others}."
+
+    def _list_code(self) -> dict[str, None]:
+        """Return the paths of the package's code, the shallowest first."""
+        paths = map(unquote, self._reader.files(*_CODE, folder=f"{urls.from_path(self._folder)}/"))
+        code = (path for path in paths if not _NO_CODE.search(path))
+        return dict.fromkeys(sorted(code, key=lambda path: (path.count("/"), path)))
 
     def _is_of_peer(self, specifier: str) -> bool:
         peers = self._own.peers if self._own else ()
@@ -186,7 +214,8 @@ class Modules(SourceTree):
         folder = urls.from_path(file.package.folder)
         found = self._reader.within(folder).load(f"{folder}/{quote(file.path)}")
         limits.PAGE.check(len(found.body) if found else 0, f"{folder}/{file.path}")
-        parsed = parse_file(file, found.text if found else "")
+        shown = Path(os.path.relpath(file.package.folder / file.path, self._folder)).as_posix()
+        parsed = parse_file(file, found.text if found else "", shown)
         self._files[parsed.symbol.path] = file
         for module in (parsed.symbol, *(block for _, block in parsed.blocks)):
             self._symbols[module.path] = module

@@ -37,11 +37,11 @@ class ParsedFile(NamedTuple):
     included: list[str]  # the specifiers of files that may hold more such blocks
 
 
-def parse_file(file: File, text: str) -> ParsedFile:
-    """Return a file's module. It is named by the file's path."""
+def parse_file(file: File, text: str, shown_path: str) -> ParsedFile:
+    """Return a file's module. It is named by the file's path, and its spans have `shown_path`."""
     name = f"{file.package.folder}/{file.path}"
     try:
-        source = Source(text, file.path)
+        source = Source(text, shown_path)
     except GarbledSource:
         return ParsedFile(Symbol(name, "module", is_unread=True), True, [], [])
     reader, scope = _FileReader(source, file), _Scope((name,), exports_all=".d." in file.path)

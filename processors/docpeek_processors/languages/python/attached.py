@@ -1,0 +1,172 @@
+"""The docstrings that Python code copies, fills in or attaches from elsewhere.
+
+Only text that the source spells out is followed. What cannot be is left as it is written.
+"""
+
+import functools
+import inspect
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from tree_sitter import Node
+
+from docpeek.plugin.apis import Docstring, Lookup, Reference, Symbol, definition_in
+from docpeek.plugin.syntax import text_of
+from docpeek_processors.languages.python.doc_flow import Flows
+from docpeek_processors.languages.python.expressions import (
+    arguments_of,
+    name_of,
+    parse_statement,
+    short_name_of,
+    string_of,
+)
+from docpeek_processors.languages.python.parsing import Statement
+from docpeek_processors.languages.python.texts import Fillings, Texts, filled
+from docpeek_processors.toolkit.syntax import field, parts_of
+
+_PROSE = re.compile(r"[^\W\d]\S*\s+\S+\s+\S*\w")  # three words, and so no name or version
+_PLACEHOLDER = re.compile(r"%\(\w+\)s|%s|\{\w+\}")
+_SUBJECT = re.compile(r"""(\w+)\.__doc__ *\+?=|[(,]\s*["']?(?:\w+\.)*(\w+)["']?(?=\s*[,)])""")
+_SUBJECT_REACH = 160  # characters at the start of a statement, in which its subject is named
+
+
+class AttachedDocs:
+    """Finds the whole docstrings of one package's symbols."""
+
+    def __init__(self, lookup: Lookup, statements: Callable[[str], Sequence[Statement]]) -> None:
+        self._lookup, self._tree, self._statements = lookup, lookup.tree, statements
+        self._flows, self._texts = Flows(lookup), Texts(lookup, statements)
+        self._by_subject = functools.cache(self._index)
+        self._doc_modules = functools.cache(self._find_doc_modules)
+
+    def docstring(self, symbol: Symbol) -> Docstring:
+        """Return a symbol's text after its decorators and its module's statements have run."""
+        doc = Docstring(symbol.doc)
+        if assigned := symbol.members.get("__doc__"):
+            doc = _either(self._texts.of_symbol(definition_in(assigned)), doc)
+        if symbol.made_by and not symbol.doc:
+            doc = self._applied(self._texts.value_of(symbol), symbol, symbol.scope, doc)
+        for code in reversed(symbol.decorators):
+            if "(" in code or not doc.text or _PLACEHOLDER.search(doc.text):
+                is_notice = "deprecat" in code.partition("(")[0] and doc.text
+                doc = (
+                    doc
+                    if is_notice
+                    else self._applied(parse_statement(code), symbol, symbol.scope, doc)
+                )
+        others = self._doc_modules(symbol.module) if symbol.scope and not doc.text else ()
+        for module in dict.fromkeys([symbol.module, *others]):
+            for statement in self._by_subject(module).get(symbol.name, ()):
+                doc = self._after(statement, symbol, doc)
+        text = inspect.cleandoc(doc.text).rstrip() if doc.text != symbol.doc else doc.text
+        return Docstring(text, doc.origin if text and doc.origin is not symbol else None)
+
+    def _applied(
+        self, node: Node | None, symbol: Symbol, scope: tuple[str, ...], doc: Docstring
+    ) -> Docstring:
+        """Return a text after a decorator, or after the call that makes the symbol."""
+        if not node:
+            return doc
+        inner = node.child_by_field_name("function")
+        if inner and inner.type == "call":  # a decorator that is applied by hand
+            wrapped = [self._texts.of(each, scope) for each in arguments_of(node)[0][:1]]
+            return self._applied(inner, symbol, scope, _either(doc, *wrapped))
+        if node.type != "call":
+            made = self._lookup.find(Reference(name_of(node), scope))
+            if made and made.made_by:  # `note = Appender(…)`, and then `@note`
+                return self._applied(self._texts.value_of(made), symbol, made.scope, doc)
+        arguments, flow = self._flows.arguments(node, scope)
+        if flow.namesakes_in:
+            callee = self._lookup.find(Reference(name_of(node), scope))
+            named = [(name_of(each), scope) for _, each in arguments]
+            named += [(flow.namesakes_in, callee.scope)] if callee else []
+            holder = next(filter(None, (self._lookup.find(Reference(*n)) for n in named)), None)
+            if holder and holder.is_type:
+                lent = self._lookup.lent(self._lookup.walk(holder, [symbol.name]))
+                return _joined(doc, lent)
+        fillings: Fillings = {}
+        for keyword, argument in arguments:
+            fillings |= self._texts.fillings(keyword, argument, scope)
+        for keyword, argument in arguments:
+            found = self._texts.of(argument, scope)
+            is_lent = isinstance(found.origin, Symbol) and "__doc__" not in text_of(argument)
+            is_fit = flow.reads_docs if is_lent else _PROSE.search(found.text)
+            if is_fit and not (keyword and (doc.text or _has_place(keyword, found.text))):
+                doc = _joined(doc, found)
+        return doc._replace(text=filled(doc.text, fillings)) if fillings else doc
+
+    def _after(self, statement: Statement, symbol: Symbol, doc: Docstring) -> Docstring:
+        """Return a symbol's text after a statement, which may be about something else."""
+        node, scope = parse_statement(statement.code), statement.scope
+        if node.type == "call":
+            target, given = self._target_of(node, scope)
+        else:
+            name = re.sub(r"(\.(__func__|fget))?\.__doc__$", "", field(node, "left"))
+            target, given = self._texts.find(name, scope), node.child_by_field_name("right")
+        if target is not symbol:
+            return doc
+        if not given:
+            return self._applied(node.child_by_field_name("function"), symbol, scope, doc)
+        found = self._texts.of(given, scope)
+        found = found._replace(origin=found.origin or statement.span)
+        return _joined(doc, found) if node.type == "augmented_assignment" else _either(found, doc)
+
+    def _target_of(self, call: Node, scope: tuple[str, ...]) -> tuple[Symbol | None, Node | None]:
+        """Return what a call documents, and with which text. A decorator's call gives no text.
+
+        The object is passed itself, or as the names of its module and of itself. A compiled
+        function may do the work, so one with "doc" in its name is taken at its word.
+        """
+        first, *rest = arguments_of(call)[0] or [call]
+        if not rest:
+            return self._texts.find(name_of(first), scope), None
+        flowing = [node.id for _, node in self._flows.arguments(call, scope)[0]]
+        if not (rest[-1].id in flowing or "doc" in short_name_of(call).lower()):
+            return None, None
+        if not (module := string_of(first)):
+            return self._texts.find(name_of(first), scope), rest[0]
+        names, text = [string_of(rest[0]) or ""], rest[-1]
+        if text.type == "tuple" and len(pair := parts_of(text)) == 2:  # a member, and its text
+            names, text = [*names, string_of(pair[0]) or ""], pair[1]
+        homes = map(self._lookup.module, (module, module.partition(".")[0]))
+        return next(filter(None, (self._lookup.walk(h, names) for h in homes)), None), text
+
+    def _index(self, module: str) -> dict[str, list[Statement]]:
+        """Return a module's statements by the short names of what they may be about."""
+        found = defaultdict(list)
+        for statement in self._statements(module):
+            start = re.sub(r"\.(__func__|fget)\b", "", statement.code[:_SUBJECT_REACH])
+            end = re.findall(r"\)\((?:\w+\.)*(\w+)\)$", statement.code[-_SUBJECT_REACH:])
+            for name in {*(one or other for one, other in _SUBJECT.findall(start)), *end}:
+                found[name].append(statement)
+        return found
+
+    def _find_doc_modules(self, module: str) -> list[str]:
+        """Return the modules near the top of a package that are named for the texts they attach."""
+        top = module.partition(".")[0]
+        if self._tree.origin(top) == "standard":
+            return []
+        return [name for name in self._near_top(top) if re.search(r"doc(s|strings?)(_\w*)?$", name)]
+
+    def _near_top(self, top: str) -> Iterator[str]:
+        for outer in (f"{top}.{short}" for short in self._tree.submodules(top)):
+            yield outer
+            yield from (f"{outer}.{short}" for short in self._tree.submodules(outer))
+
+
+def _either(*docs: Docstring) -> Docstring:
+    return next((each for each in docs if each.text.strip()), docs[-1])
+
+
+def _has_place(keyword: str, text: str) -> bool:
+    """Return whether a keyword's text is for a placeholder, and so no docstring by itself."""
+    return "doc" not in keyword and "\n" not in text.strip()
+
+
+def _joined(doc: Docstring, more: Docstring) -> Docstring:
+    """Return a text with another after it, unless it has that already."""
+    own, added = inspect.cleandoc(doc.text), inspect.cleandoc(more.text)
+    if not added.strip() or added in own:
+        return doc
+    return Docstring(f"{own}\n\n{added}".strip("\n"), doc.origin or more.origin)

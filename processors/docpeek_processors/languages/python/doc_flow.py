@@ -1,0 +1,158 @@
+"""Which of a function's arguments end up in a `__doc__`, going by its code."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from docpeek.plugin.apis import Lookup, ParameterKind, Reference, Symbol
+from docpeek.plugin.syntax import text_of
+from docpeek_processors.languages.python.expressions import (
+    arguments_of,
+    name_of,
+    parse_statement,
+    short_name_of,
+)
+from docpeek_processors.toolkit.syntax import field, outermost
+
+_DEPTH_MAX = 3  # of calls within calls
+_LINES_MAX = 400  # of a function or a class whose code is followed
+# What Python's own functions take a text from: by the argument's place, and by its keyword
+_STANDARD = {
+    "wraps": (0, "wrapped"),
+    "update_wrapper": (1, "wrapped"),
+    "property": (0, "fget"),
+    **dict.fromkeys(
+        "partial partialmethod cached_property cache staticmethod classmethod".split(), (0, "func")
+    ),
+}
+_READS_DOC = re.compile(r"__doc__|getdoc\(|wraps\(|update_wrapper\(")
+_NAMESAKE = re.compile(r"getattr\(\s*([\w.]+),\s*\w+\.__name__")
+
+
+class Flow(NamedTuple):
+    """What a function or a class does to docstrings."""
+
+    parameters: frozenset[str] = frozenset()  # those whose value or whose docstring goes into one
+    reads_docs: bool = False  # whether it reads any docstring, so that a function can lend its own
+    namesakes_in: str = ""  # the class whose member of the decorated function's name lends its text
+    names: frozenset[str] = frozenset()  # all whose values go into a docstring
+
+
+class Flows:
+    """Follows the code of one package's decorators and factories."""
+
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+        self._flows: dict[Symbol, Flow] = {}
+        self._depth = 0
+
+    def arguments(self, call: Node, scope: tuple[str, ...]) -> tuple[list[tuple[str, Node]], Flow]:
+        """Return a call's arguments that go into a docstring, each after its keyword or ""."""
+        (plain, named), short = arguments_of(call), short_name_of(call)
+        if (
+            short == "partial"
+            and plain
+            and (found := self._bound(plain[0], plain[1:], named, scope))[0]
+        ):
+            return found
+        if short in _STANDARD:
+            place, keyword = _STANDARD[short]
+            given = [named.get("doc"), *plain[3:4]] if short == "property" else []
+            given += [named.get(keyword), *plain[place : place + 1]]
+            return [("", each) for each in given if each][:1], Flow(reads_docs=True)
+        return self._bound(call, plain, named, scope)
+
+    def of(self, callee: Symbol | None) -> Flow:
+        """Return what a function or a class does to docstrings."""
+        if callee and callee not in self._flows and self._depth < _DEPTH_MAX:
+            self._flows[callee] = Flow()  # which ends a circle of calls
+            self._depth += 1
+            try:
+                self._flows[callee] = self._follow(callee)
+            finally:
+                self._depth -= 1
+        return self._flows.get(callee, Flow()) if callee else Flow()
+
+    def _bound(
+        self, function: Node, plain: list[Node], named: dict[str, Node], scope: tuple[str, ...]
+    ) -> tuple[list[tuple[str, Node]], Flow]:
+        callee = self._lookup.find(Reference(name_of(function), scope))
+        flow = self.of(callee)
+        if not (callee and (flow.parameters or flow.namesakes_in)):
+            return [], flow
+        taken = list(self._parameters(callee).items())
+        rest = {kind: name for name, kind in taken}
+        places = [name for name, kind in taken if kind.startswith("positional")]
+        places += [rest.get(ParameterKind.VAR_POSITIONAL, "")] * len(plain)
+        found = [
+            ("", node) for name, node in zip(places, plain, strict=False) if name in flow.parameters
+        ]
+        for name, node in named.items():
+            if (
+                name if name in dict(taken) else rest.get(ParameterKind.VAR_KEYWORD)
+            ) in flow.parameters:
+                found.append((name, node))
+        return found, flow
+
+    def _parameters(self, callee: Symbol) -> dict[str, ParameterKind]:
+        start = self._lookup.walk(callee, ["__init__"]) if callee.is_type else callee
+        return {name: each.kind for name, each in start.parameters.items()} if start else {}
+
+    def _follow(self, callee: Symbol) -> Flow:
+        """Work back from each assignment to `__doc__`, through variables, to the parameters."""
+        tree = self._lookup.tree
+        holders = [h for h in self._lookup.lineage(callee) if tree.origin(h.module) != "standard"]
+        holders = holders or ([] if callee.is_type else [callee])
+        sources: dict[str, set[str]] = {}  # by a variable, those that its value is made of
+        reads_docs, namesakes_in = False, ""
+        for holder in holders:
+            if not holder.span or holder.span.last_line - holder.span.first_line > _LINES_MAX:
+                continue
+            code = "\n".join(tree.source(holder.span))
+            reads_docs |= bool(_READS_DOC.search(code))
+            namesakes_in = namesakes_in or "".join(_NAMESAKE.findall(code)[:1])
+            for node in _nodes(parse_statement(code)):
+                if node.type == "call" and self._is_worth_following(node):
+                    arguments, inner = self.arguments(node, (holder.module,))
+                    reads_docs |= bool(arguments) and inner.reads_docs
+                    sources.setdefault("__doc__", set()).update(*(_names(n) for _, n in arguments))
+                for target, value in _assignments(node):
+                    sources.setdefault(target, set()).update(_names(value))
+        names, waiting = set[str](), ["__doc__"]
+        while waiting:
+            waiting += (new := sources.get(waiting.pop(), set()) - names)
+            names |= new
+        parameters = frozenset(names.intersection(self._parameters(callee)))
+        return Flow(parameters, reads_docs, namesakes_in if names else "", frozenset(names))
+
+    @staticmethod
+    def _is_worth_following(call: Node) -> bool:
+        """Return whether a call may pass a text on. To follow each would read the whole package."""
+        is_result = bool(call.parent and call.parent.type in ("return_statement", "decorator"))
+        name = name_of(call)
+        return is_result or "doc" in name.lower() or "wrap" in name
+
+
+def _nodes(root: Node) -> Iterator[Node]:
+    waiting = [root]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += node.named_children
+
+
+def _assignments(node: Node) -> Iterator[tuple[str, Node | None]]:
+    """Yield the variables that a node gives a value, each with that. `self.a` counts as `a`."""
+    if node.type in ("assignment", "augmented_assignment", "for_statement", "for_in_clause"):
+        for name in re.findall(r"(\w+)(?![\w.])", field(node, "left")):
+            yield name, node.child_by_field_name("right")
+    elif node.type == "call":
+        if grown := re.search(r"(\w+)\.(append|extend|update)$", field(node, "function")):
+            yield grown[1], node.child_by_field_name("arguments")
+        elif name_of(node) == "setattr" and "__doc__" in text_of(node):
+            yield "__doc__", arguments_of(node)[0][-1]
+
+
+def _names(node: Node | None) -> set[str]:
+    return set(map(text_of, outermost(node, ["identifier"]))) - {"__doc__"} if node else set()

@@ -1,0 +1,178 @@
+"""The fields from which a class gets its constructor.
+
+That is so for a dataclass, a named tuple, a `TypedDict`, and a class of any library that declares
+as much with `dataclass_transform` (PEP 681).
+"""
+
+import functools
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from docpeek.plugin.apis import (
+    CONSTRUCTORS,
+    Alias,
+    Lookup,
+    Parameter,
+    ParameterKind,
+    Reference,
+    Symbol,
+    read_type,
+)
+from docpeek.plugin.syntax import text_of
+from docpeek_processors.languages.python.expressions import (
+    DOTTED,
+    arguments_of,
+    expression_of,
+    name_of,
+    parse_statement,
+    statements,
+    string_of,
+)
+from docpeek_processors.languages.python.scopes import METACLASS
+from docpeek_processors.languages.python.signatures import code_of
+from docpeek_processors.toolkit.syntax import field, parts_of
+
+_UNKNOWN = Parameter("", "", ParameterKind.VAR_KEYWORD)
+_SPECIFIERS = ("field", "Field")
+_IN_ANNOTATION = re.compile(r"Field\(.*\b(default\w*|\w*alias) *=")
+
+
+class _Rules(NamedTuple):
+    """How a class's variables become fields."""
+
+    maker: str  # "dataclass", "TypedDict", or "decorator" or "base" for a transform by one
+    options: Mapping[str, str] = {}  # their code
+
+
+class Fields:
+    """Finds the fields of one package's classes."""
+
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup, self._tree = lookup, lookup.tree
+        self.of = functools.cache(self._fields)
+
+    def _fields(self, kind: Symbol) -> list[Parameter] | None:
+        """Return the fields that a class declares, or None if they make no constructor."""
+        if not (rules := self._rules(kind)):
+            return None
+        source = "\n".join(self._tree.source(kind.span))
+        whole = parse_statement(source)
+        node = whole.child_by_field_name("definition") or whole
+        if node.type != "class_definition" or "alias_generator" in source:
+            return [_UNKNOWN]
+        if rules.maker == "base" and not kind.members.keys().isdisjoint(CONSTRUCTORS):
+            is_top = not any(map(self._rules, self._lookup.lineage(kind)[1:]))
+            return [] if is_top else [_UNKNOWN]  # it may take anything else too
+        keywords = parts_of(node.child_by_field_name("superclasses"))
+        options = {**rules.options, **{field(k, "name"): field(k, "value") for k in keywords}}
+        if "**" in options:
+            return [_UNKNOWN]
+        body = node.child_by_field_name("body")
+        return list(self._declared(kind, source.encode(), body, rules._replace(options=options)))
+
+    def _rules(self, kind: Symbol) -> _Rules | None:
+        """Return how a class gets fields: by its own decorator, or by a base or a metaclass."""
+        for code in kind.decorators:
+            name = "".join(re.findall(f"^{DOTTED}", code))
+            if self._original(kind, name) == "dataclass":
+                return _Rules("dataclass", _options(code))
+            if (given := self._transform(Reference(name, kind.scope))) is not None:
+                return _Rules("decorator", given | _options(code))
+        for holder in self._lookup.lineage(kind):
+            bases = {self._original(holder, base.target.name) for base in holder.bases}
+            if "TypedDict" in bases:
+                return _Rules("TypedDict", {"kw_only": "True"})
+            if "NamedTuple" in bases:
+                return _Rules("dataclass") if holder is kind else None
+            meta = holder.locals.get(METACLASS)
+            given = self._transform(meta.target) if isinstance(meta, Alias) else None
+            given = _transform_of(holder) if given is None else given
+            if given is not None:
+                return _Rules("base", given)
+        return None
+
+    def _transform(self, reference: Reference) -> dict[str, str] | None:
+        found = self._lookup.find(reference)
+        holders = self._lookup.lineage(found) if found else ()
+        return next((each for each in map(_transform_of, holders) if each is not None), None)
+
+    def _original(self, kind: Symbol, name: str) -> str:
+        """Return the last part of a name in a class's module, as it is called where it is from."""
+        module = self._tree.read_module(kind.module)
+        binding = module and (module.locals.get(name) or module.members.get(name))
+        return (binding.target.name if isinstance(binding, Alias) else name).rpartition(".")[2]
+
+    def _declared(
+        self, kind: Symbol, source: bytes, body: Node | None, rules: _Rules
+    ) -> Iterator[Parameter]:
+        """Yield the parameter that each annotated variable of a class gives its constructor."""
+        own, seen = {node.id for node in parts_of(body)}, set()
+        by_keyword = rules.options.get("kw_only", rules.options.get("kw_only_default", "False"))
+        specifiers = (*_SPECIFIERS, *re.findall(r"\w+", rules.options.get("field_specifiers", "")))
+        for statement in statements(body):
+            node = expression_of(statement)
+            if not node or node.type != "assignment":
+                continue
+            name, annotation = field(node, "left"), node.child_by_field_name("type")
+            value, options = node.child_by_field_name("right"), {}
+            if (
+                value
+                and value.type == "call"
+                and self._original(kind, name_of(value)) in specifiers
+            ):
+                options = _options(code_of(source, value))
+            elif value:
+                options["default"] = code_of(source, value)
+            elif rules.maker == "TypedDict" and not _is_required(text_of(annotation), rules):
+                options["default"] = "..."
+            is_untyped = rules.maker == "decorator" and value and value.type == "call"
+            if name in seen or (statement.id not in own if annotation else is_untyped):
+                yield _UNKNOWN  # it is assigned again, or only under a condition, or may be a field
+            if not annotation or (rules.maker == "base" and name.startswith("_")):
+                continue
+            seen.add(name)
+            declared = read_type(code_of(source, annotation))
+            by_keyword = (
+                "True" if self._original(kind, declared.target) == "KW_ONLY" else by_keyword
+            )
+            is_keyword, is_passed = options.get("kw_only", by_keyword), options.get("init", "True")
+            if alias := options.get("validation_alias") or options.get("alias"):
+                name = string_of(parse_statement(alias)) or ""
+            elif rules.maker == "decorator":
+                name = name.lstrip("_")
+            is_plain = name.isidentifier() and not _IN_ANNOTATION.search(declared.text)
+            if "**" in options or not (is_plain and {is_keyword, is_passed} <= {"True", "False"}):
+                yield _UNKNOWN
+            elif is_passed == "True" and self._original(kind, declared.target) not in (
+                "ClassVar",
+                "KW_ONLY",
+            ):
+                # A factory is shown as Python prints it.
+                has_factory = "default_factory" in options or "factory" in options
+                default = "<factory>" if has_factory else options.get("default", "")
+                text = f"{name}: {declared.text}" + f" = {default}" * bool(default)
+                way = "KEYWORD_ONLY" if is_keyword == "True" else "POSITIONAL_OR_KEYWORD"
+                yield Parameter(name, text, ParameterKind[way], not default, declared, default)
+
+
+def _transform_of(symbol: Symbol) -> dict[str, str] | None:
+    """Return the options of a symbol's `dataclass_transform`, if it has one."""
+    marks = (code for code in symbol.decorators if re.match(r"[\w.]*dataclass_transform", code))
+    return next(map(_options, marks), None)
+
+
+def _options(call: str) -> dict[str, str]:
+    """Return the code of a call's arguments by keyword. One without a keyword is the `default`."""
+    plain, named = arguments_of(parse_statement(call))
+    given = dict(zip(["default"], plain, strict=False)) | named
+    # `...` says that there is no default.
+    return {name: text_of(node) for name, node in given.items() if node.type != "ellipsis"}
+
+
+def _is_required(annotation: str, rules: _Rules) -> bool:
+    """Return whether a `TypedDict` must have a key."""
+    marked = re.search(r"\b(Not)?Required\[", annotation)
+    return not marked[1] if marked else rules.options.get("total") != "False"

@@ -1,0 +1,136 @@
+"""Asking a Python interpreter about its standard modules, many of which are compiled."""
+
+import inspect
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from docpeek.plugin import ProcessorInavailability, Reader, urls
+from docpeek.plugin.apis import (
+    Alias,
+    Base,
+    Binding,
+    Parameter,
+    ParameterKind,
+    Reference,
+    Signature,
+    Symbol,
+    definition_in,
+    write_call,
+)
+
+Description = Mapping[str, Any]  # as `describing.py` prints it
+
+_SECONDS = 25
+_STARS = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"}
+
+
+class Interpreter:
+    """An interpreter that lies outside the project. Without a path, it knows nothing."""
+
+    def __init__(self, path: str, reader: Reader) -> None:
+        self._path, self._reader = path, reader
+        self._known: dict[str, Description | None] = {}
+
+    def describe(self, module: str) -> Description | None:
+        """Return what a standard module contains, or None if the interpreter lacks it."""
+        self.prepare([module])
+        return self._known.get(module)
+
+    def prepare(self, modules: Sequence[str]) -> None:
+        """Ask about several modules in one run. The answers are cached."""
+        if self._path and (new := [name for name in modules if name not in self._known]):
+            self._known |= self._reader.remember(f"described {new}", lambda r: self._ask(new, r))
+
+    def _ask(self, modules: Sequence[str], reader: Reader) -> dict[str, Any]:
+        import subprocess
+        import tempfile
+
+        reader.names_in(urls.from_path(Path(self._path).parent))  # so that an upgrade is noticed
+        script = Path(__file__).with_name("describing.py")
+        command = [self._path, "-I", "-S", "-B", str(script), *modules]
+        try:
+            # Some modules read their settings from the working folder.
+            with tempfile.TemporaryDirectory(prefix="docpeek-") as empty:
+                done = subprocess.run(
+                    command, cwd=empty, input=b"", capture_output=True, timeout=_SECONDS, check=True
+                )
+            return dict(json.loads(done.stdout.rstrip().rpartition(b"\n")[2]))
+        except (OSError, ValueError, subprocess.SubprocessError) as error:
+            reader.skip(
+                ProcessorInavailability(
+                    f"{self._path} did not describe its standard modules ({type(error).__name__}), "
+                    "so only their source was read. Check that it runs.",
+                    reader.root,
+                )
+            )
+            return dict.fromkeys(modules)
+
+
+def with_description(module: Symbol, found: Description) -> Symbol:
+    """Return a module with all that it has when it runs. What its source defines stays as it is."""
+    members, exports = dict(module.members), found["exports"]
+    for name, each in found["members"].items():
+        defined = definition_in(bound := members.get(name))
+        # A variable may only be the source's way to make a class, or to stand in for a function.
+        if not defined or (defined.is_value and each.get("kind") != "value"):
+            members[name] = _binding(name, each, (module.name,), bound)
+    return replace(
+        module,
+        doc=module.doc or inspect.cleandoc(found["doc"]),
+        members=members,
+        exports=None if exports is None else tuple(exports),
+        has_more_exports=False,
+        other_names=module.other_names.union(found["other_names"]),
+        wildcard_imports=() if found["complete"] else module.wildcard_imports,
+        complete=found["complete"],
+        is_unread=False,
+    )
+
+
+def _binding(
+    name: str, found: Description, scope: tuple[str, ...], bound: Binding | None = None
+) -> Binding:
+    """Return a described member. `bound` is what the source has under its name."""
+    if home := found.get("home"):
+        export = bound.export if isinstance(bound, Alias) else "implied" if home[1] else ""
+        is_here = home == [scope[0], name]
+        return (
+            bound if bound and is_here else Alias(Reference(home[1], scope, home[0]), export=export)
+        )
+    kind, is_member, parameters = found["kind"], len(scope) > 1, found.get("parameters")
+    # Where it tells no parameters, its text mostly starts with them.
+    call = (
+        Signature(f"{name}(...)")
+        if parameters is None
+        else write_call(name, list(map(_parameter, parameters)))
+    )
+    if kind == "class":
+        heads = [Signature(f"class {name}"), *[call] * (parameters is not None)]
+    elif kind == "function":
+        kind, heads = "method" if is_member else kind, [call._replace(text=f"def {call.text}")]
+    else:
+        kind = "attribute" if is_member else "data"
+        heads = [Signature(f"{name} = {found['value']}" if found.get("value") else name)]
+    inner = found.get("members", {}).items()
+    return Symbol(
+        name,
+        kind,
+        scope,
+        visibility="private" if name.startswith("_") else "public",
+        signatures=tuple(heads),
+        doc=inspect.cleandoc(found.get("doc", "")),
+        members={short: _binding(short, each, (*scope, name)) for short, each in inner},
+        bases=tuple(Base(Reference(short, scope, home)) for home, short in found.get("bases", ())),
+        complete=found.get("complete", False),
+    )
+
+
+def _parameter(described: Sequence[str]) -> Parameter:
+    name, kind, default = described
+    text = _STARS.get(kind, "") + name + f"={default}" * bool(default)
+    return Parameter(
+        name, text, ParameterKind[kind], not (default or kind in _STARS), None, default
+    )
