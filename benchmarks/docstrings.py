@@ -33,7 +33,8 @@ def add(name, value, text):
     seen[id(value)] = value
     if inspect.isclass(code):  # only one that a class statement made is not compiled
         is_source = str(getattr(sys.modules.get(home), "__file__", "")).endswith(".py")
-        if not (is_source and code.__flags__ & 1 << 9):
+        has_cython = any("cython" in type(each).__name__ for each in vars(code).values())
+        if has_cython or not (is_source and code.__flags__ & 1 << 9):
             return False
     elif not inspect.isfunction(code):
         return False
@@ -69,9 +70,10 @@ for path, module in sorted(modules(package), key=lambda pair: pair[0].count(".")
                 member = inspect.getattr_static(value, short)
                 got = getattr(value, short)
                 # A descriptor may give a plain value even on its class, whose text is not its own.
-                is_value = type(got).__module__ == "builtins" and not callable(got)
+                is_value = isinstance(got, (bool, int, str, dict, list, tuple, set, type(None)))
+                text = inspect.getdoc(member if is_value else got)
                 if not inspect.isclass(member):
-                    add(f"{path}.{name}.{short}", member, inspect.getdoc(member if is_value else got))
+                    add(f"{path}.{name}.{short}", member, text)
             except Exception:
                 continue
 print("\\n" + json.dumps(found))

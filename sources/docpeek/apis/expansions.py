@@ -66,9 +66,8 @@ class Expander:
 
     def _spell_out(self, kind: Symbol) -> tuple[str, ...]:
         """Return a type's definition and its keys; nothing if its name says all that is needed."""
-        if kind.visibility == "internal" and kind.is_value:  # a type variable
-            return ()
-        if self._tree.origin(kind.module) in ("standard", "peer"):
+        is_variable = bool(kind.made_by)  # a call makes a type variable
+        if is_variable or self._tree.origin(kind.module) in ("standard", "peer"):
             return ()
         keys = self._keys(kind)
         if not (keys or kind.kind == "type" or (kind.is_value and kind.value)):
@@ -88,10 +87,10 @@ class Expander:
         members = {m.name: m for m in reversed(list(self._members(kind, frozenset([kind]))))}
         shown = [m for m in reversed(members.values()) if m.visibility == "public"]
         shown = [member for member in shown if not member.name.startswith("__")]
-        is_data = 2 * sum(member.is_value for member in shown) >= len(shown)
-        if not is_data or not members.keys().isdisjoint(CONSTRUCTORS):
-            return []
         is_literal = kind.kind != "class"  # whoever writes one supplies its methods too
+        least = len(shown) * (0.5 if is_literal else 0.75)
+        if sum(m.is_value for m in shown) < least or not members.keys().isdisjoint(CONSTRUCTORS):
+            return []
         return [(m.signatures[0].text, m) for m in shown if m.is_value or is_literal]
 
     def _members(self, kind: Symbol, heirs: frozenset[Symbol]) -> Iterator[Symbol]:

@@ -13,8 +13,9 @@ from tree_sitter import Node
 
 from docpeek.plugin.apis import Docstring, Lookup, Reference, Symbol, definition_in
 from docpeek.plugin.syntax import text_of
-from docpeek_processors.languages.python.doc_flow import Flows
+from docpeek_processors.languages.python.doc_flow import Arguments, Flow, Flows
 from docpeek_processors.languages.python.expressions import (
+    DOTTED,
     arguments_of,
     name_of,
     parse_statement,
@@ -47,6 +48,8 @@ class AttachedDocs:
             doc = _either(self._texts.of_symbol(definition_in(assigned)), doc)
         if symbol.made_by and not symbol.doc:
             doc = self._applied(self._texts.value_of(symbol), symbol, symbol.scope, doc)
+        elif not doc.text:
+            doc = self._lookup.lent(self._original(symbol))
         for code in reversed(symbol.decorators):
             if "(" in code or not doc.text or _PLACEHOLDER.search(doc.text):
                 is_notice = "deprecat" in code.partition("(")[0] and doc.text
@@ -77,24 +80,48 @@ class AttachedDocs:
             if made and made.made_by:  # `note = Appender(…)`, and then `@note`
                 return self._applied(self._texts.value_of(made), symbol, made.scope, doc)
         arguments, flow = self._flows.arguments(node, scope)
-        if flow.namesakes_in:
-            callee = self._lookup.find(Reference(name_of(node), scope))
-            named = [(name_of(each), scope) for _, each in arguments]
-            named += [(flow.namesakes_in, callee.scope)] if callee else []
-            holder = next(filter(None, (self._lookup.find(Reference(*n)) for n in named)), None)
-            if holder and holder.is_type:
-                lent = self._lookup.lent(self._lookup.walk(holder, [symbol.name]))
-                return _joined(doc, lent)
+        if flow.namesakes_in and (lender := self._namesake(node, arguments, flow, symbol, scope)):
+            return _joined(doc, self._lookup.lent(lender))
         fillings: Fillings = {}
         for keyword, argument in arguments:
             fillings |= self._texts.fillings(keyword, argument, scope)
-        for keyword, argument in arguments:
+        # What is passed as the docstring goes before any that a function could lend.
+        for keyword, argument in [
+            a for a in arguments if a[0] in ("doc", "docstring")
+        ] or arguments:
             found = self._texts.of(argument, scope)
             is_lent = isinstance(found.origin, Symbol) and "__doc__" not in text_of(argument)
             is_fit = flow.reads_docs if is_lent else _PROSE.search(found.text)
             if is_fit and not (keyword and (doc.text or _has_place(keyword, found.text))):
                 doc = _joined(doc, found)
         return doc._replace(text=filled(doc.text, fillings)) if fillings else doc
+
+    def _namesake(
+        self, call: Node, arguments: Arguments, flow: Flow, symbol: Symbol, scope: tuple[str, ...]
+    ) -> Symbol | None:
+        """Return the member that a decorator or a factory looks up by name for its text."""
+        callee = self._lookup.find(Reference(name_of(call), scope))
+        homes = [(flow.namesakes_in, callee.scope)] if callee else []
+        homes += [(name_of(each), scope) for _, each in arguments]
+        names = [*filter(None, (string_of(each) for _, each in arguments)), symbol.name]
+        holders = filter(None, (self._texts.find(*home) for home in homes if home[0]))
+        found = (self._lookup.walk(holder, [name]) for holder in holders for name in names)
+        return next((each for each in found if each and each is not symbol), None)
+
+    def _original(self, symbol: Symbol) -> Symbol | None:
+        """Return what a symbol stands for: what it is assigned, or the code behind its stub."""
+        if re.fullmatch(DOTTED, symbol.value):
+            found = self._texts.find(symbol.value.removesuffix(".fget"), symbol.scope)
+            return (
+                None
+                if found and found.kind in ("data", "attribute") and not found.made_by
+                else found
+            )
+        module = self._lookup.module(symbol.module)
+        is_stub = symbol.span and symbol.span.file.endswith(".pyi") and len(symbol.scope) == 1
+        stars = module.wildcard_imports if module and is_stub else ()
+        found_in = (self._lookup.find(star.target._replace(name=symbol.name)) for star in stars)
+        return next(filter(None, found_in), None)
 
     def _after(self, statement: Statement, symbol: Symbol, doc: Docstring) -> Docstring:
         """Return a symbol's text after a statement, which may be about something else."""

@@ -7,14 +7,16 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from docpeek.plugin.apis import Lookup, ParameterKind, Reference, Symbol
-from docpeek.plugin.syntax import text_of
+from docpeek.plugin.syntax import parse, text_of
 from docpeek_processors.languages.python.expressions import (
+    PYTHON,
     arguments_of,
     name_of,
-    parse_statement,
     short_name_of,
 )
 from docpeek_processors.toolkit.syntax import field, outermost
+
+Arguments = list[tuple[str, Node]]  # each after its keyword, if it has one
 
 _DEPTH_MAX = 3  # of calls within calls
 _LINES_MAX = 400  # of a function or a class whose code is followed
@@ -28,7 +30,7 @@ _STANDARD = {
     ),
 }
 _READS_DOC = re.compile(r"__doc__|getdoc\(|wraps\(|update_wrapper\(")
-_NAMESAKE = re.compile(r"getattr\(\s*([\w.]+),\s*\w+\.__name__")
+_NAMESAKE = re.compile(r"getattr\(\s*([\w.]+),\s*(\w+)(\.__name__)?\s*[,)]")
 
 
 class Flow(NamedTuple):
@@ -36,8 +38,9 @@ class Flow(NamedTuple):
 
     parameters: frozenset[str] = frozenset()  # those whose value or whose docstring goes into one
     reads_docs: bool = False  # whether it reads any docstring, so that a function can lend its own
-    namesakes_in: str = ""  # the class whose member of the decorated function's name lends its text
-    names: frozenset[str] = frozenset()  # all whose values go into a docstring
+    # The class or the module in which it looks up what lends a text, by a name that it is given
+    # or else by that of the decorated function
+    namesakes_in: str = ""
 
 
 class Flows:
@@ -48,8 +51,8 @@ class Flows:
         self._flows: dict[Symbol, Flow] = {}
         self._depth = 0
 
-    def arguments(self, call: Node, scope: tuple[str, ...]) -> tuple[list[tuple[str, Node]], Flow]:
-        """Return a call's arguments that go into a docstring, each after its keyword or ""."""
+    def arguments(self, call: Node, scope: tuple[str, ...]) -> tuple[Arguments, Flow]:
+        """Return a call's arguments that go into a docstring, and what the callee does."""
         (plain, named), short = arguments_of(call), short_name_of(call)
         if (
             short == "partial"
@@ -77,7 +80,7 @@ class Flows:
 
     def _bound(
         self, function: Node, plain: list[Node], named: dict[str, Node], scope: tuple[str, ...]
-    ) -> tuple[list[tuple[str, Node]], Flow]:
+    ) -> tuple[Arguments, Flow]:
         callee = self._lookup.find(Reference(name_of(function), scope))
         flow = self.of(callee)
         if not (callee and (flow.parameters or flow.namesakes_in)):
@@ -106,14 +109,14 @@ class Flows:
         holders = [h for h in self._lookup.lineage(callee) if tree.origin(h.module) != "standard"]
         holders = holders or ([] if callee.is_type else [callee])
         sources: dict[str, set[str]] = {}  # by a variable, those that its value is made of
-        reads_docs, namesakes_in = False, ""
+        reads_docs, lookups = False, []
         for holder in holders:
             if not holder.span or holder.span.last_line - holder.span.first_line > _LINES_MAX:
                 continue
             code = "\n".join(tree.source(holder.span))
             reads_docs |= bool(_READS_DOC.search(code))
-            namesakes_in = namesakes_in or "".join(_NAMESAKE.findall(code)[:1])
-            for node in _nodes(parse_statement(code)):
+            lookups += _NAMESAKE.findall(code)
+            for node in _nodes(parse(code.encode(), PYTHON)):
                 if node.type == "call" and self._is_worth_following(node):
                     arguments, inner = self.arguments(node, (holder.module,))
                     reads_docs |= bool(arguments) and inner.reads_docs
@@ -125,7 +128,12 @@ class Flows:
             waiting += (new := sources.get(waiting.pop(), set()) - names)
             names |= new
         parameters = frozenset(names.intersection(self._parameters(callee)))
-        return Flow(parameters, reads_docs, namesakes_in if names else "", frozenset(names))
+        homes = (
+            home
+            for home, name, is_own in lookups
+            if home.partition(".")[0] in names and (is_own or name in parameters)
+        )
+        return Flow(parameters, reads_docs, next(homes, ""))
 
     @staticmethod
     def _is_worth_following(call: Node) -> bool:

@@ -108,8 +108,10 @@ def docstring_of(statement: Node | None) -> str:
 
 def comment_on(lines: Sequence[str], span: Span) -> str:
     """Return the text of the `#:` comment beside a statement, or else of those just above it."""
-    if lines and (beside := re.search(r"\s#: (.*)", lines[span.last_line - 1])):
+    if lines and (beside := re.search(r"\s#: (?!:meta )(.*)", lines[span.last_line - 1])):
         return beside[1].strip()
     above = (lines[n].strip() for n in reversed(range(span.first_line - 1 if lines else 0)))
     found = list(itertools.takewhile(lambda line: line.startswith("#:"), above))
-    return inspect.cleandoc("\n".join(["", *(line[2:] for line in reversed(found))]))
+    return inspect.cleandoc(
+        "\n".join(["", *(line[2:] for line in reversed(found) if ":meta " not in line)])
+    )

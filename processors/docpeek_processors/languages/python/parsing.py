@@ -47,7 +47,7 @@ from docpeek_processors.languages.python.signatures import (
     signature_of,
     without_notes,
 )
-from docpeek_processors.toolkit.syntax import field, may_hide_names, parts_of
+from docpeek_processors.toolkit.syntax import field, may_hide_names, outermost, parts_of
 
 _VALUE_MAX = 120  # characters of a variable's value that its signature shows
 _ALIAS_MAX = 2000  # the same, of one that looks like a type
@@ -175,7 +175,8 @@ class _Parser:
                 if scope.bindings.pop(name, None):
                     scope.other_names.add(name)
 
-    def _read_import(self, scope: Scope, node: Node) -> None:
+    def _read_import(self, scope: Scope, node: Node, only: Sequence[str] | None = None) -> None:
+        """Bind an import's names. `only` has those that a module's `__getattr__` may give."""
         origin = self._absolute(field(node, "module_name") or "__future__")
         span = self._span(node)
         if node.children[-1].type == "wildcard_import":
@@ -186,6 +187,10 @@ class _Parser:
             if node.type == "import_statement":
                 name = name if alias else name.partition(".")[0]
                 target = Reference("", scope.path, name)
+            if only is not None:
+                if (alias or name) in only:
+                    scope.bind(alias or name, Alias(target, export="implied", span=span))
+                continue
             is_for_types = node.start_byte < self._types_end
             scope.bind(
                 alias or name, Import(target, alias == name, is_for_types, self._is_stub, span)
@@ -273,6 +278,8 @@ class _Parser:
             for old, message in bodies.deprecated_names(node):
                 gone = self._symbol(scope, old, "data", symbol.span, old, deprecation=message)
                 scope.bind(old, gone)
+            for statement in outermost(node, ["import_from_statement"]):
+                self._read_import(scope, statement, only=strings_in(node))
         is_overload = "overload" in map(short_name_of, decorators)
         if name in scope.overloaded and (earlier := scope.first(name)):
             scope.bindings[name][0] = _with_overload(earlier, symbol, is_overload=is_overload)
@@ -306,7 +313,7 @@ class _Parser:
             if not part or part.type != "assignment":
                 continue
             if own := re.fullmatch(r"self\.(\w+)", field(part, "left")):
-                scope.bind(own[1], self._variable(scope, own[1], part, statement))
+                scope.attributes.append(self._variable(scope, own[1], part, statement))
         doc = docstring_of(next(iter(parts_of(body)), None))
         facts = {"deprecation": deprecation, "errors": tuple(errors), "type": declared}
         return self._symbol(scope, name, kind, span, signature, doc=doc, **facts)
@@ -322,6 +329,8 @@ class _Parser:
         is_exception = bool(re.search("Error|Exception", " ".join(names)))
         inner = Scope((*scope.path, name), is_exception=is_exception)
         doc = self._read_body(inner, body)
+        for attribute in inner.attributes:  # after the class's own variables, which go first
+            inner.bind(attribute.name, attribute)
         inner.other_names.update(re.findall(r"\.(?:(?<=self\.)|(?<=cls\.))(\w+)", code))
         inner.other_names.update(re.findall(r"\.(\w++) *=[^=]", code))  # as on a new instance
         head = f"class {name}{field(node, 'type_parameters')}"

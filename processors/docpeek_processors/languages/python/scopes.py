@@ -1,6 +1,7 @@
 """The names that a Python module or class binds, and which binding of each a program gets."""
 
 import builtins
+import collections.abc
 import sys
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -41,6 +42,7 @@ class Scope:
     exports: dict[str, None] | None = None  # `__all__` in order, as far as it is spelt out
     has_more_exports: bool = False
     is_exception: bool = False
+    attributes: list[Symbol] = field(default_factory=list)  # that its constructor sets
     is_lazy: bool = False  # whether it imports on demand what it shows to a type checker
 
     @property
@@ -48,7 +50,9 @@ class Scope:
         return len(self.path) > 1
 
     def bind(self, name: str, way: Binding | Import, *, replaces: bool = False) -> None:
-        ways = self.bindings.setdefault(name, [])
+        ways, first = self.bindings.setdefault(name, []), self.first(name)
+        if first and first.is_value and not first.doc and isinstance(way, Symbol) and way.is_value:
+            ways[0] = replace(first, doc=way.doc)  # a variable may be documented where it is set
         ways.insert(0 if replaces else len(ways), way)
         # A variable is often a stand-in, or wraps what was defined under its name.
         ways.sort(key=lambda way: isinstance(way, Symbol) and way.kind in ("data", "attribute"))
@@ -56,13 +60,8 @@ class Scope:
 
     def first(self, name: str) -> Symbol | None:
         """Return the definition of a name, unless an import goes before it."""
-        way = self.bindings.get(name, [None])[0]
+        way = next(iter(self.bindings.get(name, ())), None)
         return way if isinstance(way, Symbol) else None
-
-    def original_name(self, name: str) -> str:
-        """Return the last part of a dotted name, as it is called where it is imported from."""
-        way = self.bindings.get(name, [None])[0]
-        return (way.target.name if isinstance(way, Import) else name).rpartition(".")[2]
 
     def base(self, name: str, heir: str, module: "Scope") -> Base | None:
         """Return a base of the class `heir` in this scope; None if it can give no members."""
@@ -77,6 +76,8 @@ class Scope:
             head == heir or (is_standard(way.target.module) and not others)
         ):
             target = way.target._replace(name=f"{way.target.name}.{rest}".strip("."))
+        if target.module == "typing" and (real := _real_base(target.name)):
+            target = target._replace(module=real[0], name=real[1])
         is_memberless = name == "object" or f"{target.module}.{target.name}" in _MEMBERLESS
         return None if is_memberless else Base(target)
 
@@ -89,6 +90,15 @@ class Scope:
             own, declared = self.first(name), stub.first(name)
             if own and declared and own.kind == declared.kind:
                 self.bindings[name][0] = _with_stub(own, declared)
+            elif own and declared and own.value + "".join(own.made_by) and not declared.is_type:
+                # The stub says what it is, and the source how it is made.
+                self.bindings[name][0] = replace(
+                    declared,
+                    span=own.span,
+                    doc=own.doc or declared.doc,
+                    value=own.value,
+                    made_by=own.made_by,
+                )
             else:
                 for way in ways:
                     self.bind(name, way)
@@ -141,6 +151,13 @@ class Scope:
         )
         is_implied = offers_imports and way.target.name and not is_standard(way.target.module)
         return Alias(way.target, fallback, "implied" if is_implied else "", span=way.span)
+
+
+def _real_base(name: str) -> tuple[str, str] | None:
+    """Return the module and the name of the class that one of `typing`'s aliases stands for."""
+    if name in ("Dict", "FrozenSet", "List", "Set", "Tuple"):
+        return "builtins", name.lower()
+    return ("_collections_abc", name) if name in collections.abc.__all__ else None
 
 
 def _with_stub(symbol: Symbol, stub: Symbol) -> Symbol:

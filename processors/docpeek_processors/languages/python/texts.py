@@ -36,7 +36,8 @@ def filled(text: str, fillings: Fillings) -> str:
             return found[0]
         line = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
         margin = " " * (len(line) - len(line.lstrip()))
-        return inspect.cleandoc(value).replace("\n", f"\n{margin}") if "\n" in value else value
+        value = inspect.cleandoc(value) if value[:1].isspace() and "\n" in value else value
+        return value.replace("\n", f"\n{margin}")
 
     return _PLACEHOLDER.sub(filling, text)[:_TEXT_MAX]
 
