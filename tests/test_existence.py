@@ -261,6 +261,10 @@ SOURCES = {
     "__init__.py": LIBRARY + "import os\nlow, high = 1, 2\nNet.patched = 1\n",
     "made.py": "globals()['late'] = 1\n",
     "lazy.py": "def __getattr__(name): ...\nclass Plain:\n    x = 1\n",
+    "spelt.py": "def __getattr__(name):\n    if name in ('old', 'older'):\n        return 1\n"
+    "    raise AttributeError(name)\n",
+    "read.py": "x = 1\nnames = locals()\nprint(names[x])\n",
+    "written.py": "x = 1\nnames = locals()\nnames[x] = 2\n",
     "looped.py": "for name in 'ab':\n    locals()[name] = 1\n",
     "aliased.py": "from .tools import alias\nOLD = {'Former': 'nets.Net'}\nalias(OLD)\n",
     "handed.py": "from .tools import fill\nfill(__name__)\n",
@@ -284,14 +288,14 @@ def installed():
 
 def test_source_denies_only_what_it_spells_out(installed):
     unsure = """
-    os Net.patched Seine.patched Log.keys Proxy.x made.late looped.a lazy.x star.join
+    Net.patched Seine.patched Log.x Proxy.x made.late looped.a lazy.x star.join
     parts.Boat.oar parts.Skiff.sail parts.Raft.x meta.tide
-    aliased.Former handed.x stub.x stub.Fast.x
+    spelt.older written.y aliased.Former handed.x stub.x stub.Fast.x
     meta.Model.objects meta.Late.speed broken.f native.f
     """.split()
     denied = "explode aliased.x Purse.explode lazy.Plain.y meta.explode meta.Late.explode".split()
-    denied.append("parts.Boat.explode")
-    confirmed = dict.fromkeys("Seine.cast low broken native".split(), True)
+    denied += ["parts.Boat.explode", "spelt.oldest", "read.y"]
+    confirmed = dict.fromkeys("Seine.cast low broken native os Log.keys".split(), True)
     wanted = dict.fromkeys(unsure) | dict.fromkeys(denied, False) | confirmed
     assert_verdicts(installed, {f"nets.{name}": answer for name, answer in wanted.items()})
 

@@ -224,7 +224,7 @@ def test_docpeeks_own_environment_is_not_the_projects(monkeypatch):
 
 
 def test_the_registry_is_consulted_and_no_host_is_guessed():
-    assert "https://docs.python.org/3/" in str(failure(query, "python", "x", offline=True))
+    assert "https://docs.python.org/3/" in str(query("python", "os.sep", offline=True).warnings)
     Path("nosuchkit").mkdir()
     error = failure(query, "nosuchkit", "x")
     assert isinstance(error, docpeek.UnresolvedName) and "://" not in str(error)
@@ -398,7 +398,9 @@ def test_a_packages_own_link_beats_the_registrys_key_for_its_module(tiny):
 
 @pytest.mark.parametrize("name", ["asyncio", "pathlib", "os.path"])
 def test_a_standard_module_means_python(name):
-    assert "https://docs.python.org/3/" in str(failure(query, name, "x", offline=True))
+    result = query(name, "os.sep", offline=True)
+    assert "https://docs.python.org/3/" in str(result.warnings)
+    assert result.location.startswith("installed:python@")
 
 
 def test_a_separate_inventory_survives_a_redirect(hosted, serve, tmp_path):

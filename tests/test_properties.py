@@ -379,6 +379,6 @@ CODE = """
 
 @given(st.lists(st.sampled_from([*CODE, "\n", "\n  "]), max_size=30).map(" ".join))
 def test_any_code_can_be_read(code):
-    for syntax in (language.load().code() for language in languages()):
+    for syntax in (each.value.code() for each in languages() if each.value.code):
         file = syntax.read(f"a{syntax.suffixes[0]}", code)
         assert all(1 <= mention.line <= code.count("\n") + 1 for mention in file.mentions)

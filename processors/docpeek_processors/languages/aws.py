@@ -7,6 +7,7 @@ classes in `shapes`, though in a program each is a dictionary.
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -36,14 +37,10 @@ _SCALARS = {
     "boolean": "bool",
     "timestamp": "datetime",
 }
+# An item of the table in which botocore has the methods whose names follow no rule
+_RENAMED = r"""\(\s*['"](\w+)['"],\s*['"]_['"],?\s*\): \(?\s*['"](\w+)['"]"""
 _CHOICES_MAX = 12  # of an enumeration that a signature spells out
 _DEPTH_MAX = 4  # of lists and maps within each other
-
-
-def method_name(operation: str) -> str:
-    """Return the name of an operation's method, as `list_objects_v2` is of `ListObjectsV2`."""
-    plural = re.sub(r"([A-Z]{2,})s$", lambda found: f"{found[1].capitalize()}s", operation)
-    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", plural).lower()
 
 
 class Service(SourceTree):
@@ -55,6 +52,8 @@ class Service(SourceTree):
         self._file, self._url = "/".join(path.parts[-5:]), urls.from_path(path)
         file = reader.outside().index(self._url)
         self._text = file.text if file else ""
+        code = reader.outside().get(urls.from_path(path.parents[3] / "__init__.py"))
+        self._renamed = dict(re.findall(_RENAMED, code.text if code else ""))
         try:
             data = json.loads(self._text)
             self._shapes: Mapping[str, Any] = data["shapes"]
@@ -68,10 +67,9 @@ class Service(SourceTree):
             raise DamagedData(self._url, f"it describes no service ({error!r})") from error
         doc, span = data.get("documentation", ""), Span(self._file, 1, self._text.count("\n"))
         # A client has more methods than these, such as `get_paginator`, so neither is complete.
+        service = Symbol(self.roots[0], "module", (), span, doc=doc, members=exports)
         self._modules = {
-            root: Symbol(
-                root, "module", (), span, doc=doc, members=exports, exports=tuple(exports)
-            ),
+            root: replace(service, exports=tuple(exports)),
             _OPERATIONS: Symbol(_OPERATIONS, "module", members=members),
         }
 
@@ -111,7 +109,7 @@ class Service(SourceTree):
         return spans
 
     def _operation(self, operation: Mapping[str, Any]) -> Symbol:
-        name, takes = method_name(operation["name"]), operation.get("input", {}).get("shape")
+        name, takes = self._method_name(operation["name"]), operation.get("input", {}).get("shape")
         given = self._shapes[takes].get("members", {}) if takes else {}
         parameters = sorted((self._key(takes, key) for key in given), key=lambda p: not p.required)
         returns = read_type(self._type(operation["output"]) if "output" in operation else "dict")
@@ -131,8 +129,14 @@ class Service(SourceTree):
             doc=operation.get("documentation", "")
             + f"<p>It may raise {errors}.</p>" * bool(errors),
             deprecation=_deprecation(operation),
-            type=returns,
+            type=returns,  # so that an extract has the keys of the response
         )
+
+    def _method_name(self, operation: str) -> str:
+        """Return the name of an operation's method, as `list_objects_v2` is of `ListObjectsV2`."""
+        plural = re.sub(r"([A-Z]{2,})s$", lambda found: f"{found[1].capitalize()}s", operation)
+        usual = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", plural).lower()
+        return str(self._renamed.get(operation, usual))
 
     def _is_named(self, name: str) -> bool:
         """Return whether a shape is shown by its name, and not spelt out where it is used."""

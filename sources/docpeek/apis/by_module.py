@@ -69,13 +69,14 @@ class ModulePages:
         return self.resolver.member(module, name) or self._stand_ins(module).get(name)
 
     def locate(self, symbol: Symbol) -> tuple[str, str]:
-        """Return a symbol's place, after its name in the outermost package that offers it."""
+        """Return a symbol's name in the outermost package that offers it, and its ID's object."""
         _, *names = (*symbol.scope, symbol.name)
         outermost = self.resolver.walk(self.resolver.module(symbol.module), names[:1])
         parts = symbol.module.split(".") if names else []
         above = (self.resolver.module(".".join(parts[:end])) for end in range(1, len(parts)))
         offering = (m.path for m in above if m and self.resolver.member(m, names[0]) is outermost)
-        return ".".join([next(offering, symbol.module), *names]), self.url_of(symbol)
+        name = ".".join([next(offering, symbol.module), *names])
+        return name, name if self.owns(name) else f"./{self.url_of(symbol)}"
 
     def url_of(self, symbol: Symbol) -> str:
         """Return a symbol's page and anchor. Most private ones are not on their module's page."""
@@ -253,7 +254,13 @@ class ModuleListing:
             symbol = self._pages.member(module, name) or own.get(name)
             if symbol and (symbol.scope or symbol.path != f"{prefix}.{name}"):
                 is_obscure = symbol.module == module.path and not module.is_package
-                self._add(symbol, self._pages.name(f"{prefix}.{name}", is_obscure))
+                # A wildcard makes no better name of one that another top module has in public.
+                is_taken = name not in module.members and name not in (module.exports or ())
+                is_taken &= symbol.module.partition(".")[0] != module.path.partition(".")[0]
+                is_taken &= not self._tree.is_internal(symbol.path)
+                self._add(
+                    symbol, self._pages.name(f"{prefix}.{name}", is_obscure or is_taken, is_taken)
+                )
 
     def _exports(self, module: Symbol) -> Iterator[str]:
         """Yield the names that a module means its users to have, though it does not define them."""

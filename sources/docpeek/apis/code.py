@@ -77,6 +77,7 @@ class PackageCode:
             for number, line in found:
                 by_symbol.setdefault(_innermost(module, file, number), []).append(line.strip())
             for symbol, held in by_symbol.items():
+                held.sort(key=lambda line: line.startswith(("#", "//", "*")))  # comments last
                 yield Holder(
                     place_of(symbol), held, bool(symbol.scope) and symbol.visibility == "public"
                 )

@@ -19,7 +19,7 @@ from docpeek.model.api import (
 )
 from docpeek.model.text import shorten
 
-Locator = Callable[[Symbol], tuple[str, str]]  # gives the name that people use, and the place
+Locator = Callable[[Symbol], tuple[str, str]]  # gives the usual name, and a content ID's object
 
 _KEYS_MAX = 60
 _DEFINITION_WIDTH = 600
@@ -36,8 +36,8 @@ class Expander:
         self._lines = functools.cache(self._spell_out)
 
     def expansions(self, symbol: Symbol, signatures: Sequence[Signature]) -> tuple[Expansion, ...]:
-        """Return an expansion for each alias, options object and enumeration in the parameters."""
-        users: dict[str, dict[str, None]] = {}
+        """Return an expansion for each alias, options object and enumeration that a symbol takes."""
+        users: dict[str, dict[str, None]] = {name: {} for name in _names_in(symbol.type)}
         for each in (p for signature in signatures for p in signature.parameters or ()):
             for name in _names_in(each.type):
                 users.setdefault(name, {})[each.name] = None

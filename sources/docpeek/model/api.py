@@ -99,7 +99,7 @@ class Expansion(NamedTuple):
     """What a type that a parameter uses allows: its definition, or its keys."""
 
     name: str  # as the signature writes it
-    place: str  # its page and anchor, if it has one
+    object: str  # what its content ID holds, if it has one
     lines: tuple[str, ...]  # of Markdown
     parameters: tuple[str, ...]  # those that use it
 

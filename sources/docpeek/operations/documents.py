@@ -83,10 +83,13 @@ def preview(section: LocatedSection, term: str, hit: Hit, size: Size) -> Content
     reach = _REACH * (count + 1)
     opening = markdown.unwrapped(lines[:reach])
     # An object without a description shows nothing, since its text would repeat its signature.
-    if not shown and not (unit.signature and unit.body >= unit.end):
+    declared = section.declared
+    if not shown and not (unit.signature and (unit.body >= unit.end or (declared and not own))):
         shown = opening[summary_line(opening, unit.signature) :]
     document = document_of(section, own, len(lines) + len(expansion_lines(section)))
-    head = (name and signatures.form_with(section.symbol, name)) or unit.signature
+    calls = declared.calls if declared and declared.kind == "class" else ()
+    head = "\n".join(each.text for each in calls) or unit.signature
+    head = (name and signatures.form_with(section.symbol, name)) or head
     head = signatures.first_form(head, SIGNATURE_WIDTH if total else _LINE_WIDTH)
     notes = (shorten(n or "", SIGNATURE_WIDTH) for n in (document.deprecated, document.unstable))
     texts = [head, *notes]

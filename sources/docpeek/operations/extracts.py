@@ -212,8 +212,8 @@ def _outline(
     inside = [page.entries[position] for position in page.layout.children(section.unit) if is_cut]
     entries = [*inside, *_members_after(section)]
     items = [OutlineItem(ids.encode(root, e.object), e.title or e.name) for e in entries]
-    types = (each for each in section.symbol.expansions if each.place)
-    items += (OutlineItem(ids.encode(root, f"./{each.place}"), each.name) for each in types)
+    types = (each for each in section.symbol.expansions if each.object)
+    items += (OutlineItem(ids.encode(root, each.object), each.name) for each in types)
     if size == (None, None):
         return tuple(items)
     room = size.characters and max(size.characters // 3, min(size.characters, _OUTLINE_ROOM_MIN))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from docpeek.plugin import some_of
 from docpeek.plugin.packages import (
     Ecosystem,
     InvalidRequest,
@@ -56,7 +57,7 @@ def services_asked_for(
     ):
         names = list(_offering(data, operation))
     if names[_SERVICES_MAX:]:
-        others = ", ".join(names[_SERVICES_MAX:])
+        others = some_of(names[_SERVICES_MAX:])
         context.warn(
             "other-services", f"These services fit too, and were not searched: {others}. Name one."
         )

@@ -16,6 +16,7 @@ from docpeek_processors.languages.python.expressions import (
 )
 from docpeek_processors.toolkit.syntax import field, parts_of
 
+_NAME_TEST = re.compile(r"""\w+ (== ["']\w+["']|in [({\[](\s*["']\w+["'],?)+\s*[)}\]])""")
 _DEPRECATIONS = ("deprecated", "deprecate", "deprecate_function")
 
 
@@ -68,6 +69,18 @@ def deprecated_names(getter: Node) -> Iterator[tuple[str, str]]:
             variable = text_of(condition).partition(" ")[0]
             for name in filter(str.isidentifier, strings_in(condition)) if message else ():
                 yield name, re.sub(rf"\{{{variable}(!r)?\}}", name, message or "")
+
+
+def names_given_by(getter: Node) -> list[str] | None:
+    """Return the names that a module's `__getattr__` gives, if it spells all of them out."""
+    names, (*body, last) = [], parts_of(getter.child_by_field_name("body")) or [getter]
+    for statement in body:
+        clauses = [statement, *statement.children_by_field_name("alternative")]
+        if all(_NAME_TEST.fullmatch(field(clause, "condition")) for clause in clauses):
+            names += [s for c in clauses for s in strings_in(c.child_by_field_name("condition"))]
+        elif re.search(r"\b(return|globals)\b", text_of(statement)):
+            return None
+    return names if last.type == "raise_statement" else None
 
 
 def errors_of(body: Node, constants: Mapping[str, str], own_class: str) -> list[tuple[str, str]]:

@@ -28,6 +28,10 @@ _DECORATED_WITH_CLASS = (
 def is_dynamic_module(code: str, effects: Sequence[str]) -> bool:
     """Return whether a module may get any member, also from a function that is told its name."""
     is_handed_over = any(re.search(r"[(,=]\s*__name__\s*[,)]", each) for each in effects)
+    # A name for the module's variables adds none, as long as it is only read.
+    for name in re.findall(r"\n(\w+) = (?:locals|vars)\(\)\n", code) if "s()" in code else ():
+        if code.count(name) == 1 + len(re.findall(rf"{name}\[\w+\](?!\s*=[^=])", code)):
+            code = re.sub(rf"\n{name} = .*", "", code)
     return is_handed_over or _has_any(_DYNAMIC_MODULE, f"\n{code}")
 
 

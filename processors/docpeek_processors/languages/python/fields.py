@@ -128,16 +128,17 @@ class Fields:
                 options["default"] = code_of(source, value)
             elif rules.maker == "TypedDict" and not _is_required(text_of(annotation), rules):
                 options["default"] = "..."
+            declared = read_type(code_of(source, annotation) if annotation else "")
+            marker = self._original(kind, declared.target)
+            if marker == "ClassVar" or (rules.maker == "base" and name.startswith("_")):
+                continue
             is_untyped = rules.maker == "decorator" and value and value.type == "call"
             if name in seen or (statement.id not in own if annotation else is_untyped):
                 yield _UNKNOWN  # it is assigned again, or only under a condition, or may be a field
-            if not annotation or (rules.maker == "base" and name.startswith("_")):
+            if not annotation:
                 continue
             seen.add(name)
-            declared = read_type(code_of(source, annotation))
-            by_keyword = (
-                "True" if self._original(kind, declared.target) == "KW_ONLY" else by_keyword
-            )
+            by_keyword = "True" if marker == "KW_ONLY" else by_keyword
             is_keyword, is_passed = options.get("kw_only", by_keyword), options.get("init", "True")
             if alias := options.get("validation_alias") or options.get("alias"):
                 name = string_of(parse_statement(alias)) or ""
@@ -146,10 +147,7 @@ class Fields:
             is_plain = name.isidentifier() and not _IN_ANNOTATION.search(declared.text)
             if "**" in options or not (is_plain and {is_keyword, is_passed} <= {"True", "False"}):
                 yield _UNKNOWN
-            elif is_passed == "True" and self._original(kind, declared.target) not in (
-                "ClassVar",
-                "KW_ONLY",
-            ):
+            elif is_passed == "True" and marker != "KW_ONLY":
                 # A factory is shown as Python prints it.
                 has_factory = "default_factory" in options or "factory" in options
                 default = "<factory>" if has_factory else options.get("default", "")

@@ -77,6 +77,7 @@ def with_description(module: Symbol, found: Description) -> Symbol:
         # A variable may only be the source's way to make a class, or to stand in for a function.
         if not defined or (defined.is_value and each.get("kind") != "value"):
             members[name] = _binding(name, each, (module.name,), bound)
+    getter = definition_in(members.get("__getattr__"))
     return replace(
         module,
         doc=module.doc or inspect.cleandoc(found["doc"]),
@@ -84,8 +85,8 @@ def with_description(module: Symbol, found: Description) -> Symbol:
         exports=None if exports is None else tuple(exports),
         has_more_exports=False,
         other_names=module.other_names.union(found["other_names"]),
-        wildcard_imports=() if found["complete"] else module.wildcard_imports,
-        complete=found["complete"],
+        wildcard_imports=(),
+        complete=found["complete"] or bool(getter and getter.complete),
         is_unread=False,
     )
 

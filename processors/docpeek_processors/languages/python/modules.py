@@ -91,6 +91,7 @@ class Modules(SourceTree):
 
     def is_compiled(self, symbol: Symbol) -> bool:
         is_declared = symbol.span and symbol.span.file.endswith(".pyi") and symbol.scope
+        is_declared = is_declared and symbol.visibility == "public" and not symbol.value
         folders = self.folders_of(symbol.module.partition(".")[0]) if is_declared else ()
         return any(self._reader.files(*_COMPILED[1:], folder=folder) for folder in folders)
 
@@ -124,6 +125,16 @@ class Modules(SourceTree):
 
     def report(self, contents: Contents) -> None:
         root, unread = self._site.root, [each.name for each in self._all() if each.is_unread]
+        if (
+            "metadata" not in self._site.details
+            and "library" in self._site.details
+            and not self._all()
+        ):
+            raise ProcessorInavailability(
+                f"{root} is not in this Python, or is compiled into an interpreter that lies inside "
+                "the project and so is never started. Give the location python, for its manual.",
+                root,
+            )
         if all(module.is_unread and not module.members for module in self._all()):
             cause = f" These modules are compiled, or do not parse: {some_of(unread)}."
             raise ProcessorInavailability(

@@ -124,7 +124,8 @@ class _Parser:
         # A function that a module calls for its effect may add the names that the module quotes.
         if self._effects:
             scope.other_names.update(re.findall(r"""['"](\w+)['"]""", code))
-        is_dynamic = scope.is_lazy or is_dynamic_module(code, self._effects)
+        is_closed = (getter := scope.first("__getattr__")) and getter.complete
+        is_dynamic = (scope.is_lazy and not is_closed) or is_dynamic_module(code, self._effects)
         return replace(
             module,
             span=self._span(root),
@@ -275,6 +276,9 @@ class _Parser:
             note = symbol.deprecation if note is None else note
             symbol = replace(symbol, deprecation=note, decorators=tuple(map(text_of, decorators)))
         if name == "__getattr__" and not scope.is_class:
+            given = bodies.names_given_by(node)
+            scope.other_names.update(given or ())
+            symbol = replace(symbol, complete=given is not None)
             for old, message in bodies.deprecated_names(node):
                 gone = self._symbol(scope, old, "data", symbol.span, old, deprecation=message)
                 scope.bind(old, gone)

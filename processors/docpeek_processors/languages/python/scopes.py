@@ -145,10 +145,11 @@ class Scope:
             return way
         if way.is_export:
             return Alias(way.target, fallback, "stated", span=way.span)
-        # A package without `__all__` is there to offer what it imports.
-        offers_imports = (
-            is_package and (self.exports is None or self.has_more_exports) and name[0] != "_"
-        )
+        # A package without `__all__` is there to offer what it imports. So is a module that
+        # stands in front of a private one with its name in it, as `tricks` of `_tricks_impl`.
+        is_front = f"._{self.path[0].rpartition('.')[2]}" in way.target.module
+        is_open = self.exports is None or self.has_more_exports
+        offers_imports = (is_package or is_front) and is_open and name[0] != "_"
         is_implied = offers_imports and way.target.name and not is_standard(way.target.module)
         return Alias(way.target, fallback, "implied" if is_implied else "", span=way.span)
 
