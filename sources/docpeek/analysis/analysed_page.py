@@ -43,7 +43,7 @@ class AnalysedPage(Page):
 
     def symbol_of(self, unit: Unit) -> Symbol:
         """Return a unit's symbol: the one that its package declares, or else what it prints."""
-        if (data := self.symbols.get(unit.anchor)) and unit.signature:
+        if data := self.symbols.get(unit.anchor):
             return Symbol.from_data(data)
         return read_symbol(unit.signature, self.entry_of(unit).role)
 

@@ -89,7 +89,7 @@ class ExportListing:
         )
 
     def _locate(self, symbol: Symbol) -> tuple[str, str]:
-        """Return a symbol's name and its ID's object. One that is not listed has only its own name."""
+        """Return a symbol's name and its ID's object. One that is not listed has no ID."""
         if placed := self._places.get(symbol):
             return placed.name, f"./{placed.url}"
         return local_name(symbol), ""

@@ -32,7 +32,7 @@ class Holder(NamedTuple):
     """The innermost symbol whose source has a literal."""
 
     place: str  # its page and anchor
-    lines: list[str]  # those that have the literal
+    lines: list[tuple[int, str]]  # those that have the literal, each after its number
     is_public: bool
 
 
@@ -73,11 +73,13 @@ class PackageCode:
             found = [(n, line) for n, line in lines if len(line) < _LINE_MAX and whole.search(line)]
             if not (module := self.tree.module_in(file) if found else None):
                 continue
-            by_symbol: dict[Symbol, list[str]] = {}
+            by_symbol: dict[Symbol, list[tuple[int, str]]] = {}
             for number, line in found:
-                by_symbol.setdefault(_innermost(module, file, number), []).append(line.strip())
+                by_symbol.setdefault(_innermost(module, file, number), []).append(
+                    (number, line.strip())
+                )
             for symbol, held in by_symbol.items():
-                held.sort(key=lambda line: line.startswith(("#", "//", "*")))  # comments last
+                held.sort(key=lambda line: line[1].startswith(("#", "//", "*")))  # comments last
                 yield Holder(
                     place_of(symbol), held, bool(symbol.scope) and symbol.visibility == "public"
                 )

@@ -36,7 +36,7 @@ class Expander:
         self._lines = functools.cache(self._spell_out)
 
     def expansions(self, symbol: Symbol, signatures: Sequence[Signature]) -> tuple[Expansion, ...]:
-        """Return an expansion for each alias, options object and enumeration that a symbol takes."""
+        """Return an expansion for each alias, options object and enumeration in the types."""
         users: dict[str, dict[str, None]] = {name: {} for name in _names_in(symbol.type)}
         for each in (p for signature in signatures for p in signature.parameters or ()):
             for name in _names_in(each.type):

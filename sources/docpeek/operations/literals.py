@@ -53,9 +53,11 @@ def _holders(site: Site, literal: str, score: float, *, is_named: bool) -> Itera
     code = code_of(site)
     distinct: dict[tuple[str, ...], Holder] = {}  # the same code may be there in several builds
     for holder in code.holders(literal) if code else ():
-        distinct.setdefault((holder.place.rpartition("/")[2], *holder.lines), holder)
+        distinct.setdefault((holder.place.rpartition("/")[2], *dict(holder.lines).values()), holder)
     holders = sorted(distinct.values(), key=lambda holder: not holder.is_public)
     for rank, holder in enumerate(holders[:_HOLDERS_MAX]):
         load = functools.partial(locate_place, site, holder.place)
-        piece = Piece(SOURCE, markdown.code_block("\n".join(holder.lines)))
+        piece = Piece(
+            SOURCE, markdown.code_block("\n".join(f"{n}: {line}" for n, line in holder.lines))
+        )
         yield Hit(score * (1 + _MARGIN * (_HOLDERS_MAX - rank)), is_named, load, part=piece)

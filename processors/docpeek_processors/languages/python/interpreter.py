@@ -64,6 +64,7 @@ class Interpreter:
                     f"{self._path} did not describe its standard modules ({type(error).__name__}), "
                     "so only their source was read. Check that it runs.",
                     reader.root,
+                    "processor-failed",
                 )
             )
             return dict.fromkeys(modules)

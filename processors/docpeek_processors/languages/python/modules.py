@@ -90,9 +90,11 @@ class Modules(SourceTree):
         return self._fields(lookup).of(kind)
 
     def is_compiled(self, symbol: Symbol) -> bool:
-        is_declared = symbol.span and symbol.span.file.endswith(".pyi") and symbol.scope
-        is_declared = is_declared and symbol.visibility == "public" and not symbol.value
-        folders = self.folders_of(symbol.module.partition(".")[0]) if is_declared else ()
+        is_in_stub = symbol.span and symbol.span.file.endswith(".pyi")
+        is_object = symbol.scope and symbol.visibility == "public" and not symbol.value
+        folders = (
+            self.folders_of(symbol.module.partition(".")[0]) if is_in_stub and is_object else ()
+        )
         return any(self._reader.files(*_COMPILED[1:], folder=folder) for folder in folders)
 
     def files(self) -> Iterator[str]:
@@ -131,8 +133,8 @@ class Modules(SourceTree):
             and not self._all()
         ):
             raise ProcessorInavailability(
-                f"{root} is not in this Python, or is compiled into an interpreter that lies inside "
-                "the project and so is never started. Give the location python, for its manual.",
+                f"{root} is not in this Python, or is compiled into an interpreter that lies "
+                "inside the project and is never started. Try the location python.",
                 root,
             )
         if all(module.is_unread and not module.members for module in self._all()):

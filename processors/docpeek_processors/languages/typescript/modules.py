@@ -22,6 +22,7 @@ _OF_EVERY_OBJECT = """
     """
 _CODE = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 _NO_CODE = re.compile(r"(^|/)(node_modules|(__)?tests?(__)?)/|\.(min|test|spec)\.")
+_BUILDS = ("dist/", "build/", "umd/")
 _NODE = "@types/node"
 
 
@@ -95,7 +96,7 @@ class Modules(SourceTree):
         return self._parsed(File(package, file)).symbol if package else None
 
     def origin(self, module: str) -> Origin:
-        package = self._files[module].package
+        package = self._files[self._symbols[module].module].package
         if package.name == _NODE:
             return "standard"
         if self._is_of_peer(import_name(package.name)):
@@ -146,10 +147,10 @@ class Modules(SourceTree):
             yield f"{root} has other declarations for browsers, which were not read: {others}."
 
     def _list_code(self) -> dict[str, None]:
-        """Return the paths of the package's code, the shallowest first."""
+        """Return the paths of the package's code, with its builds last."""
         paths = map(unquote, self._reader.files(*_CODE, folder=f"{urls.from_path(self._folder)}/"))
         code = (path for path in paths if not _NO_CODE.search(path))
-        return dict.fromkeys(sorted(code, key=lambda path: (path.count("/"), path)))
+        return dict.fromkeys(sorted(code, key=lambda path: (path.startswith(_BUILDS), path)))
 
     def _is_of_peer(self, specifier: str) -> bool:
         peers = self._own.peers if self._own else ()
