@@ -254,10 +254,9 @@ class ModuleListing:
             symbol = self._pages.member(module, name) or own.get(name)
             if symbol and (symbol.scope or symbol.path != f"{prefix}.{name}"):
                 is_obscure = symbol.module == module.path and not module.is_package
-                # A wildcard makes no better name of one that another top module has in public.
+                # A plain module's wildcard gives no better name than a public one.
                 is_taken = name not in module.members and name not in (module.exports or ())
-                is_taken &= symbol.module.partition(".")[0] != module.path.partition(".")[0]
-                is_taken &= not self._tree.is_internal(symbol.path)
+                is_taken &= not (module.is_package or self._tree.is_internal(symbol.path))
                 self._add(
                     symbol, self._pages.name(f"{prefix}.{name}", is_obscure or is_taken, is_taken)
                 )

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from docpeek.analysis import signatures
 from docpeek.analysis.summaries import summary_line
+from docpeek.apis.definitions import paragraphs
 from docpeek.model import ids, markdown, roles, truncation, version_notes
 from docpeek.model.text import shorten
 from docpeek.rendering.documents import ContentDocument
@@ -59,15 +60,24 @@ def document_of(section: LocatedSection, own: list[str], lines_total: int) -> Co
     )
 
 
-def expansion_lines(section: LocatedSection, parameter: str = "") -> list[str]:
-    """Return what the types of a symbol's parameters allow, or those of one parameter.
+def expanded_text(section: LocatedSection) -> list[str]:
+    """Return a unit's lines, with what its types allow between its own text and its members.
 
-    A page does not hold these lines, since every function that uses a type would be found by them.
+    A page lacks those lines, since every function that uses a type would be found by them.
     """
+    lines, types = section.text(), expansion_lines(section)
+    if not types:
+        return lines
+    own = section.text(own=True)
+    members = lines[len(own) :] if section.unit.body < section.unit.end else []
+    return paragraphs(own, ["**Types**", *types], members[bool(own) :])
+
+
+def expansion_lines(section: LocatedSection, parameter: str = "") -> list[str]:
+    """Return a symbol's expansions, or those of one parameter, each after an empty line."""
     expansions = section.declared.expansions if section.declared else ()
     used = (each.lines for each in expansions if not parameter or parameter in each.parameters)
-    lines = [line for block in used for line in ("", *block)]
-    return ["", "**Types**", *lines] if lines and not parameter else lines
+    return [line for block in used for line in ("", *block)]
 
 
 def preview(section: LocatedSection, term: str, hit: Hit, size: Size) -> ContentDocument:
@@ -86,7 +96,7 @@ def preview(section: LocatedSection, term: str, hit: Hit, size: Size) -> Content
     declared = section.declared
     if not shown and not (unit.signature and (unit.body >= unit.end or (declared and not own))):
         shown = opening[summary_line(opening, unit.signature) :]
-    document = document_of(section, own, len(lines) + len(expansion_lines(section)))
+    document = document_of(section, own, len(expanded_text(section)))
     calls = declared.calls if declared and declared.kind == "class" else ()
     head = "\n".join(each.text for each in calls) or unit.signature
     head = (name and signatures.form_with(section.symbol, name)) or head

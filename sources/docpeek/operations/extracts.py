@@ -18,7 +18,13 @@ from docpeek.model.text import shorten, some_of
 from docpeek.model.truncation import thin_links
 from docpeek.operations.assets import assets_of
 from docpeek.operations.code_parts import part_in_code, warn_if_compiled
-from docpeek.operations.documents import SIGNATURE_WIDTH, Size, document_of, expansion_lines
+from docpeek.operations.documents import (
+    SIGNATURE_WIDTH,
+    Size,
+    document_of,
+    expanded_text,
+    expansion_lines,
+)
 from docpeek.rendering.documents import ContentDocument, OutlineItem
 from docpeek.search.resolving import resolve
 from docpeek.sites.site import LocatedSection, locate_entry
@@ -35,9 +41,8 @@ _OPTIONS_NAME = re.compile(r"(?i)opts|options|config|params|props|settings")
 
 def extract(section: LocatedSection, offset: int, size: Size) -> ContentDocument:
     """Return a unit's text from the line `offset` on. Only the first stretch has an outline."""
-    linked, own = section.text(), section.text(own=True)
-    linked[len(own) : len(own)] = expansion_lines(section)
-    whole = document_of(section, own, len(linked))
+    linked = expanded_text(section)
+    whole = document_of(section, section.text(own=True), len(linked))
     warn_if_compiled(section)
     lines = thin_links(linked, whole.url, section.site.root)
     document = _fitted(section, whole, lines, offset, size)

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -70,13 +71,21 @@ def _offering(data: Path, operation: str) -> Iterator[str]:
     name = f'"name":"{operation.replace("_", "")}"'.lower().encode()
     files = filter(None, map(_description, data.glob("*/")))
     for file in sorted(files, key=lambda file: (-file.stat().st_size, file)):
-        # The operations come first, and are a fraction of the file.
-        with (gzip.open if file.suffix == ".gz" else open)(file, "rb") as stream:
-            start = b""
-            while b'"shapes":' not in start[-_CHUNK - 10 :] and (more := stream.read(_CHUNK)):
-                start += more
-        if name in start.lower():
+        try:
+            is_offered = name in _operations_in(file).lower()
+        except (OSError, EOFError, zlib.error):
+            is_offered = True  # opening it will tell the user what is wrong
+        if is_offered:
             yield file.parent.parent.name
+
+
+def _operations_in(file: Path) -> bytes:
+    """Return the start of a description, which has its operations and is a fraction of it."""
+    start = b""
+    with (gzip.open if file.suffix == ".gz" else open)(file, "rb") as stream:
+        while b'"shapes":' not in start[-_CHUNK - 10 :] and (more := stream.read(_CHUNK)):
+            start += more
+    return start.partition(b'"shapes":')[0].replace(b'": "', b'":"')
 
 
 def _data_folder(files: PackageFiles) -> Path | None:

@@ -138,7 +138,9 @@ class Flows:
     @staticmethod
     def _is_worth_following(call: Node) -> bool:
         """Return whether a call may pass a text on. To follow each would read the whole package."""
-        is_result = bool(call.parent and call.parent.type in ("return_statement", "decorator"))
+        outer = call.parent
+        outer = outer.parent if outer and outer.type == "call" else outer  # as in `copy(a)(b)`
+        is_result = bool(outer and outer.type in ("return_statement", "decorator"))
         name = name_of(call)
         return is_result or "doc" in name.lower() or "wrap" in name
 
