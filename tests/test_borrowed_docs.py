@@ -188,7 +188,7 @@ add_newdoc("reef._core", "Polyp", ("feed", '''Catch some plankton.'''))
 """
     files = {
         "reef/__init__.py": "from ._core import Polyp, bleach, grow\n",
-        "reef/_core.pyi": "def grow(): ...\ndef bleach(): ...\nclass Polyp:\n    def feed(self): ...\n",
+        "reef/_core.pyi": "def grow(): ...\ndef bleach(): ...\nclass Polyp:\n def feed(s): ...\n",
         "reef/_core.cpython-311-x86_64-linux-gnu.so": "",
         "reef/_newdocs.py": attached,
     }
