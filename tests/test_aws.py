@@ -70,7 +70,7 @@ def test_methods_have_the_names_that_a_client_gives_them():
         "dock.tag_thing",
         "dock.tagql_boat",
     ]
-    assert inventory("aws:dock", "dock.get_paginator", match_mode="exact").checks[0].exists is None
+    assert inventory("aws:dock", "get_paginator", match_mode="exact").checks[0].exists is None
 
 
 def test_a_service_is_read_only_when_it_is_asked_for():

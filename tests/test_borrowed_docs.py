@@ -122,6 +122,12 @@ def assigned(): ...
 assigned.__doc__ = Basin.drain.__doc__.replace("water", "brine")
 def late(): ...
 copy(Basin.drain)(late)
+@functools.wraps(Basin.drain, assigned=("__name__",))
+def renamed(): ...
+class Sieve:
+    """Keeps the pebbles back."""
+    def __call__(self, sand): ...
+sieve = Sieve()
 def one(): ...
 def other(): ...
 one.__doc__, other.__doc__ = other.__doc__, one.__doc__
@@ -158,6 +164,7 @@ def read(location, name, **options):
         ("rinse", "Wash the salt off the nets.", "tide/__init__.py:7"),
         ("pump", "Move water.\n\n**Parameters**\n\nrate : int\n    Litres in each second.", None),
         ("trickle", "Move water.", "tide.pump"),
+        ("sieve", "Keeps the pebbles back.", "tide.Sieve"),
         ("haul", "Pull all of the nets in.", None),
     ],
 )
@@ -169,7 +176,7 @@ def test_a_text_is_shown_with_where_it_is_from(name, text, origin):
     assert "label" not in document.content
 
 
-@pytest.mark.parametrize("name", ["registered", "one", "circle"])
+@pytest.mark.parametrize("name", ["registered", "renamed", "one", "circle"])
 def test_code_that_sets_no_text_lends_none(name):
     install_python("tide", {"tide/__init__.py": LIBRARY, "tide/_tools.py": TOOLS})
     document = read("installed:tide", f"tide.{name}")

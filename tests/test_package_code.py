@@ -34,7 +34,15 @@ def wait(until: Phase | None):
     >>> pool = tide.drain(other)
     >>> wait(None)
 
-    >>> boat.drain()
+    >>> boat.drain()  # or tide.drain(boat)
+
+    >>> from sink import drain
+    >>> drain("tide.drain(x)")
+
+    >>> old = tide.Pump(hose)
+    >>> old.hose().start()
+
+    >>> old.start()
     """
 
 def fill(**kwargs: Unpack[Filling]):
@@ -55,6 +63,8 @@ class Pump:
             hose: Where the water goes.
             prime: Whether to chase the air bubbles out before starting.
         """
+
+    def start(self): ...
 '''
 
 
@@ -154,16 +164,19 @@ def test_an_options_object_shows_its_inherited_keys():
 interface Base { /** How many stay. */ spare?: number; secret: string }
 interface Options extends Omit<Base, "secret"> { blade: "fine" | "coarse" }
 export declare function trim(options?: Partial<Options>): void;
+export declare function wrap<Options>(value: Options): void;
 export {};
 """
     declare(dependencies={"kelp": "1"})
     install_npm("kelp", {"index.d.ts": declarations}, types="index.d.ts")
     keys = '- `blade: "fine" | "coarse"`\n- `spare?: number`: How many stay.'
     assert read("trim", "npm:kelp").content.endswith(keys)
+    assert "blade" not in read("wrap", "npm:kelp").content
 
 
 MODELS = """
 from typing import ClassVar, dataclass_transform
+import kit
 
 def Field(default=..., *, alias=None): ...
 @dataclass_transform(kw_only_default=True, field_specifiers=(Field,))
@@ -186,6 +199,18 @@ class Odd(Model):
 class Custom(Model):
     size: int
     def __init__(self, file): ...
+class Again(Beacon):
+    lit: bool
+CAMEL = Settings(alias_generator=to_camel)
+class Shared(Model):
+    settings = CAMEL
+    lamp_colour: str
+class Sure(Model):
+    size: int = ...
+    kind: Final[str] = "sure"
+@kit.make
+class Boat:
+    oars: int = kit.slot(default=2)
 class Heir(Custom):
     more: int
 @define(kw_only=True)
@@ -201,11 +226,21 @@ class Raft:
         ("Beacon", "Beacon(*, name: str, metres: float = 2.0, lit: bool = True)"),
         ("Raft", "Raft(*, logs: int)"),
         ("Custom", "Custom(file)"),
+        ("Sure", "Sure(*, size: int)"),
+        ("Boat", "Boat(oars: int = 2)"),
+        ("Again", ""),
+        ("Shared", ""),
         ("Odd", ""),
         ("Heir", ""),
     ],
 )
 def test_a_model_shows_the_constructor_that_it_generates(name, constructor):
+    code = "def make(kind): ...\ndef part(default): ...\n"
+    stub = "@dataclass_transform(field_specifiers=(part,))\ndef make(kind): ...\n"
+    front = "from ._code import make, part\nslot = part\n"
+    install_python(
+        "kit", {"kit/__init__.py": front, "kit/__init__.pyi": stub, "kit/_code.py": code}
+    )
     install_python("sea", {"sea.py": MODELS})
     assert read(f"sea.{name}", "installed:sea").signature.partition("\n")[2] == constructor
 
@@ -215,6 +250,7 @@ def test_examples_are_gathered_from_the_whole_package(tide):
     places = ["README.md:3", "tide/__init__.py:15", "tide/examples/harbour.py:1"]
     assert [line[6:-2] for line in text.split("\n") if line.startswith("From `")] == places
     assert text.count(">>> drain(pool)") == 1 and "boat.drain" not in text
+    assert read("tide.Pump.start", part="examples").content.endswith("pycon\n>>> old.start()\n```")
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ _browsing = options.together(
     click.option(
         "--part",
         metavar="NAME",
-        help="Extract only this parameter, field, option or table row, the examples, or the source.",
+        help="Extract only this parameter, field, option or row, the examples, or the source.",
     ),
     click.option("--lines-max", type=int, metavar="N", help="The most lines of each document."),
     click.option(

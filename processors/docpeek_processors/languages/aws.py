@@ -66,7 +66,6 @@ class Service(SourceTree):
         except (ValueError, KeyError, TypeError) as error:
             raise DamagedData(self._url, f"it describes no service ({error!r})") from error
         doc, span = data.get("documentation", ""), Span(self._file, 1, self._text.count("\n"))
-        # A client has more methods than these, such as `get_paginator`, so neither is complete.
         service = Symbol(self.roots[0], "module", (), span, doc=doc, members=exports)
         self._modules = {
             root: replace(service, exports=tuple(exports)),
@@ -195,8 +194,10 @@ def _deprecation(described: Mapping[str, Any]) -> str | None:
     return described.get("deprecatedMessage", "") if described.get("deprecated") else None
 
 
+# A client has more methods than its operations, such as `upload_file`, so no name is denied.
 LANGUAGE = SourceLanguage(
     description="a service of AWS, from botocore's description of it, as aws:NAME",
     domain="py",
     open=Service,
+    refine=lambda site, catalogue, contents, sections: replace(catalogue, lists_all=False),
 )

@@ -1,6 +1,7 @@
 """Spelling out the types that parameters use, one level deep, so that a call can be written."""
 
 import functools
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from docpeek.analysis.summaries import first_sentence, opening_text
@@ -41,6 +42,9 @@ class Expander:
         for each in (p for signature in signatures for p in signature.parameters or ()):
             for name in _names_in(each.type):
                 users.setdefault(name, {})[each.name] = None
+        heads = " ".join(each.text.partition("(")[0] for each in signatures if each.parameters)
+        for name in re.findall(r"[<\[,] *(\w+)(?= *[>\],=:]| extends)", heads):  # type parameters
+            users.pop(name, None)
         scope = (*symbol.scope, symbol.name) if symbol.is_type else symbol.scope
         found = ((self._named(name, scope), names) for name, names in users.items())
         return tuple(each._replace(parameters=tuple(names)) for each, names in found if each)

@@ -129,7 +129,7 @@ class Resolver:
         if not lender:
             return Docstring()
         text, origin = self.docstring(lender)
-        comments = (each.doc for each in lender.signatures if each.doc)
+        comments = (each.doc for each in lender.signatures if each.doc and not lender.inherits_doc)
         return Docstring(text or next(comments, ""), origin or lender)
 
     def owner(self, symbol: Symbol) -> Symbol | None:

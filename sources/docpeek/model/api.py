@@ -94,6 +94,11 @@ class Span(NamedTuple):
     def __str__(self) -> str:
         return f"{self.file}:{self.first_line}"
 
+    @property
+    def language(self) -> str:
+        """What a code block calls the language of its file."""
+        return self.file.removesuffix(".gz").rpartition(".")[2]
+
 
 class Expansion(NamedTuple):
     """What a type that a parameter uses allows: its definition, or its keys."""

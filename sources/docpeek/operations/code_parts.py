@@ -45,11 +45,11 @@ def warn_if_compiled(section: LocatedSection) -> None:
 
 def _source(section: LocatedSection, span: Span | None) -> list[str]:
     """Return a symbol's source as a code block, or raise why there is none."""
-    from docpeek.apis.code import code_of, suffix_of
+    from docpeek.apis.code import code_of
 
     code = code_of(section.site)
     if span and code and (text := code.source(span)):
-        return markdown.code_block(text, suffix_of(span.file))
+        return markdown.code_block(text, span.language)
     cause = (
         f"{span.file} cannot be read. Install the package"
         if span

@@ -5,6 +5,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from docpeek.analysis.categories import is_history
 from docpeek.analysis.identifiers import QUALIFIED
 from docpeek.analysis.parts import SOURCE, Piece
 from docpeek.model import markdown, urls
@@ -20,44 +21,59 @@ _LITERAL = re.compile(
 _LONE_WORD = re.compile(r"[\w$./:@-]{3,}")
 _HITS_CHECKED = 5
 _HOLDERS_MAX = 10
-_BESIDE_WORDS = 3  # of holders, where the term has other words too
+_BESIDE = 3  # of holders beside other results, and of those beside holders
 _MARGIN = 0.001  # between the scores of holders, which keep their order
 
 
 def with_hits_in_code(hits: list[Hit], candidates: Candidates, term: str) -> list[Hit]:
-    """Return the hits, with those for the holders of a literal that the best results lack."""
-    site = candidates.pages.site
-    is_alone = bool(_LONE_WORD.fullmatch(term)) and not (hits and term.isalpha() and term.islower())
+    """Return the hits, with those for the symbols that hold a literal of the term's."""
+    site, literal = candidates.pages.site, _literal_in(term, has_hits=bool(hits))
+    if not literal or candidates.only.is_set or urls.is_remote(site.root):
+        return hits
+    named = (m.entry.name for m in candidates.named if m.similarity >= QUALIFIED and not m.is_typo)
+    # `NO_COLOR` is another thing than `no_color`, though either is a fair way to type the other.
+    if any(literal in name or not literal.isupper() for name in named):
+        return hits
+    showing = [hit for hit in hits[:_HITS_CHECKED] if _shows(hit.load(), literal)]
+    is_alone = literal == term.strip("\"'` ")
+    if showing and (not is_alone or (literal.isidentifier() and not literal.isupper())):
+        return hits  # a text explains it, as it does a parameter
+    holders = list(itertools.islice(_holders(site, literal), _HOLDERS_MAX if is_alone else _BESIDE))
+    if not holders:
+        return hits
+    best = 1.0 if is_alone else max((hit.score for hit in hits if not hit.is_named), default=1.0)
+    first = [
+        hit._replace(score=best * (1 + _MARGIN * place), is_named=is_alone)
+        for place, hit in enumerate(reversed([*showing[:_BESIDE], *holders]), 1)
+    ]
+    return [*first, *(hit for hit in hits if not (is_alone and hit.is_named))]
+
+
+def _literal_in(term: str, *, has_hits: bool) -> str:
+    """Return the term if it is one word of code, or else its longest literal."""
+    if _LONE_WORD.fullmatch(term) and not (has_hits and term.isalpha() and not term.isupper()):
+        return term
     literals = (found["quoted"] or found[0] for found in _LITERAL.finditer(term))
-    literal = term if is_alone else max(literals, key=len, default="")
-    is_name = any(m.similarity >= QUALIFIED and not m.is_typo for m in candidates.named)
-    if not literal or is_name or candidates.only.is_set or urls.is_remote(site.root):
-        return hits
-    if any(_shows(hit.load(), literal) for hit in hits[:_HITS_CHECKED]):
-        return hits
-    if literal == term.strip("\"'` "):  # then its holders are what it names, and no near miss is
-        return list(_holders(site, literal, QUALIFIED, is_named=True)) or hits
-    best = max((hit.score for hit in hits if not hit.is_named), default=1.0)
-    return [*itertools.islice(_holders(site, literal, best, is_named=False), _BESIDE_WORDS), *hits]
+    return max(literals, key=len, default="")
 
 
 def _shows(section: LocatedSection | None, literal: str) -> bool:
-    lines = [section.entry.name, section.unit.signature, *section.text(own=True)] if section else []
-    return any(literal.lower() in line.replace("\\", "").lower() for line in lines)
+    """Return whether a unit has a literal, unless it is a release note."""
+    if not section or is_history(section.page.path):
+        return False
+    lines = [section.entry.name, section.unit.signature, *section.text(own=True)]
+    return any(literal in line.replace("\\", "") for line in lines)
 
 
-def _holders(site: Site, literal: str, score: float, *, is_named: bool) -> Iterator[Hit]:
-    """Yield a hit for each symbol that holds a literal. Public ones go first."""
+def _holders(site: Site, literal: str) -> Iterator[Hit]:
+    """Yield a hit without a score for each symbol that holds a literal, the public ones first."""
     from docpeek.apis.code import Holder, code_of
 
     code = code_of(site)
     distinct: dict[tuple[str, ...], Holder] = {}  # the same code may be there in several builds
     for holder in code.holders(literal) if code else ():
-        distinct.setdefault((holder.place.rpartition("/")[2], *dict(holder.lines).values()), holder)
-    holders = sorted(distinct.values(), key=lambda holder: not holder.is_public)
-    for rank, holder in enumerate(holders[:_HOLDERS_MAX]):
+        distinct.setdefault(tuple(holder.lines.values()), holder)
+    for holder in sorted(distinct.values(), key=lambda holder: not holder.is_public):
+        lines = "\n".join(f"{number}: {line}" for number, line in holder.lines.items())
         load = functools.partial(locate_place, site, holder.place)
-        piece = Piece(
-            SOURCE, markdown.code_block("\n".join(f"{n}: {line}" for n, line in holder.lines))
-        )
-        yield Hit(score * (1 + _MARGIN * (_HOLDERS_MAX - rank)), is_named, load, part=piece)
+        yield Hit(0, False, load, part=Piece(SOURCE, markdown.code_block(lines)))

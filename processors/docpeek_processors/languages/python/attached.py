@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
 
-from docpeek.plugin.apis import Docstring, Lookup, Reference, Symbol, definition_in
+from docpeek.plugin.apis import CALL, Docstring, Lookup, Reference, Symbol, definition_in
 from docpeek.plugin.syntax import text_of
 from docpeek_processors.languages.python.doc_flow import Arguments, Flow, Flows
 from docpeek_processors.languages.python.expressions import (
@@ -48,16 +48,13 @@ class AttachedDocs:
             doc = _either(self._texts.of_symbol(definition_in(assigned)), doc)
         if symbol.made_by and not symbol.doc:
             doc = self._applied(self._texts.value_of(symbol), symbol, symbol.scope, doc)
-        elif not doc.text:
+        if not doc.text:
             doc = self._lookup.lent(self._original(symbol))
         for code in reversed(symbol.decorators):
-            if "(" in code or not doc.text or _PLACEHOLDER.search(doc.text):
-                is_notice = "deprecat" in code.partition("(")[0] and doc.text
-                doc = (
-                    doc
-                    if is_notice
-                    else self._applied(parse_statement(code), symbol, symbol.scope, doc)
-                )
+            # One without arguments can only fill a gap, and a deprecation is shown by itself.
+            may_add = "(" in code or _PLACEHOLDER.search(doc.text)
+            if not doc.text or (may_add and "deprecat" not in code.partition("(")[0]):
+                doc = self._applied(parse_statement(code), symbol, symbol.scope, doc)
         others = self._doc_modules(symbol.module) if symbol.scope and not doc.text else ()
         for module in dict.fromkeys([symbol.module, *others]):
             for statement in self._by_subject(module).get(symbol.name, ()):
@@ -78,7 +75,12 @@ class AttachedDocs:
         if node.type != "call":
             made = self._lookup.find(Reference(name_of(node), scope))
             if made and made.made_by:  # `note = Appender(…)`, and then `@note`
-                return self._applied(self._texts.value_of(made), symbol, made.scope, doc)
+                value = self._texts.value_of(made)
+                return (
+                    self._applied(value, symbol, made.scope, doc)
+                    if value and value.type == "call"
+                    else doc
+                )
         arguments, flow = self._flows.arguments(node, scope)
         if flow.namesakes_in and (lender := self._namesake(node, arguments, flow, symbol, scope)):
             return _joined(doc, self._lookup.lent(lender))
@@ -86,9 +88,8 @@ class AttachedDocs:
         for keyword, argument in arguments:
             fillings |= self._texts.fillings(keyword, argument, scope)
         # What is passed as the docstring goes before any that a function could lend.
-        for keyword, argument in [
-            a for a in arguments if a[0] in ("doc", "docstring")
-        ] or arguments:
+        meant = [each for each in arguments if each[0] in ("doc", "docstring")]
+        for keyword, argument in meant or arguments:
             found = self._texts.of(argument, scope)
             is_lent = isinstance(found.origin, Symbol) and "__doc__" not in text_of(argument)
             is_fit = flow.reads_docs if is_lent else _PROSE.search(found.text)
@@ -109,14 +110,16 @@ class AttachedDocs:
         return next((each for each in found if each and each is not symbol), None)
 
     def _original(self, symbol: Symbol) -> Symbol | None:
-        """Return what a symbol stands for: what it is assigned, or the code behind its stub."""
+        """Return what a symbol stands for: what it is assigned, its class, or its stub's code."""
         if re.fullmatch(DOTTED, symbol.value):
             found = self._texts.find(symbol.value.removesuffix(".fget"), symbol.scope)
-            return (
-                None
-                if found and found.kind in ("data", "attribute") and not found.made_by
-                else found
-            )
+            is_constant = found and found.kind in ("data", "attribute") and not found.made_by
+            return None if is_constant else found
+        if symbol.made_by and symbol.kind == "data":
+            # An object that is called is used like a function, and its class says what that does.
+            kind = self._texts.find(symbol.made_by[0], symbol.scope)
+            is_own = kind and kind.is_type and self._tree.origin(kind.module) == "own"
+            return kind if is_own and self._lookup.walk(kind, [CALL]) else None
         module = self._lookup.module(symbol.module)
         is_stub = symbol.span and symbol.span.file.endswith(".pyi") and len(symbol.scope) == 1
         stars = module.wildcard_imports if module and is_stub else ()

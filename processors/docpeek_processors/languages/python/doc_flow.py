@@ -29,6 +29,7 @@ _STANDARD = {
         "partial partialmethod cached_property cache staticmethod classmethod".split(), (0, "func")
     ),
 }
+_WITHOUT_DOC = r"(?s)[(\[](?!.*__doc__).*"  # a list of what `wraps` is to copy
 _READS_DOC = re.compile(r"__doc__|getdoc\(|wraps\(|update_wrapper\(")
 _NAMESAKE = re.compile(r"getattr\(\s*([\w.]+),\s*(\w+)(\.__name__)?\s*[,)]")
 
@@ -60,7 +61,7 @@ class Flows:
             and (found := self._bound(plain[0], plain[1:], named, scope))[0]
         ):
             return found
-        if short in _STANDARD:
+        if short in _STANDARD and not re.fullmatch(_WITHOUT_DOC, text_of(named.get("assigned"))):
             place, keyword = _STANDARD[short]
             given = [named.get("doc"), *plain[3:4]] if short == "property" else []
             given += [named.get(keyword), *plain[place : place + 1]]

@@ -19,6 +19,7 @@ from docpeek.plugin.apis import (
     ParameterKind,
     Reference,
     Symbol,
+    definitions_in,
     read_type,
 )
 from docpeek.plugin.syntax import text_of
@@ -37,7 +38,8 @@ from docpeek_processors.toolkit.syntax import field, parts_of
 
 _UNKNOWN = Parameter("", "", ParameterKind.VAR_KEYWORD)
 _SPECIFIERS = ("field", "Field")
-_IN_ANNOTATION = re.compile(r"Field\(.*\b(default\w*|\w*alias) *=")
+_IN_DOUBT = re.compile(r"alias_generator|Field\(.*\b(default\w*|\w*alias) *=")
+_DEPTH_MAX = 5  # of imports on the way to a decorator
 
 
 class _Rules(NamedTuple):
@@ -95,9 +97,32 @@ class Fields:
         return None
 
     def _transform(self, reference: Reference) -> dict[str, str] | None:
+        """Return the options with which a decorator or a metaclass is a `dataclass_transform`."""
         found = self._lookup.find(reference)
-        holders = self._lookup.lineage(found) if found else ()
+        holders = [*self._lookup.lineage(found), *self._declarations(reference)] if found else []
         return next((each for each in map(_transform_of, holders) if each is not None), None)
+
+    def _declarations(self, reference: Reference, depth: int = 0) -> Iterator[Symbol]:
+        """Yield every definition on the way to a name. A stub's may stand beside an import."""
+        above, _, name = reference.name.rpartition(".")
+        is_local = not (above or reference.module)
+        home = reference._replace(name=above)
+        module = self._lookup.module(reference.scope[0]) if is_local else self._lookup.find(home)
+        binding = module.members.get(name) if module and depth < _DEPTH_MAX else None
+        while isinstance(binding, Alias):
+            yield from self._declarations(binding.target, depth + 1)
+            binding = binding.fallback
+        if binding:
+            yield binding
+            yield from self._declarations(Reference(binding.value, binding.scope), depth + 1)
+
+    def _is_set_elsewhere(self, kind: Symbol, code: str) -> bool:
+        """Return whether a type or a value is a name for something that may change a field."""
+        found = (
+            self._lookup.find(Reference(code, kind.scope)) if re.fullmatch(DOTTED, code) else None
+        )
+        is_near = found and found.is_value and self._tree.origin(found.module) != "standard"
+        return bool(found and is_near and _IN_DOUBT.search(" ".join(self._tree.source(found.span))))
 
     def _original(self, kind: Symbol, name: str) -> str:
         """Return the last part of a name in a class's module, as it is called where it is from."""
@@ -111,27 +136,29 @@ class Fields:
         """Yield the parameter that each annotated variable of a class gives its constructor."""
         own, seen = {node.id for node in parts_of(body)}, set()
         by_keyword = rules.options.get("kw_only", rules.options.get("kw_only_default", "False"))
-        specifiers = (*_SPECIFIERS, *re.findall(r"\w+", rules.options.get("field_specifiers", "")))
+        ancestors = self._lookup.lineage(kind)[1:]
+        inherited = {n for a in ancestors for n, each in definitions_in(a).items() if each.value}
         for statement in statements(body):
             node = expression_of(statement)
             if not node or node.type != "assignment":
                 continue
             name, annotation = field(node, "left"), node.child_by_field_name("type")
-            value, options = node.child_by_field_name("right"), {}
-            if (
-                value
-                and value.type == "call"
-                and self._original(kind, name_of(value)) in specifiers
-            ):
-                options = _options(code_of(source, value))
-            elif value:
-                options["default"] = code_of(source, value)
-            elif rules.maker == "TypedDict" and not _is_required(text_of(annotation), rules):
-                options["default"] = "..."
+            value = node.child_by_field_name("right")
             declared = read_type(code_of(source, annotation) if annotation else "")
             marker = self._original(kind, declared.target)
-            if marker == "ClassVar" or (rules.maker == "base" and name.startswith("_")):
+            options = self._options_of(kind, source, value, rules)
+            if rules.maker == "TypedDict" and not _is_required(declared.text, rules):
+                options["default"] = "..."
+            if rules.maker == "base":
+                if self._is_set_elsewhere(kind, text_of(value)) or self._is_set_elsewhere(
+                    kind, declared.text
+                ):
+                    yield _UNKNOWN
+                marker = "ClassVar" if name[0] == "_" or (marker == "Final" and value) else marker
+            if marker == "ClassVar":
                 continue
+            if rules.maker in ("base", "decorator") and not value and name in inherited:
+                yield _UNKNOWN  # libraries differ on whether it keeps its default
             is_untyped = rules.maker == "decorator" and value and value.type == "call"
             if name in seen or (statement.id not in own if annotation else is_untyped):
                 yield _UNKNOWN  # it is assigned again, or only under a condition, or may be a field
@@ -144,7 +171,7 @@ class Fields:
                 name = string_of(parse_statement(alias)) or ""
             elif rules.maker == "decorator":
                 name = name.lstrip("_")
-            is_plain = name.isidentifier() and not _IN_ANNOTATION.search(declared.text)
+            is_plain = name.isidentifier() and not _IN_DOUBT.search(declared.text)
             if "**" in options or not (is_plain and {is_keyword, is_passed} <= {"True", "False"}):
                 yield _UNKNOWN
             elif is_passed == "True" and marker != "KW_ONLY":
@@ -154,6 +181,19 @@ class Fields:
                 text = f"{name}: {declared.text}" + f" = {default}" * bool(default)
                 way = "KEYWORD_ONLY" if is_keyword == "True" else "POSITIONAL_OR_KEYWORD"
                 yield Parameter(name, text, ParameterKind[way], not default, declared, default)
+
+    def _options_of(
+        self, kind: Symbol, source: bytes, value: Node | None, rules: _Rules
+    ) -> dict[str, str]:
+        """Return what a variable's value says of its field: a specifier's options, or a default."""
+        if not value or (value.type == "ellipsis" and rules.maker == "base"):
+            return {}
+        known = (*_SPECIFIERS, *re.findall(r"\w+", rules.options.get("field_specifiers", "")))
+        called = name_of(value) if value.type == "call" else ""
+        found = self._lookup.find(Reference(called, kind.scope))
+        if self._original(kind, called) in known or (found and found.name in known):
+            return _options(code_of(source, value))
+        return {"default": code_of(source, value)}
 
 
 def _transform_of(symbol: Symbol) -> dict[str, str] | None:
