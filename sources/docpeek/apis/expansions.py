@@ -83,7 +83,7 @@ class Expander:
 
     def _keys(self, kind: Symbol) -> list[tuple[str, Symbol | None]]:
         """Return the declarations of a type that is mostly data, each with its member."""
-        if not kind.is_type:
+        if not kind.is_type or not kind.members.keys().isdisjoint(CONSTRUCTORS):
             return []
         if made := generated_constructors(kind, self._resolver):
             fields = made[0].parameters or ()

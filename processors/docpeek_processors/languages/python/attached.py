@@ -55,7 +55,11 @@ class AttachedDocs:
             may_add = "(" in code or _PLACEHOLDER.search(doc.text)
             if not doc.text or (may_add and "deprecat" not in code.partition("(")[0]):
                 doc = self._applied(parse_statement(code), symbol, symbol.scope, doc)
-        others = self._doc_modules(symbol.module) if symbol.scope and not doc.text else ()
+        others = (
+            self._doc_modules(symbol.module.partition(".")[0])
+            if symbol.scope and not doc.text
+            else ()
+        )
         for module in dict.fromkeys([symbol.module, *others]):
             for statement in self._by_subject(module).get(symbol.name, ()):
                 doc = self._after(statement, symbol, doc)
@@ -172,9 +176,8 @@ class AttachedDocs:
                 found[name].append(statement)
         return found
 
-    def _find_doc_modules(self, module: str) -> list[str]:
+    def _find_doc_modules(self, top: str) -> list[str]:
         """Return the modules near the top of a package that are named for the texts they attach."""
-        top = module.partition(".")[0]
         if self._tree.origin(top) == "standard":
             return []
         return [name for name in self._near_top(top) if re.search(r"doc(s|strings?)(_\w*)?$", name)]

@@ -32,7 +32,7 @@ from docpeek_processors.languages.python.expressions import (
     statements,
     string_of,
 )
-from docpeek_processors.languages.python.scopes import METACLASS
+from docpeek_processors.languages.python.scopes import METACLASS, is_standard
 from docpeek_processors.languages.python.signatures import code_of
 from docpeek_processors.toolkit.syntax import field, parts_of
 
@@ -83,7 +83,9 @@ class Fields:
                 return _Rules("dataclass", _options(code))
             if (given := self._transform(Reference(name, kind.scope))) is not None:
                 return _Rules("decorator", given | _options(code))
-        for holder in self._lookup.lineage(kind):
+        # A built-in base has no transform, and only the interpreter could describe it.
+        is_plain = all(base.target.module == "builtins" for base in kind.bases)
+        for holder in [kind] if is_plain else self._lookup.lineage(kind):
             bases = {self._original(holder, base.target.name) for base in holder.bases}
             if "TypedDict" in bases:
                 return _Rules("TypedDict", {"kw_only": "True"})
@@ -98,9 +100,16 @@ class Fields:
 
     def _transform(self, reference: Reference) -> dict[str, str] | None:
         """Return the options with which a decorator or a metaclass is a `dataclass_transform`."""
-        found = self._lookup.find(reference)
+        found = self._find(reference)
         holders = [*self._lookup.lineage(found), *self._declarations(reference)] if found else []
         return next((each for each in map(_transform_of, holders) if each is not None), None)
+
+    def _find(self, reference: Reference) -> Symbol | None:
+        """Return what a name means, unless it is from the standard library."""
+        module = self._tree.read_module(reference.scope[0])
+        binding = module and module.members.get(reference.name.partition(".")[0])
+        is_skipped = isinstance(binding, Alias) and is_standard(binding.target.module)
+        return None if is_skipped else self._lookup.find(reference)
 
     def _declarations(self, reference: Reference, depth: int = 0) -> Iterator[Symbol]:
         """Yield every definition on the way to a name. A stub's may stand beside an import."""
@@ -118,11 +127,9 @@ class Fields:
 
     def _is_set_elsewhere(self, kind: Symbol, code: str) -> bool:
         """Return whether a type or a value is a name for something that may change a field."""
-        found = (
-            self._lookup.find(Reference(code, kind.scope)) if re.fullmatch(DOTTED, code) else None
-        )
-        is_near = found and found.is_value and self._tree.origin(found.module) != "standard"
-        return bool(found and is_near and _IN_DOUBT.search(" ".join(self._tree.source(found.span))))
+        found = self._find(Reference(code, kind.scope)) if re.fullmatch(DOTTED, code) else None
+        source = self._tree.source(found.span) if found and found.is_value else ()
+        return bool(_IN_DOUBT.search(" ".join(source)))
 
     def _original(self, kind: Symbol, name: str) -> str:
         """Return the last part of a name in a class's module, as it is called where it is from."""
@@ -190,7 +197,7 @@ class Fields:
             return {}
         known = (*_SPECIFIERS, *re.findall(r"\w+", rules.options.get("field_specifiers", "")))
         called = name_of(value) if value.type == "call" else ""
-        found = self._lookup.find(Reference(called, kind.scope))
+        found = self._find(Reference(called, kind.scope))
         if self._original(kind, called) in known or (found and found.name in known):
             return _options(code_of(source, value))
         return {"default": code_of(source, value)}
