@@ -77,6 +77,10 @@ class Basin:
 
 class Lagoon(Basin):
     def drain(self): ...
+    def silt(self): ...
+    @classmethod
+    def _describe(cls):
+        cls.silt.__doc__ = "Fill up with mud." + listing(cls)
 
 def unbound(function):
     function.__doc__ = getattr(Basin, function.__name__).__doc__
@@ -152,6 +156,7 @@ def read(location, name, **options):
         ("Basin.empty", DRAIN, None),
         ("Basin.flood", "Let the whole sea in.", "tide/__init__.py:28"),
         ("Lagoon.drain", DRAIN, "tide.Basin.drain"),
+        ("Lagoon.silt", "Fill up with mud.", "tide/__init__.py:35"),
         ("drain", DRAIN, "tide.Basin.drain"),
         ("spill", DRAIN, "tide.Basin.drain"),
         ("copied", DRAIN, "tide.Basin.drain"),

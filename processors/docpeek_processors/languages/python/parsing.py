@@ -318,6 +318,9 @@ class _Parser:
                 continue
             if own := re.fullmatch(r"self\.(\w+)", field(part, "left")):
                 scope.attributes.append(self._variable(scope, own[1], part, statement))
+        for statement in parts_of(body) if scope.is_class and b".__doc__" in code else ():
+            if member := re.match(r"(?s)cls\.(\w+\.__doc__ *=.*)", text_of(statement)):
+                self.statements.append(Statement(member[1], scope.path, self._span(statement)))
         doc = docstring_of(next(iter(parts_of(body)), None))
         facts = {"deprecation": deprecation, "errors": tuple(errors), "type": declared}
         return self._symbol(scope, name, kind, span, signature, doc=doc, **facts)

@@ -2,11 +2,13 @@
 
 import builtins
 import collections.abc
+import re
 import sys
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from docpeek.plugin.apis import Alias, Base, Binding, Reference, Span, Symbol, definition_in
+from docpeek_processors.languages.python.expressions import DOTTED
 
 METACLASS = "metaclass="  # the key under which a class has that among its locals
 _WAYS_MAX = 8  # in which one name is bound
@@ -179,6 +181,7 @@ def _with_stub(symbol: Symbol, stub: Symbol) -> Symbol:
         signatures=(first._replace(notes=symbol.signatures[0].notes), *rest),
         complete=symbol.complete and bases <= own_bases,
         type=stub.type,
+        value=stub.value if re.fullmatch(DOTTED, stub.value) else symbol.value,
         made_by=stub.made_by if is_typed else symbol.made_by,
         doc=symbol.doc or stub.doc,
         decorators=symbol.decorators + stub.decorators,
