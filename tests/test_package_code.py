@@ -133,6 +133,11 @@ def test_a_literal_finds_the_symbol_that_holds_it(tide, term, holder, line):
     assert line.partition(" ")[2] in read(found.content_id, part="source").content
 
 
+def test_a_literal_that_the_code_lacks_is_said_to_be_missing(tide):
+    result = query("installed:tide", "PUMP_BUBBLES")
+    assert result.documents and "no-exact-match" in codes(result)
+
+
 def test_a_literal_is_found_in_javascript_too():
     code = "function level() {\n  return process.env.KELP_LEVEL;\n}\n"
     files = {"index.d.ts": "\nexport declare function trim(): void;\n", "lib/a.js": code}
@@ -266,4 +271,5 @@ def test_test_helpers_and_modules_without_text_take_no_place(tide):
         "skim"
     ]
     assert "tide.testing.check_stone" in names(query("installed:tide", "test that stones bounce"))
+    assert "tide.bounce" not in names(query("installed:tide", "bounce"))
     assert names(query("installed:tide", "tide.bounce"))[0] == "tide.bounce"

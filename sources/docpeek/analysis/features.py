@@ -151,7 +151,8 @@ def features_of(
 def parameters_of(unit: UnitFeatures, stems: Collection[str]) -> Iterator[UnitFeatures]:
     """Yield a record for each parameter whose name has one of some stems, or whose text has two."""
     needles = [f" {stem} " for stem in stems]
-    for line in unit.parameters.splitlines() if any(n in unit.body for n in needles) else ():
+    may_fit = unit.demoted != "private" and any(needle in unit.body for needle in needles)
+    for line in unit.parameters.splitlines() if may_fit else ():
         name, title, text = line.split("\t")
         if sum(2 * (needle in title) + (needle in text) for needle in needles) > 1:
             yield unit._replace(

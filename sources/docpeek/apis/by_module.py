@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from docpeek.analysis.identifiers import is_import_alias
 from docpeek.apis.lookup import Resolver
 from docpeek.apis.pages import Placed, page_of_its_own
 from docpeek.apis.source_tree import Contents
@@ -158,6 +159,8 @@ class ModulePages:
         for kind in (f"{root}.{head.capitalize()}" for root in roots if rest):
             yield f"{kind}.{rest}", {f"{head}.": [kind]}  # `client` is a `Client`
         for root in roots if rest else ():  # as after `import pandas as pd`
+            inner = () if is_import_alias(head, root) else self.tree.submodules(root)
+            yield from ((f"{root}.{m}.{rest}", {}) for m in inner if is_import_alias(head, m))
             yield f"{root}.{rest}", {}
 
     def _with_real_module(self, name: str) -> str:

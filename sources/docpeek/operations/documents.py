@@ -141,6 +141,8 @@ def _page_label(section: LocatedSection, namesakes: Sequence[LocatedSection]) ->
 
     The label is the page's title if that tells them apart, and otherwise its path.
     """
+    if section.declared:  # its `defined_at` says more, and its page may be a private module
+        return None
     others = [f for f in namesakes if f.site is section.site and f.page.path != section.page.path]
     if not others:
         return None

@@ -4,14 +4,19 @@ import functools
 import itertools
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from docpeek.analysis.categories import is_history
 from docpeek.analysis.identifiers import QUALIFIED
 from docpeek.analysis.parts import SOURCE, Piece
 from docpeek.model import markdown, urls
+from docpeek.model.errors import Problem
 from docpeek.search.candidates import Candidates
 from docpeek.search.scoring import Hit
 from docpeek.sites.site import LocatedSection, Site, locate_place
+
+if TYPE_CHECKING:
+    from docpeek.apis.code import Holder, PackageCode
 
 # What prose never has: `NO_PROXY`, `_retry`, `retryAfter`, `X-Request-Id`, or anything in quotes
 _LITERAL = re.compile(
@@ -38,8 +43,17 @@ def with_hits_in_code(hits: list[Hit], candidates: Candidates, term: str) -> lis
     is_alone = literal == term.strip("\"'` ")
     if showing and (not is_alone or (literal.isidentifier() and not literal.isupper())):
         return hits  # a text explains it, as it does a parameter
-    holders = list(itertools.islice(_holders(site, literal), _HOLDERS_MAX if is_alone else _BESIDE))
+    from docpeek.apis.code import code_of
+
+    if not (code := code_of(site)):
+        return hits
+    holders = list(
+        itertools.islice(_holders(site, code, literal), _HOLDERS_MAX if is_alone else _BESIDE)
+    )
     if not holders:
+        if hits and is_alone and not (showing or candidates.named):
+            message = f"The code of {site.root} does not have {literal!r}; like words are shown."
+            site.context.query.warn(Problem("no-exact-match", message, site.root))
         return hits
     best = 1.0 if is_alone else max((hit.score for hit in hits if not hit.is_named), default=1.0)
     first = [
@@ -65,13 +79,10 @@ def _shows(section: LocatedSection | None, literal: str) -> bool:
     return any(literal in line.replace("\\", "") for line in lines)
 
 
-def _holders(site: Site, literal: str) -> Iterator[Hit]:
+def _holders(site: Site, code: "PackageCode", literal: str) -> Iterator[Hit]:
     """Yield a hit without a score for each symbol that holds a literal, the public ones first."""
-    from docpeek.apis.code import Holder, code_of
-
-    code = code_of(site)
     distinct: dict[tuple[str, ...], Holder] = {}  # the same code may be there in several builds
-    for holder in code.holders(literal) if code else ():
+    for holder in code.holders(literal):
         distinct.setdefault(tuple(holder.lines.values()), holder)
     for holder in sorted(distinct.values(), key=lambda holder: not holder.is_public):
         lines = "\n".join(f"{number}: {line}" for number, line in holder.lines.items())

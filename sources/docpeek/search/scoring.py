@@ -88,6 +88,11 @@ def _catalogue_name_hits(candidates: Candidates, units: Sequence[UnitFeatures]) 
     question = candidates.units.question
     by_place = {(u.path, u.start): u for u in units if not u.part} if candidates.named else {}
     for similarity, located in _located_matches(candidates):
+        is_bare_module = (
+            located.unit.role == "module" and located.declared and not located.symbol.doc
+        )
+        if is_bare_module and question.term != located.entry.name and question.term.isalpha():
+            continue  # a plain word is a topic, of which such a module says nothing
         if features := by_place.get((located.page.path, located.unit.start)):
             similarity += _prominence(features)
         similarity -= _TRANSLATION_PENALTY * candidates.is_foreign(located.page.path)
