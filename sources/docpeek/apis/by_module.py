@@ -117,7 +117,8 @@ class ModulePages:
             for base, found in self.resolver.bases(symbol)
         ]
         # Other modules may add to a class too, but only a whole listing reads them.
-        patchers = [symbol.module, symbol.module.partition(".")[0]][: 1 + self.owns(symbol.module)]
+        top = symbol.module.partition(".")[0]
+        patchers = [symbol.module, top] if self.owns(symbol.module) else [symbol.module]
         modules = filter(None, map(self.resolver.module, patchers if symbol.is_type else ()))
         added = {name for module in modules for name in module.patches.get(symbol.name, ())}
         return Placed(symbol, symbol.path, page, members, bases, "*" not in added, added - {"*"})

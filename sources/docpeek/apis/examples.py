@@ -31,7 +31,9 @@ def examples_in(file: str, text: str, symbol: Symbol, path: list[str]) -> Iterat
     `path` has the names of its package, of what holds it, and of itself.
     """
     own = symbol.span if symbol.span and symbol.span.file == file else None
-    lines = text.split("\n")
+    if path[-1] not in text:
+        return
+    lines, imported = text.split("\n"), _imported(text, path[0])
     for example in _script(file, lines, path[-1]) if _SCRIPT.search(file) else _blocks(file, text):
         _, first, last = example.span
         if path[-1] not in example.code or (own and own.first_line <= first <= own.last_line):
@@ -41,7 +43,7 @@ def examples_in(file: str, text: str, symbol: Symbol, path: list[str]) -> Iterat
             around = "\n".join(lines[max(0, first - _LEAD_LINES) : last])
             is_used = _uses_member(code, around, *path[-2:])
         else:
-            is_used = _uses(code, _imported(text, path[0]), path, is_at_home=bool(own))
+            is_used = _uses(code, imported, path, is_at_home=bool(own))
         if is_used:
             yield example
 

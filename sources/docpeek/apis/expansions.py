@@ -11,6 +11,7 @@ from docpeek.apis.lookup import Resolver
 from docpeek.model import markdown
 from docpeek.model.api import (
     CONSTRUCTORS,
+    Alias,
     Expansion,
     Reference,
     Signature,
@@ -60,8 +61,8 @@ class Expander:
         `np.ndarray` would cost the reading of NumPy, and its users know it.
         """
         module, head = self._tree.read_module(scope[0]), name.partition(".")[0]
-        binding = module and (module.locals.get(head) or module.members.get(head))
-        target = getattr(binding, "target", None)
+        binding = module and module.binding(head)
+        target = binding.target if isinstance(binding, Alias) else None
         found = target and target.module and self._tree.resolve_import(target.module, scope[0])
         if not (target and found):
             return True

@@ -247,8 +247,7 @@ class Resolver:
         scopes = [self.tree.read_module(path[0])]
         for inner in path[1:]:
             outer = scopes[-1]
-            binding = outer and (outer.locals.get(inner) or outer.members.get(inner))
-            scopes.append(definition_in(binding))
+            scopes.append(outer and definition_in(outer.binding(inner)))
         return scopes
 
     def _seen_inside(self, scope: Symbol, name: str) -> Symbol | None:

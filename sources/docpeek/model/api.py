@@ -240,6 +240,10 @@ class Symbol:
                 found[each.name] = each
         return found
 
+    def binding(self, name: str) -> "Binding | None":
+        """Return what the code inside it has bound to a name, whether or not it offers that."""
+        return self.locals.get(name) or self.members.get(name)
+
     def as_data(self, signatures: Iterable[Signature]) -> dict[str, Any]:
         """Return what a page keeps of it as plain data, with the signatures that it shows."""
         data = {"name": self.name, "kind": self.kind, "signatures": _as_data(tuple(signatures))}

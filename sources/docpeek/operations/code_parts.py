@@ -14,8 +14,8 @@ _EXAMPLES_MAX = 5  # beside the symbol's own
 
 def part_in_code(section: LocatedSection, name: str) -> Piece | None:
     """Return the part of that name, unless the unit's text is enough for it."""
-    name, symbol = name.strip().lower(), section.declared
-    if not (symbol and name in (SOURCE, _SOURCE_CODE, EXAMPLES, "example")):
+    name = name.strip().lower()
+    if not (name in (SOURCE, _SOURCE_CODE, EXAMPLES, "example") and (symbol := section.declared)):
         return None
     parts = Parts(section.text(), symbol)
     if name in parts.terms:
@@ -32,7 +32,7 @@ def part_in_code(section: LocatedSection, name: str) -> Piece | None:
 
 def warn_if_compiled(section: LocatedSection) -> None:
     """Warn that a symbol shows no text because only a binary has that, and say where to read it."""
-    if not (section.declared and section.declared.is_unread):
+    if not ((symbol := section.declared) and symbol.is_unread):
         return
     site, name = section.site, section.entry.name
     address = site.record.detection.details.get("site")

@@ -52,13 +52,12 @@ def open_id(
     resolved = open_location(location, context)
     if root and urls.is_package(root) and resolved.open_package:
         resolved = resolved.open_package()
-    if root and any(f"{root}@".startswith(f"{each}@") for each in resolved.related([root])):
-        return open_id(content_id, [""], context)
     own = (resolved.site.root, resolved.given, location.rstrip("/"))
     root, name = ids.split(text, own)
     if root and root not in own:
         # The location may redirect to a section that is a site by itself too, or be one itself.
-        if _redirects_into(resolved, root) or _has_page(resolved, root, name):
+        is_inside = _redirects_into(resolved, root) or _has_page(resolved, root, name)
+        if is_inside or any(f"{root}@".startswith(f"{r}@") for r in resolved.related([root])):
             return open_id(content_id, [""], context)
         raise ContentNotFound(
             f"The content ID belongs to {urls.public(root)}, not to {resolved.site.root}. "

@@ -75,8 +75,9 @@ def expanded_text(section: LocatedSection) -> list[str]:
 
 def expansion_lines(section: LocatedSection, parameter: str = "") -> list[str]:
     """Return a symbol's expansions, or those of one parameter, each after an empty line."""
-    expansions = section.declared.expansions if section.declared else ()
-    used = (each.lines for each in expansions if not parameter or parameter in each.parameters)
+    used = (
+        each.lines for each in section.expansions if not parameter or parameter in each.parameters
+    )
     return [line for block in used for line in ("", *block)]
 
 

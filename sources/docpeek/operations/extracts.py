@@ -107,7 +107,7 @@ def _find_part(section: LocatedSection, name: str) -> Piece:
     if member:
         heads = (member.unit.signature or member.entry.name).split("\n")
         return Piece(name, [*(f"## {markdown.code_span(head)}" for head in heads), *text])
-    for expansion in section.symbol.expansions:
+    for expansion in section.expansions:
         if keys := Parts(expansion.lines, Symbol("", "")).named(name.rpartition(".")[2]):
             return keys[0]
     if name == PARTS and (names := _part_names(section, parts)):
@@ -217,7 +217,7 @@ def _outline(
     inside = [page.entries[position] for position in page.layout.children(section.unit) if is_cut]
     entries = [*inside, *_members_after(section)]
     items = [OutlineItem(ids.encode(root, e.object), e.title or e.name) for e in entries]
-    types = (each for each in section.symbol.expansions if each.object)
+    types = (each for each in section.expansions if each.object)
     items += (OutlineItem(ids.encode(root, each.object), each.name) for each in types)
     if size == (None, None):
         return tuple(items)

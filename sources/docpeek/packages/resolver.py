@@ -131,13 +131,13 @@ class _Package:
                 return self._resolved(site_of(indexed[0], self.context), self.wanted)
             location = str(PackageRef(prefix, name, version))
             raise UnresolvedName(f"{location} cannot be read: {reason}.", location) from None
-        return self._open_copy(files, prefix, VersionRequest(files.version))
+        return self._resolved(self._site_of_copy(files, prefix), VersionRequest(files.version))
 
     def open_files(self) -> ResolvedLocation:
         """Open the wanted version: the project's copy if it is that one, else a release."""
         files = self._installed_copy()
         if files and self.wanted.admits(files.version):
-            return self._open_copy(files, self.ecosystem.prefix, self.wanted)
+            return self._resolved(self._site_of_copy(files, self.ecosystem.prefix), self.wanted)
         return self._open_release()
 
     def open_site(self, alias: Alias | None) -> ResolvedLocation:
@@ -208,7 +208,7 @@ class _Package:
         if not files:
             raise UnresolvedName(f"{self.name} is not installed in the project.", self.name)
         prefix = self.ecosystem.installed_prefix or self.ecosystem.prefix
-        return self._open_copy(files, prefix, self.wanted)
+        return self._resolved(self._site_of_copy(files, prefix), self.wanted)
 
     def _installed_copy(self) -> PackageFiles | None:
         if not self.context.policy.installed:
@@ -218,9 +218,7 @@ class _Package:
         except UnresolvedName:
             return None
 
-    def _open_copy(
-        self, files: PackageFiles, prefix: str, wanted: VersionRequest
-    ) -> ResolvedLocation:
+    def _site_of_copy(self, files: PackageFiles, prefix: str) -> Site:
         """Open the project's copy, through a stored index only if that was made from this copy.
 
         Another project's package of the same name and version may be a fork, or a stranger's.
@@ -228,8 +226,8 @@ class _Package:
         record = self._record(files, prefix)
         indexed = find_index(record.detection.root, self.context, record.processor)
         if indexed and _copy_identity(indexed[0].record) == _copy_identity(record):
-            return self._resolved(site_of(indexed[0], self.context, record), wanted)
-        return self._resolved(LiveSite(self.context, record), wanted)
+            return site_of(indexed[0], self.context, record)
+        return LiveSite(self.context, record)
 
     def _open_release(self) -> ResolvedLocation:
         """Open a release from the project's package index: a stored index of it, or its files."""

@@ -8,7 +8,7 @@ from docpeek.analysis.name_table import NameTable
 from docpeek.fetching.hosts import CONNECTIONS_MAX
 from docpeek.fetching.reader import Reader
 from docpeek.model import ids, urls, version_notes
-from docpeek.model.api import Symbol
+from docpeek.model.api import Expansion, Symbol
 from docpeek.model.entries import SiteEntry, SiteRecord
 from docpeek.model.errors import ContentNotFound, DocpeekError, Problem
 from docpeek.model.layout import unit_text
@@ -120,6 +120,11 @@ class LocatedSection(NamedTuple):
     def declared(self) -> Symbol | None:
         """Its symbol, if it is from a package's own files."""
         return self.symbol if self.unit.anchor in self.page.symbols else None
+
+    @property
+    def expansions(self) -> Sequence[Expansion]:
+        """What the types of its symbol allow. Only a package's symbols have that."""
+        return declared.expansions if (declared := self.declared) else ()
 
     def text(self, *, own: bool = False) -> list[str]:
         """Return the unit's lines of Markdown. `own` leaves out the units nested in it."""

@@ -52,7 +52,7 @@ def installation_of(venv: Path, project: Sequence[Path]) -> Installation | None:
     folder, series = environment.programs_folder(venv), Path(libraries[0]).name
     programs = [folder / name for name in (series, "python.exe", "../python.exe")]
     programs += _own_interpreter() if _is_own_series(version) else ()
-    bounds = [*_bounds(project), *(venv.parent for _ in {venv.parent} & {*project})]
+    bounds = [*_bounds(project), *(each for each in project if each == venv.parent)]
     return Installation(version, libraries[0], _first_outside(programs, bounds))
 
 

@@ -136,8 +136,8 @@ class AttachedDocs:
         if node.type == "call":
             target, given = self._target_of(node, scope)
         else:
-            name = re.sub(r"(\.(__func__|fget))?\.__doc__$", "", field(node, "left"))
-            target, given = self._texts.find(name, scope), node.child_by_field_name("right")
+            target = self._texts.owner_of(field(node, "left"), scope)
+            given = node.child_by_field_name("right")
         if target is not symbol:
             return doc
         if not given:

@@ -134,7 +134,7 @@ class Fields:
     def _original(self, kind: Symbol, name: str) -> str:
         """Return the last part of a name in a class's module, as it is called where it is from."""
         module = self._tree.read_module(kind.module)
-        binding = module and (module.locals.get(name) or module.members.get(name))
+        binding = module and module.binding(name)
         return (binding.target.name if isinstance(binding, Alias) else name).rpartition(".")[2]
 
     def _declared(
@@ -157,9 +157,7 @@ class Fields:
             if rules.maker == "TypedDict" and not _is_required(declared.text, rules):
                 options["default"] = "..."
             if rules.maker == "base":
-                if self._is_set_elsewhere(kind, text_of(value)) or self._is_set_elsewhere(
-                    kind, declared.text
-                ):
+                if any(self._is_set_elsewhere(kind, c) for c in (text_of(value), declared.text)):
                     yield _UNKNOWN
                 marker = "ClassVar" if name[0] == "_" or (marker == "Final" and value) else marker
             if marker == "ClassVar":

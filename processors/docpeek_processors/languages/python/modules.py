@@ -63,6 +63,7 @@ class Modules(SourceTree):
         self._place = functools.cache(self._locate)
         self._parsed = functools.cache(self._read)
         self._text_of = functools.lru_cache(maxsize=64)(self._text)
+        self._has_binaries = functools.cache(self._find_binaries)
         self._all = functools.cache(self._list)
         self._attached = functools.cache(lambda lookup: AttachedDocs(lookup, self._statements))
         self._fields = functools.cache(Fields)
@@ -92,10 +93,7 @@ class Modules(SourceTree):
     def is_compiled(self, symbol: Symbol) -> bool:
         is_in_stub = symbol.span and symbol.span.file.endswith(".pyi")
         is_object = symbol.scope and symbol.visibility == "public" and not symbol.value
-        folders = (
-            self.folders_of(symbol.module.partition(".")[0]) if is_in_stub and is_object else ()
-        )
-        return any(self._reader.files(*_COMPILED[1:], folder=folder) for folder in folders)
+        return bool(is_in_stub and is_object) and self._has_binaries(symbol.module.split(".")[0])
 
     def files(self) -> Iterator[str]:
         for name in (name for root in self.roots for name in self._below(root)):
@@ -172,6 +170,10 @@ class Modules(SourceTree):
             if not (short[:2] == "__" or self._holds_tests(name, short) or self._is_repeat(inner)):
                 yield from self._below(inner)
 
+    def _find_binaries(self, package: str) -> bool:
+        folders = self.folders_of(package)
+        return any(self._reader.files(*_COMPILED[1:], folder=folder) for folder in folders)
+
     def _statements(self, module: str) -> Sequence[Statement]:
         parsed = self._parsed(module)
         return parsed.statements if parsed else ()
@@ -229,7 +231,7 @@ class Modules(SourceTree):
 
     def _read(self, name: str) -> ParsedModule | None:
         place, parsed = self._place(name), None
-        code, stub = (self._text(name, suffix) for suffix in _SOURCES)
+        code, stub = (self._text_of(name, suffix) for suffix in _SOURCES)
         if place and (code is not None or stub is not None):
             parsed = parse_module(name, code, stub, is_package=bool(place.folders))
         elif place:

@@ -18,7 +18,6 @@ from docpeek.plugin.apis import (
     Span,
     Symbol,
     read_type,
-    spanning,
     write_call,
 )
 from docpeek.plugin.syntax import GarbledSource, parse, text_of
@@ -42,11 +41,7 @@ from docpeek_processors.languages.python.expressions import (
 )
 from docpeek_processors.languages.python.lazy_imports import lazy_imports
 from docpeek_processors.languages.python.scopes import METACLASS, Import, Scope
-from docpeek_processors.languages.python.signatures import (
-    code_of,
-    signature_of,
-    without_notes,
-)
+from docpeek_processors.languages.python.signatures import code_of, signature_of, without_notes
 from docpeek_processors.toolkit.syntax import field, may_hide_names, outermost, parts_of
 
 _VALUE_MAX = 120  # characters of a variable's value that its signature shows
@@ -276,24 +271,20 @@ class _Parser:
             note = symbol.deprecation if note is None else note
             symbol = replace(symbol, deprecation=note, decorators=tuple(map(text_of, decorators)))
         if name == "__getattr__" and not scope.is_class:
-            given = bodies.names_given_by(node)
-            scope.other_names.update(given or ())
-            symbol = replace(symbol, complete=given is not None)
-            for old, message in bodies.deprecated_names(node):
-                gone = self._symbol(scope, old, "data", symbol.span, old, deprecation=message)
-                scope.bind(old, gone)
-            for statement in outermost(node, ["import_from_statement"]):
-                self._read_import(scope, statement, only=strings_in(node))
+            symbol = self._read_getter(scope, node, symbol)
         is_overload = "overload" in map(short_name_of, decorators)
-        if name in scope.overloaded and (earlier := scope.first(name)):
-            scope.bindings[name][0] = _with_overload(earlier, symbol, is_overload=is_overload)
-        else:
-            scope.bind(name, symbol, replaces=replaces)
-            is_overload &= scope.first(name) is symbol
-        if is_overload:
-            scope.overloaded.add(name)
-        else:
-            scope.overloaded.discard(name)
+        scope.define(symbol, replaces=replaces, is_overload=is_overload)
+
+    def _read_getter(self, scope: Scope, node: Node, getter: Symbol) -> Symbol:
+        """Bind what a module's `__getattr__` gives. Return it, complete if it gives no more."""
+        given = bodies.names_given_by(node)
+        scope.other_names.update(given or ())
+        for old, message in bodies.deprecated_names(node):
+            scope.bind(old, self._symbol(scope, old, "data", getter.span, old, deprecation=message))
+        quoted = strings_in(node)
+        for statement in outermost(node, ["import_from_statement"]):
+            self._read_import(scope, statement, only=quoted)
+        return replace(getter, complete=given is not None)
 
     def _function(self, scope: Scope, node: Node, span: Span, decorators: Sequence[Node]) -> Symbol:
         """Return a function, a method or a property. A constructor also binds its attributes."""
@@ -392,22 +383,3 @@ class _Parser:
 
     def _span(self, node: Node) -> Span:
         return Span(self._file, node.start_point.row + 1, node.end_point.row + 1)
-
-
-def _with_overload(function: Symbol, other: Symbol, *, is_overload: bool) -> Symbol:
-    """Return a function with one more overload, or else with the code behind them all."""
-    first, *rest = function.signatures
-    # The notes of the last declaration that has any are shown, once.
-    first = first._replace(notes=other.signatures[0].notes or first.notes)
-    added = [each._replace(notes=()) for each in other.signatures if is_overload]
-    # The code's own deprecation holds for all. An overload's counts only if each overload has one.
-    keeps_note = is_overload and other.deprecation is not None
-    return replace(
-        function,
-        span=spanning(function.span, other.span),
-        decorators=tuple(dict.fromkeys(function.decorators + other.decorators)),
-        signatures=(first, *rest, *added),
-        doc=max(function.doc, other.doc, key=len),
-        deprecation=function.deprecation if keeps_note else other.deprecation,
-        errors=other.errors,
-    )

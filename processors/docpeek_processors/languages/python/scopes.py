@@ -7,7 +7,16 @@ import sys
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from docpeek.plugin.apis import Alias, Base, Binding, Reference, Span, Symbol, definition_in
+from docpeek.plugin.apis import (
+    Alias,
+    Base,
+    Binding,
+    Reference,
+    Span,
+    Symbol,
+    definition_in,
+    spanning,
+)
 from docpeek_processors.languages.python.expressions import DOTTED
 
 METACLASS = "metaclass="  # the key under which a class has that among its locals
@@ -59,6 +68,19 @@ class Scope:
         # A variable is often a stand-in, or wraps what was defined under its name.
         ways.sort(key=lambda way: isinstance(way, Symbol) and way.kind in ("data", "attribute"))
         del ways[_WAYS_MAX:]
+
+    def define(self, symbol: Symbol, *, replaces: bool, is_overload: bool) -> None:
+        """Bind a function or a class, or add it to the overloads that went before it."""
+        name = symbol.name
+        if name in self.overloaded and (earlier := self.first(name)):
+            self.bindings[name][0] = _with_overload(earlier, symbol, is_overload=is_overload)
+        else:
+            self.bind(name, symbol, replaces=replaces)
+            is_overload &= self.first(name) is symbol
+        if is_overload:
+            self.overloaded.add(name)
+        else:
+            self.overloaded.discard(name)
 
     def first(self, name: str) -> Symbol | None:
         """Return the definition of a name, unless an import goes before it."""
@@ -161,6 +183,25 @@ def _real_base(name: str) -> tuple[str, str] | None:
     if name in ("Dict", "FrozenSet", "List", "Set", "Tuple"):
         return "builtins", name.lower()
     return ("_collections_abc", name) if name in collections.abc.__all__ else None
+
+
+def _with_overload(function: Symbol, other: Symbol, *, is_overload: bool) -> Symbol:
+    """Return a function with one more overload, or else with the code behind them all."""
+    first, *rest = function.signatures
+    # The notes of the last declaration that has any are shown, once.
+    first = first._replace(notes=other.signatures[0].notes or first.notes)
+    added = [each._replace(notes=()) for each in other.signatures if is_overload]
+    # The code's own deprecation holds for all. An overload's counts only if each overload has one.
+    keeps_note = is_overload and other.deprecation is not None
+    return replace(
+        function,
+        span=spanning(function.span, other.span),
+        decorators=tuple(dict.fromkeys(function.decorators + other.decorators)),
+        signatures=(first, *rest, *added),
+        doc=max(function.doc, other.doc, key=len),
+        deprecation=function.deprecation if keeps_note else other.deprecation,
+        errors=other.errors,
+    )
 
 
 def _with_stub(symbol: Symbol, stub: Symbol) -> Symbol:

@@ -57,6 +57,10 @@ class Texts:
             return self._lookup.walk(owner, [head, *rest])
         return self._lookup.find(Reference(name, scope[:1]))
 
+    def owner_of(self, attribute: str, scope: _Scope) -> Symbol | None:
+        """Return the symbol whose docstring an attribute such as `f.__doc__` is."""
+        return self.find(re.sub(r"(\.(__func__|fget))?\.__doc__$", "", attribute), scope)
+
     def value_of(self, variable: Symbol) -> Node | None:
         """Return the expression that a variable is assigned."""
         node: Node | None = parse_statement("\n".join(self._lookup.tree.source(variable.span)))
@@ -99,8 +103,7 @@ class Texts:
                 values = {name: self.of_symbol(self.find(name, scope)).text for name in names}
                 return Docstring(filled(text, {name: v for name, v in values.items() if v}))
             case "attribute" if code.endswith(".__doc__"):
-                name = re.sub(r"(\.(__func__|fget))?\.__doc__$", "", code)
-                return self._lookup.lent(self.find(name, scope))
+                return self._lookup.lent(self.owner_of(code, scope))
             case "identifier" | "attribute":
                 return self.of_symbol(self.find(code, scope))
             case "subscript":
