@@ -124,6 +124,9 @@ trickle = functools.partial(pump, rate=1)
 haul = make("haul", doc="Pull all of the nets in.")
 def assigned(): ...
 assigned.__doc__ = Basin.drain.__doc__.replace("water", "brine")
+def continued(): ...
+continued.__doc__ = Basin.drain.__doc__ + \\
+    Basin._get_level.__doc__
 def late(): ...
 copy(Basin.drain)(late)
 @functools.wraps(Basin.drain, assigned=("__name__",))
@@ -162,6 +165,7 @@ def read(location, name, **options):
         ("copied", DRAIN, "tide.Basin.drain"),
         ("marked", DRAIN, "tide.Basin.drain"),
         ("wrapped", DRAIN, "tide.Basin.drain"),
+        ("continued", f"{DRAIN}The height of the water.", "tide.Basin.drain"),
         ("late", DRAIN, "tide.Basin.drain"),
         ("assigned", "Let the brine out.", "tide.Basin.drain"),
         ("sift", "Separate the shells from the sand.", "tide/__init__.py:7"),

@@ -112,6 +112,13 @@ def test_a_parameter_called_source_keeps_its_name(tide):
     assert "def copy(source):" in read("tide.copy", part="source code").content
 
 
+def test_a_part_called_source_in_capitals_keeps_its_name():
+    code = 'def send(Source):\n    """Send.\n\n    Args:\n        Source: Who.\n    """\n'
+    install_python("post", {"post.py": code})
+    assert read("post.send", "installed:post", part="Source").content == "Source: Who."
+    assert "def send(Source):" in read("post.send", "installed:post", part="source").content
+
+
 def test_an_imported_index_reads_no_source(tide, tmp_path):
     cli("index", "installed:tide", "--export", file := tmp_path / "tide.docpeek")
     shutil.rmtree(".venv")

@@ -14,13 +14,14 @@ _EXAMPLES_MAX = 5  # beside the symbol's own
 
 def part_in_code(section: LocatedSection, name: str) -> Piece | None:
     """Return the part of that name, unless the unit's text is enough for it."""
-    name = name.strip().lower()
+    written, name = name.strip(), name.strip().lower()
     if not (name in (SOURCE, _SOURCE_CODE, EXAMPLES, "example") and (symbol := section.declared)):
         return None
     parts = Parts(section.text(), symbol)
-    if name in parts.terms:
+    if written in parts.terms or name in parts.terms:
         if name == SOURCE:
-            message = f"This is {section.entry.name}'s own {name!r}. Its code is {_SOURCE_CODE!r}."
+            own_part = f"{section.entry.name}'s own {written!r}"
+            message = f"This is {own_part}. Its code is {_SOURCE_CODE!r}."
             section.site.context.query.warn(Problem("ambiguous-name", message, section.site.root))
         return None
     if name.startswith(SOURCE):

@@ -52,7 +52,9 @@ def with_hits_in_code(hits: list[Hit], candidates: Candidates, term: str) -> lis
     )
     if not holders:
         if hits and is_alone and not (showing or candidates.named):
-            message = f"The code of {site.root} does not have {literal!r}; like words are shown."
+            message = (
+                f"{literal!r} is not in what was searched of {site.root}; like words are shown."
+            )
             site.context.query.warn(Problem("no-exact-match", message, site.root))
         return hits
     best = 1.0 if is_alone else max((hit.score for hit in hits if not hit.is_named), default=1.0)

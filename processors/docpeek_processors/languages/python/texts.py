@@ -95,7 +95,7 @@ class Texts:
         return {key: doc.text for key, doc, value in texts if doc.text or string_of(value) == ""}
 
     def _evaluate(self, node: Node, scope: _Scope) -> Docstring:
-        parts, code = parts_of(node), text_of(node)
+        parts, code = [p for p in parts_of(node) if p.type != "line_continuation"], text_of(node)
         match node.type:
             case "string" | "concatenated_string":
                 text = string_of(node) or ""
