@@ -1,42 +1,52 @@
 """Fits the ranking's weights to labelled questions, and writes sources/docpeek/search/weights.py.
 
-Each question is asked in this process: by words, with the flag `semantic`, and, on the sites named
-by --index, from an index with and without its vectors. Whatever is put in order on the way is
-recorded, and each table of weights is fitted so that answers are likeliest to come first. A step
-sees only what the step before let through, so run it again until the figures settle.
+Each question is asked in this process of a folder or a package, and every second one of the same
+site on loopback. Whatever is put in order on the way is recorded, and each table of weights is
+fitted so that answers are likeliest to come first. A step sees only what the step before let
+through, so the questions are asked again with the new weights, as often as --rounds says.
 
-A question's answers are URLs, as in relevance.py, or {"page": PATH, "says": WORDS}.
+The last figures are from weights that were fitted without the question's site or package.
+
+A site's answers are URLs, as in relevance.py. A package's are the ends of names, or anchors.
 """
 
 import argparse
 import collections
+import hashlib
 import json
 import multiprocessing
 import os
 import re
+import subprocess
 from pathlib import Path
 from typing import NamedTuple
-from unittest import mock
 
 import numpy
 import scipy.optimize
 
 import kit
 import relevance
-from docpeek.model import markdown, urls
+from docpeek.model import urls
 from docpeek.model.errors import DocpeekError
-from docpeek.model.layout import unit_text
-from docpeek.operations import configuring, content, runtime, targets
-from docpeek.operations.maintenance import index_site, indexed_sites
+from docpeek.operations import content, runtime, targets
 from docpeek.search import ranking, weights
 
+DATA = Path(__file__).parent / "data"
+# What a question of each set counts for. questions-held-out.jsonl is only for measuring.
+WORTH = {
+    "titles": 1,
+    "questions-tasks": 0.6,
+    "questions": 2,
+    "questions-second": 2,
+    "questions-packages": 2.5,
+}
 TABLES = {name: table for name, table in vars(weights).items() if name.isupper()}
-INDEX_TABLES = ("BASE_WITH_SUMMARIES", "FINAL_IN_INDEX", "CONFIDENCE_IN_INDEX")
 RANK_LINEARLY = ranking.rank_linearly
 KEPT, SAMPLED = 100, 12  # of a long list: the best, and one in so many of the rest
-PENALTY = 1.5  # on the square of each weight, in units of its feature's spread
+PENALTY = 4  # on the square of each weight, in units of its feature's spread
 SPREAD_MIN = 0.4  # or a rare feature could take any weight
 HOPELESS = 0.01  # a question whose answers stay less likely than this hardly pulls at the weights
+FOLDS = 5
 
 
 class Choice(NamedTuple):
@@ -49,28 +59,73 @@ class Choice(NamedTuple):
     stands_for: numpy.ndarray  # how many items each row does
 
 
-def answers_to(question: dict) -> dict[tuple[str, int], str]:
-    """Return the URLs of the units that answer, by their page and their position on it."""
-    found = {}
+class Asked(NamedTuple):
+    """One question, as it was asked in one way."""
+
+    question: dict
+    way: str  # "local" or "remote", perhaps "by words" alone
+    rank: int  # of the first answer among five, or 0
+    is_warned: bool
+    choices: list[Choice]
+
+
+def read_questions(titles: Path | None) -> list[dict]:
+    """Return all sets' questions. People's titles are labelled by a hash of their words."""
+    lines = titles.read_text().splitlines() if titles else []
+    by_hash = {hashlib.sha256(line.encode()).hexdigest()[:16]: line for line in lines}
+    rows = (
+        {"set": name, "query": by_hash.get(row.get("title"))} | row
+        for name in WORTH
+        for row in map(json.loads, (DATA / f"{name}.jsonl").read_text().splitlines())
+    )
+    return sorted((q for q in rows if q["kind"] != "name" and q["query"]), key=lambda q: q["site"])
+
+
+def install_packages(questions: list[dict], project: Path) -> None:
+    """Make a project that has the packages which the questions ask about."""
+    if (project / ".git").exists():
+        return
+    sites = sorted({question["site"].partition(":")[::2] for question in questions})
+    subprocess.run(["uv", "venv", "-q", "--clear", project / ".venv"], check=True)
+    wheels = [name.replace("@", "==") for prefix, name in sites if prefix == "pypi"]
+    subprocess.run(["uv", "pip", "install", "-q", "-p", project / ".venv", *wheels], check=True)
+    (project / "package.json").write_text("{}")
+    modules = ["@types/express@5", *(name for prefix, name in sites if prefix == "npm")]
+    subprocess.run(["npm", "install", "--ignore-scripts", "--silent", *modules], cwd=project)
+    (project / ".git").mkdir()
+
+
+def use_home(home: Path, *, by_meaning: bool) -> None:
+    for name in ("cache", "config", "data"):
+        os.environ[f"XDG_{name.upper()}_HOME"] = str(home / name)
+    settings = home / "config/docpeek/settings.toml"
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text(
+        "loopback-fresh-seconds = 1e9\ncache-megabytes = 20000\ndeadline-seconds = 900\n"
+        f"[flags]\nsemantic = '{'on' if by_meaning else 'off'}'\n"
+    )
+
+
+def with_places(question: dict) -> dict:
+    """Return a site's question with the URL of each unit that answers, by page and position."""
+    if urls.is_package(question["site"]):
+        return question
+    places = {}
     with runtime.new_query() as context:
-        site = targets.open_location(question["location"], context).site
+        site = targets.open_location(question["remote"], context).site
         for answer in question["answers"]:
-            path = answer.partition("#")[0] if isinstance(answer, str) else answer.get("page")
             try:
-                page = site.page(urls.visible_below(site.root, path or ""))
+                page = site.page(urls.visible_below(site.root, answer.partition("#")[0]))
             except DocpeekError:
                 continue
-            for position, entry in enumerate(page.entries if path else ()):
+            for position, entry in enumerate(page.entries):
                 if is_answer(question["site"], page, position, answer):
-                    found[urls.page_key(page.path), position] = entry.url
-    return found
+                    places[urls.page_key(page.path), position] = entry.url
+    return question | {"places": places}
 
 
-def is_answer(site: str, page, position: int, answer: str | dict) -> bool:
+def is_answer(site: str, page, position: int, answer: str) -> bool:
     unit, url = page.units[position], page.entries[position].url
-    if isinstance(answer, dict):
-        lines = map(markdown.unlink, [unit.signature, *unit_text(page.layout, unit)])
-        return letters(answer["says"]) in letters("".join(lines))[:6000]
     # A class's members are no answer to learn from, though relevance.py lets them count.
     anchor = answer.partition("#")[2]
     is_listed = page.layout.opened_by(anchor) in (position, None) or (not anchor and position < 2)
@@ -78,13 +133,15 @@ def is_answer(site: str, page, position: int, answer: str | dict) -> bool:
     return url == answer or (not is_member and relevance.answers(site, url, [answer]))
 
 
-def letters(text: str) -> str:
-    return re.sub("[^a-z0-9]", "", text.lower())
+def names_an_answer(question: dict, name: str) -> bool:
+    """Return whether a package's object or section has a name that ends with a listed one."""
+    slug = "-".join(re.findall(r"\w+", name.lower()))
+    return any(f".{name}".endswith(f".{end}") or slug == end for end in question["answers"])
 
 
-def ask(question: dict) -> tuple[int, list[Choice]]:
-    """Return the place of the first answer among five, or 0, and the choices that led there."""
-    wanted, lists = question["units"], []
+def ask(job: tuple[dict, str]) -> Asked:
+    (question, way), lists = job, []
+    location, places = question[way.partition(" ")[0]], question.get("places")
 
     def rank_and_record(items, features, by):
         order = RANK_LINEARLY(items, features, by)
@@ -93,19 +150,29 @@ def ask(question: dict) -> tuple[int, list[Choice]]:
         return order
 
     ranking.rank_linearly = rank_and_record
-    result = content.query_content(question["location"], question["query"], results_max=5)
-    shown = [document.url.removeprefix(question["location"]) for document in result.documents]
-    rank = next((n for n, url in enumerate(shown, 1) if url in wanted.values()), 0)
+    is_local = not urls.is_remote(location)
+    result = content.query_content(location, question["query"], results_max=5, offline=is_local)
+    are_answers = [
+        names_an_answer(question, document.name)
+        if places is None
+        else document.url.removeprefix(location) in places.values()
+        for document in result.documents
+    ]
+    rank = are_answers.index(True) + 1 if any(are_answers) else 0
 
     def is_right(item) -> bool:
         if isinstance(item, bool):  # the claim that the results hold an answer, or the opposite
             return item == bool(rank)
         if isinstance(item, str):
-            return any(item == page for page, _ in wanted)
-        return (urls.page_key(item[0].path), item[0].position) in wanted
+            return any(item == page for page, _ in places)
+        if places is None:
+            return names_an_answer(question, item.unit.name.removesuffix(f".{item.unit.part}"))
+        return (urls.page_key(item.unit.path), item.unit.position) in places
 
     choices = []
     for table, items, features, order in lists:
+        if way.endswith("by words") and table != "CONFIDENCE":
+            continue  # the same lists are recorded with meaning
         right, best = list(map(is_right, items)), {id(item) for _, item in order[:KEPT]}
         stands_for = [
             1 if right[n] or id(item) in best else SAMPLED * (n % SAMPLED == 0)
@@ -114,22 +181,42 @@ def ask(question: dict) -> tuple[int, list[Choice]]:
         kept = numpy.flatnonzero(stands_for)
         names = sorted({name for n in kept for name in features[n]})
         rows = numpy.array([[features[n].get(name, 0) for name in names] for n in kept], "f4")
-        if any(right):
-            choices.append(
-                Choice(table, names, rows, numpy.array(right)[kept], numpy.array(stands_for)[kept])
-            )
-    return rank, choices
+        right, stands_for = numpy.array(right, bool)[kept], numpy.array(stands_for)[kept]
+        choices.append(Choice(table, names, rows, right, stands_for))
+    is_warned = any(warning.code == "weak-match" for warning in result.warnings)
+    return Asked(question, way, rank, is_warned, choices)
 
 
-def fit(choices: list[tuple[float, Choice]]) -> dict[str, float]:
+def ask_all(questions: list[dict], home: Path) -> list[Asked]:
+    remote = [question for question in questions[::2] if "places" in question]
+    ways = {"local": questions, "remote": remote, "local by words": questions[1::3]}
+    asked = []
+    for way, some in ways.items():
+        use_home(home, by_meaning=not way.endswith("by words"))
+        jobs = [(question, way) for question in some]
+        # Indexing a site takes every core, so its first question is asked alone.
+        with multiprocessing.Pool(1) as pool:
+            pool.map(ask, {job[0]["site"]: job for job in jobs}.values())
+        with multiprocessing.Pool() as pool:
+            asked += pool.map(ask, jobs, 16)
+    return asked
+
+
+def fit(asked: list[Asked], table: str) -> dict[str, float]:
     """Return the weights that maximize the chance that each list's softmax gives its answers."""
+    choices = []
+    for each in asked:
+        own = [c for c in each.choices if c.table == table and c.is_answer.any()]
+        choices += [(WORTH[each.question["set"]] / len(own), choice) for choice in own]
     names = sorted({name for _, choice in choices for name in choice.names})
     sizes = numpy.array([len(choice.features) for _, choice in choices])
     starts = numpy.cumsum(sizes) - sizes
     features = numpy.zeros((sizes.sum(), len(names)), "f4")
     for start, size, (_, choice) in zip(starts, sizes, choices, strict=True):
         features[start : start + size, list(map(names.index, choice.names))] = choice.features
-    spread = numpy.maximum(features.std(axis=0), SPREAD_MIN)
+    # Similarities vary little, and say much.
+    least = [0.05 if re.search("similarity|gain", name) else SPREAD_MIN for name in names]
+    spread = numpy.maximum(features.std(axis=0), least).astype("f4")
     features = (features - features.mean(axis=0)) / spread
     worth = numpy.array([worth for worth, _ in choices])
     right = numpy.concatenate([choice.is_answer for _, choice in choices])
@@ -145,96 +232,95 @@ def fit(choices: list[tuple[float, Choice]]) -> dict[str, float]:
         return total, pull.astype("f4") @ features + 2 * PENALTY * values
 
     best = scipy.optimize.minimize(loss, numpy.zeros(len(names)), jac=True, method="L-BFGS-B").x
-    rounded = {
-        name: round(float(value), 2) for name, value in zip(names, best / spread, strict=True)
-    }
-    return {name: value for name, value in rounded.items() if value}
+    rounded = zip(names, (round(float(value), 2) for value in best / spread), strict=True)
+    return {name: value for name, value in rounded if value}
 
 
-def use_home(home: Path) -> None:
-    for name in ("cache", "config", "data"):
-        os.environ[f"XDG_{name.upper()}_HOME"] = str(home / name)
-    settings = home / "config/docpeek/settings.toml"
-    settings.parent.mkdir(parents=True, exist_ok=True)
-    settings.write_text(
-        "loopback-fresh-seconds = 1e9\ncache-megabytes = 20000\ndeadline-seconds = 300\n"
-    )
+def rank_among(choice: Choice, table: dict[str, float]) -> int:
+    """Return the place of a list's first answer among its best five, or 0."""
+    sums = choice.features @ numpy.array([table.get(name, 0) for name in choice.names])
+    places = numpy.flatnonzero(choice.is_answer[numpy.argsort(-sums, kind="stable")[:5]])
+    return int(places[0]) + 1 if len(places) else 0
 
 
-def read_questions(sets: list[str], url: str) -> list[dict]:
-    questions = []
-    for file, _, worth in (given.partition("=") for given in sets):
-        for row in map(json.loads, Path(file).read_text().splitlines()):
-            extra = {"set": Path(file).stem, "worth": float(worth or 1)}
-            questions.append(row | extra | {"location": f"{url}/{row['site']}/"})
-    questions = sorted((q for q in questions if q["kind"] != "name"), key=lambda q: q["site"])
+def with_sites_left_out(asked: list[Asked]) -> list[Asked]:
+    """Return the questions with their finalists ranked by weights that never met their site."""
+    sites = collections.Counter(each.question["site"] for each in asked)
+    folds = {site: place % FOLDS for place, (site, _) in enumerate(sites.most_common())}
+    result = []
+    for fold in range(FOLDS):
+        table = fit([each for each in asked if folds[each.question["site"]] != fold], "MEANING")
+        for each in asked:
+            last = [choice for choice in each.choices if choice.table == "MEANING"][-1:]
+            if last and folds[each.question["site"]] == fold:
+                result.append(each._replace(rank=rank_among(last[0], table)))
+    return result
+
+
+def report(title: str, asked: list[Asked], *, with_warnings: bool = True) -> None:
+    print(title)
+    groups = collections.defaultdict(list)
+    for each in asked:
+        groups[each.way, each.question["set"]].append(each)
+        groups[each.way, "all"].append(each)
+    for (way, name), some in sorted(groups.items()):
+        first, five = (numpy.mean([0 < each.rank <= most for each in some]) for most in (1, 5))
+        line = f"  {way:15} {name:19} n={len(some):<5} first {first:.2f}  first five {five:.2f}"
+        misses, warned = sum(not e.rank for e in some), sum(e.is_warned for e in some)
+        caught = sum(each.is_warned and not each.rank for each in some)
+        note = f"  warned of {caught} of {misses} misses, and {warned - caught} times without cause"
+        print(line + note * with_warnings, flush=True)
+
+
+def write_weights() -> None:
+    lines = [f'"""{weights.__doc__}"""\n']
+    for name, table in TABLES.items():
+        lines += [f"{name} = {{", *(f'    "{k}": {table[k]},' for k in sorted(table)), "}"]
+    Path(weights.__file__).write_text("\n".join(lines) + "\n")
+
+
+def prepare(titles: Path | None, work: Path, port: int) -> list[dict]:
+    """Return the questions that have an answer, with their locations."""
+    os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
+    questions, web = read_questions(titles), kit.Web(port=port)
+    install_packages(questions, work / "project")
+    os.chdir(work / "project")
+    use_home(work, by_meaning=True)
+    with runtime.new_query() as context:  # it is fetched here, since local questions are offline
+        from docpeek.meaning.embedder import load_embedder
+
+        load_embedder(context.settings.semantic_model, download=True)
+    for question in questions:
+        site = question["site"]
+        folder = site if urls.is_package(site) else f"{(kit.SITES / site).resolve().as_uri()}/"
+        question |= {"local": folder, "remote": f"{web.url}/{site}/"}
     with multiprocessing.Pool() as pool:
-        found = pool.map(answers_to, questions, 16)
-    return [q | {"units": units} for q, units in zip(questions, found, strict=True) if units]
-
-
-def ask_all(questions: list[dict], mode: str) -> list[tuple[float, Choice]]:
-    with multiprocessing.Pool() as pool:
-        outcomes = pool.map(ask, questions, 16)
-    ranks, choices = collections.defaultdict(list), []
-    for question, (rank, made) in zip(questions, outcomes, strict=True):
-        ranks[question["set"]].append(rank)
-        rounds = collections.Counter(choice.table for choice in made)
-        choices += [(question["worth"] / rounds[each.table], each) for each in made]
-    for name, found in ranks.items():
-        first, five = found.count(1) / len(found), sum(map(bool, found)) / len(found)
-        print(f"{mode:9} {name:22} n={len(found):<4} first {first:.2f}  first five {five:.3f}")
-    return [(worth, choice) for worth, choice in choices if worth]
+        return [each for each in pool.map(with_places, questions, 16) if each.get("places", True)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument(
-        "sets", nargs="+", metavar="FILE[=WORTH]", help="a worth of 0 only measures the questions"
-    )
-    parser.add_argument("--index", action="append", default=[], metavar="SITE")
-    parser.add_argument(
-        "--only", choices=["words", "index"], help="ask only so, and leave the other tables alone"
-    )
+    parser.add_argument("--titles", type=Path, help="APIBench-Q's titles on Python, one a line")
+    parser.add_argument("--rounds", type=int, default=2, help="0 only measures")
     parser.add_argument("--port", type=int, default=18800, help="on which the sites are served")
     parser.add_argument(
         "--work", type=Path, default=kit.SITES / ".fitting", help="keeps caches between runs"
     )
     options = parser.parse_args()
 
-    os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
-    use_home(options.work / "live")
-    questions = read_questions(options.sets, kit.Web(port=options.port).url)
-    choices = [] if options.only == "index" else ask_all(questions, "words")
-    if not options.only:
-        configuring.set_flag(configuring.settings_file(in_project=False), "semantic", "on")
-        # The steps that come before meaning are those that were just recorded.
-        by_words = {choice.table for _, choice in choices}
-        choices += [each for each in ask_all(questions, "flag") if each[1].table not in by_words]
-    if options.only != "words":
-        use_home(options.work / "indexed")
-        indexed = [question for question in questions if question["site"] in options.index]
-        for location in dict.fromkeys(question["location"] for question in indexed):
-            if location.rstrip("/") not in {site["location"] for site in indexed_sites()}:
-                index_site(location, lambda *_: None, semantic=True)
-        choices += ask_all(indexed, "semantic")
-        if options.only:
-            choices = [each for each in choices if each[1].table in INDEX_TABLES]
-        else:
-            with mock.patch("docpeek.search.retrievers._semantic_scorer", return_value=None):
-                choices += ask_all(indexed, "index")
-
-    lines = [f'"""{weights.__doc__}"""\n']
-    for name, old in TABLES.items():
-        own = [each for each in choices if each[1].table == name]
-        # A feature that these questions never met keeps its weight.
-        met = {feature for _, choice in own for feature in choice.names}
-        table = {k: v for k, v in old.items() if k not in met and options.only}
-        table |= fit(own) if own else old
-        lines += [f"{name} = {{", *(f'    "{k}": {table[k]},' for k in sorted(table)), "}"]
-    Path(weights.__file__).write_text("\n".join(lines) + "\n")
+    work = options.work.resolve()
+    questions = prepare(options.titles, work, options.port)
+    for number in range(max(1, options.rounds)):
+        asked = ask_all(questions, work)
+        report(f"With the weights of round {number}", asked)
+        for name, table in TABLES.items() if options.rounds else ():
+            fitted = fit(asked, name)
+            table.clear()
+            table.update(fitted)
+    write_weights()
+    report("With each site left out of the fit", with_sites_left_out(asked), with_warnings=False)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def _set_flag(name: str, value: str, *, in_project: bool) -> None:
 
 @click.command(
     epilog=options.example(
-        "set-feature-flag semantic on", "set-feature-flag content-format-mime plain"
+        "set-feature-flag semantic off", "set-feature-flag content-format-mime plain"
     )
 )
 @_name
@@ -42,8 +42,8 @@ def _set_flag(name: str, value: str, *, in_project: bool) -> None:
 def set_feature_flag(name: str, value: str) -> None:
     """Set a flag for all your projects.
 
-    semantic is on or off; on downloads a small model once, and then questions are searched by
-    meaning too. content-format-mime is none, plain or mime. template-styling is plain, headings
+    semantic is on, which searches questions by meaning too, or off; setting it on fetches its
+    small model now. content-format-mime is none, plain or mime. template-styling is plain, headings
     or full. The value null removes the setting.
     """
     _set_flag(name, value, in_project=False)

@@ -199,8 +199,6 @@ def setup(host: str | None, write: bool, scope: str | None, skill: bool) -> None
             _tell(heading)
             print(text, flush=True)
         _tell(*chosen.advice_for(scope))
-    if settings.flags["semantic"].value != "on":
-        _tell("For better answers to questions, also run: docpeek set-feature-flag semantic on")
 
 
 def _tell(*lines: str) -> None:

@@ -1,5 +1,7 @@
 """The processor for a folder of documents in any mix of formats, or for a single document."""
 
+import re
+
 from docpeek.plugin import (
     Catalogue,
     Detection,
@@ -23,8 +25,8 @@ _FRONT_PAGES = """
     """.split()
 # In a folder with more HTML pages, an API description is only one of a site's downloads.
 _PAGES_BESIDE_A_DESCRIPTION = 4
-# A search of more documents, or of more bytes, skims them and converts only the likeliest.
-_CONVERTED_MAX, _CONVERTED_BYTES_MAX = 100, 2 * 2**20
+# A line that may be a title or a declaration: after `#`, `<h2>`, `title:` or `..`, or underlined
+_TITLE = r"(?im)^(?:\W*+(?:(?<=[#.] )|(?<=<)h\d|title\b).*{0}|.*{0}.*\n *[^\w\s]{{3}})"
 
 
 def _probe(start: Start, reader: Reader) -> Detection | None:
@@ -48,43 +50,47 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
     return Detection(start.url, f"the folder holds {len(paths)} {kind}")
 
 
-def _documents(site: Detection, reader: Reader, *, skim: bool = False) -> Documents:
-    """Return the sections of each of the site's documents, without those that copy another."""
+def _paths(site: Detection, reader: Reader) -> list[str]:
+    """Return the paths of the site's documents, without those that copy another."""
     if "file" in site.details:
-        return sections_of(reader, [site.details["file"]])
-    documents = sections_of(reader, folders.documents_in(reader), skim=skim)
-    documents = copies.without_copies(documents)
+        return [site.details["file"]]
+    return copies.without_copies(folders.documents_in(reader), reader)
+
+
+def _documents(site: Detection, reader: Reader) -> Documents:
+    """Return the sections of each of the site's documents."""
+    documents = sections_of(reader, _paths(site, reader))
     return documents | copies.llms_additions(documents, reader)
 
 
-def _is_skimmed(reader: Reader) -> bool:
-    """Return whether a folder is so large that a search only skims its documents.
-
-    One with llms files never is, since it takes the exact titles of the other documents to tell
-    what those files add.
-    """
-    paths = folders.documents_in(reader)
-    sizes = (_size(reader.absolute(path)) for path in paths)
-    is_large = len(paths) > _CONVERTED_MAX or sum(sizes) > _CONVERTED_BYTES_MAX
-    return is_large and not copies.llms_paths(reader)
+def _catalogue(site: Detection, reader: Reader) -> Catalogue:
+    documents = _documents(site, reader)
+    return _catalogue_of(site, list(documents), documents, reader)
 
 
-def _size(url: str) -> int:
-    try:
-        return urls.to_path(url).stat().st_size
-    except OSError:
-        return 0  # it will be named among the files that cannot be read
+def _page_list(site: Detection, reader: Reader) -> Catalogue:
+    # It takes the titles of all the other documents to tell what an llms file adds.
+    paths = list(_documents(site, reader)) if copies.llms_paths(reader) else _paths(site, reader)
+    return _catalogue_of(site, paths, {}, reader)
 
 
-def _skim(site: Detection, reader: Reader) -> Catalogue | None:
-    return _catalogue(site, reader, skim=True) if _is_skimmed(reader) else None
+def _shortcut(site: Detection, name: str, reader: Reader) -> Catalogue | None:
+    """Return the catalogue with the titles of only those documents that may have a name as one."""
+    if not (words := re.findall(r"\w+", name.lower())) or copies.llms_paths(reader):
+        return None
+    title, paths = re.compile(_TITLE.format(words[-1])), _paths(site, reader)
+    texts = ((path, pages.source_text(path, reader)) for path in paths)
+    likely = [path for path, text in texts if words[-1] in text.lower() and title.search(text)]
+    return _catalogue_of(site, paths, sections_of(reader, likely, "named documents"), reader)
 
 
-def _catalogue(site: Detection, reader: Reader, *, skim: bool = False) -> Catalogue:
-    documents = _documents(site, reader, skim=skim)
+def _catalogue_of(
+    site: Detection, paths: list[str], titled: Documents, reader: Reader
+) -> Catalogue:
+    """Return a catalogue of some pages, with some documents' titles and any API's operations."""
     entries = [
         Entry(section.title, section.role, path + section.fragment)
-        for path, sections in documents.items()
+        for path, sections in titled.items()
         for section in sections
         if section.title
     ]
@@ -93,17 +99,17 @@ def _catalogue(site: Detection, reader: Reader, *, skim: bool = False) -> Catalo
     apis = openapi.catalogue_of(descriptions, site.root) if descriptions else Catalogue(())
     return Catalogue(
         [*entries, *apis.entries],
-        list(documents),
+        paths,
         complete="file" not in site.details,
         language=apis.language,
     )
 
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:
-    documents = _documents(site, reader, skim=_is_skimmed(reader))
+    """Return the sections of a document on a server. A folder is searched through its index."""
+    documents = _documents(site, reader)
     passages = [section.passage(path) for path in documents for section in documents[path]]
-    passages += openapi.passages_of(openapi.descriptions_in(reader), site.root)
-    return SearchIndex(passages, coverage="partial" if "file" in site.details else "full")
+    return SearchIndex(passages, coverage="partial")
 
 
 def _download(site: Detection, path: str, reader: Reader) -> Download | None:
@@ -134,7 +140,8 @@ PROCESSOR = Processor(
     description="folders of Markdown, reStructuredText, notebooks, text, HTML and OpenAPI",
     probe=_probe,
     catalogue=_catalogue,
-    skim=_skim,
+    page_list=_page_list,
+    shortcut=_shortcut,
     search_index=_search_index,
     download=_download,
     split=_split,

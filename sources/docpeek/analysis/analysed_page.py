@@ -10,6 +10,7 @@ from docpeek.analysis.lexicon import WordTable, WrittenWords
 from docpeek.analysis.links import Links, links_of
 from docpeek.analysis.name_table import NameTable
 from docpeek.analysis.signatures import read_symbol
+from docpeek.model import urls
 from docpeek.model.api import Symbol
 from docpeek.model.entries import SiteEntry, precedence
 from docpeek.model.layout import Layout
@@ -105,6 +106,16 @@ def analyse_page(page: Page, root: str, place: str, names: PageNames) -> Analyse
         features=features_of(layout, path, entries, names.language, symbols),
         links=links_of(page, root, with_words=not is_history(path)),
     )
+
+
+def unlisted_entries(
+    page: AnalysedPage, *, has_members: bool, lacks_titles: bool
+) -> list[SiteEntry]:
+    """Return the names that a page has and its site's catalogue leaves to it."""
+    if lacks_titles and not urls.file_of(page.path):  # a description's parts are all listed
+        is_untitled = len(page.entries) == 1 and bool(page.lines)  # it goes by its file's name
+        return [entry for entry in page.entries if entry.anchor or is_untitled]
+    return [entry for entry in page.entries[1:] if has_members and entry.owns_name]
 
 
 def _name_units(page: Layout, path: str, names: PageNames) -> list[SiteEntry]:

@@ -22,7 +22,14 @@ _MAYBE_HISTORY = (
 )
 # Words that are about working on the project, and not about using it
 _PROJECT = r"(?i)\b(contribut\w+|code.of.conduct|licen[sc]e|authors|credits|funding|sponsors?)\b"
+TEST_HELPER = "test-helper"  # the category of a unit that only its name or a word of testing finds
 _TEST_MODULE = r"(?<=[./])_?(tests?|testing|test[-_]?(utils?|helpers?|client))([./]\w)"
+# A heading that any page may have, and that so says nothing of the subject
+_STOCK_HEADING = re.compile(
+    r"(?i)[\d. ]*(basic |detailed |more |other )?(name|synopsis|syntax|summary|description|details"
+    r"|overview|introduction|usage|options|arguments|parameters|returns|return values?|outputs?"
+    r"|examples?( \d+| usage)?|notes?|remarks|caveats|see also):?"
+)
 # Maps an inventory's domain to what people call that programming language.
 PROGRAMMING_LANGUAGES = {
     "c": ("c",),
@@ -62,6 +69,10 @@ def category_of(*texts: str) -> str:
     if any(map(is_history, texts)):
         return "history"
     return "project" if any(re.search(_PROJECT, text) for text in texts) else ""
+
+
+def is_stock_heading(title: str) -> bool:
+    return len(title) < 40 and bool(_STOCK_HEADING.fullmatch(title))
 
 
 def is_test_helper(name: str) -> bool:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from docpeek.analysis.categories import category_of, programming_language_of
+from docpeek.analysis.categories import category_of, is_stock_heading, programming_language_of
 from docpeek.analysis.identifiers import (
     is_private,
     lookup_key,
@@ -59,11 +59,12 @@ class UnitFeatures(NamedTuple):
     aliases: str = ""  # the other names that its page gives it, with spaces between
     opening: str = ""  # the opening sentences as they are written
     name_words: str = ""  # an object's own name as words
-    heading: str = ""  # a section's heading as it is written, after its page's title
+    # Its page's title, then a section's own heading. An object with a qualified name needs none.
+    heading: str = ""
     language: str = ""  # the programming language of its page's objects
     has_example: bool = False
     page_citers: int = 0  # the number of other pages that link to its page
-    # Of a package's symbol, a line for each parameter: its name, that as stems, and its text's
+    # Of a package's symbol, a line for each parameter: its name, a tab, and its text
     parameters: str = ""
     part: str = ""  # the one of those that this record stands for; see `parameters_of`
 
@@ -116,6 +117,8 @@ def features_of(
         opening = opening_text(lines[:_OPENING_LINES], unit.signature)
         body = stemmed_text(" ".join([unit.signature, *lines]))
         title = short if unit.signature or short == unit.title else f"{short} {unit.title}"
+        if position and not own_name and is_stock_heading(unit.title):
+            title = f"{subject_of(page, position)} {title}"
         is_object = entry.is_object or _is_object(unit)
         labels = "" if is_object else unit.aliases  # an object's other names are in its text
         features.append(
@@ -139,7 +142,7 @@ def features_of(
                 aliases=_aliases(unit, name),
                 opening=opening,
                 name_words=" ".join(words_of(short)) if own_name and is_object else "",
-                heading="" if is_object else _heading(page, unit),
+                heading="" if is_object and qualifiers else _heading(page, position, is_object),
                 language=written_in,
                 has_example=any(page.fences[number] for number in numbers),
                 parameters=_parameters(symbol, page, unit),
@@ -153,7 +156,8 @@ def parameters_of(unit: UnitFeatures, stems: Collection[str]) -> Iterator[UnitFe
     needles = [f" {stem} " for stem in stems]
     may_fit = unit.demoted != "private" and any(needle in unit.body for needle in needles)
     for line in unit.parameters.splitlines() if may_fit else ():
-        name, title, text = line.split("\t")
+        name, _, written = line.partition("\t")
+        title, text = stemmed_text(name), stemmed_text(written)
         if sum(2 * (needle in title) + (needle in text) for needle in needles) > 1:
             yield unit._replace(
                 name=f"{unit.name}.{name}",
@@ -164,7 +168,7 @@ def parameters_of(unit: UnitFeatures, stems: Collection[str]) -> Iterator[UnitFe
                 body=title + text[1:],
                 size=text.count(" "),
                 aliases="",
-                opening="",
+                opening=written,
                 name_words=" ".join(words_of(name)),
                 has_example=False,
                 part=name,
@@ -191,7 +195,8 @@ def label_of(unit: UnitFeatures) -> str:
     if not unit.is_object:
         return unit.heading or strip_section_number(unit.name)
     *owners, own = segments(unit.name)
-    return " ".join([*words_of(" ".join(owners[-1:])), unit.name_words or own])
+    owner = " ".join(words_of(owners[-1])) if owners else unit.heading
+    return f"{owner} {unit.name_words or own}".strip()
 
 
 def _parameters(symbol: Mapping[str, Any], page: Layout, unit: Unit) -> str:
@@ -202,13 +207,33 @@ def _parameters(symbol: Mapping[str, Any], page: Layout, unit: Unit) -> str:
     lines, texts = unit_text(page, unit, own=True), dict.fromkeys(names, "")
     for part in parts_of(lines):
         for name in texts.keys() & part.names:
-            texts[name] += " ".join(lines[part.start : part.end])[:_PARAMETER_CHARACTERS]
-    return "\n".join(f"{n}\t{stemmed_text(n)}\t{stemmed_text(text)}" for n, text in texts.items())
+            head, *rest = lines[part.start : part.end] or [""]
+            # The first line names it, and has its text too unless that is indented below.
+            is_head = rest and not head.lstrip().startswith(("-", ":", "*")) and " : " in head
+            text = " ".join(rest) if is_head else " ".join([head.partition(": ")[2], *rest])
+            texts[name] += " ".join(text.split())[:_PARAMETER_CHARACTERS]
+    return "\n".join(f"{name}\t{text}" for name, text in texts.items())
 
 
-def _heading(page: Layout, unit: Unit) -> str:
-    """Return "Page title, Heading", without section numbers or a site's name after a dash."""
-    titles = (strip_section_number(u.title).partition(" — ")[0] for u in (page.units[0], unit))
+def subject_of(page: Layout, position: int) -> str:
+    """Return the nearest title above a unit that says what it is about, as "Examples" does not."""
+    while position > 0 and is_stock_heading(page.units[position := page.parents[position]].title):
+        pass
+    return _bare_title(page.units[max(position, 0)])
+
+
+def _bare_title(unit: Unit) -> str:
+    """Return a unit's title, without a section number or a site's name after a dash."""
+    return strip_section_number(unit.title).partition(" — ")[0]
+
+
+def _heading(page: Layout, position: int, is_object: bool) -> str:
+    """Return "Page title, Heading", or for an object only the page's title, if that is another."""
+    if is_object:
+        return _bare_title(page.units[0]) if position else ""
+    unit = page.units[position]
+    subject = subject_of(page, position) if is_stock_heading(unit.title) else ""
+    titles = _bare_title(page.units[0]), subject, _bare_title(unit)
     return ", ".join(filter(None, dict.fromkeys(titles)))
 
 

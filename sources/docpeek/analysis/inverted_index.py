@@ -24,7 +24,6 @@ from docpeek.model import urls
 from docpeek.model.entries import Passage, SearchIndex, SiteEntry
 from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
-from docpeek.model.roles import ROUGH
 
 _BATCH_CHARACTERS = 2_000_000  # under a second's work
 
@@ -148,8 +147,7 @@ def batches_of(
         number(path)
     batches = [Batch([], _published_words(index, [number(path) for path in index.pages]))]
     paths = [Passage(path, "", _path_words(path)) for path in names.pages]
-    # The titles of skimmed pages are among the index's passages already.
-    titles = (_as_passage(entry, parts) for entry, parts in entries if entry.role != ROUGH)
+    titles = (_as_passage(entry, parts) for entry, parts in entries)
     by_page: defaultdict[int, list[tuple[int, str, str]]] = defaultdict(list)
     for url, title, text in dict.fromkeys([*index.passages, *titles, *paths]):
         if (page := number(url.partition("#")[0])) >= 0:

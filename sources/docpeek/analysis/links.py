@@ -12,7 +12,7 @@ from docpeek.model.pages import Page
 from docpeek.model.query import checkpoint
 
 _CONTEXT_CHARACTERS = 110  # to either side of a link, within its sentence
-_CONTEXTS_MAX = 12  # that one unit keeps
+CONTEXTS_MAX = 12  # that one unit keeps
 
 # Maps the path of a linked page to its links, each as an anchor and the stems around the link.
 Links = dict[str, list[tuple[str, str]]]
@@ -69,7 +69,7 @@ def with_inbound_links(
         contexts_at(anchor).append(context)
     return [
         unit._replace(
-            cited="|".join(list(dict.fromkeys(by_position[unit.position]))[:_CONTEXTS_MAX]),
+            cited="|".join(list(dict.fromkeys(by_position[unit.position]))[:CONTEXTS_MAX]),
             citations=len(by_position[unit.position]),
             page_citers=citers,
         )

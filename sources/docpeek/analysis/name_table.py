@@ -21,7 +21,7 @@ from docpeek.model import limits, urls
 from docpeek.model.entries import Catalogue, SiteEntry, precedence
 from docpeek.model.memo import Memo, lazy
 from docpeek.model.query import checkpoint
-from docpeek.model.roles import LISTING, PAGE, ROUGH, Language, Spelling
+from docpeek.model.roles import LISTING, PAGE, Language, Spelling
 from docpeek.model.text import clean
 
 Item = TypeVar("Item")
@@ -75,6 +75,14 @@ class NameTable:
     def with_entries(self, entries: Iterable[SiteEntry]) -> Self:
         """Return the same site's table, with these entries in place of its own."""
         return dataclasses.replace(self, table=_table_of(entries, self.language))
+
+    def with_lines(self, more: bytes) -> Self:
+        """Return the table with more entries, as `lines_of` gives them."""
+        if not more:
+            return self
+        lines = (self.table[:-1] + more).split(b"\n")
+        lines.sort(key=lambda line: (bool(line), line.partition(b"\t")[0]))
+        return dataclasses.replace(self, table=b"\n".join([*lines, b""]))
 
     def __iter__(self) -> Iterator[SiteEntry]:
         return map(self._entry, self._lines())
@@ -134,14 +142,14 @@ class NameTable:
         return names[bisect.bisect_left(names, start) : bisect.bisect(names, f"{start}\U0010ffff")]
 
     def on_page(self, path: str) -> list[SiteEntry]:
-        """Return a page's entries, without those from skimming, whose anchors are not real."""
+        """Return the entries that point into a page."""
         table, prefix, entries = self.table, f"\n{urls.page_key(path)}\t".encode(), []
         at = bisect_lines(table, prefix)
         while table.startswith(prefix, at):
             end = table.index(b"\n", at + 1)
             entries.append(self._entry(table[at + 1 : end]))
             at = end
-        return [entry for entry in entries if entry.role != ROUGH]
+        return entries
 
     @property
     def has_inventory(self) -> bool:
@@ -165,12 +173,6 @@ class NameTable:
         """Return the keys of the pages that only list or repeat the others."""
         entries = self._containing(f"\t{LISTING}\t")
         return {urls.page_key(e.url) for e in entries if e.role == LISTING and not e.anchor}
-
-    @lazy
-    def skimmed_pages(self) -> set[str]:
-        """Return the keys of the pages whose entries come from skimming."""
-        entries = self._containing(f"\t{ROUGH}\t")
-        return {urls.page_key(entry.url) for entry in entries if entry.role == ROUGH}
 
     @lazy
     def written_in(self) -> str:
@@ -273,13 +275,17 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
 
 
 def _table_of(entries: Iterable[SiteEntry], language: Language) -> bytes:
+    return lines_of(entries, language) + b"\n"
+
+
+def lines_of(entries: Iterable[SiteEntry], language: Language) -> bytes:
     """Return the entries as lines of `COLUMNS`, grouped by page, with the pages in sorted order."""
     by_page: dict[str, list[str]] = {}
-    lines_of = functools.cache(
+    lines_at = functools.cache(
         lambda path: (page := urls.page_key(path), by_page.setdefault(page, []))
     )
     for name, role, url, domain, title, priority, owns_name, _ in _with_checkpoints(entries):
-        page, lines = lines_of(url.partition("#")[0])
+        page, lines = lines_at(url.partition("#")[0])
         if not ((joined := f"{name}{role}{url}{domain}{title}").isascii() and joined.isprintable()):
             fields = (re.sub(r"[\t\n]", " ", clean(f)) for f in (name, role, url, domain, title))
             name, role, url, domain, title = fields
@@ -288,7 +294,7 @@ def _table_of(entries: Iterable[SiteEntry], language: Language) -> bytes:
             f"\n{page}\t={key}\t={title and lookup_key(title)}\t{name}"
             f"\t{role}\t{url}\t{domain}\t{title}\t{priority:d}\t{owns_name:d}"
         )
-    return b"".join([*("".join(by_page[page]).encode() for page in sorted(by_page)), b"\n"])
+    return b"".join("".join(by_page[page]).encode() for page in sorted(by_page))
 
 
 def _with_checkpoints(entries: Iterable[Item]) -> Iterator[Item]:

@@ -13,12 +13,13 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from docpeek.analysis.identifiers import is_import_alias
+from docpeek.apis.definitions import as_download
 from docpeek.apis.lookup import Resolver
-from docpeek.apis.pages import Placed, page_of_its_own
+from docpeek.apis.pages import Placed, Renderer, on_page_of_its_own, page_of_its_own
 from docpeek.apis.source_tree import Contents
 from docpeek.model import limits
 from docpeek.model.api import CONSTRUCTORS, Alias, Signature, Symbol, definition_in
-from docpeek.model.entries import Catalogue, Entry, Passage
+from docpeek.model.entries import Catalogue, Entry
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import Language, Spelling
 
@@ -45,8 +46,18 @@ class ModulePages:
         self._starts = tuple(f"{root}." for root in self.tree.roots)
 
     def page(self, path: str) -> list[Placed]:
-        """Return the outermost symbols of a page, or nothing if there is no such page."""
-        return [self._placed(each, path) for each in self._outermost(path)]
+        """Return the outermost symbols of a page, or nothing if there is no such page.
+
+        For `page#anchor`, that is the one symbol there.
+        """
+        path, _, anchor = path.partition("#")
+        if alone := on_page_of_its_own(path, self.tree, self.locate):
+            return alone
+        symbols = self._outermost(path)
+        while anchor and symbols and anchor not in (each.path for each in symbols):
+            owners = (each for each in symbols if anchor.startswith(f"{each.path}."))
+            symbols = [member for owner in owners for member in self.shown_in(owner)]
+        return [self._placed(each, path) for each in symbols if anchor in ("", each.path)]
 
     def catalogue_near(self, name: str, naming: Language) -> Catalogue | None:
         """Return a catalogue of what a name means and of the other symbols on its page."""
@@ -231,16 +242,11 @@ class ModuleListing:
     def contents(self) -> Contents:
         pages = self._pages
         entries = [e for symbol, names in self._names.items() for e in pages.entries(symbol, names)]
-        passages = [
-            Passage(pages.url_of(symbol), "" if place else min(names).text, text)
-            for symbol, names in self._names.items()
-            for place, text in enumerate(_texts_of(symbol, self._text(symbol)))
-        ]
-        return Contents(entries, passages, spellings=list(self._patched_names(entries)))
-
-    def _text(self, symbol: Symbol) -> str:
-        """Return a symbol's text. What a member inherits is found where it is written."""
-        return self._tree.docstring(symbol, self._resolver).text
+        renderer, outlines = Renderer(self._resolver, pages.locate), {}
+        for path in dict.fromkeys(entry.url.partition("#")[0] for entry in entries):
+            if found := [each for top in pages.page(path) for each in renderer.outline(top)]:
+                outlines[path] = as_download(path, found).body
+        return Contents(entries, spellings=list(self._patched_names(entries)), pages=outlines)
 
     def _types(self) -> list[Symbol]:
         return [symbol for symbol in self._names if symbol.is_type]
@@ -343,10 +349,3 @@ def _definition(scope: Symbol, name: str) -> Symbol | None:
 
 def _definitions(scope: Symbol) -> list[Symbol]:
     return [symbol for name in scope.members if (symbol := _definition(scope, name))]
-
-
-def _texts_of(symbol: Symbol, text: str) -> list[str]:
-    """Return what a search is to find it by. An error's message is pasted alone, so it is alone."""
-    notes = (f"{name} {text}" for each in symbol.signatures for name, text in each.notes)
-    own = [text, symbol.deprecation or "", *symbol.parameters, *notes]
-    return [" ".join(own), *map(" ".join, symbol.errors)]

@@ -13,7 +13,7 @@ from docpeek.apis.source_tree import Contents, SourceTree
 from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
 from docpeek.model.api import Parameter, Symbol
-from docpeek.model.entries import Catalogue, Detection, Entry, Passage, SearchIndex
+from docpeek.model.entries import Catalogue, Detection, Entry, Passage
 from docpeek.model.pages import Page
 from docpeek.model.roles import Language, Spelling
 from docpeek.sites.processor import Processor, Start
@@ -54,7 +54,7 @@ class SourceLanguage:
             probe=self.probe,
             catalogue=package.catalogue,
             shortcut=package.shortcut if self.listed_by == "module" else None,
-            search_index=package.search_index,
+            outline=package.outline if self.listed_by == "module" else None,
             download=package.download,
             split=package.split,
             filters=("role", "domain"),
@@ -99,9 +99,9 @@ class _PackageSite:
     def shortcut(self, site: Detection, name: str, reader: Reader) -> Catalogue | None:
         return self._module_pages(site, reader).catalogue_near(name, Language(self._separators))
 
-    def search_index(self, site: Detection, reader: Reader) -> SearchIndex:
-        passages = [*self._contents(site, reader).passages, *self._sections(site, reader)]
-        return SearchIndex(passages, coverage="full")
+    def outline(self, site: Detection, path: str, reader: Reader) -> Download | None:
+        body = self._kept(site, reader)["pages"].get(path)
+        return Download(f"{site.root}/{path}", body, MEDIA_TYPE) if body else None
 
     def download(self, site: Detection, path: str, reader: Reader) -> Download | None:
         """Return a shipped document, or else a page of symbols. No path means the front page."""
@@ -124,17 +124,19 @@ class _PackageSite:
         from docpeek.apis.by_export import local_name
         from docpeek.apis.pages import Renderer, on_page_of_its_own
 
+        is_by_module = self._language.listed_by == "module"
+
         def locate(symbol: Symbol) -> tuple[str, str]:
-            is_by_module = self._language.listed_by == "module"
             return pages.locate(symbol) if is_by_module else (local_name(symbol), "")
 
         # Through a reader of its own: a page rests on several files, so none of them stands for it.
         pages = self._module_pages(site, reader.within(site.root))
         path = path or next(iter(pages.tree.roots), "")
         renderer = Renderer(pages.resolver, locate)
-        tops = on_page_of_its_own(path, pages.tree, locate) or pages.page(path)
+        tops = pages.page(path) if is_by_module else on_page_of_its_own(path, pages.tree, locate)
         definitions = [each for top in tops for each in renderer.definitions(top)]
-        return as_download(f"{site.root}/{path}", definitions) if definitions else None
+        url = f"{site.root}/{path.partition('#')[0]}"
+        return as_download(url, definitions) if definitions else None
 
     def _export_page(self, site: Detection, path: str, reader: Reader) -> Download | None:
         from docpeek.apis.by_export import PAGES

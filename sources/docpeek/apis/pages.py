@@ -80,7 +80,6 @@ class Renderer:
         share = "Some of the" if symbol.doc else "The"
         signatures = own + [each._replace(doc="") if is_documented else each for each in shown]
         note = "" if symbol.deprecation is None else deprecation_note(symbol.deprecation)
-        errors = (list_item(kind, [markdown.escape(message)]) for kind, message in symbol.errors)
         exports = ", ".join(map(markdown.code_span, placed.exports))
         lines = paragraphs(
             self._tree.read_doc(text).lines if text else [],
@@ -89,7 +88,7 @@ class Renderer:
             [f"Its type has {len(of_type)} signatures in all."] if of_type[len(shown) :] else [],
             [note] if note and is_documented else [],
             [f"{share} text is from {markdown.code_span(lender)}."] if lender else [],
-            titled("Error messages", [line for item in errors for line in item]),
+            _errors(symbol),
             titled("Exports", [exports] if exports else []),
         )
         distinct = {each.text: each._replace(doc="", notes=()) for each in signatures}
@@ -104,6 +103,27 @@ class Renderer:
         yield Definition(placed.name, symbol.kind, depth, heading, lines, note, ancestry, kept)
         for member in placed.members:
             yield from self.definitions(member, depth + 1)
+
+    def outline(self, placed: Placed, depth: int = 1) -> Iterator[Definition]:
+        """Yield the definitions as far as a search goes by them, at a third of the cost.
+
+        They have no text that a member inherits, since that is found where it is written.
+        """
+        symbol = placed.symbol
+        text = self._tree.docstring(symbol, self._resolver).text
+        note = "" if symbol.deprecation is None else deprecation_note(symbol.deprecation)
+        lines = paragraphs(
+            self._tree.read_doc(text).lines if text else [],
+            [note] if note else [],
+            *self._texts(list(symbol.signatures), is_deprecated=bool(note)),
+            _errors(symbol),
+        )
+        heading = "\n".join(dict.fromkeys(each.text for each in symbol.signatures))
+        parameters = [{"name": name} for name in symbol.parameters]
+        kept = {"name": symbol.name, "doc": bool(text), "signatures": [{"parameters": parameters}]}
+        yield Definition(placed.name, symbol.kind, depth, heading, lines, note, None, kept)
+        for member in placed.members:
+            yield from self.outline(member, depth + 1)
 
     def _ancestry(self, placed: Placed) -> Ancestry | None:
         """Return what decides whether a name under this one can be denied."""
@@ -139,6 +159,12 @@ class Renderer:
     def _note(self, text: str) -> list[str]:
         lines, deprecation = self._tree.read_doc(text)
         return lines if deprecation is None else paragraphs(lines, [deprecation_note(deprecation)])
+
+
+def _errors(symbol: Symbol) -> list[str]:
+    """Return the list of the messages that a symbol raises, if it has any."""
+    items = (list_item(kind, [markdown.escape(message)]) for kind, message in symbol.errors)
+    return titled("Error messages", [line for item in items for line in item])
 
 
 def _renamed(placed: Placed) -> Sequence[Signature]:

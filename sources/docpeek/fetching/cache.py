@@ -19,9 +19,10 @@ from docpeek.model.errors import DocpeekError
 from docpeek.settings.folders import write_atomically
 
 # Raise this whenever what is cached, or how pages are converted, changes.
-FORMAT = 16
+FORMAT = 17
 _PACKAGE_LABEL = "label.json"  # holds a package's root, file count and size
-_PACKAGE_IN_USE_SECONDS = 600  # a package that was used this recently is not evicted
+_IN_USE_SECONDS = 600  # a package or a database that was used this recently is not evicted
+_ITEM, _DATABASE = ".item", ".index"
 
 Header = dict[str, Any]  # the JSON metadata that is stored before an item's body
 
@@ -65,6 +66,20 @@ class Cache:
             if self._room < 0:
                 self._evict()
 
+    def database(self, key: str, header: Header) -> Path | None:
+        """Return the path of a file that changes in place, or None if the disk refuses one.
+
+        An empty item beside it has its header.
+        """
+        path = Path(self._path(key)).with_suffix(_DATABASE)
+        try:
+            if not self.header(key):
+                self.write(key, header, b"")
+            path.touch(0o600)
+        except OSError:
+            return None
+        return path
+
     def remove(self, key: str) -> None:
         with contextlib.suppress(OSError):
             os.unlink(self._path(key))
@@ -72,11 +87,13 @@ class Cache:
     def items(self) -> Iterator[tuple[Path, os.stat_result, Header]]:
         """Yield every item's file with its status and its header, which is empty if unreadable."""
         for path, status in self._files():
-            with contextlib.suppress(OSError), path.open("rb") as file:
-                yield path, status, _read_header(file) or {}
+            header, labelled = None, path.with_suffix(_ITEM) if path.suffix == _DATABASE else path
+            with contextlib.suppress(OSError), labelled.open("rb") as file:
+                header = _read_header(file)
+            yield path, status, header or {}
 
     def _path(self, key: str) -> str:
-        return f"{self.folder}{os.sep}{digest(f'{FORMAT} {key}')}.item"
+        return f"{self.folder}{os.sep}{digest(f'{FORMAT} {key}')}{_ITEM}"
 
     def _open(self, key: str) -> BinaryIO:
         path = self._path(key)
@@ -87,7 +104,7 @@ class Cache:
     def _files(self) -> Iterator[tuple[Path, os.stat_result]]:
         with contextlib.suppress(OSError), os.scandir(self.folder) as entries:
             for entry in entries:
-                if entry.name.endswith((".item", ".tmp")):
+                if entry.name.endswith((_ITEM, _DATABASE, ".tmp")):
                     with contextlib.suppress(OSError):
                         yield Path(entry.path), entry.stat()
 
@@ -98,10 +115,14 @@ class Cache:
         goal = self.size_max * 0.9 if size > self.size_max else self.size_max
         for path, status in files:
             abandoned = path.suffix == ".tmp" and status.st_mtime < time.time() - 3600
-            if size > goal or abandoned:
+            # An index that is larger than the cache would otherwise never be finished.
+            in_use = path.suffix == _DATABASE and status.st_mtime > time.time() - _IN_USE_SECONDS
+            if (size > goal and not in_use) or abandoned:
                 path.unlink(missing_ok=True)
                 size -= status.st_size
-        self._room = min(self.size_max - size, self.size_max * 0.1)
+        self._room = self.size_max * 0.1
+        if size <= self.size_max:
+            self._room = min(self.size_max - size, self._room)
 
 
 def _read_header(file: BinaryIO) -> Header | None:
@@ -170,7 +191,7 @@ def store_package(cache: Cache, root: str, source: str, draft: Path, *, replaces
     room = cache.size_max
     for package in sorted(cached_packages(cache), key=lambda package: -package.used):
         room -= package.size
-        is_idle = package.used < time.time() - _PACKAGE_IN_USE_SECONDS
+        is_idle = package.used < time.time() - _IN_USE_SECONDS
         if is_idle and (room < 0 or not package.root):
             remove_package(package.folder)
     return folder

@@ -1,5 +1,6 @@
 """The state that one query fetches with: its options, its view of the cache, and its findings."""
 
+import contextlib
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -11,11 +12,12 @@ from docpeek.fetching.locks import Locks
 from docpeek.fetching.policy import Policy
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError
-from docpeek.model.memo import Memo
+from docpeek.model.memo import Memo, lazy
 from docpeek.model.query import Query
 
 if TYPE_CHECKING:
     from docpeek.fetching.network import Network
+    from docpeek.model.workers import Workers
 
 Copy = tuple[Header, bytes]  # a cached response; remote.py describes the header
 
@@ -116,3 +118,12 @@ class Fetcher:
     folders: dict[str, tuple[list[str], str]] = field(default_factory=dict)  # see `list_folder`
     file_fingerprints: dict[str, str] = field(default_factory=dict)  # of those folders' files
     remembered: dict[Hashable, Any] = field(default_factory=dict)  # values that readers have made
+    # What is closed when the query ends
+    cleanups: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
+
+    @lazy
+    def workers(self) -> "Workers":
+        """The query's worker processes."""
+        from docpeek.model.workers import Workers
+
+        return self.cleanups.enter_context(contextlib.closing(Workers()))

@@ -17,7 +17,7 @@ from docpeek.fetching.derived import (
 )
 from docpeek.fetching.download import GZIP_MAGIC, Download, inflate, redirect_target
 from docpeek.fetching.fetcher import Fetcher
-from docpeek.fetching.resuming import parse_files
+from docpeek.fetching.resuming import parse_files, unfinished_warning
 from docpeek.model import limits, urls
 from docpeek.model.errors import (
     AccessDenied,
@@ -223,6 +223,28 @@ class Reader:
             return {path: value for path, value in found.items() if value is not None}, provenance
 
         return self._once_per_query((key, *paths), make)
+
+    def compute(self, function: Callable[..., Value], *arguments: object) -> Value:
+        """Return what a pure function makes of plain data. `compute_each` may have cached that."""
+        from docpeek.fetching.computing import computed
+
+        return computed(self.fetcher, function, arguments)
+
+    def compute_each(
+        self, function: Callable[..., Value], calls: Sequence[tuple[object, ...]]
+    ) -> list[Value]:
+        """Return what a module's pure function makes of each file, on all cores and cached.
+
+        The calls that the deadline leaves to the next query are missing at the end, with a warning.
+        """
+        from docpeek.fetching.computing import computed_in_time
+
+        root = self.root or ""
+        values = computed_in_time(self.fetcher, root, function, calls)
+        if left := len(calls) - len(values):
+            fact = f"{left:,} of the {len(calls):,} files of {root} were not read in time."
+            self.provenance.cut_short(unfinished_warning(fact, root, self.fetcher))
+        return values
 
     def _once_per_query(self, key: Hashable, make: Callable[[], tuple[Value, Provenance]]) -> Value:
         """Return a value that is made once for the whole query, however many pages ask for it."""

@@ -13,7 +13,6 @@ from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, Problem, ProblemFlag, has_flag
 from docpeek.model.query import Query, checkpoint
 
-_RESERVE_SECONDS_MAX = 60  # the most time that is held back for using the pieces
 # The time to allow for using a parsed file, as a share of the time that parsing it took. That step
 # cannot be resumed, so this is twice what it usually needs.
 _USE_SHARE = 0.4
@@ -50,7 +49,7 @@ def resume(
     done = {name: piece for name, piece in earlier.items() if piece[0] == fingerprints.get(name)}
     # The cheapest go first, so that one that takes too long keeps no other from being made.
     missing = sorted((name for name in fingerprints if name not in done), key=cost)
-    reserve = min(max(fetcher.query.time_left, 0) * (1 - share), _RESERVE_SECONDS_MAX)
+    reserve = fetcher.query.share_of_time(1 - share)
     try:
         return _make_in_time(fetcher.query, root, reserve, missing, make, done)
     finally:

@@ -21,7 +21,6 @@ from docpeek.indexing.draft import DraftRejected, open_draft
 from docpeek.indexing.refreshing import PATIENCE_DAYS, Failure, Progress, RefreshPass
 from docpeek.indexing.secrets import own_secrets, repeated_secrets
 from docpeek.indexing.tables import build_tables, embed_site
-from docpeek.indexing.workers import Workers
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, Problem, ProblemFlag, UnusableIndex, has_flag
 from docpeek.model.text import some_of
@@ -57,7 +56,6 @@ class IndexReport(NamedTuple):
 
 def build_index(
     site: LiveSite,
-    workers: Workers,
     model: "Embedder | None",
     progress: Progress,
     *,
@@ -70,8 +68,7 @@ def build_index(
         is_last_pass: Whether to accept, with a warning, a site that changes while it is read.
             Otherwise that raises `Redeployed`.
     """
-    # The full catalogue of a folder would convert every page, which the crawl does anyway.
-    site, query = site.skimmed(), site.context.query
+    site, query, workers = site.without_titles(), site.context.query, site.context.fetcher.workers
     with open_draft(index_path(site.root), site.root) as database:
         earlier, old = schema.read_facts(database), _comparable_index(site)
         listing = site.list_pages()
@@ -88,7 +85,9 @@ def build_index(
                 raise Redeployed
         failures = refresh.failures
         progress("Building the search tables", 0, 0)
-        pages, units, names = build_tables(database, site.names, workers)
+        pages, units, names = build_tables(
+            database, site.names, workers, lacks_titles=site.record.has_page_list
+        )
         workers.close()  # their memory is not needed while embedding
         _check_page_count(site, pages, earlier.pages if old else 0, failures)
         model = model or _earlier_model(earlier, site)

@@ -18,7 +18,6 @@ from docpeek.fetching import files, hosts, remote
 from docpeek.fetching.cache import digest
 from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
-from docpeek.indexing.workers import Workers
 from docpeek.model import urls
 from docpeek.model.errors import (
     AccessDenied,
@@ -28,6 +27,7 @@ from docpeek.model.errors import (
     SiteUnavailable,
     has_flag,
 )
+from docpeek.model.workers import Workers
 from docpeek.sites.conversion import FetchedPage, fetch_page
 from docpeek.sites.site import Site
 from docpeek.storage import codec
@@ -175,7 +175,7 @@ class Crawler:
                 self._site.context.query.cancel()
             threads.shutdown(cancel_futures=True)
         if self._largest > _LARGE_PAGE_BYTES:
-            self._workers.renew()
+            self._workers.close()  # each stays as large as its largest task made it
             self._largest = 0
 
     def _take_batch(self, queue: collections.deque[str]) -> Iterator[str]:

@@ -20,13 +20,13 @@ from docpeek.indexing.crawl import PackedPage, pack_page
 from docpeek.indexing.refreshing import IMPORTED, Progress, store_page
 from docpeek.indexing.secrets import with_safe_links
 from docpeek.indexing.tables import build_tables, stored_units
-from docpeek.indexing.workers import Workers
 from docpeek.model import urls
 from docpeek.model.entries import Detection, SiteEntry, SiteRecord
 from docpeek.model.errors import CODES, DocpeekError, Problem
 from docpeek.model.layout import Layout
 from docpeek.model.pages import Ancestry, Page, Unit
 from docpeek.model.roles import Language, Spelling
+from docpeek.model.workers import Workers
 from docpeek.sites.context import Context
 from docpeek.storage import codec, schema
 from docpeek.storage import export_format as records

@@ -7,17 +7,18 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from docpeek.analysis.analysed_page import unlisted_entries
 from docpeek.analysis.features import UnitFeatures, summary_of, with_split_name
 from docpeek.analysis.lexicon import WrittenWords
 from docpeek.analysis.links import with_inbound_links
-from docpeek.analysis.name_table import NameTable
+from docpeek.analysis.name_table import NameTable, lines_of
 from docpeek.analysis.words import split_names
 from docpeek.fetching.cache import digest
 from docpeek.indexing.refreshing import Progress
-from docpeek.indexing.workers import Workers
 from docpeek.model.entries import SiteEntry
-from docpeek.model.roles import ROUGH
+from docpeek.model.workers import Workers
 from docpeek.storage import codec, schema
+from docpeek.storage.search_tables import search_columns
 
 if TYPE_CHECKING:
     from docpeek.meaning.embedder import Embedder
@@ -28,10 +29,6 @@ SELECT final, content, features FROM pages
 WHERE key IN (SELECT min(key) FROM pages GROUP BY final) ORDER BY key
 """
 _ADD_UNIT = "INSERT INTO units VALUES (?, ?, ?, ?)"
-_ADD_TEXTS = "INSERT INTO search (rowid, title, context, body) VALUES (?, ?, ?, ?)"
-_DROP_TEXTS = (
-    "INSERT INTO search (search, rowid, title, context, body) VALUES ('delete', ?, ?, ?, ?)"
-)
 
 _TEXTS_PER_COMMIT = 512  # an interrupted run loses no more vectors than this
 
@@ -55,15 +52,19 @@ class _PageRows(NamedTuple):
     unlisted: list[SiteEntry]  # the names that the page has and the catalogue does not
 
 
-def build_tables(database: sqlite3.Connection, names: NameTable, workers: Workers) -> Tables:
-    """Empty the `units`, `words` and full-text tables, and fill them from the stored pages."""
+def build_tables(
+    database: sqlite3.Connection, names: NameTable, workers: Workers, *, lacks_titles: bool = False
+) -> Tables:
+    """Empty the `units`, `words` and full-text tables, and fill them from the stored pages.
+
+    With `lacks_titles`, the pages' titles are added to the names.
+    """
     database.commit()
     database.execute("PRAGMA journal_mode = DELETE")  # a log would have all of this written twice
     for table in ("units", "words", "chunks"):
         database.execute(f"DELETE FROM {table}")
     database.execute("INSERT INTO search (search) VALUES ('delete-all')")
     inbound = "SELECT links FROM links WHERE target = ? ORDER BY page"
-    skimmed = names.skimmed_pages
     tasks = (
         functools.partial(
             _page_rows,
@@ -71,7 +72,7 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
             features,
             database.execute(inbound, (final,)).fetchall(),
             has_members=names.members,
-            is_skimmed=final in skimmed,
+            lacks_titles=lacks_titles,
         )
         for final, page, features in database.execute(_DISTINCT_PAGES)
     )
@@ -80,7 +81,7 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
     own_names: list[str] = []
     pages = units = 0
     for rows in workers.run_in_order(tasks):
-        for statement, values in ((_ADD_UNIT, rows.features), (_ADD_TEXTS, rows.texts)):
+        for statement, values in ((_ADD_UNIT, rows.features), (schema.ADD_TEXTS, rows.texts)):
             database.executemany(statement, [(n, *row) for n, row in enumerate(values, units + 1)])
         pages, units = pages + 1, units + len(rows.features)
         pages_by_stem.update(rows.words)
@@ -95,9 +96,7 @@ def build_tables(database: sqlite3.Connection, names: NameTable, workers: Worker
         [(w, pages_by_stem[w] or 1, count) for w, count in counts],
     )
     schema.write_facts(database, written=written.table())
-    if unlisted or skimmed:
-        names = names.with_entries([*(entry for entry in names if entry.role != ROUGH), *unlisted])
-    return Tables(pages, units, names)
+    return Tables(pages, units, names.with_lines(lines_of(unlisted, names.language)))
 
 
 def _split_names(
@@ -112,16 +111,11 @@ def _split_names(
         if name in splits:
             row = database.execute("SELECT features FROM units WHERE id = ?", (number,)).fetchone()
             unit = codec.decode_features(json.loads(row[0]))
-            database.execute(_DROP_TEXTS, (number, *_search_columns(unit)))
+            database.execute(schema.DROP_TEXTS, (number, *search_columns(unit)))
             unit = with_split_name(unit, splits)
-            database.execute(_ADD_TEXTS, (number, *_search_columns(unit)))
+            database.execute(schema.ADD_TEXTS, (number, *search_columns(unit)))
             stored = json.dumps(codec.encode_features(unit))
             database.execute("UPDATE units SET features = ? WHERE id = ?", (stored, number))
-
-
-def _search_columns(unit: UnitFeatures) -> tuple[str, str, str]:
-    """Return a unit's title, context and body, as the full-text table holds them."""
-    return unit.title, unit.context + unit.cited, unit.body
 
 
 def _page_rows(
@@ -130,23 +124,19 @@ def _page_rows(
     inbound: list[tuple[str]],
     *,
     has_members: bool,
-    is_skimmed: bool,
+    lacks_titles: bool,
 ) -> _PageRows:
     """Return the rows of one stored page. `inbound` has the links to it, a row from each page."""
     page = codec.decode_page(codec.unpack(packed), codec.unpack(features))
     links = (link for (stored,) in inbound for link in json.loads(stored))
     units = with_inbound_links(page.features, page.layout, links, len(inbound))
-    if is_skimmed:
-        unlisted = [entry for entry in page.entries if entry.anchor]
-    else:
-        unlisted = [entry for entry in page.entries[1:] if has_members and entry.owns_name]
     return _PageRows(
         [(unit.role, unit.domain, json.dumps(codec.encode_features(unit))) for unit in units],
-        list(map(_search_columns, units)),
+        list(map(search_columns, units)),
         list(set("".join(unit.title + unit.body for unit in units).split())),
         WrittenWords([" ".join(page.lines)]),
         [unit.name_words for unit in units],
-        unlisted,
+        unlisted_entries(page, has_members=has_members, lacks_titles=lacks_titles),
     )
 
 

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
+from docpeek.meaning.model_files import ModelFiles, fetch_files, local_files, unavailable
 from docpeek.model.errors import DocpeekError
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime reads it when it is imported
@@ -16,14 +16,13 @@ try:
     from numpy.typing import NDArray
 except ImportError as error:
     raise DocpeekError(
-        "Semantic search needs the optional extra `semantic`. "
-        'In the folder that docpeek was installed from, run: pip install ".[semantic]"',
+        f"Searching by meaning needs ONNX Runtime, which cannot be loaded here ({error}). "
+        'If your system has a build of it, run: pip install "docpeek[semantic]". '
+        "To go without: docpeek set-feature-flag semantic off",
         code="semantic-unavailable",
     ) from error
 
-# Where a model may keep its weights, the preferred file first
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-_TOKENIZER = "tokenizer.json"
+_ADVICE = "Check the setting semantic-model, then run docpeek set-feature-flag semantic on."
 _TOKENS_MAX = 128
 
 Matrix = NDArray[numpy.float32]
@@ -72,38 +71,13 @@ def matrix_of(vectors: Sequence[bytes]) -> Matrix:
 
 def load_embedder(name: str, *, download: bool) -> Embedder:
     """Load the model from a folder or the Hugging Face hub. Only `download` allows a request."""
-    folder = Path(os.path.expanduser(name))
+    if not (files := local_files(name) or (download and fetch_files(name))):
+        raise unavailable(name, "it has not been fetched", _ADVICE)
+    return embedder_of(files)
+
+
+def embedder_of(files: ModelFiles) -> Embedder:
     try:
-        if folder.is_dir():
-            weights = next(
-                (folder / file for file in _WEIGHTS if (folder / file).is_file()),
-                folder / _WEIGHTS[-1],
-            )
-            return Embedder(str(folder.resolve()), str(weights), str(folder / _TOKENIZER))
-        return Embedder(
-            name, _from_hub(name, _WEIGHTS[:2], download), _from_hub(name, [_TOKENIZER], download)
-        )
+        return Embedder(*files)
     except Exception as error:  # these libraries raise plain Exception
-        raise DocpeekError(
-            f"The model {name} cannot be loaded ({str(error).strip().splitlines()[0]}). Check the "
-            "setting semantic-model, then run docpeek set-feature-flag semantic on.",
-            code="semantic-unavailable",
-        ) from error
-
-
-def _from_hub(name: str, files: Sequence[str], download: bool) -> str:
-    """Return the local path of the first of the files that is cached, or else that the hub has."""
-    import huggingface_hub
-
-    for file in files:
-        if isinstance(path := huggingface_hub.try_to_load_from_cache(name, file), str):
-            return path
-    if not download:
-        raise FileNotFoundError("it has not been downloaded")
-    *preferred, last = files
-    for file in preferred:
-        try:
-            return str(huggingface_hub.hf_hub_download(name, file))
-        except huggingface_hub.errors.EntryNotFoundError:
-            continue
-    return str(huggingface_hub.hf_hub_download(name, last))
+        raise unavailable(files.name, error, _ADVICE) from error

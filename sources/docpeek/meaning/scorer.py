@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from docpeek.fetching.cache import digest
-from docpeek.meaning.embedder import Matrix, load_embedder, matrix_of
+from docpeek.meaning.embedder import Embedder, Matrix, embedder_of, matrix_of
+from docpeek.meaning.model_files import files_for_query
 from docpeek.model.errors import Problem
 from docpeek.model.query import checkpoint
+from docpeek.sites.context import Context
 from docpeek.sites.site import Site
 from docpeek.storage.index_file import IndexFile
 
@@ -15,17 +17,20 @@ _MODEL_BYTES = 100 * 2**20
 _CACHED_VECTORS_MAX = 4000  # of one page, whose edits would otherwise add to them for ever
 
 
-class SemanticScorer:
-    """Compares one question with an index's stored vectors, or with texts that it embeds.
-
-    Importing this module fails if the extra is missing, and making a scorer if the model is.
-    """
-
-    def __init__(self, site: Site, model: str, question: str) -> None:
-        self._site, self._loaded = site, site.context.embeddings
-        self._embedder = self._loaded.get_or_make(
-            model, lambda: load_embedder(model, download=False), lambda _: _MODEL_BYTES
+def embedder_for(model: str, context: Context) -> Embedder:
+    """Return a model, which the process loads once. It is fetched first if need be."""
+    fetcher = context.fetcher
+    with fetcher.locks.hold(f"model {model}", model, context.query):
+        return context.embeddings.get_or_make(
+            model, lambda: embedder_of(files_for_query(model, fetcher)), lambda _: _MODEL_BYTES
         )
+
+
+class SemanticScorer:
+    """Compares one question with an index's stored vectors, or with texts that it embeds."""
+
+    def __init__(self, site: Site, embedder: Embedder, question: str) -> None:
+        self._site, self._loaded, self._embedder = site, site.context.embeddings, embedder
         self._question = matrix_of(self._embedder.embed([question]))[0]
 
     def score_index(self, index: IndexFile) -> dict[int, float]:

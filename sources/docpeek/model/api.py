@@ -9,7 +9,6 @@ import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from docpeek.model.text import clean
@@ -25,7 +24,7 @@ UNION = "|"  # the target of a type that allows any of its arguments
 
 # When declarations of several kinds share a name, the first of these says what the symbol is.
 _KINDS = "class function method interface enum type variable property module".split()
-_EMPTY: Mapping[str, Any] = MappingProxyType({})
+_EMPTY: Mapping[str, Any] = {}  # shared, since most symbols have no members
 
 
 class TypeRef(NamedTuple):

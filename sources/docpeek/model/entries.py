@@ -32,7 +32,7 @@ class SiteRecord:
     has_shortcut: bool = False
     has_catalogue_for: bool = False
     has_pages_for: bool = False
-    has_skim: bool = False
+    has_page_list: bool = False
     language: str = ""  # the language tag of its start page
 
     @property

@@ -3,9 +3,12 @@
 The exceptions are divided by what the caller can do next.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from typing import Any, Self
+
+_PLACES_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,21 @@ class Problem:
     code: str
     message: str
     location: str | None = None
+
+
+def grouped(problems: Sequence[Problem]) -> list[Problem]:
+    """Return the problems, with those of one code at three or more places made into one."""
+    result = []
+    for problem in problems:
+        places = list(dict.fromkeys(p.location or "" for p in problems if p.code == problem.code))
+        if len(places) < 3:
+            result.append(problem)
+        elif all(earlier.code != problem.code for earlier in result):
+            others = [place for place in places[1:] if place]
+            shown = ", ".join(others[:_PLACES_SHOWN]) + ", …" * (len(others) > _PLACES_SHOWN)
+            message = f"{problem.message} The same goes for {len(places) - 1} more: {shown}"
+            result.append(Problem(problem.code, message, problem.location))
+    return result
 
 
 class DocpeekError(Exception):
@@ -196,6 +214,7 @@ CODES = {
     "outdated-index": ProblemFlag.HARMLESS,
     "unusable-index": ProblemFlag.HARMLESS,
     "semantic-unavailable": ProblemFlag.HARMLESS,
+    "model-fetched": ProblemFlag.HARMLESS,
     # Remarks on an answer
     "no-matches": ProblemFlag.HARMLESS,
     "no-exact-match": ProblemFlag.HARMLESS,

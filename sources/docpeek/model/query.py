@@ -16,6 +16,7 @@ from docpeek.model.errors import (
     Problem,
     ProblemFlag,
     SiteUnavailable,
+    grouped,
     has_flag,
 )
 
@@ -23,6 +24,8 @@ from docpeek.model.errors import (
 # answering from that. Waiting for the network ends at the deadline itself.
 CONVERTING_OVERTIME = 1.0
 ANSWERING_OVERTIME = 3.0
+_RESERVE_SHARE = 0.1
+_RESERVE_SECONDS_MAX = 60  # the most that long work leaves for the steps after it
 POLL_SECONDS = 0.05  # how long a query waits for something between calls of `check_waiting`
 
 Item = TypeVar("Item")
@@ -63,12 +66,13 @@ class Query:
 
     @property
     def warnings(self) -> tuple[Problem, ...]:
-        return tuple(self._warnings)
+        """The warnings as a result shows them."""
+        return tuple(grouped(list(self._warnings)))
 
     @property
     def gaps(self) -> list[Problem]:
         """The warnings that report something as unread."""
-        return [problem for problem in self.warnings if self._warnings[problem]]
+        return [problem for problem, is_gap in list(self._warnings.items()) if is_gap]
 
     @property
     def doubts(self) -> list[Problem]:
@@ -117,6 +121,15 @@ class Query:
     def time_left(self) -> float:
         """The seconds until the deadline, which are negative once it has passed."""
         return self._deadline - time.monotonic()
+
+    def share_of_time(self, share: float) -> float:
+        """Return a share of the seconds that are left, for long work to hold back."""
+        return min(max(self.time_left, 0) * share, _RESERVE_SECONDS_MAX)
+
+    @property
+    def reserve(self) -> float:
+        """The seconds before the deadline at which indexing stops, so that there is an answer."""
+        return min(self._seconds * _RESERVE_SHARE, _RESERVE_SECONDS_MAX)
 
     def extend(self, seconds: float) -> None:
         """Move the deadline, if need be, so that at least this many seconds are left."""

@@ -18,12 +18,10 @@ Kind = Literal[
 
 PAGE, SECTION, PASSAGE = "page", "section", "passage"
 LISTING = "listing"  # only lists or repeats other units, so it is extracted but never ranked
-ROUGH = "rough"  # a skimmed title, whose true name, role and anchor only its page can tell
 _KINDS: dict[str, Kind] = {
     PAGE: "heading",
     SECTION: "heading",
     LISTING: "heading",
-    ROUGH: "heading",
     "doc": "heading",
     "label": "heading",
     PASSAGE: "passage",

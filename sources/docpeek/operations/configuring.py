@@ -35,7 +35,7 @@ def set_flag(path: Path, name: str, value: str) -> None:
         raise InvalidRequest(
             f"{name} is set for all projects at once: docpeek set-feature-flag {name} {value}"
         )
-    if (name, chosen) == (SEMANTIC, Switch.ON):  # queries never download the model
+    if (name, chosen) == (SEMANTIC, Switch.ON):  # a query waits for the model only so long
         from docpeek.meaning.embedder import load_embedder
 
         load_embedder(load_settings(Path.cwd()).semantic_model, download=True)

@@ -12,7 +12,7 @@ from docpeek.operations.browsing import browse
 from docpeek.operations.documents import Size
 from docpeek.operations.extracts import PARTS, PARTS_MARK, extract, extract_part
 from docpeek.operations.runtime import new_query
-from docpeek.operations.targets import open_location, site_info
+from docpeek.operations.targets import locations_of, open_location, site_info
 from docpeek.rendering.documents import ContentDocument, ContentQueryResult
 from docpeek.search.matching import narrowed_to
 from docpeek.sites.locations import PROJECT
@@ -40,7 +40,8 @@ def query_content(
 
     Args:
         location: A URL, a path or a package name. With neither term nor ID, the page or the
-            anchor that it points at is extracted.
+            anchor that it points at is extracted. Without one, the project's dependencies are
+            searched.
         term: A name, some keywords, a question, or an error as it was printed.
         content_id: What to extract: an ID from a result, or a plain name beside a location.
         part: Extract only this parameter, field, option or table row, or "examples". In a
@@ -56,7 +57,7 @@ def query_content(
         refresh: Ask the site again even if the cache is fresh.
         offline: Make no request.
     """
-    location, term = os.fspath(location), searched_term(term)
+    location, typed, term = os.fspath(location), term, searched_term(term)
     part = "" if part is None else checked_term(part, "The part")
     check_number("lines_max", lines_max, 0)
     check_number("results_max", results_max, 1)
@@ -73,7 +74,12 @@ def query_content(
                     "content ID, in place of the term."
                 )
             only = RoleFilter(role, domain)
-            return browse(context, location, also, term, only, results_max, size)
+            if not (location.strip() or also):
+                from docpeek.operations.asking import ask
+
+                return ask(context, typed, term, only, results_max, size)
+            locations, is_project = locations_of(location, also, context), location == PROJECT
+            return browse(context, locations, term, only, results_max, size, is_project=is_project)
         if content_id:
             locations = [location, *as_list(also)]
             resolved, name = content_ids.open_id(content_id, locations, context)
@@ -86,7 +92,7 @@ def query_content(
             resolved = open_location(location, context)
             name = f"./{resolved.place}"
         site = resolved.site
-        site = site.for_term("").skimmed() if name.startswith("./") else site.for_term(name)
+        site = site.for_term("").without_titles() if name.startswith("./") else site.for_term(name)
         document = _extract_revalidating(site, name, part, offset, size)
         if offset and offset >= document.lines_total:
             raise InvalidRequest(

@@ -19,9 +19,9 @@ from docpeek.indexing.exporting import Export, exported_location, is_within
 from docpeek.indexing.importing import ImportPlan, fill_index
 from docpeek.indexing.refreshing import Progress
 from docpeek.indexing.secrets import REMOVED, own_secrets
-from docpeek.indexing.workers import Workers
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, InvalidRequest, Problem
+from docpeek.model.workers import Workers
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location
 from docpeek.packages.ecosystems import normalized

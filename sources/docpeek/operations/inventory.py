@@ -15,7 +15,13 @@ from docpeek.model.errors import DocpeekError, InvalidRequest, Problem
 from docpeek.operations.advice import advice_on, no_matches
 from docpeek.operations.arguments import as_list, check_number, checked_term
 from docpeek.operations.runtime import new_query
-from docpeek.operations.targets import is_other_version, locations_of, on_each_site, site_info
+from docpeek.operations.targets import (
+    is_other_version,
+    locations_of,
+    on_each_site,
+    open_sites,
+    site_info,
+)
 from docpeek.rendering.lists import InventoryObject, InventoryQueryResult, NameCheck
 from docpeek.search.existence import Verdict, judge
 from docpeek.search.matching import Match, match_names, match_typos, members_for, nearest_names
@@ -59,14 +65,8 @@ def query_inventory(
     with new_query(processor=processor, refresh=refresh, offline=offline) as context:
         locations = locations_of(location, also, context)
         names = terms if match_mode == "exact" else []
-        answers = on_each_site(
-            locations,
-            context,
-            lambda target: select(target.site, only),
-            names,
-            only,
-            is_exact=bool(names),
-        )
+        opened = open_sites(locations, context, names, only, is_exact=bool(names))
+        answers = on_each_site(opened, context, lambda target: select(target.site, only))
         targets = [target for target, _ in answers]
         sites, text = [target.site for target in targets], ", ".join(terms)
         shown = PROJECT if location == PROJECT else sites[0].root

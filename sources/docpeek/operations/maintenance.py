@@ -6,7 +6,6 @@ from typing import Any
 from docpeek.fetching.cache import Cache, cached_packages, remove_package
 from docpeek.indexing.building import IndexReport, Redeployed, build_index
 from docpeek.indexing.refreshing import Progress
-from docpeek.indexing.workers import Workers
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, InvalidRequest, Problem, SiteUnavailable
 from docpeek.operations.runtime import TEAM_CACHE, new_query
@@ -36,6 +35,7 @@ def index_site(
 
     def one_pass(*, is_last: bool) -> IndexReport:
         with new_query(processor=processor, refresh=True, is_crawl=True) as context:
+            context.fetcher.workers.start()  # they get ready while the catalogue is being read
             model = None
             if semantic:
                 from docpeek.meaning.embedder import load_embedder
@@ -43,15 +43,14 @@ def index_site(
                 model = load_embedder(context.settings.semantic_model, download=True)
             resolved = open_location(location, context)
             site = LiveSite(context, resolved.site.record)
-            report = build_index(site, workers, model, progress, is_last_pass=is_last)
+            report = build_index(site, model, progress, is_last_pass=is_last)
         return report if resolved.place else _link_location(resolved.given, report)
 
-    with contextlib.closing(Workers()) as workers:
-        progress("Reading the catalogue", 0, 0)
-        try:
-            return one_pass(is_last=False)
-        except Redeployed:
-            return one_pass(is_last=True)
+    progress("Reading the catalogue", 0, 0)
+    try:
+        return one_pass(is_last=False)
+    except Redeployed:
+        return one_pass(is_last=True)
 
 
 def _link_location(location: str, report: IndexReport) -> IndexReport:
@@ -152,7 +151,7 @@ def clear_cache(location: str | None) -> tuple[int, int]:
         raise InvalidRequest("Give a location as `docpeek cache list` shows it.")
     root = address.url.rstrip("/") if address else location
     caches, files, size = _caches(context), 0, 0
-    for path, status, header in (item for cache in caches for item in cache.items()):
+    for path, status, header in [item for cache in caches for item in cache.items()]:
         if not root or f"{header.get('url', '')}/".startswith(f"{root}/"):
             try:
                 path.unlink(missing_ok=True)

@@ -163,7 +163,11 @@ def new_query(
         derived=runtime.derived,
         locks=runtime.locks,
     )
-    with query.computing(None, ANSWERING_OVERTIME), _reporting_unusable_index(query):
+    with (
+        fetcher.cleanups,
+        query.computing(None, ANSWERING_OVERTIME),
+        _reporting_unusable_index(query),
+    ):
         chosen = processor or None
         yield Context(project, settings, fetcher, chosen, runtime.indexes, runtime.embeddings)
 

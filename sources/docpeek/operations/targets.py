@@ -12,17 +12,17 @@ from typing import TypeVar
 from docpeek.analysis.identifiers import QUALIFIED, looks_like_code
 from docpeek.model import limits, urls
 from docpeek.model.entries import RoleFilter
-from docpeek.model.errors import DocpeekError, Problem, UnresolvedName, UnusableIndex
+from docpeek.model.errors import DocpeekError, Problem, UnresolvedName, grouped
 from docpeek.model.query import CONVERTING_OVERTIME
 from docpeek.operations.arguments import as_list
 from docpeek.rendering.reports import SiteInfo
 from docpeek.search.matching import match_names, narrowed_to
 from docpeek.search.resolving import resolve
 from docpeek.sites.context import Context
-from docpeek.sites.live import LiveSite
 from docpeek.sites.locations import PROJECT, ResolvedLocation, address_of, open_address
 
 Value = TypeVar("Value")
+Outcome = tuple[ResolvedLocation, Value] | DocpeekError  # of some work on one site
 
 
 def open_location(
@@ -53,46 +53,62 @@ def locations_of(location: str, also: Sequence[str], context: Context) -> list[s
     return list(dict.fromkeys(given))
 
 
-def on_each_site(
+def open_sites(
     locations: Sequence[str],
     context: Context,
-    work: Callable[[ResolvedLocation], Value],
     names: Sequence[str],
     only: RoleFilter,
     *,
     is_exact: bool = False,
-) -> list[tuple[ResolvedLocation, Value]]:
-    """Run `work` on the sites of all the locations, side by side, and return each with its result.
+) -> list[ResolvedLocation | DocpeekError]:
+    """Open the distinct sites of all the locations, side by side. One that fails gives its error.
 
-    A site that fails costs a warning. The query fails only if all do.
-
-    `names` are the terms that the work is about. Each may be a name, and is one for certain if
+    `names` are the terms that the query is about. Each may be a name, and is one for certain if
     `is_exact`.
     """
 
-    def visit(location: str) -> list[tuple[ResolvedLocation, Value] | DocpeekError]:
+    def visit(location: str) -> list[ResolvedLocation | DocpeekError]:
         resolved = open_location(location, context)
-        return context.query.parallel_map(work_on, with_package(resolved, names, is_exact=is_exact))
+        return context.query.parallel_map(narrow, with_package(resolved, names, is_exact=is_exact))
 
-    def work_on(resolved: ResolvedLocation) -> tuple[ResolvedLocation, Value]:
-        resolved = resolved._replace(site=narrowed_to(resolved.site, names, only))
-        try:
-            return resolved, work(resolved)
-        except UnusableIndex as error:  # the damage lay in a part that opening does not read
-            context.query.warn(error.problem)
-            resolved = resolved._replace(site=LiveSite(context, resolved.site.record))
-            return resolved, work(resolved)
+    def narrow(resolved: ResolvedLocation) -> ResolvedLocation:
+        site = narrowed_to(resolved.site, names, only)
+        return resolved._replace(site=site, is_narrowed=site is not resolved.site)
 
     visits = context.query.parallel_map(visit, locations, workers=len(locations))
-    outcomes = [o for each in visits for o in (each if isinstance(each, list) else [each])]
-    answers = {o[0].site.root: o for o in outcomes if not isinstance(o, DocpeekError)}
+    opened = (o for each in visits for o in (each if isinstance(each, list) else [each]))
+    return list({o if isinstance(o, DocpeekError) else o.site.root: o for o in opened}.values())
+
+
+def answers_among(
+    outcomes: Sequence[Outcome[Value]], context: Context
+) -> list[tuple[ResolvedLocation, Value]]:
+    """Return the sites that gave a result. Those that failed cost a warning, unless all did."""
+    answers = [outcome for outcome in outcomes if not isinstance(outcome, DocpeekError)]
     failures = [outcome for outcome in outcomes if isinstance(outcome, DocpeekError)]
     if not answers:
-        raise failures[0].reworded("\n".join(map(str, failures))) from failures[0].__cause__
+        problems = grouped([failure.problem for failure in failures])
+        message = "\n".join(problem.message for problem in problems)
+        raise failures[0].reworded(message) from failures[0].__cause__
     for failure in failures:
         context.query.skip(failure.problem)
         context.query.extend(-CONVERTING_OVERTIME)  # it may have overrun the others' time to answer
-    return list(answers.values())
+    return answers
+
+
+def on_each_site(
+    sites: Sequence[ResolvedLocation | DocpeekError],
+    context: Context,
+    work: Callable[[ResolvedLocation], Value],
+) -> list[tuple[ResolvedLocation, Value]]:
+    """Run `work` on sites side by side, and return each with its result, as `answers_among`."""
+
+    def work_on(resolved: ResolvedLocation | DocpeekError) -> tuple[ResolvedLocation, Value]:
+        if isinstance(resolved, DocpeekError):
+            raise resolved
+        return resolved, work(resolved)
+
+    return answers_among(context.query.parallel_map(work_on, sites, workers=len(sites)), context)
 
 
 def site_info(resolved: ResolvedLocation, coverage: str | None = None) -> SiteInfo:

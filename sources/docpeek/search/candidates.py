@@ -1,7 +1,7 @@
 """The types that pass from retrieval to scoring."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
@@ -16,6 +16,8 @@ from docpeek.sites.site import Site
 
 if TYPE_CHECKING:
     from docpeek.meaning.scorer import SemanticScorer
+
+SMALL_SOURCE_UNITS = 1000  # if a search has no more, each of them is judged by its meaning
 
 PageTest = Callable[[str], bool]  # takes a page's path
 FeatureVector = dict[str, float]  # the inputs of ranking, under the names that `weights` uses
@@ -75,10 +77,11 @@ class RetrievedUnits(NamedTuple):
     features: Sequence[UnitFeatures]  # ranking refers to a unit by its index here
     coverage: str  # how much of the site was searched, as results report it
     page_features: Callable[[str], FeatureVector] = lambda _: {}  # by the page's path
-    idf: Sequence[float] | None = None  # of each word among all of an index's units
-    is_indexed: bool = False  # whether all of the site's links are known, not only some pages'
+    is_indexed: bool = False  # whether all of the site's words and links are known
+    is_whole: bool = False  # whether these are all of its units
     semantic_scorer: "SemanticScorer | None" = None  # set if the query goes by meaning too
     stored_similarity: Mapping[int, float] = {}  # of each unit that has a vector in an index
+    nearest: Container[int] = ()  # those that are here because of that
     gap: Problem | None = None  # why some pages could not be considered
 
 

@@ -1,5 +1,6 @@
 """Picks the lines of a unit that answer a question, for its preview and for ranking by meaning."""
 
+import heapq
 import re
 from collections.abc import Callable, Sequence
 
@@ -14,6 +15,7 @@ from docpeek.sites.site import LocatedSection
 
 _LINES_MAX = 400
 _CODE_WIDTH_MAX = 170
+_SENTENCE_CHARACTERS = 200
 _CALL_WITH_ARGUMENT = re.compile(r"\w\(\s*[\w*-]")  # `read_csv(sep`
 # A word that marks its neighbour as the name of a part: "the timeout parameter"
 _PART_MARKER = re.compile(r"(?i)parameter|param|argument|arg|kwarg|option|flag|field")
@@ -53,10 +55,14 @@ def excerpt_for(
     return Piece(name, [line.strip() for line in markdown.unwrapped(lines[header:])])
 
 
-def best_excerpt(lines: Sequence[str], question: Question, width: int) -> list[str]:
-    """Return the lines from the one that matches the question best; none if the summary will do."""
-    best = _best_line(lines, question, width)
-    return [] if best is None else _lines_from(lines, best, question, width)
+def best_sentences(lines: Sequence[str], question: Question) -> str:
+    """Return the two sentences of a text's prose that match the question best, in their order."""
+    score, lines = _text_scorer(question), markdown.unwrapped(lines[:_LINES_MAX])
+    prose = (line for line in markdown.prose(lines) if score(line))
+    found = [each for line in prose for each in split_sentences(markdown.plain_line(line[:2000]))]
+    scores = [score(sentence) / (1 + len(sentence) / 1000) for sentence in found]
+    best = sorted(heapq.nlargest(2, range(len(found)), key=scores.__getitem__))
+    return " ".join(found[at][:_SENTENCE_CHARACTERS] for at in best if scores[at])
 
 
 def _best_line(lines: Sequence[str], question: Question, width: int) -> int | None:

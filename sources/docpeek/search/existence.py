@@ -22,7 +22,7 @@ from docpeek.search.resolving import (
     spelt_as,
     through_aliases,
 )
-from docpeek.search.retrievers import PAGES_MAX, Retriever, retriever_for
+from docpeek.search.retrievers import PAGES_MAX, Corpus, Retriever, retriever_for
 from docpeek.sites.indexed import ImportedSite, IndexedSite
 from docpeek.sites.lineage import Lineage, Lineages
 from docpeek.sites.live import LiveSite
@@ -220,7 +220,7 @@ class Judge:
 
     @lazy
     def _retriever(self) -> Retriever:
-        return retriever_for(self._site)
+        return retriever_for(self._site, Corpus([self._site]))
 
 
 def _shows_as_code(page: AnalysedPage, word: str) -> bool:

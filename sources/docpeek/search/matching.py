@@ -1,10 +1,9 @@
 """Name matching: finds the entries and the units that a term names, however it was typed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.identifiers import (
     PLAUSIBLE,
@@ -20,11 +19,10 @@ from docpeek.analysis.identifiers import (
     strip_decoration,
 )
 from docpeek.analysis.words import stems_of
-from docpeek.model import urls
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.query import checkpoint
-from docpeek.model.roles import ROUGH, Language
+from docpeek.model.roles import Language
 from docpeek.search.resolving import resolve, spelt_as
 from docpeek.sites.site import Site, members_of
 
@@ -81,26 +79,6 @@ def narrowed_to(site: Site, terms: Sequence[str], only: RoleFilter) -> Site:
         return site
     matches = (match_names(view, term, only) for term in terms)
     return view if all(each and each[0].similarity >= _RESOLVED for each in matches) else site
-
-
-def replace_skimmed(
-    named: Sequence[Match], pages: Mapping[str, AnalysedPage], term: str, language: Language
-) -> list[Match]:
-    """Return the matches, with each title from skimming replaced by its page's real entries.
-
-    `pages` are those that were read, by their keys. A skimmed title on another page is dropped.
-    """
-    rough = [match for match in reversed(named) if match.entry.role == ROUGH]
-    by_key = {(urls.page_key(m.entry.path), lookup_key(m.entry.name)): m for m in rough}
-    matches = [match for match in named if match.entry.role != ROUGH]
-    for key, page in pages.items():
-        for entry in page.entries:
-            if match := by_key.get((key, lookup_key(entry.name))):
-                # A misspelt name, or one out of a pasted error, is not similar to the term itself.
-                is_direct = entry_similarity(term, match.entry, language) > 0
-                score = entry_similarity(term, entry, language) if is_direct else match.similarity
-                matches.append(Match(score, entry, match.is_typo))
-    return _best_first(matches)
 
 
 def members_for(site: Site, term: str) -> list[SiteEntry]:

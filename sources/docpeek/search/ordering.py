@@ -49,7 +49,9 @@ def without_duplicates(hits: Iterable[Hit]) -> Iterator[tuple[Hit, LocatedSectio
         seen = by_site[site.root]
         lines = page.lines[unit.body : min(unit.end, unit.body + 12)]
         text = " ".join(strip_section_number(markdown.unlink(line).lstrip("# ")) for line in lines)
-        place, end = (page.path, unit.start, unit.end), (page.path, unit.end)
+        # A package's symbol may come on a page of its own.
+        where = unit.anchor if located.declared else page.path
+        place, end = where if located.declared else (where, unit.start, unit.end), (where, unit.end)
         # Two classes may inherit one method, and whoever names it wants to see both.
         dotted = normalize_separators(strip_section_number(entry.name), site.names.language)
         name = segments(dotted)[-2 if hit.is_named else -1 :]

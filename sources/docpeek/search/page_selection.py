@@ -1,4 +1,4 @@
-"""Chooses which pages of a live site to read for a question.
+"""Chooses which pages of a remote site to read for a question.
 
 Pages are ranked by a linear model over three kinds of feature: their priors, the question's words
 in the site's inverted index, and the links on the pages read so far. They are read in rounds, so
@@ -64,8 +64,7 @@ class PageSelector:
         keys = list(filter(self._is_unread, self._features))
         if not self._matching:  # the weights were fitted where some page has a word
             return [self._paths[key] for key in sorted(keys, key=self._fallback_order)]
-        table = weights.PAGES_BY_TEXT if self._has_text else weights.PAGES_BY_TITLES
-        order = ranking.rank_linearly(keys, [self._features[key] for key in keys], table)
+        order = ranking.rank_linearly(keys, [self._features[key] for key in keys], weights.PAGES)
         return [self._paths[key] for _, key in order]
 
     def with_words(self) -> list[str]:
@@ -150,6 +149,7 @@ class PageSelector:
             **self._matching.get(number, {}),
             "is_off_topic": is_demoted or self._is_foreign(key),
             "size": math.log1p(self._index.sizes[number]),
+            "size_of_titles": math.log1p(self._index.sizes[number]) * (not self._has_text),
             "object_count": priors.object_count,
             "heading_count": priors.heading_count,
             "main_name_frequency": priors.main_name_frequency,

@@ -1,60 +1,85 @@
-"""Ranks units for a question with a cascade of linear models, and estimates its own confidence.
+"""Ranks the units of all sites for a question as one list, and estimates its own confidence.
 
-The base stage scores every candidate by cheap features, and the rerank stage scores the best again
-with costlier ones. With an embedding model, the similarity of the units' summaries is a feature
-too, and a final stage adds that of their openings and their best excerpts.
+Each step is a linear model. The first goes by words. With an embedding model, the second adds the
+similarity of the best units' summaries, and for the very best that of more of their text.
 """
 
-import functools
 import math
 import operator
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
+from docpeek.analysis.categories import TEST_HELPER
 from docpeek.analysis.features import UnitFeatures, label_of, summary_of
+from docpeek.analysis.identifiers import strip_decoration
 from docpeek.analysis.summaries import first_sentence
-from docpeek.model import markdown
 from docpeek.search import weights
-from docpeek.search.candidates import FeatureVector, RetrievedUnits
-from docpeek.search.excerpts import best_excerpt
+from docpeek.search.candidates import SMALL_SOURCE_UNITS, FeatureVector, RetrievedUnits
+from docpeek.search.excerpts import best_sentences
 from docpeek.search.ranking_features import FeatureExtractor
-
-if TYPE_CHECKING:
-    from docpeek.meaning.scorer import SemanticScorer
 
 # A question has an answer only if some unit has this share of it, or is this similar in meaning.
 _COVERAGE_MIN = 0.34
 _SIMILARITY_MIN = 0.4
-# How many of the best units each stage takes. Embedding a summary takes about 3 ms, and the texts
-# of the final stage 8 ms.
-_RERANKED = 30
-_RERANKED_WITH_MEANING = 100  # a model may yet raise what words put far down
-_SUMMARIES_EMBEDDED = 36
-_FINALISTS = 8
-_FINALISTS_IN_INDEX = 20  # there the summaries' vectors are stored, which leaves time
-_EXCERPT_CHARACTERS = 160
+# How many of the best units each step takes. Embedding a summary takes about a millisecond, and
+# the texts of a finalist five.
+_RANKED = 400
+_EMBEDDED = 250
+_FINALISTS = 24
 _SCORE_SCALE = 8  # a weighted sum that is this much lower gives about a third of the score
-# Confidence is the chance of an answer among so many results, and goes by these features of theirs.
-_TOP_RESULTS = 5
-_CONFIDENCE_FEATURES = ("bm25f", "in_opening", "proximity", "bigrams_in_body")
+_OVERLOAD_PENALTY = 3  # on a weighted sum, if a better unit has the same full name
+TOP_RESULTS = 5  # confidence is the chance of an answer among so many
+_CONFIDENCE_FEATURES = ("bm25f", "in_opening", "bigrams_in_body", "proximity", "literal_recall")
 
 Item = TypeVar("Item")
 LinesOf = Callable[[UnitFeatures], Sequence[str]]  # loads a unit's own text
-_FeaturesOf = Callable[[int], FeatureVector]  # takes a unit's index among the candidates
 
 
-class RankedUnit(NamedTuple):
-    """A candidate with its score."""
+class Source(NamedTuple):
+    """One site's part in a ranking."""
 
-    score: float  # comparable between sites
-    unit: UnitFeatures
-    number: int  # its index among the candidates
+    units: RetrievedUnits
+    extractor: FeatureExtractor
+    lines_of: LinesOf
+
+
+@dataclass(eq=False, slots=True)
+class Contender:
+    """A unit in the running, with what is known of it so far."""
+
+    source: Source
+    number: int  # among its source's units
+    features: FeatureVector
+    score: float = 0.0
+
+    @property
+    def unit(self) -> UnitFeatures:
+        return self.source.units.features[self.number]
+
+    @property
+    def similarity(self) -> float:
+        return self.features.get("summary_similarity", 0.0)
+
+    @property
+    def strength(self) -> float:
+        """How well it matches by words or by meaning, where 1 is just enough."""
+        by_words = self.source.extractor.coverage(self.number) / _COVERAGE_MIN
+        return max(by_words, (max(0.0, self.similarity) / _SIMILARITY_MIN) ** 2)
+
+    @property
+    def may_answer(self) -> bool:
+        """Whether it matches enough. One word in common does not, unless that is nearly all."""
+        has_several_words = len(self.source.extractor.matches.get(self.number, ())) > 1
+        is_enough = has_several_words or self.similarity >= _SIMILARITY_MIN
+        return self.strength >= (1 if is_enough else 1.9)
 
 
 class Ranking(NamedTuple):
-    """The units that may answer a question, best first."""
+    """The units that may answer a question, best first, with scores above 0."""
 
-    units: Sequence[RankedUnit] = ()
+    units: Sequence[Contender] = ()
     confidence: float = 0.0  # the chance that one of the first few answers
 
 
@@ -69,142 +94,145 @@ def rank_linearly(
     return sorted(zip(sums, items, strict=True), key=operator.itemgetter(0), reverse=True)
 
 
-def rank_units(units: RetrievedUnits, demoted: Collection[str], lines_of: LinesOf) -> Ranking:
+def rank_units(sources: Sequence[Source]) -> Ranking:
     """Return the units in order of relevance, without those that match too little of the question.
 
-    The ranking is empty if no unit matches it well. `demoted` are the categories to rank lower.
+    The ranking is empty if no unit matches it well.
     """
-    extractor = FeatureExtractor(units, demoted)
-    cascade = _Cascade(units, extractor)
-    order = (
-        cascade.by_meaning(units.semantic_scorer, lines_of)
-        if units.semantic_scorer
-        else cascade.by_words()
-    )
-
-    def strength(number: int) -> float:
-        """Return how well a unit matches by words or by meaning, where 1 is just enough."""
-        similarity = max(0.0, cascade.summaries.get(number, 0.0))
-        return max(extractor.coverage(number) / _COVERAGE_MIN, (similarity / _SIMILARITY_MIN) ** 2)
-
-    def may_answer(number: int) -> bool:
-        """Return whether it is enough. One word in common is not, unless that is nearly all."""
-        is_similar = cascade.summaries.get(number, 0.0) >= _SIMILARITY_MIN
-        has_several_words = len(extractor.matches.get(number, ())) > 1
-        return strength(number) >= (1 if is_similar or has_several_words else 1.9)
-
-    if not any(may_answer(ranked.number) for ranked in order):
+    count = sum(not unit.part for source in sources for unit in source.units.features)
+    is_small = count <= SMALL_SOURCE_UNITS and all(s.units.is_whole for s in sources)
+    order = _ranked(_contenders(sources, is_small), weights.WORDS)
+    if any(source.units.semantic_scorer for source in sources):
+        order = _by_meaning(order, is_small)
+    if not any(each.may_answer for each in order):
         return Ranking()
-    kept = [ranked for ranked in order if strength(ranked.number) >= 0.5]
-    scaled = [RankedUnit(math.exp(score / _SCORE_SCALE), unit, n) for score, unit, n in kept]
-    return Ranking(scaled, cascade.confidence(kept))
+    kept = [each for each in _without_twins(order) if each.strength >= 0.5]
+    confidence = _confidence(kept)
+    for each in kept:
+        each.score = math.exp(each.score / _SCORE_SCALE)
+    return Ranking(kept, confidence)
 
 
-class _Cascade:
-    """The stages of ranking. Each adds features to the best units so far, and orders those anew."""
+def _contenders(sources: Sequence[Source], is_small: bool) -> list[Contender]:
+    """Return the units worth ranking: the best by BM25F, and any that meaning may raise."""
+    scored = [
+        (source.extractor.rough_score(number), source, number)
+        for source in sources
+        for number, unit in enumerate(source.units.features)
+        if number in source.extractor.matches or source.units.semantic_scorer
+        if unit.demoted != TEST_HELPER
+    ]
+    scored.sort(key=operator.itemgetter(0), reverse=True)
+    return [
+        Contender(source, number, source.extractor.features(number))
+        for place, (_, source, number) in enumerate(scored)
+        if is_small or place < _RANKED or number in source.units.nearest
+    ]
 
-    def __init__(self, units: RetrievedUnits, extractor: FeatureExtractor) -> None:
-        self._units, self._extractor = units, extractor
-        numbers = range(len(units.features)) if units.semantic_scorer else sorted(extractor.matches)
-        self._base = {number: extractor.base_features(number) for number in numbers}
-        self._all_features = functools.cache(lambda n: self._base[n] | extractor.rerank_features(n))
-        # The similarities to the question that are known so far, by the unit's index.
-        self.summaries = units.stored_similarity
-        self._openings: dict[int, float] = {}
 
-    def by_words(self, reranked: int = _RERANKED) -> list[RankedUnit]:
-        """Return the units in order after the base and rerank stages, without any model."""
-        order = self._rank(list(self._base), self._base.__getitem__, weights.BASE)
-        return self._rerank(order, reranked, self._all_features, weights.RERANK)
+def _ranked(contenders: Sequence[Contender], table: Mapping[str, float]) -> list[Contender]:
+    order = rank_linearly(contenders, [each.features for each in contenders], table)
+    for score, each in order:
+        each.score = score
+    return [each for _, each in order]
 
-    def by_meaning(self, scorer: "SemanticScorer", lines_of: LinesOf) -> list[RankedUnit]:
-        """Return the units in order after all stages, with the similarities of their texts."""
 
-        def with_summary(features: _FeaturesOf) -> _FeaturesOf:
-            return lambda n: features(n) | {"summary_similarity": self.summaries.get(n, 0.0)}
+def _by_meaning(order: list[Contender], is_small: bool) -> list[Contender]:
+    """Return the best units by words, in the order that their meaning gives them."""
+    order = [
+        each
+        for place, each in enumerate(order)
+        if is_small or place < _EMBEDDED or each.number in each.source.units.nearest
+    ]
+    unknown = [each for each in order if each.number not in each.source.units.stored_similarity]
+    found = _similarities(unknown, lambda each: summary_of(each.unit))
+    for each in order:
+        stored = each.source.units.stored_similarity
+        each.features["summary_similarity"] = stored.get(each.number, found.get(each, 0.0))
+    order = _without_twins(_ranked(order, weights.MEANING))
+    finalists, others = order[:_FINALISTS], order[_FINALISTS:]
+    # These count as what they add to the summary, so that one table serves with and without them.
+    for name, text_of in (("opening_gain", _opening_of), ("excerpt_gain", _excerpt_of)):
+        for each, similarity in _similarities(finalists, text_of).items():
+            each.features[name] = similarity - each.similarity
+    finalists = _ranked(finalists, weights.MEANING)
+    for each in others:
+        each.score = min(each.score, finalists[-1].score)
+    return finalists + others
 
-        def similarities(text_of: Callable[[UnitFeatures], str], most: int) -> dict[int, float]:
-            texts = {n: (unit.path, text) for _, unit, n in order[:most] if (text := text_of(unit))}
-            return dict(zip(texts, scorer.score_texts(list(texts.values())), strict=True))
 
-        def opening_of(unit: UnitFeatures) -> str:
-            return f"{label_of(unit)}: {unit.opening or unit.lead.strip()}"
+def _opening_of(contender: Contender) -> str:
+    unit = contender.unit
+    return f"{label_of(unit)}: {unit.opening or unit.lead.strip()}"
 
-        def excerpt_of(unit: UnitFeatures) -> str:
-            lines = best_excerpt(lines_of(unit), self._units.question, _EXCERPT_CHARACTERS)[:3]
-            text = " ".join(markdown.plain_line(line[: 3 * _EXCERPT_CHARACTERS]) for line in lines)
-            return f"{label_of(unit)}: {first_sentence(text.lstrip('… '))}" if lines else ""
 
-        def final_features(number: int) -> FeatureVector:
-            return with_summary(self._all_features)(number) | {
-                "opening_similarity": self._openings[number],
-                "excerpt_similarity": excerpts.get(number, self.summaries.get(number, 0.0)),
-            }
+def _excerpt_of(contender: Contender) -> str:
+    unit, source = contender.unit, contender.source
+    best = "" if unit.part else best_sentences(source.lines_of(unit), source.units.question)
+    return best and f"{label_of(unit)}: {best}"
 
-        if self.summaries:  # stored vectors can bring up a unit that has none of the words
-            base = with_summary(self._base.__getitem__)
-            order = self._rank(list(self._base), base, weights.BASE_WITH_SUMMARIES)
-            most, finalists, table = (
-                _RERANKED_WITH_MEANING,
-                _FINALISTS_IN_INDEX,
-                weights.FINAL_IN_INDEX,
-            )
-        else:
-            order = self.by_words(_RERANKED_WITH_MEANING)
-            most, finalists, table = _SUMMARIES_EMBEDDED, _FINALISTS, weights.FINAL
-            self.summaries = similarities(summary_of, most)
-        features = with_summary(self._all_features)
-        order = self._rerank(order, most, features, weights.RERANK_WITH_SUMMARIES)
-        self._openings = similarities(opening_of, finalists)
-        excerpts = similarities(excerpt_of, finalists)
-        return self._rerank(order, finalists, final_features, table)
 
-    def confidence(self, order: Sequence[RankedUnit]) -> float:
-        """Return the chance that one of the first few units answers, by logistic regression.
+def _similarities(
+    contenders: Sequence[Contender], text_of: Callable[[Contender], str]
+) -> dict[Contender, float]:
+    """Return the similarity to the question of a text of each unit that has one."""
+    by_source: defaultdict[int, dict[Contender, tuple[str, str]]] = defaultdict(dict)
+    for each in contenders:
+        if text := text_of(each):
+            by_source[id(each.source)][each] = each.unit.path, text
+    found: dict[Contender, float] = {}
+    for texts in by_source.values():
+        if scorer := next(iter(texts)).source.units.semantic_scorer:
+            found |= zip(texts, scorer.score_texts(list(texts.values())), strict=True)
+    return found
 
-        It goes by how well they match, and by how far they are ahead of the others.
-        """
-        odds = [math.exp((each.score - order[0].score) / 2) for each in order[:_SUMMARIES_EMBEDDED]]
-        top = [each.number for each in order[:_TOP_RESULTS]]
-        best_summary = max(self.summaries.get(number, 0.0) for number in top)
-        if self._all_features(top[0])["in_opening"] > 0.95:  # however many others match as well
-            return 1.0
-        if max(map(self._extractor.coverage, top)) < 0.5 and best_summary < _SIMILARITY_MIN:
-            return 0.0  # however few others there are
-        features = {
-            "bias": 1.0,
-            "top_log_probability": math.log(sum(odds[:_TOP_RESULTS]) / sum(odds)),
-            "word_count": math.log1p(len(self._units.question.words)),
-            "summary_similarity": best_summary,
-            "opening_similarity": max(self._openings.get(number, 0.0) for number in top),
-            **{
-                name: max(self._all_features(n)[name] for n in top) for name in _CONFIDENCE_FEATURES
-            },
-        }
-        table = (
-            weights.CONFIDENCE_WITH_MEANING if self._units.semantic_scorer else weights.CONFIDENCE
-        )
-        table = weights.CONFIDENCE_IN_INDEX if self._units.stored_similarity else table
-        # "There is an answer" is ranked against "there is none", so it is fitted like any ranking.
-        sums = {
-            claim: total for total, claim in rank_linearly([True, False], [features, {}], table)
-        }
-        return 1 / (1 + math.exp(-sums[True]))
 
-    def _rank(
-        self, numbers: Sequence[int], features: _FeaturesOf, table: Mapping[str, float]
-    ) -> list[RankedUnit]:
-        items = [(self._units.features[number], number) for number in numbers]
-        order = rank_linearly(items, list(map(features, numbers)), table)
-        return [RankedUnit(score, unit, number) for score, (unit, number) in order]
+def _without_twins(order: Sequence[Contender]) -> list[Contender]:
+    """Return the order without the objects that have a better one's name and first sentence.
 
-    def _rerank(
-        self, order: list[RankedUnit], most: int, features: _FeaturesOf, table: Mapping[str, float]
-    ) -> list[RankedUnit]:
-        """Return the order with its first units ranked anew.
+    Those are inherited or wrapped copies, or a parameter that is passed on. An overload that says
+    something else only goes further down.
+    """
 
-        The rest keep their order and their distances, below the last of those.
-        """
-        best = self._rank([ranked.number for ranked in order[:most]], features, table)
-        shift = best[-1].score - order[len(best) - 1].score if best else 0.0
-        return [*best, *(RankedUnit(score + shift, unit, n) for score, unit, n in order[most:])]
+    def distinct() -> Iterator[Contender]:
+        seen: set[object] = set()
+        for each in order:
+            unit, site = each.unit, id(each.source)
+            text, name = (site, unit.key, first_sentence(unit.opening)), strip_decoration(unit.name)
+            if not (unit.is_object and unit.opening and text in seen):
+                if unit.is_object and (site, unit.path, name) in seen:
+                    each.score -= _OVERLOAD_PENALTY * (not each.features.get("is_overload"))
+                    each.features["is_overload"] = 1
+                yield each
+            seen |= {text, (site, unit.path, name)}
+
+    return sorted(distinct(), key=lambda each: -each.score)
+
+
+def _confidence(order: Sequence[Contender]) -> float:
+    """Return the chance that one of the first few units answers, by logistic regression.
+
+    It goes by how well they match, and by how far they are ahead of the others.
+    """
+    top, question = order[:TOP_RESULTS], order[0].source.units.question
+    if top[0].features["in_opening"] > 0.95:  # however many others match as well
+        return 1.0
+    coverage = max(each.source.extractor.coverage(each.number) for each in top)
+    similarity = max(each.similarity for each in top)
+    if coverage < 0.5 and similarity < _SIMILARITY_MIN:
+        return 0.0  # however few others there are
+    odds = [math.exp((each.score - order[0].score) / 2) for each in order[:_FINALISTS]]
+    features = {
+        "bias": 1.0,
+        "top_log_probability": math.log(sum(odds[:TOP_RESULTS]) / sum(odds)),
+        "word_count": math.log1p(len(question.words)),
+        **{name: max(each.features[name] for each in top) for name in _CONFIDENCE_FEATURES},
+    }
+    if "summary_similarity" in top[0].features:
+        features |= {"by_meaning": 1.0, "summary_similarity": similarity}
+        features["score_by_meaning"] = top[0].score / _SCORE_SCALE
+    else:
+        features["score_by_words"] = top[0].score / _SCORE_SCALE
+    # "There is an answer" is ranked against "there is none", so it is fitted like any ranking.
+    claims = rank_linearly([True, False], [features, {}], weights.CONFIDENCE)
+    return 1 / (1 + math.exp(-next(total for total, claim in claims if claim)))

@@ -74,8 +74,8 @@ class FeatureExtractor:
         self._units = units
         columns = _field_matches(question.words, units.features)
         count = len(units.features)  # an unseen word counts as occurring in 5% of them
-        local_idf = units.idf or [idf(len(column) or count / 20, count) for column in columns]
-        shares = shares_of(question, local_idf)
+        local_idf = [idf(len(column) or count / 20, count) for column in columns]
+        shares = shares_of(question, None if units.is_indexed else local_idf)
         self._needles = needles_of(question, shares)
         # For each unit that has any of the words: the share and the match of each that it has.
         self.matches: dict[int, list[tuple[float, FieldMatch]]] = {}
@@ -98,8 +98,19 @@ class FeatureExtractor:
             for share, match in self.matches.get(number, ())
         )
 
-    def base_features(self, number: int) -> FeatureVector:
-        """Return the features that are cheap enough to compute for every candidate."""
+    def rough_score(self, number: int) -> float:
+        """Return a unit's BM25F, which is cheap enough to compute for every candidate."""
+        return sum(share * _bm25f(match) for share, match in self.matches.get(number, ()))
+
+    def features(self, number: int) -> FeatureVector:
+        """Return all the features of a unit that need no model."""
+        checkpoint()
+        unit = self._units.features[number]
+        parts = self._phrase_features(unit), self._focus_features(unit), self._priors(unit)
+        return self._word_features(number) | parts[0] | parts[1] | parts[2]
+
+    def _word_features(self, number: int) -> FeatureVector:
+        """Return the features that tell how much of the question a unit's fields have."""
         unit, demoted = self._units.features[number], self._demoted
         matched = bm25f = headings = opening = body = anchor_text = 0.0
         for share, match in self.matches.get(number, ()):
@@ -128,12 +139,6 @@ class FeatureExtractor:
             "is_discouraged": (is_demoted and unit.demoted not in _OFF_TOPIC)
             or ("__" in unit.name and "private" in demoted),
         }
-
-    def rerank_features(self, number: int) -> FeatureVector:
-        """Return the costlier features, which are computed only for the best candidates."""
-        checkpoint()
-        unit = self._units.features[number]
-        return self._phrase_features(unit) | self._focus_features(unit) | self._priors(unit)
 
     def _normalized(self, unit: UnitFeatures) -> UnitFeatures:
         """Return the unit as it would be if it had each word in the question's own form."""
@@ -180,6 +185,13 @@ class FeatureExtractor:
         """Return the features that tell what kind of unit it is, and on what kind of page."""
         return {
             "is_object": unit.is_object,
+            "is_parameter": bool(unit.part),
+            "has_no_text": not unit.opening,
+            "is_member": unit.role in ("method", "attribute", "property"),
+            "is_class": unit.role in ("class", "struct", "interface", "type"),
+            "is_module": unit.role in ("module", "package"),
+            "citations": math.log1p(unit.citations),
+            "extent": math.log1p(unit.extent / 100),
             "is_value": unit.role in _VALUE_ROLES,
             "is_constant": unit.is_object and segments(unit.name)[-1].isupper(),
             "is_unwanted_glossary_term": unit.role == "term" and not self._wants_definition,

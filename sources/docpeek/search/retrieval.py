@@ -7,11 +7,11 @@ from docpeek.analysis.words import WORD
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import ContentNotFound, Problem
-from docpeek.model.roles import ROUGH
 from docpeek.search.candidates import Candidates, PageTest
-from docpeek.search.matching import Match, match_names, match_typos, replace_skimmed
+from docpeek.search.matching import Match, match_names, match_typos
 from docpeek.search.question import pages_with_any_form
-from docpeek.search.retrievers import Retriever, retriever_for
+from docpeek.search.retrievers import Corpus, Retriever, retriever_for
+from docpeek.sites.live import LiveSite
 from docpeek.sites.site import Site
 
 _NAMED_PAGES_MAX = 5
@@ -22,15 +22,18 @@ _SAMPLED_WORDS = 12
 _SAMPLED_PAGES = 200
 
 
-def retrieve(site: Site, term: str, only: RoleFilter) -> Candidates:
+def retrieve(
+    site: Site, term: str, only: RoleFilter, corpus: Corpus, *, is_name: bool
+) -> Candidates:
     """Return the site's candidates for a term, and warn if its name is only matched roughly.
 
     If the catalogue points at something that is gone, it is checked for changes and the search is
-    repeated. If pages failed and none could be read, the first failure is raised.
+    repeated. If pages failed and none could be read, the first failure is raised. `is_name` means
+    that this site or another is known to have the term as a name.
     """
-    candidates = _candidates(site, term, only)
+    candidates = _candidates(site, term, only, corpus, is_name)
     while (missing := _missing_urls(candidates)) and site.revalidate(*missing):
-        candidates = _candidates(site, term, only)
+        candidates = _candidates(site, term, only, corpus, is_name)
     pages, best = candidates.pages, next(iter(candidates.named), None)
     is_guess = best and best.entry.domain and (best.is_typo or best.similarity < _GUESS_MAX)
     is_unknown_route = not best and site.names.language.spellings and _ROUTE.fullmatch(term)
@@ -42,23 +45,40 @@ def retrieve(site: Site, term: str, only: RoleFilter) -> Candidates:
     return candidates
 
 
-def _candidates(site: Site, term: str, only: RoleFilter) -> Candidates:
-    """Match the term as a name, read the pages of the best matches, and then search by words."""
-    retriever = retriever_for(site)
+def is_known_name(site: Site, term: str, only: RoleFilter) -> bool:
+    """Return whether the term surely names an object, so that only its page need be read."""
+    return _is_known(_matches(site, term, only), term)
+
+
+def _matches(site: Site, term: str, only: RoleFilter) -> list[Match]:
+    """Return the entries that the term names, or for code also those that it misspells."""
     matches = match_names(site, term, only)
-    best, is_code = matches[0].similarity if matches else 0.0, looks_like_code(term)
-    if is_code and best < QUALIFIED:
-        matches = sorted(matches + match_typos(site, term, only), key=lambda m: -m.similarity)
-    is_known_name = bool(matches) and not matches[0].entry.is_heading and (is_code or best > 0.95)
-    if not (matches or is_code or " " in term or _is_in_vocabulary(term, retriever)):
+    if looks_like_code(term) and all(match.similarity < QUALIFIED for match in matches):
+        return sorted(matches + match_typos(site, term, only), key=lambda m: -m.similarity)
+    return matches
+
+
+def _is_known(matches: list[Match], term: str) -> bool:
+    is_object = bool(matches) and not matches[0].entry.is_heading
+    return is_object and (looks_like_code(term) or matches[0].similarity > 0.95)
+
+
+def _candidates(
+    site: Site, term: str, only: RoleFilter, corpus: Corpus, is_name: bool
+) -> Candidates:
+    """Match the term as a name, read the pages of the best matches, and then search by words."""
+    retriever, matches = retriever_for(site, corpus), _matches(site, term, only)
+    # A local site comes without its index only for a name.
+    has_no_words = isinstance(site, LiveSite) and not urls.is_remote(site.root)
+    is_name = is_name or has_no_words or _is_known(matches, term)
+    is_lone_word = not (matches or is_name or looks_like_code(term) or " " in term)
+    if is_lone_word and not _is_in_vocabulary(term, retriever):
         matches = match_typos(site, term, only)
     matches = matches or _match_error(site, term, only)
-    is_foreign = _foreign_page_test(retriever, term)
+    is_foreign = _foreign_page_test(retriever, "" if has_no_words else term)
     named = _top_matches(matches, term, is_foreign)
     retriever.pages.read([match.entry.path for match in named])
-    if any(match.entry.role == ROUGH for match in named):
-        named = replace_skimmed(named, retriever.pages.by_key, term, site.names.language)
-    units = retriever.units(term, only, is_foreign, is_known_name=is_known_name)
+    units = retriever.units(term, only, is_foreign, is_name=is_name)
     return Candidates(only, named, units, retriever.pages, is_foreign)
 
 

@@ -1,5 +1,6 @@
 """The two kinds of `Retriever`: one asks an index, and one reads a few pages of a live site."""
 
+import functools
 import heapq
 import itertools
 import re
@@ -19,21 +20,23 @@ from docpeek.model import roles, urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import DocpeekError, Problem
 from docpeek.model.query import checkpoint
-from docpeek.search.candidates import PagesRead, PageTest, RetrievedUnits
+from docpeek.search.candidates import SMALL_SOURCE_UNITS, PagesRead, PageTest, RetrievedUnits
 from docpeek.search.page_selection import PageSelector, word_features
-from docpeek.search.question import PARTIAL_WEIGHT, QueryWord, Question, idf, parse_question
+from docpeek.search.question import Question, parse_question
 from docpeek.settings.reading import SEMANTIC, Switch
-from docpeek.sites.indexed import IndexedSite
+from docpeek.sites.context import Context
+from docpeek.sites.indexed import AutomaticSite, IndexedSite
 from docpeek.sites.live import LiveSite
 from docpeek.sites.site import Site
 
 if TYPE_CHECKING:
+    from docpeek.meaning.embedder import Embedder
     from docpeek.meaning.scorer import SemanticScorer
 
 # How many units an index gives:
-_UNITS_BY_WORDS = 300
+_UNITS_BY_WORDS = 400
 _UNITS_BY_MEANING = 200
-_POSTINGS_MAX = 12_000  # the lengths of the posting lists that one search reads, together
+_POSTINGS_MAX = 24_000  # the lengths of the posting lists that one search reads, together
 # How many pages are read of a live site:
 PAGES_MAX = 16
 _SLOW_HOST_PAGES_MAX = 6
@@ -41,46 +44,76 @@ _PAGES_MIN = 4
 _REQUESTS_MAX = 24  # with an empty cache, those for finding the site and its lists included
 
 
+class Corpus:
+    """The indexes that one search asks, as a `Vocabulary` whose pages are their units.
+
+    A word then weighs the same on all these sites, so that their units can be ranked as one list.
+    """
+
+    def __init__(self, sites: Sequence[Site]) -> None:
+        self._sites = [site for site in sites if isinstance(site, IndexedSite | AutomaticSite)]
+        self._indexes = [site.index for site in self._sites]
+        self.page_count = sum(index.unit_count for index in self._indexes)
+        # How many units each index gives by words. Any one of them may have most of the best.
+        self.quota = min(_UNITS_BY_WORDS, 40 + 2 * _UNITS_BY_WORDS // (len(self._indexes) or 1))
+        self.question = functools.cache(self._question)
+
+    def pages_with(self, word: str) -> int:
+        return sum(index.units_with(stem(word)) for index in self._indexes)
+
+    def spellings(self, word: str) -> list[str]:
+        return sorted({each for index in self._indexes for each in index.spellings(word)})
+
+    def lexicon_for(self, term: str) -> Lexicon:
+        tables = [table for index in self._indexes for table in index.written]
+        return Lexicon(term, tables, self._sites[0].record.language)
+
+    def _question(self, term: str) -> Question:
+        """Return the term's words. A site's own name counts only where there are others."""
+        names = _site_names(self._sites[0])
+        names = names.intersection(*map(_site_names, self._sites[1:]))
+        return parse_question(term, self, self.lexicon_for(term), names)
+
+
 class IndexRetriever:
     """Retrieves from an index: by words with SQLite's BM25, and by meaning with stored vectors."""
 
-    def __init__(self, site: IndexedSite) -> None:
-        self._site, self.vocabulary = site, site.index
+    def __init__(self, site: IndexedSite | AutomaticSite, corpus: Corpus) -> None:
+        self._site, self.vocabulary, self.lexicon_for = site, corpus, corpus.lexicon_for
         self.pages = PagesRead(site, budget=None)
-
-    def lexicon_for(self, term: str) -> Lexicon:
-        return Lexicon(term, self._site.index.written, self._site.record.language)
 
     def pages_with(self, term: str, most: int) -> list[str]:
         """Return the paths of the pages that are likeliest to have the term's words."""
-        question = parse_question(term, self.vocabulary, self.lexicon_for(term))
-        numbers = self._by_words(question, RoleFilter())
-        units = self._site.index.features(numbers)
-        return list(dict.fromkeys(units[number].path for number in numbers))[:most]
+        numbers = self._by_words(self.vocabulary.question(term), RoleFilter())
+        units = self._site.index.features(numbers).values()
+        return list(dict.fromkeys(unit.path for unit in units))[:most]
 
     def units(
-        self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_known_name: bool
+        self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_name: bool
     ) -> RetrievedUnits:
-        """Return the units to rank. `is_known_name` means that the term surely names an object."""
-        site, index = self._site, self._site.index
-        question = parse_question(term, index, self.lexicon_for(term), _site_names(site))
-        model = index.facts.model
-        scorer = None if is_known_name else _semantic_scorer(question.text, site, model)
-        stored = scorer.score_index(index) if scorer and model else {}
+        """Return the units to rank. `is_name` means that the term surely names an object."""
+        site, index, question = self._site, self._site.index, self.vocabulary.question(term)
+        scorer = None if is_name else _semantic_scorer(question.text, site, index.model)
+        stored = {}
+        if scorer and isinstance(site, IndexedSite) and index.model:
+            stored = scorer.score_index(site.index)
         nearest = heapq.nlargest(_UNITS_BY_MEANING, stored, key=stored.__getitem__)
         numbers = [*self._by_words(question, only), *nearest]
-        if scorer:  # without vectors, any unit that there is room for may be near in meaning
-            numbers += range(1, _UNITS_BY_WORDS - len(numbers))
-        units = {n: u for n, u in index.features(numbers).items() if only.admits(u.role, u.domain)}
+        if is_whole := bool(scorer) and self.vocabulary.page_count <= SMALL_SOURCE_UNITS:
+            numbers += index.all_units()
+        found = index.features(list(dict.fromkeys(numbers)))
+        units = {n: unit for n, unit in found.items() if only.admits(unit.role, unit.domain)}
+        places = {number: place for place, number in enumerate(units)}
         return RetrievedUnits(
             question,
             list(units.values()),
             site.coverage,
             lambda path: {"page_is_guide": urls.page_key(path) in site.names.guides},
-            [self._idf(word) for word in question.words],
             is_indexed=True,
+            is_whole=is_whole,
             semantic_scorer=scorer,
-            stored_similarity={at: stored[n] for at, n in enumerate(units) if n in stored},
+            stored_similarity={at: stored[n] for n, at in places.items() if n in stored},
+            nearest={places[number] for number in nearest if number in places},
             gap=site.gap,
         )
 
@@ -89,30 +122,22 @@ class IndexRetriever:
         own = (stem for word in question.words for stem in word.own_stems)
         synonyms = (stem for word in question.words for stem in word.stems[1:])
         stems = self._rarest(own, _POSTINGS_MAX, 2) + self._rarest(synonyms, _POSTINGS_MAX // 6, 0)
-        return self._site.index.best_units(stems, only, _UNITS_BY_WORDS) if stems else []
+        return self._site.index.best_units(stems, only, self.vocabulary.quota) if stems else []
 
     def _rarest(self, stems: Iterable[str], postings_max: int, least: int) -> list[str]:
         """Return as many of the rarest stems as have so many postings together, or `least` of them.
 
         Scoring costs time for each unit that has a word, and the commonest words say the least.
         """
-        counted = sorted((n, stem) for stem in set(stems) if (n := self._units_with(stem)))
+        units_with = self._site.index.units_with
+        counted = sorted((n, stem) for stem in set(stems) if (n := units_with(stem)))
         totals = itertools.accumulate(units for units, _ in counted)
         fitting = sum(total <= postings_max for total in totals)
         return [stem for _, stem in counted[: max(least, fitting)]]
 
-    def _idf(self, word: QueryWord) -> float:
-        """Return the word's idf over all units. A common synonym makes it commoner."""
-        synonyms = (self._units_with(stem) * PARTIAL_WEIGHT for stem in word.stems[1:])
-        frequency = max([*map(self._units_with, word.own_stems), *synonyms])
-        return idf(frequency, self._site.index.facts.units)
-
-    def _units_with(self, stem: str) -> int:
-        return self._site.index.counts(stem).units
-
 
 class LiveRetriever:
-    """Retrieves from a site without an index, by reading its likeliest pages within a budget."""
+    """Retrieves from a site without an index: a name's pages, or a remote site's likeliest."""
 
     def __init__(self, site: LiveSite) -> None:
         self._site = site
@@ -133,11 +158,11 @@ class LiveRetriever:
         return [self.vocabulary.pages[number] for number in numbers[:most]]
 
     def units(
-        self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_known_name: bool
+        self, term: str, only: RoleFilter, is_foreign: PageTest, *, is_name: bool
     ) -> RetrievedUnits:
-        """Return the units to rank. `is_known_name` means that the term surely names an object."""
+        """Return the units to rank. `is_name` means that the term surely names an object."""
         site = self._site
-        if is_known_name:  # it needs only its own page, which has been read
+        if is_name:  # it needs only its own page, which has been read
             gap = _gap(site.catalogue.provenance, site.coverage)
             question = parse_question(term, None, Lexicon(term))
             return RetrievedUnits(question, self.pages.units(), site.coverage, gap=gap)
@@ -165,6 +190,7 @@ class LiveRetriever:
             [with_split_name(unit, index.splits) for unit in self.pages.units()],
             coverage,
             selector.features_for_units,
+            is_whole=coverage == "full",
             semantic_scorer=scorer,
             gap=_gap(site.words.provenance, coverage),
         )
@@ -222,9 +248,9 @@ class LiveRetriever:
 Retriever = IndexRetriever | LiveRetriever  # both have the same public methods
 
 
-def retriever_for(site: Site) -> Retriever:
-    if isinstance(site, IndexedSite):
-        return IndexRetriever(site)
+def retriever_for(site: Site, corpus: Corpus) -> Retriever:
+    if isinstance(site, IndexedSite | AutomaticSite):
+        return IndexRetriever(site, corpus)
     assert isinstance(site, LiveSite)
     return LiveRetriever(site)
 
@@ -259,20 +285,29 @@ def _site_names(site: Site) -> set[str]:
     return {name for name in names if len(name) > 1}.union(language)
 
 
-def _semantic_scorer(
-    question: str, site: Site, stored_model: str | None = None
-) -> "SemanticScorer | None":
-    """Return a scorer if the query goes by meaning: the flag is on, or the index has vectors.
+def load_model(context: Context, stored_model: str | None = None) -> "Embedder | None":
+    """Return the model if the query goes by meaning: the flag is on, or an index has vectors.
 
     Stored vectors decide the model. If it cannot be loaded, warn and return None.
     """
-    settings = site.context.settings
-    if not (stored_model or settings.flags[SEMANTIC].value == Switch.ON):
+    settings, query = context.settings, context.query
+    is_wanted = stored_model or settings.flags[SEMANTIC].value == Switch.ON
+    if not is_wanted or any(warning.code == "semantic-unavailable" for warning in query.warnings):
         return None
     try:
-        from docpeek.meaning.scorer import SemanticScorer
+        from docpeek.meaning.scorer import embedder_for
 
-        return SemanticScorer(site, stored_model or settings.semantic_model, question)
+        return embedder_for(stored_model or settings.semantic_model, context)
     except DocpeekError as error:
-        site.context.query.warn(error.problem)
+        query.warn(Problem("semantic-unavailable", f"This answer is by words alone. {error}"))
         return None
+
+
+def _semantic_scorer(
+    question: str, site: Site, stored_model: str | None = None
+) -> "SemanticScorer | None":
+    if not (embedder := load_model(site.context, stored_model)):
+        return None
+    from docpeek.meaning.scorer import SemanticScorer
+
+    return SemanticScorer(site, embedder, question)

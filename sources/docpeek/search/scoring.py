@@ -9,17 +9,23 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from docpeek.analysis.categories import asks_about_tests, demoted_categories, is_test_helper
+from docpeek.analysis.categories import (
+    TEST_HELPER,
+    asks_about_tests,
+    demoted_categories,
+    is_test_helper,
+)
 from docpeek.analysis.features import UnitFeatures, parameters_of
 from docpeek.analysis.parts import Piece
 from docpeek.model import roles, urls
-from docpeek.model.errors import ContentNotFound, Problem
+from docpeek.model.errors import ContentNotFound, Problem, ProcessorInavailability
 from docpeek.model.query import checkpoint
 from docpeek.search.calls import form_called
 from docpeek.search.candidates import Candidates, PagesRead, RetrievedUnits
 from docpeek.search.matching import unit_matcher
 from docpeek.search.question import Question
-from docpeek.search.ranking import Ranking, rank_units
+from docpeek.search.ranking import Ranking, Source, rank_units
+from docpeek.search.ranking_features import FeatureExtractor
 from docpeek.sites.site import LocatedSection, unit_of
 
 # For the units that a term describes:
@@ -43,40 +49,48 @@ class Hit(NamedTuple):
     part: Piece | None = None  # the parameter or the code by which it was found
 
 
-def score(candidates: Candidates) -> list[Hit]:
-    """Return a hit for each candidate that the term names, and then for those that it describes."""
+def score(sites: Sequence[Candidates]) -> list[list[Hit]]:
+    """Return each site's hits: for the units that the term names, then those that it describes."""
+    sources = list(map(_source_of, sites))
+    ranking, hits = rank_units(sources), []
+    if ranking.units and not any(candidates.named for candidates in sites):
+        _warn_of_unknown_words(sites)
+    for candidates, source in zip(sites, sources, strict=True):
+        named = _catalogue_name_hits(candidates, source.units.features)
+        on_pages = _page_name_hits(candidates, source.units.features)
+        hits.append([*named, *on_pages, *_ranked_hits(candidates, source, ranking)])
+    return hits
 
+
+def _source_of(candidates: Candidates) -> Source:
     def lines_of(unit: UnitFeatures) -> list[str]:
-        located = _load(candidates.pages, unit)
+        located = _load(candidates.pages, unit, in_full=False)
         return located.text(own=True) if located else []
 
     units = _admitted(candidates)
     demoted = demoted_categories(units.question.term, candidates.pages.site.names.written_in)
-    ranking = rank_units(units, demoted, lines_of)
-    if ranking.units and not candidates.named:
-        _warn_of_unknown_words(candidates)
-    return [
-        *_catalogue_name_hits(candidates, units.features),
-        *_page_name_hits(candidates, units.features),
-        *_ranked_hits(candidates, ranking),
-    ]
+    return Source(units, FeatureExtractor(units, demoted), lines_of)
 
 
 def _admitted(candidates: Candidates) -> RetrievedUnits:
     """Return the units that pass the role filter, and then those of their parameters that may fit.
 
-    The units of foreign pages are demoted.
-
-    An index has applied the filter already, so its units keep their places, as its vectors need.
+    The units of foreign pages and a package's test helpers are marked. An index has applied the
+    filter already, so its units keep their places, as its vectors need.
     """
-    units, only = candidates.units, candidates.only
+    units, only, term = candidates.units, candidates.only, candidates.units.question.term
     foreign = set(filter(candidates.is_foreign, {unit.path for unit in units.features}))
+    hides_helpers = urls.is_package(candidates.pages.site.root) and not asks_about_tests(term)
     features = [
-        unit._replace(demoted="translation") if unit.path in foreign else unit
+        unit._replace(demoted="translation")
+        if unit.path in foreign
+        else unit._replace(demoted=TEST_HELPER)
+        if hides_helpers and is_test_helper(unit.name)
+        else unit
         for unit in units.features
         if not only.is_set or only.admits(unit.role, unit.domain)
     ]
-    if candidates.named and " " not in units.question.term:
+    if candidates.named and " " not in term:
         return units._replace(features=features)
     stems = {stem for word in units.question.words for stem in word.own_stems}
     parameters = [each for unit in features for each in parameters_of(unit, stems)]
@@ -120,21 +134,15 @@ def _page_name_hits(candidates: Candidates, units: Sequence[UnitFeatures]) -> It
             yield Hit(similarity + _prominence(unit), True, load, part=_part_of(unit))
 
 
-def _ranked_hits(candidates: Candidates, ranking: Ranking) -> Iterator[Hit]:
-    """Yield a hit for each ranked unit that comes near enough to the best."""
+def _ranked_hits(candidates: Candidates, source: Source, ranking: Ranking) -> Iterator[Hit]:
+    """Yield a hit for each of a site's ranked units that comes near enough to the best."""
     # Beside a name, the other results are its relatives, and their summaries say the most.
-    question, is_in_package = candidates.units.question, urls.is_package(candidates.pages.site.root)
+    question = candidates.units.question
     previewed = None if candidates.named and " " not in question.term else question
-    is_about_tests, seen = asks_about_tests(question.term), set()
-    for relevance, unit, _ in ranking.units:
-        # Many functions pass the same parameter on, and its text answers only once.
-        is_repeat = bool(unit.part) and (unit.part, unit.lead) in seen
-        seen.add((unit.part, unit.lead))
-        if is_repeat or (is_in_package and not is_about_tests and is_test_helper(unit.name)):
-            continue
-        if relevance >= ranking.units[0].score * _SHARE_OF_BEST_MIN:
-            load = functools.partial(_load, candidates.pages, unit)
-            relevance *= _TRANSLATION_FACTOR if unit.demoted == "translation" else 1
+    for each in ranking.units:
+        if each.source is source and each.score >= ranking.units[0].score * _SHARE_OF_BEST_MIN:
+            load = functools.partial(_load, candidates.pages, unit := each.unit)
+            relevance = each.score * (_TRANSLATION_FACTOR if unit.demoted == "translation" else 1)
             yield Hit(relevance, False, load, previewed, ranking.confidence, _part_of(unit))
 
 
@@ -171,20 +179,42 @@ def _loaded(located: LocatedSection) -> Callable[[], LocatedSection]:
     return lambda: located
 
 
-def _load(pages: PagesRead, features: UnitFeatures) -> LocatedSection | None:
-    """Return the unit that the features describe, or None if its page is unreadable or changed."""
-    page = pages.page(features.path)
+def _load(pages: PagesRead, unit: UnitFeatures, *, in_full: bool = True) -> LocatedSection | None:
+    """Return the unit that some features describe, or None if its page is unreadable or changed.
+
+    Without `in_full`, the outline from which it was indexed will do.
+    """
+    site, outline = pages.site, pages.site.outline(unit.path)
+    page = outline or pages.page(unit.path)
     # An indexed folder may have changed since, and then the features are another unit's.
-    units = page.units[features.position : features.position + 1] if page else ()
-    if not (page and units and (units[0].start, units[0].end) == (features.start, features.end)):
+    found = page.units[unit.position : unit.position + 1] if page else ()
+    if not (page and found and (found[0].start, found[0].end) == (unit.start, unit.end)):
         return None
-    return LocatedSection(pages.site, page, units[0], page.entries[features.position])
+    entry = page.entries[unit.position]
+    if not (outline and in_full):
+        return LocatedSection(site, page, found[0], entry)
+    try:
+        page = site.page(f"{unit.path}#{found[0].anchor}")
+        return LocatedSection(site, page, unit_of(site, page, entry), entry)
+    except ProcessorInavailability as error:
+        pages.failures.append(error)
+        return None
 
 
-def _warn_of_unknown_words(candidates: Candidates) -> None:
-    """Warn if the site, as far as its whole text is known, lacks most of the question's words."""
-    site, words = candidates.pages.site, candidates.units.question.words
-    unknown = [word.spellings[0] for word in words if not word.is_known]
-    if len(unknown) > len(words) / 2 and candidates.units.coverage != "partial":
-        message = f"These words are not in the index of {site.root}: {', '.join(unknown)}."
-        site.context.query.warn(Problem("unknown-words", message, site.root))
+def _warn_of_unknown_words(sites: Sequence[Candidates]) -> None:
+    """Warn if the sites, as far as their whole text is known, lack most of the question's words."""
+    unknown, site = unknown_words(sites), sites[0].pages.site
+    is_sure = all(candidates.units.coverage != "partial" for candidates in sites)
+    if is_sure and len(unknown) > len(sites[0].units.question.words) / 2:
+        where = "any of the sites" if sites[1:] else site.root
+        message = f"These words are not in the index of {where}: {', '.join(unknown)}."
+        site.context.query.warn(Problem("unknown-words", message, None if sites[1:] else site.root))
+
+
+def unknown_words(sites: Sequence[Candidates]) -> list[str]:
+    """Return the words of the question that none of the sites is known to have."""
+    first, *others = (
+        [word.spellings[0] for word in each.units.question.words if not word.is_known]
+        for each in sites
+    )
+    return [word for word in first if all(word in other for other in others)]

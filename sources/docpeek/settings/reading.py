@@ -49,7 +49,7 @@ SEMANTIC = "semantic"
 FLAG_DEFAULTS: dict[str, StrEnum] = {
     CONTENT_FORMAT: ContentFormat.NONE,
     STYLING: Styling.FULL,
-    SEMANTIC: Switch.OFF,
+    SEMANTIC: Switch.ON,
 }
 GLOBAL_ONLY_FLAGS = (SEMANTIC,)  # a project's file may not spend the machine's time
 

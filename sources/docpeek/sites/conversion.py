@@ -68,6 +68,18 @@ def fetch_page(record: SiteRecord, path: str, names: NameTable, reader: Reader) 
     return FetchedPage(record, url, place, download, names.on_page(path), names_for(place, names))
 
 
+def fetch_outline(
+    record: SiteRecord, path: str, names: NameTable, reader: Reader
+) -> FetchedPage | None:
+    """Return the cheaper form of a page that is enough to index it, if its processor has one."""
+    url, outline = f"{record.detection.root}/{path}", processor_named(record.processor).outline
+    with blame(record.processor, url):
+        download = outline(record.detection, path, reader) if outline else None
+    if not download:
+        return None
+    return FetchedPage(record, url, path, download, [], names_for(path, names))
+
+
 def _listed_spelling(place: str, asked: str, names: NameTable) -> str:
     """Return the path that a redirect led to, spelt as the catalogue spells that page.
 

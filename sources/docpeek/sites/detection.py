@@ -63,7 +63,7 @@ def detect(url: str, forced: str | None, reader: Reader, inventory: str = "") ->
         has_shortcut=bool(candidates[name].shortcut),
         has_catalogue_for=bool(candidates[name].catalogue_for),
         has_pages_for=bool(candidates[name].pages_for),
-        has_skim=bool(candidates[name].skim),
+        has_page_list=bool(candidates[name].page_list) and urls.is_local(root),
         language=start.language,
     )
 

@@ -1,4 +1,4 @@
-"""Sites that are read from a stored index, and finding the index that serves a URL."""
+"""Sites that are read from an index, and finding the stored index that serves a URL."""
 
 import os
 import time
@@ -22,6 +22,7 @@ from docpeek.model.errors import (
     UnusableIndex,
     has_flag,
 )
+from docpeek.model.memo import lazy
 from docpeek.sites.context import Context
 from docpeek.sites.detection import detect
 from docpeek.sites.live import LiveSite
@@ -29,11 +30,53 @@ from docpeek.sites.site import Site
 from docpeek.storage.paths import index_path, indexed_roots
 
 if TYPE_CHECKING:
+    from docpeek.storage.cached_index import CachedIndex
     from docpeek.storage.index_file import IndexFile
 
 _OUTDATED_SECONDS = 30 * 86_400  # the age at which a remote site's index earns a warning
 _VERIFY_EVERY_SECONDS = 86_400
 _REFRESH_ADVICE = "Add --refresh to ask the source itself."
+
+
+class AutomaticSite(Site):
+    """A folder or a package, read from the index that docpeek keeps of it in the cache.
+
+    That index has just been brought up to date. `gap` says what there was no time for.
+    """
+
+    def __init__(self, live: LiveSite, index: "CachedIndex", gap: Problem | None) -> None:
+        self.context, self.record, self.index = live.context, live.record, index
+        self._live, self._gap = live, gap
+
+    @property
+    def names(self) -> NameTable:
+        return self._names
+
+    @lazy
+    def _names(self) -> NameTable:
+        return self._live.names.with_lines(self.index.fact("names") or b"")
+
+    @property
+    def coverage(self) -> str:
+        return "partial" if self._gap else "full"
+
+    @property
+    def gap(self) -> Problem | None:
+        return self._gap
+
+    def page(self, path: str) -> AnalysedPage:
+        page, is_outline = self.index.page(urls.page_key(path)) or (None, False)
+        return page if page and not is_outline else self._live.page(path)
+
+    def outline(self, path: str) -> AnalysedPage | None:
+        page, is_outline = self.index.page(urls.page_key(path)) or (None, False)
+        return page if is_outline else None
+
+    def revalidate(self, *places: str | None) -> bool:
+        return False
+
+    def narrowed(self, names: Sequence[str]) -> Site | None:
+        return None if self.record.has_page_list else self._live.narrowed(names)
 
 
 class IndexedSite(Site):

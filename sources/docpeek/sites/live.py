@@ -54,7 +54,6 @@ class LiveSite(Site):
         *,
         detected_by: Collection[str] = (),
         term: str | None = None,
-        is_skimmed: bool = False,
     ) -> None:
         """Check that the caller may read the site. Nothing is fetched yet.
 
@@ -62,12 +61,11 @@ class LiveSite(Site):
             catalogue: One to use in place of the site's own: an index's, or a partial one.
             detected_by: The URLs that were requested to detect the site.
             term: Read only as much of the catalogue as a search for this needs.
-            is_skimmed: Whether `catalogue` is the processor's quick one.
         """
         self.context, self.record, self._given_catalogue = context, record, catalogue
         self.detected_by, self._term = detected_by, term
         context.policy.check(self.root, private=record.private)
-        self._key = record.key + " skimmed" * is_skimmed
+        self._key = record.key
 
     @lazy
     def catalogue(self) -> Derived[NameTable]:
@@ -117,7 +115,8 @@ class LiveSite(Site):
     def list_pages(self) -> PageListing:
         """Return every page that the site lists, which is where indexing starts."""
         reader = self.reader()
-        index = self._try_search_index(self._processor.search_index, reader) or SearchIndex()
+        read = None if self.record.has_page_list else self._processor.search_index
+        index = self._try_search_index(read, reader) or SearchIndex()
         reader.provenance.report_to(self.context.query)
         reader.provenance.include(self.catalogue.provenance)
         links = {*index.pages, *(passage.url.partition("#")[0] for passage in index.passages)}
@@ -181,13 +180,13 @@ class LiveSite(Site):
             return self
         return LiveSite(self.context, self.record, detected_by=self.detected_by, term=term)
 
-    def skimmed(self) -> "LiveSite":
-        """Return the site with its processor's quick catalogue, if it has one."""
-        skim = self.record.has_skim and self._partial_catalogue(lambda p: p.skim)
-        if not (skim and skim.value):
+    def without_titles(self) -> "LiveSite":
+        if not self.record.has_page_list:
             return self
-        catalogue = Derived(skim.value, skim.provenance, skim.made)
-        return LiveSite(self.context, self.record, catalogue, is_skimmed=True)
+        listed = self._partial_catalogue(lambda processor: processor.page_list)
+        assert listed.value
+        catalogue = Derived(listed.value, listed.provenance, listed.made)
+        return LiveSite(self.context, self.record, catalogue)
 
     @property
     def _processor(self) -> Processor:
@@ -204,7 +203,7 @@ class LiveSite(Site):
     ) -> Derived[NameTable | None]:
         """Return a catalogue that costs less than the whole, if the processor can make it.
 
-        `hook` picks the processor's function: `shortcut`, which takes a name, or `skim`.
+        `hook` picks the processor's function: `shortcut`, which takes a name, or `page_list`.
         """
 
         def build(reader: Reader) -> dict[str, Any] | None:

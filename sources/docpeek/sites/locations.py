@@ -47,6 +47,7 @@ class ResolvedLocation(NamedTuple):
     # Of a package's own files: returns the locations that some terms ask for beside them
     related: Callable[[Sequence[str]], list[str]] = lambda terms: []
     is_companion: bool = False  # whether it is one of those
+    is_narrowed: bool = False  # whether `site` is a view with only the names that were asked for
 
 
 def is_url(location: str) -> bool:

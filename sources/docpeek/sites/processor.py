@@ -46,13 +46,16 @@ class Processor:
     probe: Recogniser | None = None  # looks for telltale files, if no `detect` succeeded
     search_index: Callable[[Detection, Reader], SearchIndex | None] | None = None
     download: Callable[[Detection, str, Reader], Download | None] | None = None
-    # The next four are optional ways to answer from less than the whole site.
+    # The next five are optional ways to answer from less than the whole site.
     # For a costly catalogue: a small one that has the given name, if that can be found directly
     shortcut: Callable[[Detection, str, Reader], Catalogue | None] | None = None
     # For a catalogue that takes many requests: its pages, and the names that the term may mean
     catalogue_for: Callable[[Detection, str, Reader], Catalogue] | None = None
-    # For a catalogue that takes converting every page: a quick one, whose roles may be "rough"
-    skim: Callable[[Detection, Reader], Catalogue | None] | None = None
+    # For a catalogue that takes converting every page: the same without the titles on the pages
+    page_list: Callable[[Detection, Reader], Catalogue] | None = None
+    # For pages that are costly to make: a cheaper form with the same anchors and words, to index.
+    # `download` is then also given `path#anchor`, and may return a page with that unit alone.
+    outline: Callable[[Detection, str, Reader], Download | None] | None = None
     # For a search index in pieces: the pages that are likeliest to have the given words
     pages_for: Callable[[Detection, Sequence[str], Reader], Sequence[str] | None] | None = None
     filters: tuple[str, ...] = ("role",)

@@ -65,9 +65,13 @@ class Site(Protocol):
         """Return the site with only as much of its catalogue as a search for the term needs."""
         return self
 
-    def skimmed(self) -> "Site":
-        """Return the site with a quick, rough catalogue that is enough to find and read pages."""
+    def without_titles(self) -> "Site":
+        """Return the site without the titles in its catalogue, if they cost reading every page."""
         return self
+
+    def outline(self, path: str) -> AnalysedPage | None:
+        """Return the cheaper form in which a page was indexed, if it was not indexed as it is."""
+        return None
 
     @property
     def root(self) -> str:

@@ -1,7 +1,6 @@
 """Reading an index: one SQLite file, which is replaced whole and never changed in place."""
 
 import contextlib
-import functools
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -11,31 +10,18 @@ from typing import NamedTuple
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.lexicon import WordTable
-from docpeek.analysis.words import stem
 from docpeek.model import urls
-from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import UnusableIndex
 from docpeek.model.memo import Memo, lazy
 from docpeek.storage import codec, integrity, schema
 from docpeek.storage.migrations import UPGRADES
+from docpeek.storage.search_tables import SearchTables
 
 _PAGES_BYTES = 16 * 2**20  # of decoded pages that one index keeps in memory
-_BEST_UNITS = """
-SELECT rowid FROM search WHERE search MATCH :words AND (
-    NOT :is_filtered OR (SELECT admits(role, domain) FROM units WHERE id = search.rowid))
-ORDER BY bm25(search, 4, 1.5, 1) LIMIT :most
-"""
 _PAGE_FINGERPRINTS = """
 SELECT json_extract(provenance, '$.url') AS url, json_extract(provenance, '$.stamp') FROM pages
 WHERE url != ''
 """
-
-
-class Counts(NamedTuple):
-    """How many of an index's pages and units contain a stem."""
-
-    pages: int = 0
-    units: int = 0
 
 
 class StoredPage(NamedTuple):
@@ -51,7 +37,7 @@ def _memory_of(stored: tuple[AnalysedPage, schema.PageSource] | None) -> int:
     return 2000 + (6 * sum(map(len, stored[0].lines)) if stored else 0)
 
 
-class IndexFile:
+class IndexFile(SearchTables):
     """An index of any supported format, opened for reading.
 
     It holds no connection between calls, so that the file can be replaced under it. Damage raises
@@ -60,6 +46,7 @@ class IndexFile:
 
     def __init__(self, path: Path, root: str, *, verify: bool = True) -> None:
         """Read the facts and the names. `verify` first checks the whole file for damage."""
+        super().__init__()
         self._path, self._root = path, root
         self._upgrade = UPGRADES[schema.FORMAT]
         with self._connection() as database:
@@ -80,7 +67,7 @@ class IndexFile:
         self._pages = Memo(_PAGES_BYTES)
         # The most bytes that it takes in memory
         self.memory = 3 * len(self.names.table) + 300 * len(self.local_fingerprints) + _PAGES_BYTES
-        self.counts = functools.lru_cache(maxsize=1024)(self._read_counts)
+        self.unit_count, self.model = self.facts.units, self.facts.model
 
     def has(self, path: str) -> bool:
         """Return whether the index has a readable page at this path."""
@@ -107,45 +94,24 @@ class IndexFile:
             return StoredPage(*found, [(path, json.loads(links)) for path, links in rows])
 
     @property
-    def page_count(self) -> int:
-        return self.facts.pages
-
-    def pages_with(self, word: str) -> int:
-        """Return how many pages contain the stem of a word."""
-        return self.counts(stem(word)).pages
+    def written(self) -> Sequence[WordTable]:
+        return self._written
 
     @lazy
-    def written(self) -> Sequence[WordTable]:
+    def _written(self) -> Sequence[WordTable]:
         """The site's words as they are written, for a `Lexicon`. Formats 1 and 2 have none."""
         with self._connection() as database:
             return [table] if (table := schema.read_fact(database, "written")) else []
 
-    def spellings(self, word: str) -> Sequence[str]:
-        """Return the stems that a misspelt word may stand for: those with its first letter."""
-        with self._connection() as database:
-            bounds = word[0], word[0] + "\U0010ffff"
-            rows = database.execute("SELECT stem FROM words WHERE stem BETWEEN ? AND ?", bounds)
-            return [row[0] for row in rows]
-
-    def best_units(self, stems: Sequence[str], only: RoleFilter, most: int) -> list[int]:
-        """Return the numbers of the units that match these stems best by BM25, best first."""
-        # Stems are word characters only, so in quotes they are never FTS syntax.
-        words = " OR ".join(f'"{stem}"' for stem in stems)
-        with self._connection() as database:
-            database.create_function("admits", 2, only.admits)
-            arguments = {"words": words, "is_filtered": only.is_set, "most": most}
-            return [row[0] for row in database.execute(_BEST_UNITS, arguments)]
-
     def features(self, numbers: Sequence[int]) -> dict[int, UnitFeatures]:
-        """Return the features of the units with these numbers."""
         with self._connection() as database:
             marks = ",".join("?" * len(numbers))
-            rows = database.execute(
-                f"SELECT id, features FROM units WHERE id IN ({marks})", numbers
-            )
+            select = f"SELECT id, features FROM units WHERE id IN ({marks})"
+            rows = dict(database.execute(select, numbers))
             return {
-                number: codec.decode_features(self._upgrade.features(json.loads(stored)))
-                for number, stored in rows
+                number: codec.decode_features(self._upgrade.features(json.loads(rows[number])))
+                for number in numbers
+                if number in rows
             }
 
     def vectors(self) -> tuple[list[int], list[bytes]]:
@@ -172,11 +138,6 @@ class IndexFile:
                 "Run docpeek index again.",
                 self._root,
             ) from error
-
-    def _read_counts(self, word: str) -> Counts:
-        with self._connection() as database:
-            row = database.execute("SELECT pages, units FROM words WHERE stem = ?", (word,))
-            return Counts(*row.fetchone() or ())
 
     def _read_page(self, key: str) -> tuple[AnalysedPage, schema.PageSource] | None:
         with self._connection() as database:

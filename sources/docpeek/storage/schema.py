@@ -16,7 +16,15 @@ from docpeek.model.errors import UnusableIndex
 # A field with a default can be added to a record without a new format. Any other change to the
 # tables, to the records or to how words are analysed needs one, and an `Upgrade` for the old.
 FORMAT = 3
-SCHEMA = """
+SEARCH_TABLE = """
+CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
+    title, context, body, content='', tokenize="ascii tokenchars '_'");
+"""
+ADD_TEXTS = "INSERT INTO search (rowid, title, context, body) VALUES (?, ?, ?, ?)"
+DROP_TEXTS = (
+    "INSERT INTO search (search, rowid, title, context, body) VALUES ('delete', ?, ?, ?, ?)"
+)
+SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS pages (
     key TEXT PRIMARY KEY, final TEXT NOT NULL, provenance TEXT NOT NULL, run INTEGER NOT NULL,
@@ -31,8 +39,7 @@ CREATE TABLE IF NOT EXISTS words (
     stem TEXT PRIMARY KEY, pages INTEGER NOT NULL, units INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS chunks (unit INTEGER NOT NULL, digest TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS vectors (digest TEXT PRIMARY KEY, vector BLOB NOT NULL);
-CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
-    title, context, body, content='', tokenize="ascii tokenchars '_'");
+{SEARCH_TABLE}
 """
 
 # Where a page came from: a cache header, and a digest of the entries that pointed at the page.

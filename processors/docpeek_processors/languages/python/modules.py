@@ -69,6 +69,8 @@ class Modules(SourceTree):
         self._fields = functools.cache(Fields)
         self._interpreter = Interpreter(site.details.get("interpreter", ""), reader)
         self._starts = tuple(f"{root}." for root in self.roots)
+        self._parsed_ahead: dict[str, ParsedModule] = {}
+        self._postponed: set[str] = set()  # the modules that a listing had no time for
         self._linked: dict[Path, str] = {}  # by folder, the first package that is a link to it
 
     def modules(self) -> dict[str, str]:
@@ -157,6 +159,13 @@ class Modules(SourceTree):
         """Return the package's modules, without folders of mere data."""
         names = [name for root in self.roots for name in self._below(root)]
         self._interpreter.prepare(list(filter(self._is_standard, names)))
+        # The outer modules go first, since the deadline may leave the rest to the next query.
+        outermost = sorted(names, key=lambda name: name.count("."))
+        calls = {name: call for name in outermost if (call := self._parser_call(name))}
+        parsed = self._reader.compute_each(parse_module, list(calls.values()))
+        self._parsed_ahead = dict(zip(calls, parsed, strict=False))
+        self._postponed = calls.keys() - self._parsed_ahead.keys()
+        names = [name for name in names if name not in self._postponed]
         modules = list(filter(None, map(self.read_module, names)))
         real = {each.name for each in modules if each.span or each.is_unread or each.members}
         above = {name[: dot.start()] for name in real for dot in re.finditer(r"\.", name)}
@@ -229,18 +238,26 @@ class Modules(SourceTree):
         compiled = (".so" for n in names if n.endswith(_COMPILED) and n.startswith(f"{stem}."))
         return [suffix for suffix in _SOURCES if stem + suffix in names] or list(compiled)
 
-    def _read(self, name: str) -> ParsedModule | None:
-        place, parsed = self._place(name), None
+    def _parser_call(self, name: str) -> tuple[str, str | None, str | None, bool] | None:
+        """Return the arguments of `parse_module` for a module, or None if it has no source."""
         code, stub = (self._text_of(name, suffix) for suffix in _SOURCES)
-        if place and (code is not None or stub is not None):
-            parsed = parse_module(name, code, stub, is_package=bool(place.folders))
-        elif place:
+        if (place := self._place(name)) and (code is not None or stub is not None):
+            return name, code, stub, bool(place.folders)
+        return None
+
+    def _read(self, name: str) -> ParsedModule | None:
+        if name in self._postponed:
+            return ParsedModule(Symbol(name, "module", is_unread=True))
+        place, parsed = self._place(name), self._parsed_ahead.pop(name, None)
+        if not parsed and (call := self._parser_call(name)):
+            parsed = self._reader.compute(parse_module, *call)
+        elif place and not parsed:
             is_unread = bool(place.suffixes)
             parsed = ParsedModule(
                 Symbol(name, "module", complete=not is_unread, is_unread=is_unread)
             )
         # Of the standard modules that another package only uses, the source tells enough.
-        is_needed = code is None or self.origin(name) == "own"
+        is_needed = self.origin(name) == "own" or self._text_of(name, ".py") is None
         if is_needed and self._is_standard(name) and (found := self._interpreter.describe(name)):
             symbol, statements = parsed or (Symbol(name, "module"), ())
             return ParsedModule(with_description(symbol, found), statements)

@@ -70,9 +70,7 @@ class ParsedModule(NamedTuple):
 
 
 @functools.lru_cache(maxsize=256)  # the pages of one query share their base classes
-def parse_module(
-    name: str, code: str | None, stub: str | None, *, is_package: bool
-) -> ParsedModule:
+def parse_module(name: str, code: str | None, stub: str | None, is_package: bool) -> ParsedModule:
     """Return a module from its source, its stub file, or both."""
     files = ((text, end) for text, end in ((code, ".py"), (stub, ".pyi")) if text is not None)
     parsers = [_Parser(name, *file, is_package) for file in files]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from docpeek.plugin import Download, Reader, checkpoint
 from docpeek_processors.toolkit import file_kinds
-from docpeek_processors.toolkit.documents.pages import with_includes
+from docpeek_processors.toolkit.documents.pages import source_text, with_includes
 from docpeek_processors.toolkit.documents.sections import (
     Documents,
     Section,
@@ -25,31 +25,34 @@ _SHARE_OF_A_COPY = 0.75
 _NAMESAKES_MAX = 20
 
 
-def without_copies(documents: Documents) -> Documents:
+def without_copies(paths: Sequence[str], reader: Reader) -> list[str]:
     """Return the documents without the built pages that add little to a source of their name."""
     sources = defaultdict(list)
-    for path in documents:
+    for path in paths:
         if not re.search(_BUILT, path):
             sources[_base_name(path)].append(path)
 
-    def is_copy(path: str) -> bool:
-        checkpoint()
+    def namesakes(path: str) -> list[str]:
         # guide/index.html is made from guide.md as often as from guide/index.md.
         names = {_base_name(path), _base_name(re.sub(r"/index\.html$", "", path))}
-        namesakes = [source for name in names for source in sources.get(name, ())]
-        if not namesakes:
-            return False
-        words, folders = _words_of(documents[path]), set(path.split("/"))
-        nearest = sorted(namesakes, key=lambda one: (len(folders ^ set(one.split("/"))), one))
+        return [source for name in names for source in sources.get(name, ())]
+
+    def is_copy(path: str) -> bool:
+        checkpoint()
+        words, folders = _words_of(built[path]), set(path.split("/"))
+        nearest = sorted(namesakes(path), key=lambda one: (len(folders ^ set(one.split("/"))), one))
         for source in nearest[:_NAMESAKES_MAX]:
-            known = _words_of(documents[source])
+            known = words_in(source_text(source, reader))
             # A generator adds words of its own.
             if adds_little(words, known) if _is_made_from(path, source) else words <= known:
                 return True
         return False
 
-    copies = {path for path in documents if re.search(_BUILT, path) and is_copy(path)}
-    return {path: sections for path, sections in documents.items() if path not in copies}
+    suspects = [path for path in paths if re.search(_BUILT, path) and namesakes(path)]
+    built = sections_of(reader, suspects, "built pages") if suspects else {}
+    # One that could not be read has had its warning.
+    dropped = {path for path in suspects if path not in built or is_copy(path)}
+    return [path for path in paths if path not in dropped]
 
 
 def _is_made_from(path: str, source: str) -> bool:

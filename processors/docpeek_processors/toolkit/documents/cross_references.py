@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from docpeek.plugin import Download, Reader, checkpoint, markdown
 from docpeek_processors.toolkit import file_kinds
-from docpeek_processors.toolkit.documents import folders, pages, skimming
+from docpeek_processors.toolkit.documents import folders, pages
 from docpeek_processors.toolkit.documents.includes.syntaxes import markdown_code_lines
 from docpeek_processors.toolkit.markdown import anchors
 from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
@@ -22,6 +22,8 @@ _REFERENCE = re.compile(
 )
 # A quick test for whether a text may have any reference.
 _HAS_REFERENCE = re.compile(rf"ref\}}`|project:#|\]\(#?{_NAME}\)")
+# `## Title`, or a title above a line such as `=====`.
+_HEADING = re.compile(r"(?m)^ {0,3}#{1,6} ([^{\n]*)|^(.++)\n(?:={3,}+|-{3,}+) *+$")
 # `.. _name:`
 _RST_LABEL = re.compile(r"\.\. _([^\s`][^`]*): *")
 _LINES_TO_TITLE = 10
@@ -42,7 +44,8 @@ def with_links(file: Download, reader: Reader) -> Download:
     if pages.kind_of(file) != "markdown" or not _HAS_REFERENCE.search(text := file.text):
         return file
     own = _labels_in(file)
-    local = {slug(title) for title, _ in skimming.skim(text, "markdown")}
+    prose = "\n".join(run for is_code, run in _runs(text) if not is_code)
+    local = {slug(markdown.plain_line("".join(title))) for title in _HEADING.findall(prose)}
     local |= set(re.findall(r"""(?:\{[:. \w-]*#|\b(?:id|name)=["'])([\w:.-]+)""", text))
 
     def link(found: re.Match[str]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from docpeek.plugin import Detection, Download, Page, Reader, limits
+from docpeek.plugin import Detection, DocpeekError, Download, Page, Reader, limits
 from docpeek_processors.toolkit import file_kinds
 from docpeek_processors.toolkit.markdown import split_markdown
 from docpeek_processors.toolkit.plain import plain_pages
@@ -43,6 +43,16 @@ def with_includes(file: Download, reader: Reader) -> Download:
     # The includes may have been all that told it from plain text.
     media_type = _RST_TYPE if kind == "rst" else file.media_type
     return Download(file.url, text.encode(errors="replace"), media_type)
+
+
+def source_text(path: str, reader: Reader) -> str:
+    """Return a document's text with its includes filled in, or "" if it cannot be read."""
+    try:
+        return with_includes(file, reader).text if (file := reader.get(path)) else ""
+    except DocpeekError as error:
+        if error.code == "timeout":
+            raise
+        return ""  # converting it will say why
 
 
 def readable_kind_of(file: Download) -> str:

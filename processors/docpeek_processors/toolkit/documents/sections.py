@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from docpeek.plugin import Detection, Download, Page, Passage, Reader, some_of
 from docpeek_processors.toolkit import file_kinds
-from docpeek_processors.toolkit.documents import pages, skimming
+from docpeek_processors.toolkit.documents import pages
 from docpeek_processors.toolkit.markdown import passages_of
 from docpeek_processors.toolkit.plain import plain_pages
 
@@ -35,19 +35,19 @@ Documents = dict[str, list[Section]]  # by path
 _Parsed = tuple[str, list[tuple[str, ...]], str]
 
 
-def sections_of(reader: Reader, paths: Iterable[str], *, skim: bool = False) -> Documents:
+def sections_of(reader: Reader, paths: Iterable[str], name: str = "documents") -> Documents:
     """Return the sections of each document, by its path below the reader's root.
 
-    A file that cannot be read is left out with a warning. With `skim`, sections are only roughly
-    right, and have numbers for anchors.
+    A file that cannot be read is left out with a warning. The cache keeps the last set of
+    files for each `name`.
     """
-    name = f"{'skimmed ' * skim}documents in {reader.root}"
-    parsed = reader.parse_each(name, paths, functools.partial(_parse, reader=reader, skim=skim))
+    name = f"{name} in {reader.root}"
+    parsed = reader.parse_each(name, paths, functools.partial(_parse, reader=reader))
     found, failures = {}, []
     for path, (digest, rows, failure) in parsed.items():
         # `parse_each` watches only the file itself.
         if digest and (file := reader.get(path)) and digest != _with_digest(file, reader)[1]:
-            reparse = functools.partial(_reparse, path, skim)
+            reparse = functools.partial(_reparse, path)
             _, rows, failure = reader.remember(f"{name} {path}", reparse)
         if failure == _NEEDS_BROWSER and _only_displays_others(path, parsed):
             continue
@@ -79,20 +79,17 @@ def _with_digest(file: Download, reader: Reader) -> tuple[Download, str]:
     return whole, "" if whole is file else hashlib.sha256(whole.body).hexdigest()
 
 
-def _reparse(path: str, skim: bool, reader: Reader) -> _Parsed:
+def _reparse(path: str, reader: Reader) -> _Parsed:
     """Parse a file again, since something that it includes has changed."""
-    return _parse(file, reader, skim) if (file := reader.get(path)) else ("", [], "")
+    return _parse(file, reader) if (file := reader.get(path)) else ("", [], "")
 
 
-def _parse(file: Download, reader: Reader, skim: bool) -> _Parsed:
-    """Parse or skim one file."""
+def _parse(file: Download, reader: Reader) -> _Parsed:
+    """Parse one file."""
     file, digest = _with_digest(file, reader)
     if "html" in file.media_type and plain_pages.is_shell(file):
         return "", [], _NEEDS_BROWSER
     try:
-        if skim and (kind := pages.readable_kind_of(file)) in skimming.KINDS:
-            found = enumerate(skimming.skim(file.text, kind))
-            return digest, [(f"#{n}", title, text, "rough") for n, (title, text) in found], ""
         page = pages.split(Detection(reader.root or "", ""), file)
     except file_kinds.Unreadable as error:
         return digest, [], error.cause

@@ -1,0 +1,138 @@
+"""Gathers the candidates of a search from all its sites.
+
+Remote sites are asked side by side. Meanwhile the local ones are indexed one after another, since
+that takes every core, and so that each query finishes some of them.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from docpeek.fetching.resuming import unfinished_warning
+from docpeek.model import urls
+from docpeek.model.entries import RoleFilter
+from docpeek.model.errors import DocpeekError, UnusableIndex
+from docpeek.operations.targets import Outcome, answers_among, open_sites
+from docpeek.search.candidates import Candidates
+from docpeek.search.resolving import resolve
+from docpeek.search.retrieval import is_known_name, retrieve
+from docpeek.search.retrievers import Corpus, load_model
+from docpeek.sites.context import Context
+from docpeek.sites.live import LiveSite
+from docpeek.sites.locations import ResolvedLocation
+from docpeek.sites.site import Site
+
+
+class Gathered(NamedTuple):
+    """The candidates of each site, and the sites that there was no time for."""
+
+    searched: list[tuple[ResolvedLocation, Candidates]]
+    postponed: list[ResolvedLocation]
+
+
+def gather(
+    locations: Sequence[str], context: Context, term: str, only: RoleFilter, *, is_project: bool
+) -> Gathered:
+    """Return the candidates for a term. A site that fails costs a warning, unless all do."""
+    opened = open_sites(locations, context, [term], only)
+    sites = [each for each in opened if isinstance(each, ResolvedLocation)]
+    if is_project:  # a package that has the name at hand spares the listing of all the others
+        sites = [each for each in sites if each.is_narrowed] or sites
+    gatherer = _Gatherer(context, term, only, is_name=any(each.is_narrowed for each in sites))
+    remote = [each for each in sites if urls.is_remote(each.site.root)]
+    local = [each for each in sites if not urls.is_remote(each.site.root)]
+    jobs: list[Callable[[], list[Outcome[Candidates]]]] = [
+        *([lambda: gatherer.from_remote(remote)] if remote else []),
+        *([lambda: gatherer.from_local(local)] if local else []),
+    ]
+    done = context.query.parallel_map(lambda job: job(), jobs)
+    outcomes = [o for each in done for o in (each if isinstance(each, list) else [each])]
+    failures = [each for each in [*opened, *outcomes] if isinstance(each, DocpeekError)]
+    found = [each for each in outcomes if not isinstance(each, DocpeekError)]
+    roots = [each.site.root for each in sites]
+    found.sort(key=lambda pair: roots.index(pair[0].site.root))
+    return Gathered(answers_among([*found, *failures], context), gatherer.postponed)
+
+
+class _Gatherer:
+    """Retrieves one term's candidates. With `is_name`, some site is known to have that name."""
+
+    def __init__(self, context: Context, term: str, only: RoleFilter, *, is_name: bool) -> None:
+        self._context, self._term, self._only, self._is_name = context, term, only, is_name
+        self.postponed: list[ResolvedLocation] = []
+
+    def from_remote(self, sites: list[ResolvedLocation]) -> list[Outcome[Candidates]]:
+        def search(resolved: ResolvedLocation) -> tuple[ResolvedLocation, Candidates]:
+            site = resolved.site.for_term(self._term)
+            return self._retrieve(resolved._replace(site=site), Corpus([site]))
+
+        return self._context.query.parallel_map(search, sites, workers=len(sites))
+
+    def from_local(self, sites: list[ResolvedLocation]) -> list[Outcome[Candidates]]:
+        """Return the candidates of folders and packages, whose words are weighed as one corpus."""
+        query, ready, failures = self._context.query, list[ResolvedLocation](), list[DocpeekError]()
+        for resolved in sorted(sites, key=_work_of) if sites[1:] else sites:
+            try:
+                if ready and query.time_left < 2 * query.reserve and _work_of(resolved):
+                    self.postponed.append(resolved)
+                else:
+                    ready.append(resolved._replace(site=self._searchable(resolved)))
+            except DocpeekError as error:
+                failures.append(error)
+        for each in self.postponed:
+            fact = f"{each.site.root} is not indexed yet."
+            query.warn(unfinished_warning(fact, each.site.root, self._context.fetcher))
+        corpus = Corpus([each.site for each in ready])
+        found = query.parallel_map(lambda each: self._retrieve(each, corpus), ready, workers=1)
+        return [*found, *failures]
+
+    def _searchable(self, resolved: ResolvedLocation) -> Site:
+        """Return a local site with its index, unless the term is a name that needs none."""
+        site, term = resolved.site, _qualified_by_subpath(resolved, self._term)
+        if not isinstance(site, LiveSite) or resolved.is_narrowed:
+            return site
+        if " " in term and not self._is_name:  # before indexing has used up the time to fetch it
+            load_model(self._context)
+        if self._is_name or is_known_name(site.without_titles(), term, self._only):
+            return site
+        from docpeek.indexing.automatic import with_automatic_index
+
+        return with_automatic_index(site, term)
+
+    def _retrieve(
+        self, resolved: ResolvedLocation, corpus: Corpus
+    ) -> tuple[ResolvedLocation, Candidates]:
+        site, term = resolved.site, _qualified_by_subpath(resolved, self._term)
+        try:
+            return resolved, retrieve(site, term, self._only, corpus, is_name=self._is_name)
+        except UnusableIndex as error:  # the damage lay in a part that opening does not read
+            self._context.query.warn(error.problem)
+            resolved = resolved._replace(site=LiveSite(self._context, site.record))
+            site = resolved.site if urls.is_remote(site.root) else self._searchable(resolved)
+            found = retrieve(site, term, self._only, Corpus([site]), is_name=self._is_name)
+            return resolved._replace(site=site), found
+
+
+def _work_of(resolved: ResolvedLocation) -> int:
+    """Return roughly how much a local site has left to index: 0, or else a number of files."""
+    from docpeek.apis.code import code_of
+    from docpeek.indexing.automatic import has_finished_index
+
+    site = resolved.site
+    if not isinstance(site, LiveSite) or resolved.is_narrowed or has_finished_index(site):
+        return 0
+    try:
+        return 1 + sum(1 for _ in code.tree.files()) if (code := code_of(site)) else 1
+    except DocpeekError:  # indexing it will say what is wrong
+        return 1
+
+
+def _qualified_by_subpath(resolved: ResolvedLocation, term: str) -> str:
+    """Return the term as a name in the module that the location points at, if that has it.
+
+    In `npm:zod/mini`, `string` becomes `zod/mini.string`. Any other term stays as it is.
+    """
+    site = resolved.site
+    if not (resolved.place and urls.is_package(site.root)) or " " in term:
+        return term
+    name = f"{site.record.detection.project}/{resolved.place}{site.names.language.separator}{term}"
+    return name if resolve(site, name) else term
