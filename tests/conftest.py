@@ -7,7 +7,7 @@ import hypothesis
 import pytest
 
 import generators
-from helpers import REPOSITORY, TINY, write
+from helpers import REPOSITORY, TINY, configure, write
 from packages import PackageIndex
 from servers import Web
 
@@ -32,7 +32,7 @@ def pytest_addoption(parser):
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """An empty cache, no settings, a project of its own, and no way to reach another host."""
+    """An empty cache, a search by words, a project of its own, and no way to reach another host."""
     for kind in ("CACHE", "CONFIG", "DATA"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / "home" / kind.lower()))
     for name in list(os.environ):
@@ -49,6 +49,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    configure("")
     monkeypatch.chdir(write(tmp_path / "project", {".git/HEAD": ""}))
     resolve = socket.getaddrinfo
 

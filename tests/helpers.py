@@ -115,6 +115,10 @@ def settings_file():
 
 
 def configure(text):
+    """Write the global settings. Searches go by words, unless those name a model or the flag."""
+    if "semantic" not in text:
+        flags = '[flags]\nsemantic = "off"\n'
+        text = text.replace("[flags]\n", flags) if "[flags]\n" in text else f"{text}\n{flags}"
     write(settings_file().parent, {"settings.toml": text})
 
 

@@ -13,6 +13,7 @@ from docpeek_cli.output import print_error, write_json
 
 # The module of `docpeek_cli.commands` that holds each command, in the order of the help.
 _COMMANDS = {
+    "ask": "queries",
     "search": "queries",
     "query-content": "queries",
     "query-inventory": "queries",
@@ -50,6 +51,7 @@ class _LazyGroup(click.Group):
     cls=_LazyGroup,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=example(
+        "ask how do I retry a failed request",
         "search https://docs.python.org/3/ list files in a folder",
         "query-content https://docs.python.org/3/ --content-id pathlib.Path.iterdir",
     ),

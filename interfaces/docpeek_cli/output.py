@@ -31,7 +31,7 @@ def pop_presentation(options: dict[str, Any]) -> Presentation:
     form = options.pop("form")
     style = facade.configured_style(facade.load_settings(Path.cwd()), options.pop("content_format"))
     hints = facade.Hints(
-        extract="Extract one in full with: docpeek query-content --content-id ID",
+        extract="Extract one in full with: docpeek query-content LOCATION --content-id ID",
         resume="Add --offset {offset} for the rest.",
         part="Add --part NAME to extract one part alone.",
     )

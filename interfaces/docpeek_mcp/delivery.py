@@ -42,7 +42,8 @@ def hints_for(preferences: Preferences) -> facade.Hints:
         None: "",
     }
     return facade.Hints(
-        f"{call} with a content_id to get one in full.{choosing[preferences.interactive]}",
+        f"{call} with a content_id and its location to get one in full."
+        + choosing[preferences.interactive],
         f"{call} with the same content_id and offset={{offset}} for the rest.",
     )
 

@@ -21,10 +21,10 @@ from docpeek_mcp.roots import Roots
 
 # Codex shows only the first line up front.
 _INSTRUCTIONS = """\
-Look up a library's API or documentation, in the version that the project uses: call query_content \
-with a location and a term, then with a result's content_id.
-1. Browse: give a location (docs URL, folder or package name) and a term (a name or a question). \
-You get short previews, each with a content_id.
+Look up a library's API or documentation, in the version that the project uses: first call \
+query_content with only a term, then with a result's content_id.
+1. Browse: a term (a question, a name or a pasted error) searches the project's dependencies. Add \
+a location (docs URL, folder or package name) to search that. You get short previews.
 2. Extract: call again with one content_id to get that object or section in full. Add part to get \
 only one parameter, "examples", or in a package "source".
 pypi:NAME and npm:NAME read the package itself. To check that an API exists, use query_inventory \
@@ -144,7 +144,7 @@ def build_server(
         offline: bool = False,
         format: Form = None,
     ) -> Answer:
-        """Search documentation. With a term: ranked previews, each with a content_id.
+        """Search documentation. Try a term alone first: it searches the project's dependencies.
         With a content_id, or a page's link as the location: that object or section in full.
         """
         arguments = _arguments(locals())

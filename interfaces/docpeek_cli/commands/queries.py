@@ -41,6 +41,21 @@ _browsing = options.together(
 
 
 @click.command(
+    epilog=options.example("ask how do I retry a failed request", "ask pd.read_csv skip bad lines")
+)
+@click.argument("words", nargs=-1, required=True)
+@_browsing
+def ask(words: tuple[str, ...], **arguments: Any) -> None:
+    """Search the project's dependencies for some words.
+
+    WORDS are a question, a name or a pasted error. A package's name or import alias among them
+    narrows the search, and a traceback goes to the package that raised. This is query-content with
+    no location.
+    """
+    _search("", words, arguments)
+
+
+@click.command(
     epilog=options.example(
         "search https://docs.python.org/3/ read a file line by line",
         "search django@4.2 filter with OR --pick",
@@ -49,14 +64,12 @@ _browsing = options.together(
 @click.argument("location")
 @click.argument("words", nargs=-1, required=True)
 @_browsing
-def search(words: tuple[str, ...], **arguments: Any) -> None:
+def search(location: str, words: tuple[str, ...], **arguments: Any) -> None:
     """Browse a site for some words, which need no quotes.
 
     This is query-content with WORDS as its term. Put -- before words with a leading dash.
     """
-    if not (term := " ".join(words)).strip():
-        raise InvalidRequest("Give some words to search for.")
-    _show_content(**arguments, term=term)
+    _search(location, words, arguments)
 
 
 @click.command(
@@ -176,6 +189,12 @@ def _show(query: Callable[..., facade.Result], arguments: dict[str, Any]) -> Non
     """Run a query with a command's arguments, and show its result."""
     presentation = output.pop_presentation(arguments)
     output.show(_run(query, arguments, presentation), presentation)
+
+
+def _search(location: str, words: tuple[str, ...], arguments: dict[str, Any]) -> None:
+    if not (term := " ".join(words)).strip():
+        raise InvalidRequest("Give some words to search for.")
+    _show_content(**arguments, location=location, term=term)
 
 
 def _show_content(pick: bool, file: Path | None, **arguments: Any) -> None:

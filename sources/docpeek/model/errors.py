@@ -164,6 +164,7 @@ CODES = {
     "installed-fallback": ProblemFlag.HARMLESS,
     "site-only": ProblemFlag.HARMLESS,
     "ambiguous-name": ProblemFlag.HARMLESS,
+    "not-installed": ProblemFlag.HARMLESS,
     "other-services": ProblemFlag.HARMLESS,
     # Requests
     "not-found": ProblemFlag.NO_SITE,

@@ -5,7 +5,7 @@ import contextvars
 import functools
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import TypeVar
 
 from docpeek.model import urls
@@ -111,6 +111,10 @@ class Query:
             first, *others = (failure for failure in new if failure.code == code)
             more = f" The same goes for {len(others)} more." if others else ""
             self._warnings[Problem(code, first.message + more, first.location)] = True
+
+    def withdraw(self, codes: Container[str]) -> None:
+        """Take back the warnings with these codes, which were about an earlier search."""
+        self._warnings = {w: is_gap for w, is_gap in self._warnings.items() if w.code not in codes}
 
     def report_progress(self, message: str) -> None:
         """Tell the caller what the query is doing, if the caller asked for progress."""

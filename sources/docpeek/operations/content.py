@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from docpeek.model.entries import RoleFilter
-from docpeek.model.errors import ContentNotFound, InvalidRequest
+from docpeek.model.errors import AccessDenied, ContentNotFound, InvalidRequest
 from docpeek.operations import content_ids
 from docpeek.operations.arguments import as_list, check_number, checked_term, searched_term
 from docpeek.operations.assets import ASSET_MARK, extract_asset
@@ -15,6 +15,7 @@ from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import locations_of, open_location, site_info
 from docpeek.rendering.documents import ContentDocument, ContentQueryResult
 from docpeek.search.matching import narrowed_to
+from docpeek.sites.context import Context
 from docpeek.sites.locations import PROJECT
 from docpeek.sites.site import Site
 
@@ -74,14 +75,15 @@ def query_content(
                     "content ID, in place of the term."
                 )
             only = RoleFilter(role, domain)
-            if not (location.strip() or also):
+            if not (location or also):
                 from docpeek.operations.asking import ask
 
                 return ask(context, typed, term, only, results_max, size)
+            location = location or PROJECT
             locations, is_project = locations_of(location, also, context), location == PROJECT
             return browse(context, locations, term, only, results_max, size, is_project=is_project)
         if content_id:
-            locations = [location, *as_list(also)]
+            locations = [location or _location_of(content_id, context), *as_list(also)]
             resolved, name = content_ids.open_id(content_id, locations, context)
             if name.endswith(PARTS_MARK):
                 name, part = name.removesuffix(PARTS_MARK), part or PARTS
@@ -101,6 +103,18 @@ def query_content(
             )
         sites, warnings = (site_info(resolved._replace(site=site)),), context.query.warnings
         return ContentQueryResult(site.root, term, (document,), sites, warnings, _is_extract=True)
+
+
+def _location_of(content_id: str, context: Context) -> str:
+    """Return the dependency that an ID belongs to, if it is a plain name such as `numpy.sum`."""
+    if "." not in content_id or content_id.startswith("./"):  # no base64 has a dot
+        return ""
+    from docpeek.operations.asking import location_of_name
+
+    try:
+        return location_of_name(content_id, context)
+    except (InvalidRequest, AccessDenied):  # there is no project to look in
+        return ""
 
 
 def _extract_revalidating(

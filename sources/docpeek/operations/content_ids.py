@@ -138,8 +138,8 @@ def _open_plain_name(
         return resolved, _sole_object(name, entries, resolved.site)
     site = resolved.site.for_term(name)
     raise ContentNotFound(
-        f"{shorten(name, 60)!r} is no name that {site.root} lists, and no content ID: "
-        f"it is not base64 of text. {nearest_advice(site, name, 'Search for it with a term.')}",
+        f"{shorten(name, 60)!r} is no name that {site.root} lists, and no content ID. "
+        f"{nearest_advice(site, name, 'Search for it with a term.')}",
         site.root,
         "bad-id",
     )

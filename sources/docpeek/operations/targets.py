@@ -44,11 +44,11 @@ def locations_of(location: str, also: Sequence[str], context: Context) -> list[s
     """Return a query's distinct locations, with `@project` replaced by its dependencies."""
     given = [os.fspath(location), *as_list(also)]
     if PROJECT in given:
-        from docpeek.packages.ecosystems import direct_dependencies
+        from docpeek.packages.project import declared_dependencies
 
         context.policy.check(f"{urls.INSTALLED}:")
         at = given.index(PROJECT)
-        given[at : at + 1] = direct_dependencies(context)
+        given[at : at + 1] = [location for _, location in declared_dependencies(context)]
     limits.SITES.check(len(given), "The query")
     return list(dict.fromkeys(given))
 
@@ -75,7 +75,7 @@ def open_sites(
         site = narrowed_to(resolved.site, names, only)
         return resolved._replace(site=site, is_narrowed=site is not resolved.site)
 
-    visits = context.query.parallel_map(visit, locations, workers=len(locations))
+    visits = context.query.parallel_map(visit, locations, workers=limits.SITES.most)
     opened = (o for each in visits for o in (each if isinstance(each, list) else [each]))
     return list({o if isinstance(o, DocpeekError) else o.site.root: o for o in opened}.values())
 

@@ -61,6 +61,8 @@ class Ecosystem:
     has_shortcut: ClassVar[bool] = False
     # The files that declare dependencies, for messages.
     manifests: ClassVar[tuple[str, ...]] = ()
+    # The suffixes of a project's own code, in which `import_aliases` looks.
+    code_suffixes: ClassVar[tuple[str, ...]] = ()
     # The environment variables that it or its client reads, with spaces between, since some MCP
     # hosts pass on only those that are named. `KIT_*` stands for any such that is set.
     variables: ClassVar[str] = ""
@@ -120,6 +122,18 @@ class Ecosystem:
 
     def related(self, files: PackageFiles, terms: Sequence[str]) -> list[str]:
         """Return the locations that are searched beside a package, since a term asks for them."""
+        return []
+
+    def import_names(self, files: PackageFiles) -> list[str]:
+        """Return what code calls a package when it imports it."""
+        return [files.name]
+
+    def import_aliases(self, code: str) -> Iterable[tuple[str, str]]:
+        """Return each name that some code gives a package or its module, with its import name."""
+        return ()
+
+    def packages_in_trace(self, text: str) -> list[str]:
+        """Return the packages that a pasted stack trace passes through, the innermost first."""
         return []
 
     def index_for(self, name: str, wanted: VersionRequest) -> str:
@@ -240,21 +254,3 @@ def _pins(
         except (SettingsError, ProcessorInavailability) as error:
             errors[ecosystem] = error
     return pins, errors
-
-
-def direct_dependencies(context: Context) -> list[str]:
-    """Return the locations of the dependencies in the nearest folder that declares any."""
-    lent = PackageContext(context, [])
-    ecosystems = [kind(lent) for kind in ecosystem_types(context)]
-    for folder in lent.folders:
-        names: list[str] = []
-        for each in ecosystems:
-            with blame(each.prefix, str(folder), "ecosystem"):
-                names += each.dependencies(folder)
-        if names:
-            return list(dict.fromkeys(names))
-    *others, last = [manifest for each in ecosystems for manifest in each.manifests] or ["manifest"]
-    raise InvalidRequest(
-        f"No dependencies are declared in a {', '.join(others)} or {last} at or "
-        f"above {context.project}. Run docpeek inside the project, or name the sites."
-    )

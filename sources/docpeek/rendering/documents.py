@@ -6,7 +6,7 @@ The style shapes only what surrounds a document. Its own text is never restyled.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from docpeek.model import ids, markdown
+from docpeek.model import ids, markdown, urls
 from docpeek.model.errors import Problem
 from docpeek.rendering.reports import Part, Report, Result, SiteInfo, closing_notes
 from docpeek.rendering.style import Style
@@ -99,7 +99,9 @@ def content_notes(result: ContentQueryResult, style: Style) -> str:
     elif documents and hints.extract and not result._is_extract and style.verbosity != "compact":
         has_parts = any(document.part for document in documents)
         hint = f"{hints.extract}\n\n{hints.part}" if has_parts else hints.extract
-    return closing_notes(result.sites, result.warnings, style, hint)
+    # Previews give their places relative to the root, which they name only if there are several.
+    names_root = not result._is_extract and any(not document.site for document in documents)
+    return closing_notes(result.sites, result.warnings, style, hint, names_root=names_root)
 
 
 def document_facts(document: ContentDocument, style: Style) -> list[str]:
@@ -129,11 +131,15 @@ def _text_part(document: ContentDocument, rank: int | None, style: Style) -> Par
     """Lay out a preview, which has a rank, or an extract, which has none."""
     name = (style.literal if document._is_prose else style.code)(document._headline)
     title = f"{name} ({', '.join(document_facts(document, style))})"
-    fields = [("Content ID", document.content_id)]
+    shown_id = short_id(document) if rank else document.content_id
+    fields = [("Content ID", shown_id)]
     if document.defined_at:  # a symbol's URL leads nowhere that its ID does not
         fields.insert(0, ("Defined at", document.defined_at))
-    elif style.verbosity != "compact":
+    elif style.verbosity == "verbose" or (style.verbosity == "standard" and not rank):
         fields.insert(0, ("URL", document.url))
+    elif style.verbosity == "standard" and not shown_id.startswith("./"):
+        root = ids.split(ids.text_of(document.content_id))[0]
+        fields.insert(0, ("Page", document.url.partition("#")[0].removeprefix(f"{root}/") or "/"))
     if document.site:
         fields.insert(0, ("Site", document.site))
     blocks = [style.heading(f"{rank}. {title}", 2) if rank else style.heading(title)]
@@ -192,6 +198,16 @@ def _file_part(document: ContentDocument, style: Style) -> Part:
     if style.content_format == ContentFormat.MIME:  # the part's headers say it all
         return part
     return part._replace(body=f"{head}\n\n{style.block(document.content)}")
+
+
+def short_id(document: ContentDocument) -> str:
+    """Return the name or the `./path` that does for a preview's ID beside its location.
+
+    One of several sites on the web keeps its full ID, since its root may not be enough to open it.
+    """
+    root, name = ids.split(ids.text_of(document.content_id))
+    is_enough = root and not (document.site and urls.is_remote(document.site))
+    return name if is_enough and not ids.text_of(name) else document.content_id
 
 
 def is_extracted_by_name(document: ContentDocument) -> bool:

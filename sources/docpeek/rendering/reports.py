@@ -21,6 +21,7 @@ _COVERAGE = {
     "partial": "only part of the site was searched",
 }
 _SEPARATOR = re.compile(r"---\s.*\s---\s*")  # a line such as "--- pathlib.Path ---"
+_SITES_MAX = 8  # that get a line of their own
 _BASE64_WIDTH = 76  # characters a line, as MIME asks
 
 
@@ -102,10 +103,18 @@ def render(result: Result, style: Style) -> str:
 
 
 def closing_notes(
-    sites: Sequence[SiteInfo], warnings: Sequence[Problem], style: Style, hint: str = ""
+    sites: Sequence[SiteInfo],
+    warnings: Sequence[Problem],
+    style: Style,
+    hint: str = "",
+    *,
+    names_root: bool = False,
 ) -> str:
     """Return the end of an answer: the sites worth a mention, the warnings, and what to do next."""
-    lines = [describe_site(site, style) for site in sites if _is_notable(site, style)]
+    names_root &= style.verbosity != "compact"
+    lines = [describe_site(s, style) for s in sites if names_root or _is_notable(s, style)]
+    if len(lines) > _SITES_MAX + 1 and style.verbosity != "verbose":
+        lines[_SITES_MAX:] = [f"And {len(lines) - _SITES_MAX} more sites."]
     lines += [style.field(f"Warning ({warning.code})", warning.message) for warning in warnings]
     return clean("\n\n".join([*lines, hint] if hint else lines))  # warnings quote terms and servers
 

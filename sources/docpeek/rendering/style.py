@@ -25,7 +25,7 @@ _VERBOSITIES = {
 class Hints(NamedTuple):
     """The sentences that say what to do next, in the words of one interface."""
 
-    extract: str = "Ask again with a content ID to get one of these in full."
+    extract: str = "Ask again with a content ID and its location to get one of these in full."
     resume: str = "Ask again with offset {offset} for the rest."
     part: str = "Give a part's name as `part`, with the content ID, to get it alone."
 

@@ -1,7 +1,8 @@
 """The ecosystem of JavaScript and TypeScript: npm, pnpm, Yarn and Bun."""
 
 import functools
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from os.path import isfile
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,11 @@ from docpeek_processors.toolkit.semver import semver_range
 from docpeek_processors.toolkit.types_packages import twin_of
 
 _NODE = "@types/node"
+# `import _ from "lodash"`, `import * as z from "zod"`, `const _ = require("lodash")`
+_ALIAS = re.compile(
+    rf"""\b(?:import|const|let|var) +(?:\* +as +)?([\w$]+) *(?:from|= *require\() *["']({NAME})"""
+)
+_FRAME = re.compile(rf"node_modules/({NAME})/(?:(?!node_modules/)[^\s:])+:\d+")
 
 
 class Npm(Ecosystem):
@@ -50,6 +56,7 @@ class Npm(Ecosystem):
     prefix = client.PREFIX
     processor = "npm"
     manifests = (MANIFEST,)
+    code_suffixes = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs")
     variables = """
         NPM_CONFIG_USERCONFIG NPM_CONFIG_REGISTRY npm_config_registry PREFIX
         NPM_TOKEN NODE_AUTH_TOKEN NODE_EXTRA_CA_CERTS NPM_CONFIG_*
@@ -120,6 +127,12 @@ class Npm(Ecosystem):
         if not folder:
             raise UnresolvedName("it is not in the project's node_modules")
         return PackageFiles(name, version_in(folder), f"it is in {folder}", {"folder": str(folder)})
+
+    def import_aliases(self, code: str) -> Iterable[tuple[str, str]]:
+        return ((found[1], found[2]) for found in _ALIAS.finditer(code))
+
+    def packages_in_trace(self, text: str) -> list[str]:
+        return list(dict.fromkeys(found[1] for found in _FRAME.finditer(text.replace("\\", "/"))))
 
     def index_for(self, name: str, wanted: VersionRequest) -> str:
         return registry_for(name, decisive_source(self._sources(name), wanted))

@@ -4,6 +4,7 @@ A query about an installed package needs only `environment`, so the rest is impo
 """
 
 import functools
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -40,6 +41,13 @@ if TYPE_CHECKING:
     from docpeek_processors.ecosystems.python.pip import PipRequest
 
 _PYTHON = "python"  # the name that stands for the language and its standard library
+# `import numpy as np`, `import matplotlib.pyplot as plt`, `from matplotlib import pyplot as plt`
+_ALIAS = re.compile(r"(?m)^[ \t]*(?:from|import) +(\w+)[\w.]*(?: +import +\w+)? +as +(\w+)")
+# A frame in an installed or a standard module, by Python, IPython or pytest
+_FRAME = re.compile(
+    r"(?i)[/\\](?:(?:site|dist)-packages|python3[\d.t]*|lib)[/\\](?!(?:site|dist)-packages|python3)"
+    r"(\w+)(?:[/\\][\w/\\]+)?\.pyx?(?:\", line |:)\d"
+)
 
 
 class Python(Ecosystem):
@@ -50,6 +58,7 @@ class Python(Ecosystem):
     processor = "installed"
     has_shortcut = True
     manifests = ("pyproject.toml", "Pipfile", "requirements.txt")
+    code_suffixes = (".py",)
     variables = """
         VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV UV_PROJECT_ENVIRONMENT WORKON_HOME
         POETRY_CACHE_DIR POETRY_CONFIG_DIR POETRY_VIRTUALENVS_PATH UV_CONFIG_FILE UV_NO_CONFIG
@@ -170,6 +179,16 @@ class Python(Ecosystem):
         from docpeek_processors.ecosystems.python.aws import services_asked_for
 
         return services_asked_for(files, terms, self.context)
+
+    def import_names(self, files: PackageFiles) -> list[str]:
+        return files.details["modules"].split()
+
+    def import_aliases(self, code: str) -> Iterable[tuple[str, str]]:
+        return ((alias, module) for module, alias in _ALIAS.findall(code))
+
+    def packages_in_trace(self, text: str) -> list[str]:
+        # Of chained exceptions, the last is the one that is searched for.
+        return list(dict.fromkeys(reversed(_FRAME.findall(text.rpartition("Traceback (")[2]))))
 
     def index_for(self, name: str, wanted: VersionRequest) -> str:
         return self._request(name, wanted).release.source

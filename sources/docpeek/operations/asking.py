@@ -1,0 +1,74 @@
+"""Answers a question that comes with no location from the project's dependencies."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+
+from docpeek.model import limits, urls
+from docpeek.model.entries import RoleFilter
+from docpeek.model.errors import Problem
+from docpeek.model.text import some_of
+from docpeek.operations.browsing import browse
+from docpeek.operations.documents import Size
+from docpeek.packages.project import Dependency, Mention, dependencies_of, mentions_in, raisers_in
+from docpeek.rendering.documents import ContentQueryResult
+from docpeek.sites.context import Context
+
+_DOUBTS = ("no-matches", "weak-match", "unknown-words")
+
+
+def ask(
+    context: Context, typed: str, term: str, only: RoleFilter, results_max: int, size: Size
+) -> ContentQueryResult:
+    """Search the dependencies that a term is about, or else all of them, as one ranking.
+
+    `typed` is the term as it was given, with any traceback.
+    """
+    query, dependencies = context.query, _dependencies(context)
+
+    def search(some: Sequence[Dependency], words: str) -> ContentQueryResult:
+        locations = list(dict.fromkeys(each.location for each in some))
+        result = browse(context, locations, words, only, results_max, size, is_project=True)
+        # Forty packages that had nothing to say would take more room than the answer.
+        wanted = {each.site for each in result.documents} | {gap.location for gap in query.gaps}
+        sites = tuple(site for site in result.sites if site.location in wanted)
+        return dataclasses.replace(result, term=term, sites=sites or result.sites)
+
+    if raisers := raisers_in(typed, dependencies):
+        return search(raisers, term)
+    if mentions := mentions_in(term, dependencies, context.project):
+        result = search([each.dependency for each in mentions], _with_real_names(term, mentions))
+        is_doubtful = any(warning.code in _DOUBTS for warning in result.warnings)
+        if any(mention.is_sure for mention in mentions) or not is_doubtful:
+            return result
+        query.withdraw(_DOUBTS)
+    # Where nothing is installed, the releases are all that there is to read.
+    installed = [each for each in dependencies if each.is_installed] or dependencies
+    if missing := [each for each in dependencies if each not in installed]:
+        names = some_of([each.name for each in missing])
+        message = (
+            f"These dependencies are not installed, and were not searched: {names}. "
+            "Install them, or name one in the question."
+        )
+        query.warn(Problem("not-installed", message))
+    limits.DEPENDENCIES.check(len(installed), "The project")
+    return search(installed, term)
+
+
+def location_of_name(name: str, context: Context) -> str:
+    """Return the location of the dependency that a full name starts with, or "" if none is sure."""
+    mentions = mentions_in(name, _dependencies(context), context.project)
+    return mentions[0].dependency.location if mentions and mentions[0].is_sure else ""
+
+
+def _dependencies(context: Context) -> list[Dependency]:
+    context.policy.check(f"{urls.INSTALLED}:")
+    return dependencies_of(context)
+
+
+def _with_real_names(term: str, mentions: Sequence[Mention]) -> str:
+    """Return a question with each package called as its site is, which a search then leaves out."""
+    for dependency, word, _ in mentions if " " in term else ():
+        if "." not in word:
+            term = re.sub(rf"(?<![\w.-]){re.escape(word)}(?![\w-]|\.\w)", dependency.name, term)
+    return term
