@@ -10,6 +10,7 @@ class Web:
         self.requests = []  # (path, headers)
         self.statuses = []
         self.routes = {}  # by path, or "*": a function that answers in place of the folder
+        self.describe = reply(405)  # answers a HEAD request
         self.stopping = threading.Event()
         web = self
 
@@ -24,6 +25,10 @@ class Web:
                 web.requests.append((self.path, self.headers))
                 route = web.routes.get(self.path) or web.routes.get("*")
                 route(self) if route else self.serve_file()
+
+            def do_HEAD(self):
+                web.requests.append((self.path, self.headers))
+                web.describe(self)
 
             def serve_file(self):
                 super().do_GET()

@@ -77,7 +77,7 @@ def test_each_page_of_a_large_indexed_folder_is_watched(tmp_path):
     assert query(folder, "barnacle").sites[0].coverage == "full"
     write(folder, {"p7.html": page(definition("f7", "A barnacle."))})
     result = query(folder, "barnacle")
-    assert codes(result)[0] == "outdated-index" and result.sites[0].coverage != "full"
+    assert (codes(result), result.documents[0].name) == (["outdated-index"], "f7")
 
 
 def test_a_sitemap_in_more_parts_than_are_read_is_not_the_whole_site(serve, tmp_path):

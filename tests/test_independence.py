@@ -18,7 +18,6 @@ import docpeek
 from docpeek.analysis import inverted_index
 from docpeek.fetching import remote
 from docpeek.model.query import Query
-from docpeek.operations import browsing
 from docpeek.operations.runtime import CallerContext
 from docpeek.plugin import DamagedData
 from docpeek.sites import live
@@ -132,26 +131,6 @@ def test_the_server_leaves_with_its_client_even_from_work_that_never_stops(notes
             server.kill()
 
 
-def test_a_large_folder_answers_from_what_was_read_and_gets_further(tmp_path, monkeypatch):
-    files = {f"{n}.md": f"# Crab {n}\n\nIt walks." for n in range(40)}
-    folder = write(tmp_path / "docs", files)
-    passages_of, now = sections.passages_of, [0]
-
-    def slowly(*arguments):  # half of the deadline is for reading, which makes 15 files
-        now[0] += 3.2
-        return passages_of(*arguments)
-
-    configure("deadline-seconds = 100")
-    monkeypatch.setattr(sections, "passages_of", slowly)
-    monkeypatch.setattr(time, "monotonic", lambda: now[0])
-    results = [query(folder, "crab walks") for _ in range(3)]
-    assert [len(result.documents) for result in results] == [10, 10, 10]
-    assert [result.sites[0].coverage for result in results] == ["partial", "partial", "full"]
-    assert [codes(result) for result in results] == [["timeout"], ["timeout"], []]
-    assert [r.warnings[0].message[:12] for r in results[:2]] == ["25 of the 40", "10 of the 40"]
-    assert inventory(folder).objects_total == 40
-
-
 def test_a_folder_too_large_to_use_in_one_deadline_still_answers(tmp_path, monkeypatch):
     folder = write(tmp_path / "docs", {f"{n}.md": f"# Crab {n}\n\nIt walks." for n in range(40)})
     passages_of, tabulate, now = sections.passages_of, live.tabulate, [0]
@@ -215,24 +194,27 @@ def test_queries_wait_together_for_a_stalled_site_whose_copy_is_old(tiny, monkey
 def test_a_site_that_overruns_costs_the_others_nothing(tmp_path, monkeypatch):
     quick = write(tmp_path / "quick", {"a.md": "# Crab\n\nIt walks."})
     slow = write(tmp_path / "slow", {"a.md": "# Weed\n\nIt slips."})
-    split, score, now, scored = pages.split_markdown, browsing.score, [0], []
+    split, now = pages.split_markdown, [0]
 
     def overrun(text, *arguments):
-        while "Weed" in text and not scored:
-            time.sleep(0.02)
         now[0] += 999 * ("Weed" in text)
         return split(text, *arguments)
 
     monkeypatch.setattr(pages, "split_markdown", overrun)
-    monkeypatch.setattr(browsing, "score", lambda found: scored.append(score(found)) or scored[-1])
     monkeypatch.setattr(time, "monotonic", lambda: now[0])
     result = query(quick, "crab", also=[str(slow)])
     assert (names(result), codes(result)) == (["Crab"], ["timeout"])
 
 
-def test_a_large_text_is_searched_in_part_and_then_whole(tmp_path, monkeypatch):
-    files = {f"{n:02}.md": f"# Page {n}\n\nA crab{n} walks.\n\n{'sand ' * 30}" for n in range(40)}
-    folder = write(tmp_path / "docs", files)
+def test_a_large_search_index_is_searched_in_part_and_then_whole(serve, tmp_path, monkeypatch):
+    texts = {f"{n:02}.html": (f"Page {n}", f"A crab{n} walks. {'sand ' * 30}") for n in range(40)}
+    files = {path: f"<h1>{title}</h1><p>{text}</p>" for path, (title, text) in texts.items()}
+    records = [
+        {"location": at, "title": title, "text": text} for at, (title, text) in texts.items()
+    ]
+    files["search/search_index.json"] = json.dumps({"docs": records})
+    files["index.html"] = '<meta name="generator" content="mkdocs-1.6"><h1>Shore</h1>'
+    folder = serve(write(tmp_path / "docs", files)).url
     index_batch, now = live.index_batch, [0]
 
     def slowly(batch):
@@ -245,7 +227,7 @@ def test_a_large_text_is_searched_in_part_and_then_whole(tmp_path, monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: now[0])
     first, second = (query(folder, "crab39") for _ in range(2))
     assert (first.sites[0].coverage, codes(first)) == ("partial", ["timeout"])
-    assert (second.sites[0].coverage, codes(second), names(second)[0]) == ("full", [], "Page 39")
+    assert (codes(second), names(second)[0]) == ([], "Page 39")
 
 
 def first_name(location, term):

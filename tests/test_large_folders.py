@@ -1,4 +1,4 @@
-"""A folder with so many documents that a search only skims most of them."""
+"""A folder of many documents, whose titles are not all read for a name."""
 
 import json
 

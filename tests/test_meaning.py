@@ -1,5 +1,6 @@
 """Searching by meaning, with and without an index."""
 
+import hashlib
 import os
 import shutil
 
@@ -18,7 +19,8 @@ from helpers import (
     settings_file,
     write,
 )
-from models import write_model
+from models import HUB_NAME, write_model
+from servers import reply
 
 
 @pytest.fixture
@@ -33,36 +35,76 @@ def without_extra(tmp_path):
     return os.environ | {"PYTHONPATH": str(shadow)}
 
 
-def test_the_flag_brings_meaning_to_a_site_a_folder_and_an_index(
-    tiny, tiny_folder, model, tmp_path
-):
+def test_meaning_is_on_for_a_site_a_folder_and_an_index(tiny, tiny_folder, model, tmp_path):
     notes = write(tmp_path / "notes", {"a.md": "# Ebb\n\nLet it out.", "b.md": "# Flow\n\nAll in."})
     indexed = shutil.copytree(tiny_folder, tmp_path / "indexed")
     cli("index", indexed)
     places = [tiny.url, tiny_folder, indexed, notes]
-    assert [names(query(place, "drain")) for place in places] == [[]] * 4
-    cli("set-feature-flag", "semantic", "on")
     assert [names(query(place, "drain")) for place in places] == [["tiny.ebb"]] * 3 + [["Ebb"]]
     cli("set-feature-flag", "semantic", "off")
-    assert names(query(notes, "drain")) == []
+    assert [names(query(place, "drain")) for place in places] == [[]] * 4
 
 
 def test_vectors_are_cached_and_follow_an_edit(tiny_folder, model):
-    query(tiny_folder, "drain")
-    before = set(cache_files())
-    cli("set-feature-flag", "semantic", "on")
     first = query(tiny_folder, "drain")
-    made = {path: path.stat().st_ino for path in set(cache_files()) - before}
-    assert made and query(tiny_folder, "drain") == first
+    made = {path: path.stat().st_ino for path in cache_files()}
+    assert query(tiny_folder, "drain") == first
     assert {path: path.stat().st_ino for path in made} == made  # a write replaces the file
     write(tiny_folder, {"api.html": page("<h1>API</h1>" + definition("tiny.ebb", "Let it in."))})
     assert codes(query(tiny_folder, "drain")) == ["no-matches"]
     cli("cache", "clear", tiny_folder)
-    assert not set(made) & set(cache_files())
+    assert not cache_files()
+
+
+@pytest.fixture
+def hub(serve, tmp_path):
+    """A stand-in for the model hub, and an environment in which the hub's client asks it."""
+    web = serve(write_model(tmp_path / "hub" / HUB_NAME / "resolve/main").parents[3])
+
+    def describe(handler):
+        file = tmp_path / "hub" / handler.path.lstrip("/")
+        found = {"ETag": f'"{hashlib.sha1(file.name.encode()).hexdigest()}"', "X-Repo-Commit": "0" * 40}
+        found["Content-Length"] = file.stat().st_size if file.exists() else 0
+        missing = {"X-Error-Code": "EntryNotFound"}
+        reply(*((200, b"", found) if file.exists() else (404, b"", missing)))(handler)
+
+    web.describe = describe
+    (tmp_path / "hub" / HUB_NAME / "resolve" / ("0" * 40)).symlink_to("main")
+    configure(f"semantic-model = '{HUB_NAME}'")
+    variables = {"HF_ENDPOINT": web.url, "HF_HUB_OFFLINE": "0", "HF_HOME": str(tmp_path / "hf")}
+    return web, os.environ | variables
+
+
+def ask_for_water(folder, environment, *flags):
+    result = cli_json("search", folder, "let the water out", *flags, env=environment)
+    assert result["documents"]
+    return [warning["code"] for warning in result["warnings"] if warning["code"] != "weak-match"]
+
+
+def test_the_first_question_fetches_the_model_once_and_says_so(tiny_folder, hub):
+    web, environment = hub
+    assert not cli_json("search", tiny_folder, "tiny.ebb", env=environment)["warnings"]
+    assert ask_for_water(tiny_folder, environment, "--offline") == ["semantic-unavailable"]
+    assert not web.requests
+    assert ask_for_water(tiny_folder, environment) == ["model-fetched"]
+    web.forget()
+    assert ask_for_water(tiny_folder, environment) == []
+    assert not web.requests
+
+
+@pytest.mark.parametrize("fault", ["fails", "stalls"])
+def test_a_hub_that_is_down_is_asked_once_and_words_answer(tiny_folder, hub, fault):
+    web, environment = hub
+    working, web.describe = web.describe, reply(503) if fault == "fails" else web.stall
+    for _ in range(2):
+        assert ask_for_water(tiny_folder, environment) == ["semantic-unavailable"]
+    assert len(web.requests) == 1
+    web.describe = working
+    cli("set-feature-flag", "semantic", "on", env=environment)
+    assert ask_for_water(tiny_folder, environment) == []
 
 
 def test_a_name_needs_no_model(tiny_folder, model, without_extra):
-    cli("set-feature-flag", "semantic", "on")
     for _ in ("live", "indexed"):
         name, question = (
             cli_json("query-content", tiny_folder, term, env=without_extra)
@@ -73,10 +115,10 @@ def test_a_name_needs_no_model(tiny_folder, model, without_extra):
         cli("index", tiny_folder, "--semantic")
 
 
-def test_the_flag_stays_off_if_its_model_cannot_be_had(model, without_extra):
+def test_setting_the_flag_fails_if_its_model_cannot_be_had(model, without_extra):
     before = settings_file().read_text()
     turn_on = "set-feature-flag", "semantic", "on"
-    assert ".[semantic]" in cli(*turn_on, env=without_extra, status=1).stderr
+    assert "docpeek[semantic]" in cli(*turn_on, env=without_extra, status=1).stderr
     (model / "tokenizer.json").unlink()
     assert "semantic-model" in cli(*turn_on, status=1).stderr
     assert settings_file().read_text() == before
@@ -84,18 +126,14 @@ def test_the_flag_stays_off_if_its_model_cannot_be_had(model, without_extra):
 
 def test_a_project_cannot_set_the_flag(tiny_folder, model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    cli("set-feature-flag", "semantic", "off")
     assert "set-feature-flag" in cli("set-project-flag", "semantic", "on", status=2).stderr
     write(tmp_path, {".docpeek.toml": '[flags]\nsemantic = "on"'})
     assert codes(query(tiny_folder, "drain")) == ["ignored-setting", "no-matches"]
 
 
-def test_setup_recommends_the_flag_until_it_is_on(model):
-    assert "semantic on" in cli("setup", "codex").stderr
-    cli("set-feature-flag", "semantic", "on")
-    assert "semantic" not in cli("setup", "codex").stderr
-
-
 def test_an_index_finds_what_words_miss_and_nothing_is_embedded_twice(tiny_folder, model):
+    cli("set-feature-flag", "semantic", "off")
     assert codes(query(tiny_folder, "drain")) == ["no-matches"]
     assert "2 embedded" in cli("index", tiny_folder, "--semantic").stdout
     assert [names(query(tiny_folder, term)) for term in ("drain", "fill")] == [
@@ -116,7 +154,7 @@ def test_an_index_finds_what_words_miss_and_nothing_is_embedded_twice(tiny_folde
 
 
 def test_stored_vectors_find_a_unit_among_more_than_a_query_could_embed(tmp_path, model):
-    sections = "".join(f"## Rock {number}\n\nIt is dry.\n\n" for number in range(400))
+    sections = "".join(f"## Rock {number}\n\nIt is dry.\n\n" for number in range(1100))
     text = f"# Shore\n\n{sections}## Ebb\n\nLet it out."
     folder = write(tmp_path / "docs", {"a.md": text})
     cli("index", folder, "--semantic")
@@ -125,5 +163,5 @@ def test_stored_vectors_find_a_unit_among_more_than_a_query_could_embed(tmp_path
 
 def test_without_the_extra_index_says_what_to_install(tiny_folder, without_extra):
     done = cli("index", tiny_folder, "--semantic", env=without_extra, status=1)
-    assert ".[semantic]" in done.stderr
+    assert "docpeek[semantic]" in done.stderr
     assert "Indexed" in cli("index", tiny_folder, env=without_extra).stdout

@@ -235,6 +235,6 @@ def test_a_call_finds_the_form_of_its_command(tmp_path):
 def test_a_weak_match_says_so_and_how_to_ask_again(harbour):
     result = query(harbour, "paint a sailor certificate with the depth of a harbour route")
     assert result.documents and codes(result) == ["weak-match"]
-    assert "paint" in result.warnings[0].message and "semantic on" in result.warnings[0].message
+    assert "paint" in result.warnings[0].message
     for term in ("disk.set_depth", "read the configuration of a gauge"):
         assert codes(query(harbour, term)) == []

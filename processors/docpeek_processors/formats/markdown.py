@@ -26,7 +26,7 @@ _FRONT_PAGES = """
 # In a folder with more HTML pages, an API description is only one of a site's downloads.
 _PAGES_BESIDE_A_DESCRIPTION = 4
 # A line that may be a title or a declaration: after `#`, `<h2>`, `title:` or `..`, or underlined
-_TITLE = r"(?im)^(?:\W*+(?:(?<=[#.] )|(?<=<)h\d|title\b).*{0}|.*{0}.*\n *[^\w\s]{{3}})"
+_TITLE = r"""(?im)^(?:[ \t>"]*+(?:#|<h\d|title\b|\.\. ).*{0}|(?=.*+\n *[^\w\s]{{3}}).*{0})"""
 
 
 def _probe(start: Start, reader: Reader) -> Detection | None:

@@ -7,12 +7,12 @@ again only if one of its files has changed.
 import collections
 import contextlib
 import functools
+import itertools
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from docpeek.analysis.analysed_page import unlisted_entries
 from docpeek.analysis.name_table import lines_of
@@ -23,10 +23,16 @@ from docpeek.fetching.derived import known_fingerprint, versioned_key
 from docpeek.fetching.download import is_page_link
 from docpeek.fetching.resuming import unfinished_warning
 from docpeek.model import limits, urls
-from docpeek.model.errors import DocpeekError, Problem, ProblemFlag, UnusableIndex, has_flag
+from docpeek.model.errors import DocpeekError, Problem, UnusableIndex
 from docpeek.model.query import checkpoint
-from docpeek.model.text import some_of
-from docpeek.sites.conversion import FetchedPage, fetch_outline, fetch_page
+from docpeek.sites.conversion import (
+    FetchedPage,
+    fetch_outline,
+    fetch_page,
+    no_content,
+    unread_cause,
+    unread_files,
+)
 from docpeek.sites.indexed import AutomaticSite
 from docpeek.sites.live import LiveSite
 from docpeek.storage.cached_index import CachedIndex, PageRows, PageState, rows_of
@@ -88,6 +94,10 @@ def _updated(site: LiveSite, index: CachedIndex, term: str) -> AutomaticSite:
         gap = _Update(site, index).run(term)
     for code, message in index.fact("warnings") or ():
         fetcher.query.warn(Problem(code, message, site.root))
+    if (listed := site.catalogue.provenance).is_cut_short:
+        gap = gap or listed.failures[-1]
+    if not (index.unit_count or gap or site.names.has_inventory):
+        raise no_content(site.root, fetcher.query)
     return AutomaticSite(site, index, gap)
 
 
@@ -113,7 +123,7 @@ class _Update:
                 paths, self._waiting = self._in_order(self._waiting, term), []
                 self._read(paths)
         except DocpeekError as error:
-            if error.code != "timeout":
+            if error.code != "timeout" or not self._current:
                 raise
         # A page that is out of date is worse than none.
         self._index.remove(self._stored.keys() - self._current.keys())
@@ -167,37 +177,37 @@ class _Update:
 
     def _read(self, paths: Sequence[str]) -> None:
         """Read pages and store them in batches, until only the time for answering is left."""
-        query, batch, since = self._query, list[_Outcome](), time.monotonic()
+        query, root, since = self._query, self._site.root, time.monotonic()
+        outcomes, batch = self._outcomes(paths), list[_Outcome]()
         try:
-            with contextlib.ExitStack() as block:
-                for done, outcome in enumerate(self._outcomes(paths)):
-                    if not done:  # with no page there is no answer, so the first has all the time
-                        block.enter_context(query.computing(self._site.root, -query.reserve))
-                    batch.append(outcome)
-                    if time.monotonic() > since + _BATCH_SECONDS:
-                        self._store(batch)
-                        since = time.monotonic()
-                    count = f"{len(self._current) + len(batch):,} of {len(self._seen):,} pages"
-                    query.report_progress(f"Indexing {self._site.root}: {count}")
+            while True:
+                # With no page there is no answer, so the first may take all the time.
+                with query.computing(root, -query.reserve if self._current or batch else 0):
                     checkpoint()
+                    if not (outcome := next(outcomes, None)):
+                        return
+                batch.append(outcome)
+                count = f"{len(self._current) + len(batch):,} of {len(self._seen):,} pages"
+                query.report_progress(f"Indexing {root}: {count}")
+                if time.monotonic() > since + _BATCH_SECONDS:
+                    self._store(batch)
+                    batch, since = [], time.monotonic()
         finally:
+            outcomes.close()
             self._store(batch)
 
     def _store(self, batch: list[_Outcome]) -> None:
-        """Store a batch, and empty it."""
-        outcomes, batch[:] = batch[:], []
-        self._index.store(outcomes)
-        for state, _ in outcomes:
-            self._current[urls.page_key(state.path)] = state
-            self._add(state.leads_to)
+        self._index.store(batch)
+        self._current |= {urls.page_key(state.path): state for state, _ in batch}
+        self._add(path for state, _ in batch for path in state.leads_to)
 
-    def _outcomes(self, paths: Sequence[str]) -> Iterator[_Outcome]:
+    def _outcomes(self, paths: Sequence[str]) -> Generator[_Outcome, None, None]:
         """Yield what becomes of each page. Workers take over once there proves to be much to do."""
         tasks, size = map(self._task, paths), 0
         for task, task_size in tasks:
             # The first pages are the smallest, so what remains is at least as much for each.
             if (size := size + task_size) > _BYTES_IN_PROCESS or task_size * len(paths) > 2**20:
-                rest = (each for some in ([task], (t for t, _ in tasks)) for each in some)
+                rest = itertools.chain([task], (each for each, _ in tasks))
                 yield from self._site.context.fetcher.workers.run_in_order(rest)
             else:
                 yield task()
@@ -221,10 +231,12 @@ class _Update:
         is_plain = len(sources) <= _SOURCES_MAX and not warnings
         state = PageState(path, entries, sources if is_plain else {})
         if isinstance(fetched, DocpeekError):
-            return functools.partial(_failed, state, fetched), 0
+            return functools.partial(
+                _as_it_is, state._replace(failure=unread_cause(fetched, site.root))
+            ), 0
         state = state._replace(content=entries + digest(fetched.download.body))
         if (old := self._stored.get(urls.page_key(path))) and old.content == state.content:
-            return functools.partial(_unchanged, old._replace(sources=state.sources)), 0
+            return functools.partial(_as_it_is, old._replace(sources=state.sources)), 0
         options = _Options(bool(outline), not site.names.complete, site.record.has_page_list)
         return functools.partial(_convert, state, fetched, options), len(fetched.download.body)
 
@@ -232,16 +244,8 @@ class _Update:
         """Return the code and the message of each warning that every search should repeat."""
         site = self._site
         own = (w for w in self._warnings if w not in site.catalogue.provenance.warnings)
-        flaws = [(warning.code, warning.message) for warning in own]
-        # A dead link is no page, and neither is a file that a folder does not have.
-        failed = sorted(
-            f"{unquote(state.path)} ({state.failure[1]})"
-            for state in self._current.values()
-            if state.failure and state.failure[0] not in ("missing-page", "no-content")
-            if not has_flag(state.failure[0], ProblemFlag.NO_PAGE)
-        )
-        message = f"These files of {site.root} cannot be read, and were not searched: "
-        return flaws + [("unread-files", f"{message}{some_of(failed, 3)}.")] * bool(failed)
+        causes = {state.path: state.failure for state in self._current.values() if state.failure}
+        return [(each.code, each.message) for each in (*own, *unread_files(site.root, causes))]
 
 
 class _Options(NamedTuple):
@@ -259,7 +263,7 @@ def _convert(state: PageState, fetched: FetchedPage, options: _Options) -> _Outc
     except DocpeekError as error:
         if error.code == "timeout":
             raise
-        return _failed(state, error)
+        return state._replace(failure=unread_cause(error, fetched.record.detection.root)), None
     if urls.page_key(page.path) != urls.page_key(state.path):
         return state._replace(leads_to=[page.path]), None
     links = list(filter(is_page_link, page.links)) if options.follows_links else []
@@ -269,11 +273,7 @@ def _convert(state: PageState, fetched: FetchedPage, options: _Options) -> _Outc
     return state._replace(leads_to=links), rows_of(page, names, is_outline=options.is_outline)
 
 
-def _failed(state: PageState, error: DocpeekError) -> _Outcome:
-    return state._replace(failure=(error.code, getattr(error, "cause", str(error)))), None
-
-
-def _unchanged(state: PageState) -> _Outcome:
+def _as_it_is(state: PageState) -> _Outcome:
     return state, None
 
 

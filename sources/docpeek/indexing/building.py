@@ -24,6 +24,7 @@ from docpeek.indexing.tables import build_tables, embed_site
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, Problem, ProblemFlag, UnusableIndex, has_flag
 from docpeek.model.text import some_of
+from docpeek.sites.conversion import unread_files
 from docpeek.sites.live import LiveSite, PageListing
 from docpeek.sites.registry import plugins
 from docpeek.storage import codec, schema
@@ -84,6 +85,8 @@ def build_index(
             if not is_last_pass:
                 raise Redeployed
         failures = refresh.failures
+        for warning in unread_files(site.root, refresh.unread):
+            query.warn(warning)
         progress("Building the search tables", 0, 0)
         pages, units, names = build_tables(
             database, site.names, workers, lacks_titles=site.record.has_page_list
@@ -104,7 +107,7 @@ def build_index(
                 url for url, fingerprint in listing.provenance.fingerprints.items() if fingerprint
             ],
             model=model.name if model else None,
-            stamps=_watched_files(site),
+            stamps=_watched_files(site) | crawler.included,
             used_login=_uses_login(site) or (earlier.used_login and is_any_kept),
             secrets=repeated_secrets(secrets, _stored_text(database, site, names)),
         )

@@ -28,7 +28,7 @@ from docpeek.model.errors import (
     has_flag,
 )
 from docpeek.model.workers import Workers
-from docpeek.sites.conversion import FetchedPage, fetch_page
+from docpeek.sites.conversion import FetchedPage, fetch_page, unread_cause
 from docpeek.sites.site import Site
 from docpeek.storage import codec
 from docpeek.storage.schema import PageSource
@@ -64,6 +64,7 @@ class Visit(NamedTuple):
     source: PageSource | None = None
     page: PackedPage | None = None
     problem: Problem | None = None
+    cause: str = ""  # of the problem, in a few words, if it leaves a real page unread
 
 
 class _Changed(NamedTuple):
@@ -135,6 +136,7 @@ class Crawler:
     def __init__(self, site: Site, workers: Workers) -> None:
         self._site, self._workers = site, workers
         self._admit, self._outages = _robots_gate(site), _OutageDetector(site)
+        self.included: dict[str, str] = {}  # the fingerprints of what a folder's documents rest on
         self._largest = 0  # the bytes of the largest page that the workers have had
 
     def are_as_stored(self, pages: Sequence[PageSource]) -> bool:
@@ -211,8 +213,11 @@ class Crawler:
             return Visit(path, known | reader.source)  # its date and ETag may be new
         except DocpeekError as error:
             self._outages.note_failure(error)
-            return Visit(path, problem=error.problem)
+            return _failed(path, error, site.root)
         self._outages.note_answer(reader.source)
+        if site.record.has_page_list:
+            self.included |= reader.provenance.fingerprints
+            reader.provenance.report_to(site.context.query)
         if (source := reader.source_of(fetched.download) | {"entries": entries}) == known:
             return Visit(path, source)
         self._largest = max(self._largest, len(fetched.download.body))
@@ -224,7 +229,11 @@ def _convert(path: str, source: PageSource, fetched: FetchedPage) -> Visit:
     try:
         return Visit(path, source, pack_page(fetched.convert()))
     except DocpeekError as error:
-        return Visit(path, problem=error.problem)
+        return _failed(path, error, fetched.record.detection.root)
+
+
+def _failed(path: str, error: DocpeekError, root: str) -> Visit:
+    return Visit(path, problem=error.problem, cause=unread_cause(error, root))
 
 
 def pack_page(page: AnalysedPage) -> PackedPage:

@@ -90,6 +90,7 @@ class RefreshPass:
         self._imported = self._keys_where("converter = ?", IMPORTED)
         self.changed = 0  # how many pages are new or changed
         self.failures: list[Failure] = []
+        self.unread: dict[str, str] = {}  # why some of a folder's documents cannot be read, by path
 
     def read(self, paths: Sequence[str], crawler: Crawler, progress: Progress) -> None:
         """Visit these pages and those that they lead to, and drop the stored ones that are gone."""
@@ -185,6 +186,8 @@ class RefreshPass:
         if page := visit.page:
             store_page(database, key, page, visit.source, self._run, self._converter)
             self.changed += 1
+        elif visit.problem and self._site.record.has_page_list:  # it lists any file, unseen
+            self.unread |= {visit.path: visit.cause} if visit.cause else {}
         elif visit.problem:
             is_kept = self._keep_old_copy(key, visit.problem)
             self.failures.append(Failure(visit.path, visit.problem, key in self._listed, is_kept))

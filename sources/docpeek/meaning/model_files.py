@@ -12,6 +12,8 @@ from docpeek.fetching.fetcher import Fetcher
 from docpeek.model.errors import DocpeekError, Problem
 from docpeek.model.query import POLL_SECONDS
 
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # the hub's client reads it when imported
+
 # Where a model may keep its weights, the preferred file first
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"

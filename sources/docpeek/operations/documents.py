@@ -7,6 +7,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from docpeek.analysis import signatures
+from docpeek.analysis.categories import is_stock_heading
+from docpeek.analysis.features import subject_of
 from docpeek.analysis.summaries import summary_line
 from docpeek.apis.definitions import paragraphs
 from docpeek.model import ids, markdown, roles, truncation, version_notes
@@ -158,6 +160,9 @@ def _page_title(section: LocatedSection) -> str:
 
 
 def _title_with_page(section: LocatedSection, title: str) -> str:
-    """Return a section's title, after its page's if it is as short as "Examples"."""
-    is_section = section.entry.is_heading and section.unit != section.page.units[0]
+    """Return a section's title, after its subject if it is like "Examples", or else is short."""
+    page, position = section.page, section.page.layout.positions.get(section.unit)
+    if position and is_stock_heading(title):
+        return f"{shorten(subject_of(page.layout, position), _TITLE_WIDTH)} › {title}"
+    is_section = section.entry.is_heading and section.unit != page.units[0]
     return f"{_page_title(section)} › {title}" if is_section and len(title.split()) < 3 else title

@@ -11,6 +11,7 @@ from docpeek.fetching.resuming import unfinished_warning
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import DocpeekError, UnusableIndex
+from docpeek.model.query import CONVERTING_OVERTIME
 from docpeek.operations.targets import Outcome, answers_among, open_sites
 from docpeek.search.candidates import Candidates
 from docpeek.search.resolving import resolve
@@ -78,6 +79,7 @@ class _Gatherer:
                     ready.append(resolved._replace(site=self._searchable(resolved)))
             except DocpeekError as error:
                 failures.append(error)
+                query.extend(-CONVERTING_OVERTIME)  # it may have overrun the others' time to answer
         for each in self.postponed:
             fact = f"{each.site.root} is not indexed yet."
             query.warn(unfinished_warning(fact, each.site.root, self._context.fetcher))

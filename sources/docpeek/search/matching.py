@@ -29,6 +29,7 @@ from docpeek.sites.site import Site, members_of
 # The similarity of a match that is not found by comparing names:
 _RESOLVED = 0.92  # the object that was meant, under another name
 _ALIASED = 0.98  # the same, where the site itself lists that name
+_TITLED = 0.8  # at least, where a heading is the name and nothing else
 _GUESSED = 0.7  # low enough to be shown with a warning
 _TYPO = 0.8  # a factor, for one edit
 _ANY_MATCH = 0.01  # a threshold that only keeps out what does not match at all
@@ -78,7 +79,11 @@ def narrowed_to(site: Site, terms: Sequence[str], only: RoleFilter) -> Site:
     if not view:
         return site
     matches = (match_names(view, term, only) for term in terms)
-    return view if all(each and each[0].similarity >= _RESOLVED for each in matches) else site
+    return view if all(each and _is_sure(each[0]) for each in matches) else site
+
+
+def _is_sure(match: Match) -> bool:
+    return match.similarity >= (_TITLED if match.entry.is_heading else _RESOLVED)
 
 
 def members_for(site: Site, term: str) -> list[SiteEntry]:

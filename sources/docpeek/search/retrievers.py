@@ -119,7 +119,9 @@ class IndexRetriever:
 
     def _by_words(self, question: Question, only: RoleFilter) -> list[int]:
         """Return the numbers of the best units for the question's words and their synonyms."""
-        own = (stem for word in question.words for stem in word.own_stems)
+        own = [stem for word in question.words for stem in word.own_stems]
+        forms = {form for word in question.words for form in (*word.stems, *word.abbreviations)}
+        own += self._site.index.compounds_of(forms)
         synonyms = (stem for word in question.words for stem in word.stems[1:])
         stems = self._rarest(own, _POSTINGS_MAX, 2) + self._rarest(synonyms, _POSTINGS_MAX // 6, 0)
         return self._site.index.best_units(stems, only, self.vocabulary.quota) if stems else []

@@ -1,6 +1,8 @@
 """Fetches one page of a site, and has its processor convert it to an analysed page."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from docpeek.analysis.analysed_page import AnalysedPage, PageNames, analyse_page, names_for
 from docpeek.analysis.name_table import NameTable
@@ -8,7 +10,9 @@ from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
 from docpeek.model import limits, urls
 from docpeek.model.entries import SiteEntry, SiteRecord
-from docpeek.model.errors import AccessDenied, ContentNotFound, DamagedData
+from docpeek.model.errors import AccessDenied, ContentNotFound, DamagedData, DocpeekError, Problem
+from docpeek.model.query import Query
+from docpeek.model.text import some_of
 from docpeek.sites.registry import blame, processor_named
 
 
@@ -46,9 +50,7 @@ def fetch_page(record: SiteRecord, path: str, names: NameTable, reader: Reader) 
     with blame(record.processor, url):
         download = fetch(site, path, reader) if fetch else reader.page(url)
     if not (download or path or names.pages) and urls.is_local(url):
-        causes = " ".join(each.message for each in reader.fetcher.query.left_out_of(site.root))
-        causes = causes or "Its documents are empty. Give another folder."
-        raise ContentNotFound(f"{url} has no page that can be read. {causes}", url, "no-content")
+        raise no_content(site.root, reader.fetcher.query)
     if not download:
         raise ContentNotFound(
             f"{url} does not exist on the site. Search for the subject instead.",
@@ -66,6 +68,30 @@ def fetch_page(record: SiteRecord, path: str, names: NameTable, reader: Reader) 
     limits.PAGE.check(len(download.body), url)
     place = _listed_spelling(place, path, names)
     return FetchedPage(record, url, place, download, names.on_page(path), names_for(place, names))
+
+
+def no_content(root: str, query: Query) -> ContentNotFound:
+    """Return the error for a folder without a page, with the causes that the query has met."""
+    causes = " ".join(each.message for each in query.left_out_of(root))
+    causes = causes or "Its documents are empty. Give another folder."
+    return ContentNotFound(
+        f"{root}/ has no page that can be read. {causes}", f"{root}/", "no-content"
+    )
+
+
+def unread_cause(error: DocpeekError, root: str) -> str:
+    """Return why one of a local site's files cannot be read, or "" if it is no page anyway."""
+    leads_away = error.code == "outside-root" and urls.relative(root, error.location or "") is None
+    if leads_away or error.code in ("missing-page", "no-content", "not-a-page"):
+        return ""
+    return str(getattr(error, "cause", error))
+
+
+def unread_files(root: str, causes: Mapping[str, str]) -> list[Problem]:
+    """Return the one warning about the files that cannot be read, if any. They go by path."""
+    named = some_of([f"{unquote(path)} ({causes[path]})" for path in sorted(causes)])
+    message = f"These files of {root} cannot be read, and were not searched: {named}. "
+    return [Problem("unread-files", f"{message}Mend them, or rename them.", root)] * bool(causes)
 
 
 def fetch_outline(

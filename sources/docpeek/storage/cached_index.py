@@ -13,16 +13,18 @@ import sqlite3
 import threading
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
-from docpeek.analysis.features import UnitFeatures
+from docpeek.analysis.features import UnitFeatures, with_split_name
 from docpeek.analysis.lexicon import WordTable, WrittenWords
 from docpeek.analysis.links import CONTEXTS_MAX
+from docpeek.analysis.words import split_names, stem
 from docpeek.model import urls
 from docpeek.model.errors import UnusableIndex
+from docpeek.model.memo import lazy
 from docpeek.storage import codec, schema
 from docpeek.storage.integrity import DAMAGE_ERRORS
 from docpeek.storage.search_tables import SearchTables, search_columns
@@ -35,7 +37,7 @@ PRAGMA cache_size = -16000;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS states (page INTEGER PRIMARY KEY, state BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS pages (
-    page INTEGER UNIQUE, names BLOB NOT NULL, written BLOB NOT NULL, content BLOB NOT NULL);
+    page INTEGER UNIQUE, names BLOB NOT NULL, words BLOB NOT NULL, content BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS units (
     id INTEGER PRIMARY KEY AUTOINCREMENT, page INTEGER NOT NULL, position INTEGER NOT NULL,
     role TEXT NOT NULL, domain TEXT NOT NULL, features BLOB NOT NULL);
@@ -61,7 +63,7 @@ class PageState(NamedTuple):
     sources: Mapping[str, str]  # the fingerprints of its files; none if those are too many
     content: str = ""  # a digest of what was converted
     leads_to: Sequence[str] = ()  # the pages that it adds to those that the catalogue lists
-    failure: Sequence[str] = ()  # the code and the message of why it cannot be read
+    failure: str = ""  # why it cannot be read
 
 
 class PageRows(NamedTuple):
@@ -69,7 +71,7 @@ class PageRows(NamedTuple):
 
     content: bytes
     names: bytes  # the lines that it adds to the name table
-    written: bytes
+    words: bytes  # as they are written, and its objects' own names
     units: list[tuple[int, str, str, bytes]]
     texts: list[tuple[str, str, str]]
     links: list[tuple[int, str | None, int, str]]
@@ -90,7 +92,7 @@ def rows_of(page: AnalysedPage, names: bytes, *, is_outline: bool) -> PageRows:
     return PageRows(
         _pack((codec.encode_page(page), is_outline)),
         names,
-        pickle.dumps(WrittenWords([" ".join(page.lines)])),
+        pickle.dumps((WrittenWords([" ".join(page.lines)]), {u.name_words for u in page.features})),
         [
             (u.position, u.role, u.domain, marshal.dumps((tuple(u), anchors[u.position])))
             for u in page.features
@@ -127,6 +129,15 @@ class CachedIndex(SearchTables):
     def written(self) -> Sequence[WordTable]:
         return [table] if (table := self.fact("written")) else []
 
+    @lazy
+    def _splits(self) -> Mapping[str, str]:
+        """The words of the names that are compounds, which only the whole vocabulary can tell."""
+        return self.fact("splits") or {}
+
+    def compounds_of(self, stems: Collection[str]) -> list[str]:
+        pieces = ((name, map(stem, words.split())) for name, words in self._splits.items())
+        return [stem(name) for name, some in pieces if sum(p in stems for p in some) > 1]
+
     def features(self, numbers: Sequence[int]) -> dict[int, UnitFeatures]:
         with self._connection() as database:
             select = "SELECT page, features FROM units WHERE id = ?"
@@ -138,7 +149,8 @@ class CachedIndex(SearchTables):
                     linked = [anchor for anchor in anchors if anchor in counts(page)]
                     rows = (database.execute(_CITED, (page, a, CONTEXTS_MAX)) for a in linked)
                     contexts = dict.fromkeys(context for some in rows for (context,) in some)
-                    found[number] = UnitFeatures._make(fields)._replace(
+                    unit = with_split_name(UnitFeatures._make(fields), self._splits)
+                    found[number] = unit._replace(
                         cited="|".join(list(contexts)[:CONTEXTS_MAX]),
                         citations=sum(counts(page)[anchor] for anchor in linked),
                         page_citers=counts(page).get(None, 0),
@@ -175,10 +187,14 @@ class CachedIndex(SearchTables):
     def sum_up(self, **facts: object) -> None:
         """Work out what holds of all the pages together, and store these facts with that."""
         with self._writing() as database:
-            written, names = WrittenWords(), []
-            for lines, words in database.execute("SELECT names, written FROM pages"):
-                written.update(pickle.loads(words))
+            written, names, own_names = WrittenWords(), [], set()
+            for lines, words in database.execute("SELECT names, words FROM pages"):
+                on_page, objects = pickle.loads(words)
+                written.update(on_page)
                 names.append(lines)
+                own_names.update(filter(str.isalpha, objects))
+            counts = database.execute("SELECT stem, units FROM words") if own_names else ()
+            facts["splits"] = split_names(own_names, dict(counts))
             (self.unit_count,) = database.execute("SELECT count(*) FROM units").fetchone()
             facts |= {"units": self.unit_count, "written": written.table()}
             facts["names"] = b"".join(names)
@@ -216,7 +232,7 @@ class CachedIndex(SearchTables):
 
 
 def _insert(database: sqlite3.Connection, page: int, rows: PageRows) -> None:
-    row = page, rows.names, rows.written, rows.content
+    row = page, rows.names, rows.words, rows.content
     database.execute("INSERT INTO pages VALUES (?, ?, ?, ?)", row)
     for unit, texts in zip(rows.units, rows.texts, strict=True):
         added = database.execute("INSERT INTO units VALUES (NULL, ?, ?, ?, ?, ?)", (page, *unit))

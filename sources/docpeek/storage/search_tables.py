@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.lexicon import WordTable
@@ -43,6 +43,10 @@ class SearchTables:
     def _connection(self) -> contextlib.AbstractContextManager[sqlite3.Connection]:
         """Return a block with a connection, in which damage raises `UnusableIndex`."""
         raise NotImplementedError
+
+    def compounds_of(self, stems: Collection[str]) -> list[str]:
+        """Return the stems of the names that run such words together, unless they are split."""
+        return []
 
     def spellings(self, word: str) -> Sequence[str]:
         """Return the stems that a misspelt word may stand for: those with its first letter."""

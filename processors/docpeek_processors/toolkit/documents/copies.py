@@ -1,11 +1,12 @@
 """Leaving out what only repeats a folder's documents: built pages, and most of llms.txt."""
 
+import contextlib
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
-from docpeek.plugin import Download, Reader, checkpoint
+from docpeek.plugin import DocpeekError, Download, Reader, checkpoint
 from docpeek_processors.toolkit import file_kinds
 from docpeek_processors.toolkit.documents.pages import source_text, with_includes
 from docpeek_processors.toolkit.documents.sections import (
@@ -15,6 +16,7 @@ from docpeek_processors.toolkit.documents.sections import (
     without_contents,
 )
 from docpeek_processors.toolkit.markdown import split_markdown
+from docpeek_processors.toolkit.plain import plain_pages
 
 # A path that may be a built page.
 _BUILT = r"(?i)(^|/)_?(build|site)/|\.x?html?$"
@@ -27,7 +29,8 @@ _NAMESAKES_MAX = 20
 
 def without_copies(paths: Sequence[str], reader: Reader) -> list[str]:
     """Return the documents without the built pages that add little to a source of their name."""
-    sources = defaultdict(list)
+    present, sources = set(paths), defaultdict(list)
+    paths = [path for path in paths if not _only_displays_others(path, present, reader)]
     for path in paths:
         if not re.search(_BUILT, path):
             sources[_base_name(path)].append(path)
@@ -53,6 +56,19 @@ def without_copies(paths: Sequence[str], reader: Reader) -> list[str]:
     # One that could not be read has had its warning.
     dropped = {path for path in suspects if path not in built or is_copy(path)}
     return [path for path in paths if path not in dropped]
+
+
+def _only_displays_others(path: str, paths: Container[str], reader: Reader) -> bool:
+    """Return whether a page needs a browser, and only displays documents that are read anyway.
+
+    A front page displays the other documents, and any page its Markdown version.
+    """
+    if not path.lower().endswith(file_kinds.HTML):
+        return False
+    if "/index.htm" in f"/{path}" or any(twin in paths for twin in file_kinds.twins_of(path)):
+        with contextlib.suppress(DocpeekError):  # converting it will say why
+            return bool((file := reader.get(path)) and plain_pages.is_shell(file))
+    return False
 
 
 def _is_made_from(path: str, source: str) -> bool:

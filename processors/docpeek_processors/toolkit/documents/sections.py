@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import hashlib
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -13,8 +13,6 @@ from docpeek_processors.toolkit import file_kinds
 from docpeek_processors.toolkit.documents import pages
 from docpeek_processors.toolkit.markdown import passages_of
 from docpeek_processors.toolkit.plain import plain_pages
-
-_NEEDS_BROWSER = "it needs a browser"
 
 
 class Section(NamedTuple):
@@ -49,8 +47,6 @@ def sections_of(reader: Reader, paths: Iterable[str], name: str = "documents") -
         if digest and (file := reader.get(path)) and digest != _with_digest(file, reader)[1]:
             reparse = functools.partial(_reparse, path)
             _, rows, failure = reader.remember(f"{name} {path}", reparse)
-        if failure == _NEEDS_BROWSER and _only_displays_others(path, parsed):
-            continue
         if failure:
             failures.append(f"{unquote(path)} ({failure})")
         elif rows:
@@ -62,15 +58,6 @@ def sections_of(reader: Reader, paths: Iterable[str], name: str = "documents") -
             f"{some_of(failures)}. Mend them, or rename them.",
         )
     return found
-
-
-def _only_displays_others(shell: str, paths: Container[str]) -> bool:
-    """Return whether a page that needs a browser only displays documents that are read anyway.
-
-    A front page displays the other documents, and any page its Markdown version.
-    """
-    twins = file_kinds.twins_of(shell)
-    return "/index.htm" in f"/{shell}" or any(twin in paths for twin in twins)
 
 
 def _with_digest(file: Download, reader: Reader) -> tuple[Download, str]:
@@ -88,7 +75,7 @@ def _parse(file: Download, reader: Reader) -> _Parsed:
     """Parse one file."""
     file, digest = _with_digest(file, reader)
     if "html" in file.media_type and plain_pages.is_shell(file):
-        return "", [], _NEEDS_BROWSER
+        return "", [], "it needs a browser"
     try:
         page = pages.split(Detection(reader.root or "", ""), file)
     except file_kinds.Unreadable as error:
