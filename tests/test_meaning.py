@@ -63,7 +63,10 @@ def hub(serve, tmp_path):
 
     def describe(handler):
         file = tmp_path / "hub" / handler.path.lstrip("/")
-        found = {"ETag": f'"{hashlib.sha1(file.name.encode()).hexdigest()}"', "X-Repo-Commit": "0" * 40}
+        found = {
+            "ETag": f'"{hashlib.sha1(file.name.encode()).hexdigest()}"',
+            "X-Repo-Commit": "0" * 40,
+        }
         found["Content-Length"] = file.stat().st_size if file.exists() else 0
         missing = {"X-Error-Code": "EntryNotFound"}
         reply(*((200, b"", found) if file.exists() else (404, b"", missing)))(handler)

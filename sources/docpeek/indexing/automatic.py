@@ -7,14 +7,16 @@ again only if one of its files has changed.
 import collections
 import contextlib
 import functools
+import heapq
 import itertools
 import math
 import time
 from collections.abc import Callable, Generator, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from docpeek.analysis.analysed_page import unlisted_entries
+from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.name_table import lines_of
 from docpeek.analysis.words import STOP_WORDS, stem, words_of
 from docpeek.fetching import files
@@ -25,6 +27,7 @@ from docpeek.fetching.resuming import unfinished_warning
 from docpeek.model import limits, urls
 from docpeek.model.errors import DocpeekError, Problem, UnusableIndex
 from docpeek.model.query import checkpoint
+from docpeek.model.roles import CALLABLE_ROLES
 from docpeek.sites.conversion import (
     FetchedPage,
     fetch_outline,
@@ -37,6 +40,10 @@ from docpeek.sites.indexed import AutomaticSite
 from docpeek.sites.live import LiveSite
 from docpeek.storage.cached_index import CachedIndex, PageRows, PageState, rows_of
 
+if TYPE_CHECKING:
+    from docpeek.meaning.embedder import Embedder
+
+_CORE_UNITS = 2500  # embedding them takes about two seconds
 _BYTES_IN_PROCESS = 300_000  # for less, starting the workers costs more than it saves
 _BATCH_SECONDS = 1.0
 _SOURCES_MAX = 8  # a page that rests on more files is fetched again whenever any file has changed
@@ -59,7 +66,7 @@ def has_finished_index(site: LiveSite) -> bool:
     return False
 
 
-def with_automatic_index(site: LiveSite, term: str) -> AutomaticSite:
+def with_automatic_index(site: LiveSite, term: str, model: "Embedder | None") -> AutomaticSite:
     """Return a local site as its automatic index holds it, after bringing that up to date.
 
     If not all pages can be read in time, those go first that have the most of the term's words.
@@ -69,9 +76,9 @@ def with_automatic_index(site: LiveSite, term: str) -> AutomaticSite:
         if path and fetcher.refresh:
             path.unlink(missing_ok=True)
         try:
-            return _updated(site, _open(site, path), term)
+            return _updated(site, _open(site, path), term, model)
         except UnusableIndex:  # as with the rest of the cache, a bad file or disk only costs time
-            return _updated(site, _open(site, None), term)
+            return _updated(site, _open(site, None), term, model)
 
 
 def _path_of(site: LiveSite) -> Path | None:
@@ -85,7 +92,9 @@ def _open(site: LiveSite, path: Path | None) -> CachedIndex:
     return index
 
 
-def _updated(site: LiveSite, index: CachedIndex, term: str) -> AutomaticSite:
+def _updated(
+    site: LiveSite, index: CachedIndex, term: str, model: "Embedder | None"
+) -> AutomaticSite:
     """Return the site after reading its new and changed pages, and warn of those that fail."""
     fetcher, gap = site.context.fetcher, None
     catalogue, sources = index.fact("finished") or ("", {})
@@ -98,7 +107,42 @@ def _updated(site: LiveSite, index: CachedIndex, term: str) -> AutomaticSite:
         gap = gap or listed.failures[-1]
     if not (index.unit_count or gap or site.names.has_inventory):
         raise no_content(site.root, fetcher.query)
+    if model and not gap:
+        gap = None if index.fact("model") == model.name else _embed_core(site, index, model)
+        index.model = None if gap else model.name
     return AutomaticSite(site, index, gap)
+
+
+def _embed_core(site: LiveSite, index: CachedIndex, model: "Embedder") -> Problem | None:
+    """Embed a site's most prominent units, and return a warning if the deadline came first.
+
+    Those are the ones that people ask about most, often in none of the manual's words.
+    """
+    from docpeek.indexing.tables import embed_units
+
+    def progress(_: str, done: int, total: int) -> None:
+        checkpoint()
+        query.report_progress(f"Indexing {site.root} by meaning: {done:,} of {total:,} sections")
+
+    query = site.context.query
+    try:
+        with query.computing(site.root, -query.reserve):
+            units = ((n, u) for n, u in index.linked_units() if u.opening and not u.demoted)
+            core = heapq.nlargest(_CORE_UNITS, units, key=lambda each: _prominence(each[1]))
+            index.set_vectors(model.name, lambda db: embed_units(db, core, model, progress))
+    except DocpeekError as error:
+        if error.code != "timeout":
+            raise
+        fact = f"{site.root} is not indexed by meaning yet."
+        return unfinished_warning(fact, site.root, site.context.fetcher)
+    return None
+
+
+def _prominence(unit: UnitFeatures) -> tuple[float, str, int]:
+    """Return how likely a unit is to be asked about, and then its place, to tell equals apart."""
+    links = 0.7 * math.log1p(unit.citations) + math.log1p(unit.page_citers)
+    own = 2 * unit.role.endswith(CALLABLE_ROLES) + 0.5 * math.log1p(unit.size)
+    return links + own, unit.path, unit.position
 
 
 class _Update:

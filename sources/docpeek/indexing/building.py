@@ -20,7 +20,7 @@ from docpeek.indexing.crawl import Crawler
 from docpeek.indexing.draft import DraftRejected, open_draft
 from docpeek.indexing.refreshing import PATIENCE_DAYS, Failure, Progress, RefreshPass
 from docpeek.indexing.secrets import own_secrets, repeated_secrets
-from docpeek.indexing.tables import build_tables, embed_site
+from docpeek.indexing.tables import build_tables, embed_units, stored_units
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, Problem, ProblemFlag, UnusableIndex, has_flag
 from docpeek.model.text import some_of
@@ -94,7 +94,7 @@ def build_index(
         workers.close()  # their memory is not needed while embedding
         _check_page_count(site, pages, earlier.pages if old else 0, failures)
         model = model or _earlier_model(earlier, site)
-        embedded = embed_site(database, model, progress) if model else 0
+        embedded = embed_units(database, stored_units(database), model, progress) if model else 0
         secrets = {*own_secrets(site.root, site.context.fetcher.credentials), *earlier.secrets}
         is_any_kept = any(failure.is_kept for failure in failures)
         facts = schema.Facts(

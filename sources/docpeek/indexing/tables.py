@@ -4,7 +4,7 @@ import functools
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from docpeek.analysis.analysed_page import unlisted_entries
@@ -146,15 +146,21 @@ def stored_units(database: sqlite3.Connection) -> Iterator[tuple[int, UnitFeatur
         yield number, codec.decode_features(json.loads(stored))
 
 
-def embed_site(database: sqlite3.Connection, model: "Embedder", progress: Progress) -> int:
-    """Give each unit the vector of its summary, and return how many vectors had to be made.
+def embed_units(
+    database: sqlite3.Connection,
+    units: Iterable[tuple[int, UnitFeatures]],
+    model: "Embedder",
+    progress: Progress,
+) -> int:
+    """Give these units, and no others, the vectors of their summaries. Return how many were new.
 
     Units that are empty, release notes or lists of links get none.
     """
+    database.execute("DELETE FROM chunks")
     # `vectors` has a row for each text, by its digest, and `chunks` ties a unit to that row.
     have = {row[0] for row in database.execute("SELECT digest FROM vectors")}
     new: dict[str, str] = {}
-    for number, unit in stored_units(database):
+    for number, unit in units:
         if unit.size and unit.demoted not in ("history", "links"):
             key = digest(f"{model.name} {(text := summary_of(unit))}")
             database.execute("INSERT INTO chunks VALUES (?, ?)", (number, key))

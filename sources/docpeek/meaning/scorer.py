@@ -12,6 +12,7 @@ from docpeek.model.query import checkpoint
 from docpeek.sites.context import Context
 from docpeek.sites.site import Site
 from docpeek.storage.index_file import IndexFile
+from docpeek.storage.search_tables import SearchTables
 
 _MODEL_BYTES = 100 * 2**20
 _CACHED_VECTORS_MAX = 4000  # of one page, whose edits would otherwise add to them for ever
@@ -33,14 +34,19 @@ class SemanticScorer:
         self._site, self._loaded, self._embedder = site, site.context.embeddings, embedder
         self._question = matrix_of(self._embedder.embed([question]))[0]
 
-    def score_index(self, index: IndexFile) -> dict[int, float]:
+    def score_index(self, index: SearchTables) -> dict[int, float]:
         """Map the number of each unit that has vectors to the similarity of its nearest one."""
 
         def load() -> tuple[list[int], Matrix]:
             units, vectors = index.vectors()
             return units, matrix_of(vectors)
 
-        units, matrix = self._loaded.get_or_make(index, load, lambda v: index.memory + v[1].nbytes)
+        if isinstance(index, IndexFile):  # it never changes, and may have very many
+            units, matrix = self._loaded.get_or_make(
+                index, load, lambda v: index.memory + v[1].nbytes
+            )
+        else:
+            units, matrix = load()
         if not units:
             return {}
         if matrix.shape[1] != len(self._question):  # they were imported before the model came

@@ -92,13 +92,11 @@ class _Gatherer:
         site, term = resolved.site, _qualified_by_subpath(resolved, self._term)
         if not isinstance(site, LiveSite) or resolved.is_narrowed:
             return site
-        if " " in term and not self._is_name:  # before indexing has used up the time to fetch it
-            load_model(self._context)
         if self._is_name or is_known_name(site.without_titles(), term, self._only):
             return site
         from docpeek.indexing.automatic import with_automatic_index
 
-        return with_automatic_index(site, term)
+        return with_automatic_index(site, term, load_model(self._context))
 
     def _retrieve(
         self, resolved: ResolvedLocation, corpus: Corpus

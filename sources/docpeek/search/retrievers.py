@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 # How many units an index gives:
 _UNITS_BY_WORDS = 400
-_UNITS_BY_MEANING = 200
+_UNITS_BY_MEANING = 120
 _POSTINGS_MAX = 24_000  # the lengths of the posting lists that one search reads, together
 # How many pages are read of a live site:
 PAGES_MAX = 16
@@ -93,10 +93,9 @@ class IndexRetriever:
     ) -> RetrievedUnits:
         """Return the units to rank. `is_name` means that the term surely names an object."""
         site, index, question = self._site, self._site.index, self.vocabulary.question(term)
-        scorer = None if is_name else _semantic_scorer(question.text, site, index.model)
-        stored = {}
-        if scorer and isinstance(site, IndexedSite) and index.model:
-            stored = scorer.score_index(site.index)
+        model = index.model if isinstance(site, IndexedSite) else None
+        scorer = None if is_name else _semantic_scorer(question.text, site, model)
+        stored = scorer.score_index(index) if scorer and index.model else {}
         nearest = heapq.nlargest(_UNITS_BY_MEANING, stored, key=stored.__getitem__)
         numbers = [*self._by_words(question, only), *nearest]
         if is_whole := bool(scorer) and self.vocabulary.page_count <= SMALL_SOURCE_UNITS:

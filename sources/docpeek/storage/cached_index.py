@@ -13,7 +13,7 @@ import sqlite3
 import threading
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +25,7 @@ from docpeek.analysis.words import split_names, stem
 from docpeek.model import urls
 from docpeek.model.errors import UnusableIndex
 from docpeek.model.memo import lazy
+from docpeek.model.query import checkpoint
 from docpeek.storage import codec, schema
 from docpeek.storage.integrity import DAMAGE_ERRORS
 from docpeek.storage.search_tables import SearchTables, search_columns
@@ -46,12 +47,13 @@ CREATE TABLE IF NOT EXISTS links (
     target INTEGER NOT NULL, anchor TEXT, page INTEGER NOT NULL, context TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS links_from ON links (page);
 CREATE INDEX IF NOT EXISTS links_to ON links (target, anchor, page);
-{schema.SEARCH_TABLE}
+{schema.SEARCH_TABLES}
 CREATE VIRTUAL TABLE temp.stems USING fts5vocab (main, search, row);
 CREATE VIEW temp.words AS SELECT term AS stem, doc AS units FROM stems;
 """
 _CITED = "SELECT context FROM links WHERE target = ? AND anchor = ? ORDER BY page LIMIT ?"
 _CITATIONS = "SELECT anchor, count(*) FROM links WHERE target = ? GROUP BY anchor"
+_UNITS_ON = "SELECT id, features FROM units WHERE page = ?"
 _BUSY_SECONDS = 10  # another process writes one batch at a time
 
 
@@ -149,13 +151,34 @@ class CachedIndex(SearchTables):
                     linked = [anchor for anchor in anchors if anchor in counts(page)]
                     rows = (database.execute(_CITED, (page, a, CONTEXTS_MAX)) for a in linked)
                     contexts = dict.fromkeys(context for some in rows for (context,) in some)
-                    unit = with_split_name(UnitFeatures._make(fields), self._splits)
-                    found[number] = unit._replace(
-                        cited="|".join(list(contexts)[:CONTEXTS_MAX]),
-                        citations=sum(counts(page)[anchor] for anchor in linked),
-                        page_citers=counts(page).get(None, 0),
-                    )
+                    unit = self._with_counts(fields, anchors, counts(page))
+                    found[number] = unit._replace(cited="|".join(list(contexts)[:CONTEXTS_MAX]))
             return found
+
+    def linked_units(self) -> Iterator[tuple[int, UnitFeatures]]:
+        """Yield each unit on a page that others link to, with its number and its counts of links."""
+        with self._connection() as database:
+            pages = database.execute("SELECT DISTINCT target FROM links WHERE anchor IS NULL")
+            for (page,) in pages.fetchall():
+                checkpoint()
+                counts = dict(database.execute(_CITATIONS, (page,)))
+                for number, stored in database.execute(_UNITS_ON, (page,)).fetchall():
+                    yield number, self._with_counts(*marshal.loads(stored), counts)
+
+    def _with_counts(
+        self, fields: Sequence[Any], anchors: Sequence[str], counts: Mapping[str | None, int]
+    ) -> UnitFeatures:
+        """Return a stored unit, given the number of links to each anchor of its page."""
+        return with_split_name(UnitFeatures._make(fields), self._splits)._replace(
+            citations=sum(counts.get(anchor, 0) for anchor in anchors),
+            page_citers=counts.get(None, 0),
+        )
+
+    def set_vectors(self, model: str, embed: Callable[[sqlite3.Connection], object]) -> None:
+        """Have `embed` fill the tables of vectors, and note their model once it has."""
+        with self._connection() as database, database:
+            embed(database)
+            database.execute("INSERT OR REPLACE INTO facts VALUES ('model', ?)", (_pack(model),))
 
     def states(self) -> dict[str, PageState]:
         """Return the state of every page that has been read, by the page's key."""
@@ -214,7 +237,7 @@ class CachedIndex(SearchTables):
     def _writing(self) -> Iterator[sqlite3.Connection]:
         """Yield the connection in a transaction, after which the index no longer counts as done."""
         with self._connection() as database, database:
-            database.execute("DELETE FROM facts WHERE name = 'finished'")
+            database.execute("DELETE FROM facts WHERE name IN ('finished', 'model')")
             yield database
 
     @contextlib.contextmanager
@@ -241,8 +264,7 @@ def _insert(database: sqlite3.Connection, page: int, rows: PageRows) -> None:
 
 
 def _delete(database: sqlite3.Connection, page: int) -> None:
-    rows = database.execute("SELECT id, features FROM units WHERE page = ?", (page,)).fetchall()
-    for number, stored in rows:
+    for number, stored in database.execute(_UNITS_ON, (page,)).fetchall():
         unit = UnitFeatures._make(marshal.loads(stored)[0])
         database.execute(schema.DROP_TEXTS, (number, *search_columns(unit)))
     for table in ("units", "links", "pages", "states"):

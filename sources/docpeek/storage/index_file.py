@@ -114,16 +114,6 @@ class IndexFile(SearchTables):
                 if number in rows
             }
 
-    def vectors(self) -> tuple[list[int], list[bytes]]:
-        """Return each vector's unit number, and the vectors themselves as 16-bit floats."""
-        with self._connection() as database:
-            rows = database.execute(
-                "SELECT unit, vector FROM chunks JOIN vectors USING (digest)"
-            ).fetchall()
-            if any(len(vector) != len(rows[0][1]) or len(vector) % 2 for _, vector in rows):
-                raise ValueError("a vector has the wrong length")
-            return [unit for unit, _ in rows], [vector for _, vector in rows]
-
     @contextlib.contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         """Yield a connection that shows the current tables. Damage raises `UnusableIndex`."""

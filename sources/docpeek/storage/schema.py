@@ -16,7 +16,9 @@ from docpeek.model.errors import UnusableIndex
 # A field with a default can be added to a record without a new format. Any other change to the
 # tables, to the records or to how words are analysed needs one, and an `Upgrade` for the old.
 FORMAT = 3
-SEARCH_TABLE = """
+SEARCH_TABLES = """
+CREATE TABLE IF NOT EXISTS chunks (unit INTEGER NOT NULL, digest TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS vectors (digest TEXT PRIMARY KEY, vector BLOB NOT NULL);
 CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
     title, context, body, content='', tokenize="ascii tokenchars '_'");
 """
@@ -37,9 +39,7 @@ CREATE TABLE IF NOT EXISTS units (
     id INTEGER PRIMARY KEY, role TEXT NOT NULL, domain TEXT NOT NULL, features TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS words (
     stem TEXT PRIMARY KEY, pages INTEGER NOT NULL, units INTEGER NOT NULL) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS chunks (unit INTEGER NOT NULL, digest TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS vectors (digest TEXT PRIMARY KEY, vector BLOB NOT NULL);
-{SEARCH_TABLE}
+{SEARCH_TABLES}
 """
 
 # Where a page came from: a cache header, and a digest of the entries that pointed at the page.

@@ -22,7 +22,10 @@ def search_columns(unit: UnitFeatures) -> tuple[str, str, str]:
 
 
 class SearchTables:
-    """Finds an index's units by their words, in the tables `units`, `search` and `words`."""
+    """Finds an index's units by their words, in the tables `units`, `search` and `words`.
+
+    Some units may have a vector too, in `chunks` and `vectors`.
+    """
 
     unit_count: int
     model: str | None = None  # the embedding model that made its vectors, if it has any
@@ -70,6 +73,16 @@ class SearchTables:
         with self._connection() as database:
             rows = database.execute(f"SELECT rowid FROM search ORDER BY {self._order}")
             return [row[0] for row in rows]
+
+    def vectors(self) -> tuple[list[int], list[bytes]]:
+        """Return each vector's unit number, and the vectors themselves as 16-bit floats."""
+        with self._connection() as database:
+            rows = database.execute(
+                "SELECT unit, vector FROM chunks JOIN vectors USING (digest)"
+            ).fetchall()
+            if any(len(vector) != len(rows[0][1]) or len(vector) % 2 for _, vector in rows):
+                raise ValueError("a vector has the wrong length")
+            return [unit for unit, _ in rows], [vector for _, vector in rows]
 
     def _count_units_with(self, stem: str) -> int:
         with self._connection() as database:
