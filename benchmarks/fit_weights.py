@@ -133,10 +133,13 @@ def is_answer(site: str, page, position: int, answer: str) -> bool:
     return url == answer or (not is_member and relevance.answers(site, url, [answer]))
 
 
-def names_an_answer(question: dict, name: str) -> bool:
-    """Return whether a package's object or section has a name that ends with a listed one."""
-    slug = "-".join(re.findall(r"\w+", name.lower()))
-    return any(f".{name}".endswith(f".{end}") or slug == end for end in question["answers"])
+def names_an_answer(question: dict, name: str, part: str | None) -> bool:
+    """Return whether a package's object, parameter or section has a name that ends as listed."""
+    slug, name = "-".join(re.findall(r"\w+", name.lower())), name.removesuffix(".__init__")
+    names = f".{name}", f".{name}.{part}"
+    return any(
+        each.endswith(f".{end}") or slug == end for end in question["answers"] for each in names
+    )
 
 
 def ask(job: tuple[dict, str]) -> Asked:
@@ -153,7 +156,7 @@ def ask(job: tuple[dict, str]) -> Asked:
     is_local = not urls.is_remote(location)
     result = content.query_content(location, question["query"], results_max=5, offline=is_local)
     are_answers = [
-        names_an_answer(question, document.name)
+        names_an_answer(question, document.name, document.part)
         if places is None
         else document.url.removeprefix(location) in places.values()
         for document in result.documents
@@ -166,7 +169,8 @@ def ask(job: tuple[dict, str]) -> Asked:
         if isinstance(item, str):
             return any(item == page for page, _ in places)
         if places is None:
-            return names_an_answer(question, item.unit.name.removesuffix(f".{item.unit.part}"))
+            part = item.unit.part
+            return names_an_answer(question, item.unit.name.removesuffix(f".{part}"), part)
         return (urls.page_key(item.unit.path), item.unit.position) in places
 
     choices = []

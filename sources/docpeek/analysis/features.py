@@ -120,6 +120,8 @@ def features_of(
         if position and not own_name and is_stock_heading(unit.title):
             title = f"{subject_of(page, position)} {title}"
         is_object = entry.is_object or _is_object(unit)
+        demoted = page_category or _unit_category(page, unit, entry, lines, numbers)
+        may_take = bool(symbol) and demoted != "private" and unit.role not in ("module", "property")
         labels = "" if is_object else unit.aliases  # an object's other names are in its text
         features.append(
             UnitFeatures(
@@ -138,14 +140,14 @@ def features_of(
                 extent=offsets[min(unit.end, len(text))] - offsets[min(unit.start, len(text))],
                 start=unit.start,
                 end=unit.end,
-                demoted=page_category or _unit_category(page, unit, entry, lines, numbers),
+                demoted=demoted,
                 aliases=_aliases(unit, name),
                 opening=opening,
                 name_words=" ".join(words_of(short)) if own_name and is_object else "",
                 heading="" if is_object and qualifiers else _heading(page, position, is_object),
                 language=written_in,
                 has_example=any(page.fences[number] for number in numbers),
-                parameters=_parameters(symbol, page, unit),
+                parameters=_parameters(symbol, page, unit) if may_take else "",
             )
         )
     return features
@@ -154,7 +156,7 @@ def features_of(
 def parameters_of(unit: UnitFeatures, stems: Collection[str]) -> Iterator[UnitFeatures]:
     """Yield a record for each parameter whose name has one of some stems, or whose text has two."""
     needles = [f" {stem} " for stem in stems]
-    may_fit = unit.demoted != "private" and any(needle in unit.body for needle in needles)
+    may_fit = any(needle in unit.body for needle in needles)
     for line in unit.parameters.splitlines() if may_fit else ():
         name, _, written = line.partition("\t")
         title, text = stemmed_text(name), stemmed_text(written)
@@ -194,7 +196,9 @@ def label_of(unit: UnitFeatures) -> str:
     """Return a section's heading, or an object's name and its owner's as plain words."""
     if not unit.is_object:
         return unit.heading or strip_section_number(unit.name)
-    *owners, own = segments(unit.name)
+    *owners, own = [each for each in segments(unit.name) if each not in CONSTRUCTORS] or [unit.name]
+    if unit.name.endswith(CONSTRUCTORS):
+        return " ".join(words_of(own))
     owner = " ".join(words_of(owners[-1])) if owners else unit.heading
     return f"{owner} {unit.name_words or own}".strip()
 
@@ -202,11 +206,11 @@ def label_of(unit: UnitFeatures) -> str:
 def _parameters(symbol: Mapping[str, Any], page: Layout, unit: Unit) -> str:
     """Return the `parameters` of a unit's symbol, which is given as its page keeps it."""
     names = [p["name"] for each in symbol.get("signatures", ()) for p in each.get("parameters", ())]
-    if not names or (symbol["name"] in CONSTRUCTORS and not symbol.get("doc")):
-        return ""
     lines, texts = unit_text(page, unit, own=True), dict.fromkeys(names, "")
-    for part in parts_of(lines):
-        for name in texts.keys() & part.names:
+    for part in parts_of(lines) if len(lines) > 1 else ():
+        # What a function takes as `**options` is listed only in its text.
+        for name in part.names if part.kind == "entry" and not part.owner else ():
+            texts.setdefault(name, "")
             head, *rest = lines[part.start : part.end] or [""]
             # The first line names it, and has its text too unless that is indented below.
             is_head = rest and not head.lstrip().startswith(("-", ":", "*")) and " : " in head

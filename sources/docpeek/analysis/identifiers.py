@@ -21,6 +21,7 @@ _DECORATED = re.compile(
     r"""[\s`'"@.$<{]*(?:\d+(?:\.\d+)*\.\s+)?(.+?)!?\s?(?:\(.*\))?[`'">}]*""", re.S
 )
 _DECORATION = re.compile(r"""[\s`'"@(!<$]|^\.""")  # a quick test for whether there may be any
+_SECTION_NUMBER = re.compile(r"(\d+|[A-Z])(\.\d+)*(\.|(?<=\d)) (?=\S)")
 _GENERICS = re.compile(r"(?<=\w)(?:::)?<[^<>]*>(?=::)")  # the `<T>` of `Vec<T>::new`
 _ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")  # combining marks on a Latin letter
 
@@ -49,7 +50,7 @@ def strip_decoration(name: str) -> str:
 
 def strip_section_number(title: str) -> str:
     """Return a heading without its leading number, such as "3.2" or "A."."""
-    return re.sub(r"^(\d+|[A-Z])(\.\d+)*(\.|(?<=\d)) (?=\S)", "", title)
+    return title[number.end() :] if (number := _SECTION_NUMBER.match(title)) else title
 
 
 def normalize_separators(name: str, language: Language) -> str:

@@ -219,12 +219,15 @@ def language_evidence(text: str) -> dict[str, float]:
     if not text.isascii() and (accents := set(_ACCENTED.findall(text.lower()))):
         clues.append({code: 1 for code, each in LANGUAGES.items() if accents <= set(each.accents)})
     totals: defaultdict[str, float] = defaultdict(float)
-    for code, count in (item for clue in clues for item in clue.items()):
-        totals[code] += count
-    evidence = dict.fromkeys([ENGLISH, *LANGUAGES], 0.0)
     for clue in clues:
         for code, count in clue.items():
-            evidence[code] += count * (totals[code] == max(map(totals.__getitem__, clue)))
+            totals[code] += count
+    evidence = dict.fromkeys([ENGLISH, *LANGUAGES], 0.0)
+    for clue in clues:
+        best = max(map(totals.__getitem__, clue), default=0)
+        for code, count in clue.items():
+            if totals[code] == best:
+                evidence[code] += count
     return evidence
 
 

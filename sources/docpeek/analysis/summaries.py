@@ -22,6 +22,8 @@ def summary_line(lines: Sequence[str], signature: str = "") -> int:
 
     An object's parameters may come before its text, and a table's row comes after its header.
     """
+    if lines and lines[0][:1].isalpha() and not _PREAMBLE.match(lines[0]):  # as nearly always
+        return 0
     first_parameter = None
     for number, (line, fence) in enumerate(zip(lines, markdown.fences(lines), strict=True)):
         is_declaration = (

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from docpeek.analysis.identifiers import is_import_alias
-from docpeek.apis.definitions import as_download
+from docpeek.apis.definitions import Definition
 from docpeek.apis.lookup import Resolver
 from docpeek.apis.pages import Placed, Renderer, on_page_of_its_own, page_of_its_own
 from docpeek.apis.source_tree import Contents
@@ -58,6 +58,13 @@ class ModulePages:
             owners = (each for each in symbols if anchor.startswith(f"{each.path}."))
             symbols = [member for owner in owners for member in self.shown_in(owner)]
         return [self._placed(each, path) for each in symbols if anchor in ("", each.path)]
+
+    def outline(self, path: str) -> list[Definition]:
+        """Return what a search needs of a page. Another package's module brings no members."""
+        module = None if "/" in path or self.owns(path) else self.resolver.module(unquote(path))
+        tops = [Placed(module, module.path, path)] if module else self.page(path)
+        renderer = Renderer(self.resolver, self.locate)
+        return [each for top in tops for each in renderer.outline(top)]
 
     def catalogue_near(self, name: str, naming: Language) -> Catalogue | None:
         """Return a catalogue of what a name means and of the other symbols on its page."""
@@ -118,7 +125,10 @@ class ModulePages:
         name, _, short = unquote(page).partition("/")
         if not (module := self.resolver.module(name)):
             return []
-        return [each for each in self.shown_in(module) if each.name == short] if short else [module]
+        if not short:
+            return [module]
+        found = _definition(module, short) or self._stand_ins(module).get(short)
+        return [found] if found else []
 
     def _placed(self, symbol: Symbol, page: str) -> Placed:
         """Return a symbol on its page, with its members and the names of its bases."""
@@ -242,11 +252,7 @@ class ModuleListing:
     def contents(self) -> Contents:
         pages = self._pages
         entries = [e for symbol, names in self._names.items() for e in pages.entries(symbol, names)]
-        renderer, outlines = Renderer(self._resolver, pages.locate), {}
-        for path in dict.fromkeys(entry.url.partition("#")[0] for entry in entries):
-            if found := [each for top in pages.page(path) for each in renderer.outline(top)]:
-                outlines[path] = as_download(path, found).body
-        return Contents(entries, spellings=list(self._patched_names(entries)), pages=outlines)
+        return Contents(entries, spellings=list(self._patched_names(entries)))
 
     def _types(self) -> list[Symbol]:
         return [symbol for symbol in self._names if symbol.is_type]

@@ -20,6 +20,8 @@ from docpeek.sites.processor import Processor, Start
 from docpeek.sites.registry import LANGUAGES, Plugin, plugins_in
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
     from docpeek.apis.by_module import ModulePages
     from docpeek.model.code import CodeSyntax
 
@@ -100,8 +102,11 @@ class _PackageSite:
         return self._module_pages(site, reader).catalogue_near(name, Language(self._separators))
 
     def outline(self, site: Detection, path: str, reader: Reader) -> Download | None:
-        body = self._kept(site, reader)["pages"].get(path)
-        return Download(f"{site.root}/{path}", body, MEDIA_TYPE) if body else None
+        if (read := self._manual and self._manual.download) and read(site, path, reader):
+            return None
+        with self._shared_pages(site, reader) as pages:
+            definitions = pages.outline(path)
+        return as_download(f"{site.root}/{path}", definitions) if definitions else None
 
     def download(self, site: Detection, path: str, reader: Reader) -> Download | None:
         """Return a shipped document, or else a page of symbols. No path means the front page."""
@@ -177,14 +182,18 @@ class _PackageSite:
 
     def _list(self, site: Detection, reader: Reader) -> Contents:
         from docpeek.apis.by_export import ExportListing
-        from docpeek.apis.by_module import ModuleListing, ModulePages
-        from docpeek.apis.lookup import Resolver
+        from docpeek.apis.by_module import ModuleListing
 
-        language = self._language
-        resolver = Resolver(language.open(site, reader))
-        if language.listed_by == "module":
-            contents = ModuleListing(ModulePages(resolver, language.domain)).contents()
-        else:
-            contents = ExportListing(resolver, language.domain).contents()
-        resolver.tree.report(contents)
+        with self._shared_pages(site, reader) as pages:
+            if self._language.listed_by == "module":
+                contents = ModuleListing(pages).contents()
+            else:
+                contents = ExportListing(pages.resolver, self._language.domain).contents()
+            pages.tree.report(contents)
         return contents
+
+    def _shared_pages(
+        self, site: Detection, reader: Reader
+    ) -> "AbstractContextManager[ModulePages]":
+        """Return a block with the symbols that the query has parsed for the package as a whole."""
+        return reader.shared("symbols", lambda own: self._module_pages(site, own))

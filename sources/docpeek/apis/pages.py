@@ -110,7 +110,8 @@ class Renderer:
         They have no text that a member inherits, since that is found where it is written.
         """
         symbol = placed.symbol
-        text = self._tree.docstring(symbol, self._resolver).text
+        is_public = symbol.visibility == "public"
+        text = self._tree.docstring(symbol, self._resolver).text if is_public else symbol.doc
         note = "" if symbol.deprecation is None else deprecation_note(symbol.deprecation)
         lines = paragraphs(
             self._tree.read_doc(text).lines if text else [],

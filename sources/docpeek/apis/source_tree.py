@@ -19,7 +19,7 @@ class Contents(NamedTuple):
     passages: Sequence[Passage] = ()  # the text of each symbol, where a package is listed by export
     aliases: Mapping[str, Sequence[str]] = {}  # as those of a catalogue's `Language`
     spellings: Sequence[Spelling] = ()
-    pages: Mapping[str, bytes] = {}  # by path; only outlines if each can be made by itself
+    pages: Mapping[str, bytes] = {}  # by path, unless each page can be made by itself
     results: Mapping[str, str] = {}  # by a function's name, that of the type that it returns
     unresolved: Sequence[str] = ()  # the modules that it takes exports from, and that are missing
 

@@ -78,7 +78,7 @@ def _results(
             missing.append(functools.partial(_call, function, arguments))
             size += len(data)
     is_much = size > _BYTES_IN_PROCESS
-    made = fetcher.workers.run_in_order(missing) if is_much else (task() for task in missing)
+    made = fetcher.workers.run_in_order(missing, 4) if is_much else (task() for task in missing)
     for key, found in known:
         if not found:
             found = next(made)

@@ -1,8 +1,9 @@
 """The `Reader`, through which processors read a site."""
 
+import contextlib
 import dataclasses
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from docpeek.fetching import files, hosts, remote
@@ -245,6 +246,19 @@ class Reader:
             fact = f"{left:,} of the {len(calls):,} files of {root} were not read in time."
             self.provenance.cut_short(unfinished_warning(fact, root, self.fetcher))
         return values
+
+    @contextlib.contextmanager
+    def shared(self, name: str, build: Callable[["Reader"], Value]) -> Iterator[Value]:
+        """Yield an object that reads files as it is used, and that the whole query shares.
+
+        What is made in the block depends on all that the object has read by its end.
+        """
+        if (key := ("shared", self._site_key, name)) not in self.fetcher.remembered:
+            own = self._sibling(self.root, Provenance(), private=self.private)
+            self.fetcher.remembered[key] = build(own), own.provenance
+        value, provenance = self.fetcher.remembered[key]
+        yield value
+        self.provenance.include(provenance)
 
     def _once_per_query(self, key: Hashable, make: Callable[[], tuple[Value, Provenance]]) -> Value:
         """Return a value that is made once for the whole query, however many pages ask for it."""

@@ -55,7 +55,7 @@ _Outcome = tuple[PageState, PageRows | None]
 class _Finished(NamedTuple):
     """What an index that has every page was made from."""
 
-    catalogue: str  # its fingerprint
+    edition: str  # of its catalogue
     sources: dict[str, str]  # the fingerprints of all other files
 
 
@@ -66,7 +66,7 @@ def has_finished_index(site: LiveSite) -> bool:
     return False
 
 
-def with_automatic_index(site: LiveSite, term: str, model: "Embedder | None") -> AutomaticSite:
+def with_automatic_index(site: LiveSite, term: str) -> AutomaticSite:
     """Return a local site as its automatic index holds it, after bringing that up to date.
 
     If not all pages can be read in time, those go first that have the most of the term's words.
@@ -76,9 +76,14 @@ def with_automatic_index(site: LiveSite, term: str, model: "Embedder | None") ->
         if path and fetcher.refresh:
             path.unlink(missing_ok=True)
         try:
-            return _updated(site, _open(site, path), term, model)
+            return _updated(site, _open(site, path), term)
         except UnusableIndex:  # as with the rest of the cache, a bad file or disk only costs time
-            return _updated(site, _open(site, None), term, model)
+            return _updated(site, _open(site, None), term)
+
+
+def _edition_of(site: LiveSite) -> str:
+    """Return a string that changes with the catalogue's files, and with how much of it was read."""
+    return f"{site.catalogue.fingerprint} {len(site.names.table)}"
 
 
 def _path_of(site: LiveSite) -> Path | None:
@@ -92,13 +97,11 @@ def _open(site: LiveSite, path: Path | None) -> CachedIndex:
     return index
 
 
-def _updated(
-    site: LiveSite, index: CachedIndex, term: str, model: "Embedder | None"
-) -> AutomaticSite:
+def _updated(site: LiveSite, index: CachedIndex, term: str) -> AutomaticSite:
     """Return the site after reading its new and changed pages, and warn of those that fail."""
     fetcher, gap = site.context.fetcher, None
     catalogue, sources = index.fact("finished") or ("", {})
-    is_same = catalogue == site.catalogue.fingerprint and not site.catalogue.provenance.failures
+    is_same = catalogue == _edition_of(site)
     if not is_same or any(known_fingerprint(key, fetcher) != sources[key] for key in sources):
         gap = _Update(site, index).run(term)
     for code, message in index.fact("warnings") or ():
@@ -107,14 +110,11 @@ def _updated(
         gap = gap or listed.failures[-1]
     if not (index.unit_count or gap or site.names.has_inventory):
         raise no_content(site.root, fetcher.query)
-    if model and not gap:
-        gap = None if index.fact("model") == model.name else _embed_core(site, index, model)
-        index.model = None if gap else model.name
     return AutomaticSite(site, index, gap)
 
 
-def _embed_core(site: LiveSite, index: CachedIndex, model: "Embedder") -> Problem | None:
-    """Embed a site's most prominent units, and return a warning if the deadline came first.
+def with_vectors(site: AutomaticSite, model: "Embedder") -> AutomaticSite:
+    """Return an indexed site with vectors for its most prominent units, if there is time for that.
 
     Those are the ones that people ask about most, often in none of the manual's words.
     """
@@ -124,18 +124,24 @@ def _embed_core(site: LiveSite, index: CachedIndex, model: "Embedder") -> Proble
         checkpoint()
         query.report_progress(f"Indexing {site.root} by meaning: {done:,} of {total:,} sections")
 
-    query = site.context.query
+    query, index = site.context.query, site.index
+    if site.gap:
+        return site
     try:
         with query.computing(site.root, -query.reserve):
-            units = ((n, u) for n, u in index.linked_units() if u.opening and not u.demoted)
-            core = heapq.nlargest(_CORE_UNITS, units, key=lambda each: _prominence(each[1]))
-            index.set_vectors(model.name, lambda db: embed_units(db, core, model, progress))
+            if index.fact("model") != model.name:
+                units = ((n, u) for n, u in index.linked_units() if u.opening and not u.demoted)
+                core = heapq.nlargest(_CORE_UNITS, units, key=lambda each: _prominence(each[1]))
+                index.set_vectors(model.name, lambda db: embed_units(db, core, model, progress))
     except DocpeekError as error:
         if error.code != "timeout":
             raise
         fact = f"{site.root} is not indexed by meaning yet."
-        return unfinished_warning(fact, site.root, site.context.fetcher)
-    return None
+        return AutomaticSite(
+            site.live, index, unfinished_warning(fact, site.root, site.context.fetcher)
+        )
+    index.model = model.name
+    return site
 
 
 def _prominence(unit: UnitFeatures) -> tuple[float, str, int]:
@@ -151,7 +157,7 @@ class _Update:
     def __init__(self, site: LiveSite, index: CachedIndex) -> None:
         self._site, self._index, self._query = site, index, site.context.query
         self._stored = index.states()
-        self._listing = site.list_pages()
+        self._listing, self._edition = site.list_pages(), _edition_of(site)
         self._sources = dict(self._listing.provenance.fingerprints)
         self._warnings = dict.fromkeys(self._listing.provenance.warnings)
         self._seen = set(site.names.listings)  # the keys of pages, here and below
@@ -174,7 +180,7 @@ class _Update:
         total = len(self._seen - site.names.listings)
         left, listed = total - len(self._current), site.catalogue.provenance
         others = {k: v for k, v in self._sources.items() if k not in listed.fingerprints}
-        facts = {"finished": tuple(_Finished(site.catalogue.fingerprint, others))}
+        facts = {"finished": tuple(_Finished(self._edition, others))}
         is_whole = not (left or self._listing.provenance.failures)
         self._index.sum_up(warnings=self._flaws(), **(facts if is_whole else {}))
         if not left:
@@ -199,6 +205,8 @@ class _Update:
                 self._waiting.append(path)
 
     def _is_current(self, state: PageState) -> bool:
+        if state.edition:
+            return state.edition == self._edition
         fetcher = self._site.context.fetcher
         is_same = (known_fingerprint(key, fetcher) == old for key, old in state.sources.items())
         return bool(state.sources) and all(is_same) and state.entries == self._entries(state.path)
@@ -260,6 +268,7 @@ class _Update:
         """Fetch a page, and return the task that converts it, with the bytes that it has to."""
         site, reader, entries = self._site, self._site.reader(), self._entries(path)
         fetched: FetchedPage | DocpeekError
+        outline = None
         try:
             outline = fetch_outline(site.record, path, site.names, reader)
             fetched = outline or fetch_page(site.record, path, site.names, reader)
@@ -272,15 +281,18 @@ class _Update:
         sources, warnings = reader.provenance.fingerprints, reader.provenance.warnings
         self._sources |= sources
         self._warnings |= dict.fromkeys(warnings)
-        is_plain = len(sources) <= _SOURCES_MAX and not warnings
-        state = PageState(path, entries, sources if is_plain else {})
+        # An outline is made from the whole package, and so stands or falls with its catalogue.
+        is_plain = len(sources) <= _SOURCES_MAX and not (warnings or outline)
+        state = PageState(path, entries, sources if is_plain else {}, self._edition * bool(outline))
         if isinstance(fetched, DocpeekError):
             return functools.partial(
                 _as_it_is, state._replace(failure=unread_cause(fetched, site.root))
             ), 0
         state = state._replace(content=entries + digest(fetched.download.body))
         if (old := self._stored.get(urls.page_key(path))) and old.content == state.content:
-            return functools.partial(_as_it_is, old._replace(sources=state.sources)), 0
+            return functools.partial(
+                _as_it_is, old._replace(sources=state.sources, edition=state.edition)
+            ), 0
         options = _Options(bool(outline), not site.names.complete, site.record.has_page_list)
         return functools.partial(_convert, state, fetched, options), len(fetched.download.body)
 

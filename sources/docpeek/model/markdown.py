@@ -70,7 +70,7 @@ def fences(lines: Sequence[str]) -> list[Fence | None]:
     start, opened = 0, None
 
     def close(opened: re.Match[str], end: int) -> None:
-        margin = re.sub(r"[^>\s]", " ", opened[1])
+        margin = opened[1] and re.sub(r"[^>\s]", " ", opened[1])
         fence = Fence(start, end, margin + opened[2] + opened[3], margin + opened[2])
         result[start:end] = [fence] * (end - start)
 
@@ -79,7 +79,7 @@ def fences(lines: Sequence[str]) -> list[Fence | None]:
             continue
         if not opened:
             start, opened = number, _FENCE.match(line)
-        elif re.fullmatch(rf"[>\s]*{opened[2]}+\s*", line):
+        elif line == opened[2] or re.fullmatch(rf"[>\s]*{opened[2]}+\s*", line):
             close(opened, number + 1)
             opened = None
     if opened:

@@ -25,7 +25,7 @@ from docpeek.model.query import POLL_SECONDS, checkpoint
 Value = TypeVar("Value")
 
 _PROCESSES_MAX = 8
-_TASKS_PER_BATCH = 8
+_AHEAD = 8  # batches for each process, so that a slow one leaves no other idle
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
@@ -52,8 +52,8 @@ class Workers:
         self.start()
         return _run_in(self._idle, tasks)
 
-    def run_in_order(self, tasks: Iterable[Callable[[], Value]]) -> Iterator[Value]:
-        """Run the tasks across the workers, and yield their results in order.
+    def run_in_order(self, tasks: Iterable[Callable[[], Value]], batch: int = 8) -> Iterator[Value]:
+        """Run the tasks across the workers, so many at a time, and yield their results in order.
 
         Only a few are under way at once, so that memory does not grow with their number. Those are
         given up if the query runs out of time, or if the caller stops early.
@@ -61,11 +61,11 @@ class Workers:
         waiting: collections.deque[Future[list[Value]]] = collections.deque()
         remaining, threads = iter(tasks), ThreadPoolExecutor(self._count)
         try:
-            while (some := list(itertools.islice(remaining, _TASKS_PER_BATCH))) or waiting:
+            while (some := list(itertools.islice(remaining, batch))) or waiting:
                 if some:
                     self.start()
                     waiting.append(threads.submit(_run_in, self._idle, some))
-                if not some or len(waiting) > 4 * self._count:
+                if not some or len(waiting) > _AHEAD * self._count:
                     while not wait([waiting[0]], POLL_SECONDS).done:
                         checkpoint()
                     yield from waiting.popleft().result()
@@ -118,7 +118,7 @@ def _explaining_crashes() -> Iterator[None]:
 def serve() -> None:
     """Run the tasks that come on stdin. This is a worker's program, and it ends with its parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
-    gc.set_threshold(50_000)  # converting makes many objects and few cycles
+    gc.set_threshold(200_000)  # converting makes many objects and few cycles
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a plug-in prints must not get among the answers
     requests = queue.SimpleQueue[bytes]()

@@ -94,9 +94,15 @@ class _Gatherer:
             return site
         if self._is_name or is_known_name(site.without_titles(), term, self._only):
             return site
-        from docpeek.indexing.automatic import with_automatic_index
+        from concurrent.futures import ThreadPoolExecutor
 
-        return with_automatic_index(site, term, load_model(self._context))
+        from docpeek.indexing.automatic import with_automatic_index, with_vectors
+
+        # The model is fetched and loaded meanwhile.
+        with ThreadPoolExecutor(1) as beside:
+            loading = beside.submit(load_model, self._context)
+            indexed = with_automatic_index(site, term)
+        return with_vectors(indexed, model) if (model := loading.result()) else indexed
 
     def _retrieve(
         self, resolved: ResolvedLocation, corpus: Corpus

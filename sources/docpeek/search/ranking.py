@@ -7,7 +7,7 @@ similarity of the best units' summaries, and for the very best that of more of t
 import math
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -26,12 +26,14 @@ _SIMILARITY_MIN = 0.4
 # How many of the best units each step takes. Embedding a summary takes about a millisecond, and
 # the texts of a finalist five.
 _RANKED = 400
-_EMBEDDED = 250
-_FINALISTS = 24
+_EMBEDDED = 200
+_FINALISTS = 20
 _SCORE_SCALE = 8  # a weighted sum that is this much lower gives about a third of the score
-_OVERLOAD_PENALTY = 3  # on a weighted sum, if a better unit has the same full name
-TOP_RESULTS = 5  # confidence is the chance of an answer among so many
-_CONFIDENCE_FEATURES = ("bm25f", "in_opening", "bigrams_in_body", "proximity", "literal_recall")
+_TWIN_PENALTY = 2  # on a weighted sum
+_TWIN_WORDS = 0.7  # the share of their openings' words that twins have in common
+_GAINS = ("opening_gain", "excerpt_gain")
+_TOP_RESULTS = 5  # confidence is the chance of an answer among so many
+_CONFIDENCE_FEATURES = ("bm25f", "in_opening", "bigrams_in_body")
 
 Item = TypeVar("Item")
 LinesOf = Callable[[UnitFeatures], Sequence[str]]  # loads a unit's own text
@@ -52,11 +54,21 @@ class Contender:
     source: Source
     number: int  # among its source's units
     features: FeatureVector
-    score: float = 0.0
+    total: float = 0.0  # the weighted sum of its features
+    is_twin: bool = False  # of a better one
 
     @property
     def unit(self) -> UnitFeatures:
         return self.source.units.features[self.number]
+
+    @property
+    def score(self) -> float:
+        return self.total - _TWIN_PENALTY * self.is_twin
+
+    @property
+    def relevance(self) -> float:
+        """Its score on a scale above 0, on which shares of the best can be taken."""
+        return math.exp(self.score / _SCORE_SCALE)
 
     @property
     def similarity(self) -> float:
@@ -77,7 +89,7 @@ class Contender:
 
 
 class Ranking(NamedTuple):
-    """The units that may answer a question, best first, with scores above 0."""
+    """The units that may answer a question, best first."""
 
     units: Sequence[Contender] = ()
     confidence: float = 0.0  # the chance that one of the first few answers
@@ -107,10 +119,7 @@ def rank_units(sources: Sequence[Source]) -> Ranking:
     if not any(each.may_answer for each in order):
         return Ranking()
     kept = [each for each in _without_twins(order) if each.strength >= 0.5]
-    confidence = _confidence(kept)
-    for each in kept:
-        each.score = math.exp(each.score / _SCORE_SCALE)
-    return Ranking(kept, confidence)
+    return Ranking(kept, _confidence(kept))
 
 
 def _contenders(sources: Sequence[Source], is_small: bool) -> list[Contender]:
@@ -132,8 +141,8 @@ def _contenders(sources: Sequence[Source], is_small: bool) -> list[Contender]:
 
 def _ranked(contenders: Sequence[Contender], table: Mapping[str, float]) -> list[Contender]:
     order = rank_linearly(contenders, [each.features for each in contenders], table)
-    for score, each in order:
-        each.score = score
+    for total, each in order:
+        each.total = total
     return [each for _, each in order]
 
 
@@ -152,12 +161,14 @@ def _by_meaning(order: list[Contender], is_small: bool) -> list[Contender]:
     order = _without_twins(_ranked(order, weights.MEANING))
     finalists, others = order[:_FINALISTS], order[_FINALISTS:]
     # These count as what they add to the summary, so that one table serves with and without them.
-    for name, text_of in (("opening_gain", _opening_of), ("excerpt_gain", _excerpt_of)):
+    for name, text_of in zip(_GAINS, (_opening_of, _excerpt_of), strict=True):
         for each, similarity in _similarities(finalists, text_of).items():
             each.features[name] = similarity - each.similarity
+    for each in finalists:
+        each.features["best_gain"] = max(each.features.get(name, 0.0) for name in _GAINS)
     finalists = _ranked(finalists, weights.MEANING)
     for each in others:
-        each.score = min(each.score, finalists[-1].score)
+        each.total = min(each.total, finalists[-1].total)
     return finalists + others
 
 
@@ -190,23 +201,29 @@ def _similarities(
 def _without_twins(order: Sequence[Contender]) -> list[Contender]:
     """Return the order without the objects that have a better one's name and first sentence.
 
-    Those are inherited or wrapped copies, or a parameter that is passed on. An overload that says
-    something else only goes further down.
+    Those are inherited or wrapped copies, or a parameter that is passed on. An overload, or a
+    neighbour that says nearly the same, only goes further down.
     """
+    kept: list[Contender] = []
+    texts: set[object] = set()
+    for each in order:
+        unit = each.unit
+        text = id(each.source), unit.key, first_sentence(unit.opening)
+        if not (unit.is_object and unit.opening and text in texts):
+            is_near_top = unit.is_object and len(kept) < 2 * _FINALISTS
+            each.is_twin = is_near_top and any(_are_alike(unit, other.unit) for other in kept)
+            kept.append(each)
+        texts.add(text)
+    return sorted(kept, key=lambda each: -each.score)
 
-    def distinct() -> Iterator[Contender]:
-        seen: set[object] = set()
-        for each in order:
-            unit, site = each.unit, id(each.source)
-            text, name = (site, unit.key, first_sentence(unit.opening)), strip_decoration(unit.name)
-            if not (unit.is_object and unit.opening and text in seen):
-                if unit.is_object and (site, unit.path, name) in seen:
-                    each.score -= _OVERLOAD_PENALTY * (not each.features.get("is_overload"))
-                    each.features["is_overload"] = 1
-                yield each
-            seen |= {text, (site, unit.path, name)}
 
-    return sorted(distinct(), key=lambda each: -each.score)
+def _are_alike(one: UnitFeatures, other: UnitFeatures) -> bool:
+    """Return whether two objects on a page have the same name, or much the same opening."""
+    if one.path != other.path:
+        return False
+    words, others = set(one.lead.split()), set(other.lead.split())
+    is_same_text = len(words & others) > _TWIN_WORDS * len(words | others) and len(words) > 5
+    return is_same_text or strip_decoration(one.name) == strip_decoration(other.name)
 
 
 def _confidence(order: Sequence[Contender]) -> float:
@@ -214,25 +231,30 @@ def _confidence(order: Sequence[Contender]) -> float:
 
     It goes by how well they match, and by how far they are ahead of the others.
     """
-    top, question = order[:TOP_RESULTS], order[0].source.units.question
+    top, question = order[:_TOP_RESULTS], order[0].source.units.question
     if top[0].features["in_opening"] > 0.95:  # however many others match as well
         return 1.0
     coverage = max(each.source.extractor.coverage(each.number) for each in top)
     similarity = max(each.similarity for each in top)
     if coverage < 0.5 and similarity < _SIMILARITY_MIN:
         return 0.0  # however few others there are
-    odds = [math.exp((each.score - order[0].score) / 2) for each in order[:_FINALISTS]]
+    rest = order[_TOP_RESULTS:_FINALISTS]
+    odds = [math.exp((each.score - top[0].score) / 2) for each in (*top, *rest)]
+
+    def best(name: str, some: Sequence[Contender]) -> float:
+        return max((each.features[name] for each in some), default=0.0)
+
     features = {
         "bias": 1.0,
-        "top_log_probability": math.log(sum(odds[:TOP_RESULTS]) / sum(odds)),
+        "top_log_probability": math.log(sum(odds[:_TOP_RESULTS]) / sum(odds)),
         "word_count": math.log1p(len(question.words)),
-        **{name: max(each.features[name] for each in top) for name in _CONFIDENCE_FEATURES},
+        "bm25f_elsewhere": best("bm25f", rest),
+        "first_matched_share": top[0].features["matched_share_sqrt"],
+        **{name: best(name, top) for name in _CONFIDENCE_FEATURES},
     }
     if "summary_similarity" in top[0].features:
-        features |= {"by_meaning": 1.0, "summary_similarity": similarity}
-        features["score_by_meaning"] = top[0].score / _SCORE_SCALE
-    else:
-        features["score_by_words"] = top[0].score / _SCORE_SCALE
+        features["by_meaning"] = 1.0
+        features["similarity"] = max(e.similarity + e.features.get("best_gain", 0) for e in top)
     # "There is an answer" is ranked against "there is none", so it is fitted like any ranking.
     claims = rank_linearly([True, False], [features, {}], weights.CONFIDENCE)
     return 1 / (1 + math.exp(-next(total for total, claim in claims if claim)))

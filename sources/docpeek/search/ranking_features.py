@@ -13,6 +13,7 @@ from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.identifiers import segments
 from docpeek.analysis.summaries import first_sentence
 from docpeek.analysis.words import STOP_WORDS, stem, stemmed_text, words_of
+from docpeek.model.api import CONSTRUCTORS
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import CALLABLE_ROLES
 from docpeek.search.candidates import FeatureVector, RetrievedUnits
@@ -29,6 +30,7 @@ from docpeek.search.question import (
 _BM25_K1 = 1.5
 _BM25_B = 0.6
 _BM25_MEAN_LENGTH = 120  # words
+_USUAL_SIZE = 4.5  # as the logarithm of a number of words
 _SUBSTRING_MIN = 4  # letters of a word that is also looked for inside names
 _WINDOW_CHARACTERS = 100  # of stems: about one sentence
 _POSITIONS_MAX = 400  # occurrences in one unit among which the best window is sought
@@ -131,13 +133,14 @@ class FeatureExtractor:
             "body_bm25": body,
             "in_anchor_text": anchor_text,
             inlinks: math.log1p(unit.page_citers),
-            "size": math.log(unit.size + 15),
+            "size": (size := math.log(unit.size + 15)),
+            "size_squared": (size - _USUAL_SIZE) ** 2,
             "is_callable": unit.role.endswith(CALLABLE_ROLES),
             "has_example": unit.has_example,
-            "name_depth": len(segments(unit.name)) if unit.is_object else 0,
+            "name_depth": len(_segments(unit)) if unit.is_object else 0,
             "is_off_topic": (is_demoted and unit.demoted in _OFF_TOPIC) or unit.language in demoted,
             "is_discouraged": (is_demoted and unit.demoted not in _OFF_TOPIC)
-            or ("__" in unit.name and "private" in demoted),
+            or (_is_special(unit.name) and "private" in demoted),
         }
 
     def _normalized(self, unit: UnitFeatures) -> UnitFeatures:
@@ -164,7 +167,7 @@ class FeatureExtractor:
         first = stemmed_text(first_sentence(unit.opening)) if unit.opening else unit.lead
         sentence = self._normalize(first).split()
         name = self._normalize(stemmed_text(unit.name_words or unit.name)).split()
-        owners = segments(unit.name)[-2:-1] if unit.is_object else []
+        owners = _segments(unit)[-2:-1] if unit.is_object else []
         owner = list(map(stem, words_of(" ".join(owners))))
         has_prefix = not _PREDICATE_PREFIXES.isdisjoint(name[:1])
         is_predicate = has_prefix or bool(_PREDICATE_SENTENCE.match(first))
@@ -186,12 +189,10 @@ class FeatureExtractor:
         return {
             "is_object": unit.is_object,
             "is_parameter": bool(unit.part),
-            "has_no_text": not unit.opening,
-            "is_member": unit.role in ("method", "attribute", "property"),
+            "has_no_text": not (unit.opening or unit.part),
+            "is_bare_parameter": bool(unit.part) and not unit.opening,
             "is_class": unit.role in ("class", "struct", "interface", "type"),
-            "is_module": unit.role in ("module", "package"),
             "citations": math.log1p(unit.citations),
-            "extent": math.log1p(unit.extent / 100),
             "is_value": unit.role in _VALUE_ROLES,
             "is_constant": unit.is_object and segments(unit.name)[-1].isupper(),
             "is_unwanted_glossary_term": unit.role == "term" and not self._wants_definition,
@@ -223,6 +224,16 @@ class FeatureExtractor:
             in_window = (n for n, seen in last_seen.items() if at - seen <= _WINDOW_CHARACTERS)
             best = max(best, sum(self._needles[n][0] for n in in_window))
         return matched_share(self._needles, headings) + best
+
+
+def _segments(unit: UnitFeatures) -> list[str]:
+    """Return the parts of an object's name. What a constructor takes is what its class takes."""
+    return [each for each in segments(unit.name) if each not in CONSTRUCTORS]
+
+
+def _is_special(name: str) -> bool:
+    """Return whether a name is that of a method such as `__eq__`, which no one calls by it."""
+    return "__" in name and not any(each in name for each in CONSTRUCTORS)
 
 
 def _field_matches(

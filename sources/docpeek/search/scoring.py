@@ -140,9 +140,14 @@ def _ranked_hits(candidates: Candidates, source: Source, ranking: Ranking) -> It
     question = candidates.units.question
     previewed = None if candidates.named and " " not in question.term else question
     for each in ranking.units:
-        if each.source is source and each.score >= ranking.units[0].score * _SHARE_OF_BEST_MIN:
+        if (
+            each.source is source
+            and each.relevance >= ranking.units[0].relevance * _SHARE_OF_BEST_MIN
+        ):
             load = functools.partial(_load, candidates.pages, unit := each.unit)
-            relevance = each.score * (_TRANSLATION_FACTOR if unit.demoted == "translation" else 1)
+            relevance = each.relevance * (
+                _TRANSLATION_FACTOR if unit.demoted == "translation" else 1
+            )
             yield Hit(relevance, False, load, previewed, ranking.confidence, _part_of(unit))
 
 

@@ -46,7 +46,7 @@ class AutomaticSite(Site):
 
     def __init__(self, live: LiveSite, index: "CachedIndex", gap: Problem | None) -> None:
         self.context, self.record, self.index = live.context, live.record, index
-        self._live, self._gap = live, gap
+        self.live, self._gap = live, gap
 
     @property
     def names(self) -> NameTable:
@@ -54,7 +54,7 @@ class AutomaticSite(Site):
 
     @lazy
     def _names(self) -> NameTable:
-        return self._live.names.with_lines(self.index.fact("names") or b"")
+        return self.live.names.with_lines(self.index.fact("names") or b"")
 
     @property
     def coverage(self) -> str:
@@ -66,7 +66,7 @@ class AutomaticSite(Site):
 
     def page(self, path: str) -> AnalysedPage:
         page, is_outline = self.index.page(urls.page_key(path)) or (None, False)
-        return page if page and not is_outline else self._live.page(path)
+        return page if page and not is_outline else self.live.page(path)
 
     def outline(self, path: str) -> AnalysedPage | None:
         page, is_outline = self.index.page(urls.page_key(path)) or (None, False)
@@ -76,7 +76,7 @@ class AutomaticSite(Site):
         return False
 
     def narrowed(self, names: Sequence[str]) -> Site | None:
-        return None if self.record.has_page_list else self._live.narrowed(names)
+        return None if self.record.has_page_list else self.live.narrowed(names)
 
 
 class IndexedSite(Site):

@@ -63,6 +63,7 @@ class PageState(NamedTuple):
     path: str
     entries: str  # a digest of the catalogue's entries that point at it
     sources: Mapping[str, str]  # the fingerprints of its files; none if those are too many
+    edition: str = ""  # of the catalogue, if the page is current for as long as that is
     content: str = ""  # a digest of what was converted
     leads_to: Sequence[str] = ()  # the pages that it adds to those that the catalogue lists
     failure: str = ""  # why it cannot be read
@@ -156,7 +157,7 @@ class CachedIndex(SearchTables):
             return found
 
     def linked_units(self) -> Iterator[tuple[int, UnitFeatures]]:
-        """Yield each unit on a page that others link to, with its number and its counts of links."""
+        """Yield the number and the features of each unit on a page that others link to."""
         with self._connection() as database:
             pages = database.execute("SELECT DISTINCT target FROM links WHERE anchor IS NULL")
             for (page,) in pages.fetchall():

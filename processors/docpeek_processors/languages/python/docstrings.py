@@ -9,6 +9,7 @@ from docpeek.plugin import checkpoint, markdown
 from docpeek.plugin.apis import with_fences_closed
 
 _BEFORE_CODE = re.compile(r"^(?!\s*\.\. ).*::$|\.\. (source)?code")
+_UNDERLINE = re.compile(r"\s*(-{3,}|={3,}|~{3,})")
 _NOTES = {"deprecated": "Deprecated since version", "versionadded": "Added in version"}
 
 
@@ -41,13 +42,16 @@ def as_markdown(docstring: str) -> list[str]:
         if fence := fences[at]:
             block = lines[at : fence.end]
             result += with_fences_closed(block)
+        elif line.lstrip()[:1].isalpha() and not _UNDERLINE.fullmatch(after):  # most lines
+            block = [line]
+            result.append(line)
         elif line.lstrip().startswith(">>>"):
             block = list(itertools.takewhile(str.strip, _from(lines, at)))
             result += _code(block, "pycon")
         elif at and not line.strip() and _BEFORE_CODE.search(lines[at - 1]):
             block = _indented(_from(lines, at), _indent(lines[at - 1]))
             result += ["", *_code(block, ""), ""] if "".join(block).strip() else block
-        elif line.strip() and re.fullmatch(r"\s*(-{3,}|={3,}|~{3,})", after):
+        elif line.strip() and _UNDERLINE.fullmatch(after):
             block = [line, after]
             result += [f"**{line.strip()}**", ""]
         elif note := re.fullmatch(r"\.\. (deprecated|versionadded):: *(\S+) *(.*)", line):
