@@ -12,10 +12,11 @@ from pathlib import Path
 import pytest
 
 from docpeek.fetching import computing
-from docpeek.indexing import automatic
+from docpeek.indexing import updating
 from docpeek.operations.runtime import CallerContext, on_behalf_of
 from docpeek.sites.conversion import FetchedPage
 from helpers import (
+    COMMAND,
     TINY,
     cache_files,
     cli,
@@ -103,7 +104,7 @@ def test_an_unfinished_index_answers_and_the_next_call_goes_on(tmp_path, convert
 
 def test_where_time_is_short_the_pages_with_the_words_go_first(tmp_path, converted, monkeypatch):
     folder = write(tmp_path / "docs", CRABS | {"z.md": f"# Limpet\n\n{'It clings. ' * 20}"})
-    monkeypatch.setattr(automatic, "_SURE_BYTES_PER_SECOND", 1)
+    monkeypatch.setattr(updating, "_SURE_BYTES_PER_SECOND", 1)
     converted.seconds = 20
     result = query(folder, "limpets cling")
     assert (names(result), result.sites[0].coverage) == (["Limpet"], "partial")
@@ -158,6 +159,13 @@ def test_a_damaged_index_only_costs_time(tmp_path, damage):
     (path,) = indexes()
     path.write_bytes(damage(path.read_bytes()))
     assert [query(folder, "crab walks") for _ in range(2)] == [whole] * 2
+
+
+def test_several_processes_make_one_index_together(tmp_path):
+    command = [*COMMAND, "search", write(tmp_path / "docs", SHORES), "a limpet23"]
+    askers = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
+    (answer,) = {each.communicate()[0] for each in askers}
+    assert answer.startswith("## 1. Shore 23") and "Warning" not in answer
 
 
 def test_it_is_listed_and_cleared_with_the_cache(tmp_path):

@@ -164,6 +164,12 @@ def test_stored_vectors_find_a_unit_among_more_than_a_query_could_embed(tmp_path
     assert names(query(folder, "drain")) == ["Ebb"]
 
 
+def test_a_much_linked_section_of_a_large_folder_is_found_by_meaning_alone(tmp_path, model):
+    sections = "".join(f"## Rock {number}\n\nIt is dry.\n\n" for number in range(1100))
+    files = {"a.md": f"# Shore\n\nSee [this](b.md).\n\n{sections}", "b.md": "# Ebb\n\nLet it out."}
+    assert names(query(write(tmp_path / "docs", files), "drain")) == ["Ebb"]
+
+
 def test_without_the_extra_index_says_what_to_install(tiny_folder, without_extra):
     done = cli("index", tiny_folder, "--semantic", env=without_extra, status=1)
     assert "docpeek[semantic]" in done.stderr

@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from docpeek.fetching.cache import digest
+from docpeek.fetching.cache import Cache, digest
 from docpeek.model.query import POLL_SECONDS, Query
 from docpeek.settings.folders import write_atomically
 
@@ -109,6 +109,11 @@ class SharedLocks(Locks):
                 yield has_waited
             finally:
                 release()
+
+
+def locks_beside(cache: Cache) -> SharedLocks:
+    """Return the locks of all the processes that use a cache."""
+    return SharedLocks(LockDirectory(cache.folder / "commons"))
 
 
 def _remove_if_stale(path: Path) -> None:

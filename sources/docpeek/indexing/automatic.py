@@ -1,62 +1,31 @@
-"""Keeps the automatic index of a folder or a package up to date, as far as the deadline allows.
+"""The automatic index: the one that docpeek keeps of a folder or a package by itself."""
 
-Pages are stored in batches, so the next query goes on where this one stops. A page is converted
-again only if one of its files has changed.
-"""
-
-import collections
 import contextlib
-import functools
 import heapq
-import itertools
 import math
-import time
-from collections.abc import Callable, Generator, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from docpeek.analysis.analysed_page import unlisted_entries
 from docpeek.analysis.features import UnitFeatures
-from docpeek.analysis.name_table import lines_of
-from docpeek.analysis.words import STOP_WORDS, stem, words_of
-from docpeek.fetching import files
-from docpeek.fetching.cache import digest
-from docpeek.fetching.derived import known_fingerprint, versioned_key
-from docpeek.fetching.download import is_page_link
+from docpeek.fetching.derived import versioned_key
+from docpeek.fetching.locks import locks_beside
 from docpeek.fetching.resuming import unfinished_warning
-from docpeek.model import limits, urls
+from docpeek.indexing.updating import Update, is_current
 from docpeek.model.errors import DocpeekError, Problem, UnusableIndex
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import CALLABLE_ROLES
 from docpeek.sites.conversion import (
-    FetchedPage,
-    fetch_outline,
-    fetch_page,
     no_content,
-    unread_cause,
-    unread_files,
 )
 from docpeek.sites.indexed import AutomaticSite
 from docpeek.sites.live import LiveSite
-from docpeek.storage.cached_index import CachedIndex, PageRows, PageState, rows_of
+from docpeek.sites.site import Site
+from docpeek.storage.cached_index import CachedIndex
 
 if TYPE_CHECKING:
     from docpeek.meaning.embedder import Embedder
 
 _CORE_UNITS = 2500  # embedding them takes about two seconds
-_BYTES_IN_PROCESS = 300_000  # for less, starting the workers costs more than it saves
-_BATCH_SECONDS = 1.0
-_SOURCES_MAX = 8  # a page that rests on more files is fetched again whenever any file has changed
-_SURE_BYTES_PER_SECOND = 3 * 2**20  # of HTML; with more than that left, the order may matter
-
-_Outcome = tuple[PageState, PageRows | None]
-
-
-class _Finished(NamedTuple):
-    """What an index that has every page was made from."""
-
-    edition: str  # of its catalogue
-    sources: dict[str, str]  # the fingerprints of all other files
 
 
 def has_finished_index(site: LiveSite) -> bool:
@@ -72,18 +41,18 @@ def with_automatic_index(site: LiveSite, term: str) -> AutomaticSite:
     If not all pages can be read in time, those go first that have the most of the term's words.
     """
     site, fetcher, path = site.without_titles(), site.context.fetcher, _path_of(site)
-    with fetcher.locks.hold(f"index {site.record.key}", site.root, fetcher.query):
-        if path and fetcher.refresh:
-            path.unlink(missing_ok=True)
-        try:
-            return _updated(site, _open(site, path), term)
-        except UnusableIndex:  # as with the rest of the cache, a bad file or disk only costs time
-            return _updated(site, _open(site, None), term)
+    if path and fetcher.refresh:
+        path.unlink(missing_ok=True)
+    try:
+        return _updated(site, _open(site, path), term)
+    except UnusableIndex:  # as with the rest of the cache, a bad file or disk only costs time
+        return _updated(site, _open(site, None), term)
 
 
-def _edition_of(site: LiveSite) -> str:
-    """Return a string that changes with the catalogue's files, and with how much of it was read."""
-    return f"{site.catalogue.fingerprint} {len(site.names.table)}"
+def _sole_writer(site: Site) -> contextlib.AbstractContextManager[bool]:
+    """Return a block in which no other thread or process changes the site's index."""
+    locks = locks_beside(site.context.fetcher.cache)
+    return locks.hold(f"index {site.record.key}", site.root, site.context.query)
 
 
 def _path_of(site: LiveSite) -> Path | None:
@@ -100,10 +69,9 @@ def _open(site: LiveSite, path: Path | None) -> CachedIndex:
 def _updated(site: LiveSite, index: CachedIndex, term: str) -> AutomaticSite:
     """Return the site after reading its new and changed pages, and warn of those that fail."""
     fetcher, gap = site.context.fetcher, None
-    catalogue, sources = index.fact("finished") or ("", {})
-    is_same = catalogue == _edition_of(site)
-    if not is_same or any(known_fingerprint(key, fetcher) != sources[key] for key in sources):
-        gap = _Update(site, index).run(term)
+    if not is_current(index, site):
+        with _sole_writer(site):
+            gap = Update(site, index).run(term)
     for code, message in index.fact("warnings") or ():
         fetcher.query.warn(Problem(code, message, site.root))
     if (listed := site.catalogue.provenance).is_cut_short:
@@ -118,30 +86,34 @@ def with_vectors(site: AutomaticSite, model: "Embedder") -> AutomaticSite:
 
     Those are the ones that people ask about most, often in none of the manual's words.
     """
-    from docpeek.indexing.tables import embed_units
-
-    def progress(_: str, done: int, total: int) -> None:
-        checkpoint()
-        query.report_progress(f"Indexing {site.root} by meaning: {done:,} of {total:,} sections")
-
     query, index = site.context.query, site.index
-    if site.gap:
-        return site
     try:
-        with query.computing(site.root, -query.reserve):
-            if index.fact("model") != model.name:
-                units = ((n, u) for n, u in index.linked_units() if u.opening and not u.demoted)
-                core = heapq.nlargest(_CORE_UNITS, units, key=lambda each: _prominence(each[1]))
-                index.set_vectors(model.name, lambda db: embed_units(db, core, model, progress))
+        if not site.gap and index.fact("model") != model.name:
+            with _sole_writer(site), query.computing(site.root, -query.reserve):
+                _embed_core(site, model)
     except DocpeekError as error:
         if error.code != "timeout":
             raise
         fact = f"{site.root} is not indexed by meaning yet."
-        return AutomaticSite(
-            site.live, index, unfinished_warning(fact, site.root, site.context.fetcher)
-        )
-    index.model = model.name
+        gap = unfinished_warning(fact, site.root, site.context.fetcher)
+        return AutomaticSite(site.live, index, gap)
+    index.model = None if site.gap else model.name
     return site
+
+
+def _embed_core(site: AutomaticSite, model: "Embedder") -> None:
+    from docpeek.indexing.tables import embed_units
+
+    def progress(_: str, done: int, total: int) -> None:
+        checkpoint()
+        count = f"{done:,} of {total:,} sections"
+        site.context.query.report_progress(f"Indexing {site.root} by meaning: {count}")
+
+    units = (
+        (n, unit) for n, unit in site.index.linked_units() if unit.opening and not unit.demoted
+    )
+    core = heapq.nlargest(_CORE_UNITS, units, key=lambda each: _prominence(each[1]))
+    site.index.set_vectors(model.name, lambda tables: embed_units(tables, core, model, progress))
 
 
 def _prominence(unit: UnitFeatures) -> tuple[float, str, int]:
@@ -149,212 +121,3 @@ def _prominence(unit: UnitFeatures) -> tuple[float, str, int]:
     links = 0.7 * math.log1p(unit.citations) + math.log1p(unit.page_citers)
     own = 2 * unit.role.endswith(CALLABLE_ROLES) + 0.5 * math.log1p(unit.size)
     return links + own, unit.path, unit.position
-
-
-class _Update:
-    """One pass over a site, which reads the pages that the index lacks or has an old copy of."""
-
-    def __init__(self, site: LiveSite, index: CachedIndex) -> None:
-        self._site, self._index, self._query = site, index, site.context.query
-        self._stored = index.states()
-        self._listing, self._edition = site.list_pages(), _edition_of(site)
-        self._sources = dict(self._listing.provenance.fingerprints)
-        self._warnings = dict.fromkeys(self._listing.provenance.warnings)
-        self._seen = set(site.names.listings)  # the keys of pages, here and below
-        self._current: dict[str, PageState] = {}
-        self._waiting: list[str] = []  # paths
-
-    def run(self, term: str) -> Problem | None:
-        """Update the index, and return the warning about the pages that there was no time for."""
-        site = self._site
-        self._add(self._listing.pages or [""])
-        try:
-            while self._waiting:
-                paths, self._waiting = self._in_order(self._waiting, term), []
-                self._read(paths)
-        except DocpeekError as error:
-            if error.code != "timeout" or not self._current:
-                raise
-        # A page that is out of date is worse than none.
-        self._index.remove(self._stored.keys() - self._current.keys())
-        total = len(self._seen - site.names.listings)
-        left, listed = total - len(self._current), site.catalogue.provenance
-        others = {k: v for k, v in self._sources.items() if k not in listed.fingerprints}
-        facts = {"finished": tuple(_Finished(self._edition, others))}
-        is_whole = not (left or self._listing.provenance.failures)
-        self._index.sum_up(warnings=self._flaws(), **(facts if is_whole else {}))
-        if not left:
-            return None
-        fact = f"{left:,} of the {total:,} pages of {site.root} are not indexed yet."
-        return unfinished_warning(fact, site.root, site.context.fetcher)
-
-    def _add(self, paths: Iterable[str]) -> None:
-        """Take note of pages. Those that are new or have changed wait to be read."""
-        site, found = self._site, collections.deque(paths)
-        while found:
-            path = found.popleft().partition("#")[0]
-            if (key := urls.page_key(path)) in self._seen or urls.is_hidden(path):
-                continue
-            self._seen.add(key)
-            limits.FILES.check(len(self._seen), site.root)
-            if (state := self._stored.get(key)) and self._is_current(state):
-                self._current[key] = state
-                self._sources |= state.sources
-                found += state.leads_to
-            else:
-                self._waiting.append(path)
-
-    def _is_current(self, state: PageState) -> bool:
-        if state.edition:
-            return state.edition == self._edition
-        fetcher = self._site.context.fetcher
-        is_same = (known_fingerprint(key, fetcher) == old for key, old in state.sources.items())
-        return bool(state.sources) and all(is_same) and state.entries == self._entries(state.path)
-
-    def _entries(self, path: str) -> str:
-        return digest(repr(self._site.names.on_page(path)))
-
-    def _in_order(self, paths: list[str], term: str) -> list[str]:
-        """Return pages in the order to read them: small ones first, or those that fit the term."""
-        site = self._site
-        if not urls.is_local(site.root):
-            return sorted(paths, key=lambda path: path.count("."))  # a package's outer modules
-        sizes = {path: _size_of(site.url(path)) for path in paths}
-        if sum(sizes.values()) < self._query.time_left * _SURE_BYTES_PER_SECOND:
-            return sorted(paths, key=sizes.__getitem__)
-        with self._query.computing(site.root, -self._query.share_of_time(0.8)):
-            scores = _raw_scores(map(site.url, paths), term)
-        order = sorted(zip(scores, paths, strict=False), reverse=True)
-        return [path for _, path in order] + paths[len(scores) :]
-
-    def _read(self, paths: Sequence[str]) -> None:
-        """Read pages and store them in batches, until only the time for answering is left."""
-        query, root, since = self._query, self._site.root, time.monotonic()
-        outcomes, batch = self._outcomes(paths), list[_Outcome]()
-        try:
-            while True:
-                # With no page there is no answer, so the first may take all the time.
-                with query.computing(root, -query.reserve if self._current or batch else 0):
-                    checkpoint()
-                    if not (outcome := next(outcomes, None)):
-                        return
-                batch.append(outcome)
-                count = f"{len(self._current) + len(batch):,} of {len(self._seen):,} pages"
-                query.report_progress(f"Indexing {root}: {count}")
-                if time.monotonic() > since + _BATCH_SECONDS:
-                    self._store(batch)
-                    batch, since = [], time.monotonic()
-        finally:
-            outcomes.close()
-            self._store(batch)
-
-    def _store(self, batch: list[_Outcome]) -> None:
-        self._index.store(batch)
-        self._current |= {urls.page_key(state.path): state for state, _ in batch}
-        self._add(path for state, _ in batch for path in state.leads_to)
-
-    def _outcomes(self, paths: Sequence[str]) -> Generator[_Outcome, None, None]:
-        """Yield what becomes of each page. Workers take over once there proves to be much to do."""
-        tasks, size = map(self._task, paths), 0
-        for task, task_size in tasks:
-            # The first pages are the smallest, so what remains is at least as much for each.
-            if (size := size + task_size) > _BYTES_IN_PROCESS or task_size * len(paths) > 2**20:
-                rest = itertools.chain([task], (each for each, _ in tasks))
-                yield from self._site.context.fetcher.workers.run_in_order(rest)
-            else:
-                yield task()
-
-    def _task(self, path: str) -> tuple[Callable[[], _Outcome], int]:
-        """Fetch a page, and return the task that converts it, with the bytes that it has to."""
-        site, reader, entries = self._site, self._site.reader(), self._entries(path)
-        fetched: FetchedPage | DocpeekError
-        outline = None
-        try:
-            outline = fetch_outline(site.record, path, site.names, reader)
-            fetched = outline or fetch_page(site.record, path, site.names, reader)
-        except DocpeekError as error:
-            if error.code == "timeout":
-                raise
-            fetched = error
-            if urls.is_local(url := site.url(path)):  # it may have failed before it was recorded
-                reader.provenance.fingerprints[url] = _fingerprint_of(url)
-        sources, warnings = reader.provenance.fingerprints, reader.provenance.warnings
-        self._sources |= sources
-        self._warnings |= dict.fromkeys(warnings)
-        # An outline is made from the whole package, and so stands or falls with its catalogue.
-        is_plain = len(sources) <= _SOURCES_MAX and not (warnings or outline)
-        state = PageState(path, entries, sources if is_plain else {}, self._edition * bool(outline))
-        if isinstance(fetched, DocpeekError):
-            return functools.partial(
-                _as_it_is, state._replace(failure=unread_cause(fetched, site.root))
-            ), 0
-        state = state._replace(content=entries + digest(fetched.download.body))
-        if (old := self._stored.get(urls.page_key(path))) and old.content == state.content:
-            return functools.partial(
-                _as_it_is, old._replace(sources=state.sources, edition=state.edition)
-            ), 0
-        options = _Options(bool(outline), not site.names.complete, site.record.has_page_list)
-        return functools.partial(_convert, state, fetched, options), len(fetched.download.body)
-
-    def _flaws(self) -> list[tuple[str, str]]:
-        """Return the code and the message of each warning that every search should repeat."""
-        site = self._site
-        own = (w for w in self._warnings if w not in site.catalogue.provenance.warnings)
-        causes = {state.path: state.failure for state in self._current.values() if state.failure}
-        return [(each.code, each.message) for each in (*own, *unread_files(site.root, causes))]
-
-
-class _Options(NamedTuple):
-    """What a worker needs to know of a page's site."""
-
-    is_outline: bool
-    follows_links: bool
-    lacks_titles: bool
-
-
-def _convert(state: PageState, fetched: FetchedPage, options: _Options) -> _Outcome:
-    """Return the rows of a fetched page. One that only leads to another has none."""
-    try:
-        page = fetched.convert()
-    except DocpeekError as error:
-        if error.code == "timeout":
-            raise
-        return state._replace(failure=unread_cause(error, fetched.record.detection.root)), None
-    if urls.page_key(page.path) != urls.page_key(state.path):
-        return state._replace(leads_to=[page.path]), None
-    links = list(filter(is_page_link, page.links)) if options.follows_links else []
-    has_members = fetched.names.listed_members is not None
-    unlisted = unlisted_entries(page, has_members=has_members, lacks_titles=options.lacks_titles)
-    names = lines_of(unlisted, fetched.names.language)
-    return state._replace(leads_to=links), rows_of(page, names, is_outline=options.is_outline)
-
-
-def _as_it_is(state: PageState) -> _Outcome:
-    return state, None
-
-
-def _size_of(url: str) -> int:
-    with contextlib.suppress(DocpeekError):  # reading it will say what is wrong
-        return files.size(url)
-    return 0
-
-
-def _fingerprint_of(url: str) -> str:
-    with contextlib.suppress(DocpeekError):
-        return files.fingerprint(url)
-    return ""
-
-
-def _raw_scores(pages: Iterable[str], term: str) -> list[float]:
-    """Return how well each file's bytes match a term, by tf-idf, for as many as there is time."""
-    stems = {stem(word).removesuffix("i").encode() for word in set(words_of(term)) - STOP_WORDS}
-    counts: list[list[float]] = []
-    with contextlib.suppress(DocpeekError):
-        for url in pages:
-            checkpoint()
-            is_fit = _size_of(url) < limits.PAGE.most
-            text = file.body.lower() if is_fit and (file := files.read(url, None)) else b""
-            counts.append([(n := text.count(each)) / (n + 1 + len(text) / 1e5) for each in stems])
-    columns = zip(*counts, strict=True)
-    idf = [math.log((1 + len(counts)) / (1 + sum(map(bool, column)))) for column in columns]
-    return [sum(a * b for a, b in zip(row, idf, strict=True)) for row in counts]

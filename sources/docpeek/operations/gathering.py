@@ -18,6 +18,7 @@ from docpeek.search.resolving import resolve
 from docpeek.search.retrieval import is_known_name, retrieve
 from docpeek.search.retrievers import Corpus, load_model
 from docpeek.sites.context import Context
+from docpeek.sites.indexed import AutomaticSite
 from docpeek.sites.live import LiveSite
 from docpeek.sites.locations import ResolvedLocation
 from docpeek.sites.site import Site
@@ -111,7 +112,8 @@ class _Gatherer:
         try:
             return resolved, retrieve(site, term, self._only, corpus, is_name=self._is_name)
         except UnusableIndex as error:  # the damage lay in a part that opening does not read
-            self._context.query.warn(error.problem)
+            if not isinstance(site, AutomaticSite):  # that is only made again
+                self._context.query.warn(error.problem)
             resolved = resolved._replace(site=LiveSite(self._context, site.record))
             site = resolved.site if urls.is_remote(site.root) else self._searchable(resolved)
             found = retrieve(site, term, self._only, Corpus([site]), is_name=self._is_name)

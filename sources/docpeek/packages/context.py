@@ -253,9 +253,9 @@ class PackageContext:
     @contextlib.contextmanager
     def _exclusive(self, release: Release) -> Iterator[None]:
         """Let one thread of one process ask for a package, while the others that want it wait."""
-        from docpeek.fetching.locks import LockDirectory, SharedLocks
+        from docpeek.fetching.locks import locks_beside
 
-        locks = SharedLocks(LockDirectory(self._fetcher.cache.folder / "commons"))
+        locks = locks_beside(self._fetcher.cache)
         key = f"{release.source} {release.package._replace(version='')}"
         with locks.hold(key, str(release.package), self._query):
             # Those who waited share its failure too, and later callers try again.

@@ -164,7 +164,8 @@ class CachedIndex(SearchTables):
                 checkpoint()
                 counts = dict(database.execute(_CITATIONS, (page,)))
                 for number, stored in database.execute(_UNITS_ON, (page,)).fetchall():
-                    yield number, self._with_counts(*marshal.loads(stored), counts)
+                    fields, anchors = marshal.loads(stored)
+                    yield number, self._with_counts(fields, anchors, counts)
 
     def _with_counts(
         self, fields: Sequence[Any], anchors: Sequence[str], counts: Mapping[str | None, int]
@@ -211,7 +212,7 @@ class CachedIndex(SearchTables):
     def sum_up(self, **facts: object) -> None:
         """Work out what holds of all the pages together, and store these facts with that."""
         with self._writing() as database:
-            written, names, own_names = WrittenWords(), [], set()
+            written, names, own_names = WrittenWords(), [], set[str]()
             for lines, words in database.execute("SELECT names, words FROM pages"):
                 on_page, objects = pickle.loads(words)
                 written.update(on_page)
