@@ -169,8 +169,8 @@ def ask(job: tuple[dict, str]) -> Asked:
         if isinstance(item, str):
             return any(item == page for page, _ in places)
         if places is None:
-            part = item.unit.part
-            return names_an_answer(question, item.unit.name.removesuffix(f".{part}"), part)
+            # A parameter is no answer to learn from just because its function is one.
+            return names_an_answer(question, item.unit.name.replace(".__init__", ""), None)
         return (urls.page_key(item.unit.path), item.unit.position) in places
 
     choices = []
