@@ -114,9 +114,9 @@ def settings_file():
     return Path(os.environ["XDG_CONFIG_HOME"], "docpeek", "settings.toml")
 
 
-def configure(text):
+def configure(text, *, is_exact=False):
     """Write the global settings. Searches go by words, unless those name a model or the flag."""
-    if "semantic" not in text:
+    if not is_exact and "semantic" not in text:
         flags = '[flags]\nsemantic = "off"\n'
         text = text.replace("[flags]\n", flags) if "[flags]\n" in text else f"{text}\n{flags}"
     write(settings_file().parent, {"settings.toml": text})

@@ -11,11 +11,16 @@ import pytest
 
 from docpeek.meaning.model_files import local_files
 from docpeek.settings.reading import Settings
-from helpers import REPOSITORY, configure, names, query
+from helpers import REPOSITORY, configure, query
 
 PACKAGES = ("click", "jinja2", "pydantic", "requests", "rich")
 LABELS = (REPOSITORY / "benchmarks/data/questions-packages.jsonl").read_text().splitlines()
 MODEL = local_files(Settings.semantic_model)  # from the user's own cache, before a test hides that
+
+
+def answers(document, question):
+    name, ends = document.name.removesuffix(".__init__"), (f".{e}" for e in question["answers"])
+    return any(name.endswith(end) or f"{name}.{document.part}".endswith(end) for end in ends)
 
 
 def shares_answered():
@@ -24,9 +29,8 @@ def shares_answered():
     for question in map(json.loads, LABELS):
         if (package := question["site"].partition(":")[2].partition("@")[0]) in PACKAGES:
             folder = importlib.import_module(package).__path__[0]
-            found = names(query(folder, question["query"], results_max=5))
-            ends = tuple(f".{end}" for end in question["answers"])
-            ranks.append(next((n for n, name in enumerate(found, 1) if name.endswith(ends)), 0))
+            found = query(folder, question["query"], results_max=5).documents
+            ranks.append(next((n for n, d in enumerate(found, 1) if answers(d, question)), 0))
     assert len(ranks) > 40
     return ranks.count(1) / len(ranks), 1 - ranks.count(0) / len(ranks)
 

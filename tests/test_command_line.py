@@ -105,10 +105,9 @@ def test_mime_is_read_back_exactly(furo):
             "inline",
         )
         assert part["Content-Location"] == document.url
-        assert (
-            part.get_content().endswith(document.content)
-            and document.content_id in part.get_content()
-        )
+        assert part.get_content().endswith(document.content)
+        shown_id = re.search(r"Content ID:\*\* (.*)", part.get_content())[1]
+        assert query(furo, content_id=shown_id).documents[0].url == document.url
         assert len(part.get_content().encode()) == int(part["Content-Length"])
     assert any("潮" in part.get_content() for part in parts)
 
@@ -177,7 +176,7 @@ def test_edits_keep_comments_and_refusals_keep_everything():
 
 
 def test_settings_of_a_newer_format_are_left_alone():
-    configure("format = 2\n")
+    configure("format = 2\n", is_exact=True)
     assert "Upgrade" in cli("set-feature-flag", "template-styling", "plain", status=1).stderr
     assert settings_file().read_text() == "format = 2\n"
 

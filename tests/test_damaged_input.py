@@ -123,13 +123,17 @@ def with_each_value(data, odd):
 
 @pytest.mark.parametrize("odd", [7, [], "//[\ud800"], ids=["number", "list", "no URL"])
 @pytest.mark.parametrize("kind", LISTS)
-def test_a_list_with_an_odd_value_is_read_or_called_damaged(tmp_path, kind, odd):
+def test_a_list_with_an_odd_value_is_read_or_called_damaged(serve, tmp_path, kind, odd):
     sound, files = LISTS[kind]
+    web = serve(tmp_path)
     outcomes = []
     for number, data in enumerate([sound, *with_each_value(sound, odd)]):
         pages = dict.fromkeys(["Gauge.html", "class.Gauge.html"], PAGE)
-        try:
-            found = codes(query(write(tmp_path / str(number), pages | files(data)), "the tide"))
+        folder = write(tmp_path / str(number), pages | files(data))
+        try:  # only a remote site's pages are chosen through Pagefind
+            found = codes(
+                query(f"{web.url}/{number}/" if kind == "Pagefind" else folder, "the tide")
+            )
         except docpeek.DocpeekError as error:
             found = [error.code]
         outcomes.append(set(found))

@@ -81,7 +81,8 @@ def test_a_label_decides_for_an_encoding_that_is_also_valid_utf_8(tiny, label, t
 def test_files_as_windows_saves_them(tmp_path, encoding):
     text = "# Marée\r\n\r\nLa mer se retire – “très” loin.\r\n"
     folder = write(tmp_path / "marée", {"a.md": text.encode(encoding), "empty.md": ""})
-    configure(f"[sources]\r\ncoast = '{folder}'\r\n".encode(encoding))
+    settings = f"[sources]\r\ncoast = '{folder}'\r\n[flags]\r\nsemantic = 'off'\r\n"
+    configure(settings.encode(encoding), is_exact=True)
     done = cli("query-content", "coast", "marée", "--offline")
     assert ("La mer se retire – “très” loin." in done.stdout, done.stderr) == (True, "")
 

@@ -19,10 +19,10 @@ def computing(monkeypatch):
     """Makes the term ENDLESS compute until the test ends. The event is set once it has begun."""
     begun, ended, browse = threading.Event(), threading.Event(), content.browse
 
-    def endlessly(*arguments):
+    def endlessly(*arguments, **options):
         while ENDLESS in arguments and not ended.is_set():
             begun.set()
-        return browse(*arguments)
+        return browse(*arguments, **options)
 
     monkeypatch.setattr(content, "browse", endlessly)
     monkeypatch.setattr("docpeek_mcp.calls._TURN_SECONDS", 1e9)

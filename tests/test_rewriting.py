@@ -118,13 +118,13 @@ def test_the_next_write_clears_what_a_killed_one_left():
     ],
 )
 def test_a_file_that_cannot_be_read_exactly_is_refused(data, cause):
-    configure(data)
+    configure(data, is_exact=True)
     assert cause in cli("source", "add", "guide", "./docs", status=1).stderr
     assert settings_file().read_bytes() == data
 
 
 def test_each_line_keeps_its_own_end():
-    configure(before := "format = 1\r\n# one\n# two\r\n[flags]\r\n")
+    configure(before := "format = 1\r\n# one\n# two\r\n[flags]\r\n", is_exact=True)
     cli("set-feature-flag", "template-styling", "plain")
     assert settings_file().read_bytes().decode() == f'{before}template-styling = "plain"\r\n'
 

@@ -24,6 +24,7 @@ from docpeek_cli.hosts import HOSTS
 from docpeek_cli.hosts.entries import command_line, new_entry
 from docpeek_cli.terminal import pager_command
 from helpers import REPOSITORY, TINY, cli, configure, definition, packed_inventory, page, write
+from packages import install_python
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="knows the hosts' files on Linux")
 
@@ -490,6 +491,8 @@ def test_every_command_of_the_skill_runs(tiny, tiny_folder, tmp_path):
         "OLD": tiny_folder,
         "NEW": write(tmp_path / "newer", TINY | newer),
     }
+    write(Path.cwd(), {"requirements.txt": "tiny"})
+    install_python("tiny", {"tiny.py": 'def ebb():\n    """Let the water out."""'})
     text = SKILL.read_text()
     lines = "".join(re.findall(r"(?s)```sh\n(.*?)```", text)).splitlines()
     assert len(lines) == len(re.findall(r"(?m)(?:^|`)docpeek ", text)) > 5
@@ -499,6 +502,6 @@ def test_every_command_of_the_skill_runs(tiny, tiny_folder, tmp_path):
         answer = cli(*arguments).stdout
         assert re.search("ebb|flow|water", answer) and "No matches" not in answer, line
         if "ID" not in values:  # as an agent would, from the first preview
-            values["ID"] = re.search(r"(?i)content.id\W+([\w+/=-]+)", answer)[1]
+            values["ID"] = re.search(r"(?i)content.id\W+([\w.+/=-]+)", answer)[1]
     for options in re.findall(r"`(--[^`]+)`", text):
         assert "tiny.ebb" in cli("query-content", tiny.url, "ebb", *options.split()).stdout

@@ -4,7 +4,7 @@ Remote sites are asked side by side. Meanwhile the local ones are indexed one af
 that takes every core, and so that each query finishes some of them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from docpeek.fetching.resuming import unfinished_warning
@@ -20,7 +20,7 @@ from docpeek.search.retrievers import Corpus, load_model
 from docpeek.sites.context import Context
 from docpeek.sites.indexed import AutomaticSite
 from docpeek.sites.live import LiveSite
-from docpeek.sites.locations import ResolvedLocation
+from docpeek.sites.locations import ResolvedLocation, is_path
 from docpeek.sites.site import Site
 
 
@@ -35,65 +35,94 @@ def gather(
     locations: Sequence[str], context: Context, term: str, only: RoleFilter, *, is_project: bool
 ) -> Gathered:
     """Return the candidates for a term. A site that fails costs a warning, unless all do."""
-    opened = open_sites(locations, context, [term], only)
-    sites = [each for each in opened if isinstance(each, ResolvedLocation)]
-    if is_project:  # a package that has the name at hand spares the listing of all the others
-        sites = [each for each in sites if each.is_narrowed] or sites
-    gatherer = _Gatherer(context, term, only, is_name=any(each.is_narrowed for each in sites))
-    remote = [each for each in sites if urls.is_remote(each.site.root)]
-    local = [each for each in sites if not urls.is_remote(each.site.root)]
-    jobs: list[Callable[[], list[Outcome[Candidates]]]] = [
-        *([lambda: gatherer.from_remote(remote)] if remote else []),
-        *([lambda: gatherer.from_local(local)] if local else []),
+    gatherer = _Gatherer(context, term, only, is_project)
+    on_disk = [each for each in locations if _is_on_disk(each)]
+    # Each other location is opened and asked by itself, so that one that stalls holds up none.
+    groups = [
+        *([on_disk] if on_disk else []),
+        *([each] for each in locations if each not in on_disk),
     ]
-    done = context.query.parallel_map(lambda job: job(), jobs)
+    done = context.query.parallel_map(gatherer.search, groups, workers=len(groups))
     outcomes = [o for each in done for o in (each if isinstance(each, list) else [each])]
-    failures = [each for each in [*opened, *outcomes] if isinstance(each, DocpeekError)]
+    outcomes += gatherer.from_local(gatherer.packages)
     found = [each for each in outcomes if not isinstance(each, DocpeekError)]
-    roots = [each.site.root for each in sites]
-    found.sort(key=lambda pair: roots.index(pair[0].site.root))
-    return Gathered(answers_among([*found, *failures], context), gatherer.postponed)
+    found.sort(key=lambda pair: gatherer.place_of(pair[0], locations))
+    distinct = {resolved.site.root: (resolved, each) for resolved, each in found}
+    failures = [each for each in outcomes if isinstance(each, DocpeekError)]
+    return Gathered(answers_among([*distinct.values(), *failures], context), gatherer.postponed)
+
+
+def _is_on_disk(location: str) -> bool:
+    return is_path(location) or urls.is_local(location) or urls.is_package(location)
 
 
 class _Gatherer:
-    """Retrieves one term's candidates. With `is_name`, some site is known to have that name."""
+    """Retrieves one term's candidates."""
 
-    def __init__(self, context: Context, term: str, only: RoleFilter, *, is_name: bool) -> None:
-        self._context, self._term, self._only, self._is_name = context, term, only, is_name
+    def __init__(self, context: Context, term: str, only: RoleFilter, is_project: bool) -> None:
+        self._context, self._term, self._only, self._is_project = context, term, only, is_project
+        self._places: dict[str, tuple[str, int]] = {}  # by root: a location, and a place after it
+        self.packages: list[ResolvedLocation] = []  # that bare names led to, yet to be searched
         self.postponed: list[ResolvedLocation] = []
 
-    def from_remote(self, sites: list[ResolvedLocation]) -> list[Outcome[Candidates]]:
-        def search(resolved: ResolvedLocation) -> tuple[ResolvedLocation, Candidates]:
-            site = resolved.site.for_term(self._term)
-            return self._retrieve(resolved._replace(site=site), Corpus([site]))
+    def place_of(self, resolved: ResolvedLocation, locations: Sequence[str]) -> tuple[int, int]:
+        """Return where a site stands among the query's, however soon it was opened."""
+        location, place = self._places[resolved.site.root]
+        return locations.index(location), place
 
-        return self._context.query.parallel_map(search, sites, workers=len(sites))
+    def search(self, locations: list[str]) -> list[Outcome[Candidates]]:
+        """Return the candidates of some locations, but for the packages behind a bare name."""
+        context, outcomes, local = self._context, list[Outcome[Candidates]](), []
+        for location in locations:
+            for place, each in enumerate(open_sites([location], context, [self._term], self._only)):
+                if isinstance(each, DocpeekError):
+                    outcomes.append(each)
+                    continue
+                self._places.setdefault(each.site.root, (location, place))
+                if urls.is_remote(each.site.root):
+                    outcomes += context.query.parallel_map(self._from_remote, [each])
+                else:
+                    local.append(each)
+        if _is_on_disk(locations[0]):
+            return outcomes + self.from_local(local)
+        self.packages += local
+        return outcomes
+
+    def _from_remote(self, resolved: ResolvedLocation) -> tuple[ResolvedLocation, Candidates]:
+        site = resolved.site.for_term(self._term)
+        return self._retrieve(resolved._replace(site=site), Corpus([site]), resolved.is_narrowed)
 
     def from_local(self, sites: list[ResolvedLocation]) -> list[Outcome[Candidates]]:
         """Return the candidates of folders and packages, whose words are weighed as one corpus."""
         query, ready, failures = self._context.query, list[ResolvedLocation](), list[DocpeekError]()
+        is_name, postponed = any(each.is_narrowed for each in sites), []
+        if is_name and self._is_project:  # that spares the listing of all the other packages
+            sites = [each for each in sites if each.is_narrowed]
         for resolved in sorted(sites, key=_work_of) if sites[1:] else sites:
             try:
                 if ready and query.time_left < 2 * query.reserve and _work_of(resolved):
-                    self.postponed.append(resolved)
+                    postponed.append(resolved)
                 else:
-                    ready.append(resolved._replace(site=self._searchable(resolved)))
+                    ready.append(resolved._replace(site=self._searchable(resolved, is_name)))
             except DocpeekError as error:
                 failures.append(error)
                 query.extend(-CONVERTING_OVERTIME)  # it may have overrun the others' time to answer
-        for each in self.postponed:
+        self.postponed += postponed
+        for each in postponed:
             fact = f"{each.site.root} is not indexed yet."
             query.warn(unfinished_warning(fact, each.site.root, self._context.fetcher))
         corpus = Corpus([each.site for each in ready])
-        found = query.parallel_map(lambda each: self._retrieve(each, corpus), ready, workers=1)
+        found = query.parallel_map(
+            lambda each: self._retrieve(each, corpus, is_name), ready, workers=1
+        )
         return [*found, *failures]
 
-    def _searchable(self, resolved: ResolvedLocation) -> Site:
-        """Return a local site with its index, unless the term is a name that needs none."""
+    def _searchable(self, resolved: ResolvedLocation, is_name: bool) -> Site:
+        """Return a site with its index, unless the term is its name or, by `is_name`, another's."""
         site, term = resolved.site, _qualified_by_subpath(resolved, self._term)
         if not isinstance(site, LiveSite) or resolved.is_narrowed:
             return site
-        if self._is_name or is_known_name(site.without_titles(), term, self._only):
+        if is_name or is_known_name(site.without_titles(), term, self._only):
             return site
         from concurrent.futures import ThreadPoolExecutor
 
@@ -106,17 +135,19 @@ class _Gatherer:
         return with_vectors(indexed, model) if (model := loading.result()) else indexed
 
     def _retrieve(
-        self, resolved: ResolvedLocation, corpus: Corpus
+        self, resolved: ResolvedLocation, corpus: Corpus, is_name: bool
     ) -> tuple[ResolvedLocation, Candidates]:
         site, term = resolved.site, _qualified_by_subpath(resolved, self._term)
         try:
-            return resolved, retrieve(site, term, self._only, corpus, is_name=self._is_name)
+            return resolved, retrieve(site, term, self._only, corpus, is_name=is_name)
         except UnusableIndex as error:  # the damage lay in a part that opening does not read
             if not isinstance(site, AutomaticSite):  # that is only made again
                 self._context.query.warn(error.problem)
             resolved = resolved._replace(site=LiveSite(self._context, site.record))
-            site = resolved.site if urls.is_remote(site.root) else self._searchable(resolved)
-            found = retrieve(site, term, self._only, Corpus([site]), is_name=self._is_name)
+            site = (
+                resolved.site if urls.is_remote(site.root) else self._searchable(resolved, is_name)
+            )
+            found = retrieve(site, term, self._only, Corpus([site]), is_name=is_name)
             return resolved._replace(site=site), found
 
 
