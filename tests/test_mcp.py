@@ -162,7 +162,11 @@ def test_each_row_with_a_current_client(tiny_folder, mode, compat):
         (browse, ["format=text"], "1. tiny.ebb"),
     ]:
         _, structured, (text,) = sent(arguments, tags)
-        assert structured is None and text.startswith(start) and "**Content ID:** tiny.ebb" in text
+        assert (
+            structured is None
+            and text.startswith(start)
+            and "Content ID: tiny.ebb" in text.replace("**", "")
+        )
     _, structured, texts = sent(browse, ["agent", "format=json"])
     assert (structured, [json.loads(text) for text in texts]) == (data, [data] * compat)
     _, structured, (text,) = sent(browse)

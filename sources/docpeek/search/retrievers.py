@@ -102,6 +102,10 @@ class IndexRetriever:
             numbers += index.all_units()
         found = index.features(list(dict.fromkeys(numbers)))
         units = {n: unit for n, unit in found.items() if only.admits(unit.role, unit.domain)}
+        if (
+            stored and model
+        ):  # a stored index leaves only units with nothing to say without a vector
+            stored = {number: stored.get(number, 0.0) for number in units}
         places = {number: place for place, number in enumerate(units)}
         return RetrievedUnits(
             question,
