@@ -144,6 +144,24 @@ def test_a_package_too_large_for_one_call_answers_from_its_outer_modules(monkeyp
     )
 
 
+def test_a_name_behind_many_wildcards_parses_only_the_modules_that_may_give_it(monkeypatch):
+    code = 'from .m0 import Boat0\n__all__ = ["Boat{0}"]\nclass Boat{0}:\n  def row(self): "Pull."'
+    files = {f"reef/m{n}.py": code.format(n) for n in range(1, 20)}
+    files["reef/m0.py"] = 'class Boat0:\n  def row(self): "Push."'
+    files["reef/__init__.py"] = "\n".join(f"from .m{n} import *" for n in range(20))
+    install_python("reef", files)
+    parsed, compute = set(), computing.computed
+
+    def noting(fetcher, function, arguments):
+        parsed.add(arguments[0])
+        return compute(fetcher, function, arguments)
+
+    monkeypatch.setattr(computing, "computed", noting)
+    assert query("installed:reef", "reef.Boat0.row").documents[0].content == "Push."
+    assert {name for name in parsed if "reef." in name} == {"reef.m0"}
+    assert names(query("installed:reef", "push"))[0] == "reef.Boat0.row"
+
+
 def test_an_exact_name_makes_no_index(tmp_path, converted):
     install_python("reef", {"reef/__init__.py": 'def dive():\n    """Sink."""'})
     notes = write(tmp_path / "notes", CRABS | {"api.md": "# API\n\n## `reef.dive`\n\nSink."})

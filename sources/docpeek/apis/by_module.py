@@ -23,7 +23,7 @@ from docpeek.model.entries import Catalogue, Entry
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import Language, Spelling
 
-_HEIRS_MAX = 100  # past this, only the top level's classes list a base's members again
+_HEIRS_MAX = 100  # past this many at the top level, or below it, a base's members are listed once
 _ROOTS_TRIED = 4
 
 
@@ -237,13 +237,20 @@ class ModuleListing:
             filter(None, map(self._resolver.module, self._tree.modules().values()))
         )
         for module in self._modules:
+            if len(module.wildcard_imports) > 1:
+                self._resolver.index_wildcards(module)
+        for module in self._modules:
             self._add(module, pages.name(module.path, is_obscure=True))
             self._add_offers(module, module.path)
         for module in [each for each in self._names if not (each.scope or pages.owns(each.path))]:
             if not (best := min(self._names[module])).is_internal:  # as `fastapi.status` is not
                 self._add_offers(module, best.text)
-        self._heirs = Counter(base for heir in self._types() for base in self._ancestors(heir))
-        for base in self._heirs:
+        self._heirs = Counter(
+            (base, min(self._names[heir]).depth > 1)
+            for heir in self._types()
+            for base in self._ancestors(heir)
+        )
+        for base, _ in self._heirs:
             if base.path not in (name.text for name in self._names[base]):
                 self._add(base, pages.name(base.path, is_obscure=True))
         for kind in self._types():
@@ -300,8 +307,8 @@ class ModuleListing:
         is_known = not (owner.is_internal or owner.is_obscure)
         may_wrap = is_known and not is_value  # an accessor's own accessors are not followed
         holders = [kind, *self._ancestors(kind)]
-        if owner.depth > 1 and not is_value:
-            holders = [h for h in holders if h is kind or self._heirs[h] <= _HEIRS_MAX]
+        if not is_value:
+            holders[1:] = (h for h in holders[1:] if self._heirs[h, owner.depth > 1] <= _HEIRS_MAX)
         shown = {symbol.name: holder for holder in holders[::-1] for symbol in _definitions(holder)}
         for short, holder in shown.items():
             is_inherited = holder is not kind

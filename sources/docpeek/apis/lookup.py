@@ -36,6 +36,7 @@ class Resolver:
         self.unresolved: dict[str, None] = {}  # the specifiers of imports that led nowhere
         self._members: dict[tuple[Symbol, str], Symbol | None] = {}
         self._exported: dict[Symbol, dict[str, None]] = {}
+        self._givers: dict[Symbol, dict[str, dict[Symbol, None]]] = {}  # see `index_wildcards`
         self._following: set[Alias] = set()
         self._depth = 0  # of members whose look-up has begun
         self._merged: dict[Symbol, Symbol] = {}  # what has taken the place of an extended symbol
@@ -150,6 +151,17 @@ class Resolver:
                 seen.add(source or scope)
                 waiting += list(self._wildcards(source))[::-1] if source else ()
 
+    def index_wildcards(self, scope: Symbol) -> None:
+        """Note which of a scope's wildcards lead to each name, before many names are looked up.
+
+        This reads every module that they lead to, which one look-up would not.
+        """
+        givers = self._givers[scope] = {}
+        for giver in filter(None, self._wildcards(scope)):
+            for source in filter(None, (giver, *self.wildcard_sources(giver))):
+                for name in source.members:
+                    givers.setdefault(name, {})[giver] = None
+
     def _lenders_to(self, symbol: Symbol) -> Iterator[Symbol | None]:
         """Yield what a symbol without a text may take one from: what it names, or overrides."""
         asked = symbol.inherits_doc
@@ -188,7 +200,8 @@ class Resolver:
         """Return a member that is bound in the owner, given by a wildcard, or a submodule."""
         if found := self._bound(owner, name):
             return found
-        offering = (each for each in self._wildcards(owner) if each and self._offers(each, name))
+        sources = self._wildcards_for(owner, name)
+        offering = (each for each in sources if each and self._offers(each, name))
         found = next(filter(None, (self.member(each, name) for each in offering)), None)
         return found or (None if owner.scope else self.module(f"{owner.path}.{name}"))
 
@@ -259,6 +272,13 @@ class Resolver:
 
     def _wildcards(self, scope: Symbol) -> Iterator[Symbol | None]:
         return map(self._wildcard, scope.wildcard_imports)
+
+    def _wildcards_for(self, scope: Symbol, name: str) -> Iterator[Symbol | None]:
+        """Yield those of a scope's wildcards that may give a name. It can have thousands."""
+        yield from self._givers.get(scope, {}).get(name, ())
+        for alias in scope.wildcard_imports:
+            if scope in self._givers or not self.tree.surely_lacks(alias.target.module, name):
+                yield self._wildcard(alias)
 
     def _offers(self, scope: Symbol, name: str) -> bool:
         """Return whether importing everything from a scope may give the name."""

@@ -132,6 +132,10 @@ class SourceTree(Protocol):
         """Return whether importing everything gives a name that no list of exports has."""
         return True
 
+    def surely_lacks(self, specifier: str, name: str) -> bool:
+        """Return whether a module's text alone shows that a wildcard gets no such name from it."""
+        return False
+
     def submodules(self, module: str) -> Sequence[str]:
         """Return the short names of the modules that can be imported from one."""
         return ()

@@ -21,9 +21,9 @@ Arguments = tuple[Any, ...]  # plain data
 
 _BYTES_IN_PROCESS = 500_000  # of arguments; for less, starting the workers costs more than it saves
 # The calls may take this share of the time that is left. Using their results cannot be resumed, and
-# takes about as long as making them on one core, so only as many are used as leave time for that.
+# takes up to half of the processor time that making them did, so only as many are used as fit in.
 _MAKING_SHARE = 0.4
-_USING_SHARE = 0.6
+_USING_SHARE = 0.7
 
 
 class _Result(NamedTuple):
@@ -57,7 +57,7 @@ def computed_in_time(
     except DocpeekError as error:
         if error.code != "timeout" or not done:
             raise
-    seconds, values = query.time_left * _USING_SHARE, []
+    seconds, values = 2 * query.time_left * _USING_SHARE, []
     for result in done:
         values.append(result.value)
         if (seconds := seconds - result.seconds) < 0:

@@ -36,6 +36,8 @@ from docpeek_processors.languages.python.parsing import ParsedModule, Statement,
 from docpeek_processors.languages.python.scopes import is_standard
 
 _SOURCES = (".py", ".pyi")
+_EXPORTS = re.compile(r"""\n__all__ = \[[\w\s"',]*\]$""", re.MULTILINE)
+_WILDCARD = re.compile(r"import[\s\\]*\*")
 _COMPILED = (".pyc", ".so", ".pyd")
 # A part that is private, or that holds a copy for programs written for an older version
 _INTERNAL = re.compile(r"(^|\.)(_(?!_\w*__($|\.))|(v\d+|compat|deprecated|legacy|vendor(ed)?)\.)")
@@ -63,6 +65,7 @@ class Modules(SourceTree):
         self._place = functools.cache(self._locate)
         self._parsed = functools.cache(self._read)
         self._text_of = functools.lru_cache(maxsize=64)(self._text)
+        self._words_of = functools.cache(self._words)
         self._has_binaries = functools.cache(self._find_binaries)
         self._all = functools.cache(self._list)
         self._attached = functools.cache(lambda lookup: AttachedDocs(lookup, self._statements))
@@ -119,6 +122,10 @@ class Modules(SourceTree):
 
     def is_taken_by_wildcard(self, name: str) -> bool:
         return not name.startswith("_")
+
+    def surely_lacks(self, specifier: str, name: str) -> bool:
+        words = self._words_of(specifier)
+        return words is not None and name not in words
 
     def submodules(self, module: str) -> list[str]:
         files = (file for folder in self.folders_of(module) for file in self._names_in(folder))
@@ -244,6 +251,17 @@ class Modules(SourceTree):
         if (place := self._place(name)) and (code is not None or stub is not None):
             return name, code, stub, bool(place.folders)
         return None
+
+    def _words(self, name: str) -> set[str] | None:
+        """Return words of a module among which are all the names that it offers, or else None."""
+        if not (place := self._place(name)) or place.folders or self._is_standard(name):
+            return None
+        texts = [
+            listed[0] if text.count("__all__") == 1 and (listed := _EXPORTS.search(text)) else text
+            for text in filter(None, (self._text_of(name, suffix) for suffix in _SOURCES))
+        ]
+        is_plain = texts and not any(map(_WILDCARD.search, texts))
+        return set(re.findall(r"\w+", " ".join(texts))) if is_plain else None
 
     def _read(self, name: str) -> ParsedModule | None:
         if name in self._postponed:
