@@ -73,6 +73,43 @@ def test_a_standard_module_is_asked_by_its_name(shore):
     assert names(query(term="json.dumps"))[0] == "json.dumps"
 
 
+def test_a_file_that_is_called_like_a_standard_module_is_no_mention(shore):
+    Path(".venv/pyvenv.cfg").write_text(f"home = {Path(json.__file__).parents[3] / 'bin'}\n")
+    assert names(query(term="dig a channel to site.com"))[0] == "sandbar.dredge"
+    assert names(query(term="indent with json.dumps"))[0] == "json.dumps"
+
+
+@pytest.mark.parametrize(
+    "table",
+    ["[project.optional-dependencies]\nweb = ['gauge']", "[dependency-groups]\nd = ['gauge']"],
+)
+def test_an_optional_dependency_is_searched_when_it_is_named_or_alone(shore, table):
+    manifest = Path("pyproject.toml")
+    manifest.write_text(manifest.read_text() + table)
+    assert "gauge.read" not in names(query(term="give the level"))
+    assert names(query(term="give the level with gauge")) == ["gauge.read"]
+    manifest.write_text(f'[project]\nname = "app"\n{table}')
+    assert names(query(term="give the level")) == ["gauge.read"]
+
+
+def test_a_package_that_another_brings_is_reached_by_a_full_name(shore):
+    assert names(query(term="gauge.read"))[0] == "gauge.read"
+    assert query(content_id="gauge.read").documents[0].content.startswith("Give the level.")
+    assert names(query(term="dig a channel for gauge.txt"))[0] == "sandbar.dredge"
+
+
+def test_a_member_of_the_project_s_alias_is_its_package_s(shore):
+    write(Path(), {"main.py": "import rockpool as basin\n"})
+    for term in ("basin.drain", "basin.drain water"):
+        assert (names(result := query(term=term))[0], codes(result)) == ("rockpool.drain", [])
+
+
+def test_the_last_of_chained_errors_counts_though_it_says_little(shore):
+    frame = f'Traceback (most recent call last):\n  File "{shore}/gauge/__init__.py", line 3\n'
+    trace = f"{frame}ValueError: that is not a number\n\n{frame}gauge.BadLevel: dry"
+    assert query(term=trace).term == "gauge.BadLevel: dry"
+
+
 @pytest.mark.parametrize("folder", ["{}", "/opt/venv/lib/python3.12/site-packages"])
 def test_a_traceback_goes_to_the_package_that_raised(shore, folder):
     folder = folder.format(shore)

@@ -179,6 +179,15 @@ def test_a_damaged_index_only_costs_time(tmp_path, damage):
     assert [query(folder, "crab walks") for _ in range(2)] == [whole] * 2
 
 
+def test_so_does_damage_that_only_a_later_step_meets(tmp_path):
+    whole = query(folder := write(tmp_path / "docs", CRABS), "crab walks")
+    (path,) = indexes()
+    sound = path.read_bytes()
+    for start in range(0, len(sound), 4096):
+        path.write_bytes(sound[:start] + bytes(4096) + sound[start + 4096 :])
+        assert query(folder, "crab walks") == whole
+
+
 def test_several_processes_make_one_index_together(tmp_path):
     command = [*COMMAND, "search", write(tmp_path / "docs", SHORES), "a limpet23"]
     askers = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]

@@ -104,5 +104,6 @@ def _message_after(text: str, start: int) -> str:
 
 
 def _is_informative(error: _Error) -> bool:
-    """Return whether the error has a code, or enough words to search for."""
-    return bool(error.code) or len(re.findall(r"[^\W\d]{2,}", error.message)) >= _INFORMATIVE_WORDS
+    """Return whether the error has a code, or enough words to search for, its module's included."""
+    words = re.findall(r"[^\W\d]{2,}", f"{error.name * ('.' in error.name)} {error.message}")
+    return bool(error.code) or (bool(error.message) and len(words) >= _INFORMATIVE_WORDS)

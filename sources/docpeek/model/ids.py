@@ -34,7 +34,7 @@ def decode(content_id: str) -> str:
     """Return the text in a content ID, or raise the `bad-id` error."""
     if not (text := text_of(content_id)):
         raise ContentNotFound(
-            f"{shorten(content_id, 60)!r} is not a content ID: it is not base64 of text. "
+            f"{shorten(content_id, 60)!r} is not a content ID that names its site. "
             "Copy one from a result, or give a location beside a name.",
             code="bad-id",
         )

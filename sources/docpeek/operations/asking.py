@@ -10,8 +10,11 @@ from docpeek.model.errors import Problem
 from docpeek.model.text import some_of
 from docpeek.operations.browsing import browse
 from docpeek.operations.documents import Size
+from docpeek.operations.targets import open_location
 from docpeek.packages.project import Dependency, Mention, dependencies_of, mentions_in, raisers_in
 from docpeek.rendering.documents import ContentQueryResult
+from docpeek.search.matching import narrowed_to
+from docpeek.search.resolving import resolve
 from docpeek.sites.context import Context
 
 _DOUBTS = ("no-matches", "weak-match", "unknown-words")
@@ -36,12 +39,17 @@ def ask(
 
     if raisers := raisers_in(typed, dependencies):
         return search(raisers, term)
-    if mentions := mentions_in(term, dependencies, context.project):
-        result = search([each.dependency for each in mentions], _with_real_names(term, mentions))
+    mentions = [
+        e for e in mentions_in(term, dependencies, context.project) if _holds(e, term, context)
+    ]
+    if mentions:
+        words = _with_real_names(term, mentions, context)
+        result = search([each.dependency for each in mentions], words)
         is_doubtful = any(warning.code in _DOUBTS for warning in result.warnings)
         if any(mention.is_sure for mention in mentions) or not is_doubtful:
             return result
         query.withdraw(_DOUBTS)
+    dependencies = [each for each in dependencies if not each.is_optional]
     # Where nothing is installed, the releases are all that there is to read.
     installed = [each for each in dependencies if each.is_installed] or dependencies
     if missing := [each for each in dependencies if each not in installed]:
@@ -66,9 +74,25 @@ def _dependencies(context: Context) -> list[Dependency]:
     return dependencies_of(context)
 
 
-def _with_real_names(term: str, mentions: Sequence[Mention]) -> str:
-    """Return a question with each package called as its site is, which a search then leaves out."""
-    for dependency, word, _ in mentions if " " in term else ():
+def _holds(mention: Mention, term: str, context: Context) -> bool:
+    """Return whether a mention is one. In a question, `secrets.env` is a file and no module's."""
+    if mention.is_declared or term == mention.word:
+        return True
+    site = open_location(mention.dependency.location, context).site
+    return narrowed_to(site, [mention.word], RoleFilter()) is not site
+
+
+def _with_real_names(term: str, mentions: Sequence[Mention], context: Context) -> str:
+    """Return a term without the project's aliases, and with its one package called as its site is.
+
+    A search leaves a site's own name out of a question.
+    """
+    is_about_one = len({each.dependency.location for each in mentions}) == 1
+    for dependency, word, _, meant, _ in mentions:
         if "." not in word:
-            term = re.sub(rf"(?<![\w.-]){re.escape(word)}(?![\w-]|\.\w)", dependency.name, term)
+            meant = word if " " not in term else dependency.name if is_about_one else meant
+        elif meant != word:
+            site = open_location(dependency.location, context).site
+            meant = meant if resolve(narrowed_to(site, [meant], RoleFilter()), meant) else word
+        term = re.sub(rf"(?<![\w.-]){re.escape(word)}(?![\w-]|\.\w)", meant, term)
     return term

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter
-from docpeek.model.errors import Problem, ProblemFlag, SiteUnavailable, has_flag
+from docpeek.model.errors import Problem, ProblemFlag, SiteUnavailable, UnusableIndex, has_flag
 from docpeek.model.text import some_of
 from docpeek.operations.advice import advice_on, no_matches
 from docpeek.operations.documents import Size, disambiguated, preview
@@ -39,11 +39,19 @@ def browse(
 
     `is_project` means that they are a project's dependencies.
     """
-    gathered = gather(locations, context, term, only, is_project=is_project)
-    searched = [candidates for _, candidates in gathered.searched]
-    hits = _hits(gathered, term)
-    with_site = is_project or max(len(locations), len(searched)) > 1
-    previews = _previews(hits, term, results_max, size, context, with_site=with_site)
+    damaged = set[str | None]()
+    while True:
+        try:
+            gathered = gather(locations, context, term, only, is_project=is_project)
+            searched = [candidates for _, candidates in gathered.searched]
+            hits = _hits(gathered, term)
+            with_site = is_project or max(len(locations), len(searched)) > 1
+            previews = _previews(hits, term, results_max, size, context, with_site=with_site)
+            break
+        except UnusableIndex as error:  # an automatic one has been deleted, and is made again
+            if error.location in damaged:
+                raise
+            damaged.add(error.location)
     if searched and all(each.pages.failures and not each.pages.by_key for each in searched):
         raise searched[0].pages.failures[0]
     context.query.skip(*(error.problem for each in searched for error in each.pages.failures))

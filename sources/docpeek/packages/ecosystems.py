@@ -93,6 +93,10 @@ class Ecosystem:
         """Return the locations of the direct dependencies that a folder's manifests declare."""
         return []
 
+    def optional_dependencies(self, folder: Path) -> list[str]:
+        """Return the locations of those that it declares for an extra, or only for development."""
+        return []
+
     def pin(self, name: str) -> Pin | None:
         """Return the project's version or range of a package; None if it does not use it."""
         return None
@@ -129,7 +133,7 @@ class Ecosystem:
         return [files.name]
 
     def import_aliases(self, code: str) -> Iterable[tuple[str, str]]:
-        """Return each name that some code gives a package or its module, with its import name."""
+        """Return each name that some code gives a package or its module, with what that is."""
         return ()
 
     def packages_in_trace(self, text: str) -> list[str]:

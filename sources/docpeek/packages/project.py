@@ -33,6 +33,7 @@ class Dependency(NamedTuple):
     location: str  # of its own files, if its ecosystem reads those
     import_names: Sequence[str]
     is_installed: bool
+    is_optional: bool = False  # it is then searched only if a question names it
 
 
 class Mention(NamedTuple):
@@ -41,10 +42,16 @@ class Mention(NamedTuple):
     dependency: Dependency
     word: str  # as the term has it
     is_sure: bool  # False if that may as well be a plain word, as "requests" may
+    meant: str  # the word without the alias that the project's code uses, if it has one
+    is_declared: bool = True  # False for a standard module, or a package that another one brings
 
 
 def declared_dependencies(context: Context) -> list[tuple[Ecosystem, str]]:
     """Return the locations of the dependencies in the nearest folder that declares any."""
+    return _nearest_declared(context)[0]
+
+
+def _nearest_declared(context: Context) -> tuple[list[tuple[Ecosystem, str]], Path]:
     lent = PackageContext(context, [])
     ecosystems = [kind(lent) for kind in ecosystem_types(context)]
     for folder in lent.folders:
@@ -53,7 +60,7 @@ def declared_dependencies(context: Context) -> list[tuple[Ecosystem, str]]:
             with blame(each.prefix, str(folder), "ecosystem"):
                 found |= dict.fromkeys(each.dependencies(folder), each)
         if found:
-            return [(ecosystem, location) for location, ecosystem in found.items()]
+            return [(ecosystem, location) for location, ecosystem in found.items()], folder
     *others, last = [manifest for each in ecosystems for manifest in each.manifests] or ["manifest"]
     raise InvalidRequest(
         f"No dependencies are declared in a {', '.join(others)} or {last} at or above "
@@ -63,8 +70,15 @@ def declared_dependencies(context: Context) -> list[tuple[Ecosystem, str]]:
 
 
 def dependencies_of(context: Context) -> list[Dependency]:
-    """Return the project's direct dependencies."""
-    return [_dependency(*declared) for declared in declared_dependencies(context)]
+    """Return the project's direct dependencies, and then its optional ones that are installed."""
+    declared, folder = _nearest_declared(context)
+    found = [_dependency(*each) for each in declared]
+    for ecosystem in dict.fromkeys(each.ecosystem for each in found):
+        with blame(ecosystem.prefix, str(folder), "ecosystem"):
+            locations = dict.fromkeys(ecosystem.optional_dependencies(folder))
+        others = (_dependency(ecosystem, e) for e in locations if (ecosystem, e) not in declared)
+        found += [each._replace(is_optional=True) for each in others if each.is_installed]
+    return found
 
 
 def _dependency(ecosystem: Ecosystem, declared: str) -> Dependency:
@@ -101,18 +115,22 @@ def mentions_in(term: str, dependencies: Sequence[Dependency], project: Path) ->
     aliases = {ecosystem: dict(_aliases_in(project, ecosystem)) for ecosystem in ecosystems}
     mentions = []
     for word in _WORD.finditer(term):
-        head, is_code = word["head"], bool(word["members"])
-        found = [
-            each
-            for each in dependencies
-            if _is_called(each, head) or _is_called(each, aliases[each.ecosystem].get(head, ""))
-        ]
-        if is_code and not found:
-            found = [_dependency(each, head) for each in ecosystems if each.standard(head)]
-        is_sure = bool(found) and (is_code or bool(_INTRODUCTION.search(term[: word.start()])))
-        if not found and (is_code or not re.search("[aeiouy]", head)) and head.islower():
-            found = [each for each in dependencies if _is_usual_alias(head, each)]
-        mentions += [Mention(each, word[0], is_sure) for each in found]
+        head, members = word["head"], word["members"]
+        is_sure = bool(members or _INTRODUCTION.search(term[: word.start()]))
+        found = []
+        for each in dependencies:
+            imported = aliases[each.ecosystem].get(head, "")
+            if _is_called(each, head):
+                found.append(Mention(each, word[0], is_sure, word[0]))
+            elif _is_called(each, imported) or _is_called(each, imported.partition(".")[0]):
+                found.append(Mention(each, word[0], is_sure, imported + members))
+        if members and not found:
+            others = (_dependency(each, head) for each in ecosystems)
+            found = [Mention(e, word[0], True, word[0], False) for e in others if e.is_installed]
+        if not found and (members or not re.search("[aeiouy]", head)) and head.islower():
+            usual = (each for each in dependencies if _is_usual_alias(head, each))
+            found = [Mention(each, word[0], False, word[0]) for each in usual]
+        mentions += found
     return mentions
 
 

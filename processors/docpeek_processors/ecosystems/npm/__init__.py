@@ -88,6 +88,9 @@ class Npm(Ecosystem):
         twins = set(map(twin_of, names))  # each is read with its package
         return [f"{self.prefix}:{name}" for name in names if name not in twins]
 
+    def optional_dependencies(self, folder: Path) -> list[str]:
+        return [f"{self.prefix}:{name}" for name in declared_in(folder / MANIFEST)]
+
     def pin(self, name: str) -> Pin | None:
         """Return the installed version, else the locked one, else the declared range."""
         folder = self._folder(name)

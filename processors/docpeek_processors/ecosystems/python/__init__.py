@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 
 _PYTHON = "python"  # the name that stands for the language and its standard library
 # `import numpy as np`, `import matplotlib.pyplot as plt`, `from matplotlib import pyplot as plt`
-_ALIAS = re.compile(r"(?m)^[ \t]*(?:from|import) +(\w+)[\w.]*(?: +import +\w+)? +as +(\w+)")
+_ALIAS = re.compile(r"(?m)^[ \t]*(?:from|import) +(\w[\w.]*)(?: +import +(\w+))? +as +(\w+)")
 # A frame in an installed or a standard module, by Python, IPython or pytest
 _FRAME = re.compile(
     r"(?i)[/\\](?:(?:site|dist)-packages|python3[\d.t]*|lib)[/\\](?!(?:site|dist)-packages|python3)"
@@ -120,6 +120,9 @@ class Python(Ecosystem):
     def dependencies(self, folder: Path) -> list[str]:
         return self._project.direct_dependencies(folder)
 
+    def optional_dependencies(self, folder: Path) -> list[str]:
+        return self._project.optional_dependencies(folder)
+
     def pin(self, name: str) -> Pin | None:
         """Return the version in the project's environment, else its files', else conda's base's."""
         venv, found = self._venv, self._find(name)
@@ -184,7 +187,7 @@ class Python(Ecosystem):
         return files.details["modules"].split()
 
     def import_aliases(self, code: str) -> Iterable[tuple[str, str]]:
-        return ((alias, module) for module, alias in _ALIAS.findall(code))
+        return ((alias, ".".join(filter(None, path))) for *path, alias in _ALIAS.findall(code))
 
     def packages_in_trace(self, text: str) -> list[str]:
         # Of chained exceptions, the last is the one that is searched for.

@@ -163,14 +163,25 @@ class Project:
         return self._fitting([entry for m in self._manifests for entry in m.constraints], name)
 
     def direct_dependencies(self, folder: Path) -> list[str]:
-        """Return the names that a folder's manifests require."""
+        """Return the names that a folder's manifests require, or else the optional ones."""
         files = files_in(folder, (PYPROJECT, "Pipfile", "pixi.toml"))
         if not (required := [d for path in files for d in read_manifest(path).required]):
             # The .in file, where there is one, has only the direct ones.
             files = files_in(folder, ("requirements.in", "requirements.txt"))[:1]
             required = [d for path in files for d in read_manifest(path).required]
+        has_project = bool(files_in(folder, (PYPROJECT,)))
+        return self._names(required, folder) or self.optional_dependencies(folder) * has_project
+
+    def optional_dependencies(self, folder: Path) -> list[str]:
+        """Return the names in a folder's extras, groups and further requirements files."""
+        groups = (
+            group for each in manifests_in(folder) for group in (each.required, *each.optional)
+        )
+        return self._names([entry for group in groups for entry in group], folder)
+
+    def _names(self, entries: list[Dependency], folder: Path) -> list[str]:
         own = project_name(folder)
-        return [d.name for d in required if d.name not in (own, "", "-") and self._applies(d)]
+        return [d.name for d in entries if d.name not in (own, "", "-") and self._applies(d)]
 
     @lazy
     def _manifests(self) -> list[Manifest]:
