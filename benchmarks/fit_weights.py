@@ -34,7 +34,7 @@ from docpeek.search import ranking, weights
 DATA = Path(__file__).parent / "data"
 # What a question of each set counts for. questions-held-out.jsonl is only for measuring.
 WORTH = {
-    "titles": 1,
+    "titles": 2,
     "questions-tasks": 0.6,
     "questions": 2,
     "questions-second": 2,

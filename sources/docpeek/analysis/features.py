@@ -193,14 +193,24 @@ def summary_of(unit: UnitFeatures) -> str:
 
 
 def label_of(unit: UnitFeatures) -> str:
-    """Return a section's heading, or an object's name and its owner's as plain words."""
+    """Return a section's heading after its page's title, or an object's short name as words."""
     if not unit.is_object:
         return unit.heading or strip_section_number(unit.name)
-    *owners, own = [each for each in segments(unit.name) if each not in CONSTRUCTORS] or [unit.name]
-    if unit.name.endswith(CONSTRUCTORS):
-        return " ".join(words_of(own))
-    owner = " ".join(words_of(owners[-1])) if owners else unit.heading
-    return f"{owner} {unit.name_words or own}".strip()
+    *owners, own = _last_segments(unit)
+    words = " ".join(words_of(" ".join([*owners, own])))
+    return words if owners else f"{unit.heading} {unit.name_words or words or own}".strip()
+
+
+def short_name_of(unit: UnitFeatures) -> str:
+    """Return a section's own heading, or the end of an object's name as it is written."""
+    if unit.is_object:
+        return ".".join(_last_segments(unit))
+    return label_of(unit) if is_stock_heading(unit.name) else strip_section_number(unit.name)
+
+
+def _last_segments(unit: UnitFeatures) -> list[str]:
+    """Return an object's own name, after those of its class and its module."""
+    return [each for each in segments(unit.name) if each not in CONSTRUCTORS][-3:] or [unit.name]
 
 
 def _parameters(symbol: Mapping[str, Any], page: Layout, unit: Unit) -> str:

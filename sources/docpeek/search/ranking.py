@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from docpeek.analysis.categories import TEST_HELPER
-from docpeek.analysis.features import UnitFeatures, label_of, summary_of
+from docpeek.analysis.features import UnitFeatures, label_of, short_name_of, summary_of
 from docpeek.analysis.identifiers import strip_decoration
 from docpeek.analysis.summaries import first_sentence
 from docpeek.search import weights
@@ -173,8 +173,8 @@ def _by_meaning(order: list[Contender], is_small: bool) -> list[Contender]:
 
 
 def _opening_of(contender: Contender) -> str:
-    unit = contender.unit
-    return f"{label_of(unit)}: {unit.opening or unit.lead.strip()}"
+    unit = contender.unit  # named otherwise than in its summary, which gives a second view of it
+    return f"{short_name_of(unit)}: {unit.opening or unit.lead.strip()}"
 
 
 def _excerpt_of(contender: Contender) -> str:
@@ -239,7 +239,7 @@ def _confidence(order: Sequence[Contender]) -> float:
     if coverage < 0.5 and similarity < _SIMILARITY_MIN:
         return 0.0  # however few others there are
     rest = order[_TOP_RESULTS:_FINALISTS]
-    odds = [math.exp((each.score - top[0].score) / 2) for each in (*top, *rest)]
+    odds = [math.exp((each.score - top[0].score) / 2) for each in order[:_EMBEDDED]]
 
     def best(name: str, some: Sequence[Contender]) -> float:
         return max((each.features[name] for each in some), default=0.0)
@@ -249,12 +249,13 @@ def _confidence(order: Sequence[Contender]) -> float:
         "top_log_probability": math.log(sum(odds[:_TOP_RESULTS]) / sum(odds)),
         "word_count": math.log1p(len(question.words)),
         "bm25f_elsewhere": best("bm25f", rest),
+        "first_size": top[0].features["size"],
         "first_matched_share": top[0].features["matched_share_sqrt"],
         **{name: best(name, top) for name in _CONFIDENCE_FEATURES},
     }
     if "summary_similarity" in top[0].features:
         features["by_meaning"] = 1.0
-        features["similarity"] = max(e.similarity + e.features.get("best_gain", 0) for e in top)
+        features["similarity"] = top[0].similarity + top[0].features.get("best_gain", 0)
     # "There is an answer" is ranked against "there is none", so it is fitted like any ranking.
     claims = rank_linearly([True, False], [features, {}], weights.CONFIDENCE)
     return 1 / (1 + math.exp(-next(total for total, claim in claims if claim)))
