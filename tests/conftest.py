@@ -38,7 +38,7 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.upper().endswith(
             ("_PROXY", "_INDEX_URL", "_INDEX", "VIRTUAL_ENV", "CONDA_PREFIX", "_COLOR")
-        ) or name.upper().startswith(("PIP_", "NPM_CONFIG_", "UV_", "POETRY_", "WORKON_")):
+        ) or name.upper().startswith(("PIP_", "NPM_CONFIG_", "UV_", "POETRY_", "WORKON_", "HF_")):
             monkeypatch.delenv(name)
     # The package clients are programs of their own, which the guard on sockets does not reach.
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)

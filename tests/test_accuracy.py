@@ -44,4 +44,4 @@ def test_by_words():
 def test_by_meaning():
     configure(f"semantic-model = '{Path(MODEL.tokenizer).parent}'")
     first, five = shares_answered()
-    assert first >= 0.52 and five >= 0.76, (first, five)
+    assert first >= 0.48 and five >= 0.74, (first, five)

@@ -77,7 +77,7 @@ def test_a_service_is_read_only_when_it_is_asked_for():
     assert [site.location for site in query("installed:boto3", "make a client").sites] == [
         "installed:boto3@1.0"
     ]
-    found = query("installed:boto3", "dock: most boats in a page").documents[0]
+    found = query("installed:boto3", "dock: limit the boats in a page").documents[0]
     assert (found.site, found.part) == ("aws:dock@1.35", "Limit")
 
 

@@ -56,6 +56,7 @@ def travel(tmp_path, monkeypatch):
     def go():
         for kind in ("CACHE", "CONFIG", "DATA"):
             monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / "abroad" / kind.lower()))
+        configure("")
 
     return go
 

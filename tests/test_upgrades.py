@@ -275,9 +275,9 @@ def test_a_live_site_is_not_crawled(serve, tmp_path):
     def site(name, parameters):
         pages = {
             f"{n}.html": page(definition(f"sea.f{n}", "Text.").replace("()", parameters))
-            for n in range(20)
+            for n in range(30)
         }
-        lines = (f"sea.f{n} py:function 1 {n}.html#$ -" for n in range(20))
+        lines = (f"sea.f{n} py:function 1 {n}.html#$ -" for n in range(30))
         files = pages | {
             "index.html": page("<h1>Sea</h1>"),
             "objects.inv": packed_inventory(*lines),
@@ -286,12 +286,12 @@ def test_a_live_site_is_not_crawled(serve, tmp_path):
 
     old, new = site("a", "(x)"), serve(site("b", "()"))
     result = compare(old, new.url)
-    assert result.totals["changed"] == 16 and len(new.requests) <= 24
-    assert "Only 16 of the 20" in warning(result, "partial-comparison")
+    assert result.totals["changed"] == 20 and len(new.requests) <= 24
+    assert "Only 20 of the 30" in warning(result, "partial-comparison")
     write(Path.cwd(), {"app.py": "from sea import f9\nf9(1)"})
     assert uses(compare(old, new.url, used_in="app.py")) == {"sea.f9": ("app.py:2",)}
     cli("index", new.url)
-    assert compare(old, new.url).totals["changed"] == 20
+    assert compare(old, new.url).totals["changed"] == 30
 
 
 OLD = """

@@ -22,7 +22,7 @@ from docpeek.sites.locations import PROJECT
 from docpeek.sites.site import LocatedSection
 
 # Where an answer is less likely than this to be among the first five, the user is warned.
-_CONFIDENCE_MIN = 0.6
+_CONFIDENCE_MIN = 0.62
 
 
 def browse(

@@ -38,7 +38,7 @@ _UNITS_BY_WORDS = 400
 _UNITS_BY_MEANING = 120
 _POSTINGS_MAX = 24_000  # the lengths of the posting lists that one search reads, together
 # How many pages are read of a live site:
-PAGES_MAX = 16
+PAGES_MAX = 20
 _SLOW_HOST_PAGES_MAX = 6
 _PAGES_MIN = 4
 _REQUESTS_MAX = 24  # with an empty cache, those for finding the site and its lists included
