@@ -51,6 +51,7 @@ def main() -> int:
         "--need-first", type=float, default=0, help="the share in first place that passes"
     )
     parser.add_argument("--need-name", type=float, default=0, help="as --need, for the kind 'name'")
+    parser.add_argument("--folder", action="store_true", help="ask each site as a folder on disk")
     parser.add_argument("--misses", action="store_true", help="print each miss")
     parser.add_argument(
         "--flag", nargs=2, metavar=("NAME", "VALUE"), help="run `set-feature-flag` first"
@@ -63,15 +64,21 @@ def main() -> int:
     questions = [json.loads(line) for line in options.questions.read_text().splitlines()]
     questions = [q for q in questions if not options.site or q["site"] in options.site]
     web, env = kit.Web(), kit.fresh_home()
+    locations = {
+        site: f"{(kit.SITES / site).resolve().as_uri()}/"
+        if options.folder
+        else f"{web.url}/{site}/"
+        for site in dict.fromkeys(q["site"] for q in questions)
+    }
     if options.flag:
         kit.run(env, "set-feature-flag", *options.flag, check=True)
     if options.index is not None:
-        for site in dict.fromkeys(q["site"] for q in questions):
-            kit.run(env, "index", f"{web.url}/{site}/", *options.index.split(), check=True)
+        for location in locations.values():
+            kit.run(env, "index", location, *options.index.split(), check=True)
     client = kit.Client(env)
     ranks, requests, seconds, sizes = collections.defaultdict(list), [], [], []
     for q in questions:
-        location = f"{web.url}/{q['site']}/"
+        location = locations[q["site"]]
         before, start = len(web.requests), time.perf_counter()
         size = {} if options.default_size else {"results_max": 5, "lines_max": 3}
         answer = client.call("query_content", location=location, term=q["query"], **size)
