@@ -118,7 +118,7 @@ def _explaining_crashes() -> Iterator[None]:
 def serve() -> None:
     """Run the tasks that come on stdin. This is a worker's program, and it ends with its parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
-    gc.set_threshold(200_000)  # converting makes many objects and few cycles
+    gc.set_threshold(30_000)  # a higher one keeps the trees of many finished pages
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a plug-in prints must not get among the answers
     requests = queue.SimpleQueue[bytes]()

@@ -24,7 +24,7 @@ def parse(source: bytes, language: Language) -> Node:
     Recovering from errors can take hours, and only while it reads can a parser be stopped.
     """
     parser, stops = Parser(language), list[BaseException]()
-    started, start, furthest = time.thread_time(), 0, 0
+    begun, used, start, furthest = time.monotonic(), time.thread_time(), 0, 0
 
     def read(offset: int, _: object) -> bytes:
         nonlocal start, furthest
@@ -32,7 +32,9 @@ def parse(source: bytes, language: Language) -> Node:
             checkpoint()
         except BaseException as stop:  # noqa: BLE001 - tree-sitter would make a SystemError of it
             stops.append(stop)
-        if time.thread_time() - started > _SECONDS + _SECONDS_A_BYTE * furthest:
+        # The processor's time takes a system call, and is never ahead of the clock's.
+        most = _SECONDS + _SECONDS_A_BYTE * furthest
+        if time.monotonic() - begun > most and time.thread_time() - used > most:
             stops.append(GarbledSource("Some code is too garbled to be parsed. Mend it."))
         if not stops:
             start, furthest = offset, max(furthest, offset)

@@ -117,8 +117,9 @@ class Flows:
             code = "\n".join(tree.source(holder.span))
             reads_docs |= bool(_READS_DOC.search(code))
             lookups += _NAMESAKE.findall(code)
+            is_standard = tree.origin(holder.module) == "standard"
             for node in _nodes(parse(code.encode(), PYTHON)):
-                if node.type == "call" and self._is_worth_following(node):
+                if node.type == "call" and _is_worth_following(node, is_standard):
                     arguments, inner = self.arguments(node, (holder.module,))
                     reads_docs |= bool(arguments) and inner.reads_docs
                     sources.setdefault("__doc__", set()).update(*(_names(n) for _, n in arguments))
@@ -136,14 +137,16 @@ class Flows:
         )
         return Flow(parameters, reads_docs, next(homes, ""))
 
-    @staticmethod
-    def _is_worth_following(call: Node) -> bool:
-        """Return whether a call may pass a text on. To follow each would read the whole package."""
-        outer = call.parent
-        outer = outer.parent if outer and outer.type == "call" else outer  # as in `copy(a)(b)`
-        is_result = bool(outer and outer.type in ("return_statement", "decorator"))
-        name = name_of(call)
-        return is_result or "doc" in name.lower() or "wrap" in name
+
+def _is_worth_following(call: Node, is_standard: bool) -> bool:
+    """Return whether a call may pass a text on. To follow each would read the whole package."""
+    if is_standard:
+        return short_name_of(call) in _STANDARD
+    outer = call.parent
+    outer = outer.parent if outer and outer.type == "call" else outer  # as in `copy(a)(b)`
+    is_result = bool(outer and outer.type in ("return_statement", "decorator"))
+    name = name_of(call)
+    return is_result or "doc" in name.lower() or "wrap" in name
 
 
 def _nodes(root: Node) -> Iterator[Node]:

@@ -5,7 +5,6 @@ import re
 from docpeek.plugin import Detection, DocpeekError, Download, Page, Reader, limits
 from docpeek_processors.toolkit import file_kinds
 from docpeek_processors.toolkit.markdown import split_markdown
-from docpeek_processors.toolkit.plain import plain_pages
 
 # What messages call each kind of document.
 NAMES = {
@@ -76,6 +75,8 @@ def split(site: Detection, file: Download) -> Page | None:
     if not (kind := readable_kind_of(file)):
         return None
     if kind == "html":
+        from docpeek_processors.toolkit.plain import plain_pages
+
         return plain_pages.split(site, file)
     if kind == "markdown":
         return split_markdown(file.text, file.url, site.root)

@@ -12,7 +12,6 @@ from docpeek.plugin import Detection, Download, Page, Passage, Reader, some_of
 from docpeek_processors.toolkit import file_kinds
 from docpeek_processors.toolkit.documents import pages
 from docpeek_processors.toolkit.markdown import passages_of
-from docpeek_processors.toolkit.plain import plain_pages
 
 
 class Section(NamedTuple):
@@ -74,8 +73,11 @@ def _reparse(path: str, reader: Reader) -> _Parsed:
 def _parse(file: Download, reader: Reader) -> _Parsed:
     """Parse one file."""
     file, digest = _with_digest(file, reader)
-    if "html" in file.media_type and plain_pages.is_shell(file):
-        return "", [], "it needs a browser"
+    if "html" in file.media_type:
+        from docpeek_processors.toolkit.plain import plain_pages
+
+        if plain_pages.is_shell(file):
+            return "", [], "it needs a browser"
     try:
         page = pages.split(Detection(reader.root or "", ""), file)
     except file_kinds.Unreadable as error:
