@@ -1,11 +1,12 @@
 """The first step of a search: gathers one site's candidates, by their names and by their words."""
 
 import re
+from collections import defaultdict
 
 from docpeek.analysis.identifiers import QUALIFIED, fold, looks_like_code
 from docpeek.analysis.words import WORD
 from docpeek.model import urls
-from docpeek.model.entries import RoleFilter
+from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import ContentNotFound, Problem
 from docpeek.search.candidates import Candidates, PageTest
 from docpeek.search.matching import Match, match_names, match_typos
@@ -77,7 +78,10 @@ def _candidates(
     matches = matches or _match_error(site, term, only)
     is_foreign = _foreign_page_test(retriever, "" if has_no_words else term)
     named = _top_matches(matches, term, is_foreign)
-    retriever.pages.read([match.entry.path for match in named])
+    by_path: defaultdict[str, list[SiteEntry]] = defaultdict(list)
+    for match in named:
+        by_path[match.entry.path].append(match.entry)
+    retriever.pages.read(list(map(site.place_of, by_path.values())))
     units = retriever.units(term, only, is_foreign, is_name=is_name)
     return Candidates(only, named, units, retriever.pages, is_foreign)
 

@@ -20,7 +20,7 @@ from docpeek.fetching.derived import Derived, Provenance
 from docpeek.fetching.reader import Reader
 from docpeek.fetching.resuming import Piece, resume, unfinished_warning
 from docpeek.model import urls
-from docpeek.model.entries import Catalogue, SearchIndex, SiteRecord
+from docpeek.model.entries import Catalogue, SearchIndex, SiteEntry, SiteRecord
 from docpeek.model.errors import ContentNotFound, DocpeekError
 from docpeek.model.memo import lazy
 from docpeek.sites.context import Context
@@ -170,9 +170,9 @@ class LiveSite(Site):
             table = table.with_entries({e.name: e for t in tables.values() for e in t}.values())
         # Names of one owner share their table, and so the pages that are made with it.
         catalogue = Derived(table, Provenance({"names": digest(table.table)}), 0)
-        return LiveSite(
-            self.context, dataclasses.replace(self.record, has_shortcut=False), catalogue
-        )
+        record = dataclasses.replace(self.record, has_shortcut=False)
+        kind = _NarrowedPackage if urls.is_package(self.root) else LiveSite
+        return kind(self.context, record, catalogue)
 
     def for_term(self, term: str) -> Site:
         """Return the site with the catalogue that its processor makes for a term, if it can."""
@@ -266,3 +266,11 @@ class LiveSite(Site):
         except DocpeekError as error:
             reader.skip(error)
             return None
+
+
+class _NarrowedPackage(LiveSite):
+    """A package that is asked for a name. A symbol is read alone, since its module may be huge."""
+
+    def place_of(self, entries: Sequence[SiteEntry]) -> str:
+        first = entries[0]
+        return first.url if all(each.url == first.url for each in entries) else first.path

@@ -43,6 +43,10 @@ class Site(Protocol):
     def page(self, path: str) -> AnalysedPage:
         """Return the page at a path below the root, or raise why it cannot be read."""
 
+    def place_of(self, entries: Sequence[SiteEntry]) -> str:
+        """Return what to ask `page` for, in order to see some entries that share a page."""
+        return entries[0].path
+
     def pages(self, paths: Sequence[str]) -> list[AnalysedPage | DocpeekError]:
         """Return the pages at these paths, in order. One that fails gives its error instead."""
         workers = CONNECTIONS_MAX if urls.is_remote(self.root) else 1
@@ -188,7 +192,7 @@ def unit_of(site: Site, page: AnalysedPage, entry: SiteEntry) -> Unit:
 
 def locate_entry(site: Site, entry: SiteEntry) -> LocatedSection:
     """Read an entry's page, and return its unit there."""
-    page = site.page(entry.path)
+    page = site.page(site.place_of([entry]))
     return LocatedSection(site, page, unit_of(site, page, entry), entry)
 
 
