@@ -62,6 +62,13 @@ class SemanticScorer:
 
         Vectors are cached page by page, so only the texts that are new are embedded.
         """
+        context, name = self._site.context, self._embedder.name
+        # One call keeps every core busy, and the next may need many of the same vectors.
+        with context.fetcher.locks.hold(f"vectors {name}", self._site.root, context.query):
+            vectors = self._vectors_of(texts)
+        return [float(value) for value in matrix_of(vectors) @ self._question] if texts else []
+
+    def _vectors_of(self, texts: Sequence[tuple[str, str]]) -> list[bytes]:
         checkpoint()
         cached = {path: self._read_cache(path) for path in {path for path, _ in texts}}
         new = list(dict.fromkeys((p, text) for p, text in texts if digest(text) not in cached[p]))
@@ -73,8 +80,7 @@ class SemanticScorer:
             has_room = len(cached[path]) < _CACHED_VECTORS_MAX
             cached[path] |= vectors
             self._write_cache(path, cached[path] if has_room else vectors)
-        matrix = matrix_of([cached[path][digest(text)] for path, text in texts])
-        return [float(value) for value in matrix @ self._question] if texts else []
+        return [cached[path][digest(text)] for path, text in texts]
 
     def _read_cache(self, path: str) -> dict[str, bytes]:
         """Return a page's cached vectors, by the digests of their texts."""
