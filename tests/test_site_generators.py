@@ -50,9 +50,9 @@ def test_detection_from_any_page(web, site, built, name):
 
 @pytest.mark.parametrize("name", WITH_AN_INDEX)
 def test_a_buried_fact_is_found_through_the_index(web, site, built, name):
-    for location in (site(name), built(name)):
+    for location, coverage in ((site(name), "catalogue"), (built(name), "full")):
         result = query(location, "barnacle sweeper")
-        assert (names(result)[0], result.sites[0].coverage) == ("Further remarks", "catalogue")
+        assert (names(result)[0], result.sites[0].coverage) == ("Further remarks", coverage)
         assert ["47 minutes" in each.content for each in result.documents] == [True]
     assert len(web.requests) <= 24
 
