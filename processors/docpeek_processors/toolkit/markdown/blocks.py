@@ -58,8 +58,8 @@ class BlockState(StateBlock):
 
     def is_code_block(self, line: int) -> bool:
         """Return whether a line is indented as code. Within tags, indentation is only nesting."""
-        is_indented = self.sCount[line] - self.blkIndent > 3
-        return is_indented and not (self.is_mdx or self.open_components or line in self.under_a_tag)
+        is_inside_tags = self.is_mdx or self.open_components or line in self.under_a_tag
+        return not is_inside_tags and super().is_code_block(line)
 
     def text_at(self, line: int) -> str:
         """Return a line without its indentation and the marks of the blocks around it."""
