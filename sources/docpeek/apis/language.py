@@ -182,7 +182,7 @@ class _PackageSite:
 
     def _list(self, site: Detection, reader: Reader) -> Contents:
         from docpeek.apis.by_export import ExportListing
-        from docpeek.apis.by_module import ModuleListing
+        from docpeek.apis.module_listing import ModuleListing
 
         with self._shared_pages(site, reader) as pages:
             if self._language.listed_by == "module":
