@@ -162,6 +162,12 @@ def test_a_name_behind_many_wildcards_parses_only_the_modules_that_may_give_it(m
     assert names(query("installed:reef", "push"))[0] == "reef.Boat0.row"
 
 
+def test_a_name_is_read_without_the_neighbours_in_its_module():
+    code = 'def moor():\n  "Tie up."\ndef unmoor():\n  "Undo what reef.moor did."\n'
+    install_python("reef", {"reef/__init__.py": code})
+    assert names(query("installed:reef", "reef.moor")) == ["reef.moor"]
+
+
 def test_an_exact_name_makes_no_index(tmp_path, converted):
     install_python("reef", {"reef/__init__.py": 'def dive():\n    """Sink."""'})
     notes = write(tmp_path / "notes", CRABS | {"api.md": "# API\n\n## `reef.dive`\n\nSink."})

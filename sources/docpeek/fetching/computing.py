@@ -20,10 +20,11 @@ Value = TypeVar("Value")
 Arguments = tuple[Any, ...]  # plain data
 
 _BYTES_IN_PROCESS = 500_000  # of arguments; for less, starting the workers costs more than it saves
-# The calls may take this share of the time that is left. Using their results cannot be resumed, and
-# takes up to half of the processor time that making them did, so only as many are used as fit in.
+# The calls may take this share of the time that is left. Using their results cannot be resumed, so
+# only as many are used as fit in its share.
 _MAKING_SHARE = 0.4
 _USING_SHARE = 0.7
+_USING_COST = 0.5  # at most, as a share of the processor time that making a result took
 
 
 class _Result(NamedTuple):
@@ -57,10 +58,10 @@ def computed_in_time(
     except DocpeekError as error:
         if error.code != "timeout" or not done:
             raise
-    seconds, values = 2 * query.time_left * _USING_SHARE, []
+    seconds, values = query.time_left * _USING_SHARE, []
     for result in done:
         values.append(result.value)
-        if (seconds := seconds - result.seconds) < 0:
+        if (seconds := seconds - result.seconds * _USING_COST) < 0:
             break
     return values
 

@@ -46,7 +46,7 @@ def gather(
     outcomes = [o for each in done for o in (each if isinstance(each, list) else [each])]
     outcomes += gatherer.from_local(gatherer.packages)
     found = [each for each in outcomes if not isinstance(each, DocpeekError)]
-    found.sort(key=lambda pair: gatherer.place_of(pair[0], locations))
+    found.sort(key=lambda pair: gatherer.order_of(pair[0], locations))
     distinct = {resolved.site.root: (resolved, each) for resolved, each in found}
     failures = [each for each in outcomes if isinstance(each, DocpeekError)]
     return Gathered(answers_among([*distinct.values(), *failures], context), gatherer.postponed)
@@ -65,7 +65,7 @@ class _Gatherer:
         self.packages: list[ResolvedLocation] = []  # that bare names led to, yet to be searched
         self.postponed: list[ResolvedLocation] = []
 
-    def place_of(self, resolved: ResolvedLocation, locations: Sequence[str]) -> tuple[int, int]:
+    def order_of(self, resolved: ResolvedLocation, locations: Sequence[str]) -> tuple[int, int]:
         """Return where a site stands among the query's, however soon it was opened."""
         location, place = self._places[resolved.site.root]
         return locations.index(location), place

@@ -102,9 +102,8 @@ class IndexRetriever:
             numbers += index.all_units()
         found = index.features(list(dict.fromkeys(numbers)))
         units = {n: unit for n, unit in found.items() if only.admits(unit.role, unit.domain)}
-        if (
-            stored and model
-        ):  # a stored index leaves only units with nothing to say without a vector
+        # In a stored index, only a unit that says nothing lacks a vector.
+        if stored and model:
             stored = {number: stored.get(number, 0.0) for number in units}
         places = {number: place for place, number in enumerate(units)}
         return RetrievedUnits(
