@@ -17,6 +17,7 @@ _COMMANDS = {
     "search": "queries",
     "query-content": "queries",
     "query-inventory": "queries",
+    "check": "queries",
     "compare": "queries",
     "detect": "queries",
     "resolve": "queries",
@@ -64,7 +65,8 @@ def docpeek() -> None:
 def run(arguments: list[str]) -> int:
     """Run a command and return its exit status, after reporting any failure.
 
-    The status is 2 for a wrong argument, 130 after Ctrl-C, and 1 for any other failure.
+    The status is 2 for a wrong argument, 130 after Ctrl-C, and 1 for any other failure. A check
+    that finds a break gives 3.
     """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # the same bytes on every system and locale

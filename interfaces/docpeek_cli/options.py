@@ -37,14 +37,15 @@ def formats(*choices: str) -> Callable[[Command], Command]:
     )
 
 
+verbosity = click.option(
+    "--verbosity",
+    type=click.Choice(["compact", "standard", "verbose"]),
+    default="standard",
+    help="How many results, and how much of each, unless other options say.",
+)
 presentation = together(
     formats("markdown", "json", "text"),
-    click.option(
-        "--verbosity",
-        type=click.Choice(["compact", "standard", "verbose"]),
-        default="standard",
-        help="How many results, and how much of each, unless other options say.",
-    ),
+    verbosity,
     click.option(
         "--content-format",
         type=click.Choice(["none", "plain", "mime"]),

@@ -29,11 +29,14 @@ class Presentation(NamedTuple):
 def pop_presentation(options: dict[str, Any]) -> Presentation:
     """Remove the options of presentation from a command's, which leaves those of its query."""
     form = options.pop("form")
-    style = facade.configured_style(facade.load_settings(Path.cwd()), options.pop("content_format"))
+    style = facade.configured_style(
+        facade.load_settings(Path.cwd()), options.pop("content_format", "none")
+    )
     hints = facade.Hints(
         extract="Extract one in full with: docpeek query-content LOCATION --content-id ID",
         resume="Add --offset {offset} for the rest.",
         part="Add --part NAME to extract one part alone.",
+        unsure="Add --unsure to list those too.",
     )
     return Presentation(
         form,

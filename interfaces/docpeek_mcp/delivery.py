@@ -16,7 +16,14 @@ from mcp.types import (
     TextContent,
 )
 
-from docpeek import ContentDocument, ContentQueryResult, DocpeekError, InventoryQueryResult, facade
+from docpeek import (
+    CheckResult,
+    ContentDocument,
+    ContentQueryResult,
+    DocpeekError,
+    InventoryQueryResult,
+    facade,
+)
 from docpeek_mcp.negotiation import Preferences
 
 _EMBEDDED_BYTES_MAX = 2**20
@@ -83,6 +90,8 @@ def _notice(result: facade.Result, hints: facade.Hints) -> str:
         count, hint = len(result.objects) or bool(result.summary), hints.extract
     elif isinstance(result, ContentQueryResult):
         count, hint = len(result.documents), "" if result._is_extract else hints.extract
+    elif isinstance(result, CheckResult):
+        count = len(result.findings)
     fallback = 'If you see no data, call again with format="markdown".'
     return (
         f"{count:d} result{'s' * (count != 1)} as structured content. "

@@ -21,9 +21,17 @@ from docpeek.model.errors import (
 from docpeek.version import __version__
 
 if TYPE_CHECKING:
-    from docpeek.api import compare, detect, query_content, query_inventory, survey_processors
+    from docpeek.api import (
+        check_code,
+        compare,
+        detect,
+        query_content,
+        query_inventory,
+        survey_processors,
+    )
     from docpeek.rendering.comparisons import ComparisonResult
     from docpeek.rendering.documents import ContentDocument, ContentQueryResult
+    from docpeek.rendering.findings import CheckResult, Finding
     from docpeek.rendering.lists import (
         DetectionResult,
         InventoryObject,
@@ -33,12 +41,14 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AccessDenied",
+    "CheckResult",
     "ComparisonResult",
     "ContentDocument",
     "ContentNotFound",
     "ContentQueryResult",
     "DetectionResult",
     "DocpeekError",
+    "Finding",
     "InvalidRequest",
     "InventoryObject",
     "InventoryQueryResult",
@@ -50,6 +60,7 @@ __all__ = [
     "SiteUnavailable",
     "UnresolvedName",
     "__version__",
+    "check_code",
     "compare",
     "detect",
     "query_content",
@@ -57,7 +68,13 @@ __all__ = [
     "survey_processors",
 ]
 
-_LAZY_MODULES = ("rendering.documents", "rendering.lists", "rendering.comparisons", "api")
+_LAZY_MODULES = (
+    "rendering.documents",
+    "rendering.lists",
+    "rendering.comparisons",
+    "rendering.findings",
+    "api",
+)
 
 if not TYPE_CHECKING:
 

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Coroutine
 from typing import Any, ParamSpec, TypeVar
 
-from docpeek.operations import comparison, content, inspection, inventory
+from docpeek.operations import checking, comparison, content, inspection, inventory
 from docpeek.operations.runtime import current_caller, on_behalf_of
 
 Arguments = ParamSpec("Arguments")
@@ -39,5 +39,6 @@ def _awaitable(
 query_content = _awaitable(content.query_content)
 query_inventory = _awaitable(inventory.query_inventory)
 compare = _awaitable(comparison.compare)
+check_code = _awaitable(checking.check_code)
 detect = _awaitable(inspection.detect)
 survey_processors = _awaitable(inspection.survey_processors)

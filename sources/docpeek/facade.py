@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     # The queries, and on whose behalf they run.
     from docpeek.fetching.locks import LockDirectory
     from docpeek.fetching.policy import Policy
+    from docpeek.operations.checking import check_code
     from docpeek.operations.comparison import compare
     from docpeek.operations.content import query_content
     from docpeek.operations.inspection import detect, resolve, survey_processors
@@ -58,7 +59,7 @@ if TYPE_CHECKING:
 
     # isort: split
     # Showing results and other text.
-    from docpeek.model.text import clean, one_line, shorten
+    from docpeek.model.text import clean, decode, one_line, shorten
     from docpeek.model.urls import is_package as is_package_url
     from docpeek.model.urls import public as public_url
     from docpeek.model.urls import to_path as path_of_url

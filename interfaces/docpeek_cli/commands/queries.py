@@ -1,4 +1,4 @@
-"""The commands that ask about a site: browsing, extracting, listing, comparing and detecting."""
+"""The commands that ask about a site: browsing, extracting, listing, checking, comparing and detecting."""
 
 from __future__ import annotations
 
@@ -121,6 +121,34 @@ def query_content(**arguments: Any) -> None:
 def query_inventory(**arguments: Any) -> None:
     """List a site's names, or check that some exist."""
     _show(facade.query_inventory, arguments)
+
+
+@click.command(epilog=options.example("check src", "check --against pypi:sqlalchemy@2.0"))
+@click.argument("path", nargs=-1)
+@click.option(
+    "--against",
+    multiple=True,
+    metavar="LOCATION",
+    help="Put this version in the place of the project's; may be repeated.",
+)
+@click.option("--unsure", is_flag=True, help="Also list what is likely to break, but not certain.")
+@click.option("--results-max", type=int, metavar="N", help="The most findings.")
+@options.freshness
+@options.formats("text", "json", "markdown")
+@options.verbosity
+def check(path: tuple[str, ...], **arguments: Any) -> int:
+    """Find the lines that will not work with the project's packages.
+
+    PATH is a file or a folder of Python, TypeScript or JavaScript: by default the working folder,
+    and - for a snippet on standard input. Nothing is run. The exit status is 3 if anything breaks.
+    """
+    presentation = output.pop_presentation(arguments)
+    arguments["unsure"] |= presentation.style.verbosity == "verbose"
+    code = facade.decode(sys.stdin.buffer.read()) if "-" in path else None
+    with output.spinner():
+        result = facade.check_code([each for each in path if each != "-"], code=code, **arguments)
+    output.show(result, presentation)
+    return 3 if result.totals["breaks"] else 0
 
 
 @click.command(

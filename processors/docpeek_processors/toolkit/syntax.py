@@ -8,6 +8,7 @@ from tree_sitter import Node
 from docpeek.plugin.syntax import text_of
 
 Cut = tuple[int, int, str]  # a range of the source's bytes, and what stands in its place
+_FILLERS = ("comment", "line_continuation")
 _ENCLOSING = re.compile("parameter|argument|body|block|object_type|literal_type")  # kinds of node
 
 
@@ -18,7 +19,7 @@ def field(node: Node, name: str) -> str:
 
 def parts_of(node: Node | None) -> list[Node]:
     """Return a node's children, without punctuation and comments."""
-    return [child for child in node.named_children if child.type != "comment"] if node else []
+    return [child for child in node.named_children if child.type not in _FILLERS] if node else []
 
 
 def outermost(node: Node, kinds: Collection[str]) -> Iterator[Node]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from docpeek.analysis.summaries import first_sentence, opening_text
 from docpeek.apis.constructors import generated_constructors
 from docpeek.apis.definitions import list_item
+from docpeek.apis.keys import keys_of
 from docpeek.apis.lookup import Resolver
 from docpeek.model import markdown
 from docpeek.model.api import (
@@ -17,7 +18,6 @@ from docpeek.model.api import (
     Signature,
     Symbol,
     TypeRef,
-    definition_in,
 )
 from docpeek.model.text import shorten
 
@@ -26,7 +26,6 @@ Locator = Callable[[Symbol], tuple[str, str]]  # gives the usual name, and a con
 _KEYS_MAX = 60
 _DEFINITION_WIDTH = 600
 _KEY_WIDTH = 200  # of its declaration, and of its sentence
-_DEPTH_MAX = 6  # of bases of bases
 
 
 class Expander:
@@ -89,24 +88,14 @@ class Expander:
         if made := generated_constructors(kind, self._resolver):
             fields = made[0].parameters or ()
             return [(each.text, self._resolver.member(kind, each.name)) for each in fields]
-        members = {m.name: m for m in reversed(list(self._members(kind, frozenset([kind]))))}
-        shown = [m for m in reversed(members.values()) if m.visibility == "public"]
+        members = keys_of(kind, self._resolver, ("own", "dependency")).members
+        shown = [member for member in members.values() if member.visibility == "public"]
         shown = [member for member in shown if not member.name.startswith("__")]
         is_literal = kind.kind != "class"  # whoever writes one supplies its methods too
         least = len(shown) * (0.5 if is_literal else 0.75)
         if sum(m.is_value for m in shown) < least or not members.keys().isdisjoint(CONSTRUCTORS):
             return []
         return [(m.signatures[0].text, m) for m in shown if m.is_value or is_literal]
-
-    def _members(self, kind: Symbol, heirs: frozenset[Symbol]) -> Iterator[Symbol]:
-        """Yield a type's members, and then those that it has of its bases."""
-        defined = filter(None, map(definition_in, kind.members.values()))
-        yield from (member for member in defined if member.is_member)
-        for base, found in self._resolver.bases(kind) if len(heirs) <= _DEPTH_MAX else ():
-            is_read = found and self._tree.origin(found.module) in ("own", "dependency")
-            if found and is_read and found not in heirs:
-                inherited = self._members(found, heirs | {found})
-                yield from (member for member in inherited if base.admits(member.name))
 
     def _item(self, declaration: str, member: Symbol | None) -> list[str]:
         """Return a list's item with a key's declaration and the first sentence of its text."""

@@ -125,6 +125,7 @@ class Alias(NamedTuple):
     doc: str = ""  # of a deprecated name for something that is not deprecated itself
     deprecation: str | None = None
     span: Span | None = None
+    is_type_only: bool = False  # whether code gets no value by it, as after `export type`
 
 
 class Base(NamedTuple):
@@ -133,6 +134,7 @@ class Base(NamedTuple):
     target: Reference
     only: frozenset[str] | None = None
     without: frozenset[str] = frozenset()
+    is_optional: bool = False  # whether a value may lack its members, as in a union
 
     @property
     def is_filtered(self) -> bool:
@@ -159,6 +161,13 @@ class Symbol:
     decorators: tuple[str, ...] = ()  # their code, the outermost first
     deprecation: str | None = None  # the message, which may be empty
     errors: tuple[tuple[str, str], ...] = ()  # what it raises: each a class and a message
+    type_parameters: frozenset[str] = frozenset()
+    # Ways to call it that its signatures do not show, such as that of the code behind overloads
+    other_calls: tuple[Signature, ...] = ()
+
+    # Of a member
+    is_static: bool | None = False  # whether it needs no instance; None if it is declared both ways
+    is_required: bool = False  # whether a literal of its type must have it
 
     # Of a variable or a property
     type: TypeRef | None = None
@@ -186,6 +195,8 @@ class Symbol:
     # Of one that a page keeps
     doc_from: str = ""  # the name or the place that its `doc` is taken from, if not its own
     expansions: tuple[Expansion, ...] = ()
+    required_keys: tuple[str, ...] = ()  # of a type, with those that it inherits
+    exported_as: tuple[str, ...] = ()  # among "default", "name" and "type", unless only by name
 
     @property
     def path(self) -> str:
@@ -256,7 +267,9 @@ class Symbol:
 
 Binding = Symbol | Alias
 
-_KEPT = ("span", "doc", "doc_from", "type", "value", "expansions", "is_unread")
+_KEPT = """
+    span doc doc_from type value expansions is_unread is_static required_keys exported_as
+    """.split()
 _Record = Span | Expansion | Signature | Parameter | TypeRef
 _RECORDS: Mapping[str, Any] = {  # by the fields that hold them
     "span": Span,
@@ -340,6 +353,9 @@ def merged(
         implements=one.implements + other.implements,
         wildcard_imports=one.wildcard_imports + other.wildcard_imports,
         complete=one.complete and other.complete,
+        type_parameters=one.type_parameters | other.type_parameters,
+        is_static=one.is_static if one.is_static == other.is_static else None,
+        is_required=one.is_required and other.is_required,
     )
 
 

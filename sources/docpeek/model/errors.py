@@ -230,6 +230,7 @@ CODES = {
     "partial-comparison": ProblemFlag.HARMLESS,
     "no-signatures": ProblemFlag.HARMLESS,
     "unseen-uses": ProblemFlag.HARMLESS,
+    "unchecked-code": ProblemFlag.HARMLESS,
     "incomplete-inventory": ProblemFlag.HARMLESS,
 }
 

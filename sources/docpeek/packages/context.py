@@ -106,7 +106,8 @@ def client_failure(client: str, subject: str, printed: str, status: int = 0) -> 
 class PackageContext:
     """An ecosystem's view of one query. Its methods keep to the query's deadline and policy."""
 
-    def __init__(self, context: Context, steps: list[str]) -> None:
+    def __init__(self, context: Context, steps: list[str], start: Path | None = None) -> None:
+        """`start` is a folder below the working one whose packages are meant."""
         self._context, self._fetcher, self._query = context, context.fetcher, context.query
         self.settings = context.settings
         self.steps = steps  # the lines that `docpeek resolve` shows
@@ -116,7 +117,9 @@ class PackageContext:
         self.may_use_logins = context.policy.logins
         self.project = context.project  # the working folder
         # That folder, then the project's others above it
-        self.folders = list(project_folders(context.project)) if self.may_read_project else []
+        self.folders = (
+            list(project_folders(start or context.project)) if self.may_read_project else []
+        )
 
     def consult(
         self, place: str, ask: Callable[[], Iterable[CandidateSite]]

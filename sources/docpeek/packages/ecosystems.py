@@ -124,6 +124,14 @@ class Ecosystem:
         """Return the part of the project's standard library that has this name, if one has."""
         return None
 
+    def environment(self) -> PackageFiles | None:
+        """Return all that the project can import, if its language can check code against that."""
+        return None
+
+    def required_by(self, files: PackageFiles, imported: str) -> tuple[str, VersionRequest] | None:
+        """Return what a release requires under a name in imports, if the project has no such."""
+        return None
+
     def related(self, files: PackageFiles, terms: Sequence[str]) -> list[str]:
         """Return the locations that are searched beside a package, since a term asks for them."""
         return []

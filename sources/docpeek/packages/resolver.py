@@ -42,16 +42,23 @@ _AFTER_NAME = r"(?:@(?P<version>[\^~]?[\w.+!-]+))?(?:/(?P<place>.*))?"
 _FALLBACK_SECONDS = 10
 
 
-def open_name(location: str, context: Context, steps: list[str]) -> ResolvedLocation:
+def open_name(
+    location: str, context: Context, steps: list[str], *, as_package: bool = False
+) -> ResolvedLocation:
     """Open a location of the form `[PREFIX:]NAME[@VERSION][/PLACE]`.
 
-    `steps` collects a line for each thing that was consulted.
+    `steps` collects a line for each thing that was consulted. With `as_package`, a bare name
+    means the package's own files, and not its site.
     """
     prefix, kind, name, asked, place = _parse(location)
     if is_package := urls.is_package(location):
         context.policy.check(location)
     kinds = [kind] if kind else ecosystem_types(context)
     ecosystem = choose_ecosystem(name, kinds, context, steps)
+    if as_package and not is_package:
+        return open_name(
+            f"{ecosystem.prefix}:{location.removeprefix(f'{prefix}:')}", context, steps
+        )
     with blame(ecosystem.prefix, location, "ecosystem"):
         if is_package and prefix == ecosystem.installed_prefix:
             package = _Package(ecosystem, name, VersionRequest(asked), context, steps)
@@ -66,6 +73,11 @@ def open_name(location: str, context: Context, steps: list[str]) -> ResolvedLoca
         said = f"{urls.public(alias.location)} ({alias.origin})" if alias else "none has that name"
         steps.append(f"Aliases: {said}")
         return package.open_site(alias)
+
+
+def open_release(ecosystem: Ecosystem, name: str, wanted: VersionRequest, context: Context) -> Site:
+    """Open the files of a package's version, or of the latest in a range."""
+    return _Package(ecosystem, name, wanted, context, []).open_files().site
 
 
 def _parse(location: str) -> tuple[str, type[Ecosystem] | None, str, str, str]:

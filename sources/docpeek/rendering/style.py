@@ -28,6 +28,7 @@ class Hints(NamedTuple):
     extract: str = "Ask again with a content ID and its location to get one of these in full."
     resume: str = "Ask again with offset {offset} for the rest."
     part: str = "Give a part's name as `part`, with the content ID, to get it alone."
+    unsure: str = "Ask with `unsure` to list those too."
 
 
 class Style(NamedTuple):

@@ -131,6 +131,9 @@ class Npm(Ecosystem):
             raise UnresolvedName("it is not in the project's node_modules")
         return PackageFiles(name, version_in(folder), f"it is in {folder}", {"folder": str(folder)})
 
+    def environment(self) -> PackageFiles:
+        return PackageFiles("", "", "each file has its own", {"folder": str(self.context.project)})
+
     def import_aliases(self, code: str) -> Iterable[tuple[str, str]]:
         return ((found[1], found[2]) for found in _ALIAS.finditer(code))
 

@@ -19,6 +19,7 @@ from docpeek.plugin.packages import (
     PackageRef,
     Pin,
     UnresolvedName,
+    VersionRange,
     VersionRequest,
     lazy,
     sites_among,
@@ -74,6 +75,7 @@ class Python(Ecosystem):
     def __init__(self, context: PackageContext) -> None:
         super().__init__(context)
         self._find = functools.cache(lambda name: find_installed(name, self._folders))
+        self._requirements = functools.cache(self._read_requirements)
         self._request = functools.cache(self._make_request)
 
     @lazy
@@ -90,9 +92,10 @@ class Python(Ecosystem):
     def _installation(self) -> Installation | None:
         """The Python behind the environment, or else docpeek's own if the project allows that."""
         if self._venv:
-            return installation_of(self._venv, self.context.folders)
+            return installation_of(self._venv, [self.context.project, *self.context.folders])
         folders = self.context.folders  # there are none where the project may not be read
-        return own_installation(self._project.python or "", folders) if folders else None
+        within = [self.context.project, *folders]
+        return own_installation(self._project.python or "", within) if folders else None
 
     @lazy
     def _project(self) -> "Project":
@@ -175,6 +178,29 @@ class Python(Ecosystem):
         details["site"] = "https://docs.python.org/3/"
         return PackageFiles(top, python.version, f"it is in {python.library}", details)
 
+    def environment(self) -> PackageFiles:
+        python = self._installation
+        folders = [*self._folders, *environment.editable_folders(self._folders)]
+        folders = [*(python.folders if python else ()), *folders]
+        details = {
+            "folders": "\n".join(folders),
+            "modules": "",
+            **(python.details if python else {}),
+        }
+        return PackageFiles("", "", f"it is {self._venv or 'the standard library alone'}", details)
+
+    def required_by(self, files: PackageFiles, imported: str) -> tuple[str, VersionRequest] | None:
+        for name, allowed in self._requirements(files.details.get("metadata", "")):
+            found = self._find(name)
+            if imported in (found.modules if found else [name.replace("-", "_")]):
+                is_met = found and allowed.contains(found.version)
+                return (
+                    None
+                    if is_met
+                    else (name, VersionRequest(range=allowed if allowed.text else None))
+                )
+        return None
+
     def related(self, files: PackageFiles, terms: Sequence[str]) -> list[str]:
         """Return the services of AWS that the terms name, if the package is made from those."""
         if files.name not in ("boto3", "botocore"):
@@ -204,6 +230,11 @@ class Python(Ecosystem):
         if not (found := find_installed(name, [folder])):
             raise DamagedData(f"{self.prefix}:{name}", "its wheel has no metadata")
         return _files(found, [folder], "pip fetched its wheel")
+
+    def _read_requirements(self, metadata: str) -> list[tuple[str, VersionRange]]:
+        from docpeek_processors.ecosystems.python.dependencies import requirements_in
+
+        return requirements_in(Path(metadata), self._project.target_python) if metadata else []
 
     def _make_request(self, name: str, wanted: VersionRequest) -> "PipRequest":
         """Return what pip is to be asked, and where. Raise `UnresolvedName` if nowhere will do."""

@@ -1,6 +1,7 @@
 """The version and the source that a Python project gives each package, from all of its files."""
 
 import contextlib
+import email
 import re
 import sys
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from packaging.markers import Marker
+from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from docpeek.plugin.packages import Pin, VersionRange, lazy, read_text, version_order
@@ -215,6 +217,18 @@ class Project:
                 facts = {"python_full_version": python, "python_version": series} if python else {}
                 return any(Marker(marker).evaluate(facts) for marker in entry.markers)
         return True
+
+
+def requirements_in(metadata: Path, python: str) -> list[tuple[str, VersionRange]]:
+    """Return what a release requires without any extra, each with the versions that it allows."""
+    facts = {"extra": ""} | ({"python_version": python.rpartition(".")[0]} if python else {})
+    found = []
+    for line in email.message_from_string(read_text(metadata)).get_all("Requires-Dist", []):
+        with contextlib.suppress(ValueError):
+            each = Requirement(line)
+            if not each.marker or each.marker.evaluate(facts):
+                found.append((canonical_name(each.name), _range(str(each.specifier))))
+    return found
 
 
 def _range(specifier: str) -> VersionRange:

@@ -251,6 +251,12 @@ def _editable(
     return list(dict.fromkeys(folders)), modules
 
 
+def editable_folders(folders: Sequence[str]) -> list[str]:
+    """Return the folders that editable installs add to an environment's."""
+    files = ((Path(each), sorted(os.listdir(each))) for each in folders)
+    return [str(added) for home, names in files for added in _editable("", home, names, "")[0]]
+
+
 def _modules_in(folder: Path, name: str) -> list[str]:
     """Return the distribution's modules in a folder that may hold the rest of its project too."""
     entries = sorted(path for path in folder.glob("[!.]*") if path.suffix in ("", ".py"))

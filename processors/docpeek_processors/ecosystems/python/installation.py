@@ -77,9 +77,10 @@ def _own_interpreter() -> list[Path]:
 def _bounds(project: Sequence[Path]) -> Iterator[Path]:
     """Yield the folders whose content the project may have brought with it.
 
-    Those are the working folder and each repository around it, since one may hold another.
+    Those are the working folder, the one whose packages are meant, and each repository around
+    them, since one may hold another.
     """
-    for start in project[:1]:
+    for start in project[:2]:
         yield start
         yield from (folder for folder in start.parents if os.path.exists(folder / ".git"))
 

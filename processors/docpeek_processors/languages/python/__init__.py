@@ -3,7 +3,7 @@
 import email
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from docpeek.plugin import Detection, Reader, Start, urls
 from docpeek.plugin.apis import SourceLanguage
@@ -12,7 +12,7 @@ from docpeek_processors.toolkit.file_kinds import MARKDOWN
 from docpeek_processors.toolkit.shipped_manual import ManualFolder, manual_folders, shipped_manual
 
 if TYPE_CHECKING:
-    from docpeek.plugin.code import CodeSyntax
+    from docpeek.plugin.code import CodeSyntax, Environment
     from docpeek_processors.languages.python.modules import Modules
 
 _PROJECT_FILES = {"pyproject.toml", "setup.py", "setup.cfg", "conf.py", "package.json"}
@@ -70,6 +70,12 @@ def _code() -> "CodeSyntax":
     return SYNTAX
 
 
+def _environment(*arguments: Any) -> "Environment":
+    from docpeek_processors.languages.python.environment import ProjectModules
+
+    return ProjectModules(*arguments)
+
+
 LANGUAGE = SourceLanguage(
     description="a Python package's source and Markdown, as installed:NAME, pypi:NAME or a folder",
     domain="py",
@@ -79,4 +85,5 @@ LANGUAGE = SourceLanguage(
     order=65,
     manual=shipped_manual(_manual_folders, _readme),
     code=_code,
+    environment=_environment,
 )

@@ -17,6 +17,8 @@ from docpeek_processors.languages.python.expressions import (
 from docpeek_processors.toolkit.syntax import field, parts_of
 
 _NAME_TEST = re.compile(r"""\w+ (== ["']\w+["']|in [({\[](\s*["']\w+["'],?)+\s*[)}\]])""")
+_GIVES_ANY = r"\breturn\b(?! globals\(\)\[\w+\])"
+_CHANGED = r"(:[^=\n]*=|\s*[+|]?=[^=]|\[.*\]\s*=[^=]|\.(add|append|extend|update|setdefault)\()"
 _DEPRECATIONS = ("deprecated", "deprecate", "deprecate_function")
 
 
@@ -72,15 +74,42 @@ def deprecated_names(getter: Node) -> Iterator[tuple[str, str]]:
 
 
 def names_given_by(getter: Node) -> list[str] | None:
-    """Return the names that a module's `__getattr__` gives, if it spells all of them out."""
-    names, (*body, last) = [], parts_of(getter.child_by_field_name("body")) or [getter]
-    for statement in body:
+    """Return the names that a module's `__getattr__` gives, if the module spells all of them out."""
+    names, waiting = list[str](), parts_of(getter.child_by_field_name("body"))
+    if not (waiting and re.search(r"\braise AttributeError", text_of(waiting[-1]))):
+        return None
+    for statement in waiting:
         clauses = [statement, *statement.children_by_field_name("alternative")]
-        if all(_NAME_TEST.fullmatch(field(clause, "condition")) for clause in clauses):
-            names += [s for c in clauses for s in strings_in(c.child_by_field_name("condition"))]
-        elif re.search(r"\b(return|globals)\b", text_of(statement)):
+        for clause in clauses if statement.type == "if_statement" else ():
+            body = clause.child_by_field_name("consequence") or clause.child_by_field_name("body")
+            if not re.search(r"\breturn\b", text_of(body)):
+                continue
+            if (tested := _names_tested(clause.child_by_field_name("condition"))) is None:
+                waiting += parts_of(body)
+            names += tested or ()
+        if statement.type != "if_statement" and re.search(_GIVES_ANY, text_of(statement)):
             return None
-    return names if last.type == "raise_statement" else None
+    return names
+
+
+def _names_tested(condition: Node | None) -> list[str] | None:
+    """Return the names that a condition holds for: those in it, or in the module's table."""
+    if _NAME_TEST.fullmatch(text := text_of(condition)):
+        return strings_in(condition)
+    root, table = condition, re.fullmatch(r"\w+ in (\w+)", text)
+    while root and root.parent:
+        root = root.parent
+    if not table or len(re.findall(rf"\b{table[1]}{_CHANGED}", text_of(root))) != 1:
+        return None
+    assignments = (expression_of(each) for each in statements(root))
+    values = (
+        e.child_by_field_name("right") for e in assignments if e and field(e, "left") == table[1]
+    )
+    value = next(values, None)
+    if not value or value.type not in ("list", "tuple", "set", "dictionary"):
+        return None
+    keys = [string_of(each.child_by_field_name("key") or each) for each in parts_of(value)]
+    return list(filter(None, keys)) if all(keys) else None
 
 
 def errors_of(body: Node, constants: Mapping[str, str], own_class: str) -> list[tuple[str, str]]:

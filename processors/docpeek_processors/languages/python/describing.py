@@ -102,7 +102,9 @@ def describe(value: Any, is_member: bool = False) -> dict[str, Any]:
             isinstance(value, staticmethod) or inspect.isbuiltin(value)
         )
         parameters = parameters[1:] if parameters and has_receiver else parameters
-        return {"kind": "function", "doc": function.__doc__ or "", "parameters": parameters}
+        is_static = is_member and (not has_receiver or "classmethod" in type(value).__name__)
+        doc = function.__doc__ or ""
+        return {"kind": "function", "doc": doc, "parameters": parameters, "is_static": is_static}
     # A string may be a path, or something else of this machine's.
     return {"kind": "value", "doc": doc, "value": "" if isinstance(value, str) else shown(value)}
 

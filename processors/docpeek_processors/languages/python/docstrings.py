@@ -55,7 +55,7 @@ def as_markdown(docstring: str) -> list[str]:
             block = [line, after]
             result += [f"**{line.strip()}**", ""]
         elif note := re.fullmatch(r"\.\. (deprecated|versionadded):: *(\S+) *(.*)", line):
-            block = [line, *itertools.takewhile(lambda s: s[:1] == " ", _from(lines, at + 1))]
+            block = "\n".join([line, *_indented(_from(lines, at + 1), 0)]).rstrip().split("\n")
             reason = " ".join(" ".join([note[3], *block[1:]]).split())
             result.append(f"{_NOTES[note[1]]} {note[2]}{': ' + reason if reason else '.'}")
         elif box := re.fullmatch(r'(?:!!!|\?\?\?\+?) +(\w+)[^"]*(?:"(.*)")? *', line):

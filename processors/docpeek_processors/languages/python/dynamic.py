@@ -7,10 +7,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+# The decorators that give a class no members but special ones
+PLAIN_DECORATORS = {"dataclass", "final", "total_ordering", "deprecated", "runtime_checkable"}
 # Signs that a module or a class makes members as it runs. Each starts with fixed text, since one
 # pattern for all would be tried at every character, and take as long as parsing does.
 _DYNAMIC_MODULE = (
-    r"globals\(",
+    r"globals\((?<!in globals\()(?!\)(\.(get|keys|items|values)\(|\[\w+\](?!\s*=[^=])))",
     r"exec\(",
     r"sys\.modules\[(\s*__name__|.*\]\s*=[^=])",
     r"global_enum\b",
@@ -18,10 +20,25 @@ _DYNAMIC_MODULE = (
     r"\n[^\s#].*\b(locals|vars)\(\)",
     r"\(\)((?<=locals..)|(?<=vars..))(\[.*\]\s*=[^=]|\.update)",
 )
-_DYNAMIC_CLASS = (r"setattr\(", r"__(dict|setattr|getattr|getattribute|slots)__", r"vars\(")
-# A function whose decorator is given a class, as in `@attach(Boat)`: the class, then the function
-_DECORATED_WITH_CLASS = (
-    r"\n@[\w.]+\((?:\w++\.)*([A-Z]\w*)[,)].*\n(?:@.*\n){0,8}(?:async )?def (\w+)"
+# Reading an object's dictionary, and copying another's, adds no name. Nor does a cache that a
+# descriptor keeps there under its own name.
+_ADDING = (
+    r"""(\.(update|setdefault)\(|\[(?!["']|.*__name__).*\]\s*=[^=]| *\|?=[^=])(?!.*__dict__)"""
+)
+_DYNAMIC_CLASS = (
+    r"""setattr(__)?\((?!\s*\w+,\s*["']\w+["'],)""",
+    r"__getattr(ibute)?__",
+    rf"__dict__({_ADDING}|(?<==\sself.__dict__)\n)",
+    rf"vars\(\w*\)({_ADDING}|\n)",
+)
+# The methods that only give an object the members that another of its class had
+_RESTORING = r"(?m)^( +)def __(setstate|copy|deepcopy)__\(.*\n(\1 .*\n|\n)*"
+_SLOTS = r"__slots__(?::[^=]*)? *= *(\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|.*)"
+_LOOP_OVER_NAMES = r"""for (\w+) in [(\[](?:\s*["']\w+["'],?)+\s*[)\]]:"""
+# A definition whose decorator is given a class or a module's name, as in `@attach(Boat)`
+_DECORATED_WITH_OWNER = (
+    r"""\n@[\w.]+\((?:(?:\w++\.)*(?=[A-Z])|["'](?:\w++\.)+)(\w+)["']?[,)].*\n"""
+    r"(?:@.*\n){0,8}(?:async def|def|class) (\w+)"
 )
 
 
@@ -32,23 +49,46 @@ def is_dynamic_module(code: str, effects: Sequence[str]) -> bool:
     for name in re.findall(r"\n(\w+) = (?:locals|vars)\(\)\n", code) if "s()" in code else ():
         if code.count(name) == 1 + len(re.findall(rf"{name}\[\w+\](?!\s*=[^=])", code)):
             code = re.sub(rf"\n{name} = .*", "", code)
+    # The names that a loop spells out are known.
+    for name in re.findall(_LOOP_OVER_NAMES, code) if "globals()[" in code else ():
+        if len(re.findall(rf"\b{name} *=[^=]|\b{name}\b[\w, ]* in ", code)) == 1:
+            code = code.replace(f"globals()[{name}]", "")
     return is_handed_over or _has_any(_DYNAMIC_MODULE, f"\n{code}")
 
 
 def is_dynamic_class(code: str) -> bool:
     """Return whether a class's code may give it any member."""
-    return _has_any(_DYNAMIC_CLASS, code)
+    slots = "".join(re.findall(_SLOTS, code))
+    if re.search(r"\w", re.sub(r"""(?s)"{3}.*?"{3}|"[^"]*"|'[^']*'|#[^\n]*""", "", slots)):
+        return True
+    return _has_any(_DYNAMIC_CLASS, code) and _has_any(_DYNAMIC_CLASS, re.sub(_RESTORING, "", code))
+
+
+def names_set_in(code: str) -> list[str]:
+    """Return words of a class's code, among which are the members that it sets by name."""
+    quoting = [*re.findall(_SLOTS, code), *re.findall(r"(?:setattr(?:__)?\(|__dict__\[).*", code)]
+    return [
+        *re.findall(r"""["'](\w+)["']""", " ".join(quoting)),
+        *re.findall(r"\.(?:(?<=self\.)|(?<=cls\.))(\w+)", code),
+        *re.findall(r"\.(\w++) *=[^=]", code),  # as on a new instance
+    ]
+
+
+def may_add_quoted_names(effects: Sequence[str]) -> bool:
+    """Return whether a function that a module calls for its effect is given any names."""
+    return any(re.search(r"""["']|\b[^\W\d]\w*+(?![.(=])""", each) for each in effects)
 
 
 def patches_in(code: str, effects: Sequence[str]) -> dict[str, frozenset[str]]:
     """Return the members that a module may set on classes and modules, by their names."""
     found = defaultdict(set)
     assigned = re.findall(r"\n[ \t]*+(?:\w++\.)*(\w++)\.(\w++) *=[^=]", code)
-    for owner, name in [*assigned, *re.findall(_DECORATED_WITH_CLASS, code)]:
-        found[owner].add(name)
+    named = re.findall(r"""setattr\(\s*(?:\w+\.)*(\w+),\s*(?:["'](\w+)["'],)?""", code)
+    for owner, name in [*assigned, *named, *re.findall(_DECORATED_WITH_OWNER, code)]:
+        found[owner].add(name or "*")
     # A function that is handed a class may add to it.
     handed = re.findall(r"[(,=]\s*([A-Z]\w*)(?=\s*[,)])", "".join(effects))
-    for owner in [*handed, *re.findall(r"setattr\(\s*(?:\w+\.)*(\w+)", code)]:
+    for owner in handed:
         found[owner].add("*")
     return {owner: frozenset(names) for owner, names in found.items()}
 

@@ -127,6 +127,7 @@ def _binding(
         members={short: _binding(short, each, (*scope, name)) for short, each in inner},
         bases=tuple(Base(Reference(short, scope, home)) for home, short in found.get("bases", ())),
         complete=found.get("complete", False),
+        is_static=found.get("is_static", False),
     )
 
 

@@ -43,7 +43,7 @@ _COMPILED = (".pyc", ".so", ".pyd")
 _INTERNAL = re.compile(r"(^|\.)(_(?!_\w*__($|\.))|(v\d+|compat|deprecated|legacy|vendor(ed)?)\.)")
 
 
-class _Place(NamedTuple):
+class Place(NamedTuple):
     """Where a module is, as URLs."""
 
     stem: str  # of its files
@@ -218,7 +218,7 @@ class Modules(SourceTree):
             return short in ("tests", "conftest")
         return module.is_package and not module.exports
 
-    def _locate(self, name: str) -> _Place | None:
+    def _locate(self, name: str) -> Place | None:
         """Return where a module is. A package goes before a file, as in an import."""
         checkpoint()
         above, _, short = name.rpartition(".")
@@ -234,11 +234,11 @@ class Modules(SourceTree):
                     return package
                 portions.append(path)
             if suffixes := self._suffixes(folder, short):
-                return _Place(path, suffixes, ())
-        return _Place("", (), portions) if portions else None
+                return Place(path, suffixes, ())
+        return Place("", (), portions) if portions else None
 
-    def _package(self, folder: str) -> _Place:
-        return _Place(f"{folder}/__init__", self._suffixes(folder, "__init__"), [folder])
+    def _package(self, folder: str) -> Place:
+        return Place(f"{folder}/__init__", self._suffixes(folder, "__init__"), [folder])
 
     def _suffixes(self, folder: str, stem: str) -> list[str]:
         names = self._names_in(folder)
@@ -274,12 +274,15 @@ class Modules(SourceTree):
             parsed = ParsedModule(
                 Symbol(name, "module", complete=not is_unread, is_unread=is_unread)
             )
-        # Of the standard modules that another package only uses, the source tells enough.
-        is_needed = self.origin(name) == "own" or self._text_of(name, ".py") is None
-        if is_needed and self._is_standard(name) and (found := self._interpreter.describe(name)):
+        is_asked = self._is_standard(name) and self._is_described(name)
+        if is_asked and (found := self._interpreter.describe(name)):
             symbol, statements = parsed or (Symbol(name, "module"), ())
             return ParsedModule(with_description(symbol, found), statements)
         return parsed
+
+    def _is_described(self, name: str) -> bool:
+        """Return whether a standard module's source is not enough, as it is for one merely used."""
+        return self.origin(name) == "own" or self._text_of(name, ".py") is None
 
     def _text(self, module: str, suffix: str) -> str | None:
         """Return the code of a module's file, or None if Python could not decode it either."""

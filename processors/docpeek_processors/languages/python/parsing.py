@@ -23,8 +23,11 @@ from docpeek.plugin.apis import (
 from docpeek.plugin.syntax import GarbledSource, parse, text_of
 from docpeek_processors.languages.python import bodies
 from docpeek_processors.languages.python.dynamic import (
+    PLAIN_DECORATORS,
     is_dynamic_class,
     is_dynamic_module,
+    may_add_quoted_names,
+    names_set_in,
     patches_in,
 )
 from docpeek_processors.languages.python.expressions import (
@@ -49,8 +52,10 @@ _ALIAS_MAX = 2000  # the same, of one that looks like a type
 _TYPE = re.compile(rf"\(?\s*{DOTTED}(\s*\||\[)|\(?\s*\"\w+(\[| \|)")
 # `f.__doc__ = …`, `table["key"] = …`, and a call with several arguments or of a call
 _MAY_ATTACH = re.compile(r"""[\w.]+(\.__doc__ *\+?=|\[["'].*\] *=|\((?s:.*)(,|\)\())""")
-_PLAIN_DECORATORS = {"dataclass", "final", "total_ordering", "deprecated", "runtime_checkable"}
 _PROPERTY = re.compile(r"(?i).*(property|readonly|attribute)")
+_HARMLESS = re.compile(
+    r"(warnings|logging|logger|log|sys\.std\w+)\.|print\("
+)  # calls that add no name
 _TYPE_VARIABLES = ("TypeVar", "ParamSpec", "TypeVarTuple")
 
 
@@ -114,8 +119,7 @@ class _Parser:
                 scope.bind(
                     name, Alias(Reference(attribute, scope.path, module_name), export="implied")
                 )
-        # A function that a module calls for its effect may add the names that the module quotes.
-        if self._effects:
+        if may_add_quoted_names(self._effects):
             scope.other_names.update(re.findall(r"""['"](\w+)['"]""", code))
         is_closed = (getter := scope.first("__getattr__")) and getter.complete
         is_dynamic = (scope.is_lazy and not is_closed) or is_dynamic_module(code, self._effects)
@@ -204,7 +208,7 @@ class _Parser:
             scope.exports |= dict.fromkeys(filter(str.isidentifier, strings_in(node)))
             computed = re.sub(r"""#.*|"[^"]*"|'[^']*'|^__all__(\.\w+|:[^=]*)?""", "", text)
             scope.has_more_exports |= bool(re.search(r"\w", computed))
-        elif node and node.type == "call" and not scope.is_class:
+        elif node and node.type == "call" and not (scope.is_class or _HARMLESS.match(text)):
             self._effects += filter(None, [field(node, "arguments").removeprefix("()")])
         if _MAY_ATTACH.match(text):
             self.statements.append(Statement(text, scope.path, self._span(statement)))
@@ -287,7 +291,8 @@ class _Parser:
     def _function(self, scope: Scope, node: Node, span: Span, decorators: Sequence[Node]) -> Symbol:
         """Return a function, a method or a property. A constructor also binds its attributes."""
         name, body = field(node, "name"), node.child_by_field_name("body")
-        has_receiver = scope.is_class and "staticmethod" not in map(short_name_of, decorators)
+        marks = list(map(short_name_of, decorators))
+        has_receiver = scope.is_class and "staticmethod" not in marks
         signature = signature_of(self._source, node, has_receiver=has_receiver)
         kind, code = "method" if scope.is_class else "function", (body and body.text) or b""
         deprecation, declared, errors = None, None, []
@@ -311,7 +316,12 @@ class _Parser:
             if member := re.match(r"(?s)cls\.(\w+\.__doc__ *=.*)", text_of(statement)):
                 self.statements.append(Statement(member[1], scope.path, self._span(statement)))
         doc = docstring_of(next(iter(parts_of(body)), None))
-        facts = {"deprecation": deprecation, "errors": tuple(errors), "type": declared}
+        facts: dict[str, Any] = {
+            "deprecation": deprecation,
+            "errors": tuple(errors),
+            "type": declared,
+        }
+        facts["is_static"] = not {"staticmethod", "classmethod"}.isdisjoint(marks)
         return self._symbol(scope, name, kind, span, signature, doc=doc, **facts)
 
     def _class(self, scope: Scope, node: Node, span: Span, decorators: Sequence[Node]) -> Symbol:
@@ -327,15 +337,17 @@ class _Parser:
         doc = self._read_body(inner, body)
         for attribute in inner.attributes:  # after the class's own variables, which go first
             inner.bind(attribute.name, attribute)
-        inner.other_names.update(re.findall(r"\.(?:(?<=self\.)|(?<=cls\.))(\w+)", code))
-        inner.other_names.update(re.findall(r"\.(\w++) *=[^=]", code))  # as on a new instance
+        inner.other_names.update(names_set_in(code))
         head = f"class {name}{field(node, 'type_parameters')}"
         head += f"({', '.join(code_of(self._source, base) for base in written)})" if written else ""
         start = inner.first("__init__")
         calls = [write_call(name, each.parameters or ()) for each in start.calls] if start else []
         if any(re.search(r"\binit *= *(?!True)", text_of(each)) for each in decorators):
             inner.other_names.add("__init__")  # a dataclass's fields then count only for its heirs
-        is_plain = set(map(short_name_of, decorators)) <= _PLAIN_DECORATORS and written == arguments
+        is_plain = set(map(short_name_of, decorators)) <= PLAIN_DECORATORS
+        is_plain &= all(
+            text_of(each).endswith("ABCMeta") for each in arguments if each not in written
+        )
         is_dynamic = self._is_stub or node.has_error or is_dynamic_class(code)
         symbol = self._symbol(
             scope,

@@ -2,34 +2,64 @@
 
 import re
 
-import tree_sitter_python
 from tree_sitter import Node
 
 from docpeek.plugin.code import (
+    ANY_NAME,
+    Binding,
     Call,
-    Class,
     CodeSyntax,
+    Constant,
+    Derived,
+    Either,
     Expression,
     File,
     Function,
-    Instance,
-    Literal,
+    Given,
+    Guard,
+    Keyed,
     Member,
     Module,
     Name,
+    Record,
     Scope,
+    Super,
 )
-from docpeek.plugin.syntax import text_of
-from docpeek_processors.toolkit.syntax import parts_of
-from docpeek_processors.toolkit.walking import Visits, Walker, child, last_in
+from docpeek_processors.languages.python.dynamic import PLAIN_DECORATORS, is_dynamic_class
+from docpeek_processors.languages.python.expressions import (
+    DOTTED,
+    PYTHON,
+    parse_statement,
+    short_name_of,
+    string_of,
+)
+from docpeek_processors.toolkit.syntax import outermost, parts_of
+from docpeek_processors.toolkit.walking import Walker, child, reads
 
-_LITERALS = ("string", "list", "dictionary", "set", "tuple", "integer", "float")
-_WRAPPERS = ("Optional", "Annotated", "Union", "Type", "type", "ClassVar", "Final")
-_PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "as_pattern_target", "tuple")
+_NULL = Constant()
+_PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")
+_ACCESSORS = (".getter", ".setter", ".deleter")
+_MEMBERLESS = ("object", "ABC", "Generic", "Protocol")
+# Decorators that leave a function's result as it is
+_PLAIN = re.compile(r"(abstract|class|static)method|(lru_)?cache|final|overload|override|.*manager")
+_TESTS_TYPE = re.compile(r"(is|has)_?[a-z_A-Z]+|type|callable")
+_EXPECTED = re.compile(r"\b(Import|ModuleNotFound|Attribute|Type)Error\b")
+_EXPECTS_ERROR = re.compile(r"[\w.]*\b(suppress|raises|assertRaises\w*)\(")
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:from +(\w[\w.]*) +import|import +(\w[\w.]*))")
 
 
 def _read(path: str, code: str) -> File:
-    return _Python(path).read(code, tree_sitter_python.language())
+    return _Python(path, code).read(PYTHON)
+
+
+def read_function(code: str, module: str, receiver: object) -> Function | None:
+    """Return a library's function, which sees the names of its module and may have a receiver."""
+    node = parse_statement(code)
+    node = child(node, "definition") or node
+    if node.type != "function_definition" or node.has_error:
+        return None
+    walker, scope = _Python("", code), Scope(stars=[Module(module, "")])
+    return walker.function_of(node, scope, Given(receiver) if receiver else None)
 
 
 def _import_path(specifier: str) -> str:
@@ -42,10 +72,12 @@ SYNTAX = CodeSyntax(
     "Python",
     (".py", ".pyi", ".pyw"),
     (".ipynb", ".pyx"),
+    ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt", ".venv"),
     _read,
     module_path=lambda path: re.sub(r"((^|/)__init__)?(\.py[iw]?)?$", "", path),
     import_path=_import_path,
     is_library=lambda specifier, _, names: (specifier.partition(".")[0] or ".") in names,
+    imports_in=lambda code: ["".join(each) for each in _IMPORT.findall(code)],
     has_submodules=True,
 )
 
@@ -53,149 +85,438 @@ SYNTAX = CodeSyntax(
 class _Python(Walker):
     """Reads the scopes and the expressions of one Python file."""
 
-    MENTIONS = ("identifier", "attribute", "call")
+    def __init__(self, path: str, code: str) -> None:
+        super().__init__(path, code)
+        self._receiver = ""  # what the method that is being read calls its own object
+        self._homes: dict[tuple[Scope, str], Scope] = {}  # of global and nonlocal names
+        self._runs_annotations = not path.endswith(".pyi")
 
-    def named_at(self, node: Node) -> Node:
-        node = child(node, "function") or node
-        return child(node, "attribute") or node
+    # Expressions
 
-    def translate(self, node: Node, scope: Scope) -> Expression:
-        match node.type:
-            case "identifier":
-                return Name(text_of(node), scope, node.start_byte)
-            case "attribute":
-                owner = self.expression(child(node, "object"), scope)
-                return Member(owner, text_of(child(node, "attribute")))
-            case "call" if text_of(child(node, "function")) == "super":
-                own = self._class_of(scope)
-                return own and Instance(Class(Scope(), own.bases))
-            case "call":
-                return Call(self.expression(child(node, "function"), scope))
-            case "await" | "parenthesized_expression" | "named_expression":
-                return self.expression(last_in(node), scope)
-            case "assignment":
-                return self.expression(child(node, "right"), scope)
-        return Literal() if node.type.removesuffix("_comprehension") in _LITERALS else None
+    @reads("identifier")
+    def _name(self, node: Node, scope: Scope) -> Expression:
+        return self.name(node, scope)
 
-    def visit(self, node: Node, scope: Scope) -> Visits:
-        match node.type:
-            case "import_statement" | "import_from_statement":
-                self._import(node, scope)
-                return []
-            case "function_definition" | "lambda":
-                return self._function(node, scope)
-            case "class_definition":
-                return self._class(node, scope)
-            case "assignment" | "named_expression":
-                target = child(node, "left") or child(node, "name")
-                right, typed = child(node, "right") or child(node, "value"), child(node, "type")
-                value = self._typed(typed, scope) if typed else self.expression(right, scope)
-                return [*self._assign(target, value, node, scope), (typed, scope), (right, scope)]
-            case "as_pattern":
-                first, *_, alias = parts_of(node)
-                value = self.expression(first, scope)
-                is_caught = node.parent and node.parent.type == "except_clause"
-                value = Instance(value) if is_caught else value
-                return [(first, scope), *self._assign(alias, value, first, scope)]
-            case "for_statement" | "for_in_clause":
-                at = child(node, "right") if node.type == "for_statement" else None
-                for name in re.findall(r"\w+", text_of(child(node, "left"))):
-                    self.bind(scope, name, None, at)
-                return [(each, scope) for each in parts_of(node)[1:]]
-            case "global_statement":
-                for name in map(text_of, parts_of(node)):
-                    scope.bindings[name] = self.file.scope.bindings[name]
-                return []
-            case kind if kind.endswith("_comprehension") or kind == "generator_expression":
-                scope = Scope(scope)
-            case "attribute":
-                return [(child(node, "object"), scope)]
-            case "keyword_argument":
-                return [(child(node, "value"), scope)]
-        return [(each, scope) for each in parts_of(node)]
+    @reads("attribute", "member_type")
+    def _attribute(self, node: Node, scope: Scope) -> Expression:
+        owner, *_, name = node.named_children
+        return self.member(node, self.visit(owner, scope), name)
 
-    def _import(self, node: Node, scope: Scope) -> None:
-        origin = child(node, "module_name")
-        module = Module("".join(text_of(origin).split()), self.file.path)
+    @reads("call")
+    def _call(self, node: Node, scope: Scope) -> Expression:
+        function, *_, listed = node.named_children
+        callee, nodes = self.visit(function, scope), [listed]
+        if listed.type == "argument_list":
+            nodes = parts_of(listed)
+        arguments: list[Expression] = []
+        keywords: dict[str, Keyed] = {}
+        call = Call(callee, arguments, keywords, node.has_error, node.has_error)
+        for each in nodes:
+            if (kind := each.type) == "keyword_argument":
+                key, *_, value = each.named_children
+                keywords[self.text(key)] = Keyed(self.visit(value, scope), key.start_byte)
+                continue
+            argument = self.visit(each, scope)
+            call.has_more_arguments |= kind == "list_splat"
+            call.has_more_keywords |= kind == "dictionary_splat"
+            if not call.has_more_arguments and kind != "dictionary_splat":
+                arguments.append(argument)
+        name = callee.name if isinstance(callee, Name | Member) else ""
+        self.mention(call, child(function, "attribute") or function)
+        if name == "super":
+            return self.owner and Super(self.owner)
+        if name == "cast" and len(arguments) == 2:
+            return self.typed(nodes[0], scope)
+        if arguments:
+            self._note_reflection(name, call, nodes)
+        return call
+
+    def _note_reflection(self, function: str, call: Call, nodes: list[Node]) -> None:
+        """Note what a call such as `isinstance` or `setattr` shows about its first argument."""
+        subject, second = call.arguments[0], next(iter(call.arguments[1:]), None)
+        if function in ("isinstance", "assertIsInstance"):
+            self.narrow(nodes[0], _instance_of(second))
+        elif _TESTS_TYPE.fullmatch(function):
+            self.narrow(nodes[0], None)
+        if function in ("hasattr", "getattr") and second:
+            self.file.probed.add(string_of(nodes[1]) or "")
+        elif function in ("setattr", "object") and second:  # the latter as in `patch.object`
+            self.file.assignments[string_of(nodes[1]) or ANY_NAME].append((subject, None))
+
+    @reads("subscript")
+    def _subscript(self, node: Node, scope: Scope) -> Expression:
+        owner, *keys = (self.visit(each, scope) for each in parts_of(node))
+        is_slice = node.named_children[-1].type == "slice"
+        return None if is_slice else Call(Member(owner, "__getitem__"), keys)
+
+    @reads("string", "concatenated_string")
+    def _string(self, node: Node, scope: Scope) -> Expression:
+        prefix = self.source[node.start_byte : node.start_byte + 2].lower()
+        if b"f" in prefix or node.type != "string":
+            self.operation(node, scope)
+        return Constant("str") if prefix[:1] in b"'\"f" else None
+
+    @reads("none")
+    def _none(self, node: Node, scope: Scope) -> Expression:
+        return _NULL
+
+    @reads("true", "false")
+    def _flag(self, node: Node, scope: Scope) -> Expression:
+        return Constant("bool")
+
+    @reads("list", "tuple", "set")
+    def _items(self, node: Node, scope: Scope) -> Expression:
+        return Constant(node.type, [self.visit(each, scope) for each in parts_of(node)])
+
+    @reads("dictionary")
+    def _dictionary(self, node: Node, scope: Scope) -> Expression:
+        keys: dict[str, Keyed] = {}
+        for item in (items := parts_of(node)):
+            key, value = child(item, "key"), child(item, "value")
+            if key and key.type == "string" and (text := self.text(key))[0] in "'\"":
+                keys[text.strip("'\"")] = Keyed(self.visit(value, scope), key.start_byte)
+            else:
+                self.visit(item, scope)
+        return Record(keys, len(keys) < len(items), "dict")
+
+    @reads("parenthesized_expression", "expression_statement", "type")
+    def _inner(self, node: Node, scope: Scope) -> Expression:
+        values = [self.visit(each, scope) for each in parts_of(node)]
+        return values[0] if len(values) == 1 else None
+
+    @reads("await")
+    def _await(self, node: Node, scope: Scope) -> Expression:
+        return Derived("awaited", self._inner(node, scope))
+
+    @reads("boolean_operator")
+    def _boolean(self, node: Node, scope: Scope) -> Expression:
+        first = self.visit(child(node, "left"), scope)
+        return Either([first, self.branch(child(node, "right"), scope, Guard(self.guard, first))])
+
+    @reads("conditional_expression")
+    def _conditional(self, node: Node, scope: Scope) -> Expression:
+        if len(parts := parts_of(node)) != 3:
+            return self.operation(node, scope)
+        guard = Guard(self.guard, self.visit(parts[1], scope))
+        return Either([self.branch(each, scope, guard) for each in parts[::2]])
+
+    @reads(*(f"{kind}_comprehension" for kind in ("list", "set", "dictionary")))
+    def _comprehension(self, node: Node, scope: Scope) -> Expression:
+        self._generator(node, scope)
+        return Constant(node.type.partition("_")[0].removesuffix("ionary"), [None])
+
+    @reads("generator_expression")
+    def _generator(self, node: Node, scope: Scope) -> Expression:
+        body, *clauses = parts_of(node)
+        inner, outer = Scope(scope), self.guard
+        for place, clause in enumerate(clauses):
+            if clause.type == "for_in_clause":
+                items = self.visit(child(clause, "right"), inner if place else scope)
+                self._assign(child(clause, "left"), Derived("item", items), 0, inner)
+            else:
+                self.guard = Guard(self.guard, self.visit(clause, inner))
+        self.visit(body, inner)
+        self.guard = outer
+        return None
+
+    @reads("keyword_argument")
+    def _keyword(self, node: Node, scope: Scope) -> Expression:
+        return self.visit(child(node, "value"), scope)
+
+    # Assignments and imports
+
+    @reads("assignment", "named_expression")
+    def _assignment(self, node: Node, scope: Scope) -> Expression:
+        right, annotation = child(node, "right") or child(node, "value"), child(node, "type")
+        value = self.visit(right, scope)
+        if annotation:
+            declared = self._annotation(annotation, scope, is_run=scope.kind != "function")
+            value = value if self.text(annotation).endswith(("Final", "TypeAlias")) else declared
+        elif scope.kind == "class" and not isinstance(value, Name | Member):
+            value = None  # it may be a descriptor, a metaclass's field, or a default for heirs
+        self._assign(child(node, "left") or child(node, "name"), value, node.end_byte, scope)
+        return value
+
+    @reads("augmented_assignment")
+    def _augmented(self, node: Node, scope: Scope) -> Expression:
+        self.operation(node, scope)
+        self._assign(child(node, "left"), None, node.end_byte, scope)
+        return None
+
+    def _assign(self, target: Node | None, value: Expression, start: int, scope: Scope) -> None:
+        """Bind the names and the members that an assignment's target has."""
+        if not target:
+            return
+        if target.type == "identifier":
+            if home := self._homes.get((scope, name := self.text(target))):
+                home.rebindings.setdefault(name, []).append(Binding(value, guard=self.guard))
+            else:
+                self.define(scope, target, value, start)
+        elif target.type == "attribute":
+            owner, *_, member = target.named_children
+            is_own = self.text(owner) == self._receiver
+            self.set_member(self.visit(owner, scope), self.text(member), value, is_own=is_own)
+        elif target.type == "as_pattern_target":
+            self._assign(parts_of(target)[0], value, start, scope)
+        elif target.type in _PATTERNS:
+            for each in outermost(target, ("identifier", "attribute", "subscript")):
+                self._assign(each, None, start, scope)
+        else:
+            self.visit(target, scope)
+
+    def _annotation(self, node: Node | None, scope: Scope, *, is_run: bool = True) -> Expression:
+        """Visit an annotation, and return a value that has it."""
+        is_run &= self._runs_annotations
+        self.branch(node, scope, self.guard if is_run else Guard(self.guard, failure="caught"))
+        return self.typed(node, scope)
+
+    @reads("global_statement", "nonlocal_statement")
+    def _outer_names(self, node: Node, scope: Scope) -> Expression:
+        for name in map(self.text, parts_of(node)):
+            home, is_global = scope.outer, node.type == "global_statement"
+            while home and home.outer and (is_global or name not in home.bindings):
+                home = home.outer
+            self._homes |= {(scope, name): home} if home else {}
+        return None
+
+    @reads("future_import_statement")
+    def _future(self, node: Node, scope: Scope) -> Expression:
+        self._runs_annotations &= "annotations" not in self.text(node)
+        return None
+
+    @reads("import_statement", "import_from_statement")
+    def _import(self, node: Node, scope: Scope) -> Expression:
+        origin, path = child(node, "module_name"), self.file.path
+        module = Module("".join(self.text(origin).split()), path)
         if origin:
-            self.mention(module, origin, is_import=True)
+            self.mention(module, origin, "import")
         if node.children[-1].type == "wildcard_import":
             scope.stars.append(module)
         for item in node.children_by_field_name("name"):
-            name, alias = text_of(child(item, "name") or item), text_of(child(item, "alias"))
-            value = Member(module, name) if origin else Module(name, self.file.path)
-            self.mention(value, item, is_import=True)
+            written, alias = child(item, "name") or item, child(item, "alias")
+            name = self.text(written)
+            value = Member(module, name) if origin else Module(name, path)
+            self.mention(value, item, "import")
             if not (origin or alias):
-                value = Module(name := name.partition(".")[0], self.file.path)
-            self.bind(scope, alias or name, value, item)
+                value = Module(name.partition(".")[0], path)
+            self._assign(alias or next(iter(parts_of(written)), None), value, item.end_byte, scope)
+        return None
 
-    def _assign(self, target: Node | None, value: Expression, after: Node, scope: Scope) -> Visits:
-        """Bind the names that an assignment's target has, and return the nodes that it uses."""
-        if target and target.type in _PATTERNS:
-            value = value if len(parts_of(target)) == 1 else None
-            return [v for each in parts_of(target) for v in self._assign(each, value, after, scope)]
-        if target and target.type == "identifier":
-            self.bind(scope, text_of(target), value, after)
-            self.mention_overridden(target, scope)
-            return []
-        own, field = self._class_of(scope), re.fullmatch(r"self\.(\w+)", text_of(target))
-        if own and field:
-            self.bind(own.scope, field[1], value, after)
-        return [(target, scope)]
+    # Control flow
 
-    def _function(self, node: Node, scope: Scope) -> Visits:
-        """Bind a function and its parameters, and return the nodes to go on with."""
-        inner, name, result = Scope(scope), child(node, "name"), child(node, "return_type")
-        is_decorated = node.parent and node.parent.type == "decorated_definition"
-        decorators = (
-            [parts_of(d)[0] for d in parts_of(node.parent)[:-1] if parts_of(d)]
-            if is_decorated
-            else []
-        )
-        value: Expression = Function(self._typed(result, scope))
-        if "property" in map(text_of, decorators):
-            value = self._typed(result, scope)
-        elif decorators and decorators[0].type in ("call", "attribute") and not result:
-            value = Call(self.expression(decorators[0], scope), is_decorator=True)
-        self.bind(scope, text_of(name), value, node)
-        self.mention_overridden(name, scope)
-        visits: list[tuple[Node | None, Scope]] = [(result, scope)]
-        for place, parameter in enumerate(parts_of(child(node, "parameters"))):
-            kind, own = child(parameter, "type"), self.classes.get(scope)
-            is_receiver = place == 0 and own and "staticmethod" not in map(text_of, decorators)
-            found = re.search(r"\w+", text_of(parameter))
-            if found and own and is_receiver:
-                self.bind(inner, found[0], own if found[0] == "cls" else Instance(own))
-            elif found:
-                is_many = text_of(parameter).startswith("*")
-                self.bind(inner, found[0], None if is_many else self._typed(kind, scope))
-            visits += [(kind, scope), (child(parameter, "value"), scope)]
-        return [*visits, (child(node, "body"), inner)]
+    @reads("module", "block")
+    def _block(self, node: Node, scope: Scope) -> Expression:
+        self.statements(node, scope)
+        return None
 
-    def _class(self, node: Node, scope: Scope) -> Visits:
-        inner, arguments = Scope(scope, is_class=True), child(node, "superclasses")
-        named = (
-            child(base, "value") if base.type == "subscript" else base
-            for base in parts_of(arguments)
-        )
-        own = self.classes[inner] = Class(inner, tuple(self.expression(b, scope) for b in named))
-        self.bind(scope, text_of(child(node, "name")), own, node)
-        self.mention_overridden(child(node, "name"), scope)
-        return [(arguments, scope), (child(node, "body"), inner)]
+    @reads("if_statement")
+    def _if(self, node: Node, scope: Scope) -> Expression:
+        guard, leaves = self.guard, False
+        for clause in [node, *node.children_by_field_name("alternative")]:
+            condition = child(clause, "condition")
+            body = child(clause, "consequence") or child(clause, "body")
+            if condition:
+                guard = Guard(guard, test := self._condition(condition, scope, guard))
+                self._bind_tested(test, body, scope)
+            self.branch(body, scope, guard)
+            last = parts_of(body)[-1].type if parts_of(body) else ""
+            leaves |= last in ("return_statement", "continue_statement")
+            leaves |= last == "raise_statement" and "platform" in self.text(condition)
+        self.guard = guard if leaves else self.guard
+        return None
 
-    def _class_of(self, scope: Scope | None) -> Class | None:
-        while scope and scope not in self.classes:
-            scope = scope.outer
-        return self.classes[scope] if scope else None
+    def _condition(self, node: Node, scope: Scope, guard: Guard | None) -> Expression:
+        outer, self.guard = self.guard, guard
+        test = self.visit(node, scope)
+        self.guard = outer
+        return test
 
-    def _typed(self, annotation: Node | None, scope: Scope) -> Expression:
-        """Return a value of the first type that an annotation names, be that quoted or optional."""
-        names = re.findall(r"[^\W\d][\w.]*", text_of(annotation))
-        named = (n for n in names if n.rpartition(".")[2] not in (*_WRAPPERS, "None"))
-        if not (annotation and (name := next(named, ""))):
-            return None
-        first, *rest = name.split(".")
-        kind: Expression = Name(first, scope, annotation.start_byte)
-        for member in rest:
-            kind = Member(kind, member)
-        return kind if names[0].lower().endswith("type") and names[0] != name else Instance(kind)
+    def _bind_tested(self, test: Expression, body: Node | None, scope: Scope) -> None:
+        """Give a variable its class inside `if isinstance(variable, kind)`."""
+        match test:
+            case Call(Name("isinstance"), [Name(name), kind]) if body and name in scope.bindings:
+                known = Binding(_instance_of(kind), body.start_byte, body.end_byte)
+                scope.bind(name, known)
+
+    @reads("assert_statement")
+    def _assert(self, node: Node, scope: Scope) -> Expression:
+        test = self.operation(node, scope)
+        self.guard = Guard(self.guard, test) if "platform" in self.text(node) else self.guard
+        return None
+
+    @reads("for_statement", "while_statement")
+    def _loop(self, node: Node, scope: Scope) -> Expression:
+        body, right = child(node, "body") or node, child(node, "right")
+        scope.loops.append(range(right.end_byte if right else node.start_byte, body.end_byte))
+        items = self.visit(right or child(node, "condition"), scope)
+        outer, self.branch_end = self.branch_end, body.end_byte
+        self._assign(child(node, "left"), Derived("item", items), body.start_byte, scope)
+        self.branch_end = outer
+        self.branch(child(node, "body"), scope, self.guard)
+        self.branch(child(node, "alternative"), scope, self.guard)
+        return None
+
+    @reads("try_statement")
+    def _try(self, node: Node, scope: Scope) -> Expression:
+        handlers = [each for each in node.named_children if each.type.startswith("except")]
+        caught = [self.text(child(each, "value")) or "Exception" for each in handlers]
+        guard = self.guard
+        if _EXPECTED.search(" ".join(caught)):
+            guard = Guard(guard, failure="expected")
+        elif any(
+            re.search(r"\b(Base)?Exception\b", kinds) and not re.search(r"\braise\b", self.text(h))
+            for kinds, h in zip(caught, handlers, strict=True)
+        ):
+            guard = Guard(guard, failure="caught")
+        for part in node.named_children:
+            self.branch(part, scope, self.guard if part.type == "finally_clause" else guard)
+        return None
+
+    @reads("as_pattern")
+    def _as(self, node: Node, scope: Scope) -> Expression:
+        first, *_, alias = parts_of(node)
+        value, parent = self.visit(first, scope), node.parent
+        if parent and parent.type == "except_clause":
+            value = None if self.text(parent).startswith("except*") else _instance_of(value)
+        else:
+            while parent and parent.type != "with_statement":
+                parent = parent.parent
+            if parent and parent.children[0].type == "async":
+                value = Derived("awaited", Call(Member(value, "__aenter__")))
+            else:
+                value = Call(Member(value, "__enter__"))
+        self._assign(alias, value, node.end_byte, scope)
+        return None
+
+    @reads("with_statement")
+    def _with(self, node: Node, scope: Scope) -> Expression:
+        clause, outer = parts_of(node)[0], self.guard
+        self.visit(clause, scope)
+        if _EXPECTS_ERROR.search(text := self.text(clause)):
+            is_meant = _EXPECTED.search(text) or re.search(r"\bException\b", text)
+            self.guard = Guard(outer, failure="expected") if is_meant else outer
+        self.visit(child(node, "body"), scope)
+        self.guard = outer
+        return None
+
+    @reads("match_statement")
+    def _match(self, node: Node, scope: Scope) -> Expression:
+        guard = Guard(self.guard, self.visit(subject := child(node, "subject"), scope))
+        self.narrow(subject, None)
+        for case in parts_of(child(node, "body")):
+            self.branch(case, scope, guard)
+        return None
+
+    @reads("case_pattern")
+    def _pattern(self, node: Node, scope: Scope) -> Expression:
+        for name in re.findall(r"(?<![\w.])[^\W\d]\w*+(?!\s*[.(=])", self.text(node)):
+            self.bind(scope, name, None, node.end_byte)
+        return None
+
+    # Definitions
+
+    @reads("return_statement")
+    def _return(self, node: Node, scope: Scope) -> Expression:
+        self.function.results += (self.visit(each, scope) for each in parts_of(node))
+        return None
+
+    @reads("yield")
+    def _yield(self, node: Node, scope: Scope) -> Expression:
+        self.function.results.append(None)
+        return self.operation(node, scope)
+
+    @reads("lambda")
+    def _lambda(self, node: Node, scope: Scope) -> Expression:
+        return self.function_of(node, scope, None)
+
+    @reads("decorated_definition", "function_definition", "class_definition")
+    def _definition(self, whole: Node, scope: Scope) -> Expression:
+        node, outer = child(whole, "definition") or whole, self.guard
+        written = [d for p in whole.named_children if p.type == "decorator" for d in parts_of(p)]
+        accessors = [each for each in written if self.text(each).endswith(_ACCESSORS)]
+        decorators = [
+            (short_name_of(e), self.visit(e, scope)) for e in written if e not in accessors
+        ]
+        for name, decorator in decorators:
+            if name.startswith("skip"):
+                self.guard = Guard(self.guard, decorator)
+        read = self._class if node.type == "class_definition" else self._function
+        value = read(node, scope, decorators)
+        if (name_node := child(node, "name")) and not accessors:
+            self._assign(name_node, value, whole.end_byte, scope)
+        self.guard = outer
+        return None
+
+    def _function(
+        self, node: Node, scope: Scope, decorators: list[tuple[str, Expression]]
+    ) -> Expression:
+        """Return what a function's name is bound to, after its decorators."""
+        names, own = [name for name, _ in decorators], self.owner
+        receiver: Expression = None
+        if own and scope is own.scope and "staticmethod" not in names:
+            is_special = self.text(child(node, "name")) in ("__new__", "__init_subclass__")
+            receiver = own if "classmethod" in names or is_special else Derived("instance", own)
+        value: Expression = self.function_of(node, scope, receiver)
+        for name, decorator in reversed(decorators):
+            if name.endswith("property"):
+                value = Call(value)
+            elif not _PLAIN.fullmatch(name):
+                value = Call(decorator, [value])
+        return value
+
+    def function_of(self, node: Node, scope: Scope, receiver: Expression) -> Function:
+        """Visit a function or a lambda. A method has a `receiver` for its first parameter."""
+        inner, outer = Scope(self._with_type_parameters(node, scope), "function"), self._receiver
+        for place, each in enumerate(parts_of(child(node, "parameters"))):
+            self.visit(child(each, "value"), scope)
+            value, text = self._annotation(child(each, "type"), scope), self.text(each)
+            if name := re.search(r"\w+", text):
+                if receiver and not place and text[0] != "*":
+                    value, self._receiver = value or receiver, name[0]
+                elif name[0] == outer:
+                    self._receiver = ""
+                inner.bind(name[0], Binding(None if text[0] == "*" else value))
+        declared = self._annotation(child(node, "return_type"), scope)
+        function = Function([], node.children[0].type == "async")
+        last = self.body(function, child(node, "body"), inner)
+        function.results += [last] * (node.type == "lambda")
+        function.results, self._receiver = [declared] if declared else function.results, outer
+        return function
+
+    def _with_type_parameters(self, node: Node, scope: Scope) -> Scope:
+        for name in re.findall(r"[\[,]\s*\**(\w+)", self.text(child(node, "type_parameters"))):
+            scope.bind(name, Binding(None))
+        return scope
+
+    def _class(
+        self, node: Node, scope: Scope, decorators: list[tuple[str, Expression]]
+    ) -> Expression:
+        bases, is_plain = list[Expression](), {n for n, _ in decorators} <= PLAIN_DECORATORS
+        for each in parts_of(child(node, "superclasses")):
+            base = self.visit(each, scope)
+            if each.type == "keyword_argument":
+                is_plain &= not re.fullmatch(
+                    rf"metaclass *= *(?!.*ABCMeta){DOTTED}", self.text(each)
+                )
+            elif short_name_of(each) not in _MEMBERLESS:
+                match base:
+                    case Call(Member(generic, "__getitem__")):
+                        base = generic
+                bases.append(base)
+        is_dynamic = not is_plain or is_dynamic_class(self.text(node))
+        own = self.new_class(self._with_type_parameters(node, scope), bases, is_dynamic=is_dynamic)
+        if decorators:  # which may write a constructor
+            own.scope.bind("__init__", Binding(None))
+        self.class_body(own, child(node, "body"))
+        return own
+
+    @reads("type_alias_statement")
+    def _type_alias(self, node: Node, scope: Scope) -> Expression:
+        self.bind(scope, self.text(child(node, "left")).partition("[")[0], None, node.end_byte)
+        return None
+
+
+def _instance_of(kinds: Expression) -> Expression:
+    """Return an instance of a class, or of one in a tuple of classes."""
+    is_tuple = isinstance(kinds, Constant)
+    return Derived("instance", Derived("item", kinds) if is_tuple else kinds)

@@ -11,7 +11,10 @@ from docpeek.plugin.apis import (
     Alias,
     Base,
     Binding,
+    Parameter,
+    ParameterKind,
     Reference,
+    Signature,
     Span,
     Symbol,
     definition_in,
@@ -20,6 +23,13 @@ from docpeek.plugin.apis import (
 from docpeek_processors.languages.python.expressions import DOTTED
 
 METACLASS = "metaclass="  # the key under which a class has that among its locals
+ANY_CALL = Signature(
+    "(*args, **kwargs)",
+    (
+        Parameter("args", "*args", ParameterKind.VAR_POSITIONAL, required=False),
+        Parameter("kwargs", "**kwargs", ParameterKind.VAR_KEYWORD, required=False),
+    ),
+)
 _WAYS_MAX = 8  # in which one name is bound
 _MEMBERLESS = {"builtins.object", "abc.ABC", "typing.Generic", "typing_extensions.Generic"}
 
@@ -165,7 +175,11 @@ class Scope:
             # Where branches define a class in several ways, the others may have more members.
             other = definition_in(fallback)
             if isinstance(way, Symbol) and way.complete and other and other.is_type:
-                return replace(way, complete=False)
+                way = replace(way, complete=False)
+            if isinstance(way, Symbol) and fallback and (way.is_function or way.is_type):
+                is_defined = other is fallback and other.calls
+                others = (*other.calls, *other.other_calls) if other and is_defined else (ANY_CALL,)
+                way = replace(way, other_calls=(*way.other_calls, *others))
             return way
         if way.is_export:
             return Alias(way.target, fallback, "stated", span=way.span)
@@ -201,6 +215,7 @@ def _with_overload(function: Symbol, other: Symbol, *, is_overload: bool) -> Sym
         doc=max(function.doc, other.doc, key=len),
         deprecation=function.deprecation if keeps_note else other.deprecation,
         errors=other.errors,
+        other_calls=() if is_overload else other.signatures,
     )
 
 
@@ -220,6 +235,7 @@ def _with_stub(symbol: Symbol, stub: Symbol) -> Symbol:
     return replace(
         symbol,
         signatures=(first._replace(notes=symbol.signatures[0].notes), *rest),
+        other_calls=symbol.other_calls or (*symbol.calls,) * symbol.is_function,
         complete=symbol.complete and bases <= own_bases,
         type=stub.type,
         value=stub.value if re.fullmatch(DOTTED, stub.value) else symbol.value,

@@ -4,7 +4,7 @@ import dataclasses
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from docpeek.plugin import (
     Catalogue,
@@ -22,7 +22,7 @@ from docpeek_processors.languages.typescript.layout import read_layout
 from docpeek_processors.toolkit.shipped_manual import ManualFolder, manual_folders, shipped_manual
 
 if TYPE_CHECKING:
-    from docpeek.plugin.code import CodeSyntax
+    from docpeek.plugin.code import CodeSyntax, Environment
 
 
 def _probe(start: Start, reader: Reader) -> Detection | None:
@@ -79,6 +79,12 @@ def _code() -> "CodeSyntax":
     return SYNTAX
 
 
+def _environment(*arguments: Any) -> "Environment":
+    from docpeek_processors.languages.typescript.environment import ProjectModules
+
+    return ProjectModules(*arguments)
+
+
 LANGUAGE = SourceLanguage(
     description="a JavaScript package's declarations and Markdown, as npm:NAME or a folder",
     domain="js",
@@ -90,4 +96,5 @@ LANGUAGE = SourceLanguage(
     manual=shipped_manual(_manual_folders),
     refine=_refine,
     code=_code,
+    environment=_environment,
 )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tree_sitter import Node
@@ -20,6 +20,11 @@ _GROUPS = ("type_annotation", "parenthesized_type", "readonly_type", "intersecti
 _HERITAGE = ("class_heritage", "extends_clause", "extends_type_clause")
 # Generic types that have the members of their first argument
 _WRAPPERS = r"\w*(Partial|Required|Readonly|NonNullable|Prettify|Simplify|Omit|Pick)\w*"
+_KEYS = r"""\|?\s*(["'])[^"']*\1"""
+_WRAPS_MORE = re.compile(
+    rf"(?s){_WRAPPERS}<.*([&|{{]|\b(keyof|extends)\b).*"
+)  # than one named type
+_UNNAMED_TYPES = ("literal_type", "template_literal_type", "conditional_type")
 # Built-in types, which a package's function of the same name does not hide
 _KEYWORDS = "any bigint boolean never number object string symbol undefined unknown void".split()
 _INHERITS = re.compile(r"(?i)@inheritdoc\b(?:\s+([\w$.#]+)\s*\})?")
@@ -71,7 +76,8 @@ class DeclarationReader:
         elif node.type == "type_alias_declaration":
             self._read_type(shape, name, value := node.child_by_field_name("value"))
             head = source.signature(node, comment, bodies=shape.bodies, function=value)
-            yield self.symbol(name, "type", node, head, **shape.as_fields())
+            own = self._type_parameters(value)
+            yield self.symbol(name, "type", node, head, type_parameters=own, **shape.as_fields())
         elif node.type == "object":  # as a default export may be
             head = Signature(f"const {UNNAMED} = {{ … }}", doc=comment)
             yield self.symbol(UNNAMED, "variable", node, head)
@@ -94,7 +100,15 @@ class DeclarationReader:
         note = deprecation_in(comment)
         if asked := _INHERITS.search(comment):
             more["inherits_doc"] = self._reference((asked[1] or "").replace("#", "."))
+        more["type_parameters"] = self._type_parameters(node).union(more.get("type_parameters", ()))
+        if self._depth:
+            marks = {each.type for each in node.children}
+            more |= {"is_static": "static" in marks, "is_required": "?" not in marks}
         return Symbol(name, kind, self._scope, span, visibility, heads, deprecation=note, **more)
+
+    def _type_parameters(self, node: Node | None) -> frozenset[str]:
+        declared = parts_of(node and node.child_by_field_name("type_parameters"))
+        return frozenset(self._source.field(each, "name") for each in declared)
 
     def _function(self, node: Node, comment: str, kind: str) -> Symbol:
         """Return a function, a method or a call signature. An accessor is a property."""
@@ -129,14 +143,16 @@ class DeclarationReader:
             head._replace(text=f"{keyword} {head.text}".lstrip()),
             type=source.type_of(annotation, shape.bodies),
             value="" if end else source.code(value),
+            type_parameters=self._type_parameters(form),
             **shape.as_fields(),
         )
 
     def _read_type(self, shape: _Shape, owner: str, type_: Node | None) -> None:
         """Add the members and the bases of a type to a shape."""
-        waiting = [type_] if type_ else []
+        waiting, is_union = [type_] if type_ else [], False
         while waiting:
             node = waiting.pop()
+            is_union |= node.type == "union_type"
             if node.type in (*_GROUPS, *_HERITAGE, "union_type"):
                 waiting += parts_of(node)[::-1]
             elif node.type == "object_type":
@@ -148,9 +164,14 @@ class DeclarationReader:
                 names = (self._source.text(each).partition("<")[0] for each in parts_of(node))
                 shape.implements += map(self._reference, names)
             elif node.type != "type_arguments":
-                base = self._base(self._source.text(node)) if "literal" not in node.type else None
+                written = self._source.text(node)
+                base = self._base(written) if node.type not in _UNNAMED_TYPES else None
                 shape.bases += [base] if base else []
-                shape.complete &= bool(base) or self._source.text(node) in ("null", "undefined")
+                shape.complete &= bool(base) or written in ("null", "undefined")
+                shape.complete &= not _WRAPS_MORE.fullmatch(re.sub(_KEYS, "", written))
+        if is_union:
+            shape.bases = [each._replace(is_optional=True) for each in shape.bases]
+            shape.members = {n: replace(m, is_required=False) for n, m in shape.members.items()}
 
     def _base(self, written: str) -> Base | None:
         """Return the named type whose members a type has, if it is that simple."""
@@ -162,8 +183,8 @@ class DeclarationReader:
         if not (inner := re.match(rf"\s*((?:{_WRAPPERS}<\s*)*)(?P<name>{NAME})", found[2])):
             return None
         keys = frozenset(re.findall(r"""["']([^"']+)["']""", found[2][found[2].rfind(">,") + 1 :]))
-        base, wrappers = Base(self._reference(inner["name"])), found[1] + inner[1]
-        if "Pick" in wrappers:
+        base, wrappers = Base(self._reference(inner["name"]), is_optional=True), found[1] + inner[1]
+        if "Pick" in wrappers and keys:
             return base._replace(only=keys)
         return base._replace(without=keys) if "Omit" in wrappers else base
 

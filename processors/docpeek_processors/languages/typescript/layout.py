@@ -62,6 +62,11 @@ class Layout:
         paths = [*(posixpath.normpath(p) for p in named if isinstance(p, str)), "index"]
         return self._first(each for path in paths for each in (*_mapped(self._moves, path), path))
 
+    def withholds(self, subpath: str) -> bool:
+        """Return whether the package lists what can be imported of it, and not this."""
+        is_listed = any(_mapped(self._exports, f"./{subpath}".removesuffix("/")))
+        return bool(self._exports) and not (is_listed or any(k[-1] == "/" for k in self._exports))
+
     def internal(self, specifier: str) -> "File | None":
         """Return what a specifier that starts with `#` leads to."""
         return self._first(_mapped(as_dict(self.manifest.get("imports")), specifier))

@@ -15,7 +15,7 @@ from docpeek_processors.languages.typescript.layout import File, Layout, read_la
 from docpeek_processors.languages.typescript.parsing import GLOBAL, ParsedFile, parse_file, whole
 from docpeek_processors.toolkit.types_packages import import_name, twin_of
 
-_SPECIFIER = re.compile(r"((?:@[\w.-]+/)?\.?\w[\w.-]*)(?:/(.*))?")  # a package, then a subpath
+SPECIFIER = re.compile(r"((?:@[\w.-]+/)?\.?\w[\w.-]*)(?:/(.*))?")  # a package, then a subpath
 _INTERNAL = re.compile(r"/(_|(dist|esm|cjs|index(\.js)?|internals?|compat|legacy|v\d+)(/|$))")
 _OF_EVERY_OBJECT = """
     constructor toString valueOf hasOwnProperty prototype name length call apply bind
@@ -49,9 +49,7 @@ class Modules(SourceTree):
         self._parsed = functools.cache(self._parse)
         self._package = functools.cache(self._find_package)
         self._imported = functools.cache(self._find_import)
-        self._own = self._layout(folder)
-        if not (self._own and self._own.entry("")):
-            self._own = self._package(twin_of(name), folder) or self._own
+        self._own = self._own_package(name, folder)
         self._entries = self._own.entries() if self._own else {}
         self._ambient: dict[str, str] = {}  # by a module's name, the first block that declares it
         self._extensions = functools.cache(lambda: list(self._find_extensions()))
@@ -116,6 +114,15 @@ class Modules(SourceTree):
         for flaw in self._flaws(contents):
             self._reader.warn("unread-declarations", flaw)
 
+    def _own_package(self, name: str, folder: Path) -> Layout | None:
+        """Return the package that has the declarations, which may be one for types alone."""
+        own = self._layout(folder)
+        return own if own and own.entry("") else self._package(twin_of(name), folder) or own
+
+    def _is_extended(self, package: Layout) -> bool:
+        """Return whether what `declare module` adds to a package is merged into it."""
+        return package is self._own
+
     def _flaws(self, contents: Contents) -> Iterator[str]:
         """Yield each reason why the package may have names that were not listed."""
         root, twin, own = self._site.root, twin_of(self.roots[0]), self._own
@@ -166,7 +173,9 @@ class Modules(SourceTree):
                 target = self._imported(specifier, file) if parsed.is_module else None
                 if specifier == GLOBAL:
                     yield self._symbols[GLOBAL], block
-                elif target and self._files[self._symbols[target].module].package is self._own:
+                elif target and self._is_extended(
+                    self._files[self._symbols[target].module].package
+                ):
                     yield whole(specifier, block.scope), block
                 elif not specifier.startswith("."):
                     yield self._symbols[self._ambient.setdefault(specifier, block.path)], block
@@ -194,21 +203,24 @@ class Modules(SourceTree):
 
     def _find_import(self, specifier: str, importer: File) -> str | None:
         """Return the file that an import leads to, or the block in it that declares the module."""
+        if not (file := self._file_for(specifier, importer)):
+            return None
+        if (parsed := self._parsed(file)).is_module:
+            return parsed.symbol.path
+        return next((block.path for name, block in parsed.blocks if name == specifier), None)
+
+    def _file_for(self, specifier: str, importer: File) -> File | None:
         home, file = importer.package, _relative(specifier, importer)
         if specifier.startswith("#"):
             file = home.internal(specifier)
-        elif not file and (parts := _SPECIFIER.fullmatch(specifier)):
+        elif not file and (parts := SPECIFIER.fullmatch(specifier)):
             names = (parts[1], twin_of(parts[1]))
             found = (home if n == home.name else self._package(n, home.folder) for n in names)
             file = next(filter(None, (p.entry(parts[2] or "") for p in found if p)), None)
         if not file and specifier[:1].isalpha():  # it may be one of Node's own modules
             node = home if home.name == _NODE else self._package(_NODE, home.folder)
             file = node.file(specifier.removeprefix("node:")) if node else None
-        if not file:
-            return None
-        if (parsed := self._parsed(file)).is_module:
-            return parsed.symbol.path
-        return next((block.path for name, block in parsed.blocks if name == specifier), None)
+        return file
 
     def _parse(self, file: File) -> ParsedFile:
         # The listing of the package's files already stands for each of them.

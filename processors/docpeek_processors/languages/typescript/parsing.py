@@ -88,7 +88,7 @@ class _Scope:
         # A global stays a declaration, since other files may add to it.
         own = {name: s if is_global else _or_original(s) for name, s in self.symbols.items()}
         members: dict[str, Binding] = {
-            name: own.pop(name) if name in own and alias == self.local(name) else alias
+            name: own.pop(name) if name in own and self._is_plain(name, alias, own[name]) else alias
             for name, alias in self.exports.items()
         }
         for name in list(own) if self.exports_all or is_global else ():
@@ -99,6 +99,11 @@ class _Scope:
         return replace(
             symbol, members=members, locals=hidden, wildcard_imports=stars, complete=True
         )
+
+    def _is_plain(self, name: str, export: Alias, own: Binding) -> bool:
+        """Return whether an export gives all that the scope declares under the same name."""
+        has_value = isinstance(own, Alias) or own.kind not in ("interface", "type")
+        return export._replace(is_type_only=export.is_type_only and has_value) == self.local(name)
 
     def local(self, name: str) -> Alias:
         return Alias(reference_to(name, self.path))
@@ -177,6 +182,8 @@ class _FileReader:
                 alias = _imported(name := source.field(item, "name"), specifier, scope.path)
                 if (note := deprecation_in(own or comment)) is not None:
                     alias = alias._replace(doc=own or comment, deprecation=note)
+                if any(each.type == "type" for each in (*node.children, *item.children)):
+                    alias = alias._replace(is_type_only=True)
                 scope.exports[source.field(item, "alias") or name] = alias
 
     def _declare(self, scope: _Scope, node: Node, comment: str) -> list[str]:
@@ -212,7 +219,9 @@ class _FileReader:
         if outer.is_module and not f"{specifier}/".startswith(own):  # the rest is another package's
             scope.symbols = {n: replace(s, complete=False) for n, s in scope.symbols.items()}
         block = Symbol(name, "module", outer.path, self._source.span(body), doc=comment)
-        outer.imports[name] = block = scope.finish(block, is_global=specifier == GLOBAL)
+        block = scope.finish(block, is_global=specifier == GLOBAL)
+        # A declaration without a body allows anything.
+        outer.imports[name] = block = replace(block, complete=body.type != "module")
         self.blocks.append((specifier, block))
 
     def _namespace(self, path: tuple[str, ...], names: list[str], node: Node, doc: str) -> Symbol:

@@ -11,8 +11,8 @@ from docpeek.plugin.syntax import parse
 from docpeek_processors.toolkit.syntax import Cut, excerpt, outermost, parts_of
 
 UNNAMED = "_default"  # stands for the name that a default export lacks, as in tsc's output
-_TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
-_TSX = Language(tree_sitter_typescript.language_tsx())
+TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
+TSX = Language(tree_sitter_typescript.language_tsx())
 _ABOUT_THE_FILE = re.compile(
     r"(?m)^[ \t/*]*@(license|module|packageDocumentation|file(overview)?)\b"
 )
@@ -27,7 +27,7 @@ class Source:
         # The grammar wants a name for a function without a body.
         named = re.sub(r"(?m)^(export default function) ?(?=[(<])", rf"\1 {UNNAMED}", text)
         self.path, self.bytes = path, named.encode()
-        language = _TSX if path.endswith(".tsx") else _TYPESCRIPT
+        language = TSX if path.endswith(".tsx") else TYPESCRIPT
         self.root = parse(_within_the_grammar(self.bytes), language)
 
     def text(self, node: Node | None) -> str:

@@ -1,37 +1,52 @@
-"""Following a project's expressions to the names of a library."""
+"""Following a project's expressions to the objects of a library."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from docpeek.apis.diff.versions import Version
-from docpeek.apis.uses.library import Library, LibraryValue
 from docpeek.apis.uses.project import Project
+from docpeek.apis.uses.values import (
+    UNKNOWN,
+    Callback,
+    Collection,
+    Instance,
+    Library,
+    LibraryValue,
+    Promise,
+    Value,
+    Values,
+    values_of_type,
+)
+from docpeek.model.api import CONSTRUCTORS, DEFAULT, TypeRef
 from docpeek.model.code import (
+    ANY_NAME,
     EXPORTED,
+    Binding,
     Call,
     Class,
+    Constant,
+    Derived,
+    Either,
     Expression,
     Function,
-    Instance,
-    Literal,
+    Given,
     Member,
     Module,
     Name,
+    Record,
     Scope,
+    Super,
+    TypeAlias,
+    Typed,
 )
 from docpeek.model.query import checkpoint
 
-_DEPTH_MAX = 100
+_DEPTH_MAX = 40  # of expressions within expressions
 _BASES_MAX = 100
 _VALUES_MAX = 8
 _FEW_STARS = 8  # a scope with more, such as an index file, has them looked up by name
-_ANY_NAME = "*"
-_FOREIGN = Literal()  # known to be neither the library's nor the project's
-
-# The project's modules, classes and functions stand for themselves, and a class for its values.
-_Value = LibraryValue | Module | Class | Function | Literal
+_UNKNOWN: Values = (UNKNOWN,)
 
 
 class _Starred(NamedTuple):
@@ -41,193 +56,260 @@ class _Starred(NamedTuple):
     name: str
 
 
-class Place(NamedTuple):
-    """A line of the project's code."""
+class Inheritance(NamedTuple):
+    """Where a value of one of the project's classes may get a member from."""
 
-    path: str
-    line: int
-    is_import: bool
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.line}"
+    values: Values  # that the project's own code gives it, or that an unknown base may
+    bases: Values  # the library's that are asked too
 
 
-class Uses(NamedTuple):
-    """The places where a project uses names."""
-
-    names: dict[str, set[Place]]  # of the library, as code reaches them
-    unlisted: dict[str, set[Place]]  # taken from one of its modules, which does not show them
-    unfollowed: dict[str, set[Place]]  # the members that are taken of values of unknown type
-
-
-def uses_of(project: Project, version: Version) -> Uses:
-    """Return where a project uses the names of one version of a library."""
-    library = Library(version, project.syntax)
-    follower = _Follower(project, library)
-    uses = Uses(defaultdict(set), defaultdict(set), defaultdict(set))
-    for file in project.files:
-        for expression, line, is_import in file.mentions:
-            checkpoint()
-            place = Place(file.path, line, is_import)
-            for name in follower.names_used_by(expression):
-                uses.names[name].add(place)
-            if not isinstance(expression, Member) or follower.values(expression):
-                continue
-            if not (owners := follower.values(expression.owner)):
-                uses.unfollowed[expression.name].add(place)
-            for owner in owners:
-                if isinstance(owner, LibraryValue) and library.is_module(owner):
-                    uses.unlisted[f"{owner.name}.{expression.name}"].add(place)
-    return uses
-
-
-class _Follower:
-    """Works out what the project's expressions may be. One of unknown type has no values."""
+class Follower:
+    """Works out what the project's expressions may be. It would sooner say too much."""
 
     def __init__(self, project: Project, library: Library) -> None:
         self._project, self._library = project, library
-        self._values: dict[object, list[_Value]] = {}
-        self._attributes: dict[tuple[Class, str], list[_Value]] = {}
+        self._values: dict[object, Values] = {}
+        self._lineages: dict[Class, list[Value]] = {}
+        self._inheritances: dict[tuple[Value, str], Inheritance] = {}
         self._stars_by_name: dict[Scope, defaultdict[str, list[Module]]] = {}
         self._depth = 0
 
-    def names_used_by(self, expression: Expression) -> Iterator[str]:
-        """Yield the library's names that an expression is, or that it constructs."""
-        is_call = isinstance(expression, Call)
-        values = self.values(expression.callee if isinstance(expression, Call) else expression)
-        for value in [*values, *self._bases(values)] if is_call else values:
-            if isinstance(value, LibraryValue) and not value.is_instance:
-                # A constructor may be a base's, and then that base is what lists its parameters.
-                yield from self._library.constructors(value) if is_call else [value.name]
-
-    def values(self, expression: Expression | _Starred) -> list[_Value]:
+    def values(self, expression: Expression | _Starred) -> Values:
         """Return what an expression may be. Each is worked out once."""
-        if expression not in self._values and self._depth < _DEPTH_MAX:
-            self._values[expression] = []  # which ends a circle
-            self._depth += 1
-            self._values[expression] = list(dict.fromkeys(self._evaluate(expression)))[:_VALUES_MAX]
-            self._depth -= 1
-        return self._values.get(expression, [])
+        if (found := self._values.get(expression)) is not None:
+            return found
+        if expression is None or self._depth >= _DEPTH_MAX:
+            return _UNKNOWN
+        self._values[expression] = _UNKNOWN  # which ends a circle
+        self._depth += 1
+        found = self._values[expression] = _distinct(self._evaluate(expression))
+        self._depth -= 1
+        return found
 
-    def _evaluate(self, expression: Expression | _Starred) -> Iterator[_Value]:
-        """Yield the values of an expression, by the rule for its kind."""
+    def forget(self) -> None:
+        """Drop the values of expressions, so that memory does not grow with each file."""
+        self._values.clear()
+
+    def lineage(self, kind: Class) -> list[Value]:
+        """Return a class and its ancestors, as far as the library's. A shared one comes last."""
+        if kind not in self._lineages:
+            self._lineages[kind] = [kind, UNKNOWN]  # which ends a circle
+            met, waiting = list[Value](), [kind]
+            while waiting and len(met) < _BASES_MAX:
+                met.append(current := waiting.pop())
+                if isinstance(current, Class):
+                    waiting += self._each(current.bases)[::-1]
+            met += [UNKNOWN] * bool(waiting)
+            self._lineages[kind] = list(dict.fromkeys(reversed(met)))[::-1]
+        return self._lineages[kind]
+
+    def inheritance(self, owner: Class | Instance | Super, name: str) -> Inheritance:
+        """Return where a class, its instance or `super()` may get a member from."""
+        key = (owner, name)
+        if key not in self._inheritances:
+            self._inheritances[key] = Inheritance(_UNKNOWN, ())  # which ends a circle
+            self._inheritances[key] = self._inheritance(owner, name)
+        return self._inheritances[key]
+
+    def constructing(self, kind: Class) -> Inheritance:
+        """Return the library's classes whose constructor a class of the project's inherits."""
+        found = (self.inheritance(kind, name) for name in (*CONSTRUCTORS, "__new__"))
+        own = next((each for each in found if each.values), None)
+        return own._replace(bases=()) if own else self.inheritance(kind, CONSTRUCTORS[0])
+
+    def bindings(self, expression: Name | Member) -> list[Binding]:
+        """Return the project's bindings of a variable, or of a member of one of its modules."""
+        if isinstance(expression, Name):
+            return expression.bindings()[0]
+        modules = (each for each in self.values(expression.owner) if isinstance(each, Module))
+        return [each for module in modules for each in self._exported(module, expression.name)]
+
+    def _each(self, expressions: Iterable[Expression]) -> list[Value]:
+        return [value for each in expressions for value in self.values(each)]
+
+    def _settled(self, found: Sequence[Value | Expression]) -> list[Value]:
+        """Return a library's answer, with the values of the calls in it."""
+        return [v for each in found for v in (self.values(each) if type(each) is Call else [each])]
+
+    def _evaluate(self, expression: Expression | _Starred) -> Values:
+        """Return the values of an expression, by the rule for its kind."""
         match expression:
-            case Module():
-                yield self._module(expression)
-            case Name(name, scope, place):
-                yield from self._variable(name, scope, place)
+            case Name():
+                return self._variable(expression)
             case Member(owner, name):
-                yield from (v for each in self.values(owner) for v in self._member(each, name))
-            case Call(callee, is_decorator):
-                for each in self.values(callee):
-                    is_made = is_decorator and isinstance(each, LibraryValue) and each.is_instance
-                    yield from [each] if is_made else self._result(each)
-            case Instance(kind):
-                for each in self.values(kind):
-                    yield from (
-                        self._library.instance(each) if isinstance(each, LibraryValue) else [each]
-                    )
+                return [v for e in self.values(owner) for v in self._member(e, name) or _UNKNOWN]
+            case Call(callee):
+                return [v for e in self.values(callee) for v in self._result(e, expression)]
+            case Typed(kind, scope, place):
+                return values_of_type(kind, lambda t: self._named(t, scope, place), self._instance)
+            case Either(options):
+                return self._each(options)
+            case Derived():
+                return self._derived(expression)
+            case Module():
+                return [self._module(expression)]
+            case Constant(type=""):
+                return ()
+            case Constant(type=kind) | Record(type=kind) if kind:
+                return self.values(Call(Name(kind, Scope(), 0)))
             case _Starred(scope, name):
-                modules = (v for star in self._stars_with(scope, name) for v in self.values(star))
+                modules = self._each(self._stars_with(scope, name))
                 members = (v for each in modules for v in self._member(each, name))
-                yield from (each for each in members if each is not _FOREIGN)
-            case Class() | Function():
-                yield expression
-            case Literal():
-                yield _FOREIGN
+                return [each for each in members if each is not self._library.outside or not each]
+            case Given(value):
+                return [value]
+            case Class() | Function() | Record() | Super() | TypeAlias():
+                return [expression]
+        return _UNKNOWN
 
-    def _module(self, module: Module) -> _Value:
-        if self._library.has_module(specifier := module.specifier):
-            return LibraryValue(specifier)
-        return module if self._project.has(module) or specifier.startswith(".") else _FOREIGN
+    def _module(self, module: Module) -> Value:
+        if found := self._library.module(module):
+            return found
+        is_own = self._project.has(module) or module.specifier.startswith(".")
+        return module if is_own and module.importer else self._library.outside
 
-    def _variable(self, name: str, scope: Scope, place: float) -> list[_Value]:
-        current: Scope | None = scope
-        while current:
-            if bound := current.values_of(name, place, is_own=current is scope):
-                return [value for each in bound for value in self.values(each)]
-            if current.stars and (starred := self.values(_Starred(current, name))):
-                return starred
-            current = current.outer
-        return [_FOREIGN]  # built in
+    def _variable(self, name: Name) -> Values:
+        bindings, starring = name.bindings()
+        if bindings:
+            return self._each(each.value for each in bindings)
+        found = self.values(_Starred(starring, name.name)) if starring else ()
+        return found or self._settled(self._library.builtin(name.name))
+
+    def _named(self, kind: TypeRef, scope: Scope, place: int) -> Values:
+        """Return what the name of a type stands for in the project's code."""
+        first, *rest = kind.target.split(".")
+        if not first or kind.text.startswith("import("):
+            return _UNKNOWN
+        found = self._variable(Name(first, scope, place))
+        for name in rest:
+            found = [value for each in found for value in self._member(each, name) or _UNKNOWN]
+        return found
+
+    def _derived(self, expression: Derived) -> Values:
+        how, origin = expression.how, expression.origin
+        if how == "item" and isinstance(origin, Constant) and origin.items:
+            return self._each(origin.items)  # only here, where nothing can have been added to it
+        if how == "promise":
+            return [Promise(tuple(self.values(origin)))]
+        found: list[Value] = []
+        for each in self.values(origin):
+            if how == "instance":
+                found += self._instance(each)
+            elif how == "item":
+                is_listed = isinstance(each, Collection) and not each.is_mapping
+                found += each.items if is_listed else _UNKNOWN
+            else:
+                found += each.results if isinstance(each, Promise) else _UNKNOWN
+        return found
+
+    def _instance(self, kind: Value) -> Values:
+        if isinstance(kind, LibraryValue):
+            return self._library.instance(kind)
+        if isinstance(kind, TypeAlias):
+            return self.values(kind.value)
+        return [Instance(kind)] if isinstance(kind, Class) else _UNKNOWN
+
+    def _member(self, owner: Value, name: str) -> Values:
+        """Return what `owner.name` may be, or nothing if that is known to give it nothing."""
+        match owner:
+            case LibraryValue():
+                return self._settled(self._library.member(owner, name))
+            case Instance() | Class() | Super():
+                own, bases = self.inheritance(owner, name)
+                receiver = Instance(owner.kind) if isinstance(owner, Super) else owner
+                found = (self._library.member(base, name, receiver) for base in bases)
+                return [*own, *(value for each in found for value in self._settled(each))]
+            case Module():
+                return self._export(owner, name)
+            case Collection():
+                return [owner.member(name)]
+            case Record(keys) if name in keys:
+                return self._each([keys[name].value, *self._project.assigned_to(name)])
+        return _UNKNOWN
+
+    def _inheritance(self, owner: Class | Instance | Super, name: str) -> Inheritance:
+        kind = owner if isinstance(owner, Class) else owner.kind
+        lineage = self.lineage(kind)[isinstance(owner, Super) :]
+        classes = [each for each in lineage if isinstance(each, Class)]
+        own = [value for each in classes for value in each.attributes.get(name, ())]
+        bases: list[Value] = []
+        for holder in lineage:
+            if isinstance(holder, LibraryValue):
+                found = self._library.instance(holder)
+                bases += [holder] if isinstance(owner, Class) and all(found) else found
+            elif not isinstance(holder, Class):
+                own.append(None)
+            elif bound := holder.scope.bindings.get(name):
+                own += (each.value for each in bound)
+                break
+        declared = [each for each in own if isinstance(each, Typed)]
+        if declared or not all(bases):
+            return Inheritance(_distinct(self._each(declared or [*own, None])), ())
+        if own and not isinstance(owner, Super) and name[:2] != "__":
+            own += self._project.assigned_to(name)
+        # One that is only ever seen to be null gets its value elsewhere.
+        return Inheritance(_distinct(self._each(own) or _UNKNOWN) if own else (), bases)
+
+    def _result(self, callee: Value, call: Call) -> Values:
+        match callee:
+            case LibraryValue():
+                return self._settled(self._library.result(callee, call)) or _UNKNOWN
+            case Function(results, is_async):
+                found = _distinct(self._each(results)) or _UNKNOWN
+                return [Promise(tuple(found))] if is_async else found
+            case Class() if not callee.scope.bindings.get("__new__"):
+                return [Instance(callee)]
+            case Callback(results):
+                return results or _UNKNOWN
+        return _UNKNOWN
+
+    def _exported(self, module: Module, name: str) -> list[Binding]:
+        file = self._project.file_of(module)
+        names = (EXPORTED + name, name)
+        found = (file.scope.bindings_at(each, math.inf) for each in names) if file else ()
+        return next(filter(None, found), [])
+
+    def _export(self, module: Module, name: str) -> Values:
+        """Return what one of the project's modules offers under a name."""
+        if bindings := self._exported(module, name):
+            return self._each(each.value for each in bindings) or _UNKNOWN
+        file, syntax = self._project.file_of(module), self._project.syntax
+        dot = "." * (not module.specifier.endswith("."))
+        inner = Module(f"{module.specifier}{dot}{name}", module.importer)
+        if syntax.has_submodules and self._project.has(inner):
+            return [inner]
+        if name == DEFAULT and not syntax.has_submodules:
+            return [module]
+        return self.values(_Starred(file.scope, name)) if file else _UNKNOWN
 
     def _stars_with(self, scope: Scope, name: str) -> list[Module]:
         """Return the modules that a scope takes everything from, and that may have the name."""
         if len(scope.stars) <= _FEW_STARS:
             return scope.stars
         if scope not in self._stars_by_name:
-            by_name = self._stars_by_name[scope] = defaultdict[str, list[Module]](list)
+            by_name = defaultdict[str, list[Module]](list)
             for star in scope.stars:
                 for offered in self._names_behind(star):
                     by_name[offered].append(star)
-        return [*self._stars_by_name[scope][name], *self._stars_by_name[scope][_ANY_NAME]]
+            self._stars_by_name[scope] = by_name
+        return [*self._stars_by_name[scope][name], *self._stars_by_name[scope][ANY_NAME]]
 
-    def _names_behind(self, star: Module) -> set[str]:
-        """Return the names in a module, and in the modules that it takes everything from."""
-        names, seen, waiting = set(), set(), [star]
+    def _names_behind(self, star: Module) -> Iterator[str]:
+        """Yield the names in a module, and in the modules that it takes everything from."""
+        seen, waiting = set(), [star]
         for module in waiting:
             checkpoint()
-            if isinstance(self._module(module), LibraryValue):
-                names.add(_ANY_NAME)
+            if not isinstance(self._module(module), Module):
+                yield ANY_NAME
             elif (file := self._project.file_of(module)) and file not in seen:
                 seen.add(file)
-                names.update(name.removeprefix(EXPORTED) for name in file.scope.bindings)
+                yield from (name.removeprefix(EXPORTED) for name in file.scope.bindings)
                 waiting += file.scope.stars
-        return names
 
-    def _member(self, owner: _Value, name: str) -> Sequence[_Value]:
-        match owner:
-            case LibraryValue():
-                return self._library.member(owner, name)
-            case Module():
-                return self._export(owner, name)
-            case Class():
-                holders = [owner, *self._bases([owner])]
-                return [value for each in holders for value in self._defined_by(each, name)]
-        return [_FOREIGN] if owner is _FOREIGN else []
 
-    def _defined_by(self, kind: _Value, name: str) -> Sequence[_Value]:
-        """Return the values of a member that one class itself gives its instances."""
-        if isinstance(kind, LibraryValue):
-            return self._library.member(kind._replace(is_instance=True), name)
-        if not isinstance(kind, Class):
-            return []
-        if (kind, name) not in self._attributes:
-            found = [
-                v for each in kind.scope.bindings.get(name, ()) for v in self.values(each.value)
-            ]
-            self._attributes[kind, name] = list(dict.fromkeys(found))[:_VALUES_MAX]
-        return self._attributes[kind, name]
-
-    def _export(self, module: Module, name: str) -> list[_Value]:
-        """Return what one of the project's modules offers under a name."""
-        if file := self._project.file_of(module):
-            for bound in (EXPORTED + name, name):
-                if bound in file.scope.bindings:
-                    return self._variable(bound, file.scope, math.inf)
-            if starred := self.values(_Starred(file.scope, name)):
-                return starred
-        dot = "." * (not module.specifier.endswith("."))
-        inner = Module(f"{module.specifier}{dot}{name}", module.importer)
-        return [inner] if self._project.syntax.has_submodules and self._project.has(inner) else []
-
-    def _result(self, callee: _Value) -> Sequence[_Value]:
-        match callee:
-            case Function(result):
-                return self.values(result)
-            case Class():
-                return [callee]
-            case LibraryValue():
-                return self._library.result(callee)
-        return []
-
-    def _bases(self, values: list[_Value]) -> list[_Value]:
-        """Return the bases of the project's classes among the values, at any remove."""
-        found: dict[_Value, None] = {}
-        waiting = list(values)
-        while waiting and len(found) < _BASES_MAX:
-            if isinstance(kind := waiting.pop(), Class):
-                new = [v for base in kind.bases for v in self.values(base) if v not in found]
-                found |= dict.fromkeys(new)
-                waiting += new
-        return list(found)
+def _distinct(values: Values) -> Values:
+    """Return the values without repeats. Those past the first few become unknown."""
+    if len(values) < 2:
+        return values
+    distinct = list(dict.fromkeys(values))
+    return [*distinct[:_VALUES_MAX], UNKNOWN] if distinct[_VALUES_MAX:] else distinct

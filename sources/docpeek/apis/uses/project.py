@@ -1,66 +1,164 @@
 """Reading the files of a project's own code, which is never run."""
 
+import functools
 import os
 import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from docpeek.fetching import files
 from docpeek.model import urls
-from docpeek.model.code import CodeSyntax, File, Module
+from docpeek.model.code import CodeSyntax, Expression, File, Module
 from docpeek.model.errors import InvalidRequest
+from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
 from docpeek.model.text import decode
 from docpeek.sites.context import Context
 
 _BYTES_MAX = 2**21  # more is a bundle, or data
+_BUILDS = ("build", "dist", "coverage", "out")  # beside a manifest, they hold what a tool made
+_ASSIGNED = re.compile(r"\.(?<!\bself\.)(?<!\bthis\.)([\w$]+) *=[^=]")
+
+
+def code_path(given: str, context: Context) -> Path:
+    """Return the file or the folder that a user names."""
+    context.policy.check("file:")
+    path = Path(os.path.normpath(context.project / os.path.expanduser(given)))
+    if not os.path.exists(path):
+        raise InvalidRequest(f"{path} does not exist. Give a file or a folder of your code.")
+    return path
+
+
+def top_of(path: Path, syntax: CodeSyntax) -> Path | None:
+    """Return the nearest folder at or above a path that is the top of a project."""
+    markers = (*syntax.markers, ".git")
+    folders = (each for each in (path, *path.parents) if each != Path.home())
+    return next((f for f in folders if any(os.path.exists(f / each) for each in markers)), None)
+
+
+def folder_for(path: Path, syntax: CodeSyntax) -> Path:
+    """Return the top of a path's project, or else its own folder."""
+    return top_of(path, syntax) or (path if path.is_dir() else path.parent)
 
 
 class Project:
-    """The files at or below a path, without hidden folders and installed packages."""
+    """A project's files in one language, each by its path from the top.
 
-    def __init__(self, given: str, syntax: CodeSyntax, context: Context) -> None:
-        context.policy.check("file:")
-        self.syntax = syntax
-        top = context.project / os.path.expanduser(given)
-        if not os.path.exists(top):
-            raise InvalidRequest(f"{top} does not exist. Give a file or a folder of your code.")
-        listing = files.walk(urls.from_path(top)) if top.is_dir() else files.Listing([""], [])
-        self.files: list[File] = []
-        self.unread = [_shown(top / folder, context) for folder in listing.unwalked]
-        for path in (top / name for name in listing.files):
-            if path.suffix.lower() in syntax.suffixes:
-                self._read(path, _shown(path, context))
-            elif path.suffix.lower() in syntax.mixed:
-                self.unread.append(_shown(path, context))
-        if not self.files:
-            closed = f" These could not be read: {', '.join(self.unread[:5])}." * bool(self.unread)
-            raise InvalidRequest(
-                f"{top} holds no {syntax.name} file, so nothing there can use this library."
-                f"{closed} Give a file or a folder of your code."
-            )
-        # By the ending of its path and a folder that holds it, the file that lies least deep
-        self._nearest: dict[tuple[str, str], File] = {}
-        self._folders: set[str] = set()
-        for file in sorted(self.files, key=lambda file: file.path.count("/")):
+    Only the chosen ones are asked about. The others are read when they may bear on those.
+    """
+
+    def __init__(self, top: Path, syntax: CodeSyntax, context: Context) -> None:
+        self.top, self.syntax, self._working = top, syntax, context.project
+        self.chosen: dict[str, None] = {}
+        self.unread: list[str] = []  # of those that were to be chosen, as they are shown
+        self._texts: dict[str, str | None] = {}
+        self._listing = functools.cache(self._list)
+        self.file = functools.cache(self._parse)
+
+    def choose(self, path: Path) -> None:
+        """Choose a file, or all in a folder that are no installed package's and no tool's."""
+        found, unwalked = self._listing(path) if path.is_dir() else ([self._key(path)], [])
+        self.unread += map(self.shown, unwalked)
+        for each in found:
+            suffix = posixpath.splitext(each)[1].lower()
+            if suffix in self.syntax.suffixes and self.text(each) is not None:
+                self.chosen[each] = None
+            elif suffix in (*self.syntax.suffixes, *self.syntax.mixed):
+                self.unread.append(self.shown(each))
+
+    def choose_text(self, path: Path, text: str) -> None:
+        """Choose some code that stands in for a file, which need not exist."""
+        self._texts[key := self._key(path)], self.chosen[key] = text, None
+
+    def shown(self, path: str) -> str:
+        """Return a path as results show it: from the working folder, if it lies inside."""
+        whole = self.top / path
+        is_inside = whole.is_relative_to(self._working)
+        return (whole.relative_to(self._working) if is_inside else whole).as_posix()
+
+    def text(self, path: str) -> str | None:
+        if path not in self._texts:
             checkpoint()
-            parts = (syntax.module_path(file.path) or ".").split("/")
-            holders = _folders_above(file.path)
-            for start in range(len(parts)):
-                ending = "/".join(parts[start:])
-                for folder in holders:
-                    self._nearest.setdefault((ending, folder), file)
-                self._folders.update(
-                    "/".join(parts[start:end]) for end in range(start + 1, len(parts))
-                )
+            try:
+                is_fit = (file := self.top / path).is_file() and file.stat().st_size <= _BYTES_MAX
+                self._texts[path] = decode(file.read_bytes()) if is_fit else None
+            except OSError:
+                self._texts[path] = None
+        return self._texts[path]
+
+    def files_with(self, words: str) -> Iterator[File]:
+        """Yield the files whose text has some words."""
+        return (self.file(path) for path in self._paths if words in (self.text(path) or ""))
+
+    def assigned_to(self, name: str) -> list[Expression]:
+        """Return the values that code gives any object's member of this name from outside."""
+        found = (
+            self.file(path).assignments.get(name, ()) for path in self._assigning.get(name, ())
+        )
+        return [value for assignments in found for _, value in assignments]
 
     def has(self, module: Module) -> bool:
         """Return whether the project has a module, which may be a folder without a file."""
-        return bool(self.file_of(module)) or self._ending(module) in self._folders
+        return bool(self._path_of(module)) or self._ending(module) in self._endings[1]
 
     def file_of(self, module: Module) -> File | None:
         """Return the file that an import means. No search path is known, so that is the nearest."""
-        ending = self._ending(module)
-        found = (self._nearest.get((ending, folder)) for folder in _folders_above(module.importer))
+        return self.file(path) if (path := self._path_of(module)) else None
+
+    def shadows(self, module: Module) -> bool:
+        """Return whether an import finds the project's own module before any package's."""
+        if not (self.syntax.has_submodules and module.importer):
+            return False
+        top, modules = module.specifier.partition(".")[0], self._modules
+        folders = (f for above in _folders_above(module.importer) for f in (above, f"{above}/src"))
+        plain = (f.lstrip("/") for f in folders if not f or f.lstrip("/") not in modules)
+        return any(posixpath.join(folder, top) in modules for folder in plain)
+
+    @lazy
+    def _paths(self) -> list[str]:
+        """All the files. Beside a lone file that is in no project, only those in its folder."""
+        is_project = top_of(self.top, self.syntax) == self.top
+        found = (
+            self._listing(self.top)[0] if is_project else files.names_in(urls.from_path(self.top))
+        )
+        own = (each for each in found if each.lower().endswith(self.syntax.suffixes))
+        return list(dict.fromkeys([*self.chosen, *own]))
+
+    @lazy
+    def _modules(self) -> set[str]:
+        return set(map(self.syntax.module_path, self._paths))
+
+    @lazy
+    def _assigning(self) -> dict[str, list[str]]:
+        """By a member's name, the files that seem to set it from outside its class."""
+        found = defaultdict(list)
+        for path in self._paths:
+            for name in set(_ASSIGNED.findall(self.text(path) or "")):
+                found[name].append(path)
+        return found
+
+    @lazy
+    def _endings(self) -> tuple[dict[tuple[str, str], str], set[str]]:
+        """By the ending of its path and a folder that holds it, the file that lies least deep.
+
+        With that come the endings of the folders' paths.
+        """
+        nearest, folders = dict[tuple[str, str], str](), set[str]()
+        for path in sorted(self._paths, key=lambda each: (each.count("/"), ".d." in each)):
+            checkpoint()
+            parts, holders = (self.syntax.module_path(path) or ".").split("/"), _folders_above(path)
+            for start in range(len(parts)):
+                ending = "/".join(parts[start:])
+                for folder in holders:
+                    nearest.setdefault((ending, folder), path)
+                folders.update("/".join(parts[start:end]) for end in range(start + 1, len(parts)))
+        return nearest, folders
+
+    def _path_of(self, module: Module) -> str | None:
+        ending, nearest = self._ending(module), self._endings[0]
+        found = (nearest.get((ending, folder)) for folder in _folders_above(module.importer))
         return next(filter(None, found), None)
 
     def _ending(self, module: Module) -> str:
@@ -70,23 +168,27 @@ class Project:
             path = posixpath.normpath(posixpath.join(posixpath.dirname(module.importer), path))
         return (self.syntax.module_path(path) or ".").removeprefix("/")
 
-    def _read(self, path: Path, shown: str) -> None:
-        try:
-            is_fit = path.is_file() and path.stat().st_size <= _BYTES_MAX
-            data = path.read_bytes() if is_fit else None
-        except OSError:
-            data = None
-        if data is None:
-            self.unread.append(shown)
-        else:
-            self.files.append(self.syntax.read(shown, decode(data)))
+    def _key(self, path: Path) -> str:
+        return path.relative_to(self.top).as_posix()
 
+    def _list(self, folder: Path) -> tuple[Sequence[str], Sequence[str]]:
+        """Return a folder's files, and the folders in it that could not be read."""
+        found, unwalked = files.walk(urls.from_path(folder))
+        tops = [""] * (top_of(folder, self.syntax) == folder)
+        tops += (
+            each[: each.rfind("/") + 1] for each in found if each.endswith(self.syntax.markers)
+        )
+        made = tuple(f"{top}{name}/" for top in tops for name in _BUILDS)
+        own = (each for each in found if not (each.startswith(made) or ".min." in each))
 
-def _shown(path: Path, context: Context) -> str:
-    """Return a path as results show it: from the project's folder, if it lies inside."""
-    path = Path(os.path.normpath(path))
-    is_inside = path.is_relative_to(context.project)
-    return (path.relative_to(context.project) if is_inside else path).as_posix()
+        def keys(paths: Iterable[str]) -> list[str]:
+            start = self._key(folder)
+            return [each if start == "." else f"{start}/{each}" for each in paths]
+
+        return keys(own), keys(unwalked)
+
+    def _parse(self, path: str) -> File:
+        return self.syntax.read(path, self.text(path) or "")
 
 
 def _folders_above(path: str) -> list[str]:

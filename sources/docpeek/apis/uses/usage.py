@@ -4,17 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from docpeek.apis.diff.changes import changes_of
+from docpeek.apis.arguments import mismatch_of
+from docpeek.apis.diff.changes import Changed, changes_of
 from docpeek.apis.diff.names import NameChanges, Pair, is_in_module, once_each
 from docpeek.apis.diff.versions import Version
 from docpeek.apis.language import languages
-from docpeek.apis.uses.following import Place, Uses, uses_of
-from docpeek.apis.uses.project import Project
-from docpeek.model.api import CONSTRUCTORS
-from docpeek.model.code import CodeSyntax
+from docpeek.apis.uses.places import Place, Uses, uses_of
+from docpeek.apis.uses.project import Project, code_path, folder_for
+from docpeek.model.api import CONSTRUCTORS, Symbol
+from docpeek.model.code import Call, CodeSyntax, Record
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import InvalidRequest, Problem
 from docpeek.model.text import some_of
+from docpeek.sites.context import Context
 
 _PLACES_SHOWN = 3
 
@@ -35,10 +37,27 @@ class Usage(NamedTuple):
         places = self.places[used]
         return _lines([p for p in places if with_imports or not p.is_import] or places)
 
+    def broken_by(self, change: Changed, before: Version, after: Version) -> tuple[str, ...]:
+        """Return the lines whose arguments fit an object's old signatures, and not its new ones."""
+        old, new = before.symbol_of(change.pair.old), after.symbol_of(change.pair.new)
+        return _lines(
+            place
+            for place in self.places[change.pair]
+            for name, given in self.uses.passed.get(place, ())
+            if (entry := before.object_named(name)) and entry.url == change.pair.old.url
+            if _accepts(old, given) and not _accepts(new, given)
+        )
+
+
+def _accepts(symbol: Symbol, given: Call | Record) -> bool:
+    if isinstance(given, Record):
+        return given.has_more_keys or all(key in given.keys for key in symbol.required_keys)
+    return not symbol.calls or not all(mismatch_of(each, given) for each in symbol.calls)
+
 
 def usage_in(path: str, everything: NameChanges, before: Version, after: Version) -> Usage:
     """Return what became of the names that the code at a path uses."""
-    project = Project(path, _syntax_for(before), before.site.context)
+    project = _project_at(path, _syntax_for(before), before.site.context)
     uses = uses_of(project, before)
     moves = {old.url: new for old, new in everything.moved if old.name != new.name}
     best = {(pair.old.url, pair.new.url): pair for pair in once_each(everything.kept)}
@@ -74,7 +93,7 @@ def usage_in(path: str, everything: NameChanges, before: Version, after: Version
 
 def blind_spots(usage: Usage, everything: NameChanges, before: Version, after: Version) -> Problem:
     """Return the warning that says what reading the code without running it could not tell."""
-    project, count = usage.project, len(usage.project.files)
+    project, count = usage.project, len(usage.project.chosen)
     said = [f"{count:,} {project.syntax.name} file{'s' * (count != 1)} read."]
     if not usage.uses.names:
         said.append(f"Nothing there imports from {before.site.root}.")
@@ -88,7 +107,8 @@ def blind_spots(usage: Usage, everything: NameChanges, before: Version, after: V
         said.append(
             f"Not checked, as {before.site.root} does not show it: {some_of(unlisted, 10)}."
         )
-    if flawed := [*project.unread, *(file.path for file in project.files if file.has_errors)]:
+    garbled = (project.shown(path) for path in project.chosen if project.file(path).has_errors)
+    if flawed := [*project.unread, *garbled]:
         said.append(f"These could not be read or parsed whole: {some_of(flawed)}.")
     return Problem("unseen-uses", " ".join(said))
 
@@ -121,6 +141,18 @@ def _some(places: Iterable[Place]) -> str:
 
 def _lines(places: Iterable[Place]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(str, sorted(places))))
+
+
+def _project_at(given: str, syntax: CodeSyntax, context: Context) -> Project:
+    project = Project(folder_for(path := code_path(given, context), syntax), syntax, context)
+    project.choose(path)
+    if not project.chosen:
+        closed = f" These could not be read: {some_of(project.unread)}." * bool(project.unread)
+        raise InvalidRequest(
+            f"{path} holds no {syntax.name} file, so nothing there can use this library."
+            f"{closed} Give a file or a folder of your code."
+        )
+    return project
 
 
 def _syntax_for(version: Version) -> CodeSyntax:

@@ -1,0 +1,209 @@
+"""All the modules that a Python project can import, and what Python lets code do with them."""
+
+import functools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from docpeek.plugin import Detection, Reader, checkpoint
+from docpeek.plugin.apis import CALL, Alias, Lookup, Reference, Symbol
+from docpeek.plugin.code import Call, Environment, Home, Member, Module, Substitutes
+from docpeek_processors.languages.python import decorators
+from docpeek_processors.languages.python.dynamic import is_dynamic_class
+from docpeek_processors.languages.python.expressions import DOTTED
+from docpeek_processors.languages.python.modules import Modules, Place
+from docpeek_processors.languages.python.references import read_function
+from docpeek_processors.languages.python.scopes import METACLASS, is_standard
+
+_OF_EVERY_MODULE = re.compile(
+    r"__(name|doc|file|path|package|spec|loader|dict|class|builtins|cached|annotations)__"
+)
+# The standard library's names that depend on the system or the build, other than constants
+_ON_OTHER_SYSTEMS = re.compile(
+    r"(?i).*(win|pypy|android|jython|handle).*|startfile|add_dll_directory|l?chflags|lchmod|plock"
+    r"|list(drives|mounts|volumes)|kqueue|kevent|devpoll|fromshare|enum_c\w+|getobjects|\w+refcount"
+    r"|Proactor\w+|Iocp\w+|STARTUPINFO|\w+_last_error"
+)
+# Modules whose classes only describe a value, or are so often declared loosely
+_LOOSE = ("builtins", "typing", "typing_extensions", "_collections_abc", "numbers", "types", "io")
+_REMOVED = """
+    aifc asynchat asyncore audioop binhex cgi cgitb chunk crypt distutils imghdr imp lib2to3 mailcap
+    nntplib pipes smtpd sndhdr sunau telnetlib uu xdrlib
+    """.split()  # from the standard library
+_IMPORT_HOOKS = re.compile(r"sys\.modules|meta_path|__path__")
+
+
+class ProjectModules(Modules, Environment):
+    """The modules of a project's environment, and of the standard library behind it."""
+
+    has_descriptors = True
+
+    def __init__(
+        self,
+        site: Detection,
+        reader: Reader,
+        imports: Mapping[str, Sequence[str]],
+        substitutes: Substitutes,
+    ) -> None:
+        super().__init__(site, reader)
+        self.builtins, self._substitutes = "builtins", substitutes
+        self._imported = sorted({name for each in imports.values() for name in each})
+        self._texts = functools.cache(self._read_texts)
+        self._keeps = functools.cache(decorators.keeps_signature)
+
+    def home_of(self, symbol: Symbol) -> Home:
+        """Return the outermost package that is no namespace for several distributions."""
+        parts = symbol.module.split(".")
+        above = (".".join(parts[:end]) for end in range(1, len(parts)))
+        return Home(next((n for n in above if (p := self._place(n)) and p.suffixes), symbol.module))
+
+    def lacks_module(self, specifier: str, importer: str) -> bool:
+        if (top := specifier.partition(".")[0]) in _REMOVED and not self._place(top):
+            is_lent = top == "distutils" and self._place("_distutils_hack")  # by setuptools
+            return bool(self._place("os")) and not is_lent
+        above, is_found = specifier.rpartition(".")[0], False
+        while above:
+            if (place := self._place(above)) and (place.suffixes or not is_found):
+                code = self._text_of(above, ".py")
+                if code is None or _IMPORT_HOOKS.search(code):
+                    return False
+                is_found = True
+            above = above.rpartition(".")[0]
+        return is_found
+
+    def may_have(self, scope: Symbol, name: str) -> bool:
+        if scope.scope:  # the interpreter does not describe private members
+            return name.startswith("__" if scope.span else "_") or name in ("mro", "register")
+        if not is_standard(scope.name):
+            return bool(_OF_EVERY_MODULE.fullmatch(name))
+        is_varying = name.isupper() or name[0] == "_" or _ON_OTHER_SYSTEMS.fullmatch(name)
+        is_compiled = scope.name in ("os", "sys", "socket", "signal", "asyncio", "ctypes", "ssl")
+        return name[:2] == "__" or bool(is_varying and (is_compiled or not scope.span))
+
+    def is_closed(self, scope: Symbol, lookup: Lookup) -> bool:
+        """Return whether neither a scope's code nor that of its decorators makes members."""
+        is_source = scope.span and scope.span.file.endswith(".py")
+        if scope.complete or not (scope.is_type and is_source) or scope.other_calls:
+            return scope.complete
+        helpers = [*self._decorators(scope, lookup), *self._metaclasses(scope, lookup)]
+        module = self.read_module(scope.module)
+        if (
+            not all(helpers)
+            or not module
+            or module.is_unread
+            or self._text_of(scope.module, ".pyi")
+        ):
+            return False
+        # A metaclass may make members of a class's variables, without a sign of that.
+        return not any(self._metaclasses(scope, lookup)) and not any(
+            is_dynamic_class(self._code_of(each)) for each in (scope, *helpers) if each
+        )
+
+    def modules_with(self, name: str, near: Symbol) -> Iterator[Symbol]:
+        """Yield those that define or set a name: in the symbol's package, or in an imported one."""
+        tops = [self.home_of(near).package]
+        if near.scope:
+            tops += (top for each in self._imported if not is_standard(top := each.split(".")[0]))
+        defining = re.compile(
+            rf"""(def|class) {name}\b|(\.|\n +){name} *[:=][^=]|setattr\(\w+, ["']{name}["']"""
+        )
+        for top in dict.fromkeys(tops):
+            for module, text in self._texts(top):
+                checkpoint()
+                if name in text and defining.search(text) and (found := self.read_module(module)):
+                    yield found
+
+    def spells(self, scope: Symbol, name: str) -> bool:
+        quoted = rf"""["'.:]{name}["']"""
+        if scope.scope or not scope.name:
+            return bool(re.search(quoted, self._code_of(scope)))
+        written = re.compile(rf"{quoted}|\n(def |class )?{name}\b *[(:=]")
+        texts = self._texts(self.home_of(scope).package)
+        return scope.is_unread or any(name in text and written.search(text) for _, text in texts)
+
+    def keeps_signatures(self, symbol: Symbol, lookup: Lookup) -> bool:
+        applied = self._decorators(symbol, lookup)
+        return all(each and self._keeps(self._code_of(each)) for each in applied)
+
+    def makes_itself(self, kind: Symbol, lookup: Lookup) -> bool:
+        return all(each and CALL not in each.members for each in self._metaclasses(kind, lookup))
+
+    def is_reassigned(self, kind: Symbol, name: str) -> bool:
+        return bool(re.search(rf"self\.{name} *=[^=]", self._code_of(kind)))
+
+    def is_followed(self, kind: Symbol, lookup: Lookup) -> bool:
+        is_protocol = any(base.target.name.endswith("Protocol") for base in kind.bases)
+        return (
+            not is_protocol and kind.module.lstrip("_") not in _LOOSE and kind.module not in _LOOSE
+        )
+
+    def is_record(self, kind: Symbol, lookup: Lookup) -> bool:
+        bases = (base for each in lookup.lineage(kind) for base in each.bases)
+        return any(base.target.name.endswith("TypedDict") for base in bases)
+
+    def inferred(self, symbol: Symbol, receiver: object) -> Call | None:
+        if symbol.made_by:
+            return self._making(symbol)
+        is_plain = all(
+            decorators.HARMLESS.fullmatch(e) or "property" in e for e in symbol.decorators
+        )
+        if symbol.kind in ("function", "method", "property") and is_plain and symbol.span:
+            own = receiver if symbol.is_member and not symbol.is_static else None
+            function = read_function(self._code_of(symbol), symbol.module, own)
+            is_manager = any("manager" in each for each in symbol.decorators)
+            return Call(function) if function and not is_manager else None
+        return None
+
+    def _making(self, variable: Symbol) -> Call | None:
+        """Return the call that a variable is assigned, if it is never assigned anything else."""
+        name, lines = variable.name, self.source(variable.span)
+        if variable.is_member and not (lines and lines[0].lstrip().startswith("self.")):
+            return None  # it may be a descriptor
+        assignments = re.findall(
+            rf"(?m)(?:^\s*|self\.){name}\b[^=\n(]*=[^=]",
+            self._text_of(variable.module, ".py") or "",
+        )
+        if len(assignments) != 1 or not re.search(
+            rf"= *{DOTTED}\((?s:[^()]|\([^()]*\))*\)\s*(#.*)?$", "\n".join(lines)
+        ):
+            return None
+        callee: Module | Member = Module(variable.module, "")
+        for part in variable.made_by[0].split("."):
+            callee = Member(callee, part)
+        return Call(callee, has_more_arguments=True, has_more_keywords=True)
+
+    def _decorators(self, symbol: Symbol, lookup: Lookup) -> Iterator[Symbol | None]:
+        """Yield a symbol's decorators, without those of the standard library that change nothing."""
+        for name in ("".join(re.findall(f"^{DOTTED}", code)) for code in symbol.decorators):
+            found = lookup.find(Reference(name, symbol.scope))
+            is_own = found and not is_standard(found.module)
+            if is_own or not decorators.HARMLESS.fullmatch(name.rpartition(".")[2]):
+                yield found
+
+    def _metaclasses(self, kind: Symbol, lookup: Lookup) -> Sequence[Symbol | None]:
+        """Return a class's own metaclass with its ancestors, apart from `type` and `ABCMeta`."""
+        meta = kind.locals.get(METACLASS)
+        if not isinstance(meta, Alias) or meta.target.name.endswith("ABCMeta"):
+            return []
+        if not (found := lookup.find(meta.target)):
+            return [None]
+        return [each for each in lookup.lineage(found) if each.name not in ("type", "ABCMeta")]
+
+    def _code_of(self, symbol: Symbol) -> str:
+        return "\n".join(self.source(symbol.span)) + "\n"
+
+    def _read_texts(self, package: str) -> list[tuple[str, str]]:
+        names = self._below(package) if self._place(package) else ()
+        return [(name, text) for name in names if (text := self._text(name, ".py"))]
+
+    def _locate(self, name: str) -> Place | None:
+        if (copies := self._substitutes(name)) is None:
+            return super()._locate(name)
+        return next((each._place(name) for each in copies if isinstance(each, Modules)), None)
+
+    def _is_described(self, name: str) -> bool:
+        """Return whether a module is compiled, or is one that the project imports itself."""
+        if not (super()._is_described(name) or name in self._imported):
+            return False
+        wanted = (each for each in ("builtins", *self._imported) if is_standard(each))
+        self._interpreter.prepare([each for each in wanted if self._is_standard(each)])
+        return True

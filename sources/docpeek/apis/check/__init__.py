@@ -1,0 +1,1 @@
+"""Checking a project's code against the packages that it can import."""

@@ -1,0 +1,206 @@
+"""Judging a call: whether any signature accepts it, and whether it uses what is deprecated."""
+
+import functools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from docpeek.analysis.signatures import first_form
+from docpeek.apis.arguments import Mismatch, mismatch_of, passed
+from docpeek.apis.check.faults import WIDTH, Fault, Verdict, nearest_to, together
+from docpeek.apis.check.library import Known, SourceLibrary
+from docpeek.apis.check.members import Members
+from docpeek.apis.check.options import Options
+from docpeek.apis.constructors import generated_constructors
+from docpeek.apis.definitions import deprecation_note
+from docpeek.apis.language import SourceLanguage
+from docpeek.model.api import CONSTRUCTORS, Signature, Symbol
+from docpeek.model.code import Call, Constant
+from docpeek.model.text import one_line
+
+_NEW = "__new__"
+# A decorator that retires a keyword, as in `@rename_parameter("3.8", "old", "new")`
+_RETIRING = (
+    r"""(?is)[\w.]*(?:deprecat|rename|delete)\w*\((?:[^"']*["'][\d.]+["'])?[^"']*["'](\w+)["']"""
+)
+_NOTE = re.compile(r"(?s)\.\. deprecated:: *(\S+)(.*?)(\n\n|$)")
+
+
+class _Way(NamedTuple):
+    """One way to call something."""
+
+    symbol: Symbol  # that declares it
+    signature: Signature
+    is_shown: bool = True  # False for the code behind overloads
+
+
+class Calls:
+    """Judges a project's calls of one environment's functions and classes."""
+
+    def __init__(self, library: SourceLibrary, members: Members, language: SourceLanguage) -> None:
+        self._library, self._members, self._language = library, members, language
+        self._resolver, self._environment = library.resolver, library.environment
+        self._options = Options(library, members)
+        self._ways = functools.cache(self._find_ways)
+        self._notes = functools.cache(self._find_notes)
+
+    def verdict(self, callee: Known, call: Call) -> Verdict:
+        """Return the verdict on a call of one of a library's values."""
+        symbol = callee.symbol
+        if not (ways := self._ways(symbol, callee.is_instance)):
+            return False
+        shifts = self._shifts(callee)
+        tried = [(way, self._mismatch(way, call, shift)) for way in ways for shift in shifts]
+        if fitting := [way for way, mismatch in tried if not mismatch]:
+            return together([self._deprecation(symbol, way, call, shifts[0]) for way in fitting])
+        if retired := self._retired_by_decorator(symbol, ways, call):
+            return retired
+        way, mismatch = min(((w, m) for w, m in tried if m), key=_distance)
+        return self._with_doubts(_fault(symbol, way, mismatch, call), callee, ways, call)
+
+    def _find_ways(self, callee: Symbol, is_instance: bool) -> list[_Way]:
+        """Return the ways to call a symbol, or a value of it. There are none if any is unknown."""
+        if callee.kind == "class" and not is_instance:
+            return list(self._constructors(callee))
+        declared = [_Way(*each) for each in self._library.signatures(callee, is_instance)]
+        symbols = dict.fromkeys(each.symbol for each in declared)
+        return declared + [_Way(s, each, False) for s in symbols for each in s.other_calls]
+
+    def _constructors(self, kind: Symbol) -> Iterator[_Way]:
+        resolver = self._resolver
+        if not all(
+            self._environment.makes_itself(each, resolver) for each in resolver.lineage(kind)
+        ):
+            return
+        if generated := generated_constructors(kind, resolver):
+            yield _Way(kind, generated[0])
+            return
+        for holder in resolver.lineage(kind):
+            name = next((each for each in (*CONSTRUCTORS, _NEW) if each in holder.members), "")
+            start = resolver.member(holder, name) if name else None
+            if start and start.is_function:
+                yield from (_Way(start, each) for each in start.calls)
+                yield from (_Way(start, each, False) for each in start.other_calls)
+                return
+            if not holder.span:  # it is compiled
+                yield from (_Way(holder, each) for each in holder.calls if holder is kind)
+                return
+            is_generated = self._environment.fields(holder, resolver) is not None
+            if name or is_generated or not all(found for _, found in resolver.bases(holder)):
+                return
+            if holder.decorators or not holder.complete or holder.kind != "class":
+                return
+        yield _Way(kind, Signature(f"{kind.name}()", ()))
+
+    def _shifts(self, callee: Known) -> Sequence[int]:
+        """Return how many of a call's arguments may stand for the receiver."""
+        symbol = callee.symbol
+        if not (self._environment.has_descriptors and symbol.is_function) or symbol.is_static:
+            return [0]
+        if symbol.is_member != bool(callee.receiver):  # it was assigned from a class, or into one
+            return [0, 1] if symbol.is_member else [0, -1]
+        return [int(symbol.is_member and not callee.is_bound)]
+
+    def _mismatch(self, way: _Way, call: Call, shift: int) -> Mismatch | None:
+        parameters = way.signature.parameters or ()
+        if found := mismatch_of(way.signature, call, shift):
+            missing = (each for each in parameters if each.name in found.names)
+            is_optional = functools.partial(self._environment.is_optional, callee=way.symbol)
+            if found.kind != "missing" or not all(map(is_optional, missing)):
+                return found
+        given = passed(way.signature, call, shift)
+        found_in = (self._options.mismatch(value, p, way.symbol) for p, value, _ in given)
+        return next(filter(None, found_in), None)
+
+    def _with_doubts(
+        self, fault: Fault, callee: Known, ways: Sequence[_Way], call: Call
+    ) -> Verdict:
+        """Return a rejected call's fault, as certain only if nothing can make the call work."""
+        symbol, receiver, resolver = callee.symbol, callee.receiver, self._resolver
+        declaring = dict.fromkeys(each.symbol for each in ways)
+        if symbol.kind == "class" and not callee.is_instance:
+            declaring |= dict.fromkeys(resolver.lineage(symbol))
+        if not all(self._environment.keeps_signatures(each, resolver) for each in declaring):
+            return fault.in_doubt("a decorator changes that")
+        if self._members.is_set_by_project(symbol.name, resolver.owner(symbol) or symbol):
+            return fault.in_doubt("the project replaces it")
+        if isinstance(receiver, Known) and not receiver.is_exact:
+            for heir in self._members.heirs_with(receiver.symbol, symbol.name):
+                own = resolver.member(heir, symbol.name)
+                others = self._ways(own, False) if own and own.is_function else ()
+                if not others or not all(self._mismatch(each, call, 0) for each in others):
+                    return fault.in_doubt(f"the value is a `{heir.name}`")
+        return fault
+
+    def _deprecation(self, callee: Symbol, way: _Way, call: Call, shift: int) -> Verdict:
+        """Return the fault of a call that fits, if its overload, a parameter or a key is old."""
+        signature, read_doc = way.signature, self._environment.read_doc
+        if not way.is_shown:
+            return False if self._ways(callee, False)[0].is_shown else True
+        text = first_form(signature.text, WIDTH)
+        if "@deprecated" in signature.doc and not self._members.deprecation(callee):
+            if (note := read_doc(signature.doc).deprecation) is not None:
+                complaint = "is deprecated with these arguments"
+                return Fault("deprecated", callee, complaint, "", text, deprecation_note(note))
+        notes = self._notes(way)
+        for parameter, value, place in passed(signature, call, shift):
+            name, note = parameter.name, notes.get(parameter.name, "")
+            if not note and (key := self._options.deprecated_key(value, parameter, way.symbol)):
+                name, note, place = key
+            if note and not (isinstance(value, Constant) and not value.type):  # null is no value
+                return Fault("deprecated", callee, f"deprecates `{name}`", "", text, note, place)
+        return True
+
+    def _find_notes(self, way: _Way) -> dict[str, str]:
+        """Return the deprecation note of each parameter that has one."""
+        notes = {}
+        for name, text in way.signature.notes:
+            tag = self._environment.read_doc(text).deprecation
+            said = re.search(r"(?m)^Deprecated\b.*", text)
+            notes[name] = deprecation_note(tag) if tag is not None else said[0] if said else ""
+        is_constructor = way.symbol.name in CONSTRUCTORS
+        doc = (self._resolver.owner(way.symbol) or way.symbol) if is_constructor else way.symbol
+        docs = self._language.parameter_docs(doc.doc) if "deprecated::" in doc.doc else {}
+        for name, text in docs.items():
+            # A note that quotes a value is about that value.
+            if (note := _NOTE.search(text)) and not re.search(r"""["'=]|(?i:passing)""", note[2]):
+                notes[name] = f"Deprecated since version {note[1]}: {one_line(note[2])}".rstrip(
+                    ": "
+                )
+        return notes
+
+    def _retired_by_decorator(
+        self, callee: Symbol, ways: Sequence[_Way], call: Call
+    ) -> Fault | None:
+        """Return the fault of passing a keyword that only a decorator still takes."""
+        for code in (each for way in ways for each in way.symbol.decorators):
+            if (found := re.match(_RETIRING, code)) and (name := found[1]) in call.keywords:
+                text, advice = (
+                    first_form(ways[0].signature.text, WIDTH),
+                    f"See `@{one_line(code)}`.",
+                )
+                place = call.keywords[name].place
+                return Fault("deprecated", callee, f"deprecates `{name}`", "", text, advice, place)
+        return None
+
+
+def _distance(tried: tuple[_Way, Mismatch]) -> tuple[bool, bool, int]:
+    """Return how far a call is from fitting. The overload that comes nearest is explained."""
+    way, mismatch = tried
+    return "key" not in mismatch.kind.split(), not way.is_shown, len(mismatch.names)
+
+
+def _fault(callee: Symbol, way: _Way, mismatch: Mismatch, call: Call) -> Fault:
+    kind, names, known, place = mismatch
+    listed, s = ", ".join(f"`{name}`" for name in names), "s" * (len(names) != 1)
+    complaints = {
+        "keyword": f"has no keyword{s} {listed}",
+        "surplus": f"takes {f'at most {len(names)}' if names else 'no'} positional argument{s}",
+        "repeated": f"gets {listed} both by position and by keyword",
+        "missing": f"needs the argument{s} {listed}",
+        "key": f"has no option{s} {listed}",
+        "missing key": f"needs the option{s} {listed}",
+    }
+    advice = nearest_to(names[0], known) if known else ""
+    text = first_form(way.signature.text, WIDTH)
+    return Fault("breaks", callee, complaints[kind], "", text, advice, place)

@@ -1,0 +1,164 @@
+"""Checking each use of a library in a project's files."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from docpeek.analysis.signatures import first_form
+from docpeek.apis.check.calls import Calls
+from docpeek.apis.check.environment import Environment
+from docpeek.apis.check.faults import WIDTH, Fault, Verdict, nearest_to, together
+from docpeek.apis.check.guards import failure_under
+from docpeek.apis.check.library import Known, SourceLibrary
+from docpeek.apis.check.members import Members
+from docpeek.apis.language import SourceLanguage
+from docpeek.apis.uses.following import Follower
+from docpeek.apis.uses.project import Project
+from docpeek.apis.uses.values import Instance, Value
+from docpeek.model.api import Symbol
+from docpeek.model.code import Call, Class, File, Function, Member, Mention, Module, Name
+from docpeek.model.memo import lazy
+from docpeek.model.query import checkpoint
+
+_IGNORED = re.compile(r"docpeek: *ignore\b")
+_EXPECTED_BELOW = re.compile(r"@ts-(expect-error|ignore)\b|^\W*docpeek: *ignore\b")
+
+
+class Located(NamedTuple):
+    """A fault at its line."""
+
+    fault: Fault
+    line: int
+    source: str
+
+
+class Checker:
+    """Checks a project's files against one environment."""
+
+    def __init__(
+        self,
+        project: Project,
+        language: SourceLanguage,
+        environment: Environment,
+        installed: Callable[[], Environment] | None = None,
+    ) -> None:
+        """`installed` opens the environment as it is, if the other one has substitutes."""
+        self._project, self._installed = project, installed
+        self.library = SourceLibrary(environment, project)
+        self._follower = Follower(project, self.library)
+        self._members = Members(self.library, self._follower, project)
+        self._calls = Calls(self.library, self._members, language)
+        self.counts = Counter[
+            str
+        ]()  # of calls that are "checked", "unchecked" or the project's "own"
+        self.unresolved: dict[str, None] = {}  # the imports that led nowhere
+
+    def faults_in(self, file: File) -> list[Located]:
+        found: dict[tuple[object, ...], Located] = {}
+        for mention in file.mentions:
+            if type(mention.expression) is Name or mention.way == "override":
+                continue
+            checkpoint()
+            verdict = self._verdict(mention, file)
+            if isinstance(verdict, Fault) and (located := self._located(verdict, mention, file)):
+                found.setdefault((located.line, *located.fault[1:4]), located)
+        self._follower.forget()
+        return sorted(found.values(), key=lambda each: each.line)
+
+    def _verdict(self, mention: Mention, file: File) -> Verdict:
+        match mention.expression:
+            case Member() as member:
+                return self._of_member(member, file)
+            case Call() as call:
+                return self._of_call(call, file)
+            case Module() as module:
+                return self._of_import(module, mention, file)
+        return False
+
+    def _of_member(self, member: Member, file: File) -> Verdict:
+        owners, name = self._follower.values(member.owner), member.name
+        verdict = together([self._members.verdict(each, name) for each in owners])
+        is_missing = not verdict or (isinstance(verdict, Fault) and verdict.severity == "unsure")
+        if is_missing and self._installed and any(owners) and self._was_there(member):
+            verdict = together([self._members.verdict(e, name, was_there=True) for e in owners])
+        is_fault = isinstance(verdict, Fault) and verdict.severity != "deprecated"
+        # Code often takes a member of a value that is only sometimes of the type that is known.
+        return False if is_fault and (name in file.probed or not all(owners)) else verdict
+
+    def _was_there(self, member: Member) -> bool:
+        """Return whether the source of the installed versions defines a member."""
+        follower, members = self._as_installed
+        verdicts = (members.is_defined(each, member.name) for each in follower.values(member.owner))
+        return any(verdicts)
+
+    @lazy
+    def _as_installed(self) -> tuple[Follower, Members]:
+        assert self._installed
+        follower = Follower(
+            self._project, library := SourceLibrary(self._installed(), self._project)
+        )
+        return follower, Members(library, follower, self._project)
+
+    def _of_call(self, call: Call, file: File) -> Verdict:
+        callees = [
+            each for value in self._follower.values(call.callee) for each in self._called(value)
+        ]
+        verdicts = [isinstance(e, Known) and self._calls.verdict(e, call) for e in callees]
+        verdict = together(verdicts)
+        is_own = callees and all(isinstance(each, Function | Class | Instance) for each in callees)
+        self.counts["checked" if verdict else "own" if is_own else "unchecked"] += 1
+        # A variable's deprecation is told where it is imported, and again where it is called.
+        if verdict is True and isinstance(call.callee, Name):
+            return together([self._of_deprecated(each) for each in callees])
+        return verdict
+
+    def _called(self, callee: Value) -> Iterator[Value]:
+        """Yield what a call runs, which for a class of the project's may be a library's base."""
+        bases = self._follower.constructing(callee).bases if isinstance(callee, Class) else ()
+        lineage = self._follower.lineage(callee) if bases else ()
+        is_dynamic = any(isinstance(each, Class) and each.is_dynamic for each in lineage)
+        yield from [callee] if is_dynamic or not bases else bases
+
+    def _of_deprecated(self, callee: Value) -> Verdict:
+        note = isinstance(callee, Known) and self._members.deprecation(callee.symbol)
+        if not note:
+            return True
+        return Fault(
+            "deprecated",
+            callee.symbol,
+            "is deprecated",
+            "",
+            first_form(callee.symbol.text, WIDTH),
+            note,
+        )
+
+    def _of_import(self, module: Module, mention: Mention, file: File) -> Verdict:
+        if any(self._follower.values(module)):
+            return True
+        environment, specifier = self.library.environment, module.specifier
+        separator = "." if self._project.syntax.has_submodules else "/"
+        above, _, short = specifier.rpartition(separator)
+        while above and not self.library.module(Module(above, module.importer)):
+            above, _, start = above.rpartition(separator)
+            short = start + separator + short
+        package = self.library.module(Module(above, module.importer)) if above else None
+        if not environment.lacks_module(specifier, str(self._project.top / file.path)):
+            if not (package or failure_under(mention.guard, file, self._follower)):
+                self.unresolved[specifier] = None
+            return False
+        owner = package.symbol if package else Symbol("", "module")
+        advice = nearest_to(short, environment.submodules(owner.path)) if package else ""
+        return Fault("breaks", owner, "does not exist", advice=advice, name=specifier)
+
+    def _located(self, fault: Fault, mention: Mention, file: File) -> Located | None:
+        """Return a fault at its line, unless the code expects it."""
+        failure = failure_under(mention.guard, file, self._follower)
+        line = file.line_at(mention.place if fault.place is None else fault.place)
+        is_marked = _IGNORED.search(file.line(line)) or (
+            line > 1 and _EXPECTED_BELOW.search(file.line(line - 1))
+        )
+        if is_marked or failure == "expected" or (failure and mention.way == "import"):
+            return None
+        fault = fault.in_doubt("the error is meant to be passed over") if failure else fault
+        return Located(fault, line, file.line(line))

@@ -1,0 +1,198 @@
+"""Judging the use of a member: whether it certainly does not exist, or is deprecated."""
+
+import functools
+import re
+from collections.abc import Iterator, Sequence
+
+from docpeek.analysis.signatures import first_form
+from docpeek.apis.check.faults import WIDTH, Fault, Verdict, nearest_to
+from docpeek.apis.check.library import Known, SourceLibrary
+from docpeek.apis.definitions import deprecation_note
+from docpeek.apis.uses.following import Follower
+from docpeek.apis.uses.project import Project
+from docpeek.apis.uses.values import Instance, Value
+from docpeek.model import version_notes
+from docpeek.model.api import DEFAULT, Symbol, definitions_in
+from docpeek.model.code import ANY_NAME, Class, Super
+
+_FORWARDING = ("__getattr__", "__getattribute__")
+_DETAILS = re.compile(r"(?m)^(:param|Args:|\w+\n-{3})")  # a note below these is about a part
+_RECEIVERS = ("self", "cls")
+
+
+class Members:
+    """Judges the members that a project takes of one environment's objects."""
+
+    def __init__(self, library: SourceLibrary, follower: Follower, project: Project) -> None:
+        self._library, self._follower, self._project = library, follower, project
+        self._resolver, self._environment = library.resolver, library.environment
+        self.deprecation = functools.cache(self._deprecation)
+        self.heirs_with = functools.cache(self._heirs_with)
+        self._absence = functools.cache(self._judge_absence)
+
+    def verdict(self, owner: Value, name: str, *, was_there: bool = False) -> Verdict:
+        """Return the verdict on `owner.name`. `was_there` says that the installed version has it."""
+        if isinstance(owner, Known):
+            return self._of_library(owner, name, was_there)
+        if not isinstance(owner, Instance | Class | Super):
+            return False
+        own, bases = self._follower.inheritance(owner, name)
+        verdicts = [self._of_library(base, name, was_there, is_base=True) for base in bases]
+        if own or not bases or not all(isinstance(each, Fault) for each in verdicts):
+            return bool(own) or True in verdicts
+        faults = [each for each in verdicts if isinstance(each, Fault)]
+        if deprecated := [each for each in faults if each.severity == "deprecated"]:
+            return deprecated[0]
+        kind = owner if isinstance(owner, Class) else owner.kind
+        classes = [each for each in self._follower.lineage(kind) if isinstance(each, Class)]
+        # A mixin's code may use what only its heirs have.
+        if any(each.is_dynamic for each in classes) or any(self._own_classes_with(name)):
+            return False
+        return next((each for each in faults if each.severity == "unsure"), faults[0])
+
+    def is_defined(self, owner: Value, name: str) -> bool:
+        """Return whether a library's source defines `owner.name`."""
+        is_own = isinstance(owner, Instance | Class | Super)
+        holders = self._follower.inheritance(owner, name).bases if is_own else [owner]
+        known = (each.symbol for each in holders if isinstance(each, Known))
+        return any(any(self._library.definitions(each, name)) for each in known)
+
+    def is_set_by_project(self, name: str, owner: Symbol) -> bool:
+        """Return whether the project's code may set a member of a library's object."""
+        if any(name in file.assignments for file in self._project.files_with(name)):
+            return True
+        computed = (f.assignments.get(ANY_NAME, ()) for f in self._project.files_with("setattr("))
+        owners = (v for each in computed for at, _ in each for v in self._follower.values(at))
+        return any(isinstance(each, Known) and each.symbol is owner for each in owners)
+
+    def _of_library(
+        self, owner: Known, name: str, was_there: bool, is_base: bool = False
+    ) -> Verdict:
+        symbol = owner.symbol
+        if not (found := self._library.definitions(symbol, name)):
+            return self._absence(symbol, name, owner.is_exact or is_base, was_there) or False
+        if not (member := found[0]) or not all(found):
+            return False
+        if self._environment.has_static_scope and symbol.kind == "class" and member.is_member:
+            if member.is_static == owner.is_instance and name != "constructor":
+                side = "static" if member.is_static else "not static"
+                fault = Fault(
+                    "breaks",
+                    symbol,
+                    f"is {side}",
+                    name,
+                    first_form(member.text, WIDTH),
+                    shown=member,
+                )
+                return self._environment.may_have(symbol, name) or fault
+        notes = [self.deprecation(each) for each in found if each]
+        if note := notes[0] if all(notes) else "":
+            return Fault(
+                "deprecated",
+                symbol,
+                "is deprecated",
+                name,
+                first_form(member.text, WIDTH),
+                note,
+                shown=member,
+            )
+        return True
+
+    def _deprecation(self, symbol: Symbol) -> str:
+        """Return the note that deprecates a symbol as a whole, if it has one."""
+        if symbol.deprecation is not None:
+            return deprecation_note(symbol.deprecation)
+        opening = _DETAILS.split(symbol.doc, maxsplit=1)[0] if "eprecated" in symbol.doc else ""
+        lines = self._environment.read_doc(opening).lines if "eprecated" in opening else []
+        return version_notes.deprecation(lines, symbol.name) or ""
+
+    def _judge_absence(
+        self, owner: Symbol, name: str, is_exact: bool, was_there: bool
+    ) -> Fault | None:
+        """Return the fault of using a member that no source shows, if that is likely to be one."""
+        environment, scopes = self._environment, list(self._scopes(owner))
+        known = [each for each in scopes if each]
+        if owner.is_function or (owner.is_value and not owner.members):
+            return None
+        if name == DEFAULT and owner.kind == "module" and not was_there:
+            return None
+        if any(
+            name in e.members or name in e.other_names or environment.may_have(e, name)
+            for e in known
+        ):
+            return None
+        names = (short for each in known for short in each.members)
+        fault = Fault("breaks", owner, "does not exist", name, advice=nearest_to(name, names))
+        is_closed = all(each and environment.is_closed(each, self._resolver) for each in scopes)
+        # Unless the old version shows otherwise, such a type is meant to have any member.
+        may_forward = any(not e or (e.is_type and e.members.keys() & _FORWARDING) for e in scopes)
+        if not (is_closed or was_there) and (may_forward or self._is_open_by_design(owner)):
+            return None
+        is_spelt = not is_closed and any(environment.spells(each, name) for each in known)
+        if (is_spelt and not was_there) or self.is_set_by_project(name, owner):
+            return None
+        if not is_exact and (self.heirs_with(owner, name) or self._has_own_heir(owner, name)):
+            return None
+        if self._is_patched(known, name):
+            return None
+        if not (is_closed or (was_there and all(scopes) and not is_spelt)):
+            return fault.in_doubt("it is made at run time")
+        # What a value is declared to be says little about its private side. It may be a proxy.
+        return (
+            fault.in_doubt("the value is of another type")
+            if not is_exact and name[0] == "_"
+            else fault
+        )
+
+    def _is_open_by_design(self, owner: Symbol) -> bool:
+        """Return whether a type says that it has other members, as by an index signature."""
+        return self._environment.has_static_scope and owner.kind != "module"
+
+    def _scopes(self, owner: Symbol) -> Iterator[Symbol | None]:
+        """Yield a scope and all that give it members. None stands for one that is not found."""
+        resolver = self._resolver
+        for source in (owner, *resolver.wildcard_sources(owner)):
+            if source and source is not owner and not source.is_open:
+                yield Symbol(
+                    "", "module", other_names=frozenset(source.exports or ()), complete=True
+                )
+                continue
+            for holder in resolver.lineage(source) if source else [None]:
+                yield holder
+                for base, found in resolver.bases(holder) if holder else ():
+                    if not found or (holder and base.target.name in holder.type_parameters):
+                        yield None
+
+    def _is_patched(self, scopes: Sequence[Symbol], name: str) -> bool:
+        """Return whether a package's code may set a member on one of these from outside."""
+        owner, shorts = scopes[0], {each.name.rpartition(".")[2] for each in scopes}
+        homes = {home for each in scopes for home in (each.module, each.module.partition(".")[0])}
+        for module in filter(None, map(self._resolver.module, homes)):
+            if any(ANY_NAME in module.patches.get(short, ()) for short in shorts):
+                return True
+        return any(
+            name in names and (target in shorts if not owner.scope else target not in _RECEIVERS)
+            for module in self._environment.modules_with(name, owner)
+            for target, names in module.patches.items()
+        )
+
+    def _heirs_with(self, kind: Symbol, name: str) -> list[Symbol]:
+        """Return the packages' heirs of a type that may have a member in their own way."""
+        types = (
+            each
+            for module in self._environment.modules_with(name, kind)
+            for each in definitions_in(module).values()
+            if each.is_type and (name in each.members or name in each.other_names)
+        )
+        return [each for each in types if kind in self._resolver.lineage(each)[1:]]
+
+    def _has_own_heir(self, kind: Symbol, name: str) -> bool:
+        """Return whether one of the project's heirs of a type has a member."""
+        bases = (
+            base for each in self._own_classes_with(name) for base in self._follower.lineage(each)
+        )
+        return any(isinstance(b, Known) and kind in self._resolver.lineage(b.symbol) for b in bases)
+
+    def _own_classes_with(self, name: str) -> Iterator[Class]:
+        classes = (each for file in self._project.files_with(name) for each in file.classes)
+        return (each for each in classes if name in each.scope.bindings or name in each.attributes)
