@@ -16,7 +16,16 @@ from docpeek.apis.lookup import Resolver
 from docpeek.apis.pages import Placed, Renderer
 from docpeek.apis.source_tree import Contents
 from docpeek.model import limits
-from docpeek.model.api import CALL, DEFAULT, Base, Reference, Symbol
+from docpeek.model.api import (
+    CALL,
+    DEFAULT,
+    DEFAULT_EXPORT,
+    NAMED_EXPORT,
+    TYPE_EXPORT,
+    Base,
+    Reference,
+    Symbol,
+)
 from docpeek.model.entries import Entry, Passage
 from docpeek.model.query import checkpoint
 
@@ -54,6 +63,7 @@ class ExportListing:
         self._entries: dict[str, Entry] = {}
         self._aliases: defaultdict[str, list[str]] = defaultdict(list)
         self._first_heirs: dict[Symbol, str] = {}  # of unexported types; see `_name_of`
+        self._ways: defaultdict[Symbol, set[str]] = defaultdict(set)  # in which each is exported
         self._waiting: deque[Placed] = deque()  # for their members
         self._values: list[tuple[str, Placed]] = []  # default exports, by their module
         # Exports that are a type's members. They are named last, once their place in it is known.
@@ -121,7 +131,10 @@ class ExportListing:
             if not (found := self._resolver.module(modules[name])):
                 continue
             module = dataclasses.replace(found, name=name)  # a file may be several modules
-            exports = self._with_default_named(name, self._resolver.exports(found))
+            exports = self._resolver.exports(found)
+            for short, symbol in exports.items():
+                self._ways[symbol].add(self._way_of(found, short, symbol))
+            exports = self._with_default_named(name, exports)
             if name == main:
                 exports = everywhere | exports
                 # The package's name is often that of its default export, and is then that one's.
@@ -133,6 +146,12 @@ class ExportListing:
             spaces.appendleft(_Space("", builtins, everywhere, is_internal=False))
         while spaces:
             spaces += self._list_exports(spaces.popleft())
+
+    def _way_of(self, module: Symbol, name: str, symbol: Symbol) -> str:
+        has_value = symbol.kind not in ("interface", "type")
+        if has_value and self._resolver.is_type_only(module, name):
+            return TYPE_EXPORT
+        return DEFAULT_EXPORT if name == DEFAULT else NAMED_EXPORT
 
     def _prefix_of(self, specifier: str) -> str:
         return "" if specifier == self._main else f"{specifier}."
@@ -201,7 +220,9 @@ class ExportListing:
         if name in self._entries:
             return None
         is_internal |= symbol.visibility != "public"
-        new = Placed(symbol, name, owner.page if owner else _page_of(name))
+        new = Placed(
+            symbol, name, owner.page if owner else _page_of(name), exported_as=self._ways[symbol]
+        )
         place = self._places.setdefault(symbol, new)
         is_internal |= place is not new and self._is_internal(place) and "." in name
         priority = 3 if is_internal else 1 if place is new else 2

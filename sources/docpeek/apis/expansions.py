@@ -23,6 +23,7 @@ from docpeek.model.text import shorten
 
 Locator = Callable[[Symbol], tuple[str, str]]  # gives the usual name, and a content ID's object
 
+_NEAR = ("own", "dependency")  # the origins of the bases whose keys are read
 _KEYS_MAX = 60
 _DEFINITION_WIDTH = 600
 _KEY_WIDTH = 200  # of its declaration, and of its sentence
@@ -48,6 +49,11 @@ class Expander:
         scope = (*symbol.scope, symbol.name) if symbol.is_type else symbol.scope
         found = ((self._named(name, scope), names) for name, names in users.items())
         return tuple(each._replace(parameters=tuple(names)) for each, names in found if each)
+
+    def required_keys(self, kind: Symbol) -> tuple[str, ...]:
+        """Return the keys that a literal must have, of a type that is mostly data."""
+        is_literal = kind.kind in ("interface", "type") and self._keys(kind)
+        return tuple(keys_of(kind, self._resolver, _NEAR).required) if is_literal else ()
 
     def _expand(self, name: str, scope: tuple[str, ...]) -> Expansion | None:
         kind = self._resolver.find(Reference(name, scope)) if self._is_near(name, scope) else None
@@ -88,7 +94,7 @@ class Expander:
         if made := generated_constructors(kind, self._resolver):
             fields = made[0].parameters or ()
             return [(each.text, self._resolver.member(kind, each.name)) for each in fields]
-        members = keys_of(kind, self._resolver, ("own", "dependency")).members
+        members = keys_of(kind, self._resolver, _NEAR).members
         shown = [member for member in members.values() if member.visibility == "public"]
         shown = [member for member in shown if not member.name.startswith("__")]
         is_literal = kind.kind != "class"  # whoever writes one supplies its methods too

@@ -19,7 +19,7 @@ from docpeek.apis.expansions import Expander, Locator
 from docpeek.apis.lookup import Resolver
 from docpeek.apis.source_tree import SourceTree
 from docpeek.model import markdown
-from docpeek.model.api import CALL, DEFAULT, ITSELF, Signature, Symbol, definitions_in
+from docpeek.model.api import CALL, DEFAULT, ITSELF, NAMED_EXPORT, Signature, Symbol, definitions_in
 from docpeek.model.pages import Ancestry
 
 _CALLS_MAX = 2000  # characters of a value's type's signatures; the rest is read where the type is
@@ -37,6 +37,7 @@ class Placed:
     complete: bool = True  # False if it inherits or is given members that cannot be named
     added_names: set[str] = field(default_factory=set)  # members that other code gives it
     exports: list[str] = field(default_factory=list)  # of a module whose members are elsewhere
+    exported_as: set[str] = field(default_factory=set)
 
     @property
     def url(self) -> str:
@@ -98,6 +99,10 @@ class Renderer:
             doc_from=lender,
             expansions=self._expander.expansions(symbol, signatures),
             is_unread=not text and self._tree.is_compiled(symbol),
+            required_keys=self._expander.required_keys(symbol),
+            exported_as=()
+            if placed.exported_as == {NAMED_EXPORT}
+            else tuple(sorted(placed.exported_as)),
         ).as_data(distinct.values())
         heading, ancestry = "\n".join(distinct), self._ancestry(placed)
         yield Definition(placed.name, symbol.kind, depth, heading, lines, note, ancestry, kept)

@@ -20,6 +20,9 @@ GETTER = "__get__"  # makes a class a descriptor: as an attribute, it gives anot
 DEFAULT = "default"  # what an import gets when it names nothing
 ITSELF = "="  # the one value that a whole module is, as with `export =`
 
+# The ways in which a module may offer a symbol
+DEFAULT_EXPORT, NAMED_EXPORT, TYPE_EXPORT = "default export", "named export", "type-only export"
+
 UNION = "|"  # the target of a type that allows any of its arguments
 
 # When declarations of several kinds share a name, the first of these says what the symbol is.
@@ -196,7 +199,7 @@ class Symbol:
     doc_from: str = ""  # the name or the place that its `doc` is taken from, if not its own
     expansions: tuple[Expansion, ...] = ()
     required_keys: tuple[str, ...] = ()  # of a type, with those that it inherits
-    exported_as: tuple[str, ...] = ()  # among "default", "name" and "type", unless only by name
+    exported_as: tuple[str, ...] = ()  # its ways, unless it is only a named export
 
     @property
     def path(self) -> str:

@@ -48,6 +48,7 @@ def compare(
         term: Only names that contain this. If it names one object that both sides have, the
             difference in its signature and text is shown too.
         used_in: Only what the Python or TypeScript code at this path uses, with file and line.
+            Without a term, additions and changes of type alone are only counted.
         results_max: The most objects in each list.
         lines_max: The most lines of the difference in text.
 
@@ -84,7 +85,7 @@ def _compared(
     difference = _difference_of(before.site, after.site, term, only, lines_max) if term else None
     if term and not (difference or any(_concerning(term, everything, RoleFilter()))):
         raise _unknown_term(term, before, after)
-    usage = None
+    usage, is_brief = None, used_in is not None and not term
     if used_in is not None:
         from docpeek.apis.uses.usage import blind_spots, usage_in
 
@@ -109,28 +110,38 @@ def _compared(
     def both(pair: Pair) -> tuple[InventoryObject, InventoryObject]:
         return inventory_object(before.site, pair.old), inventory_object(after.site, pair.new)
 
+    changed = [
+        Change(
+            *both(each.pair),
+            tuple(each.changes),
+            each.deprecation or None,
+            used_at(each.pair, is_gone=False),
+            usage.broken_by(each, before, after) if usage else (),
+        )
+        for each in changes.changed
+        if not (is_brief and each.is_harmless)
+    ]
+    changed.sort(key=lambda each: not each.breaks_at)
     totals = {
         "added": len(names.added),
         "removed": len(names.removed),
         "unlisted": len(names.unlisted),
         "moved": len(names.moved),
-        "changed": len(changes.changed),
+        "changed": len(changed),
+        **({"harmless": len(changes.changed) - len(changed)} if is_brief else {}),
     }
     return ComparisonResult(
         before.site.root,
         after.site.root,
         term,
-        tuple(listed(after, entry) for entry in names.added[:most]),
+        tuple(listed(after, entry) for entry in names.added[: 0 if is_brief else most]),
         tuple(listed(before, entry) for entry in names.removed[:most]),
         tuple(Move(*both(pair), used_at(pair)) for pair in names.moved[:most]),
         totals,
         tuple(site_info(side) for side in sides),
         query.warnings,
         difference,
-        tuple(
-            Change(*both(pair), tuple(found), note or None, used_at(pair, is_gone=False))
-            for pair, found, note in changes.changed[:most]
-        ),
+        tuple(changed[:most]),
         tuple(listed(before, entry) for entry in names.unlisted[:most]),
     )
 

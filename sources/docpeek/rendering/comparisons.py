@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from docpeek.apis.diff.signatures import SignatureChange
+from docpeek.apis.diff.signatures import SELDOM_BREAKING, SignatureChange
 from docpeek.model.errors import Problem
 from docpeek.model.text import some_of
 from docpeek.rendering.lists import InventoryObject, list_part, object_line, with_count
@@ -13,7 +13,6 @@ from docpeek.rendering.style import Style
 _PLACES_MAX = 10  # of the places at which one object is used
 _TITLES = {"unlisted": "No longer listed"}
 _NAMES = "\0"  # the placeholder for parameters' names in a wording; no text that was read has it
-_SELDOM_BREAKING = ("type", "returns", "renamed")
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,7 @@ class Change:
     changes: tuple[SignatureChange, ...] = ()
     deprecated: str | None = None  # the new version's note, with its advice
     used_at: tuple[str, ...] = ()
+    breaks_at: tuple[str, ...] = ()  # those of the uses whose arguments no longer fit
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,12 @@ class ComparisonResult(Result):
                 title = with_count(_TITLES.get(name, name.title()), len(lines), self.totals[name])
                 parts.append(list_part(title, self.new, lines, style))
         verdict = "" if parts else "No object was seen to be added, removed, moved or changed."
+        counted = self.totals.get("harmless", 0) + self.totals["added"] * (not self.added)
+        if counted:
+            verdict = (
+                f"Not listed: {counted:,} that {'was' if counted == 1 else 'were'} added, or only "
+                "gained parameters or changed types. Give a name to see one."
+            )
         return Report(parts, closing_notes(self.sites, self.warnings, style, verdict))
 
 
@@ -97,14 +103,17 @@ def _change_item(change: Change, style: Style) -> str:
 
     Beside graver changes, those that seldom break a call are only counted. JSON has them all.
     """
-    grave = [each for each in change.changes if each.kind not in _SELDOM_BREAKING]
+    grave = [each for each in change.changes if each.kind not in SELDOM_BREAKING]
     is_brief = (grave or change.deprecated) and style.verbosity != "verbose"
     shown = grave if is_brief else change.changes
     details = [_note(change.deprecated, style)] if change.deprecated else []
     details += _change_lines(shown, style)
     if more := len(change.changes) - len(shown):
         details.append(f"{more} more, of types or names")
-    return _with_details(object_line(change.old, style), details, change.used_at)
+    if change.breaks_at:
+        details.append(f"breaks at {some_of(change.breaks_at, _PLACES_MAX)}")
+    others = [each for each in change.used_at if each not in change.breaks_at]
+    return _with_details(object_line(change.old, style), details, others)
 
 
 def _change_lines(changes: Sequence[SignatureChange], style: Style) -> list[str]:

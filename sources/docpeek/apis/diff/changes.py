@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from docpeek.analysis.part_structure import parts_of
+from docpeek.apis.diff.http import http_changes
 from docpeek.apis.diff.names import OPENAPI, Pair, once_each
-from docpeek.apis.diff.signatures import KINDS, SignatureChange, signature_changes
+from docpeek.apis.diff.signatures import KINDS, SELDOM_BREAKING, SignatureChange, signature_changes
 from docpeek.apis.diff.versions import Version, read_both
 from docpeek.model import markdown
 from docpeek.model.api import CONSTRUCTORS, Symbol
@@ -39,6 +40,12 @@ class Changed(NamedTuple):
     def needs_work(self) -> bool:
         return self.rank <= KINDS.index("default")
 
+    @property
+    def is_harmless(self) -> bool:
+        """Whether it has only gained parameters, or has other types or names for them."""
+        kinds = {each.kind for each in self.changes}
+        return not self.deprecation and kinds <= {"added", *SELDOM_BREAKING}
+
 
 class Changes(NamedTuple):
     """The changed objects, and how many of the pairs could be compared."""
@@ -59,6 +66,8 @@ def changes_of(pairs: Sequence[Pair], before: Version, after: Version) -> Change
     for pair in read:
         if (old := before.located(pair.old)) and (new := after.located(pair.new)):
             symbols = before.symbol_of(pair.old), after.symbol_of(pair.new)
+            if bool(symbols[0].calls) != bool(symbols[1].calls):  # a constructor may have moved
+                symbols = before.as_called(pair.old), after.as_called(pair.new)
             with_signatures += all(each.text for each in symbols)
             if change := _change(old, new, *symbols, before.has_keywords(pair.old)):
                 changed.append(change)
@@ -75,10 +84,15 @@ def _change(
     found = signature_changes(was, now, has_keywords=has_keywords)
     # Each processor prints a class in its own way, and so does an index without symbols.
     if len({(each.site.record.processor, bool(each.page.symbols)) for each in (old, new)}) > 1:
-        found = [each for each in found if each.kind not in ("signature", "usage")]
+        found = [
+            each
+            for each in found
+            if each.kind not in ("signature", "usage")
+            and not (each.kind == "required" and now.required_keys)
+        ]
     whole = new.deprecation(has) or ""
     if had != has and domain == OPENAPI:
-        found += _of_fields(had, has, (was.text, now.text))
+        found += http_changes(had, has, (was.text, now.text))
     elif had != has and not whole and any("eprecated" in line for line in has):
         found += _deprecations(had, has, was.parameters)
     found.sort(key=lambda each: KINDS.index(each.kind))
@@ -102,29 +116,6 @@ def _without_constructors(changed: list[Changed], after: Version) -> list[Change
     return [change for change in changed if not is_repeat(change)]
 
 
-class _Field(NamedTuple):
-    """A field of an HTTP API, from a line like "`limit`: integer, required. Default: `20`"."""
-
-    type: str
-    flags: Collection[str]
-    default: str
-
-    @property
-    def is_required(self) -> bool:
-        """Whether a caller has to send it."""
-        return "required" in self.flags or "required only in requests" in self.flags
-
-    @classmethod
-    def from_text(cls, text: str) -> "_Field":
-        kind, *flags = text.partition(": ")[2].partition(". ")[0].rstrip(".").split(", ")
-        values, default = (
-            re.search(rf"{label}: (.*?)\.(?: [A-Z]|$)", text) for label in ("One of", "Default")
-        )
-        return cls(
-            f"{kind} ({values[1]})" if values else kind, flags, default[1] if default else ""
-        )
-
-
 def _deprecations(
     had: list[str], has: list[str], known: Collection[str]
 ) -> Iterator[SignatureChange]:
@@ -137,36 +128,6 @@ def _deprecations(
     yield from (
         SignatureChange("deprecated", new=note) for note in _notes(has) if note not in old_notes
     )
-
-
-def _of_fields(
-    had: list[str], has: list[str], routes: tuple[str, str]
-) -> Iterator[SignatureChange]:
-    """Yield the changes of an operation's parameters or a schema's properties."""
-    before, after = _fields(had), _fields(has)
-    # The name of a variable in a path never goes over the wire.
-    for old, new in zip(*(re.findall(r"\{(.*?)\}", route) for route in routes), strict=False):
-        if old != new and old in before and new in after:
-            before[new] = before.pop(old)
-            yield SignatureChange("renamed", new, old, new)
-    yield from (SignatureChange("removed", name) for name in before if name not in after)
-    for name, field in after.items():
-        was = before.get(name)
-        if field.is_required and not (was and was.is_required):
-            yield SignatureChange("required", name)
-        elif not was:
-            yield SignatureChange("added", name)
-        if was and "deprecated" in field.flags and "deprecated" not in was.flags:
-            yield SignatureChange("deprecated", name, new="Deprecated")
-        if was and was.default != field.default:
-            yield SignatureChange("default", name, was.default or None, field.default or None)
-        if was and was.type != field.type and not name.isdigit():  # that is a response's text
-            yield SignatureChange("type", name, was.type, field.type)
-
-
-def _fields(lines: list[str]) -> dict[str, _Field]:
-    texts = ((name, markdown.plain_line(own[0])) for name, own in _entries(lines))
-    return {name: _Field.from_text(text) for name, text in reversed(list(texts))}
 
 
 def _notes(lines: list[str]) -> list[str]:

@@ -5,7 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from docpeek.analysis.signatures import first_form
-from docpeek.model.api import UNION, Parameter, ParameterKind, Signature, Symbol, TypeRef
+from docpeek.model.api import (
+    NAMED_EXPORT,
+    TYPE_EXPORT,
+    UNION,
+    Parameter,
+    ParameterKind,
+    Signature,
+    Symbol,
+    TypeRef,
+)
 from docpeek.model.text import one_line, shorten
 
 # From what breaks a call to what seldom does
@@ -13,6 +22,8 @@ KINDS = (
     "removed",
     "required",
     "usage",
+    "security",
+    "place",
     "keyword-only",
     "positional-only",
     "position",
@@ -24,6 +35,7 @@ KINDS = (
     "renamed",
     "signature",
 )
+SELDOM_BREAKING = ("type", "returns", "renamed")
 _WIDTH = 120
 _UNSTATED = re.compile(r"\.\.\.|…|<.*>")  # a stub's default, or an object's repr
 _BUILT_IN = {"List", "Dict", "Set", "FrozenSet", "Tuple", "Type"}
@@ -46,6 +58,26 @@ def signature_changes(old: Symbol, new: Symbol, *, has_keywords: bool) -> list[S
 
     `has_keywords` says whether the language lets a call name its arguments.
     """
+    keys = (key for key in new.required_keys if key not in old.required_keys)
+    return [
+        *_of_access(old, new, has_keywords),
+        *(SignatureChange("required", key) for key in keys),
+        *_of_texts(old, new, has_keywords),
+    ]
+
+
+def _of_access(old: Symbol, new: Symbol, has_keywords: bool) -> Iterator[SignatureChange]:
+    """Yield a change if code can no longer get at a symbol in a way that it could."""
+    # In Python, an instance has its class's static methods too.
+    if old.is_static != new.is_static and (old.is_static or not has_keywords):
+        sides = ("static" if each.is_static else "of an instance" for each in (old, new))
+        yield SignatureChange("usage", None, *sides)
+    had, has = (each.exported_as or (NAMED_EXPORT,) for each in (old, new))
+    if set(had) - {*has, TYPE_EXPORT}:
+        yield SignatureChange("usage", None, " and ".join(had), " and ".join(has))
+
+
+def _of_texts(old: Symbol, new: Symbol, has_keywords: bool) -> list[SignatureChange]:
     if not (old.text and new.text) or old.text == new.text:
         return []
     if old.calls and new.calls:

@@ -8,7 +8,7 @@ from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.identifiers import is_private
 from docpeek.apis.language import language_of
 from docpeek.model import urls
-from docpeek.model.api import Signature, Symbol
+from docpeek.model.api import CONSTRUCTORS, Signature, Symbol
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import DocpeekError
 from docpeek.model.memo import lazy
@@ -170,6 +170,17 @@ class Version:
         for head in (text for text in signatures if self.is_source and text.startswith("class ")):
             signatures[head] = Signature(head)
         return replace(symbols[0], kind=entry.role, signatures=tuple(signatures.values()))
+
+    def as_called(self, entry: SiteEntry) -> Symbol:
+        """Return an entry's symbol, which for a class has the constructor that it inherits."""
+        symbol = self.symbol_of(entry)
+        names = (f"{entry.name}.{short}" for short in CONSTRUCTORS)
+        is_heir = symbol.kind == "class" and not symbol.calls
+        start = next(filter(None, map(self.object_named, names)), None) if is_heir else None
+        calls = (
+            (each._replace(returns=None) for each in self.symbol_of(start).calls) if start else ()
+        )
+        return replace(symbol, signatures=(*symbol.signatures, *calls))
 
     def _own(self, name: str) -> SiteEntry | None:
         return _first_object(self.listed.get(name, ()))

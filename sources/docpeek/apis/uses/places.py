@@ -88,6 +88,7 @@ class _Finder:
         for kind in (*callees, *(each for each in bases if isinstance(each, Listed))):
             for name in self._library.constructors(kind):
                 uses.names[name].add(place)
+                uses.passed[place] += [(name, call)] * (kind in callees)
 
     def _options(self, callee: Listed, call: Call) -> Iterator[tuple[Listed, Record]]:
         """Yield each object that a call writes out, after the type that it is meant as."""

@@ -39,10 +39,10 @@ class Usage(NamedTuple):
 
     def broken_by(self, change: Changed, before: Version, after: Version) -> tuple[str, ...]:
         """Return the lines whose arguments fit an object's old signatures, and not its new ones."""
-        old, new = before.symbol_of(change.pair.old), after.symbol_of(change.pair.new)
+        old, new = before.as_called(change.pair.old), after.as_called(change.pair.new)
         return _lines(
             place
-            for place in self.places[change.pair]
+            for place in self.places.get(change.pair, ())
             for name, given in self.uses.passed.get(place, ())
             if (entry := before.object_named(name)) and entry.url == change.pair.old.url
             if _accepts(old, given) and not _accepts(new, given)
