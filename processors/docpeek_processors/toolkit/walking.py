@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from tree_sitter import Language, Node
 
 from docpeek.plugin import checkpoint
-from docpeek.plugin.apis import read_type
+from docpeek.plugin.apis import TypeRef, read_type
 from docpeek.plugin.code import (
     Binding,
     Class,
@@ -51,6 +51,7 @@ class Walker:
     """
 
     _handlers: ClassVar[dict[str, Handler]]
+    read_type: Callable[[str], TypeRef] = staticmethod(read_type)
 
     def __init_subclass__(cls) -> None:
         methods = vars(cls).values()
@@ -143,7 +144,7 @@ class Walker:
 
     def typed(self, annotation: Node | None, scope: Scope) -> Typed | None:
         text = " ".join(self.text(annotation).lstrip(":").split())
-        return Typed(read_type(text), scope, annotation.start_byte) if annotation else None
+        return Typed(self.read_type(text), scope, annotation.start_byte) if annotation else None
 
     def narrow(self, subject: Node | None, other: Expression) -> None:
         """Note that from here on, a value may be another than it seemed."""

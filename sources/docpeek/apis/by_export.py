@@ -149,7 +149,7 @@ class ExportListing:
 
     def _way_of(self, module: Symbol, name: str, symbol: Symbol) -> str:
         has_value = symbol.kind not in ("interface", "type")
-        if has_value and self._resolver.is_type_only(module, name):
+        if has_value and any(each.is_type_only for each in self._resolver.aliases_to(module, name)):
             return TYPE_EXPORT
         return DEFAULT_EXPORT if name == DEFAULT else NAMED_EXPORT
 

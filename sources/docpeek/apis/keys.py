@@ -1,6 +1,6 @@
 """The keys that a literal of a type may have, and those that it must."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from typing import NamedTuple, get_args
 
 from docpeek.apis.lookup import Resolver
@@ -17,17 +17,19 @@ class Keys(NamedTuple):
     members: dict[str, Symbol]
     required: list[str]
     complete: bool
+    holders: Sequence[Symbol]  # the type and its bases
     repeated: Container[str] = ()  # those that are declared in several ways
 
 
 def keys_of(kind: Symbol, resolver: Resolver, origins: Container[str] = get_args(Origin)) -> Keys:
     """Return a type's keys. Only the bases with these origins are read."""
     members, optional, repeated, complete = dict[str, Symbol](), set[str](), set[str](), True
-    waiting = [(kind, tuple[Base, ...]())]
+    holders, waiting = list[Symbol](), [(kind, tuple[Base, ...]())]
     for _ in range(_TYPES_MAX):
         if not waiting:
             break
         holder, path = waiting.pop()
+        holders.append(holder)
         complete &= holder.complete
         for member in filter(None, map(definition_in, holder.members.values())):
             if member.is_member and all(base.admits(member.name) for base in path):
@@ -45,4 +47,4 @@ def keys_of(kind: Symbol, resolver: Resolver, origins: Container[str] = get_args
             else:
                 complete = False
     required = [name for name in members if name not in optional and name != CALL]
-    return Keys(members, required, complete and not waiting, repeated)
+    return Keys(members, required, complete and not waiting, holders, repeated)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
     from docpeek.apis.by_module import ModulePages
-    from docpeek.apis.check.environment import Environment, Substitutes
+    from docpeek.apis.check.environment import Environment, ProjectCode
     from docpeek.model.code import CodeSyntax
 
 
@@ -47,8 +47,8 @@ class SourceLanguage:
     # Adds to the catalogue what the manual's sections tell about the package's names
     refine: Callable[[Detection, Catalogue, Contents, Sequence[Passage]], Catalogue] | None = None
     code: "Callable[[], CodeSyntax] | None" = None  # reads the code of a project that uses it
-    # Opens all that such a project can import, given the specifiers in each of its files
-    environment: "Callable[[Detection, Reader, Mapping[str, Sequence[str]], Substitutes], Environment] | None" = None
+    # Opens all that such a project can import
+    environment: "Callable[[Detection, Reader, ProjectCode], Environment] | None" = None
 
     @property
     def processor(self) -> Processor:

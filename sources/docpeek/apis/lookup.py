@@ -142,16 +142,15 @@ class Resolver:
         found = ((name, self.member(scope, name)) for name in self._exported_names(scope))
         return {name: symbol for name, symbol in found if symbol}
 
-    def is_type_only(self, scope: Symbol, name: str, depth: int = 0) -> bool:
-        """Return whether an export passes through one that gives code no value."""
-        holders = filter(None, (scope, *self._wildcards_for(scope, name)))
-        alias = next((each.members[name] for each in holders if name in each.members), None)
-        if not isinstance(alias, Alias) or depth >= _DEPTH_MAX:
-            return False
-        source = self.find(alias.target._replace(name="")) if alias.target.module else None
-        return alias.is_type_only or bool(
-            source and self.is_type_only(source, alias.target.name, depth + 1)
-        )
+    def aliases_to(self, scope: Symbol | None, name: str) -> Iterator[Alias]:
+        """Yield the imports and re-exports through which a scope has a name."""
+        for _ in range(_DEPTH_MAX):
+            holders = filter(None, (scope, *self._wildcards_for(scope, name)) if scope else ())
+            alias = next((each.members[name] for each in holders if name in each.members), None)
+            if not isinstance(alias, Alias):
+                return
+            yield alias
+            scope, name = self.find(alias.target._replace(name="")), alias.target.name
 
     def wildcard_sources(self, scope: Symbol) -> Iterator[Symbol | None]:
         """Yield what a scope imports everything from, at any remove; None for a missing module."""

@@ -258,6 +258,7 @@ class File:
     )
     probed: set[str] = field(default_factory=set)  # the members whose presence it tests
     has_errors: bool = False
+    is_compiled: bool = False  # whether a compiler rejects what no declaration shows
 
     @lazy
     def _line_ends(self) -> list[int]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docpeek.apis.check.checker import Checker, Located
-from docpeek.apis.check.environment import Environment, Home
+from docpeek.apis.check.environment import Environment, Home, ProjectCode
 from docpeek.apis.check.faults import WIDTH
 from docpeek.apis.check.naming import name_and_object
 from docpeek.apis.language import SourceLanguage, language_of
@@ -207,7 +207,9 @@ class _Run:
             assert language.environment
             reader = Reader(context.fetcher, None, private=True, site_key=repr(files))
             substitute = self._substitute if is_changed else lambda name: None
-            return language.environment(whole, reader, imports, substitute)
+            return language.environment(
+                whole, reader, ProjectCode(imports, project.texts, substitute)
+            )
 
         installed = functools.partial(environment, is_changed=False) if substitutes else None
         self._renew_deadline()

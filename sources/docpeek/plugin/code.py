@@ -1,6 +1,6 @@
 """What a language needs to follow a project's own code, and to check it."""
 
-from docpeek.apis.check.environment import Environment, Home, Substitutes
+from docpeek.apis.check.environment import Environment, Home, ProjectCode
 from docpeek.model.code import (
     ANY_NAME,
     EXPORTED,
@@ -52,9 +52,9 @@ __all__ = [
     "Module",
     "Name",
     "Operation",
+    "ProjectCode",
     "Record",
     "Scope",
-    "Substitutes",
     "Super",
     "TypeAlias",
     "Typed",

@@ -2,11 +2,11 @@
 
 import functools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from docpeek.plugin import Detection, Reader, checkpoint
 from docpeek.plugin.apis import CALL, Alias, Lookup, Reference, Symbol
-from docpeek.plugin.code import Call, Environment, Home, Member, Module, Substitutes
+from docpeek.plugin.code import Call, Environment, Home, Member, Module, ProjectCode
 from docpeek_processors.languages.python import decorators
 from docpeek_processors.languages.python.dynamic import is_dynamic_class
 from docpeek_processors.languages.python.expressions import DOTTED
@@ -35,18 +35,12 @@ _IMPORT_HOOKS = re.compile(r"sys\.modules|meta_path|__path__")
 class ProjectModules(Modules, Environment):
     """The modules of a project's environment, and of the standard library behind it."""
 
-    has_descriptors = True
+    has_descriptors = runs_imports = True
 
-    def __init__(
-        self,
-        site: Detection,
-        reader: Reader,
-        imports: Mapping[str, Sequence[str]],
-        substitutes: Substitutes,
-    ) -> None:
+    def __init__(self, site: Detection, reader: Reader, project: ProjectCode) -> None:
         super().__init__(site, reader)
-        self.builtins, self._substitutes = "builtins", substitutes
-        self._imported = sorted({name for each in imports.values() for name in each})
+        self.builtins, self._substitutes = "builtins", project.substitutes
+        self._imported = sorted({name for each in project.imports.values() for name in each})
         self._texts = functools.cache(self._read_texts)
         self._keeps = functools.cache(decorators.keeps_signature)
 
@@ -103,13 +97,15 @@ class ProjectModules(Modules, Environment):
         tops = [self.home_of(near).package]
         if near.scope:
             tops += (top for each in self._imported if not is_standard(top := each.split(".")[0]))
+        # It starts with the name, which lets the search skip from one to the next.
         defining = re.compile(
-            rf"""(def|class) {name}\b|(\.|\n +){name} *[:=][^=]|setattr\(\w+, ["']{name}["']"""
+            rf"{name}(?:(?<=def {name})\b|(?<=class {name})\b|(?<=[. ]{name}) *[:=][^=].*[^,]\n"
+            rf"""|(?<=, ["']{name})["'], )"""
         )
         for top in dict.fromkeys(tops):
             for module, text in self._texts(top):
                 checkpoint()
-                if name in text and defining.search(text) and (found := self.read_module(module)):
+                if defining.search(text) and (found := self.read_module(module)):
                     yield found
 
     def spells(self, scope: Symbol, name: str) -> bool:
@@ -132,9 +128,8 @@ class ProjectModules(Modules, Environment):
 
     def is_followed(self, kind: Symbol, lookup: Lookup) -> bool:
         is_protocol = any(base.target.name.endswith("Protocol") for base in kind.bases)
-        return (
-            not is_protocol and kind.module.lstrip("_") not in _LOOSE and kind.module not in _LOOSE
-        )
+        is_loose = kind.module.lstrip("_") in _LOOSE or kind.module in _LOOSE
+        return not (is_protocol or is_loose or self.is_record(kind, lookup))
 
     def is_record(self, kind: Symbol, lookup: Lookup) -> bool:
         bases = (base for each in lookup.lineage(kind) for base in each.bases)
@@ -165,6 +160,9 @@ class ProjectModules(Modules, Environment):
         if len(assignments) != 1 or not re.search(
             rf"= *{DOTTED}\((?s:[^()]|\([^()]*\))*\)\s*(#.*)?$", "\n".join(lines)
         ):
+            return None
+        texts = () if variable.is_member else self._texts(self.home_of(variable).package)
+        if any(f"{variable.module.rpartition('.')[2]}.{name} = " in text for _, text in texts):
             return None
         callee: Module | Member = Module(variable.module, "")
         for part in variable.made_by[0].split("."):

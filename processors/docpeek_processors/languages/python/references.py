@@ -461,7 +461,7 @@ class _Python(Walker):
             if name.endswith("property"):
                 value = Call(value)
             elif not _PLAIN.fullmatch(name):
-                value = Call(decorator, [value])
+                value = None if receiver else Call(decorator, [value])  # it may be a descriptor
         return value
 
     def function_of(self, node: Node, scope: Scope, receiver: Expression) -> Function:

@@ -19,6 +19,7 @@ _COMPILER = "7.1.2"  # the version of TypeScript whose choice of declarations is
 _RANGE_MAX = 256  # characters; parsing a range takes quadratic time
 # Other conditions, such as `require` or a browser's, count only if these give nothing.
 _CONDITIONS = ("types", "typings", "import", "node", "module", "default")
+_OF_REQUIRE = ("types", "typings", "require", "node", "default")
 # Without `exports` any file can be imported. Those in these folders are not meant to be.
 _NOT_PUBLIC = r"(_|(dist|lib|src|build|types?|typings|esm?|cjs|umd|ts[\d.]+|tests?|examples?)/)"
 
@@ -48,9 +49,10 @@ class Layout:
         found = (p for place in places if (p := place.removeprefix("./")) in self.paths)
         return next((File(self, each) for each in found), None)
 
-    def entry(self, subpath: str) -> "File | None":
+    def entry(self, subpath: str, *, is_required: bool = False) -> "File | None":
         """Return what `import "NAME/subpath"` leads to. The main entry's subpath is empty."""
-        targets = list(_mapped(self._exports, f"./{subpath}" if subpath else "."))
+        conditions = _OF_REQUIRE if is_required else _CONDITIONS
+        targets = list(_mapped(self._exports, f"./{subpath}" if subpath else ".", conditions))
         if found := self._first(targets):
             return found
         if subpath:
@@ -157,16 +159,18 @@ def read_layout(folder: Path, reader: Reader) -> Layout | None:
     return Layout(folder, manifest, frozenset(map(unquote, paths)))
 
 
-def _mapped(table: Mapping[str, Any], key: str) -> Iterator[str]:
+def _mapped(
+    table: Mapping[str, Any], key: str, preferred: tuple[str, ...] = _CONDITIONS
+) -> Iterator[str]:
     """Yield the paths that a table has for a key, or else for the pattern that fits it best."""
     checkpoint()
     if key in table:
-        return _targets(table[key])
+        return _targets(table[key], preferred)
     for pattern in sorted((p for p in table if "*" in p), key=lambda p: -p.index("*")):
         start, _, end = pattern.partition("*")
         if key.startswith(start) and key.endswith(end):
             filling = key.removeprefix(start).removesuffix(end)
-            return (target.replace("*", filling) for target in _targets(table[pattern]))
+            return (target.replace("*", filling) for target in _targets(table[pattern], preferred))
     return iter(())
 
 

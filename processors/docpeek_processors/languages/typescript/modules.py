@@ -23,7 +23,7 @@ _OF_EVERY_OBJECT = """
 _CODE = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 _NO_CODE = re.compile(r"(^|/)(node_modules|(__)?tests?(__)?)/|\.(min|test|spec)\.")
 _BUILDS = ("dist/", "build/", "umd/")
-_NODE = "@types/node"
+NODE = "@types/node"
 
 
 class Modules(SourceTree):
@@ -95,7 +95,7 @@ class Modules(SourceTree):
 
     def origin(self, module: str) -> Origin:
         package = self._files[self._symbols[module].module].package
-        if package.name == _NODE:
+        if package.name == NODE:
             return "standard"
         if self._is_of_peer(import_name(package.name)):
             return "peer"
@@ -216,9 +216,11 @@ class Modules(SourceTree):
         elif not file and (parts := SPECIFIER.fullmatch(specifier)):
             names = (parts[1], twin_of(parts[1]))
             found = (home if n == home.name else self._package(n, home.folder) for n in names)
-            file = next(filter(None, (p.entry(parts[2] or "") for p in found if p)), None)
+            is_required = importer.path.endswith((".cts", ".cjs"))
+            entries = (p.entry(parts[2] or "", is_required=is_required) for p in found if p)
+            file = next(filter(None, entries), None)
         if not file and specifier[:1].isalpha():  # it may be one of Node's own modules
-            node = home if home.name == _NODE else self._package(_NODE, home.folder)
+            node = home if home.name == NODE else self._package(NODE, home.folder)
             file = node.file(specifier.removeprefix("node:")) if node else None
         return file
 

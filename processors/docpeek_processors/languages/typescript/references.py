@@ -28,7 +28,7 @@ from docpeek.plugin.code import (
     Super,
     TypeAlias,
 )
-from docpeek_processors.languages.typescript.syntax import TSX, TYPESCRIPT
+from docpeek_processors.languages.typescript.syntax import TSX, TYPESCRIPT, type_in
 from docpeek_processors.toolkit.syntax import outermost, parts_of
 from docpeek_processors.toolkit.types_packages import import_name
 from docpeek_processors.toolkit.walking import Walker, child, reads
@@ -88,10 +88,13 @@ SYNTAX = CodeSyntax(
 class _TypeScript(Walker):
     """Reads the scopes and the expressions of one TypeScript or JavaScript file."""
 
+    read_type = staticmethod(type_in)
+
     def __init__(self, path: str, code: str) -> None:
         super().__init__(path, code)
-        self._is_compiled = path.endswith(("ts", "tsx"))  # a compiler then rejects what is missing
+        self.file.is_compiled = path.endswith(("ts", "tsx"))
         self._promised: Expression = None  # what `import("a").then(…)` passes to its function
+        self._is_in_test = False
         self._is_in_method = False  # whether `this` belongs to the class that is being read
 
     # Expressions
@@ -142,7 +145,8 @@ class _TypeScript(Walker):
             arguments += [value] * (not call.has_more_arguments)
         self._promised = None
         self.mention(call, child(function, "property") or function)
-        if nodes and _TESTS_TYPE.fullmatch(text.rpartition(".")[2]):
+        # Any function in a condition may be declared to tell its argument's type.
+        if nodes and (self._is_in_test or _TESTS_TYPE.fullmatch(text.rpartition(".")[2])):
             self.narrow(nodes[0], None)
         if text in ("Object.assign", "Object.defineProperty") and arguments:
             self.set_member(arguments[0], ANY_NAME, None, is_own=self.text(nodes[0]) == "this")
@@ -216,7 +220,10 @@ class _TypeScript(Walker):
 
     def _test(self, node: Node | None, scope: Scope) -> Expression:
         self._probe(node)
-        return self.visit(node, scope)
+        outer, self._is_in_test = self._is_in_test, True
+        value = self.visit(node, scope)
+        self._is_in_test = outer
+        return value
 
     def _probe(self, node: Node | None) -> None:
         """Note a member that is tested for being there, which only JavaScript may do."""
@@ -224,7 +231,7 @@ class _TypeScript(Walker):
             node = next(iter(parts_of(node)), None)
         if node and node.type == "binary_expression":
             node = child(node, "right")
-        if node and not self._is_compiled:
+        if node and not self.file.is_compiled:
             self.file.probed.add(self.text(child(node, "property") or node)[:100])
 
     # Statements
@@ -270,7 +277,7 @@ class _TypeScript(Walker):
         guard, is_swallowed = self.guard, handler and "throw" not in self.text(handler)
         if handler and re.search(r"\b(require|import)\(", self.text(body)):
             guard = Guard(guard, failure="expected")
-        elif is_swallowed and not self._is_compiled:
+        elif is_swallowed and not self.file.is_compiled:
             guard = Guard(guard, failure="caught")
         for part in parts_of(node):
             self.branch(part, scope, guard)
@@ -464,7 +471,8 @@ class _TypeScript(Walker):
         own = self.new_class(inner, bases, is_dynamic=False)
         if name := child(node, "name"):
             # An interface of the same name adds members.
-            own.is_dynamic = f"interface {self.text(name)}".encode() in self.source
+            if re.search(rb"interface %s\b" % re.escape(name.text or b""), self.source):
+                own.bases = [None, *bases]
             self.define(inner if node.type == "class" else scope, name, own, 0)
         outer, self._is_in_method = self._is_in_method, True
         self.class_body(own, child(node, "body"))
@@ -483,7 +491,5 @@ class _TypeScript(Walker):
 
     @reads("module")
     def _augmentation(self, node: Node, scope: Scope) -> Expression:
-        """Note that `declare module` gives another package's types the names in it."""
-        for name in re.findall(r"[\w$]+", self.text(child(node, "body"))):
-            self.file.assignments[name].append((None, None))
+        """Pass over `declare module`, which the environment reads."""
         return None

@@ -1,5 +1,6 @@
 """Parsing TypeScript, and cutting signatures and their comments out of it."""
 
+import functools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -82,6 +83,8 @@ class Source:
             return Signature(text, doc=comment, notes=notes)
         nodes = parts_of(listed) if listed.type == "formal_parameters" else [listed]
         parameters = tuple(each for each in map(self._parameter, nodes) if each.name != "this")
+        if listed.has_error:
+            parameters = tuple(each._replace(required=False) for each in parameters)
         returns = self.type_of(function.child_by_field_name("return_type"))
         is_async = any(each.type == "async" for each in function.children)
         return Signature(text, parameters, returns, is_async, comment, notes)
@@ -94,7 +97,7 @@ class Source:
         return self._excerpt(node, node.end_byte, comments, bodies)
 
     def type_of(self, annotation: Node | None, bodies: Sequence[Node] = ()) -> TypeRef | None:
-        return read_type(self.code(annotation, bodies).lstrip(": ")) if annotation else None
+        return type_in(self.code(annotation, bodies).lstrip(": ")) if annotation else None
 
     def _parameter(self, node: Node) -> Parameter:
         pattern, value = node.child_by_field_name("pattern"), node.child_by_field_name("value")
@@ -123,6 +126,19 @@ class Source:
         cuts: list[Cut] = [(body.start_byte, body.end_byte, "{ … }") for body in bodies]
         cuts += ((each.start_byte, each.end_byte, "") for each in comments)
         return excerpt(self.bytes, node.start_byte, stop, cuts)
+
+
+@functools.lru_cache(maxsize=4096)
+def type_in(text: str) -> TypeRef:
+    """Return the type that a text writes. `A["b"]` is the type of a member, and no kind of `A`."""
+
+    def mended(kind: TypeRef) -> TypeRef:
+        arguments = tuple(map(mended, kind.arguments))
+        if arguments and re.match(rf"\W*{re.escape(kind.target)}\[[^\]]", kind.text):
+            return TypeRef(kind.text, "[.]", (read_type(kind.target), *arguments))
+        return kind._replace(arguments=arguments)
+
+    return mended(read_type(text)) if "[" in text else read_type(text)
 
 
 def _parameters_of(function: Node) -> Node | None:

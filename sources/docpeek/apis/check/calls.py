@@ -122,7 +122,9 @@ class Calls:
             declaring |= dict.fromkeys(resolver.lineage(symbol))
         if not all(self._environment.keeps_signatures(each, resolver) for each in declaring):
             return fault.in_doubt("a decorator changes that")
-        if self._members.is_set_by_project(symbol.name, resolver.owner(symbol) or symbol):
+        if self._members.is_set_by_project(
+            symbol.name, resolver.owner(symbol) or symbol, surely=True
+        ):
             return fault.in_doubt("the project replaces it")
         if isinstance(receiver, Known) and not receiver.is_exact:
             for heir in self._members.heirs_with(receiver.symbol, symbol.name):

@@ -82,9 +82,14 @@ class Checker:
         is_missing = not verdict or (isinstance(verdict, Fault) and verdict.severity == "unsure")
         if is_missing and self._installed and any(owners) and self._was_there(member):
             verdict = together([self._members.verdict(e, name, was_there=True) for e in owners])
-        is_fault = isinstance(verdict, Fault) and verdict.severity != "deprecated"
+        if not isinstance(verdict, Fault) or verdict.severity == "deprecated":
+            return verdict
         # Code often takes a member of a value that is only sometimes of the type that is known.
-        return False if is_fault and (name in file.probed or not all(owners)) else verdict
+        if name in file.probed or not all(owners):
+            return False
+        if not file.is_compiled and self.library.environment.is_undeclared(verdict.symbol, name):
+            return verdict.in_doubt("only the declarations lack it")
+        return verdict
 
     def _was_there(self, member: Member) -> bool:
         """Return whether the source of the installed versions defines a member."""

@@ -1,15 +1,21 @@
 """What a language tells about all that a project can import, so that its code can be checked."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from docpeek.apis.source_tree import Lookup, SourceTree
 from docpeek.model.api import Parameter, Symbol, TypeRef
 from docpeek.model.code import Call
 
-# Given what a package is imported as, returns the copies that take its place. There may be none,
-# if the right one could not be had. None means that the project's own copy stays.
-Substitutes = Callable[[str], Sequence[SourceTree] | None]
+
+class ProjectCode(NamedTuple):
+    """What an environment may need to know of the project. Files go by their whole paths."""
+
+    imports: Mapping[str, Sequence[str]]  # the specifiers in each file that is checked
+    texts: Callable[[], Iterable[tuple[str, str]]]  # of all its files, each after its path
+    # Given what a package is imported as, returns the copies that take its place. There may be
+    # none, if the right one could not be had. None means that the project's own copy stays.
+    substitutes: Callable[[str], Sequence[SourceTree] | None]
 
 
 class Home(NamedTuple):
@@ -18,12 +24,14 @@ class Home(NamedTuple):
     package: str  # what it is imported as
     folder: str = ""  # where a project can have several copies of one package
     file: str = ""  # the symbol's, within that folder
+    module: str = ""  # what code imports, if that is not the package
 
 
 class Environment(SourceTree, Protocol):
     """The modules of all of a project's packages. An importer may be one of the project's files."""
 
     has_descriptors: bool = False  # whether a class's members differ as its instances see them
+    runs_imports: bool = False  # whether an alias's fallback may hold though its target exists
     has_static_scope: bool = False  # whether a class and its instances have separate members
 
     def home_of(self, symbol: Symbol) -> Home:
@@ -45,6 +53,10 @@ class Environment(SourceTree, Protocol):
 
     def spells(self, scope: Symbol, name: str) -> bool:
         """Return whether code from which a scope may make its members has a name written out."""
+        return False
+
+    def is_undeclared(self, scope: Symbol, name: str) -> bool:
+        """Return whether a package's code may have a member that its declarations leave out."""
         return False
 
     def keeps_signatures(self, symbol: Symbol, lookup: Lookup) -> bool:

@@ -18,10 +18,22 @@ from docpeek.apis.uses.values import (
     Values,
     values_of_type,
 )
-from docpeek.model.api import CALL, DEFAULT, GETTER, ITSELF, Reference, Signature, Symbol, TypeRef
+from docpeek.model.api import (
+    CALL,
+    CONSTRUCTORS,
+    DEFAULT,
+    GETTER,
+    ITSELF,
+    Reference,
+    Signature,
+    Symbol,
+    TypeRef,
+)
 from docpeek.model.code import Call, Expression, Module
 
 _UNKNOWN: Values = (UNKNOWN,)
+_ASYNC = ("Promise", "AsyncIterator", "AsyncGenerator", "AsyncIterable")
+_Receiver = object()  # stands for the type of a method's receiver
 _ALIASES_MAX = 10  # of type aliases within each other
 _OVERLOADS_MAX = 50  # whose results are followed
 
@@ -65,10 +77,10 @@ class SourceLibrary:
 
     def member(self, owner: Known, name: str, receiver: Value = None) -> list[Value | Expression]:
         symbol = owner.symbol
-        if not (found := self.definitions(symbol, name)) and name == DEFAULT:
+        if not (found := self.definitions(symbol, name, owner.is_instance)) and name == DEFAULT:
             return [owner] if symbol.kind == "module" else []  # an import then gets the module
-        if name == DEFAULT and self.definitions(symbol, ITSELF):
-            found = self.definitions(symbol, ITSELF)
+        if name == DEFAULT:
+            found = self.definitions(symbol, ITSELF, False) or found
         taken_of = None if symbol.kind == "module" else receiver or owner
         return [v for each in found for v in (self._value(each, taken_of) if each else _UNKNOWN)]
 
@@ -103,31 +115,42 @@ class SourceLibrary:
         module = self.resolver.module(found) if found else None
         return Known(module) if module else None
 
-    def _definitions(self, owner: Symbol, name: str) -> Sequence[Symbol | None]:
+    def _definitions(self, owner: Symbol, name: str, of_instance: bool) -> Sequence[Symbol | None]:
         """Return what may be `owner.name`. None stands for what an unknown base may have."""
-        resolver = self.resolver
+        resolver, environment = self.resolver, self.environment
         found = resolver.member(owner, name)
-        if not found or owner.kind == "module":
-            return [found] if found else []
-        definitions: list[Symbol | None] = []
+        if not found:
+            return []
+        if owner.kind == "module":
+            # Which of several imports holds, as under `try`, is decided when the module runs.
+            aliases = resolver.aliases_to(owner, name) if environment.runs_imports else ()
+            others = filter(None, (resolver.follow(each.fallback) for each in aliases))
+            return list(dict.fromkeys([found, *(e for e in others if e.value != "None")]))
+        is_class, definitions = owner.kind == "class", list[Symbol | None]()
+        has_sides = is_class and environment.has_static_scope and name not in CONSTRUCTORS
+        holders = [each for each in resolver.lineage(owner) if name in each.members]
         for holder in resolver.lineage(owner):
-            if name in holder.members:
-                definitions.append(resolver.member(holder, name))
-                if owner.kind == "class":  # in a union or an intersection, the others count too
+            member = resolver.member(holder, name) if holder in holders else None
+            if member and has_sides and not member.is_member and of_instance:
+                return [None]  # a namespace's function has taken the place of any such method
+            if holder in holders and not (
+                member and has_sides and _is_of_other_side(member, of_instance)
+            ):
+                definitions.append(member)
+                if is_class:  # in a union or an intersection, the others count too
                     break
             elif (
-                name in holder.other_names and self.environment.is_reassigned(holder, name)
-            ) or not (
-                all(base for _, base in resolver.bases(holder))
-                and (holder.complete or owner.kind == "class")
+                (name in holder.other_names and environment.is_reassigned(holder, name))
+                or not all(base for _, base in resolver.bases(holder))
+                or not (holder.complete or is_class)
             ):
                 definitions.append(None)
-        return list(dict.fromkeys(definitions)) or [found]
+        return list(dict.fromkeys(definitions)) if holders else [found]
 
     def _signatures(self, callee: Symbol, is_instance: bool) -> list[tuple[Symbol, Signature]]:
         """Return the ways to call a function or a value, each after the symbol that declares it."""
         if callee.kind == "class":
-            holders = self.definitions(callee, CALL) if is_instance else ()
+            holders: Sequence[object] = self.definitions(callee, CALL, True) if is_instance else ()
             if not all(holders):
                 return []
         else:
@@ -136,7 +159,7 @@ class SourceLibrary:
                 return []
             if any(each.kind == "class" or not (each.complete or each.calls) for each in lineage):
                 return []
-            holders = [*lineage, *(each.members.get(CALL) for each in lineage)]  # type: ignore[list-item]
+            holders = [*lineage, *(each.members.get(CALL) for each in lineage)]
         return [(each, call) for each in holders if isinstance(each, Symbol) for call in each.calls]
 
     def _value(self, symbol: Symbol, receiver: Value) -> Sequence[Value | Expression]:
@@ -210,5 +233,5 @@ class SourceLibrary:
             self._aliases -= 1
 
 
-_ASYNC = ("Promise", "AsyncIterator", "AsyncGenerator", "AsyncIterable")
-_Receiver = object()  # stands for the type of a method's receiver
+def _is_of_other_side(member: Symbol, of_instance: bool) -> bool:
+    return member.is_member and member.is_static == of_instance

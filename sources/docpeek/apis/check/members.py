@@ -28,6 +28,7 @@ class Members:
         self._resolver, self._environment = library.resolver, library.environment
         self.deprecation = functools.cache(self._deprecation)
         self.heirs_with = functools.cache(self._heirs_with)
+        self._targets = functools.cache(self._find_targets)
         self._absence = functools.cache(self._judge_absence)
 
     def verdict(self, owner: Value, name: str, *, was_there: bool = False) -> Verdict:
@@ -46,7 +47,7 @@ class Members:
         kind = owner if isinstance(owner, Class) else owner.kind
         classes = [each for each in self._follower.lineage(kind) if isinstance(each, Class)]
         # A mixin's code may use what only its heirs have.
-        if any(each.is_dynamic for each in classes) or any(self._own_classes_with(name)):
+        if any(each.is_dynamic for each in classes) or any(self._project.classes_with(name)):
             return False
         return next((each for each in faults if each.severity == "unsure"), faults[0])
 
@@ -54,49 +55,40 @@ class Members:
         """Return whether a library's source defines `owner.name`."""
         is_own = isinstance(owner, Instance | Class | Super)
         holders = self._follower.inheritance(owner, name).bases if is_own else [owner]
-        known = (each.symbol for each in holders if isinstance(each, Known))
-        return any(any(self._library.definitions(each, name)) for each in known)
+        known = (each for each in holders if isinstance(each, Known))
+        return any(any(self._library.definitions(e.symbol, name, e.is_instance)) for e in known)
 
-    def is_set_by_project(self, name: str, owner: Symbol) -> bool:
-        """Return whether the project's code may set a member of a library's object."""
-        if any(name in file.assignments for file in self._project.files_with(name)):
+    def is_set_by_project(self, name: str, owner: Symbol, *, surely: bool = False) -> bool:
+        """Return whether the project's code may set a member of a library's object.
+
+        Unless it must be `surely` so, that includes setting it on a value of unknown type.
+        """
+        if not surely and owner.kind != "module" and self._project.is_assigned(name):
             return True
-        computed = (f.assignments.get(ANY_NAME, ()) for f in self._project.files_with("setattr("))
-        owners = (v for each in computed for at, _ in each for v in self._follower.values(at))
-        return any(isinstance(each, Known) and each.symbol is owner for each in owners)
+        targets = self._targets(name)
+        if not (surely or all(targets)):
+            return True
+        known = (e.symbol for e in (*targets, *self._targets(ANY_NAME)) if isinstance(e, Known))
+        return any(owner in self._resolver.lineage(each) for each in known)
+
+    def _find_targets(self, name: str) -> set[Value]:
+        """Return the values on which the project sets a member."""
+        found = self._project.assignments(name, in_all=True)
+        return {value for target, _ in found for value in self._follower.values(target)}
 
     def _of_library(
         self, owner: Known, name: str, was_there: bool, is_base: bool = False
     ) -> Verdict:
         symbol = owner.symbol
-        if not (found := self._library.definitions(symbol, name)):
+        if not (found := self._library.definitions(symbol, name, owner.is_instance)):
             return self._absence(symbol, name, owner.is_exact or is_base, was_there) or False
         if not (member := found[0]) or not all(found):
             return False
-        if self._environment.has_static_scope and symbol.kind == "class" and member.is_member:
-            if member.is_static == owner.is_instance and name != "constructor":
-                side = "static" if member.is_static else "not static"
-                fault = Fault(
-                    "breaks",
-                    symbol,
-                    f"is {side}",
-                    name,
-                    first_form(member.text, WIDTH),
-                    shown=member,
-                )
-                return self._environment.may_have(symbol, name) or fault
         notes = [self.deprecation(each) for each in found if each]
-        if note := notes[0] if all(notes) else "":
-            return Fault(
-                "deprecated",
-                symbol,
-                "is deprecated",
-                name,
-                first_form(member.text, WIDTH),
-                note,
-                shown=member,
-            )
-        return True
+        if not all(notes):
+            return True
+        text = first_form(member.text, WIDTH)
+        return Fault("deprecated", symbol, "is deprecated", name, text, notes[0], shown=member)
 
     def _deprecation(self, symbol: Symbol) -> str:
         """Return the note that deprecates a symbol as a whole, if it has one."""
@@ -116,16 +108,22 @@ class Members:
             return None
         if name == DEFAULT and owner.kind == "module" and not was_there:
             return None
-        if any(
-            name in e.members or name in e.other_names or environment.may_have(e, name)
-            for e in known
-        ):
+        if any(name in each.other_names or environment.may_have(each, name) for each in known):
             return None
         names = (short for each in known for short in each.members)
         fault = Fault("breaks", owner, "does not exist", name, advice=nearest_to(name, names))
+        if any(name in each.members for each in known):
+            if not (other := self._resolver.member(owner, name)):
+                return None  # it is imported from somewhere unknown
+            side, text = (
+                "static" if other.is_static else "not static",
+                first_form(other.text, WIDTH),
+            )
+            fault = Fault("breaks", owner, f"is {side}", name, text, shown=other)
         is_closed = all(each and environment.is_closed(each, self._resolver) for each in scopes)
         # Unless the old version shows otherwise, such a type is meant to have any member.
         may_forward = any(not e or (e.is_type and e.members.keys() & _FORWARDING) for e in scopes)
+        may_forward |= owner.is_type and not owner.span  # nothing is known of a compiled one
         if not (is_closed or was_there) and (may_forward or self._is_open_by_design(owner)):
             return None
         is_spelt = not is_closed and any(environment.spells(each, name) for each in known)
@@ -189,10 +187,7 @@ class Members:
     def _has_own_heir(self, kind: Symbol, name: str) -> bool:
         """Return whether one of the project's heirs of a type has a member."""
         bases = (
-            base for each in self._own_classes_with(name) for base in self._follower.lineage(each)
+            base for each in self._project.classes_with(name) for base in self._follower.lineage(each)
         )
         return any(isinstance(b, Known) and kind in self._resolver.lineage(b.symbol) for b in bases)
 
-    def _own_classes_with(self, name: str) -> Iterator[Class]:
-        classes = (each for file in self._project.files_with(name) for each in file.classes)
-        return (each for each in classes if name in each.scope.bindings or name in each.attributes)

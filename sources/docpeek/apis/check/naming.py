@@ -19,7 +19,7 @@ def name_and_object(
         is_listed = not any(part.startswith("_") for part in name.split("."))
         return name, name if is_listed or not symbol.span else f"./{page_of_its_own(symbol)}"
     home = library.environment.home_of(symbol)
-    name = ".".join(filter(None, [home.package, local_name(symbol)]))
+    name = ".".join(filter(None, [home.module or home.package, local_name(symbol)]))
     if not (symbol.span and symbol.signatures):  # a module, whose page lists its exports
         return name, f"./{home.package}/" * bool(home.package)
     at_home = dataclasses.replace(symbol, span=symbol.span._replace(file=home.file))

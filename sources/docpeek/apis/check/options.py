@@ -14,18 +14,7 @@ from docpeek.model.api import UNION, Parameter, Symbol, TypeRef
 from docpeek.model.code import Constant, Expression, Record
 
 _DEPTH_MAX = 5  # of options within options
-_NO_OBJECTS = (
-    "string",
-    "number",
-    "boolean",
-    "bigint",
-    "symbol",
-    "true",
-    "false",
-    "str",
-    "int",
-    "bool",
-)
+_NO_OBJECTS = "string number boolean bigint symbol true false str int bool".split()
 
 
 class DeprecatedKey(NamedTuple):
@@ -46,7 +35,13 @@ class Options:
         """Return why a literal is none of the parameter's type, or None if it may be one."""
         for record, shapes in self._records(value, parameter.type, user):
             known = list(dict.fromkeys(name for each in shapes for name in each.members))
-            unknown = [name for name in record.keys if name not in known]
+            holders = [holder for each in shapes for holder in each.holders]
+            unknown = [
+                name
+                for name in record.keys
+                if name not in known
+                and not any(self._environment.may_have(e, name) for e in holders)
+            ]
             if unknown and all(each.complete and each.members for each in shapes):
                 return Mismatch("key", unknown, known, record.keys[unknown[0]].place)
             missing = ([n for n in each.required if n not in record.keys] for each in shapes)
@@ -72,6 +67,7 @@ class Options:
         if not (is_literal and kind) or depth > _DEPTH_MAX:
             return
         values = [v for each in _alternatives(kind) for v in self._library.typed(each, user, None)]
+        values = list(dict.fromkeys(values))
         if isinstance(value, Constant):
             if len(values) != 1 or not isinstance(values[0], Collection) or values[0].is_mapping:
                 return
@@ -96,7 +92,7 @@ class Options:
         if made := generated_constructors(value.symbol, resolver):
             fields = made[0].parameters or ()
             members = {e.name: m for e in fields if (m := resolver.member(value.symbol, e.name))}
-            return Keys(members, [each.name for each in fields if each.required], True)
+            return Keys(members, [each.name for each in fields if each.required], True, ())
         return keys_of(value.symbol, resolver)
 
 

@@ -224,7 +224,7 @@ class Follower:
             case Collection():
                 return [owner.member(name)]
             case Record(keys) if name in keys:
-                return self._each([keys[name].value, *self._project.assigned_to(name)])
+                return self._each([keys[name].value, *self._assigned(name, [owner])])
         return _UNKNOWN
 
     def _inheritance(self, owner: Class | Instance | Super, name: str) -> Inheritance:
@@ -246,9 +246,17 @@ class Follower:
         if declared or not all(bases):
             return Inheritance(_distinct(self._each(declared or [*own, None])), ())
         if own and not isinstance(owner, Super) and name[:2] != "__":
-            own += self._project.assigned_to(name)
+            own += self._assigned(name, [*classes, *map(Instance, classes)])
         # One that is only ever seen to be null gets its value elsewhere.
         return Inheritance(_distinct(self._each(own) or _UNKNOWN) if own else (), bases)
+
+    def _assigned(self, name: str, owners: Values) -> Iterator[Expression]:
+        """Yield what code may give a member of these owners from outside."""
+        for target, value in self._project.assignments(name, in_all=False):
+            if any(each in owners for each in self.values(target)):
+                yield value
+            elif not all(self.values(target)):
+                yield None
 
     def _result(self, callee: Value, call: Call) -> Values:
         match callee:

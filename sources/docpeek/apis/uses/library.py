@@ -99,6 +99,7 @@ class ListedLibrary:
 
         if not kind:
             return [UNKNOWN]
+        kind = kind.without(["Partial"]) if kind.target == "Partial" else kind
         return values_of_type(kind, named, lambda name: [Listed(name, is_instance=True)])
 
     def _declared(self, value: Listed) -> list[Listed]:

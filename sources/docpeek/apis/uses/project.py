@@ -10,7 +10,7 @@ from pathlib import Path
 
 from docpeek.fetching import files
 from docpeek.model import urls
-from docpeek.model.code import CodeSyntax, Expression, File, Module
+from docpeek.model.code import ANY_NAME, Class, CodeSyntax, Expression, File, Module
 from docpeek.model.errors import InvalidRequest
 from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
@@ -19,7 +19,12 @@ from docpeek.sites.context import Context
 
 _BYTES_MAX = 2**21  # more is a bundle, or data
 _BUILDS = ("build", "dist", "coverage", "out")  # beside a manifest, they hold what a tool made
-_ASSIGNED = re.compile(r"\.(?<!\bself\.)(?<!\bthis\.)([\w$]+) *=[^=]")
+# `owner.name = …`, or a call such as `setattr(owner, "name", …)`, whose name may be computed
+_ASSIGNED = re.compile(
+    r"\.(?<!\bself\.)(?<!\bthis\.)([\w$]+)(?=(?:, *[\w.]+)* *=[^=])"
+    r"""|(?:setattr|\.object)\(\s*(?!self,)[\w.]+,\s*(?:["'](\w+))?"""
+)
+_DEFINED = re.compile(r"\n[ \t]+(?:[a-z]+ )*([\w$]+) ?[(<:=?!]|\b(?:self|this)\.([\w$]+)")
 
 
 def code_path(given: str, context: Context) -> Path:
@@ -88,16 +93,27 @@ class Project:
                 self._texts[path] = None
         return self._texts[path]
 
-    def files_with(self, words: str) -> Iterator[File]:
-        """Yield the files whose text has some words."""
-        return (self.file(path) for path in self._paths if words in (self.text(path) or ""))
+    def texts(self) -> Iterator[tuple[str, str]]:
+        """Yield the whole path and the text of every file."""
+        return ((str(self.top / path), self.text(path) or "") for path in self._paths)
 
-    def assigned_to(self, name: str) -> list[Expression]:
-        """Return the values that code gives any object's member of this name from outside."""
-        found = (
-            self.file(path).assignments.get(name, ()) for path in self._assigning.get(name, ())
-        )
-        return [value for assignments in found for _, value in assignments]
+    def is_assigned(self, name: str) -> bool:
+        """Return whether code seems to set some object's member of this name from outside."""
+        return name in self._assigning
+
+    def assignments(self, name: str, *, in_all: bool) -> Iterator[tuple[Expression, Expression]]:
+        """Yield each owner whose member of this name is set from outside, with the value.
+
+        Unless they are wanted `in_all` files, those in a file that is not chosen are unknown.
+        """
+        for path in self._assigning.get(name, ()):
+            is_read = in_all or path in self.chosen
+            yield from self.file(path).assignments.get(name, ()) if is_read else [(None, None)]
+
+    def classes_with(self, name: str) -> Iterator[Class]:
+        """Yield the classes that define a member, or set it on their instances."""
+        classes = (each for path in self._defining.get(name, ()) for each in self.file(path).classes)
+        return (each for each in classes if name in each.scope.bindings or name in each.attributes)
 
     def has(self, module: Module) -> bool:
         """Return whether the project has a module, which may be a folder without a file."""
@@ -132,10 +148,17 @@ class Project:
 
     @lazy
     def _assigning(self) -> dict[str, list[str]]:
-        """By a member's name, the files that seem to set it from outside its class."""
+        return self._index(_ASSIGNED)
+
+    @lazy
+    def _defining(self) -> dict[str, list[str]]:
+        return self._index(_DEFINED)
+
+    def _index(self, pattern: re.Pattern[str]) -> dict[str, list[str]]:
+        """Return by each name that a pattern finds the files that have it, without parsing any."""
         found = defaultdict(list)
         for path in self._paths:
-            for name in set(_ASSIGNED.findall(self.text(path) or "")):
+            for name in {"".join(each) or ANY_NAME for each in set(pattern.findall(self.text(path) or ""))}:
                 found[name].append(path)
         return found
 
