@@ -2,7 +2,9 @@
 
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import filterfalse
 
 from docpeek.plugin import Detection, Reader, checkpoint
 from docpeek.plugin.apis import CALL, Alias, Lookup, Reference, Symbol
@@ -42,6 +44,7 @@ class ProjectModules(Modules, Environment):
         self.builtins, self._substitutes = "builtins", project.substitutes
         self._imported = sorted({name for each in project.imports.values() for name in each})
         self._texts = functools.cache(self._read_texts)
+        self._heirs = functools.cache(self._find_heirs)
         self._keeps = functools.cache(decorators.keeps_signature)
 
     def home_of(self, symbol: Symbol) -> Home:
@@ -66,7 +69,8 @@ class ProjectModules(Modules, Environment):
 
     def may_have(self, scope: Symbol, name: str) -> bool:
         if scope.scope:  # the interpreter does not describe private members
-            return name.startswith("__" if scope.span else "_") or name in ("mro", "register")
+            is_private = re.match(r"(_[^_]\w*)?__" if scope.span else "_", name)
+            return bool(is_private) or name in ("mro", "register")
         if not is_standard(scope.name):
             return bool(_OF_EVERY_MODULE.fullmatch(name))
         is_varying = name.isupper() or name[0] == "_" or _ON_OTHER_SYSTEMS.fullmatch(name)
@@ -92,21 +96,19 @@ class ProjectModules(Modules, Environment):
             is_dynamic_class(self._code_of(each)) for each in (scope, *helpers) if each
         )
 
-    def modules_with(self, name: str, near: Symbol) -> Iterator[Symbol]:
-        """Yield those that define or set a name: in the symbol's package, or in an imported one."""
-        tops = [self.home_of(near).package]
-        if near.scope:
-            tops += (top for each in self._imported if not is_standard(top := each.split(".")[0]))
-        # It starts with the name, which lets the search skip from one to the next.
-        defining = re.compile(
-            rf"{name}(?:(?<=def {name})\b|(?<=class {name})\b|(?<=[. ]{name}) *[:=][^=].*[^,]\n"
-            rf"""|(?<=, ["']{name})["'], )"""
-        )
-        for top in dict.fromkeys(tops):
-            for module, text in self._texts(top):
-                checkpoint()
-                if defining.search(text) and (found := self.read_module(module)):
-                    yield found
+    def modules_extending(self, kind: Symbol, name: str) -> Iterator[Symbol]:
+        """Yield those with a class that names the type or an heir as its base. Others stay unread."""
+        tables, names, modules = list(map(self._heirs, self._near(kind))), [kind.name], set()
+        for base in names:
+            for heir, module in (each for table in tables for each in table.get(base, ())):
+                names += [heir] * (heir not in names)
+                modules.add(module)
+        defining = rf"{name}(?:(?<=def {name})\b|(?<=class {name})\b|(?<=[. ]{name}) *[:=][^=])"
+        return self._matching(defining, kind, modules)
+
+    def modules_setting(self, name: str, owner: Symbol) -> Iterator[Symbol]:
+        setting = rf"""{name}(?:(?<=\.{name})(?<!self\.{name}) *=[^=]|(?<=, ["']{name})["'], )"""
+        return self._matching(setting, owner, None)
 
     def spells(self, scope: Symbol, name: str) -> bool:
         quoted = rf"""["'.:]{name}["']"""
@@ -128,6 +130,7 @@ class ProjectModules(Modules, Environment):
 
     def is_followed(self, kind: Symbol, lookup: Lookup) -> bool:
         is_protocol = any(base.target.name.endswith("Protocol") for base in kind.bases)
+        is_protocol |= any(each.is_value for each in lookup.lineage(kind))  # its base is computed
         is_loose = kind.module.lstrip("_") in _LOOSE or kind.module in _LOOSE
         return not (is_protocol or is_loose or self.is_record(kind, lookup))
 
@@ -148,18 +151,43 @@ class ProjectModules(Modules, Environment):
             return Call(function) if function and not is_manager else None
         return None
 
+    def _near(self, symbol: Symbol) -> Collection[str]:
+        """Return a symbol's package, and for a type also those that the project imports."""
+        tops = (each.partition(".")[0] for each in self._imported if symbol.scope)
+        return dict.fromkeys([self.home_of(symbol).package, *filterfalse(is_standard, tops)])
+
+    def _matching(self, pattern: str, near: Symbol, among: set[str] | None) -> Iterator[Symbol]:
+        """Yield the modules with some code. A pattern that starts with a name is found fast."""
+        search = re.compile(pattern).search
+        for module, text in (each for top in self._near(near) for each in self._texts(top)):
+            checkpoint()
+            is_fit = (among is None or module in among) and search(text)
+            if is_fit and (found := self.read_module(module)):
+                yield found
+
+    def _find_heirs(self, package: str) -> dict[str, list[tuple[str, str]]]:
+        """Return by a short name the classes that extend it and its other names, with modules."""
+        heirs = defaultdict(list)
+        for module, text in self._texts(package):
+            for heir, bases in re.findall(r"class (\w+)(?:\[.*?\])?\(([^:]*)", text):
+                for base in re.findall(r"(\w+)\b(?!\.)", bases):
+                    heirs[base].append((heir, module))
+            for found in re.finditer(r" as (_*[A-Z]\w*)", text):
+                heirs[text[max(0, found.start() - 80) : found.start()].rpartition(" ")[2]].append(
+                    (found[1], module)
+                )
+        return heirs
+
     def _making(self, variable: Symbol) -> Call | None:
         """Return the call that a variable is assigned, if it is never assigned anything else."""
         name, lines = variable.name, self.source(variable.span)
         if variable.is_member and not (lines and lines[0].lstrip().startswith("self.")):
             return None  # it may be a descriptor
-        assignments = re.findall(
-            rf"(?m)(?:^\s*|self\.){name}\b[^=\n(]*=[^=]",
-            self._text_of(variable.module, ".py") or "",
-        )
-        if len(assignments) != 1 or not re.search(
-            rf"= *{DOTTED}\((?s:[^()]|\([^()]*\))*\)\s*(#.*)?$", "\n".join(lines)
-        ):
+        code, text = "\n".join(lines), self._text_of(variable.module, ".py") or ""
+        is_plain = code.startswith(name) and not re.search(rf"global .*\b{name}\b", text)
+        start = "^" if is_plain else r"(?:^\s*|self\.)"  # a function's own variable is another
+        is_call = re.search(rf"= *{DOTTED}\((?s:[^()]|\([^()]*\))*\)\s*(#.*)?$", code)
+        if not is_call or len(re.findall(rf"(?m){start}{name}\b[^=\n(]*=[^=]", text)) != 1:
             return None
         texts = () if variable.is_member else self._texts(self.home_of(variable).package)
         if any(f"{variable.module.rpartition('.')[2]}.{name} = " in text for _, text in texts):

@@ -21,6 +21,7 @@ from docpeek.plugin.code import (
     Member,
     Module,
     Name,
+    Operation,
     Record,
     Scope,
     Super,
@@ -147,7 +148,7 @@ class _Python(Walker):
     def _subscript(self, node: Node, scope: Scope) -> Expression:
         owner, *keys = (self.visit(each, scope) for each in parts_of(node))
         is_slice = node.named_children[-1].type == "slice"
-        return None if is_slice else Call(Member(owner, "__getitem__"), keys)
+        return Operation([owner]) if is_slice else Call(Member(owner, "__getitem__"), keys)
 
     @reads("string", "concatenated_string")
     def _string(self, node: Node, scope: Scope) -> Expression:
@@ -260,7 +261,7 @@ class _Python(Walker):
             self._assign(parts_of(target)[0], value, start, scope)
         elif target.type in _PATTERNS:
             for each in outermost(target, ("identifier", "attribute", "subscript")):
-                self._assign(each, None, start, scope)
+                self._assign(each, Operation([value]), start, scope)
         else:
             self.visit(target, scope)
 

@@ -19,7 +19,9 @@ _FUNCTIONS = ("function_type", "arrow_function", "function_expression")
 _GROUPS = ("type_annotation", "parenthesized_type", "readonly_type", "intersection_type")
 _HERITAGE = ("class_heritage", "extends_clause", "extends_type_clause")
 # Generic types that have the members of their first argument
-_WRAPPERS = r"\w*(Partial|Required|Readonly|NonNullable|Prettify|Simplify|Omit|Pick)\w*"
+_WRAPPERS = (
+    r"\w*(Partial|Required|Readonly(?!Array|Map|Set)|NonNullable|Prettify|Simplify|Omit|Pick)\w*"
+)
 _KEYS = r"""\|?\s*(["'])[^"']*\1"""
 _WRAPS_MORE = re.compile(
     rf"(?s){_WRAPPERS}<.*([&|{{]|\b(keyof|extends)\b).*"

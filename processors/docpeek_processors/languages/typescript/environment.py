@@ -81,8 +81,8 @@ class ProjectModules(Modules, Environment):
         texts = self._texts(package.folder, (".js", ".cjs", ".mjs")) if package else ()
         return any(name in text and defining.search(text) for text in texts)
 
-    def modules_with(self, name: str, near: Symbol) -> Iterator[Symbol]:
-        return iter(list(self._symbols.values()))
+    def modules_extending(self, kind: Symbol, name: str) -> list[Symbol]:
+        return list(self._symbols.values())
 
     def is_record(self, kind: Symbol, lookup: Lookup) -> bool:
         return kind.kind in ("interface", "type", "property")

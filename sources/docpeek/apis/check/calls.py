@@ -94,7 +94,8 @@ class Calls:
 
     def _shifts(self, callee: Known) -> Sequence[int]:
         """Return how many of a call's arguments may stand for the receiver."""
-        symbol = callee.symbol
+        if (symbol := callee.symbol).name == _NEW:
+            return [1]
         if not (self._environment.has_descriptors and symbol.is_function) or symbol.is_static:
             return [0]
         if symbol.is_member != bool(callee.receiver):  # it was assigned from a class, or into one
@@ -120,6 +121,8 @@ class Calls:
         declaring = dict.fromkeys(each.symbol for each in ways)
         if symbol.kind == "class" and not callee.is_instance:
             declaring |= dict.fromkeys(resolver.lineage(symbol))
+            if (new := resolver.member(symbol, _NEW)) and new.span and new not in declaring:
+                return fault.in_doubt(f"`{_NEW}` makes another class")
         if not all(self._environment.keeps_signatures(each, resolver) for each in declaring):
             return fault.in_doubt("a decorator changes that")
         if self._members.is_set_by_project(

@@ -22,6 +22,7 @@ from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
 
 _IGNORED = re.compile(r"docpeek: *ignore\b")
+_KNOWN_TO_BE_UNDECLARED = re.compile(r"type: *ignore\[[^\]]*(attr-defined|call-arg)")
 _EXPECTED_BELOW = re.compile(r"@ts-(expect-error|ignore)\b|^\W*docpeek: *ignore\b")
 
 
@@ -139,7 +140,7 @@ class Checker:
         )
 
     def _of_import(self, module: Module, mention: Mention, file: File) -> Verdict:
-        if any(self._follower.values(module)):
+        if any(self._follower.values(module)) or self._project.shadows(module):
             return True
         environment, specifier = self.library.environment, module.specifier
         separator = "." if self._project.syntax.has_submodules else "/"
@@ -166,4 +167,6 @@ class Checker:
         if is_marked or failure == "expected" or (failure and mention.way == "import"):
             return None
         fault = fault.in_doubt("the error is meant to be passed over") if failure else fault
+        if _KNOWN_TO_BE_UNDECLARED.search(file.line(line)):
+            fault = fault.in_doubt("only the declarations lack it")
         return Located(fault, line, file.line(line))

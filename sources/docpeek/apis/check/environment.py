@@ -48,8 +48,12 @@ class Environment(SourceTree, Protocol):
         """Return whether a scope makes no members as it runs, also by code that lies elsewhere."""
         return scope.complete
 
-    def modules_with(self, name: str, near: Symbol) -> Iterable[Symbol]:
-        """Return the modules that may give a type of the symbol's package, or an heir, a member."""
+    def modules_extending(self, kind: Symbol, name: str) -> Iterable[Symbol]:
+        """Return the modules in which an heir of a type may define a member."""
+
+    def modules_setting(self, name: str, owner: Symbol) -> Iterable[Symbol]:
+        """Return the modules that may set a member of a type or a module from outside."""
+        return ()
 
     def spells(self, scope: Symbol, name: str) -> bool:
         """Return whether code from which a scope may make its members has a name written out."""

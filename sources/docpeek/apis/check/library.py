@@ -118,8 +118,9 @@ class SourceLibrary:
     def _definitions(self, owner: Symbol, name: str, of_instance: bool) -> Sequence[Symbol | None]:
         """Return what may be `owner.name`. None stands for what an unknown base may have."""
         resolver, environment = self.resolver, self.environment
-        found = resolver.member(owner, name)
-        if not found:
+        if owner.made_by:  # a variable that may have been assigned again
+            return [None]
+        if not (found := resolver.member(owner, name)):
             return []
         if owner.kind == "module":
             # Which of several imports holds, as under `try`, is decided when the module runs.

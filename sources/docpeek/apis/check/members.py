@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from docpeek.analysis.signatures import first_form
-from docpeek.apis.check.faults import WIDTH, Fault, Verdict, nearest_to
+from docpeek.apis.check.faults import WIDTH, Fault, Verdict, nearest_to, together
 from docpeek.apis.check.library import Known, SourceLibrary
 from docpeek.apis.definitions import deprecation_note
 from docpeek.apis.uses.following import Follower
@@ -38,18 +38,18 @@ class Members:
         if not isinstance(owner, Instance | Class | Super):
             return False
         own, bases = self._follower.inheritance(owner, name)
+        if own or not bases:
+            return bool(own)
+        if not self.is_defined(owner, name):
+            kind = owner if isinstance(owner, Class) else owner.kind
+            classes = [each for each in self._follower.lineage(kind) if isinstance(each, Class)]
+            # A mixin's code may use what only its heirs have.
+            if any(each.is_dynamic for each in classes) or any(self._project.classes_with(name)):
+                return False
+        else:
+            bases = [base for base in bases if self.is_defined(base, name)][:1]
         verdicts = [self._of_library(base, name, was_there, is_base=True) for base in bases]
-        if own or not bases or not all(isinstance(each, Fault) for each in verdicts):
-            return bool(own) or True in verdicts
-        faults = [each for each in verdicts if isinstance(each, Fault)]
-        if deprecated := [each for each in faults if each.severity == "deprecated"]:
-            return deprecated[0]
-        kind = owner if isinstance(owner, Class) else owner.kind
-        classes = [each for each in self._follower.lineage(kind) if isinstance(each, Class)]
-        # A mixin's code may use what only its heirs have.
-        if any(each.is_dynamic for each in classes) or any(self._project.classes_with(name)):
-            return False
-        return next((each for each in faults if each.severity == "unsure"), faults[0])
+        return False if False in verdicts else together(verdicts)
 
     def is_defined(self, owner: Value, name: str) -> bool:
         """Return whether a library's source defines `owner.name`."""
@@ -170,7 +170,7 @@ class Members:
                 return True
         return any(
             name in names and (target in shorts if not owner.scope else target not in _RECEIVERS)
-            for module in self._environment.modules_with(name, owner)
+            for module in self._environment.modules_setting(name, owner)
             for target, names in module.patches.items()
         )
 
@@ -178,7 +178,7 @@ class Members:
         """Return the packages' heirs of a type that may have a member in their own way."""
         types = (
             each
-            for module in self._environment.modules_with(name, kind)
+            for module in self._environment.modules_extending(kind, name)
             for each in definitions_in(module).values()
             if each.is_type and (name in each.members or name in each.other_names)
         )
@@ -187,7 +187,8 @@ class Members:
     def _has_own_heir(self, kind: Symbol, name: str) -> bool:
         """Return whether one of the project's heirs of a type has a member."""
         bases = (
-            base for each in self._project.classes_with(name) for base in self._follower.lineage(each)
+            base
+            for each in self._project.classes_with(name)
+            for base in self._follower.lineage(each)
         )
         return any(isinstance(b, Known) and kind in self._resolver.lineage(b.symbol) for b in bases)
-

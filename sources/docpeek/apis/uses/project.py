@@ -112,7 +112,9 @@ class Project:
 
     def classes_with(self, name: str) -> Iterator[Class]:
         """Yield the classes that define a member, or set it on their instances."""
-        classes = (each for path in self._defining.get(name, ()) for each in self.file(path).classes)
+        classes = (
+            each for path in self._defining.get(name, ()) for each in self.file(path).classes
+        )
         return (each for each in classes if name in each.scope.bindings or name in each.attributes)
 
     def has(self, module: Module) -> bool:
@@ -158,7 +160,9 @@ class Project:
         """Return by each name that a pattern finds the files that have it, without parsing any."""
         found = defaultdict(list)
         for path in self._paths:
-            for name in {"".join(each) or ANY_NAME for each in set(pattern.findall(self.text(path) or ""))}:
+            for name in {
+                "".join(each) or ANY_NAME for each in set(pattern.findall(self.text(path) or ""))
+            }:
                 found[name].append(path)
         return found
 
