@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import os
+import re
 import subprocess
 import sys
 import zlib
@@ -45,6 +46,21 @@ def first(location, term, **options):
 
 def compare(old, new, term="", **options):
     return asyncio.run(docpeek.compare(str(old), str(new), term, **options))
+
+
+def check(path=(), **options):
+    return asyncio.run(docpeek.check_code(path, **options))
+
+
+def findings(result):
+    return {int(each.at.rpartition(":")[2]): each.severity for each in result.findings}
+
+
+def marked(code):
+    """The findings that the comments of some code announce, by line."""
+    lines = enumerate(code.splitlines(), 1)
+    found = ((n, re.search(r"(?:#|//) (breaks|deprecated|unsure)$", line)) for n, line in lines)
+    return {number: mark[1] for number, mark in found if mark}
 
 
 def portable(result, base):

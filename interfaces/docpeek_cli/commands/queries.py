@@ -1,4 +1,4 @@
-"""The commands that ask about a site: browsing, extracting, listing, checking, comparing and detecting."""
+"""The commands that ask: browsing, extracting, listing, checking, comparing and detecting."""
 
 from __future__ import annotations
 

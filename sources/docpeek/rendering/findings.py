@@ -1,4 +1,4 @@
-"""The result of `check_code`, and how it is rendered: as `file:line: message`, like a compiler's."""
+"""The result of `check_code`, and how it is rendered: as `file:line: message`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

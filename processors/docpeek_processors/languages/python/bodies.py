@@ -74,7 +74,7 @@ def deprecated_names(getter: Node) -> Iterator[tuple[str, str]]:
 
 
 def names_given_by(getter: Node) -> list[str] | None:
-    """Return the names that a module's `__getattr__` gives, if the module spells all of them out."""
+    """Return the names that a module's `__getattr__` gives, if all of them are spelt out."""
     names, waiting = list[str](), parts_of(getter.child_by_field_name("body"))
     if not (waiting and re.search(r"\braise AttributeError", text_of(waiting[-1]))):
         return None
@@ -96,20 +96,34 @@ def _names_tested(condition: Node | None) -> list[str] | None:
     """Return the names that a condition holds for: those in it, or in the module's table."""
     if _NAME_TEST.fullmatch(text := text_of(condition)):
         return strings_in(condition)
-    root, table = condition, re.fullmatch(r"\w+ in (\w+)", text)
-    while root and root.parent:
-        root = root.parent
+    root, table = _root_of(condition), re.fullmatch(r"\w+ in (\w+)", text)
     if not table or len(re.findall(rf"\b{table[1]}{_CHANGED}", text_of(root))) != 1:
         return None
-    assignments = (expression_of(each) for each in statements(root))
-    values = (
-        e.child_by_field_name("right") for e in assignments if e and field(e, "left") == table[1]
-    )
-    value = next(values, None)
+    value = next(_values_of([table[1]], root), None)
     if not value or value.type not in ("list", "tuple", "set", "dictionary"):
         return None
     keys = [string_of(each.child_by_field_name("key") or each) for each in parts_of(value)]
     return list(filter(None, keys)) if all(keys) else None
+
+
+def names_refused_by(getter: Node) -> list[str]:
+    """Return the words in the tables for which a module's `__getattr__` only raises an error."""
+    root, refusing = _root_of(getter), r"if \w+ in (\w+):\s+raise AttributeError"
+    tables = list(_values_of(re.findall(refusing, text_of(getter)), root))
+    sources = re.findall(r"for [\w, ]+ in (\w+)", " ".join(map(text_of, tables)))
+    return [word for each in (*tables, *_values_of(sources, root)) for word in strings_in(each)]
+
+
+def _root_of(node: Node | None) -> Node | None:
+    while node and node.parent:
+        node = node.parent
+    return node
+
+
+def _values_of(names: Sequence[str], module: Node | None) -> Iterator[Node | None]:
+    """Yield what a module assigns to these variables."""
+    assignments = (expression_of(each) for each in statements(module)) if names else ()
+    return (e.child_by_field_name("right") for e in assignments if e and field(e, "left") in names)
 
 
 def errors_of(body: Node, constants: Mapping[str, str], own_class: str) -> list[tuple[str, str]]:

@@ -12,7 +12,8 @@ PLAIN_DECORATORS = {"dataclass", "final", "total_ordering", "deprecated", "runti
 # Signs that a module or a class makes members as it runs. Each starts with fixed text, since one
 # pattern for all would be tried at every character, and take as long as parsing does.
 _DYNAMIC_MODULE = (
-    r"globals\((?<!in globals\()(?!\)(\.(get|keys|items|values)\(|\[\w+\](?!\s*=[^=])))",
+    r"globals\((?<!in globals\()"
+    r"(?!\)(\.(get|keys|items|values|copy)\(|, locals\(\), \[|\[\w+\](?!\s*=[^=])))",
     r"exec\(",
     r"sys\.modules\[(\s*__name__|.*\]\s*=[^=])",
     r"global_enum\b",
@@ -35,6 +36,13 @@ _DYNAMIC_CLASS = (
 _RESTORING = r"(?m)^( +)def __(setstate|copy|deepcopy)__\(.*\n(\1 .*\n|\n)*"
 _SLOTS = r"__slots__(?::[^=]*)? *= *(\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|.*)"
 _LOOP_OVER_NAMES = r"""for (\w+) in [(\[](?:\s*["']\w+["'],?)+\s*[)\]]:"""
+_ITSELF = r"\n(\w+) = sys\.modules\[__name__\]"
+# A statement that may make the members of some enumerations the module's own
+_SPREADING = (
+    r"\nglobals\(\)\.update\((\w+)\.__members__\)"
+    r"|\nfor \w+ in \(?([\w, ]+)\)?:\n(?: +for \w+ in \w+:\n)?"
+    r" +(?:setattr\([\w.\[\]]+, |globals\(\)\[)\w+\.name\b.*"
+)
 # A definition whose decorator is given a class or a module's name, as in `@attach(Boat)`
 _DECORATED_WITH_OWNER = (
     r"""\n@[\w.]+\((?:(?:\w++\.)*(?=[A-Z])|["'](?:\w++\.)+)(\w+)["']?[,)].*\n"""
@@ -54,6 +62,21 @@ def is_dynamic_module(code: str, effects: Sequence[str]) -> bool:
         if len(re.findall(rf"\b{name} *=[^=]|\b{name}\b[\w, ]* in ", code)) == 1:
             code = code.replace(f"globals()[{name}]", "")
     return is_handed_over or _has_any(_DYNAMIC_MODULE, f"\n{code}")
+
+
+def without_spread_enums(code: str) -> tuple[str, list[str]]:
+    """Return a module's code without what spreads out its own enumerations, and their members."""
+    members: list[str] = []
+    for found in re.finditer(_SPREADING, code) if "Enum)" in code or "Flag)" in code else ():
+        kinds = re.findall(r"\w+", found[1] or found[2])
+        bodies = [re.search(rf"\nclass {each}\(.*\n(( .*)?\n)*", code) for each in kinds]
+        if all(bodies):
+            members += (n for body in bodies if body for n in re.findall(r"(\w+) *=", body[0]))
+            code = code.replace(found[0], "")
+    for found in re.finditer(_ITSELF, code) if members else ():
+        if not re.search(rf"(setattr|vars)\({found[1]}\b|\b{found[1]}\.\w+( *=|\[|\.)", code):
+            code = code.replace(found[0], "")
+    return code, members
 
 
 def is_dynamic_class(code: str) -> bool:

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import filterfalse
 
 from docpeek.plugin import Detection, Reader, checkpoint
@@ -31,6 +31,7 @@ _REMOVED = """
     aifc asynchat asyncore audioop binhex cgi cgitb chunk crypt distutils imghdr imp lib2to3 mailcap
     nntplib pipes smtpd sndhdr sunau telnetlib uu xdrlib
     """.split()  # from the standard library
+_METHOD = re.compile(r"(?m)^( +)def .*\n(?:\1[ )].*\n|\n)*")
 _IMPORT_HOOKS = re.compile(r"sys\.modules|meta_path|__path__")
 
 
@@ -70,7 +71,8 @@ class ProjectModules(Modules, Environment):
     def may_have(self, scope: Symbol, name: str) -> bool:
         if scope.scope:  # the interpreter does not describe private members
             is_private = re.match(r"(_[^_]\w*)?__" if scope.span else "_", name)
-            return bool(is_private) or name in ("mro", "register")
+            is_dictionary = any(base.target.name.endswith("TypedDict") for base in scope.bases)
+            return bool(is_private) or is_dictionary or name in ("mro", "register")
         if not is_standard(scope.name):
             return bool(_OF_EVERY_MODULE.fullmatch(name))
         is_varying = name.isupper() or name[0] == "_" or _ON_OTHER_SYSTEMS.fullmatch(name)
@@ -97,23 +99,29 @@ class ProjectModules(Modules, Environment):
         )
 
     def modules_extending(self, kind: Symbol, name: str) -> Iterator[Symbol]:
-        """Yield those with a class that names the type or an heir as its base. Others stay unread."""
+        """Yield those with a class that names the type, or an heir of it, as its base."""
         tables, names, modules = list(map(self._heirs, self._near(kind))), [kind.name], set()
         for base in names:
             for heir, module in (each for table in tables for each in table.get(base, ())):
                 names += [heir] * (heir not in names)
                 modules.add(module)
         defining = rf"{name}(?:(?<=def {name})\b|(?<=class {name})\b|(?<=[. ]{name}) *[:=][^=])"
-        return self._matching(defining, kind, modules)
+        return self._matching(defining, kind, lambda module, _: module in modules)
 
     def modules_setting(self, name: str, owner: Symbol) -> Iterator[Symbol]:
+        """Yield those that seem to. Another package's must at least name the owner's."""
+        package = self.home_of(owner).package
         setting = rf"""{name}(?:(?<=\.{name})(?<!self\.{name}) *=[^=]|(?<=, ["']{name})["'], )"""
-        return self._matching(setting, owner, None)
+        for pattern in setting, rf"\n@.*\)\n(?:@.*\n)*(?:def|class) {name}\b":
+            yield from self._matching(
+                pattern, owner, lambda module, text: module.startswith(package) or package in text
+            )
 
     def spells(self, scope: Symbol, name: str) -> bool:
-        quoted = rf"""["'.:]{name}["']"""
+        quoted = rf"""["'.:]{name}["'](?!.*:\n\s*raise\b)"""
         if scope.scope or not scope.name:
-            return bool(re.search(quoted, self._code_of(scope)))
+            code = _METHOD.sub(lambda m: m[0] * is_dynamic_class(m[0]), self._code_of(scope))
+            return bool(re.search(quoted, code))
         written = re.compile(rf"{quoted}|\n(def |class )?{name}\b *[(:=]")
         texts = self._texts(self.home_of(scope).package)
         return scope.is_unread or any(name in text and written.search(text) for _, text in texts)
@@ -132,7 +140,7 @@ class ProjectModules(Modules, Environment):
         is_protocol = any(base.target.name.endswith("Protocol") for base in kind.bases)
         is_protocol |= any(each.is_value for each in lookup.lineage(kind))  # its base is computed
         is_loose = kind.module.lstrip("_") in _LOOSE or kind.module in _LOOSE
-        return not (is_protocol or is_loose or self.is_record(kind, lookup))
+        return not (is_protocol or is_loose)
 
     def is_record(self, kind: Symbol, lookup: Lookup) -> bool:
         bases = (base for each in lookup.lineage(kind) for base in each.bases)
@@ -156,13 +164,12 @@ class ProjectModules(Modules, Environment):
         tops = (each.partition(".")[0] for each in self._imported if symbol.scope)
         return dict.fromkeys([self.home_of(symbol).package, *filterfalse(is_standard, tops)])
 
-    def _matching(self, pattern: str, near: Symbol, among: set[str] | None) -> Iterator[Symbol]:
+    def _matching(self, pattern: str, near: Symbol, is_fit: Callable[[str, str], bool]) -> Iterator[Symbol]:
         """Yield the modules with some code. A pattern that starts with a name is found fast."""
         search = re.compile(pattern).search
         for module, text in (each for top in self._near(near) for each in self._texts(top)):
             checkpoint()
-            is_fit = (among is None or module in among) and search(text)
-            if is_fit and (found := self.read_module(module)):
+            if is_fit(module, text) and search(text) and (found := self.read_module(module)):
                 yield found
 
     def _find_heirs(self, package: str) -> dict[str, list[tuple[str, str]]]:
@@ -198,7 +205,7 @@ class ProjectModules(Modules, Environment):
         return Call(callee, has_more_arguments=True, has_more_keywords=True)
 
     def _decorators(self, symbol: Symbol, lookup: Lookup) -> Iterator[Symbol | None]:
-        """Yield a symbol's decorators, without those of the standard library that change nothing."""
+        """Yield a symbol's decorators, without the standard ones that change nothing."""
         for name in ("".join(re.findall(f"^{DOTTED}", code)) for code in symbol.decorators):
             found = lookup.find(Reference(name, symbol.scope))
             is_own = found and not is_standard(found.module)

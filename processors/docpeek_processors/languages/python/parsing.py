@@ -29,6 +29,7 @@ from docpeek_processors.languages.python.dynamic import (
     may_add_quoted_names,
     names_set_in,
     patches_in,
+    without_spread_enums,
 )
 from docpeek_processors.languages.python.expressions import (
     DOTTED,
@@ -53,9 +54,10 @@ _TYPE = re.compile(rf"\(?\s*{DOTTED}(\s*\||\[)|\(?\s*\"\w+(\[| \|)")
 # `f.__doc__ = …`, `table["key"] = …`, and a call with several arguments or of a call
 _MAY_ATTACH = re.compile(r"""[\w.]+(\.__doc__ *\+?=|\[["'].*\] *=|\((?s:.*)(,|\)\())""")
 _PROPERTY = re.compile(r"(?i).*(property|readonly|attribute)")
+# Calls that add no name
 _HARMLESS = re.compile(
-    r"(warnings|logging|logger|log|sys\.std\w+)\.|print\("
-)  # calls that add no name
+    r"(warnings|logging|logger|log|sys\.std\w+)\.|print\(|[\w.]+\.register\([A-Z]\w*\)$"
+)
 _TYPE_VARIABLES = ("TypeVar", "ParamSpec", "TypeVarTuple")
 
 
@@ -98,6 +100,7 @@ class _Parser:
         self._is_unread = False
         self._constants: dict[str, str] = {}  # the module's strings, which may be errors' messages
         self._effects: list[str] = []  # the arguments of calls whose result is not used
+        self._refused: Sequence[str] = ()  # the names for which `__getattr__` only raises
         self.statements: list[Statement] = []
         self._lines = code.split("\n") if "#:" in code else []  # for the comments that document
         self._types_end = 0  # of the latest block that only a type checker runs
@@ -120,7 +123,10 @@ class _Parser:
                     name, Alias(Reference(attribute, scope.path, module_name), export="implied")
                 )
         if may_add_quoted_names(self._effects):
-            scope.other_names.update(re.findall(r"""['"](\w+)['"]""", code))
+            quoted = set(re.findall(r"""['"](\w+)['"]""", code))
+            scope.other_names.update(quoted.difference(self._refused))
+        code, spread = without_spread_enums(code)
+        scope.other_names.update(spread)
         is_closed = (getter := scope.first("__getattr__")) and getter.complete
         is_dynamic = (scope.is_lazy and not is_closed) or is_dynamic_module(code, self._effects)
         return replace(
@@ -281,6 +287,7 @@ class _Parser:
         """Bind what a module's `__getattr__` gives. Return it, complete if it gives no more."""
         given = bodies.names_given_by(node)
         scope.other_names.update(given or ())
+        self._refused = bodies.names_refused_by(node)
         for old, message in bodies.deprecated_names(node):
             scope.bind(old, self._symbol(scope, old, "data", getter.span, old, deprecation=message))
         quoted = strings_in(node)

@@ -46,7 +46,7 @@ _PLAIN = re.compile(r"(abstract|class|static)method|(lru_)?cache|final|overload|
 _TESTS_TYPE = re.compile(r"(is|has)_?[a-z_A-Z]+|type|callable")
 _EXPECTED = re.compile(r"\b(Import|ModuleNotFound|Attribute|Type)Error\b")
 _EXPECTS_ERROR = re.compile(r"[\w.]*\b(suppress|raises|assertRaises\w*)\(")
-_IMPORT = re.compile(r"(?m)^[ \t]*(?:from +(\w[\w.]*) +import|import +(\w[\w.]*))")
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:from +(\w[\w.]*) +import|import +(\w[\w., ]*))")
 
 
 def _read(path: str, code: str) -> File:
@@ -69,6 +69,11 @@ def _import_path(specifier: str) -> str:
     return "./" * bool(ups) + "../" * (ups - 1) + name.replace(".", "/")
 
 
+def _imports_in(code: str) -> list[str]:
+    listed = ",".join("".join(each) for each in _IMPORT.findall(code))
+    return re.findall(r"(?:^|,) *([\w.]+)", listed)
+
+
 SYNTAX = CodeSyntax(
     "Python",
     (".py", ".pyi", ".pyw"),
@@ -78,7 +83,7 @@ SYNTAX = CodeSyntax(
     module_path=lambda path: re.sub(r"((^|/)__init__)?(\.py[iw]?)?$", "", path),
     import_path=_import_path,
     is_library=lambda specifier, _, names: (specifier.partition(".")[0] or ".") in names,
-    imports_in=lambda code: ["".join(each) for each in _IMPORT.findall(code)],
+    imports_in=_imports_in,
     has_submodules=True,
 )
 

@@ -141,12 +141,12 @@ class Calls:
         """Return the fault of a call that fits, if its overload, a parameter or a key is old."""
         signature, read_doc = way.signature, self._environment.read_doc
         if not way.is_shown:
-            return False if self._ways(callee, False)[0].is_shown else True
+            return not self._ways(callee, False)[0].is_shown
         text = first_form(signature.text, WIDTH)
-        if "@deprecated" in signature.doc and not self._members.deprecation(callee):
-            if (note := read_doc(signature.doc).deprecation) is not None:
-                complaint = "is deprecated with these arguments"
-                return Fault("deprecated", callee, complaint, "", text, deprecation_note(note))
+        tag = read_doc(signature.doc).deprecation if "@deprecated" in signature.doc else None
+        if tag is not None and not self._members.deprecation(callee):
+            complaint = "is deprecated with these arguments"
+            return Fault("deprecated", callee, complaint, "", text, deprecation_note(tag))
         notes = self._notes(way)
         for parameter, value, place in passed(signature, call, shift):
             name, note = parameter.name, notes.get(parameter.name, "")
@@ -169,9 +169,8 @@ class Calls:
         for name, text in docs.items():
             # A note that quotes a value is about that value.
             if (note := _NOTE.search(text)) and not re.search(r"""["'=]|(?i:passing)""", note[2]):
-                notes[name] = f"Deprecated since version {note[1]}: {one_line(note[2])}".rstrip(
-                    ": "
-                )
+                since = f"Deprecated since version {note[1]}"
+                notes[name] = f"{since}: {one_line(note[2])}".rstrip(": ")
         return notes
 
     def _retired_by_decorator(
@@ -180,10 +179,8 @@ class Calls:
         """Return the fault of passing a keyword that only a decorator still takes."""
         for code in (each for way in ways for each in way.symbol.decorators):
             if (found := re.match(_RETIRING, code)) and (name := found[1]) in call.keywords:
-                text, advice = (
-                    first_form(ways[0].signature.text, WIDTH),
-                    f"See `@{one_line(code)}`.",
-                )
+                text = first_form(ways[0].signature.text, WIDTH)
+                advice = f"See `@{one_line(code)}`."
                 place = call.keywords[name].place
                 return Fault("deprecated", callee, f"deprecates `{name}`", "", text, advice, place)
         return None

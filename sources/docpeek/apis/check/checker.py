@@ -50,9 +50,7 @@ class Checker:
         self._follower = Follower(project, self.library)
         self._members = Members(self.library, self._follower, project)
         self._calls = Calls(self.library, self._members, language)
-        self.counts = Counter[
-            str
-        ]()  # of calls that are "checked", "unchecked" or the project's "own"
+        self.counts = Counter[str]()  # of calls: "checked", "unchecked", or the project's "own"
         self.unresolved: dict[str, None] = {}  # the imports that led nowhere
 
     def faults_in(self, file: File) -> list[Located]:
@@ -101,9 +99,8 @@ class Checker:
     @lazy
     def _as_installed(self) -> tuple[Follower, Members]:
         assert self._installed
-        follower = Follower(
-            self._project, library := SourceLibrary(self._installed(), self._project)
-        )
+        library = SourceLibrary(self._installed(), self._project)
+        follower = Follower(self._project, library)
         return follower, Members(library, follower, self._project)
 
     def _of_call(self, call: Call, file: File) -> Verdict:
@@ -117,6 +114,11 @@ class Checker:
         # A variable's deprecation is told where it is imported, and again where it is called.
         if verdict is True and isinstance(call.callee, Name):
             return together([self._of_deprecated(each) for each in callees])
+        if isinstance(verdict, Fault) and isinstance(call.callee, Member):  # as the code names it
+            owner, *others = self._follower.values(call.callee.owner) or [None]
+            if isinstance(owner, Known) and not others:
+                name = call.callee.name
+                return verdict._replace(symbol=owner.symbol, member=name, shown=verdict.symbol)
         return verdict
 
     def _called(self, callee: Value) -> Iterator[Value]:
@@ -130,14 +132,8 @@ class Checker:
         note = isinstance(callee, Known) and self._members.deprecation(callee.symbol)
         if not note:
             return True
-        return Fault(
-            "deprecated",
-            callee.symbol,
-            "is deprecated",
-            "",
-            first_form(callee.symbol.text, WIDTH),
-            note,
-        )
+        text = first_form(callee.symbol.text, WIDTH)
+        return Fault("deprecated", callee.symbol, "is deprecated", "", text, note)
 
     def _of_import(self, module: Module, mention: Mention, file: File) -> Verdict:
         if any(self._follower.values(module)) or self._project.shadows(module):

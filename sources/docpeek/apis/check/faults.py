@@ -1,9 +1,11 @@
 """What is wrong with one use of a name, and how several possible values are judged together."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from docpeek.model.api import Symbol
+from docpeek.model.text import one_line, shorten
 
 Severity = Literal["breaks", "deprecated", "unsure"]
 WIDTH = 400  # of a line of source, a signature or a note in a finding
@@ -28,6 +30,12 @@ class Fault(NamedTuple):
         if self.severity != "breaks":
             return self
         return self._replace(severity="unsure", complaint=f"{self.complaint}, unless {reason}")
+
+    def message(self, name: str) -> str:
+        """Return the complaint as a sentence, with the advice after it."""
+        advice = re.sub(r"^Deprecated(:|$| (?=since))", "", one_line(self.advice)).strip()
+        advice = advice.replace("since", "Since", 1) if advice.startswith("since") else advice
+        return f"`{name}` {self.complaint}. {shorten(advice, WIDTH)}".rstrip()
 
 
 # For one value: a fault, True if the use was checked and is right, or False if it could not be

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from docpeek.analysis.signatures import read_type
-from docpeek.apis.arguments import mismatch_of
+from docpeek.apis.arguments import mismatch_of, passed
 from docpeek.apis.check.environment import Environment
 from docpeek.apis.lookup import Resolver
 from docpeek.apis.uses.project import Project
@@ -88,7 +88,7 @@ class SourceLibrary:
         symbol = kind.symbol
         if kind.is_instance or symbol.is_function or symbol.kind == "module":
             return _UNKNOWN
-        if symbol.is_value:  # a type alias
+        if symbol.is_value and not symbol.members:  # a type alias
             return self._aliased(symbol)
         is_followed = self.environment.is_followed(symbol, self.resolver)
         return [Known(symbol, is_instance=True, is_exact=False)] if is_followed else _UNKNOWN
@@ -104,9 +104,13 @@ class SourceLibrary:
         ways = self.signatures(symbol, callee.is_instance)
         if not ways or len(ways) > _OVERLOADS_MAX:
             return _UNKNOWN
-        fitting = [way for way in ways if not mismatch_of(way[1], call)] if ways[1:] else ()
+        fitting = [way for way in ways if not mismatch_of(way[1], call)] if ways[1:] else []
+        # Of overloads that the arguments cannot tell apart, the first holds.
+        fitting = list({_types_given(way[1], call): way for way in reversed(fitting)}.values())
         receiver = callee if callee.is_instance and symbol.kind == "class" else callee.receiver
-        return [v for user, each in fitting or ways for v in self._returned(user, each, receiver)]
+        return [
+            v for user, each in fitting[::-1] or ways for v in self._returned(user, each, receiver)
+        ]
 
     def _find_module(self, specifier: str, importer: str) -> Known | None:
         if specifier.startswith(".") or self._project.shadows(Module(specifier, importer)):
@@ -232,6 +236,14 @@ class SourceLibrary:
             return self.typed(read_type(alias.value), alias, None)
         finally:
             self._aliases -= 1
+
+
+def _types_given(signature: Signature, call: Call) -> object:
+    """Return what tells an overload from others for a call. One with a rest is like no other."""
+    has_rest = call.has_more_arguments or call.has_more_keywords or "self:" in signature.text
+    given = tuple(each.type for each, _, _ in passed(signature, call))
+    is_whole = len(given) == len(call.arguments) + len(call.keywords) and not has_rest
+    return given if is_whole else signature
 
 
 def _is_of_other_side(member: Symbol, of_instance: bool) -> bool:

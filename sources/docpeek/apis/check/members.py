@@ -17,6 +17,7 @@ from docpeek.model.code import ANY_NAME, Class, Super
 
 _FORWARDING = ("__getattr__", "__getattribute__")
 _DETAILS = re.compile(r"(?m)^(:param|Args:|\w+\n-{3})")  # a note below these is about a part
+_CONDITIONS = ("when", "if", "return", "passing", "Passing")
 _RECEIVERS = ("self", "cls")
 
 
@@ -32,7 +33,7 @@ class Members:
         self._absence = functools.cache(self._judge_absence)
 
     def verdict(self, owner: Value, name: str, *, was_there: bool = False) -> Verdict:
-        """Return the verdict on `owner.name`. `was_there` says that the installed version has it."""
+        """Return the verdict on `owner.name`. `was_there` says that the old version has it."""
         if isinstance(owner, Known):
             return self._of_library(owner, name, was_there)
         if not isinstance(owner, Instance | Class | Super):
@@ -96,7 +97,10 @@ class Members:
             return deprecation_note(symbol.deprecation)
         opening = _DETAILS.split(symbol.doc, maxsplit=1)[0] if "eprecated" in symbol.doc else ""
         lines = self._environment.read_doc(opening).lines if "eprecated" in opening else []
-        return version_notes.deprecation(lines, symbol.name) or ""
+        note = version_notes.deprecation(lines, symbol.name) or ""
+        # Authors mark one parameter or one behaviour in the same way as the whole.
+        words = set(re.findall(r"\w+", note.partition(": ")[2].partition(". ")[0]))
+        return "" if words & {*_CONDITIONS, *symbol.parameters} else note
 
     def _judge_absence(
         self, owner: Symbol, name: str, is_exact: bool, was_there: bool

@@ -21,6 +21,6 @@ def name_and_object(
     home = library.environment.home_of(symbol)
     name = ".".join(filter(None, [home.module or home.package, local_name(symbol)]))
     if not (symbol.span and symbol.signatures):  # a module, whose page lists its exports
-        return name, f"./{home.package}/" * bool(home.package)
+        return name, home.module or home.package
     at_home = dataclasses.replace(symbol, span=symbol.span._replace(file=home.file))
     return name, f"./{page_of_its_own(at_home)}"

@@ -1,5 +1,6 @@
 """Finding the objects that both versions have, and whose signature or notes have changed."""
 
+import dataclasses
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -81,15 +82,11 @@ def _change(
 ) -> Changed | None:
     """Return how one object's signature and notes have changed, or None if they have not."""
     had, has, domain = old.text(own=True), new.text(own=True), old.entry.domain
-    found = signature_changes(was, now, has_keywords=has_keywords)
     # Each processor prints a class in its own way, and so does an index without symbols.
-    if len({(each.site.record.processor, bool(each.page.symbols)) for each in (old, new)}) > 1:
-        found = [
-            each
-            for each in found
-            if each.kind not in ("signature", "usage")
-            and not (each.kind == "required" and now.required_keys)
-        ]
+    is_alike = len({(e.site.record.processor, bool(e.page.symbols)) for e in (old, new)}) == 1
+    now = now if is_alike else dataclasses.replace(now, required_keys=())
+    found = signature_changes(was, now, has_keywords=has_keywords)
+    found = [each for each in found if is_alike or each.kind not in ("signature", "usage")]
     whole = new.deprecation(has) or ""
     if had != has and domain == OPENAPI:
         found += http_changes(had, has, (was.text, now.text))

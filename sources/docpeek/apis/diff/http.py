@@ -75,7 +75,8 @@ def _of_field(name: str | None, old: _Field, new: _Field) -> Iterator[SignatureC
 
 def _fields(lines: list[str]) -> dict[str, _Field]:
     """Return the fields by name. A schema's own type has the empty name."""
-    fields = {"": _Field.from_line(line) for line in lines if line.startswith(_OWN_TYPE)}
+    own = next((line for line in lines if line.startswith(_OWN_TYPE)), None)
+    fields = {"": _Field.from_line(own)} if own else {}
     for part in parts_of(lines):
         title = "" if part.division is None else lines[part.division]
         if part.kind == "entry" and title != _SECURITY:

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from docpeek.apis.diff.versions import Version
-from docpeek.apis.uses.values import UNKNOWN, LibraryValue, Value, Values, values_of_type
+from docpeek.apis.uses.values import (
+    UNKNOWN,
+    Collection,
+    LibraryValue,
+    Value,
+    Values,
+    values_of_type,
+)
 from docpeek.model.api import CONSTRUCTORS, DEFAULT, TypeRef
 from docpeek.model.code import Call, CodeSyntax, Module
 from docpeek.model.entries import SiteEntry
@@ -59,6 +66,8 @@ class ListedLibrary:
                 return [Listed(full, receiver=holder.name)]
         if owner.name == self._package and version.object_named(name):
             return [Listed(name)]  # a site's names may lack the package's
+        if name in ("__enter__", "__aenter__") and owner.is_instance:  # which are seldom listed
+            return [Collection((owner,)).member(name)]
         # Without a default export, an import gets the module itself.
         return [owner] if name == DEFAULT and not owner.is_instance else []
 
@@ -86,7 +95,7 @@ class ListedLibrary:
         return filter(self._version.object_named, names)
 
     def values_of(self, kind: TypeRef | None, user: SiteEntry, receiver: str = "") -> Values:
-        """Return the values of a type that the signature of `user` has. Of namesakes, the nearest."""
+        """Return the values of a type in the signature of `user`. Of namesakes, the nearest."""
 
         def distance(kind: SiteEntry) -> tuple[object, ...]:
             is_elsewhere = _subpath(kind) != _subpath(user)

@@ -57,7 +57,9 @@ class _Finder:
             if isinstance(expression, Call):
                 self._read_call(expression, place, file)
                 continue
-            for value in self._objects(expression):
+            # What `require` gives stands for the default export only where it is called.
+            objects = list(self._objects(expression))
+            for value in list(filter(self._library.is_module, objects)) or objects:
                 uses.names[value.name].add(place)
             if not isinstance(expression, Member) or any(follower.values(expression)):
                 continue
@@ -75,6 +77,8 @@ class _Finder:
         """Note the constructors that a call runs, and the options that it is given."""
         callees, uses = list(self._objects(call.callee)), self.uses
         for callee in callees:
+            if any(map(self._library.is_module, callees)):
+                uses.names[callee.name].add(place)
             uses.passed[place].append((callee.name, call))
             for kind, record in self._options(callee, call):
                 uses.names[kind.name].add(place)
