@@ -106,7 +106,7 @@ class ProjectModules(Modules, Environment):
                 names += [heir] * (heir not in names)
                 modules.add(module)
         defining = rf"{name}(?:(?<=def {name})\b|(?<=class {name})\b|(?<=[. ]{name}) *[:=][^=])"
-        return self._matching(defining, kind, lambda module, _: module in modules)
+        return self._matching(name, defining, kind, lambda module, _: module in modules)
 
     def modules_setting(self, name: str, owner: Symbol) -> Iterator[Symbol]:
         """Yield those that seem to. Another package's must at least name the owner's."""
@@ -114,7 +114,10 @@ class ProjectModules(Modules, Environment):
         setting = rf"""{name}(?:(?<=\.{name})(?<!self\.{name}) *=[^=]|(?<=, ["']{name})["'], )"""
         for pattern in setting, rf"\n@.*\)\n(?:@.*\n)*(?:def|class) {name}\b":
             yield from self._matching(
-                pattern, owner, lambda module, text: module.startswith(package) or package in text
+                name,
+                pattern,
+                owner,
+                lambda module, text: module.startswith(package) or package in text,
             )
 
     def spells(self, scope: Symbol, name: str) -> bool:
@@ -164,12 +167,19 @@ class ProjectModules(Modules, Environment):
         tops = (each.partition(".")[0] for each in self._imported if symbol.scope)
         return dict.fromkeys([self.home_of(symbol).package, *filterfalse(is_standard, tops)])
 
-    def _matching(self, pattern: str, near: Symbol, is_fit: Callable[[str, str], bool]) -> Iterator[Symbol]:
+    def _matching(
+        self, name: str, pattern: str, near: Symbol, is_fit: Callable[[str, str], bool]
+    ) -> Iterator[Symbol]:
         """Yield the modules with some code. A pattern that starts with a name is found fast."""
         search = re.compile(pattern).search
         for module, text in (each for top in self._near(near) for each in self._texts(top)):
             checkpoint()
-            if is_fit(module, text) and search(text) and (found := self.read_module(module)):
+            if (
+                name in text
+                and is_fit(module, text)
+                and search(text)
+                and (found := self.read_module(module))
+            ):
                 yield found
 
     def _find_heirs(self, package: str) -> dict[str, list[tuple[str, str]]]:
@@ -196,6 +206,8 @@ class ProjectModules(Modules, Environment):
         is_call = re.search(rf"= *{DOTTED}\((?s:[^()]|\([^()]*\))*\)\s*(#.*)?$", code)
         if not is_call or len(re.findall(rf"(?m){start}{name}\b[^=\n(]*=[^=]", text)) != 1:
             return None
+        if (module := self.read_module(variable.module)) and name in module.patches:
+            return None  # it is given members
         texts = () if variable.is_member else self._texts(self.home_of(variable).package)
         if any(f"{variable.module.rpartition('.')[2]}.{name} = " in text for _, text in texts):
             return None

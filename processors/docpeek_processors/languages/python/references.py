@@ -39,7 +39,6 @@ from docpeek_processors.toolkit.walking import Walker, child, reads
 
 _NULL = Constant()
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")
-_ACCESSORS = (".getter", ".setter", ".deleter")
 _MEMBERLESS = ("object", "ABC", "Generic", "Protocol")
 # Decorators that leave a function's result as it is
 _PLAIN = re.compile(r"(abstract|class|static)method|(lru_)?cache|final|overload|override|.*manager")
@@ -439,7 +438,9 @@ class _Python(Walker):
     def _definition(self, whole: Node, scope: Scope) -> Expression:
         node, outer = child(whole, "definition") or whole, self.guard
         written = [d for p in whole.named_children if p.type == "decorator" for d in parts_of(p)]
-        accessors = [each for each in written if self.text(each).endswith(_ACCESSORS)]
+        # As `@size.setter` does, these add to a descriptor that the class has defined.
+        own = scope.bindings if scope.kind == "class" else {}
+        accessors = [e for e in written if self.text(child(e, "object")) in own]
         decorators = [
             (short_name_of(e), self.visit(e, scope)) for e in written if e not in accessors
         ]

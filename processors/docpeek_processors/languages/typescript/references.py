@@ -376,7 +376,9 @@ class _TypeScript(Walker):
     def _import(self, node: Node, scope: Scope) -> Expression:
         clause = parts_of(node)[0]
         source = child(node, "source") or child(clause, "source")
-        self.mention(module := self._module(source), source or node, "import")
+        module = self._module(source)
+        if not self.text(node).startswith("import type "):  # a compiler has other ways to find one
+            self.mention(module, source or node, "import")
         if clause.type == "import_require_clause":
             self.bind(scope, self.text(parts_of(clause)[0]), Member(module, DEFAULT), 0)
         for item in parts_of(clause) if clause.type == "import_clause" else ():

@@ -77,15 +77,16 @@ class Checker:
 
     def _of_member(self, member: Member, file: File) -> Verdict:
         owners, name = self._follower.values(member.owner), member.name
+        # Code often takes a member of a value that is only sometimes of the type that is known.
+        having = [each for each in owners if self._members.is_defined(each, name)]
+        if having or name in file.probed or not all(owners):
+            return together([self._members.verdict(each, name) for each in having])
         verdict = together([self._members.verdict(each, name) for each in owners])
         is_missing = not verdict or (isinstance(verdict, Fault) and verdict.severity == "unsure")
-        if is_missing and self._installed and any(owners) and self._was_there(member):
+        if is_missing and self._installed and self._was_there(member):
             verdict = together([self._members.verdict(e, name, was_there=True) for e in owners])
-        if not isinstance(verdict, Fault) or verdict.severity == "deprecated":
+        if not isinstance(verdict, Fault):
             return verdict
-        # Code often takes a member of a value that is only sometimes of the type that is known.
-        if name in file.probed or not all(owners):
-            return False
         if not file.is_compiled and self.library.environment.is_undeclared(verdict.symbol, name):
             return verdict.in_doubt("only the declarations lack it")
         return verdict

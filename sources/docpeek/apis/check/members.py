@@ -41,23 +41,26 @@ class Members:
         own, bases = self._follower.inheritance(owner, name)
         if own or not bases:
             return bool(own)
-        if not self.is_defined(owner, name):
-            kind = owner if isinstance(owner, Class) else owner.kind
-            classes = [each for each in self._follower.lineage(kind) if isinstance(each, Class)]
-            # A mixin's code may use what only its heirs have.
-            if any(each.is_dynamic for each in classes) or any(self._project.classes_with(name)):
-                return False
-        else:
-            bases = [base for base in bases if self.is_defined(base, name)][:1]
+        if having := [base for base in bases if self.is_defined(base, name)]:
+            return self._of_library(having[0], name, was_there)
+        kind = owner if isinstance(owner, Class) else owner.kind
+        classes = [each for each in self._follower.lineage(kind) if isinstance(each, Class)]
+        # A mixin's code may use what only its heirs have, also those that `type` makes.
+        if any(each.is_dynamic for each in classes) or any(self._project.classes_with(name)):
+            return False
+        if any(f'"{name}":' in text or f"'{name}':" in text for _, text in self._project.texts()):
+            return False
         verdicts = [self._of_library(base, name, was_there, is_base=True) for base in bases]
         return False if False in verdicts else together(verdicts)
 
     def is_defined(self, owner: Value, name: str) -> bool:
-        """Return whether a library's source defines `owner.name`."""
-        is_own = isinstance(owner, Instance | Class | Super)
-        holders = self._follower.inheritance(owner, name).bases if is_own else [owner]
-        known = (each for each in holders if isinstance(each, Known))
-        return any(any(self._library.definitions(e.symbol, name, e.is_instance)) for e in known)
+        """Return whether the project's source or a library's defines `owner.name`."""
+        if isinstance(owner, Known):
+            return any(self._library.definitions(owner.symbol, name, owner.is_instance))
+        if not isinstance(owner, Instance | Class | Super):
+            return False
+        own, bases = self._follower.inheritance(owner, name)
+        return bool(own) or any(self.is_defined(each, name) for each in bases)
 
     def is_set_by_project(self, name: str, owner: Symbol, *, surely: bool = False) -> bool:
         """Return whether the project's code may set a member of a library's object.
@@ -133,7 +136,7 @@ class Members:
         is_spelt = not is_closed and any(environment.spells(each, name) for each in known)
         if (is_spelt and not was_there) or self.is_set_by_project(name, owner):
             return None
-        if not is_exact and (self.heirs_with(owner, name) or self._has_own_heir(owner, name)):
+        if not is_exact and (self.heirs_with(owner, name) or self.has_own_heir(owner, name)):
             return None
         if self._is_patched(known, name):
             return None
@@ -188,7 +191,7 @@ class Members:
         )
         return [each for each in types if kind in self._resolver.lineage(each)[1:]]
 
-    def _has_own_heir(self, kind: Symbol, name: str) -> bool:
+    def has_own_heir(self, kind: Symbol, name: str) -> bool:
         """Return whether one of the project's heirs of a type has a member."""
         bases = (
             base
