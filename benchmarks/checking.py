@@ -6,6 +6,7 @@ Each package's own code is the project, and what it requires is installed. The c
 
 import argparse
 import ast
+import functools
 import json
 import random
 import re
@@ -16,9 +17,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
-import kit
 import tree_sitter
 import tree_sitter_typescript
+
+import kit
 
 # By its folder, each package's release
 PYTHON = {
@@ -38,7 +40,8 @@ TYPESCRIPT = {
     "@libp2p/kad-dht": "14.1.6",
     "@solana/web3.js": "1.98.0",
 }
-TIMED = "streamlit"
+TIMED = ["datasette", "plotnine", "poetry", "streamlit"]
+ALL_CODE = ["--check-untyped-defs", "--follow-untyped-imports"]
 RESOLVED_BY = "2025-01-15"  # dependencies are those of this day, so that runs agree
 HOME = Path.home() / ".cache/doc-peers/checked"
 INVENTED = "zorbified"
@@ -200,9 +203,8 @@ def accuracy(language: str, homes: list[Path], suffix: str, seed, show: bool) ->
         found.update(kind for place, kind in kinds.items() if place in reported)
         for place in kinds.keys() - reported.keys() if show else ():
             path, number = place.split(":")
-            print(
-                f"  missed {place}: {(home / path).read_text().splitlines()[int(number) - 1].strip()}"
-            )
+            line = (home / path).read_text().split("\n")[int(number) - 1]
+            print(f"  missed {place}: {line.strip()}")
     shares = (f"{kind} {found[kind] / count:.2f} of {count:,}" for kind, count in planted.items())
     print(
         f"{language}: {alarms} breaks in {lines:,} lines; seeded faults found: {', '.join(shares)}"
@@ -215,18 +217,32 @@ def seconds(command: list, home: Path) -> float:
     return time.perf_counter() - start
 
 
-def pace() -> None:
-    code = code_of(home := python_project(TIMED), ".py")
-    ours = seconds([*kit.COMMAND, "check", code.name, "--offline"], home)
+def mypy_seconds(home: Path, *options: str) -> float:
     with tempfile.TemporaryDirectory() as cache:
-        mypy = [kit.peer("mypy", "mypy") / "mypy", "--cache-dir", cache, code / TIMED]
-        theirs = seconds([*mypy, "--python-executable", ".venv/bin/python"], home)
-    print(f"{lines_in(code):,} lines: {ours:.1f} s, mypy {theirs:.1f} s, {ours / theirs:.2f}")
-    for number in range(9):
-        shutil.copytree(code / TIMED, code / f"copy{number}" / TIMED)
-    tenfold = seconds([*kit.COMMAND, "check", code.name, "--offline"], home)
-    print(f"{lines_in(code):,} lines: {tenfold:.1f} s, {tenfold / ours:.1f} times as long")
-    shutil.rmtree(code)
+        mypy = [kit.peer("mypy", "mypy") / "mypy", "--cache-dir", cache, *options]
+        return seconds([*mypy, "--python-executable", ".venv/bin/python", f"src/{home.name}"], home)
+
+
+def pace() -> None:
+    """Print the cold times. By default mypy passes over the code and packages without types."""
+    for home in map(python_project, TIMED):
+        code, command = code_of(home, ".py"), [*kit.COMMAND, "check", "src", "--offline"]
+        ours, usual, whole = (
+            min(run() for _ in range(3))
+            for run in (
+                functools.partial(seconds, command, home),
+                functools.partial(mypy_seconds, home),
+                functools.partial(mypy_seconds, home, *ALL_CODE),
+            )
+        )
+        lines = lines_in(code)
+        for number in range(9):
+            shutil.copytree(code / home.name, code / f"copy{number}" / home.name)
+        print(
+            f"{home.name}, {lines:,} lines: {ours:.1f} s; {ours / usual:.2f} of mypy's time, and "
+            f"{ours / whole:.2f} if it reads all code; {seconds(command, home) / ours:.1f} times "
+            "as long for ten times the code"
+        )
 
 
 def main() -> None:

@@ -1,8 +1,9 @@
 """In-memory caches. None holds a lock while it computes, so no query waits for another's work."""
 
+import functools
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
@@ -21,6 +22,27 @@ class lazy(Generic[Value]):
     def __get__(self, instance: object, owner: type | None = None) -> Value:
         value = vars(instance)[self._compute.__name__] = self._compute(instance)
         return value
+
+
+class LazyMapping(Mapping[str, Value]):
+    """A mapping whose keys are known, and whose values are each computed on first use."""
+
+    def __init__(self, keys: Iterable[str], compute: Callable[[str], Value]) -> None:
+        self._keys, self._value = dict.fromkeys(keys), functools.cache(compute)
+
+    def __getitem__(self, key: str) -> Value:
+        if key not in self._keys:
+            raise KeyError(key)
+        return self._value(key)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._keys
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
 
 
 class Memo:

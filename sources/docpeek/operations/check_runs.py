@@ -105,12 +105,18 @@ class Run:
         )
 
     def findings(self) -> Iterator[Finding]:
+        # All are read first, while the environment may still be asking its interpreter.
+        files = [self.project.file(path) for path in self._each_path("Reading")]
+        self.flawed = [self.project.shown(each.path) for each in files if each.has_errors]
+        for path in self._each_path("Checking"):
+            faults = self.checker.faults_in(self.project.file(path))
+            yield from (self._finding(path, each) for each in faults)
+
+    def _each_path(self, work: str) -> Iterator[str]:
         for number, path in enumerate(self.paths, 1):
             self._renew_deadline()
-            self._context.query.report_progress(f"Checking file {number:,} of {len(self.paths):,}")
-            file = self.project.file(path)
-            self.flawed += [self.project.shown(path)] * file.has_errors
-            yield from (self._finding(path, each) for each in self.checker.faults_in(file))
+            self._context.query.report_progress(f"{work} file {number:,} of {len(self.paths):,}")
+            yield path
 
     def is_used(self, site: Site) -> bool:
         """Return whether any name led into a substitute."""

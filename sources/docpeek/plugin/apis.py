@@ -35,6 +35,7 @@ from docpeek.model.api import (
     merged,
     spanning,
 )
+from docpeek.model.memo import LazyMapping
 
 __all__ = [
     "CALL",
@@ -48,6 +49,7 @@ __all__ = [
     "Definition",
     "Doc",
     "Docstring",
+    "LazyMapping",
     "Lookup",
     "Origin",
     "Parameter",

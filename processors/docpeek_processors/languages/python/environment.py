@@ -13,6 +13,7 @@ from docpeek_processors.languages.python import decorators
 from docpeek_processors.languages.python.dynamic import is_dynamic_class
 from docpeek_processors.languages.python.expressions import DOTTED
 from docpeek_processors.languages.python.modules import Modules, Place
+from docpeek_processors.languages.python.parsing import ParsedModule, parse_lazily
 from docpeek_processors.languages.python.references import read_function
 from docpeek_processors.languages.python.scopes import METACLASS, is_standard
 
@@ -31,6 +32,16 @@ _REMOVED = """
     aifc asynchat asyncore audioop binhex cgi cgitb chunk crypt distutils imghdr imp lib2to3 mailcap
     nntplib pipes smtpd sndhdr sunau telnetlib uu xdrlib
     """.split()  # from the standard library
+_OFTEN_BEHIND = (
+    "posix",
+    "_io",
+    "_collections",
+    "_functools",
+    "_thread",
+    "itertools",
+    "sys",
+    "time",
+)
 _METHOD = re.compile(r"(?m)^( +)def .*\n(?:\1[ )].*\n|\n)*")
 _IMPORT_HOOKS = re.compile(r"sys\.modules|meta_path|__path__")
 
@@ -47,6 +58,10 @@ class ProjectModules(Modules, Environment):
         self._texts = functools.cache(self._read_texts)
         self._heirs = functools.cache(self._find_heirs)
         self._keeps = functools.cache(decorators.keeps_signature)
+        # One run of the interpreter for all, with the compiled modules that are likely behind them
+        names = (name for each in ("builtins", *self._imported) for name in (each, f"_{each}"))
+        wanted = dict.fromkeys(filter(is_standard, (*names, *_OFTEN_BEHIND)))
+        self._interpreter.prepare(list(filter(self._is_standard, wanted)))
 
     def home_of(self, symbol: Symbol) -> Home:
         """Return the outermost package that is no namespace for several distributions."""
@@ -240,6 +255,11 @@ class ProjectModules(Modules, Environment):
         names = self._below(package) if self._place(package) else ()
         return [(name, text) for name in names if (text := self._text(name, ".py"))]
 
+    def _parse(
+        self, name: str, code: str | None, stub: str | None, is_package: bool
+    ) -> ParsedModule:
+        return parse_lazily(name, code, stub, is_package)
+
     def _locate(self, name: str) -> Place | None:
         if (copies := self._substitutes(name)) is None:
             return super()._locate(name)
@@ -247,8 +267,4 @@ class ProjectModules(Modules, Environment):
 
     def _is_described(self, name: str) -> bool:
         """Return whether a module is compiled, or is one that the project imports itself."""
-        if not (super()._is_described(name) or name in self._imported):
-            return False
-        wanted = (each for each in ("builtins", *self._imported) if is_standard(each))
-        self._interpreter.prepare([each for each in wanted if self._is_standard(each)])
-        return True
+        return super()._is_described(name) or name in self._imported

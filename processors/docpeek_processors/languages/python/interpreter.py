@@ -1,8 +1,9 @@
 """Asking a Python interpreter about its standard modules, many of which are compiled."""
 
+import contextvars
 import inspect
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from docpeek.plugin.apis import (
     Alias,
     Base,
     Binding,
+    LazyMapping,
     Parameter,
     ParameterKind,
     Reference,
@@ -33,16 +35,27 @@ class Interpreter:
     def __init__(self, path: str, reader: Reader) -> None:
         self._path, self._reader = path, reader
         self._known: dict[str, Description | None] = {}
+        self._prepared: dict[str, Callable[[], dict[str, Any]]] = {}
 
     def describe(self, module: str) -> Description | None:
         """Return what a standard module contains, or None if the interpreter lacks it."""
-        self.prepare([module])
+        if module not in self._known:
+            self._known |= self._prepared.pop(module, lambda: self._answers([module]))()
         return self._known.get(module)
 
     def prepare(self, modules: Sequence[str]) -> None:
-        """Ask about several modules in one run. The answers are cached."""
-        if self._path and (new := [name for name in modules if name not in self._known]):
-            self._known |= self._reader.remember(f"described {new}", lambda r: self._ask(new, r))
+        """Begin to ask about several modules in one run, which goes on beside other work."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(1)
+        answers = pool.submit(contextvars.copy_context().run, self._answers, modules)
+        pool.shutdown(wait=False)
+        self._prepared = dict.fromkeys(modules, answers.result)
+
+    def _answers(self, modules: Sequence[str]) -> dict[str, Any]:
+        if not self._path:
+            return {}
+        return self._reader.remember(f"described {modules}", lambda r: self._ask(modules, r))
 
     def _ask(self, modules: Sequence[str], reader: Reader) -> dict[str, Any]:
         import subprocess
@@ -72,12 +85,16 @@ class Interpreter:
 
 def with_description(module: Symbol, found: Description) -> Symbol:
     """Return a module with all that it has when it runs. What its source defines stays as it is."""
-    members, exports = dict(module.members), found["exports"]
-    for name, each in found["members"].items():
-        defined = definition_in(bound := members.get(name))
+    described, exports = found["members"], found["exports"]
+
+    def member(name: str) -> Binding:
+        bound, each = module.members.get(name), described.get(name)
+        defined = definition_in(bound)
         # A variable may only be the source's way to make a class, or to stand in for a function.
-        if not defined or (defined.is_value and each.get("kind") != "value"):
-            members[name] = _binding(name, each, (module.name,), bound)
+        is_better = each and (not defined or (defined.is_value and each.get("kind") != "value"))
+        return bound if bound and not is_better else _binding(name, each, (module.name,), bound)
+
+    members = LazyMapping([*module.members, *described], member)
     getter = definition_in(members.get("__getattr__"))
     return replace(
         module,

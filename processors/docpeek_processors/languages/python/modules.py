@@ -268,7 +268,7 @@ class Modules(SourceTree):
             return ParsedModule(Symbol(name, "module", is_unread=True))
         place, parsed = self._place(name), self._parsed_ahead.pop(name, None)
         if not parsed and (call := self._parser_call(name)):
-            parsed = self._reader.compute(parse_module, *call)
+            parsed = self._parse(*call)
         elif place and not parsed:
             is_unread = bool(place.suffixes)
             parsed = ParsedModule(
@@ -279,6 +279,11 @@ class Modules(SourceTree):
             symbol, statements = parsed or (Symbol(name, "module"), ())
             return ParsedModule(with_description(symbol, found), statements)
         return parsed
+
+    def _parse(
+        self, name: str, code: str | None, stub: str | None, is_package: bool
+    ) -> ParsedModule:
+        return self._reader.compute(parse_module, name, code, stub, is_package)
 
     def _is_described(self, name: str) -> bool:
         """Return whether a standard module's source is not enough, as it is for one merely used."""

@@ -79,8 +79,22 @@ class ParsedModule(NamedTuple):
 @functools.lru_cache(maxsize=256)  # the pages of one query share their base classes
 def parse_module(name: str, code: str | None, stub: str | None, is_package: bool) -> ParsedModule:
     """Return a module from its source, its stub file, or both."""
+    return _parsed(name, code, stub, is_package, is_lazy=False)
+
+
+def parse_lazily(name: str, code: str | None, stub: str | None, is_package: bool) -> ParsedModule:
+    """Return a module whose functions and classes are each read when they are first asked for.
+
+    It holds the syntax trees, so it is neither cached nor sent between processes.
+    """
+    return _parsed(name, code, stub, is_package, is_lazy=True)
+
+
+def _parsed(
+    name: str, code: str | None, stub: str | None, is_package: bool, *, is_lazy: bool
+) -> ParsedModule:
     files = ((text, end) for text, end in ((code, ".py"), (stub, ".pyi")) if text is not None)
-    parsers = [_Parser(name, *file, is_package) for file in files]
+    parsers = [_Parser(name, *file, is_package, is_lazy) for file in files]
     (module, scope), *stubs = (parser.read() for parser in parsers)
     for declared, names in stubs:
         scope.add_stub(names)
@@ -92,12 +106,12 @@ def parse_module(name: str, code: str | None, stub: str | None, is_package: bool
 class _Parser:
     """Reads one file. A stub stands for other code, so none of its scopes is complete."""
 
-    def __init__(self, name: str, code: str, suffix: str, is_package: bool) -> None:
+    def __init__(self, name: str, code: str, suffix: str, is_package: bool, is_lazy: bool) -> None:
         self._name, self._is_package, self._is_stub = name, is_package, suffix == ".pyi"
         self._file = name.replace(".", "/") + "/__init__" * is_package + suffix
         self._code, self._source = code, code.encode()
         self._module = Scope((name,))
-        self._is_unread = False
+        self._is_unread, self._is_lazy = False, is_lazy
         self._constants: dict[str, str] = {}  # the module's strings, which may be errors' messages
         self._effects: list[str] = []  # the arguments of calls whose result is not used
         self._refused: Sequence[str] = ()  # the names for which `__getattr__` only raises
@@ -147,7 +161,7 @@ class _Parser:
                 self._is_unread = True
             match node.type:
                 case "function_definition" | "class_definition" | "decorated_definition":
-                    self._read_definition(scope, node, replaces=node.id in unconditional)
+                    self._meet_definition(scope, node, replaces=node.id in unconditional)
                 case "import_statement" | "import_from_statement" | "future_import_statement":
                     self._read_import(scope, node)
                 case "expression_statement":
@@ -176,7 +190,7 @@ class _Parser:
             scope.other_names.update(re.findall(r"\w+", header))
         if node.type == "delete_statement":
             for name in re.findall(DOTTED, header) if "[" not in header else ():
-                if scope.bindings.pop(name, None):
+                if scope.ways(name) and scope.bindings.pop(name):
                     scope.other_names.add(name)
 
     def _read_import(self, scope: Scope, node: Node, only: Sequence[str] | None = None) -> None:
@@ -265,12 +279,21 @@ class _Parser:
         is_internal = is_type_variable and symbol.visibility == "public"
         return replace(symbol, visibility="internal") if is_internal else symbol
 
+    def _meet_definition(self, scope: Scope, whole: Node, *, replaces: bool) -> None:
+        """Read a definition, now or later. A special one or a flawed one bears on its scope."""
+        name = field(whole.child_by_field_name("definition") or whole, "name")
+        read = functools.partial(self._read_definition, scope, whole, replaces=replaces)
+        if self._is_lazy and name not in ("__init__", "__getattr__") and not whole.has_error:
+            scope.postpone(name, read)
+        else:
+            read()
+
     def _read_definition(self, scope: Scope, whole: Node, *, replaces: bool) -> None:
         """Bind a function or a class. One in a branch does not replace an earlier binding."""
         decorators = [d for p in parts_of(whole) if p.type == "decorator" for d in parts_of(p)]
         node = whole.child_by_field_name("definition") or whole
         name = field(node, "name")
-        if any(name_of(decorator).startswith(f"{name}.") for decorator in decorators):
+        if scope.ways(name) and any(name_of(each).startswith(f"{name}.") for each in decorators):
             return  # a property's setter, or one case of a generic function
         read = self._class if node.type == "class_definition" else self._function
         symbol = read(scope, node, self._span(whole), decorators)

@@ -2,8 +2,10 @@
 
 import builtins
 import collections.abc
+import functools
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from docpeek.plugin.apis import (
     Alias,
     Base,
     Binding,
+    LazyMapping,
     Parameter,
     ParameterKind,
     Reference,
@@ -57,6 +60,8 @@ class Scope:
     path: tuple[str, ...]  # the scope of its members
     # Of the ways in which a name is bound, the first that works holds.
     bindings: dict[str, list[Binding | Import]] = field(default_factory=dict)
+    # By name, the steps that bind it and that wait until someone asks for it
+    postponed: dict[str, list[Callable[[], None]]] = field(default_factory=dict)
     other_names: set[str] = field(default_factory=set)
     overloaded: set[str] = field(default_factory=set)  # the functions whose code is still to come
     stars: list[str] = field(default_factory=list)  # the modules that it imports everything from
@@ -71,7 +76,7 @@ class Scope:
         return len(self.path) > 1
 
     def bind(self, name: str, way: Binding | Import, *, replaces: bool = False) -> None:
-        ways, first = self.bindings.setdefault(name, []), self.first(name)
+        first, ways = self.first(name), self.bindings.setdefault(name, [])
         if first and first.is_value and not first.doc and isinstance(way, Symbol) and way.is_value:
             ways[0] = replace(first, doc=way.doc)  # a variable may be documented where it is set
         ways.insert(0 if replaces else len(ways), way)
@@ -92,18 +97,32 @@ class Scope:
         else:
             self.overloaded.discard(name)
 
+    def postpone(self, name: str, step: Callable[[], None]) -> None:
+        """Let a step that defines a name wait, unless the name is bound in some way already."""
+        if name in self.bindings:
+            step()
+        else:
+            self.postponed.setdefault(name, []).append(step)
+
+    def ways(self, name: str) -> list[Binding | Import]:
+        """Return the ways in which a name is bound, after the steps that waited for this."""
+        for step in self.postponed.pop(name, ()):
+            step()
+        return self.bindings.get(name, [])
+
     def first(self, name: str) -> Symbol | None:
         """Return the definition of a name, unless an import goes before it."""
-        way = next(iter(self.bindings.get(name, ())), None)
+        way = next(iter(self.ways(name)), None)
         return way if isinstance(way, Symbol) else None
 
     def base(self, name: str, heir: str, module: "Scope") -> Base | None:
         """Return a base of the class `heir` in this scope; None if it can give no members."""
         head, _, rest = name.partition(".")
-        home = self if head in self.bindings and head != heir else module
+        is_own = head in self.bindings or head in self.postponed
+        home = self if is_own and head != heir else module
         way, others = next(iter(ways := home.bindings.get(head, [])), None), ways[1:]
         target = Reference(name, home.path)
-        if not (way or module.stars) and hasattr(builtins, head):
+        if not (way or module.stars or head in home.postponed) and hasattr(builtins, head):
             target = target._replace(module="builtins")
         # In `class A(A)`, the base is the import that the class then replaces.
         elif isinstance(way, Import) and (
@@ -120,44 +139,53 @@ class Scope:
         self.stars += stub.stars
         if stub.exports:
             self.exports = (self.exports or {}) | stub.exports
-        for name, ways in stub.bindings.items():
-            own, declared = self.first(name), stub.first(name)
-            if own and declared and own.kind == declared.kind:
-                self.bindings[name][0] = _with_stub(own, declared)
-            elif own and declared and own.value + "".join(own.made_by) and not declared.is_type:
-                # The stub says what it is, and the source how it is made.
-                self.bindings[name][0] = replace(
-                    declared,
-                    span=own.span,
-                    doc=own.doc or declared.doc,
-                    value=own.value,
-                    made_by=own.made_by,
-                )
-            else:
-                for way in ways:
-                    self.bind(name, way)
+        for name in list(stub.bindings):
+            self._add_declared(stub, name)
+        for name in list(stub.postponed):
+            self.postpone(name, functools.partial(self._add_declared, stub, name))
 
     def finish(self, symbol: Symbol) -> Symbol:
         """Return the symbol with this scope's names."""
-        members: dict[str, Binding] = {}
         hidden: dict[str, Binding] = {}
+
+        def offered(name: str) -> list[Binding | Import]:
+            return [way for way in self.ways(name) if self._offers(name, way)]
+
+        def member(name: str) -> Binding:
+            return self._chain(name, offered(name), is_package=symbol.is_package)
+
         for name, ways in self.bindings.items():
-            offered = [way for way in ways if self._offers(name, way)]
-            if offered:
-                members[name] = self._chain(name, offered, is_package=symbol.is_package)
             # The scope's own code, such as a base in a stub, may rest on the other imports.
-            withheld = [way for way in ways if way not in offered]
-            if withheld and not definition_in(members.get(name)):
-                hidden[name] = self._chain(name, offered + withheld, is_package=False)
+            withheld = [way for way in ways if not self._offers(name, way)]
+            if withheld and not (offered(name) and definition_in(member(name))):
+                hidden[name] = self._chain(name, offered(name) + withheld, is_package=False)
+        names = [*filter(offered, self.bindings), *self.postponed]
         return replace(
             symbol,
-            members=members,
+            members=LazyMapping(names, member) if self.postponed else {n: member(n) for n in names},
             locals=hidden,
             other_names=frozenset([*self.other_names, *hidden]),
             wildcard_imports=tuple(Alias(Reference("", self.path, s)) for s in self.stars[::-1]),
             exports=None if self.exports is None else tuple(self.exports),
             has_more_exports=self.has_more_exports,
         )
+
+    def _add_declared(self, stub: "Scope", name: str) -> None:
+        own, declared = self.first(name), stub.first(name)
+        if own and declared and own.kind == declared.kind:
+            self.bindings[name][0] = _with_stub(own, declared)
+        elif own and declared and own.value + "".join(own.made_by) and not declared.is_type:
+            # The stub says what it is, and the source how it is made.
+            self.bindings[name][0] = replace(
+                declared,
+                span=own.span,
+                doc=own.doc or declared.doc,
+                value=own.value,
+                made_by=own.made_by,
+            )
+        else:
+            for way in stub.ways(name):
+                self.bind(name, way)
 
     def _offers(self, name: str, way: Binding | Import) -> bool:
         """Return whether a program that runs finds the binding here."""

@@ -138,10 +138,10 @@ class Members:
             return None
         if not is_exact and (self.heirs_with(owner, name) or self.has_own_heir(owner, name)):
             return None
-        if self._is_patched(known, name):
-            return None
         if not (is_closed or (was_there and all(scopes) and not is_spelt)):
             return fault.in_doubt("it is made at run time")
+        if self._is_patched(known, name):
+            return None
         # What a value is declared to be says little about its private side. It may be a proxy.
         return (
             fault.in_doubt("the value is of another type")

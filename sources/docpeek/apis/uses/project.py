@@ -18,6 +18,7 @@ from docpeek.model.text import decode
 from docpeek.sites.context import Context
 
 _BYTES_MAX = 2**21  # more is a bundle, or data
+_LINE_MAX = 500  # characters on average; more is minified
 _BUILDS = ("build", "dist", "coverage", "out")  # beside a manifest, they hold what a tool made
 # `owner.name = …`, or a call such as `setattr(owner, "name", …)`, whose name may be computed
 _ASSIGNED = re.compile(
@@ -88,7 +89,9 @@ class Project:
             checkpoint()
             try:
                 is_fit = (file := self.top / path).is_file() and file.stat().st_size <= _BYTES_MAX
-                self._texts[path] = decode(file.read_bytes()) if is_fit else None
+                text = decode(file.read_bytes()) if is_fit else None
+                is_minified = text and len(text) > _LINE_MAX * (text.count("\n") + 10)
+                self._texts[path] = None if is_minified else text
             except OSError:
                 self._texts[path] = None
         return self._texts[path]
