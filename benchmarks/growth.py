@@ -95,6 +95,11 @@ def upgrade(folder: str, size: int) -> None:
     asyncio.run(docpeek.compare("installed:p", "installed:p", used_in="app.py"))
 
 
+def check(folder: str, size: int) -> None:
+    Path("app.py").write_text("import p\n" + repeated("x§ = p.C§()\nx§.f(1)\nx§.g§\n", size))
+    asyncio.run(docpeek.check_code("app.py"))
+
+
 def index(folder: str, size: int) -> None:
     kit.run(dict(os.environ), "index", folder, check=True)
 
@@ -175,6 +180,7 @@ DIMENSIONS = {
         200,
         upgrade,
     ),
+    "faults of a file": (package("class C§:\n    def f(self): ...\n"), 200, check),
     "lines of a docstring": (package("line §\n", 'def needle():\n    """', '"""'), 5000, browse),
 }
 

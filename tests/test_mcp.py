@@ -103,7 +103,12 @@ def test_the_two_steps_over_stdio(furo, mode):
             assert "content_id" in connected.instructions
             assert mode == "legacy" or EXTENSION in connected.server_capabilities.extensions
             tools = (await connected.list_tools()).tools
-            assert [tool.name for tool in tools] == ["query_content", "query_inventory", "compare"]
+            assert [tool.name for tool in tools] == [
+                "query_content",
+                "query_inventory",
+                "check_code",
+                "compare",
+            ]
             assert all(tool.annotations.read_only_hint and not tool.output_schema for tool in tools)
             browsed = await connected.call_tool(
                 "query_content", {"location": furo, "term": "connect"}
@@ -339,7 +344,17 @@ def test_a_team_server_reads_no_code_unless_it_may_read_paths(tiny):
     with team_server("--allow-private") as url:
         arguments = {"old": tiny.url, "new": tiny.url, "used_in": "app.py"}
         result = call(arguments, tool="compare", server=url)
-    assert result.is_error and "--allow-paths" in result.content[0].text
+        checks = [call(each, "check_code", server=url) for each in ({}, {"code": "import os"})]
+    for each in result, *checks:
+        assert each.is_error and "--allow-paths" in each.content[0].text
+
+
+def test_a_snippet_is_checked():
+    install_python("kit", {"kit.py": "def ebb(): ..."})
+    result = call({"code": "import kit\nkit.ebb(1)"}, "check_code")
+    (finding,) = result.structured_content["findings"]
+    assert (finding["severity"], finding["at"]) == ("breaks", "snippet:2") and not result.is_error
+    assert call({"content_id": finding["content_id"]}).structured_content["documents"]
 
 
 def test_a_team_server_that_may_fetch_does_not_show_its_own_packages(index):
@@ -491,7 +506,7 @@ def test_more_is_accepted_than_the_schema_shows(tiny_folder, loose, exact):
         (
             "look",
             {},
-            "There is no tool 'look'. There are: query_content, query_inventory, compare.",
+            "There is no tool 'look'. There are: query_content, query_inventory, check_code, compare.",
         ),
     ],
 )

@@ -440,3 +440,82 @@ def test_a_path_without_code_is_an_error(tmp_path):
     assert "holds no Python file" in str(failure(compare, *sides, used_in="web"))
     notes = write(tmp_path / "notes", {"a.md": "# Tides"})
     assert "no names of Python" in str(failure(compare, notes, notes, used_in="web"))
+
+
+def test_what_breaks_comes_first_and_what_is_harmless_is_counted():
+    old = "def a(x, y=1): ...\ndef b(x: int): ...\nclass C:\n def __init__(self, x, y=1): ..."
+    new = "def a(x): ...\ndef b(x: str, y=1): ...\nclass C:\n def __init__(self, x): ...\nd = 1"
+    code = "import sea\nsea.a(1), sea.b(1), sea.d\nsea.C(1)\nsea.C(1, y=2)\n"
+    code += "class D(sea.C):\n def __init__(self): super().__init__(1, 2)"
+    write(Path.cwd(), {"app.py": code})
+    result = compare(*(sides := python_versions(old, new)), used_in="app.py")
+    broken = [(each.old.name, each.breaks_at) for each in result.changed]
+    assert broken == [("sea.C", ("app.py:4", "app.py:6")), ("sea.a", ())]
+    assert (result.added, result.totals["added"], result.totals["harmless"]) == ((), 1, 1)
+    assert "breaks at app.py:4" in (shown := result.render_as_markdown())
+    assert "Not listed: 2" in shown
+    assert changes(compare(*sides, "sea.b", used_in="app.py")) == {"sea.b": ["added y", "type x"]}
+
+
+def test_a_constructor_in_a_base_and_a_method_that_needs_an_instance():
+    start, kinds = "def __init__(self, size=1): ...", "class A:\n {}\nclass B(A):\n {}\n"
+    static, plain = " @staticmethod\n def {}(x): ...\n", " def {}(self, x): ...\n"
+    old = kinds.format("pass", start) + static.format("f") + plain.format("g")
+    new = kinds.format(start, "pass") + plain.format("f") + static.format("g")
+    assert changes(compare(*python_versions(old, new)))["sea.B.f"] == ["usage"]
+    assert not changes(compare(*python_versions(old, new))).keys() & {"sea.B", "sea.B.g"}
+
+
+def test_how_typescript_offers_a_name_and_what_its_options_need():
+    old = """
+        export default function open(options: Options): void;
+        export interface Options { depth?: number }
+        export interface Tool { use(): void }
+        declare class Basin { static fill(): void; drain(): void }
+        export { Basin }
+        """
+    new = """
+        export declare function open(options: Options): void;
+        export interface Options { depth: number; size?: number }
+        export interface Tool { use(): void; clean(): void }
+        declare class Basin { fill(): void; drain(): void }
+        export { type Basin }
+        """
+    sides = npm_versions(old, new)
+    assert changes(compare(*sides)) == {
+        "Options": ["required depth"],
+        "open": ["usage"],
+        "Basin": ["usage"],
+        "Basin.fill": ["usage"],
+    }
+    old, new = (text.replace("default", "declare") for text in (old, new))
+    write(Path.cwd(), {"a.ts": "import { open } from 'sea'\nopen({ depth: 1 })\nopen({})"})
+    (change,) = compare(*npm_versions(old, new), used_in="a.ts").changed
+    assert (change.old.name, change.breaks_at) == ("Options", ("a.ts:3",))
+
+
+def test_places_security_and_values_of_an_http_api(tmp_path):
+    def api(side, place, values, **needs):
+        parameters = [{"name": "station", "in": place}]
+        paths = {f"/{n}": {"get": {"operationId": n, "security": s}} for n, s in needs.items()}
+        paths["/tides"] = {"get": {"operationId": "tides", "parameters": parameters}}
+        schemes = {"key": {"type": "apiKey", "in": "header", "name": "K"}, "o": {"type": "oauth2"}}
+        mapping = dict.fromkeys(values, "#/components/schemas/Tide")
+        schemas = {
+            "Tide": {"type": "string", "enum": values},
+            "Kind": {"discriminator": {"propertyName": "kind", "mapping": mapping}},
+        }
+        parts = {"securitySchemes": schemes, "schemas": schemas}
+        text = json.dumps({"openapi": "3.0.3", "paths": paths, "components": parts})
+        return write(tmp_path / side, {"openapi.json": text}) / "openapi.json"
+
+    key, read, admin = {"key": []}, {"o": ["read"]}, {"o": ["read", "admin"]}
+    old = api("1", "query", ["ebb", "flow"], a=[], b=[read], c=[key], d=[admin])
+    new = api("2", "header", ["ebb"], a=[key], b=[admin], c=[key, read], d=[read])
+    assert changes(compare(old, new)) == {
+        "a": ["security"],
+        "b": ["security"],
+        "tides": ["place station"],
+        "Tide": ["type"],
+        "Kind": ["type"],
+    }

@@ -94,7 +94,7 @@ def _projects_at(
                 projects[key] = dialect, Project(top, dialect.syntax, context)
             projects[key][1].choose(path)
     unread = list(dict.fromkeys(name for _, each in projects.values() for name in each.unread))
-    said = f"These are unreadable, too large or minified, or mix code with other things: {some_of(unread)}."
+    said = f"These are unreadable, too large, minified or not only code: {some_of(unread)}."
     if not (found := [each for each in projects.values() if each[1].chosen]):
         names = " or ".join(each.syntax.name for each in dialects)
         raise InvalidRequest(

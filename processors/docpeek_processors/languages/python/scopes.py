@@ -120,7 +120,8 @@ class Scope:
         head, _, rest = name.partition(".")
         is_own = head in self.bindings or head in self.postponed
         home = self if is_own and head != heir else module
-        way, others = next(iter(ways := home.bindings.get(head, [])), None), ways[1:]
+        way = next(iter(ways := home.bindings.get(head, [])), None)
+        others = len({getattr(each, "target", None) for each in ways}) > 1  # a stub's may repeat it
         target = Reference(name, home.path)
         if not (way or module.stars or head in home.postponed) and hasattr(builtins, head):
             target = target._replace(module="builtins")
