@@ -352,6 +352,11 @@ def test_code_as_people_save_it(encoding):
     assert [(e.at, e.source) for e in check("app.py").findings] == [("app.py:3", "sea.flood()")]
 
 
+@pytest.mark.parametrize("code", ["sea.", "(sea.)", "from sea import (,)", "sea.Pool(=1)", "from"])
+def test_unfinished_code_gets_a_warning(code):
+    assert codes(check("a.py", code=f"import sea\n{code}")) == ["unchecked-code"]
+
+
 def test_bad_input_is_an_error(tiny_folder):
     write(Path.cwd(), {"docs/a.go": "package a", "a.py": ""})
     for arguments, said in [

@@ -212,7 +212,7 @@ def test_a_folder_that_is_nearly_a_version(serve, tiny_folder):
 
 @pytest.mark.parametrize("place", ["package", "project"])
 def test_the_deadline_stops_a_parser_that_recovers_from_errors(place):
-    garbled = "export class A { f(a" + "?: " * 20_000 + "b): void }"
+    garbled = "export class A { f(a" + "?: " * 20_000 + "b): void }" + "\n" * 200
     sound = "export function f(): void;"
     files = {f"part{n}.d.ts": garbled for n in range(10)}  # one alone would be given up on in time
     old = install_npm("sea", {"index.d.ts": sound} | (files if place == "package" else {}))

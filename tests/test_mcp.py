@@ -458,6 +458,7 @@ def test_each_argument_has_one_plain_type():
 
 
 def test_null_is_an_argument_left_out(tiny_folder):
+    write(Path.cwd(), {"app.py": ""})
     for tool in listed_tools():
         names = tool.input_schema["properties"]
         given = {name: str(tiny_folder) for name in ("location", "old", "new") if name in names}
@@ -506,7 +507,8 @@ def test_more_is_accepted_than_the_schema_shows(tiny_folder, loose, exact):
         (
             "look",
             {},
-            "There is no tool 'look'. There are: query_content, query_inventory, check_code, compare.",
+            "There is no tool 'look'. "
+            "There are: query_content, query_inventory, check_code, compare.",
         ),
     ],
 )

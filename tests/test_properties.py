@@ -381,4 +381,4 @@ CODE = """
 def test_any_code_can_be_read(code):
     for syntax in (each.value.code() for each in languages() if each.value.code):
         file = syntax.read(f"a{syntax.suffixes[0]}", code)
-        assert all(1 <= mention.line <= code.count("\n") + 1 for mention in file.mentions)
+        assert all(1 <= file.line_at(e.place) <= code.count("\n") + 1 for e in file.mentions)

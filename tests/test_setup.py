@@ -492,14 +492,15 @@ def test_every_command_of_the_skill_runs(tiny, tiny_folder, tmp_path):
         "NEW": write(tmp_path / "newer", TINY | newer),
     }
     write(Path.cwd(), {"requirements.txt": "tiny"})
-    install_python("tiny", {"tiny.py": 'def ebb():\n    """Let the water out."""'})
+    home = install_python("tiny", {"tiny.py": 'def ebb():\n    """Let the water out."""'})
+    values["PACKAGE"] = write(home.with_name("next") / "tiny", {"__init__.py": ""})
     text = SKILL.read_text()
     lines = "".join(re.findall(r"(?s)```sh\n(.*?)```", text)).splitlines()
     assert len(lines) == len(re.findall(r"(?m)(?:^|`)docpeek ", text)) > 5
     for line in lines:
         _, *words = shlex.split(line)
         arguments = [values[w.rstrip(".")] if w.isupper() else w for w in words]
-        answer = cli(*arguments).stdout
+        answer = cli(*arguments, status=3 * (words[0] == "check")).stdout
         assert re.search("ebb|flow|water", answer) and "No matches" not in answer, line
         if "ID" not in values:  # as an agent would, from the first preview
             values["ID"] = re.search(r"(?i)content.id\W+([\w.+/=-]+)", answer)[1]

@@ -48,7 +48,8 @@ def check_code(
     check_number("results_max", results_max, 1)
     paths = [os.fspath(each) for each in as_list(path) if each]
     with new_query(refresh=refresh, offline=offline) as context:
-        context.policy.check(f"{urls.INSTALLED}:")
+        for scheme in "file", urls.INSTALLED:  # even a snippet may import the project's files
+            context.policy.check(f"{scheme}:")
         dialects = list(_dialects(context))
         if code is None:
             projects = _projects_at(paths or ["."], dialects, context)
@@ -114,8 +115,6 @@ def _snippet(
         raise InvalidRequest("Give some code, and at most one path: that of the file it is for.")
     limits.PAGE.check(len(code), "The code")
     code, name = textwrap.dedent(code.removeprefix("\ufeff")), "".join(paths)
-    if paths:
-        context.policy.check("file:")
     path = Path(os.path.normpath(context.project / os.path.expanduser(name or _SNIPPET)))
     fitting = [each for each in dialects if not paths or name.endswith(each.syntax.suffixes)]
     if not fitting:

@@ -67,11 +67,11 @@ class Checker:
 
     def _verdict(self, mention: Mention, file: File) -> Verdict:
         match mention.expression:
-            case Member() as member:
+            case Member() as member if member.name:  # garbled code may lack it
                 return self._of_member(member, file)
             case Call() as call:
                 return self._of_call(call, file)
-            case Module() as module:
+            case Module() as module if module.specifier:
                 return self._of_import(module, mention, file)
         return False
 

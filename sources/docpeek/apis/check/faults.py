@@ -59,7 +59,7 @@ def nearest_to(name: str, known: Iterable[str]) -> str:
     """Return the sentence that offers the most similar of some names, or nothing if none is."""
     from rapidfuzz import fuzz, process
 
-    public = [each for each in known if each != name and (name[0] == "_" or each[:1] != "_")]
+    public = [each for each in known if each != name and (name[:1] == "_" or each[:1] != "_")]
     best = process.extractOne(
         name, public, scorer=fuzz.ratio, processor=str.lower, score_cutoff=_SIMILARITY_MIN
     )

@@ -153,9 +153,7 @@ class Follower:
             case Constant(type=kind) | Record(type=kind) if kind:
                 return self.values(Call(Name(kind, Scope(), 0)))
             case _Starred(scope, name):
-                modules = self._each(self._stars_with(scope, name))
-                members = (v for each in modules for v in self._member(each, name))
-                return [each for each in members if each is not self._library.outside or not each]
+                return list(self._starred(scope, name))
             case Given(value):
                 return [value]
             case Class() | Function() | Record() | Super() | TypeAlias():
@@ -289,6 +287,18 @@ class Follower:
         if name == DEFAULT and not syntax.has_submodules:
             return [module]
         return self.values(_Starred(file.scope, name)) if file else _UNKNOWN
+
+    def _starred(self, scope: Scope, name: str) -> Iterator[Value]:
+        """Yield what a scope's wildcards give, without recursion, since a chain may be long."""
+        seen, waiting = {scope}, [scope]
+        for module in (v for each in waiting for v in self._each(self._stars_with(each, name))):
+            file = self._project.file_of(module) if isinstance(module, Module) else None
+            if file and file.scope.stars and not self._exported(module, name):
+                waiting += {file.scope} - seen
+                seen.add(file.scope)
+            else:
+                found = self._member(module, name)
+                yield from (e for e in found if e is not self._library.outside or not e)
 
     def _stars_with(self, scope: Scope, name: str) -> list[Module]:
         """Return the modules that a scope takes everything from, and that may have the name."""
