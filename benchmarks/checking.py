@@ -6,13 +6,11 @@ Each package's own code is the project, and what it requires is installed. The c
 
 import argparse
 import ast
-import functools
 import json
 import random
 import re
 import shutil
 import subprocess
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
@@ -41,7 +39,6 @@ TYPESCRIPT = {
     "@solana/web3.js": "1.98.0",
 }
 TIMED = ["datasette", "plotnine", "poetry", "streamlit"]
-ALL_CODE = ["--check-untyped-defs", "--follow-untyped-imports"]
 RESOLVED_BY = "2025-01-15"  # dependencies are those of this day, so that runs agree
 HOME = Path.home() / ".cache/doc-peers/checked"
 INVENTED = "zorbified"
@@ -212,36 +209,28 @@ def accuracy(language: str, homes: list[Path], suffix: str, seed, show: bool) ->
 
 
 def seconds(command: list, home: Path) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, cwd=home, env=kit.fresh_home(), capture_output=True)
-    return time.perf_counter() - start
-
-
-def mypy_seconds(home: Path, *options: str) -> float:
-    with tempfile.TemporaryDirectory() as cache:
-        mypy = [kit.peer("mypy", "mypy") / "mypy", "--cache-dir", cache, *options]
-        return seconds([*mypy, "--python-executable", ".venv/bin/python", f"src/{home.name}"], home)
+    """Return the best of three cold times."""
+    times = []
+    for _ in range(3):
+        environment, start = kit.fresh_home(), time.perf_counter()
+        environment["MYPY_CACHE_DIR"] = f"{environment['XDG_CACHE_HOME']}/mypy"
+        done = subprocess.run(command, cwd=home, env=environment, capture_output=True)
+        assert done.returncode != 2, done.stdout  # with which mypy says that it gave up
+        times.append(time.perf_counter() - start)
+    return min(times)
 
 
 def pace() -> None:
-    """Print the cold times. By default mypy passes over the code and packages without types."""
+    mypy = [kit.peer("mypy", "mypy") / "mypy", "--python-executable", ".venv/bin/python"]
     for home in map(python_project, TIMED):
         code, command = code_of(home, ".py"), [*kit.COMMAND, "check", "src", "--offline"]
-        ours, usual, whole = (
-            min(run() for _ in range(3))
-            for run in (
-                functools.partial(seconds, command, home),
-                functools.partial(mypy_seconds, home),
-                functools.partial(mypy_seconds, home, *ALL_CODE),
-            )
-        )
-        lines = lines_in(code)
+        lines, ours = lines_in(code), seconds(command, home)
+        theirs = seconds([*mypy, code / home.name], home)
         for number in range(9):
             shutil.copytree(code / home.name, code / f"copy{number}" / home.name)
         print(
-            f"{home.name}, {lines:,} lines: {ours:.1f} s; {ours / usual:.2f} of mypy's time, and "
-            f"{ours / whole:.2f} if it reads all code; {seconds(command, home) / ours:.1f} times "
-            "as long for ten times the code"
+            f"{home.name}, {lines:,} lines: {ours:.1f} s, {ours / theirs:.2f} of mypy's time; "
+            f"ten times the code takes {seconds(command, home) / ours:.1f} times as long"
         )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from docpeek.analysis.signatures import first_form
 from docpeek.apis.check.checker import Checker, Located
 from docpeek.apis.check.environment import Environment, Home, ProjectCode
 from docpeek.apis.check.faults import WIDTH
@@ -155,7 +156,7 @@ class Run:
             name,
             fault.message(name),
             shorten(source, WIDTH),
-            shorten(fault.signature, WIDTH) or None,
+            first_form(fault.signature, WIDTH) if fault.signature else None,
             ids.encode(root, place) if root and place else None,
         )
 

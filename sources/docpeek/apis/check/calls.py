@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from docpeek.analysis.signatures import first_form
 from docpeek.apis.arguments import Mismatch, mismatch_of, passed
-from docpeek.apis.check.faults import WIDTH, Fault, Verdict, nearest_to, together
+from docpeek.apis.check.faults import Fault, Verdict, nearest_to, together
 from docpeek.apis.check.library import Known, SourceLibrary
 from docpeek.apis.check.members import Members
 from docpeek.apis.check.options import Options
@@ -144,18 +143,19 @@ class Calls:
         signature, read_doc = way.signature, self._environment.read_doc
         if not way.is_shown:
             return not self._ways(callee, False)[0].is_shown
-        text = first_form(signature.text, WIDTH)
         tag = read_doc(signature.doc).deprecation if "@deprecated" in signature.doc else None
         if tag is not None and not self._members.deprecation(callee):
             complaint = "is deprecated with these arguments"
-            return Fault("deprecated", callee, complaint, "", text, deprecation_note(tag))
+            return Fault("deprecated", callee, complaint, "", signature.text, deprecation_note(tag))
         notes = self._notes(way)
         for parameter, value, place in passed(signature, call, shift):
             name, note = parameter.name, notes.get(parameter.name, "")
             if not note and (key := self._options.deprecated_key(value, parameter, way.symbol)):
                 name, note, place = key
             if note and not (isinstance(value, Constant) and not value.type):  # null is no value
-                return Fault("deprecated", callee, f"deprecates `{name}`", "", text, note, place)
+                return Fault(
+                    "deprecated", callee, f"deprecates `{name}`", "", signature.text, note, place
+                )
         return True
 
     def _find_notes(self, way: _Way) -> dict[str, str]:
@@ -181,7 +181,7 @@ class Calls:
         """Return the fault of passing a keyword that only a decorator still takes."""
         for code in (each for way in ways for each in way.symbol.decorators):
             if (found := re.match(_RETIRING, code)) and (name := found[1]) in call.keywords:
-                text = first_form(ways[0].signature.text, WIDTH)
+                text = ways[0].signature.text
                 advice = f"See `@{one_line(code)}`."
                 place = call.keywords[name].place
                 return Fault("deprecated", callee, f"deprecates `{name}`", "", text, advice, place)
@@ -206,5 +206,5 @@ def _fault(callee: Symbol, way: _Way, mismatch: Mismatch, call: Call) -> Fault:
         "missing key": f"needs the option{s} {listed}",
     }
     advice = nearest_to(names[0], known) if known else ""
-    text = first_form(way.signature.text, WIDTH)
+    text = way.signature.text
     return Fault("breaks", callee, complaints[kind], "", text, advice, place)

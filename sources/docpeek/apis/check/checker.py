@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from docpeek.analysis.signatures import first_form
 from docpeek.apis.check.calls import Calls
 from docpeek.apis.check.environment import Environment
-from docpeek.apis.check.faults import WIDTH, Fault, Verdict, nearest_to, together
+from docpeek.apis.check.faults import Fault, Verdict, nearest_to, together
 from docpeek.apis.check.guards import failure_under
 from docpeek.apis.check.library import Known, SourceLibrary
 from docpeek.apis.check.members import Members
@@ -133,7 +132,7 @@ class Checker:
         note = isinstance(callee, Known) and self._members.deprecation(callee.symbol)
         if not note:
             return True
-        text = first_form(callee.symbol.text, WIDTH)
+        text = callee.symbol.text
         return Fault("deprecated", callee.symbol, "is deprecated", "", text, note)
 
     def _of_import(self, module: Module, mention: Mention, file: File) -> Verdict:

@@ -4,8 +4,7 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 
-from docpeek.analysis.signatures import first_form
-from docpeek.apis.check.faults import WIDTH, Fault, Verdict, nearest_to, together
+from docpeek.apis.check.faults import Fault, Verdict, nearest_to, together
 from docpeek.apis.check.library import Known, SourceLibrary
 from docpeek.apis.definitions import deprecation_note
 from docpeek.apis.uses.following import Follower
@@ -91,7 +90,7 @@ class Members:
         notes = [self.deprecation(each) for each in found if each]
         if not all(notes):
             return True
-        text = first_form(member.text, WIDTH)
+        text = member.text
         return Fault("deprecated", symbol, "is deprecated", name, text, notes[0], shown=member)
 
     def _deprecation(self, symbol: Symbol) -> str:
@@ -124,7 +123,7 @@ class Members:
                 return None  # it is imported from somewhere unknown
             side, text = (
                 "static" if other.is_static else "not static",
-                first_form(other.text, WIDTH),
+                other.text,
             )
             fault = Fault("breaks", owner, f"is {side}", name, text, shown=other)
         is_closed = all(each and environment.is_closed(each, self._resolver) for each in scopes)
