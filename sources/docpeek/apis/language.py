@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
     from docpeek.apis.by_module import ModulePages
-    from docpeek.apis.check.environment import Environment, ProjectCode
+    from docpeek.apis.environment import Environment, ProjectCode
     from docpeek.model.code import CodeSyntax
 
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from docpeek.analysis.signatures import first_form
 from docpeek.apis.check.checker import Checker, Located
-from docpeek.apis.check.environment import Environment, Home, ProjectCode
 from docpeek.apis.check.faults import WIDTH
 from docpeek.apis.check.naming import name_and_object
+from docpeek.apis.environment import Environment, Home, ProjectCode
 from docpeek.apis.language import SourceLanguage
 from docpeek.apis.source_tree import SourceTree
 from docpeek.apis.uses.project import Project, top_of

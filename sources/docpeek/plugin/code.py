@@ -1,6 +1,6 @@
 """What a language needs to follow a project's own code, and to check it."""
 
-from docpeek.apis.check.environment import Environment, Home, ProjectCode
+from docpeek.apis.environment import Environment, Home, ProjectCode
 from docpeek.model.code import (
     ANY_NAME,
     EXPORTED,

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from docpeek.apis.check.calls import Calls
-from docpeek.apis.check.environment import Environment
 from docpeek.apis.check.faults import Fault, Verdict, nearest_to, together
 from docpeek.apis.check.guards import failure_under
 from docpeek.apis.check.library import Known, SourceLibrary
 from docpeek.apis.check.members import Members
+from docpeek.apis.environment import Environment
 from docpeek.apis.language import SourceLanguage
 from docpeek.apis.uses.following import Follower
 from docpeek.apis.uses.project import Project

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from docpeek.analysis.signatures import read_type
 from docpeek.apis.arguments import mismatch_of, passed
-from docpeek.apis.check.environment import Environment
+from docpeek.apis.environment import Environment
 from docpeek.apis.lookup import Resolver
 from docpeek.apis.uses.project import Project
 from docpeek.apis.uses.values import (
