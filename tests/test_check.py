@@ -12,7 +12,7 @@ from packages import install_python
 SEA = '''
 import functools
 from dataclasses import dataclass
-from typing import TypedDict, overload
+from typing import TypedDict, Unpack, overload
 from warnings import deprecated, warn
 
 class Water:
@@ -32,6 +32,8 @@ class Net:
     def haul(self, fast=False): ...
 class Proxy:
     def __getattr__(self, name): ...
+class Mapped:
+    def __get__(self, instance, owner): ...
 class Chooser:
     def __new__(cls, *given, **named): ...
     def __init__(self): ...
@@ -68,6 +70,10 @@ def read(path: str) -> Net: ...
 @overload
 def read(path: str, size: int = ...) -> Water: ...
 def read(path, size=0, *, lazy=False): ...
+
+@overload
+def write(**options: Unpack[Options]): ...
+def write(size=0): ...
 
 def _logged(function):
     @functools.wraps(function)
@@ -109,6 +115,8 @@ def holds(code, **options):
         sea.Pool(1).depth, sea.Pool(1).drain, sea.__name__
         sea.Pool(1).width  # breaks
         sea.Proxy().anything
+        if window or conversion:
+            sea.flood()  # breaks
         """,
         """
         from sea import *
@@ -123,6 +131,8 @@ def holds(code, **options):
         Reading(1, warm=True)  # breaks
         read("a", lazy=True), read("a", 1)
         read("a", mode=1)  # breaks
+        write(size=1)
+        write(mode=1)  # breaks
         tune({"size": 1})
         tune({"size": 1, "warm": True})  # breaks
         tune({})  # breaks
@@ -201,6 +211,12 @@ def test_what_is_found(code):
         "net = sea.Net()\nnet.colour = 1\nnet.colour",
         "sea.flood = print\nsea.flood()",
         "def f(net: sea.Net):\n  if isinstance(net, sea.Pool):\n    net.drain(1)",
+        "class A:\n  name: sea.Mapped[str]\nA().name.split()",
+        "sea.Net.assert_called_once(), sea.Net.return_value",
+        "def f(net: sea.Net):\n  net.colour  # unsure\nsea.connect('a', extra={'colour': 1})",
+        "import os\ndef f(path: os.PathLike):\n  path.exists()",
+        "import configparser\nconfigparser.ConfigParser().getlist",
+        "sea.Pool(  # docpeek: ignore\n  1,\n  mix=1,\n)",
         "def f(sea):\n  sea.flood()",
         "net = sea.Net()\nnet = sea.Pool(1)\nnet.drain(1)",
         "class A(unknown.Base, sea.Net):\n  def f(self): self.cast()",

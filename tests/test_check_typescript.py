@@ -29,6 +29,8 @@ export declare class Frond {
 }
 export declare function trim(options: Options): Frond;
 export declare function patch(options: Partial<Options>, more?: Open): void;
+type Mode = number | "a";
+export declare function open(options: Mode | "b" | Options): void;
 export declare function load(): Promise<Frond>;
 export declare function pick(name: string): void;
 /** @deprecated Give a name. */
@@ -66,13 +68,14 @@ def holds(code, name="app.ts", **options):
         class Mine extends Frond { f() { this.cut() } }  // breaks
         """,
         """
-        import { trim, patch } from "kelp"
+        import { trim, patch, open } from "kelp"
         trim({ length: 1, retry: { count: 1 }, format: { type: "json", schema: "" } })
         trim({ length: 1, staleTime: 1 })  // breaks
         trim({ length: 1, retry: { count: 1, delay: 2 } })  // breaks
         trim({ gcTime: 1 })  // breaks
         trim({ ...defaults }), patch({ gcTime: 1 }, { anything: 1 })
         patch({ staleTime: 1 })  // breaks
+        open({ length: 1, staleTime: 1 })  // breaks
         """,
         """
         import { trim, pick } from "kelp"
@@ -102,6 +105,9 @@ def test_javascript_may_use_what_the_declarations_leave_out():
         kelp.hidden()  // unsure
         kelp.prune()  // breaks
         if (kelp.newer) kelp.newer()
+        kelp.load(1)  // unsure
+        kelp.trim({ length: 1, mine: 1 }).mine  // unsure
+        kelp.Frond.mockClear(), expect(() => kelp.trim()).toThrow()
         kelp.trim({ length: 1, staleTime: 1 })  // breaks
         """
     holds(code, "app.cjs")
@@ -115,6 +121,14 @@ def test_commonjs_gets_its_own_declarations():
     holds("import 'dual/more'  // breaks")
     declare()
     holds("import { a } from 'dual'  // breaks\nimport { b } from 'dual'")
+
+
+@pytest.mark.parametrize("setting", ['"paths": {"kelp": ["src/kelp"]}', '"baseUrl": "src"'])
+def test_the_projects_settings_may_lead_an_import_elsewhere(setting):
+    write(
+        Path.cwd(), {"tsconfig.json": f'{{"compilerOptions": {{{setting},}}}}', "src/kelp.ts": ""}
+    )
+    assert not (result := check(code="import { mine } from 'kelp';")).findings + result.warnings
 
 
 def test_what_other_files_add_to_a_package():
@@ -132,13 +146,13 @@ def test_what_other_files_add_to_a_package():
 
 def test_the_modules_of_node():
     files = {
-        "index.d.ts": '/// <reference path="fs.d.ts" />',
-        "fs.d.ts": 'declare module "fs" {\n  function read(path: string): void;\n}\n'
-        'declare module "node:fs" {\n  export * from "fs";\n}',
+        "index.d.ts": '/// <reference path="fs/more.d.ts" />',
+        "fs/more.d.ts": 'declare module "fs/more" {\n  function read(path: string): void;\n}\n'
+        'declare module "node:fs/more" {\n  export * from "fs/more";\n}',
     }
     install_npm("@types/node", files)
-    (finding,) = check(code="import { read } from 'node:fs';\nread();").findings
-    assert finding.message == "`fs.read` needs the argument `path`."
+    (finding,) = check(code="import { read } from 'node:fs/more';\nread();").findings
+    assert finding.message == "`fs/more.read` needs the argument `path`."
     assert "function read" in query(content_id=finding.content_id).documents[0].signature
 
 

@@ -31,11 +31,16 @@ class Environment(SourceTree, Protocol):
     """The modules of all of a project's packages. An importer may be one of the project's files."""
 
     has_descriptors: bool = False  # whether a class's members differ as its instances see them
+    ignores_surplus: bool = False  # whether a call with too many arguments or keys still runs
     runs_imports: bool = False  # whether an alias's fallback may hold though its target exists
     has_static_scope: bool = False  # whether a class and its instances have separate members
 
     def home_of(self, symbol: Symbol) -> Home:
         """Return the package that a symbol is defined in."""
+
+    def is_redirected(self, specifier: str, importer: str) -> bool:
+        """Return whether the project's settings lead an import away from any package."""
+        return False
 
     def lacks_module(self, specifier: str, importer: str) -> bool:
         """Return whether the package that an import names is there, and certainly lacks it."""

@@ -52,9 +52,11 @@ def page_of_its_own(symbol: Symbol) -> str:
 
 def on_page_of_its_own(path: str, tree: SourceTree, locate: Locator) -> list[Placed]:
     """Return the symbol of a path that `page_of_its_own` gave, or nothing."""
-    file, _, names = unquote(path).removeprefix(UNLISTED).rpartition("/")
+    # A name in quotes, as a `declare module` block has, may hold slashes and dots.
+    found = re.fullmatch(r'([^"]*)/((?:"[^"]*"|[^/"])*)', unquote(path).removeprefix(UNLISTED))
+    file, names = found.groups() if found else ("", "")
     symbol = tree.module_in(file) if path.startswith(UNLISTED) else None
-    for name in () if names == ITSELF else names.split("."):
+    for name in () if names == ITSELF else re.findall(r'(?:"[^"]*"|[^."])+', names):
         symbol = symbol and definitions_in(symbol).get(name)
     return [Placed(symbol, locate(symbol)[0] or file, path, complete=False)] if symbol else []
 

@@ -355,7 +355,8 @@ def merged(
         bases=one.bases + other.bases,
         implements=one.implements + other.implements,
         wildcard_imports=one.wildcard_imports + other.wildcard_imports,
-        complete=one.complete and other.complete,
+        # A function beside an interface of its name gives that no members.
+        complete=all(e.complete or (e.is_function and "interface" in kinds) for e in (one, other)),
         type_parameters=one.type_parameters | other.type_parameters,
         is_static=one.is_static if one.is_static == other.is_static else None,
         is_required=one.is_required and other.is_required,

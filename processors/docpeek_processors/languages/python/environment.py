@@ -42,6 +42,10 @@ _OFTEN_BEHIND = (
     "sys",
     "time",
 )
+_OF_A_MOCK = re.compile(
+    r"assert_(any|has|not)?_?(call|await)\w*|(call|await)_(count|args\w*)|called|return_value"
+    r"|side_effect|mock_\w+|\w+_mock|method_calls"
+)
 _METHOD = re.compile(r"(?m)^( +)def .*\n(?:\1[ )].*\n|\n)*")
 _IMPORT_HOOKS = re.compile(r"sys\.modules|meta_path|__path__")
 
@@ -84,6 +88,8 @@ class ProjectModules(Modules, Environment):
         return is_found
 
     def may_have(self, scope: Symbol, name: str) -> bool:
+        if _OF_A_MOCK.fullmatch(name):  # which a test may put in the place of anything
+            return True
         if scope.scope:  # the interpreter does not describe private members
             is_private = re.match(r"(_[^_]\w*)?__" if scope.span else "_", name)
             is_dictionary = any(base.target.name.endswith("TypedDict") for base in scope.bases)
@@ -156,6 +162,7 @@ class ProjectModules(Modules, Environment):
 
     def is_followed(self, kind: Symbol, lookup: Lookup) -> bool:
         is_protocol = any(base.target.name.endswith("Protocol") for base in kind.bases)
+        is_protocol |= "__subclasshook__" in kind.members
         is_protocol |= any(each.is_value for each in lookup.lineage(kind))  # its base is computed
         is_loose = kind.module.lstrip("_") in _LOOSE or kind.module in _LOOSE
         return not (is_protocol or is_loose)

@@ -2,9 +2,11 @@
 
 import functools
 import itertools
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from docpeek.plugin import Detection, Reader, urls
@@ -20,6 +22,8 @@ from docpeek_processors.toolkit.syntax import parts_of
 from docpeek_processors.toolkit.types_packages import import_name
 
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
+_SETTINGS = re.compile(r"[jt]sconfig.*\.json")
+_OF_A_MOCK = re.compile(r"mock([A-Z]\w*)?")
 _WRITTEN_OUT = re.compile(r"\{|\w*(Partial|Required|Omit|Pick|Prettify|Simplify)\w*<")
 _AUGMENTATION = re.compile(r"""(?s)declare module ["']((?:@[\w.-]+/)?[\w.:-]+)(.*?)(?:\n\}|$)""")
 _REOPENED = re.compile(r"interface (\w+)[^{]*(?:\bextends\b[^{]*\{|\{\s*\[)")  # to any member
@@ -31,12 +35,13 @@ class ProjectModules(Modules, Environment):
     Globals are not followed. Any file may declare them again, and so do the compiler's own.
     """
 
-    has_static_scope = True
+    has_static_scope = ignores_surplus = True
 
     def __init__(self, site: Detection, reader: Reader, project: ProjectCode) -> None:
         self._project = project
         self._is_commonjs = functools.cache(self._has_no_module_type)
         self._outside = functools.cache(lambda folder: Layout(folder, {"name": "."}, frozenset()))
+        self._redirected = functools.cache(self._find_redirected)
         self._unnamed = functools.cache(self._read_type)
         self._additions = functools.cache(self._find_additions)
         self._texts = functools.cache(self._read_texts)
@@ -58,14 +63,17 @@ class ProjectModules(Modules, Environment):
         name, folder = import_name(file.package.name), str(file.package.folder)
         return Home(name, folder, file.path, block[1] if block else "")
 
+    def is_redirected(self, specifier: str, importer: str) -> bool:
+        return any(fnmatchcase(specifier, e) for e in self._redirected(Path(importer).parent))
+
     def lacks_module(self, specifier: str, importer: str) -> bool:
         parts = SPECIFIER.fullmatch(specifier)
         package = self._package(parts[1], Path(importer).parent) if parts else None
         return bool(parts and package and package.withholds(parts[2] or ""))
 
     def may_have(self, scope: Symbol, name: str) -> bool:
-        """Return whether every object has a member, it is private, or other files may add it."""
-        if name in self.inherent_members or name[:1] in "_#":
+        """Return whether a member is every object's, private or a mock's, or may be added."""
+        if name in self.inherent_members or name[:1] in "_#" or _OF_A_MOCK.fullmatch(name):
             return True
         home = self.home_of(scope)
         added = self._additions().get((home.module or home.package).removeprefix("node:"), "")
@@ -108,6 +116,21 @@ class ProjectModules(Modules, Environment):
         if manifest := self._reader.outside().load(urls.from_path(folder / "package.json")):
             return not re.search(r'"type"\s*:\s*"module"', manifest.text)
         return folder.parent != folder and self._is_commonjs(folder.parent)
+
+    def _find_redirected(self, folder: Path) -> list[str]:
+        """Return the patterns of the imports that `paths` or `baseUrl` map, here or above."""
+        is_top = folder.parent == folder or (folder / ".git").exists()
+        found, reader = [] if is_top else list(self._redirected(folder.parent)), self._reader
+        for name in filter(_SETTINGS.fullmatch, reader.names_in(urls.from_path(folder))):
+            file = reader.outside().load(urls.from_path(folder / name))
+            text = re.sub(r"(?m)^\s*//.*", "", file.text if file else "")
+            for paths in re.findall(r'"paths"\s*:\s*\{([^}]*)', text):
+                found += (key for key in re.findall(r'"([^"]+)"\s*:', paths) if key != "*")
+            for base in re.findall(r'"baseUrl"\s*:\s*"([^"]*)"', text):
+                inside = reader.names_in(urls.from_path(Path(os.path.normpath(folder / base))))
+                stems = (re.sub(r"/$|(\.d)?\.[jt]sx?$", "", each) for each in inside)
+                found += (each for stem in stems for each in (stem, f"{stem}/*"))
+        return found
 
     def _imported_by(self, files: Iterable[tuple[str, Sequence[str]]]) -> Iterator[File]:
         wanted = {(s, self._importer(path)): None for path, each in files for s in each}

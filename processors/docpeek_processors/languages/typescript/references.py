@@ -51,6 +51,7 @@ _FUNCTIONS = (
 )
 _LEAVING = ("return_statement", "continue_statement")
 _TESTS_TYPE = re.compile(r"(is|has|assert)([A-Z]\w*)?")
+_EXPECTS_ERROR = re.compile(rb"expect\(\s*(async )?\(\) =>|assert\.(throws|rejects)\(")
 _IMPORT = re.compile(r"""\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']""")
 
 
@@ -139,11 +140,14 @@ class _TypeScript(Walker):
                 self._promised = imported
         is_unclear = node.has_error or bool(listed and listed.type != "arguments")
         call = Call(callee, arguments := list[Expression](), has_more_arguments=is_unclear)
+        outer = self.guard
+        if _EXPECTS_ERROR.match(self.source, node.start_byte):
+            self.guard = Guard(outer, failure="expected")
         for each in nodes:
             value = self.visit(each, scope)
             call.has_more_arguments |= each.type == "spread_element"
             arguments += [value] * (not call.has_more_arguments)
-        self._promised = None
+        self._promised, self.guard = None, outer
         self.mention(call, child(function, "property") or function)
         # Any function in a condition may be declared to tell its argument's type.
         if nodes and (self._is_in_test or _TESTS_TYPE.fullmatch(text.rpartition(".")[2])):

@@ -22,6 +22,7 @@ _NEW = "__new__"
 _RETIRING = (
     r"""(?is)[\w.]*(?:deprecat|rename|delete)\w*\((?:[^"']*["'][\d.]+["'])?[^"']*["'](\w+)["']"""
 )
+_UNPACKING = re.compile(r"\*\*\w+: (\w+\.)?Unpack\[")
 _NOTE = re.compile(r"(?s)\.\. deprecated:: *(\S+)(.*?)(\n\n|$)")
 
 
@@ -63,7 +64,11 @@ class Calls:
             return list(self._constructors(callee))
         declared = [_Way(*each) for each in self._library.signatures(callee, is_instance)]
         symbols = dict.fromkeys(each.symbol for each in declared)
-        return declared + [_Way(s, each, False) for s in symbols for each in s.other_calls]
+        behind = [_Way(s, each, False) for s in symbols for each in s.other_calls]
+        # An overload's `**options: Unpack[...]` stands for keywords that the code spells out.
+        return [
+            e for e in declared if not (behind and _UNPACKING.search(e.signature.text))
+        ] + behind
 
     def _constructors(self, kind: Symbol) -> Iterator[_Way]:
         resolver = self._resolver
@@ -207,4 +212,4 @@ def _fault(callee: Symbol, way: _Way, mismatch: Mismatch, call: Call) -> Fault:
     }
     advice = nearest_to(names[0], known) if known else ""
     text = way.signature.text
-    return Fault("breaks", callee, complaints[kind], "", text, advice, place)
+    return Fault("breaks", callee, complaints[kind], "", text, advice, place, mismatch=mismatch)

@@ -20,6 +20,7 @@ from docpeek.model.code import Call, Class, File, Function, Member, Mention, Mod
 from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
 
+_UNDECLARED = "only the declarations lack it"
 _IGNORED = re.compile(r"docpeek: *ignore\b")
 _KNOWN_TO_BE_UNDECLARED = re.compile(r"type: *ignore\[[^\]]*(attr-defined|call-arg)")
 _EXPECTED_BELOW = re.compile(r"@ts-(expect-error|ignore)\b|^\W*docpeek: *ignore\b")
@@ -86,8 +87,13 @@ class Checker:
             verdict = together([self._members.verdict(e, name, was_there=True) for e in owners])
         if not isinstance(verdict, Fault):
             return verdict
-        if not file.is_compiled and self.library.environment.is_undeclared(verdict.symbol, name):
-            return verdict.in_doubt("only the declarations lack it")
+        if file.is_compiled or verdict.severity != "breaks":
+            return verdict
+        if self.library.environment.is_undeclared(verdict.symbol, name):
+            return verdict.in_doubt(_UNDECLARED)
+        is_object = verdict.symbol.kind != "module" or self.library.environment.has_static_scope
+        if is_object and self._project.passes_key(name):
+            return verdict.in_doubt("it is made of a key that the project passes")
         return verdict
 
     def _was_there(self, member: Member) -> bool:
@@ -114,12 +120,27 @@ class Checker:
         # A variable's deprecation is told where it is imported, and again where it is called.
         if verdict is True and isinstance(call.callee, Name):
             return together([self._of_deprecated(each) for each in callees])
+        if isinstance(verdict, Fault) and self._is_tolerated(verdict, file):
+            verdict = verdict.in_doubt(_UNDECLARED)
         if isinstance(verdict, Fault) and isinstance(call.callee, Member):  # as the code names it
             owner, *others = self._follower.values(call.callee.owner) or [None]
             if isinstance(owner, Known) and not others:
                 name = call.callee.name
                 return verdict._replace(symbol=owner.symbol, member=name, shown=verdict.symbol)
         return verdict
+
+    def _is_tolerated(self, fault: Fault, file: File) -> bool:
+        """Return whether code that no compiler sees may pass more than the declarations allow."""
+        environment, mismatch = self.library.environment, fault.mismatch
+        if not (mismatch and environment.ignores_surplus) or file.is_compiled:
+            return False
+        if mismatch.kind != "key":
+            return mismatch.kind == "surplus"
+        return all(  # the package may read the key, or pass it on to the project's own code
+            environment.is_undeclared(fault.symbol, key)
+            or any(re.search(rf"\.{re.escape(key)}\b", text) for _, text in self._project.texts())
+            for key in mismatch.names
+        )
 
     def _called(self, callee: Value) -> Iterator[Value]:
         """Yield what a call runs, which for a class of the project's may be a library's base."""
@@ -136,7 +157,7 @@ class Checker:
         return Fault("deprecated", callee.symbol, "is deprecated", "", text, note)
 
     def _of_import(self, module: Module, mention: Mention, file: File) -> Verdict:
-        if any(self._follower.values(module)) or self._project.shadows(module):
+        if any(self._follower.values(module)) or self.library.is_own(module):
             return True
         environment, specifier = self.library.environment, module.specifier
         separator = "." if self._project.syntax.has_submodules else "/"
@@ -157,12 +178,13 @@ class Checker:
         """Return a fault at its line, unless the code expects it."""
         failure = failure_under(mention.guard, file, self._follower)
         line = file.line_at(mention.place if fault.place is None else fault.place)
-        is_marked = _IGNORED.search(file.line(line)) or (
-            line > 1 and _EXPECTED_BELOW.search(file.line(line - 1))
+        is_marked = any(
+            _IGNORED.search(file.line(n)) or (n > 1 and _EXPECTED_BELOW.search(file.line(n - 1)))
+            for n in (line, file.line_at(mention.place))
         )
         if is_marked or failure == "expected" or (failure and mention.way == "import"):
             return None
         fault = fault.in_doubt("the error is meant to be passed over") if failure else fault
         if _KNOWN_TO_BE_UNDECLARED.search(file.line(line)):
-            fault = fault.in_doubt("only the declarations lack it")
+            fault = fault.in_doubt(_UNDECLARED)
         return Located(fault, line, file.line(line))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from docpeek.apis.arguments import Mismatch
 from docpeek.model.api import Symbol
 from docpeek.model.text import one_line, shorten
 
@@ -24,6 +25,7 @@ class Fault(NamedTuple):
     place: int | None = None  # if it is not where the use starts
     shown: Symbol | None = None  # what there is more to read of, if not the symbol
     name: str = ""  # if it is not the symbol's or its member's
+    mismatch: Mismatch | None = None  # of a call
 
     def in_doubt(self, reason: str) -> "Fault":
         """Return the fault as one that is not certain."""

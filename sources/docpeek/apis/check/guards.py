@@ -21,8 +21,9 @@ from docpeek.model.code import (
 )
 
 _PROBE = re.compile(
-    r"(?i:version|platform|^hasattr$|^signature$|argspec|^find_spec$|^dir$|^_?(is_?)?(win|pypy))"
-    r"|^_?(IS_)?PY\d|^TYPE_CHECKING$"
+    r"(?<![a-z])(version|platform)|Version|Platform|VERSION|PLATFORM|argspec|^TYPE_CHECKING$"
+    r"|^(hasattr|signature|find_spec|dir|get\w*version)$|^_?(IS_)?PY\d"
+    r"|(?i:^_?((is|on)_?)?(win(32|dows)?|pypy|mac(os)?|linux|darwin)$)"
 )
 _STEPS_MAX = 200  # of expressions that one condition is followed through
 

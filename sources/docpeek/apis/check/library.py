@@ -71,6 +71,12 @@ class SourceLibrary:
     def module(self, module: Module) -> Known | None:
         return self._import(module.specifier, module.importer)
 
+    def is_own(self, module: Module) -> bool:
+        """Return whether an import finds the project's own code before any package's."""
+        importer = str(self._project.top / module.importer)
+        is_redirected = self.environment.is_redirected(module.specifier, importer)
+        return is_redirected or self._project.shadows(module)
+
     def builtin(self, name: str) -> Sequence[Value | Expression]:
         module = self.resolver.module(self.environment.builtins)
         return (module and self.member(Known(module), name)) or _UNKNOWN
@@ -113,7 +119,7 @@ class SourceLibrary:
         ]
 
     def _find_module(self, specifier: str, importer: str) -> Known | None:
-        if specifier.startswith(".") or self._project.shadows(Module(specifier, importer)):
+        if specifier.startswith(".") or self.is_own(Module(specifier, importer)):
             return None
         found = self.environment.resolve_import(specifier, str(self._project.top / importer))
         module = self.resolver.module(found) if found else None
@@ -130,7 +136,9 @@ class SourceLibrary:
             # Which of several imports holds, as under `try`, is decided when the module runs.
             aliases = resolver.aliases_to(owner, name) if environment.runs_imports else ()
             others = filter(None, (resolver.follow(each.fallback) for each in aliases))
-            return list(dict.fromkeys([found, *(e for e in others if e.value != "None")]))
+            # Null stands for no object, and a module for a guess at what a lazy import means.
+            real = (e for e in others if e.value != "None" and bool(e.scope) == bool(found.scope))
+            return list(dict.fromkeys([found, *real]))
         is_class, definitions = owner.kind == "class", list[Symbol | None]()
         has_sides = is_class and environment.has_static_scope and name not in CONSTRUCTORS
         holders = [each for each in resolver.lineage(owner) if name in each.members]

@@ -44,10 +44,8 @@ class Members:
             return self._of_library(having[0], name, was_there)
         kind = owner if isinstance(owner, Class) else owner.kind
         classes = [each for each in self._follower.lineage(kind) if isinstance(each, Class)]
-        # A mixin's code may use what only its heirs have, also those that `type` makes.
+        # A mixin's code may use what only its heirs have.
         if any(each.is_dynamic for each in classes) or any(self._project.classes_with(name)):
-            return False
-        if any(f'"{name}":' in text or f"'{name}':" in text for _, text in self._project.texts()):
             return False
         verdicts = [self._of_library(base, name, was_there, is_base=True) for base in bases]
         return False if False in verdicts else together(verdicts)
@@ -172,7 +170,10 @@ class Members:
         owner, shorts = scopes[0], {each.name.rpartition(".")[2] for each in scopes}
         homes = {home for each in scopes for home in (each.module, each.module.partition(".")[0])}
         for module in filter(None, map(self._resolver.module, homes)):
-            if any(ANY_NAME in module.patches.get(short, ()) for short in shorts):
+            # A variable is often called after its class, as `_parser` is after `ConfigParser`.
+            targets = (t for t, names in module.patches.items() if ANY_NAME in names)
+            ends = tuple(t.lstrip("_").title() for t in targets if t not in _RECEIVERS and t[3:])
+            if any(ANY_NAME in module.patches.get(s, ()) or s.endswith(ends) for s in shorts):
                 return True
         return any(
             name in names and (target in shorts if not owner.scope else target not in _RECEIVERS)

@@ -7,7 +7,7 @@ from docpeek.apis.by_module import ModulePages
 from docpeek.apis.check.library import SourceLibrary
 from docpeek.apis.language import SourceLanguage
 from docpeek.apis.pages import page_of_its_own
-from docpeek.model.api import Symbol
+from docpeek.model.api import ITSELF, Symbol
 
 
 def name_and_object(
@@ -19,7 +19,11 @@ def name_and_object(
         is_listed = not any(part.startswith("_") for part in name.split("."))
         return name, name if is_listed or not symbol.span else f"./{page_of_its_own(symbol)}"
     home = library.environment.home_of(symbol)
-    name = ".".join(filter(None, [home.module or home.package, local_name(symbol)]))
+    module = library.resolver.module(symbol.module)
+    whole = module and library.resolver.member(module, ITSELF)  # it goes by the module's name
+    parts = local_name(symbol).split(".")
+    parts = parts[bool(whole and whole.name == parts[0]) :]
+    name = ".".join(filter(None, [home.module or home.package, *parts]))
     if not (symbol.span and symbol.signatures):  # a module, whose page lists its exports
         return name, home.module or home.package
     at_home = dataclasses.replace(symbol, span=symbol.span._replace(file=home.file))

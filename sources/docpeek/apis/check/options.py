@@ -1,6 +1,7 @@
 """Judging the keys of an options object that a call writes out."""
 
 import functools
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,11 +11,14 @@ from docpeek.apis.check.members import Members
 from docpeek.apis.constructors import generated_constructors
 from docpeek.apis.keys import Keys, keys_of
 from docpeek.apis.uses.values import Collection, Value
-from docpeek.model.api import UNION, Parameter, Symbol, TypeRef
+from docpeek.model.api import UNION, Parameter, Reference, Symbol, TypeRef
 from docpeek.model.code import Constant, Expression, Record
 
 _DEPTH_MAX = 5  # of options within options
-_NO_OBJECTS = "string number boolean bigint symbol true false str int bool".split()
+_NO_OBJECT = re.compile(
+    r"""(?:[ |]|"[^"]*"|'[^']*'|-?\d+|string|number|boolean|bigint|symbol|true|false|null"""
+    r"|undefined|str|int|bool|None)++"
+)
 
 
 class DeprecatedKey(NamedTuple):
@@ -66,7 +70,11 @@ class Options:
         is_literal = isinstance(value, Record) or (isinstance(value, Constant) and value.items)
         if not (is_literal and kind) or depth > _DEPTH_MAX:
             return
-        values = [v for each in _alternatives(kind) for v in self._library.typed(each, user, None)]
+        values = [
+            v
+            for each in self._alternatives(kind, user)
+            for v in self._library.typed(each, user, None)
+        ]
         values = list(dict.fromkeys(values))
         if isinstance(value, Constant):
             if len(values) != 1 or not isinstance(values[0], Collection) or values[0].is_mapping:
@@ -84,6 +92,19 @@ class Options:
                 if (member := known[0].members.get(name)) and name not in known[0].repeated:
                     yield from self._records(inner, member.type, member, depth + 1)
 
+    def _alternatives(self, kind: TypeRef, user: Symbol) -> Iterator[TypeRef]:
+        """Yield the types in a union, without those that no literal object can have."""
+        if kind.target.rpartition(".")[2] in (UNION, "Union", "Optional"):
+            yield from (
+                inner for each in kind.arguments for inner in self._alternatives(each, user)
+            )
+            return
+        named = self._resolver.find(Reference(kind.target, user.scope)) if kind.target else None
+        meaning = named.text.partition(" = ")[2] if named and named.kind == "type" else kind.text
+        # In Python, a string is a type's name.
+        if not _NO_OBJECT.fullmatch(meaning) or (named and kind.text[0] in "'\""):
+            yield kind
+
     def _find_keys(self, value: Value) -> Keys | None:
         """Return the keys of a value's type, if a literal can be such a value."""
         resolver = self._resolver
@@ -94,14 +115,6 @@ class Options:
             members = {e.name: m for e in fields if (m := resolver.member(value.symbol, e.name))}
             return Keys(members, [each.name for each in fields if each.required], True, ())
         return keys_of(value.symbol, resolver)
-
-
-def _alternatives(kind: TypeRef) -> Iterator[TypeRef]:
-    """Yield the types in a union, without those that no literal object can have."""
-    if kind.target.rpartition(".")[2] in (UNION, "Union", "Optional"):
-        yield from (inner for each in kind.arguments for inner in _alternatives(each))
-    elif kind.target not in _NO_OBJECTS:
-        yield kind
 
 
 def _is_list(value: Value) -> bool:

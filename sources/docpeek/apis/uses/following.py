@@ -18,7 +18,7 @@ from docpeek.apis.uses.values import (
     Values,
     values_of_type,
 )
-from docpeek.model.api import CONSTRUCTORS, DEFAULT, TypeRef
+from docpeek.model.api import CONSTRUCTORS, DEFAULT, GETTER, TypeRef
 from docpeek.model.code import (
     ANY_NAME,
     EXPORTED,
@@ -242,11 +242,16 @@ class Follower:
                 break
         declared = [each for each in own if isinstance(each, Typed)]
         if declared or not all(bases):
-            return Inheritance(_distinct(self._each(declared or [*own, None])), ())
+            values = self._each(declared or [*own, None])
+            return Inheritance(_distinct(list(map(self._unless_descriptor, values))), ())
         if own and not isinstance(owner, Super) and name[:2] != "__":
             own += self._assigned(name, [*classes, *map(Instance, classes)])
         # One that is only ever seen to be null gets its value elsewhere.
         return Inheritance(_distinct(self._each(own) or _UNKNOWN) if own else (), bases)
+
+    def _unless_descriptor(self, value: Value) -> Value:
+        is_typed = isinstance(value, LibraryValue | Instance) and value is not self._library.outside
+        return UNKNOWN if is_typed and any(self._member(value, GETTER)) else value
 
     def _assigned(self, name: str, owners: Values) -> Iterator[Expression]:
         """Yield what code may give a member of these owners from outside."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from docpeek.fetching import files
 from docpeek.model import urls
-from docpeek.model.code import ANY_NAME, Class, CodeSyntax, Expression, File, Module
+from docpeek.model.code import ANY_NAME, Call, Class, CodeSyntax, Expression, File, Module, Record
 from docpeek.model.errors import InvalidRequest
 from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
@@ -119,6 +119,13 @@ class Project:
             each for path in self._defining.get(name, ()) for each in self.file(path).classes
         )
         return (each for each in classes if name in each.scope.bindings or name in each.attributes)
+
+    def passes_key(self, name: str) -> bool:
+        """Return whether some call is given a literal with this key, and may make it a member."""
+        files = (self.file(path) for path in self._paths if name in (self.text(path) or ""))
+        calls = (m.expression for f in files for m in f.mentions if isinstance(m.expression, Call))
+        values = (v for e in calls for v in (*e.arguments, *(k.value for k in e.keywords.values())))
+        return any(isinstance(each, Record) and name in each.keys for each in values)
 
     def has(self, module: Module) -> bool:
         """Return whether the project has a module, which may be a folder without a file."""

@@ -10,7 +10,7 @@ from docpeek.model.code import Call, Class, Expression, Module
 # Types by their short names. Those of a language's own library are known without reading it.
 _NULLS = ("None", "null", "undefined", "void", "never", "NoReturn", "Never")
 _UNIONS = (UNION, "&", "Union", "Optional")
-_QUALIFIERS = ("Annotated", "ClassVar", "Final", "Required", "NotRequired", "Readonly")
+_QUALIFIERS = ("Annotated", "ClassVar", "InitVar", "Final", "Required", "NotRequired", "Readonly")
 _PROMISES = ("Promise", "PromiseLike", "Awaitable", "Coroutine")
 _MAPPINGS = ("dict", "Dict", "Mapping", "MutableMapping", "defaultdict", "DefaultDict")
 _COLLECTIONS = """
