@@ -88,6 +88,7 @@ def holds(code, name="app.ts", **options):
         import { Frond, type Shape, type Open } from "kelp"
         function f(tip: Shape["tip"], shape: Shape, open: Open, url: URL, frond: Frond) {
           tip.cut(1), shape.trail.slice(1), open.anything, url.host
+          new Frond(1) satisfies a.b.C
           if (matches(frond)) frond.payload
           // @ts-expect-error
           new Frond()

@@ -111,7 +111,10 @@ class _TypeScript(Walker):
     @reads("member_expression", "nested_type_identifier", "nested_identifier")
     def _member(self, node: Node, scope: Scope) -> Expression:
         first, *_, name = parts_of(node)
-        return self.member(node, self.visit(first, scope), name)
+        owner = self.visit(first, scope)
+        # The grammar reads `x as a.b.C` as a member of `x as a.b`.
+        is_misread = first.type in ("as_expression", "satisfies_expression")
+        return None if is_misread else self.member(node, owner, name)
 
     @reads("subscript_expression")
     def _subscript(self, node: Node, scope: Scope) -> Expression:
