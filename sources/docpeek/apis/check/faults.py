@@ -35,7 +35,8 @@ class Fault(NamedTuple):
 
     def message(self, name: str) -> str:
         """Return the complaint as a sentence, with the advice after it."""
-        advice = re.sub(r"^Deprecated(:|$| (?=since))", "", one_line(self.advice)).strip()
+        advice = re.sub(r"^Deprecated(:|$| (?=since))", "", one_line(self.advice))
+        advice = advice.partition(" ```")[0].strip()  # without its example
         advice = advice.replace("since", "Since", 1) if advice.startswith("since") else advice
         return f"`{name}` {self.complaint}. {shorten(advice, WIDTH)}".rstrip()
 
