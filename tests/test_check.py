@@ -172,6 +172,11 @@ def holds(code, **options):
                 self.run(), self.drain(1)
         class Plain(sea.Pool): ...
         Plain(1, mix=True)  # breaks
+        unknown.mesh = None
+        class Trawl(sea.Net):
+            def haul(self, depth, speed): ...
+        def f(net: sea.Net):
+            net.haul(1, 2)  # unsure
         """,
         """
         import sea

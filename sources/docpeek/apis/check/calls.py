@@ -134,8 +134,6 @@ class Calls:
         ):
             return fault.in_doubt("the project replaces it")
         if isinstance(receiver, Known) and not receiver.is_exact:
-            if self._members.has_own_heir(receiver.symbol, symbol.name):
-                return fault.in_doubt("the value is of one of the project's classes")
             for heir in self._members.heirs_with(receiver.symbol, symbol.name):
                 own = resolver.member(heir, symbol.name)
                 others = self._ways(own, False) if own and own.is_function else ()

@@ -120,6 +120,8 @@ class Checker:
         # A variable's deprecation is told where it is imported, and again where it is called.
         if verdict is True and isinstance(call.callee, Name):
             return together([self._of_deprecated(each) for each in callees])
+        if isinstance(verdict, Fault) and all(map(self._may_be_overridden, callees)):
+            verdict = verdict.in_doubt("the value is of one of the project's classes")
         if isinstance(verdict, Fault) and self._is_tolerated(verdict, file):
             verdict = verdict.in_doubt(_UNDECLARED)
         if isinstance(verdict, Fault) and isinstance(call.callee, Member):  # as the code names it
@@ -128,6 +130,12 @@ class Checker:
                 name = call.callee.name
                 return verdict._replace(symbol=owner.symbol, member=name, shown=verdict.symbol)
         return verdict
+
+    def _may_be_overridden(self, callee: Value) -> bool:
+        receiver = callee.receiver if isinstance(callee, Known) else None
+        if not isinstance(receiver, Known) or receiver.is_exact:
+            return False
+        return self._members.has_own_heir(receiver.symbol, callee.symbol.name)
 
     def _is_tolerated(self, fault: Fault, file: File) -> bool:
         """Return whether code that no compiler sees may pass more than the declarations allow."""

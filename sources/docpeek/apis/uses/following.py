@@ -258,7 +258,7 @@ class Follower:
         for target, value in self._project.assignments(name, in_all=False):
             if any(each in owners for each in self.values(target)):
                 yield value
-            elif not all(self.values(target)):
+            elif not all(self.values(target)) and self.values(value):  # null adds nothing
                 yield None
 
     def _result(self, callee: Value, call: Call) -> Values:
