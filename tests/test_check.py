@@ -279,6 +279,15 @@ def test_what_a_package_makes_as_it_runs(files, code):
     holds(f"import lake\n{code}")
 
 
+def test_a_value_whose_call_has_overloads_and_whose_constructor_is_unknown():
+    overload = "  @overload\n  def __call__(self, depth: {}): ...\n"
+    code = "from gone import Base\nclass Pump(Base):\n"
+    code += overload.format("int") + overload.format("str")
+    code += "  def __call__(self, depth): ...\ndef pump() -> Pump: ..."
+    install_python("lake", {"lake.py": code})
+    holds("import lake\nlake.pump()(1)\nlake.pump()(1, 2)  # breaks")
+
+
 def test_a_finding_says_what_to_write_instead():
     code = "import sea\nsea.Pool(\n    3,\n    eco=True,\n)\nsea.Pool(3).drian(1)\nsea.ebb()\nf()"
     write(Path("src"), {"app.py": code})

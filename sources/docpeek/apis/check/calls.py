@@ -52,7 +52,10 @@ class Calls:
         shifts = self._shifts(callee)
         tried = [(way, self._mismatch(way, call, shift)) for way in ways for shift in shifts]
         if fitting := [way for way, mismatch in tried if not mismatch]:
-            return together([self._deprecation(symbol, way, call, shifts[0]) for way in fitting])
+            # The code behind overloads says nothing of which one is meant.
+            shown = [way for way in fitting if way.is_shown]
+            verdicts = [self._deprecation(symbol, way, call, shifts[0]) for way in shown]
+            return not ways[0].is_shown or together(verdicts)
         if retired := self._retired_by_decorator(symbol, ways, call):
             return retired
         way, mismatch = min(((w, m) for w, m in tried if m), key=_distance)
@@ -144,8 +147,6 @@ class Calls:
     def _deprecation(self, callee: Symbol, way: _Way, call: Call, shift: int) -> Verdict:
         """Return the fault of a call that fits, if its overload, a parameter or a key is old."""
         signature, read_doc = way.signature, self._environment.read_doc
-        if not way.is_shown:
-            return not self._ways(callee, False)[0].is_shown
         tag = read_doc(signature.doc).deprecation if "@deprecated" in signature.doc else None
         if tag is not None and not self._members.deprecation(callee):
             complaint = "is deprecated with these arguments"
