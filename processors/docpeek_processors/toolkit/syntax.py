@@ -22,6 +22,14 @@ def parts_of(node: Node | None) -> list[Node]:
     return [child for child in node.named_children if child.type not in _FILLERS] if node else []
 
 
+def descendants(root: Node) -> Iterator[Node]:
+    """Yield a node and all below it, in no fixed order."""
+    waiting = [root]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += node.named_children
+
+
 def outermost(node: Node, kinds: Collection[str]) -> Iterator[Node]:
     """Yield the nodes of these kinds at or below one, in order, without those inside them."""
     waiting = [node]

@@ -25,6 +25,7 @@ from docpeek.plugin.code import (
     Typed,
 )
 from docpeek.plugin.syntax import GarbledSource, parse
+from docpeek_processors.toolkit.syntax import parts_of
 
 Handler = Callable[[Any, Node, Scope], Expression]
 _DEPTH_MAX = 50  # what lies deeper is read later, and its value is unknown
@@ -54,7 +55,7 @@ class Walker:
     read_type: Callable[[str], TypeRef] = staticmethod(read_type)
 
     def __init_subclass__(cls) -> None:
-        methods = vars(cls).values()
+        methods = (*vars(Walker).values(), *vars(cls).values())
         cls._handlers = {kind: each for each in methods for kind in getattr(each, "kinds", ())}
 
     def __init__(self, path: str, code: str) -> None:
@@ -101,6 +102,16 @@ class Walker:
         """Visit the parts of a node that has no meaning of its own."""
         parts = node.named_children
         return Operation([self.visit(each, scope) for each in parts]) if parts else None
+
+    @reads("return_statement")
+    def _return(self, node: Node, scope: Scope) -> Expression:
+        self.function.results += (self.visit(each, scope) for each in parts_of(node))
+        return None
+
+    @reads("yield", "yield_expression")
+    def _yield(self, node: Node, scope: Scope) -> Expression:
+        self.function.results.append(None)
+        return self.operation(node, scope)
 
     def statements(self, node: Node, scope: Scope) -> None:
         for statement in node.named_children:

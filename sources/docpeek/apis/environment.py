@@ -87,7 +87,7 @@ class Environment(SourceTree, Protocol):
     def is_record(self, kind: Symbol, lookup: Lookup) -> bool:
         """Return whether a literal with the right keys is a value of the type."""
 
-    def is_optional(self, parameter: Parameter, callee: Symbol) -> bool:
+    def is_optional(self, parameter: Parameter) -> bool:
         """Return whether a call may leave out a parameter that has no default."""
         return False
 

@@ -24,6 +24,7 @@ ITSELF = "="  # the one value that a whole module is, as with `export =`
 DEFAULT_EXPORT, NAMED_EXPORT, TYPE_EXPORT = "default export", "named export", "type-only export"
 
 UNION = "|"  # the target of a type that allows any of its arguments
+UNIONS = (UNION, "Union", "Optional")  # by their short names, all the ways to write one
 
 # When declarations of several kinds share a name, the first of these says what the symbol is.
 _KINDS = "class function method interface enum type variable property module".split()
@@ -43,7 +44,7 @@ class TypeRef(NamedTuple):
 
     def without(self, wrappers: Sequence[str]) -> "TypeRef":
         """Return the first type inside these wrappers and unions that is not `None`."""
-        if self.target.rpartition(".")[2] not in (UNION, "Union", "Optional", *wrappers):
+        if self.target.rpartition(".")[2] not in (*UNIONS, *wrappers):
             return self
         inner = (each.without(wrappers) for each in self.arguments if each.target != "None")
         return next(inner, self)

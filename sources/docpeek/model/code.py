@@ -20,14 +20,16 @@ ANY_NAME = "*"
 _BINDINGS_MAX = 100  # of one variable, that one use of it may see
 _START = operator.attrgetter("start")
 
+# "expected": the code is meant to fail with some versions. "caught": it may fail unnoticed.
+Failure = Literal["expected", "caught", ""]
+
 
 class Guard(NamedTuple):
     """A condition or a `try` around some code, or an early return before it."""
 
     outer: "Guard | None"
     test: "Expression" = None
-    # "expected": the code is meant to fail with some versions. "caught": it may fail unnoticed.
-    failure: Literal["expected", "caught", ""] = ""
+    failure: Failure = ""
 
 
 class Binding(NamedTuple):
@@ -124,6 +126,12 @@ class Call:
     keywords: Mapping[str, Keyed] = field(default_factory=dict)
     has_more_arguments: bool = False  # as after `*rest`
     has_more_keywords: bool = False
+
+    @property
+    def records(self) -> "list[Record]":
+        """The objects and dictionaries that are written out among its arguments."""
+        values = (*self.arguments, *(each.value for each in self.keywords.values()))
+        return [each for each in values if isinstance(each, Record)]
 
 
 @dataclass(eq=False, slots=True)

@@ -5,7 +5,6 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from docpeek.analysis.signatures import first_form
 from docpeek.apis.check.checker import Checker, Located
@@ -17,10 +16,10 @@ from docpeek.apis.source_tree import SourceTree
 from docpeek.apis.uses.project import Project, top_of
 from docpeek.fetching.reader import Reader
 from docpeek.model import ids, urls
-from docpeek.model.code import CodeSyntax
 from docpeek.model.entries import Detection
-from docpeek.model.errors import UnresolvedName
-from docpeek.model.text import shorten
+from docpeek.model.errors import Problem, UnresolvedName
+from docpeek.model.text import shorten, some_of
+from docpeek.operations.check_projects import Dialect
 from docpeek.packages.context import PackageContext, PackageRef
 from docpeek.packages.ecosystems import Ecosystem, PackageFiles
 from docpeek.packages.substitutes import release_required
@@ -28,14 +27,6 @@ from docpeek.packages.versions import VersionRequest
 from docpeek.rendering.findings import Finding
 from docpeek.sites.context import Context
 from docpeek.sites.site import Site
-
-
-class Dialect(NamedTuple):
-    """A language whose code can be checked, with the ecosystem of its packages."""
-
-    ecosystem: type[Ecosystem]
-    language: SourceLanguage
-    syntax: CodeSyntax
 
 
 def runs_of(
@@ -174,3 +165,22 @@ class Run:
             return folder
         prefix = ecosystem.installed_prefix or ecosystem.prefix
         return str(PackageRef(prefix, files.name, files.version))
+
+
+def caveats_of(runs: Sequence[Run], substitutes: Sequence[Site]) -> Iterator[Problem]:
+    """Yield the warnings that say what was not checked."""
+    if unresolved := list(dict.fromkeys(name for run in runs for name in run.checker.unresolved)):
+        yield Problem(
+            "not-installed",
+            "These imports lead to no source and no type declarations, so their uses were not "
+            f"checked: {some_of(unresolved, 10)}. Install them, or check against a release.",
+        )
+    if flawed := [path for run in runs for path in run.flawed]:
+        message = (
+            f"These have parts that do not parse, and were not checked whole: {some_of(flawed)}."
+        )
+        yield Problem("unchecked-code", message)
+    for site in substitutes:
+        if not any(run.is_used(site) for run in runs):
+            message = f"No name in the code leads into {site.root}, so it made no difference."
+            yield Problem("unchecked-code", message, site.root)

@@ -111,17 +111,11 @@ def _compared(
         return inventory_object(before.site, pair.old), inventory_object(after.site, pair.new)
 
     changed = [
-        Change(
-            *both(each.pair),
-            tuple(each.changes),
-            each.deprecation or None,
-            used_at(each.pair, is_gone=False),
-            usage.broken_by(each, before, after) if usage else (),
-        )
+        (each, usage.broken_by(each, before, after) if usage else ())
         for each in changes.changed
         if not (is_brief and each.is_harmless)
     ]
-    changed.sort(key=lambda each: not each.breaks_at)
+    changed.sort(key=lambda pair: not pair[1])
     totals = {
         "added": len(names.added),
         "removed": len(names.removed),
@@ -141,7 +135,10 @@ def _compared(
         tuple(site_info(side) for side in sides),
         query.warnings,
         difference,
-        tuple(changed[:most]),
+        tuple(
+            Change(*both(pair), tuple(found), note or None, used_at(pair, is_gone=False), breaks_at)
+            for (pair, found, note), breaks_at in changed[:most]
+        ),
         tuple(listed(before, entry) for entry in names.unlisted[:most]),
     )
 

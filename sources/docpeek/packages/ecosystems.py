@@ -129,7 +129,7 @@ class Ecosystem:
         return None
 
     def required_by(self, files: PackageFiles, imported: str) -> tuple[str, VersionRequest] | None:
-        """Return what a release requires under a name in imports, if the project has no such."""
+        """Return the imported package's name and versions, if a release needs another copy."""
         return None
 
     def related(self, files: PackageFiles, terms: Sequence[str]) -> list[str]:

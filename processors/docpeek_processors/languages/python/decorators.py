@@ -1,7 +1,7 @@
 """Telling from a decorator's source whether what it decorates is still called in the same way."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container
 
 from tree_sitter import Node
 
@@ -12,7 +12,7 @@ from docpeek_processors.languages.python.expressions import (
     short_name_of,
     statements,
 )
-from docpeek_processors.toolkit.syntax import field, outermost, parts_of
+from docpeek_processors.toolkit.syntax import descendants, field, parts_of
 
 # Of the standard library, by their short names
 HARMLESS = re.compile(
@@ -51,16 +51,10 @@ def _passes_on(wrapper: Node, functions: Container[str]) -> bool:
     """Return whether a wrapper calls the decorated function with its own arguments, unchanged."""
     declared, body = parts_of(wrapper.child_by_field_name("parameters")), wrapper.children[-1]
     written = [text_of(each).partition(":")[0].strip() for each in declared]
-    calls = [each for each in _calls_in(body) if field(each, "function") in functions]
+    calls = [e for e in descendants(body) if e.type == "call" and field(e, "function") in functions]
     passed = ([text_of(each) for each in parts_of(call.children[-1])] for call in calls)
     is_whole = all(each == written for each in passed) and "".join(written).count("*") == 3
     return bool(calls) and is_whole and not any(_is_changed(n, body) for n in _parameters(wrapper))
-
-
-def _calls_in(node: Node) -> Iterator[Node]:
-    for call in outermost(node, ["call"]):
-        yield call
-        yield from (inner for part in parts_of(call) for inner in _calls_in(part))
 
 
 def _functions_in(node: Node) -> dict[str, Node]:

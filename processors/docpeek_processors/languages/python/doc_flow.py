@@ -14,7 +14,7 @@ from docpeek_processors.languages.python.expressions import (
     name_of,
     short_name_of,
 )
-from docpeek_processors.toolkit.syntax import field, outermost
+from docpeek_processors.toolkit.syntax import descendants, field, outermost
 
 Arguments = list[tuple[str, Node]]  # each after its keyword, if it has one
 
@@ -118,7 +118,7 @@ class Flows:
             reads_docs |= bool(_READS_DOC.search(code))
             lookups += _NAMESAKE.findall(code)
             is_standard = tree.origin(holder.module) == "standard"
-            for node in _nodes(parse(code.encode(), PYTHON)):
+            for node in descendants(parse(code.encode(), PYTHON)):
                 if node.type == "call" and _is_worth_following(node, is_standard):
                     arguments, inner = self.arguments(node, (holder.module,))
                     reads_docs |= bool(arguments) and inner.reads_docs
@@ -147,13 +147,6 @@ def _is_worth_following(call: Node, is_standard: bool) -> bool:
     is_result = bool(outer and outer.type in ("return_statement", "decorator"))
     name = name_of(call)
     return is_result or "doc" in name.lower() or "wrap" in name
-
-
-def _nodes(root: Node) -> Iterator[Node]:
-    waiting = [root]
-    while waiting:
-        yield (node := waiting.pop())
-        waiting += node.named_children
 
 
 def _assignments(node: Node) -> Iterator[tuple[str, Node | None]]:

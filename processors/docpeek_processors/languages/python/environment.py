@@ -32,16 +32,7 @@ _REMOVED = """
     aifc asynchat asyncore audioop binhex cgi cgitb chunk crypt distutils imghdr imp lib2to3 mailcap
     nntplib pipes smtpd sndhdr sunau telnetlib uu xdrlib
     """.split()  # from the standard library
-_OFTEN_BEHIND = (
-    "posix",
-    "_io",
-    "_collections",
-    "_functools",
-    "_thread",
-    "itertools",
-    "sys",
-    "time",
-)
+_OFTEN_BEHIND = "posix _io _collections _functools _thread itertools sys time".split()
 _OF_A_MOCK = re.compile(
     r"assert_(any|has|not)?_?(call|await)\w*|(call|await)_(count|args\w*)|called|return_value"
     r"|side_effect|mock_\w+|\w+_mock|method_calls"
@@ -105,22 +96,16 @@ class ProjectModules(Modules, Environment):
         is_source = scope.span and scope.span.file.endswith(".py")
         if scope.complete or not (scope.is_type and is_source) or scope.other_calls:
             return scope.complete
-        helpers = [*self._decorators(scope, lookup), *self._metaclasses(scope, lookup)]
-        module = self.read_module(scope.module)
-        if (
-            not all(helpers)
-            or not module
-            or module.is_unread
-            or self._text_of(scope.module, ".pyi")
-        ):
+        module, applied = self.read_module(scope.module), list(self._decorators(scope, lookup))
+        if not module or module.is_unread or self._text_of(scope.module, ".pyi"):
             return False
         # A metaclass may make members of a class's variables, without a sign of that.
-        return not any(self._metaclasses(scope, lookup)) and not any(
-            is_dynamic_class(self._code_of(each)) for each in (scope, *helpers) if each
+        return not self._metaclasses(scope, lookup) and all(
+            each and not is_dynamic_class(self._code_of(each)) for each in (scope, *applied)
         )
 
     def modules_extending(self, kind: Symbol, name: str) -> Iterator[Symbol]:
-        """Yield those with a class that names the type, or an heir of it, as its base."""
+        """Yield the modules that define a name, and have a class that extends the type."""
         tables, names, modules = list(map(self._heirs, self._near(kind))), [kind.name], set()
         for base in names:
             for heir, module in (each for table in tables for each in table.get(base, ())):
@@ -130,7 +115,7 @@ class ProjectModules(Modules, Environment):
         return self._matching(name, defining, kind, lambda module, _: module in modules)
 
     def modules_setting(self, name: str, owner: Symbol) -> Iterator[Symbol]:
-        """Yield those that seem to. Another package's must at least name the owner's."""
+        """Yield the modules that seem to set a member, and that name its owner's package."""
         package = self.home_of(owner).package
         setting = rf"""{name}(?:(?<=\.{name})(?<!self\.{name}) *=[^=]|(?<=, ["']{name})["'], )"""
         for pattern in setting, rf"\n@.*\)\n(?:@.*\n)*(?:def|class) {name}\b":
@@ -155,7 +140,8 @@ class ProjectModules(Modules, Environment):
         return all(each and self._keeps(self._code_of(each)) for each in applied)
 
     def makes_itself(self, kind: Symbol, lookup: Lookup) -> bool:
-        return all(each and CALL not in each.members for each in self._metaclasses(kind, lookup))
+        metas = (meta for each in lookup.lineage(kind) for meta in self._metaclasses(each, lookup))
+        return all(meta and CALL not in meta.members for meta in metas)
 
     def is_reassigned(self, kind: Symbol, name: str) -> bool:
         return bool(re.search(rf"self\.{name} *=[^=]", self._code_of(kind)))
@@ -192,7 +178,7 @@ class ProjectModules(Modules, Environment):
     def _matching(
         self, name: str, pattern: str, near: Symbol, is_fit: Callable[[str, str], bool]
     ) -> Iterator[Symbol]:
-        """Yield the modules with some code. A pattern that starts with a name is found fast."""
+        """Yield the modules near a symbol whose text has a name and matches a pattern."""
         search = re.compile(pattern).search
         for module, text in (each for top in self._near(near) for each in self._texts(top)):
             checkpoint()
@@ -205,7 +191,7 @@ class ProjectModules(Modules, Environment):
                 yield found
 
     def _find_heirs(self, package: str) -> dict[str, list[tuple[str, str]]]:
-        """Return by a short name the classes that extend it and its other names, with modules."""
+        """Return each class's heirs and import aliases by its short name, with their modules."""
         heirs = defaultdict(list)
         for module, text in self._texts(package):
             for heir, bases in re.findall(r"class (\w+)(?:\[.*?\])?\(([^:]*)", text):

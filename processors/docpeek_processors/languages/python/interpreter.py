@@ -45,6 +45,8 @@ class Interpreter:
 
     def prepare(self, modules: Sequence[str]) -> None:
         """Begin to ask about several modules in one run, which goes on beside other work."""
+        if not (modules := [name for name in modules if name not in self._known]):
+            return
         from concurrent.futures import ThreadPoolExecutor
 
         pool = ThreadPoolExecutor(1)

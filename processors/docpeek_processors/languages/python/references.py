@@ -420,16 +420,6 @@ class _Python(Walker):
 
     # Definitions
 
-    @reads("return_statement")
-    def _return(self, node: Node, scope: Scope) -> Expression:
-        self.function.results += (self.visit(each, scope) for each in parts_of(node))
-        return None
-
-    @reads("yield")
-    def _yield(self, node: Node, scope: Scope) -> Expression:
-        self.function.results.append(None)
-        return self.operation(node, scope)
-
     @reads("lambda")
     def _lambda(self, node: Node, scope: Scope) -> Expression:
         return self.function_of(node, scope, None)

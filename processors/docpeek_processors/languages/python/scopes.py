@@ -5,7 +5,7 @@ import collections.abc
 import functools
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -147,23 +147,30 @@ class Scope:
 
     def finish(self, symbol: Symbol) -> Symbol:
         """Return the symbol with this scope's names."""
+
+        def postponed(name: str) -> Binding:
+            """Return what a postponed name is bound to. A definition is always offered."""
+            offered = [way for way in self.ways(name) if self._offers(name, way)]
+            return self._chain(name, offered, is_package=symbol.is_package)
+
+        members: dict[str, Binding] = {}
         hidden: dict[str, Binding] = {}
-
-        def offered(name: str) -> list[Binding | Import]:
-            return [way for way in self.ways(name) if self._offers(name, way)]
-
-        def member(name: str) -> Binding:
-            return self._chain(name, offered(name), is_package=symbol.is_package)
-
         for name, ways in self.bindings.items():
+            offered = [way for way in ways if self._offers(name, way)]
+            if offered:
+                members[name] = self._chain(name, offered, is_package=symbol.is_package)
             # The scope's own code, such as a base in a stub, may rest on the other imports.
-            withheld = [way for way in ways if not self._offers(name, way)]
-            if withheld and not (offered(name) and definition_in(member(name))):
-                hidden[name] = self._chain(name, offered(name) + withheld, is_package=False)
-        names = [*filter(offered, self.bindings), *self.postponed]
+            withheld = [way for way in ways if way not in offered]
+            if withheld and not definition_in(members.get(name)):
+                hidden[name] = self._chain(name, offered + withheld, is_package=False)
+        everything: Mapping[str, Binding] = members
+        if self.postponed:
+            everything = LazyMapping(
+                [*members, *self.postponed], lambda n: members.get(n) or postponed(n)
+            )
         return replace(
             symbol,
-            members=LazyMapping(names, member) if self.postponed else {n: member(n) for n in names},
+            members=everything,
             locals=hidden,
             other_names=frozenset([*self.other_names, *hidden]),
             wildcard_imports=tuple(Alias(Reference("", self.path, s)) for s in self.stars[::-1]),

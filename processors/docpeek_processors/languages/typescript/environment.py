@@ -95,7 +95,7 @@ class ProjectModules(Modules, Environment):
     def is_record(self, kind: Symbol, lookup: Lookup) -> bool:
         return kind.kind in ("interface", "type", "property")
 
-    def is_optional(self, parameter: Parameter, callee: Symbol) -> bool:
+    def is_optional(self, parameter: Parameter) -> bool:
         """Return whether a parameter's type may be `void`, as a type parameter's may."""
         words = re.findall(r"[\w$]+", parameter.type.text if parameter.type else "")
         return "void" in words[-1:] or bool(words and re.fullmatch(r"T([A-Z]\w*)?|[A-Z]", words[0]))

@@ -295,16 +295,6 @@ class _TypeScript(Walker):
         self._declare(child(node, "parameter"), None, inner := Scope(scope), 0)
         return self.visit(child(node, "body"), inner)
 
-    @reads("return_statement")
-    def _return(self, node: Node, scope: Scope) -> Expression:
-        self.function.results += (self.visit(each, scope) for each in parts_of(node))
-        return None
-
-    @reads("yield_expression")
-    def _yield(self, node: Node, scope: Scope) -> Expression:
-        self.function.results.append(None)
-        return self.operation(node, scope)
-
     # Bindings
 
     @reads("variable_declarator", "public_field_definition")

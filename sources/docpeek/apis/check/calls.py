@@ -59,7 +59,7 @@ class Calls:
         if retired := self._retired_by_decorator(symbol, ways, call):
             return retired
         way, mismatch = min(((w, m) for w, m in tried if m), key=_distance)
-        return self._with_doubts(_fault(symbol, way, mismatch, call), callee, ways, call)
+        return self._with_doubts(_fault(symbol, way, mismatch), callee, ways, call)
 
     def _find_ways(self, callee: Symbol, is_instance: bool) -> list[_Way]:
         """Return the ways to call a symbol, or a value of it. There are none if any is unknown."""
@@ -75,9 +75,7 @@ class Calls:
 
     def _constructors(self, kind: Symbol) -> Iterator[_Way]:
         resolver = self._resolver
-        if not all(
-            self._environment.makes_itself(each, resolver) for each in resolver.lineage(kind)
-        ):
+        if not self._environment.makes_itself(kind, resolver):
             return
         if generated := generated_constructors(kind, resolver):
             yield _Way(kind, generated[0])
@@ -113,8 +111,7 @@ class Calls:
         parameters = way.signature.parameters or ()
         if found := mismatch_of(way.signature, call, shift):
             missing = (each for each in parameters if each.name in found.names)
-            is_optional = functools.partial(self._environment.is_optional, callee=way.symbol)
-            if found.kind != "missing" or not all(map(is_optional, missing)):
+            if found.kind != "missing" or not all(map(self._environment.is_optional, missing)):
                 return found
         given = passed(way.signature, call, shift)
         found_in = (self._options.mismatch(value, p, way.symbol) for p, value, _ in given)
@@ -198,7 +195,7 @@ def _distance(tried: tuple[_Way, Mismatch]) -> tuple[bool, bool, int]:
     return "key" not in mismatch.kind.split(), not way.is_shown, len(mismatch.names)
 
 
-def _fault(callee: Symbol, way: _Way, mismatch: Mismatch, call: Call) -> Fault:
+def _fault(callee: Symbol, way: _Way, mismatch: Mismatch) -> Fault:
     kind, names, known, place = mismatch
     listed, s = ", ".join(f"`{name}`" for name in names), "s" * (len(names) != 1)
     complaints = {

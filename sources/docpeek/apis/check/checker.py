@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from docpeek.apis.check.calls import Calls
@@ -14,7 +14,7 @@ from docpeek.apis.environment import Environment
 from docpeek.apis.language import SourceLanguage
 from docpeek.apis.uses.following import Follower
 from docpeek.apis.uses.project import Project
-from docpeek.apis.uses.values import Instance, Value
+from docpeek.apis.uses.values import Instance, Value, Values
 from docpeek.model.api import Symbol
 from docpeek.model.code import Call, Class, File, Function, Member, Mention, Module, Name
 from docpeek.model.memo import lazy
@@ -85,9 +85,7 @@ class Checker:
         is_missing = not verdict or (isinstance(verdict, Fault) and verdict.severity == "unsure")
         if is_missing and self._installed and self._was_there(member):
             verdict = together([self._members.verdict(e, name, was_there=True) for e in owners])
-        if not isinstance(verdict, Fault):
-            return verdict
-        if file.is_compiled or verdict.severity != "breaks":
+        if not isinstance(verdict, Fault) or file.is_compiled or verdict.severity != "breaks":
             return verdict
         if self.library.environment.is_undeclared(verdict.symbol, name):
             return verdict.in_doubt(_UNDECLARED)
@@ -150,12 +148,10 @@ class Checker:
             for key in mismatch.names
         )
 
-    def _called(self, callee: Value) -> Iterator[Value]:
-        """Yield what a call runs, which for a class of the project's may be a library's base."""
-        bases = self._follower.constructing(callee).bases if isinstance(callee, Class) else ()
-        lineage = self._follower.lineage(callee) if bases else ()
-        is_dynamic = any(isinstance(each, Class) and each.is_dynamic for each in lineage)
-        yield from [callee] if is_dynamic or not bases else bases
+    def _called(self, callee: Value) -> Values:
+        """Return what a call runs, which for a class of the project's may be a library's base."""
+        bases = self._follower.constructing(callee) if isinstance(callee, Class) else ()
+        return bases if bases and not self._follower.is_dynamic(callee) else [callee]
 
     def _of_deprecated(self, callee: Value) -> Verdict:
         note = isinstance(callee, Known) and self._members.deprecation(callee.symbol)

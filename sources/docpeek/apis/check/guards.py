@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
 from docpeek.apis.check.library import Known
 from docpeek.apis.uses.following import Follower
@@ -12,6 +11,7 @@ from docpeek.model.code import (
     Derived,
     Either,
     Expression,
+    Failure,
     File,
     Function,
     Guard,
@@ -26,8 +26,6 @@ _PROBE = re.compile(
     r"|(?i:^_?((is|on)_?)?(win(32|dows)?|pypy|mac(os)?|linux|darwin)$)"
 )
 _STEPS_MAX = 200  # of expressions that one condition is followed through
-
-Failure = Literal["expected", "caught", ""]
 
 
 def failure_under(guard: Guard | None, file: File, follower: Follower) -> Failure:

@@ -10,6 +10,7 @@ from docpeek.apis.environment import Environment
 from docpeek.apis.lookup import Resolver
 from docpeek.apis.uses.project import Project
 from docpeek.apis.uses.values import (
+    ANYTHING,
     UNKNOWN,
     Instance,
     LibraryValue,
@@ -31,7 +32,6 @@ from docpeek.model.api import (
 )
 from docpeek.model.code import Call, Expression, Module
 
-_UNKNOWN: Values = (UNKNOWN,)
 _ASYNC = ("Promise", "AsyncIterator", "AsyncGenerator", "AsyncIterable")
 _Receiver = object()  # stands for the type of a method's receiver
 _ALIASES_MAX = 10  # of type aliases within each other
@@ -79,7 +79,7 @@ class SourceLibrary:
 
     def builtin(self, name: str) -> Sequence[Value | Expression]:
         module = self.resolver.module(self.environment.builtins)
-        return (module and self.member(Known(module), name)) or _UNKNOWN
+        return (module and self.member(Known(module), name)) or ANYTHING
 
     def member(self, owner: Known, name: str, receiver: Value = None) -> list[Value | Expression]:
         symbol = owner.symbol
@@ -88,28 +88,26 @@ class SourceLibrary:
         if name == DEFAULT:
             found = self.definitions(symbol, ITSELF, False) or found
         taken_of = None if symbol.kind == "module" else receiver or owner
-        return [v for each in found for v in (self._value(each, taken_of) if each else _UNKNOWN)]
+        return [v for each in found for v in (self._value(each, taken_of) if each else ANYTHING)]
 
     def instance(self, kind: Known) -> Values:
         symbol = kind.symbol
         if kind.is_instance or symbol.is_function or symbol.kind == "module":
-            return _UNKNOWN
+            return ANYTHING
         if symbol.is_value and not symbol.members:  # a type alias
             return self._aliased(symbol)
         is_followed = self.environment.is_followed(symbol, self.resolver)
-        return [Known(symbol, is_instance=True, is_exact=False)] if is_followed else _UNKNOWN
+        return [Known(symbol, is_instance=True, is_exact=False)] if is_followed else ANYTHING
 
     def result(self, callee: Known, call: Call) -> Sequence[Value | Expression]:
         symbol, resolver = callee.symbol, self.resolver
         if symbol.kind == "class" and not callee.is_instance:
             is_exact = callee.is_exact and not resolver.member(symbol, "__new__")
-            is_plain = all(
-                self.environment.makes_itself(each, resolver) for each in resolver.lineage(symbol)
-            )
-            return [Known(symbol, is_instance=True, is_exact=is_exact)] if is_plain else _UNKNOWN
+            is_plain = self.environment.makes_itself(symbol, resolver)
+            return [Known(symbol, is_instance=True, is_exact=is_exact)] if is_plain else ANYTHING
         ways = self.signatures(symbol, callee.is_instance)
         if not ways or len(ways) > _OVERLOADS_MAX:
-            return _UNKNOWN
+            return ANYTHING
         fitting = [way for way in ways if not mismatch_of(way[1], call)] if ways[1:] else []
         # Of overloads that the arguments cannot tell apart, the first holds.
         fitting = list({_types_given(way[1], call): way for way in reversed(fitting)}.values())
@@ -178,23 +176,23 @@ class SourceLibrary:
     def _value(self, symbol: Symbol, receiver: Value) -> Sequence[Value | Expression]:
         """Return the value of a module's or a type's member."""
         if symbol.kind == "class" and symbol.other_calls:  # its name is bound in other ways too
-            return _UNKNOWN
+            return ANYTHING
         if not symbol.is_value:
             is_callable = symbol.is_function or symbol.kind in ("class", "module", "enum")
             return [Known(symbol, is_instance=False, receiver=receiver if is_callable else None)]
         has_descriptors = self.environment.has_descriptors
         if has_descriptors and receiver and not Known(symbol, receiver=receiver).is_bound:
-            return _UNKNOWN
+            return ANYTHING
         if symbol.members:  # its type is written out
             return [Known(symbol, is_instance=True)]
         if symbol.type and not symbol.type.target.endswith(("TypeAlias", "Final")):
             return [
                 UNKNOWN if isinstance(v, Known) and self.resolver.member(v.symbol, GETTER) else v
                 for v in self.typed(symbol.type, symbol, receiver)
-            ] or _UNKNOWN
+            ] or ANYTHING
         if call := self._inferred(symbol, receiver):
             return [call]
-        return [Known(symbol)] if symbol.value and not receiver else _UNKNOWN
+        return [Known(symbol)] if symbol.value and not receiver else ANYTHING
 
     def _returned(
         self, callee: Symbol, signature: Signature, receiver: Value
@@ -212,16 +210,16 @@ class SourceLibrary:
             if inner.target.rpartition(".")[2] in ("Self", "this"):
                 return [_Receiver]
             if self._is_type_parameter(inner.target, user):
-                return _UNKNOWN
+                return ANYTHING
             if unnamed := self.environment.unnamed(inner, user):
                 return [Known(unnamed)]
             is_plain = inner.target and not inner.text.startswith("import(")
             found = self.resolver.find(Reference(inner.target, user.scope)) if is_plain else None
-            return [Known(found)] if found else _UNKNOWN
+            return [Known(found)] if found else ANYTHING
 
         def instance(found: Value) -> Values:
             if found is not _Receiver:
-                return self.instance(found) if found else _UNKNOWN
+                return self.instance(found) if found else ANYTHING
             if isinstance(receiver, Known):
                 return [Known(receiver.symbol, True, receiver.is_exact)]
             return [receiver if isinstance(receiver, Instance) else UNKNOWN]
@@ -238,7 +236,7 @@ class SourceLibrary:
     def _aliased(self, alias: Symbol) -> Values:
         """Return the values of the type that a variable is assigned, as in `Key = str | bytes`."""
         if alias.made_by or not alias.value or self._aliases >= _ALIASES_MAX:
-            return _UNKNOWN
+            return ANYTHING
         self._aliases += 1
         try:
             return self.typed(read_type(alias.value), alias, None)
@@ -247,7 +245,10 @@ class SourceLibrary:
 
 
 def _types_given(signature: Signature, call: Call) -> object:
-    """Return what tells an overload from others for a call. One with a rest is like no other."""
+    """Return the types that an overload declares for a call's arguments, if all have a place.
+
+    Otherwise it is the signature itself, which equals no other overload's.
+    """
     has_rest = call.has_more_arguments or call.has_more_keywords or "self:" in signature.text
     given = tuple(each.type for each, _, _ in passed(signature, call))
     is_whole = len(given) == len(call.arguments) + len(call.keywords) and not has_rest

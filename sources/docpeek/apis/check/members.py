@@ -43,9 +43,8 @@ class Members:
         if having := [base for base in bases if self.is_defined(base, name)]:
             return self._of_library(having[0], name, was_there)
         kind = owner if isinstance(owner, Class) else owner.kind
-        classes = [each for each in self._follower.lineage(kind) if isinstance(each, Class)]
         # A mixin's code may use what only its heirs have.
-        if any(each.is_dynamic for each in classes) or any(self._project.classes_with(name)):
+        if self._follower.is_dynamic(kind) or any(self._project.classes_with(name)):
             return False
         verdicts = [self._of_library(base, name, was_there, is_base=True) for base in bases]
         return False if False in verdicts else together(verdicts)
@@ -88,8 +87,9 @@ class Members:
         notes = [self.deprecation(each) for each in found if each]
         if not all(notes):
             return True
-        text = member.text
-        return Fault("deprecated", symbol, "is deprecated", name, text, notes[0], shown=member)
+        return Fault(
+            "deprecated", symbol, "is deprecated", name, member.text, notes[0], shown=member
+        )
 
     def _deprecation(self, symbol: Symbol) -> str:
         """Return the note that deprecates a symbol as a whole, if it has one."""
@@ -106,24 +106,19 @@ class Members:
         self, owner: Symbol, name: str, is_exact: bool, was_there: bool
     ) -> Fault | None:
         """Return the fault of using a member that no source shows, if that is likely to be one."""
-        environment, scopes = self._environment, list(self._scopes(owner))
-        known = [each for each in scopes if each]
         if owner.is_function or (owner.is_value and not owner.members):
             return None
         if name == DEFAULT and owner.kind == "module" and not was_there:
             return None
+        environment, scopes = self._environment, list(self._scopes(owner))
+        known = [each for each in scopes if each]
         if any(name in each.other_names or environment.may_have(each, name) for each in known):
             return None
-        names = (short for each in known for short in each.members)
-        fault = Fault("breaks", owner, "does not exist", name, advice=nearest_to(name, names))
-        if any(name in each.members for each in known):
-            if not (other := self._resolver.member(owner, name)):
-                return None  # it is imported from somewhere unknown
-            side, text = (
-                "static" if other.is_static else "not static",
-                other.text,
-            )
-            fault = Fault("breaks", owner, f"is {side}", name, text, shown=other)
+        other = None  # the member on the class's other side: static, or not
+        if any(name in each.members for each in known) and not (
+            other := self._resolver.member(owner, name)
+        ):
+            return None  # it is imported from somewhere unknown
         is_closed = all(each and environment.is_closed(each, self._resolver) for each in scopes)
         # Unless the old version shows otherwise, such a type is meant to have any member.
         may_forward = any(not e or (e.is_type and e.members.keys() & _FORWARDING) for e in scopes)
@@ -135,6 +130,7 @@ class Members:
             return None
         if not is_exact and (self.heirs_with(owner, name) or self.has_own_heir(owner, name)):
             return None
+        fault = _missing(owner, name, known, other)
         if not (is_closed or (was_there and all(scopes) and not is_spelt)):
             return fault.in_doubt("it is made at run time")
         if self._is_patched(known, name):
@@ -199,3 +195,12 @@ class Members:
             for base in self._follower.lineage(each)
         )
         return any(isinstance(b, Known) and kind in self._resolver.lineage(b.symbol) for b in bases)
+
+
+def _missing(owner: Symbol, name: str, scopes: Sequence[Symbol], other: Symbol | None) -> Fault:
+    """Return the fault of using a name that is not there, or is only on a class's `other` side."""
+    if other:
+        side = "static" if other.is_static else "not static"
+        return Fault("breaks", owner, f"is {side}", name, other.text, shown=other)
+    names = (short for each in scopes for short in each.members)
+    return Fault("breaks", owner, "does not exist", name, advice=nearest_to(name, names))

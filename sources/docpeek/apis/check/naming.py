@@ -13,7 +13,7 @@ from docpeek.model.api import ITSELF, Symbol
 def name_and_object(
     symbol: Symbol, library: SourceLibrary, language: SourceLanguage
 ) -> tuple[str, str]:
-    """Return a symbol's usual name, and its place in its package. No package is listed for that."""
+    """Return a symbol's usual name and its content ID's object, without listing its package."""
     if language.listed_by == "module":
         name = ModulePages(library.resolver, language.domain).locate(symbol)[0]
         is_listed = not any(part.startswith("_") for part in name.split("."))

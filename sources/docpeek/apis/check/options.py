@@ -11,7 +11,7 @@ from docpeek.apis.check.members import Members
 from docpeek.apis.constructors import generated_constructors
 from docpeek.apis.keys import Keys, keys_of
 from docpeek.apis.uses.values import Collection, Value
-from docpeek.model.api import UNION, Parameter, Reference, Symbol, TypeRef
+from docpeek.model.api import UNIONS, Parameter, Reference, Symbol, TypeRef
 from docpeek.model.code import Constant, Expression, Record
 
 _DEPTH_MAX = 5  # of options within options
@@ -94,7 +94,7 @@ class Options:
 
     def _alternatives(self, kind: TypeRef, user: Symbol) -> Iterator[TypeRef]:
         """Yield the types in a union, without those that no literal object can have."""
-        if kind.target.rpartition(".")[2] in (UNION, "Union", "Optional"):
+        if kind.target.rpartition(".")[2] in UNIONS:
             yield from (
                 inner for each in kind.arguments for inner in self._alternatives(each, user)
             )

@@ -19,7 +19,7 @@ class _Field(NamedTuple):
     type: str
     flags: Collection[str]
     default: str
-    places: frozenset[str]  # of a parameter, such as "query"
+    places: frozenset[str] = frozenset()  # of a parameter, such as "query"
 
     @property
     def is_required(self) -> bool:
@@ -27,7 +27,7 @@ class _Field(NamedTuple):
         return "required" in self.flags or "required only in requests" in self.flags
 
     @classmethod
-    def from_line(cls, line: str, places: Collection[str] = ()) -> "_Field":
+    def from_line(cls, line: str) -> "_Field":
         text = markdown.plain_line(line)
         kind, *flags = text.partition(": ")[2].partition(". ")[0].rstrip(".").split(", ")
         values, default = (
@@ -35,7 +35,7 @@ class _Field(NamedTuple):
             for label in (r"One of|Told apart by \S+", "Default")
         )
         kind = f"{kind} ({', '.join(sorted(values[1].split(', ')))})" if values else kind
-        return cls(kind, flags, default[1] if default else "", frozenset(places))
+        return cls(kind, flags, default[1] if default else "")
 
 
 def http_changes(

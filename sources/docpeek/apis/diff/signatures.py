@@ -8,7 +8,7 @@ from docpeek.analysis.signatures import first_form
 from docpeek.model.api import (
     NAMED_EXPORT,
     TYPE_EXPORT,
-    UNION,
+    UNIONS,
     Parameter,
     ParameterKind,
     Signature,
@@ -221,7 +221,7 @@ def _options(kind: TypeRef) -> set[str]:
     """Return what a type allows in one spelling, so `Optional[List[str]]` is `list[str] | None`."""
     name = kind.target.rpartition(".")[2]
     name, inner = name.lower() if name in _BUILT_IN else name, list(map(_options, kind.arguments))
-    if name in (UNION, "Union", "Optional"):
+    if name in UNIONS:
         return set().union(*inner, ["None"] * (name == "Optional"))
     if not inner or (name, inner) == ("[]", [{"..."}]):  # Sphinx prints a callable's `...` so
         return {"..." if inner else name or _plain(kind.text)}

@@ -171,12 +171,16 @@ class Version:
             signatures[head] = Signature(head)
         return replace(symbols[0], kind=entry.role, signatures=tuple(signatures.values()))
 
+    def constructors_of(self, kind: str) -> dict[str, SiteEntry]:
+        """Return a class's constructors, its own or inherited, by the names that reach them."""
+        names = (f"{kind}.{short}" for short in CONSTRUCTORS)
+        return {name: entry for name in names if (entry := self.object_named(name))}
+
     def as_called(self, entry: SiteEntry) -> Symbol:
         """Return an entry's symbol, which for a class has the constructor that it inherits."""
         symbol = self.symbol_of(entry)
-        names = (f"{entry.name}.{short}" for short in CONSTRUCTORS)
         is_heir = symbol.kind == "class" and not symbol.calls
-        start = next(filter(None, map(self.object_named, names)), None) if is_heir else None
+        start = next(iter(self.constructors_of(entry.name).values()), None) if is_heir else None
         calls = (
             (each._replace(returns=None) for each in self.symbol_of(start).calls) if start else ()
         )

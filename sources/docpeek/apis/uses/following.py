@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from docpeek.apis.uses.project import Project
 from docpeek.apis.uses.values import (
+    ANYTHING,
     UNKNOWN,
     Callback,
     Collection,
@@ -46,7 +47,6 @@ _DEPTH_MAX = 40  # of expressions within expressions
 _BASES_MAX = 100
 _VALUES_MAX = 8
 _FEW_STARS = 8  # a scope with more, such as an index file, has them looked up by name
-_UNKNOWN: Values = (UNKNOWN,)
 
 
 class _Starred(NamedTuple):
@@ -64,7 +64,7 @@ class Inheritance(NamedTuple):
 
 
 class Follower:
-    """Works out what the project's expressions may be. It would sooner say too much."""
+    """Works out all the values that the project's expressions may have."""
 
     def __init__(self, project: Project, library: Library) -> None:
         self._project, self._library = project, library
@@ -79,8 +79,8 @@ class Follower:
         if (found := self._values.get(expression)) is not None:
             return found
         if expression is None or self._depth >= _DEPTH_MAX:
-            return _UNKNOWN
-        self._values[expression] = _UNKNOWN  # which ends a circle
+            return ANYTHING
+        self._values[expression] = ANYTHING  # which ends a circle
         self._depth += 1
         found = self._values[expression] = _distinct(self._evaluate(expression))
         self._depth -= 1
@@ -107,15 +107,18 @@ class Follower:
         """Return where a class, its instance or `super()` may get a member from."""
         key = (owner, name)
         if key not in self._inheritances:
-            self._inheritances[key] = Inheritance(_UNKNOWN, ())  # which ends a circle
+            self._inheritances[key] = Inheritance(ANYTHING, ())  # which ends a circle
             self._inheritances[key] = self._inheritance(owner, name)
         return self._inheritances[key]
 
-    def constructing(self, kind: Class) -> Inheritance:
+    def is_dynamic(self, kind: Class) -> bool:
+        """Return whether one of the project's classes may get members that no code names."""
+        return any(isinstance(each, Class) and each.is_dynamic for each in self.lineage(kind))
+
+    def constructing(self, kind: Class) -> Values:
         """Return the library's classes whose constructor a class of the project's inherits."""
-        found = (self.inheritance(kind, name) for name in (*CONSTRUCTORS, "__new__"))
-        own = next((each for each in found if each.values), None)
-        return own._replace(bases=()) if own else self.inheritance(kind, CONSTRUCTORS[0])
+        has_own = any(self.inheritance(kind, name).values for name in (*CONSTRUCTORS, "__new__"))
+        return () if has_own else self.inheritance(kind, CONSTRUCTORS[0]).bases
 
     def bindings(self, expression: Name | Member) -> list[Binding]:
         """Return the project's bindings of a variable, or of a member of one of its modules."""
@@ -137,7 +140,7 @@ class Follower:
             case Name():
                 return self._variable(expression)
             case Member(owner, name):
-                return [v for e in self.values(owner) for v in self._member(e, name) or _UNKNOWN]
+                return [v for e in self.values(owner) for v in self._member(e, name) or ANYTHING]
             case Call(callee):
                 return [v for e in self.values(callee) for v in self._result(e, expression)]
             case Typed(kind, scope, place):
@@ -158,7 +161,7 @@ class Follower:
                 return [value]
             case Class() | Function() | Record() | Super() | TypeAlias():
                 return [expression]
-        return _UNKNOWN
+        return ANYTHING
 
     def _module(self, module: Module) -> Value:
         if found := self._library.module(module):
@@ -177,10 +180,10 @@ class Follower:
         """Return what the name of a type stands for in the project's code."""
         first, *rest = kind.target.split(".")
         if not first or kind.text.startswith("import("):
-            return _UNKNOWN
+            return ANYTHING
         found = self._variable(Name(first, scope, place))
         for name in rest:
-            found = [value for each in found for value in self._member(each, name) or _UNKNOWN]
+            found = [value for each in found for value in self._member(each, name) or ANYTHING]
         return found
 
     def _derived(self, expression: Derived) -> Values:
@@ -195,9 +198,9 @@ class Follower:
                 found += self._instance(each)
             elif how == "item":
                 is_listed = isinstance(each, Collection) and not each.is_mapping
-                found += each.items if is_listed else _UNKNOWN
+                found += each.items if is_listed else ANYTHING
             else:
-                found += each.results if isinstance(each, Promise) else _UNKNOWN
+                found += each.results if isinstance(each, Promise) else ANYTHING
         return found
 
     def _instance(self, kind: Value) -> Values:
@@ -205,7 +208,7 @@ class Follower:
             return self._library.instance(kind)
         if isinstance(kind, TypeAlias):
             return self.values(kind.value)
-        return [Instance(kind)] if isinstance(kind, Class) else _UNKNOWN
+        return [Instance(kind)] if isinstance(kind, Class) else ANYTHING
 
     def _member(self, owner: Value, name: str) -> Values:
         """Return what `owner.name` may be, or nothing if that is known to give it nothing."""
@@ -223,7 +226,7 @@ class Follower:
                 return [owner.member(name)]
             case Record(keys) if name in keys:
                 return self._each([keys[name].value, *self._assigned(name, [owner])])
-        return _UNKNOWN
+        return ANYTHING
 
     def _inheritance(self, owner: Class | Instance | Super, name: str) -> Inheritance:
         kind = owner if isinstance(owner, Class) else owner.kind
@@ -247,7 +250,7 @@ class Follower:
         if own and not isinstance(owner, Super) and name[:2] != "__":
             own += self._assigned(name, [*classes, *map(Instance, classes)])
         # One that is only ever seen to be null gets its value elsewhere.
-        return Inheritance(_distinct(self._each(own) or _UNKNOWN) if own else (), bases)
+        return Inheritance(_distinct(self._each(own) or ANYTHING) if own else (), bases)
 
     def _unless_descriptor(self, value: Value) -> Value:
         is_typed = isinstance(value, LibraryValue | Instance) and value is not self._library.outside
@@ -264,15 +267,15 @@ class Follower:
     def _result(self, callee: Value, call: Call) -> Values:
         match callee:
             case LibraryValue():
-                return self._settled(self._library.result(callee, call)) or _UNKNOWN
+                return self._settled(self._library.result(callee, call)) or ANYTHING
             case Function(results, is_async):
-                found = _distinct(self._each(results)) or _UNKNOWN
+                found = _distinct(self._each(results)) or ANYTHING
                 return [Promise(tuple(found))] if is_async else found
             case Class() if not callee.scope.bindings.get("__new__"):
                 return [Instance(callee)]
             case Callback(results):
-                return results or _UNKNOWN
-        return _UNKNOWN
+                return results or ANYTHING
+        return ANYTHING
 
     def _exported(self, module: Module, name: str) -> list[Binding]:
         file = self._project.file_of(module)
@@ -283,7 +286,7 @@ class Follower:
     def _export(self, module: Module, name: str) -> Values:
         """Return what one of the project's modules offers under a name."""
         if bindings := self._exported(module, name):
-            return self._each(each.value for each in bindings) or _UNKNOWN
+            return self._each(each.value for each in bindings) or ANYTHING
         file, syntax = self._project.file_of(module), self._project.syntax
         dot = "." * (not module.specifier.endswith("."))
         inner = Module(f"{module.specifier}{dot}{name}", module.importer)
@@ -291,7 +294,7 @@ class Follower:
             return [inner]
         if name == DEFAULT and not syntax.has_submodules:
             return [module]
-        return self.values(_Starred(file.scope, name)) if file else _UNKNOWN
+        return self.values(_Starred(file.scope, name)) if file else ANYTHING
 
     def _starred(self, scope: Scope, name: str) -> Iterator[Value]:
         """Yield what a scope's wildcards give, without recursion, since a chain may be long."""

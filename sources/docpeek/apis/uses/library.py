@@ -1,6 +1,6 @@
 """One version of a library as code sees it, by the names that its site or its package lists."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from docpeek.apis.diff.versions import Version
@@ -12,7 +12,7 @@ from docpeek.apis.uses.values import (
     Values,
     values_of_type,
 )
-from docpeek.model.api import CONSTRUCTORS, DEFAULT, TypeRef
+from docpeek.model.api import DEFAULT, TypeRef
 from docpeek.model.code import Call, CodeSyntax, Module
 from docpeek.model.entries import SiteEntry
 
@@ -86,13 +86,10 @@ class ListedLibrary:
         kinds = (self.values_of(call.returns, entry, callee.receiver) for call in calls)
         return next(filter(any, kinds), [])
 
-    def constructors(self, kind: Listed) -> Iterator[str]:
-        """Yield the names of a class's constructors."""
+    def constructors(self, kind: Listed) -> Iterable[str]:
+        """Return the names of a class's constructors."""
         entry = None if kind.is_instance else self.entry(kind)
-        names = (
-            f"{kind.name}.{short}" for short in CONSTRUCTORS if entry and entry.role in _CLASSES
-        )
-        return filter(self._version.object_named, names)
+        return self._version.constructors_of(kind.name) if entry and entry.role in _CLASSES else ()
 
     def values_of(self, kind: TypeRef | None, user: SiteEntry, receiver: str = "") -> Values:
         """Return the values of a type in the signature of `user`. Of namesakes, the nearest."""

@@ -96,8 +96,7 @@ class _Finder:
 
     def _options(self, callee: Listed, call: Call) -> Iterator[tuple[Listed, Record]]:
         """Yield each object that a call writes out, after the type that it is meant as."""
-        values = (*call.arguments, *(each.value for each in call.keywords.values()))
-        entry = self._library.entry(callee) if any(isinstance(v, Record) for v in values) else None
+        entry = self._library.entry(callee) if call.records else None
         for signature in self._version.symbol_of(entry).calls if entry else ():
             for parameter, value, _ in passed(signature, call):
                 if entry and isinstance(value, Record):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from docpeek.fetching import files
 from docpeek.model import urls
-from docpeek.model.code import ANY_NAME, Call, Class, CodeSyntax, Expression, File, Module, Record
+from docpeek.model.code import ANY_NAME, Call, Class, CodeSyntax, Expression, File, Module
 from docpeek.model.errors import InvalidRequest
 from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
@@ -28,11 +28,15 @@ _ASSIGNED = re.compile(
 _DEFINED = re.compile(r"\n[ \t]+(?:[a-z]+ )*([\w$]+) ?[(<:=?!]|\b(?:self|this)\.([\w$]+)")
 
 
+def whole_path(given: str, context: Context) -> Path:
+    """Return a path as a user gives it, from the working folder. It need not exist."""
+    return Path(os.path.normpath(context.project / os.path.expanduser(given)))
+
+
 def code_path(given: str, context: Context) -> Path:
     """Return the file or the folder that a user names."""
     context.policy.check("file:")
-    path = Path(os.path.normpath(context.project / os.path.expanduser(given)))
-    if not os.path.exists(path):
+    if not os.path.exists(path := whole_path(given, context)):
         raise InvalidRequest(f"{path} does not exist. Give a file or a folder of your code.")
     return path
 
@@ -124,8 +128,7 @@ class Project:
         """Return whether some call is given a literal with this key, and may make it a member."""
         files = (self.file(path) for path in self._paths if name in (self.text(path) or ""))
         calls = (m.expression for f in files for m in f.mentions if isinstance(m.expression, Call))
-        values = (v for e in calls for v in (*e.arguments, *(k.value for k in e.keywords.values())))
-        return any(isinstance(each, Record) and name in each.keys for each in values)
+        return any(name in record.keys for call in calls for record in call.records)
 
     def has(self, module: Module) -> bool:
         """Return whether the project has a module, which may be a folder without a file."""

@@ -40,8 +40,8 @@ class Usage(NamedTuple):
     def broken_by(self, change: Changed, before: Version, after: Version) -> tuple[str, ...]:
         """Return the lines whose arguments fit an object's old signatures, and not its new ones."""
         old, new = before.as_called(change.pair.old), after.as_called(change.pair.new)
-        names = (f"{change.pair.old.name}.{short}" for short in CONSTRUCTORS)
-        own = {each.url for each in (change.pair.old, *map(before.object_named, names)) if each}
+        starts = before.constructors_of(change.pair.old.name).values()
+        own = {each.url for each in (change.pair.old, *starts)}
         return _lines(
             place
             for place in self.places.get(change.pair, ())

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from docpeek.model.api import UNION, TypeRef
+from docpeek.model.api import UNIONS, TypeRef
 from docpeek.model.code import Call, Class, Expression, Module
 
 # Types by their short names. Those of a language's own library are known without reading it.
 _NULLS = ("None", "null", "undefined", "void", "never", "NoReturn", "Never")
-_UNIONS = (UNION, "&", "Union", "Optional")
+_UNIONS = (*UNIONS, "&")
 _QUALIFIERS = ("Annotated", "ClassVar", "InitVar", "Final", "Required", "NotRequired", "Readonly")
 _PROMISES = ("Promise", "PromiseLike", "Awaitable", "Coroutine")
 _MAPPINGS = ("dict", "Dict", "Mapping", "MutableMapping", "defaultdict", "DefaultDict")
@@ -22,6 +22,7 @@ _COLLECTIONS = """
 Value = Any  # one of the classes here, a library's value, or a module, a class or the like as code
 Values = Sequence[Value]
 UNKNOWN = None  # among values, it stands for any that cannot be followed
+ANYTHING: Values = (UNKNOWN,)
 
 
 @dataclass(frozen=True, slots=True)
