@@ -272,6 +272,13 @@ def test_working_code_is_left_alone(code):
             },
             "lake.Boat().sail()\nlake.Boat().row()  # breaks",
         ),
+        (
+            {
+                "lake/__init__.py": "class Boat: ...\nclass _Proxy(Boat):\n"
+                "  def __getattr__(self, name): ...\ndef hire() -> Boat: ..."
+            },
+            "lake.hire().row()  # unsure\nlake.Boat().row()  # breaks",
+        ),
     ],
 )
 def test_what_a_package_makes_as_it_runs(files, code):

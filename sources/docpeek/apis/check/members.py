@@ -135,12 +135,10 @@ class Members:
             return fault.in_doubt("it is made at run time")
         if self._is_patched(known, name):
             return None
-        # What a value is declared to be says little about its private side. It may be a proxy.
-        return (
-            fault.in_doubt("the value is of another type")
-            if not is_exact and name[0] == "_"
-            else fault
-        )
+        # What a value is declared to be says little about its private side, or if it is a proxy.
+        if not is_exact and (name[0] == "_" or self.heirs_with(owner, _FORWARDING[0])):
+            return fault.in_doubt("the value is of another type")
+        return fault
 
     def _is_open_by_design(self, owner: Symbol) -> bool:
         """Return whether a type says that it has other members, as by an index signature."""
