@@ -1,10 +1,12 @@
 """Walking a syntax tree of tree-sitter's, and cutting text out of it."""
 
+import functools
 import re
 from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
+from docpeek.plugin.apis import Span, TypeRef
 from docpeek.plugin.syntax import text_of
 
 Cut = tuple[int, int, str]  # a range of the source's bytes, and what stands in its place
@@ -20,6 +22,20 @@ def field(node: Node, name: str) -> str:
 def parts_of(node: Node | None) -> list[Node]:
     """Return a node's children, without punctuation and comments."""
     return [child for child in node.named_children if child.type not in _FILLERS] if node else []
+
+
+def span_of(node: Node, file: str) -> Span:
+    """Return the lines of a node in its file."""
+    return Span(file, node.start_point.row + 1, node.end_point.row + 1)
+
+
+@functools.lru_cache(maxsize=4096)
+def written_type(text: str) -> TypeRef | None:
+    """Return a type in any notation. Its arguments are its whole text, and then the names in it."""
+    names = [name.replace("::", ".") for name in re.findall(r"[^\W\d]\w*(?:(?:\.|::)\w+)*", text)]
+    if names == [text]:
+        return TypeRef(text, text)
+    return TypeRef(text, "", (TypeRef(text), *(TypeRef(n, n) for n in names))) if text else None
 
 
 def descendants(root: Node) -> Iterator[Node]:

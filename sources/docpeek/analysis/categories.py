@@ -34,6 +34,7 @@ _STOCK_HEADING = re.compile(
 PROGRAMMING_LANGUAGES = {
     "c": ("c",),
     "cpp": ("cpp", "c"),
+    "go": ("golang",),
     "java": ("java",),
     "js": ("javascript", "js"),
     "py": ("python", "py", "pythonic"),

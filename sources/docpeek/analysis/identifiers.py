@@ -82,7 +82,7 @@ def is_private(name: str) -> bool:
 def looks_like_code(term: str) -> bool:
     """Return whether the term is one name as code has it: `a.b`, `a_b`, `aB`, `f()` or `--x`."""
     return " " not in strip_decoration(term) and bool(
-        re.search(r"\w[.:_]|\w#\w|_\w|\(|[a-z][A-Z]|^[-\\]|`", term)
+        re.search(r"\w[.:_]|\w#\w|_\w|\(|[a-z][A-Z]|^[-\\]|`|\w!$", term)
     )
 
 

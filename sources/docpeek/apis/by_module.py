@@ -1,4 +1,4 @@
-"""The pages of a package whose modules can all be imported, as Python's can.
+"""The pages of a package whose names are those of its modules, as Python's are.
 
 Each module is a page, and a symbol's place is where it is defined. So one name needs only the
 modules on its way. Of a symbol's many names, the one that users know best ranks first.
@@ -6,6 +6,7 @@ modules on its way. Of a symbol's many names, the one that users know best ranks
 
 import dataclasses
 import functools
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -20,6 +21,11 @@ from docpeek.model.query import checkpoint
 from docpeek.model.roles import Language
 
 _ROOTS_TRIED = 4
+_PART = re.compile(r"[\w$]+!?")  # of a name
+
+# The full names that a typed one may stand for equally, and the aliases that this takes. None
+# makes the typed name itself an alias, if it has one meaning.
+_Guess = tuple[list[str], dict[str, list[str]] | None]
 
 
 class RankedName(NamedTuple):
@@ -51,7 +57,7 @@ class ModulePages:
         symbols = self._outermost(path)
         while anchor and symbols and anchor not in (each.path for each in symbols):
             owners = (each for each in symbols if anchor.startswith(f"{each.path}."))
-            symbols = [member for owner in owners for member in self.shown_in(owner)]
+            symbols = [member for owner in owners for member in self._on_its_page(owner)]
         return [self._placed(each, path) for each in symbols if anchor in ("", each.path)]
 
     def outline(self, path: str) -> list[Definition]:
@@ -63,11 +69,16 @@ class ModulePages:
 
     def catalogue_near(self, name: str, naming: Language) -> Catalogue | None:
         """Return a catalogue of what a name means and of the other symbols on its page."""
-        for guess, aliases in self._full_names(".".join(naming.parts(name))):
-            if target := self._find(guess):
-                language = dataclasses.replace(naming, aliases=aliases)
-                entries = list(self._entries_near(target, guess))
-                return Catalogue(entries, language=language, lists_all=True)
+        for guesses, aliases in self._full_names(".".join(naming.parts(name))):
+            targets = {found: guess for guess in guesses[::-1] if (found := self._find(guess))}
+            if not targets:
+                continue
+            if aliases is None:
+                meanings = list(map(self.tree.spell, targets.values()))
+                aliases = {} if meanings[1:] or name in meanings else {name: meanings}
+            entries = [e for pair in targets.items() for e in self._entries_near(*pair)]
+            language = dataclasses.replace(naming, aliases=aliases)
+            return Catalogue(entries, language=language, lists_all=True)
         return None
 
     def owns(self, name: str) -> bool:
@@ -90,7 +101,8 @@ class ModulePages:
         above = (self.resolver.module(".".join(parts[:end])) for end in range(1, len(parts)))
         offering = (m.path for m in above if m and self.resolver.member(m, names[0]) is outermost)
         name = ".".join([next(offering, symbol.module), *names])
-        return name, name if self.owns(name) else f"./{self.url_of(symbol)}"
+        spelt = self.tree.spell(name)
+        return spelt, spelt if self._is_usable(name) else f"./{self.url_of(symbol)}"
 
     def url_of(self, symbol: Symbol) -> str:
         """Return a symbol's page and anchor. Most private ones are not on their module's page."""
@@ -99,21 +111,31 @@ class ModulePages:
             current = current and self._shown(current, name)
         if current is not symbol and symbol.span:
             return page_of_its_own(symbol)
-        outermost = (*symbol.scope, symbol.name)[: 1 if self.owns(symbol.module) else 2]
+        is_shared = self.owns(symbol.module) and not self.tree.has_type_pages
+        outermost = (*symbol.scope, symbol.name)[: 1 if is_shared else 2]
         return f"{quote('/'.join(outermost))}#{symbol.path}"
 
     def name(self, text: str, is_obscure: bool = False, is_inherited: bool = False) -> RankedName:
         """Return a name with what ranks it among its symbol's others."""
-        is_internal = not self.owns(text) or self.tree.is_internal(text)
+        is_internal = not self._is_usable(text) or self.tree.is_internal(text)
         return RankedName(is_internal, is_obscure, is_inherited, text.count("."), text)
 
     def entries(self, symbol: Symbol, names: list[RankedName]) -> Iterator[Entry]:
         """Yield an entry for each name of a symbol. Only the best has the normal priority."""
         url = self.url_of(symbol)
-        for place, name in enumerate(sorted(names)):
+        usable = [name for name in names if self.tree.can_import(name.text)]
+        for place, name in enumerate(sorted(usable or names)):
             is_internal = name.is_internal or symbol.visibility == "internal"
             priority = 3 if is_internal else 2 if place else 1
-            yield Entry(name.text, symbol.kind, url, self._domain, priority=priority)
+            spelt = self.tree.spell(name.text)
+            yield Entry(spelt, symbol.kind, url, self._domain, priority=priority)
+
+    def _is_usable(self, name: str) -> bool:
+        return self.owns(name) and self.tree.can_import(name)
+
+    def _on_its_page(self, scope: Symbol) -> list[Symbol]:
+        """Return the members that follow a module or a class on its own page."""
+        return self.shown_in(scope) if scope.scope or not self.tree.has_type_pages else []
 
     def _shown(self, scope: Symbol, name: str) -> Symbol | None:
         """Return the member that a page shows under a name."""
@@ -121,27 +143,40 @@ class ModulePages:
 
     def _outermost(self, page: str) -> list[Symbol]:
         """Return a page's module, or the one object of another package that the page is for."""
-        name, _, short = unquote(page).partition("/")
-        if not (module := self.resolver.module(name)):
-            return []
-        if not short:
-            return [module]
-        found = self._shown(module, short)
+        name, slash, short = unquote(page).rpartition("/")
+        module = self.resolver.module(name if slash else short)
+        found = self._shown(module, short) if module and slash else module
         return [found] if found else []
 
     def _placed(self, symbol: Symbol, page: str) -> Placed:
         """Return a symbol on its page, with its members and the names of its bases."""
-        members = [self._placed(each, page) for each in self.shown_in(symbol)]
-        bases = [
-            found.path if found else f"{base.target.module}.{base.target.name}".lstrip(".")
-            for base, found in self.resolver.bases(symbol)
-        ]
+        members = [self._placed(each, page) for each in self._on_its_page(symbol)]
+        placed = Placed(symbol, symbol.path, page, members)
+        if not symbol.scope and self.tree.has_type_pages:
+            placed.exports = list(symbol.members)
+        for base, found in self.resolver.bases(symbol):
+            if (
+                found
+                and self.tree.has_closed_types
+                and self.tree.origin(found.module) == "standard"
+            ):
+                # No listing has it, so its heir must say what it gives.
+                for each in self.resolver.lineage(found):
+                    placed.added_names.update(each.members, each.other_names)
+                    placed.complete &= each.complete and all(
+                        b for _, b in self.resolver.bases(each)
+                    )
+            else:
+                unknown = f"{base.target.module}.{base.target.name}".lstrip(".")
+                placed.bases.append(found.path if found else unknown)
         # Other modules may add to a class too, but only a whole listing reads them.
         top = symbol.module.partition(".")[0]
         patchers = [symbol.module, top] if self.owns(symbol.module) else [symbol.module]
         modules = filter(None, map(self.resolver.module, patchers if symbol.is_type else ()))
         added = {name for module in modules for name in module.patches.get(symbol.name, ())}
-        return Placed(symbol, symbol.path, page, members, bases, "*" not in added, added - {"*"})
+        placed.complete &= "*" not in added
+        placed.added_names |= added - {"*"}
+        return placed
 
     def _make_stand_ins(self, module: Symbol) -> dict[str, Symbol]:
         """Return a symbol for each export of a module whose definition cannot be shown."""
@@ -169,20 +204,21 @@ class ModulePages:
             stand_ins[name] = Symbol(name, kind, (module.name,), span, signatures=heads)
         return stand_ins
 
-    def _full_names(self, name: str) -> Iterator[tuple[str, dict[str, list[str]]]]:
-        """Yield what a name may be in full, each with the aliases that this takes."""
-        if self.owns(name):
-            yield name, {}
-            return
+    def _full_names(self, name: str) -> Iterator[_Guess]:
+        """Yield what a name may be in full, the likeliest first."""
         (head, _, rest), roots = name.partition("."), self.tree.roots[:_ROOTS_TRIED]
+        if self.owns(name):
+            roots = []
+            yield [name], None
         for root in roots:  # as after `from pandas import Series`
-            yield self._with_real_module(f"{root}.{name}"), {}
+            yield [self._with_real_module(f"{root}.{name}")], {}
+        yield list(self.tree.full_names(name)), None
         for kind in (f"{root}.{head.capitalize()}" for root in roots if rest):
-            yield f"{kind}.{rest}", {f"{head}.": [kind]}  # `client` is a `Client`
+            yield [f"{kind}.{rest}"], {f"{head}.": [self.tree.spell(kind)]}  # `client`: `Client`
         for root in roots if rest else ():  # as after `import pandas as pd`
             inner = () if is_import_alias(head, root) else self.tree.submodules(root)
-            yield from ((f"{root}.{m}.{rest}", {}) for m in inner if is_import_alias(head, m))
-            yield f"{root}.{rest}", {}
+            yield from (([f"{root}.{m}.{rest}"], {}) for m in inner if is_import_alias(head, m))
+            yield [f"{root}.{rest}"], {}
 
     def _with_real_module(self, name: str) -> str:
         """Return a name with the real name of a module that it aliases, as `pylab.plt` does."""
@@ -196,7 +232,7 @@ class ModulePages:
     def _find(self, name: str) -> Symbol | None:
         """Return what one of the package's full names stands for."""
         parts, resolver = name.split("."), self.resolver
-        if not (self.owns(name) and all(map(str.isidentifier, parts))):
+        if not (all(map(_PART.fullmatch, parts)) and self._is_usable(name)):
             return None
         # From the innermost module, so that the packages above it need not be read
         starts = range(max(1, len(parts) - 1), 0, -1)
@@ -215,12 +251,12 @@ class ModulePages:
         while waiting:
             checkpoint()
             symbol = waiting.pop()
-            waiting += self.shown_in(symbol)[::-1]
+            waiting += self._on_its_page(symbol)[::-1]
             above, _, short = symbol.path.rpartition(".")
             offering = (t for t, owner in owners if self.resolver.member(owner, short) is symbol)
             owner = next(offering, None) or names.get(above, above)
             text = names[symbol.path] = f"{owner}.{short}".removeprefix(".")
-            if self.owns(text) and text != name:
+            if self._is_usable(text) and text != name:
                 yield from self.entries(symbol, [self.name(text)])
         yield from self.entries(target, [self.name(name)])
 

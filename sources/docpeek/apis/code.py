@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from docpeek.apis.by_module import ModulePages
-from docpeek.apis.examples import Example, examples_in
+from docpeek.apis.examples import examples_in
 from docpeek.apis.language import SourceLanguage, language_of
 from docpeek.apis.lookup import Resolver
 from docpeek.apis.pages import page_of_its_own
+from docpeek.apis.source_tree import Example
 from docpeek.model.api import Span, Symbol, definitions_in
 from docpeek.model.query import checkpoint
 from docpeek.model.text import clean
@@ -62,9 +63,10 @@ class PackageCode:
                 is_public = bool(symbol.scope) and symbol.visibility == "public"
                 yield Holder(place_of(symbol), held, is_public)
 
-    def examples(self, name: str, symbol: Symbol) -> Iterator[Example]:
-        """Yield the package's examples that use a symbol. `name` is its full name."""
-        path = re.split(r"[./]", name)
+    def examples(self, name: str, anchor: str, symbol: Symbol) -> Iterator[Example]:
+        """Yield the package's examples that use a symbol, given its full name and its anchor."""
+        yield from (each._replace(code=clean(each.code)) for each in self.tree.examples(anchor))
+        path = re.split(r"[./]|::", name)
         path = path if path[0] in self.tree.roots else [self.tree.roots[0], *path]
         for file, text in itertools.chain(self._documents(), self._texts_with(path[-1])):
             yield from examples_in(file, text, symbol, path)
@@ -99,4 +101,8 @@ def _innermost(scope: Symbol, file: str, line: int) -> Symbol:
         for each in definitions_in(scope).values()
         if (span := each.span) and span.file == file and span.first_line <= line <= span.last_line
     ]
-    return _innermost(min(around, key=lambda each: each.is_value), file, line) if around else scope
+    if around:
+        return _innermost(min(around, key=lambda each: each.is_value), file, line)
+    # A method may be written outside its type, and even in another file.
+    types = (each for each in definitions_in(scope).values() if not scope.scope and each.is_type)
+    return next((found for t in types if (found := _innermost(t, file, line)) is not t), scope)

@@ -3,9 +3,9 @@
 import re
 import textwrap
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from docpeek.analysis.identifiers import is_import_alias
+from docpeek.apis.source_tree import Example
 from docpeek.model.api import Span, Symbol
 
 _SCRIPT = re.compile(r"(?i)(^|/)_?(examples?|demos?|samples?)(/.*)?\.(?!mdx?$)\w+$")
@@ -15,14 +15,6 @@ _LEAD_LINES = 30  # before an example, in which its variables may have been made
 _DOCTEST = r"""^[ \t]*>>> .*(?:\n(?![ \t]*(?:$|\"\"\"|''')).*)*"""
 _FENCED = r"^[ \t]*(?P<star>\*?)[ \t]*```(?P<language>\w*).*\n(?P<code>(?:.*\n){1,80}?)[ \t*]*```"
 _COMMENT_OR_STRING = re.compile(r""""[^"\n]*"|'[^'\n]*'|(?:#|//) .*""")
-
-
-class Example(NamedTuple):
-    """Code that uses a symbol, from another symbol's text, a document or a script."""
-
-    span: Span
-    code: str
-    language: str
 
 
 def examples_in(file: str, text: str, symbol: Symbol, path: list[str]) -> Iterator[Example]:

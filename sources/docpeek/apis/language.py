@@ -5,14 +5,14 @@ where it is used.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from docpeek.apis.definitions import MEDIA_TYPE, UNLISTED, as_download, split_definitions
 from docpeek.apis.source_tree import Contents, SourceTree
 from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
-from docpeek.model.api import Parameter, Symbol
+from docpeek.model.api import MEMBER_KINDS, Parameter, Symbol
 from docpeek.model.entries import Catalogue, Detection, Entry, Passage
 from docpeek.model.pages import Page
 from docpeek.model.roles import Language, Spelling
@@ -40,7 +40,8 @@ class SourceLanguage:
     # Returns what a symbol's `doc` says of each parameter. It is asked only when a part needs it.
     parameter_docs: Callable[[str], Mapping[str, str]] = lambda doc: {}
     has_keywords: bool = True  # whether a call can name its arguments
-    other_separators: tuple[str, ...] = ()  # such as "::". Names are listed with dots
+    separator: str = "."  # before a member, in the names that `SourceTree.spell` gives
+    other_separators: tuple[str, ...] = ()  # that may be typed too. The model's names have dots
     probe: Callable[[Start, Reader], Detection | None] | None = None  # recognises a folder
     order: int = 50  # of the probe, among those of all processors
     manual: Processor | None = None  # reads the documents that a package ships
@@ -89,12 +90,13 @@ class _PackageSite:
 
     def __init__(self, language: SourceLanguage) -> None:
         self._language, self._manual = language, language.manual
-        self._separators = (".", *language.other_separators)
+        separators = dict.fromkeys([language.separator, ".", *language.other_separators])
+        self._naming = Language(tuple(separators), dict.fromkeys(MEMBER_KINDS, "member"))
 
     def catalogue(self, site: Detection, reader: Reader) -> Catalogue:
         contents = self._contents(site, reader)
         manual = self._manual.catalogue(site, reader) if self._manual else Catalogue([])
-        naming = Language(self._separators, aliases=contents.aliases, spellings=contents.spellings)
+        naming = replace(self._naming, aliases=contents.aliases, spellings=contents.spellings)
         entries = [*contents.entries, *manual.entries]
         catalogue = Catalogue(entries, manual.pages, language=naming, lists_all=True)
         if refine := self._language.refine:
@@ -102,7 +104,7 @@ class _PackageSite:
         return catalogue
 
     def shortcut(self, site: Detection, name: str, reader: Reader) -> Catalogue | None:
-        return self._module_pages(site, reader).catalogue_near(name, Language(self._separators))
+        return self._module_pages(site, reader).catalogue_near(name, self._naming)
 
     def outline(self, site: Detection, path: str, reader: Reader) -> Download | None:
         if (read := self._manual and self._manual.download) and read(site, path, reader):

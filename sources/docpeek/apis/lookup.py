@@ -119,7 +119,8 @@ class Resolver:
             self._lenders += 1
             try:
                 found = self.tree.docstring(symbol, self)
-                copies = [found] if found.text else map(self.lent, self._lenders_to(symbol))
+                is_settled = found.text or found.comments
+                copies = [found] if is_settled else map(self.lent, self._lenders_to(symbol))
                 self._docstrings[symbol] = next((each for each in copies if each.text), found)
             finally:
                 self._lenders -= 1
@@ -129,7 +130,7 @@ class Resolver:
         """Return the text that another symbol gets from this one."""
         if not lender:
             return Docstring()
-        text, origin = self.docstring(lender)
+        text, origin, _ = self.docstring(lender)
         comments = (each.doc for each in lender.signatures if each.doc and not lender.inherits_doc)
         return Docstring(text or next(comments, ""), origin or lender)
 
@@ -318,11 +319,15 @@ class Resolver:
 
     def _lineage(self, heir: Symbol) -> list[Symbol]:
         met, waiting = list[Symbol](), [(heir, frozenset([heir]))]
+        depths: dict[Symbol, int] = {}
         while waiting and len(met) < _ANCESTORS_MAX:
             current, heirs = waiting.pop()
             met.append(current)
+            depths[current] = min(len(heirs), depths.get(current, _ANCESTORS_MAX))
             bases = (base for _, base in reversed(self.bases(current)) if base)
             waiting += ((base, heirs | {base}) for base in bases if base not in heirs)
+        if self.tree.promotes_nearest:
+            return sorted(depths, key=depths.__getitem__)
         return list(dict.fromkeys(reversed(met)))[::-1]
 
     def _extend(self, target: Binding, addition: Symbol) -> None:

@@ -22,17 +22,18 @@ class ModuleListing:
         self._pages, self._resolver, self._tree = pages, pages.resolver, pages.tree
         self._names: defaultdict[Symbol, list[RankedName]] = defaultdict(list)
         self._count = 0
-        self._modules = list(
-            filter(None, map(self._resolver.module, self._tree.modules().values()))
-        )
+        named = ((name, self._resolver.module(each)) for name, each in self._tree.modules().items())
+        modules = {name: module for name, module in named if module}
+        self._modules = list(dict.fromkeys(modules.values()))
         for module in self._modules:
             if len(module.wildcard_imports) > 1:
                 self._resolver.index_wildcards(module)
-        for module in self._modules:
-            self._add(module, pages.name(module.path, is_obscure=True))
-            self._add_offers(module, module.path)
+        for name, module in modules.items():
+            self._add(module, pages.name(name, is_obscure=True))
+            self._add_offers(module, name)
         for module in [each for each in self._names if not (each.scope or pages.owns(each.path))]:
-            if not (best := min(self._names[module])).is_internal:  # as `fastapi.status` is not
+            best = min(self._names[module])
+            if not (best.is_internal or best.text in modules):  # as `fastapi.status` is not
                 self._add_offers(module, best.text)
         self._heirs = Counter(
             (base, min(self._names[heir]).depth > 1)
@@ -106,7 +107,8 @@ class ModuleListing:
             is_hidden = is_inherited and min(self._names.get(holder, [owner])).is_internal
             if is_inherited and (name.is_internal or not (is_known or is_hidden)):
                 continue
-            if not (symbol := self._resolver.member(kind, short)):
+            symbol = self._resolver.member(kind, short)
+            if not symbol or (is_inherited and symbol.kind == "constructor"):
                 continue
             self._add(symbol, name._replace(is_inherited=is_inherited or symbol.name != short))
             if symbol.is_type and symbol.path == f"{kind.path}.{short}":

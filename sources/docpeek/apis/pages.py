@@ -71,16 +71,17 @@ class Renderer:
     def definitions(self, placed: Placed, depth: int = 1) -> Iterator[Definition]:
         """Yield a symbol's definition, and then those of its members."""
         symbol = placed.symbol
+        text, origin, comments = self._resolver.docstring(symbol)
         own = [*_renamed(placed), *generated_constructors(symbol, self._resolver)]
+        own[: len(comments)] = (s._replace(doc=c) for s, c in zip(own, comments, strict=False))
         if (call := symbol.members.get(CALL)) and isinstance(call, Symbol) and call.kind == "call":
             own += call.signatures
         of_type = _calls_of_type(symbol, self._resolver)
         starts = itertools.accumulate((len(each.text) for each in of_type), initial=0)
         shown = [each for each, start in zip(of_type, starts, strict=False) if start < _CALLS_MAX]
         is_documented = any(each.doc for each in own)
-        text, origin = self._resolver.docstring(symbol)
         lender = self._locate(origin)[0] if isinstance(origin, Symbol) else str(origin or "")
-        share = "Some of the" if symbol.doc else "The"
+        share = "Some of the" if symbol.doc or any(s.doc for s in symbol.signatures) else "The"
         signatures = own + [each._replace(doc="") if is_documented else each for each in shown]
         note = "" if symbol.deprecation is None else deprecation_note(symbol.deprecation)
         exports = ", ".join(map(markdown.code_span, placed.exports))

@@ -36,6 +36,15 @@ class Docstring(NamedTuple):
 
     text: str = ""
     origin: Symbol | Span | None = None
+    comments: Sequence[str] = ()  # in place of each signature's own, where overloads inherit apart
+
+
+class Example(NamedTuple):
+    """Code that uses a symbol, from another symbol's text, a document, a script or a test."""
+
+    span: Span
+    code: str
+    language: str
 
 
 class Lookup(Hashable, Protocol):
@@ -72,6 +81,9 @@ class SourceTree(Protocol):
     sees_reexports: bool = True  # whether a module's code can use what the module only passes on
     inherent_members: Sequence[str] = ()  # what every value has, and is therefore never denied
     notes_title: str = "Parameters"  # above the comments inside a signature
+    has_type_pages: bool = False  # whether each outermost type is a page, as each is a file in Java
+    has_closed_types: bool = False  # whether a standard base has only the members that it declares
+    promotes_nearest: bool = False  # whether a base's member goes before those of all deeper bases
 
     def modules(self) -> Mapping[str, str]:
         """Return the modules that users can import, by what an import calls each."""
@@ -127,6 +139,22 @@ class SourceTree(Protocol):
     def is_internal(self, name: str) -> bool:
         """Return whether a full name is the package's own affair, or kept for old programs."""
         return False
+
+    def can_import(self, name: str) -> bool:
+        """Return whether users' code may write a full name. None through a private module is."""
+        return True
+
+    def spell(self, name: str) -> str:
+        """Return a full name as users write it, with the language's `other_separators`."""
+        return name
+
+    def full_names(self, name: str) -> Iterable[str]:
+        """Return what a short name may stand for, as far as that is quick to tell."""
+        return ()
+
+    def examples(self, name: str) -> Iterable[Example]:
+        """Return the examples that belong to a symbol, by its full name where it is defined."""
+        return ()
 
     def is_taken_by_wildcard(self, name: str) -> bool:
         """Return whether importing everything gives a name that no list of exports has."""

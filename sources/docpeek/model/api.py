@@ -26,6 +26,8 @@ DEFAULT_EXPORT, NAMED_EXPORT, TYPE_EXPORT = "default export", "named export", "t
 UNION = "|"  # the target of a type that allows any of its arguments
 UNIONS = (UNION, "Union", "Optional")  # by their short names, all the ways to write one
 
+MEMBER_KINDS = ("method", "constructor", "property", "attribute", "field", "variant")
+_VALUE_KINDS = ("data", "variable", "constant", "attribute", "property", "field", "variant")
 # When declarations of several kinds share a name, the first of these says what the symbol is.
 _KINDS = "class function method interface enum type variable property module".split()
 _EMPTY: Mapping[str, Any] = {}  # shared, since most symbols have no members
@@ -214,15 +216,15 @@ class Symbol:
     @property
     def is_member(self) -> bool:
         """Whether it is known only through a type, as a method is."""
-        return self.kind in ("method", "property", "attribute", "call")
+        return self.kind in MEMBER_KINDS or self.kind == "call"
 
     @property
     def is_function(self) -> bool:
-        return self.kind in ("function", "method")
+        return self.kind in ("function", "method", "constructor")
 
     @property
     def is_value(self) -> bool:
-        return self.kind in ("data", "variable", "attribute", "property")
+        return self.kind in _VALUE_KINDS
 
     @property
     def is_type(self) -> bool:

@@ -89,8 +89,9 @@ def _with_real_names(term: str, mentions: Sequence[Mention], context: Context) -
     """
     is_about_one = len({each.dependency.location for each in mentions}) == 1
     for dependency, word, _, meant, _ in mentions:
-        if "." not in word:
-            meant = word if " " not in term else dependency.name if is_about_one else meant
+        if not re.search(r"\.|::", word):
+            is_plain = is_about_one and not re.match(r"\w.*[/:]", dependency.name)
+            meant = word if " " not in term else dependency.name if is_plain else meant
         elif meant != word:
             site = open_location(dependency.location, context).site
             meant = meant if resolve(narrowed_to(site, [meant], RoleFilter()), meant) else word

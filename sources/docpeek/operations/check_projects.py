@@ -1,5 +1,6 @@
 """Choosing the code to check: the files at some paths, or a snippet, by project and language."""
 
+import os
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -38,23 +39,37 @@ def projects_at(
 ) -> list[tuple[Dialect, Project]]:
     """Return the projects that have code at these paths, each with those files chosen."""
     projects: dict[tuple[str, Path], tuple[Dialect, Project]] = {}
+    suffixes: set[str] = set()
     for path in [code_path(each, context) for each in paths]:
         for dialect in dialects:
             top = folder_for(path, dialect.syntax)
             if (key := (dialect.syntax.name, top)) not in projects:
                 projects[key] = dialect, Project(top, dialect.syntax, context)
             projects[key][1].choose(path)
+            suffixes.update(os.path.splitext(each)[1] for each in projects[key][1].files_at(path))
     unread = list(dict.fromkeys(name for _, each in projects.values() for name in each.unread))
-    said = f"These are unreadable, too large, minified or not only code: {some_of(unread)}."
+    said = [f"These are unreadable, too large, minified or not only code: {some_of(unread)}."]
+    said = said * bool(unread) + _of_other_languages(suffixes, dialects, context)
     if not (found := [each for each in projects.values() if each[1].chosen]):
         names = " or ".join(each.syntax.name for each in dialects)
         raise InvalidRequest(
             f"There is no {names} file at {some_of(paths)}, and no other code can be checked. "
-            f"{f'{said} ' * bool(unread)}Give a file or a folder of your code."
+            + " ".join([*said, "Give a file or a folder of your code."])
         )
-    if unread:
-        context.query.warn(Problem("unchecked-code", said))
+    for message in said:
+        context.query.warn(Problem("unchecked-code", message))
     return found
+
+
+def _of_other_languages(
+    suffixes: set[str], dialects: Sequence[Dialect], context: Context
+) -> list[str]:
+    """Return a sentence on the code whose packages can be read, though it cannot be checked."""
+    checked = [each.ecosystem for each in dialects]
+    others = (kind for kind in ecosystem_types(context) if kind not in checked)
+    met = [suffix for kind in others for suffix in kind.code_suffixes if suffix in suffixes]
+    advice = "Their compiler checks them, and docpeek compare shows what an upgrade changes."
+    return [f"The {' and '.join(met)} files were not checked. {advice}"] * bool(met)
 
 
 def project_with_snippet(

@@ -65,7 +65,7 @@ def _examples_elsewhere(section: LocatedSection, own: str) -> list[str]:
     from docpeek.apis.code import code_of
 
     code, seen, lines = code_of(section.site), "".join(own.split()), []
-    found = code.examples(section.entry.name, section.symbol) if code else ()
+    found = code.examples(section.entry.name, section.unit.anchor, section.symbol) if code else ()
     fresh = (each for each in found if "".join(each.code.split()) not in seen)
     for example in itertools.islice(fresh, _EXAMPLES_MAX):
         seen += "".join(example.code.split())

@@ -6,6 +6,7 @@ added only when the documentation cannot answer for the version that is wanted.
 
 import contextlib
 import os
+import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -24,6 +25,9 @@ from docpeek.sites.locations import PROJECT, ResolvedLocation, address_of, open_
 Value = TypeVar("Value")
 Outcome = tuple[ResolvedLocation, Value] | DocpeekError  # of some work on one site
 
+# A package's name that could be a path or have a prefix: `net/http`, `org.jsoup:jsoup@1.15`
+_LONG_NAME = re.compile(r"\w[\w.-]*([/:]\w[\w.-]*)+(@[\w.+-]+)?")
+
 
 def open_location(
     location: str, context: Context, steps: list[str] | None = None
@@ -33,7 +37,14 @@ def open_location(
     `steps` collects, in words, how a name was resolved.
     """
     location = os.fspath(location)
-    if address := address_of(location, context):
+    address = address_of(location, context)
+    if _LONG_NAME.fullmatch(location) and not urls.is_package(location):
+        from docpeek.packages.ecosystems import with_prefix
+
+        is_there = address and os.path.exists(urls.to_path(address.url))
+        if named := not is_there and with_prefix(location, context):
+            address, location = None, named
+    if address:
         return open_address(address, context)
     from docpeek.packages.resolver import open_name
 

@@ -14,12 +14,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from docpeek.fetching import files
 from docpeek.fetching.cache import find_package, package_draft, store_package
 from docpeek.fetching.reader import Reader
 from docpeek.model import limits, urls
 from docpeek.model.errors import DocpeekError, Problem, SiteUnavailable, UnresolvedName
 from docpeek.model.programs import trusted_folders
 from docpeek.model.text import one_line, shorten
+from docpeek.packages.archives import unpack
 from docpeek.sites.context import Context
 from docpeek.sites.locations import address_of
 
@@ -137,9 +139,9 @@ class PackageContext:
         self.steps.append(f"{place}: {found or 'names no documentation'}")
         return sites
 
-    def warn(self, code: str, message: str) -> None:
+    def warn(self, code: str, message: str, location: str | None = None) -> None:
         """Add a warning to the query's result."""
-        self._query.warn(Problem(code, message))
+        self._query.warn(Problem(code, message, location))
 
     def reader_for(self, address: str) -> tuple[str, Reader]:
         """Return the canonical URL of an address that the user configured, and a reader for it.
@@ -218,6 +220,16 @@ class PackageContext:
 
         found: tuple[Path, str] = self._cached_or_asked(release, cached, download_and_keep)
         return found
+
+    def unpacked(self, archive: Path, package: PackageRef, wanted: str) -> Path:
+        """Return the cache's folder with those files of a local archive that match a pattern."""
+        cache, root = self._fetcher.cache, str(package)
+        source = f"{archive} {files.fingerprint(urls.from_path(archive))}"
+        if folder := find_package(cache, root, source):
+            return folder
+        with package_draft(cache) as draft:
+            unpack(archive, draft, wanted, str(archive))
+            return store_package(cache, root, source, draft, replaces=False)
 
     def remember(self, release: Release, topic: str, ask: Callable[[Path], Any]) -> Any:
         """Return a client's answer about a release, which is cached as JSON.

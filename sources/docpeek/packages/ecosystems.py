@@ -1,6 +1,7 @@
 """The `Ecosystem` protocol, and finding the installed ecosystem that a name belongs to."""
 
 import fnmatch
+import itertools
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -59,7 +60,9 @@ class Ecosystem:
     processor: ClassVar[str] = ""
     # Whether that processor has a `shortcut`. It is said here because a warm query loads none.
     has_shortcut: ClassVar[bool] = False
-    # The files that declare dependencies, for messages.
+    # Whether its packages have sites. If not, a bare name means the package's files.
+    has_sites: ClassVar[bool] = True
+    # The files that declare dependencies.
     manifests: ClassVar[tuple[str, ...]] = ()
     # The suffixes of a project's own code, in which `import_aliases` looks.
     code_suffixes: ClassVar[tuple[str, ...]] = ()
@@ -80,6 +83,13 @@ class Ecosystem:
     def normalize(name: str) -> str:
         """Return the one spelling that all spellings of a package's name share."""
         return name
+
+    @property
+    def is_in_use(self) -> bool:
+        """Whether the project has one of its manifests."""
+        return any(
+            os.path.isfile(f / each) for f in self.context.folders for each in self.manifests
+        )
 
     def expects(self, name: str) -> bool:
         """Return whether a bare name that the project lacks is likely to be this ecosystem's."""
@@ -224,7 +234,8 @@ def choose_ecosystem(
     """Return the one among these ecosystems to which a name belongs in this project.
 
     That is the one with a direct dependency of that name, declared nearest to the working
-    folder; else one that expects the name; else one that has it indirectly; else the first.
+    folder; else one that expects the name; else one that has it indirectly; else one whose
+    manifest the project has; else the first.
     """
     lent = PackageContext(context, steps)
     ecosystems = [kind(lent) for kind in kinds if re.fullmatch(kind.name_pattern, name)]
@@ -236,7 +247,8 @@ def choose_ecosystem(
     having = [each for each, pin in pins.items() if not pin.is_indirect]
     having.sort(key=lambda each: -len(pins[each].origin.parts))
     expecting = (each for each in ecosystems if each.expects(name))
-    chosen = next(iter(having), None) or next(expecting, None) or [*pins, *errors, *ecosystems][0]
+    in_use = (each for each in ecosystems if each.is_in_use)
+    chosen = next(itertools.chain(having, expecting, pins, errors, in_use, ecosystems))
     if chosen in errors:
         raise errors[chosen]
     for error in errors.values():
@@ -251,6 +263,14 @@ def choose_ecosystem(
         steps.append(f"Name: {message}")
         context.query.warn(Problem("ambiguous-name", message))
     return chosen
+
+
+def with_prefix(name: str, context: Context) -> str | None:
+    """Return the location of a package of the project's whose name has slashes or colons."""
+    lent, whole = PackageContext(context, []), name.partition("@")[0]
+    fitting = (kind(lent) for kind in _working() if re.fullmatch(kind.name_pattern, whole))
+    pins, _ = _pins(whole, list(fitting) if lent.folders else [])
+    return next((f"{ecosystem.prefix}:{name}" for ecosystem in pins), None)
 
 
 def _pins(

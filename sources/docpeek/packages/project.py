@@ -17,12 +17,20 @@ from docpeek.sites.context import Context
 from docpeek.sites.registry import blame
 
 # A word that may be a package's name, and any members after it: `scikit-learn`, `np.linalg.norm`
-_WORD = re.compile(r"(?<![\w./@-])(?P<head>@[\w.-]+/[\w-]+|\w[\w-]*)(?P<members>(?:\.\w+)*)")
+_WORD = re.compile(r"(?<![\w./@-])(?P<head>@[\w.-]+/[\w-]+|\w[\w-]*)(?P<members>(?:(?:\.|::)\w+)*)")
 # What comes before a name that is surely meant as a package's, though it may be a plain word too
 _INTRODUCTION = re.compile(r"(?i)(^|\b(in|with|using|from|via)) *`?$")
 # Of the project's own code, so much is read for the names under which it imports packages.
 _FILES_MAX, _HEAD_BYTES = 300, 6000
-_NOT_OWN_CODE = ("node_modules", "site-packages", "__pycache__", "build", "dist")
+_NOT_OWN_CODE = (
+    "node_modules",
+    "site-packages",
+    "__pycache__",
+    "build",
+    "dist",
+    "vendor",
+    "target",
+)
 
 
 class Dependency(NamedTuple):

@@ -38,7 +38,7 @@ from docpeek.sites.site import Site
 # A name without a prefix: `httpx` or `@types/node`
 _BARE_NAME = rf"(?:@{NAME}/)?{NAME}"
 # What may follow a name: `@^3.1`, then a subpath or a page such as `/cors#options`
-_AFTER_NAME = r"(?:@(?P<version>[\^~]?[\w.+!-]+))?(?:/(?P<place>.*))?"
+_AFTER_NAME = r"(?:@(?P<version>[\^~]?[\w.+!-]+)?)?(?:/(?P<place>.*))?"
 _FALLBACK_SECONDS = 10
 
 
@@ -68,11 +68,13 @@ def open_name(
         pin = ecosystem.pin(name) if context.policy.installed else None
         wanted = _wanted_version(ecosystem, asked, pin, steps)
         package = _Package(ecosystem, (pin and pin.name) or name, wanted, context, steps)
-        if is_package:
+        if is_package or not (alias or ecosystem.has_sites):
+            if not is_package:
+                context.policy.check(f"{ecosystem.prefix}:")
             return package.open_files()._replace(place=place)
         said = f"{urls.public(alias.location)} ({alias.origin})" if alias else "none has that name"
         steps.append(f"Aliases: {said}")
-        return package.open_site(alias)
+        return package.open_site(alias, has_files=bool(ecosystem.processor) and not kind)
 
 
 def open_release(ecosystem: Ecosystem, name: str, wanted: VersionRequest, context: Context) -> Site:
@@ -152,8 +154,11 @@ class _Package:
             return self._resolved(self._site_of_copy(files, self.ecosystem.prefix), self.wanted)
         return self._open_release()
 
-    def open_site(self, alias: Alias | None) -> ResolvedLocation:
-        """Open the alias's site, or else the first of the package's that opens, or its files."""
+    def open_site(self, alias: Alias | None, *, has_files: bool) -> ResolvedLocation:
+        """Open the alias's site, or else the first of the package's that opens.
+
+        With `has_files`, the package's own files stand beside that, or in its place.
+        """
         ecosystem, wanted = self.ecosystem, self.wanted
         candidates = (
             [CandidateSite(alias.location, alias.inventory, alias.folder)]
@@ -174,7 +179,9 @@ class _Package:
                 failure = failure or error
             else:
                 beside = functools.partial(self._open_nearest, may_fetch=is_known and not alias)
-                return resolved._replace(open_package=beside if ecosystem.processor else None)
+                return resolved._replace(open_package=beside if has_files else None)
+        if not has_files:
+            raise self._unresolved(failure) from failure
         return self._fall_back(failure, may_fetch=(is_known or not failure) and not alias)
 
     def _fall_back(self, failure: DocpeekError | None, *, may_fetch: bool) -> ResolvedLocation:

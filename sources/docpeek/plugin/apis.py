@@ -14,7 +14,15 @@ from docpeek.apis.definitions import (
     with_fences_closed,
 )
 from docpeek.apis.language import SourceLanguage
-from docpeek.apis.source_tree import Contents, Doc, Docstring, Lookup, Origin, SourceTree
+from docpeek.apis.source_tree import (
+    Contents,
+    Doc,
+    Docstring,
+    Example,
+    Lookup,
+    Origin,
+    SourceTree,
+)
 from docpeek.model.api import (
     CALL,
     CONSTRUCTORS,
@@ -49,6 +57,7 @@ __all__ = [
     "Definition",
     "Doc",
     "Docstring",
+    "Example",
     "LazyMapping",
     "Lookup",
     "Origin",

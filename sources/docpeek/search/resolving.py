@@ -86,7 +86,7 @@ def _spelt(pattern: str, term: str) -> "regex.Match[str] | None":
 def _directly(site: Site, name: str) -> list[SiteEntry]:
     """Return what the processor's shortcut finds, which knows names that no catalogue lists."""
     near = site.narrowed([name])
-    return _followed(near, name) if near else []
+    return _followed(near, near.names.language.aliases.get(name, [name])[0]) if near else []
 
 
 def owners_named(site: Site, name: str) -> list[SiteEntry]:

@@ -285,6 +285,8 @@ def _site_names(site: Site) -> set[str]:
     project = re.sub(r"\s*\(.*| v?\d.*", "", site.project.lower()).strip()  # without a version
     first = project.partition(" ")[0]
     names = {project, first, first.replace(".", ""), first.partition(".")[0]}  # node.js, nodejs
+    if long_name := re.fullmatch(r"\w\S*[/:]([\w.-]+)", re.sub(r"[/.]v\d+$", "", project)):
+        names.add(long_name[1])  # as `cobra` is of `github.com/spf13/cobra`
     language = PROGRAMMING_LANGUAGES.get(site.names.written_in, ())
     return {name for name in names if len(name) > 1}.union(language)
 

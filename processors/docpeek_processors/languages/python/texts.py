@@ -71,7 +71,7 @@ class Texts:
     def of_symbol(self, symbol: Symbol | None) -> Docstring:
         """Return a variable's value if that is text, and otherwise the symbol's docstring."""
         if symbol and symbol.kind in ("data", "attribute"):
-            text, origin = self.of(self.value_of(symbol), symbol.scope)
+            text, origin, _ = self.of(self.value_of(symbol), symbol.scope)
             if text:
                 return Docstring(text, origin or symbol.span)
         return self._lookup.lent(symbol)
@@ -83,7 +83,7 @@ class Texts:
             return Docstring()
         self._depth += 1
         try:
-            text, origin = self._evaluate(node, scope)
+            text, origin, _ = self._evaluate(node, scope)
         finally:
             self._depth -= 1
         return Docstring(text[:_TEXT_MAX], origin)
@@ -116,7 +116,7 @@ class Texts:
                 left, right = (self.of(each, scope) for each in parts)
                 return Docstring(left.text + right.text, left.origin or right.origin)
             case "binary_operator" if field(node, "operator") == "%":
-                text, origin = self.of(parts[0], scope)
+                text, origin, _ = self.of(parts[0], scope)
                 for each in parts_of(parts[1]) if parts[1].type == "tuple" else parts[1:]:
                     text = text.replace("%s", self.of(each, scope).text or "%s", 1)
                 return Docstring(filled(text, self.fillings("", parts[1], scope)), origin)
@@ -134,7 +134,7 @@ class Texts:
         method = field(callee, "attribute") if callee else ""
         if not (callee and method in ("format", "replace", "strip", "lstrip", "rstrip")):
             return Docstring()
-        text, origin = self.of(callee.child_by_field_name("object"), scope)
+        text, origin, _ = self.of(callee.child_by_field_name("object"), scope)
         given = [self.of(each, scope).text for each in plain]
         if method == "replace" and given[1:] and given[0] and len(given[1]) < 200:
             text = text.replace(given[0], given[1])

@@ -1,9 +1,7 @@
 """JavaScript packages, read from their TypeScript declarations. Nothing is run."""
 
 import dataclasses
-import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from docpeek.plugin import (
@@ -19,7 +17,8 @@ from docpeek.plugin import (
 from docpeek.plugin.apis import Contents, SourceLanguage, SourceTree
 from docpeek_processors.languages.typescript import usage
 from docpeek_processors.languages.typescript.layout import read_layout
-from docpeek_processors.toolkit.shipped_manual import ManualFolder, manual_folders, shipped_manual
+from docpeek_processors.toolkit.shipped_manual import shipped_manual
+from docpeek_processors.toolkit.source_files import own_manual_folders
 
 if TYPE_CHECKING:
     from docpeek.plugin.code import CodeSyntax, Environment
@@ -48,10 +47,6 @@ def _open(site: Detection, reader: Reader) -> SourceTree:
     from docpeek_processors.languages.typescript.modules import Modules
 
     return Modules(site, reader)
-
-
-def _manual_folders(site: Detection, reader: Reader) -> list[ManualFolder]:
-    return manual_folders(urls.from_path(Path(os.path.realpath(site.details["folder"]))))
 
 
 def _refine(
@@ -93,7 +88,7 @@ LANGUAGE = SourceLanguage(
     has_keywords=False,
     probe=_probe,
     order=45,
-    manual=shipped_manual(_manual_folders),
+    manual=shipped_manual(own_manual_folders),
     refine=_refine,
     code=_code,
     environment=_environment,

@@ -69,14 +69,17 @@ class Project:
 
     def choose(self, path: Path) -> None:
         """Choose a file, or all in a folder that are no installed package's and no tool's."""
-        found, unwalked = self._listing(path) if path.is_dir() else ([self._key(path)], [])
-        self.unread += map(self.shown, unwalked)
-        for each in found:
+        self.unread += map(self.shown, self._listing(path)[1] if path.is_dir() else ())
+        for each in self.files_at(path):
             suffix = posixpath.splitext(each)[1].lower()
             if suffix in self.syntax.suffixes and self.text(each) is not None:
                 self.chosen[each] = None
             elif suffix in (*self.syntax.suffixes, *self.syntax.mixed):
                 self.unread.append(self.shown(each))
+
+    def files_at(self, path: Path) -> Sequence[str]:
+        """Return a file, or those of any kind in a folder that are no package's and no tool's."""
+        return self._listing(path)[0] if path.is_dir() else [self._key(path)]
 
     def choose_text(self, path: Path, text: str) -> None:
         """Choose some code that stands in for a file, which need not exist."""
