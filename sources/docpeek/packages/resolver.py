@@ -64,7 +64,8 @@ def open_name(
             package = _Package(ecosystem, name, VersionRequest(asked), context, steps)
             return package.open_installed()._replace(place=place)
         alias = None if is_package else _alias(ecosystem, name, context)
-        name = name if is_package or alias else ecosystem.package_for(name)
+        is_exact = alias or (is_package and ecosystem.has_sites)
+        name = name if is_exact else ecosystem.package_for(name)
         pin = ecosystem.pin(name) if context.policy.installed else None
         wanted = _wanted_version(ecosystem, asked, pin, steps)
         package = _Package(ecosystem, (pin and pin.name) or name, wanted, context, steps)
