@@ -104,7 +104,8 @@ class _PackageSite:
         return catalogue
 
     def shortcut(self, site: Detection, name: str, reader: Reader) -> Catalogue | None:
-        return self._module_pages(site, reader).catalogue_near(name, self._naming)
+        with self._shared_pages(site, reader, "some symbols") as pages:
+            return pages.catalogue_near(name, self._naming)
 
     def outline(self, site: Detection, path: str, reader: Reader) -> Download | None:
         if (read := self._manual and self._manual.download) and read(site, path, reader):
@@ -139,12 +140,11 @@ class _PackageSite:
         def locate(symbol: Symbol) -> tuple[str, str]:
             return pages.locate(symbol) if is_by_module else (local_name(symbol), "")
 
-        # Through a reader of its own: a page rests on several files, so none of them stands for it.
-        pages = self._module_pages(site, reader.within(site.root))
-        path = path or next(iter(pages.tree.roots), "")
-        renderer = Renderer(pages.resolver, locate)
-        tops = pages.page(path) if is_by_module else on_page_of_its_own(path, pages.tree, locate)
-        definitions = [each for top in tops for each in renderer.definitions(top)]
+        with self._shared_pages(site, reader, "some symbols") as pages:
+            tree, renderer = pages.tree, Renderer(pages.resolver, locate)
+            path = path or next(iter(tree.roots), "")
+            tops = pages.page(path) if is_by_module else on_page_of_its_own(path, tree, locate)
+            definitions = [each for top in tops for each in renderer.definitions(top)]
         url = f"{site.root}/{path.partition('#')[0]}"
         return as_download(url, definitions) if definitions else None
 
@@ -198,7 +198,10 @@ class _PackageSite:
         return contents
 
     def _shared_pages(
-        self, site: Detection, reader: Reader
+        self, site: Detection, reader: Reader, purpose: str = "all symbols"
     ) -> "AbstractContextManager[ModulePages]":
-        """Return a block with the symbols that the query has parsed for the package as a whole."""
-        return reader.shared("symbols", lambda own: self._module_pages(site, own))
+        """Return a block with the symbols that the query has parsed for a purpose.
+
+        What is made from a few is kept apart, so that it need not check every file when it is used.
+        """
+        return reader.shared(purpose, lambda own: self._module_pages(site, own))

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import re
+import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -255,10 +256,11 @@ class Reader:
         """
         if (key := ("shared", self._site_key, name)) not in self.fetcher.remembered:
             own = self._sibling(self.root, Provenance(), private=self.private)
-            self.fetcher.remembered[key] = build(own), own.provenance
-        value, provenance = self.fetcher.remembered[key]
-        yield value
-        self.provenance.include(provenance)
+            self.fetcher.remembered[key] = build(own), own.provenance, threading.RLock()
+        value, provenance, lock = self.fetcher.remembered[key]
+        with lock:
+            yield value
+            self.provenance.include(provenance)
 
     def _once_per_query(self, key: Hashable, make: Callable[[], tuple[Value, Provenance]]) -> Value:
         """Return a value that is made once for the whole query, however many pages ask for it."""
