@@ -13,7 +13,11 @@ _SCRIPT_LINES_MAX = 40
 _LEAD_LINES = 30  # before an example, in which its variables may have been made
 # As far as an empty line, or the end of its string
 _DOCTEST = r"""^[ \t]*>>> .*(?:\n(?![ \t]*(?:$|\"\"\"|''')).*)*"""
-_FENCED = r"^[ \t]*(?P<star>\*?)[ \t]*```(?P<language>\w*).*\n(?P<code>(?:.*\n){1,80}?)[ \t*]*```"
+_MARGIN = r"^[ \t]*(?:\*|//[/!])"  # of a line of a comment
+_FENCED = (
+    rf"(?:(?P<margin>{_MARGIN})|^)[ \t]*```(?P<language>\w*).*\n"
+    r"(?P<code>(?:.*\n){1,80}?)[ \t*/!]*```"
+)
 _COMMENT_OR_STRING = re.compile(r""""[^"\n]*"|'[^'\n]*'|(?:#|//) .*""")
 
 
@@ -55,7 +59,7 @@ def _blocks(file: str, text: str) -> Iterator[Example]:
     for found in re.finditer(f"(?m){_DOCTEST}|{_FENCED}", text):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
         code = found["code"] or found[0]
-        code = re.sub(r"(?m)^[ \t]*\*", "", code) if found["star"] else code
+        code = re.sub(f"(?m){_MARGIN}", "", code) if found["margin"] else code
         span = Span(file, line, line + found[0].count("\n"))
         language = found["language"] if found["code"] else "pycon"
         yield Example(span, textwrap.dedent(code).strip("\n"), language)
@@ -63,7 +67,7 @@ def _blocks(file: str, text: str) -> Iterator[Example]:
 
 def _imported(text: str, package: str) -> set[str]:
     """Return the words on the lines that import something from a package."""
-    imports = re.findall(r".*\b(?:import\b|require\().*", text)
+    imports = re.findall(r".*\b(?:import\b|require\(|use \w+::).*", text)
     return {word for line in imports if package in line for word in re.findall(r"\w+", line)}
 
 
@@ -71,7 +75,7 @@ def _uses(code: str, imported: set[str], path: list[str], *, is_at_home: bool) -
     """Return whether code uses a name that it has imported, or after a name for its module."""
     *modules, name = path
     is_foreign = re.search(rf"from (?!{re.escape(path[0])})\w.* import .*{re.escape(name)}", code)
-    for owner in re.findall(rf"(?:(\w+)\.|(?<![\w.])){re.escape(name)}(?!\w| *=[^=])", code):
+    for owner in re.findall(rf"(?:(\w+)(?:\.|::)|(?<![\w.])){re.escape(name)}(?!\w| *=[^=])", code):
         if owner in imported or any(owner == m or is_import_alias(owner, m) for m in modules):
             return True
         if not (owner or is_foreign) and (is_at_home or name in imported):
@@ -85,4 +89,4 @@ def _uses_member(code: str, around: str, kind: str, name: str) -> bool:
     made = rf"(\w+) *[=:] *(?:new )?(?:\w+\.)*{kind}\b|\b{kind}\(.*\) as (\w+)"
     receivers = "|".join([kind, kind.lower(), *map("".join, re.findall(made, around))])
     # A chain of calls that is written a line each mostly stays with its receiver.
-    return bool(re.search(rf"\b({receivers})(\([^()]*\))?(\n\s*\..*)*?\s*\.{name}\b", code))
+    return bool(re.search(rf"\b({receivers})(\([^()]*\))?(\n\s*\..*)*?\s*(\.|::){name}\b", code))

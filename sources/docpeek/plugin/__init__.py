@@ -8,7 +8,7 @@ from docpeek.model.errors import DamagedData, DocpeekError, ProcessorInavailabil
 from docpeek.model.pages import Ancestry, Page, Unit
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import Language, Spelling
-from docpeek.model.text import some_of
+from docpeek.model.text import shorten, some_of
 from docpeek.plugin import limits, markdown, urls
 from docpeek.sites.processor import Processor, Start
 
@@ -35,6 +35,7 @@ __all__ = [
     "limits",
     "markdown",
     "possible_stems",
+    "shorten",
     "some_of",
     "urls",
 ]

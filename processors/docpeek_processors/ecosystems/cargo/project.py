@@ -1,34 +1,15 @@
-"""The ecosystem of Rust: what Cargo's files say of a crate, and where its documentation is."""
+"""What a project's Cargo.toml and Cargo.lock say of a crate: its version, and where it is from."""
 
 import os
 import re
 from collections.abc import Iterator
-from os.path import isfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from packaging.utils import canonicalize_name
 
-from docpeek.plugin import urls
-from docpeek.plugin.packages import (
-    CandidateSite,
-    Ecosystem,
-    Pin,
-    UnresolvedName,
-    VersionRange,
-    VersionRequest,
-    find_program,
-    project_folders,
-    public_url,
-    read_text,
-    version_order,
-)
-from docpeek_processors.toolkit.package_sources import (
-    Source,
-    SourceKind,
-    decisive_source,
-    direct_source,
-)
+from docpeek.plugin.packages import Pin, VersionRange, project_folders, version_order
+from docpeek_processors.toolkit.package_sources import Source, SourceKind, direct_source
 from docpeek_processors.toolkit.project_files import (
     files_in,
     locked_packages,
@@ -39,10 +20,9 @@ from docpeek_processors.toolkit.project_files import (
 )
 from docpeek_processors.toolkit.semver import semver_range
 
-MANIFEST = "Cargo.toml"
+MANIFEST, LOCK = "Cargo.toml", "Cargo.lock"
 _KINDS = ("dependencies", "dev-dependencies", "build-dependencies")
 _PUBLIC_INDEX = "/crates.io-index"  # the repository by which lock files name the public registry
-_STANDARD_CRATES = ("std", "core", "alloc", "proc_macro", "test")
 
 
 class Dependency(NamedTuple):
@@ -58,63 +38,10 @@ class Crate(NamedTuple):
 
     pin: Pin
     source: Source | None
+    checksum: str = ""  # of its archive
 
 
-class Cargo(Ecosystem):
-    """Rust's crates. Their built documentation is read, and not their source."""
-
-    prefix = "cargo"
-    site_prefix = "crate"
-    manifests = (MANIFEST,)
-    variables = "CARGO_TARGET_DIR RUSTUP_HOME RUSTUP_TOOLCHAIN"
-    order = 30
-
-    def dependencies(self, folder: Path) -> list[str]:
-        declared = _declared_in(folder, ("dependencies",))
-        return [f"{self.site_prefix}:{name}" for name, each in declared.items() if not each.source]
-
-    def pin(self, name: str) -> Pin | None:
-        crate = _project_crate(name, self.context.folders)
-        return crate.pin if crate else None
-
-    def parse_range(self, text: str) -> VersionRange:
-        return _range(text)
-
-    def doc_sites(self, name: str, wanted: VersionRequest) -> Iterator[CandidateSite]:
-        """Yield the documentation on this machine, then that on the host for public crates."""
-        context, steps = self.context, self.context.steps
-        crate = _project_crate(name, context.folders)
-        source = decisive_source([crate.source if crate else None], wanted)
-        # The version of a crate that is being worked on may have changed since it was built.
-        built = VersionRequest() if source and source.is_direct and not wanted.is_asked else wanted
-        may_look = context.may_read_project and context.may_read_paths
-        if folder := may_look and _built_docs(name, built, context.folders):
-            steps.append(f"Built documentation: {folder}")
-            yield CandidateSite(str(folder))
-        host = context.settings.crate_docs.rstrip("/")
-        # The host documents the public registry, or else one of its own.
-        if source and (source.is_direct or urls.origin(source.addresses[0]) != urls.origin(host)):
-            place = public_url(source.addresses[0])
-            steps.append(f"Crate documentation: the project's crate comes from {place}")
-            return
-        # The host redirects to the library's own folder, whose name may differ from the package's.
-        steps.append(f"Crate documentation: {host}/{name}/latest/")
-        yield CandidateSite(f"{host}/{name}/latest/", dead_end=f"{host}/crate/")
-
-    def version_folders(self, wanted: VersionRequest) -> list[str]:
-        """Return the version, then its series as `~1.28`: docs.rs reads `1.28` as `^1.28`."""
-        series = re.match(r"\d+(\.\d+)?", wanted.version)
-        exact = [] if series and series[0] == wanted.version else [wanted.version]
-        return [*exact, *([f"~{series[0]}"] if series else [])]
-
-    def index_for(self, name: str, wanted: VersionRequest) -> str:
-        raise UnresolvedName(
-            f"A crate's source is not read. Write {self.site_prefix}:{name} for its documentation, "
-            "and for a crate of your own, run cargo doc."
-        )
-
-
-def _declared_in(folder: Path, kinds: tuple[str, ...] = _KINDS) -> dict[str, Dependency]:
+def declared_in(folder: Path, kinds: tuple[str, ...] = _KINDS) -> dict[str, Dependency]:
     """Return a manifest's dependencies, by the name that the project's code uses."""
     data = read_toml(path := folder / MANIFEST)
     with shape_of(path):
@@ -122,16 +49,33 @@ def _declared_in(folder: Path, kinds: tuple[str, ...] = _KINDS) -> dict[str, Dep
         declared = {
             n: d for table in tables for kind in kinds for n, d in table.get(kind, {}).items()
         }
-        manifests = (read_toml(above / MANIFEST) for above in project_folders(folder))
-        root = next((each for each in manifests if "workspace" in each), data)
-        configs = (read_toml(above / ".cargo/config.toml") for above in project_folders(folder))
-        patches = [patch for each in (*configs, root) for patch in table_at(each, "patch").values()]
-        shared = table_at(root, "workspace", "dependencies")
-        own = declared or table_at(data, "workspace", "dependencies")
+        above = list(project_folders(folder))
+        top = next((each for each in above if "workspace" in read_toml(each / MANIFEST)), folder)
+        files = [*((each, ".cargo/config.toml") for each in above), (top, MANIFEST)]
+        patches = [
+            _with_whole_paths(patch, home)
+            for home, file in files
+            for patch in table_at(read_toml(home / file), "patch").values()
+        ]
+        shared = _with_whole_paths(
+            table_at(read_toml(top / MANIFEST), "workspace", "dependencies"), top
+        )
+        is_virtual = "dependencies" in kinds and "package" not in data
+        own = _with_whole_paths(declared, folder) or (
+            shared if is_virtual and top == folder else {}
+        )
         return {
             canonicalize_name(n): _dependency(n, said, shared, patches, path)
             for n, said in own.items()
         }
+
+
+def _with_whole_paths(entries: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Return a table of dependencies with each `path` joined to the folder that states it."""
+    local = {n: said for n, said in entries.items() if isinstance(said, dict) and "path" in said}
+    return entries | {
+        n: s | {"path": os.path.normpath(folder / s["path"])} for n, s in local.items()
+    }
 
 
 def _dependency(
@@ -148,34 +92,40 @@ def _dependency(
         source = direct_source(address, path)
     elif registry := place.get("registry"):
         source = Source(SourceKind.INDEX, (registry,), path)
-    return Dependency(name, _range(said.get("version", "*")), source)
+    return Dependency(name, version_range(said.get("version", "*")), source)
 
 
-def _range(requirement: str) -> VersionRange:
+def version_range(requirement: str) -> VersionRange:
     """Return the range of a requirement. npm's notation has no commas, and implies no caret."""
     clauses = (clause.replace(" ", "") for clause in requirement.split(","))
     return semver_range(" ".join(re.sub(r"^(?=\d[^*]*$)", "^", clause) for clause in clauses))
 
 
-def _project_crate(name: str, folders: list[Path]) -> Crate | None:
+def project_crate(name: str, folders: list[Path]) -> Crate | None:
     """Return the version and the source of a crate, by its own name or the project's for it."""
     folder, declared = next(_declarations(name, folders), (None, Dependency(name)))
-    for path in (path for above in folders for path in files_in(above, ("Cargo.lock",))):
+    address = declared.source.addresses[0] if declared.source else ""
+    home = Path(address) if os.path.isabs(address) else None
+    version = package_in(home)[1] if home else ""  # which may have changed since it was locked
+    for path in (path for above in folders for path in files_in(above, (LOCK,))):
         if crate := _locked(declared, path):
             is_indirect = folder not in folders and not (crate.source and crate.source.is_direct)
-            return Crate(
-                crate.pin._replace(is_indirect=is_indirect), declared.source or crate.source
-            )
+            # Only the lock file has a repository's commit, and only a manifest has a folder.
+            is_checked_out = crate.source and "#" in crate.source.addresses[0] and not home
+            source = crate.source if is_checked_out else declared.source or crate.source
+            pin = crate.pin._replace(version=version or crate.pin.version, is_indirect=is_indirect)
+            return Crate(pin, source, crate.checksum)
     if not folder:
         return None
-    return Crate(Pin("", folder / MANIFEST, declared.name, declared.range), declared.source)
+    allowed = None if home else declared.range
+    return Crate(Pin(version, folder / MANIFEST, declared.name, allowed), declared.source)
 
 
 def _declarations(name: str, folders: list[Path]) -> Iterator[tuple[Path, Dependency]]:
     """Yield what the nearest manifests say of a crate, and then the workspace's other members."""
     key = canonicalize_name(name)
     for folder in _with_members(folders):
-        declared = _declared_in(folder)
+        declared = declared_in(folder)
         renamed = (each for each in declared.values() if canonicalize_name(each.name) == key)
         if found := declared.get(key) or next(renamed, None):
             yield folder, found
@@ -219,12 +169,13 @@ def _locked(crate: Dependency, path: Path) -> Crate | None:
                 version_order(version),
             )
 
-        named = [
-            Crate(Pin(each["version"], path, each["name"]), _source(each.get("source", ""), path))
-            for each in packages
-            if canonicalize_name(each["name"]) == key
-        ]
-        return max(named, key=rank, default=None)
+        named = (each for each in packages if canonicalize_name(each["name"]) == key)
+        return max((_locked_crate(each, path) for each in named), key=rank, default=None)
+
+
+def _locked_crate(package: dict[str, Any], path: Path) -> Crate:
+    pin, source = Pin(package["version"], path, package["name"]), package.get("source", "")
+    return Crate(pin, _source(source, path), package.get("checksum", ""))
 
 
 def _source(said: str, path: Path) -> Source | None:
@@ -235,36 +186,37 @@ def _source(said: str, path: Path) -> Source | None:
     return None if address.endswith(_PUBLIC_INDEX) else Source(SourceKind.INDEX, (address,), path)
 
 
-def _built_docs(name: str, wanted: VersionRequest, folders: list[Path]) -> Path | None:
-    """Return the crate's documentation on this machine, if it has the wanted version."""
-    if name in _STANDARD_CRATES:
-        homes = [toolchain / "share/doc/rust/html" for toolchain in _toolchains(folders)]
-    else:
-        target = os.environ.get("CARGO_TARGET_DIR", "target")
-        homes = [folder / target / "doc" for folder in folders]
-    for folder in (home / name.replace("-", "_") for home in homes):
-        if isfile(page := folder / "index.html"):
-            stated = re.search(r'class="version">(?:Version )?([^<\s]+)', read_text(page))
-            if wanted.admits(stated[1] if stated else ""):
-                return folder
-    return None
+def package_in(folder: Path) -> tuple[str, str]:
+    """Return the name and the version of the crate in a folder, or empty ones."""
+    with shape_of(path := folder / MANIFEST):
+        package = table_at(read_toml(path), "package")
+        version = package.get("version", "")
+        return str(package.get("name", "")), version if isinstance(version, str) else ""
 
 
-def _toolchains(folders: list[Path]) -> Iterator[Path]:
-    """Yield the folder of the project's Rust toolchain, without running any program."""
-    home = Path(os.environ.get("RUSTUP_HOME") or Path.home() / ".rustup")
-    default = read_toml(home / "settings.toml").get("default_toolchain")
-    chosen = os.environ.get("RUSTUP_TOOLCHAIN") or next(_channels(folders), default)
-    installed = sorted(home.glob("toolchains/*"))
-    yield from (path for path in installed if f"{path.name}-".startswith(f"{chosen}-"))
-    if compiler := find_program("rustc"):  # one that a system's packages installed
-        yield compiler.resolve().parent.parent
+def crates_below(name: str, version: str, folder: Path, lock: Path | None) -> dict[str, Crate]:
+    """Return a crate's dependencies and theirs, by name; a second version as `USER/NAME`.
 
-
-def _channels(folders: list[Path]) -> Iterator[str]:
-    """Yield the toolchains that the project's files ask for, the nearest first."""
-    for folder in folders:
-        for path in files_in(folder, ("rust-toolchain", "rust-toolchain.toml")):
-            with shape_of(path):
-                text = read_text(path).strip()
-                yield read_toml(path)["toolchain"].get("channel", "") if "[" in text else text
+    Without a lock file, only its own are known.
+    """
+    if not lock:
+        declared = declared_in(folder, ("dependencies",)).values()
+        return {e.name: Crate(Pin("", folder, e.name, e.range), e.source) for e in declared}
+    with shape_of(lock):
+        # A dependency is given by its name, and by its version too if several are in the file.
+        packages = {
+            key: each
+            for each in locked_packages(lock)
+            for key in ((each["name"],), (each["name"], each["version"]))
+        }
+        found, versions = dict[str, Crate](), {name: version}
+        users = list(filter(None, [packages.get((name, version)) or packages.get((name,))]))
+        for user in users:
+            for each in (
+                packages[tuple(line.split()[:2])] for line in user.get("dependencies", ())
+            ):
+                is_first = versions.setdefault(each["name"], each["version"]) == each["version"]
+                if (key := f"{user['name']}/" * (not is_first) + each["name"]) not in found:
+                    found[key] = _locked_crate(each, lock)
+                    users.append(each)
+        return found

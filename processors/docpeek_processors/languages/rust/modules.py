@@ -1,0 +1,350 @@
+"""A crate's modules with their macros expanded, and where the paths in their code lead."""
+
+import functools
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from docpeek.plugin import Reader, checkpoint
+from docpeek.plugin.apis import Span
+from docpeek.plugin.packages import lazy
+from docpeek_processors.languages.rust import attributes
+from docpeek_processors.languages.rust.crates import Crate
+from docpeek_processors.languages.rust.macros import Macro, tokens_of
+from docpeek_processors.languages.rust.parsing import GLOB, Item, parse_code
+
+STANDARD = ("std", "core", "alloc")
+TYPES = ("struct", "enum", "union", "trait", "type")
+_DEPTH_MAX = 200  # of macros within macros, and of modules within modules
+_EXPANDED_MAX = 4_000_000  # characters that the macros of one module may make
+
+
+class Target(NamedTuple):
+    """What a path leads to: a module, an item in that, or a variant of the item."""
+
+    module: "Module"
+    item: Item | None = None
+    variant: str = ""
+    is_hidden: bool = False  # whether anything on the way is kept out of the documentation
+
+
+class _Made(NamedTuple):
+    """The items that a macro has made."""
+
+    items: Sequence[Item]
+    is_all: bool
+    crate: Crate  # that defines the macro
+
+
+class Module:
+    """One module. Its file is parsed, and its macros are expanded, when it is first looked into."""
+
+    def __init__(
+        self, crates: "Crates", crate: Crate, parent: "Module | None", declared: Item
+    ) -> None:
+        self.crates, self.crate, self.parent, self._declared = crates, crate, parent, declared
+        self.name: str = f"{parent.name}.{declared.name}" if parent else crate.name
+        self.root: Module = parent.root if parent else self
+        self.child = functools.cache(self._child)
+        self._room = _EXPANDED_MAX
+        # Its file; the folder of its submodules; and that which a `#[path]` in it starts from
+        self.file, self.folder, self._base = self._place()
+
+    @lazy
+    def whole(self) -> Item:
+        """Its declaration, together with its file's comment, attributes and items."""
+        declared = self._declared
+        if declared.children is not None:
+            return declared
+        if not (parsed := self.crate.parsed.get(self.file)):
+            return declared._replace(children=(Item("error", declared.span),))
+        doc = "\n\n".join(filter(None, [declared.doc, parsed.doc]))
+        both = declared.attributes + parsed.attributes
+        return declared._replace(
+            span=parsed.span, doc=doc, attributes=both, children=parsed.children
+        )
+
+    @lazy
+    def conditions(self) -> tuple[str, ...]:
+        return (self.parent.conditions if self.parent else ()) + self.whole.conditions
+
+    @lazy
+    def items(self) -> list[Item]:
+        """All that it declares. A `call` among them could not be expanded."""
+        return list(self.expanded(self.whole.children or ()))
+
+    @lazy
+    def named(self) -> Mapping[str, list[Item]]:
+        """Its items by name: the public ones first, and then those that this machine builds."""
+        named = defaultdict[str, list[Item]](list)
+        for item in sorted(self.items, key=lambda each: (not each.is_public, not each.is_active)):
+            named[item.name].append(item)
+        return {item.name: named[item.name] for item in self.items if item.name}
+
+    @lazy
+    def globs(self) -> list[Item]:
+        """Its imports of everything. Of those for several systems, only this machine's are read."""
+        globs = self.named.get(GLOB, [])
+        has_choice = any(each.conditions and each.is_active for each in globs)
+        return [each for each in globs if each.is_active or not has_choice]
+
+    @lazy
+    def is_complete(self) -> bool:
+        """Whether all its names are known. Of twins for several systems, only one is read."""
+        namesakes = self.parent.named[self._declared.name] if self.parent else []
+        twins = [each for each in namesakes if each.kind == "module"]
+        differ = any(e.children or attributes.value_of(e.attributes, "path") for e in twins)
+        is_garbled = any(item.kind in ("call", "error") for item in self.items)
+        has_unread_globs = len(self.globs) < len(self.named.get(GLOB, ()))
+        return not (is_garbled or has_unread_globs or (twins[1:] and differ))
+
+    def expanded(self, items: Iterable[Item], makers: tuple[Crate, ...] = ()) -> Iterator[Item]:
+        """Yield the items, and in place of each call what it makes.
+
+        `makers` has the crate of each macro that has led to these items.
+        """
+        for item in items:
+            checkpoint()
+            if item.kind == "extern":
+                made = _Made(item.children or (), True, self.crate)
+            elif item.kind == "call" and len(makers) < _DEPTH_MAX and self._room > 0:
+                made = self._made_by(item, makers[-1] if makers else self.crate)
+            else:
+                yield item
+                continue
+            shared = tuple(f"cfg({each})" for each in item.conditions)
+            inner = (each._replace(attributes=shared + each.attributes) for each in made.items)
+            yield from self.expanded(inner, (*makers, made.crate))
+            yield from [item] * (not made.is_all)
+
+    def holders_of(self, file: str) -> Iterator["Module"]:
+        """Yield the modules at or below this one that are written in a file.
+
+        Of another crate, those for other systems are passed over.
+        """
+        if self.file == file:
+            yield self
+        if self.file == file or not self.folder or file.startswith(f"{self.folder}/"):
+            modules = (each for each in self.items if each.kind == "module")
+            names = dict.fromkeys(e.name for e in modules if not self.crate.prefix or e.is_active)
+            children = filter(None, map(self.child, names))
+            yield from (each for child in children for each in child.holders_of(file))
+
+    def _child(self, name: str) -> "Module | None":
+        declared = next((each for each in self.named.get(name, ()) if each.kind == "module"), None)
+        is_circle = self.name.count(".") > _DEPTH_MAX
+        return (
+            Module(self.crates, self.crate, self, declared) if declared and not is_circle else None
+        )
+
+    def _place(self) -> tuple[str, str, str]:
+        parent, declared = self.parent, self._declared
+        stated = attributes.value_of(declared.attributes, "path")
+        if not parent:
+            top = posixpath.dirname(self.crate.root_file)
+            return self.crate.root_file, top, top
+        above, name = (parent._base, stated) if stated else (parent.folder, declared.name)
+        path = posixpath.normpath(posixpath.join(above, name))
+        if declared.children is not None:
+            return parent.file, path, path
+        if stated:
+            return path, posixpath.dirname(path), posixpath.dirname(path)
+        is_beside = f"{name}.rs" in self.crate.folder.names_in(above)
+        return (f"{path}.rs", path, above) if is_beside else (f"{path}/mod.rs", path, path)
+
+    def _made_by(self, call: Item, maker: Crate) -> _Made:
+        """Return what a call makes. It may have been written by a macro of the crate `maker`."""
+        name, code = call.path[-1], call.arguments
+        if not code or name == "compile_error":
+            return _Made((), True, maker)
+        if name == "include" and len(tokens_of(code.text)) == 1:
+            stated = attributes.text_in(f"_ = {code.text}")
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(self.file), stated))
+            included = self.crate.parsed.get(path)
+            self._room -= len(self.crate.folder.text(path) or "")
+            return _Made((included and included.children) or (), bool(included), maker)
+        crates = [each for each in (maker, self.crate) if each.macros_named(name)]
+        # Another crate's macro mostly wraps plain items, and expanding it can take long.
+        written = () if crates else parse_code(code).children or ()
+        if written and all(each.kind != "error" for each in written):
+            return _Made(written, False, maker)
+        for crate in crates or self._crates_for(call):
+            for macro in _nearest_first(crate.macros_named(name), call):
+                if expansion := macro.expand(code):
+                    self._room -= len(expansion.text)
+                    return _Made(parse_code(expansion).children or (), True, crate)
+        return _Made([each for each in written if each.kind != "error"], False, maker)
+
+    def _crates_for(self, call: Item) -> list[Crate]:
+        """Return the other crates whose macro a call may mean, by its path or by an import."""
+        uses = (each for each in self.whole.children or () if each.name == call.path[0])
+        names = [*call.path[:2], *(name for each in uses for name in each.path[:1])]
+        roots = (self.crates.imported(self.crate, name) for name in dict.fromkeys(names))
+        return [root.crate for root in roots if root]
+
+
+def _nearest_first(macros: list[tuple[str, int, Macro]], call: Item) -> list[Macro]:
+    """Return macros of one name, with the last before the call in its own file first."""
+    file, line, _ = call.span
+    ranked = sorted(
+        macros, key=lambda each: -each[1] - 1 if each[0] == file and each[1] < line else 0
+    )
+    return [macro for _, _, macro in ranked]
+
+
+class Crates:
+    """A crate and those that it leads into. It follows paths through imports as rustc does."""
+
+    def __init__(self, folder: str, places: Mapping[str, str], reader: Reader) -> None:
+        self._places, self._reader = places, reader  # see `imported`
+        self._root = functools.cache(self._open)
+        self.own = self._root(folder, "")
+        self.exported_macros = functools.cache(self._exported_macros)
+        self._found: dict[tuple[Module, str, bool, bool], Target] = {}
+        self._tried: set[tuple[Module, str, bool, bool]] = set()  # by the look-up under way
+
+    def root_named(self, name: str) -> Module | None:
+        """Return the crate whose modules' names start with a word."""
+        if name == self.own.name:
+            return self.own
+        keys = (key for key in self._places if key.replace("-", "_").replace("/", "_") == name)
+        return next((self._root(self._places[key], key) for key in keys), None)
+
+    def imported(self, crate: Crate, name: str) -> Module | None:
+        """Return the dependency that a crate's code means by a name, if it is on this machine.
+
+        A place is known by its package, or as `USER/PACKAGE` where several versions are in use.
+        """
+        package = crate.dependencies.get(name) or name
+        keys = (f"{crate.package}/{package}", package, package.replace("_", "-"))
+        key = next((each for each in keys if each in self._places), "")
+        return self._root(self._places[key], key) if key else None
+
+    def resolve(
+        self,
+        module: Module,
+        path: Sequence[str],
+        *,
+        is_prefix: bool = False,
+        is_public: bool = False,
+    ) -> Target | None:
+        """Return what a path means in a module. A prefix is something that `::` may follow."""
+        head, *rest = path or ["self"]
+        last = {"is_prefix": is_prefix, "is_public": is_public}
+        way = {"is_prefix": True, "is_public": False} if rest else last
+        if not head:
+            head, *rest = rest
+            found = self._outside(module, head, way if rest else last)
+        elif head in ("crate", "self", "super"):
+            found = self.member(Target(module), head, **way)
+        else:
+            found = self.member(Target(module), head, **way) or self._outside(module, head, way)
+        for place, name in enumerate(rest, 1):
+            found = found and self.member(found, name, **(last if place == len(rest) else way))
+        return found
+
+    def member(
+        self, owner: Target, name: str, *, is_prefix: bool, is_public: bool
+    ) -> Target | None:
+        """Return what a module or an enum has under a name."""
+        module = owner.module
+        if owner.item:
+            return owner._replace(variant=name) if name in self.public_names(owner)[0] else None
+        if name in ("crate", "self", "super"):
+            return Target({"crate": module.root, "super": module.parent}.get(name) or module)
+        if (key := (module, name, is_prefix, is_public)) in self._found or key in self._tried:
+            return self._found.get(key)
+        is_first = not self._tried
+        self._tried.add(key)
+        try:
+            candidates = filter(None, self._candidates(module, name, is_prefix, is_public))
+            for found in candidates:
+                if not (
+                    is_prefix and found.item and (found.variant or found.item.kind not in TYPES)
+                ):
+                    return self._found.setdefault(key, found)
+            return None
+        finally:
+            if is_first:
+                self._tried.clear()
+
+    def public_names(
+        self, owner: Target, seen: set[Module] | None = None
+    ) -> tuple[dict[str, Item], bool]:
+        """Return what gives each public name of a module or an enum, and whether those are all."""
+        module, seen = owner.module, set() if seen is None else seen
+        if owner.item:
+            return {
+                each.name: each for each in owner.item.children or () if each.kind == "variant"
+            }, True
+        if module in seen:
+            return {}, True
+        seen.add(module)
+        firsts = (items[0] for name, items in module.named.items() if name != GLOB)
+        names = {each.name: each for each in firsts if each.is_public and not _is_at_root(each)}
+        if module is module.root:
+            names |= {
+                name: each.item for name, each in self.exported_macros(module).items() if each.item
+            }
+        is_complete = module.is_complete
+        for glob in (each for each in module.globs if each.is_public):
+            source = self.resolve(module, glob.path, is_prefix=True)
+            taken, is_whole = self.public_names(source, seen) if source else ({}, False)
+            names |= {name: each for name, each in taken.items() if name not in names}
+            is_complete &= is_whole
+        return names, is_complete
+
+    def _open(self, folder: str, key: str) -> Module:
+        crate = Crate(folder, key, self._reader)
+        start = Item("module", Span(crate.prefix + crate.root_file, 1, 1), is_public=True)
+        return Module(self, crate, None, start)
+
+    def _outside(self, module: Module, name: str, way: dict[str, bool]) -> Target | None:
+        """Return a dependency, or else something at the crate's root, as the 2015 edition means."""
+        if dependency := self.imported(module.crate, name):
+            return Target(dependency)
+        return None if name in STANDARD else self.member(Target(module.root), name, **way)
+
+    def _candidates(
+        self, module: Module, name: str, is_prefix: bool, is_public: bool
+    ) -> Iterator[Target | None]:
+        """Yield what a name may mean in a module. A function goes before a module of its name."""
+        way = {"is_prefix": is_prefix, "is_public": is_public}
+        if name.endswith("!") and module is module.root:
+            yield self.exported_macros(module).get(name)
+        own = [*module.named.get(name, ()), *module.named.get(name[:-1], ()) * name.endswith("!")]
+        own.sort(key=lambda each: (not each.is_public, (each.kind == "module") != is_prefix))
+        for item in (*own, *module.globs):
+            if (is_public and not item.is_public) or _is_at_root(item):
+                continue
+            if item.name == GLOB:
+                source = self.resolve(module, item.path, is_prefix=True)
+                found = source and self.member(source, name, **way)
+            elif item.kind == "use":
+                path = (*item.path[:-1], item.path[-1] + "!" * name.endswith("!"))
+                found = self.resolve(module, path, **way)
+            elif item.name != name:
+                continue
+            else:
+                inner = module.child(name) if item.kind == "module" else None
+                found = Target(inner) if inner else Target(module, item)
+            is_hidden = found and (item.is_hidden or (found.item and found.item.is_hidden))
+            yield found._replace(is_hidden=True) if found and is_hidden else found
+
+    def _exported_macros(self, root: Module) -> dict[str, Target]:
+        """Return the macros that `#[macro_export]` puts at a crate's root, wherever they are."""
+        crate, found = root.crate, dict[str, Target]()
+        for file in dict.fromkeys(file for files in crate.macro_files.values() for file in files):
+            for module in (
+                root.holders_of(file) if "macro_export" in (crate.folder.text(file) or "") else ()
+            ):
+                for name, (item, *_) in module.named.items():
+                    if _is_at_root(item):
+                        found.setdefault(name, Target(module, item, is_hidden=item.is_hidden))
+        return found
+
+
+def _is_at_root(item: Item) -> bool:
+    """Return whether an item is a macro that is exported, and so is not where it is written."""
+    return item.kind == "macro" and item.is_public and item.heads[0].text.startswith("macro_rules")
