@@ -37,10 +37,10 @@ CRATES = {  # each with its series and its features
     "nix": "0.26+default",
 }
 JARS = {
-    "org.jsoup:jsoup": "libjsoup-java",
-    "com.google.guava:guava": "libguava-java",
-    "org.apache.commons:commons-lang3": "libcommons-lang3-java",
-    "com.fasterxml.jackson.core:jackson-databind": "libjackson2-databind-java",
+    "org.jsoup:jsoup@debian": "libjsoup-java",
+    "com.google.guava:guava@debian": "libguava-java",
+    "org.apache.commons:commons-lang3@debian": "libcommons-lang3-java",
+    "com.fasterxml.jackson.core:jackson-databind@2.x": "libjackson2-databind-java",
 }
 BATCH = 200
 
@@ -80,7 +80,7 @@ def debian_project(folder: Path) -> list[str]:
     output("cargo", "generate-lockfile")
     os.environ["MAVEN_OPTS"] = "-Dmaven.repo.local=/usr/share/maven-repo"
     go = (f"go:{path}" for path in ("net/http", "time", "reflect", *GO))
-    return [*go, *(f"cargo:{name}" for name in CRATES), *(f"maven:{jar}@debian" for jar in JARS)]
+    return [*go, *(f"cargo:{name}" for name in CRATES), *(f"maven:{jar}" for jar in JARS)]
 
 
 def go_names(path: str, site) -> list[str]:

@@ -153,7 +153,7 @@ class ModulePages:
         members = [self._placed(each, page) for each in self._on_its_page(symbol)]
         placed = Placed(symbol, symbol.path, page, members)
         if not symbol.scope and self.tree.has_type_pages:
-            placed.exports = list(symbol.members)
+            placed.exports = [e.name for e in self.shown_in(symbol) if e.visibility == "public"]
         for base, found in self.resolver.bases(symbol):
             if (
                 found

@@ -226,6 +226,7 @@ CODES = {
     "line-cut": ProblemFlag.HARMLESS,
     "undescribed-part": ProblemFlag.HARMLESS,
     "compiled-object": ProblemFlag.HARMLESS,
+    "no-comments": ProblemFlag.HARMLESS,
     "same-site": ProblemFlag.HARMLESS,
     "partial-comparison": ProblemFlag.HARMLESS,
     "no-signatures": ProblemFlag.HARMLESS,

@@ -9,8 +9,8 @@ from tree_sitter import Node
 
 from docpeek.plugin import checkpoint, limits
 from docpeek.plugin.apis import CALL, Base, Reference, Signature, Symbol, merged
-from docpeek_processors.languages.typescript.jsdoc import deprecation_in
 from docpeek_processors.languages.typescript.syntax import UNNAMED, Source
+from docpeek_processors.toolkit.doc_tags import deprecation_in
 from docpeek_processors.toolkit.syntax import parts_of
 
 NAME = r"""(?:import\(["'][^"']*["']\)|[\w$]+)(?:\.[\w$]+)*"""  # as `import("a").B.C` is

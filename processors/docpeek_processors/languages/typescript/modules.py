@@ -10,9 +10,9 @@ from urllib.parse import quote, unquote
 
 from docpeek.plugin import Detection, Reader, limits, some_of, urls
 from docpeek.plugin.apis import DEFAULT, ITSELF, Binding, Contents, Doc, Origin, SourceTree, Symbol
-from docpeek_processors.languages.typescript.jsdoc import read_comment
 from docpeek_processors.languages.typescript.layout import File, Layout, read_layout
 from docpeek_processors.languages.typescript.parsing import GLOBAL, ParsedFile, parse_file, whole
+from docpeek_processors.toolkit.doc_tags import read_comment
 from docpeek_processors.toolkit.types_packages import import_name, twin_of
 
 SPECIFIER = re.compile(r"((?:@[\w.-]+/)?\.?\w[\w.-]*)(?:/(.*))?")  # a package, then a subpath

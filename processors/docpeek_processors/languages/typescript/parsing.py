@@ -18,9 +18,9 @@ from docpeek_processors.languages.typescript.declarations import (
     declare,
     reference_to,
 )
-from docpeek_processors.languages.typescript.jsdoc import deprecation_in
 from docpeek_processors.languages.typescript.layout import File
 from docpeek_processors.languages.typescript.syntax import UNNAMED, Source
+from docpeek_processors.toolkit.doc_tags import deprecation_in
 from docpeek_processors.toolkit.syntax import may_hide_names, outermost, parts_of
 from docpeek_processors.toolkit.types_packages import import_name
 

@@ -1,13 +1,15 @@
-"""Reading JSDoc comments, and writing them as Markdown."""
+"""Writing comments with tags such as `@param`, as JSDoc and Javadoc have, as Markdown."""
 
 import functools
 import itertools
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from docpeek.plugin import checkpoint, markdown
 from docpeek.plugin.apis import Doc, list_item, paragraphs, titled, with_fences_closed
+
+Prose = Callable[[str], list[str]]  # writes the text of one tag as lines of Markdown
 
 _PROSE = ("", "summary", "description", "desc", "remarks", "classdesc", "packagedocumentation")
 _LISTS = {
@@ -20,6 +22,7 @@ _LISTS = {
     "typeparam": "Type parameters",
 }
 _LABELS = {"return": "Returns", "defaultvalue": "Default", "exception": "Throws"}
+_LABELS |= {"apinote": "API note", "implnote": "Implementation note", "implspec": "Implementation"}
 # These repeat the signature, or are meant for a tool.
 _UNSAID = frozenset(
     """
@@ -40,19 +43,28 @@ def deprecation_in(comment: str) -> str | None:
 
 @functools.lru_cache(maxsize=1024)  # overloads often repeat their comment
 def read_comment(comment: str) -> Doc:
-    """Return a comment as Markdown, and its deprecation."""
+    """Return a JSDoc comment as Markdown, and its deprecation."""
+    body = comment.removeprefix("/**").removesuffix("*/").strip("* \t")
+    if "\n" not in body:
+        body = re.sub(r" (?=@(deprecated|default\w*|since|see|internal)\b)", "\n", body)
+    return read_tags(re.sub(r"(?m)^[^\S\n]*\*(?!\*\S) ?", "", body))
+
+
+def read_tags(body: str, prose: Prose | None = None) -> Doc:
+    """Return the text of a comment as Markdown, which it is taken to be unless `prose` is given."""
+    prose = prose or _prose
     blocks: list[list[str]] = []
     lists: dict[str, list[str]] = {}
     deprecation = None
-    for tag, text in _tags(comment):
+    for tag, text in _tags(body):
         if tag == "deprecated":
-            deprecation = " ".join(_prose(text))
+            deprecation = " ".join(prose(text))
         elif tag in _LISTS:
             if (title := _LISTS[tag]) not in lists:
                 lists[title] = [f"**{title}**", ""]
                 blocks.append(lists[title])
-            lists[title] += _item(text)
-        elif tag not in _UNSAID and (block := _block(tag, text)):
+            lists[title] += _item(text, prose)
+        elif tag not in _UNSAID and (block := _block(tag, text, prose)):
             # A summary is often the first lines of the description too.
             if blocks and tag in _PROSE and block[: len(blocks[-1])] == blocks[-1]:
                 blocks.pop()
@@ -60,15 +72,11 @@ def read_comment(comment: str) -> Doc:
     return Doc(paragraphs(*blocks), deprecation)
 
 
-def _tags(comment: str) -> Iterator[tuple[str, str]]:
+def _tags(body: str) -> Iterator[tuple[str, str]]:
     """Yield each tag with its text, after the text that has none."""
-    body = re.sub(r"(?i)\{@inheritdoc\b[^{}]*\}", "", comment)  # the text is put in its place
-    body = body.removeprefix("/**").removesuffix("*/").strip("* \t")
-    if "\n" not in body:
-        body = re.sub(r" (?=@(deprecated|default\w*|since|see|internal)\b)", "\n", body)
-    lines = [re.sub(r"^\s*\*(?!\*\S) ?", "", line).rstrip() for line in body.split("\n")]
+    body = re.sub(r"(?i)\{@inheritdoc\b[^{}]*\}", "", body)  # the text is put in its place
     tag, text, is_code = "", list[str](), False
-    for line in lines:
+    for line in map(str.rstrip, body.split("\n")):
         checkpoint()
         if not is_code and (found := re.match(r"\s*@([a-z][A-Za-z]*)(?::?\s+|:?$)", line)):
             yield tag, _joined(text)
@@ -83,26 +91,26 @@ def _joined(lines: list[str]) -> str:
     return f"{first}\n{textwrap.dedent(chr(10).join(rest))}".rstrip()
 
 
-def _block(tag: str, text: str) -> list[str]:
+def _block(tag: str, text: str, prose: Prose) -> list[str]:
     if tag == "example":
         return titled("Example", _example(text))
     if tag in _PROSE or tag == "module":
-        return _prose(text)
+        return prose(text)
     if tag == "since" and (version := re.fullmatch(r"v?(\d[\w.]*?)\.?", text)):
         return [f"Added in version {version[1]}."]
     label = _LABELS.get(tag, tag.capitalize())
-    lines = _prose(re.sub(rf"^{_TYPE}(- )?", "", text) if label == "Returns" else text)
+    lines = prose(re.sub(rf"^{_TYPE}(- )?", "", text) if label == "Returns" else text)
     if not lines:
         return [] if label == "Returns" else [f"**{label}**"]
     is_fenced = markdown.fences(lines)[0]
     return titled(label, lines) if is_fenced else [f"**{label}:** {lines[0]}", *lines[1:]]
 
 
-def _item(text: str) -> list[str]:
+def _item(text: str, prose: Prose) -> list[str]:
     """Return a list's item for `{type} [name=default] - description`."""
     found = re.match(rf"(?s){_TYPE}(\[[^\s=\]]+=.*?\](?=\s|$)|\S*)\s*(?:[-–—:]\s+)?(.*)", text)
     name, rest = found.groups() if found else ("", "")
-    return list_item(re.sub(r"^\[(.*)\]$", r"\1", name), _prose(rest)) if name else []
+    return list_item(re.sub(r"^\[(.*)\]$", r"\1", name), prose(rest)) if name else []
 
 
 def _example(text: str) -> list[str]:

@@ -1,0 +1,165 @@
+"""The ecosystem of Java: the libraries of a Maven or a Gradle project, by their coordinates."""
+
+import functools
+import os
+import re
+from os.path import isdir
+from pathlib import Path
+
+from docpeek.plugin import some_of
+from docpeek.plugin.packages import (
+    Ecosystem,
+    PackageContext,
+    PackageFiles,
+    PackageRef,
+    Pin,
+    Release,
+    UnresolvedName,
+    VersionRange,
+    VersionRequest,
+    version_order,
+)
+from docpeek_processors.ecosystems.maven import gradle
+from docpeek_processors.ecosystems.maven.installation import CLASSIFIERS, Installation, jdk_files
+from docpeek_processors.ecosystems.maven.poms import POM, Dependency
+from docpeek_processors.ecosystems.maven.project import Project
+from docpeek_processors.toolkit.package_sources import direct_refusal, direct_source
+from docpeek_processors.toolkit.source_files import write_places
+
+PREFIX = "maven"
+_SOURCES = "src/main/java"
+_INTERVAL = re.compile(r"([\[(])([^,\])]*)(?:,([^\])]*))?([\])])")
+
+
+class Maven(Ecosystem):
+    """Java's libraries, each as `GROUP:ARTIFACT`. One of the project's may go by its artifact."""
+
+    prefix = processor = PREFIX
+    has_shortcut = True
+    has_sites = False
+    manifests = (POM, *gradle.SCRIPTS)
+    code_suffixes = (".java",)
+    variables = "JAVA_HOME MAVEN_OPTS MAVEN_ARGS GRADLE_USER_HOME"
+    name_pattern = r"\w[\w.-]*(?::\w[\w.-]*)?"
+    order = 35
+
+    def __init__(self, context: PackageContext) -> None:
+        super().__init__(context)
+        self._maven = Installation(context)
+        self._project = Project(context.folders, self._maven)
+
+    def dependencies(self, folder: Path) -> list[str]:
+        return [
+            f"{PREFIX}:{e.name}" for e in self._project.declared_in(folder) if e.scope != "test"
+        ]
+
+    def optional_dependencies(self, folder: Path) -> list[str]:
+        return [
+            f"{PREFIX}:{e.name}" for e in self._project.declared_in(folder) if e.scope == "test"
+        ]
+
+    def pin(self, name: str) -> Pin | None:
+        if not (found := next(iter(self._project.meanings(name)), None)):
+            return None
+        allowed = _range(found.version)
+        version = "" if allowed or found.problem else found.version
+        return Pin(
+            version, found.origin, found.name, allowed, found.name not in self._project.direct
+        )
+
+    def package_for(self, name: str) -> str:
+        first, *others = [each.name for each in self._project.meanings(name)] or [name]
+        if others:
+            listed = some_of([f"{PREFIX}:{each}" for each in others])
+            message = f"{name} is taken to mean {PREFIX}:{first}. For another, write {listed}."
+            self.context.warn("ambiguous-name", message)
+        return first
+
+    def installed(self, name: str, wanted: VersionRequest) -> PackageFiles:
+        used = next(iter(self._project.meanings(name)), None)
+        name = used.name if used else name
+        if used and used.folder and wanted.admits(used.version):
+            if not isdir(folder := used.folder / _SOURCES):
+                raise UnresolvedName(f"there is no {folder}")
+            return self._files(used, [folder], f"it is in {folder}")
+        if not wanted.text and used and not used.problem:
+            wanted = VersionRequest(used.version, range=_range(used.version))
+        versions = filter(wanted.admits, self._maven.versions_of(name) if wanted.text else ())
+        for version in sorted(
+            versions, key=lambda v: (v == wanted.version, _order(v)), reverse=True
+        ):
+            if jars := self._maven.jars_of(name, version):
+                return self._files(Dependency(name, version, Path()), jars, f"it is {jars[0]}")
+        raise UnresolvedName("neither Maven nor Gradle has downloaded it")
+
+    def import_names(self, files: PackageFiles) -> list[str]:
+        return [files.name.partition(":")[2]]
+
+    def index_for(self, name: str, wanted: VersionRequest) -> str:
+        used = next(iter(self._project.meanings(name)), None)
+        if ":" not in name:
+            raise UnresolvedName(
+                f"The project has no Java library called {name}. Give its group too, as in "
+                f"{PREFIX}:org.jsoup:jsoup.",
+                name,
+            )
+        if used and used.folder and not wanted.is_asked:
+            raise direct_refusal(name, direct_source(used.folder, used.origin))
+        if used and used.problem and not wanted.is_asked:
+            at_hand = some_of(sorted(self._maven.versions_of(name), key=_order, reverse=True))
+            raise UnresolvedName(
+                f"The version of {name} in {used.origin} cannot be told: {used.problem}. Write "
+                f"{PREFIX}:{name}@VERSION." + f" On this machine: {at_hand}." * bool(at_hand),
+                name,
+            )
+        return self._maven.mirrors
+
+    def fetch(self, name: str, wanted: VersionRequest) -> PackageFiles:
+        release = Release(PackageRef(PREFIX, name, wanted.text), self.index_for(name, wanted))
+        asked = wanted.version or wanted.text or "RELEASE"
+        download = functools.partial(self._maven.download, name, asked)
+        folder, version = self.context.release_folder(release, download)
+        jars = [jar for each in CLASSIFIERS if (jar := folder / f"library{each}.jar").exists()]
+        return self._files(Dependency(name, version, Path()), jars, "mvn fetched it")
+
+    def _files(self, library: Dependency, jars: list[Path], evidence: str) -> PackageFiles:
+        """Return a library's jars, with those of the libraries that its types may extend."""
+        places = {}
+        if self.context.may_read_project:
+            for each in self._project.needed_by(library):
+                found = [each.folder / _SOURCES] if each.folder else self._maven.jars_of(*each[:2])
+                places[each.name] = os.pathsep.join(map(str, found))
+            places["jdk"] = os.pathsep.join(map(str, jdk_files()))
+        name, version = library[:2]
+        details = {
+            "jars": "\n".join(map(str, jars)),
+            "dependencies": write_places(places),
+            "lack": f"{name} {version} is read from its class files, which have signatures but no "
+            "comments. To get those, run: "
+            f"mvn dependency:get -Dartifact={name}:{version}:jar:sources",
+        }
+        return PackageFiles(name, version, evidence, details)
+
+
+def _order(version: str) -> tuple[object, str]:
+    return version_order(re.sub(r"[^\d.].*", "", version).strip(".")), version
+
+
+def _range(text: str) -> VersionRange | None:
+    """Return the versions that Maven's `[1.2,2)` or Gradle's `1.+` allows; None for one version."""
+    intervals = _INTERVAL.findall(text.replace(" ", ""))
+
+    def contains(version: str) -> bool:
+        def is_before(one: str, other: str, bracket: str) -> bool:
+            a, b = _order(one)[0], _order(other)[0]
+            return not (one and other) or (
+                _order(one) < _order(other) if a != b else bracket in "[]"
+            )
+
+        return version.startswith(text[:-1]) or any(
+            is_before(low, version, opener)
+            and is_before(version, high if "," in text else low, closer)
+            for opener, low, high, closer in intervals
+        )
+
+    return VersionRange(text, contains) if intervals or text.endswith("+") else None

@@ -1,0 +1,174 @@
+"""Reading a POM as Maven does: with its parents, its properties and the BOMs that it imports."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator, Mapping
+from os.path import isdir, isfile
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from docpeek.plugin import checkpoint
+from docpeek.plugin.packages import SettingsError, lazy
+
+POM = "pom.xml"
+_DEPTH_MAX = 20  # of parents, of BOMs within BOMs, and of properties within properties
+_VALUE_MAX = 1000  # characters
+
+
+class Dependency(NamedTuple):
+    """A library as a project or another library declares it."""
+
+    name: str  # `GROUP:ARTIFACT`
+    version: str
+    origin: Path
+    scope: str = ""
+    is_optional: bool = False
+    exclusions: frozenset[str] = frozenset()
+    folder: Path | None = None  # if it is one of the project's own modules
+
+    @property
+    def problem(self) -> str:
+        """Why its version is not known, or "" if it is."""
+        if unknown := re.search(r"\$\{?[\w.-]+\}?", self.version):
+            return f"nothing that can be read sets {unknown[0]}"
+        is_known = self.version or self.folder
+        return "" if is_known else "none is stated, and no parent or BOM at hand manages it"
+
+
+def read_xml(file: Path) -> Element:
+    """Return a file's root, with no namespace in its tags. Maven allows HTML's entities too."""
+    try:
+        data = re.sub(rb"&(?!(lt|gt|amp|quot|apos);)\w+;", b"?", file.read_bytes().lstrip())
+        root = ElementTree.fromstring(data)
+    except (ElementTree.ParseError, OSError, LookupError, ValueError) as error:
+        message = f"{file} cannot be used: it is not valid XML: {error}. Mend or remove it."
+        raise SettingsError(message, str(file)) from error
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+class Pom:
+    """One POM. `find` gives that of a name and a version, if a repository here has it."""
+
+    def __init__(
+        self,
+        file: Path,
+        find: Callable[[str, str], "Pom | None"],
+        given: Mapping[str, str] = {},
+        depth: int = 0,
+    ) -> None:
+        """The properties that are `given`, as on a command line, go before its own."""
+        self.file, self._find, self._given, self._depth = file, find, given, depth
+        self._root = read_xml(file)
+        self.managed = functools.cache(self._managed)
+
+    @lazy
+    def name(self) -> str:
+        return self._filled("${project.groupId}:${project.artifactId}")
+
+    @lazy
+    def version(self) -> str:
+        return self._filled("${project.version}")
+
+    @lazy
+    def modules(self) -> list[Path]:
+        """The POMs of the modules that it gathers."""
+        paths = (self.file.parent / self._filled(e.text) for e in self._each("modules/module"))
+        return [file for path in paths if isfile(file := _pom_at(path))]
+
+    @lazy
+    def dependencies(self) -> list[Dependency]:
+        """Its libraries, each with the version that it states or that is managed."""
+        stated = (
+            self._dependency(e)
+            for pom in self.lineage
+            for e in pom._each("dependencies/dependency")
+        )
+        found: dict[str, Dependency] = {}
+        for each in stated:
+            managed = self.managed(each.name) or each
+            version, scope = each.version or managed.version, each.scope or managed.scope
+            found.setdefault(each.name, each._replace(version=version, scope=scope))
+        return list(found.values())
+
+    @lazy
+    def lineage(self) -> list["Pom"]:
+        """Itself, and then its parents as far as they are at hand."""
+        parent = self._root.find("parent")
+        if parent is None or self._depth > _DEPTH_MAX:
+            return [self]
+        group, artifact, version = (_text(parent, e) for e in ("groupId", "artifactId", "version"))
+        path = _pom_at(self.file.parent / parent.findtext("relativePath", "..").strip())
+        if self.file.name == POM and path != self.file and isfile(path):
+            near = Pom(path, self._find, self._given, self._depth + 1)
+            is_named = _text(near._root, "artifactId") == artifact
+            if is_named and ("$" in version or version in ("", near.version)):
+                return [self, *near.lineage]
+        vars(self)["lineage"] = [self]  # which ends a circle of parents
+        far = self._find(f"{group}:{artifact}", version)
+        return [self, *(far.lineage if far else ())]
+
+    def _managed(self, name: str, depth: int = 0) -> Dependency | None:
+        """Return what it, a parent or a BOM says of a library for all that use it."""
+        checkpoint()
+        stated, imports = self._management
+        if name in stated:
+            return self._dependency(stated[name])
+        boms = (self._find(*self._dependency(each)[:2]) for each in imports if depth < _DEPTH_MAX)
+        return next(filter(None, (each.managed(name, depth + 1) for each in boms if each)), None)
+
+    @lazy
+    def _management(self) -> tuple[dict[str, Element], list[Element]]:
+        """The entries for libraries by their names, and those that import BOMs."""
+        stated, imports = dict[str, Element](), list[Element]()
+        for pom in self.lineage:
+            for each in pom._each("dependencyManagement/dependencies/dependency"):
+                is_import = _text(each, "scope") == "import"
+                imports.append(each) if is_import else stated.setdefault(self._name(each), each)
+        return stated, imports
+
+    @lazy
+    def _properties(self) -> dict[str, str]:
+        elements = (each for pom in reversed(self.lineage) for each in pom._each("properties/*"))
+        found = {each.tag: (each.text or "").strip() for each in elements}
+        for key in ("groupId", "artifactId", "version"):
+            found[f"project.parent.{key}"] = inherited = _text(self._root, f"parent/{key}")
+            found[f"project.{key}"] = found[f"pom.{key}"] = _text(self._root, key) or inherited
+        return found | dict(self._given)
+
+    def _each(self, path: str) -> Iterator[Element]:
+        """Yield the elements at a path, and then those of the profiles active by default."""
+        yield from self._root.iterfind(path)
+        for profile in self._root.iterfind("profiles/profile"):
+            if _text(profile, "activation/activeByDefault") == "true":
+                yield from profile.iterfind(path)
+
+    def _filled(self, text: str | None) -> str:
+        text = (text or "").strip()
+        for _ in range(_DEPTH_MAX):
+            if "${" in text and len(text) < _VALUE_MAX:
+                text = re.sub(r"\$\{([^}]+)\}", lambda p: self._properties.get(p[1], p[0]), text)
+        return text
+
+    def _name(self, element: Element) -> str:
+        return self._filled(f"{_text(element, 'groupId')}:{_text(element, 'artifactId')}")
+
+    def _dependency(self, element: Element) -> Dependency:
+        version, scope, optional = (
+            self._filled(element.findtext(e)) for e in ("version", "scope", "optional")
+        )
+        exclusions = frozenset(map(self._name, element.iterfind("exclusions/exclusion")))
+        return Dependency(
+            self._name(element), version, self.file, scope, optional == "true", exclusions
+        )
+
+
+def _text(element: Element, path: str) -> str:
+    return (element.findtext(path) or "").strip()
+
+
+def _pom_at(path: Path) -> Path:
+    return (path / POM if isdir(path) else path).resolve()

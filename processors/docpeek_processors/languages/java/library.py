@@ -1,0 +1,177 @@
+"""A Java library as a tree of symbols, with the libraries and the JDK that it inherits from."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Iterator
+
+from docpeek.plugin import DamagedData, Detection, ProcessorInavailability, Reader
+from docpeek.plugin.apis import (
+    Contents,
+    Doc,
+    Docstring,
+    LazyMapping,
+    Lookup,
+    Origin,
+    Signature,
+    SourceTree,
+    Span,
+    Symbol,
+)
+from docpeek_processors.languages.java.comments import read_comment
+from docpeek_processors.languages.java.inheritance import inherited_comments
+from docpeek_processors.languages.java.jars import PACKAGE_INFO, Jar, Types, types_in
+from docpeek_processors.languages.java.parsing import JavaFile, decoded, parse_type
+from docpeek_processors.toolkit.source_files import ParsedFiles, read_places, warn_of_garbled
+
+_JDK = "jdk"  # among the dependencies
+_STANDARD = ("java.", "javax.", "jdk.", "org.w3c.dom", "org.xml.sax")
+
+
+class Library(SourceTree):
+    """One library's packages, each by its name. A type's file is parsed when it is first wanted."""
+
+    builtins = "java.lang"
+    has_type_pages = has_closed_types = True
+    inherent_members = """
+        class clone equals finalize getClass hashCode notify notifyAll toString wait
+        """.split()
+
+    def __init__(self, site: Detection, reader: Reader) -> None:
+        self._site, self._reader, self._places = site, reader, read_places(site)
+        self._own = types_in(
+            [Jar(p, reader, is_watched=True) for p in site.details["jars"].split("\n")]
+        )
+        self._types_at = functools.cache(self._read_place)
+        self._types_of = functools.cache(self._find_package)
+        self._module = functools.cache(self._package)
+        self._parsed = ParsedFiles[tuple[str, str], JavaFile](parse_type, self._parser_call, reader)
+        self._garbled: set[str] = set()
+        self.roots = [p for p in self._own if not any(p.startswith(f"{e}.") for e in self._own)]
+        if not self.roots:
+            raise ProcessorInavailability(
+                f"{site.root} has no classes: it may only gather other libraries. Name one.",
+                site.root,
+            )
+        if all(
+            files[0].endswith(".class") for each in self._own.values() for _, files in each.values()
+        ):
+            reader.warn("no-comments", site.details["lack"])
+
+    def modules(self) -> dict[str, str]:
+        self._parsed.parse_ahead(
+            (package, name) for package, each in self._own.items() for name in each
+        )
+        return {package: package for package in self._own}
+
+    def read_module(self, module: str) -> Symbol | None:
+        return self._module(module)
+
+    def resolve_import(self, specifier: str, importer: str) -> str:
+        return specifier
+
+    def read_doc(self, text: str) -> Doc:
+        return read_comment(text)
+
+    def docstring(self, symbol: Symbol, lookup: Lookup) -> Docstring:
+        return inherited_comments(symbol, lookup) if symbol.is_function else Docstring(symbol.doc)
+
+    def files(self) -> Iterator[str]:
+        for package, types in self._own.items():
+            yield from (_path(package, n) for n, (_, f) in types.items() if f[0].endswith(".java"))
+
+    def text(self, file: str) -> str | None:
+        folder, _, name = file.removesuffix(".java").rpartition("/")
+        jar, files = self._types_of(folder.replace("/", ".")).get(name, (None, [""]))
+        body = jar.read(files[0]) if jar and files[0].endswith(".java") else None
+        return None if body is None else decoded(body)
+
+    def module_in(self, file: str) -> Symbol | None:
+        return self._module(file.rpartition("/")[0].replace("/", "."))
+
+    def origin(self, module: str) -> Origin:
+        if module in self._own:
+            return "own"
+        return "standard" if self._types_of(module) is self._jdk_types(module) else "dependency"
+
+    def is_internal(self, name: str) -> bool:
+        """Return whether a name is in a package for the library itself, or in a type that is."""
+        package = max(
+            (each for each in self._own if name.startswith(f"{each}.")), key=len, default=""
+        )
+        module = self._module(package) if package else None
+        outermost = module and module.members.get(name[len(package) + 1 :].partition(".")[0])
+        is_hidden = isinstance(outermost, Symbol) and outermost.visibility != "public"
+        return is_hidden or ".internal." in f"{name}."
+
+    def full_names(self, name: str) -> list[str]:
+        head = name.partition(".")[0]
+        return [f"{package}.{name}" for package, types in self._own.items() if head in types]
+
+    def submodules(self, module: str) -> list[str]:
+        below = (
+            each.removeprefix(f"{module}.") for each in self._own if each.startswith(f"{module}.")
+        )
+        return list(dict.fromkeys(each.partition(".")[0] for each in below))
+
+    def report(self, contents: Contents) -> None:
+        warn_of_garbled(self._garbled, self._site, self._reader)
+
+    def _read_place(self, paths: str) -> Types:
+        """Return another library's types. If it is damaged, its heirs are not complete."""
+        with contextlib.suppress(DamagedData):
+            return types_in(
+                [Jar(each, self._reader, is_watched=False) for each in paths.split(os.pathsep)]
+            )
+        return {}
+
+    def _jdk_types(self, package: str) -> dict[str, tuple[Jar, list[str]]] | None:
+        places = (
+            self._places.get(_JDK, "").split(os.pathsep) if package.startswith(_STANDARD) else ()
+        )
+        return next(
+            filter(None, (self._types_at(each).get(package) for each in places if each)), None
+        )
+
+    def _find_package(self, package: str) -> dict[str, tuple[Jar, list[str]]]:
+        """Return a package's types, from the first library that has any."""
+        if package in self._own or not package.islower():
+            return self._own.get(package, {})
+        others = (self._types_at(paths) for name, paths in self._places.items() if name != _JDK)
+        found = self._jdk_types(package) or next(
+            filter(None, (e.get(package) for e in others)), None
+        )
+        return found or {}
+
+    def _parser_call(self, key: tuple[str, str]) -> tuple[str, str, list[tuple[str, bytes]]]:
+        jar, files = self._types_of(key[0])[key[1]]
+        return key[0], _path(*key), [(file, jar.read(file) or b"?") for file in files]
+
+    def _package(self, package: str) -> Symbol | None:
+        if not (types := self._types_of(package)):
+            return None
+        info = self._parsed.get((package, PACKAGE_INFO)) if PACKAGE_INFO in types else None
+        has_file = info and types[PACKAGE_INFO][1][0].endswith("package-info.java")
+        names = (name for name in types if name != PACKAGE_INFO)
+        return Symbol(
+            package,
+            "module",
+            span=Span(_path(package, PACKAGE_INFO), 1, 1000) if has_file else None,
+            signatures=(Signature(f"package {package}"),),
+            doc=info.doc if info else "",
+            members=LazyMapping(names, functools.partial(self._type, package)),
+            complete=True,
+            is_package=True,
+        )
+
+    def _type(self, package: str, name: str) -> Symbol:
+        """Return an outermost type, or a stand-in if its file does not declare it."""
+        file = self._parsed.get((package, name))
+        if file and file.is_garbled and package in self._own:
+            self._garbled.add(self._own[package][name][1][0])
+        found = file.types.get(name) if file else None
+        return found or Symbol(name, "class", (package,), None, "internal", (Signature(name),))
+
+
+def _path(package: str, name: str) -> str:
+    return f"{package.replace('.', '/')}/{name}.java"
