@@ -213,6 +213,7 @@ async def main() -> None:
         separator = "::" if prefix == "cargo" else "."
         owners = (each.rpartition(separator)[0] for each in names[1:])
         invented = list(dict.fromkeys(f"{owner}{separator}Frobnicate" for owner in owners))
+        invented = invented[:: len(invented) // 50 + 1]
         real, unreal = await answers(location, names), await answers(location, invented)
         counts = Counter(real.values())
         totals.setdefault(prefix, Counter()).update(counts)

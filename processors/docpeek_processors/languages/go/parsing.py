@@ -26,7 +26,7 @@ from docpeek_processors.toolkit.syntax import (
 
 _GRAMMAR = Language(tree_sitter_go.language())
 _NAMED_TYPE = re.compile(r"[*&(]*(?:(\w+)\.)?(\w+)(?:\[.*\])?\)?")  # `*pkg.Name[T]`
-_VALUE_MAX = 120  # characters
+_VALUE_MAX, _SHARED_MAX = 120, 300  # characters
 _FUNCTIONS = ("function_declaration", "method_declaration")
 _SPECS = ("type_spec", "type_alias", "const_spec", "var_spec")
 
@@ -167,6 +167,10 @@ class _Parser:
             implied = self._code(stated) if stated else "" if values else implied
             for name, value in zip(_names_in(spec), chain(values, repeat(None)), strict=False):
                 yield self._value(spec, name, implied, value, shared)
+                # A long comment is shown once, or each of the group would match all its words.
+                opening, _, rest = shared.partition("\n\n")
+                if len(rest) > _SHARED_MAX and is_exported(name) and "Deprecated:" not in rest:
+                    shared = f"{opening}\n\nMore is said at [{name}]."
 
     def _value(self, spec: Node, name: str, kind: str, value: Node | None, shared: str) -> Symbol:
         keyword = spec.type.removesuffix("_spec")

@@ -45,7 +45,7 @@ class Token(NamedTuple):
     """A word, a literal, a sign, or a pair of brackets with the tokens between them."""
 
     text: str
-    gap: int  # where the space before it starts
+    gap: int  # where the space and the comments before it start
     start: int
     end: int
     inner: Sequence["Token"] = ()
@@ -86,7 +86,9 @@ def tokens_of(text: str, start: int = 0, *, is_one_group: bool = False) -> list[
             levels[-1][-1] = levels[-1][-1]._replace(end=found.end(), inner=inner)
             if is_one_group and not levels[1:]:
                 break
-        elif word[:2] not in ("//", "/*"):
+        elif word[:2] in ("//", "/*"):
+            continue
+        else:
             levels[-1].append(Token(word, end, *found.span()))
             levels += [[]] * (word in "([{")
         end = found.end()
