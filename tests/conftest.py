@@ -26,6 +26,9 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("quick")
 
 
+CLIENT_VARIABLES = tuple("PIP_ NPM_CONFIG_ UV_ POETRY_ WORKON_ HF_ GO CARGO_ MAVEN_".split())
+
+
 def pytest_addoption(parser):
     parser.addoption("--record", action="store_true", help="rewrite the answers in tests/golden")
 
@@ -38,7 +41,7 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.upper().endswith(
             ("_PROXY", "_INDEX_URL", "_INDEX", "VIRTUAL_ENV", "CONDA_PREFIX", "_COLOR")
-        ) or name.upper().startswith(("PIP_", "NPM_CONFIG_", "UV_", "POETRY_", "WORKON_", "HF_")):
+        ) or name.upper().startswith(CLIENT_VARIABLES):
             monkeypatch.delenv(name)
     # The package clients are programs of their own, which the guard on sockets does not reach.
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
@@ -46,6 +49,11 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_DIRS", str(write(tmp_path / "system", {"uv/uv.toml": ""})))
     monkeypatch.setenv("NPM_CONFIG_USERCONFIG", str(tmp_path / "npmrc"))
     monkeypatch.setenv("NPM_CONFIG_OFFLINE", "true")
+    monkeypatch.setenv("GOPROXY", "off")
+    monkeypatch.setenv("CARGO_NET_OFFLINE", "true")
+    monkeypatch.setenv("MAVEN_OPTS", f"-Dmaven.repo.local={tmp_path / 'maven'}")
+    for name in ("GOMODCACHE", "CARGO_HOME", "GRADLE_USER_HOME", "MANPATH"):
+        monkeypatch.setenv(name, str(tmp_path / "home" / name.lower()))
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")

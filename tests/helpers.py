@@ -2,11 +2,14 @@
 
 import asyncio
 import base64
+import io
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+import zipfile
 import zlib
 from pathlib import Path
 
@@ -117,6 +120,32 @@ def cli(*arguments, status=0, **options):
 
 def cli_json(*arguments, **options):
     return json.loads(cli(*arguments, "--format", "json", **options).stdout)
+
+
+def exists(location, *asked, **options):
+    result = inventory(location, list(asked), match_mode="exact", **options)
+    return [each.exists for each in result.checks]
+
+
+def needs(*programs):
+    """A mark that skips a test without its programs, unless all of them must be there."""
+    missing = [each for each in programs if not shutil.which(each)]
+    may_skip = missing and not os.environ.get("DOCPEEK_ALL_GENERATORS")
+    return pytest.mark.skipif(bool(may_skip), reason=f"{' and '.join(missing)} is not installed")
+
+
+def tool(*command, **options):
+    """What one of a language's own programs prints."""
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
 
 
 def write(folder, files):

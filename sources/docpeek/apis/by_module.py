@@ -155,17 +155,12 @@ class ModulePages:
         if not symbol.scope and self.tree.has_type_pages:
             placed.exports = [e.name for e in self.shown_in(symbol) if e.visibility == "public"]
         for base, found in self.resolver.bases(symbol):
-            if (
-                found
-                and self.tree.has_closed_types
-                and self.tree.origin(found.module) == "standard"
-            ):
-                # No listing has it, so its heir must say what it gives.
+            if found and self.tree.has_closed_types and self.tree.origin(found.module) != "own":
+                # No listing need have it, so its heir must say what it gives.
                 for each in self.resolver.lineage(found):
                     placed.added_names.update(each.members, each.other_names)
-                    placed.complete &= each.complete and all(
-                        b for _, b in self.resolver.bases(each)
-                    )
+                    has_all_bases = all(above for _, above in self.resolver.bases(each))
+                    placed.complete &= each.complete and has_all_bases
             else:
                 unknown = f"{base.target.module}.{base.target.name}".lstrip(".")
                 placed.bases.append(found.path if found else unknown)

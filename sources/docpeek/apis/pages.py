@@ -138,7 +138,8 @@ class Renderer:
         """Return what decides whether a name under this one can be denied."""
         symbol = placed.symbol
         is_scope = symbol.kind in ("module", "class") or symbol.members.keys() - {CALL}
-        if not (is_scope or placed.bases or placed.members):
+        is_closed = self._tree.has_closed_types and symbol.complete
+        if not (is_scope or is_closed or placed.bases or placed.members):
             return None
         names = {*self._tree.inherent_members, *placed.added_names}
         names.update(() if symbol.scope else self._tree.submodules(symbol.path))

@@ -82,7 +82,7 @@ class SourceTree(Protocol):
     inherent_members: Sequence[str] = ()  # what every value has, and is therefore never denied
     notes_title: str = "Parameters"  # above the comments inside a signature
     has_type_pages: bool = False  # whether each outermost type is a page, as each is a file in Java
-    has_closed_types: bool = False  # whether a standard base has only the members that it declares
+    has_closed_types: bool = False  # whether every type has only the members that it declares
     promotes_nearest: bool = False  # whether a base's member goes before those of all deeper bases
 
     def modules(self) -> Mapping[str, str]:

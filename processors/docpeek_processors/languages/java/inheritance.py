@@ -64,7 +64,9 @@ def _filled(comment: str, own: Signature, theirs: Signature) -> str:
     renamed = {f"@param {old.name}": f"@param {new.name}" for old, new in names}
     filled = dict(parts)
     for key, text in lent.items():
-        is_thrown = not key.startswith("@throws") or key.split()[-1] in own.text + comment
+        is_thrown = (
+            not key.startswith("@throws") or re.split(r"[ .]", key)[-1] in own.text + comment
+        )
         if text and (not key or key.startswith(_INHERITED)) and is_thrown:
             key = renamed.get(key, key)
             filled[key] = text.join(INHERIT.split(parts[key])) if parts.get(key) else text

@@ -53,7 +53,7 @@ def package_comment(file: str, html: str) -> str:
 
 
 def _code(signature: LexborNode) -> str:
-    return tree.words(signature).replace("\u200b", "")
+    return re.sub(", ?", ", ", tree.words(signature).replace("\u200b", ""))
 
 
 def _member(code: str, path: tuple[str, ...], head: str) -> str:

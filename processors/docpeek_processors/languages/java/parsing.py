@@ -25,7 +25,14 @@ from docpeek.plugin.syntax import GarbledSource, parse, text_of
 from docpeek_processors.languages.java.class_files import stub_of_class
 from docpeek_processors.languages.java.comments import read_comment
 from docpeek_processors.languages.java.stubs import as_source
-from docpeek_processors.toolkit.syntax import excerpt, field, outermost, span_of, written_type
+from docpeek_processors.toolkit.syntax import (
+    excerpt,
+    field,
+    may_hide_names,
+    outermost,
+    span_of,
+    written_type,
+)
 
 _GRAMMAR = Language(tree_sitter_java.language())
 _KINDS = {
@@ -182,7 +189,8 @@ class _Parser:
             pair = sorted(filter(None, [members.get(each.name), each]), key=lambda s: s.is_value)
             members[each.name] = functools.reduce(merged, pair)
         members = {each.name: each for each in self._implied(node, inner, nodes)} | members
-        self._is_garbled |= any(each.is_error or each.is_missing for each in nodes)
+        parts = (each for each in nodes if each != body and each.type not in _KINDS)
+        self._is_garbled |= any(each.is_missing or may_hide_names(each) for each in parts)
         lists = (
             each
             for each in node.children
@@ -240,6 +248,7 @@ class _Parser:
             )
         elif declarators := node.children_by_field_name("declarator"):
             start, kind = self._code(node, declarators[0]), field(node, "type")
+            kind *= kind.rpartition(".")[2] != scope[-1]  # or a constant would list its fellows
             for each in declarators:
                 is_long = each.end_byte - each.start_byte > _VALUE_MAX
                 code = self._code(each, each.child_by_field_name("value") if is_long else None)

@@ -17,7 +17,8 @@ from docpeek_processors.languages.rust.parsing import GLOB, Item, parse_code
 STANDARD = ("std", "core", "alloc")
 TYPES = ("struct", "enum", "union", "trait", "type")
 _DEPTH_MAX = 200  # of macros within macros, and of modules within modules
-_EXPANDED_MAX = 4_000_000  # characters that the macros of one module may make
+# Characters that the macros of one module may make, and that each call counts as at least
+_EXPANDED_MAX, _EXPANDED_MIN = 4_000_000, 400
 
 
 class Target(NamedTuple):
@@ -172,7 +173,7 @@ class Module:
         for crate in crates or self._crates_for(call):
             for macro in _nearest_first(crate.macros_named(name), call):
                 if expansion := macro.expand(code):
-                    self._room -= len(expansion.text)
+                    self._room -= max(len(expansion.text), _EXPANDED_MIN)
                     return _Made(parse_code(expansion).children or (), True, crate)
         return _Made([each for each in written if each.kind != "error"], False, maker)
 

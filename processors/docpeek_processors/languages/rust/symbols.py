@@ -128,7 +128,9 @@ def _symbol(
     summary, _, rest = _with_includes(item, module).partition("\n\n")
     is_method = item.kind == "function" and len(scope) > 1
     notes = [attributes.requirement(own)]
-    if impl and re.search(r"\w: | for |\w<(?!('?\w{1,2}(, )?)+>)", head := impl.heads[0].text):
+    if impl and re.search(
+        r"\w: (?!\?Sized[,>])| for |\w<(?!('?\w{1,2}(, )?)+>)", head := impl.heads[0].text
+    ):
         notes.append(f"In `{head}`.")
     # Without a text of its own, a trait's method gets that of the trait.
     said = " ".join(filter(None, notes)) if summary or not (impl and impl.traits) else ""
@@ -169,8 +171,8 @@ def _type(module: Module, item: Item) -> Symbol:
     derived = [path_in(each) for each in attributes.named(item.attributes, "derive")]
     traits = [(module, path) for path in (*item.traits, *derived) if path]
     traits += ((each.module, path) for each in impls for path in each.item.traits)
-    traits += _extension_traits(module, {path[-1] for _, path in traits} | {item.name})
     is_trait = item.kind == "trait"
+    traits += () if is_trait else _extension_traits(module, {path[-1] for _, path in traits})
     own = (
         each._replace(is_public=each.is_public or is_trait)
         for each in module.expanded(item.children or ())
@@ -202,8 +204,8 @@ def _type(module: Module, item: Item) -> Symbol:
         and not any(map(_may_make_items, [item, *(each.item for each in impls)]))
         and not any(_may_hide_impl(each, item.name) for each in _modules_near(module, item.name)),
     )
-    names = dict.fromkeys(f"`{path[-1]}`" for _, path in traits if not is_trait)
-    listed = f"\n\nImplements {some_of(sorted(names), _TRAITS_MAX)}." * bool(names)
+    names = [f"`{name}`" for name in sorted({path[-1] for _, path in traits if not is_trait})]
+    listed = f"\n\nImplements {some_of(names, _TRAITS_MAX)}." * bool(names)
     return replace(symbol, doc=(symbol.doc + listed).lstrip())
 
 
