@@ -68,7 +68,7 @@ class Module:
 
     @lazy
     def conditions(self) -> tuple[str, ...]:
-        return (self.parent.conditions if self.parent else ()) + self.whole.conditions
+        return self.parent.conditions + self.whole.conditions if self.parent else ()
 
     @lazy
     def items(self) -> list[Item]:

@@ -111,7 +111,8 @@ class CrateTree(SourceTree):
                 "read. A program has no API. If it is a library, fetch it again.",
                 self._site.root,
             )
-        garbled = {module.file for module, symbol in self._symbols.items() if symbol.is_unread}
+        own = (module for module in self._symbols if module.root is self._own)
+        garbled = {module.file for module in own if self._symbols[module].is_unread}
         warn_of_garbled(garbled, self._site, self._reader)
 
     def _holder(self, file: str) -> tuple[Module | None, str]:
