@@ -8,6 +8,20 @@ import click
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
+class AboutOptions(click.Command):
+    """A command whose term may be another program's option, as in `man:rsync --delete-after`.
+
+    Without such a location, a word with a dash is more likely a slip, and is refused.
+    """
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        own = {"--", *(name for each in self.get_params(ctx) for name in each.opts)}
+        if self.name == "ask" or any(each.startswith("man:") for each in args):
+            # Click takes no word that starts with a space for an option, and terms are trimmed.
+            args = [f" {a}" if a[:1] == "-" and a.partition("=")[0] not in own else a for a in args]
+        return super().parse_args(ctx, args)
+
+
 def example(*commands: str) -> str:
     """Return the end of a command's help: examples, on lines that click does not rewrap."""
     title = "Examples:" if len(commands) > 1 else "Example:"

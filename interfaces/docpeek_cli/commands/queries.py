@@ -41,7 +41,8 @@ _browsing = options.together(
 
 
 @click.command(
-    epilog=options.example("ask how do I retry a failed request", "ask pd.read_csv skip bad lines")
+    cls=options.AboutOptions,
+    epilog=options.example("ask how do I retry a failed request", "ask pd.read_csv skip bad lines"),
 )
 @click.argument("words", nargs=-1, required=True)
 @_browsing
@@ -56,10 +57,11 @@ def ask(words: tuple[str, ...], **arguments: Any) -> None:
 
 
 @click.command(
+    cls=options.AboutOptions,
     epilog=options.example(
         "search https://docs.python.org/3/ read a file line by line",
         "search django@4.2 filter with OR --pick",
-    )
+    ),
 )
 @click.argument("location")
 @click.argument("words", nargs=-1, required=True)
@@ -73,11 +75,12 @@ def search(location: str, words: tuple[str, ...], **arguments: Any) -> None:
 
 
 @click.command(
+    cls=options.AboutOptions,
     epilog=options.example(
         "query-content https://docs.python.org/3/ pathlib --lines-max 3",
         "query-content https://docs.python.org/3/ --content-id cGF0aGxpYi5QYXRo",
         "query-content pandas --content-id read_csv --part on_bad_lines",
-    )
+    ),
 )
 @click.argument("location", default="")
 @click.argument("term", default="")
@@ -99,11 +102,12 @@ def query_content(**arguments: Any) -> None:
 
 
 @click.command(
+    cls=options.AboutOptions,
     epilog=options.example(
         "query-inventory python glob --role method",
         "query-inventory httpx httpx.Client.get httpx.Client.fetch --match-mode exact",
         "query-inventory python --summarize",
-    )
+    ),
 )
 @click.argument("location")
 @click.argument("term", nargs=-1)
@@ -152,11 +156,12 @@ def check(path: tuple[str, ...], **arguments: Any) -> int:
 
 
 @click.command(
+    cls=options.AboutOptions,
     epilog=options.example(
         "compare installed:click pypi:click@8.2.1 --used-in ./src",
         "compare npm:zod@3 npm:zod@4",
         "compare python@3.11 python@3.12 pathlib.Path.glob",
-    )
+    ),
 )
 @click.argument("old")
 @click.argument("new")

@@ -14,6 +14,7 @@ PLAUSIBLE = 0.6  # below it, the name is not taken for a match
 _INTERNAL_PENALTY = 0.055  # puts an internal name after a public one, even one in another case
 _OVERLOAD_PENALTY = 0.04  # more than a longer text can make up for in scoring
 _MODULE_PENALTY = 0.06  # whoever writes `Flask` means the class sooner than the module `flask`
+_COMMAND_WORDS_MAX = 4  # of a command with its option
 
 _SEPARATOR = re.compile(r"::|[.:#/]")  # between a name's parts, as people type them in any language
 # A name, as group 1, in what people and headings put around it: `f()`, "println!", "19.4. Memory"
@@ -84,6 +85,12 @@ def looks_like_code(term: str) -> bool:
     return " " not in strip_decoration(term) and bool(
         re.search(r"\w[.:_]|\w#\w|_\w|\(|[a-z][A-Z]|^[-\\]|`|\w!$", term)
     )
+
+
+def is_command(term: str) -> bool:
+    """Return whether the term is a command's few words and then some code: `git rebase --onto`."""
+    *command, last = term.split() or [""]
+    return 0 < len(command) < _COMMAND_WORDS_MAX and looks_like_code(last)
 
 
 def is_import_alias(short: str, full: str) -> bool:

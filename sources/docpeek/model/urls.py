@@ -17,8 +17,9 @@ ECOSYSTEM_GROUP = "docpeek.ecosystems"
 # The prefix that means only a project's own copy of a package
 INSTALLED = "installed"
 # A package's root. The name may have slashes and colons, so only the version marks its end:
-# `kit:@sea/tide@1.2`, `kit:example.org/sea/tide@v1.2` or `kit:org.sea:tide@1.2`.
-PACKAGE_ROOT = r"(?a:\w+:@?\w[\w.~-]*(?:[/:]\w[\w.~-]*)*@[\w.+!-]*)"
+# `kit:@sea/tide@1.2`, `kit:example.org/sea/tide@v1.2` or `kit:org.sea:tide@1.2`. Either may be
+# empty, as in `man:@`.
+PACKAGE_ROOT = r"(?a:\w+:(?:@?\w[\w.~+-]*(?:(?:/|::?)\w[\w.~+-]*)*)?@[\w.+!-]*)"
 # After a file's URL, the folder of the pages that a processor makes of it. It is never requested.
 PARTS = "/~part"
 # Schemes that pages link to. Looking for an ecosystem with such a prefix would slow a warm query.

@@ -6,12 +6,19 @@ from collections.abc import Sequence
 
 from docpeek.model import limits, urls
 from docpeek.model.entries import RoleFilter
-from docpeek.model.errors import Problem
+from docpeek.model.errors import InvalidRequest, Problem
 from docpeek.model.text import some_of
 from docpeek.operations.browsing import browse
 from docpeek.operations.documents import Size
 from docpeek.operations.targets import open_location
-from docpeek.packages.project import Dependency, Mention, dependencies_of, mentions_in, raisers_in
+from docpeek.packages.project import (
+    Dependency,
+    Mention,
+    commands_in,
+    dependencies_of,
+    mentions_in,
+    raisers_in,
+)
 from docpeek.rendering.documents import ContentQueryResult
 from docpeek.search.matching import narrowed_to
 from docpeek.search.resolving import resolve
@@ -27,7 +34,14 @@ def ask(
 
     `typed` is the term as it was given, with any traceback.
     """
-    query, dependencies = context.query, _dependencies(context)
+    context.policy.check(f"{urls.INSTALLED}:")
+    query, commands = context.query, commands_in(term, context)
+    try:
+        dependencies = dependencies_of(context)
+    except InvalidRequest:  # a command needs no project
+        if not commands:
+            raise
+        dependencies = []
 
     def search(some: Sequence[Dependency], words: str) -> ContentQueryResult:
         locations = list(dict.fromkeys(each.location for each in some))
@@ -42,6 +56,9 @@ def ask(
     mentions = [
         e for e in mentions_in(term, dependencies, context.project) if _holds(e, term, context)
     ]
+    commands = [each for each in commands if all(each.word != other.word for other in mentions)]
+    if commands and commands[0].is_sure:
+        return search([commands[0].dependency], term)
     if mentions:
         words = _with_real_names(term, mentions, context)
         result = search([each.dependency for each in mentions], words)
@@ -60,18 +77,14 @@ def ask(
         )
         query.warn(Problem("not-installed", message))
     limits.DEPENDENCIES.check(len(installed), "The project")
-    return search(installed, term)
+    return search([*installed, *(each.dependency for each in commands)], term)
 
 
 def location_of_name(name: str, context: Context) -> str:
     """Return the location of the dependency that a full name starts with, or "" if none is sure."""
-    mentions = mentions_in(name, _dependencies(context), context.project)
-    return mentions[0].dependency.location if mentions and mentions[0].is_sure else ""
-
-
-def _dependencies(context: Context) -> list[Dependency]:
     context.policy.check(f"{urls.INSTALLED}:")
-    return dependencies_of(context)
+    mentions = mentions_in(name, dependencies_of(context), context.project)
+    return mentions[0].dependency.location if mentions and mentions[0].is_sure else ""
 
 
 def _holds(mention: Mention, term: str, context: Context) -> bool:

@@ -6,6 +6,9 @@ from docpeek.analysis.parts import EXAMPLES, SOURCE, Parts, Piece
 from docpeek.model import markdown
 from docpeek.model.api import Span
 from docpeek.model.errors import ContentNotFound, Problem
+from docpeek.model.text import clean
+from docpeek.sites.indexed import ImportedSite
+from docpeek.sites.registry import blame, processor_if_any
 from docpeek.sites.site import LocatedSection
 
 _SOURCE_CODE = f"{SOURCE} code"  # its name where a parameter or a member is called `source`
@@ -48,7 +51,12 @@ def _source(section: LocatedSection, span: Span | None) -> list[str]:
     """Return a symbol's source as a code block, or raise why there is none."""
     from docpeek.apis.code import code_of
 
-    code = code_of(section.site)
+    site, processor = section.site, processor_if_any(section.site.record.processor)
+    if span and processor and processor.source and not isinstance(site, ImportedSite):
+        with blame(site.record.processor, site.root):
+            if lines := processor.source(site.record.detection, span, site.reader()):
+                return list(map(clean, lines))
+    code = code_of(site)
     if span and code and (text := code.source(span)):
         return markdown.code_block(text, span.language)
     cause = (

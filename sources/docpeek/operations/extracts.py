@@ -10,10 +10,12 @@ from collections.abc import Sequence
 
 from docpeek.analysis.parts import SIGNATURE, Parts, Piece
 from docpeek.analysis.signatures import first_form, form_with
+from docpeek.apis.definitions import paragraphs
 from docpeek.model import ids, markdown, truncation
 from docpeek.model.api import Symbol
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import ContentNotFound, Problem
+from docpeek.model.pages import Unit
 from docpeek.model.text import shorten, some_of
 from docpeek.model.truncation import thin_links
 from docpeek.operations.assets import assets_of
@@ -92,12 +94,13 @@ def _find_part(section: LocatedSection, name: str) -> Piece:
     that name has a description.
     """
     parts = Parts(section.text(), section.symbol)
+    if inner := _units_called(section, name):
+        return Piece(name, paragraphs(*(_with_heading(section._replace(unit=u)) for u in inner)))
     pieces = parts.named(name)
     if len(pieces) == 1 and not pieces[0].is_in_passing:
         return pieces[0]
     member = _find_member(section, name) or _find_option(section, name, parts)
-    text = ["", *member.text()] if member and member.unit.body < member.unit.end else []
-    if len(pieces) == 1 and not text:
+    if len(pieces) == 1 and not (member and member.unit.body < member.unit.end):
         from docpeek.apis.language import described_parameters
 
         described = described_parameters(section.symbol, section.site.record.processor)
@@ -105,14 +108,29 @@ def _find_part(section: LocatedSection, name: str) -> Piece:
             return Piece(parameter.name, parameter.doc.split("\n"))
         return pieces[0] if pieces[0].lines else _undescribed_part(section, pieces[0].name, parts)
     if member:
-        heads = (member.unit.signature or member.entry.name).split("\n")
-        return Piece(name, [*(f"## {markdown.code_span(head)}" for head in heads), *text])
+        return Piece(name, _with_heading(member))
     for expansion in section.expansions:
         if keys := Parts(expansion.lines, Symbol("", "")).named(name.rpartition(".")[2]):
             return keys[0]
     if name == PARTS and (names := _part_names(section, parts)):
         return Piece(name, [f"- {markdown.code_span(each)}" for each in names])
     raise _unknown_part(section, name, parts, [piece.name for piece in pieces])
+
+
+def _units_called(section: LocatedSection, name: str) -> list[Unit]:
+    """Return a unit's symbols with this alias. Unlike their headings, they know their ends."""
+    page, outer = section.page, section.unit
+    inner = (
+        u for u in page.units if outer.body <= u.start < outer.end and u.anchor in page.symbols
+    )
+    return [unit for unit in inner if name in unit.aliases.split()]
+
+
+def _with_heading(section: LocatedSection) -> list[str]:
+    unit = section.unit
+    heads = (unit.signature or section.entry.name).split("\n")
+    text = section.text() if unit.body < unit.end else []
+    return paragraphs([f"## {markdown.code_span(head)}" for head in heads], text)
 
 
 def _undescribed_part(section: LocatedSection, name: str, parts: Parts) -> Piece:

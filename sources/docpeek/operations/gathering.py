@@ -123,7 +123,7 @@ class _Gatherer:
         if not isinstance(site, LiveSite) or resolved.is_narrowed:
             return site
         if is_name or is_known_name(site.without_titles(), term, self._only):
-            return site
+            return (site.record.has_page_list and site.narrowed([term])) or site
         from concurrent.futures import ThreadPoolExecutor
 
         from docpeek.indexing.automatic import with_automatic_index, with_vectors

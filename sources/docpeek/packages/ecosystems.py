@@ -60,6 +60,7 @@ class Ecosystem:
     processor: ClassVar[str] = ""
     # Whether that processor has a `shortcut`. It is said here because a warm query loads none.
     has_shortcut: ClassVar[bool] = False
+    has_page_list: ClassVar[bool] = False  # the same for a `page_list`
     # Whether its packages have sites. If not, a bare name means the package's files.
     has_sites: ClassVar[bool] = True
     # The files that declare dependencies.
@@ -93,6 +94,10 @@ class Ecosystem:
 
     def expects(self, name: str) -> bool:
         """Return whether a bare name that the project lacks is likely to be this ecosystem's."""
+        return False
+
+    def has_command(self, name: str) -> bool:
+        """Return whether it documents a command of this machine, which no project declares."""
         return False
 
     def package_for(self, name: str) -> str:
@@ -229,13 +234,14 @@ def normalized(package: str) -> str:
 
 
 def choose_ecosystem(
-    name: str, kinds: list[type[Ecosystem]], context: Context, steps: list[str]
+    name: str, version: str, kinds: list[type[Ecosystem]], context: Context, steps: list[str]
 ) -> Ecosystem:
     """Return the one among these ecosystems to which a name belongs in this project.
 
     That is the one with a direct dependency of that name, declared nearest to the working
-    folder; else one that expects the name; else one that has it indirectly; else one whose
-    manifest the project has; else the first.
+    folder; else one that expects the name; else one that has it indirectly; else one with a
+    command of that name, unless a version is asked for; else one whose manifest the project has;
+    else the first.
     """
     lent = PackageContext(context, steps)
     ecosystems = [kind(lent) for kind in kinds if re.fullmatch(kind.name_pattern, name)]
@@ -248,16 +254,20 @@ def choose_ecosystem(
     having.sort(key=lambda each: -len(pins[each].origin.parts))
     expecting = (each for each in ecosystems if each.expects(name))
     in_use = (each for each in ecosystems if each.is_in_use)
-    chosen = next(itertools.chain(having, expecting, pins, errors, in_use, ecosystems))
+    commands = (each for each in ecosystems if not version and each.has_command(name))
+    chosen = next(itertools.chain(having, expecting, pins, errors, commands, in_use, ecosystems))
     if chosen in errors:
         raise errors[chosen]
     for error in errors.values():
         code = "ignored-setting" if isinstance(error, SettingsError) else "broken-plugin"
         context.query.warn(Problem(code, str(error), error.location))
+    fact = f"The project has several packages called {name}"
+    if not pins and chosen.has_command(name):  # it may as well be a package that is not added yet
+        fact, having = f"{name} is a command, and no package of the project", [chosen, *in_use]
     if having[1:]:
         first, *others = (f"{e.prefix if e.processor else e.site_prefix}:{name}" for e in having)
         message = (
-            f"The project has several packages called {name}. It is taken to mean {first}. "
+            f"{fact}. It is taken to mean {first}. "
             f"To choose, write {first} or {' or '.join(others)}."
         )
         steps.append(f"Name: {message}")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docpeek.analysis.identifiers import is_import_alias
+from docpeek.analysis.words import STOP_WORDS
 from docpeek.model.errors import InvalidRequest, UnresolvedName
 from docpeek.packages.context import PackageContext
 from docpeek.packages.ecosystems import Ecosystem, ecosystem_types
@@ -20,6 +21,8 @@ from docpeek.sites.registry import blame
 _WORD = re.compile(r"(?<![\w./@-])(?P<head>@[\w.-]+/[\w-]+|\w[\w-]*)(?P<members>(?:(?:\.|::)\w+)*)")
 # What comes before a name that is surely meant as a package's, though it may be a plain word too
 _INTRODUCTION = re.compile(r"(?i)(^|\b(in|with|using|from|via)) *`?$")
+# What follows a command that is typed with an option: any subcommands, and then that option
+_BEFORE_OPTION = re.compile(r"( [\w.-]+){0,2} --?[^\W_]")
 # Of the project's own code, so much is read for the names under which it imports packages.
 _FILES_MAX, _HEAD_BYTES = 300, 6000
 _NOT_OWN_CODE = (
@@ -140,6 +143,26 @@ def mentions_in(term: str, dependencies: Sequence[Dependency], project: Path) ->
             found = [Mention(each, word[0], False, word[0]) for each in usual]
         mentions += found
     return mentions
+
+
+def commands_in(term: str, context: Context) -> list[Mention]:
+    """Return the command of this machine that a term is about, if any.
+
+    That is surely so where an option follows it, as in `git rebase --onto`. It may be so where it
+    is introduced, as in "with tar", or opens the term and is not a verb as in "find the largest".
+    """
+    lent = PackageContext(context, [])
+    ecosystems = [kind(lent) for kind in ecosystem_types(context)]
+    found = []
+    for word in _WORD.finditer(term):
+        name, before, after = word[0], term[: word.start()], term[word.end() :]
+        is_verb = not before and "".join(after.split()[:1]).lower() in STOP_WORDS
+        is_sure = bool(_BEFORE_OPTION.match(after))
+        if (is_sure or (_INTRODUCTION.search(before) and not is_verb)) and name not in STOP_WORDS:
+            for each in (each for each in ecosystems if each.has_command(name)):
+                command = Dependency(each, name, f"{each.prefix}:{name}", [name], True)
+                found.append(Mention(command, name, is_sure, name, is_declared=False))
+    return sorted(found, key=lambda each: not each.is_sure)[:1]
 
 
 def _is_called(dependency: Dependency, word: str) -> bool:

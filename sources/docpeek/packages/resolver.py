@@ -54,7 +54,7 @@ def open_name(
     if is_package := urls.is_package(location):
         context.policy.check(location)
     kinds = [kind] if kind else ecosystem_types(context)
-    ecosystem = choose_ecosystem(name, kinds, context, steps)
+    ecosystem = choose_ecosystem(name, asked, kinds, context, steps)
     if as_package and not is_package:
         return open_name(
             f"{ecosystem.prefix}:{location.removeprefix(f'{prefix}:')}", context, steps
@@ -278,7 +278,12 @@ class _Package:
         root = f"{prefix}:{files.name}@{files.version}"
         detection = Detection(root, files.evidence, files.name, files.version, files.details)
         ecosystem = self.ecosystem
-        return SiteRecord(ecosystem.processor, detection, has_shortcut=ecosystem.has_shortcut)
+        return SiteRecord(
+            ecosystem.processor,
+            detection,
+            has_shortcut=ecosystem.has_shortcut,
+            has_page_list=ecosystem.has_page_list,
+        )
 
     def _resolved(self, site: Site, wanted: VersionRequest) -> ResolvedLocation:
         """Return a package's files as a resolved location, which says how near its version is."""

@@ -26,6 +26,7 @@ from docpeek.search.retrievers import PAGES_MAX, Corpus, Retriever, retriever_fo
 from docpeek.sites.indexed import ImportedSite, IndexedSite
 from docpeek.sites.lineage import Lineage, Lineages
 from docpeek.sites.live import LiveSite
+from docpeek.sites.registry import blame, processor_if_any
 from docpeek.sites.site import Site
 
 
@@ -118,6 +119,8 @@ class Judge:
     def _of_unlisted(self, name: str) -> Verdict:
         """Return the verdict on a name that leads to no entry."""
         site, language = self._site, self._language
+        if self._lists_all and (doubt := self._doubt(name)):
+            return Verdict(None, doubt)
         head, separator, rest = name.partition(language.separator)
         is_top = list(language.aliases.get(head + separator, ())) == [""]
         if (
@@ -137,6 +140,19 @@ class Judge:
             return Verdict(True, entries=[section])
         return verdict
 
+    def _doubt(self, name: str) -> str:
+        """Return the processor's reason not to deny a name, if it has one."""
+        site = self._site
+        processor = None if urls.is_remote(site.root) else processor_if_any(site.record.processor)
+        if not (processor and processor.doubt):
+            return ""
+        if isinstance(site, ImportedSite):
+            return "Only the site's own files could tell, and its index was imported."
+        with blame(site.record.processor, site.root):
+            reason = processor.doubt(site.record.detection, name, reader := site.reader())
+        reader.provenance.report_to(site.context.query)
+        return reason
+
     def _of_bare_name(self, name: str) -> Verdict:
         """Return the verdict on an unlisted name without an owner, which could be anyone's."""
         if self._site.has_unlisted_members:
@@ -154,7 +170,7 @@ class Judge:
         if spelt_as(self._site, name, may_guess=True):
             return False
         if not (owner := self._language.owner_of(name)):
-            return self._lists_all
+            return self._lists_all and not self._doubt(name)
         if self._of_member(name) == _DENIED:
             return True
         return not (is_known(self._site, owner) or resolve(self._site, owner)) and self.lacks(owner)

@@ -10,6 +10,7 @@ from docpeek.analysis.identifiers import (
     QUALIFIED,
     entry_similarity,
     fold_identifier,
+    is_command,
     is_private,
     looks_like_code,
     lookup_key,
@@ -34,7 +35,6 @@ _GUESSED = 0.7  # low enough to be shown with a warning
 _TYPO = 0.8  # a factor, for one edit
 _ANY_MATCH = 0.01  # a threshold that only keeps out what does not match at all
 _OWNERS_MAX = 3  # types whose pages are read for their members
-_COMMAND_WORDS_MAX = 4  # of a command with its option
 _CONTEXT_PENALTY = 0.005  # where the headings above a unit supply a part of its name
 _UNFILTERED = RoleFilter()
 
@@ -75,7 +75,8 @@ def narrowed_to(site: Site, terms: Sequence[str], only: RoleFilter) -> Site:
 
     If any term is not a confident match, return the full site.
     """
-    view = all(map(looks_like_code, terms)) and site.narrowed(list(map(strip_decoration, terms)))
+    are_names = all(looks_like_code(term) or is_command(term) for term in terms)
+    view = are_names and site.narrowed(list(map(strip_decoration, terms)))
     if not view:
         return site
     matches = (match_names(view, term, only) for term in terms)
@@ -154,7 +155,7 @@ def unit_matcher(term: str, language: Language) -> Callable[[UnitFeatures], floa
     word is the name, and the others must be in the headings above it.
     """
     *command, last = term.split() or [""]
-    is_command = 0 < len(command) < _COMMAND_WORDS_MAX and looks_like_code(last)
+    has_command = is_command(term)
     needles = [f" {stem} " for stem in stems_of(" ".join(command))]
     key, last_key = _key(term, language), _key(last, language)
 
@@ -166,7 +167,7 @@ def unit_matcher(term: str, language: Language) -> Callable[[UnitFeatures], floa
         for name, own_key in [(unit.name, unit.key), *aliases]:
             if own_key == key:
                 best = max(best, name_similarity(term, name, language))
-            elif is_command and own_key == last_key and all(n in unit.context for n in needles):
+            elif has_command and own_key == last_key and all(n in unit.context for n in needles):
                 best = max(best, name_similarity(last, name, language) - _CONTEXT_PENALTY)
         return best
 

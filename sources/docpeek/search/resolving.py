@@ -86,7 +86,9 @@ def _spelt(pattern: str, term: str) -> "regex.Match[str] | None":
 def _directly(site: Site, name: str) -> list[SiteEntry]:
     """Return what the processor's shortcut finds, which knows names that no catalogue lists."""
     near = site.narrowed([name])
-    return _followed(near, near.names.language.aliases.get(name, [name])[0]) if near else []
+    if not near:
+        return []
+    return spelt_as(near, name) or _followed(near, near.names.language.aliases.get(name, [name])[0])
 
 
 def owners_named(site: Site, name: str) -> list[SiteEntry]:

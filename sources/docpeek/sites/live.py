@@ -23,6 +23,7 @@ from docpeek.model import urls
 from docpeek.model.entries import Catalogue, SearchIndex, SiteEntry, SiteRecord
 from docpeek.model.errors import ContentNotFound, DocpeekError
 from docpeek.model.memo import lazy
+from docpeek.model.roles import Spelling
 from docpeek.sites.context import Context
 from docpeek.sites.conversion import fetch_page
 from docpeek.sites.processor import Processor
@@ -161,13 +162,17 @@ class LiveSite(Site):
         if not (self.record.has_shortcut and names):
             return None
         tables: dict[bytes, NameTable] = {}
+        spellings: list[Spelling] = []
         for name in names:
             if not (near := self._partial_catalogue(lambda p: p.shortcut, name).value):
                 return None
             tables[near.table] = near
+            spellings += near.language.spellings
         table, *others = tables.values()
         if others:
             table = table.with_entries({e.name: e for t in tables.values() for e in t}.values())
+        language = dataclasses.replace(table.language, spellings=spellings)
+        table = dataclasses.replace(table, language=language)
         # Names of one owner share their table, and so the pages that are made with it.
         catalogue = Derived(table, Provenance({"names": digest(table.table)}), 0)
         record = dataclasses.replace(self.record, has_shortcut=False)

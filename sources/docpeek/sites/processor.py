@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from docpeek.fetching.download import Download
 from docpeek.fetching.reader import Reader
+from docpeek.model.api import Span
 from docpeek.model.entries import Catalogue, Detection, SearchIndex
 from docpeek.model.pages import Page
 
@@ -58,5 +59,9 @@ class Processor:
     outline: Callable[[Detection, str, Reader], Download | None] | None = None
     # For a search index in pieces: the pages that are likeliest to have the given words
     pages_for: Callable[[Detection, Sequence[str], Reader], Sequence[str] | None] | None = None
+    # Returns why a name that the catalogue lacks may not be denied, or "" if it may
+    doubt: Callable[[Detection, str, Reader], str] | None = None
+    # Returns as a code block the lines of a span in `Page.symbols`, or none if its file is gone
+    source: Callable[[Detection, Span, Reader], list[str]] | None = None
     filters: tuple[str, ...] = ("role",)
     order: int = 0  # lower is tried first; the built-in processors start at 10

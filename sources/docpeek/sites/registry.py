@@ -105,6 +105,11 @@ def processor_named(name: str) -> Processor:
     return next((plugin for plugin in named if plugin.value), named[0]).load()
 
 
+def processor_if_any(name: str) -> Processor | None:
+    """Return the processor of that name, or None. An index may outlast its processor."""
+    return next((each.value for each in _processors() if each.name == name), None)
+
+
 def _processors() -> list[Plugin[Processor]]:
     """Return the processors without loading any. Each language brings one."""
     of_languages = plugins_in(LANGUAGES, Processor, "processor")

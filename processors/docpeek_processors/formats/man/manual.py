@@ -1,0 +1,102 @@
+"""The pages of one site: listing them, reading them, and searching their roff for a name."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from docpeek.plugin import Detection, DocpeekError, Reader, checkpoint, some_of, urls
+from docpeek_processors.formats.man.pages import Roff
+from docpeek_processors.toolkit.manual_files import (
+    INCLUDE,
+    PageFile,
+    Source,
+    included,
+    is_of_family,
+    page_file,
+    pages_in,
+    read_file,
+    read_page,
+)
+
+
+class Manual:
+    """Some pages on the manual path, those of a folder, or one file."""
+
+    def __init__(self, site: Detection, reader: Reader) -> None:
+        self._site, self._details, self._reader = site, site.details, reader
+        self._is_installed = urls.is_package(site.root)
+        if self._is_installed:
+            self._folders = list(map(Path, site.details["folder"].split(os.pathsep)))
+        else:
+            self._folders = [urls.to_path(site.root)]
+
+    def pages(self) -> list[PageFile]:
+        """Return the pages, with commands before their namesakes."""
+        start = self._details.get("name", "")
+        pages = pages_in(self._folders, lambda f: self._reader.names_in(urls.from_path(f)), start)
+        return list(filter(self._has, pages))
+
+    def page_at(self, link: str) -> PageFile | None:
+        """Return the page at a URL below the root. With no path, that is the first."""
+        if not (path := unquote(link.partition("#")[0], errors="surrogateescape")):
+            return next(iter(self.pages()), None)
+        return page if (page := page_file(path)) and self._has(page) else None
+
+    def read(self, page: PageFile) -> tuple[PageFile, Roff] | None:
+        """Return a page's roff, after the page that it is a link to if the site has that too."""
+        if not (source := read_page(page.path, self._folders, self._bytes)):
+            return None
+        target = self._target_of(source)
+        page = target if target and self._has(target) else page
+        names = INCLUDE.findall(source.text) if "\n.so" in source.text else ()
+        found = {name: included(name, source, self._folders, self._bytes) for name in names}
+        if missing := [name for name, each in found.items() if not each]:
+            message = f"{page.path} includes {some_of(missing)}, which is no page of its manual"
+            self._reader.warn("unread-files", f"{message} and was not read.")
+        includes = {name: each.text for name, each in found.items() if each}
+        return page, Roff(page.name, page.section, source.path, source.text, includes)
+
+    def read_each(
+        self, pages: Iterable[PageFile], *, warns: bool = True
+    ) -> Iterator[tuple[PageFile, Roff]]:
+        """Yield what `read` returns for each page, and warn of those that cannot be read."""
+        failures = []
+        for page in pages:
+            checkpoint()
+            try:
+                yield from filter(None, [self.read(page)])
+            except DocpeekError as error:
+                if error.code == "timeout":
+                    raise
+                failures.append(re.sub(r"\. [A-Z].*", "", str(error)))
+        if failures and warns:
+            message = f"These pages of {self._site.root} were not searched: {some_of(failures)}."
+            self._reader.warn("unread-files", f"{message} Install them again.")
+
+    def text_of(self, file: str) -> str:
+        """Return the roff in a file below the folders, or "" if it is gone."""
+        source = (page := page_file(file)) and read_file(page.path, self._folders, self._bytes)
+        return source.text if source else ""
+
+    def _has(self, page: PageFile) -> bool:
+        if only := self._details.get("page"):
+            return page.path == only
+        is_cited = page.section[0] in "57" and page.name in self._details.get("cited", "").split()
+        return is_cited or is_of_family(page.name, self._details.get("name", ""))
+
+    def _target_of(self, source: Source) -> PageFile | None:
+        """Return the page that a source is, after any symbolic link within the folders."""
+        real = source.file.resolve() if source.file.is_symlink() else None
+        inside = (real.relative_to(f) for f in self._folders if real and real.is_relative_to(f))
+        return page_file(next((each.as_posix() for each in inside), source.path))
+
+    def _bytes(self, file: Path) -> bytes | None:
+        # Package managers link pages in from their own folders, so on the manual path a link may
+        # lead anywhere, but only to a page.
+        if os.path.islink(file) and not page_file(os.path.basename(os.path.realpath(file))):
+            return None
+        reader = self._reader.outside() if self._is_installed else self._reader
+        download = reader.get(urls.from_path(file))
+        return download.body if download and os.path.isfile(file) else None

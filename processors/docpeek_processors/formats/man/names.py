@@ -1,0 +1,155 @@
+"""The names of manual pages: the whole catalogue, and finding one name without it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+from urllib.parse import quote
+
+from docpeek.plugin import Catalogue, Detection, Entry, Language, Reader, Spelling
+from docpeek_processors.formats.man.manual import Manual
+from docpeek_processors.formats.man.pages import TERM, Roff, page_of, role_of
+from docpeek_processors.toolkit.manual_files import PREFIX, PageFile, as_words
+
+_LISTED_PAGES_MAX = 1000  # of more pages than this, the catalogue leaves the options out
+_NAMESAKES_MAX = 40  # pages that are parsed for a name that many define
+# The lines that may be tags: that of a request, or the few after one that starts a paragraph
+_TAGS = re.compile(r"\n\.(?:(?:IP|It|SS) .*|(?:T[PQ]|[PLH]?P|sp|br)\b.*(?=((?:\n.{0,250}){1,3})))")
+
+_Term = tuple[str, str, str, str]  # a unit's name, role, anchor and aliases
+
+
+def url_of(page: PageFile) -> str:
+    return quote(page.path, safe="/+", errors="surrogateescape")
+
+
+def page_list(site: Detection, reader: Reader) -> Catalogue:
+    return _catalogue(_page_entries(Manual(site, reader).pages()))
+
+
+def catalogue(site: Detection, reader: Reader) -> Catalogue:
+    manual = Manual(site, reader)
+    if len(pages := manual.pages()) > _LISTED_PAGES_MAX:
+        return _catalogue(_page_entries(pages))
+    terms = _terms_by_page(dict(manual.read_each(pages)), reader)
+    return _catalogue([*_page_entries(pages), *_term_entries(terms)], lists_all=True)
+
+
+def shortcut(site: Detection, name: str, reader: Reader) -> Catalogue | None:
+    """Return the names of the pages that define a name, with its spelling for each definition."""
+    manual = Manual(site, reader)
+    pages = manual.pages()
+    own, words = _command_in(name.split(), pages, site.project)
+    if own and not words:
+        entries = _page_entries([page for page in pages if page.name == own[0].name])
+        return _catalogue(entries, [Spelling(url_of(page), re.escape(name)) for page in own])
+    if not words or (words[1:] and not own):
+        return None
+    term = words[-1].partition("=")[0]
+    sources = dict(filter(None, map(manual.read, own))) or _defining(term, pages, manual)
+    terms = _terms_by_page(sources, reader)
+    # Options differ by case, as -c does from -C. Settings seldom do.
+    for fold in (str,) if term.startswith("-") else (str, str.lower):
+        found = [
+            Spelling(f"{url_of(page)}#{anchor}", re.escape(name))
+            for page, units in terms.items()
+            for _, _, anchor, aliases in units
+            if fold(term) in fold(aliases).split()
+        ]
+        if found:
+            namesakes = [each for each in pages if any(each.name == page.name for page in terms)]
+            return _catalogue([*_page_entries(namesakes), *_term_entries(terms)], found)
+    return None
+
+
+def doubt(site: Detection, name: str, reader: Reader) -> str:
+    """Return why a name that no tag defines may exist all the same, or "" if nothing says so."""
+    last = "".join(name.split()[-1:]).partition("=")[0]
+    if re.fullmatch(r"-[^-].+", last) or re.search(r"(^| )-\S* [^-]", name):
+        return "It may be several options, or one with its value. Ask for each option alone."
+    # An option may be negated or cut short, and mdoc writes its dashes as `Fl`.
+    stem = re.escape(re.sub(r"^--(no-?)?|^-", "", last))
+    start = r"(?:[-\]]|Fl )" if last.startswith("-") else "(?i)"
+    mention = re.compile(start + stem + r"(?![^\W_])" * (len(stem) < 2))
+
+    def read_all(own: Reader) -> dict[str, str]:
+        manual = Manual(site, own)
+        return {p.path: as_words(_whole(roff)) for p, roff in manual.read_each(manual.pages())}
+
+    with reader.shared("words", read_all) as texts:
+        path = next((path for path, text in texts.items() if mention.search(text)), None)
+    return f"No entry defines it, but the text of {path} may mean it. Search that." if path else ""
+
+
+def _catalogue(
+    entries: list[Entry], spellings: Sequence[Spelling] = (), *, lists_all: bool = False
+) -> Catalogue:
+    language = Language((), {TERM: "object"}, spellings=spellings)
+    return Catalogue(entries, language=language, lists_all=lists_all)
+
+
+def _page_entries(pages: Sequence[PageFile]) -> list[Entry]:
+    """Return an entry for each page, and a minor one such as `git add` for a subcommand's."""
+    entries = [Entry(page.name, role_of(page.section), url_of(page), PREFIX) for page in pages]
+    commands = {each.name for each in entries if each.role == "command"}
+    return entries + [
+        each._replace(name=each.name.replace("-", " ", 1), priority=2)
+        for each in entries
+        if "-" in each.name and each.name.partition("-")[0] in commands
+    ]
+
+
+def _term_entries(terms: dict[PageFile, list[_Term]]) -> Iterable[Entry]:
+    for page, units in terms.items():
+        for name, role, anchor, aliases in units:
+            command, url = name.rpartition(" ")[0], f"{url_of(page)}#{anchor}"
+            for number, alias in enumerate(aliases.split()):
+                yield Entry(f"{command} {alias}", role, url, PREFIX, priority=2 if number else 1)
+
+
+def _terms_by_page(sources: dict[PageFile, Roff], reader: Reader) -> dict[PageFile, list[_Term]]:
+    terms = reader.compute_each(_terms_of, list(map(tuple, sources.values())))
+    return dict(zip(sources, terms, strict=False))
+
+
+def _terms_of(*roff: Any) -> list[_Term]:
+    units = page_of(Roff(*roff), "").units
+    return [(unit.name, unit.role, unit.anchor, unit.aliases) for unit in units if unit.aliases]
+
+
+def _command_in(
+    words: list[str], pages: Sequence[PageFile], project: str
+) -> tuple[list[PageFile], list[str]]:
+    """Return the pages that the first words name, as `git add` or `printf.3` do, and the rest."""
+    by_name: dict[str, list[PageFile]] = {}
+    for page in pages:
+        by_name.setdefault(page.name, []).append(page)
+        by_name[f"{page.name}.{page.section}"] = [page]
+    for count in range(len(words), 0, -1):
+        names = ["-".join(words[:count]), "_".join(words[:count])]
+        names += [f"{project}-{names[0]}"] * (count < len(words))
+        if found := next(filter(None, map(by_name.get, names)), None):
+            return found, words[count:]
+    return [], words
+
+
+def _defining(term: str, pages: Sequence[PageFile], manual: Manual) -> dict[PageFile, Roff]:
+    """Return the first pages that seem to have a term in a tag."""
+    stem = re.sub(r"^--(no-)?", "", term)
+    longest = max(re.findall(r"[^\W_]+", stem.lower()) or [""], key=len)
+    start = r"(?:--|\]|no-|Fl -?)" if stem != term else r"(?<![\w-])" if stem[:1] != "-" else ""
+    written = f"(?:(?<![\\w-])-|Fl ){re.escape(stem[1:])}" if not start else start + re.escape(stem)
+    tag = re.compile(rf"(?i){written}(?![\w-])" if term[:1] != "-" else rf"{written}(?![\w-])")
+    found: dict[PageFile, Roff] = {}
+    for page, roff in manual.read_each(pages):
+        if longest in (text := _whole(roff)).lower():
+            lines = (each[1] or each[0] for each in _TAGS.finditer(text))
+            near = "\n".join(each for each in lines if longest in each.lower())
+            if tag.search(as_words(near.replace("\\fI", " "))):
+                found[page] = roff
+        if len(found) == _NAMESAKES_MAX:
+            break
+    return found
+
+
+def _whole(roff: Roff) -> str:
+    return "\n".join([roff.text, *roff.includes.values()])

@@ -1,0 +1,226 @@
+"""Writes a manual page as Markdown, with a unit for each section, option and other tagged term."""
+
+import collections
+import itertools
+import re
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from docpeek.plugin import Page, Unit, checkpoint, markdown
+from docpeek.plugin.apis import Signature, Span, Symbol, indented, paragraphs
+from docpeek_processors.formats.man.blocks import OPTION_START, Block, blocks_of
+from docpeek_processors.formats.man.escapes import as_markdown, one_line, plain, runs
+from docpeek_processors.formats.man.mdoc import as_man
+from docpeek_processors.formats.man.roff import interpret
+
+OPTION, TERM = "option", "term"
+
+_OPTION = re.compile(r"(?:^\[?|[\s,|/(])(--?(?:\[[\w-]+\])?[\w?#@][\w.+#-]*|\+[a-zA-Z][\w-]*)")
+# A setting, a variable, a file or a subcommand, and then only what it takes
+_TERM = re.compile(r"([$%~/.]*[A-Za-z_][\w.<>*/+-]*)(?::?$|[=\[(]| +[^a-z ])")
+_MARKER = re.compile(r"[^\w\s]|o|\(?(\d{1,3})[.)]")
+_REFERENCE = re.compile(r"[\w.-]+ ?\(\d\w*\)")
+_DEPRECATION = re.compile(
+    r"(?i)(?:^\W*(?:\([\w ]+\) )?(?:an? |this is an? )?(?:deprecated|obsolete)\b"
+    r"|(?:^|(?<=[.:)] ))(?:note that )?this (?:\w+ ){0,2}(?:is|has been) (?:now |\w+ly )?"
+    r"(?:deprecated|obsolete)\b|\((?:deprecated|obsolete)\)).*?(?:\.(?= |$)|$)"
+)
+_FORMS_MAX = 12
+
+
+class Roff(NamedTuple):
+    """All that a page is made from."""
+
+    name: str
+    section: str
+    file: str
+    text: str
+    includes: Mapping[str, str]
+
+
+class _Node(NamedTuple):
+    """A block, any more tags that share its text, and what it holds."""
+
+    heads: list[Block]
+    children: list["_Node"]
+    last_line: int
+
+
+def role_of(section: str) -> str:
+    """Return the role of a page in a section of the manual."""
+    return "command" if section[0] in "168" else "function" if section in ("2", "3") else "manual"
+
+
+def page_of(roff: Roff, url: str) -> Page:
+    """Return a page. An option's unit is named as it is typed, with its command."""
+    blocks = blocks_of(as_man(interpret(roff.text, roff.includes, roff.file)), roff.file)
+    last_line = roff.text.removesuffix("\n").count("\n") + 1
+    writer = _Writer(roff, _nested(blocks, last_line))
+    writer.write_page(last_line)
+    anchors = {unit.anchor: unit.start for unit in writer.units}
+    return Page(url, writer.lines, writer.units, anchors, symbols=writer.symbols)
+
+
+def _nested(blocks: Sequence[Block], last_line: int) -> list[_Node]:
+    """Return the blocks as a tree, in which a heading or a tag holds what is indented below it."""
+    nodes, heads, at = [], [], 0
+    while at < len(blocks):
+        block, end = blocks[at], at + 1
+        holds = block.kind in ("heading", "tag")
+        while holds and end < len(blocks) and blocks[end].level > block.level:
+            end += 1
+        heads.append(block)
+        after = blocks[end] if end < len(blocks) else None
+        is_bare = block.kind == "tag" and end == at + 1
+        if not (is_bare and after and after.kind == "tag" and _are_alike(block, after)):
+            last = max(block.number, after.number - 1 if after and after.number else last_line)
+            nodes.append(_Node(heads, _nested(blocks[at + 1 : end], last), last))
+            heads = []
+        at = end
+    return nodes
+
+
+def _are_alike(one: Block, other: Block) -> bool:
+    return len({bool(OPTION_START.match(one_line(each.text))) for each in (one, other)}) == 1
+
+
+def _names_in(tag: str) -> list[str]:
+    """Return the names that a tag defines, such as `-o` and `--output`."""
+    text = one_line(tag)
+    # What an option takes is in italics, and may follow it without a space.
+    pieces = (f"<{p}>" if font == "I" and n > 1 else p for n, (font, p) in enumerate(runs(tag)))
+    marked = " ".join(re.sub(r"<(\s*--?\w.*?)>", r"\1", "".join(pieces)).split())
+    if OPTION_START.match(text):
+        options = (each.rstrip(".") for each in _OPTION.findall(marked) or _OPTION.findall(text))
+        return [re.sub(r"\[(.*)\]", form, each) for each in options for form in ("", r"\1")]
+    terms = [_TERM.match(each) for each in re.split(r", | or | \| ", marked)]
+    return [each[1].rstrip(".") for each in terms if each] if terms[0] else []
+
+
+class _Writer:
+    """Gathers the lines, the units and the symbols of one page."""
+
+    def __init__(self, roff: Roff, nodes: list[_Node]) -> None:
+        self.lines: list[str] = []
+        self.units: list[Unit] = []
+        self.symbols: dict[str, Mapping[str, object]] = {}
+        self._roff, self._nodes, self._anchors = roff, nodes, collections.Counter[str]()
+        usage = (n for n in nodes if one_line(n.heads[0].text).upper() in ("SYNOPSIS", "SYNTAX"))
+        self._synopsis = "\n".join(line for node in usage for line in _plain_lines(node.children))
+        # The page git-add is of the command `git add`, which only its synopsis tells.
+        spelt = re.search("[-_ ]".join(map(re.escape, re.split("[-_]", roff.name))), self._synopsis)
+        self._command = spelt[0] if spelt else roff.name
+
+    def write_page(self, last_line: int) -> None:
+        roff, nodes = self._roff, self._nodes
+        if nodes and one_line(nodes[0].heads[0].text).upper() == "NAME":  # the page's own summary
+            nodes = [*nodes[0].children, *nodes[1:]]
+        title, role = f"{roff.name}({roff.section})", role_of(roff.section)
+        unit = Unit("", title, 0, 0, 0, role, "\n".join(self._forms()), roff.name)
+        self._write_unit(unit, [markdown.escape(title)], _Node([], nodes, last_line), 1)
+
+    def _forms(self) -> list[str]:
+        """Return the ways to call the page's command or function, each on a line."""
+        name = re.escape(self._command)
+        call = rf"^.*\b{name}\((?:[^;()]|\([^;()]*\))*\);"
+        forms = re.findall(rf"(?m){call}|^ *{name}(?: .*)?$(?:\n +[\[(<{{-].*)*", self._synopsis)
+        return list(dict.fromkeys(" ".join(each.split()) for each in forms))[:_FORMS_MAX]
+
+    def _write(self, nodes: Sequence[_Node], depth: int, *, is_in_term: bool) -> None:
+        for node in nodes:
+            checkpoint()
+            first, heads = node.heads[0], [one_line(each.text) for each in node.heads]
+            is_option = bool(OPTION_START.match(heads[0]))
+            is_term = first.kind == "tag" and node.children and not is_in_term
+            is_term = is_term and not (_MARKER.fullmatch(heads[0]) or _REFERENCE.match(heads[0]))
+            is_named = is_term or (is_option and first.kind in ("tag", "heading"))
+            names = [n for each in node.heads for n in _names_in(each.text)] if is_named else []
+            if names:
+                best = min(names, key=lambda name: not name.startswith("--"))
+                unit = Unit(best, best, 0, 0, 0, OPTION if is_option else TERM, "\n".join(heads))
+                aliases = " ".join(dict.fromkeys([best, *names]))
+                unit = unit._replace(name=f"{self._command} {best}", aliases=aliases)
+                self._write_unit(unit, list(map(markdown.code_span, heads)), node, depth)
+            elif first.kind == "heading" or (is_term and re.search(r"[^\W\d]{2}", heads[0])):
+                title = ", ".join(heads)
+                unit = Unit("-".join(re.findall(r"\w+", title.lower())) or "-", title, 0, 0, 0)
+                self._write_unit(unit, [markdown.escape(title)], node, depth)
+            elif first.kind == "tag" and _has_options(node) and not _MARKER.fullmatch(heads[0]):
+                self.lines += ["", ", ".join(map(markdown.code_span, heads))]
+                self._write(node.children, depth, is_in_term=True)
+            else:
+                self.lines += ["", *_markdown(node)]
+
+    def _write_unit(self, unit: Unit, heads: list[str], node: _Node, depth: int) -> None:
+        self._anchors[unit.anchor] += 1
+        count, place = self._anchors[unit.anchor], len(self.units)
+        anchor = unit.anchor if count == 1 else f"{unit.anchor}~{count}"
+        self.lines += [""] * bool(self.lines)
+        start = len(self.lines)
+        self.lines += (f"{'#' * min(depth, 6)} {head}" for head in heads)
+        self.units.append(unit)
+        is_term = bool(node.heads) and node.heads[0].kind == "tag"
+        self._write(node.children, depth + 1, is_in_term=is_term)
+        self.units[place] = unit._replace(
+            anchor=anchor,
+            start=start,
+            body=start + len(heads),
+            end=len(self.lines),
+            deprecation=_deprecation(node) if unit.name else "",
+        )
+        span = Span(self._roff.file, node.heads[0].number if node.heads else 1, node.last_line)
+        signatures = tuple(map(Signature, unit.signature.splitlines()))
+        self.symbols[anchor] = Symbol(unit.title, unit.role, span=span).as_data(signatures)
+
+
+def _has_options(node: _Node) -> bool:
+    tags = (each.heads[0] for each in node.children if each.heads[0].kind == "tag")
+    return any(OPTION_START.match(one_line(tag.text)) for tag in tags)
+
+
+def _deprecation(node: _Node) -> str:
+    """Return the sentence of a term's own text that calls it deprecated or obsolete, or ""."""
+    texts = (each.heads[0].text for each in node.children if each.heads[0].kind == "text")
+    for number, text in enumerate(texts):
+        if re.search("(?i)deprecated|obsolete", text):
+            words = one_line(text)
+            # After the opening, a paragraph's subject is as often one of the term's values.
+            if (found := _DEPRECATION.search(words)) and not (number and found.start()):
+                return words[: found.end()] if found[0][0] == "(" else found[0]
+    return ""
+
+
+def _plain_lines(nodes: Sequence[_Node]) -> Iterator[str]:
+    for node in nodes:
+        for block in node.heads:
+            yield from _code(block).split("\n") if block.kind == "code" else [one_line(block.text)]
+        yield from _plain_lines(node.children)
+
+
+def _code(block: Block) -> str:
+    lines = re.sub(r"(?<!\\)\\c\n", "", "\n".join(block.lines)).split("\n")
+    return textwrap.dedent("\n".join(plain(line).rstrip() for line in lines)).strip("\n")
+
+
+def _markdown(node: _Node) -> list[str]:
+    """Return the lines of a paragraph, some code, a table, or a list's item with what it holds."""
+    block = node.heads[0]
+    if block.kind == "code":
+        return markdown.code_block(_code(block))
+    if block.kind == "table":
+        rows = [[as_markdown(cell) for cell in row.split("\t")] for row in block.lines]
+        columns = itertools.zip_longest(*rows, fillvalue="")
+        head, *body = ([c.replace("|", r"\|") for c in row] for row in zip(*columns, strict=True))
+        return [f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body)]
+    if block.kind == "text":
+        return [as_markdown(block.text)]
+    inside = paragraphs(*map(_markdown, node.children))
+    has_text = bool(inside) and node.children[0].heads[0].kind == "text"
+    if (marker := _MARKER.fullmatch(one_line(block.text))) and has_text:
+        bullet = f"{marker[1]}. " if marker[1] else "- "
+        return [bullet + inside[0], *(line and " " * len(bullet) + line for line in inside[1:])]
+    label = ", ".join(markdown.code_span(one_line(each.text)) for each in node.heads)
+    if has_text:
+        return [f"- {label}: {inside[0]}", *indented(inside[1:])]
+    return [f"- {label}", *indented(inside)]
