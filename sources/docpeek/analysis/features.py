@@ -104,6 +104,8 @@ def features_of(
         own_name = entry.name if entry.is_object else unit.name
         name = own_name or unit.title
         dotted = normalize_separators(name, language)
+        if symbols and own_name.endswith(f" {unit.title}"):  # an option, after its command
+            dotted = dotted.replace(" ", ".")
         *qualifiers, short = segments(strip_decoration(dotted)) if own_name else [unit.title]
         breadcrumb = f"{above} {short if unit.signature else unit.title}"
         breadcrumbs[position] = breadcrumb[-_BREADCRUMB_CHARACTERS:]

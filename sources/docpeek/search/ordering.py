@@ -50,8 +50,9 @@ def without_duplicates(hits: Iterable[Hit]) -> Iterator[tuple[Hit, LocatedSectio
         lines = page.lines[unit.body : min(unit.end, unit.body + 12)]
         text = " ".join(strip_section_number(markdown.unlink(line).lstrip("# ")) for line in lines)
         # A package's symbol may come on a page of its own.
-        where = unit.anchor if located.declared else page.path
-        place, end = where if located.declared else (where, unit.start, unit.end), (where, unit.end)
+        symbol = located.declared
+        where = (unit.anchor, symbol.span) if symbol else page.path
+        place, end = where if symbol else (where, unit.start, unit.end), (where, unit.end)
         # Two classes may inherit one method, and whoever names it wants to see both.
         dotted = normalize_separators(strip_section_number(entry.name), site.names.language)
         name = segments(dotted)[-2 if hit.is_named else -1 :]

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from docpeek.plugin import Catalogue, Detection, Entry, Language, Reader, Spelling
 from docpeek_processors.formats.man.manual import Manual
-from docpeek_processors.formats.man.pages import TERM, Roff, page_of, role_of
+from docpeek_processors.formats.man.pages import Roff, page_of, role_of
 from docpeek_processors.toolkit.manual_files import PREFIX, PageFile, as_words
 
 _LISTED_PAGES_MAX = 1000  # of more pages than this, the catalogue leaves the options out
@@ -83,7 +83,7 @@ def doubt(site: Detection, name: str, reader: Reader) -> str:
 def _catalogue(
     entries: list[Entry], spellings: Sequence[Spelling] = (), *, lists_all: bool = False
 ) -> Catalogue:
-    language = Language((), {TERM: "object"}, spellings=spellings)
+    language = Language((), spellings=spellings)
     return Catalogue(entries, language=language, lists_all=lists_all)
 
 

@@ -14,7 +14,7 @@ from docpeek_processors.formats.man.escapes import as_markdown, one_line, plain,
 from docpeek_processors.formats.man.mdoc import as_man
 from docpeek_processors.formats.man.roff import interpret
 
-OPTION, TERM = "option", "term"
+OPTION = "option"
 
 _OPTION = re.compile(r"(?:^\[?|[\s,|/(])(--?(?:\[[\w-]+\])?[\w?#@][\w.+#-]*|\+[a-zA-Z][\w-]*)")
 # A setting, a variable, a file or a subcommand, and then only what it takes
@@ -27,6 +27,8 @@ _DEPRECATION = re.compile(
     r"(?:deprecated|obsolete)\b|\((?:deprecated|obsolete)\)).*?(?:\.(?= |$)|$)"
 )
 _FORMS_MAX = 12
+_USAGE = ("SYNOPSIS", "SYNTAX")
+_OWN_SECTIONS = (*_USAGE, "DESCRIPTION")  # which are searched as the page's own text
 
 
 class Roff(NamedTuple):
@@ -81,6 +83,10 @@ def _nested(blocks: Sequence[Block], last_line: int) -> list[_Node]:
     return nodes
 
 
+def _title_of(node: _Node) -> str:
+    return one_line(node.heads[0].text).upper()
+
+
 def _are_alike(one: Block, other: Block) -> bool:
     return len({bool(OPTION_START.match(one_line(each.text))) for each in (one, other)}) == 1
 
@@ -106,7 +112,7 @@ class _Writer:
         self.units: list[Unit] = []
         self.symbols: dict[str, Mapping[str, object]] = {}
         self._roff, self._nodes, self._anchors = roff, nodes, collections.Counter[str]()
-        usage = (n for n in nodes if one_line(n.heads[0].text).upper() in ("SYNOPSIS", "SYNTAX"))
+        usage = (n for n in nodes if _title_of(n) in _USAGE)
         self._synopsis = "\n".join(line for node in usage for line in _plain_lines(node.children))
         # The page git-add is of the command `git add`, which only its synopsis tells.
         spelt = re.search("[-_ ]".join(map(re.escape, re.split("[-_]", roff.name))), self._synopsis)
@@ -114,7 +120,7 @@ class _Writer:
 
     def write_page(self, last_line: int) -> None:
         roff, nodes = self._roff, self._nodes
-        if nodes and one_line(nodes[0].heads[0].text).upper() == "NAME":  # the page's own summary
+        if nodes and _title_of(nodes[0]) == "NAME":  # the page's own summary
             nodes = [*nodes[0].children, *nodes[1:]]
         title, role = f"{roff.name}({roff.section})", role_of(roff.section)
         unit = Unit("", title, 0, 0, 0, role, "\n".join(self._forms()), roff.name)
@@ -138,10 +144,13 @@ class _Writer:
             names = [n for each in node.heads for n in _names_in(each.text)] if is_named else []
             if names:
                 best = min(names, key=lambda name: not name.startswith("--"))
-                unit = Unit(best, best, 0, 0, 0, OPTION if is_option else TERM, "\n".join(heads))
+                unit = Unit(best, best, 0, 0, 0, OPTION if is_option else "keyword", "\n".join(heads))
                 aliases = " ".join(dict.fromkeys([best, *names]))
                 unit = unit._replace(name=f"{self._command} {best}", aliases=aliases)
                 self._write_unit(unit, list(map(markdown.code_span, heads)), node, depth)
+            elif first.kind == "heading" and depth == 2 and heads[0].upper() in _OWN_SECTIONS:
+                self.lines += ["", f"## {heads[0]}"]
+                self._write(node.children, depth + 1, is_in_term=False)
             elif first.kind == "heading" or (is_term and re.search(r"[^\W\d]{2}", heads[0])):
                 title = ", ".join(heads)
                 unit = Unit("-".join(re.findall(r"\w+", title.lower())) or "-", title, 0, 0, 0)
