@@ -72,11 +72,17 @@ def is_of_family(name: str, head: str) -> bool:
     return not head or name == head or name.startswith((f"{head}-", f"{head}_"))
 
 
+def file_of(path: Path) -> Path | None:
+    """Return the file that holds a page, as it is or compressed."""
+    names = (f"{path}{ending}" for ending in ("", *_MODULES))
+    return next(map(Path, filter(os.path.isfile, names)), None)
+
+
 def read_file(path: str, folders: Sequence[Path], read: Read) -> Source | None:
     """Return the file that the first of the folders has for a page's path, in any compression."""
     for folder in folders:
-        ending = next((each for each in _MODULES if os.path.isfile(folder / (path + each))), "")
-        if (data := read(file := folder / (path + ending))) is not None:
+        if (data := read(file := file_of(folder / path) or folder / path)) is not None:
+            ending = file.suffix if file.suffix in _MODULES else ""
             text = Download("", _unpacked(data, ending, str(file))).text
             return Source(file, path + ending, text)
     return None

@@ -39,8 +39,10 @@ def download(site: Detection, path: str, reader: Reader) -> Download | None:
     manual = Manual(site, reader)
     if not ((page := manual.page_at(path)) and (found := manual.read(page))):
         return None
-    url = f"{site.root}/{names.url_of(found[0])}"
-    return Download(url, json.dumps(found[1]).encode(), _MEDIA_TYPE)
+    page, roff = found
+    cited = {f"{e.name}.{e.section}": f"{site.root}/{names.url_of(e)}" for e in manual.cited(roff)}
+    body = json.dumps(roff._replace(references=cited)).encode()
+    return Download(f"{site.root}/{names.url_of(page)}", body, _MEDIA_TYPE)
 
 
 def split(site: Detection, download: Download) -> Page:

@@ -12,6 +12,8 @@ from docpeek_processors.toolkit.manual_files import (
     INCLUDE,
     PageFile,
     Source,
+    as_words,
+    file_of,
     included,
     is_of_family,
     page_file,
@@ -19,6 +21,8 @@ from docpeek_processors.toolkit.manual_files import (
     read_file,
     read_page,
 )
+
+_REFERENCE = re.compile(r'(?<![\w.:+-])(\w[\w.:+-]*+)(?:"? "?\(?|\()(\d\w*)')
 
 
 class Manual:
@@ -74,6 +78,13 @@ class Manual:
         if failures and warns:
             message = f"These pages of {self._site.root} were not searched: {some_of(failures)}."
             self._reader.warn("unread-files", f"{message} Install them again.")
+
+    def cited(self, roff: Roff) -> Iterator[PageFile]:
+        """Yield the site's pages that a page refers to, as in git-add(1)."""
+        for name, section in dict.fromkeys(_REFERENCE.findall(as_words(roff.text))):
+            page = page_file(f"man{section[0]}/{name}.{section}")
+            if page and self._has(page) and any(file_of(f / page.path) for f in self._folders):
+                yield page
 
     def text_of(self, file: str) -> str:
         """Return the roff in a file below the folders, or "" if it is gone."""

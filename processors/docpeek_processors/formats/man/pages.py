@@ -26,6 +26,11 @@ _DEPRECATION = re.compile(
     r"|(?:^|(?<=[.:)] ))(?:note that )?this (?:\w+ ){0,2}(?:is|has been) (?:now |\w+ly )?"
     r"(?:deprecated|obsolete)\b|\((?:deprecated|obsolete)\)).*?(?:\.(?= |$)|$)"
 )
+# `git-add`(1), `--depth=1` or --depth. Any other code is matched too, so that it is passed over.
+_MENTION = re.compile(
+    r"(?<!\\)(?P<mark>[`*])(?P<name>[^`*=]+)[^`*]*(?P=mark)(?:\((?P<section>\d\w*)\))?"
+    r"|(?<!\S)(?P<option>--\w[\w-]+)"
+)
 _FORMS_MAX = 12
 _USAGE = ("SYNOPSIS", "SYNTAX")
 _OWN_SECTIONS = (*_USAGE, "DESCRIPTION")  # which are searched as the page's own text
@@ -39,6 +44,7 @@ class Roff(NamedTuple):
     file: str
     text: str
     includes: Mapping[str, str]
+    references: Mapping[str, str] = {}  # the URLs of the site's pages that it cites, by `git.1`
 
 
 class _Node(NamedTuple):
@@ -61,7 +67,29 @@ def page_of(roff: Roff, url: str) -> Page:
     writer = _Writer(roff, _nested(blocks, last_line))
     writer.write_page(last_line)
     anchors = {unit.anchor: unit.start for unit in writer.units}
-    return Page(url, writer.lines, writer.units, anchors, symbols=writer.symbols)
+    lines = _linked(writer.lines, writer.units, url, roff.references)
+    return Page(url, lines, writer.units, anchors, symbols=writer.symbols)
+
+
+def _linked(
+    lines: list[str], units: list[Unit], url: str, references: Mapping[str, str]
+) -> list[str]:
+    """Return the lines with links to the options and pages that they mention.
+
+    A search credits the sentence around a link to its target.
+    """
+    places = {n: f"{url}#{u.anchor}" for u in reversed(units) for n in u.aliases.split()}
+    places = {name: place for name, place in places.items() if not re.search(r"[()<>]", place)}
+
+    def link(found: re.Match[str]) -> str:
+        name, section = found["name"] or found["option"], found["section"]
+        place = references.get(f"{name}.{section}") if section else places.get(name)
+        return f"[{found[0]}]({place})" if place else found[0]
+
+    return [
+        line if fence or line.startswith(("#", "- `")) else _MENTION.sub(link, line)
+        for line, fence in zip(lines, markdown.fences(lines), strict=True)
+    ]
 
 
 def _nested(blocks: Sequence[Block], last_line: int) -> list[_Node]:
@@ -144,7 +172,9 @@ class _Writer:
             names = [n for each in node.heads for n in _names_in(each.text)] if is_named else []
             if names:
                 best = min(names, key=lambda name: not name.startswith("--"))
-                unit = Unit(best, best, 0, 0, 0, OPTION if is_option else "keyword", "\n".join(heads))
+                unit = Unit(
+                    best, best, 0, 0, 0, OPTION if is_option else "keyword", "\n".join(heads)
+                )
                 aliases = " ".join(dict.fromkeys([best, *names]))
                 unit = unit._replace(name=f"{self._command} {best}", aliases=aliases)
                 self._write_unit(unit, list(map(markdown.code_span, heads)), node, depth)
