@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -11,14 +12,26 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 class AboutOptions(click.Command):
     """A command whose term may be another program's option, as in `man:rsync --delete-after`.
 
-    Without such a location, a word with a dash is more likely a slip, and is refused.
+    With any other location, or where it is nearly one of ours, a word with a dash is likelier a
+    slip, and is refused.
     """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        own = {"--", *(name for each in self.get_params(ctx) for name in each.opts)}
-        if self.name == "ask" or any(each.startswith("man:") for each in args):
-            # Click takes no word that starts with a space for an option, and terms are trimmed.
-            args = [f" {a}" if a[:1] == "-" and a.partition("=")[0] not in own else a for a in args]
+        own = {name: each for each in self.get_params(ctx) for name in each.opts}
+        is_manual = any(each.startswith("man:") for each in args)
+
+        def is_term(word: str, is_last: bool) -> bool:
+            if (name := word.partition("=")[0]) in own:  # one that lacks its value is not ours
+                return is_manual and is_last and word == name and not vars(own[name])["is_flag"]
+            from difflib import get_close_matches
+
+            return is_manual or (self.name == "ask" and not get_close_matches(name, own, 1, 0.85))
+
+        # Click takes no word that starts with a space for an option, and terms are trimmed.
+        args = [
+            f" {word}" if re.match("--?[^-]", word) and is_term(word, n == len(args)) else word
+            for n, word in enumerate(args, 1)
+        ]
         return super().parse_args(ctx, args)
 
 

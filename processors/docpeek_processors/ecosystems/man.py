@@ -6,9 +6,15 @@ import re
 from pathlib import Path
 
 from docpeek.plugin import limits, some_of
-from docpeek.plugin.packages import Ecosystem, PackageFiles, UnresolvedName, VersionRequest, lazy
+from docpeek.plugin.packages import (
+    Ecosystem,
+    PackageFiles,
+    UnresolvedName,
+    VersionRequest,
+    find_program,
+    lazy,
+)
 from docpeek_processors.toolkit.manual_files import (
-    COMMAND_SECTIONS,
     PREFIX,
     PageFile,
     as_words,
@@ -35,7 +41,12 @@ class Man(Ecosystem):
     order = 90
 
     def has_command(self, name: str) -> bool:
-        return any(p.name == name and p.section[0] in COMMAND_SECTIONS for p in self._pages(name))
+        """Return whether a command has a page, unless it is a script that a package brought."""
+        if not any(p.name == name and p.section[0] in "18" for p in self._pages(name)):
+            return False
+        with contextlib.suppress(OSError), open(find_program(name) or os.devnull, "rb") as program:
+            return not re.match(rb"#!.*\b(python|node)", program.readline(200))
+        return True
 
     def installed(self, name: str, wanted: VersionRequest) -> PackageFiles:
         pages = self._pages(name)

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from docpeek.plugin import DamagedData, Download, ProcessorInavailability, limits
 
 PREFIX = "man"
-COMMAND_SECTIONS = ("1", "8")
 INCLUDE = re.compile(r"(?m)^[.']so[ \t]+(\S+)")
 
 _MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": "compression.zstd"}

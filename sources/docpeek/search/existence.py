@@ -119,8 +119,8 @@ class Judge:
     def _of_unlisted(self, name: str) -> Verdict:
         """Return the verdict on a name that leads to no entry."""
         site, language = self._site, self._language
-        if self._lists_all and (doubt := self._doubt(name)):
-            return Verdict(None, doubt)
+        if self._lists_all and (doubt := self._doubt(name)) is not None:
+            return Verdict(None, doubt) if doubt else _DENIED
         head, separator, rest = name.partition(language.separator)
         is_top = list(language.aliases.get(head + separator, ())) == [""]
         if (
@@ -140,12 +140,12 @@ class Judge:
             return Verdict(True, entries=[section])
         return verdict
 
-    def _doubt(self, name: str) -> str:
-        """Return the processor's reason not to deny a name, if it has one."""
+    def _doubt(self, name: str) -> str | None:
+        """Return the processor's reason not to deny a name: "" for none, None if it has no say."""
         site = self._site
         processor = None if urls.is_remote(site.root) else processor_if_any(site.record.processor)
         if not (processor and processor.doubt):
-            return ""
+            return None
         if isinstance(site, ImportedSite):
             return "Only the site's own files could tell, and its index was imported."
         with blame(site.record.processor, site.root):

@@ -176,7 +176,8 @@ class LiveSite(Site):
         # Names of one owner share their table, and so the pages that are made with it.
         catalogue = Derived(table, Provenance({"names": digest(table.table)}), 0)
         record = dataclasses.replace(self.record, has_shortcut=False)
-        kind = _NarrowedPackage if urls.is_package(self.root) else LiveSite
+        is_of_symbols = urls.is_package(self.root) and not record.has_page_list
+        kind = _NarrowedPackage if is_of_symbols else LiveSite
         return kind(self.context, record, catalogue)
 
     def for_term(self, term: str) -> Site:

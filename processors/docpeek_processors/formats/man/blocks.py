@@ -11,7 +11,7 @@ from docpeek_processors.formats.man.escapes import one_line, plain
 from docpeek_processors.formats.man.roff import Line
 
 Kind = Literal["heading", "tag", "text", "code", "table"]
-OPTION_START = re.compile(r"\[?(--?|\+)[\w\[?#@]")
+OPTION_START = re.compile(r"\[?(--?|\+)[\w\[?#@:<]")
 
 _FONTS = {"B": "B", "I": "I", "SB": "B", "SM": "R"}
 _ALTERNATING = ("BR", "BI", "IB", "IR", "RB", "RI")

@@ -45,7 +45,8 @@ class Manual:
     def page_at(self, link: str) -> PageFile | None:
         """Return the page at a URL below the root. With no path, that is the first."""
         if not (path := unquote(link.partition("#")[0], errors="surrogateescape")):
-            return next(iter(self.pages()), None)
+            is_all = self._is_installed and not self._details["name"]
+            return None if is_all else next(iter(self.pages()), None)
         return page if (page := page_file(path)) and self._has(page) else None
 
     def read(self, page: PageFile) -> tuple[PageFile, Roff] | None:

@@ -1,7 +1,8 @@
 """The names of manual pages: the whole catalogue, and finding one name without it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from fnmatch import fnmatch
 from typing import Any
 from urllib.parse import quote
 
@@ -14,6 +15,12 @@ _LISTED_PAGES_MAX = 1000  # of more pages than this, the catalogue leaves the op
 _NAMESAKES_MAX = 40  # pages that are parsed for a name that many define
 # The lines that may be tags: that of a request, or the few after one that starts a paragraph
 _TAGS = re.compile(r"\n\.(?:(?:IP|It|SS) .*|(?:T[PQ]|[PLH]?P|sp|br)\b.*(?=((?:\n.{0,250}){1,3})))")
+# Whether a term is a tag's name: as it is, in another case, or with the placeholders filled in
+_FITS: tuple[Callable[[str, str], bool], ...] = (
+    str.__eq__,
+    lambda term, name: term.lower() == name.lower(),
+    lambda term, name: "." in name and fnmatch(term.lower(), re.sub("<.*?>", "?*", name.lower())),
+)
 
 _Term = tuple[str, str, str, str]  # a unit's name, role, anchor and aliases
 
@@ -47,16 +54,16 @@ def shortcut(site: Detection, name: str, reader: Reader) -> Catalogue | None:
     term = words[-1].partition("=")[0]
     sources = dict(filter(None, map(manual.read, own))) or _defining(term, pages, manual)
     terms = _terms_by_page(sources, reader)
-    # Options differ by case, as -c does from -C. Settings seldom do.
-    for fold in (str,) if term.startswith("-") else (str, str.lower):
+    for fits in _FITS[: 1 if term.startswith("-") else None]:  # -c is not -C
         found = [
             Spelling(f"{url_of(page)}#{anchor}", re.escape(name))
             for page, units in terms.items()
             for _, _, anchor, aliases in units
-            if fold(term) in fold(aliases).split()
+            if any(fits(term, alias) for alias in aliases.split())
         ]
         if found:
-            namesakes = [each for each in pages if any(each.name == page.name for page in terms)]
+            defining = {page.name for page in terms}
+            namesakes = [page for page in pages if page.name in defining]
             return _catalogue([*_page_entries(namesakes), *_term_entries(terms)], found)
     return None
 
@@ -66,10 +73,7 @@ def doubt(site: Detection, name: str, reader: Reader) -> str:
     last = "".join(name.split()[-1:]).partition("=")[0]
     if re.fullmatch(r"-[^-].+", last) or re.search(r"(^| )-\S* [^-]", name):
         return "It may be several options, or one with its value. Ask for each option alone."
-    # An option may be negated or cut short, and mdoc writes its dashes as `Fl`.
-    stem = re.escape(re.sub(r"^--(no-?)?|^-", "", last))
-    start = r"(?:[-\]]|Fl )" if last.startswith("-") else "(?i)"
-    mention = re.compile(start + stem + r"(?![^\W_])" * (len(stem) < 2))
+    mention = re.compile(_pattern_of(last))
 
     def read_all(own: Reader) -> dict[str, str]:
         manual = Manual(site, own)
@@ -134,11 +138,9 @@ def _command_in(
 
 def _defining(term: str, pages: Sequence[PageFile], manual: Manual) -> dict[PageFile, Roff]:
     """Return the first pages that seem to have a term in a tag."""
-    stem = re.sub(r"^--(no-)?", "", term)
-    longest = max(re.findall(r"[^\W_]+", stem.lower()) or [""], key=len)
-    start = r"(?:--|\]|no-|Fl -?)" if stem != term else r"(?<![\w-])" if stem[:1] != "-" else ""
-    written = f"(?:(?<![\\w-])-|Fl ){re.escape(stem[1:])}" if not start else start + re.escape(stem)
-    tag = re.compile(rf"(?i){written}(?![\w-])" if term[:1] != "-" else rf"{written}(?![\w-])")
+    head = re.sub("^--no-", "", term).lstrip(".").partition(".")[0].lower()
+    longest = max(re.findall(r"[^\W_]+", head) or [""], key=len)
+    tag = re.compile(rf"(?<![^\W_])(?<!\w-){_pattern_of(term)}(?![\w-])")
     found: dict[PageFile, Roff] = {}
     for page, roff in manual.read_each(pages):
         if longest in (text := _whole(roff)).lower():
@@ -149,6 +151,18 @@ def _defining(term: str, pages: Sequence[PageFile], manual: Manual) -> dict[Page
         if len(found) == _NAMESAKES_MAX:
             break
     return found
+
+
+def _pattern_of(term: str) -> str:
+    """Return a pattern for the ways in which a page may write a term, or a longer option."""
+    if term.startswith("--"):  # it may be negated, and mdoc writes a dash as `Fl`
+        return rf"(?:--|\]|no-|Fl -?){re.escape(re.sub('^--(no-)?', '', term))}"
+    if term.startswith("-"):
+        return rf"(?:(?<![\w-])-|Fl ){re.escape(term[1:])}(?![^\W_])"
+    first, *others = map(re.escape, term.split("."))
+    if first and others:  # its other parts may be placeholders, as in `branch.<name>.remote`
+        return rf"(?i:{first}\.\S{{0,80}}(?:{others[-1]}|[>*]))"
+    return f"(?i:{re.escape(term)})"
 
 
 def _whole(roff: Roff) -> str:

@@ -16,7 +16,7 @@ from docpeek_processors.formats.man.roff import interpret
 
 OPTION = "option"
 
-_OPTION = re.compile(r"(?:^\[?|[\s,|/(])(--?(?:\[[\w-]+\])?[\w?#@][\w.+#-]*|\+[a-zA-Z][\w-]*)")
+_OPTION = re.compile(r"(?:^\[?|[\s,|/(])(--?(?:\[[\w-]+\])?[\w?#@:][\w.+#-]*|\+[a-zA-Z][\w-]*)")
 # A setting, a variable, a file or a subcommand, and then only what it takes
 _TERM = re.compile(r"([$%~/.]*[A-Za-z_][\w.<>*/+-]*)(?::?$|[=\[(]| +[^a-z ])")
 _MARKER = re.compile(r"[^\w\s]|o|\(?(\d{1,3})[.)]")
@@ -140,11 +140,16 @@ class _Writer:
         self.units: list[Unit] = []
         self.symbols: dict[str, Mapping[str, object]] = {}
         self._roff, self._nodes, self._anchors = roff, nodes, collections.Counter[str]()
-        usage = (n for n in nodes if _title_of(n) in _USAGE)
-        self._synopsis = "\n".join(line for node in usage for line in _plain_lines(node.children))
+        blocks = list(_blocks_in([node for node in nodes if _title_of(node) in _USAGE]))
+        self._synopsis = "\n".join(
+            _code(b) if b.kind == "code" else one_line(b.text) for b in blocks
+        )
         # The page git-add is of the command `git add`, which only its synopsis tells.
         spelt = re.search("[-_ ]".join(map(re.escape, re.split("[-_]", roff.name))), self._synopsis)
         self._command = spelt[0] if spelt else roff.name
+        for block in blocks:
+            if block.kind == "text" and (form := one_line(block.text)).startswith(self._command):
+                block.kind, block.lines = "code", [form.replace("\\", r"\e")]
 
     def write_page(self, last_line: int) -> None:
         roff, nodes = self._roff, self._nodes
@@ -230,11 +235,9 @@ def _deprecation(node: _Node) -> str:
     return ""
 
 
-def _plain_lines(nodes: Sequence[_Node]) -> Iterator[str]:
+def _blocks_in(nodes: Sequence[_Node]) -> Iterator[Block]:
     for node in nodes:
-        for block in node.heads:
-            yield from _code(block).split("\n") if block.kind == "code" else [one_line(block.text)]
-        yield from _plain_lines(node.children)
+        yield from (*node.heads, *_blocks_in(node.children))
 
 
 def _code(block: Block) -> str:
