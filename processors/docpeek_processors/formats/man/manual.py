@@ -59,7 +59,7 @@ class Manual:
         found = {name: included(name, source, self._folders, self._bytes) for name in names}
         if missing := [name for name, each in found.items() if not each]:
             message = f"{page.path} includes {some_of(missing)}, which is no page of its manual"
-            self._reader.warn("unread-files", f"{message} and was not read.")
+            self._reader.warn("unread-declarations", f"{message} and was not read.")
         includes = {name: each.text for name, each in found.items() if each}
         return page, Roff(page.name, page.section, source.path, source.text, includes)
 
@@ -75,10 +75,14 @@ class Manual:
             except DocpeekError as error:
                 if error.code == "timeout":
                     raise
-                failures.append(re.sub(r"\. [A-Z].*", "", str(error)))
-        if failures and warns:
-            message = f"These pages of {self._site.root} were not searched: {some_of(failures)}."
-            self._reader.warn("unread-files", f"{message} Install them again.")
+                failures.append(str(error))
+        self.warn_of(failures if warns else [])
+
+    def warn_of(self, failures: list[str]) -> None:
+        """Warn of the pages that were left out, given the message of each one's error."""
+        if causes := some_of([re.sub(r"\. [A-Z].*", "", each) for each in failures]):
+            message = f"These pages of {self._site.root} were not searched: {causes}."
+            self._reader.warn("unread-declarations", f"{message} Install them again.")
 
     def cited(self, roff: Roff) -> Iterator[PageFile]:
         """Yield the site's pages that a page refers to, as in git-add(1)."""

@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from typing import Any
 from urllib.parse import quote
 
-from docpeek.plugin import Catalogue, Detection, Entry, Language, Reader, Spelling
+from docpeek.plugin import Catalogue, Detection, DocpeekError, Entry, Language, Reader, Spelling
 from docpeek_processors.formats.man.manual import Manual
 from docpeek_processors.formats.man.pages import Roff, page_of, role_of
 from docpeek_processors.toolkit.manual_files import PREFIX, PageFile, as_words
@@ -37,7 +37,7 @@ def catalogue(site: Detection, reader: Reader) -> Catalogue:
     manual = Manual(site, reader)
     if len(pages := manual.pages()) > _LISTED_PAGES_MAX:
         return _catalogue(_page_entries(pages))
-    terms = _terms_by_page(dict(manual.read_each(pages)), reader)
+    terms = _terms_by_page(dict(manual.read_each(pages)), manual, reader)
     return _catalogue([*_page_entries(pages), *_term_entries(terms)], lists_all=True)
 
 
@@ -53,7 +53,7 @@ def shortcut(site: Detection, name: str, reader: Reader) -> Catalogue | None:
         return None
     term = words[-1].partition("=")[0]
     sources = dict(filter(None, map(manual.read, own))) or _defining(term, pages, manual)
-    terms = _terms_by_page(sources, reader)
+    terms = _terms_by_page(sources, manual, reader)
     for fits in _FITS[: 1 if term.startswith("-") else None]:  # -c is not -C
         found = [
             Spelling(f"{url_of(page)}#{anchor}", re.escape(name))
@@ -110,13 +110,23 @@ def _term_entries(terms: dict[PageFile, list[_Term]]) -> Iterable[Entry]:
                 yield Entry(f"{command} {alias}", role, url, PREFIX, priority=2 if number else 1)
 
 
-def _terms_by_page(sources: dict[PageFile, Roff], reader: Reader) -> dict[PageFile, list[_Term]]:
-    terms = reader.compute_each(_terms_of, list(map(tuple, sources.values())))
-    return dict(zip(sources, terms, strict=False))
+def _terms_by_page(
+    sources: dict[PageFile, Roff], manual: Manual, reader: Reader
+) -> dict[PageFile, list[_Term]]:
+    results = reader.compute_each(_terms_of, list(map(tuple, sources.values())))
+    manual.warn_of([each for each in results if isinstance(each, str)])
+    pairs = zip(sources, results, strict=False)
+    return {page: terms for page, terms in pairs if not isinstance(terms, str)}
 
 
-def _terms_of(*roff: Any) -> list[_Term]:
-    units = page_of(Roff(*roff), "").units
+def _terms_of(*roff: Any) -> list[_Term] | str:
+    """Return a page's terms, or else the message of the limit that it is over."""
+    try:
+        units = page_of(Roff(*roff), "").units
+    except DocpeekError as error:
+        if error.code != "limit-exceeded":
+            raise
+        return str(error)
     return [(unit.name, unit.role, unit.anchor, unit.aliases) for unit in units if unit.aliases]
 
 
