@@ -6,6 +6,7 @@ above an indented block, which is how DocBook writes one. It needs man and mando
 
 import argparse
 import asyncio
+import random
 import re
 import subprocess
 import time
@@ -64,6 +65,7 @@ async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pages", nargs="*", default=PAGES)
     parser.add_argument("--no-timing", action="store_true")
+    parser.add_argument("--most", type=int, default=1000, help="of each page's options")
     parser.add_argument("--show", type=int, default=0, help="how many misses of each page")
     arguments = parser.parse_args()
     total: Counter[str] = Counter()
@@ -76,6 +78,7 @@ async def main() -> None:
     for page in arguments.pages:
         if not (options := options_of(page)):
             continue
+        options = random.Random(0).sample(options, min(len(options), arguments.most))
         missed = [option for option in options if not await is_first(page, option)]
         real = await verdicts(page, options)
         invented = await verdicts(page, [f"--{option.strip('-')}-quux" for option in options])

@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from docpeek.plugin import limits, some_of
+from docpeek.plugin import some_of
 from docpeek.plugin.packages import (
     Ecosystem,
     PackageFiles,
@@ -19,8 +19,8 @@ from docpeek_processors.toolkit.manual_files import (
     PageFile,
     as_words,
     is_of_family,
-    page_file,
     pages_in,
+    read_directly,
     read_page,
     version_of,
 )
@@ -53,7 +53,7 @@ class Man(Ecosystem):
         if not any(is_of_family(page.name, name) for page in pages):
             raise UnresolvedName("it has no manual page")
         main = next((page for page in pages if page.name == name), None)
-        source = read_page(main.path, self._folders, _read) if main else None
+        source = read_page(main.path, self._folders, read_directly) if main else None
         text = as_words(source.text) if source else ""
         # Its files and guides, such as gitignore(5), are those that it refers to.
         cited = set(re.findall(rf"(?<![\w.-])({re.escape(name)}[\w.-]+) ?\(?[57]\b", text))
@@ -104,11 +104,3 @@ def _names_in(folder: Path) -> list[str]:
     with contextlib.suppress(OSError):  # the processor says what cannot be read
         return os.listdir(folder)
     return []
-
-
-def _read(file: Path) -> bytes | None:
-    if os.path.isfile(file) and page_file(file.resolve().name):
-        with contextlib.suppress(OSError):
-            limits.PAGE.check(file.stat().st_size, str(file))
-            return file.read_bytes()
-    return None

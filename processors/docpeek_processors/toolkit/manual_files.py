@@ -1,5 +1,6 @@
 """The files of manual pages: their names, their compression, their links and their version."""
 
+import contextlib
 import importlib
 import io
 import os
@@ -71,20 +72,36 @@ def is_of_family(name: str, head: str) -> bool:
     return not head or name == head or name.startswith((f"{head}-", f"{head}_"))
 
 
-def file_of(path: Path) -> Path | None:
+def file_of(folder: Path, path: str) -> Path | None:
     """Return the file that holds a page, as it is or compressed."""
-    names = (f"{path}{ending}" for ending in ("", *_MODULES))
+    names = (f"{folder}/{path}{ending}" for ending in ("", *_MODULES))
     return next(map(Path, filter(os.path.isfile, names)), None)
+
+
+def is_stray_link(file: Path) -> bool:
+    """Return whether a file is a link to something other than a page.
+
+    Package managers link pages in from their own folders, so a link may leave the manual path.
+    """
+    return os.path.islink(file) and not page_file(os.path.basename(os.path.realpath(file)))
+
+
+def read_directly(file: Path) -> bytes | None:
+    """Return a page's bytes without a reader, or None if they cannot be had."""
+    with contextlib.suppress(OSError):
+        if os.path.isfile(file) and not is_stray_link(file):
+            limits.PAGE.check(os.path.getsize(file), str(file))
+            return file.read_bytes()
+    return None
 
 
 def read_file(path: str, folders: Sequence[Path], read: Read) -> Source | None:
     """Return the file that the first of the folders has for a page's path, in any compression."""
-    for folder in folders:
-        if (data := read(file := file_of(folder / path) or folder / path)) is not None:
-            ending = file.suffix if file.suffix in _MODULES else ""
-            text = Download("", _unpacked(data, ending, str(file))).text
-            return Source(file, path + ending, text)
-    return None
+    file = next(filter(None, (file_of(folder, path) for folder in folders)), None)
+    if not file or (data := read(file)) is None:
+        return None
+    ending = file.suffix if file.suffix in _MODULES else ""
+    return Source(file, path + ending, Download("", _unpacked(data, ending, str(file))).text)
 
 
 def read_page(path: str, folders: Sequence[Path], read: Read) -> Source | None:

@@ -120,7 +120,8 @@ class Update:
         """Return pages in the order to read them: small ones first, or those that fit the term."""
         site = self._site
         if not urls.is_local(site.root):
-            return sorted(paths, key=lambda path: path.count("."))  # a package's outer modules
+            # A package's outer modules, or a manual's main commands
+            return sorted(paths, key=lambda path: (path.count("."), len(path)))
         sizes = {path: _size_of(site.url(path)) for path in paths}
         if sum(sizes.values()) < self._query.time_left * _SURE_BYTES_PER_SECOND:
             return sorted(paths, key=sizes.__getitem__)

@@ -32,7 +32,8 @@ class Block:
 
     @property
     def text(self) -> str:
-        return re.sub(r"(?<!\\)\\c ", "", " ".join(self.lines))
+        text = " ".join(self.lines)
+        return re.sub(r"(?<!\\)\\c ", "", text) if "\\c" in text else text
 
 
 def blocks_of(lines: Iterable[Line], file: str) -> list[Block]:

@@ -1,8 +1,10 @@
 """The pages of one site: listing them, reading them, and searching their roff for a name."""
 
+import contextlib
+import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -16,11 +18,15 @@ from docpeek_processors.toolkit.manual_files import (
     file_of,
     included,
     is_of_family,
+    is_stray_link,
     page_file,
     pages_in,
+    read_directly,
     read_file,
     read_page,
 )
+
+MANY_PAGES = 1000
 
 _REFERENCE = re.compile(r'(?<![\w.:+-])(\w[\w.:+-]*+)(?:"? "?\(?|\()(\d\w*)')
 
@@ -38,9 +44,14 @@ class Manual:
 
     def pages(self) -> list[PageFile]:
         """Return the pages, with commands before their namesakes."""
-        start = self._details.get("name", "")
-        pages = pages_in(self._folders, lambda f: self._reader.names_in(urls.from_path(f)), start)
-        return list(filter(self._has, pages))
+
+        def listed(reader: Reader) -> list[PageFile]:
+            start = self._details.get("name", "")
+            pages = pages_in(self._folders, lambda f: reader.names_in(urls.from_path(f)), start)
+            return list(filter(self._has, pages))
+
+        with self._reader.shared(f"pages {self._details}", listed) as pages:
+            return pages
 
     def page_at(self, link: str) -> PageFile | None:
         """Return the page at a URL below the root. With no path, that is the first."""
@@ -51,6 +62,9 @@ class Manual:
 
     def read(self, page: PageFile) -> tuple[PageFile, Roff] | None:
         """Return a page's roff, after the page that it is a link to if the site has that too."""
+        if self._is_installed:  # a page that an earlier folder gains will hide this one
+            for folder in itertools.takewhile(lambda f: not file_of(f, page.path), self._folders):
+                self._reader.outside().get(urls.from_path(folder / page.path))
         if not (source := read_page(page.path, self._folders, self._bytes)):
             return None
         target = self._target_of(source)
@@ -78,6 +92,24 @@ class Manual:
                 failures.append(str(error))
         self.warn_of(failures if warns else [])
 
+    def skimmed(self, pages: Sequence[PageFile], word: str) -> Iterator[PageFile]:
+        """Yield the pages that may have a word in lower case, or all unless they are many.
+
+        The reader's care for each file would take most of the time, so it only notes the folders.
+        """
+        if len(pages) <= MANY_PAGES or not self._is_installed:
+            yield from pages
+            return
+        for folder in self._folders:
+            self._reader.files("", folder=urls.from_path(folder))
+        for page in pages:
+            checkpoint()
+            with contextlib.suppress(DocpeekError):  # reading it in earnest gives the warning
+                source = read_file(page.path, self._folders, read_directly)
+                if not (source and word in source.text.lower()):
+                    continue
+            yield page
+
     def warn_of(self, failures: list[str]) -> None:
         """Warn of the pages that were left out, given the message of each one's error."""
         if causes := some_of([re.sub(r"\. [A-Z].*", "", each) for each in failures]):
@@ -86,9 +118,11 @@ class Manual:
 
     def cited(self, roff: Roff) -> Iterator[PageFile]:
         """Yield the site's pages that a page refers to, as in git-add(1)."""
-        for name, section in dict.fromkeys(_REFERENCE.findall(as_words(roff.text))):
+        ends = re.finditer(r"\(\d\w*\)|\n\.Xr .*", roff.text)  # far quicker to find than names
+        near = "\n".join(roff.text[max(0, each.start() - 80) : each.end()] for each in ends)
+        for name, section in dict.fromkeys(_REFERENCE.findall(as_words(near))):
             page = page_file(f"man{section[0]}/{name}.{section}")
-            if page and self._has(page) and any(file_of(f / page.path) for f in self._folders):
+            if page and self._has(page) and any(file_of(f, page.path) for f in self._folders):
                 yield page
 
     def text_of(self, file: str) -> str:
@@ -109,10 +143,8 @@ class Manual:
         return page_file(next((each.as_posix() for each in inside), source.path))
 
     def _bytes(self, file: Path) -> bytes | None:
-        # Package managers link pages in from their own folders, so on the manual path a link may
-        # lead anywhere, but only to a page.
-        if os.path.islink(file) and not page_file(os.path.basename(os.path.realpath(file))):
+        if is_stray_link(file):
             return None
         reader = self._reader.outside() if self._is_installed else self._reader
         download = reader.get(urls.from_path(file))
-        return download.body if download and os.path.isfile(file) else None
+        return download.body if download else None

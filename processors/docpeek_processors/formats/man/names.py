@@ -7,11 +7,10 @@ from typing import Any
 from urllib.parse import quote
 
 from docpeek.plugin import Catalogue, Detection, DocpeekError, Entry, Language, Reader, Spelling
-from docpeek_processors.formats.man.manual import Manual
-from docpeek_processors.formats.man.pages import Roff, page_of, role_of
+from docpeek_processors.formats.man.manual import MANY_PAGES, Manual
+from docpeek_processors.formats.man.pages import Roff, role_of, units_of
 from docpeek_processors.toolkit.manual_files import PREFIX, PageFile, as_words
 
-_LISTED_PAGES_MAX = 1000  # of more pages than this, the catalogue leaves the options out
 _NAMESAKES_MAX = 40  # pages that are parsed for a name that many define
 # The lines that may be tags: that of a request, or the few after one that starts a paragraph
 _TAGS = re.compile(r"\n\.(?:(?:IP|It|SS) .*|(?:T[PQ]|[PLH]?P|sp|br)\b.*(?=((?:\n.{0,250}){1,3})))")
@@ -35,7 +34,7 @@ def page_list(site: Detection, reader: Reader) -> Catalogue:
 
 def catalogue(site: Detection, reader: Reader) -> Catalogue:
     manual = Manual(site, reader)
-    if len(pages := manual.pages()) > _LISTED_PAGES_MAX:
+    if len(pages := manual.pages()) > MANY_PAGES:  # their options are left to the shortcut
         return _catalogue(_page_entries(pages))
     terms = _terms_by_page(dict(manual.read_each(pages)), manual, reader)
     return _catalogue([*_page_entries(pages), *_term_entries(terms)], lists_all=True)
@@ -122,7 +121,7 @@ def _terms_by_page(
 def _terms_of(*roff: Any) -> list[_Term] | str:
     """Return a page's terms, or else the message of the limit that it is over."""
     try:
-        units = page_of(Roff(*roff), "").units
+        units = units_of(Roff(*roff))
     except DocpeekError as error:
         if error.code != "limit-exceeded":
             raise
@@ -152,7 +151,7 @@ def _defining(term: str, pages: Sequence[PageFile], manual: Manual) -> dict[Page
     longest = max(re.findall(r"[^\W_]+", head) or [""], key=len)
     tag = re.compile(rf"(?<![^\W_])(?<!\w-){_pattern_of(term)}(?![\w-])")
     found: dict[PageFile, Roff] = {}
-    for page, roff in manual.read_each(pages):
+    for page, roff in manual.read_each(manual.skimmed(pages, longest)):
         if longest in (text := _whole(roff)).lower():
             lines = (each[1] or each[0] for each in _TAGS.finditer(text))
             near = "\n".join(each for each in lines if longest in each.lower())

@@ -16,7 +16,7 @@ from docpeek_processors.formats.man.roff import interpret
 
 OPTION = "option"
 
-_OPTION = re.compile(r"(?:^\[?|[\s,|/(])(--?(?:\[[\w-]+\])?[\w?#@:][\w.+#-]*|\+[a-zA-Z][\w-]*)")
+_OPTION = re.compile(r"(?:^\[?|[\s,|/(])(--?(?:\[[\w-]+\])?[\w?#@:][\w.+-]*|\+[a-zA-Z][\w-]*)")
 # A setting, a variable, a file or a subcommand, and then only what it takes
 _TERM = re.compile(r"([$%~/.]*[A-Za-z_][\w.<>*/+-]*)(?::?$|[=\[(]| +[^a-z ])")
 _MARKER = re.compile(r"[^\w\s]|o|\(?(\d{1,3})[.)]")
@@ -62,13 +62,15 @@ def role_of(section: str) -> str:
 
 def page_of(roff: Roff, url: str) -> Page:
     """Return a page. An option's unit is named as it is typed, with its command."""
-    blocks = blocks_of(as_man(interpret(roff.text, roff.includes, roff.file)), roff.file)
-    last_line = roff.text.removesuffix("\n").count("\n") + 1
-    writer = _Writer(roff, _nested(blocks, last_line))
-    writer.write_page(last_line)
+    writer = _Writer(roff, with_text=True)
     anchors = {unit.anchor: unit.start for unit in writer.units}
     lines = _linked(writer.lines, writer.units, url, roff.references)
     return Page(url, lines, writer.units, anchors, symbols=writer.symbols)
+
+
+def units_of(roff: Roff) -> list[Unit]:
+    """Return a page's units with their names and anchors, in half the time that its text takes."""
+    return _Writer(roff, with_text=False).units
 
 
 def _linked(
@@ -135,11 +137,14 @@ def _names_in(tag: str) -> list[str]:
 class _Writer:
     """Gathers the lines, the units and the symbols of one page."""
 
-    def __init__(self, roff: Roff, nodes: list[_Node]) -> None:
+    def __init__(self, roff: Roff, *, with_text: bool) -> None:
+        lines = as_man(interpret(roff.text, roff.includes, roff.file))
+        last_line = roff.text.removesuffix("\n").count("\n") + 1
+        nodes = _nested(blocks_of(lines, roff.file), last_line)
         self.lines: list[str] = []
         self.units: list[Unit] = []
         self.symbols: dict[str, Mapping[str, object]] = {}
-        self._roff, self._nodes, self._anchors = roff, nodes, collections.Counter[str]()
+        self._roff, self._with_text, self._anchors = roff, with_text, collections.Counter[str]()
         blocks = list(_blocks_in([node for node in nodes if _title_of(node) in _USAGE]))
         self._synopsis = "\n".join(
             _code(b) if b.kind == "code" else one_line(b.text) for b in blocks
@@ -150,9 +155,10 @@ class _Writer:
         for block in blocks:
             if block.kind == "text" and (form := one_line(block.text)).startswith(self._command):
                 block.kind, block.lines = "code", [form.replace("\\", r"\e")]
+        self._write_page(nodes, last_line)
 
-    def write_page(self, last_line: int) -> None:
-        roff, nodes = self._roff, self._nodes
+    def _write_page(self, nodes: list[_Node], last_line: int) -> None:
+        roff = self._roff
         if nodes and _title_of(nodes[0]) == "NAME":  # the page's own summary
             nodes = [*nodes[0].children, *nodes[1:]]
         title, role = f"{roff.name}({roff.section})", role_of(roff.section)
@@ -169,12 +175,15 @@ class _Writer:
     def _write(self, nodes: Sequence[_Node], depth: int, *, is_in_term: bool) -> None:
         for node in nodes:
             checkpoint()
-            first, heads = node.heads[0], [one_line(each.text) for each in node.heads]
+            if (first := node.heads[0]).kind not in ("heading", "tag"):
+                self.lines += ["", *_markdown(node)] if self._with_text else []
+                continue
+            heads = [one_line(each.text) for each in node.heads]
             is_option = bool(OPTION_START.match(heads[0]))
             is_term = first.kind == "tag" and node.children and not is_in_term
             is_term = is_term and not (_MARKER.fullmatch(heads[0]) or _REFERENCE.match(heads[0]))
-            is_named = is_term or (is_option and first.kind in ("tag", "heading"))
-            names = [n for each in node.heads for n in _names_in(each.text)] if is_named else []
+            tags = node.heads if is_term or is_option else ()
+            names = [name for each in tags for name in _names_in(each.text)]
             if names:
                 best = min(names, key=lambda name: not name.startswith("--"))
                 unit = Unit(
@@ -193,7 +202,7 @@ class _Writer:
             elif first.kind == "tag" and _has_options(node) and not _MARKER.fullmatch(heads[0]):
                 self.lines += ["", ", ".join(map(markdown.code_span, heads))]
                 self._write(node.children, depth, is_in_term=True)
-            else:
+            elif self._with_text:
                 self.lines += ["", *_markdown(node)]
 
     def _write_unit(self, unit: Unit, heads: list[str], node: _Node, depth: int) -> None:
