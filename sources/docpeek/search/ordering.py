@@ -49,7 +49,7 @@ def without_duplicates(hits: Iterable[Hit]) -> Iterator[tuple[Hit, LocatedSectio
         seen = by_site[site.root]
         lines = page.lines[unit.body : min(unit.end, unit.body + 12)]
         text = " ".join(strip_section_number(markdown.unlink(line).lstrip("# ")) for line in lines)
-        # A package's symbol may come on a page of its own.
+        # A package's symbol may come on a page of its own. Manual pages share anchors.
         symbol = located.declared
         where = (unit.anchor, symbol.span) if symbol else page.path
         place, end = where if symbol else (where, unit.start, unit.end), (where, unit.end)

@@ -14,8 +14,6 @@ from docpeek_processors.formats.man.escapes import as_markdown, one_line, plain,
 from docpeek_processors.formats.man.mdoc import as_man
 from docpeek_processors.formats.man.roff import interpret
 
-OPTION = "option"
-
 _OPTION = re.compile(r"(?:^\[?|[\s,|/(])(--?(?:\[[\w-]+\])?[\w?#@:][\w.+-]*|\+[a-zA-Z][\w-]*)")
 # A setting, a variable, a file or a subcommand, and then only what it takes
 _TERM = re.compile(r"([$%~/.]*[A-Za-z_][\w.<>*/+-]*)(?::?$|[=\[(]| +[^a-z ])")
@@ -146,9 +144,8 @@ class _Writer:
         self.symbols: dict[str, Mapping[str, object]] = {}
         self._roff, self._with_text, self._anchors = roff, with_text, collections.Counter[str]()
         blocks = list(_blocks_in([node for node in nodes if _title_of(node) in _USAGE]))
-        self._synopsis = "\n".join(
-            _code(b) if b.kind == "code" else one_line(b.text) for b in blocks
-        )
+        forms = (_code(each) if each.kind == "code" else one_line(each.text) for each in blocks)
+        self._synopsis = "\n".join(forms)
         # The page git-add is of the command `git add`, which only its synopsis tells.
         spelt = re.search("[-_ ]".join(map(re.escape, re.split("[-_]", roff.name))), self._synopsis)
         self._command = spelt[0] if spelt else roff.name
@@ -173,6 +170,7 @@ class _Writer:
         return list(dict.fromkeys(" ".join(each.split()) for each in forms))[:_FORMS_MAX]
 
     def _write(self, nodes: Sequence[_Node], depth: int, *, is_in_term: bool) -> None:
+        """Write some blocks. Inside a term only an option is a unit, and other tags are items."""
         for node in nodes:
             checkpoint()
             if (first := node.heads[0]).kind not in ("heading", "tag"):
@@ -186,11 +184,9 @@ class _Writer:
             names = [name for each in tags for name in _names_in(each.text)]
             if names:
                 best = min(names, key=lambda name: not name.startswith("--"))
-                unit = Unit(
-                    best, best, 0, 0, 0, OPTION if is_option else "keyword", "\n".join(heads)
-                )
-                aliases = " ".join(dict.fromkeys([best, *names]))
-                unit = unit._replace(name=f"{self._command} {best}", aliases=aliases)
+                role, aliases = "option" if is_option else "keyword", dict.fromkeys([best, *names])
+                unit = Unit(best, best, 0, 0, 0, role, "\n".join(heads), f"{self._command} {best}")
+                unit = unit._replace(aliases=" ".join(aliases))
                 self._write_unit(unit, list(map(markdown.code_span, heads)), node, depth)
             elif first.kind == "heading" and depth == 2 and heads[0].upper() in _OWN_SECTIONS:
                 self.lines += ["", f"## {heads[0]}"]
