@@ -447,3 +447,14 @@ def test_a_page_has_the_words_that_man_prints(manual, name):
     body = printed.partition("NAME")[2].strip().rpartition("\n")[0]
     ours = re.sub(r"\]\(man:[^)]*\)|[`*]", "", query(f"man:{name}").documents[0].content)
     assert re.findall(r"\w+", ours) == re.findall(r"\w+", body)
+
+
+@pytest.mark.skipif(not shutil.which("man"), reason="man is not installed")
+def test_the_usual_manual_path_has_what_man_finds(monkeypatch):
+    monkeypatch.delenv("MANPATH", raising=False)
+    monkeypatch.setenv("LC_ALL", "C")
+    file = subprocess.run(["man", "-w", "ls"], capture_output=True, text=True).stdout.strip()
+    if not os.path.isfile(file):
+        pytest.skip("the page of ls is not installed")
+    assert detect("man:ls").evidence == f"it is in {os.path.realpath(file)}"
+    assert first("man:ls", "-l").name == "ls -l"
