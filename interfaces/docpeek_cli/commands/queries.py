@@ -94,7 +94,7 @@ def search(location: str, words: tuple[str, ...], **arguments: Any) -> None:
 def query_content(**arguments: Any) -> None:
     """Browse a site for a term, or extract one result.
 
-    LOCATION is a URL, a folder or a package name; installed:NAME, pypi:NAME and npm:NAME read the
+    LOCATION is a URL, a folder or a package name; a prefix such as npm: or go: reads the
     package itself. TERM is a name, keywords or a question. With neither a term nor a content ID,
     the page or #anchor that LOCATION points at is extracted.
     """

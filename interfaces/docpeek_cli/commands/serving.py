@@ -78,7 +78,7 @@ from docpeek_cli.stdout import raise_unless_closed
 @click.option(
     "--allow-fetch",
     is_flag=True,
-    help="http, or with --allow-host: let clients have packages fetched by pip and npm.",
+    help="http, or with --allow-host: let clients have packages fetched from their indexes.",
 )
 @click.option("--allow-private", is_flag=True, help="http: let clients read private addresses.")
 def serve(

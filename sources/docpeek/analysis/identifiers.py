@@ -111,7 +111,9 @@ def name_similarity(term: str, name: str, language: Language) -> float:
         return 1.0
     term, name = (strip_decoration(normalize_separators(text, language)) for text in (term, name))
     if fold_identifier(term) == fold_identifier(name):
-        return 0.99 - _spelling_penalty(term, name)
+        # `Regex::captures` is a method's name sooner than that of the struct `regex::Captures`.
+        respelt = sum(a != b for a, b in zip(segments(term), segments(name), strict=False))
+        return (0.93 if respelt > 1 else 0.99) - _spelling_penalty(term, name)
     *qualifiers, last = segments(name)
     is_phrase = " " in term
     if is_phrase and fold_identifier(term) == fold_identifier(last):  # "read csv"

@@ -95,7 +95,7 @@ def dependencies_of(context: Context) -> list[Dependency]:
 def _dependency(ecosystem: Ecosystem, declared: str) -> Dependency:
     prefix, _, rest = declared.partition(":")
     name = rest if prefix in (ecosystem.prefix, ecosystem.site_prefix) and rest else declared
-    if not ecosystem.processor:  # only its site can be read
+    if not ecosystem.processor or prefix == ecosystem.site_prefix != "":  # only its site is at hand
         return Dependency(ecosystem, name, declared, [name], is_installed=True)
     with blame(ecosystem.prefix, declared, "ecosystem"), contextlib.suppress(UnresolvedName):
         files = ecosystem.standard(name) or ecosystem.installed(name, VersionRequest())

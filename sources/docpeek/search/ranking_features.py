@@ -35,18 +35,7 @@ _SUBSTRING_MIN = 4  # letters of a word that is also looked for inside names
 _WINDOW_CHARACTERS = 100  # of stems: about one sentence
 _POSITIONS_MAX = 400  # occurrences in one unit among which the best window is sought
 
-_VALUE_ROLES = (
-    "attribute",
-    "property",
-    "data",
-    "field",
-    "constant",
-    "variable",
-    "member",
-    "var",
-    "option",
-    "keyword",
-)
+_VALUE_ROLES = "attribute property data field constant variable member var option keyword".split()
 _OFF_TOPIC = ("history", "project", "translation")  # other demoted categories are "discouraged"
 _STOP_STEMS = frozenset(map(stem, STOP_WORDS))
 # A question that asks for a definition: "what is a fixture"
