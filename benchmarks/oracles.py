@@ -2,6 +2,7 @@
 
 Run it in a project, with the locations of some of its dependencies. Without locations, it makes a
 project of Debian's packages, which `--needs` lists. rustdoc runs the crates' build scripts.
+`--questions` asks model-labelled questions there instead, whose answers are the ends of names.
 """
 
 import argparse
@@ -13,7 +14,7 @@ import subprocess
 import tempfile
 import time
 import zipfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import docpeek
@@ -42,6 +43,8 @@ JARS = {
     "org.apache.commons:commons-lang3@debian": "libcommons-lang3-java",
     "com.fasterxml.jackson.core:jackson-databind@2.x": "libjackson2-databind-java",
 }
+MANUALS = ["git-man", "rsync", "curl", "openssh-client"]
+QUESTIONS = Path(__file__).resolve().parent / "data/questions-ecosystems.jsonl"
 BATCH = 200
 
 
@@ -54,7 +57,12 @@ def output(*command: str, **variables: str) -> str:
 def debian_packages() -> list[str]:
     go = ("golang-" + path.replace(".com", "").replace("/", "-") + "-dev" for path in GO)
     crates = (f"librust-{name.replace('_', '-')}-{said}-dev" for name, said in CRATES.items())
-    return [*(each.replace("go.uber.org", "go.uber") for each in go), *crates, *JARS.values()]
+    return [
+        *(each.replace("go.uber.org", "go.uber") for each in go),
+        *crates,
+        *JARS.values(),
+        *MANUALS,
+    ]
 
 
 def debian_project(folder: Path) -> list[str]:
@@ -183,6 +191,19 @@ async def answers(location: str, names: list[str]) -> dict[str, bool | None]:
     return found
 
 
+async def ask_questions() -> None:
+    ranks = defaultdict(list)
+    for line in QUESTIONS.read_text().splitlines():
+        site, term, ends = json.loads(line).values()
+        result = await docpeek.query_content(site, term, results_max=5, offline=True)
+        answer = re.compile(rf"(^|[.: /])({'|'.join(map(re.escape, ends))})$")
+        found = (n for n, each in enumerate(result.documents, 1) if answer.search(each.name))
+        ranks[site.partition(":")[0]].append(next(found, 0))
+    for prefix, found in ranks.items():
+        first, five = found.count(1) / len(found), sum(map(bool, found)) / len(found)
+        print(f"{prefix:6} n={len(found):<4} first {first:.2f}  first five {five:.2f}")
+
+
 def cold_seconds(*arguments: str) -> float:
     start = time.perf_counter()
     done = kit.run(kit.fresh_home(), "search", *arguments, "--offline")
@@ -195,6 +216,7 @@ async def main() -> None:
     parser.add_argument("locations", nargs="*", help="such as cargo:tokio")
     parser.add_argument("--only", default="", help="of Debian's, those that start with this")
     parser.add_argument("--needs", action="store_true", help="list Debian's packages, and stop")
+    parser.add_argument("--questions", action="store_true", help="measure the ranking")
     parser.add_argument("--show", type=int, default=0, help="how many real names that were missed")
     options = parser.parse_args()
     if options.needs:
@@ -203,6 +225,9 @@ async def main() -> None:
     os.environ.update(kit.fresh_home())
     scratch = tempfile.TemporaryDirectory()
     locations = options.locations or debian_project(Path(scratch.name))
+    if options.questions:
+        await ask_questions()
+        return
     print(f"{'':52}{'names':>7}{'true':>8}{'null':>6}{'false':>6}  invented denied, cold name")
     totals: dict[str, Counter] = {}
     for location in (each for each in locations if each.startswith(options.only)):

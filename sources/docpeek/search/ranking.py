@@ -23,6 +23,7 @@ from docpeek.search.ranking_features import FeatureExtractor
 # A question has an answer only if some unit has this share of it, or is this similar in meaning.
 _COVERAGE_MIN = 0.34
 _SIMILARITY_MIN = 0.4
+_SIMILARITY_WEAK = 0.3  # with this much, it is shown as a weak match
 # How many of the best units each step takes. Embedding a summary takes about a millisecond, and
 # the texts of a finalist five.
 _RANKED = 400
@@ -85,7 +86,7 @@ class Contender:
         """Whether it matches enough. One word in common does not, unless that is nearly all."""
         has_several_words = len(self.source.extractor.matches.get(self.number, ())) > 1
         is_enough = has_several_words or self.similarity >= _SIMILARITY_MIN
-        return self.strength >= (1 if is_enough else 1.9)
+        return self.similarity >= _SIMILARITY_WEAK or self.strength >= (1 if is_enough else 1.9)
 
 
 class Ranking(NamedTuple):
