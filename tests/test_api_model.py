@@ -204,8 +204,8 @@ def test_the_blocks_of_one_module_are_merged():
 def test_a_symbol_knows_its_lines():
     code = "import os\n\n@final\nclass A:\n    def f(self):\n        pass\n"
     kind = parse_module("sea.pools", code, None, is_package=True).symbol.members["A"]
-    assert kind.span == ("sea/pools/__init__.py", 3, 6)
-    assert kind.members["f"].span == ("sea/pools/__init__.py", 5, 6)
+    assert kind.span == ("sea/pools/__init__.py", 3, 6, ())
+    assert kind.members["f"].span == ("sea/pools/__init__.py", 5, 6, ())
 
 
 def test_a_language_says_what_its_types_calls_and_names_are_like(knot, tmp_path):

@@ -12,6 +12,7 @@ from docpeek.fetching.policy import Policy
 from docpeek.operations.runtime import CallerContext, on_behalf_of
 from helpers import (
     check,
+    cli,
     codes,
     compare,
     exists,
@@ -207,6 +208,7 @@ def test_the_standard_library_is_that_of_the_installed_go(project):
     for location in ("go:net/http", "net/http"):
         result = query(location, "http.Server.Shutdown")
         assert (names(result)[0], result.sites[0].version) == ("http.Server.Shutdown", version)
+    assert exists("go:std", "strings.Cut", "syscall.SysProcAttr.HideWindow") == [True, True]
     assert "neither a package of Go" in str(failure(query, "go:net/nothing", "x"))
 
 
@@ -288,3 +290,8 @@ def test_a_teams_server_fetches_apart_from_this_machines_modules(project, proxy)
     with on_behalf_of(CallerContext(policy=Policy(installed=False, logins=False))):
         assert label(query(TIDE, "Gauge"))[2] == "v1.3.0"
         assert "no standard library" in str(failure(query, "go:fmt", "Println"))
+
+
+def test_a_stored_index_answers_alike(project):
+    cli("index", TIDE)
+    assert names(query(TIDE, "wash the salt off a gauge"))[0] == "tide.Gauge.Rinse"

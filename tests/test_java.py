@@ -100,6 +100,8 @@ public interface Sensor<V> {
     /** Washes the salt off. */
     void rinse();
 
+    default boolean isWet() { return true; }
+
     /** Washes it several times. */
     default void rinse(int times) {}
 }
@@ -201,6 +203,7 @@ def test_a_name_has_its_signatures_its_text_and_its_place(local):
     assert "Only signature 2 is deprecated. Give the hour." in height.content
     assert "the hour" in member("Gauge.height", part="at").content
     assert "        return null;" in member("Gauge.read", part="source").content
+    assert "isWet" not in member("Sensor.rinse", part="source").content
     gauge = member("Gauge")
     assert gauge.added_in == "1.1" and "the harbour" not in gauge.content
     assert (
@@ -241,6 +244,7 @@ def test_each_kind_of_jar_gives_the_same_signatures_and_all_that_javap_lists(loc
     assert len(found) >= 20 and all(found.values()), found
     unreal = ("Gauge.secret", "Gauge.calibrate", "Gauge.State.SLACK", "Buoy")
     assert exists(TIDE, *(f"org.harbour.tide.{each}" for each in unreal)) == [False] * 4
+    assert exists(TIDE, "Gauge.dive", "Gauge$State") == [False, True]
 
 
 def test_a_type_whose_supertype_is_missing_denies_nothing(local):
@@ -261,12 +265,13 @@ def test_two_versions_are_compared(local, kind):
     short = [[e.name.rpartition(".")[2] for e in part] for part in (result.added, result.removed)]
     assert short == [["plumb"], ["sound"]]
     assert result.changed[0].new.name == "org.harbour.tide.Gauge.Gauge"
-    assert kind == "classes" or len(result.changed) == 1  # which lack some parameters' names
+    assert len(result.changed) == 1 + (kind == "classes")  # whose deprecation has no text
 
 
 PARENT = f"<parent>{coordinates('org.example:parent', '1')}</parent>"
 UNVERSIONED = uses("org.harbour:tide")
 IMPORT = manages("org.example:bom", "1", "<type>pom</type><scope>import</scope>")
+USER = pom("org.example:user", "1", uses("org.harbour:tide", "1.3"))
 CATALOG = """
 [versions]
 sea = "1.3"
@@ -305,6 +310,10 @@ harbour-tide = { module = "org.harbour:tide", version.ref = "sea" }
             "build.gradle": "api 'org.harbour:tide:1.2'",
             "gradle.lockfile": "org.harbour:tide:1.3=compileClasspath",
         },
+        {"build.gradle": "def v = '1.3' // new\n// v = '1.2'\napi(\n\"org.harbour:tide:$v!!\")"},
+        {"build.gradle": "testApi 'org.harbour:tide:1.4'\napi 'a:b:1', 'org.harbour:tide:1.3'"},
+        {"build.gradle": "api 'org.harbour:tide:1.2'\napi 'org.example:user:1'"},
+        {"build.gradle": "api 'org.harbour:tide:1.4'\nforce 'org.harbour:tide:1.3'"},
         {"build.gradle.kts": 'api(platform("org.example:bom:1"))\napi("org.harbour:tide")'},
         {
             "settings.gradle.kts": 'include(":app")',
@@ -326,7 +335,17 @@ def test_the_version_is_the_one_that_the_build_takes(local, files):
             )
         },
     )
+    write(local, {"org/example/user/1/user-1.pom": USER})
     assert label(query("tide", "Gauge.plumb", offline=True))[2] == "1.3"
+
+
+def test_a_module_has_its_own_version_and_not_its_siblings(local, monkeypatch):
+    write(local, {"org/example/user/1/user-1.pom": USER})
+    modules = "<modules><module>a</module><module>b</module></modules>"
+    write(Path.cwd(), {"pom.xml": pom("x:all", "1", modules)})
+    write(Path("a"), {"pom.xml": pom("x:a", "1", uses("org.harbour:tide", "1.2"))})
+    monkeypatch.chdir(write(Path("b"), {"pom.xml": pom("x:b", "1", uses("org.example:user", "1"))}))
+    assert label(query("tide", "Gauge", offline=True))[2] == "1.3"
 
 
 def test_gradles_cache_is_read(local):

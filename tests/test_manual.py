@@ -94,7 +94,7 @@ def test_the_python_example_runs():
 
 def test_the_settings_examples_are_valid(tiny_folder):
     configure("\n".join(re.findall(r"(?s)```toml\n(.*?)```", PAGES[DOCS / "settings.md"])))
-    assert codes(query(tiny_folder, "ebb")) == []
+    assert set(codes(query(tiny_folder, "ebb"))) <= {"semantic-unavailable"}  # none is fetched here
 
 
 def test_links_between_pages_lead_somewhere():

@@ -404,6 +404,10 @@ def test_a_package_s_script_keeps_its_bare_name(manual, tmp_path, monkeypatch):
     assert "pypi:moor" in str(failure(query, "moor", "-L", offline=True))
 
 
+def test_a_negated_option_is_found_without_its_command(manual):
+    assert names(query("man:", "--no-springs"))[0] == "tide --springs"
+
+
 def test_a_question_about_a_command_needs_no_project(manual):
     assert names(query("", "tide gauge --quiet"))[0] == "tide gauge --quiet"
     assert names(query("", "hang out fenders with moor"))[0] == "moor --fenders"

@@ -399,3 +399,20 @@ def test_a_teams_server_fetches_without_the_users_logins(project, registry):
     with on_behalf_of(CallerContext(policy=Policy(installed=False, logins=False))):
         assert label(query(POOL, "Gauge"))[2] == "1.3.0"
     assert registry.requests and not any("Authorization" in each for _, each in registry.requests)
+
+
+def test_an_impl_counts_however_it_names_its_type_unless_its_trait_is_private(tmp_path):
+    code = """
+pub struct Net(pub u8);
+type Mesh = Net;
+impl Mesh { pub fn mend(&self) {} }
+const _: () = { impl Net { pub fn haul(&self) {} } };
+trait Sealed { fn seal(&self); }
+impl Sealed for Net { fn seal(&self) {} }
+#[macro_export] macro_rules! cast { () => {} }
+#[deprecated] pub mod old { pub fn trawl() {} }
+"""
+    folder = crate(tmp_path, code)
+    assert exists(folder, "kit::Net::mend", "kit::Net::haul", "kit::cast") == [True] * 3
+    assert exists(folder, "kit::Net::seal", "kit::Net.0") == [False, None]
+    assert extract(folder, "kit::old::trawl").deprecated

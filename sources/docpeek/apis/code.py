@@ -99,7 +99,7 @@ def _innermost(scope: Symbol, file: str, line: int) -> Symbol:
     around = [
         each
         for each in definitions_in(scope).values()
-        if (span := each.span) and span.file == file and span.first_line <= line <= span.last_line
+        if (span := each.span) and span.file == file and span.holds(line)
     ]
     if around:
         return _innermost(min(around, key=lambda each: each.is_value), file, line)

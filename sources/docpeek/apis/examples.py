@@ -31,7 +31,7 @@ def examples_in(file: str, text: str, symbol: Symbol, path: list[str]) -> Iterat
         return
     lines, imported = text.split("\n"), _imported(text, path[0])
     for example in _script(file, lines, path[-1]) if _SCRIPT.search(file) else _blocks(file, text):
-        _, first, last = example.span
+        _, first, last, _ = example.span
         if path[-1] not in example.code or (own and own.first_line <= first <= own.last_line):
             continue
         code = _COMMENT_OR_STRING.sub("", example.code)

@@ -67,6 +67,8 @@ class ModuleListing:
             symbol = self._pages.member(module, name) or own.get(name)
             if symbol and not symbol.scope and self._tree.origin(symbol.path) == "standard":
                 symbol = symbol if name in (module.exports or ()) else None  # it is only used
+            if symbol and symbol.visibility == "internal":
+                symbol = symbol if self._tree.can_import(f"{prefix}.{name}") else None
             if symbol and (symbol.scope or symbol.path != f"{prefix}.{name}"):
                 is_obscure = symbol.module == module.path and not module.is_package
                 # A plain module's wildcard gives no better name than a public one.

@@ -155,6 +155,8 @@ class Renderer:
         for number, each in enumerate(signatures, 1):
             if each.doc or each.notes:
                 numbers.setdefault((each.doc, each.notes), []).append(number)
+        notices = (self._tree.read_doc(text).deprecation for text, _ in numbers)
+        has_several = sum(each is not None for each in notices) > 1
         for place, ((text, notes), which) in enumerate(numbers.items()):
             noun, verb = ("signatures", "are") if which[1:] else ("signature", "is")
             doc, label = self._tree.read_doc(text), f"{noun} {', '.join(map(str, which))}"
@@ -162,7 +164,8 @@ class Renderer:
                 yield [f"**Of {label}**"]
             yield doc.lines if text else []
             if doc.deprecation is not None and not is_deprecated:
-                yield [f"Only {label} {verb} deprecated. {doc.deprecation}".strip()]
+                subject = label.capitalize() if has_several else f"Only {label}"
+                yield [f"{subject} {verb} deprecated. {doc.deprecation}".strip()]
             items = (list_item(name, self._note(inner)) for name, inner in notes)
             yield titled(self._tree.notes_title, [line for item in items for line in item])
 

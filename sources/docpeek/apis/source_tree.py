@@ -130,7 +130,10 @@ class SourceTree(Protocol):
         if not (span and (text := self.text(span.file))):
             return []
         lines = text.removesuffix("\n").split("\n", span.last_line)
-        return [line.removesuffix("\r") for line in lines[span.first_line - 1 : span.last_line]]
+        for first, last in reversed(span.gaps):
+            lines[first - 1 : last] = [""]
+        end = span.last_line - sum(last - first for first, last in span.gaps)
+        return [line.removesuffix("\r") for line in lines[span.first_line - 1 : end]]
 
     def origin(self, module: str) -> Origin:
         """Return whose a module is."""

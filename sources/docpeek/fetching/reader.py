@@ -256,8 +256,8 @@ class Reader:
         """
         if (key := ("shared", self._site_key, name)) not in self.fetcher.remembered:
             own = self._sibling(self.root, Provenance(), private=self.private)
-            self.fetcher.remembered[key] = build(own), own.provenance, threading.RLock()
-        value, provenance, lock = self.fetcher.remembered[key]
+            self.fetcher.remembered[key] = (build(own), threading.RLock()), own.provenance
+        (value, lock), provenance = self.fetcher.remembered[key]
         with lock:
             yield value
             self.provenance.include(provenance)

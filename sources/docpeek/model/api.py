@@ -6,6 +6,7 @@ references, so that reading one module never reads another. `docpeek.apis` follo
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -95,6 +96,12 @@ class Span(NamedTuple):
     file: str  # within its package
     first_line: int
     last_line: int
+    # The first and the last line of each stretch of other code, as between a method's overloads
+    gaps: tuple[tuple[int, int], ...] = ()
+
+    def holds(self, line: int) -> bool:
+        is_in_gap = any(first <= line <= last for first, last in self.gaps)
+        return self.first_line <= line <= self.last_line and not is_in_gap
 
     def __str__(self) -> str:
         return f"{self.file}:{self.first_line}"
@@ -363,6 +370,21 @@ def merged(
         type_parameters=one.type_parameters | other.type_parameters,
         is_static=one.is_static if one.is_static == other.is_static else None,
         is_required=one.is_required and other.is_required,
+    )
+
+
+def overloaded(symbols: Sequence[Symbol]) -> Symbol:
+    """Return the symbol that overloads make, which need not stand together in their file."""
+    whole = functools.reduce(merged, symbols)
+    spans = sorted(
+        e.span for e in symbols if e.span and whole.span and e.span.file == whole.span.file
+    )
+    if not spans[1:]:
+        return whole
+    between = ((a.last_line + 1, b.first_line - 1) for a, b in itertools.pairwise(spans))
+    gaps = tuple((first, last) for first, last in between if first <= last)
+    return dataclasses.replace(
+        whole, span=spans[0]._replace(last_line=spans[-1].last_line, gaps=gaps)
     )
 
 

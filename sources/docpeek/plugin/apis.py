@@ -41,6 +41,7 @@ from docpeek.model.api import (
     definition_in,
     definitions_in,
     merged,
+    overloaded,
     spanning,
 )
 from docpeek.model.memo import LazyMapping
@@ -78,6 +79,7 @@ __all__ = [
     "labelled_item",
     "list_item",
     "merged",
+    "overloaded",
     "paragraphs",
     "read_type",
     "spanning",

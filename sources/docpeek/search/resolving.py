@@ -94,8 +94,8 @@ def _directly(site: Site, name: str) -> list[SiteEntry]:
 def owners_named(site: Site, name: str) -> list[SiteEntry]:
     """Return the objects that a name may stand for when a member follows it."""
     entries = [entry for entry in _followed(site, name, is_owner=True) if not entry.is_parameter]
-    # An option or a setting that is called like a module has no members.
-    return [entry for entry in entries if entry.domain != "std"] or entries
+    # An option that is called like a module has no members, and nor has a class's constructor.
+    return [e for e in entries if e.domain != "std" and e.role != "constructor"] or entries
 
 
 def fitting(site: Site, name: str, filling: str) -> list[SiteEntry]:

@@ -162,16 +162,17 @@ class LiveSite(Site):
         if not (self.record.has_shortcut and names):
             return None
         tables: dict[bytes, NameTable] = {}
-        spellings: list[Spelling] = []
+        spellings, aliases = list[Spelling](), dict[str, Sequence[str]]()
         for name in names:
             if not (near := self._partial_catalogue(lambda p: p.shortcut, name).value):
                 return None
             tables[near.table] = near
             spellings += near.language.spellings
+            aliases |= near.language.aliases
         table, *others = tables.values()
         if others:
             table = table.with_entries({e.name: e for t in tables.values() for e in t}.values())
-        language = dataclasses.replace(table.language, spellings=spellings)
+        language = dataclasses.replace(table.language, aliases=aliases, spellings=spellings)
         table = dataclasses.replace(table, language=language)
         # Names of one owner share their table, and so the pages that are made with it.
         catalogue = Derived(table, Provenance({"names": digest(table.table)}), 0)

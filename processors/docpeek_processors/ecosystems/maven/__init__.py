@@ -17,11 +17,10 @@ from docpeek.plugin.packages import (
     UnresolvedName,
     VersionRange,
     VersionRequest,
-    version_order,
 )
 from docpeek_processors.ecosystems.maven import gradle
 from docpeek_processors.ecosystems.maven.installation import CLASSIFIERS, Installation, jdk_files
-from docpeek_processors.ecosystems.maven.poms import POM, Dependency
+from docpeek_processors.ecosystems.maven.poms import POM, Dependency, order
 from docpeek_processors.ecosystems.maven.project import Project
 from docpeek_processors.toolkit.package_sources import direct_refusal, direct_source
 from docpeek_processors.toolkit.source_files import write_places
@@ -64,7 +63,7 @@ class Maven(Ecosystem):
         allowed = _range(found.version)
         version = "" if allowed or found.problem else found.version
         return Pin(
-            version, found.origin, found.name, allowed, found.name not in self._project.direct
+            version, found.origin, found.name, allowed, not self._project.declares(found.name)
         )
 
     def package_for(self, name: str) -> str:
@@ -86,7 +85,7 @@ class Maven(Ecosystem):
             wanted = VersionRequest(used.version, range=_range(used.version))
         versions = filter(wanted.admits, self._maven.versions_of(name) if wanted.text else ())
         for version in sorted(
-            versions, key=lambda v: (v == wanted.version, _order(v)), reverse=True
+            versions, key=lambda v: (v == wanted.version, order(v)), reverse=True
         ):
             if jars := self._maven.jars_of(name, version):
                 return self._files(Dependency(name, version, Path()), jars, f"it is {jars[0]}")
@@ -106,7 +105,7 @@ class Maven(Ecosystem):
         if used and used.folder and not wanted.is_asked:
             raise direct_refusal(name, direct_source(used.folder, used.origin))
         if used and used.problem and not wanted.is_asked:
-            at_hand = some_of(sorted(self._maven.versions_of(name), key=_order, reverse=True))
+            at_hand = some_of(sorted(self._maven.versions_of(name), key=order, reverse=True))
             raise UnresolvedName(
                 f"The version of {name} in {used.origin} cannot be told: {used.problem}. Write "
                 f"{PREFIX}:{name}@VERSION." + f" On this machine: {at_hand}." * bool(at_hand),
@@ -141,20 +140,14 @@ class Maven(Ecosystem):
         return PackageFiles(name, version, evidence, details)
 
 
-def _order(version: str) -> tuple[object, str]:
-    return version_order(re.sub(r"[^\d.].*", "", version).strip(".")), version
-
-
 def _range(text: str) -> VersionRange | None:
     """Return the versions that Maven's `[1.2,2)` or Gradle's `1.+` allows; None for one version."""
     intervals = _INTERVAL.findall(text.replace(" ", ""))
 
     def contains(version: str) -> bool:
         def is_before(one: str, other: str, bracket: str) -> bool:
-            a, b = _order(one)[0], _order(other)[0]
-            return not (one and other) or (
-                _order(one) < _order(other) if a != b else bracket in "[]"
-            )
+            a, b = order(one)[0], order(other)[0]
+            return not (one and other) or (order(one) < order(other) if a != b else bracket in "[]")
 
         return version.startswith(text[:-1]) or any(
             is_before(low, version, opener)

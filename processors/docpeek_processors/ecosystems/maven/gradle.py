@@ -17,38 +17,47 @@ from docpeek_processors.toolkit.project_files import files_in, read_toml, shape_
 SCRIPTS = ("build.gradle.kts", "build.gradle")
 PLATFORM = "import"  # the scope of a BOM
 _CATALOG = "gradle/libs.versions.toml"
-_COMMENT = re.compile(r"(?s)(?<!\S)(/\*.*?\*/|//[^\n]*)")
+_COMMENT = re.compile(r"(?s)(?<!\S)(/\*.*?\*/|(//|#)[^\n]*)")
+# A library after its configuration, or after a comma in the list of the one before it
 _USE = re.compile(
-    r"""(?x) \b(?P<configuration>api|implementation|\w*(?:Api|Implementation|Only)) [ (]+
-    (?P<platform>\w*[pP]latform[ (]+)?
+    r"""(?x)
+    (?: \b(?P<configuration>api|implementation|force|\w*(?:Api|Implementation|Only|Processor))
+      [\s(]+ | (?<=["'\w]),\s* )
+    (?P<platform>\w*[pP]latform[\s(]+)?
     (?: libs\.(?P<alias>[\w.]+)
     | (?:group\s*[:=]\s*)? ["'](?P<group>[\w.-]+) (?: : | ["'],\s*name\s*[:=]\s*["'] )
       (?P<artifact>[\w.-]+) (?: (?: : | ["'],\s*version\s*[:=]\s*["'] )
-      (?P<version>[^"':@]+) )? )"""
+      (?P<version>[^"':@]+) )? [^"'\n]*["'] )"""
 )
-_VARIABLE = re.compile(r"""(?m)\b(\w+)\s*=\s*["']?(\d[\w.+-]*)["']?\s*$""")
+_VARIABLE = re.compile(r"""(?m)\b(\w+)\s*=\s*["']?(\d[\w.+-]*)["']?;?\s*$""")
 
 
 def declared_in(folder: Path, above: list[Path]) -> Iterator[Dependency]:
     """Yield the libraries that a folder's script names. `above` has the project's other folders."""
     for script in files_in(folder, SCRIPTS)[:1]:
-        catalog = next(
-            (_catalog(f / _CATALOG) for f in (folder, *above) if isfile(f / _CATALOG)), {}
-        )
-        files = (
-            file
-            for f in reversed([folder, *above])
-            for file in files_in(f, ("gradle.properties", *SCRIPTS))
-        )
-        variables = dict(pair for file in files for pair in _VARIABLE.findall(read_text(file)))
-        for use in _USE.finditer(_COMMENT.sub("", read_text(script))):
-            scope = (
-                PLATFORM if use["platform"] else "test" * use["configuration"].startswith("test")
+        catalogs = (f / _CATALOG for f in (folder, *above) if isfile(f / _CATALOG))
+        catalog, kinds = next(map(_catalog, catalogs), {}), ("gradle.properties", *SCRIPTS)
+        files = (file for each in reversed([folder, *above]) for file in files_in(each, kinds))
+        variables = dict(pair for file in files for pair in _VARIABLE.findall(_code_of(file)))
+        configuration, end = "", 0
+        for use in _USE.finditer(_code_of(script)):
+            configuration, end = (
+                use["configuration"] or configuration * (use.start() == end),
+                use.end(),
             )
             stated = Template(use["version"] or "").safe_substitute(variables)
             written = [Dependency(f"{use['group']}:{use['artifact']}", stated, script)]
             found = catalog.get(use["alias"].removesuffix(".get"), []) if use["alias"] else written
-            yield from (each._replace(scope=scope) for each in found)
+            scope = PLATFORM if use["platform"] else "test" * configuration.startswith("test")
+            for each in found if configuration else ():
+                is_forced = configuration == "force" or each.version.endswith("!!")
+                yield each._replace(
+                    version=each.version.rstrip("!"), scope=scope, is_forced=is_forced
+                )
+
+
+def _code_of(file: Path) -> str:
+    return _COMMENT.sub("", read_text(file))
 
 
 def locked_in(folder: Path) -> Iterator[Dependency]:
@@ -61,11 +70,9 @@ def locked_in(folder: Path) -> Iterator[Dependency]:
 
 def subprojects_of(folder: Path) -> list[Path]:
     """Return the folders that a build's settings include."""
-    texts = map(read_text, files_in(folder, ("settings.gradle.kts", "settings.gradle")))
+    texts = map(_code_of, files_in(folder, ("settings.gradle.kts", "settings.gradle")))
     lists = (
-        e
-        for t in texts
-        for e in re.findall(r"""\binclude[ (]+((?:\s*["'][^"']+["'],?)+)""", _COMMENT.sub("", t))
+        e for t in texts for e in re.findall(r"""\binclude[ (]+((?:\s*["'][^"']+["'],?)+)""", t)
     )
     paths = (path for each in lists for path in re.findall(r"[\w:.-]+", each))
     return [folder.joinpath(*path.split(":")) for path in paths]
@@ -80,7 +87,9 @@ def _catalog(file: Path) -> dict[str, list[Dependency]]:
             return said
         if "ref" in said:
             return version(table_at(data, "versions").get(said["ref"], f"${said['ref']}"))
-        return str(said.get("prefer") or said.get("strictly") or said.get("require") or "")
+        stated = str(said.get("strictly") or said.get("require") or "")
+        chosen = stated if stated[:1].isdigit() else str(said.get("prefer") or stated)
+        return chosen + "!!" * ("strictly" in said)  # as a script writes that
 
     def library(said: Any) -> Dependency:
         if isinstance(said, str):

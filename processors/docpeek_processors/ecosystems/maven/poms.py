@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from docpeek.plugin import checkpoint
-from docpeek.plugin.packages import SettingsError, lazy
+from docpeek.plugin.packages import SettingsError, lazy, version_order
 
 POM = "pom.xml"
 _DEPTH_MAX = 20  # of parents, of BOMs within BOMs, and of properties within properties
@@ -27,6 +27,7 @@ class Dependency(NamedTuple):
     is_optional: bool = False
     exclusions: frozenset[str] = frozenset()
     folder: Path | None = None  # if it is one of the project's own modules
+    is_forced: bool = False  # whether Gradle takes this version even if another library wants more
 
     @property
     def problem(self) -> str:
@@ -35,6 +36,11 @@ class Dependency(NamedTuple):
             return f"nothing that can be read sets {unknown[0]}"
         is_known = self.version or self.folder
         return "" if is_known else "none is stated, and no parent or BOM at hand manages it"
+
+
+def order(version: str) -> tuple[object, str]:
+    """Return a key that sorts versions by their numbers, and then by what follows those."""
+    return version_order(re.sub(r"[^\d.].*", "", version).strip(".")), version
 
 
 def read_xml(file: Path) -> Element:

@@ -3,17 +3,84 @@
 import contextlib
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from os.path import isfile
 from pathlib import Path
 
 from docpeek.plugin.packages import SettingsError, lazy, read_text
 from docpeek_processors.ecosystems.maven import gradle
 from docpeek_processors.ecosystems.maven.installation import Installation
-from docpeek_processors.ecosystems.maven.poms import POM, Dependency, Pom
+from docpeek_processors.ecosystems.maven.poms import POM, Dependency, Pom, order
 from docpeek_processors.toolkit.project_files import files_in
 
 _PASSED_ON = ("", "compile", "runtime")  # the scopes whose libraries a library's users get too
+
+
+class Module:
+    """One module of a build. Without a POM, it is Gradle's."""
+
+    def __init__(
+        self,
+        folder: Path,
+        pom: Pom | None,
+        above: list[Path],
+        find: Callable[[str, str], Pom | None],
+    ) -> None:
+        self.folder, self.pom, self._above, self._find = folder, pom, above, find
+
+    @lazy
+    def declared(self) -> dict[str, Dependency]:
+        """The libraries that it names. Of several entries, that for its main code counts."""
+        stated = [each for each in self._stated if each.scope != gradle.PLATFORM]
+        stated.sort(key=lambda each: (each.is_forced, each.scope != "test", order(each.version)))
+        found = {e.name: e._replace(version=e.version or self.managed(e.name)) for e in stated}
+        return {
+            each.name: self._locked.get(each.name, found[each.name])
+            for each in self._stated
+            if each.name in found
+        }
+
+    @lazy
+    def resolved(self) -> dict[str, Dependency]:
+        """Those, and what they bring. In Maven the nearest version wins, in Gradle the highest."""
+        found = self._locked | self.declared
+        for user in (waiting := list(self.declared.values())):
+            pom = self._find(user.name, user.version)
+            for each in pom.dependencies if pom else ():
+                patterns = {each.name, "*:*", each.name.partition(":")[0] + ":*"}
+                if each.scope not in _PASSED_ON or each.is_optional or patterns & user.exclusions:
+                    continue
+                version, old = self.managed(each.name) or each.version, found.get(each.name)
+                is_fixed = self.pom or each.name in self._locked or (old and old.is_forced)
+                is_higher = (
+                    old and old.version[:1].isdigit() and order(version) > order(old.version)
+                )
+                if not old or (is_higher and not is_fixed and user.scope != "test"):
+                    exclusions = each.exclusions | user.exclusions
+                    found[each.name] = each._replace(version=version, exclusions=exclusions)
+                    waiting.append(found[each.name])
+        return found
+
+    @property
+    def direct(self) -> dict[str, Dependency]:
+        """The libraries that it names, in the versions that it gets."""
+        return self.declared if self.pom else {name: self.resolved[name] for name in self.declared}
+
+    def managed(self, name: str) -> str:
+        """Return the version that its parents or its BOMs give a library, or else ""."""
+        boms = (self._find(*e[:2]) for e in self._stated if e.scope == gradle.PLATFORM)
+        found = (pom.managed(name) for pom in ([self.pom] if self.pom else boms) if pom)
+        return next((each.version for each in found if each), "")
+
+    @lazy
+    def _stated(self) -> list[Dependency]:
+        return (
+            self.pom.dependencies if self.pom else [*gradle.declared_in(self.folder, self._above)]
+        )
+
+    @lazy
+    def _locked(self) -> dict[str, Dependency]:
+        return {} if self.pom else {each.name: each for each in gradle.locked_in(self.folder)}
 
 
 class Project:
@@ -22,22 +89,28 @@ class Project:
     def __init__(self, folders: list[Path], maven: Installation) -> None:
         self._folders, self._maven = folders, maven
         self._published = functools.cache(self._read_published)
-        self._own = functools.cache(lambda file: Pom(file, self._pom_of, self._given))
+        self._modules_at = functools.cache(self._find_modules)
+        self._own: dict[str, Pom] = {}  # the POMs of its modules, by their names
 
     def meanings(self, name: str) -> list[Dependency]:
-        """Return the libraries with a name, or with an artifact of that name."""
+        """Return the libraries with a name or such an artifact, as the nearest module has them."""
+        nearest, others = self._modules[:1], self._modules[1:]
+        views = (
+            view
+            for some in (nearest, others)
+            for is_direct in (True, False)
+            for view in (each.direct if is_direct else each.resolved for each in some)
+        )
+        named = ([e for e in view.values() if _is_called(e.name, name)] for view in views)
+        own = [Dependency(n, "", pom.file) for n, pom in self._own.items() if _is_called(n, name)]
+        return list(map(self._as_own, next(filter(None, named), own)))
 
-        def named(libraries: dict[str, Dependency]) -> list[Dependency]:
-            return [e for e in libraries.values() if name in (e.name, e.name.partition(":")[2])]
-
-        return named(self.direct) or named(self._all)
+    def declares(self, name: str) -> bool:
+        return any(name in each.declared for each in self._modules) or name in self._own
 
     def declared_in(self, folder: Path) -> list[Dependency]:
         """Return the libraries of a folder's module and of the modules that it gathers."""
-        found = [each for pom in self._gathered(folder) for each in pom.dependencies]
-        for each in (folder, *gradle.subprojects_of(folder)):
-            found += gradle.declared_in(each, self._folders)
-        return [each for each in found if each.scope != gradle.PLATFORM]
+        return [each for module in self._modules_at(folder) for each in module.declared.values()]
 
     def needed_by(self, library: Dependency) -> Iterator[Dependency]:
         """Yield a library's dependencies and theirs, in the versions that are on this machine."""
@@ -50,89 +123,47 @@ class Project:
             yield from level
 
     @lazy
-    def direct(self) -> dict[str, Dependency]:
-        """The libraries that it declares, and its own modules. The nearest module's come first."""
-        found: dict[str, Dependency] = {}
-        for each in (each for folder in self._folders for each in self.declared_in(folder)):
-            version = each.version or self._managed_version(each.name)
-            found.setdefault(
-                each.name, self._locked.get(each.name) or each._replace(version=version)
-            )
-        for pom in self._modules.values():
-            if (used := found.get(pom.name)) is None or used.version in ("", pom.version):
-                found[pom.name] = Dependency(
-                    pom.name, pom.version, pom.file, folder=pom.file.parent
-                )
-        return found
-
-    @lazy
-    def _all(self) -> dict[str, Dependency]:
-        """Those, and what they bring. The nearest version wins, unless the project manages one."""
-        found = self._locked | self.direct
-        for user in (waiting := list(self.direct.values())):
-            pom = self._pom_of(user.name, user.version)
-            for each in pom.dependencies if pom else ():
-                is_left_out = {
-                    each.name,
-                    "*:*",
-                    each.name.partition(":")[0] + ":*",
-                } & user.exclusions
-                if each.scope in _PASSED_ON and not (
-                    each.is_optional or is_left_out or each.name in found
-                ):
-                    version = self._managed_version(each.name) or each.version
-                    exclusions = each.exclusions | user.exclusions
-                    found[each.name] = each._replace(version=version, exclusions=exclusions)
-                    waiting.append(found[each.name])
-        return found
-
-    @lazy
-    def _locked(self) -> dict[str, Dependency]:
-        others = (each for folder in self._folders for each in gradle.subprojects_of(folder))
-        folders = reversed([*self._folders, *others])
-        return {each.name: each for folder in folders for each in gradle.locked_in(folder)}
-
-    @lazy
-    def _modules(self) -> dict[str, Pom]:
-        return {pom.name: pom for folder in self._folders for pom in self._gathered(folder)}
-
-    @lazy
-    def _managers(self) -> list[Pom]:
-        """The POMs that say which version the project takes of a library."""
-        declared = (e for f in self._folders for e in gradle.declared_in(f, self._folders))
-        platforms = (self._pom_of(*e[:2]) for e in declared if e.scope == gradle.PLATFORM)
-        return [*list(self._modules.values())[:1], *filter(None, platforms)]
+    def _modules(self) -> list[Module]:
+        """All its modules, the nearest first."""
+        found = (module for folder in self._folders for module in self._modules_at(folder))
+        return list({(each.folder, bool(each.pom)): each for each in found}.values())
 
     @lazy
     def _given(self) -> dict[str, str]:
         """The properties that every build of it is given."""
-        files = (
-            file for folder in self._folders for file in files_in(folder, (".mvn/maven.config",))
-        )
-        return dict(
-            pair for file in files for pair in re.findall(r"-D ?([^=\s]+)=(\S*)", read_text(file))
-        )
+        files = (file for each in self._folders for file in files_in(each, (".mvn/maven.config",)))
+        texts = "\n".join(map(read_text, files))
+        return dict(re.findall(r"-D ?([^=\s]+)=(\S*)", texts))
 
-    def _managed_version(self, name: str) -> str:
-        return next((found.version for pom in self._managers if (found := pom.managed(name))), "")
+    def _find_modules(self, folder: Path) -> list[Module]:
+        """Return a folder's module, and those that it gathers at any depth."""
+        files, poms = [(folder / POM).resolve()] if isfile(folder / POM) else [], list[Pom]()
+        for file in files:
+            poms.append(Pom(file, self._pom_of, self._given))
+            files += (each for each in poms[-1].modules if each not in files)
+        self._own |= {pom.name: pom for pom in poms}
+        folders = (
+            f for f in (folder, *gradle.subprojects_of(folder)) if files_in(f, gradle.SCRIPTS)
+        )
+        pairs = [*((pom.file.parent, pom) for pom in poms), *((each, None) for each in folders)]
+        return [Module(*pair, self._folders, self._pom_of) for pair in pairs]
+
+    def _as_own(self, library: Dependency) -> Dependency:
+        """Return a library with its folder, if it is one of the project's own modules."""
+        if not (pom := self._own.get(library.name)) or library.version not in ("", pom.version):
+            return library
+        return Dependency(pom.name, pom.version, pom.file, folder=pom.file.parent)
 
     def _as_used(self, library: Dependency) -> Dependency:
         """Return a library in the project's version. Finding that takes long if it is indirect."""
-        version = self._managed_version(library.name) or library.version
-        used = self._locked.get(library.name) or self.direct.get(library.name)
-        if not used and self._maven.jars_of(library.name, version):
+        managed = "".join(each.managed(library.name) for each in self._modules[:1])
+        version = managed or library.version
+        if not self.declares(library.name) and self._maven.jars_of(library.name, version):
             return library._replace(version=version)
-        return used or self._all.get(library.name, library)
-
-    def _gathered(self, folder: Path) -> list[Pom]:
-        """Return a folder's POM, and those of its modules at any depth."""
-        files = [(folder / POM).resolve()] if isfile(folder / POM) else []
-        for file in files:
-            files += (each for each in self._own(file).modules if each not in files)
-        return list(map(self._own, files))
+        return next(iter(self.meanings(library.name)), library)
 
     def _pom_of(self, name: str, version: str) -> Pom | None:
-        own = vars(self).get("_modules", {}).get(name)  # which are not known while they are read
+        own = self._own.get(name)
         return own if own and own.version == version else self._published(name, version)
 
     def _read_published(self, name: str, version: str) -> Pom | None:
@@ -141,3 +172,7 @@ class Project:
             file = self._maven.file_of(name, version, ".pom")
             return Pom(file, self._pom_of) if file else None
         return None
+
+
+def _is_called(library: str, name: str) -> bool:
+    return name in (library, library.partition(":")[2])

@@ -70,7 +70,7 @@ def shortcut(site: Detection, name: str, reader: Reader) -> Catalogue | None:
 def doubt(site: Detection, name: str, reader: Reader) -> str:
     """Return why a name that no tag defines may exist all the same, or "" if nothing says so."""
     last = "".join(name.split()[-1:]).partition("=")[0]
-    if re.fullmatch(r"-[^-].+", last) or re.search(r"(^| )-\S* [^-]", name):
+    if re.fullmatch(r"-([^-].+|\d)", last) or re.search(r"(^| )-\S* [^-]", name):
         return "It may be several options, or one with its value. Ask for each option alone."
     mention = re.compile(_pattern_of(last))
 
@@ -165,7 +165,7 @@ def _defining(term: str, pages: Sequence[PageFile], manual: Manual) -> dict[Page
 def _pattern_of(term: str) -> str:
     """Return a pattern for the ways in which a page may write a term, or a longer option."""
     if term.startswith("--"):  # it may be negated, and mdoc writes a dash as `Fl`
-        return rf"(?:--|\]|no-|Fl -?){re.escape(re.sub('^--(no-)?', '', term))}"
+        return rf"(?:--(?:\[no-\])?|\]|no-|Fl -?){re.escape(re.sub('^--(no-)?', '', term))}"
     if term.startswith("-"):
         return rf"(?:(?<![\w-])-|Fl ){re.escape(term[1:])}(?![^\W_])"
     first, *others = map(re.escape, term.split("."))

@@ -14,19 +14,32 @@ _TYPES = ("struct", "interface", "type")
 _RELATED_MAX = 30  # names in one list
 
 
-def assemble(module: str, path: str, files: Sequence[tuple[GoFile | None, str]]) -> Symbol:
-    """Return a package. Each file comes with its constraint, if this machine does not meet that."""
+def assemble(
+    module: str, path: str, files: Sequence[tuple[GoFile | None, str]], unread: frozenset[str]
+) -> Symbol:
+    """Return a package. Each file comes with its constraint, if this machine does not meet that.
+
+    `unread` has the names that its other files seem to declare.
+    """
     parsed = [(file, constraint) for file, constraint in files if file]
     is_whole = all(file and not file.package.is_unread for file, _ in files)
     declared: defaultdict[str, dict[str, Symbol]] = defaultdict(dict)  # by receiver, then by name
     for file, constraint in parsed:
         for each in file.symbols:
-            noted = f"{each.doc}\n\nOnly in builds for `{constraint}`.".lstrip("\n")
-            symbol = replace(each, doc=noted) if constraint else each
-            declared["".join(each.scope[1:])].setdefault(each.name, symbol)
+            scope = declared["".join(each.scope[1:])]
+            if not (first := scope.get(each.name)):
+                scope[each.name] = _noted(each, constraint)
+            elif more := each.members.keys() - first.members.keys():  # fields on another system
+                added = {
+                    n: _noted(s, constraint) for n, s in definitions_in(each).items() if n in more
+                }
+                scope[each.name] = replace(first, members={**first.members, **added})
     top, related = declared[""], _related(declared[""])
     symbols = top | {
-        name: _whole(each, declared[name], top.get(each.value), related[name], is_whole)
+        name: replace(
+            _whole(each, declared[name], top.get(each.value), related[name], is_whole),
+            other_names=unread if name in unread else frozenset(),
+        )
         for name, each in top.items()
         if each.kind in _TYPES
     }
@@ -47,10 +60,16 @@ def assemble(module: str, path: str, files: Sequence[tuple[GoFile | None, str]])
         signatures=(Signature(f'{front.text or "package"} // import "{path}"'),),
         members={name: each for name, each in symbols.items() if name in shown},
         locals=imports | {name: each for name, each in symbols.items() if name not in shown},
+        other_names=unread,
         complete=is_whole,
         is_package=True,
         is_unread=not is_whole,
     )
+
+
+def _noted(symbol: Symbol, constraint: str) -> Symbol:
+    doc = f"{symbol.doc}\n\nOnly in builds for `{constraint}`.".lstrip("\n")
+    return replace(symbol, doc=doc) if constraint else symbol
 
 
 def _unlikeliness(clause: Symbol) -> tuple[bool, bool, int]:

@@ -30,13 +30,7 @@ def constraint_of(name: str, text: str) -> str:
 
 def holds(constraint: str) -> bool:
     """Return whether a plain build on this machine, with a recent Go, meets a condition."""
-    system, processor = (
-        os.environ.get(variable) or _GO_NAMES.get(own, own)
-        for variable, own in (
-            ("GOOS", sys.platform.rstrip("0123456789")),
-            ("GOARCH", platform.machine().lower()),
-        )
-    )
+    system, processor = _this_machine()
     tags = {system, processor, "gc", "cgo", *["unix"] * (system in _UNIX)}
 
     def value(tag: re.Match[str]) -> str:
@@ -46,6 +40,19 @@ def holds(constraint: str) -> bool:
     while count:
         text, count = re.subn(r"\(([^()]*)\)", lambda group: "01"[_is_true(group[1])], text)
     return text == "1"
+
+
+def is_for_other_processor(file: str) -> bool:
+    """Return whether a file's name ends with a processor that this machine does not have."""
+    found = _SUFFIX.fullmatch(file)
+    return bool(found and found[2] not in (None, _this_machine()[1]))
+
+
+def _this_machine() -> tuple[str, str]:
+    """Return its system and its processor, unless the user builds for others."""
+    own = sys.platform.rstrip("0123456789"), platform.machine().lower()
+    system, processor = (_GO_NAMES.get(each, each) for each in own)
+    return os.environ.get("GOOS") or system, os.environ.get("GOARCH") or processor
 
 
 def _is_true(flat: str) -> bool:

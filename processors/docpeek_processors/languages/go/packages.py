@@ -21,7 +21,7 @@ from docpeek.plugin.apis import (
 )
 from docpeek_processors.languages.go.assembly import BUILT_IN, assemble
 from docpeek_processors.languages.go.comments import read_comment
-from docpeek_processors.languages.go.constraints import constraint_of, holds
+from docpeek_processors.languages.go.constraints import constraint_of, holds, is_for_other_processor
 from docpeek_processors.languages.go.parsing import is_exported, parse_file
 from docpeek_processors.toolkit import go_modules
 from docpeek_processors.toolkit.go_modules import MANIFEST, STANDARD, module_of, usual_name
@@ -34,6 +34,7 @@ from docpeek_processors.toolkit.source_files import (
 
 _CLAUSE = re.compile(r"(?m)^package\s+(\w+)")
 _BLOCK_COMMENT = re.compile(r"(?ms)^/\*.*?\*/")
+_DECLARED = re.compile(r"(?:\n\t|\n(?:func|type|var|const) |\nfunc \(\w* ?\*?|\) )([A-Z]\w*)")
 _EXAMPLE = r"(?ms)^func (Example{}(?:_[a-z]\w*)?)\(\) \{{\n(.*?)^\}}"
 
 
@@ -71,11 +72,12 @@ class Packages(SourceTree):
             self._top = next((each for each in names if each != "main"), usual_name(self._path))
             self.roots = [self._top]
         else:
-            self._top, self.roots = "", [n for n in self._subfolders("") if self.can_import(n)]
+            self._top = ""
+            self.roots = [name for name in self._subfolders("") if self.can_import(name)]
 
     def modules(self) -> dict[str, str]:
         names = sorted(self._own_packages(), key=lambda name: name.count("."))
-        self._parsed.parse_ahead((name, file) for name in names for file in self._files_of(name))
+        self._parsed.parse_ahead((name, file) for name in names for file in self._parsed_in(name))
         return {name: name for name in names if self._files_of(name) or name == self._top}
 
     def read_module(self, module: str) -> Symbol | None:
@@ -245,10 +247,16 @@ class Packages(SourceTree):
     def _parser_call(self, key: tuple[str, str]) -> tuple[str, str, str]:
         return *key, self.text(key[1]) or ""
 
+    def _parsed_in(self, module: str) -> list[str]:
+        """Return a package's files without those for other processors, which may be hundreds."""
+        return [file for file in self._files_of(module) if not is_for_other_processor(file)]
+
     def _assemble(self, module: str) -> Symbol | None:
         place, constraints = self._place(module), self._files_of(module)
         if not place or not module or (module.startswith('"') and not constraints):
             return None
-        parsed = {file: self._parsed.get((module, file)) for file in constraints}
+        parsed = {file: self._parsed.get((module, file)) for file in self._parsed_in(module)}
         self._garbled.update(f for f, each in parsed.items() if each and each.package.is_unread)
-        return assemble(module, place.path, [(parsed[f], constraints[f]) for f in constraints])
+        others = "\n".join(self.text(file) or "" for file in constraints if file not in parsed)
+        files = [(each, constraints[file]) for file, each in parsed.items()]
+        return assemble(module, place.path, files, frozenset(_DECLARED.findall(others)))

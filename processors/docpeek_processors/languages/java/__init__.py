@@ -15,5 +15,5 @@ LANGUAGE = SourceLanguage(
     domain="java",
     open=_open,
     has_keywords=False,
-    other_separators=("#", "::"),
+    other_separators=("#", "$", "::"),
 )

@@ -26,7 +26,7 @@ _CONSTANTS |= dict.fromkeys([9, 10, 11, 12, 17, 18], "I") | dict.fromkeys([7, 8,
 _PRIMITIVES = dict(
     zip("BCDFIJSZV", "byte char double float int long short boolean void".split(), strict=True)
 )
-_IMPLIED = re.compile(r"java\.lang\.(Object|Enum<.*|annotation\.Annotation)")  # supertypes
+_IMPLIED = re.compile(r"java\.lang\.(Object|Record|Enum<.*|annotation\.Annotation)")  # supertypes
 
 
 class _Member(NamedTuple):
@@ -151,14 +151,24 @@ class _ClassFile:
         )
         kinds = {_ANNOTATION: "@interface", _INTERFACE: "interface", _ENUM: "enum"}
         kind = next((word for flag, word in kinds.items() if flags & flag), "class")
+        lists = {"extends": parent, "implements": others}
+        if "Record" in self._attributes:
+            kind, name = "record", f"{name}({', '.join(self._components())})"
+        elif flags & _INTERFACE:
+            lists = {"extends": others}
+        heirs = self._rows(self._attributes, "PermittedSubclasses", "H") * (kind != "enum")
+        lists["permits"] = [_Signature(f"L{self._pool[each]};").type() for each in heirs]
         flags &= -1 if kind == "class" else _PUBLIC | _PRIVATE | _PROTECTED
-        lists = (
-            {"extends": others}
-            if flags != self._flags and kind != "enum"
-            else {"extends": parent, "implements": others}
-        )
         said = (f"{word} {', '.join(each)}" for word, each in lists.items() if each)
-        return " ".join([*_modifiers(flags, self._attributes), kind, name, *said])
+        words = _modifiers(flags, self._attributes) + ["sealed"] * bool(heirs)
+        return " ".join([*words, kind, name, *said])
+
+    def _components(self) -> Iterator[str]:
+        file = _Bytes(self._attributes["Record"])
+        for _ in range(file.take()):
+            name, descriptor = (self._pool[each] for each in file.take("HH"))
+            generic = self._constant(self._attributes_in(file), "Signature")
+            yield f"{_Signature(generic or descriptor).type()} {name}"
 
     def _field(self, field: _Member) -> str:
         flags, name, descriptor, attributes = field

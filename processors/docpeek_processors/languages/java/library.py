@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from docpeek.plugin import DamagedData, Detection, ProcessorInavailability, Reader
 from docpeek.plugin.apis import (
+    Binding,
     Contents,
     Doc,
     Docstring,
@@ -95,14 +96,17 @@ class Library(SourceTree):
         return "standard" if self._types_of(module) is self._jdk_types(module) else "dependency"
 
     def is_internal(self, name: str) -> bool:
-        """Return whether a name is in a package for the library itself, or in a type that is."""
-        package = max(
-            (each for each in self._own if name.startswith(f"{each}.")), key=len, default=""
-        )
-        module = self._module(package) if package else None
-        outermost = module and module.members.get(name[len(package) + 1 :].partition(".")[0])
-        is_hidden = isinstance(outermost, Symbol) and outermost.visibility != "public"
-        return is_hidden or ".internal." in f"{name}."
+        return ".internal." in f"{name}."
+
+    def can_import(self, name: str) -> bool:
+        """Return whether a name is outside all types that only their own package can use."""
+        package = max((e for e in self._own if name.startswith(f"{e}.")), key=len, default="")
+        found: Binding | None = self._module(package) if package else None
+        for part in name[len(package) + 1 :].split("."):
+            found = found.members.get(part) if isinstance(found, Symbol) else None
+            if isinstance(found, Symbol) and found.visibility != "public":
+                return False
+        return True
 
     def full_names(self, name: str) -> list[str]:
         head = name.partition(".")[0]

@@ -1,7 +1,7 @@
 """Parsing the files of one outermost Java type into its symbol."""
 
-import functools
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from docpeek.plugin.apis import (
     Reference,
     Signature,
     Symbol,
-    merged,
+    overloaded,
 )
 from docpeek.plugin.syntax import GarbledSource, parse, text_of
 from docpeek_processors.languages.java.class_files import stub_of_class
@@ -48,6 +48,7 @@ _IMPLIED_BASES = {
     "annotation": "java.lang.annotation.Annotation",
 }
 _CALLS = ("method_declaration", "constructor_declaration", "annotation_type_element_declaration")
+_CONSTANTS = ("constant_declaration", "enum_constant")
 _NOISE = ("line_comment", "block_comment", "marker_annotation", "annotation")
 _VALUE_MAX = 120  # characters
 
@@ -95,7 +96,8 @@ class _Parser:
 
     def __init__(self, package: str, file: str, text: str) -> None:
         self._package, self._file, self._text = package, file, text
-        self._source = text.encode(errors="replace")
+        # The grammar does not know an annotation before the dots of variable arguments.
+        self._source = re.sub(r"(?: @[\w.]+)+ ?(?=\.\.\.)", "", text).encode(errors="replace")
         self._is_garbled = False
 
     def read(self) -> JavaFile:
@@ -172,22 +174,23 @@ class _Parser:
             signatures=(head._replace(doc=doc * is_function),),
             doc=doc * (not is_function),
             deprecation=read_comment(doc).deprecation if "@deprecated" in doc else None,
-            is_static=bool(re.search(r"\bstatic\b", said)),
+            is_static=node.type in _CONSTANTS
+            or (kind not in _KINDS.values() and "static" in said.split()),
             **more,
         )
 
     def _type(self, node: Node, scope: tuple[str, ...], *, is_open: bool) -> Symbol:
         """Return a type. It `is_open` if it is a member of an interface, and so is public."""
         name, kind, body = field(node, "name"), _KINDS[node.type], node.child_by_field_name("body")
-        inner, members = (*scope, name), dict[str, Symbol]()
+        inner, named = (*scope, name), defaultdict[str, list[Symbol]](list)
         nodes = [*node.children, *(body.children if body else ())]
         nodes += (
             each for n in nodes[-2:] if n.type == "enum_body_declarations" for each in n.children
         )
         is_interface = kind in ("interface", "annotation")
         for each in (s for n in nodes for s in self._members(n, inner, is_open=is_interface)):
-            pair = sorted(filter(None, [members.get(each.name), each]), key=lambda s: s.is_value)
-            members[each.name] = functools.reduce(merged, pair)
+            named[each.name].append(each)
+        members = {n: overloaded(sorted(e, key=lambda s: s.is_value)) for n, e in named.items()}
         members = {each.name: each for each in self._implied(node, inner, nodes)} | members
         parts = (each for each in nodes if each != body and each.type not in _KINDS)
         self._is_garbled |= any(each.is_missing or may_hide_names(each) for each in parts)
@@ -227,9 +230,7 @@ class _Parser:
             yield self._type(node, scope, is_open=is_open)
         elif node.type == "enum_constant":
             head = Signature(f"public static final {scope[-1]} {field(node, 'name')}")
-            yield replace(
-                self._symbol(node, field(node, "name"), "field", scope, head), is_static=True
-            )
+            yield self._symbol(node, field(node, "name"), "field", scope, head)
         elif not node.type.endswith("_declaration") or _access(node, is_open=is_open) in (
             "",
             "private",
@@ -258,12 +259,13 @@ class _Parser:
                 )
 
     def _parameters(self, node: Node) -> tuple[Parameter, ...]:
-        found, listed = [], node.child_by_field_name("parameters")
+        found, listed = list[Parameter](), node.child_by_field_name("parameters")
         for each in outermost(listed, ("formal_parameter", "spread_parameter")) if listed else ():
             text = self._code(each).removeprefix("final ")
             start, name, after = re.findall(r"(.*?) ?([\w$]*)([ \[\]]*)$", text)[0]
             is_variadic = each.type == "spread_parameter"
             kind = ParameterKind.VAR_POSITIONAL if is_variadic else ParameterKind.POSITIONAL_ONLY
+            name = f"#{len(found) + 1}" if re.fullmatch(r"arg\d+", name) else name  # none was kept
             found.append(Parameter(name, text, kind, not is_variadic, written_type(start + after)))
         return tuple(found)
 

@@ -20,6 +20,8 @@ MARKERS = frozenset("Copy Eq Send Sync Sized Unpin UnwindSafe RefUnwindSafe".spl
 _COMMENT = re.compile(r"//.*")
 _MACRO = re.compile(r"macro_rules! *(\w+)")
 _DECLARATION = re.compile(r"pub (?:unsafe )?(?:struct|enum|trait|type|union|mod) +(\w+)")
+_ALIAS = re.compile(r"\n(?:\s*pub\S* )?type (\w+)[^=;]*= *(?:\w+::)*(\w+)")
+_RENAMING_USE, _AS = re.compile(r"use [\w:{}, \n]* as [^;]*"), re.compile(r"(\w+) as (\w+)")
 # The head of an `impl`, and the start of a call that may make one
 _IMPL = re.compile(r"impl\b[^{;]*")
 _CALL = re.compile(r"\n(?: {4})?(?:\w+::)*(\w+)! ?(?:[(\[][^;]*|\{[^{}]*)")
@@ -66,6 +68,10 @@ class Crate:
         """By the name of a public type or module, the files that declare one."""
         return self._files_by(_DECLARATION)
 
+    def other_names_of(self, name: str) -> list[str]:
+        """Return the names that type aliases and imports may give a type."""
+        return self._renamings.get(name, [])
+
     def files_with_impls(self, name: str, *, is_blanket: bool = False) -> list[str]:
         """Return the files that may have an `impl` for a type, or for any type with a trait.
 
@@ -88,6 +94,16 @@ class Crate:
             for name in dict.fromkeys(pattern.findall(self.folder.text(file) or "")):
                 files[name].append(file)
         return dict(files)
+
+    @lazy
+    def _renamings(self) -> dict[str, list[str]]:
+        names = defaultdict[str, list[str]](list)
+        for file in self.sources:
+            for new, old in _ALIAS.findall(text := self.folder.text(file) or ""):
+                names[old].append(new)
+            for old, new in (p for use in _RENAMING_USE.findall(text) for p in _AS.findall(use)):
+                names[old].append(new)
+        return names
 
     @lazy
     def _implementing_files(self) -> dict[tuple[str, bool], dict[str, None]]:

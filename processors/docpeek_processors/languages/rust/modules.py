@@ -71,6 +71,11 @@ class Module:
         return self.parent.conditions + self.whole.conditions if self.parent else ()
 
     @lazy
+    def deprecation(self) -> str | None:
+        own = attributes.deprecation_in(self.whole.attributes)
+        return self.parent.deprecation if own is None and self.parent else own
+
+    @lazy
     def items(self) -> list[Item]:
         """All that it declares. A `call` among them could not be expanded."""
         return list(self.expanded(self.whole.children or ()))
@@ -187,7 +192,7 @@ class Module:
 
 def _nearest_first(macros: list[tuple[str, int, Macro]], call: Item) -> list[Macro]:
     """Return macros of one name, with the last before the call in its own file first."""
-    file, line, _ = call.span
+    file, line = call.span[:2]
     ranked = sorted(
         macros, key=lambda each: -each[1] - 1 if each[0] == file and each[1] < line else 0
     )

@@ -183,6 +183,9 @@ class _Parser:
             yield self._macro(item, node)
         elif kind == "function":
             yield self._function(item, node)
+        elif name == "_" and (block := node.child_by_field_name("value")):  # which holds impls
+            inner = self.filled(item, block).children or ()
+            yield item._replace(kind="extern", children=tuple(e for e in inner if e.kind == "impl"))
         elif kind in ("constant", "variable", "field", "type"):
             yield self._value(item, node)
         elif body and body.type != "ordered_field_declaration_list":

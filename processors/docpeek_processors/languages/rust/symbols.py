@@ -1,6 +1,5 @@
 """Making symbols of a module's items. A type gets its methods from each `impl`, wherever it is."""
 
-import functools
 import posixpath
 import re
 from collections import defaultdict
@@ -17,7 +16,7 @@ from docpeek.plugin.apis import (
     Reference,
     Signature,
     Symbol,
-    merged,
+    overloaded,
 )
 from docpeek_processors.languages.rust import attributes
 from docpeek_processors.languages.rust.crates import MARKERS
@@ -71,9 +70,11 @@ def module_symbol(module: Module) -> Symbol:
         n: items[0] for n, items in module.named.items() if n[-1] == "!" and items[0].is_public
     }
     private = [name for name in module.named if name not in names and name != GLOB]
-    keyword = "pub mod" if module.parent else "crate"
+    keyword = "crate" if not module.parent else "pub mod" if whole.is_public else "mod"
+    symbol = _symbol(Placed(module, whole), (), ())
     return replace(
-        _symbol(Placed(module, whole), (), ()),
+        symbol,
+        doc=symbol.doc * whole.is_public,  # which is for the crate's own authors otherwise
         name=module.name,
         signatures=(Signature(f"{keyword} {module.name.replace('.', '::')}"),),
         members=LazyMapping(names, lambda name: _binding(module, name, names[name])),
@@ -137,6 +138,7 @@ def _symbol(
     texts = [summary, rest, said] if "```" in summary else [summary, said, rest]
     is_minor = item.is_hidden or (impl and (impl.is_hidden or (impl.traits and not summary)))
     fields = tuple((each.name, each.doc) for each in item.children or () if each.doc)
+    notice = attributes.deprecation_in(item.attributes + (impl.attributes if impl else ()))
     first = item.heads[0] if item.heads else Signature("")
     return Symbol(
         item.name,
@@ -146,7 +148,7 @@ def _symbol(
         "private" if not item.is_public else "internal" if is_minor else "public",
         (first._replace(notes=fields),) if item.kind == "variant" else item.heads,
         "\n\n".join(filter(None, texts)),
-        deprecation=attributes.deprecation_in(item.attributes + (impl.attributes if impl else ())),
+        deprecation=module.deprecation if notice is None else notice,
         is_static=is_method and not re.search(r"\([^,()]*\bself\b", first.text),
         type=first.returns if item.kind in ("constant", "variable", "field") else None,
         **more,
@@ -167,7 +169,9 @@ def _with_includes(item: Item, module: Module) -> str:
 
 def _type(module: Module, item: Item) -> Symbol:
     """Return a struct, an enum, a trait or a type alias, with all that its values have."""
-    impls = [each for each in _impls_near(module, item.name) if _is_for(each, module, item)]
+    called = dict.fromkeys([item.name, *module.crate.other_names_of(item.name)])
+    near = {id(e.item): e for n in called for e in _impls_near(module, n) if n in e.item.path[-1:]}
+    impls = [each for each in near.values() if _is_for(each, item) and _is_offered(each)]
     derived = [path_in(each) for each in attributes.named(item.attributes, "derive")]
     traits = [(module, path) for path in (*item.traits, *derived) if path]
     traits += ((each.module, path) for each in impls for path in each.item.traits)
@@ -191,13 +195,15 @@ def _type(module: Module, item: Item) -> Symbol:
         [each for each in parts if each.item.name and each.item.is_public], scope, conditions
     )
     files = module.crate.files_with_impls(item.name)
+    provided = (name for each in unknown for name in _PROVIDED.get(each, "").split())
+    places = item.heads[0].text.count(",") + 1 if item.children is None else 0  # of a tuple
     symbol = _symbol(
         Placed(module, item),
         scope[:1],
         (),
         members=members,
         bases=tuple(map(Base, bases)),
-        other_names=frozenset(name for each in unknown for name in _PROVIDED.get(each, "").split()),
+        other_names=frozenset([*provided, *map(str, range(places))]),
         complete=unknown <= _PROVIDED.keys()
         and all(any(module.root.holders_of(f)) for f in files if module.crate.prefix)
         and all(each.item.kind not in ("call", "error") for each in parts)
@@ -226,9 +232,7 @@ def _members(
         best = min(map(rank, namesakes))
         symbols = [_symbol(each, scope, conditions) for each in namesakes if rank(each) == best]
         symbols.sort(key=lambda each: each.is_value)  # a method goes before a field
-        members[name] = (
-            functools.reduce(merged, map(_as_overload, symbols)) if symbols[1:] else symbols[0]
-        )
+        members[name] = overloaded(list(map(_as_overload, symbols))) if symbols[1:] else symbols[0]
     return members
 
 
@@ -263,12 +267,19 @@ def _impls_near(module: Module, name: str, *, is_blanket: bool = False) -> Itera
         )
 
 
-def _is_for(impl: Placed, module: Module, item: Item) -> bool:
-    """Return whether an `impl` is for a type, and not for a namesake."""
-    if impl.item.path[-1:] != (item.name,):
-        return False
-    found = module.crates.resolve(impl.module, impl.item.path, is_prefix=True)
-    return bool(found and found.module is module and found.item and found.item.name == item.name)
+def _is_for(impl: Placed, item: Item) -> bool:
+    """Return whether an `impl` is for a type, perhaps by an alias, and not for a namesake."""
+    resolve = impl.module.crates.resolve
+    found = resolve(impl.module, impl.item.path, is_prefix=True)
+    if found and found.item and found.item.kind == "type" and found.item is not item:
+        found = resolve(found.module, found.item.path, is_prefix=True) if found.item.path else None
+    return bool(found and found.item is item)
+
+
+def _is_offered(impl: Placed) -> bool:
+    """Return whether users can call what an `impl` gives. They cannot if its trait is private."""
+    found = (impl.module.crates.resolve(impl.module, p, is_prefix=True) for p in impl.item.traits)
+    return all(each.item.is_public for each in found if each and each.item)
 
 
 def _may_hide_impl(module: Module, name: str) -> bool:
@@ -285,6 +296,7 @@ def _extension_traits(module: Module, traits: set[str]) -> list[tuple[Module, tu
         for each in _impls_near(module, name, is_blanket=True)
     )
     fitting = (each for each in impls if (each.item.bounds or set()) - MARKERS <= traits)
+    fitting = (each for each in fitting if _is_offered(each))
     return list(dict.fromkeys((each.module, path) for each in fitting for path in each.item.traits))
 
 

@@ -18,7 +18,7 @@ from docpeek.sites.site import LocatedSection
 
 _NOTE_WIDTH = 300
 # A paragraph that deprecates one way of use, and such a note in a parameter's text
-_PARAGRAPH = re.compile(r"Deprecated (since|in)\b|Only signatures? [\d, ]+ (is|are) deprecated")
+_PARAGRAPH = re.compile(r"Deprecated (since|in)\b|(Only s|S)ignatures? [\d, ]+ (is|are) depr")
 _NOTE = re.compile(r"(?:^|: |\.\. )(deprecated(?: since| in|::|[:.]|$).*)", re.I | re.M)
 
 

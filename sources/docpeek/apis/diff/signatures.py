@@ -168,7 +168,8 @@ def _of_parameter(old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterato
     What one of those still allows has not changed.
     """
     name, old_kinds, new_kinds = new[0].name, {p.kind for p in old}, {p.kind for p in new}
-    if old[0].name != name and not old[0].is_variadic:
+    is_unnamed = "#" in old[0].name + name  # it then goes by its place
+    if old[0].name != name and not (old[0].is_variadic or is_unnamed):
         yield SignatureChange("renamed", name, old[0].name, name)
     had, has = ([each.default for each in forms if each.default] for forms in (old, new))
     if has and all(_differ(one, other) for one in had for other in has):
