@@ -57,7 +57,7 @@ class ModulePages:
         symbols = self._outermost(path)
         while anchor and symbols and anchor not in (each.path for each in symbols):
             owners = (each for each in symbols if anchor.startswith(f"{each.path}."))
-            symbols = [member for owner in owners for member in self._on_its_page(owner)]
+            symbols = [member for owner in owners for member in self._towards(owner, anchor)]
         return [self._placed(each, path) for each in symbols if anchor in ("", each.path)]
 
     def outline(self, path: str) -> list[Definition]:
@@ -68,7 +68,7 @@ class ModulePages:
         return [each for top in tops for each in renderer.outline(top)]
 
     def catalogue_near(self, name: str, naming: Language) -> Catalogue | None:
-        """Return a catalogue of what a name means and of the other symbols on its page."""
+        """Return a catalogue of what a name means and of the symbols around it."""
         for guesses, aliases in self._full_names(".".join(naming.parts(name))):
             targets = {found: guess for guess in guesses[::-1] if (found := self._find(guess))}
             if not targets:
@@ -136,6 +136,15 @@ class ModulePages:
     def _on_its_page(self, scope: Symbol) -> list[Symbol]:
         """Return the members that follow a module or a class on its own page."""
         return self.shown_in(scope) if scope.scope or not self.tree.has_type_pages else []
+
+    def _towards(self, scope: Symbol, path: str) -> list[Symbol]:
+        """Return a scope's members, but of a module only the one that leads to a symbol in it.
+
+        A member may take reading other files, and a module may have thousands.
+        """
+        if scope.scope or not path.startswith(f"{scope.path}."):
+            return self._on_its_page(scope)
+        return list(filter(None, [self._shown(scope, path[len(scope.path) + 1 :].split(".")[0])]))
 
     def _shown(self, scope: Symbol, name: str) -> Symbol | None:
         """Return the member that a page shows under a name."""
@@ -238,7 +247,7 @@ class ModulePages:
         return module and self.member(module, parts[-1])
 
     def _entries_near(self, target: Symbol, name: str) -> Iterator[Entry]:
-        """Yield the entry of a full name, and those of the other symbols on its page."""
+        """Yield the entry of a full name, and those of the other symbols in its outermost one."""
         holders = name.rpartition(".")[0], name.partition(".")[0]
         owners = [(text, found) for text in holders if (found := self._find(text))]
         names: dict[str, str] = {}  # by where it is defined
@@ -246,7 +255,7 @@ class ModulePages:
         while waiting:
             checkpoint()
             symbol = waiting.pop()
-            waiting += self._on_its_page(symbol)[::-1]
+            waiting += self._towards(symbol, target.path)[::-1]
             above, _, short = symbol.path.rpartition(".")
             offering = (t for t, owner in owners if self.resolver.member(owner, short) is symbol)
             owner = next(offering, None) or names.get(above, above)
