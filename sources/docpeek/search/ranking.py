@@ -23,7 +23,7 @@ from docpeek.search.ranking_features import FeatureExtractor
 # A question has an answer only if some unit has this share of it, or is this similar in meaning.
 _COVERAGE_MIN = 0.34
 _SIMILARITY_MIN = 0.4
-_SIMILARITY_WEAK = 0.3  # with this much, it is shown as a weak match
+_SIMILARITY_WEAK = 0.3  # this much is a weak match for a phrase, but not for a single word
 # How many of the best units each step takes. Embedding a summary takes about a millisecond, and
 # the texts of a finalist five.
 _RANKED = 400
@@ -86,7 +86,8 @@ class Contender:
         """Whether it matches enough. One word in common does not, unless that is nearly all."""
         has_several_words = len(self.source.extractor.matches.get(self.number, ())) > 1
         is_enough = has_several_words or self.similarity >= _SIMILARITY_MIN
-        return self.similarity >= _SIMILARITY_WEAK or self.strength >= (1 if is_enough else 1.9)
+        is_near = self.similarity >= _SIMILARITY_WEAK and " " in self.source.units.question.text
+        return is_near or self.strength >= (1 if is_enough else 1.9)
 
 
 class Ranking(NamedTuple):
