@@ -127,7 +127,9 @@ def cargo_names(name: str, site) -> list[str]:
         ((kind, inner),) = item["inner"].items()
         if kind == "use" and inner["is_glob"]:
             source = index.get(str(inner["id"]), {}).get("inner", {})
-            for each in members(*next(iter(source.items()), ("", {})))[: None if source else 0]:
+            # A glob takes a module's items and an enum's variants, but not its methods.
+            items = source.get("module", {}).get("items", [])
+            for each in items + source.get("enum", {}).get("variants", []):
                 visit(each, above, seen | {key})
         elif kind == "use" and str(inner["id"]) in index:
             visit(inner["id"], above, seen | {key}, inner["name"])
