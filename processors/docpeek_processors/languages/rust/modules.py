@@ -1,4 +1,4 @@
-"""A crate's modules with their macros expanded, and where the paths in their code lead."""
+"""A crate's modules with their macros expanded, and the crates that it leads into."""
 
 import functools
 import posixpath
@@ -14,8 +14,6 @@ from docpeek_processors.languages.rust.crates import Crate
 from docpeek_processors.languages.rust.macros import Macro, tokens_of
 from docpeek_processors.languages.rust.parsing import GLOB, Item, parse_code
 
-STANDARD = ("std", "core", "alloc")
-TYPES = ("struct", "enum", "union", "trait", "type")
 _DEPTH_MAX = 200  # of macros within macros, and of modules within modules
 # Characters that the macros of one module may make, and that each call counts as at least
 _EXPANDED_MAX, _EXPANDED_MIN = 4_000_000, 400
@@ -104,6 +102,19 @@ class Module:
         is_garbled = any(item.kind in ("call", "error") for item in self.items)
         has_unread_globs = len(self.globs) < len(self.named.get(GLOB, ()))
         return not (is_garbled or has_unread_globs or (twins[1:] and differ))
+
+    @lazy
+    def exported_macros(self) -> dict[str, Target]:
+        """The macros that `#[macro_export]` puts at this root of a crate, wherever they are."""
+        crate, found = self.crate, dict[str, Target]()
+        for file in dict.fromkeys(file for files in crate.macro_files.values() for file in files):
+            for module in (
+                self.holders_of(file) if "macro_export" in (crate.folder.text(file) or "") else ()
+            ):
+                for name, (item, *_) in module.named.items():
+                    if is_at_root(item):
+                        found.setdefault(name, Target(module, item, is_hidden=item.is_hidden))
+        return found
 
     def expanded(self, items: Iterable[Item], makers: tuple[Crate, ...] = ()) -> Iterator[Item]:
         """Yield the items, and in place of each call what it makes.
@@ -200,15 +211,15 @@ def _nearest_first(macros: list[tuple[str, int, Macro]], call: Item) -> list[Mac
 
 
 class Crates:
-    """A crate and those that it leads into. It follows paths through imports as rustc does."""
+    """A crate and those that it leads into."""
 
     def __init__(self, folder: str, places: Mapping[str, str], reader: Reader) -> None:
         self._places, self._reader = places, reader  # see `imported`
         self._root = functools.cache(self._open)
         self.own = self._root(folder, "")
-        self.exported_macros = functools.cache(self._exported_macros)
-        self._found: dict[tuple[Module, str, bool, bool], Target] = {}
-        self._tried: set[tuple[Module, str, bool, bool]] = set()  # by the look-up under way
+        # What `paths.member` has found, and what its look-up under way has tried
+        self.found: dict[tuple[Module, str, bool, bool], Target] = {}
+        self.tried: set[tuple[Module, str, bool, bool]] = set()
 
     def root_named(self, name: str) -> Module | None:
         """Return the crate whose modules' names start with a word."""
@@ -227,130 +238,12 @@ class Crates:
         key = next((each for each in keys if each in self._places), "")
         return self._root(self._places[key], key) if key else None
 
-    def resolve(
-        self,
-        module: Module,
-        path: Sequence[str],
-        *,
-        is_prefix: bool = False,
-        is_public: bool = False,
-    ) -> Target | None:
-        """Return what a path means in a module. A prefix is something that `::` may follow."""
-        head, *rest = path or ["self"]
-        last = {"is_prefix": is_prefix, "is_public": is_public}
-        way = {"is_prefix": True, "is_public": False} if rest else last
-        if not head:
-            head, *rest = rest
-            found = self._outside(module, head, way if rest else last)
-        elif head in ("crate", "self", "super"):
-            found = self.member(Target(module), head, **way)
-        else:
-            found = self.member(Target(module), head, **way) or self._outside(module, head, way)
-        for place, name in enumerate(rest, 1):
-            found = found and self.member(found, name, **(last if place == len(rest) else way))
-        return found
-
-    def member(
-        self, owner: Target, name: str, *, is_prefix: bool, is_public: bool
-    ) -> Target | None:
-        """Return what a module or an enum has under a name."""
-        module = owner.module
-        if owner.item:
-            return owner._replace(variant=name) if name in self.public_names(owner)[0] else None
-        if name in ("crate", "self", "super"):
-            return Target({"crate": module.root, "super": module.parent}.get(name) or module)
-        if (key := (module, name, is_prefix, is_public)) in self._found or key in self._tried:
-            return self._found.get(key)
-        is_first = not self._tried
-        self._tried.add(key)
-        try:
-            candidates = filter(None, self._candidates(module, name, is_prefix, is_public))
-            for found in candidates:
-                if not (
-                    is_prefix and found.item and (found.variant or found.item.kind not in TYPES)
-                ):
-                    return self._found.setdefault(key, found)
-            return None
-        finally:
-            if is_first:
-                self._tried.clear()
-
-    def public_names(
-        self, owner: Target, seen: set[Module] | None = None
-    ) -> tuple[dict[str, Item], bool]:
-        """Return what gives each public name of a module or an enum, and whether those are all."""
-        module, seen = owner.module, set() if seen is None else seen
-        if owner.item:
-            return {
-                each.name: each for each in owner.item.children or () if each.kind == "variant"
-            }, True
-        if module in seen:
-            return {}, True
-        seen.add(module)
-        firsts = (items[0] for name, items in module.named.items() if name != GLOB)
-        names = {each.name: each for each in firsts if each.is_public and not _is_at_root(each)}
-        if module is module.root:
-            names |= {
-                name: each.item for name, each in self.exported_macros(module).items() if each.item
-            }
-        is_complete = module.is_complete
-        for glob in (each for each in module.globs if each.is_public):
-            source = self.resolve(module, glob.path, is_prefix=True)
-            taken, is_whole = self.public_names(source, seen) if source else ({}, False)
-            names |= {name: each for name, each in taken.items() if name not in names}
-            is_complete &= is_whole
-        return names, is_complete
-
     def _open(self, folder: str, key: str) -> Module:
         crate = Crate(folder, key, self._reader)
         start = Item("module", Span(crate.prefix + crate.root_file, 1, 1), is_public=True)
         return Module(self, crate, None, start)
 
-    def _outside(self, module: Module, name: str, way: dict[str, bool]) -> Target | None:
-        """Return a dependency, or else something at the crate's root, as the 2015 edition means."""
-        if dependency := self.imported(module.crate, name):
-            return Target(dependency)
-        return None if name in STANDARD else self.member(Target(module.root), name, **way)
 
-    def _candidates(
-        self, module: Module, name: str, is_prefix: bool, is_public: bool
-    ) -> Iterator[Target | None]:
-        """Yield what a name may mean in a module. A function goes before a module of its name."""
-        way = {"is_prefix": is_prefix, "is_public": is_public}
-        if name.endswith("!") and module is module.root:
-            yield self.exported_macros(module).get(name)
-        own = [*module.named.get(name, ()), *module.named.get(name[:-1], ()) * name.endswith("!")]
-        own.sort(key=lambda each: (not each.is_public, (each.kind == "module") != is_prefix))
-        for item in (*own, *module.globs):
-            if (is_public and not item.is_public) or _is_at_root(item):
-                continue
-            if item.name == GLOB:
-                source = self.resolve(module, item.path, is_prefix=True)
-                found = source and self.member(source, name, **way)
-            elif item.kind == "use":
-                path = (*item.path[:-1], item.path[-1] + "!" * name.endswith("!"))
-                found = self.resolve(module, path, **way)
-            elif item.name != name:
-                continue
-            else:
-                inner = module.child(name) if item.kind == "module" else None
-                found = Target(inner) if inner else Target(module, item)
-            is_hidden = found and (item.is_hidden or (found.item and found.item.is_hidden))
-            yield found._replace(is_hidden=True) if found and is_hidden else found
-
-    def _exported_macros(self, root: Module) -> dict[str, Target]:
-        """Return the macros that `#[macro_export]` puts at a crate's root, wherever they are."""
-        crate, found = root.crate, dict[str, Target]()
-        for file in dict.fromkeys(file for files in crate.macro_files.values() for file in files):
-            for module in (
-                root.holders_of(file) if "macro_export" in (crate.folder.text(file) or "") else ()
-            ):
-                for name, (item, *_) in module.named.items():
-                    if _is_at_root(item):
-                        found.setdefault(name, Target(module, item, is_hidden=item.is_hidden))
-        return found
-
-
-def _is_at_root(item: Item) -> bool:
+def is_at_root(item: Item) -> bool:
     """Return whether an item is a macro that is exported, and so is not where it is written."""
     return item.kind == "macro" and item.is_public and item.heads[0].text.startswith("macro_rules")

@@ -20,8 +20,9 @@ from docpeek.plugin.apis import (
 )
 from docpeek_processors.languages.rust import attributes
 from docpeek_processors.languages.rust.crates import MARKERS
-from docpeek_processors.languages.rust.modules import STANDARD, TYPES, Module, Target
+from docpeek_processors.languages.rust.modules import Module, Target
 from docpeek_processors.languages.rust.parsing import GLOB, Item, path_in
+from docpeek_processors.languages.rust.paths import STANDARD, TYPES, member, public_names, resolve
 
 # The methods of the standard traits that most types have, and that say nothing about the type
 _COMMON = {
@@ -57,8 +58,8 @@ class Placed(NamedTuple):
 
 def module_symbol(module: Module) -> Symbol:
     """Return a module. A member is made when it is first wanted, since that reads other files."""
-    crates, whole = module.crates, module.whole
-    offered, is_complete = crates.public_names(Target(module))
+    whole = module.whole
+    offered, is_complete = public_names(Target(module))
     names: dict[str, Item] = {}
     for name, item in offered.items():
         # One import gives a function and a macro of the same name.
@@ -93,7 +94,7 @@ def _may_make_items(item: Item) -> bool:
 
 
 def _meaning(module: Module, name: str, *, is_public: bool = True) -> Target | None:
-    return module.crates.member(Target(module), name, is_prefix=False, is_public=is_public)
+    return member(Target(module), name, is_prefix=False, is_public=is_public)
 
 
 def _binding(module: Module, name: str, item: Item) -> Binding:
@@ -269,7 +270,6 @@ def _impls_near(module: Module, name: str, *, is_blanket: bool = False) -> Itera
 
 def _is_for(impl: Placed, item: Item) -> bool:
     """Return whether an `impl` is for a type, perhaps by an alias, and not for a namesake."""
-    resolve = impl.module.crates.resolve
     found = resolve(impl.module, impl.item.path, is_prefix=True)
     if found and found.item and found.item.kind == "type" and found.item is not item:
         found = resolve(found.module, found.item.path, is_prefix=True) if found.item.path else None
@@ -278,7 +278,7 @@ def _is_for(impl: Placed, item: Item) -> bool:
 
 def _is_offered(impl: Placed) -> bool:
     """Return whether users can call what an `impl` gives. They cannot if its trait is private."""
-    found = (impl.module.crates.resolve(impl.module, p, is_prefix=True) for p in impl.item.traits)
+    found = (resolve(impl.module, p, is_prefix=True) for p in impl.item.traits)
     return all(each.item.is_public for each in found if each and each.item)
 
 
@@ -302,6 +302,6 @@ def _extension_traits(module: Module, traits: set[str]) -> list[tuple[Module, tu
 
 def _other_type(home: Module, path: tuple[str, ...], user: Module) -> Target | None:
     """Return a trait or a type that gives its members. The standard library's are not read."""
-    found = home.crates.resolve(home, path, is_prefix=True) if path else None
+    found = resolve(home, path, is_prefix=True) if path else None
     is_standard = found and found.module.root.name in STANDARD and user.root.name not in STANDARD
     return found if found and found.item and not is_standard else None

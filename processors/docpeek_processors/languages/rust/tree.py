@@ -7,7 +7,8 @@ from docpeek.plugin import Detection, ProcessorInavailability, Reader
 from docpeek.plugin.apis import Contents, Doc, Origin, SourceTree, Symbol
 from docpeek_processors.languages.rust.comments import read_comment
 from docpeek_processors.languages.rust.crates import FOREIGN
-from docpeek_processors.languages.rust.modules import STANDARD, Crates, Module, Target
+from docpeek_processors.languages.rust.modules import Crates, Module, Target
+from docpeek_processors.languages.rust.paths import STANDARD, member, public_names
 from docpeek_processors.languages.rust.symbols import module_symbol
 from docpeek_processors.toolkit.source_files import read_places, warn_of_garbled
 
@@ -38,7 +39,7 @@ class CrateTree(SourceTree):
         for path, module in waiting:
             is_known = module.name in found.values()
             found[path] = module.name
-            for name in () if is_known else self._crates.public_names(Target(module))[0]:
+            for name in () if is_known else public_names(Target(module))[0]:
                 inner = not name.isupper() and self._public(f"{path}.{name}", is_prefix=True)
                 if inner and not inner.item and inner.module.parent:
                     waiting.append((f"{path}.{name}", inner.module))
@@ -88,7 +89,7 @@ class CrateTree(SourceTree):
             return True
         above, _, short = name.rpartition(".")  # of something whose definition is missing
         owner = self._public(above, is_prefix=True)
-        return bool(owner and not owner.item and short in self._crates.public_names(owner)[0])
+        return bool(owner and not owner.item and short in public_names(owner)[0])
 
     def spell(self, name: str) -> str:
         return name.replace(".", "::")
@@ -133,5 +134,5 @@ class CrateTree(SourceTree):
             return Target(self._own) if short == self._own.name else None
         if not (owner := self._public(above, is_prefix=True)) or owner.item:
             return owner
-        found = self._crates.member(owner, short, is_prefix=is_prefix, is_public=True)
+        found = member(owner, short, is_prefix=is_prefix, is_public=True)
         return found._replace(is_hidden=True) if found and owner.is_hidden else found
