@@ -9,6 +9,7 @@ import pytest
 import generators
 from helpers import REPOSITORY, TINY, configure, write
 from packages import PackageIndex
+from repositories import Forge
 from servers import Web
 
 hypothesis.settings.register_profile(
@@ -26,7 +27,19 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("quick")
 
 
-CLIENT_VARIABLES = tuple("PIP_ NPM_CONFIG_ UV_ POETRY_ WORKON_ HF_ GO CARGO_ MAVEN_".split())
+CLIENT_VARIABLES = tuple("PIP_ NPM_CONFIG_ UV_ POETRY_ WORKON_ HF_ GIT_ GO CARGO_ MAVEN_".split())
+# git is sent to a folder that does not exist, in place of any host but this machine.
+GIT_SETTINGS = {
+    "gitconfig": """
+        [url "/nowhere/"]
+        insteadOf = https://
+        insteadOf = ssh://
+        insteadOf = git://
+        [user]
+        name = Tester
+        email = tester@example.invalid
+        """
+}
 
 
 def pytest_addoption(parser):
@@ -51,6 +64,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("NPM_CONFIG_OFFLINE", "true")
     monkeypatch.setenv("GOPROXY", "off")
     monkeypatch.setenv("CARGO_NET_OFFLINE", "true")
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(write(tmp_path, GIT_SETTINGS) / "gitconfig"))
     monkeypatch.setenv("MAVEN_OPTS", f"-Dmaven.repo.local={tmp_path / 'maven'}")
     for name in ("GOMODCACHE", "CARGO_HOME", "GRADLE_USER_HOME", "MANPATH"):
         monkeypatch.setenv(name, str(tmp_path / "home" / name.lower()))
@@ -131,6 +146,11 @@ def tiny_folder(tmp_path):
 @pytest.fixture
 def tiny(serve, tiny_folder):
     return serve(tiny_folder)
+
+
+@pytest.fixture
+def forge(serve, tmp_path):
+    return Forge(serve(tmp_path), tmp_path / "forge")
 
 
 @pytest.fixture

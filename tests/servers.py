@@ -26,6 +26,8 @@ class Web:
                 route = web.routes.get(self.path) or web.routes.get("*")
                 route(self) if route else self.serve_file()
 
+            do_POST = do_GET
+
             def do_HEAD(self):
                 web.requests.append((self.path, self.headers))
                 web.describe(self)

@@ -459,6 +459,41 @@ def test_an_earlier_skill_is_replaced_and_an_edited_one_is_not(tmp_path):
     assert cli("setup", "--skill").stderr.count("Installed the skill") == 2
 
 
+@pytest.mark.parametrize(
+    "mine",
+    [
+        b"",
+        b"# Rules",
+        b"# Rules\r\n\r\nMixed\nends.\r\n",
+        "\ufeff# Règles\n".encode(),
+        "# Règles\n\nWe quote `<!-- docpeek:start -->` here.\n".encode("cp1252"),
+        "\ufeff# Règles\r\n".encode("utf-16-le"),
+    ],
+)
+def test_the_instructions_are_added_once_and_the_rest_stays(mine):
+    path = write(Path.cwd(), {"AGENTS.md": mine, "src/app.py": ""}) / "AGENTS.md"
+    block = cli("setup", "--instructions").stdout
+    assert "docpeek ask" in block and "docpeek check" in block and path.read_bytes() == mine
+    assert str(path) in cli("setup", "--instructions", "--write", cwd="src").stderr
+    once = path.read_bytes()
+    added = once.removeprefix(mine).decode("utf-16-le" if b"\0" in mine else "ascii")
+    assert once.startswith(mine) and added.strip().splitlines() == block.splitlines()
+    assert ("\r" in added) == (b"\r" in mine)
+    assert "Nothing was changed" in cli("setup", "--instructions", "--write").stderr
+    assert path.read_bytes() == once
+
+
+def test_earlier_instructions_are_replaced_in_place_and_broken_marks_are_not():
+    start, end = "<!-- docpeek:start -->", "<!-- docpeek:end -->"
+    files = {"AGENTS.md": f"Before\n{start}\nOld.\n{end}\nAfter", "CLAUDE.md": "Mine."}
+    path = write(Path.cwd(), files) / "AGENTS.md"
+    assert "@AGENTS.md" in cli("setup", "--instructions", "--write").stderr
+    assert path.read_text() == f"Before\n{cli('setup', '--instructions').stdout}After"
+    path.write_text(broken := f"{start}\nMy own rules.\n")
+    assert "once each" in cli("setup", "--instructions", "--write", status=1).stderr
+    assert path.read_text() == broken
+
+
 def test_the_skill_is_short_valid_and_in_the_wheel(tmp_path):
     build = f"import hatchling.build as b; print(b.build_wheel({str(tmp_path)!r}))"
     name = subprocess.check_output([sys.executable, "-c", build], cwd=REPOSITORY, text=True)

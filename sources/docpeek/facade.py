@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from docpeek.fetching.cache import digest
     from docpeek.model.programs import find_program, is_batch_file
     from docpeek.operations.configuring import add_alias, remove_alias, set_flag, settings_file
+    from docpeek.packages.context import project_folders
     from docpeek.packages.ecosystems import ecosystem_variables
     from docpeek.settings.editing import parse_toml, uneditable
     from docpeek.settings.reading import FLAG_DEFAULTS, Settings, load_settings

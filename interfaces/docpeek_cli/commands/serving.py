@@ -159,12 +159,13 @@ def _serve_stdio(
         "setup claude-code --write",
         "setup codex --write --scope project",
         "setup --skill",
+        "setup --instructions --write",
     )
 )
 @click.argument(
     "host", type=click.Choice(list(HOSTS), case_sensitive=False), required=False, metavar="[HOST]"
 )
-@click.option("--write", is_flag=True, help="Make the change. All else in the host's file stays.")
+@click.option("--write", is_flag=True, help="Make the change. All else in the file stays.")
 @click.option(
     "--scope",
     type=click.Choice(["user", "project"]),
@@ -175,21 +176,33 @@ def _serve_stdio(
     is_flag=True,
     help="Install the skill that teaches an agent the command line; without HOST, for all hosts.",
 )
-def setup(host: str | None, write: bool, scope: str | None, skill: bool) -> None:
+@click.option(
+    "--instructions",
+    "wants_block",
+    is_flag=True,
+    help="Add a block to the project's AGENTS.md that tells agents when to use docpeek.",
+)
+def setup(host: str | None, write: bool, scope: str | None, skill: bool, wants_block: bool) -> None:
     """Add docpeek to an MCP host, or print how to.
 
     HOST is claude-code, codex, cursor, vscode, gemini-cli or claude-desktop.
     """
-    from docpeek_cli.hosts import entries, skills
+    from docpeek_cli.hosts import entries, instructions, skills
 
-    if not (host or skill):
-        raise click.UsageError(f"Name a host ({', '.join(HOSTS)}), or give --skill.")
+    if not (host or skill or wants_block):
+        hosts = ", ".join(HOSTS)
+        raise click.UsageError(f"Name a host ({hosts}), or give --skill or --instructions.")
     chosen = HOSTS[host] if host else None
     scope = chosen.checked_scope(scope) if chosen else scope or "user"
     settings = facade.load_settings(Path.cwd())
     if skill:
-        hosts = [chosen] if chosen else [each for each in HOSTS.values() if each.skills]
-        _tell(*skills.install(hosts, scope))
+        readers = [chosen] if chosen else [each for each in HOSTS.values() if each.skills]
+        _tell(*skills.install(readers, scope))
+    if wants_block and write:
+        _tell(*instructions.write(instructions.project_file()))
+    elif wants_block:
+        _tell(f"Add this to {instructions.project_file()}, or run this again with --write:")
+        print(instructions.BLOCK, flush=True)
     if chosen and (write or not skill):
         entry = entries.new_entry(chosen, scope, settings)
         if write:

@@ -43,8 +43,10 @@ def _below_root(path: str, root: str) -> str:
 @functools.lru_cache(maxsize=16_384)  # without it, converting Python's manual takes a fifth longer
 def _resolve(address: str, folder: str, is_local: bool) -> str | None:
     """Return an address resolved against a folder, or None if its scheme is not one to link to."""
-    if urls.is_package(folder) and ":" not in address and not address.startswith("//"):
-        return urls.join(folder, address)
+    if urls.is_package(folder):
+        address = re.sub(f"^{re.escape(urls.origin(folder))}(?=/)", "", address)
+        if ":" not in address and not address.startswith("//"):
+            return urls.join(folder, address)
     try:
         url = urljoin(folder, address)
     except ValueError:

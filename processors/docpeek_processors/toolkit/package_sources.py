@@ -8,10 +8,17 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from docpeek.plugin.packages import UnresolvedName, VersionRequest, public_url
+from docpeek.plugin.packages import (
+    Repository,
+    UnresolvedName,
+    VersionRequest,
+    parse_repository,
+    public_url,
+)
 
 # Stands for an ecosystem's public index, or for the mirror that the user has put in its place.
 PUBLIC = ""
+_GIT_ADDRESS = r"git[+@]|(git|ssh|github|gitlab|bitbucket):|https://codeload\.|\S+\.git(#|$)"
 
 
 class SourceKind(Enum):
@@ -29,6 +36,7 @@ class Source(NamedTuple):
     kind: SourceKind
     addresses: tuple[str, ...]
     stated_in: Path
+    repository: Repository | None = None  # if it is git's
 
     @property
     def is_direct(self) -> bool:
@@ -41,9 +49,20 @@ class Source(NamedTuple):
         return not self.is_direct and PUBLIC in self.addresses
 
 
-def direct_source(address: object, stated_in: Path) -> Source:
-    """Return the source for a folder, a repository or a URL."""
-    return Source(SourceKind.DIRECT, (str(address),), stated_in)
+def direct_source(address: object, stated_in: Path, git: str = "") -> Source:
+    """Return the source for a folder, a repository or a URL.
+
+    `git` is the repository with its commit, where the address alone does not show that.
+    """
+    git = git or str(address) * bool(re.match(_GIT_ADDRESS, str(address)))
+    return Source(SourceKind.DIRECT, (str(address),), stated_in, parse_repository(git))
+
+
+def repository_among_sources(sources: Iterable[Source | None]) -> Repository | None:
+    """Return the repository that the first direct source names, at the commit that any locks."""
+    direct = [source.repository for source in sources if source and source.is_direct]
+    named = [each for each in direct if each] if direct and direct[0] else []
+    return min(named, key=lambda each: not re.fullmatch("[0-9a-f]{7,}", each.ref), default=None)
 
 
 def decisive_source(sources: Iterable[Source | None], wanted: VersionRequest) -> Source | None:

@@ -1,4 +1,4 @@
-"""Reading the Markdown that a package ships as its manual."""
+"""Reading what a package ships as its manual: its Markdown, and a changelog of any kind."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,20 +8,20 @@ from docpeek.plugin import (
     Catalogue,
     Detection,
     Download,
-    Page,
     Passage,
     Processor,
     Reader,
     SearchIndex,
 )
 from docpeek_processors.toolkit.data import entries_of
-from docpeek_processors.toolkit.documents.pages import with_includes
+from docpeek_processors.toolkit.documents.pages import split, with_includes
 from docpeek_processors.toolkit.documents.sections import sections_of
-from docpeek_processors.toolkit.file_kinds import MARKDOWN, warn_of_unread
+from docpeek_processors.toolkit.file_kinds import MARKDOWN, kind_of, warn_of_unread
 from docpeek_processors.toolkit.markdown import passages_of, split_markdown
 
 _README = "README.md"
 _NO_MANUAL = re.compile(r"(?i)(^|/)(licen[cs]e|third.party|notice)[^/]*$|(^|/)(__)?tests?(__)?/")
+_LOG = re.compile(r"(?i)(change(s|log)|history|news|release.?notes)(\.(rst|txt))?")
 
 
 class ManualFolder(NamedTuple):
@@ -49,21 +49,22 @@ def shipped_manual(
     def download(site: Detection, path: str, reader: Reader) -> Download | None:
         if path == _README and (file := readme_file(site, reader)):
             return file
-        for folder, prefix in folders(site, reader) if path.lower().endswith(MARKDOWN) else ():
+        for folder, prefix in folders(site, reader) if _is_document(path) else ():
             inside = reader.within(folder)
             if path.startswith(prefix) and (file := inside.get(path.removeprefix(prefix))):
-                body = with_includes(file, inside).body
-                return Download(f"{site.root}/{path}", body, "text/markdown")
+                filled = with_includes(file, inside)
+                return Download(f"{site.root}/{path}", filled.body, filled.media_type)
         return None
 
     def sections(site: Detection, reader: Reader) -> list[Passage]:
         found: list[Passage] = []
         for folder, prefix in folders(site, reader):
             paths = [p for p in reader.files(*MARKDOWN, folder=folder) if not _NO_MANUAL.search(p)]
+            paths += filter(_is_log, reader.names_in(folder))
             for path, rows in sections_of(reader.within(folder), paths).items():
                 found += [section.passage(prefix + path) for section in rows]
         if file := readme_file(site, reader):
-            found += passages_of(_README, _split(site, file))
+            found += passages_of(_README, split_markdown(file.text, file.url, site.root))
         return found
 
     def catalogue(site: Detection, reader: Reader) -> Catalogue:
@@ -77,10 +78,14 @@ def shipped_manual(
         catalogue=catalogue,
         search_index=lambda site, reader: SearchIndex(sections(site, reader)),
         download=download,
-        split=_split,
+        split=split,
     )
 
 
-def _split(site: Detection, download: Download) -> Page:
-    folder = site.details.get("folder", "")
-    return split_markdown(download.text, download.url, site.root, folder=folder)
+def _is_document(path: str) -> bool:
+    return path.lower().endswith(MARKDOWN) or _is_log(path.rpartition("/")[2])
+
+
+def _is_log(name: str) -> bool:
+    """Return whether a file is a changelog but no Markdown. In lower case it needs a suffix."""
+    return bool(_LOG.fullmatch(name) and kind_of(name) and ("." in name or name[0].isupper()))

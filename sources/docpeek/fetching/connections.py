@@ -100,6 +100,10 @@ def _ssl_context() -> ssl.SSLContext:
     return context
 
 
+def is_proxied(url: str) -> bool:
+    return bool(proxy_for(httpx.URL(url)))
+
+
 def proxy_for(url: httpx.URL) -> str | None:
     """Return the URL of the proxy that the environment sets for a URL, or None."""
     proxies = urllib.request.getproxies()

@@ -25,11 +25,12 @@ class Policy(NamedTuple):
 
     def check(self, url: str, *, private: bool = False) -> None:
         """Raise `AccessDenied` unless a URL may be read. `private` is for a private address."""
+        is_repository, url = urls.is_repository(url), url.removeprefix("git+")
         if urls.is_local(url):
             self.require(self.paths, "local paths", "--allow-paths")
         elif url.startswith(urls.INSTALLED):
             self.require(self.installed, "installed packages", "--allow-installed")
-        elif not urls.is_remote(url):
+        elif not (urls.is_remote(url) or is_repository):
             flags = "--allow-installed or --allow-fetch"
             self.require(self.installed or self.fetch, "installed packages", flags)
         else:

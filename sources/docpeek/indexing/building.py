@@ -107,7 +107,7 @@ def build_index(
                 url for url, fingerprint in listing.provenance.fingerprints.items() if fingerprint
             ],
             model=model.name if model else None,
-            stamps=_watched_files(site) | crawler.included,
+            stamps=_watched_files(site, crawler),
             used_login=_uses_login(site) or (earlier.used_login and is_any_kept),
             secrets=repeated_secrets(secrets, _stored_text(database, site, names)),
         )
@@ -159,7 +159,7 @@ def _stored_text(
     yield from (codec.unpack(page) for (page,) in database.execute("SELECT content FROM pages"))
 
 
-def _watched_files(site: LiveSite) -> dict[str, str]:
+def _watched_files(site: LiveSite, crawler: Crawler) -> dict[str, str]:
     """Return the fingerprints of the local files and folder listings that the site was read from.
 
     Each query compares them, to tell whether a folder has changed since it was indexed.
@@ -167,6 +167,7 @@ def _watched_files(site: LiveSite) -> dict[str, str]:
     watched = dict(site.catalogue.provenance.fingerprints)
     for _, provenance in site.context.fetcher.remembered.values():
         watched |= provenance.fingerprints
+    watched |= crawler.included
     # A fetched package never changes, and its index outlives the cache.
     fetched = urls.from_path(packages_folder(site.context.fetcher.cache))
     return {key: value for key, value in watched.items() if "file://" in key and fetched not in key}

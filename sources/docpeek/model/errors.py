@@ -230,6 +230,7 @@ CODES = {
     "same-site": ProblemFlag.HARMLESS,
     "partial-comparison": ProblemFlag.HARMLESS,
     "no-signatures": ProblemFlag.HARMLESS,
+    "unread-notes": ProblemFlag.HARMLESS,
     "unseen-uses": ProblemFlag.HARMLESS,
     "unchecked-code": ProblemFlag.HARMLESS,
     "incomplete-inventory": ProblemFlag.HARMLESS,

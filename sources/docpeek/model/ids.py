@@ -11,7 +11,7 @@ from docpeek.model.text import shorten, without_controls
 # A root writes the colons of its path as %3A, so it ends at the first colon after host and port,
 # or after a package's version: `https://host:8000/docs:name`, `kit:org.sea:tide@1.2:name`.
 _SITE_ROOT = r"https?://(?:\[[^\]]*\]|[^/:]+)(?::\d+(?=[/:]))?(?:/[^:]*)?|file://[^:]*"
-_PACKAGE_ROOT = rf"{urls.PACKAGE_ROOT}[^:]*|\w+:[^:]+"
+_PACKAGE_ROOT = rf"(?:{urls.REPOSITORY_ORIGIN}|{urls.PACKAGE_ROOT})[^:]*|\w+:[^:]+"
 
 
 def encode(root: str, name: str) -> str:

@@ -64,6 +64,12 @@ class Query:
         self._has_waited = has_waited or threading.Event()
         self._warnings: dict[Problem, bool] = {}  # True if it reports something as unread
 
+    def aside(self, seconds: float) -> "Query":
+        """Return a query for an errand of this one, with a deadline and warnings of its own."""
+        query = Query(seconds, self._cancelled, self._progress, self._has_waited)
+        query.started = self.started
+        return query
+
     @property
     def warnings(self) -> tuple[Problem, ...]:
         """The warnings as a result shows them."""

@@ -2,6 +2,7 @@
 
 Besides http, https and file, a URL may be that of a package's own files: `PREFIX:NAME@VERSION` is
 its root, and its pages lie below that. The prefixes are the names of the ecosystems' entry points.
+A commit of a repository counts as a package, with the origin `git+URL@COMMIT`.
 """
 
 import functools
@@ -20,6 +21,8 @@ INSTALLED = "installed"
 # `kit:@sea/tide@1.2`, `kit:example.org/sea/tide@v1.2` or `kit:org.sea:tide@1.2`. Either may be
 # empty, as in `man:@`.
 PACKAGE_ROOT = r"(?a:\w+:(?:@?\w[\w.~+-]*(?:(?:/|::?)\w[\w.~+-]*)*)?@[\w.+!-]*)"
+COMMIT = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
+REPOSITORY_ORIGIN = rf"git\+\w+://[^/]*/[^:]*?@{COMMIT}"
 # After a file's URL, the folder of the pages that a processor makes of it. It is never requested.
 PARTS = "/~part"
 # Schemes that pages link to. Looking for an ecosystem with such a prefix would slow a warm query.
@@ -41,11 +44,15 @@ def is_remote(url: str) -> bool:
     return url.startswith(("http:", "https:"))
 
 
+def is_repository(url: str) -> bool:
+    return url.startswith("git+") and "://" in url
+
+
 def is_package(url: str) -> bool:
-    """Return whether a URL or a location starts with an ecosystem's prefix. None is loaded."""
+    """Return whether a URL or a location is a repository's or has an ecosystem's prefix."""
     scheme, colon, _ = url.partition(":")
     is_possible = bool(colon) and scheme not in _WEB_SCHEMES and scheme.isalnum()
-    return is_possible and scheme in _package_prefixes()
+    return scheme in _package_prefixes() if is_possible else is_repository(url)
 
 
 @functools.cache
@@ -55,6 +62,9 @@ def _package_prefixes() -> set[str]:
 
 def origin(url: str) -> str:
     """Return the scheme, host and port of a canonical URL, or the root of a package's."""
+    if is_repository(url):
+        root = re.match(REPOSITORY_ORIGIN, url)
+        return root[0] if root else url
     if is_package(url):
         root = re.match(f"{PACKAGE_ROOT}[^/]*", url)
         return root[0] if root else url.partition("/")[0]
@@ -79,7 +89,8 @@ def _normalized(url: str) -> str:
         raise InvalidRequest(
             "The URL's host or port is malformed. Check them, and percent-encode any login."
         ) from None
-    if is_package(whole := f"{parts.scheme}:{parts.path}"):
+    whole = re.split("[?#]", url)[0] if is_repository(url) else f"{parts.scheme}:{parts.path}"
+    if is_package(whole):
         root = origin(whole)
         return root + _normal_path(whole.removeprefix(root))
     if parts.scheme == "file":

@@ -1,5 +1,7 @@
 """Checking a project's files against each of its environments, with substitutes in their place."""
 
+import contextlib
+import dataclasses
 import functools
 import os
 from collections import defaultdict
@@ -12,6 +14,7 @@ from docpeek.apis.check.faults import WIDTH
 from docpeek.apis.check.naming import name_and_object
 from docpeek.apis.environment import Environment, Home, ProjectCode
 from docpeek.apis.language import SourceLanguage
+from docpeek.apis.mentions import Subject
 from docpeek.apis.source_tree import SourceTree
 from docpeek.apis.uses.project import Project, top_of
 from docpeek.fetching.reader import Reader
@@ -72,6 +75,7 @@ class Run:
         self._ecosystem, self._language, self._context = ecosystem, language, context
         self.asked: set[str] = set()  # the packages that were looked for
         self.flawed: list[str] = []
+        self._topics: dict[Finding, tuple[str, Subject]] = {}  # each with its package's location
         self._copies: dict[str, list[tuple[Site, SourceTree]] | None] = {}
         self._root_of = functools.cache(self._find_root)
         for site in substitutes:
@@ -141,7 +145,7 @@ class Run:
         shown = fault.shown or fault.symbol
         place = name_and_object(shown, library, self._language)[1] if fault.shown else place
         root = self._root_of(library.environment.home_of(shown)._replace(file="", module=""))
-        return Finding(
+        finding = Finding(
             fault.severity,
             f"{self.project.shown(path)}:{line}",
             name,
@@ -150,6 +154,38 @@ class Run:
             first_form(fault.signature, WIDTH) if fault.signature else None,
             ids.encode(root, place) if root and place else None,
         )
+        if root:
+            self._topics[finding] = root, Subject(name, fault.keyword)
+        return finding
+
+    def with_notes(self, findings: Sequence[Finding]) -> list[Finding]:
+        """Return the findings, those of this run with what their packages' release notes say."""
+        from docpeek.operations.notes import notes_about
+
+        subjects = defaultdict[str, set[Subject]](set)
+        for root, subject in filter(None, map(self._topics.get, findings)):
+            subjects[root].add(subject)
+        notes = {
+            (root, subject): found
+            for root, some in subjects.items()
+            for subject, found in notes_about(
+                some, root, self._replaced(root), self._context
+            ).items()
+        }
+        return [
+            dataclasses.replace(each, notes=notes[topic])
+            if (topic := self._topics.get(each)) in notes
+            else each
+            for each in findings
+        ]
+
+    def _replaced(self, root: str) -> str:
+        """Return the version of the project's package whose place a substitute takes, or ""."""
+        for site in (each for each in self.substitutes if each.root == root):
+            with contextlib.suppress(UnresolvedName):
+                name = site.record.detection.project
+                return self._ecosystem.installed(name, VersionRequest()).version
+        return ""
 
     def _find_root(self, home: Home) -> str:
         """Return the location of the package that a symbol is defined in, if it has one."""

@@ -57,9 +57,12 @@ def check_code(
         totals = Counter(each.severity for each in findings)
         listed = [each for each in findings if unsure or each.severity != "unsure"]
         listed.sort(key=lambda each: _SEVERITIES.index(each.severity))
+        listed = listed[:results_max]
+        for run in runs if listed else ():
+            listed = run.with_notes(listed)
         calls = sum((run.checker.counts for run in runs), Counter[str]())
         return CheckResult(
-            tuple(listed[:results_max]),
+            tuple(listed),
             {severity: totals[severity] for severity in _SEVERITIES},
             sum(len(run.paths) for run in runs),
             calls["checked"],

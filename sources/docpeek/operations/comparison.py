@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import functools
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from docpeek.analysis.identifiers import QUALIFIED, fold_identifier
 from docpeek.apis.diff.changes import Changes, changes_of
 from docpeek.apis.diff.names import NameChanges, Pair, list_members, name_changes
+from docpeek.apis.diff.signatures import SELDOM_BREAKING
 from docpeek.apis.diff.versions import Version
 from docpeek.model import markdown
 from docpeek.model.entries import RoleFilter, SiteEntry
@@ -20,6 +22,7 @@ from docpeek.operations.inventory import inventory_object
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import open_location, site_info
 from docpeek.rendering.comparisons import Change, ComparisonResult, Difference, Move
+from docpeek.rendering.documents import ContentDocument
 from docpeek.rendering.lists import InventoryObject
 from docpeek.search import matching
 from docpeek.sites.locations import ResolvedLocation
@@ -42,7 +45,7 @@ def compare(
     refresh: bool = False,
     offline: bool = False,
 ) -> ComparisonResult:
-    """List the public objects that were added, removed, moved or changed.
+    """List the public objects that were added, removed, moved or changed, with release notes.
 
     Args:
         term: Only names that contain this. If it names one object that both sides have, the
@@ -59,7 +62,8 @@ def compare(
     check_number("lines_max", lines_max, 0)
     with new_query(processor=processor, refresh=refresh, offline=offline) as context:
         sides: list[ResolvedLocation] = []
-        for side in context.query.parallel_map(lambda at: open_location(at, context), [old, new]):
+        open_side = functools.partial(open_location, context=context, for_names=True)
+        for side in context.query.parallel_map(open_side, [old, new]):
             if isinstance(side, DocpeekError):
                 raise side
             sides.append(side)
@@ -116,6 +120,7 @@ def _compared(
         if not (is_brief and each.is_harmless)
     ]
     changed.sort(key=lambda pair: not pair[1])
+    notes, note_count = _notes(sides, names, changes, term, used_in is not None, most)
     totals = {
         "added": len(names.added),
         "removed": len(names.removed),
@@ -123,6 +128,7 @@ def _compared(
         "moved": len(names.moved),
         "changed": len(changed),
         **({"harmless": len(changes.changed) - len(changed)} if is_brief else {}),
+        **({"notes": note_count} if note_count else {}),
     }
     return ComparisonResult(
         before.site.root,
@@ -140,7 +146,31 @@ def _compared(
             for (pair, found, note), breaks_at in changed[:most]
         ),
         tuple(listed(before, entry) for entry in names.unlisted[:most]),
+        tuple(notes),
     )
+
+
+def _notes(
+    sides: list[ResolvedLocation],
+    names: NameChanges,
+    changes: Changes,
+    term: str,
+    is_used: bool,
+    most: int,
+) -> tuple[list[ContentDocument], int]:
+    """Return the release notes and their number. With `is_used`, the project uses the names."""
+    from docpeek.apis.mentions import Subject
+    from docpeek.operations.notes import Interests, notes_between
+
+    gone = [*names.removed, *names.unlisted, *(pair.old for pair in names.moved)]
+    changed = {Subject(entry.name) for entry in gone}
+    for each in (each for each in changes.changed if not each.is_harmless):
+        keywords = {c.parameter for c in each.changes if c.kind not in SELDOM_BREAKING}
+        changed |= {Subject(each.pair.old.name, keyword or "") for keyword in {"", *keywords}}
+    others = [*(pair.old for pair in names.kept), *names.added] if is_used or term else []
+    kept = {Subject(entry.name) for entry in others if entry.role != "module"}
+    used = changed | kept if is_used or term else ()
+    return notes_between(sides[0], sides[1], Interests(used, changed, bool(term)), most)
 
 
 def _check_comparable(before: Version, after: Version, only: RoleFilter) -> None:

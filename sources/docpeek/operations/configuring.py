@@ -66,7 +66,8 @@ def _location_to_store(location: str, path: Path) -> str:
     """Return a URL or a path as the settings file should hold it, or raise if it may not."""
     if is_url(location):
         urls.canonical(location)
-        if urls.public(location) != location:
+        plain = re.sub(r"^(git\+ssh://)[\w.-]+@", r"\1", location)  # that user's name is no login
+        if urls.public(plain) != plain:
             raise InvalidRequest(
                 "A source's URL cannot hold a login or a query. "
                 "Name credentials under [hosts] in the global settings."

@@ -50,7 +50,9 @@ def open_id(
             f"The content ID names {text!r} but no site. Give the location too.", code="bad-id"
         )
     resolved = open_location(location, context)
-    if root and urls.is_package(root) and resolved.open_package:
+    if root and root in resolved.related([root]):
+        return open_id(content_id, [""], context)
+    if root and urls.is_package(root) and root != resolved.site.root and resolved.open_package:
         resolved = resolved.open_package()
     own = (resolved.site.root, resolved.given, location.rstrip("/"))
     root, name = ids.split(text, own)

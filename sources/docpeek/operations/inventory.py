@@ -16,7 +16,6 @@ from docpeek.operations.advice import advice_on, no_matches
 from docpeek.operations.arguments import as_list, check_number, checked_term
 from docpeek.operations.runtime import new_query
 from docpeek.operations.targets import (
-    is_other_version,
     locations_of,
     on_each_site,
     open_sites,
@@ -120,7 +119,7 @@ def _warn_if_incomplete(site: Site) -> None:
     if site.has_unlisted_members:
         example = f"Type{site.names.language.separator}member"
         fact = f"does not list the members of its types. Write {example}, or run docpeek index"
-    elif urls.is_package(site.root):
+    elif urls.is_package(site.root) and site.names.has_inventory:
         fact = "is read without running it, so names that it does not spell out are missing"
     elif not site.names.has_inventory:
         fact = "lists only titles, so a name may exist all the same. Search its text"
@@ -290,7 +289,7 @@ def _deferring_to_packages(
         package = by_root.get(target.package_root)
         if package and verdict.is_silent and not package.is_foreign:
             yield package
-        elif package and package.exists is False and verdict.exists and is_other_version(target):
+        elif package and package.exists is False and verdict.exists and target.is_other_version:
             fact = f"It is documented for version {target.version_found}"
             yield Verdict(None, f"{fact}, but the source of {target.version_wanted} lacks it.")
         else:

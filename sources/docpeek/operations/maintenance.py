@@ -161,7 +161,7 @@ def clear_cache(location: str | None) -> tuple[int, int]:
                 ) from error
             files, size = files + 1, size + status.st_size
     for package in (package for cache in caches for package in cached_packages(cache)):
-        if root in (None, "", package.root):
+        if not root or f"{package.root}/".startswith(f"{root}/"):
             remove_package(package.folder)
             files, size = files + package.files, size + package.size
     return files, size

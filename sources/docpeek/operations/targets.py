@@ -30,13 +30,18 @@ _LONG_NAME = re.compile(r"\w[\w.-]*([/:]\w[\w.-]*)+(@[\w.+-]+)?")
 
 
 def open_location(
-    location: str, context: Context, steps: list[str] | None = None
+    location: str, context: Context, steps: list[str] | None = None, *, for_names: bool = False
 ) -> ResolvedLocation:
     """Open the site that a URL, a path or a name stands for.
 
-    `steps` collects, in words, how a name was resolved.
+    `steps` collects, in words, how a name was resolved. `for_names` means that only the names of
+    an API matter, and a repository's documents list none.
     """
-    location = os.fspath(location)
+    location, steps = os.fspath(location), [] if steps is None else steps
+    if urls.is_repository(location.strip()):
+        from docpeek.packages.repositories import open_repository
+
+        return open_repository(location, context, steps, for_names=for_names)
     address = address_of(location, context)
     if _LONG_NAME.fullmatch(location) and not urls.is_package(location):
         from docpeek.packages.ecosystems import with_prefix
@@ -48,7 +53,7 @@ def open_location(
         return open_address(address, context)
     from docpeek.packages.resolver import open_name
 
-    return open_name(location.strip(), context, [] if steps is None else steps)
+    return open_name(location.strip(), context, steps, for_names=for_names)
 
 
 def locations_of(location: str, also: Sequence[str], context: Context) -> list[str]:
@@ -79,7 +84,7 @@ def open_sites(
     """
 
     def visit(location: str) -> list[ResolvedLocation | DocpeekError]:
-        resolved = open_location(location, context)
+        resolved = open_location(location, context, for_names=is_exact)
         return context.query.parallel_map(narrow, with_package(resolved, names, is_exact=is_exact))
 
     def narrow(resolved: ResolvedLocation) -> ResolvedLocation:
@@ -176,7 +181,7 @@ def _with_own_files(
         return [resolved]
     if package.version_match != "nearest":
         resolved = resolved._replace(package_root=package.site.root)
-    return [package, resolved] if is_other_version(resolved) else [resolved, package]
+    return [package, resolved] if resolved.is_other_version else [resolved, package]
 
 
 def score_factor(resolved: ResolvedLocation) -> float:
@@ -185,23 +190,13 @@ def score_factor(resolved: ResolvedLocation) -> float:
     Of two like answers, the package's goes before that of a site for another version, and
     before that of a location which was only opened beside it.
     """
-    return 0.85 if is_other_version(resolved) or resolved.is_companion else 1.0
-
-
-def is_other_version(resolved: ResolvedLocation) -> bool:
-    """Return whether a bare name led to the site of another version than the wanted one.
-
-    A site that names only the wanted version's series, as 2.1 for 2.1.3, does not count.
-    """
-    series = resolved.version_found.removesuffix(".x")
-    is_near = "." in series and resolved.version_wanted.startswith(f"{series}.")
-    return bool(resolved.open_package) and resolved.version_match == "nearest" and not is_near
+    return 0.85 if resolved.is_other_version or resolved.is_companion else 1.0
 
 
 def _site_suffices(resolved: ResolvedLocation, terms: Sequence[str], is_exact: bool) -> bool:
     """Return whether the site is of the right version, and has every name among the terms."""
     site = resolved.site
-    if is_other_version(resolved) or resolved.version_match == "unknown":
+    if resolved.is_other_version or resolved.version_match == "unknown":
         return False
     if site.coverage == "partial" or not site.names.has_inventory:
         return False

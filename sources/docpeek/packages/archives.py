@@ -12,7 +12,7 @@ from docpeek.model.errors import DamagedData
 from docpeek.model.query import checkpoint
 
 # A path that could leave its folder: absolute, with `..`, or with a Windows drive or separator
-_UNSAFE = re.compile(r"^/|(^|/)\.\.(/|$)|[\\:\x00]")
+UNSAFE_PATH = re.compile(r"^/|(^|/)\.\.(/|$)|[\\:\x00]")
 
 
 def unpack(archive: Path, target: Path, wanted: str, subject: str, *, empty: str = "(?!)") -> None:
@@ -29,7 +29,7 @@ def unpack(archive: Path, target: Path, wanted: str, subject: str, *, empty: str
         for count, (path, file) in enumerate(_members(archive, subject)):
             checkpoint()
             limits.FILES.check(count, subject)
-            if _UNSAFE.search(path):
+            if UNSAFE_PATH.search(path):
                 raise DamagedData(subject, f"its file {path!r} would lie outside its folder")
             if (is_wanted := re.search(wanted, path)) or re.search(empty, path):
                 body = file.read(limits.UNPACKED.most - size + 1) if is_wanted else b""

@@ -17,22 +17,17 @@ from typing import Any, NamedTuple
 from docpeek.fetching import files
 from docpeek.fetching.cache import find_package, package_draft, store_package
 from docpeek.fetching.reader import Reader
-from docpeek.model import limits, urls
+from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, Problem, SiteUnavailable, UnresolvedName
-from docpeek.model.programs import trusted_folders
-from docpeek.model.text import one_line, shorten
+from docpeek.model.text import normalize_newlines
 from docpeek.packages.archives import unpack
+from docpeek.packages.clients import cause_in, run_client
+from docpeek.packages.repository_addresses import FORGES
 from docpeek.sites.context import Context
 from docpeek.sites.locations import address_of
 
 # The labels of the links that may lead to documentation, the likeliest first
 _LINK_LABELS = ("llms$", "documentation|docs", r"home[- _]?page$")
-# A repository's page is no documentation site, whatever its label says.
-_FORGES = r"https?://(www\.)?(github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)/"
-# A line in which a client reports an error, unless it is indented or only points to a log file
-_ERROR_LINE = r"(?im)^(?!.*log of this run| ).*(?:error|retrying).*"
-# The login and the query of a URL, as in `https://me:secret@host/path?token=secret`
-_SECRETS = r"(?<=//)[^/\s]*@|(?<=\w)\?\S+"
 
 
 class PackageRef(NamedTuple):
@@ -86,14 +81,13 @@ def sites_among(links: Sequence[tuple[str, str]]) -> list[CandidateSite]:
     return [
         CandidateSite(url, is_own=True)
         for url in dict.fromkeys(found)
-        if urls.is_remote(url) and not re.match(_FORGES, url)
+        # A repository's page is no documentation site, whatever its label says.
+        if urls.is_remote(url) and not re.match(rf"https?://{FORGES}/", url)
     ]
 
 
 def client_failure(client: str, subject: str, printed: str, status: int = 0) -> SiteUnavailable:
     """Return the error for a client that failed, from what it printed and any HTTP status."""
-    lines = re.findall(_ERROR_LINE, printed) or [printed]
-    cause = re.sub(_SECRETS, "", one_line(" ".join(lines[:4])))
     if status in (401, 403):
         code, advice = "refused", f"Check the login that {client} has for that index"
     elif status == 429 or status >= 500:
@@ -101,7 +95,7 @@ def client_failure(client: str, subject: str, printed: str, status: int = 0) -> 
     else:
         code = "unreachable"
         advice = f"Check that {client} reaches your package index from outside the project"
-    message = f"{client} could not get {subject}: {shorten(cause, 400).rstrip('.')}. {advice}."
+    message = f"{client} could not get {subject}: {cause_in(printed)}. {advice}."
     return SiteUnavailable(message, subject, code)
 
 
@@ -163,32 +157,13 @@ class PackageContext:
 
         It is stopped at the deadline, and when it has written too large a file.
         """
-        import subprocess
-
         self._query.report_progress(f"Asking {client} for {subject}")
-        temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
-        environment = {**environment, **temporary, "PATH": os.pathsep.join(trusted_folders())}
-        output, errors = scratch / ".output", scratch / ".errors"
-        with output.open("wb") as stdout, errors.open("wb") as stderr:
-            process = subprocess.Popen(
-                command,
-                cwd=scratch,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-            )
-        try:
-            while process.poll() is None:
-                self._query.check_waiting(subject)
-                limits.PACKAGE.check(_largest_file_size(scratch), subject)
-                time.sleep(0.03)
-        finally:
-            process.kill()
-            process.wait()
-        limits.PACKAGE.check(_largest_file_size(scratch), subject)
-        texts = (file.read_text("utf-8", "replace") for file in (output, errors))
-        return ClientOutput(bool(process.returncode), *texts)
+        has_failed, printed, errors = run_client(
+            command, environment, scratch, subject, lambda: self._query.check_waiting(subject)
+        )
+        return ClientOutput(
+            has_failed, normalize_newlines(printed.decode(errors="replace")), errors
+        )
 
     def release_folder(
         self, release: Release, download: Callable[[Path, Path], str]
@@ -300,12 +275,3 @@ class PackageContext:
 
 def _cache_key(release: Release, topic: str) -> str:
     return f"client {topic} {release.package} {release.runtime} {release.source}"
-
-
-def _largest_file_size(folder: Path) -> int:
-    largest = 0
-    for above, _, names in os.walk(folder):
-        for name in names:
-            with contextlib.suppress(OSError):  # the client has moved it meanwhile
-                largest = max(largest, os.stat(os.path.join(above, name)).st_size)
-    return largest

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from docpeek.model import urls
+from docpeek.model.entries import Detection, SiteRecord
 from docpeek.model.errors import (
     DocpeekError,
     InvalidRequest,
@@ -18,6 +19,7 @@ from docpeek.model.errors import (
     UnresolvedName,
 )
 from docpeek.packages.context import CandidateSite, PackageContext
+from docpeek.packages.repository_addresses import Repository, repository_among
 from docpeek.packages.versions import VersionRange, VersionRequest, usual_folders
 from docpeek.sites.context import Context
 from docpeek.sites.registry import Plugin, blame, plugins_in
@@ -67,6 +69,9 @@ class Ecosystem:
     manifests: ClassVar[tuple[str, ...]] = ()
     # The suffixes of a project's own code, in which `import_aliases` looks.
     code_suffixes: ClassVar[tuple[str, ...]] = ()
+    # For reading a repository: the files that define a package, and the pattern of its code's paths
+    package_manifests: ClassVar[tuple[str, ...]] = ()
+    package_files: ClassVar[str] = ""
     # The environment variables that it or its client reads, with spaces between, since some MCP
     # hosts pass on only those that are named. `KIT_*` stands for any such that is set.
     variables: ClassVar[str] = ""
@@ -124,6 +129,25 @@ class Ecosystem:
         """Return the package's sites, the most trusted first. No host may be guessed."""
         return ()
 
+    def links(self, files: PackageFiles) -> list[tuple[str, str]]:
+        """Return the label and the address of each link in a package's own metadata."""
+        return []
+
+    def repository(self, files: PackageFiles) -> Repository | None:
+        """Return the repository that a package's metadata names, with any commit and folder."""
+        return repository_among(self.links(files))
+
+    def git_dependency(self, name: str) -> Repository | None:
+        """Return the repository from which the project takes a package, at its locked commit."""
+        return None
+
+    def package_in(self, folder: Path) -> PackageFiles | None:
+        """Return the package that a folder of a repository defines. Without code it has no details.
+
+        The folder has only those of its files that `package_manifests` and `package_files` name.
+        """
+        return None
+
     def version_folders(self, wanted: VersionRequest) -> list[str]:
         """Return the names that a site may give a version's folder, the closest first."""
         return usual_folders(wanted.public)
@@ -175,6 +199,22 @@ class Ecosystem:
     def fetch(self, name: str, wanted: VersionRequest) -> PackageFiles:
         """Return a release from that index, by way of `PackageContext.release_folder`."""
         raise _not_fetched(name)
+
+
+def record_of(ecosystem: Ecosystem, files: PackageFiles, root: str) -> SiteRecord:
+    """Return the record with which an ecosystem's processor reads a package's files."""
+    return SiteRecord(
+        ecosystem.processor,
+        Detection(root, files.evidence, files.name, files.version, files.details),
+        has_shortcut=ecosystem.has_shortcut,
+        has_page_list=ecosystem.has_page_list,
+    )
+
+
+def files_of(record: SiteRecord) -> PackageFiles:
+    """Return the package's files that a record describes."""
+    found = record.detection
+    return PackageFiles(found.project, found.version, found.evidence, found.details)
 
 
 def _not_fetched(name: str) -> UnresolvedName:

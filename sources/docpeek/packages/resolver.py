@@ -2,11 +2,13 @@
 
 import functools
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from docpeek.fetching.cache import digest
 from docpeek.model import urls
-from docpeek.model.entries import Detection, SiteRecord
+from docpeek.model.entries import SiteRecord
 from docpeek.model.errors import (
     DocpeekError,
     InvalidRequest,
@@ -16,6 +18,7 @@ from docpeek.model.errors import (
     UnresolvedName,
     has_flag,
 )
+from docpeek.model.memo import lazy
 from docpeek.packages.context import CandidateSite, PackageRef
 from docpeek.packages.ecosystems import (
     Ecosystem,
@@ -24,8 +27,11 @@ from docpeek.packages.ecosystems import (
     choose_ecosystem,
     ecosystem_types,
     ecosystem_with_prefix,
+    files_of,
+    record_of,
 )
-from docpeek.packages.versioned_sites import VersionedSite, with_version_match
+from docpeek.packages.repository_addresses import Repository
+from docpeek.packages.versioned_sites import VersionedSite, warn_of_version, with_version_match
 from docpeek.packages.versions import VersionRequest
 from docpeek.settings.reading import Alias
 from docpeek.sites.context import Context
@@ -35,6 +41,9 @@ from docpeek.sites.locations import NAME, ResolvedLocation
 from docpeek.sites.registry import blame
 from docpeek.sites.site import Site
 
+if TYPE_CHECKING:
+    from docpeek.packages.guides import Guides
+
 # A name without a prefix: `httpx` or `@types/node`
 _BARE_NAME = rf"(?:@{NAME}/)?{NAME}"
 # What may follow a name: `@^3.1`, then a subpath or a page such as `/cors#options`
@@ -43,12 +52,18 @@ _FALLBACK_SECONDS = 10
 
 
 def open_name(
-    location: str, context: Context, steps: list[str], *, as_package: bool = False
+    location: str,
+    context: Context,
+    steps: list[str],
+    *,
+    as_package: bool = False,
+    for_names: bool = False,
 ) -> ResolvedLocation:
     """Open a location of the form `[PREFIX:]NAME[@VERSION][/PLACE]`.
 
     `steps` collects a line for each thing that was consulted. With `as_package`, a bare name
-    means the package's own files, and not its site.
+    means the package's own files, and not its site. With `for_names`, it never means the documents
+    in its repository.
     """
     prefix, kind, name, asked, place = _parse(location)
     if is_package := urls.is_package(location):
@@ -63,7 +78,7 @@ def open_name(
         if is_package and prefix == ecosystem.installed_prefix:
             package = _Package(ecosystem, name, VersionRequest(asked), context, steps)
             return package.open_installed()._replace(place=place)
-        alias = None if is_package else _alias(ecosystem, name, context)
+        alias = None if is_package else alias_of(ecosystem, name, context)
         is_exact = alias or (is_package and ecosystem.has_sites)
         name = name if is_exact else ecosystem.package_for(name)
         pin = ecosystem.pin(name) if context.policy.installed else None
@@ -72,10 +87,13 @@ def open_name(
         if is_package or not (alias or ecosystem.has_sites):
             if not is_package:
                 context.policy.check(f"{ecosystem.prefix}:")
-            return package.open_files()._replace(place=place)
+            files = package.open_files()._replace(place=place)
+            is_plain = is_package or place or for_names
+            return files if is_plain else package.open_repository(lambda: files, []) or files
         said = f"{urls.public(alias.location)} ({alias.origin})" if alias else "none has that name"
         steps.append(f"Aliases: {said}")
-        return package.open_site(alias, has_files=bool(ecosystem.processor) and not kind)
+        has_files = bool(ecosystem.processor) and not kind
+        return package.open_site(alias, has_files=has_files, for_names=for_names)
 
 
 def open_release(ecosystem: Ecosystem, name: str, wanted: VersionRequest, context: Context) -> Site:
@@ -96,7 +114,7 @@ def _parse(location: str) -> tuple[str, type[Ecosystem] | None, str, str, str]:
     return prefix, kind, parts["name"], parts["version"] or "", parts["place"] or ""
 
 
-def _alias(ecosystem: Ecosystem, name: str, context: Context) -> Alias | None:
+def alias_of(ecosystem: Ecosystem, name: str, context: Context) -> Alias | None:
     """Return the user's alias for a name. One such as `crate:serde` goes before plain `serde`."""
     from packaging.utils import canonicalize_name
 
@@ -155,52 +173,106 @@ class _Package:
             return self._resolved(self._site_of_copy(files, self.ecosystem.prefix), self.wanted)
         return self._open_release()
 
-    def open_site(self, alias: Alias | None, *, has_files: bool) -> ResolvedLocation:
+    def open_site(
+        self, alias: Alias | None, *, has_files: bool, for_names: bool
+    ) -> ResolvedLocation:
         """Open the alias's site, or else the first of the package's that opens.
 
-        With `has_files`, the package's own files stand beside that, or in its place.
+        With `has_files`, the package's own files stand beside that, or in its place. So does its
+        repository, where the site fails or is not of the version that is wanted.
         """
-        ecosystem, wanted = self.ecosystem, self.wanted
+        ecosystem, wanted, steps = self.ecosystem, self.wanted, self.steps
+        # A site may be known under a name that the package index gives to a stranger's package.
+        # So a package is fetched only if a version of it is wanted, if its own metadata names the
+        # site, or if no site is known at all. For a user's alias it never is.
+        failure, is_known = None, bool(wanted.version or wanted.range or self._git_dependency)
+        beside = functools.cache(lambda: self._open_nearest(may_fetch=is_known and not alias))
+        uses_repository, doubts = has_files and not (alias or for_names), list[Problem]()
+        if alias and urls.is_repository(alias.location):
+            return self._guides.of_alias(alias.location, beside if has_files else None)
+        if uses_repository and self._git_dependency:  # a site documents releases, and no commit
+            if resolved := self.open_repository(beside, doubts):
+                return resolved
+            uses_repository = False
         candidates = (
             [CandidateSite(alias.location, alias.inventory, alias.folder)]
             if alias
             else ecosystem.doc_sites(self.name, wanted)
         )
-        # A site may be known under a name that the package index gives to a stranger's package.
-        # So a package is fetched only if a version of it is wanted, if its own metadata names the
-        # site, or if no site is known at all. For a user's alias it never is.
-        failure, is_known = None, bool(wanted.version or wanted.range)
         for candidate in candidates:
             is_known |= candidate.is_own
             try:
-                site = VersionedSite(candidate, ecosystem, self.context, self.steps)
-                resolved = with_version_match(site.open(wanted), wanted, self.context)
+                site = VersionedSite(candidate, ecosystem, self.context, steps)
+                resolved = with_version_match(site.open(wanted), wanted)
             except DocpeekError as error:
-                self.steps.append(f"Site: {error}")
+                steps.append(f"Site: {error}")
                 failure = failure or error
-            else:
-                beside = functools.partial(self._open_nearest, may_fetch=is_known and not alias)
-                return resolved._replace(open_package=beside if has_files else None)
+                continue
+            resolved = resolved._replace(open_package=beside if has_files else None)
+            is_replaced = uses_repository and resolved.is_other_version
+            if is_replaced and (better := self.open_repository(beside, doubts, resolved)):
+                return better
+            warn_of_version(resolved, [*site.doubts, *doubts])
+            return resolved
         if not has_files:
             raise self._unresolved(failure) from failure
-        return self._fall_back(failure, may_fetch=(is_known or not failure) and not alias)
+        files = self._fall_back(failure, may_fetch=(is_known or not failure) and not alias)
+        better = self.open_repository(lambda: files, doubts) if uses_repository else None
+        if failure or not better:
+            reasons = [str(failure or f"No site is known for {self.name}.")]
+            reasons += (each.message for each in doubts)
+            origin = "its repository and the package itself" if better else "the package itself"
+            message = f"{' '.join(reasons)} These results are from {origin}."
+            self.context.query.warn(Problem("installed-fallback", message, files.site.root))
+        return better or files
+
+    def open_repository(
+        self,
+        open_files: Callable[[], ResolvedLocation],
+        failures: list[Problem],
+        site: ResolvedLocation | None = None,
+    ) -> ResolvedLocation | None:
+        """Open the documents in the package's repository, if that has the version.
+
+        `failures` gets the reason if the repository could not be read. `site` is the package's
+        site of another version.
+        """
+        query = self.context.query
+        try:
+            query.extend(_FALLBACK_SECONDS)
+            return self._guides.of_release(self._git_dependency, open_files, site)
+        except DocpeekError as error:
+            self.steps.append(f"Repository: {error}")
+            if not isinstance(error, UnresolvedName):
+                message = f"Its repository may have that version's guides. {error}"
+                failures.append(Problem("other-version", message, error.location))
+            return None
+        finally:
+            query.extend(_FALLBACK_SECONDS)  # waiting for git may have used up the deadline
+
+    @property
+    def _guides(self) -> "Guides":
+        from docpeek.packages.guides import Guides
+
+        return Guides(self.ecosystem, self.name, self.wanted, self.context, self.steps)
+
+    @lazy
+    def _git_dependency(self) -> Repository | None:
+        """The repository from which the project takes the package, unless a version is asked."""
+        is_meant = self.context.policy.installed and not self.wanted.is_asked
+        return self.ecosystem.git_dependency(self.name) if is_meant else None
 
     def _fall_back(self, failure: DocpeekError | None, *, may_fetch: bool) -> ResolvedLocation:
-        """Open the package's files in place of its site, with a warning."""
-        query = self.context.query
-        query.extend(_FALLBACK_SECONDS)  # waiting for the site may have used up the deadline
+        """Open the package's files in place of its site."""
+        self.context.query.extend(_FALLBACK_SECONDS)  # the site may have used up the deadline
         try:
-            resolved = self._open_nearest(may_fetch=may_fetch)
+            return self._open_nearest(may_fetch=may_fetch)
         except DocpeekError as error:
             self.steps.append(f"The package itself: {error}")
             # An index that fails does not make the name unknown.
             is_outage = isinstance(error, SiteUnavailable) and error.code != "offline"
             failure = failure or (error if is_outage else None)
             raise self._unresolved(failure) from failure or error
-        reason = str(failure or f"No site is known for {self.name}.")
-        message = f"{reason} These results are from the package itself."
-        query.warn(Problem("installed-fallback", message, resolved.site.root))
-        return resolved
 
     def _unresolved(self, failure: DocpeekError | None) -> DocpeekError:
         """Return the error that lists all that was tried."""
@@ -252,6 +324,8 @@ class _Package:
     def _open_release(self) -> ResolvedLocation:
         """Open a release from the project's package index: a stored index of it, or its files."""
         ecosystem, name, wanted, context = self.ecosystem, self.name, self.wanted, self.context
+        if self._git_dependency:  # no index has it
+            return self._resolved(self._guides.source_at(self._git_dependency), VersionRequest())
         source = digest(ecosystem.index_for(name, wanted))  # an index's address may hold a token
 
         def stored(root: str, record: SiteRecord | None = None) -> Site | None:
@@ -274,27 +348,17 @@ class _Package:
         return self._resolved(site, wanted)._replace(given=key if is_fixed else site.root)
 
     def _record(self, files: PackageFiles, prefix: str) -> SiteRecord:
-        """Return the record with which the ecosystem's processor reads a package's files."""
-        root = f"{prefix}:{files.name}@{files.version}"
-        detection = Detection(root, files.evidence, files.name, files.version, files.details)
-        ecosystem = self.ecosystem
-        return SiteRecord(
-            ecosystem.processor,
-            detection,
-            has_shortcut=ecosystem.has_shortcut,
-            has_page_list=ecosystem.has_page_list,
-        )
+        return record_of(self.ecosystem, files, f"{prefix}:{files.name}@{files.version}")
 
     def _resolved(self, site: Site, wanted: VersionRequest) -> ResolvedLocation:
         """Return a package's files as a resolved location, which says how near its version is."""
         self.steps.append(f"Package: {site.root}; {site.record.detection.evidence}")
         if not re.match(r"v?\d", wanted.version):  # a range or a tag, which its client has judged
             wanted = VersionRequest()
-        found = site.record.detection
-        files = PackageFiles(found.project, found.version, found.evidence, found.details)
-        related = functools.partial(self.ecosystem.related, files)
-        resolved = ResolvedLocation(site, site.root, related=related)
-        return with_version_match(resolved, wanted, site.context)
+        related = functools.partial(self.ecosystem.related, files_of(site.record))
+        resolved = with_version_match(ResolvedLocation(site, site.root, related=related), wanted)
+        warn_of_version(resolved)
+        return resolved
 
 
 def _copy_identity(record: SiteRecord) -> object:

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from docpeek.fetching.reader import Reader
@@ -43,6 +43,7 @@ class VersionedSite:
         self._url, self._inventory = address.url, listed.url if listed else ""
         self._dead_end, self._ecosystem = candidate.dead_end, ecosystem
         self._context, self._steps = context, steps
+        self.doubts: list[Problem] = []  # about the editions that could not be tried
         self._default_url = self._url  # where the site's own address leads, once that is known
 
     def open(self, wanted: VersionRequest) -> ResolvedLocation:
@@ -114,7 +115,7 @@ class VersionedSite:
                 raise
             self._steps.append(f"Site: {error}")
             message = f"A closer version may exist. {error}"
-            self._context.query.warn(Problem("other-version", message, url))
+            self.doubts.append(Problem("other-version", message, url))
         return None
 
     def _open_at(self, url: str) -> ResolvedLocation:
@@ -175,21 +176,24 @@ def _read_list(url: str, reader: Reader) -> list[tuple[str, str]]:
     return rows
 
 
-def with_version_match(
-    resolved: ResolvedLocation, wanted: VersionRequest, context: Context
-) -> ResolvedLocation:
-    """Return the location with the version wanted and the one found. Warn if they may differ."""
+def with_version_match(resolved: ResolvedLocation, wanted: VersionRequest) -> ResolvedLocation:
+    """Return the location with the version that is wanted and the one that was found."""
     found, match = _match(resolved, wanted)
     if not (version := wanted.version):
         if not _is_out_of_range(resolved, wanted):
             return resolved._replace(version_found=found)
         version, match = wanted.text, "nearest"
-    if match != "exact":
-        root = resolved.site.root
-        fact = f"documents version {found}" if found else "does not state its version"
-        message = f"Version {version} was wanted, but {root} {fact}."
-        context.query.warn(Problem("other-version", message, root))
     return resolved._replace(version_wanted=version, version_found=found, version_match=match)
+
+
+def warn_of_version(resolved: ResolvedLocation, doubts: Sequence[Problem] = ()) -> None:
+    """Warn if a location may be of another version than the wanted one, with any reasons."""
+    if resolved.version_match in ("nearest", "unknown"):
+        root, found = resolved.site.root, resolved.version_found
+        fact = f"documents version {found}" if found else "does not state its version"
+        message = f"Version {resolved.version_wanted} was wanted, but {root} {fact}."
+        for problem in (*doubts, Problem("other-version", message, root)):
+            resolved.site.context.query.warn(problem)
 
 
 def _match(resolved: ResolvedLocation, wanted: VersionRequest) -> tuple[str, str]:

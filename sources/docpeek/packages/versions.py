@@ -12,6 +12,14 @@ from docpeek.model import urls
 _NUMBERED = r"v?(\d+(?:\.\d+)*)(\.x)?((?:[-.]?(?:a|b|rc|dev|post|alpha|beta)[.\d]*+)*)"
 # The names of folders whose version changes over time
 _MOVING = ("latest", "stable", "dev", "devdocs", "main", "master", "current")
+# Where a word after a version's numbers puts it, beside the release itself at 0
+_STAGES = {
+    **dict.fromkeys(("dev", "snapshot", "nightly", "canary", "next", "pre", "preview"), -4),
+    **dict.fromkeys(("a", "alpha"), -3),
+    **dict.fromkeys(("b", "beta", "m"), -2),
+    **dict.fromkeys(("c", "cr", "rc"), -1),
+    "post": 1,
+}
 
 
 class VersionRange(NamedTuple):
@@ -57,6 +65,19 @@ def version_order(version: str) -> Version:
         return Version(version)
     except InvalidVersion:
         return Version("0")
+
+
+def version_key(version: str) -> tuple[tuple[int, ...], int, tuple[int, ...]]:
+    """Return a key that orders the versions of any ecosystem, however a tag or a heading spells it.
+
+    `2.0` is `v2.0.0`, and `2.0.0-beta.1` is `2.0.0b1`, which goes before those.
+    """
+    parts = re.match(r"v?(\d{1,20}(?:\.\d{1,20})*)[-._]?([a-z]*)([^+]*)", version.lower())
+    if not parts:
+        return (), 0, ()
+    release = re.sub(r"(\.0+)+$", "", parts[1]).split(".")
+    numbers = re.findall(r"\d{1,20}", parts[3])
+    return tuple(map(int, release)), _STAGES.get(parts[2], 0), tuple(map(int, numbers))
 
 
 def template_of(url: str, templates: Mapping[str, str]) -> str | None:

@@ -18,6 +18,12 @@ from docpeek.packages.context import (
     sites_among,
 )
 from docpeek.packages.ecosystems import Ecosystem, PackageFiles, Pin
+from docpeek.packages.repository_addresses import (
+    Repository,
+    parse_repository,
+    plain_folder,
+    repository_among,
+)
 from docpeek.packages.versions import VersionRange, VersionRequest, version_order
 from docpeek.settings.reading import read_text
 
@@ -30,6 +36,7 @@ __all__ = [
     "PackageRef",
     "Pin",
     "Release",
+    "Repository",
     "SettingsError",
     "UnresolvedName",
     "VersionRange",
@@ -38,9 +45,12 @@ __all__ = [
     "find_program",
     "is_batch_file",
     "lazy",
+    "parse_repository",
+    "plain_folder",
     "project_folders",
     "public_url",
     "read_text",
+    "repository_among",
     "sites_among",
     "unpack",
     "version_order",

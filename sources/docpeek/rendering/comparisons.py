@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from docpeek.apis.diff.signatures import SELDOM_BREAKING, SignatureChange
+from docpeek.model import markdown
 from docpeek.model.errors import Problem
 from docpeek.model.text import some_of
+from docpeek.rendering.documents import ContentDocument
 from docpeek.rendering.lists import InventoryObject, list_part, object_line, with_count
 from docpeek.rendering.reports import Part, Report, Result, SiteInfo, closing_notes
 from docpeek.rendering.style import Style
@@ -63,6 +65,7 @@ class ComparisonResult(Result):
     difference: Difference | None = None
     changed: tuple[Change, ...] = field(default_factory=tuple)  # so that JSON always has it
     unlisted: tuple[InventoryObject, ...] = field(default_factory=tuple)
+    notes: tuple[ContentDocument, ...] = field(default_factory=tuple)  # from the changelog
 
     def _report(self, style: Style) -> Report:
         groups = {
@@ -78,6 +81,7 @@ class ComparisonResult(Result):
                 title = with_count(_TITLES.get(name, name.title()), len(lines), self.totals[name])
                 parts.append(list_part(title, self.new, lines, style))
         verdict = "" if parts else "No object was seen to be added, removed, moved or changed."
+        parts += [_notes_part(self, style)] if self.notes else []
         counted = self.totals.get("harmless", 0) + self.totals["added"] * (not self.added)
         if counted:
             verdict = (
@@ -85,6 +89,17 @@ class ComparisonResult(Result):
                 "gained parameters or changed types. Give a name to see one."
             )
         return Report(parts, closing_notes(self.sites, self.warnings, style, verdict))
+
+
+def _notes_part(result: ComparisonResult, style: Style) -> Part:
+    """Lay out the release notes. One that is cut short has the location of the whole."""
+    title = with_count("Release notes", len(result.notes), result.totals["notes"])
+    blocks = [style.heading(title)]
+    for note in result.notes:
+        text = note.content if style.is_markdown else markdown.plain(note.content)
+        blocks += [style.heading(style.literal(note.title or note.name), 2), text]
+        blocks += [style.field("More", note.url)] * note.truncated
+    return Part(title, result.new, "\n\n".join(blocks))
 
 
 def _object_item(item: InventoryObject, style: Style) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from docpeek.model.errors import Problem
 from docpeek.model.text import clean
+from docpeek.rendering.documents import ContentDocument
 from docpeek.rendering.reports import Part, Report, Result, closing_notes
 from docpeek.rendering.style import Style
 
@@ -20,6 +21,7 @@ class Finding:
     source: str  # that line
     signature: str | None = None
     content_id: str | None = None
+    notes: tuple[ContentDocument, ...] = ()  # what the changelog or a guide says of the change
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ class CheckResult(Result):
     warnings: tuple[Problem, ...]
 
     def _report(self, style: Style) -> Report:
-        lines = "\n".join(_lines_of(each, style) for each in self.findings)
+        shown = set[ContentDocument]()
+        lines = "\n".join(_lines_of(each, style, shown) for each in self.findings)
         parts = [Part("Findings", "docpeek:findings", style.block(clean(lines)))] if lines else []
         return Report(parts, closing_notes((), self.warnings, style, self._summary(style)))
 
@@ -55,11 +58,17 @@ class CheckResult(Result):
         return " ".join(said)
 
 
-def _lines_of(finding: Finding, style: Style) -> str:
+def _lines_of(finding: Finding, style: Style, shown: set[ContentDocument]) -> str:
+    """Return a finding with its details, and with those of its notes that are not yet `shown`."""
     details = [finding.source]
     if style.verbosity != "compact":
         details += [f"signature: {finding.signature}"] * bool(finding.signature)
         details += [f"content ID: {finding.content_id}"] * bool(finding.content_id)
+    for note in (each for each in finding.notes if each not in shown):
+        shown.add(note)
+        more = [f"more: {note.url}"] * (note.truncated and style.verbosity != "compact")
+        details += [f"note, from {note.title}:"]
+        details += (f"  {line}" for line in [*note.content.split("\n"), *more] if line.strip())
     return "\n    ".join([f"{finding.at}: {finding.severity}: {finding.message}", *details])
 
 

@@ -13,7 +13,8 @@ from docpeek.model.entries import SiteEntry, SiteRecord
 from docpeek.model.errors import AccessDenied, ContentNotFound, DamagedData, DocpeekError, Problem
 from docpeek.model.query import Query
 from docpeek.model.text import some_of
-from docpeek.sites.registry import blame, processor_named
+from docpeek.sites.registry import blame
+from docpeek.sites.relocation import processor_of
 
 
 class FetchedPage(NamedTuple):
@@ -30,7 +31,7 @@ class FetchedPage(NamedTuple):
         """Return the page as Markdown units, with the features that ranking needs."""
         processor, site = self.record.processor, self.record.detection
         with blame(processor, self.url):
-            page = processor_named(processor).split(site, self.download)
+            page = processor_of(self.record).split(site, self.download)
         if page is None:
             raise ContentNotFound(
                 f"{self.url} is not a page. "
@@ -45,7 +46,7 @@ class FetchedPage(NamedTuple):
 
 def fetch_page(record: SiteRecord, path: str, names: NameTable, reader: Reader) -> FetchedPage:
     """Download the page at a path. Raise if it is missing, empty, too large or off the site."""
-    site, fetch = record.detection, processor_named(record.processor).download
+    site, fetch = record.detection, processor_of(record).download
     url = f"{site.root}/{path}"
     with blame(record.processor, url):
         download = fetch(site, path, reader) if fetch else reader.page(url)
@@ -98,7 +99,7 @@ def fetch_outline(
     record: SiteRecord, path: str, names: NameTable, reader: Reader
 ) -> FetchedPage | None:
     """Return the cheaper form of a page that is enough to index it, if its processor has one."""
-    url, outline = f"{record.detection.root}/{path}", processor_named(record.processor).outline
+    url, outline = f"{record.detection.root}/{path}", processor_of(record).outline
     with blame(record.processor, url):
         download = outline(record.detection, path, reader) if outline else None
     if not download:

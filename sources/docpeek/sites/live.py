@@ -27,11 +27,13 @@ from docpeek.model.roles import Spelling
 from docpeek.sites.context import Context
 from docpeek.sites.conversion import fetch_page
 from docpeek.sites.processor import Processor
-from docpeek.sites.registry import blame, processor_named
+from docpeek.sites.registry import blame
+from docpeek.sites.relocation import processor_of
 from docpeek.sites.site import Site
 from docpeek.storage.codec import decode_cached_page, encode_cached_page
 
 Value = TypeVar("Value")
+_Hook = Callable[[Processor], Callable[..., Catalogue | None] | None]
 
 
 class PageListing(NamedTuple):
@@ -188,16 +190,18 @@ class LiveSite(Site):
         return LiveSite(self.context, self.record, detected_by=self.detected_by, term=term)
 
     def without_titles(self) -> "LiveSite":
-        if not self.record.has_page_list:
-            return self
-        listed = self._partial_catalogue(lambda processor: processor.page_list)
+        return self.listed_by(lambda p: p.page_list) if self.record.has_page_list else self
+
+    def listed_by(self, hook: _Hook) -> "LiveSite":
+        """Return the site with a catalogue of its pages, from the function that `hook` picks."""
+        listed = self._partial_catalogue(hook)
         assert listed.value
         catalogue = Derived(listed.value, listed.provenance, listed.made)
         return LiveSite(self.context, self.record, catalogue)
 
     @property
     def _processor(self) -> Processor:
-        return processor_named(self.record.processor)
+        return processor_of(self.record)
 
     def _cached(
         self, key: str, build: Callable[[Reader], Any], load: Callable[[Any], Value]
@@ -205,9 +209,7 @@ class LiveSite(Site):
         """Return a value from the cache. `build` makes it as plain data, and `load` reads that."""
         return self.reader().derivation(key, self.root, build, load).get()
 
-    def _partial_catalogue(
-        self, hook: Callable[[Processor], Callable[..., Catalogue | None] | None], *names: str
-    ) -> Derived[NameTable | None]:
+    def _partial_catalogue(self, hook: _Hook, *names: str) -> Derived[NameTable | None]:
         """Return a catalogue that costs less than the whole, if the processor can make it.
 
         `hook` picks the processor's function: `shortcut`, which takes a name, or `page_list`.

@@ -49,6 +49,16 @@ class ResolvedLocation(NamedTuple):
     is_companion: bool = False  # whether it is one of those
     is_narrowed: bool = False  # whether `site` is a view with only the names that were asked for
 
+    @property
+    def is_other_version(self) -> bool:
+        """Whether a bare name led to the site of another version than the wanted one.
+
+        A site that names only the wanted version's series, as 2.1 for 2.1.3, does not count.
+        """
+        series = self.version_found.removesuffix(".x")
+        is_near = "." in series and self.version_wanted.startswith(f"{series}.")
+        return bool(self.open_package) and self.version_match == "nearest" and not is_near
+
 
 def is_url(location: str) -> bool:
     """Return whether a location starts with a scheme, as in `https://` or `file:/`."""
@@ -63,9 +73,9 @@ def is_path(location: str) -> bool:
 
 
 def address_of(location: str, context: Context, base: Path | None = None) -> Address | None:
-    """Return the address of a URL or a path, or None for a name. Raise if it may not be read.
+    """Return the address of a URL or a path, or None for a name or a repository.
 
-    A relative path starts at `base`, or else at the project.
+    Raise if it may not be read. A relative path starts at `base`, or else at the project.
     """
     limits.LOCATION.check(len(location), "The location")
     if not location.strip() or re.search(r"[\x00-\x1f\x7f]", location):  # control characters
@@ -76,7 +86,7 @@ def address_of(location: str, context: Context, base: Path | None = None) -> Add
     if re.match(r"[^/\\@]+:[^/\\@]+@[^/]+/", location) and not urls.is_package(location):
         raise InvalidRequest("The location has a login but no scheme. Start it with https://.")
     if is_url(location):
-        return _parse_url(location.strip(), context)
+        return None if urls.is_repository(location) else _parse_url(location.strip(), context)
     base = base or context.project
     # `@types/node` is the name of an npm package, unless there is such a folder.
     is_scoped_name = re.match(f"@{NAME}/{NAME}", location) and not (

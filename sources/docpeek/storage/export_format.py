@@ -63,6 +63,8 @@ def _path_and_anchor(place: str) -> str:
 
 def is_address(url: str) -> bool:
     """Return whether an export may name a URL: a canonical web address, a package or a folder."""
+    if urls.is_repository(url):
+        return bool(re.match(urls.REPOSITORY_ORIGIN, url)) and urls.canonical(url) == url
     if urls.is_package(url):
         return bool(re.fullmatch(urls.PACKAGE_ROOT, url))
     is_possible = urls.is_remote(url) or url.startswith(EXPORTED_FOLDER)

@@ -17,9 +17,11 @@ from docpeek.plugin.packages import (
     PackageRef,
     Pin,
     Release,
+    Repository,
     UnresolvedName,
     VersionRange,
     VersionRequest,
+    plain_folder,
     public_url,
     read_text,
 )
@@ -35,6 +37,7 @@ from docpeek_processors.ecosystems.cargo.project import (
     Crate,
     crates_below,
     declared_in,
+    package_table,
     project_crate,
     version_range,
 )
@@ -43,7 +46,7 @@ from docpeek_processors.toolkit.package_sources import (
     direct_refusal,
     index_refusal,
 )
-from docpeek_processors.toolkit.project_files import read_toml, table_at
+from docpeek_processors.toolkit.project_files import read_json, read_toml, shape_of, table_at
 from docpeek_processors.toolkit.source_files import write_places
 
 _STANDARD_CRATES = ("std", "core", "alloc", "proc_macro", "test")
@@ -59,6 +62,8 @@ class Cargo(Ecosystem):
     has_shortcut = True
     manifests = (MANIFEST,)
     code_suffixes = (".rs",)
+    package_manifests = (MANIFEST,)
+    package_files = r"(?!(tests|benches|target)/).*\.rs"
     variables = """
         CARGO_HOME CARGO_TARGET_DIR CARGO_REGISTR* CARGO_HTTP_* CARGO_NET_* RUSTUP_HOME
         RUSTUP_TOOLCHAIN
@@ -115,6 +120,30 @@ class Cargo(Ecosystem):
         series = re.match(r"\d+(\.\d+)?", wanted.version)
         exact = [] if series and series[0] == wanted.version else [wanted.version]
         return [*exact, *([f"~{series[0]}"] if series else [])]
+
+    def links(self, files: PackageFiles) -> list[tuple[str, str]]:
+        said = package_table(Path(files.details["folder"]))
+        return [
+            (key, said[key]) for key in ("repository", "homepage") if isinstance(said.get(key), str)
+        ]
+
+    def repository(self, files: PackageFiles) -> Repository | None:
+        """Return the manifest's repository, at the commit and the folder that Cargo published."""
+        if not (found := super().repository(files)):
+            return None
+        with shape_of(path := Path(files.details["folder"], ".cargo_vcs_info.json")):
+            said = read_json(path)
+            commit, folder = table_at(said, "git").get("sha1", ""), said.get("path_in_vcs")
+            return Repository(found.url, str(commit), plain_folder(folder or found.folder))
+
+    def git_dependency(self, name: str) -> Repository | None:
+        return crate.source.repository if (crate := self._crate(name)) and crate.source else None
+
+    def package_in(self, folder: Path) -> PackageFiles | None:
+        said = package_table(folder)
+        details = {"folder": str(folder)} if any(folder.rglob("*.rs")) else {}
+        name, version = (str(said.get(key, "")) for key in ("name", "version"))
+        return PackageFiles(name, version, "", details) if name else None
 
     def installed(self, name: str, wanted: VersionRequest) -> PackageFiles:
         crate = self._crate(name)

@@ -89,7 +89,8 @@ def _dependency(
     place = said | next((patch[name] for patch in patches if name in patch), {})
     source = None
     if address := place.get("path") or place.get("git"):
-        source = direct_source(address, path)
+        ref = next(filter(None, map(place.get, ("rev", "tag", "branch"))), "")
+        source = direct_source(address, path, "" if "path" in place else f"{address}#{ref}")
     elif registry := place.get("registry"):
         source = Source(SourceKind.INDEX, (registry,), path)
     return Dependency(name, version_range(said.get("version", "*")), source)
@@ -182,7 +183,7 @@ def _source(said: str, path: Path) -> Source | None:
     """Return the source that a lock file gives as `KIND+ADDRESS`; None for the public registry."""
     kind, _, address = said.partition("+")
     if kind not in ("registry", "sparse"):
-        return direct_source(address or "a folder", path)
+        return direct_source(address or "a folder", path, address * (kind == "git"))
     return None if address.endswith(_PUBLIC_INDEX) else Source(SourceKind.INDEX, (address,), path)
 
 
@@ -192,6 +193,17 @@ def package_in(folder: Path) -> tuple[str, str]:
         package = table_at(read_toml(path), "package")
         version = package.get("version", "")
         return str(package.get("name", "")), version if isinstance(version, str) else ""
+
+
+def package_table(folder: Path) -> dict[str, Any]:
+    """Return a crate's `[package]`, with the values that it takes from its workspace."""
+    with shape_of(path := folder / MANIFEST):
+        own = table_at(read_toml(path), "package")
+        if not (keys := [key for key, value in own.items() if value == {"workspace": True}]):
+            return own
+        above = (read_toml(each / MANIFEST) for each in project_folders(folder))
+        shared = table_at(next((e for e in above if "workspace" in e), {}), "workspace", "package")
+        return own | {key: shared.get(key, "") for key in keys}
 
 
 def crates_below(name: str, version: str, folder: Path, lock: Path | None) -> dict[str, Crate]:

@@ -16,6 +16,7 @@ from docpeek.plugin.packages import (
     Release,
     UnresolvedName,
     VersionRequest,
+    read_text,
 )
 from docpeek_processors.ecosystems.go.installation import PREFIX, Installation
 from docpeek_processors.ecosystems.go.project import (
@@ -31,6 +32,7 @@ from docpeek_processors.toolkit.go_modules import (
     is_internal,
     is_standard,
     module_of,
+    module_path,
     usual_name,
 )
 from docpeek_processors.toolkit.package_sources import direct_refusal, direct_source
@@ -48,6 +50,8 @@ class Go(Ecosystem):
     has_sites = False
     manifests = (MANIFEST, WORKSPACE)
     code_suffixes = (".go",)
+    package_manifests = (MANIFEST,)
+    package_files = r"(?!(.*/)?(testdata|vendor)/).*(\.go|/go\.mod)"
     variables = """
         GOROOT GOPATH GOMODCACHE GOENV GOWORK GOFLAGS GOPROXY GOPRIVATE GONOPROXY GOSUMDB GONOSUMDB
         GOINSECURE GOAUTH GOOS GOARCH
@@ -89,6 +93,12 @@ class Go(Ecosystem):
             message = f"{name} is taken to mean {PREFIX}:{path}. For another, write {listed}."
             self.context.warn("ambiguous-name", message)
         return path
+
+    def package_in(self, folder: Path) -> PackageFiles | None:
+        if not (path := isfile(folder / MANIFEST) and module_path(read_text(folder / MANIFEST))):
+            return None
+        details = {"folder": str(folder), "dependencies": write_places({path: folder})}
+        return PackageFiles(path, "", "", details)
 
     def installed(self, name: str, wanted: VersionRequest) -> PackageFiles:
         for module, version, home in self._copies(path := self._meanings(name)[0], wanted):

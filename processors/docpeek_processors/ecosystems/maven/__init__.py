@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from os.path import isdir
+from os.path import isdir, isfile
 from pathlib import Path
 
 from docpeek.plugin import some_of
@@ -20,7 +20,7 @@ from docpeek.plugin.packages import (
 )
 from docpeek_processors.ecosystems.maven import gradle
 from docpeek_processors.ecosystems.maven.installation import CLASSIFIERS, Installation, jdk_files
-from docpeek_processors.ecosystems.maven.poms import POM, Dependency, order
+from docpeek_processors.ecosystems.maven.poms import POM, Dependency, Pom, order
 from docpeek_processors.ecosystems.maven.project import Project
 from docpeek_processors.toolkit.package_sources import direct_refusal, direct_source
 from docpeek_processors.toolkit.source_files import write_places
@@ -38,6 +38,8 @@ class Maven(Ecosystem):
     has_sites = False
     manifests = (POM, *gradle.SCRIPTS)
     code_suffixes = (".java",)
+    package_manifests = (POM,)
+    package_files = rf"(.*/)?{_SOURCES}/.*\.java"
     variables = "JAVA_HOME MAVEN_OPTS MAVEN_ARGS GRADLE_USER_HOME"
     name_pattern = r"\w[\w.-]*(?::\w[\w.-]*)?"
     order = 35
@@ -73,6 +75,18 @@ class Maven(Ecosystem):
             message = f"{name} is taken to mean {PREFIX}:{first}. For another, write {listed}."
             self.context.warn("ambiguous-name", message)
         return first
+
+    def links(self, files: PackageFiles) -> list[tuple[str, str]]:
+        pom = self._project.pom_of(files.name, files.version)
+        return pom.links if pom else []
+
+    def package_in(self, folder: Path) -> PackageFiles | None:
+        """Return a module's sources. One that Gradle builds has no name that can be read."""
+        pom = Pom(folder / POM, lambda name, version: None) if isfile(folder / POM) else None
+        details = {"jars": str(folder / _SOURCES)} if isdir(folder / _SOURCES) else {}
+        if pom and pom.is_parent:
+            return None
+        return PackageFiles(pom.name if pom else "", pom.version if pom else "", "", details)
 
     def installed(self, name: str, wanted: VersionRequest) -> PackageFiles:
         used = next(iter(self._project.meanings(name)), None)

@@ -79,6 +79,20 @@ class Pom:
     def version(self) -> str:
         return self._filled("${project.version}")
 
+    @property
+    def is_parent(self) -> bool:
+        """Whether it only gathers modules or settings, and makes no library."""
+        return _text(self._root, "packaging") == "pom"
+
+    @property
+    def links(self) -> list[tuple[str, str]]:
+        """The addresses of its repository and its site, which are often a parent's."""
+        labels = {"scm/connection": "scm", "scm/url": "scm", "url": "homepage"}
+        found = (
+            (label, _text(pom._root, at)) for at, label in labels.items() for pom in self.lineage
+        )
+        return [(label, self._filled(text)) for label, text in found if text]
+
     @lazy
     def modules(self) -> list[Path]:
         """The POMs of the modules that it gathers."""

@@ -116,7 +116,7 @@ class Project:
         """Yield a library's dependencies and theirs, in the versions that are on this machine."""
         seen, level = {library.name}, [library]
         for _ in range(2):
-            poms = filter(None, (self._pom_of(*each[:2]) for each in level))
+            poms = filter(None, (self.pom_of(*each[:2]) for each in level))
             needs = {e.name: e for pom in poms for e in pom.dependencies if e.scope != "test"}
             level = [self._as_used(each) for name, each in needs.items() if name not in seen]
             seen.update(needs)
@@ -139,14 +139,14 @@ class Project:
         """Return a folder's module, and those that it gathers at any depth."""
         files, poms = [(folder / POM).resolve()] if isfile(folder / POM) else [], list[Pom]()
         for file in files:
-            poms.append(Pom(file, self._pom_of, self._given))
+            poms.append(Pom(file, self.pom_of, self._given))
             files += (each for each in poms[-1].modules if each not in files)
         self._own |= {pom.name: pom for pom in poms}
         folders = (
             f for f in (folder, *gradle.subprojects_of(folder)) if files_in(f, gradle.SCRIPTS)
         )
         pairs = [*((pom.file.parent, pom) for pom in poms), *((each, None) for each in folders)]
-        return [Module(*pair, self._folders, self._pom_of) for pair in pairs]
+        return [Module(*pair, self._folders, self.pom_of) for pair in pairs]
 
     def _as_own(self, library: Dependency) -> Dependency:
         """Return a library with its folder, if it is one of the project's own modules."""
@@ -162,7 +162,7 @@ class Project:
             return library._replace(version=version)
         return next(iter(self.meanings(library.name)), library)
 
-    def _pom_of(self, name: str, version: str) -> Pom | None:
+    def pom_of(self, name: str, version: str) -> Pom | None:
         own = self._own.get(name)
         return own if own and own.version == version else self._published(name, version)
 
@@ -170,7 +170,7 @@ class Project:
         """Return a library's POM. A damaged one is as good as none: versions then stay unknown."""
         with contextlib.suppress(SettingsError):
             file = self._maven.file_of(name, version, ".pom")
-            return Pom(file, self._pom_of) if file else None
+            return Pom(file, self.pom_of) if file else None
         return None
 
 

@@ -13,13 +13,15 @@ from docpeek.plugin.packages import (
     PackageContext,
     PackageFiles,
     Pin,
+    Repository,
     UnresolvedName,
     VersionRange,
     VersionRequest,
+    plain_folder,
     sites_among,
 )
 from docpeek_processors.ecosystems.npm import client
-from docpeek_processors.ecosystems.npm.locks import Locked, locked_package
+from docpeek_processors.ecosystems.npm.locks import Locked, locked_package, npm_source
 from docpeek_processors.ecosystems.npm.manifests import (
     MANIFEST,
     NAME,
@@ -32,11 +34,13 @@ from docpeek_processors.ecosystems.npm.registries import (
     registry_for,
     registry_source,
 )
+from docpeek_processors.toolkit.data import as_dict
 from docpeek_processors.toolkit.package_sources import (
     Source,
     SourceKind,
     decisive_source,
     direct_source,
+    repository_among_sources,
 )
 from docpeek_processors.toolkit.project_files import read_json, shape_of, table_at
 from docpeek_processors.toolkit.semver import semver_range
@@ -57,6 +61,8 @@ class Npm(Ecosystem):
     processor = "npm"
     manifests = (MANIFEST,)
     code_suffixes = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs")
+    package_manifests = (MANIFEST,)
+    package_files = r"(?!(.*/)?(__)?(tests?|docs?|examples?|node_modules)(__)?/).*\.([cm]?ts|tsx)"
     variables = """
         NPM_CONFIG_USERCONFIG NPM_CONFIG_REGISTRY npm_config_registry PREFIX
         NPM_TOKEN NODE_AUTH_TOKEN NODE_EXTRA_CA_CERTS NPM_CONFIG_*
@@ -123,6 +129,34 @@ class Npm(Ecosystem):
 
         return self.context.consult("npm", published)
 
+    def links(self, files: PackageFiles) -> list[tuple[str, str]]:
+        manifest = read_json(Path(files.details["folder"], MANIFEST))
+        said = {key: manifest.get(key) for key in ("repository", "homepage", "bugs")}
+        found = {k: v.get("url") if isinstance(v, dict) else v for k, v in said.items()}
+        return [(key, url) for key, url in found.items() if isinstance(url, str)]
+
+    def repository(self, files: PackageFiles) -> Repository | None:
+        """Return the repository in package.json, with the commit that some clients add to that."""
+        manifest, found = (
+            read_json(Path(files.details["folder"], MANIFEST)),
+            super().repository(files),
+        )
+        said = as_dict(manifest.get("repository")).get("directory")
+        folder = plain_folder(str(said)) if said else found.folder if found else ""
+        return found and found._replace(ref=str(manifest.get("gitHead") or ""), folder=folder)
+
+    def git_dependency(self, name: str) -> Repository | None:
+        return repository_among_sources(self._sources(name))
+
+    def package_in(self, folder: Path) -> PackageFiles | None:
+        """Return a folder's package. One that is private and offers no code only holds others."""
+        said = read_json(folder / MANIFEST)
+        if not said or (said.get("private") and not said.keys() & {"exports", "main", "types"}):
+            return None
+        has_code = any(folder.rglob("*.*ts"))
+        details = {"folder": str(folder), "top": str(folder)} if has_code else {}
+        return PackageFiles(str(said.get("name", "")), str(said.get("version", "")), "", details)
+
     def installed(self, name: str, wanted: VersionRequest) -> PackageFiles:
         folder = self._copy(name, wanted)
         if not (folder or self.pin(name)):  # as for Node itself, or a browser's API
@@ -155,7 +189,7 @@ class Npm(Ecosystem):
         """Yield what each of the project's files says about where a package comes from."""
         project, declared = self._project, self._project.dependency(name)
         if declared and declared.is_direct:
-            yield direct_source(declared.range, declared.origin)
+            yield npm_source(declared.range, declared.origin)
         own = [] if declared else [f for f in project.folders if project.name_in(f) == name]
         for path in (folder / MANIFEST for folder in own):
             with shape_of(path):

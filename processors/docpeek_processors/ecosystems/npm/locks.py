@@ -49,13 +49,23 @@ def locked_package(name: str, declared: Dependency | None, folders: list[Path]) 
             if not (entry := next(_READERS[path.name](path, name, declared), None)):
                 continue
             if not (found := _VERSION.match(entry.said)):
-                return Locked("", direct_source(entry.said, path), path)
+                return Locked("", npm_source(entry.said, path, entry.tarball), path)
             if not entry.tarball:
                 return Locked(found[1], None, path)
-            if not urls.is_remote(entry.tarball):
-                return Locked(found[1], direct_source(entry.tarball, path), path)
+            if (source := npm_source(entry.tarball, path)).repository or not urls.is_remote(
+                entry.tarball
+            ):
+                return Locked(found[1], source, path)
             return Locked(found[1], registry_source(SourceKind.FILE, entry.tarball, path), path)
     return None
+
+
+def npm_source(written: str, path: Path, resolved: str = "") -> Source:
+    """Return the source of what is no version. `resolved` may add a repository's commit."""
+    plain = (re.sub(rf"^{NAME}@(?=[\w+]+:)", "", each) for each in (resolved, written))
+    spelt = (re.sub(r"^(?=\w[\w.-]*/[\w.-]+(#|$))", "github:", each) for each in plain)
+    found = (direct_source(each, path).repository for each in spelt)
+    return direct_source(written, path)._replace(repository=next(filter(None, found), None))
 
 
 def _importers(path: Path, declared: Dependency | None) -> list[str]:
@@ -111,10 +121,12 @@ def _yarn(path: Path, name: str, declared: Dependency | None) -> Iterator[_Entry
             if not each.startswith(f"{name}@") or "@patch:" in each:
                 continue
             written = each.removeprefix(f"{name}@").removeprefix("npm:")
-            fields = dict(re.findall(r'(?m)^  (version|resolved):? "?([^"\s]+)', body))
+            fields = dict(re.findall(r'(?m)^  (version|resolved|resolution):? "?([^"\s]+)', body))
             is_direct = re.search("[:/]", re.sub(rf"^{NAME}@", "", written))
             said = written if is_direct else fields["version"]
-            entries[written] = _Entry(said, fields.get("resolved", "").partition("#")[0])
+            resolved = fields.get("resolved", "")  # an archive has its checksum after `#`
+            place = fields.get("resolution", resolved) if is_direct else resolved.partition("#")[0]
+            entries[written] = _Entry(said, place)
     if declared and (written := declared.written.removeprefix("npm:")) in entries:
         yield entries[written]
     yield from _highest_first(entries.values())

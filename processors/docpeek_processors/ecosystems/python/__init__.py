@@ -18,6 +18,7 @@ from docpeek.plugin.packages import (
     PackageFiles,
     PackageRef,
     Pin,
+    Repository,
     UnresolvedName,
     VersionRange,
     VersionRequest,
@@ -35,7 +36,12 @@ from docpeek_processors.ecosystems.python.installation import (
     installation_of,
     own_installation,
 )
-from docpeek_processors.toolkit.package_sources import Source, decisive_source, direct_source
+from docpeek_processors.toolkit.package_sources import (
+    Source,
+    decisive_source,
+    direct_source,
+    repository_among_sources,
+)
 
 if TYPE_CHECKING:
     from docpeek_processors.ecosystems.python.dependencies import Project
@@ -60,6 +66,8 @@ class Python(Ecosystem):
     has_shortcut = True
     manifests = ("pyproject.toml", "Pipfile", "requirements.txt")
     code_suffixes = (".py",)
+    package_manifests = ("pyproject.toml", "setup.cfg", "setup.py")
+    package_files = r"(?!(tests?|docs?\w*|examples?|benchmarks?)/).*\.pyi?"
     variables = """
         VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV UV_PROJECT_ENVIRONMENT WORKON_HOME
         POETRY_CACHE_DIR POETRY_CONFIG_DIR POETRY_VIRTUALENVS_PATH UV_CONFIG_FILE UV_NO_CONFIG
@@ -151,6 +159,23 @@ class Python(Ecosystem):
             lambda: self._request(name, wanted),
             self.context,
         )
+
+    def links(self, files: PackageFiles) -> list[tuple[str, str]]:
+        found = find_installed(files.name, list(filter(None, files.details["folders"].split("\n"))))
+        return found.links if found else []
+
+    def git_dependency(self, name: str) -> Repository | None:
+        """Return the repository of the installed copy, or else the one in the project's files."""
+        *stated, installed = self._sources(name)
+        return repository_among_sources([installed, *stated])
+
+    def package_in(self, folder: Path) -> PackageFiles | None:
+        from docpeek_processors.ecosystems.python.manifests import project_field, project_name
+
+        home, modules = environment.modules_below(folder, name := project_name(folder))
+        modules = [each for each in modules if each.isidentifier()]
+        details = {"folders": str(home), "modules": " ".join(modules)} if modules else {}
+        return PackageFiles(name, project_field(folder, "version"), "", details)
 
     def installed(self, name: str, wanted: VersionRequest) -> PackageFiles:
         if not self._venv:
@@ -252,10 +277,14 @@ class Python(Ecosystem):
 
     def _source(self, name: str, wanted: VersionRequest) -> Source | None:
         """Return where the project takes a package from, if its files or its environment say."""
-        found = self._find(name)
-        installed = direct_source(found.url, Path(found.metadata)) if found and found.url else None
-        stated = self._project.sources(found.name if found else name, is_installed=bool(found))
-        return decisive_source([*stated, installed], wanted)
+        return decisive_source(self._sources(name), wanted)
+
+    def _sources(self, name: str) -> list[Source | None]:
+        """Return what each of the project's files says of that, and last the installed copy."""
+        if not (found := self._find(name)):
+            return [*self._project.sources(name, is_installed=False), None]
+        own = direct_source(found.url, Path(found.metadata), found.git) if found.url else None
+        return [*self._project.sources(found.name, is_installed=True), own]
 
 
 def _files(found: InstalledDistribution, folders: list[str], evidence: str) -> PackageFiles:

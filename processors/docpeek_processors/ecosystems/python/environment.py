@@ -7,11 +7,12 @@ import os
 import re
 import sys
 import sysconfig
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import Distribution, distributions
 from os.path import isfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from docpeek.plugin import urls
 from docpeek.plugin.packages import read_text
@@ -20,6 +21,8 @@ from docpeek_processors.toolkit.project_files import read_toml, shape_of, table_
 _NAMES = (".venv", "venv", "env", ".env")
 _MARKER = "pyvenv.cfg"
 _BUILD_SCRIPTS = ("setup", "conftest", "noxfile", "build", "hatch_build", "pdm_build")
+# What each tool calls a repository's commit, and then the ref that was asked for
+_REF_KEYS = "commit_id commit-id resolved_reference revision rev ref tag branch reference".split()
 
 
 class InstalledDistribution(NamedTuple):
@@ -32,6 +35,7 @@ class InstalledDistribution(NamedTuple):
     modules: list[str]
     metadata: str  # the path of that file
     url: str  # the folder, repository or archive that it came from; empty if it is an index's
+    git: str  # that repository with its commit, if it is git's
 
 
 def find_environment(folders: list[Path]) -> Path | None:
@@ -193,7 +197,7 @@ def _describe(distribution: Distribution) -> InstalledDistribution:
     files = dict.fromkeys(
         line.partition(",")[0] for line in (distribution.read_text("RECORD") or "").splitlines()
     )
-    url, is_editable = _direct_url(distribution, home)
+    url, is_editable, git = _direct_url(distribution, home)
     sources, editable = _editable(name, home, files, url if is_editable else "")
     # What an editable install has of its own, beside the packages, only loads them.
     code = (f for f in files if f.endswith((".py", ".pyi")) and not re.match(r"_[^/]*editable", f))
@@ -212,19 +216,29 @@ def _describe(distribution: Distribution) -> InstalledDistribution:
         public,
         next((str(home / file) for file in files if re.fullmatch(r"[^/]+/METADATA", file)), ""),
         url,
+        git,
     )
 
 
-def _direct_url(distribution: Distribution, home: Path) -> tuple[str, bool]:
-    """Return where the distribution came from, if no index, and whether it is read in place."""
+def _direct_url(distribution: Distribution, home: Path) -> tuple[str, bool, str]:
+    """Return a distribution's place, if no index, whether it is editable, and its git address."""
     if not home.name.endswith("-packages"):  # as after `setup.py develop`
-        return home.as_uri(), False
+        return home.as_uri(), False, ""
     # conda's packages name the folder in which they were built.
     if (distribution.read_text("INSTALLER") or "").strip() == "conda":
-        return "", False
+        return "", False, ""
     with shape_of(home / f"{distribution.name}-{distribution.version}.dist-info/direct_url.json"):
         said = json.loads(distribution.read_text("direct_url.json") or "{}")
-        return said.get("url", ""), bool(said.get("dir_info", {}).get("editable"))
+        url, vcs = said.get("url", ""), said.get("vcs_info", {})
+        git = git_address(url, said | vcs) if vcs.get("vcs") == "git" else ""
+        return url, bool(said.get("dir_info", {}).get("editable")), git
+
+
+def git_address(url: str, entry: Mapping[str, Any]) -> str:
+    """Return a repository with the commit and the folder that a tool's entry has beside it."""
+    ref = next(filter(None, map(entry.get, _REF_KEYS)), "")
+    said = f"commit={quote(str(ref))}&subdirectory={quote(entry.get('subdirectory', ''))}"
+    return url if "#" in url else f"{url}#{re.sub(r'[a-z]+=(&|$)', '', said)}"
 
 
 def _editable(
@@ -245,9 +259,8 @@ def _editable(
             folders.append(Path(place).joinpath(*[".."] * len(module.split("."))).resolve())
             modules.append(module)
     if not modules and urls.is_local(url):  # an import hook of another kind finds them
-        project = urls.to_path(url)
-        folders = [project / "src" if os.path.isdir(project / "src") else project]
-        modules = _modules_in(folders[0], name)
+        folder, modules = modules_below(urls.to_path(url), name)
+        folders = [folder]
     return list(dict.fromkeys(folders)), modules
 
 
@@ -255,6 +268,15 @@ def editable_folders(folders: Sequence[str]) -> list[str]:
     """Return the folders that editable installs add to an environment's."""
     files = ((Path(each), sorted(os.listdir(each))) for each in folders)
     return [str(added) for home, names in files for added in _editable("", home, names, "")[0]]
+
+
+def modules_below(project: Path, name: str) -> tuple[Path, list[str]]:
+    """Return the folder from which a project's own code is imported, and the modules there."""
+    if isfile(project / "__init__.py"):  # it is the package's own folder
+        return project.parent, [project.name]
+    inner = (project / each for each in ("src", "lib", "python"))
+    found = ((folder, _modules_in(folder, name)) for folder in (*inner, project))
+    return next((each for each in found if any(each[0].rglob("*.py*")) and each[1]), (project, []))
 
 
 def _modules_in(folder: Path, name: str) -> list[str]:

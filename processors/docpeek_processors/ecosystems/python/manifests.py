@@ -14,7 +14,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 
 from docpeek.plugin.packages import read_text
-from docpeek_processors.ecosystems.python.environment import canonical_name
+from docpeek_processors.ecosystems.python.environment import canonical_name, git_address
 from docpeek_processors.ecosystems.python.indexes import public_index, uv_indexes
 from docpeek_processors.toolkit.package_sources import (
     PUBLIC,
@@ -282,15 +282,21 @@ def _name_at(place: str, folder: Path) -> str:
 
 def project_name(folder: Path) -> str:
     """Return the canonical name of a folder's project, if its files spell that out."""
+    return canonical_name(project_field(folder, "name"))
+
+
+def project_field(folder: Path, key: str) -> str:
+    """Return the name or the version of a folder's project, if its files spell that out."""
     data = read_toml(path := folder / "pyproject.toml")
     with shape_of(path):
         tables = table_at(data, "project"), table_at(data, "tool", "poetry")
-        if name := next((table["name"] for table in tables if "name" in table), ""):
-            return canonical_name(name)
+        if value := next((table[key] for table in tables if key in table), ""):
+            return str(value)
     scripts = (read_text(file) for file in files_in(folder, ("setup.cfg", "setup.py")))
-    # `name = kit` in setup.cfg, or `setup(name="kit"` in setup.py
-    said = re.search(r"""(?m)(?:^|setup\()\s*name *= *["']?([\w.-]+)""", "\n".join(scripts))
-    return canonical_name(said[1]) if said else ""
+    # `name = kit` in setup.cfg, or `setup(name="kit"` in setup.py, where a bare word is a variable
+    pattern = rf"""(?m)^{key} *= *([\w.+-]+)$|(?:^|[(,])\s*{key} *= *["']([\w.+-]+)["']"""
+    said = re.search(pattern, "\n".join(scripts))
+    return said[1] or said[2] if said else ""
 
 
 def _parse_table(name: str, said: Any, path: Path, indexes: Mapping[str, str]) -> Dependency:
@@ -312,9 +318,13 @@ def direct_source_in(table: Mapping[str, Any], path: Path) -> Source | None:
     if table.get("workspace"):
         return direct_source("the workspace", path)
     place = next((p for key in _DIRECT_KEYS if isinstance(p := table.get(key), str | dict)), None)
-    if isinstance(place, dict):
+    is_git = "git" in table or table.get("type") == "git"
+    if isinstance(place, dict):  # as in pylock.toml
+        is_git, table = place.get("type") == "git", place
         place = place.get("url") or place.get("path")
-    return None if place is None else direct_source(place, path)
+    if place is None:
+        return None
+    return direct_source(place, path, git_address(place, table) if is_git else "")
 
 
 def index_source(addresses: list[str], path: Path) -> Source:

@@ -15,6 +15,7 @@ from docpeek.plugin import DamagedData, Reader, checkpoint, urls
 from docpeek_processors.toolkit.data import as_dict
 
 _CODE = r"(?:\.d)?\.([cm]?)[jt]sx?$"
+_BUILT = r"^((dist|lib|build|out|types?|typings|esm?|cjs|node|distribution)[\w-]*/)+"
 _COMPILER = "7.1.2"  # the version of TypeScript whose choice of declarations is followed
 _RANGE_MAX = 256  # characters; parsing a range takes quadratic time
 # Other conditions, such as `require` or a browser's, count only if these give nothing.
@@ -31,6 +32,7 @@ class Layout:
     folder: Path
     manifest: Mapping[str, Any]
     paths: frozenset[str]  # of its TypeScript files
+    is_unbuilt: bool = False  # as in a repository, which has the source of what package.json names
 
     @property
     def name(self) -> str:
@@ -45,7 +47,12 @@ class Layout:
         path = posixpath.normpath(path)
         stem, kind = re.sub(_CODE, "", path), "".join(re.findall(_CODE, path))
         endings = (f".d.{kind}ts", f".{kind}ts", ".d.ts", ".ts", ".tsx", ".d.mts", ".d.cts")
-        places = (start + end for start in (stem, f"{path}/index") for end in endings)
+        starts = [stem, f"{path}/index"]
+        if self.is_unbuilt:
+            starts += [
+                each + re.sub(_BUILT, "", s) for s in starts for each in ("src/", "source/", "")
+            ]
+        places = (start + end for start in starts for end in endings)
         found = (p for place in places if (p := place.removeprefix("./")) in self.paths)
         return next((File(self, each) for each in found), None)
 
@@ -146,7 +153,7 @@ class File(NamedTuple):
     path: str
 
 
-def read_layout(folder: Path, reader: Reader) -> Layout | None:
+def read_layout(folder: Path, reader: Reader, *, is_unbuilt: bool = False) -> Layout | None:
     """Return the package in a folder, or None if there is no package.json."""
     if not (file := reader.outside().get(urls.from_path(folder / "package.json"))):
         return None
@@ -156,7 +163,7 @@ def read_layout(folder: Path, reader: Reader) -> Layout | None:
         raise DamagedData(file.url, f"it is no JSON object ({error})") from error
     folder = Path(os.path.realpath(folder))  # pnpm keeps a package's dependencies beside that
     paths = reader.files(".ts", ".mts", ".cts", ".tsx", folder=f"{urls.from_path(folder)}/")
-    return Layout(folder, manifest, frozenset(map(unquote, paths)))
+    return Layout(folder, manifest, frozenset(map(unquote, paths)), is_unbuilt)
 
 
 def _mapped(

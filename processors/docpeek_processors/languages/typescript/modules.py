@@ -45,7 +45,9 @@ class Modules(SourceTree):
         self._symbols = {GLOBAL: Symbol(GLOBAL, "module")}
         self._files: dict[str, File] = {}
         self._layouts: dict[Path, Layout] = {}
-        self._layout_at = functools.cache(lambda folder: read_layout(folder, reader))
+        self._layout_at = functools.cache(
+            functools.partial(read_layout, reader=reader, is_unbuilt="checkout" in site.details)
+        )
         self._parsed = functools.cache(self._parse)
         self._package = functools.cache(self._find_package)
         self._imported = functools.cache(self._find_import)

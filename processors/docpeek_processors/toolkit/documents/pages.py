@@ -79,7 +79,7 @@ def split(site: Detection, file: Download) -> Page | None:
 
         return plain_pages.split(site, file)
     if kind == "markdown":
-        return split_markdown(file.text, file.url, site.root)
+        return split_markdown(file.text, file.url, site.root, folder=site.details.get("folder", ""))
     if kind == "notebook":
         from docpeek_processors.toolkit.documents.notebooks import split_notebook
 

@@ -154,9 +154,7 @@ class Calls:
             if not note and (key := self._options.deprecated_key(value, parameter, way.symbol)):
                 name, note, place = key
             if note and not (isinstance(value, Constant) and not value.type):  # null is no value
-                return Fault(
-                    "deprecated", callee, f"deprecates `{name}`", "", signature.text, note, place
-                )
+                return _deprecation(callee, name, signature.text, note, place)
         return True
 
     def _find_notes(self, way: _Way) -> dict[str, str]:
@@ -185,8 +183,12 @@ class Calls:
                 text = ways[0].signature.text
                 advice = f"See `@{one_line(code)}`."
                 place = call.keywords[name].place
-                return Fault("deprecated", callee, f"deprecates `{name}`", "", text, advice, place)
+                return _deprecation(callee, name, text, advice, place)
         return None
+
+
+def _deprecation(callee: Symbol, name: str, text: str, note: str, place: int | None) -> Fault:
+    return Fault("deprecated", callee, f"deprecates `{name}`", "", text, note, place, keyword=name)
 
 
 def _distance(tried: tuple[_Way, Mismatch]) -> tuple[bool, bool, int]:
@@ -208,4 +210,5 @@ def _fault(callee: Symbol, way: _Way, mismatch: Mismatch) -> Fault:
     }
     advice = nearest_to(names[0], known) if known else ""
     text = way.signature.text
-    return Fault("breaks", callee, complaints[kind], "", text, advice, place, mismatch=mismatch)
+    fault = Fault("breaks", callee, complaints[kind], "", text, advice, place, mismatch=mismatch)
+    return fault if kind == "surplus" else fault._replace(keyword=names[0])

@@ -1,0 +1,64 @@
+"""Adding a block about docpeek to the AGENTS.md that a project's agents read."""
+
+import codecs
+import re
+from pathlib import Path
+
+from docpeek import DocpeekError, facade
+
+_FILE = "AGENTS.md"
+_START, _END = "<!-- docpeek:start -->", "<!-- docpeek:end -->"
+BLOCK = f"""\
+{_START}
+## Dependencies
+
+Your memory of a library may be of another version than this project's. Use docpeek, as a command or
+as MCP tools:
+
+- Before you write code against a dependency, ask: `docpeek ask "QUESTION"` (`query_content`).
+- Afterwards, check it: `docpeek check PATH` (`check_code`). Mend each line that breaks.
+- Before an upgrade: `docpeek check --against pypi:NAME@VERSION`, or `npm:NAME@VERSION`. Its notes
+  say what to write instead.
+{_END}"""
+_WIDE_CODECS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+def project_file() -> Path:
+    """Return the nearest AGENTS.md within the repository, or else a new one in this folder."""
+    files = [folder / _FILE for folder in facade.project_folders(Path.cwd())]
+    is_in_repository = (files[-1].parent / ".git").exists()
+    return next((file for file in files if is_in_repository and file.exists()), files[0])
+
+
+def write(path: Path) -> list[str]:
+    """Add the block or bring it up to date, and return what to tell the user."""
+    if not facade.rewrite(path, lambda data: _with_block(data, path)):
+        return [f"{path} already has the instructions. Nothing was changed."]
+    report, other = [f"Wrote the instructions to {path}."], path.with_name("CLAUDE.md")
+    if other.is_file() and not re.search(rb"@AGENTS\.md|docpeek:start", other.read_bytes()):
+        report.append(f"Claude Code reads {other.name}. Add the line @{_FILE} to that.")
+    return report
+
+
+def _with_block(data: bytes, path: Path) -> bytes:
+    """Return a file with the block, in its own encoding and line ends. No other byte changes."""
+    # Latin-1 gives back the same bytes, and the block is the same in all that extends ASCII.
+    codec = _WIDE_CODECS.get(data[:2], "latin-1") if len(data) % 2 == 0 else "latin-1"
+    text = data.decode(codec, "surrogatepass")
+    newline = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
+    block = BLOCK.replace("\n", newline)
+    # A mark is alone on its line, though an editor may have put a byte order mark before it.
+    pattern = rf"(?:^|(?<=[\r\n\ufeff\xbf]))({_START}|{_END})(?=[ \t]*(?:[\r\n]|$))"
+    marks = list(re.finditer(pattern, text))
+    if [mark[1] for mark in marks] == [_START, _END]:
+        text = text[: marks[0].start()] + block + text[marks[1].end() :]
+    elif marks:
+        raise DocpeekError(
+            f"{path} must have {_START} and then {_END}, once each, so nothing was changed. "
+            "Mend or remove those lines, and run this again.",
+            str(path),
+        )
+    else:
+        gap = 0 if not text or text.endswith(newline * 2) else 1 if text.endswith(newline) else 2
+        text += newline * gap + block + newline
+    return text.encode(codec, "surrogatepass")

@@ -1,0 +1,201 @@
+"""Reading a site's changelog, release notes and migration guides as the entries of each version."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from docpeek.analysis.analysed_page import AnalysedPage
+from docpeek.analysis.categories import is_history, translations_among
+from docpeek.apis.language import language_of
+from docpeek.model import markdown, roles, urls
+from docpeek.model.errors import DocpeekError, ProblemFlag, has_flag
+from docpeek.model.query import checkpoint
+from docpeek.packages.versions import version_key
+from docpeek.sites.live import LiveSite
+from docpeek.sites.site import LocatedSection, Site
+
+# A guide to moving between versions. "Migrations" are a database's.
+GUIDE = re.compile(r"(?i)(?<![a-z])(migrat(e|ing|ion)|upgrad(e|ing)|porting|deprecations)(?![a-z])")
+_NUMBER = r"\d+(?:\.\d+)+(?:[-.]?(?:a|b|rc|alpha|beta|dev|pre|post|next|m)[.-]?\d*)?(?![\w%])"
+# A version among other words: `2.1`, `v3` or `4.x`
+_VERSION = re.compile(
+    rf"(?i)(?<![\w.])(?:v?({_NUMBER})|(?:v|version )(\d+)\b(?!\.\d)|(\d[\d.]*)\.x\b)"
+)
+# A line of plain text that opens a version's entries, in a changelog without headings
+_VERSION_LINE = re.compile(
+    rf"(?i)[*_=\[ ]*(?:(?:version|release) )?v?({_NUMBER})[*_\]:]*(?:\W[^.]{{0,40}})?"
+)
+_ITEM = re.compile(r"(\\?[-*+]|\d+[.)]) ")
+_OWN_LOG = re.compile(r"(?i)(^|/)(change.?log|changes|history|news|releases?)[^/]*$")
+_PAGES_MAX = 40
+
+
+class Versions(NamedTuple):
+    """The versions after `old`, up to and with `new`. An empty one sets no bound."""
+
+    old: str
+    new: str
+
+    def holds(self, version: str) -> bool:
+        return self.follows_old(version) and not self.is_beyond(version)
+
+    def follows_old(self, version: str) -> bool:
+        return version_key(version) > version_key(self.old)
+
+    def is_beyond(self, version: str) -> bool:
+        return bool(self.new) and version_key(version) > version_key(self.new)
+
+    def may_hold_series(self, version: str) -> bool:
+        """Return whether a page about a version may have entries for these, as 2.1's has 2.1.3."""
+        return self.holds(version) or f"{self.old}.".removeprefix("v").startswith(f"{version}.")
+
+
+class Note(NamedTuple):
+    """What one section says of one version."""
+
+    section: LocatedSection
+    version: str  # empty for a guide that names none
+    headings: Sequence[str]  # from the one that names the version, down to its own
+    entries: Sequence[str]  # its list items and paragraphs, each with its code
+    is_guide: bool
+
+    @property
+    def heading(self) -> str:
+        """Its own heading, as Markdown."""
+        unit = self.section.unit
+        return markdown.unlink(" ".join(self.section.page.lines[unit.start : unit.body]))
+
+
+def notes_in(site: Site, versions: Versions, start: str = "") -> Iterator[Note]:
+    """Yield a site's notes from the pages that may have some versions', the newest first.
+
+    `start` is a page that is known to be a changelog.
+    """
+    site, finished = _documents_of(site), set[str]()
+    name = re.escape(site.record.detection.project or "\0")
+    for path in _pages_of(site, versions, start)[:_PAGES_MAX]:
+        # Pages such as `changes_14` and `changes_13` are a series, of which the newer will do.
+        if (series := re.sub(r"\d+", "0", path)) in finished:
+            continue
+        try:
+            page = site.page(path)
+        except DocpeekError as error:
+            if has_flag(error.code, ProblemFlag.NO_PAGE) or error.code == "missing-page":
+                continue
+            raise
+        yield from (notes := list(_notes_on(site, page, name, is_log=path == start)))
+        dated = [note.version for note in notes if note.version]
+        if dated and not any(map(versions.follows_old, dated)):
+            finished.add(series)
+
+
+def _documents_of(site: Site) -> Site:
+    """Return a site whose catalogue is quick to make: for a package, that of its documents."""
+    language = language_of(site.record.processor) if isinstance(site, LiveSite) else None
+    if isinstance(site, LiveSite) and language and (manual := language.manual):
+        return site.listed_by(lambda _: manual.catalogue)
+    return site.for_term("").without_titles()
+
+
+def _pages_of(site: Site, versions: Versions, start: str) -> list[str]:
+    """Return the pages that are about changes, by their paths or their titles."""
+    titles = {e.path: e.title or e.name for e in site.names if e.is_heading and not e.anchor}
+    paths = [path for path in site.names.pages if not urls.is_hidden(path)]
+    translated, found = translations_among(paths), []
+    for path in paths:
+        said = unquote(path), titles.get(path, "")
+        version = _version_among(said[1]) or _version_among(_stem(path))
+        is_about = any(is_history(text) or GUIDE.search(text) for text in said)
+        is_original = urls.page_key(path) not in translated
+        if is_about and is_original and (not version or versions.may_hold_series(version)):
+            found.append(path)
+    # Further down, a changelog is that of an example or of another package.
+    depth = min((path.count("/") for path in found if _OWN_LOG.search(path)), default=0)
+    found = [p for p in found if p.count("/") <= depth or "doc" in p or not _OWN_LOG.search(p)]
+    numbers = {path: [-int(n[:20]) for n in re.findall(r"\d+", path)] for path in found}
+    found.sort(key=lambda path: (numbers[path], path.count("/"), path))
+    readmes = [path for path in paths if re.fullmatch(r"(?i)readme(\.\w+)?", path)]
+    return list(dict.fromkeys([*filter(None, [start]), *found, *readmes]))
+
+
+def _notes_on(site: Site, page: AnalysedPage, name: str, *, is_log: bool) -> Iterator[Note]:
+    """Yield the notes on a page. A section has the version of the nearest heading with one."""
+    leading = re.compile(
+        rf"(?i)\W*(?:(?:version|release|changes|changelog|what.s|new|in|for|{name})\W+)*v?({_NUMBER})"
+    )
+    path, parents, stated = unquote(page.path), page.layout.parents, ""
+    is_log, is_guide = is_log or is_history(path), bool(GUIDE.search(path))
+    # Each unit's version, its headings, and whether it lies in a changelog and in a guide
+    states = {-1: (_version_among(_stem(page.path)), list[str](), is_log, is_guide)}
+    for position, unit in enumerate(page.units):
+        checkpoint()
+        version, headings, is_log, is_guide = states[parents[position]]
+        title = "" if unit.role == roles.PAGE and not unit.body else unit.title
+        is_log, is_guide = is_log or is_history(title), is_guide or bool(GUIDE.search(title))
+        # Below a version, "Drop Python 3.8" names no other.
+        own = found[1] if (found := leading.match(title)) else ""
+        if own := own or ("" if version else _version_among(title)):
+            version, headings = own, []
+        headings = [*headings, title] if title else headings
+        states[position] = version, headings, is_log, is_guide
+        if not (is_guide or is_log):
+            continue
+        section = LocatedSection(site, page, unit, page.entry_of(unit))
+        stated = stated if unit.anchor.startswith("line-") else ""  # a long text comes in pieces
+        for line, entries in _entries_in(section.text(own=True), is_log=not is_guide):
+            stated = line or stated
+            if entries and (stated or version or is_guide):
+                above = [stated] if stated else headings
+                yield Note(section, stated or version, above, entries, is_guide)
+
+
+def _entries_in(lines: Sequence[str], *, is_log: bool) -> Iterator[tuple[str, list[str]]]:
+    """Yield a section's entries, and then each version that a line of it names with its own."""
+    lines, version, entries = _as_prose(lines) if is_log else lines, "", list[list[str]]()
+    for number, (line, fence) in enumerate(zip(lines, markdown.fences(lines), strict=True)):
+        before = next((each for each in reversed(lines[max(number - 2, 0) : number]) if each), "")
+        is_paragraph = line[:1].strip() and not lines[number - 1] and not before.endswith(":")
+        if not fence and is_log and (stated := _VERSION_LINE.fullmatch(line.replace("\\", ""))):
+            yield version, _joined(entries)
+            version, entries = stated[1], []
+        elif not entries or (not fence and (_ITEM.match(line) or is_paragraph)):
+            entries.append([line])
+        else:
+            entries[-1].append(line)
+    yield version, _joined(entries)
+
+
+def _as_prose(lines: Sequence[str]) -> list[str]:
+    """Return lines without the fences that keep the layout of a plain text's lists."""
+    found = []
+    for fence, run in itertools.groupby(
+        zip(lines, markdown.fences(lines), strict=True), itemgetter(1)
+    ):
+        block = [line for line, _ in run]
+        if fence and block[0] == "```" and any(_ITEM.match(each.lstrip()) for each in block):
+            block = [re.sub(r"^\s+(?=[-*+] )", "", line) for line in block if line != "```"]
+        found += block
+    return found
+
+
+def _joined(entries: list[list[str]]) -> list[str]:
+    texts = (re.sub(r"(?<=\w)\\_|^\\(?=[-*+] )", _unescaped, "\n".join(e).strip()) for e in entries)
+    return [text for text in texts if re.search(r"\w", text) and not re.fullmatch("#+ .*", text)]
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    return found[0][1:]
+
+
+def _version_among(words: str) -> str:
+    """Return the last version in a title or a path, but none that a guide only starts from."""
+    found = list(_VERSION.finditer(words))
+    is_start = found and re.search(r"(?i)from\W+(\w+\W+)?$", words[: found[-1].start()])
+    return "".join(found[-1].groups("")) if found and not is_start else ""
+
+
+def _stem(path: str) -> str:
+    return re.sub(r"\.[a-z]{2,8}$", "", unquote(path)).replace("_", " ")

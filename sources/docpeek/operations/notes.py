@@ -1,0 +1,239 @@
+"""Chooses the release notes for a comparison or a finding, and presents them as documents.
+
+Notes are an addition. They have a deadline of their own, and failing to read them costs a warning.
+"""
+
+import contextlib
+import dataclasses
+import itertools
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from docpeek.apis import mentions
+from docpeek.apis.changelogs import GUIDE, Note, Versions, notes_in
+from docpeek.apis.mentions import Subject
+from docpeek.model import markdown, truncation
+from docpeek.model.errors import DocpeekError, Problem
+from docpeek.operations.documents import document_of
+from docpeek.operations.targets import open_location
+from docpeek.packages.note_sources import note_sources
+from docpeek.packages.versions import version_key
+from docpeek.rendering.documents import ContentDocument
+from docpeek.sites.context import Context
+from docpeek.sites.indexed import IndexedSite, site_of
+from docpeek.sites.live import LiveSite
+from docpeek.sites.locations import ResolvedLocation
+from docpeek.sites.site import Site
+
+_TIME_SHARE = 0.5  # of the deadline
+# In characters
+_NAMING_SIZE = 1500  # of the entries that name something
+_OTHERS_SIZE = 600  # of a note's other entries
+_SHARE_SIZE = 250  # of all notes that name nothing, for each result that is allowed
+
+
+class Interests(NamedTuple):
+    """The names that make an entry come first."""
+
+    used: Collection[Subject]  # by the project
+    changed: Collection[Subject]  # in a way that may break a caller
+    is_exclusive: bool  # whether only the entries about those are wanted
+
+
+def notes_between(
+    old: ResolvedLocation, new: ResolvedLocation, interests: Interests, most: int
+) -> tuple[list[ContentDocument], int]:
+    """Return at most so many notes on the versions between two, and how many there are."""
+    keys = [version_key(_version_of(side)) for side in (old, new)]
+    if all(key[0] for key in keys) and keys[0] > keys[1]:
+        old, new = new, old
+    notes, failures = list[Note](), list[str]()
+    with _aside(new.site.context, failures) as context:
+        since = _version_of(old) or _newest_in(_reopened(old.site, context))
+        versions = Versions(since, _version_of(new))
+        is_change = since and version_key(since) != version_key(versions.new)
+        for found in (
+            _by_source(_reopened(new.site, context), versions, failures) if is_change else ()
+        ):
+            known = {version_key(note.version) for note in notes if not note.is_guide}
+            notes += (
+                note
+                for note in found
+                if (versions.holds(note.version) or not note.version)
+                and (note.is_guide or version_key(note.version) not in known)
+            )
+            if any(not versions.new or _is_of(note, versions.new) for note in notes):
+                failures.clear()
+                break
+    _warn_of(failures, new.site.root, new.site.context)
+    return _ranked(notes, interests, most)
+
+
+def notes_about(
+    subjects: Collection[Subject], location: str, since: str, context: Context
+) -> Mapping[Subject, tuple[ContentDocument, ...]]:
+    """Return for some of a package's names the entry and the guide's section about their change.
+
+    An entry after the version `since` is preferred, if that is given.
+    """
+    best, failures = dict[tuple[Subject, bool], _Mention](), list[str]()
+    with _aside(context, failures) as aside:
+        site = open_location(location, aside).site
+        recent = Versions(since, site.version)
+        for found in _by_source(site, recent, failures):
+            for mention in (m for note in found for m in _mentions(subjects, note, recent)):
+                key = mention.subject, mention.note.is_guide
+                best[key] = max(best.get(key, mention), mention, key=lambda each: each.rank)
+            if {subject for subject, _ in best} >= set(subjects):
+                failures.clear()
+                break
+    _warn_of(failures, location, context)
+    chosen: dict[Subject, tuple[ContentDocument, ...]] = {}
+    for (subject, _), mention in sorted(best.items(), key=lambda each: each[0][1]):
+        document = _document(mention.note, mention.entries, _NAMING_SIZE)
+        if all(document.content != other.content for other in chosen.get(subject, ())):
+            chosen[subject] = (*chosen.get(subject, ()), document)
+    return chosen
+
+
+class _Mention(NamedTuple):
+    """Some entries that tell of a subject's change."""
+
+    subject: Subject
+    note: Note
+    entries: Sequence[str]
+    rank: tuple[object, ...]
+
+
+def _mentions(subjects: Iterable[Subject], note: Note, recent: Versions) -> Iterator[_Mention]:
+    """Yield what a note says of the removal, the deprecation or the like of each subject."""
+    if recent.is_beyond(note.version):
+        return
+    headings, text = " ".join(note.headings), "\n".join([*note.headings, *note.entries])
+    is_recent = bool(recent.old) and (recent.holds(note.version) or not note.version)
+    least = mentions.CODE if is_recent and note.version else mentions.DISTINCT
+    for subject in (each for each in subjects if each.word in text):
+        # A guide's section that has the name in its heading is about it as a whole.
+        whole = [(note.heading, note.entries)]
+        for said, entries in whole + [(entry, [entry]) for entry in note.entries]:
+            sure, words = mentions.sureness(subject, said, headings), "\n".join(entries)
+            is_told = mentions.tells_of_change(words) + mentions.tells_of_change(headings)
+            if sure >= least and (is_told or note.is_guide):
+                merit = sure + is_told + mentions.gives_advice(words) + (entries is note.entries)
+                yield _Mention(
+                    subject, note, entries, (is_recent, merit, version_key(note.version))
+                )
+
+
+def _ranked(
+    notes: list[Note], interests: Interests, most: int
+) -> tuple[list[ContentDocument], int]:
+    """Return the notes that name a used or changed object, then any of breaks, then the newest."""
+    ranked = []
+    for note in notes:
+        headings = " ".join(note.headings)
+        weights = {entry: _weight(entry, headings, interests) for entry in note.entries}
+        of_all = _weight(note.heading, headings, interests) if note.is_guide else 0
+        naming = sorted((e for e in weights if weights[e] > 1), key=lambda entry: -weights[entry])
+        naming = list(note.entries) if of_all > 1 else naming
+        if naming or (note.version and not interests.is_exclusive):
+            others = [] if interests.is_exclusive else [e for e in weights if e not in naming]
+            if not note.is_guide:  # a guide's paragraphs follow from one another
+                others.sort(key=lambda entry: -weights[entry])
+            size = min(sum(len(entry) + 1 for entry in naming), _NAMING_SIZE) + _OTHERS_SIZE
+            weight = max(of_all, *weights.values(), mentions.tells_of_change(headings))
+            ranked.append((weight, version_key(note.version), note, [*naming, *others], size))
+    ranked.sort(key=lambda each: each[:2], reverse=True)
+    documents, room = [], most * _SHARE_SIZE
+    for weight, _, note, entries, size in ranked[:most]:
+        if weight > 1 or room > 0:
+            documents.append(_document(note, entries, size))
+            room -= len(documents[-1].content)
+    return documents, len(ranked)
+
+
+def _weight(entry: str, headings: str, interests: Interests) -> int:
+    """Return how much an entry matters: over 1 if it names something, and more if that is used."""
+    is_told = mentions.tells_of_change(entry)
+    for weight, subjects in (4, interests.used), (2, interests.changed):
+        if any(mentions.sureness(each, entry, headings) >= mentions.CODE for each in subjects):
+            return weight + (is_told or mentions.tells_of_change(headings))
+    return int(is_told)
+
+
+def _document(note: Note, entries: Sequence[str], size: int) -> ContentDocument:
+    """Return some of a note's entries, in about so many characters. Links go, but to a guide."""
+    lines: list[str] = []
+    for before, entry in zip(["", *entries], entries, strict=False):
+        is_list = all(each.startswith(("- ", "* ", "+ ")) for each in (before, entry))
+        lines += [""] * bool(before and not is_list) + entry.split("\n")
+    lines = [
+        line if fence else markdown.filter_links(line, lambda *link: bool(GUIDE.search(link[1])))
+        for line, fence in zip(lines, markdown.fences(lines), strict=True)
+    ]
+    content, end = truncation.cut(lines, 0, None, size)
+    section, headings = note.section, list(note.headings)
+    if note.version and note.version not in " ".join(headings):
+        headings.insert(0, note.version)
+    return dataclasses.replace(
+        document_of(section, [], len(section.text())),
+        content=content,
+        truncated=end < len(lines) or len(entries) < len(note.entries),
+        title=" › ".join(headings[:1] + headings[1:][-2:]) or section.unit.title,
+        deprecated=None,
+        _is_prose=True,
+    )
+
+
+def _by_source(site: Site, versions: Versions, failures: list[str]) -> Iterator[list[Note]]:
+    """Yield the notes of each place in turn, without those that repeat others."""
+    seen: set[tuple[str, ...]] = set()
+    for source in note_sources(site, failures):
+        notes = []
+        try:
+            for note in notes_in(source.site, versions, source.page):
+                words = note.version, *map(markdown.plain, itertools.islice(note.entries, 3))
+                notes += [note] * (words not in seen)
+                seen.add(words)
+        except DocpeekError as error:
+            failures.append(str(error))
+        yield notes
+
+
+@contextlib.contextmanager
+def _aside(context: Context, failures: list[str]) -> Iterator[Context]:
+    """Yield a context whose deadline and warnings are not the query's. An error ends the block."""
+    query = context.query.aside(context.settings.deadline_seconds * _TIME_SHARE)
+    fetcher = dataclasses.replace(context.fetcher, query=query, refresh=False, remembered={})
+    try:
+        with query.computing(None, 1):
+            yield context._replace(fetcher=fetcher, processor=None)
+    except DocpeekError as error:
+        failures.append(str(error))
+
+
+def _reopened(site: Site, context: Context) -> Site:
+    if isinstance(site, IndexedSite):
+        return site_of(site.index, context, site.record)
+    return LiveSite(context, site.record)
+
+
+def _version_of(side: ResolvedLocation) -> str:
+    version = side.version_found or side.site.version
+    return version if version_key(version)[0] not in ((), (0,)) else ""
+
+
+def _newest_in(site: Site) -> str:
+    """Return the last version in a site's own changelog, which tells that of a folder."""
+    stated = (note.version for note in notes_in(site, Versions("", "")) if not note.is_guide)
+    return max(stated, key=version_key, default="")
+
+
+def _is_of(note: Note, version: str) -> bool:
+    return version_key(note.version) == version_key(version)
+
+
+def _warn_of(failures: Sequence[str], location: str, context: Context) -> None:
+    if reasons := " ".join(dict.fromkeys(failures)):
+        message = f"Not all release notes of {location} were read. {reasons}"
+        context.query.warn(Problem("unread-notes", message, location))
