@@ -79,7 +79,7 @@ def test_a_comparison_has_the_entries_between_its_versions(tmp_path):
     assert compare(new, old).notes[0].title == "2.0.0"
     assert text_of(compare(old, new, "soak").notes) == "- Removed `soak`. Use `rinse`."
     shown = cli("compare", old, new, "--results-max", 1).stdout
-    assert "Release notes (1 of 4)" in shown and "Use `rinse`" in shown
+    assert "Release notes (the first 1 of 4)" in shown and "Use `rinse`" in shown
 
 
 SHAPES = {
@@ -88,6 +88,7 @@ SHAPES = {
     "CHANGELOG.md": "# [{}](https://example.org/compare) (2026-01-01)\n\n### Features\n\n* {}\n",
     "HISTORY.md": "## 2026-01-01, Version {} (Current)\n\n{}\n",
     "docs/release-notes.md": "## kelp@{}\n\n- {}\n",
+    "CHANGELOG.rst": ".. changelog::\n    :version: {}\n\n    .. change::\n\n        {}\n",
     "changelog.md": "**v{}**\n\n- {}\n",
     "NEWS": "Version {} (2026-01-01)\n  - {}\n  - And\n    more.\n",
     "CHANGES.txt": "{}:\n\n* {}\n" + "* Another.\n" * 30,

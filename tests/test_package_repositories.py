@@ -230,23 +230,22 @@ def test_a_java_library_is_found_through_its_parents_scm(forge, tmp_path):
     source = zipped({"org/sea/Kelp.java": "package org.sea;\npublic class Kelp {}\n"})
     write(home, {"kelp/1.0/kelp-1.0-sources.jar": source})
     used = "<groupId>org.sea</groupId><artifactId>kelp</artifactId><version>1.0</version>"
+    used = f"<dependency>{used}</dependency>"
     write(
         Path(),
-        {
-            "pom.xml": f"<project><dependencies><dependency>{used}</dependency></dependencies></project>"
-        },
+        {"pom.xml": f"<project><dependencies>{used}</dependencies></project>"},
     )
     found = query("kelp", QUESTION)
     assert "forty" in found.documents[0].content and found.sites[0].version_match == "exact"
 
 
 PYTHON_LOCKS = {
-    "uv.lock": '[[package]]\nname = "kelp"\nversion = "1.0"\nsource = {{ git = "{url}?branch=main#{commit}" }}',
+    "uv.lock": '[[package]]\nname = "kelp"\nsource = {{ git = "{url}?branch=main#{commit}" }}',
     "poetry.lock": (
         '[[package]]\nname = "kelp"\nversion = "1.0"\n[package.source]\ntype = "git"\n'
         'url = "{url}"\nreference = "main"\nresolved_reference = "{commit}"'
     ),
-    "pdm.lock": '[[package]]\nname = "kelp"\nversion = "1.0"\ngit = "{url}"\nref = "main"\nrevision = "{commit}"',
+    "pdm.lock": '[[package]]\nname = "kelp"\ngit = "{url}"\nref = "main"\nrevision = "{commit}"',
     "pylock.toml": (
         '[[packages]]\nname = "kelp"\n[packages.vcs]\ntype = "git"\nurl = "{url}"\n'
         'commit-id = "{commit}"'

@@ -26,7 +26,11 @@ _VERSION = re.compile(
 )
 # A line of plain text that opens a version's entries, in a changelog without headings
 _VERSION_LINE = re.compile(
-    rf"(?i)[*_=\[ ]*(?:(?:version|release) )?v?({_NUMBER})[*_\]:]*(?:\W[^.]{{0,40}})?"
+    rf"(?i)[*_=\[ ]*(?:(?:version|release) )?v?({_NUMBER})[*_\]:]*"
+    r"(?:\W[^.]{0,40})?"
+)
+_NO_ENTRY = re.compile(
+    r"(?i)#+ .*|\W*|(- )?\W*(un)?released?\b\W*(on |date\W*)?(\w+ )?[\d ,./-]*\W*"
 )
 _ITEM = re.compile(r"(\\?[-*+]|\d+[.)]) ")
 _OWN_LOG = re.compile(r"(?i)(^|/)(change.?log|changes|history|news|releases?)[^/]*$")
@@ -87,8 +91,9 @@ def notes_in(site: Site, versions: Versions, start: str = "") -> Iterator[Note]:
                 continue
             raise
         yield from (notes := list(_notes_on(site, page, name, is_log=path == start)))
-        dated = [note.version for note in notes if note.version]
-        if dated and not any(map(versions.follows_old, dated)):
+        is_new = [versions.follows_old(note.version) for note in notes if note.version]
+        # A guide may speak of an older version in passing.
+        if is_new and not (any if GUIDE.search(path) else all)(is_new):
             finished.add(series)
 
 
@@ -116,7 +121,7 @@ def _pages_of(site: Site, versions: Versions, start: str) -> list[str]:
     depth = min((path.count("/") for path in found if _OWN_LOG.search(path)), default=0)
     found = [p for p in found if p.count("/") <= depth or "doc" in p or not _OWN_LOG.search(p)]
     numbers = {path: [-int(n[:20]) for n in re.findall(r"\d+", path)] for path in found}
-    found.sort(key=lambda path: (numbers[path], path.count("/"), path))
+    found.sort(key=lambda path: (numbers[path], not GUIDE.search(path), path.count("/"), path))
     readmes = [path for path in paths if re.fullmatch(r"(?i)readme(\.\w+)?", path)]
     return list(dict.fromkeys([*filter(None, [start]), *found, *readmes]))
 
@@ -169,8 +174,8 @@ def _entries_in(lines: Sequence[str], *, is_log: bool) -> Iterator[tuple[str, li
 
 
 def _as_prose(lines: Sequence[str]) -> list[str]:
-    """Return lines without the fences that keep the layout of a plain text's lists."""
-    found = []
+    """Return lines without quotes' marks, and without the fences around a plain text's lists."""
+    found, lines = [], [re.sub(r"^(> ?)+", "", line) for line in lines]
     for fence, run in itertools.groupby(
         zip(lines, markdown.fences(lines), strict=True), itemgetter(1)
     ):
@@ -183,7 +188,7 @@ def _as_prose(lines: Sequence[str]) -> list[str]:
 
 def _joined(entries: list[list[str]]) -> list[str]:
     texts = (re.sub(r"(?<=\w)\\_|^\\(?=[-*+] )", _unescaped, "\n".join(e).strip()) for e in entries)
-    return [text for text in texts if re.search(r"\w", text) and not re.fullmatch("#+ .*", text)]
+    return [text for text in texts if not _NO_ENTRY.fullmatch(text)]
 
 
 def _unescaped(found: re.Match[str]) -> str:

@@ -1,19 +1,26 @@
-"""How surely an entry of a changelog is about a name, and whether it tells of a change."""
+"""How surely an entry of a changelog is about a name, and whether it tells of its change."""
 
 import functools
 import re
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from docpeek.model import markdown
+from docpeek.model.text import split_sentences
+
 # How sure a mention is
-_PLAIN, CODE, DISTINCT, _QUALIFIED = 1, 2, 3, 4
+_PLAIN, CODE, _DISTINCT, _QUALIFIED = 1, 2, 3, 4
 _CHANGES = r"remov|deprecat|renam|replac|drop|delet|no longer|moved|breaking|incompatib|must now"
 _CHANGE = re.compile(
     rf"(?i)\b({_CHANGES}|now (require|raise|throw|take|need)|keyword.only|instead)"
 )
 _ADVICE = re.compile(
-    r"(?i)\b(use|instead|replac\w+|renamed?|in favou?r of|moved to|migrat\w+)\b|→|->"
+    r"(?i)\b(use|instead|replac\w+|renamed?|in favou?r of|moved to|equivalents?)\b"
 )
+_FIX = re.compile(r"(?i)\b(fix|bug|typo|regression|perf)")
+_ARGUMENT = re.compile(r"(?i)\b(arg(ument)?|param(eter)?|keyword|kwarg|option)s?\b")
 _SEPARATORS = r"::|[.#/]"
+_INNER = re.compile(r"\n(?= {1,4}[-*+] |\|)")  # before a nested item or a table's row
 
 
 class Subject(NamedTuple):
@@ -21,44 +28,84 @@ class Subject(NamedTuple):
 
     name: str  # in full
     keyword: str = ""
+    is_call: bool = False  # whether what has changed is its arguments
 
     @property
     def word(self) -> str:
-        """What any text about it must have."""
-        return self.keyword or _parts_of(self.name)[-1]
+        """Its own name, without those of its owners."""
+        return _parts_of(self.name)[-1]
 
 
 def tells_of_change(text: str) -> bool:
     return bool(_CHANGE.search(text))
 
 
-def gives_advice(text: str) -> bool:
-    """Return whether an entry seems to say what to write instead."""
-    return bool(_ADVICE.search(text))
+def narrowed(entry: str, is_wanted: Callable[[str], object]) -> str:
+    """Return an entry with only the wanted ones of its nested items or its table's rows."""
+    head, *inner = _INNER.split(entry)
+    rule = inner[:1] if head.startswith("|") else []
+    kept = [each for each in inner if is_wanted(each)]
+    return "\n".join([head, *rule, *kept]) if kept and not is_wanted(head) else entry
 
 
-def sureness(subject: Subject, entry: str, context: str) -> int:
-    """Return how surely an entry names a subject; 0 if it does not. `context` is its headings."""
-    parts, word = _parts_of(subject.name), subject.word
-    if word not in entry:
+def merit(
+    subject: Subject, entry: str, heading: str, *, is_recent: bool, is_framed: bool = False
+) -> int:
+    """Return how well an entry explains what became of a subject; 0 if it may be about another.
+
+    An entry that `is_recent` is of the very versions in which the subject changed, so less will do.
+    One that `is_framed` is about some change, whatever its words.
+    """
+    lines = entry.split("\n")
+    is_framed |= tells_of_change(heading) or bool(lines[1:] and tells_of_change(lines[0]))
+    best, bare = 0, subject._replace(keyword="")
+    for sentence, is_code in _sentences(lines):
+        is_told = tells_of_change(sentence)
+        sure = sureness(subject, sentence, f"{heading} {entry if subject.keyword else lines[0]}")
+        # Many objects have a parameter of that name, and much is said of one that is still there.
+        if subject.is_call and not (subject.keyword and sure == _QUALIFIED):
+            is_owner = sureness(bare, sentence, heading) >= (
+                CODE if entry == heading else _QUALIFIED
+            )
+            is_about_some = is_told and _ARGUMENT.search(sentence)
+            sure = max(sure, CODE * (is_owner and is_recent)) if is_about_some else 0
+        if sure >= (CODE if is_recent else _DISTINCT):
+            if is_told or (is_framed and not is_code):
+                best = max(best, 1 + sure + is_told + 2 * bool(_ADVICE.search(entry)))
+            elif is_recent and sure == _QUALIFIED and not (is_code or _FIX.search(heading + entry)):
+                best = max(best, 1)
+    return best
+
+
+def _sentences(lines: list[str]) -> Iterator[tuple[str, bool]]:
+    """Yield each sentence and each line of code, and whether it is code."""
+    lines = markdown.unwrapped(lines)
+    for line, fence in zip(lines, markdown.fences(lines), strict=True):
+        is_whole = fence or line.startswith("|")
+        yield from ((each, bool(fence)) for each in ([line] if is_whole else split_sentences(line)))
+
+
+def sureness(subject: Subject, text: str, context: str) -> int:
+    """Return how surely a text names a subject; 0 if it does not. `context` may name its owner."""
+    parts, word = _parts_of(subject.name), subject.keyword or subject.word
+    if word not in text:
         return 0
     # What a module holds goes by its own name, and a member or a parameter needs its owner's.
     owner = parts if subject.keyword else parts[:-1]
     is_alone = not (subject.keyword or "".join(owner[-1:])[:1].isupper())
-    has_owner = is_alone or sureness(Subject(".".join(owner)), f"{context} {entry}", "")
+    has_owner = is_alone or sureness(Subject(".".join(owner)), f"{context} {text}", "")
     pattern = rf"(?:(?P<before>\w+)(?:\(\))?(?:{_SEPARATORS})|(?<![\w-])){re.escape(word)}(?![\w-])"
-    best = 0
-    for found in re.finditer(pattern, entry):
+    is_distinct, best = bool(re.search(r"[a-z\d][A-Z_]|[A-Z]{2}", word)), 0
+    for found in re.finditer(pattern, text):
         start, before = found.start(), found["before"]
-        is_code = entry.count("`", 0, start) % 2 or entry.startswith(("(", "="), found.end())
-        is_distinct = bool(re.search(r"[a-z\d][A-Z_]|[A-Z]{2}[a-z_]", word))
+        is_code = text.count("`", 0, start) % 2 or text.startswith(("(", "="), found.end())
         if before and before[0].isupper() and before not in parts:  # another type's
             level = 0
         elif before in parts or ((is_code or is_distinct or before) and has_owner):
             level = _QUALIFIED
         elif is_distinct:
-            level = DISTINCT
-        elif is_code or before or re.search(rf"(?i)({_CHANGES})\w* (the )?$", entry[:start][-30:]):
+            level = _DISTINCT
+        elif is_code or before or re.search(rf"(?i)({_CHANGES})\w* (the )?$", text[:start][-30:]):
             level = CODE
         else:
             level = _PLAIN

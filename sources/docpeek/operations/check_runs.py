@@ -155,7 +155,10 @@ class Run:
             ids.encode(root, place) if root and place else None,
         )
         if root:
-            self._topics[finding] = root, Subject(name, fault.keyword)
+            self._topics[finding] = (
+                root,
+                Subject(name, fault.keyword, bool(fault.keyword or fault.mismatch)),
+            )
         return finding
 
     def with_notes(self, findings: Sequence[Finding]) -> list[Finding]:

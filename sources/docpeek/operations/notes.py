@@ -5,6 +5,7 @@ Notes are an addition. They have a deadline of their own, and failing to read th
 
 import contextlib
 import dataclasses
+import functools
 import itertools
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -26,9 +27,10 @@ from docpeek.sites.locations import ResolvedLocation
 from docpeek.sites.site import Site
 
 _TIME_SHARE = 0.5  # of the deadline
+_WHOLE_SECTION = 2  # the merit of a heading's mention, over that of a paragraph's
 # In characters
 _NAMING_SIZE = 1500  # of the entries that name something
-_OTHERS_SIZE = 600  # of a note's other entries
+_OTHERS_SIZE = 400  # of a note's other entries
 _SHARE_SIZE = 250  # of all notes that name nothing, for each result that is allowed
 
 
@@ -109,20 +111,27 @@ def _mentions(subjects: Iterable[Subject], note: Note, recent: Versions) -> Iter
     """Yield what a note says of the removal, the deprecation or the like of each subject."""
     if recent.is_beyond(note.version):
         return
-    headings, text = " ".join(note.headings), "\n".join([*note.headings, *note.entries])
-    is_recent = bool(recent.old) and (recent.holds(note.version) or not note.version)
-    least = mentions.CODE if is_recent and note.version else mentions.DISTINCT
-    for subject in (each for each in subjects if each.word in text):
-        # A guide's section that has the name in its heading is about it as a whole.
-        whole = [(note.heading, note.entries)]
-        for said, entries in whole + [(entry, [entry]) for entry in note.entries]:
-            sure, words = mentions.sureness(subject, said, headings), "\n".join(entries)
-            is_told = mentions.tells_of_change(words) + mentions.tells_of_change(headings)
-            if sure >= least and (is_told or note.is_guide):
-                merit = sure + is_told + mentions.gives_advice(words) + (entries is note.entries)
-                yield _Mention(
-                    subject, note, entries, (is_recent, merit, version_key(note.version))
-                )
+    heading, text = note.heading, "\n".join([note.heading, *note.entries])
+    is_recent = bool(recent.old and note.version) and recent.holds(note.version)
+    # Of the versions that the project has been through, only a deprecation can be about this break.
+    is_past = bool(recent.old and note.version) and not is_recent
+
+    def rank(merit: int) -> tuple[object, ...]:
+        return not is_past, merit, version_key(note.version)
+
+    for subject in (
+        each for each in subjects if each.word in text or (each.keyword or "\0") in text
+    ):
+        judge = functools.partial(mentions.merit, subject, heading=heading, is_recent=is_recent)
+        # A guide's section with the name in its heading is about it as a whole.
+        if note.is_guide and not is_past and (merit := judge(heading, is_framed=True)):
+            yield _Mention(subject, note, note.entries, rank(merit + _WHOLE_SECTION))
+        for whole in note.entries:
+            entry = mentions.narrowed(
+                whole, functools.partial(mentions.sureness, subject, context="")
+            )
+            if (merit := judge(entry)) and not (is_past and "deprecat" not in entry.lower()):
+                yield _Mention(subject, note, [entry], rank(merit))
 
 
 def _ranked(
@@ -140,6 +149,9 @@ def _ranked(
             others = [] if interests.is_exclusive else [e for e in weights if e not in naming]
             if not note.is_guide:  # a guide's paragraphs follow from one another
                 others.sort(key=lambda entry: -weights[entry])
+            naming = [
+                mentions.narrowed(e, lambda part: _weight(part, "", interests) > 1) for e in naming
+            ]
             size = min(sum(len(entry) + 1 for entry in naming), _NAMING_SIZE) + _OTHERS_SIZE
             weight = max(of_all, *weights.values(), mentions.tells_of_change(headings))
             ranked.append((weight, version_key(note.version), note, [*naming, *others], size))
@@ -178,7 +190,7 @@ def _document(note: Note, entries: Sequence[str], size: int) -> ContentDocument:
     return dataclasses.replace(
         document_of(section, [], len(section.text())),
         content=content,
-        truncated=end < len(lines) or len(entries) < len(note.entries),
+        truncated=end < len(lines) or set(entries) != set(note.entries),
         title=" › ".join(headings[:1] + headings[1:][-2:]) or section.unit.title,
         deprecated=None,
         _is_prose=True,

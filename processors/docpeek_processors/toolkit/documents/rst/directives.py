@@ -166,6 +166,8 @@ def _unknown(directive: Directive) -> _Nodes:
     opening = [element("p", head, *directive.inline(directive.argument))]
     options = directive.options
     labels = [node for key in _CAPTIONS for node in directive.label(options.get(key, ""))]
+    if options.get("version") and directive.text.strip():  # which all of its content is about
+        labels += directive.label(f"Version {options['version']}")
     if re.search(_LOOKS_LIKE_CODE, directive.text):
         body: _Nodes = [code(directive.text)]
     elif directive.text.strip():
