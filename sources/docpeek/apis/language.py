@@ -39,6 +39,7 @@ class SourceLanguage:
     listed_by: Literal["module", "export"] = "module"
     # Returns what a symbol's `doc` says of each parameter. It is asked only when a part needs it.
     parameter_docs: Callable[[str], Mapping[str, str]] = lambda doc: {}
+    readable: Callable[[str], str] = str  # lays out a page's text for a terminal, as Markdown
     has_keywords: bool = True  # whether a call can name its arguments
     separator: str = "."  # before a member, in the names that `SourceTree.spell` gives
     other_separators: tuple[str, ...] = ()  # that may be typed too. The model's names have dots

@@ -12,7 +12,7 @@ from docpeek.analysis.features import subject_of
 from docpeek.analysis.summaries import summary_line
 from docpeek.apis.definitions import paragraphs
 from docpeek.model import ids, markdown, roles, truncation, version_notes
-from docpeek.model.text import shorten
+from docpeek.model.text import clean, shorten
 from docpeek.rendering.documents import ContentDocument
 from docpeek.search.excerpts import excerpt_for
 from docpeek.search.scoring import Hit
@@ -59,7 +59,18 @@ def document_of(section: LocatedSection, own: list[str], lines_total: int) -> Co
         defined_at=str(declared.span) if declared and declared.span else None,
         doc_from=(declared and declared.doc_from) or None,
         _is_prose=entry.kind in roles.PROSE_KINDS,
+        _language=section.site.record.processor if declared else "",
     )
+
+
+def readable(document: ContentDocument, text: str) -> str:
+    """Return some of a document's text as Markdown for a person, with any docstring laid out."""
+    if not document._language:
+        return text
+    from docpeek.apis.language import language_of
+
+    # Markup can spell a control character, so the result is cleaned again.
+    return clean(language.readable(text)) if (language := language_of(document._language)) else text
 
 
 def expanded_text(section: LocatedSection) -> list[str]:

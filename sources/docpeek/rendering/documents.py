@@ -62,6 +62,7 @@ class ContentDocument:
     doc_from: str | None = None  # the object or the place that its text is copied or inherited from
     _file: bytes | None = field(default=None, repr=False)  # an asset exactly as it was served
     _is_prose: bool = field(default=False, repr=False)  # it goes by its title, not by its name
+    _language: str = field(default="", repr=False)  # the processor that read it, if it is a symbol
 
     @property
     def _headline(self) -> str:

@@ -64,6 +64,12 @@ def _readme(site: Detection, reader: Reader) -> bytes:
     return body if kind.startswith("text/markdown") else b""
 
 
+def _readable(text: str) -> str:
+    from docpeek_processors.languages.python.readable import readable
+
+    return readable(text)
+
+
 def _code() -> "CodeSyntax":
     from docpeek_processors.languages.python.references import SYNTAX
 
@@ -81,6 +87,7 @@ LANGUAGE = SourceLanguage(
     domain="py",
     open=_open,
     parameter_docs=parameter_docs,
+    readable=_readable,
     probe=_probe,
     order=65,
     manual=shipped_manual(_manual_folders, _readme),

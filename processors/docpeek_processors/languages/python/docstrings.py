@@ -46,20 +46,20 @@ def as_markdown(docstring: str) -> list[str]:
             block = [line]
             result.append(line)
         elif line.lstrip().startswith(">>>"):
-            block = list(itertools.takewhile(str.strip, _from(lines, at)))
+            block = list(itertools.takewhile(str.strip, lines_from(lines, at)))
             result += _code(block, "pycon")
         elif at and not line.strip() and _BEFORE_CODE.search(lines[at - 1]):
-            block = _indented(_from(lines, at), _indent(lines[at - 1]))
+            block = indented(lines_from(lines, at), indent_of(lines[at - 1]))
             result += ["", *_code(block, ""), ""] if "".join(block).strip() else block
         elif line.strip() and _UNDERLINE.fullmatch(after):
             block = [line, after]
             result += [f"**{line.strip()}**", ""]
         elif note := re.fullmatch(r"\.\. (deprecated|versionadded):: *(\S+) *(.*)", line):
-            block = "\n".join([line, *_indented(_from(lines, at + 1), 0)]).rstrip().split("\n")
+            block = "\n".join([line, *indented(lines_from(lines, at + 1), 0)]).rstrip().split("\n")
             reason = " ".join(" ".join([note[3], *block[1:]]).split())
             result.append(f"{_NOTES[note[1]]} {note[2]}{': ' + reason if reason else '.'}")
         elif box := re.fullmatch(r'(?:!!!|\?\?\?\+?) +(\w+)[^"]*(?:"(.*)")? *', line):
-            block = [line, *_indented(_from(lines, at + 1), 0)]
+            block = [line, *indented(lines_from(lines, at + 1), 0)]
             inner = as_markdown(textwrap.dedent("\n".join(block[1:])).strip("\n"))
             result += [f"**{box[2] or box[1].capitalize()}**", "", *inner, ""]
         else:
@@ -69,17 +69,18 @@ def as_markdown(docstring: str) -> list[str]:
     return result
 
 
-def _from(lines: list[str], start: int) -> Iterator[str]:
+def lines_from(lines: list[str], start: int) -> Iterator[str]:
     """Yield the lines from one on. A slice would copy the rest of the text for each line."""
     return (lines[number] for number in range(start, len(lines)))
 
 
-def _indent(line: str) -> int:
+def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _indented(lines: Iterable[str], depth: int) -> list[str]:
-    return list(itertools.takewhile(lambda line: not line.strip() or _indent(line) > depth, lines))
+def indented(lines: Iterable[str], depth: int) -> list[str]:
+    """Return the first lines, as far as they are blank or indented by more than `depth`."""
+    return list(itertools.takewhile(lambda s: not s.strip() or indent_of(s) > depth, lines))
 
 
 def _code(lines: list[str], language: str) -> list[str]:
