@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from docpeek.apis.by_module import ModulePages
 from docpeek.apis.examples import examples_in
@@ -46,6 +47,16 @@ class PackageCode:
     def source(self, span: Span) -> str:
         """Return a span's text, which is empty if its file is gone."""
         return clean("\n".join(self.tree.source(span)))
+
+    def file(self, file: str) -> tuple[str, str]:
+        """Return the text of a span's file, and its URL. One inside an archive has no URL."""
+        text, name = self.tree.text(file) or "", file.rpartition("/")[2]
+        # Only the language knows where its files lie, but its reader has noted each that it read.
+        for url in reversed(self._reader.provenance.fingerprints):
+            found = unquote(url).endswith(f"/{name}") and self._reader.outside().load(url)
+            if found and found.text == text:
+                return text, url
+        return text, ""
 
     def holders(self, literal: str) -> Iterator[Holder]:
         """Yield the symbols whose source has a literal as a whole word, in the files' order."""

@@ -86,7 +86,7 @@ class Modules(SourceTree):
             if file.startswith("../")
             else self._reader.within(urls.from_path(self._folder))
         )
-        found = reader.load(url) if file.endswith(_CODE) else None
+        found = reader.get(url) if file.endswith(_CODE) else None
         return found.text if found else None
 
     def module_in(self, file: str) -> Symbol | None:
