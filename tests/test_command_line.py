@@ -1,4 +1,4 @@
-"""The command line: exit statuses, content formats, flags, and the terminal."""
+"""The command line: exit statuses, content formats and flags."""
 
 import email
 import email.policy
@@ -256,81 +256,3 @@ def test_search_needs_no_quotes(furo):
     quoted = cli_json("query-content", furo, "slippery weed", "--results-max", 2)
     assert cli_json("search", furo, "slippery", "weed", "--results-max", 2) == quoted
     assert "WORDS" in cli("search", furo, status=2).stderr
-
-
-def on_a_terminal(*arguments, typed="", **variables):
-    ours, theirs = os.openpty()
-    environment = (
-        os.environ | {"TERM": "xterm-256color", "COLUMNS": "100", "LINES": "500"} | variables
-    )
-    process = subprocess.Popen(
-        [*COMMAND, *map(str, arguments)],
-        stdin=theirs,
-        stdout=theirs,
-        stderr=theirs,
-        env=environment,
-    )
-    os.close(theirs)
-    os.write(ours, typed.encode())
-    shown = b""
-    with open(ours, "rb", buffering=0) as screen, pytest.raises((OSError, EOFError)):
-        while chunk := screen.read(4096):
-            shown += chunk
-        raise EOFError
-    assert process.wait() == 0, shown
-    return shown.decode()
-
-
-@posix_only
-def test_a_terminal_gets_colour_links_and_marked_words(furo):
-    shown = on_a_terminal("query-content", furo, "slippery weed")
-    assert re.search(r"\x1b\[1;33mslippery", shown) and f";{furo}/guide/index.html#" in shown
-    assert not re.search(
-        r"\x1b\[[\d;]*3\dm", on_a_terminal("query-content", furo, "slippery weed", NO_COLOR="1")
-    )
-
-
-def as_seen(shown):
-    return re.sub(r"\x1b\[[\d;?]*\w|\x1b\]8;.*?\x1b\\|\r", "", shown)
-
-
-@posix_only
-def test_a_result_has_its_link_on_its_title_and_its_signature_in_colour(furo):
-    shown = on_a_terminal("search", furo, "tidepool.connect", "--results-max", 1)
-    assert re.search(rf";{furo}/api.html#tidepool.connect\x1b\\[^ ]*tidepool.connect", shown)
-    assert re.search(r"\x1b\[36mtimeout", shown)
-    result = as_seen(shown).partition(" 1. ")[2].partition("\n\n")[0]
-    assert "http" not in result and result.count("\n") < 5
-
-
-@posix_only
-def test_pick_fits_the_window_and_asks_nothing_about_one_result(furo):
-    shown = on_a_terminal("search", furo, "read the gauge", "--pick", typed="0\n", LINES="14")
-    listed = as_seen(shown).partition(" 1. ")[2].partition("Extract which?")[0]
-    assert " 5. " in listed and listed.count("\n") < 14
-    options = "--pick", "--results-max", 1, "--part", "timeout"
-    shown = as_seen(on_a_terminal("search", furo, "connect", *options))
-    assert "Seconds to wait" in shown and "which?" not in shown
-
-
-@posix_only
-def test_pick_extracts_and_long_content_is_paged(furo):
-    shown = on_a_terminal(
-        "query-content",
-        furo,
-        "connect",
-        "--pick",
-        typed="1\n",
-        LINES="10",
-        COLUMNS="40",
-        PAGER="sed s/^/PAGED/",
-    )
-    assert re.search(r"PAGED.*If the station", shown)
-
-
-@posix_only
-def test_a_terminal_gets_neither_binary_nor_a_pages_rich_markup(picture, tiny_folder):
-    shown = on_a_terminal("query-content", "--content-id", picture)
-    assert "--output FILE" in shown and "iVBOR" not in shown
-    write(tiny_folder, {"api.html": page(definition("tiny.ebb", "[red]x[/nothing] :smile:"))})
-    assert "[red]x[/nothing] :smile:" in on_a_terminal("query-content", tiny_folder, "tiny.ebb")

@@ -22,7 +22,7 @@ from docpeek.settings.reading import load_settings
 from docpeek_cli.application import run
 from docpeek_cli.hosts import HOSTS
 from docpeek_cli.hosts.entries import command_line, new_entry
-from docpeek_cli.terminal import pager_command
+from docpeek_cli.programs import pager_command
 from helpers import REPOSITORY, TINY, cli, configure, definition, packed_inventory, page, write
 from packages import install_python
 

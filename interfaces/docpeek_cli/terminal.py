@@ -1,17 +1,12 @@
-"""Showing results to a person at a terminal: colours, the pager, and the list of `--pick`.
+"""Showing a result on a terminal: its colours, and the layout of previews and extracts.
 
 The colours are the terminal's own, so they read on light and dark backgrounds alike. A site's text
 is never read as rich's markup.
 """
 
-import contextlib
-import os
-import shlex
-import subprocess
 import sys
 from typing import ClassVar, NamedTuple
 
-import click
 from rich import markdown
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.style import Style as RichStyle
@@ -20,6 +15,7 @@ from rich.text import Text
 from rich.theme import Theme
 
 from docpeek import ContentDocument, ContentQueryResult, facade
+from docpeek_cli import keyboard, programs
 
 _PICK_HINT = "Add --pick to choose one by its number, or give its name or ID as --content-id."
 _NAME_HINT = "Extract one with: docpeek query-content LOCATION --content-id NAME"
@@ -69,7 +65,7 @@ class _Markdown(markdown.Markdown):
     }
 
 
-class _Preview(NamedTuple):
+class Preview(NamedTuple):
     """One search result, as lines of the terminal."""
 
     title: Text
@@ -84,7 +80,16 @@ class _Preview(NamedTuple):
 
 def display(result: facade.Result, style: facade.Style) -> None:
     """Show a result, in the pager if it is taller than the window."""
-    console = _new_console()
+    text = rendered(result, style, _PICK_HINT)
+    if text.count("\n") >= new_console().height and keyboard.is_attended():
+        programs.page(text)
+    else:
+        sys.stdout.write(text)
+
+
+def rendered(result: facade.Result, style: facade.Style, hint: str = _NAME_HINT) -> str:
+    """Return a result as a terminal shows it. Below previews, `hint` says how to extract one."""
+    console = new_console()
     with console.capture() as capture:
         if not isinstance(result, ContentQueryResult):
             text = facade.render(result, _with_hint(style, _NAME_HINT)._replace(has_links=True))
@@ -94,44 +99,13 @@ def display(result: facade.Result, style: facade.Style) -> None:
                 _print_extract(console, result.documents[0], style)
             else:
                 _print_previews(console, result)
-            for note in _note_lines(result, _with_hint(style, _PICK_HINT)):
+            for note in note_lines(result, style, hint):
                 console.print(note)
-    text = capture.get()
-    if text.count("\n") < console.height or not _page(text):
-        sys.stdout.write(text)
+    return capture.get()
 
 
-def pick(result: ContentQueryResult, style: facade.Style) -> ContentDocument | None:
-    """Show numbered previews, and return the one that the user chooses, if any.
-
-    The previews give up lines until all fit the window. A single result needs no question.
-    """
-    console, notes = _new_console(), _note_lines(result, _with_hint(style, ""))
-    if len(result.documents) == 1:
-        for note in (note for note in notes if note.plain.startswith("Warning")):
-            Console(stderr=True).print(note)
-        return result.documents[0]
-    # Two rows are for the question.
-    room = max(1, console.height - 2 - sum(len(n.wrap(console, console.width)) for n in notes))
-    previews = _previews(console, result)[: max(room, 2)]
-    most = max((len(preview.lines()) for preview in previews), default=1)
-    # A blank line parts the previews only if all of them fit whole.
-    gap = int(sum(len(preview.lines()) + 1 for preview in previews) <= room)
-    while most > 1 and sum(len(preview.lines(most)) + gap for preview in previews) > room:
-        most -= 1
-    for preview in previews:
-        console.print(*preview.lines(most), sep="\n", end="\n" * (1 + gap))
-    for note in notes:
-        console.print(note)
-    count = len(previews)
-    number = count and click.prompt(
-        f"Extract which? (1-{count}, or 0 for none)", 1, type=click.IntRange(0, count), err=True
-    )
-    click.echo(err=True)
-    return result.documents[number - 1] if number else None
-
-
-def _new_console() -> Console:
+def new_console() -> Console:
+    """Return a console of the window's present size."""
     console = Console(markup=False, highlight=False, emoji=False, theme=Theme(_THEME))
     console.size = min(console.width, _WIDTH_MAX), console.height
     return console
@@ -144,7 +118,7 @@ def _with_hint(style: facade.Style, extract: str) -> facade.Style:
 
 def _print_previews(console: Console, result: ContentQueryResult) -> None:
     """Print each preview, with its content ID where its name would not do as well."""
-    for document, preview in zip(result.documents, _previews(console, result), strict=True):
+    for document, preview in zip(result.documents, previews(console, result), strict=True):
         console.print(*preview.lines(), sep="\n")
         if not facade.is_extracted_by_name(document):
             # Not wrapped, so that a double click still selects all of it.
@@ -163,14 +137,14 @@ def _print_extract(console: Console, document: ContentDocument, style: facade.St
         if signature := facade.extra_signature(document):
             console.print(_highlighted(signature))
         console.print()
-        blocks = [document.content, *facade.appendices(document, style)]
+        blocks = [facade.readable(document, document.content), *facade.appendices(document, style)]
         console.print(_Markdown("\n\n".join(blocks)))
         console.print()
     place = document.defined_at or document.url
     console.print(f"{place}\nID {document.content_id}", style="dim", soft_wrap=True)
 
 
-def _previews(console: Console, result: ContentQueryResult) -> list[_Preview]:
+def previews(console: Console, result: ContentQueryResult) -> list[Preview]:
     """Lay out each document as lines that fit the window, with the term's words marked."""
     find_term = facade.term_finder(result)
 
@@ -181,13 +155,14 @@ def _previews(console: Console, result: ContentQueryResult) -> list[_Preview]:
 
     margin = _MARGIN * (console.width > 50)
     options = console.options.update_width(console.width - len(margin))
-    previews = []
+    laid_out = []
     for number, document in enumerate(result.documents, 1):
         # A short preview has no blank lines, and its blocks must not run together.
-        rows = console.render_lines(_Markdown(document.content.replace("\n", "  \n")), options)
+        content = document.content.replace("\n", "\n\n" if document._language else "  \n")
+        rows = console.render_lines(_Markdown(facade.readable(document, content)), options)
         texts = (Text.assemble(*((each.text, each.style or "") for each in row)) for row in rows)
         signature = facade.extra_signature(document)
-        preview = _Preview(
+        preview = Preview(
             _headline(document, f"{number:>2}. "),
             [Text(margin) + _highlighted(signature)] if signature else [],
             [Text(margin) + marked(text) for text in texts if text.plain.strip()],
@@ -195,8 +170,8 @@ def _previews(console: Console, result: ContentQueryResult) -> list[_Preview]:
         for line in preview.lines():
             line.rstrip()
             line.truncate(console.width, overflow="ellipsis")
-        previews.append(preview)
-    return previews
+        laid_out.append(preview)
+    return laid_out
 
 
 def _headline(document: ContentDocument, number: str = "") -> Text:
@@ -210,9 +185,10 @@ def _headline(document: ContentDocument, number: str = "") -> Text:
     return line
 
 
-def _note_lines(result: ContentQueryResult, style: facade.Style) -> list[Text]:
+def note_lines(result: ContentQueryResult, style: facade.Style, hint: str) -> list[Text]:
     """Return the notes below the documents, with the warnings in yellow."""
-    lines = facade.content_notes(result, style._replace(is_markdown=False)).split("\n")
+    style = _with_hint(style, hint)._replace(is_markdown=False)
+    lines = facade.content_notes(result, style).split("\n")
     return [Text(line, "yellow" if line.startswith("Warning") else "dim") for line in lines if line]
 
 
@@ -222,28 +198,3 @@ def _highlighted(signature: str) -> Text:
     for pattern, colour in _SIGNATURE_COLOURS.items():
         text.highlight_regex(pattern, colour)
     return text
-
-
-def pager_command(*, is_windows: bool = os.name == "nt") -> list[str] | None:
-    """Return the command that PAGER names; None if it cannot be run without a shell."""
-    try:
-        words = shlex.split(os.environ.get("PAGER", "less"), posix=not is_windows)
-        name, *arguments = (word.strip('"') if is_windows else word for word in words)
-    except ValueError:  # it is empty, or a quote is left open
-        return None
-    program = facade.find_program(name, is_windows=is_windows)
-    return [str(program), *arguments] if program and not facade.is_batch_file(program) else None
-
-
-def _page(text: str) -> bool:
-    """Show the text in the user's pager. Return False if there is none."""
-    if not (sys.stdin.isatty() and (command := pager_command())):
-        return False
-    environment = os.environ | {"LESS": f"{os.environ.get('LESS', '-FX')} -R"}
-    pager = subprocess.Popen(command, stdin=subprocess.PIPE, env=environment)
-    with contextlib.suppress(OSError, KeyboardInterrupt):
-        pager.communicate(text.encode())
-    while pager.poll() is None:  # Ctrl-C belongs to the pager while it runs
-        with contextlib.suppress(KeyboardInterrupt):
-            pager.wait()
-    return True

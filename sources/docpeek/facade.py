@@ -50,8 +50,9 @@ if TYPE_CHECKING:
     # isort: split
     # Settings, and the user's other files and programs.
     from docpeek.fetching.cache import digest
-    from docpeek.model.programs import find_program, is_batch_file
+    from docpeek.model.programs import find_program, is_batch_file, trusted_folders
     from docpeek.operations.configuring import add_alias, remove_alias, set_flag, settings_file
+    from docpeek.operations.sources import Source, find_source, users_file
     from docpeek.packages.ecosystems import ecosystem_variables
     from docpeek.settings.editing import parse_toml, uneditable
     from docpeek.settings.reading import FLAG_DEFAULTS, Settings, load_settings
@@ -63,6 +64,7 @@ if TYPE_CHECKING:
     from docpeek.model.urls import is_package as is_package_url
     from docpeek.model.urls import public as public_url
     from docpeek.model.urls import to_path as path_of_url
+    from docpeek.operations.documents import readable
     from docpeek.rendering.documents import (
         appendices,
         content_notes,

@@ -6,15 +6,20 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from docpeek import DocpeekError, InvalidRequest, facade
 from docpeek_cli import options, output
 
+if TYPE_CHECKING:
+    from docpeek import ContentDocument, ContentQueryResult
+
 Answer = TypeVar("Answer")
 
+_FIXED_FORMS = ("form", "content_format", "file")  # with any of these, nothing is interactive
 _browsing = options.together(
     click.option(
         "--pick", is_flag=True, help="Number the previews, and extract the one you choose."
@@ -51,7 +56,7 @@ def ask(words: tuple[str, ...], **arguments: Any) -> None:
 
     WORDS are a question, a name or a pasted error. A package's name or import alias among them
     narrows the search, and a traceback goes to the package that raised. This is query-content with
-    no location.
+    no location. At a terminal, the results are a list to choose from.
     """
     _search("", words, arguments)
 
@@ -69,7 +74,8 @@ def ask(words: tuple[str, ...], **arguments: Any) -> None:
 def search(location: str, words: tuple[str, ...], **arguments: Any) -> None:
     """Browse a site for some words, which need no quotes.
 
-    This is query-content with WORDS as its term. Put -- before words with a leading dash.
+    This is query-content with WORDS as its term. Put -- before words with a leading dash. At a
+    terminal, the results are a list to choose from.
     """
     _search(location, words, arguments)
 
@@ -227,22 +233,46 @@ def _show(query: Callable[..., facade.Result], arguments: dict[str, Any]) -> Non
 def _search(location: str, words: tuple[str, ...], arguments: dict[str, Any]) -> None:
     if not (term := " ".join(words)).strip():
         raise InvalidRequest("Give some words to search for.")
-    _show_content(**arguments, location=location, term=term)
+    given = click.get_current_context().get_parameter_source
+    is_fixed = any(given(name) != ParameterSource.DEFAULT for name in _FIXED_FORMS)
+    _show_content(**arguments, location=location, term=term, may_interact=not is_fixed)
 
 
-def _show_content(pick: bool, file: Path | None, **arguments: Any) -> None:
-    """Browse or extract, and show or save the result. With `pick`, extract the user's choice."""
+def _show_content(
+    pick: bool, file: Path | None, may_interact: bool = False, **arguments: Any
+) -> None:
+    """Browse or extract, and show or save the result. With `pick`, extract the user's choice.
+
+    With `may_interact`, a person at a terminal gets the previews as a list to move in.
+    """
     presentation = output.pop_presentation(arguments)
+
+    def extract(chosen: ContentDocument) -> ContentQueryResult:
+        extraction = arguments | {"content_id": chosen.content_id, "lines_max": None}
+        return _run(facade.query_content, extraction, presentation)
+
+    def find_source(chosen: ContentDocument) -> facade.Source:
+        locations = [arguments["location"], *arguments["also"]]
+        processor, offline = arguments["processor"], arguments["offline"]
+        with output.spinner():
+            return facade.find_source(chosen.content_id, locations, processor, offline=offline)
+
     is_picking = pick and arguments["term"] and not arguments.get("content_id")
     first = arguments | {"part": None} if is_picking else arguments  # the part is of the choice
     result = _run(facade.query_content, first, presentation)
     if is_picking and not result._is_extract:
-        from docpeek_cli import terminal
+        from docpeek_cli import picker
 
-        if not (chosen := terminal.pick(result, presentation.style)):
+        if not (chosen := picker.pick(result, presentation.style, find_source)):
             return
-        extraction = arguments | {"content_id": chosen.content_id, "lines_max": None}
-        result = _run(facade.query_content, extraction, presentation)
+        result = extract(chosen)
+    elif may_interact and result.documents and not result._is_extract and sys.stdout.isatty():
+        from docpeek_cli import keyboard, picker
+
+        # Lines that were typed ahead are meant for the shell.
+        if keyboard.is_attended() and not keyboard.has_input():
+            picker.choose(result, presentation.style, find_source, extract)
+            return
     if file:
         data = result.documents[0]._file if result.documents else None
         _save(file, output.as_text(result, presentation).encode() if data is None else data)
