@@ -196,9 +196,9 @@ def test_a_site_that_overruns_costs_the_others_nothing(tmp_path, monkeypatch):
     slow = write(tmp_path / "slow", {"a.md": "# Weed\n\nIt slips."})
     split, now = pages.split_markdown, [0]
 
-    def overrun(text, *arguments):
+    def overrun(text, *arguments, **options):
         now[0] += 999 * ("Weed" in text)
-        return split(text, *arguments)
+        return split(text, *arguments, **options)
 
     monkeypatch.setattr(pages, "split_markdown", overrun)
     monkeypatch.setattr(time, "monotonic", lambda: now[0])

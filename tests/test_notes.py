@@ -89,6 +89,9 @@ SHAPES = {
     "HISTORY.md": "## 2026-01-01, Version {} (Current)\n\n{}\n",
     "docs/release-notes.md": "## kelp@{}\n\n- {}\n",
     "CHANGELOG.rst": ".. changelog::\n    :version: {}\n\n    .. change::\n\n        {}\n",
+    "Changelog.md": "### [{}](https://example.org) (2026-01-01)\n\n### Bug Fixes\n\n- {}\n",
+    "NEWS.md": "## The kit {} (01.12.2026)\n\n### 3.8 support dropped\n\n1.5 times faster\n\n{}\n",
+    "RELEASES.md": "## 2026.05.01 - {}\n\n- {}\n",
     "changelog.md": "**v{}**\n\n- {}\n",
     "NEWS": "Version {} (2026-01-01)\n  - {}\n  - And\n    more.\n",
     "CHANGES.txt": "{}:\n\n* {}\n" + "* Another.\n" * 30,
@@ -196,6 +199,42 @@ def test_two_tags_have_the_notes_between_them(forge):
     repository.commit({"kelp/__init__.py": NEW, "CHANGELOG.md": LOG}, "v3.0.0")
     text = text_of(compare(repository.at("v2.0.0"), repository.at("v3.0.0")).notes)
     assert "metres" in text and "rinse" not in text
+
+
+def test_a_branch_has_what_is_not_released_and_an_unread_changelog_is_named(forge):
+    repository = forge.create("kelp")
+    repository.commit({"kelp/__init__.py": OLD}, "v4.0.0")
+    repository.commit(
+        {"kelp/__init__.py": NEW, "CHANGELOG.adoc": "= Changes", "README": "Kelp"}, "v5.0.0"
+    )
+    repository.commit({"CHANGELOG.md": LOG})
+    (note,) = compare(repository.at("v4.0.0"), repository.at("main")).notes
+    assert (note.title, note.content) == ("Unreleased", "- Nothing of this is out yet.")
+    shown = cli("compare", repository.at("v4.0.0"), repository.at("v5.0.0")).stdout
+    assert "CHANGELOG.adoc" in shown and "No release notes were found" in shown
+
+
+def test_an_earlier_deprecation_gives_the_advice_that_a_removal_lacks(upgrade):
+    log = """# Changes
+
+## 2.0
+
+- Removed `soak`, and the argument `depth` of `Pool.fill`.
+
+### Contributors
+
+- A bot.
+
+## 0.9
+
+- `soak` is deprecated. Use `rinse`.
+- Imports are deprecated. Use `Pool.fill(depth=1)` with care.
+"""
+    guide = "# Migrating from 0.8\n\n`dry` is removed. Use `soak` instead.\n"
+    upgrade({"kelp/CHANGELOG.md": log, "kelp/UPGRADING.md": guide})
+    soak, depth, _ = check(against="pypi:kelp@3.0").findings
+    assert [note.title for note in soak.notes] == ["2.0", "0.9"] and len(depth.notes) == 1
+    assert [note.title for note in compare("installed:kelp", "pypi:kelp@3.0").notes] == ["2.0"]
 
 
 def test_notes_come_from_the_site_and_only_the_pages_that_may_have_some(upgrade, serve, tmp_path):

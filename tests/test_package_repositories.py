@@ -98,6 +98,7 @@ def test_the_repository_stands_in_for_a_site_only_where_that_falls_short(kelp, f
     install("2.0", *links)
     found = query("kelp", QUESTION)
     assert "ninety" in found.documents[0].content and codes(found) == []
+    assert names(query("kelp", content_id=content_id(f"{tiny.url}:tiny.ebb"))) == ["tiny.ebb"]
 
     shell = '<html><body><div id="app"></div><script src="/app.js"></script></body></html>'
     web = serve(write(site.with_name("shell"), {"index.html": shell}))
@@ -317,6 +318,12 @@ def test_an_npm_git_dependency_is_read_at_its_locked_commit(kelp, forge, file):
     assert query("npm:kelp", "soak").sites[0].location.endswith(f"@{commit}/~npm")
 
 
+def test_a_git_dependency_may_go_by_another_name(kelp):
+    commit = kelp.commit(npm_files("kelp", TYPES))
+    declare(dependencies={"fork": f"git+{kelp.url}#{commit}"})
+    assert exists("npm:fork", "soak") == [True]
+
+
 def test_a_crate_from_git_is_read_at_its_locked_commit(kelp):
     crate = '[package]\nname = "kelp"\nversion = "1.0.0"\n'
     commit = kelp.commit({"rust/Cargo.toml": crate, "rust/src/lib.rs": "pub fn soak() {}\n"})
@@ -333,5 +340,6 @@ def test_an_alias_may_name_a_repository(kelp):
     cli("source", "add", "newest", kelp.at("main"))
     assert "forty" in first("kelp", QUESTION).content
     assert "ninety" in first("newest", QUESTION).content
+    assert codes(query("newest@9.0", QUESTION))[0] == "other-version"
     whole = query("newest", content_id=content_id("./docs/limits.md"))
     assert "ninety" in whole.documents[0].content

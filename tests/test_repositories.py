@@ -217,7 +217,10 @@ def test_only_what_is_needed_of_one_commit_is_fetched(forge):
         | {f"packages/wrack/{path}": text for path, text in limits("two").items()}
         | {"packages/wrack/big.md": noise(300_000).hex()}
         | {"packages/kelp/README.md": "# Kelp\n\n![A frond](frond.png)\n"}
-        | {"packages/kelp/frond.png": noise(300_000), "packages/kelp/tests/a.md": noise(300_000)},
+        | {
+            "packages/kelp/frond.png": noise(300_000),
+            "packages/kelp/fixtures/a.md": noise(300_000),
+        },
         "v1",
     )
     found = query(repository.at("v1#subdirectory=packages/kelp"), QUESTION)
@@ -288,9 +291,44 @@ def test_a_transfer_over_the_limit_is_stopped(forge, monkeypatch):
     assert "forty" in text_of(repository.at("v1#subdirectory=docs"))
 
 
-def test_a_server_that_knows_no_filter_will_do(kelp):
+def test_a_server_that_knows_no_filter_or_an_older_protocol_will_do(kelp):
     kelp.git("config", "uploadpack.allowFilter", "false")
+    assert "ninety" in text_of(kelp.at("v2.0"))
+    tool("git", "config", "--global", "protocol.version", "0")
     assert "forty" in text_of(kelp.at("v1.0"))
+
+
+def test_a_short_name_finds_a_commit_that_no_ref_points_at(kelp):
+    commit = kelp.commit(limits("seven"))
+    kelp.commit(limits("eight"))
+    assert "seven" in text_of(kelp.at(commit[:8]))
+    assert failure(query, kelp.at("abcdef12"), QUESTION).code == "not-found"
+
+
+def test_a_linked_folder_and_a_readme_among_tests_are_not_passed_over(forge):
+    repository = forge.create("links")
+    write(repository.folder, limits("forty") | {"kelp/tests/README.md": "# Tests\n\nSlack water."})
+    (repository.folder / "kelp/docs").symlink_to("../docs")
+    commit = repository.commit({})
+    assert codes(query(repository.at(commit), QUESTION)) == []
+    found = query(repository.at(f"{commit}/kelp"), "slack water")
+    assert names(found) == ["Tests"] and "a link to the folder docs" in found.warnings[0].message
+
+
+@pytest.mark.parametrize("ending", ["", "@v1.0"])
+def test_clearing_a_repository_clears_all_of_its_commits(kelp, ending):
+    text_of(kelp.at("v1.0"))
+    cli("cache", "clear", f"git+{kelp.url}{ending}")
+    assert not any(b"forty" in path.read_bytes() for path in cache_files())
+
+
+def test_a_teams_server_does_not_serve_what_one_persons_git_indexed(kelp, forge):
+    forge.login = "me:sesame"
+    use_helper()
+    cli("index", kelp.at("v1.0"))
+    with team(private=True):
+        for root in kelp.at(kelp.old), kelp.at(f"{kelp.old}/~pypi"):
+            assert failure(query, root, QUESTION).code == "refused"
 
 
 def running_with(text):
@@ -407,13 +445,14 @@ def test_a_teams_server_lends_no_login_and_follows_no_redirect(kelp, forge, serv
         assert "ninety" in text_of(kelp.at("v2.0"))
 
 
-def test_an_index_of_a_commit_outlives_the_cache_and_travels(kelp, forge, tmp_path, monkeypatch):
+def test_an_index_of_a_commit_outlives_the_cache_and_travels(kelp, forge, tmp_path):
     cli("index", kelp.at("v1.0"))
     cli("index", kelp.at("v1.0"), "--export", tmp_path / "kelp.docpeek")
     assert kelp.at(kelp.old) in cli("cache", "list").stdout
     cli("cache", "clear")
     forge.web.stop()
     assert "forty" in text_of(kelp.at("v1.0"), offline=True)
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "other"))
+    assert exists(kelp.at("v1.0"), "kelp.soak", offline=True) == [True]
+    assert cli("index", "--remove", kelp.at("v1.0")).stdout.count("Removed") == 2
     cli("index", "--import", tmp_path / "kelp.docpeek")
     assert "forty" in text_of(kelp.at(kelp.old), offline=True)

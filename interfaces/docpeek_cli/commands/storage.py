@@ -87,7 +87,7 @@ def _index_each(location: str, semantic: bool, processor: str | None, remove: bo
 
     `@project` stands for several, and one that fails does not stop the others.
     """
-    locations = facade.locations_to_index(location)
+    locations = facade.locations_to_index(location, is_removal=remove)
     failures = []
     for each in locations:
         try:

@@ -24,11 +24,15 @@ _NUMBER = r"\d+(?:\.\d+)+(?:[-.]?(?:a|b|rc|alpha|beta|dev|pre|post|next|m)[.-]?\
 _VERSION = re.compile(
     rf"(?i)(?<![\w.])(?:v?({_NUMBER})|(?:v|version )(\d+)\b(?!\.\d)|(\d[\d.]*)\.x\b)"
 )
+# What may follow a version that opens its entries, unlike that in "1.5 times faster"
+_AFTER = r"(?![*_\]]* (?!released|on |and )(?-i:[a-z]))"
 # A line of plain text that opens a version's entries, in a changelog without headings
 _VERSION_LINE = re.compile(
-    rf"(?i)[*_=\[ ]*(?:(?:version|release) )?v?({_NUMBER})[*_\]:]*"
-    r"(?:\W[^.]{0,40})?"
+    rf"(?i)[*_=\[ ]*(?:(?:version|release) )?v?({_NUMBER}){_AFTER}[*_\]:]*(?:\W[^.]{{0,40}})?"
 )
+_DATE = re.compile(r"\b(\d\d?\.\d\d?\.\d{4}|\d{4}\.\d\d\.\d\d(?=.*\d\.\d))\b")
+_NOT_YET = re.compile(r"(?i)\W*(unreleased|upcoming|next release|main|master|in development)\b")
+UNRELEASED = "99999"  # the version of what is not released, which follows all others
 _NO_ENTRY = re.compile(
     r"(?i)#+ .*|\W*|(- )?\W*(un)?released?\b\W*(on |date\W*)?(\w+ )?[\d ,./-]*\W*"
 )
@@ -50,7 +54,11 @@ class Versions(NamedTuple):
         return version_key(version) > version_key(self.old)
 
     def is_beyond(self, version: str) -> bool:
-        return bool(self.new) and version_key(version) > version_key(self.new)
+        """Return whether a version follows `new`. One in development has its release's entries."""
+        release, stage, _ = key = version_key(self.new)
+        if stage == version_key("0.dev")[1]:
+            return version != UNRELEASED and version_key(version)[0] > release
+        return bool(self.new) and version_key(version) > key
 
     def may_hold_series(self, version: str) -> bool:
         """Return whether a page about a version may have entries for these, as 2.1's has 2.1.3."""
@@ -129,22 +137,29 @@ def _pages_of(site: Site, versions: Versions, start: str) -> list[str]:
 def _notes_on(site: Site, page: AnalysedPage, name: str, *, is_log: bool) -> Iterator[Note]:
     """Yield the notes on a page. A section has the version of the nearest heading with one."""
     leading = re.compile(
-        rf"(?i)\W*(?:(?:version|release|changes|changelog|what.s|new|in|for|{name})\W+)*v?({_NUMBER})"
+        rf"(?i)\W*(?:(?:version|release|changes|changelog|what.s|new|in|for|{name})\W+)*v?({_NUMBER}){_AFTER}"
     )
     path, parents, stated = unquote(page.path), page.layout.parents, ""
     is_log, is_guide = is_log or is_history(path), bool(GUIDE.search(path))
     # Each unit's version, its headings, and whether it lies in a changelog and in a guide
     states = {-1: (_version_among(_stem(page.path)), list[str](), is_log, is_guide)}
+    siblings = set[int]()  # the units whose state is that of their latest child with a version
     for position, unit in enumerate(page.units):
         checkpoint()
         version, headings, is_log, is_guide = states[parents[position]]
         title = "" if unit.role == roles.PAGE and not unit.body else unit.title
         is_log, is_guide = is_log or is_history(title), is_guide or bool(GUIDE.search(title))
         # Below a version, "Drop Python 3.8" names no other.
-        own = found[1] if (found := leading.match(title)) else ""
-        if own := own or ("" if version else _version_among(title)):
+        own = found[1] if (found := leading.match(_DATE.sub("", title))) else ""
+        is_nested = version and parents[position] not in siblings
+        own = own or ("" if is_nested else _version_among(title, is_guide=is_guide))
+        if own := own or UNRELEASED * bool(is_log and not is_nested and _NOT_YET.match(title)):
             version, headings = own, []
         headings = [*headings, title] if title else headings
+        # Some tools write "Bug Fixes" at the level of the version that it belongs to.
+        if own and is_log and not is_guide and position:
+            states[parents[position]] = version, headings, is_log, False
+            siblings.add(parents[position])
         states[position] = version, headings, is_log, is_guide
         if not (is_guide or is_log):
             continue
@@ -195,11 +210,17 @@ def _unescaped(found: re.Match[str]) -> str:
     return found[0][1:]
 
 
-def _version_among(words: str) -> str:
-    """Return the last version in a title or a path, but none that a guide only starts from."""
-    found = list(_VERSION.finditer(words))
-    is_start = found and re.search(r"(?i)from\W+(\w+\W+)?$", words[: found[-1].start()])
-    return "".join(found[-1].groups("")) if found and not is_start else ""
+def _version_among(words: str, *, is_guide: bool = True) -> str:
+    """Return the first version in a title or a path, or the one that a guide leads to."""
+    words = _DATE.sub("", words)
+    if not (found := list(_VERSION.finditer(words))):
+        return ""
+    chosen = found[-1 if is_guide else 0]
+    version = "".join(chosen.groups(""))
+    if not re.search(r"(?i)from\W+(\w+\W+)?$", words[: chosen.start()]):
+        return version
+    *same, last = (version_key(version)[0] or (0,))[:2]  # it leads to the next series at least
+    return ".".join(map(str, [*same, last + 1]))
 
 
 def _stem(path: str) -> str:

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from docpeek.model import markdown
 from docpeek.model.text import split_sentences
@@ -17,10 +17,13 @@ _CHANGE = re.compile(
 _ADVICE = re.compile(
     r"(?i)\b(use|instead|replac\w+|renamed?|in favou?r of|moved to|equivalents?)\b"
 )
+_DEPRECATION = re.compile("(?i)deprecat")
 _FIX = re.compile(r"(?i)\b(fix|bug|typo|regression|perf)")
 _ARGUMENT = re.compile(r"(?i)\b(arg(ument)?|param(eter)?|keyword|kwarg|option)s?\b")
 _SEPARATORS = r"::|[.#/]"
 _INNER = re.compile(r"\n(?= {1,4}[-*+] |\|)")  # before a nested item or a table's row
+
+Age = Literal["recent", "past", "unknown"]  # of an entry, beside the version that the project has
 
 
 class Subject(NamedTuple):
@@ -31,13 +34,23 @@ class Subject(NamedTuple):
     is_call: bool = False  # whether what has changed is its arguments
 
     @property
-    def word(self) -> str:
-        """Its own name, without those of its owners."""
-        return _parts_of(self.name)[-1]
+    def home(self) -> str:
+        """The full name of its module or its type."""
+        return ".".join(_parts_of(self.name)[:-1])
+
+    @property
+    def words(self) -> list[str]:
+        """The words of which any text about it has one."""
+        return list(filter(None, [self.keyword, _parts_of(self.name)[-1], self.home]))
 
 
 def tells_of_change(text: str) -> bool:
     return bool(_CHANGE.search(text))
+
+
+def gives_advice(text: str) -> bool:
+    """Return whether a text seems to say what to write instead."""
+    return bool(_ADVICE.search(text))
 
 
 def narrowed(entry: str, is_wanted: Callable[[str], object]) -> str:
@@ -48,32 +61,36 @@ def narrowed(entry: str, is_wanted: Callable[[str], object]) -> str:
     return "\n".join([head, *rule, *kept]) if kept and not is_wanted(head) else entry
 
 
-def merit(
-    subject: Subject, entry: str, heading: str, *, is_recent: bool, is_framed: bool = False
-) -> int:
+def merit(subject: Subject, entry: str, heading: str, age: Age) -> int:
     """Return how well an entry explains what became of a subject; 0 if it may be about another.
 
-    An entry that `is_recent` is of the very versions in which the subject changed, so less will do.
-    One that `is_framed` is about some change, whatever its words.
+    In a recent version, in which the subject is known to have changed, less will do. Of a past
+    one, only a deprecation counts. A guide's heading is judged as its own entry.
     """
-    lines = entry.split("\n")
-    is_framed |= tells_of_change(heading) or bool(lines[1:] and tells_of_change(lines[0]))
-    best, bare = 0, subject._replace(keyword="")
+    lines, is_recent, best = entry.split("\n"), age == "recent", 0
+    tells = _DEPRECATION.search if age == "past" else _CHANGE.search
+    is_framed = (
+        tells(heading) or (lines[1:] and tells(lines[0])) or (entry == heading and age != "past")
+    )
     for sentence, is_code in _sentences(lines):
-        is_told = tells_of_change(sentence)
+        is_told = bool(tells(sentence))
         sure = sureness(subject, sentence, f"{heading} {entry if subject.keyword else lines[0]}")
         # Many objects have a parameter of that name, and much is said of one that is still there.
         if subject.is_call and not (subject.keyword and sure == _QUALIFIED):
-            is_owner = sureness(bare, sentence, heading) >= (
-                CODE if entry == heading else _QUALIFIED
-            )
-            is_about_some = is_told and _ARGUMENT.search(sentence)
-            sure = max(sure, CODE * (is_owner and is_recent)) if is_about_some else 0
-        if sure >= (CODE if is_recent else _DISTINCT):
+            of_owner = sureness(Subject(subject.name), sentence, heading)
+            is_owner = is_recent and of_owner >= (CODE if entry == heading else _QUALIFIED)
+            is_argument = _ARGUMENT.search(sentence) or f"`{subject.keyword}=" in sentence
+            sure = max(sure, CODE * is_owner) if is_told and is_argument else 0
+        if sure >= (_DISTINCT if age == "unknown" else CODE):
             if is_told or (is_framed and not is_code):
-                best = max(best, 1 + sure + is_told + 2 * bool(_ADVICE.search(entry)))
+                best = max(best, 1 + sure + is_told + 2 * gives_advice(entry))
             elif is_recent and sure == _QUALIFIED and not (is_code or _FIX.search(heading + entry)):
                 best = max(best, 1)
+        elif is_recent and is_told and not subject.is_call and subject.home:
+            # What is said of a whole module or class holds for its members.
+            best = max(
+                best, bool(re.search(rf"`{re.escape(subject.home)}` (module|class)", sentence))
+            )
     return best
 
 
@@ -87,7 +104,7 @@ def _sentences(lines: list[str]) -> Iterator[tuple[str, bool]]:
 
 def sureness(subject: Subject, text: str, context: str) -> int:
     """Return how surely a text names a subject; 0 if it does not. `context` may name its owner."""
-    parts, word = _parts_of(subject.name), subject.keyword or subject.word
+    parts, word = _parts_of(subject.name), subject.words[0]
     if word not in text:
         return 0
     # What a module holds goes by its own name, and a member or a parameter needs its owner's.

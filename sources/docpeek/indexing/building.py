@@ -145,7 +145,9 @@ def _earlier_model(facts: schema.Facts, site: LiveSite) -> "Embedder | None":
 
 
 def _uses_login(site: LiveSite) -> bool:
-    """Return whether the site is read with a login that is not named in the settings."""
+    """Return whether the site may be read with a login that is not named in the settings."""
+    if urls.is_repository(site.root):  # git does not say whether it used one
+        return True
     credentials = site.context.fetcher.credentials
     is_named = credentials.name_in_settings(site.root) and not credentials.logins
     return not is_named and bool(credentials.personal_login(site.root))

@@ -31,6 +31,8 @@ from docpeek.rendering.findings import Finding
 from docpeek.sites.context import Context
 from docpeek.sites.site import Site
 
+_NOTES_MAX = 4  # of one finding
+
 
 def runs_of(
     dialect: Dialect, project: Project, substitutes: Sequence[Site], context: Context
@@ -75,7 +77,9 @@ class Run:
         self._ecosystem, self._language, self._context = ecosystem, language, context
         self.asked: set[str] = set()  # the packages that were looked for
         self.flawed: list[str] = []
-        self._topics: dict[Finding, tuple[str, Subject]] = {}  # each with its package's location
+        self._topics: dict[
+            Finding, tuple[str, list[Subject]]
+        ] = {}  # each with its package's location
         self._copies: dict[str, list[tuple[Site, SourceTree]] | None] = {}
         self._root_of = functools.cache(self._find_root)
         for site in substitutes:
@@ -154,33 +158,27 @@ class Run:
             first_form(fault.signature, WIDTH) if fault.signature else None,
             ids.encode(root, place) if root and place else None,
         )
-        if root:
-            self._topics[finding] = (
-                root,
-                Subject(name, fault.keyword, bool(fault.keyword or fault.mismatch)),
-            )
+        keywords, is_call = fault.keywords or [""], bool(fault.keywords or fault.mismatch)
+        self._topics[finding] = root, [Subject(name, each, is_call) for each in keywords]
         return finding
 
     def with_notes(self, findings: Sequence[Finding]) -> list[Finding]:
         """Return the findings, those of this run with what their packages' release notes say."""
         from docpeek.operations.notes import notes_about
 
+        topics = {each: self._topics[each] for each in findings if each in self._topics}
         subjects = defaultdict[str, set[Subject]](set)
-        for root, subject in filter(None, map(self._topics.get, findings)):
-            subjects[root].add(subject)
+        for root, some in topics.values():
+            subjects[root].update(some)
         notes = {
-            (root, subject): found
+            root: notes_about(some, root, self._replaced(root), self._context) if root else {}
             for root, some in subjects.items()
-            for subject, found in notes_about(
-                some, root, self._replaced(root), self._context
-            ).items()
         }
-        return [
-            dataclasses.replace(each, notes=notes[topic])
-            if (topic := self._topics.get(each)) in notes
-            else each
-            for each in findings
-        ]
+        noted = {}
+        for finding, (root, some) in topics.items():
+            found = dict.fromkeys(note for each in some for note in notes[root].get(each, ()))
+            noted[finding] = dataclasses.replace(finding, notes=tuple(found)[:_NOTES_MAX])
+        return [noted.get(each, each) for each in findings]
 
     def _replaced(self, root: str) -> str:
         """Return the version of the project's package whose place a substitute takes, or ""."""

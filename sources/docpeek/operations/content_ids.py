@@ -49,7 +49,9 @@ def open_id(
         raise ContentNotFound(
             f"The content ID names {text!r} but no site. Give the location too.", code="bad-id"
         )
-    resolved = open_location(location, context)
+    # An ID of a package or of its site needs no repository, even where that stands in for the site.
+    is_other = bool(root) and not any(map(urls.is_repository, (root or "", location)))
+    resolved = open_location(location, context, for_names=is_other)
     if root and root in resolved.related([root]):
         return open_id(content_id, [""], context)
     if root and urls.is_package(root) and root != resolved.site.root and resolved.open_package:

@@ -1,6 +1,7 @@
 """The operations that manage what docpeek keeps on disk: stored indexes and the cache."""
 
 import contextlib
+import re
 from typing import Any
 
 from docpeek.fetching.cache import Cache, cached_packages, remove_package
@@ -19,9 +20,17 @@ from docpeek.storage.index_file import IndexFile
 _DAMAGED = "(damaged files)"  # listed as the location of cached files that name none
 
 
-def locations_to_index(location: str) -> list[str]:
-    """Return the locations that `docpeek index` works on: several for `@project`, otherwise one."""
-    with new_query() as context:
+def locations_to_index(location: str, *, is_removal: bool = False) -> list[str]:
+    """Return the locations that `docpeek index` works on.
+
+    `@project` stands for several, and a repository for its documents and its source.
+    """
+    with new_query(offline=is_removal) as context:
+        with contextlib.suppress(DocpeekError):  # indexing the location will say what is wrong
+            resolved = urls.is_repository(location) and open_location(location, context)
+            if resolved and resolved.open_package:
+                source = resolved.open_package().given
+                return [location, *[source] * bool(not is_removal or paths.linked_root(source))]
         return locations_of(location, (), context)
 
 
@@ -150,9 +159,23 @@ def clear_cache(location: str | None) -> tuple[int, int]:
     if location and not (address or urls.is_package(location)):
         raise InvalidRequest("Give a location as `docpeek cache list` shows it.")
     root = address.url.rstrip("/") if address else location
+    if root and urls.is_repository(root) and not re.match(urls.REPOSITORY_ORIGIN, root):
+        from docpeek.packages.git import Remote
+        from docpeek.packages.repositories import parse_location
+
+        root = Remote(parse_location(root)[0].url, context).location  # a tag may have moved
+    below = (f"{root}/", f"{root}@") if root and urls.is_repository(root) else (f"{root}/",)
     caches, files, size = _caches(context), 0, 0
+    packages = [
+        package
+        for cache in caches
+        for package in cached_packages(cache)
+        if not root or f"{package.root}/".startswith(below)
+    ]
+    # What was made of a package's files is filed under their folder.
+    below += tuple(f"{urls.from_path(package.folder)}/" for package in packages)
     for path, status, header in [item for cache in caches for item in cache.items()]:
-        if not root or f"{header.get('url', '')}/".startswith(f"{root}/"):
+        if not root or f"{header.get('url', '')}/".startswith(below):
             try:
                 path.unlink(missing_ok=True)
             except OSError as error:
@@ -160,8 +183,7 @@ def clear_cache(location: str | None) -> tuple[int, int]:
                     f"{path} cannot be removed: {error.strerror}. Check its permissions."
                 ) from error
             files, size = files + 1, size + status.st_size
-    for package in (package for cache in caches for package in cached_packages(cache)):
-        if not root or f"{package.root}/".startswith(f"{root}/"):
-            remove_package(package.folder)
-            files, size = files + package.files, size + package.size
+    for package in packages:
+        remove_package(package.folder)
+        files, size = files + package.files, size + package.size
     return files, size

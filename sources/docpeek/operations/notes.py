@@ -7,13 +7,15 @@ import contextlib
 import dataclasses
 import functools
 import itertools
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from docpeek.analysis.categories import is_history
 from docpeek.apis import mentions
-from docpeek.apis.changelogs import GUIDE, Note, Versions, notes_in
+from docpeek.apis.changelogs import GUIDE, UNRELEASED, Note, Versions, notes_in
 from docpeek.apis.mentions import Subject
-from docpeek.model import markdown, truncation
+from docpeek.model import markdown, truncation, urls
 from docpeek.model.errors import DocpeekError, Problem
 from docpeek.operations.documents import document_of
 from docpeek.operations.targets import open_location
@@ -32,6 +34,10 @@ _WHOLE_SECTION = 2  # the merit of a heading's mention, over that of a paragraph
 _NAMING_SIZE = 1500  # of the entries that name something
 _OTHERS_SIZE = 400  # of a note's other entries
 _SHARE_SIZE = 250  # of all notes that name nothing, for each result that is allowed
+# The sections that are about the project itself, and not about using it
+_CHORES = re.compile(
+    r"(?i)^\W*(\w+ )?(chores?|contributors|authors|thanks|credits|tests?|ci|docs|documentation)\b"
+)
 
 
 class Interests(NamedTuple):
@@ -49,14 +55,17 @@ def notes_between(
     keys = [version_key(_version_of(side)) for side in (old, new)]
     if all(key[0] for key in keys) and keys[0] > keys[1]:
         old, new = new, old
+    is_ahead = urls.is_repository(new.site.root) and not new.version_found  # as a branch may be
     notes, failures = list[Note](), list[str]()
     with _aside(new.site.context, failures) as context:
         since = _version_of(old) or _newest_in(_reopened(old.site, context))
-        versions = Versions(since, _version_of(new))
-        is_change = since and version_key(since) != version_key(versions.new)
-        for found in (
-            _by_source(_reopened(new.site, context), versions, failures) if is_change else ()
-        ):
+        versions = Versions(since, "" if is_ahead else _version_of(new))
+        site, is_same = (
+            _reopened(new.site, context),
+            version_key(since) == version_key(versions.new),
+        )
+        is_change = since and site.root != old.site.root and not (is_same and versions.new)
+        for found in _by_source(site, versions, failures) if is_change else ():
             known = {version_key(note.version) for note in notes if not note.is_guide}
             notes += (
                 note
@@ -73,29 +82,35 @@ def notes_between(
 
 def notes_about(
     subjects: Collection[Subject], location: str, since: str, context: Context
-) -> Mapping[Subject, tuple[ContentDocument, ...]]:
+) -> Mapping[Subject, list[ContentDocument]]:
     """Return for some of a package's names the entry and the guide's section about their change.
 
-    An entry after the version `since` is preferred, if that is given.
+    If `since` is the version that the project has, an entry after that goes first. An earlier
+    deprecation is added where nothing else says what to write instead.
     """
-    best, failures = dict[tuple[Subject, bool], _Mention](), list[str]()
-    with _aside(context, failures) as aside:
+    found: dict[Subject, list[_Mention]] = {}
+    with _aside(context, failures := list[str]()) as aside:
         site = open_location(location, aside).site
         recent = Versions(since, site.version)
-        for found in _by_source(site, recent, failures):
-            for mention in (m for note in found for m in _mentions(subjects, note, recent)):
-                key = mention.subject, mention.note.is_guide
-                best[key] = max(best.get(key, mention), mention, key=lambda each: each.rank)
-            if {subject for subject, _ in best} >= set(subjects):
+        for notes in _by_source(site, recent, failures):
+            for mention in (m for note in notes for m in _mentions(subjects, note, recent)):
+                found.setdefault(mention.subject, []).append(mention)
+            if found.keys() >= set(subjects):
                 failures.clear()
                 break
     _warn_of(failures, location, context)
-    chosen: dict[Subject, tuple[ContentDocument, ...]] = {}
-    for (subject, _), mention in sorted(best.items(), key=lambda each: each[0][1]):
-        document = _document(mention.note, mention.entries, _NAMING_SIZE)
-        if all(document.content != other.content for other in chosen.get(subject, ())):
-            chosen[subject] = (*chosen.get(subject, ()), document)
-    return chosen
+    return {subject: list(_best_of(some)) for subject, some in found.items()}
+
+
+def _best_of(found: list["_Mention"]) -> Iterator[ContentDocument]:
+    """Yield the best of a subject's mentions in a changelog and in a guide."""
+    found.sort(key=lambda each: (each.merit, version_key(each.note.version)), reverse=True)
+    recent = [each for each in found if not each.is_past]
+    best = [e for kind in (False, True) for e in [r for r in recent if r.note.is_guide == kind][:1]]
+    if not any(each.gives_advice for each in best):
+        best += [each for each in found if each.is_past and (each.gives_advice or not best)][:1]
+    documents = (_document(each.note, each.entries, _NAMING_SIZE) for each in best)
+    yield from {document.content: document for document in documents}.values()
 
 
 class _Mention(NamedTuple):
@@ -104,7 +119,12 @@ class _Mention(NamedTuple):
     subject: Subject
     note: Note
     entries: Sequence[str]
-    rank: tuple[object, ...]
+    merit: int
+    is_past: bool  # whether the project has been through that version
+
+    @property
+    def gives_advice(self) -> bool:
+        return self.note.is_guide or any(map(mentions.gives_advice, self.entries))
 
 
 def _mentions(subjects: Iterable[Subject], note: Note, recent: Versions) -> Iterator[_Mention]:
@@ -112,26 +132,17 @@ def _mentions(subjects: Iterable[Subject], note: Note, recent: Versions) -> Iter
     if recent.is_beyond(note.version):
         return
     heading, text = note.heading, "\n".join([note.heading, *note.entries])
-    is_recent = bool(recent.old and note.version) and recent.holds(note.version)
-    # Of the versions that the project has been through, only a deprecation can be about this break.
-    is_past = bool(recent.old and note.version) and not is_recent
-
-    def rank(merit: int) -> tuple[object, ...]:
-        return not is_past, merit, version_key(note.version)
-
-    for subject in (
-        each for each in subjects if each.word in text or (each.keyword or "\0") in text
-    ):
-        judge = functools.partial(mentions.merit, subject, heading=heading, is_recent=is_recent)
+    is_dated = bool(recent.old and note.version)
+    age: mentions.Age = "recent" if recent.holds(note.version) else "past"
+    age = age if is_dated else "unknown"
+    for subject in (each for each in subjects if any(word in text for word in each.words)):
         # A guide's section with the name in its heading is about it as a whole.
-        if note.is_guide and not is_past and (merit := judge(heading, is_framed=True)):
-            yield _Mention(subject, note, note.entries, rank(merit + _WHOLE_SECTION))
-        for whole in note.entries:
-            entry = mentions.narrowed(
-                whole, functools.partial(mentions.sureness, subject, context="")
-            )
-            if (merit := judge(entry)) and not (is_past and "deprecat" not in entry.lower()):
-                yield _Mention(subject, note, [entry], rank(merit))
+        if note.is_guide and (merit := mentions.merit(subject, heading, heading, age)):
+            yield _Mention(subject, note, note.entries, merit + _WHOLE_SECTION, age == "past")
+        is_named = functools.partial(mentions.sureness, subject, context="")
+        for entry in (mentions.narrowed(each, is_named) for each in note.entries):
+            if merit := mentions.merit(subject, entry, heading, age):
+                yield _Mention(subject, note, [entry], merit, age == "past")
 
 
 def _ranked(
@@ -145,7 +156,8 @@ def _ranked(
         of_all = _weight(note.heading, headings, interests) if note.is_guide else 0
         naming = sorted((e for e in weights if weights[e] > 1), key=lambda entry: -weights[entry])
         naming = list(note.entries) if of_all > 1 else naming
-        if naming or (note.version and not interests.is_exclusive):
+        is_chore = note.headings[1:] and _CHORES.search(note.headings[-1])
+        if naming or (note.version and not (interests.is_exclusive or is_chore)):
             others = [] if interests.is_exclusive else [e for e in weights if e not in naming]
             if not note.is_guide:  # a guide's paragraphs follow from one another
                 others.sort(key=lambda entry: -weights[entry])
@@ -185,7 +197,7 @@ def _document(note: Note, entries: Sequence[str], size: int) -> ContentDocument:
     ]
     content, end = truncation.cut(lines, 0, None, size)
     section, headings = note.section, list(note.headings)
-    if note.version and note.version not in " ".join(headings):
+    if not note.is_guide and note.version not in f"{UNRELEASED} {headings}":
         headings.insert(0, note.version)
     return dataclasses.replace(
         document_of(section, [], len(section.text())),
@@ -209,6 +221,10 @@ def _by_source(site: Site, versions: Versions, failures: list[str]) -> Iterator[
                 seen.add(words)
         except DocpeekError as error:
             failures.append(str(error))
+        unread = (
+            each.message for each in site.context.query.warnings if each.code == "unread-files"
+        )
+        failures += filter(is_history, unread)
         yield notes
 
 
@@ -238,7 +254,7 @@ def _version_of(side: ResolvedLocation) -> str:
 def _newest_in(site: Site) -> str:
     """Return the last version in a site's own changelog, which tells that of a folder."""
     stated = (note.version for note in notes_in(site, Versions("", "")) if not note.is_guide)
-    return max(stated, key=version_key, default="")
+    return max(set(stated) - {UNRELEASED}, key=version_key, default="")
 
 
 def _is_of(note: Note, version: str) -> bool:

@@ -99,8 +99,8 @@ class Commit:
             choice, unread = choose(), dict[str, str]()
             try:
                 limits.FILES.check(len(choice.paths) + len(choice.empty), root)
-                bodies = self._read(choice.paths, unread)
-                bodies |= self._read(set(choice.needed_by(bodies)) - {*choice.paths}, {})
+                bodies = self._read(choice.paths, folder, unread)
+                bodies |= self._read(set(choice.needed_by(bodies)) - {*choice.paths}, folder, {})
             except LimitExceeded as error:
                 advice = "To read one folder of it, add #subdirectory=FOLDER."
                 raise error.reworded(f"{error} {advice}") from None
@@ -115,8 +115,10 @@ class Commit:
                 home = store_package(cache, root, purpose, draft, replaces=True)
         return Snapshot(home / _FILES, *facts)
 
-    def _read(self, paths: Collection[str], unread: dict[str, str]) -> dict[str, bytes]:
-        """Return the contents of some files. `unread` gets the reason for each that is left out."""
+    def _read(
+        self, paths: Collection[str], folder: str, unread: dict[str, str]
+    ) -> dict[str, bytes]:
+        """Return the contents of a folder's files. `unread` gets why any of them is left out."""
         found, targets = {}, {path: path for path in paths}
         for _ in range(_LINKS_MAX):
             entries = {path: self.files[target] for path, target in targets.items()}
@@ -131,6 +133,10 @@ class Commit:
                     above, written = posixpath.dirname(targets[path]), body.decode(errors="replace")
                     linked[path] = posixpath.normpath(posixpath.join(above, written))
                     unread[path] = "a link that leads to no visible file of the repository"
+                    if any(self.below(linked[path])):
+                        unread[path] = f"a link to the folder {linked[path]}"
+                        if linked[path].startswith(f"{folder}/".lstrip("/")):  # read where it is
+                            del unread[path]
                 elif body.startswith(_LFS_POINTER):
                     unread[path] = "kept in Git LFS"
                 else:
@@ -154,6 +160,8 @@ def commit_at(remote: Remote, ref: str) -> tuple[Commit, str]:
         for end in range(len(parts), 0, -1):
             if commit := _commit_named("/".join(parts[:end]), refs):
                 return Commit(remote, commit), "/".join(parts[end:])
+    if re.fullmatch(r"[0-9a-f]{7,}", ref) and (commit := remote.commit_starting(ref)):
+        return Commit(remote, commit), ""
     raise _unknown_ref(remote, ref, refs)
 
 
@@ -179,7 +187,5 @@ def _unknown_ref(remote: Remote, ref: str, refs: Iterable[str]) -> SiteUnavailab
 
     near = sorted(short_names(refs), key=nearness, reverse=True)[:_NEAR_REFS]
     advice = f"The nearest are: {some_of(near, _NEAR_REFS)}." if near else "It has none."
-    if re.fullmatch(r"[0-9a-f]{7,}", ref):
-        advice = "Give a commit's name in full."
-    message = f"{remote.url} has no tag or branch {ref!r}. {advice}"
+    message = f"{remote.url} has no tag, branch or commit {ref!r}. {advice}"
     return SiteUnavailable(message, remote.location, "not-found")

@@ -8,6 +8,7 @@ import json
 import math
 import os
 import re
+import shutil
 import time
 from collections.abc import Collection
 from pathlib import Path
@@ -78,6 +79,10 @@ class TreeEntry(NamedTuple):
     blob: str
 
     @property
+    def is_plain(self) -> bool:
+        return not (self.is_link or self.is_submodule)
+
+    @property
     def is_link(self) -> bool:
         return self.mode == "120000"
 
@@ -123,6 +128,21 @@ class Remote:
     def commit_of(self, ref: str) -> str | None:
         """Return the commit of a ref that is no tag or branch, such as `HEAD`."""
         return self._listed([_REMOTE, ref], math.inf).get(ref)
+
+    def commit_starting(self, digits: str) -> str | None:
+        """Return the commit whose name starts so. That takes the history, but without any files."""
+        cache, key = self._fetcher.cache, f"commit {self.location} {digits}"
+        if found := cache.read(key):
+            return found[1].decode()
+        self._git("init", "--bare", "--quiet", "--template=")
+        self._git("fetch", "--quiet", "--filter=tree:0", _REMOTE, "refs/heads/*:refs/heads/*")
+        named = re.findall(rf"(?m)^{digits}\w*".encode(), self._git("rev-list", "--all"))
+        shutil.rmtree(self._scratch / "git", ignore_errors=True)
+        self._commits.clear()
+        if len(named) != 1:
+            return None
+        cache.write(key, {"url": self.location, "root": self.location}, named[0])
+        return str(named[0].decode())
 
     def tree(self, commit: str) -> dict[str, TreeEntry]:
         """Return all files of a commit by their paths. Their contents are not fetched."""
@@ -188,7 +208,15 @@ class Remote:
         if commit not in self._commits:
             kind = "sha256" if len(commit) == 64 else "sha1"
             self._git("init", "--bare", "--quiet", "--template=", f"--object-format={kind}")
-            self._fetch("--depth=1", _REMOTE, commit)
+            try:
+                self._fetch("--depth=1", _REMOTE, commit)
+            except (
+                SiteUnavailable
+            ) as error:  # an older server sends only what a ref's name asks for
+                refs = self.refs() if "unadvertised" in str(error) else {}
+                if not (names := [name for name in refs if refs[name] == commit]):
+                    raise
+                self._fetch("--depth=1", _REMOTE, names[0])
             self._commits.add(commit)
 
     def _fetch(self, *arguments: str, given: bytes = b"") -> None:

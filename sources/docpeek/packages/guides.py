@@ -6,7 +6,7 @@ from typing import NamedTuple
 from docpeek.model.errors import DocpeekError, UnresolvedName
 from docpeek.packages.commits import commit_at
 from docpeek.packages.context import PackageRef
-from docpeek.packages.ecosystems import Ecosystem, PackageFiles, files_of
+from docpeek.packages.ecosystems import Ecosystem, files_of
 from docpeek.packages.git import Remote
 from docpeek.packages.releases import PackageCommit, find_release, package_at
 from docpeek.packages.repositories import (
@@ -65,26 +65,24 @@ class Guides(NamedTuple):
             repository = repository._replace(ref="")
         self.steps.append(f"Repository: {repository.url}, from the package's metadata")
         remote = Remote(repository.url, self.context, PATIENCE_SECONDS)
-        found = self.release(files._replace(version=version), remote, repository)
+        release = PackageRef(self.ecosystem.prefix, files.name, version)
+        found = find_release(self.ecosystem, release, remote, repository, self.steps)
         return self._matched(self._documents(found, open_files, site), version)
 
     def of_alias(self, location: str, open_files: OpenFiles | None) -> ResolvedLocation:
         """Open the repository that the user gave the name. Without a ref, the version's tag."""
         repository, version = parse_location(location)[0], self.wanted.version
-        if repository.ref or not version:
+        if not version:
             return open_repository(location, self.context, self.steps)
-        files = PackageFiles(self.name, version, "", {})
-        found = self.release(files, Remote(repository.url, self.context), repository)
+        release = PackageRef(self.ecosystem.prefix, self.name, version)
+        remote = Remote(repository.url, self.context)
+        found = find_release(self.ecosystem, release, remote, repository, self.steps, is_sure=True)
         return self._matched(self._documents(found, open_files, None), version)
 
     def source_at(self, locked: Repository) -> Site:
         """Open the code of a git dependency."""
         found = self._at(locked)
         return open_source(found.commit, found.folder, self.ecosystem)
-
-    def release(self, files: PackageFiles, remote: Remote, repository: Repository) -> PackageCommit:
-        package = PackageRef(self.ecosystem.prefix, files.name, files.version)
-        return find_release(self.ecosystem, package, remote, repository, self.steps)
 
     def _at(self, locked: Repository) -> PackageCommit:
         """Return the package at the commit that the project has locked, or at its ref."""
@@ -94,7 +92,7 @@ class Guides(NamedTuple):
             said = f"where {locked.ref or 'HEAD'} is now, since the project has locked none"
         if (step := f"Commit: {commit.name}, {said}") not in self.steps:
             self.steps.extend([f"Repository: {remote.url}, from which the project takes it", step])
-        return package_at(self.ecosystem, self.name, commit, locked.folder)
+        return package_at(self.ecosystem, self.name, commit, locked.folder, is_sure=True)
 
     def _documents(
         self, found: PackageCommit, open_files: OpenFiles | None, site: ResolvedLocation | None

@@ -4,7 +4,6 @@ import contextlib
 import math
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from docpeek.model import urls
@@ -40,52 +39,59 @@ def find_release(
     remote: Remote,
     repository: Repository,
     steps: list[str],
+    *,
+    is_sure: bool = False,
 ) -> PackageCommit:
     """Return the commit that is stated for a release, or else that of its tag.
 
-    Raise `UnresolvedName` if there is neither.
+    Raise `UnresolvedName` if there is neither. `is_sure` is as for `package_at`.
     """
+
+    def at(commit: Commit) -> PackageCommit:
+        return package_at(ecosystem, package.name, commit, repository.folder, is_sure=is_sure)
+
     if repository.ref:
         try:
-            commit = commit_at(remote, repository.ref)[0]
-            found = package_at(ecosystem, package.name, commit, repository.folder)
+            found = at(commit_at(remote, repository.ref)[0])
         except SiteUnavailable as error:
-            if error.code != "not-found":
+            if error.code != "not-found" or is_sure:
                 raise
             steps.append(f"Commit: {error}")
         else:
-            steps += [f"Commit: {commit.name}, which the package states", _folder_step(found)]
-            return found._replace(version=found.version or package.version * repository.is_fixed)
-    for age_max in (math.inf, _NEW_RELEASE_SECONDS):
-        refs = remote.refs(age_max)
-        if candidates := list(_tagged(ecosystem, package, remote, refs, repository.folder)):
+            steps += [f"Commit: {found.commit.name}, as it is stated", _folder_step(found)]
+            is_recorded = repository.is_fixed and not is_sure
+            return found._replace(version=found.version or package.version * is_recorded)
+    failure = UnresolvedName(f"{remote.url} has no tag for {package.name} {package.version}.")
+    tags = _tags_of(package, remote, repository.folder, math.inf)
+    tried = {}
+    for tag, commit in tags or _tags_of(package, remote, repository.folder, _NEW_RELEASE_SECONDS):
+        try:
+            tried[tag] = at(Commit(remote, commit))
+        except UnresolvedName as error:
+            failure = error
+        if tag in tried and _is_of(tried[tag], package):
             break
-    else:
-        raise UnresolvedName(f"{remote.url} has no tag for {package.name} {package.version}.")
-    tag, found = min(candidates, key=lambda each: not _is_of(each[1], package))
+    if not tried:
+        raise failure
+    tag, found = min(tried.items(), key=lambda each: not _is_of(each[1], package))
     steps += [f"Tag: {tag}, guessed from the version; {found.commit.name}", _folder_step(found)]
     return found
 
 
-def _tagged(
-    ecosystem: Ecosystem, package: PackageRef, remote: Remote, refs: Mapping[str, str], folder: str
-) -> Iterator[tuple[str, PackageCommit]]:
-    """Yield the tags that may be a release's, as far as the first that a manifest confirms."""
-    own = set(_words(f"{package.name} {folder}")) - _USUAL_WORDS
+def _tags_of(
+    package: PackageRef, remote: Remote, folder: str, age_max: float
+) -> list[tuple[str, str]]:
+    """Return the tags that may be a release's, with their commits. Those with its name go first."""
+    own, refs = set(_words(f"{package.name} {folder}")) - _USUAL_WORDS, remote.refs(age_max)
     allowed = {*own, *_USUAL_WORDS, *_words(posixpath.basename(remote.url))}
     tags = [
         (-len(words & own), len(tag), tag)
         for tag in short_names(refs, "tags")
-        if version_key(version_in_tag(tag)) == version_key(package.version)
-        and (parts := _TAG.fullmatch(tag))
+        if (parts := _TAG.fullmatch(tag))
+        and version_key(version_in_tag(tag)) == version_key(package.version)
         and (words := set(_words(parts[1]))) <= allowed
     ]
-    for *_, tag in sorted(tags)[:_TAGS_MAX]:
-        with contextlib.suppress(UnresolvedName):
-            commit = Commit(remote, refs[f"refs/tags/{tag}"])
-            yield tag, (found := package_at(ecosystem, package.name, commit, folder))
-            if _is_of(found, package):
-                return
+    return [(tag, refs[f"refs/tags/{tag}"]) for *_, tag in sorted(tags)[:_TAGS_MAX]]
 
 
 def version_in_tag(tag: str) -> str:
@@ -94,11 +100,13 @@ def version_in_tag(tag: str) -> str:
     return parts[2].replace("_", ".") if parts else ""
 
 
-def package_at(ecosystem: Ecosystem, name: str, commit: Commit, stated: str) -> PackageCommit:
+def package_at(
+    ecosystem: Ecosystem, name: str, commit: Commit, stated: str, *, is_sure: bool = False
+) -> PackageCommit:
     """Return the folder whose manifest has a package's name, looking first in the stated one.
 
     Raise `UnresolvedName` if the manifests all have other names, since the repository is then
-    another package's.
+    another package's. With `is_sure` the user has said that it is this one's.
     """
 
     def find() -> tuple[str, str, str | None] | None:
@@ -108,9 +116,11 @@ def package_at(ecosystem: Ecosystem, name: str, commit: Commit, stated: str) -> 
                 if ecosystem.normalize(each.name) == ecosystem.normalize(name):
                     return folder, each.version, _guides(commit, folder)
         folder = stated if any(commit.below(stated)) else ""
-        return None if folder in declared else (folder, "", _guides(commit, folder))
+        if (other := declared.get(folder)) and not is_sure:
+            return None
+        return folder, other.version if other else "", _guides(commit, folder)
 
-    if not (found := commit.remember(f"{ecosystem.prefix}:{name} in {stated}", find)):
+    if not (found := commit.remember(f"{ecosystem.prefix}:{name} in {stated} {is_sure}", find)):
         raise UnresolvedName(f"No manifest of {commit.root()} has the name {name}.")
     return PackageCommit(commit, *found)
 

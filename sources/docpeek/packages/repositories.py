@@ -1,7 +1,8 @@
 """Opening `git+URL@REF`: the documents of a commit, and the source of the package in it.
 
 Those are two sites. The documents' root is `git+URL@COMMIT/FOLDER`, and the source's has the
-ecosystem's prefix after that, as in `git+URL@COMMIT/FOLDER/~pypi`.
+ecosystem's prefix after that, as in `git+URL@COMMIT/FOLDER/~pypi`. `/~` alone stands for
+whichever package the folder has.
 """
 
 import contextlib
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
     from docpeek.storage.index_file import IndexFile
 
 _DOCUMENTS = "documents"
-_SOURCE_PATH = re.compile(r"(?P<folder>.*?)/~(?P<prefix>[a-z]+)(?:/(?P<page>.*))?")
+_SOURCE_PATH = re.compile(r"(?P<folder>.*?)/~(?P<prefix>[a-z]*)(?:/(?P<page>.*))?")
 
 
 def open_repository(
@@ -57,38 +58,49 @@ def open_repository(
     given = f"{remote.location}@{repository.ref}/{repository.folder}".rstrip("/")
     try:
         commit, path = commit_at(remote, repository.ref)
+        path = plain_folder(f"{repository.folder}/{path}")
     except SiteUnavailable as error:  # an index outlives the cache, which has the refs
         if not (index := error.code == "offline" and _index_of(given, context)):
             raise
-        return ResolvedLocation(site_of(index, context), given)
+        commit, path = commit_at(remote, parse_location(index.record.detection.root)[0].ref)
     steps += [f"Repository: {remote.url}", f"Commit: {commit.name}"]
-    path = plain_folder(f"{repository.folder}/{path}")
-    parts = _SOURCE_PATH.fullmatch(f"/{path}")
-    if parts and (kind := ecosystem_with_prefix(parts["prefix"])):
-        site = open_source(commit, parts["folder"][1:], kind(PackageContext(context, [])))
-        return ResolvedLocation(site, site.root, quote(parts["page"] or "", "/=@$") + anchor)
+
+    def source(folder: str, prefix: str = "") -> ResolvedLocation:
+        link = f"{commit.root(folder)}/~{prefix}"
+        if index := _index_of(link, context):
+            site: Site = site_of(index, context)
+        elif prefix and (kind := ecosystem_with_prefix(prefix)):
+            site = open_source(commit, folder, kind(PackageContext(context, [])))
+        else:
+            site = open_source(commit, *_package_at(commit, folder))
+        steps.append(f"Source: {site.root}")
+        tagged = version_in_tag(repository.ref)  # a branch may be ahead of its manifest
+        return ResolvedLocation(site, link, version_found=tagged and (site.version or tagged))
+
+    if parts := _SOURCE_PATH.fullmatch(f"/{path}"):
+        place = quote(parts["page"] or "", "/=@$") + anchor
+        return source(parts["folder"][1:], parts["prefix"])._replace(place=place)
     is_known = commit.cached(path, _DOCUMENTS) or _index_of(commit.root(path), context)
     is_page = not is_known and path in commit.files and not commit.files[path].is_submodule
     folder = repository.folder if is_page else path
-
-    def source() -> ResolvedLocation:
-        site = open_source(commit, *_package_at(commit, folder))
-        steps.append(f"Source: {site.root}")
-        version = site.version or version_in_tag(repository.ref)
-        return ResolvedLocation(site, site.root, version_found=version)
-
     if for_names:
         with contextlib.suppress(UnresolvedName):
-            return source()
+            return source(folder)
     try:
         site = open_documents(commit, folder)
     except ProcessorInavailability as error:
         with contextlib.suppress(UnresolvedName):
-            return source()
+            return source(folder)._replace(given=given)
         raise error
     steps.append(f"Documents: {site.root} ({site.record.processor})")
-    place = urls.relative(site.root, commit.root(path)) if is_page else ""
-    return ResolvedLocation(site, given, (place or "") + anchor, open_package=source)
+    place = (is_page and urls.relative(site.root, commit.root(path))) or ""
+    return ResolvedLocation(
+        site,
+        given,
+        place + anchor,
+        version_found=version_in_tag(repository.ref) * for_names,
+        open_package=functools.partial(source, folder),
+    )
 
 
 def parse_location(location: str) -> tuple[Repository, str]:
@@ -128,7 +140,7 @@ def open_source(commit: Commit, folder: str, ecosystem: Ecosystem) -> Site:
         return site_of(index, context)
     choose = functools.partial(repository_files.source_of, ecosystem, commit, folder)
     snapshot = _snapshot(commit, folder, f"{ecosystem.prefix} source", choose, root)
-    with blame(ecosystem.prefix, root, "ecosystem"):
+    with blame(ecosystem.prefix, root, kind="ecosystem"):
         files = ecosystem.package_in(snapshot.top / folder)
     if not (files and files.details):
         raise UnresolvedName(f"{commit.root(folder)} holds no package's source.", root)

@@ -17,10 +17,10 @@ _OF_A_SITE = re.compile(r"(?i)\.(inv|js|json|xml|devhelp2)$")
 # Documents of the kinds that are not read. The user is told of them.
 _OTHER_DOCUMENT = re.compile(r"(?i)\.(adoc|asciidoc|org|textile|pod|rdoc|texi|tex|typ|[qr]md|pdf)$")
 _GUIDES = r"(?:docs?|documentation|guides?|manual|book|website)"
-# The folders that hold no guide and no package's own code, unless they lie among the guides
+# What is no guide and no package of the repository's own, unless it lies among the guides
 _SET_ASIDE = re.compile(
-    rf"(?i)((?!{_GUIDES}/)[^/]+/)*"
-    r"(_*(tests?|testdata|fixtures?|snapshots?)_*|templates?|vendor|third.party|node_modules)/"
+    rf"(?i)((?!{_GUIDES}/)[^/]+/)*(_*(testdata|fixtures?|snapshots?|vendor|third.party|node_modules)_*/"
+    r"|_*(tests?|templates?)_*/(?!.*\.(md|rst)$))"
 )
 # A file that a document names, as when it includes it. Pictures and archives are left out.
 _NAMED_FILE = re.compile(
@@ -40,7 +40,7 @@ def documents_in(commit: Commit, folder: str) -> Choice:
         for path in paths
         if _DOCUMENT.search(path)
         or (is_site and _OF_A_SITE.search(path))
-        or (commit.files[path].is_submodule and re.search(rf"(?i)(^|/){_GUIDES}(/|$)", path))
+        or (not commit.files[path].is_plain and re.search(rf"(?i)(^|/){_GUIDES}(/[^.]*)?$", path))
     ]
     others = list(filter(_OTHER_DOCUMENT.search, paths))
     everything = [posixpath.join(folder, path) for path in commit.below(folder)]

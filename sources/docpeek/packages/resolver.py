@@ -186,7 +186,7 @@ class _Package:
         # So a package is fetched only if a version of it is wanted, if its own metadata names the
         # site, or if no site is known at all. For a user's alias it never is.
         failure, is_known = None, bool(wanted.version or wanted.range or self._git_dependency)
-        beside = functools.cache(lambda: self._open_nearest(may_fetch=is_known and not alias))
+        beside = _once(lambda: self._open_nearest(may_fetch=is_known and not alias))
         uses_repository, doubts = has_files and not (alias or for_names), list[Problem]()
         if alias and urls.is_repository(alias.location):
             return self._guides.of_alias(alias.location, beside if has_files else None)
@@ -324,8 +324,8 @@ class _Package:
     def _open_release(self) -> ResolvedLocation:
         """Open a release from the project's package index: a stored index of it, or its files."""
         ecosystem, name, wanted, context = self.ecosystem, self.name, self.wanted, self.context
-        if self._git_dependency:  # no index has it
-            return self._resolved(self._guides.source_at(self._git_dependency), VersionRequest())
+        if self._git_dependency:
+            return self._open_commit(self._git_dependency)
         source = digest(ecosystem.index_for(name, wanted))  # an index's address may hold a token
 
         def stored(root: str, record: SiteRecord | None = None) -> Site | None:
@@ -347,6 +347,17 @@ class _Package:
             site = stored(record.detection.root, record) or LiveSite(context, record)
         return self._resolved(site, wanted)._replace(given=key if is_fixed else site.root)
 
+    def _open_commit(self, locked: Repository) -> ResolvedLocation:
+        """Open the source of a git dependency that is not installed."""
+        try:
+            return self._resolved(self._guides.source_at(locked), VersionRequest())
+        except (SiteUnavailable, UnresolvedName) as error:
+            raise UnresolvedName(
+                f"The project takes {self.name} from a repository, so an index's package of that "
+                f"name would be a stranger's. {error} Or install the project's dependencies.",
+                self.name,
+            ) from error
+
     def _record(self, files: PackageFiles, prefix: str) -> SiteRecord:
         return record_of(self.ecosystem, files, f"{prefix}:{files.name}@{files.version}")
 
@@ -359,6 +370,24 @@ class _Package:
         resolved = with_version_match(ResolvedLocation(site, site.root, related=related), wanted)
         warn_of_version(resolved)
         return resolved
+
+
+def _once(open_files: Callable[[], ResolvedLocation]) -> Callable[[], ResolvedLocation]:
+    """Return a function that opens a package once, and then repeats its result or its error."""
+
+    @functools.cache
+    def outcome() -> ResolvedLocation | DocpeekError:
+        try:
+            return open_files()
+        except DocpeekError as error:
+            return error
+
+    def repeat() -> ResolvedLocation:
+        if isinstance(found := outcome(), DocpeekError):
+            raise found
+        return found
+
+    return repeat
 
 
 def _copy_identity(record: SiteRecord) -> object:

@@ -88,7 +88,13 @@ class ComparisonResult(Result):
                 f"Not listed: {counted:,} that {'was' if counted == 1 else 'were'} added, or only "
                 "gained parameters or changed types. Give a name to see one."
             )
-        return Report(parts, closing_notes(self.sites, self.warnings, style, verdict))
+        if (
+            parts
+            and not (self.notes or self.term)
+            and self.sites[0].version != self.sites[1].version
+        ):
+            verdict += " No release notes were found for these versions."
+        return Report(parts, closing_notes(self.sites, self.warnings, style, verdict.strip()))
 
 
 def _notes_part(result: ComparisonResult, style: Style) -> Part:

@@ -82,7 +82,7 @@ class Pom:
     @property
     def is_parent(self) -> bool:
         """Whether it only gathers modules or settings, and makes no library."""
-        return _text(self._root, "packaging") == "pom"
+        return self._root.findtext("packaging", "").strip() == "pom"
 
     @property
     def links(self) -> list[tuple[str, str]]:

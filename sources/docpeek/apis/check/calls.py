@@ -188,7 +188,9 @@ class Calls:
 
 
 def _deprecation(callee: Symbol, name: str, text: str, note: str, place: int | None) -> Fault:
-    return Fault("deprecated", callee, f"deprecates `{name}`", "", text, note, place, keyword=name)
+    return Fault(
+        "deprecated", callee, f"deprecates `{name}`", "", text, note, place, keywords=[name]
+    )
 
 
 def _distance(tried: tuple[_Way, Mismatch]) -> tuple[bool, bool, int]:
@@ -211,4 +213,4 @@ def _fault(callee: Symbol, way: _Way, mismatch: Mismatch) -> Fault:
     advice = nearest_to(names[0], known) if known else ""
     text = way.signature.text
     fault = Fault("breaks", callee, complaints[kind], "", text, advice, place, mismatch=mismatch)
-    return fault if kind == "surplus" else fault._replace(keyword=names[0])
+    return fault if kind == "surplus" else fault._replace(keywords=names)

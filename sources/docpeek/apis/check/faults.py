@@ -26,7 +26,7 @@ class Fault(NamedTuple):
     shown: Symbol | None = None  # what there is more to read of, if not the symbol
     name: str = ""  # if it is not the symbol's or its member's
     mismatch: Mismatch | None = None  # of a call
-    keyword: str = ""  # the parameter or the option that it is about
+    keywords: Sequence[str] = ()  # the parameters or the options that it is about
 
     def in_doubt(self, reason: str) -> "Fault":
         """Return the fault as one that is not certain."""
