@@ -104,7 +104,7 @@ def test_the_package_decides_where_the_site_is_of_another_version(tiny):
 
 def test_a_package_that_cannot_be_fetched_leaves_the_site_and_a_warning(index, tiny):
     index.add_wheel("tiny", PYTHON, "3.0.0", f"Project-URL: Documentation, {tiny.url}\n")
-    assert query("tiny@3.0.0").location == tiny.url
+    assert query("tiny@3.0.0", content_id=content_id(f"{tiny.url}:tiny.ebb")).location == tiny.url
     index.web.routes["/files/tiny-3.0.0-py3-none-any.whl"] = reply(403)
     result = query("tiny@3.0.0", "tiny.ebb")
     assert (names(result)[0], codes(result)) == ("tiny.ebb", ["other-version", "site-only"])

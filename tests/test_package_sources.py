@@ -161,7 +161,8 @@ def test_no_index_is_asked_for_a_package_from_elsewhere(default, private, prefix
     for location in (f"{prefix}:kit", f"{prefix}:kit@1.0.0", f"{prefix}:kit@2", "kit"):
         error = failure(query, location, "surge")
         assert error.code == "unresolved-name" and "stranger's" in str(error)
-    assert default.web.requests == private.web.requests == []
+    assert default.web.requests == []
+    assert all("git-upload-pack" in path for path in private.web.paths)  # its own repository
 
 
 @pytest.mark.parametrize("files", FROM_AN_INDEX["pypi"][::3])

@@ -77,7 +77,11 @@ def merit(subject: Subject, entry: str, heading: str, age: Age) -> int:
         sure = sureness(subject, sentence, f"{heading} {entry if subject.keyword else lines[0]}")
         # Many objects have a parameter of that name, and much is said of one that is still there.
         if subject.is_call and not (subject.keyword and sure == _QUALIFIED):
-            of_owner = sureness(Subject(subject.name), sentence, heading)
+            alone = re.sub(r"\w+\.(?=\w)", "", sentence)  # `Pool.fill` is not about calling `Pool`
+            of_owner = min(
+                sureness(Subject(subject.name), each, f"{heading} {sentence}")
+                for each in (sentence, alone)
+            )
             is_owner = is_recent and of_owner >= (CODE if entry == heading else _QUALIFIED)
             is_argument = _ARGUMENT.search(sentence) or f"`{subject.keyword}=" in sentence
             sure = max(sure, CODE * is_owner) if is_told and is_argument else 0

@@ -164,7 +164,7 @@ def clear_cache(location: str | None) -> tuple[int, int]:
         from docpeek.packages.repositories import parse_location
 
         root = Remote(parse_location(root)[0].url, context).location  # a tag may have moved
-    below = (f"{root}/", f"{root}@") if root and urls.is_repository(root) else (f"{root}/",)
+    below = tuple(f"{root}{end}" for end in ("/@" if urls.is_repository(root or "") else "/"))
     caches, files, size = _caches(context), 0, 0
     packages = [
         package
