@@ -238,6 +238,8 @@ def test_a_java_library_is_found_through_its_parents_scm(forge, tmp_path):
     )
     found = query("kelp", QUESTION)
     assert "forty" in found.documents[0].content and found.sites[0].version_match == "exact"
+    forge.login = "me:sesame"
+    assert "installed-fallback" in codes(query("kelp", "Kelp"))
 
 
 PYTHON_LOCKS = {

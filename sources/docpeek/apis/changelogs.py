@@ -87,18 +87,20 @@ def notes_in(site: Site, versions: Versions, start: str = "") -> Iterator[Note]:
     `start` is a page that is known to be a changelog.
     """
     site, finished = _documents_of(site), set[str]()
-    name = re.escape(site.record.detection.project or "\0")
-    for path in _pages_of(site, versions, start)[:_PAGES_MAX]:
+    read = 0
+    for path in _pages_of(site, versions, start):
         # Pages such as `changes_14` and `changes_13` are a series, of which the newer will do.
         if (series := re.sub(r"\d+", "0", path)) in finished:
             continue
+        if (read := read + 1) > _PAGES_MAX:
+            raise DocpeekError(f"Only the newest {_PAGES_MAX} pages of {site.root} were.")
         try:
             page = site.page(path)
         except DocpeekError as error:
             if has_flag(error.code, ProblemFlag.NO_PAGE) or error.code == "missing-page":
                 continue
             raise
-        yield from (notes := list(_notes_on(site, page, name, is_log=path == start)))
+        yield from (notes := list(_notes_on(site, page, is_log=path == start)))
         is_new = [versions.follows_old(note.version) for note in notes if note.version]
         # A guide may speak of an older version in passing.
         if is_new and not (any if GUIDE.search(path) else all)(is_new):
@@ -134,42 +136,57 @@ def _pages_of(site: Site, versions: Versions, start: str) -> list[str]:
     return list(dict.fromkeys([*filter(None, [start]), *found, *readmes]))
 
 
-def _notes_on(site: Site, page: AnalysedPage, name: str, *, is_log: bool) -> Iterator[Note]:
-    """Yield the notes on a page. A section has the version of the nearest heading with one."""
-    leading = re.compile(
-        rf"(?i)\W*(?:(?:version|release|changes|changelog|what.s|new|in|for|{name})\W+)*v?({_NUMBER}){_AFTER}"
-    )
-    path, parents, stated = unquote(page.path), page.layout.parents, ""
-    is_log, is_guide = is_log or is_history(path), bool(GUIDE.search(path))
-    # Each unit's version, its headings, and whether it lies in a changelog and in a guide
-    states = {-1: (_version_among(_stem(page.path)), list[str](), is_log, is_guide)}
-    siblings = set[int]()  # the units whose state is that of their latest child with a version
-    for position, unit in enumerate(page.units):
-        checkpoint()
-        version, headings, is_log, is_guide = states[parents[position]]
-        title = "" if unit.role == roles.PAGE and not unit.body else unit.title
-        is_log, is_guide = is_log or is_history(title), is_guide or bool(GUIDE.search(title))
-        # Below a version, "Drop Python 3.8" names no other.
-        own = found[1] if (found := leading.match(_DATE.sub("", title))) else ""
-        is_nested = version and parents[position] not in siblings
-        own = own or ("" if is_nested else _version_among(title, is_guide=is_guide))
-        if own := own or UNRELEASED * bool(is_log and not is_nested and _NOT_YET.match(title)):
-            version, headings = own, []
-        headings = [*headings, title] if title else headings
-        # Some tools write "Bug Fixes" at the level of the version that it belongs to.
-        if own and is_log and not is_guide and position:
-            states[parents[position]] = version, headings, is_log, False
-            siblings.add(parents[position])
-        states[position] = version, headings, is_log, is_guide
-        if not (is_guide or is_log):
+class _Place(NamedTuple):
+    """Where a section lies."""
+
+    version: str
+    headings: Sequence[str]
+    is_log: bool
+    is_guide: bool
+    is_by_sibling: bool = False  # whether its version is that of a section before it
+
+
+def _notes_on(site: Site, page: AnalysedPage, *, is_log: bool) -> Iterator[Note]:
+    stated = ""
+    for unit, place in zip(page.units, _places_on(site, page, is_log), strict=True):
+        if not (place.is_guide or place.is_log):
             continue
         section = LocatedSection(site, page, unit, page.entry_of(unit))
         stated = stated if unit.anchor.startswith("line-") else ""  # a long text comes in pieces
-        for line, entries in _entries_in(section.text(own=True), is_log=not is_guide):
+        for line, entries in _entries_in(section.text(own=True), is_log=not place.is_guide):
             stated = line or stated
-            if entries and (stated or version or is_guide):
-                above = [stated] if stated else headings
-                yield Note(section, stated or version, above, entries, is_guide)
+            if entries and (stated or place.version or place.is_guide):
+                headings = [stated] if stated else place.headings
+                yield Note(section, stated or place.version, headings, entries, place.is_guide)
+
+
+def _places_on(site: Site, page: AnalysedPage, is_log: bool) -> Iterator[_Place]:
+    """Yield the place of each unit. It has the version of the nearest heading that names one."""
+    name, path = re.escape(site.record.detection.project or "\0"), unquote(page.path)
+    words = rf"(?:(?:version|release|changes|changelog|what.s|new|in|for|{name})\W+)*"
+    leading = re.compile(rf"(?i)\W*{words}v?({_NUMBER}){_AFTER}")
+    top = _Place(_version_among(_stem(path)), [], is_log or is_history(path), _is_guide(path))
+    inside = {-1: top}  # by a unit's position, the place that its next child starts from
+    for position, (unit, parent) in enumerate(zip(page.units, page.layout.parents, strict=True)):
+        checkpoint()
+        above = inside[parent]
+        title = "" if unit.role == roles.PAGE and not unit.body else unit.title
+        is_log, is_guide = above.is_log or is_history(title), above.is_guide or _is_guide(title)
+        own = found[1] if (found := leading.match(_DATE.sub("", title))) else ""
+        # Below a version, "Drop Python 3.8" names no other.
+        if not own and (above.is_by_sibling or not above.version):
+            own = _version_among(title, is_guide=is_guide)
+            own = own or UNRELEASED * bool(is_log and _NOT_YET.match(title))
+        headings = [*(() if own else above.headings), *filter(None, [title])]
+        inside[position] = place = _Place(own or above.version, headings, is_log, is_guide)
+        # Some tools write "Bug Fixes" at the level of the version that it belongs to.
+        if own and above.is_log and not is_guide and position:
+            inside[parent] = place._replace(is_by_sibling=True)
+        yield place
+
+
+def _is_guide(words: str) -> bool:
+    return bool(GUIDE.search(words))
 
 
 def _entries_in(lines: Sequence[str], *, is_log: bool) -> Iterator[tuple[str, list[str]]]:

@@ -19,7 +19,7 @@ _OTHER_DOCUMENT = re.compile(r"(?i)\.(adoc|asciidoc|org|textile|pod|rdoc|texi|te
 _GUIDES = r"(?:docs?|documentation|guides?|manual|book|website)"
 # What is no guide and no package of the repository's own, unless it lies among the guides
 _SET_ASIDE = re.compile(
-    rf"(?i)((?!{_GUIDES}/)[^/]+/)*(_*(testdata|fixtures?|snapshots?|vendor|third.party|node_modules)_*/"
+    rf"(?i)((?!{_GUIDES}/)[^/]+/)*(_*(testdata|fixtures?|snapshots?|vendor(ed)?(-\w+)?|third.party|node_modules)_*/"
     r"|_*(tests?|templates?)_*/(?!.*\.(md|rst)$))"
 )
 # A file that a document names, as when it includes it. Pictures and archives are left out.

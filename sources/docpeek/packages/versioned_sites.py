@@ -191,6 +191,8 @@ def warn_of_version(resolved: ResolvedLocation, doubts: Sequence[Problem] = ()) 
     if resolved.version_match in ("nearest", "unknown"):
         root, found = resolved.site.root, resolved.version_found
         fact = f"documents version {found}" if found else "does not state its version"
+        if urls.is_repository(root) and not found:
+            fact = "has only a tag's name to show for that, since its manifest states no version"
         message = f"Version {resolved.version_wanted} was wanted, but {root} {fact}."
         for problem in (*doubts, Problem("other-version", message, root)):
             resolved.site.context.query.warn(problem)
