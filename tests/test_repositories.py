@@ -1,5 +1,6 @@
 """`git+URL@REF`, against real git and a server on loopback."""
 
+import contextlib
 import json
 import os
 import random
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from docpeek.facade import CallerContext, Policy, on_behalf_of
+from docpeek.model import limits as bounds
 from helpers import (
     cache_files,
     check,
@@ -281,14 +283,16 @@ def test_a_file_that_cannot_be_read_is_named_and_the_rest_is_searched(forge):
 
 
 def test_a_transfer_over_the_limit_is_stopped(forge, monkeypatch):
-    from docpeek.model import limits as bounds
-
     monkeypatch.setattr(bounds, "PACKAGE", bounds.PACKAGE._replace(most=100_000))
     repository = forge.create("large")
     repository.commit({"big.md": random.Random(0).randbytes(300_000).hex()} | limits("forty"), "v1")
     error = failure(query, repository.at("v1"), QUESTION)
     assert error.code == "limit-exceeded" and "#subdirectory=" in str(error)
     assert "forty" in text_of(repository.at("v1#subdirectory=docs"))
+    # A file that is too large to be a page anyway does not keep the others from being read.
+    monkeypatch.setattr(bounds, "PAGE", bounds.PAGE._replace(most=50_000))
+    found = query(repository.at("v1"), QUESTION)
+    assert "forty" in found.documents[0].content and "big.md (over" in found.warnings[0].message
 
 
 def test_a_server_that_knows_no_filter_or_an_older_protocol_will_do(kelp):
@@ -332,8 +336,12 @@ def test_a_teams_server_does_not_serve_what_one_persons_git_indexed(kelp, forge)
 
 
 def running_with(text):
-    lines = tool("ps", "-eo", "stat,args").splitlines()
-    return [line for line in lines if text in line and not line.startswith("Z")]
+    """The processes whose command has some text. One that has ended has no command."""
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            found += [path] * (text.encode() in path.read_bytes())
+    return found
 
 
 def test_a_stalled_server_ends_at_the_deadline_with_all_of_git(kelp, forge):

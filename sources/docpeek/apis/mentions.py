@@ -14,6 +14,7 @@ _CHANGES = r"remov|deprecat|renam|replac|drop|delet|no longer|moved|breaking|inc
 _CHANGE = re.compile(
     rf"(?i)\b({_CHANGES}|now (require|raise|throw|take|need)|keyword.only|instead)"
 )
+_CHANGED = re.compile(rf"(?i)({_CHANGES})\w* (the )?$")  # before a name, as in "Removed soak"
 _ADVICE = re.compile(
     r"(?i)\b(use|instead|replac\w+|renamed?|in favou?r of|moved to|equivalents?)\b"
 )
@@ -126,7 +127,7 @@ def sureness(subject: Subject, text: str, context: str) -> int:
             level = _QUALIFIED
         elif is_distinct:
             level = _DISTINCT
-        elif is_code or before or re.search(rf"(?i)({_CHANGES})\w* (the )?$", text[:start][-30:]):
+        elif is_code or before or (is_alone and _CHANGED.search(text[:start][-30:])):
             level = CODE
         else:
             level = _PLAIN

@@ -18,7 +18,7 @@ from urllib.parse import urlsplit
 from docpeek.fetching import remote
 from docpeek.fetching.policy import check_address
 from docpeek.model import limits, urls
-from docpeek.model.errors import InvalidRequest, Problem, SiteUnavailable
+from docpeek.model.errors import InvalidRequest, LimitExceeded, Problem, SiteUnavailable
 from docpeek.model.memo import lazy
 from docpeek.model.programs import find_program
 from docpeek.packages.clients import cause_in, run_client
@@ -135,10 +135,9 @@ class Remote:
         if found := cache.read(key):
             return found[1].decode()
         self._git("init", "--bare", "--quiet", "--template=")
-        self._git("fetch", "--quiet", "--filter=tree:0", _REMOTE, "refs/heads/*:refs/heads/*")
+        self._fetch("tree:0", _REMOTE, "refs/heads/*:refs/heads/*")
         named = re.findall(rf"(?m)^{digits}\w*".encode(), self._git("rev-list", "--all"))
-        shutil.rmtree(self._scratch / "git", ignore_errors=True)
-        self._commits.clear()
+        self._start_over()
         if len(named) != 1:
             return None
         cache.write(key, {"url": self.location, "root": self.location}, named[0])
@@ -163,9 +162,14 @@ class Remote:
         if not wanted:
             return {}
         self._fetch_commit(commit)
-        given = "".join(f"{blob}\n" for blob in wanted).encode()
-        self._fetch("--stdin", _REMOTE, given=given)  # cat-file would ask for them one by one
-        rows = map(bytes.split, self._git("cat-file", "--batch-check", given=given).splitlines())
+        try:  # cat-file would ask for them one by one
+            given = "".join(f"{blob}\n" for blob in wanted).encode()
+            self._fetch("blob:none", "--stdin", _REMOTE, given=given)
+        except LimitExceeded:  # a tree has no sizes, so only the server can leave a huge one out
+            self._start_over()
+            self._fetch_commit(commit, f"blob:limit={limits.PAGE.most + 1}")
+        listed = self._git("cat-file", "--batch-check", "--batch-all-objects").splitlines()
+        rows = (row for row in map(bytes.split, listed) if row[0].decode() in wanted)
         sizes = {row[0]: int(row[2]) for row in rows if int(row[2]) <= limits.PAGE.most}
         limits.UNPACKED.check(sum(sizes.values()), self.location)
         data, at, found = self._git("cat-file", "--batch", given=b"\n".join(sizes)), 0, {}
@@ -203,25 +207,30 @@ class Remote:
     def _is_offline(self) -> bool:
         return self._fetcher.offline and not urls.is_local(self.url)
 
-    def _fetch_commit(self, commit: str) -> None:
-        """Fetch a commit and its folders, without its history or its files."""
-        if commit not in self._commits:
-            kind = "sha256" if len(commit) == 64 else "sha1"
-            self._git("init", "--bare", "--quiet", "--template=", f"--object-format={kind}")
-            try:
-                self._fetch("--depth=1", _REMOTE, commit)
-            except (
-                SiteUnavailable
-            ) as error:  # an older server sends only what a ref's name asks for
-                refs = self.refs() if "unadvertised" in str(error) else {}
-                if not (names := [name for name in refs if refs[name] == commit]):
-                    raise
-                self._fetch("--depth=1", _REMOTE, names[0])
-            self._commits.add(commit)
+    def _fetch_commit(self, commit: str, leaving_out: str = "blob:none") -> None:
+        """Fetch a commit and its folders, without its history or the files that a filter names."""
+        if commit in self._commits:
+            return
+        kind = "sha256" if len(commit) == 64 else "sha1"
+        self._git("init", "--bare", "--quiet", "--template=", f"--object-format={kind}")
+        try:
+            self._fetch(leaving_out, "--depth=1", _REMOTE, commit)
+        except SiteUnavailable as error:
+            # An older server sends only what is asked for by a ref's name.
+            refs = self.refs() if "unadvertised" in str(error) else {}
+            if not (names := [name for name in refs if refs[name] == commit]):
+                raise
+            self._fetch(leaving_out, "--depth=1", _REMOTE, names[0])
+        self._commits.add(commit)
 
-    def _fetch(self, *arguments: str, given: bytes = b"") -> None:
+    def _fetch(self, leaving_out: str, *arguments: str, given: bytes = b"") -> None:
         flags = "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"
-        self._git("fetch", "--filter=blob:none", *flags, *arguments, given=given)
+        self._git("fetch", f"--filter={leaving_out}", *flags, *arguments, given=given)
+
+    def _start_over(self) -> None:
+        """Drop all that has been fetched."""
+        shutil.rmtree(self._scratch / "git", ignore_errors=True)
+        self._commits.clear()
 
     def _git(self, *arguments: str, given: bytes = b"", patience: float = math.inf) -> bytes:
         """Run git, once the guards have let the remote's address pass."""
