@@ -42,6 +42,10 @@ def shipped_manual(
 ) -> Processor:
     """Return the processor for a package's Markdown. `readme` gives one that is kept elsewhere."""
 
+    def shipped(site: Detection, reader: Reader) -> Sequence[ManualFolder]:
+        # A repository's documents are a site of their own.
+        return [] if "checkout" in site.details else folders(site, reader)
+
     def readme_file(site: Detection, reader: Reader) -> Download | None:
         body = readme(site, reader)
         return Download(f"{site.root}/{_README}", body, "text/markdown") if body.strip() else None
@@ -49,7 +53,7 @@ def shipped_manual(
     def download(site: Detection, path: str, reader: Reader) -> Download | None:
         if path == _README and (file := readme_file(site, reader)):
             return file
-        for folder, prefix in folders(site, reader) if _is_document(path) else ():
+        for folder, prefix in shipped(site, reader) if _is_document(path) else ():
             inside = reader.within(folder)
             if path.startswith(prefix) and (file := inside.get(path.removeprefix(prefix))):
                 filled = with_includes(file, inside)
@@ -58,7 +62,7 @@ def shipped_manual(
 
     def sections(site: Detection, reader: Reader) -> list[Passage]:
         found: list[Passage] = []
-        for folder, prefix in folders(site, reader):
+        for folder, prefix in shipped(site, reader):
             paths = [p for p in reader.files(*MARKDOWN, folder=folder) if not _NO_MANUAL.search(p)]
             paths += filter(_is_log, reader.names_in(folder))
             for path, rows in sections_of(reader.within(folder), paths).items():

@@ -80,8 +80,6 @@ def read_places(site: Detection) -> dict[str, str]:
 
 def own_manual_folders(site: Detection, reader: Reader) -> list[ManualFolder]:
     """Return where a package whose detail `folder` holds its files may have Markdown."""
-    if "checkout" in site.details:  # a repository's documents are a site of their own
-        return []
     return manual_folders(urls.from_path(Path(os.path.realpath(site.details["folder"]))))
 
 

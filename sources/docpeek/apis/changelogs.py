@@ -17,8 +17,8 @@ from docpeek.packages.versions import version_key
 from docpeek.sites.live import LiveSite
 from docpeek.sites.site import LocatedSection, Site
 
-# A guide to moving between versions. "Migrations" are a database's.
-GUIDE = re.compile(r"(?i)(?<![a-z])(migrat(e|ing|ion)|upgrad(e|ing)|porting|deprecations)(?![a-z])")
+# "Migrations" are a database's.
+_MIGRATION = r"(?i)(?<![a-z])(migrat(e|ing|ion)|upgrad(e|ing)|porting|deprecations)(?![a-z])"
 _NUMBER = r"\d+(?:\.\d+)+(?:[-.]?(?:a|b|rc|alpha|beta|dev|pre|post|next|m)[.-]?\d*)?(?![\w%])"
 # A version among other words: `2.1`, `v3` or `4.x`
 _VERSION = re.compile(
@@ -81,6 +81,11 @@ class Note(NamedTuple):
         return markdown.unlink(" ".join(self.section.page.lines[unit.start : unit.body]))
 
 
+def is_migration(text: str) -> bool:
+    """Return whether a path, a title or a link is that of a guide to moving between versions."""
+    return bool(re.search(_MIGRATION, text))
+
+
 def notes_in(site: Site, versions: Versions, start: str = "") -> Iterator[Note]:
     """Yield a site's notes from the pages that may have some versions', the newest first.
 
@@ -103,7 +108,7 @@ def notes_in(site: Site, versions: Versions, start: str = "") -> Iterator[Note]:
         yield from (notes := list(_notes_on(site, page, is_log=path == start)))
         is_new = [versions.follows_old(note.version) for note in notes if note.version]
         # A guide may speak of an older version in passing.
-        if is_new and not (any if GUIDE.search(path) else all)(is_new):
+        if is_new and not (any if is_migration(path) else all)(is_new):
             finished.add(series)
 
 
@@ -123,7 +128,7 @@ def _pages_of(site: Site, versions: Versions, start: str) -> list[str]:
     for path in paths:
         said = unquote(path), titles.get(path, "")
         version = _version_among(said[1]) or _version_among(_stem(path))
-        is_about = any(is_history(text) or GUIDE.search(text) for text in said)
+        is_about = any(is_history(text) or is_migration(text) for text in said)
         is_original = urls.page_key(path) not in translated
         if is_about and is_original and (not version or versions.may_hold_series(version)):
             found.append(path)
@@ -131,7 +136,7 @@ def _pages_of(site: Site, versions: Versions, start: str) -> list[str]:
     depth = min((path.count("/") for path in found if _OWN_LOG.search(path)), default=0)
     found = [p for p in found if p.count("/") <= depth or "doc" in p or not _OWN_LOG.search(p)]
     numbers = {path: [-int(n[:20]) for n in re.findall(r"\d+", path)] for path in found}
-    found.sort(key=lambda path: (numbers[path], not GUIDE.search(path), path.count("/"), path))
+    found.sort(key=lambda path: (numbers[path], not is_migration(path), path.count("/"), path))
     readmes = [path for path in paths if re.fullmatch(r"(?i)readme(\.\w+)?", path)]
     return list(dict.fromkeys([*filter(None, [start]), *found, *readmes]))
 
@@ -165,13 +170,13 @@ def _places_on(site: Site, page: AnalysedPage, is_log: bool) -> Iterator[_Place]
     name, path = re.escape(site.record.detection.project or "\0"), unquote(page.path)
     words = rf"(?:(?:version|release|changes|changelog|what.s|new|in|for|{name})\W+)*"
     leading = re.compile(rf"(?i)\W*{words}v?({_NUMBER}){_AFTER}")
-    top = _Place(_version_among(_stem(path)), [], is_log or is_history(path), _is_guide(path))
+    top = _Place(_version_among(_stem(path)), [], is_log or is_history(path), is_migration(path))
     inside = {-1: top}  # by a unit's position, the place that its next child starts from
     for position, (unit, parent) in enumerate(zip(page.units, page.layout.parents, strict=True)):
         checkpoint()
         above = inside[parent]
         title = "" if unit.role == roles.PAGE and not unit.body else unit.title
-        is_log, is_guide = above.is_log or is_history(title), above.is_guide or _is_guide(title)
+        is_log, is_guide = above.is_log or is_history(title), above.is_guide or is_migration(title)
         own = found[1] if (found := leading.match(_DATE.sub("", title))) else ""
         # Below a version, "Drop Python 3.8" names no other.
         if not own and (above.is_by_sibling or not above.version):
@@ -183,10 +188,6 @@ def _places_on(site: Site, page: AnalysedPage, is_log: bool) -> Iterator[_Place]
         if own and above.is_log and not is_guide and position:
             inside[parent] = place._replace(is_by_sibling=True)
         yield place
-
-
-def _is_guide(words: str) -> bool:
-    return bool(GUIDE.search(words))
 
 
 def _entries_in(lines: Sequence[str], *, is_log: bool) -> Iterator[tuple[str, list[str]]]:
@@ -219,12 +220,8 @@ def _as_prose(lines: Sequence[str]) -> list[str]:
 
 
 def _joined(entries: list[list[str]]) -> list[str]:
-    texts = (re.sub(r"(?<=\w)\\_|^\\(?=[-*+] )", _unescaped, "\n".join(e).strip()) for e in entries)
+    texts = (re.sub(r"(?<=\w)\\(?=_)|^\\(?=[-*+] )", "", "\n".join(e).strip()) for e in entries)
     return [text for text in texts if not _NO_ENTRY.fullmatch(text)]
-
-
-def _unescaped(found: re.Match[str]) -> str:
-    return found[0][1:]
 
 
 def _version_among(words: str, *, is_guide: bool = True) -> str:

@@ -77,9 +77,8 @@ class Run:
         self._ecosystem, self._language, self._context = ecosystem, language, context
         self.asked: set[str] = set()  # the packages that were looked for
         self.flawed: list[str] = []
-        self._topics: dict[
-            Finding, tuple[str, list[Subject]]
-        ] = {}  # each with its package's location
+        # What each finding is about: its package's location, and the names in that
+        self._topics: dict[Finding, tuple[str, list[Subject]]] = {}
         self._copies: dict[str, list[tuple[Site, SourceTree]] | None] = {}
         self._root_of = functools.cache(self._find_root)
         for site in substitutes:

@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from docpeek.analysis.categories import is_history
 from docpeek.apis import mentions
-from docpeek.apis.changelogs import GUIDE, UNRELEASED, Note, Versions, notes_in
+from docpeek.apis.changelogs import UNRELEASED, Note, Versions, is_migration, notes_in
 from docpeek.apis.mentions import Subject
 from docpeek.model import markdown, truncation, urls
 from docpeek.model.errors import DocpeekError, Problem
 from docpeek.operations.documents import document_of
 from docpeek.operations.targets import open_location
 from docpeek.packages.note_sources import note_sources
-from docpeek.packages.versions import version_key
+from docpeek.packages.versions import is_same_version, version_key
 from docpeek.rendering.documents import ContentDocument
 from docpeek.sites.context import Context
 from docpeek.sites.indexed import IndexedSite, site_of
@@ -60,11 +60,9 @@ def notes_between(
     with _aside(new.site.context, failures) as context:
         since = _version_of(old) or _newest_in(_reopened(old.site, context))
         versions = Versions(since, "" if is_ahead else _version_of(new))
-        site, is_same = (
-            _reopened(new.site, context),
-            version_key(since) == version_key(versions.new),
-        )
-        is_change = since and site.root != old.site.root and not (is_same and versions.new)
+        site = _reopened(new.site, context)
+        is_same = site.root == old.site.root or is_same_version(since, versions.new)
+        is_change = since and not is_same
         for found in _by_source(site, versions, failures) if is_change else ():
             known = {version_key(note.version) for note in notes if not note.is_guide}
             notes += (
@@ -73,7 +71,9 @@ def notes_between(
                 if (versions.holds(note.version) or not note.version)
                 and (note.is_guide or version_key(note.version) not in known)
             )
-            if any(not versions.new or _is_of(note, versions.new) for note in notes):
+            if any(
+                not versions.new or is_same_version(note.version, versions.new) for note in notes
+            ):
                 failures.clear()
                 break
     _warn_of(failures, new.site.root, new.site.context)
@@ -102,17 +102,6 @@ def notes_about(
     return {subject: list(_best_of(some)) for subject, some in found.items()}
 
 
-def _best_of(found: list["_Mention"]) -> Iterator[ContentDocument]:
-    """Yield the best of a subject's mentions in a changelog and in a guide."""
-    found.sort(key=lambda each: (each.merit, version_key(each.note.version)), reverse=True)
-    recent = [each for each in found if not each.is_past]
-    best = [e for kind in (False, True) for e in [r for r in recent if r.note.is_guide == kind][:1]]
-    if not any(each.gives_advice for each in best):
-        best += [each for each in found if each.is_past and (each.gives_advice or not best)][:1]
-    documents = (_document(each.note, each.entries, _NAMING_SIZE) for each in best)
-    yield from {document.content: document for document in documents}.values()
-
-
 class _Mention(NamedTuple):
     """Some entries that tell of a subject's change."""
 
@@ -125,6 +114,19 @@ class _Mention(NamedTuple):
     @property
     def gives_advice(self) -> bool:
         return self.note.is_guide or any(map(mentions.gives_advice, self.entries))
+
+
+def _best_of(found: list[_Mention]) -> Iterator[ContentDocument]:
+    """Yield the best of a subject's mentions in a changelog and in a guide."""
+    found.sort(key=lambda each: (each.merit, version_key(each.note.version)), reverse=True)
+    recent = [each for each in found if not each.is_past]
+    entries = [each for each in recent if not each.note.is_guide]
+    sections = [each for each in recent if each.note.is_guide]
+    best = entries[:1] + sections[:1]
+    if not any(each.gives_advice for each in best):
+        best += [each for each in found if each.is_past and (each.gives_advice or not best)][:1]
+    documents = (_document(each.note, each.entries, _NAMING_SIZE) for each in best)
+    yield from {document.content: document for document in documents}.values()
 
 
 def _mentions(subjects: Iterable[Subject], note: Note, recent: Versions) -> Iterator[_Mention]:
@@ -192,12 +194,13 @@ def _document(note: Note, entries: Sequence[str], size: int) -> ContentDocument:
         is_list = all(each.startswith(("- ", "* ", "+ ")) for each in (before, entry))
         lines += [""] * bool(before and not is_list) + entry.split("\n")
     lines = [
-        line if fence else markdown.filter_links(line, lambda *link: bool(GUIDE.search(link[1])))
+        line if fence else markdown.filter_links(line, lambda *link: is_migration(link[1]))
         for line, fence in zip(lines, markdown.fences(lines), strict=True)
     ]
     content, end = truncation.cut(lines, 0, None, size)
     section, headings = note.section, list(note.headings)
-    if not note.is_guide and note.version not in f"{UNRELEASED} {headings}":
+    is_numbered = not note.is_guide and note.version != UNRELEASED
+    if is_numbered and note.version not in " ".join(headings):
         headings.insert(0, note.version)
     return dataclasses.replace(
         document_of(section, [], len(section.text())),
@@ -255,10 +258,6 @@ def _newest_in(site: Site) -> str:
     """Return the last version in a site's own changelog, which tells that of a folder."""
     stated = (note.version for note in notes_in(site, Versions("", "")) if not note.is_guide)
     return max(set(stated) - {UNRELEASED}, key=version_key, default="")
-
-
-def _is_of(note: Note, version: str) -> bool:
-    return version_key(note.version) == version_key(version)
 
 
 def _warn_of(failures: Sequence[str], location: str, context: Context) -> None:

@@ -10,11 +10,12 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 from urllib.parse import quote
 
 from docpeek.fetching.cache import find_package, package_draft, store_package
 from docpeek.fetching.locks import locks_beside
+from docpeek.fetching.reader import Reader
 from docpeek.model import limits, urls
 from docpeek.model.errors import InvalidRequest, LimitExceeded, SiteUnavailable
 from docpeek.model.memo import lazy
@@ -74,9 +75,9 @@ class Commit:
 
     def remember(self, topic: str, build: Callable[[], Value]) -> Value:
         """Return the plain data that `build` makes of the commit, which is cached."""
-        key, reader = f"commit {self.root()} {topic}", self.context.reader()
-        found = reader.derivation(key, self.root(), lambda _: build(), lambda data: data).get()
-        return cast("Value", found.value)
+        root = self.root()
+        reader = Reader(self.context.fetcher, root, private=True, site_key=root)
+        return reader.remember(topic, lambda _: build())
 
     def cached(self, folder: str, purpose: str) -> Snapshot | None:
         """Return a snapshot if the cache has it. A commit never changes, so that is current."""
@@ -135,7 +136,7 @@ class Commit:
                     unread[path] = "a link that leads to no visible file of the repository"
                     if any(self.below(linked[path])):
                         unread[path] = f"a link to the folder {linked[path]}"
-                        if linked[path].startswith(f"{folder}/".lstrip("/")):  # read where it is
+                        if is_within(posixpath.dirname(linked[path]), folder):  # read where it is
                             del unread[path]
                 elif body.startswith(_LFS_POINTER):
                     unread[path] = "kept in Git LFS"
@@ -145,6 +146,11 @@ class Commit:
             targets = {path: target for path, target in linked.items() if target in self.files}
         limits.UNPACKED.check(sum(map(len, found.values())), self.root())
         return found
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Return whether a commit's path is a folder or lies below it. The top folder is ""."""
+    return not folder or f"{path}/".startswith(f"{folder}/")
 
 
 def commit_at(remote: Remote, ref: str) -> tuple[Commit, str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from docpeek.model.errors import DocpeekError, UnresolvedName
-from docpeek.packages.commits import commit_at
+from docpeek.packages.commits import commit_at, is_within
 from docpeek.packages.context import PackageRef
 from docpeek.packages.ecosystems import Ecosystem, files_of
 from docpeek.packages.git import Remote
@@ -100,7 +100,7 @@ class Guides(NamedTuple):
         """Open a package's folder, with its guides beside it if they lie elsewhere."""
         documents, beside = open_documents(found.commit, found.folder, found.version), []
         self.steps.append(f"Documents: {documents.root}")
-        if found.guides and not f"{found.guides}/".startswith(f"{found.folder}/".lstrip("/")):
+        if found.guides and not is_within(found.guides, found.folder):
             beside = [found.commit.root(found.guides)]
         elif site and not found.guides:
             beside = [site.site.root]

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from docpeek.model import urls
 from docpeek.model.errors import SettingsError, SiteUnavailable, UnresolvedName
 from docpeek.packages import repository_files
-from docpeek.packages.commits import Commit, commit_at, short_names
+from docpeek.packages.commits import Commit, commit_at, is_within, short_names
 from docpeek.packages.context import PackageRef
 from docpeek.packages.ecosystems import Ecosystem
 from docpeek.packages.git import Remote
 from docpeek.packages.repository_addresses import Repository
-from docpeek.packages.versions import version_key
+from docpeek.packages.versions import is_same_version
 from docpeek.sites.registry import blame
 
 # A tag's words and its version: `v1.2`, `kit@1.2.3-rc.1`, `rel_1_2_3` or `sub/v1.2.3`
@@ -69,11 +69,13 @@ def find_release(
             tried[tag] = at(Commit(remote, commit))
         except UnresolvedName as error:
             failure = error
-        if tag in tried and _is_of(tried[tag], package):
+        if tag in tried and is_same_version(tried[tag].version, package.version):
             break
     if not tried:
         raise failure
-    tag, found = min(tried.items(), key=lambda each: not _is_of(each[1], package))
+    tag, found = min(
+        tried.items(), key=lambda each: not is_same_version(each[1].version, package.version)
+    )
     steps += [f"Tag: {tag}, guessed from the version; {found.commit.name}", _folder_step(found)]
     return found
 
@@ -88,7 +90,7 @@ def _tags_of(
         (-len(words & own), len(tag), tag)
         for tag in short_names(refs, "tags")
         if (parts := _TAG.fullmatch(tag))
-        and version_key(version_in_tag(tag)) == version_key(package.version)
+        and is_same_version(version_in_tag(tag), package.version)
         and (words := set(_words(parts[1]))) <= allowed
     ]
     return [(tag, refs[f"refs/tags/{tag}"]) for *_, tag in sorted(tags)[:_TAGS_MAX]]
@@ -132,11 +134,11 @@ def declared_packages(
     choice = repository_files.manifests_of(ecosystem, commit, top, name)
     snapshot = commit.snapshot(top, f"{ecosystem.prefix} manifests for {name}", lambda: choice)
     found = {}
-    for folder in dict.fromkeys(map(posixpath.dirname, choice.paths)):
+    folders = dict.fromkeys(map(posixpath.dirname, choice.paths))
+    for folder in (each for each in folders if is_within(each, top)):
         # A template's manifest need not parse.
         with contextlib.suppress(SettingsError), blame(ecosystem.prefix, name, "ecosystem"):
-            is_below = f"{folder}/".startswith(f"{top}/") or not top
-            if is_below and (files := ecosystem.package_in(snapshot.top / folder)) and files.name:
+            if (files := ecosystem.package_in(snapshot.top / folder)) and files.name:
                 # Where a tool sets the version as it publishes, the manifest holds a placeholder.
                 version = "" if re.match(r"0\.0\.0|(?!\d)", files.version) else files.version
                 found[folder] = PackageRef(ecosystem.prefix, files.name, version)
@@ -145,10 +147,6 @@ def declared_packages(
 
 def _guides(commit: Commit, folder: str) -> str | None:
     return repository_files.guides_in(commit, folder) or repository_files.guides_in(commit, "")
-
-
-def _is_of(found: PackageCommit, package: PackageRef) -> bool:
-    return version_key(found.version) == version_key(package.version)
 
 
 def _folder_step(found: PackageCommit) -> str:

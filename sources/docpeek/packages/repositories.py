@@ -67,10 +67,10 @@ def open_repository(
 
     def source(folder: str, prefix: str = "") -> ResolvedLocation:
         link = f"{commit.root(folder)}/~{prefix}"
-        if index := _index_of(link, context):
-            site: Site = site_of(index, context)
-        elif prefix and (kind := ecosystem_with_prefix(prefix)):
+        if prefix and (kind := ecosystem_with_prefix(prefix)):
             site = open_source(commit, folder, kind(PackageContext(context, [])))
+        elif index := _index_of(link, context):
+            site = site_of(index, context)
         else:
             site = open_source(commit, *_package_at(commit, folder))
         steps.append(f"Source: {site.root}")
@@ -88,10 +88,10 @@ def open_repository(
             return source(folder)
     try:
         site = open_documents(commit, folder)
-    except ProcessorInavailability as error:
+    except ProcessorInavailability:
         with contextlib.suppress(UnresolvedName):
             return source(folder)._replace(given=given)
-        raise error
+        raise
     steps.append(f"Documents: {site.root} ({site.record.processor})")
     place = (is_page and urls.relative(site.root, commit.root(path))) or ""
     return ResolvedLocation(

@@ -80,6 +80,11 @@ def version_key(version: str) -> tuple[tuple[int, ...], int, tuple[int, ...]]:
     return tuple(map(int, release)), _STAGES.get(parts[2], 0), tuple(map(int, numbers))
 
 
+def is_same_version(one: str, other: str) -> bool:
+    """Return whether two spellings, such as `v2.0` and `2.0.0`, are of one version."""
+    return version_key(one) == version_key(other)
+
+
 def template_of(url: str, templates: Mapping[str, str]) -> str | None:
     """Return the URL with `{}` where its version goes; None if it has no such place."""
     if known := templates.get(url.rstrip("/") + "/"):

@@ -137,13 +137,11 @@ class Npm(Ecosystem):
 
     def repository(self, files: PackageFiles) -> Repository | None:
         """Return the repository in package.json, with the commit that some clients add to that."""
-        manifest, found = (
-            read_json(Path(files.details["folder"], MANIFEST)),
-            super().repository(files),
-        )
-        said = as_dict(manifest.get("repository")).get("directory")
-        folder = plain_folder(str(said)) if said else found.folder if found else ""
-        return found and found._replace(ref=str(manifest.get("gitHead") or ""), folder=folder)
+        if not (found := super().repository(files)):
+            return None
+        manifest = read_json(Path(files.details["folder"], MANIFEST))
+        folder = as_dict(manifest.get("repository")).get("directory") or found.folder
+        return Repository(found.url, str(manifest.get("gitHead") or ""), plain_folder(str(folder)))
 
     def git_dependency(self, name: str) -> Repository | None:
         return repository_among_sources(self._sources(name))

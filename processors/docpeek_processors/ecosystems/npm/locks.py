@@ -52,9 +52,8 @@ def locked_package(name: str, declared: Dependency | None, folders: list[Path]) 
                 return Locked("", npm_source(entry.said, path, entry.tarball), path)
             if not entry.tarball:
                 return Locked(found[1], None, path)
-            if (source := npm_source(entry.tarball, path)).repository or not urls.is_remote(
-                entry.tarball
-            ):
+            source = npm_source(entry.tarball, path)
+            if source.repository or not urls.is_remote(entry.tarball):
                 return Locked(found[1], source, path)
             return Locked(found[1], registry_source(SourceKind.FILE, entry.tarball, path), path)
     return None

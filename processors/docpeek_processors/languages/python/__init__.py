@@ -48,7 +48,7 @@ def _manual_folders(site: Detection, reader: Reader) -> list[ManualFolder]:
     modules = _open(site, reader)
     return [
         inside
-        for root in ([] if "checkout" in site.details else modules.roots)
+        for root in modules.roots
         for folder in modules.folders_of(root)
         for inside in manual_folders(folder, "" if urls.is_local(site.root) else f"{root}/")
     ]
