@@ -274,3 +274,12 @@ def test_nothing_is_asked_where_the_package_suffices_or_nothing_is_found(upgrade
     install_python("kelp", {"kelp/__init__.py": OLD}, metadata=f"Project-URL: {link}\n")
     assert compare("installed:kelp", "pypi:kelp@3.0").notes and check().findings == ()
     assert check(against="pypi:kelp@3.0").findings[0].notes and forge.web.paths == []
+
+
+def test_a_monorepos_shared_changelog_serves_a_package_without_documents(upgrade, forge):
+    repository = forge.create("weeds")
+    manifest = '[project]\nname = "kelp"\nversion = "3.0"\n'
+    repository.commit({"libs/kelp/pyproject.toml": manifest, "CHANGELOG.md": LOG}, "v3.0")
+    upgrade({}, f"Source, {repository.url}")
+    result = compare("installed:kelp", "pypi:kelp@3.0")
+    assert "rinse" in text_of(result.notes) and codes(result) == []

@@ -197,6 +197,14 @@ def test_a_monorepos_shared_guides_are_searched_too(monorepo):
     assert "six" in query("@sea/kelp", content_id=found.content_id).documents[0].content
 
 
+def test_a_package_without_documents_still_gets_its_monorepos_guides(monorepo):
+    monorepo.git("rm", "-r", "libs/kelp/docs")
+    monorepo.commit(guide("six"), "v1.0.0")
+    install_npm("@sea/kelp", TYPES, repository="sea/weeds")
+    found = query("@sea/kelp", QUESTION)
+    assert "six" in found.documents[0].content and codes(found) == []
+
+
 def test_a_commit_that_the_package_states_needs_no_tag(monorepo):
     install_npm("@sea/kelp", TYPES, repository="sea/weeds", gitHead=monorepo.head)
     monorepo.commit(guide("nine", "libs/kelp/"), "v1.0.0")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from docpeek import SiteUnavailable
 from docpeek.facade import CallerContext, Policy, on_behalf_of
 from docpeek.model import limits as bounds
 from helpers import (
@@ -349,6 +350,14 @@ def test_a_stalled_server_ends_at_the_deadline_with_all_of_git(kelp, forge):
     forge.web.routes["*"] = forge.web.stall
     assert failure(query, kelp.at("v1.0"), QUESTION).code == "timeout"
     assert forge.web.paths and running_with(kelp.url) == []
+
+
+def test_running_out_of_time_is_not_taken_for_a_lack_of_documents(kelp, monkeypatch):
+    def overrun(url, *_):
+        raise SiteUnavailable("It took too long.", url, "timeout")
+
+    monkeypatch.setattr("docpeek.packages.repositories.detect", overrun)
+    assert failure(query, kelp.at("v1.0"), QUESTION).code == "timeout"
 
 
 def script(path, body):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from docpeek.model.errors import DocpeekError, UnresolvedName
+from docpeek.model.errors import DocpeekError, ProcessorInavailability, UnresolvedName
 from docpeek.packages.commits import commit_at, is_within
 from docpeek.packages.context import PackageRef
 from docpeek.packages.ecosystems import Ecosystem, files_of
@@ -98,11 +98,16 @@ class Guides(NamedTuple):
         self, found: PackageCommit, open_files: OpenFiles | None, site: ResolvedLocation | None
     ) -> ResolvedLocation:
         """Open a package's folder, with its guides beside it if they lie elsewhere."""
-        documents, beside = open_documents(found.commit, found.folder, found.version), []
+        shared = found.guides if found.guides and not is_within(found.guides, found.folder) else ""
+        try:
+            documents = open_documents(found.commit, found.folder, found.version)
+            beside = [found.commit.root(shared)] if shared else []
+        except ProcessorInavailability:  # it has not even a README
+            if not shared:
+                raise
+            documents, beside = open_documents(found.commit, shared, found.version), []
         self.steps.append(f"Documents: {documents.root}")
-        if found.guides and not is_within(found.guides, found.folder):
-            beside = [found.commit.root(found.guides)]
-        elif site and not found.guides:
+        if site and not found.guides:
             beside = [site.site.root]
             warn_of_version(site)
         return ResolvedLocation(

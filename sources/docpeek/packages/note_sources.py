@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from docpeek.analysis.categories import is_history
 from docpeek.model import urls
-from docpeek.model.errors import DocpeekError, UnresolvedName
+from docpeek.model.errors import DocpeekError, ProcessorInavailability, UnresolvedName
 from docpeek.packages.commits import commit_at
 from docpeek.packages.context import PackageContext, PackageRef, sites_among
 from docpeek.packages.ecosystems import Ecosystem, PackageFiles, ecosystem_types, files_of
@@ -70,7 +70,7 @@ def _in_repository(
     is_shared = any(is_history(path) for path in found.commit.files if "/" not in path)
     others = [""] if is_shared and not has_own else [found.guides] if found.guides else []
     for folder in dict.fromkeys([found.folder, *(others if found.folder else ())]):
-        with contextlib.suppress(UnresolvedName):
+        with contextlib.suppress(ProcessorInavailability):  # the next folder may have documents
             yield Source(open_documents(found.commit, folder))
 
 

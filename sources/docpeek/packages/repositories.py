@@ -181,8 +181,9 @@ def _detect(commit: Commit, folder: str, snapshot: Snapshot, reader: Reader) -> 
     top, path, root = urls.from_path(snapshot.top), snapshot.top / folder, commit.root(folder)
     # Code that the documents name lies beside them, and must not make the folder a package.
     usual = [None] if (path / "index.html").exists() else ["markdown", "html"]
-    for processor in [commit.context.processor] if commit.context.processor else usual:
-        with contextlib.suppress(ProcessorInavailability, SiteUnavailable):
+    chosen = [commit.context.processor] if commit.context.processor else usual
+    for processor in chosen if path.exists() else ():  # no folder is made for no files
+        with contextlib.suppress(ProcessorInavailability):
             record = detect(f"{urls.from_path(path)}/", processor, reader.within(top))
             if urls.relative(top, record.detection.root) is not None:
                 record = dataclasses.replace(record, private=snapshot.is_private)
