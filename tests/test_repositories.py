@@ -4,7 +4,9 @@ import contextlib
 import json
 import os
 import random
+import re
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -337,11 +339,13 @@ def test_a_teams_server_does_not_serve_what_one_persons_git_indexed(kelp, forge)
 
 
 def running_with(text):
-    """The processes whose command has some text. One that has ended has no command."""
+    """The processes whose command has some text. One that was killed takes a moment to go."""
     found = []
     for path in Path("/proc").glob("[0-9]*/cmdline"):
         with contextlib.suppress(OSError):
-            found += [path] * (text.encode() in path.read_bytes())
+            pending = re.search(r"ShdPnd:\s*(\w+)", path.with_name("status").read_text())[1]
+            is_killed = int(pending, 16) >> (signal.SIGKILL - 1) & 1
+            found += [path] * (not is_killed and text.encode() in path.read_bytes())
     return found
 
 
