@@ -57,21 +57,24 @@ def _sentence_around(texts: list[str], at: int) -> str:
 
 
 def with_inbound_links(
-    units: Sequence[UnitFeatures], page: Layout, links: Iterable[Sequence[str]], citers: int
+    units: Sequence[UnitFeatures], page: Layout, links: Iterable[Sequence[str]]
 ) -> list[UnitFeatures]:
     """Return a page's units with the anchor text and the number of the links that point at each.
 
-    `links` are those to the page, as in `Links`. `citers` is how many other pages they come from.
+    `links` are those to the page, as in `Links`.
     """
     by_position: defaultdict[int | None, list[str]] = defaultdict(list)
     contexts_at = functools.cache(lambda anchor: by_position[page.opened_by(anchor)])
     for anchor, context in links:
         contexts_at(anchor).append(context)
     return [
-        unit._replace(
-            cited="|".join(list(dict.fromkeys(by_position[unit.position]))[:CONTEXTS_MAX]),
-            citations=len(by_position[unit.position]),
-            page_citers=citers,
-        )
+        unit._replace(cited=anchor_text(contexts), citations=len(contexts))
+        if (contexts := by_position.get(unit.position))
+        else unit
         for unit in units
     ]
+
+
+def anchor_text(contexts: Iterable[str]) -> str:
+    """Return the words around the first few different links to a unit, as its `cited`."""
+    return "|".join(list(dict.fromkeys(contexts))[:CONTEXTS_MAX])

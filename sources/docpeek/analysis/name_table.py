@@ -12,7 +12,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from docpeek.analysis.categories import PROGRAMMING_LANGUAGES, translations_among
 from docpeek.analysis.identifiers import lookup_key, normalize_separators
@@ -20,11 +20,9 @@ from docpeek.analysis.postings import bisect_lines
 from docpeek.model import limits, urls
 from docpeek.model.entries import Catalogue, SiteEntry, precedence
 from docpeek.model.memo import Memo, lazy
-from docpeek.model.query import checkpoint
+from docpeek.model.query import checked, checkpoint
 from docpeek.model.roles import LISTING, PAGE, Language, Spelling
 from docpeek.model.text import clean
-
-Item = TypeVar("Item")
 
 # The columns of each line, which is one entry. The lines are sorted by page. The two keys start
 # with "=", so that a search for one cannot match another column.
@@ -246,7 +244,7 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
     entries = sorted(catalogue.entries, key=precedence)
     kind_of = functools.cache(catalogue.language.kind)
     paths: dict[str | None, None] = {}
-    for name, role, url, domain, title, priority in _with_checkpoints(dict.fromkeys(entries)):
+    for name, role, url, domain, title, priority in checked(dict.fromkeys(entries)):
         link, mark, anchor = url.partition("#")
         paths[path := inside(link)] = None
         if path is None:
@@ -284,7 +282,7 @@ def lines_of(entries: Iterable[SiteEntry], language: Language) -> bytes:
     lines_at = functools.cache(
         lambda path: (page := urls.page_key(path), by_page.setdefault(page, []))
     )
-    for name, role, url, domain, title, priority, owns_name, _ in _with_checkpoints(entries):
+    for name, role, url, domain, title, priority, owns_name, _ in checked(entries):
         page, lines = lines_at(url.partition("#")[0])
         if not ((joined := f"{name}{role}{url}{domain}{title}").isascii() and joined.isprintable()):
             fields = (re.sub(r"[\t\n]", " ", clean(f)) for f in (name, role, url, domain, title))
@@ -295,11 +293,3 @@ def lines_of(entries: Iterable[SiteEntry], language: Language) -> bytes:
             f"\t{role}\t{url}\t{domain}\t{title}\t{priority:d}\t{owns_name:d}"
         )
     return b"".join("".join(by_page[page]).encode() for page in sorted(by_page))
-
-
-def _with_checkpoints(entries: Iterable[Item]) -> Iterator[Item]:
-    """Yield the items, with a checkpoint every 200. One for each would take a tenth of the time."""
-    remaining = iter(entries)
-    while batch := list(itertools.islice(remaining, 200)):
-        checkpoint()
-        yield from batch

@@ -13,8 +13,8 @@ _PREAMBLE = re.compile(
     r"since|bases|constructors?|overrid(es|den in)|known "
     r"(subclasses|implementations)|implements interfaces)\b|---$"
 )
-# The space after a sentence, but not after "e.g." nor before a small letter
-_SENTENCE_BREAK = re.compile(r"(?<=[^.\s]{2}[.!?]) (?![a-z])")
+# A sentence's last mark with the space after it, but not in "e.g." nor before a small letter
+_SENTENCE_END = re.compile(r"[.!?](?<=[^.\s]{2}.) (?![a-z])")
 
 
 def summary_line(lines: Sequence[str], signature: str = "") -> int:
@@ -66,4 +66,5 @@ def opening_text(lines: Sequence[str], signature: str) -> str:
 
 def first_sentence(text: str) -> str:
     """Return the text's first sentence, cut off if it is long."""
-    return _SENTENCE_BREAK.split(text[:_SENTENCE_CHARACTERS], maxsplit=1)[0]
+    end = _SENTENCE_END.search(text, 0, _SENTENCE_CHARACTERS)
+    return text[: end.end() - 1 if end else _SENTENCE_CHARACTERS]

@@ -129,7 +129,8 @@ def _page_rows(
     """Return the rows of one stored page. `inbound` has the links to it, a row from each page."""
     page = codec.decode_page(codec.unpack(packed), codec.unpack(features))
     links = (link for (stored,) in inbound for link in json.loads(stored))
-    units = with_inbound_links(page.features, page.layout, links, len(inbound))
+    linked = with_inbound_links(page.features, page.layout, links)
+    units = [unit._replace(page_citers=len(inbound)) for unit in linked]
     return _PageRows(
         [(unit.role, unit.domain, json.dumps(codec.encode_features(unit))) for unit in units],
         list(map(search_columns, units)),

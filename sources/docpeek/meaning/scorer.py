@@ -1,5 +1,6 @@
 """Scores a site's texts by the cosine similarity of their embeddings to a question's."""
 
+import functools
 import marshal
 from collections import defaultdict
 from collections.abc import Sequence
@@ -32,6 +33,7 @@ class SemanticScorer:
 
     def __init__(self, site: Site, embedder: Embedder, question: str) -> None:
         self._site, self._loaded, self._embedder = site, site.context.embeddings, embedder
+        self._cached = functools.cache(self._read_cache)
         self._question = matrix_of(self._embedder.embed([question]))[0]
 
     def score_index(self, index: SearchTables) -> dict[int, float]:
@@ -70,7 +72,7 @@ class SemanticScorer:
 
     def _vectors_of(self, texts: Sequence[tuple[str, str]]) -> list[bytes]:
         checkpoint()
-        cached = {path: self._read_cache(path) for path in {path for path, _ in texts}}
+        cached = {path: self._cached(path) for path in {path for path, _ in texts}}
         new = list(dict.fromkeys((p, text) for p, text in texts if digest(text) not in cached[p]))
         embedded = self._embedder.embed([text for _, text in new])
         added: defaultdict[str, dict[str, bytes]] = defaultdict(dict)

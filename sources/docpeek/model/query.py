@@ -3,9 +3,10 @@
 import contextlib
 import contextvars
 import functools
+import itertools
 import threading
 import time
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from docpeek.model import urls
@@ -42,6 +43,14 @@ def checkpoint() -> None:
     Python cannot interrupt a thread, so every loop over outside input must call this.
     """
     _current_check.get()()
+
+
+def checked(items: Iterable[Item]) -> Iterator[Item]:
+    """Yield the items with a checkpoint every 200, for a loop that one for each would slow down."""
+    remaining = iter(items)
+    while batch := list(itertools.islice(remaining, 200)):
+        checkpoint()
+        yield from batch
 
 
 class Query:

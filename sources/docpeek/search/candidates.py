@@ -1,5 +1,6 @@
 """The types that pass from retrieval to scoring."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -51,8 +52,11 @@ class PagesRead:
                 self.by_key[key] = page
                 self._by_final_path.setdefault(page.path, page)
 
-    def units(self) -> list[UnitFeatures]:
-        """Return every unit of the pages that were read, with those pages' links to it."""
+    def units(self) -> tuple[list[UnitFeatures], Callable[[str], FeatureVector]]:
+        """Return every unit of the pages that were read, with those pages' links to it.
+
+        The function gives the features that these links give the page at a path.
+        """
         pages = {urls.page_key(page.path): page for page in self.by_key.values()}
         inbound: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
         citers: defaultdict[str, set[str]] = defaultdict(set)
@@ -61,13 +65,14 @@ class PagesRead:
                 if (target := urls.page_key(path)) in pages:
                     inbound[target] += links
                     citers[target] |= {source} - {target}
-        return [
+        units = [
             unit
             for key, page in pages.items()
-            for unit in with_inbound_links(
-                page.features, page.layout, inbound[key], len(citers[key])
-            )
+            for unit in with_inbound_links(page.features, page.layout, inbound[key])
         ]
+        return units, lambda path: {
+            "inlinks_in_pages_read": math.log1p(len(citers[urls.page_key(path)]))
+        }
 
 
 class RetrievedUnits(NamedTuple):

@@ -11,7 +11,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.categories import category_of, demoted_categories
 from docpeek.analysis.inverted_index import InvertedIndex
 from docpeek.analysis.words import stemmed_text
@@ -46,12 +45,14 @@ class PageSelector:
     def __init__(
         self, pages: PagesRead, index: InvertedIndex, question: Question, is_foreign: PageTest
     ) -> None:
-        self._pages, self._index, self._question = pages, index, question
+        self._pages, self._index = pages, index
         self._names, self._is_foreign = pages.site.names, is_foreign
         self._demoted = demoted_categories(question.term, self._names.written_in)
         self._has_text = index.coverage != "partial"
         self._paths = {key: index.pages[n] for key, n in index.numbers.items()} or {"": ""}
         self._matching = word_features(index, question)
+        self._needles = needles_of(question, shares_of(question))
+        self._normalize = inflection_normalizer(question)
         self._followed: set[str] = set()  # the pages whose links have been counted
         self._inlinks, self._votes = Counter[str](), defaultdict[str, float](float)
         self._features: dict[str, FeatureVector] = {}  # of every page that is in the running
@@ -112,12 +113,16 @@ class PageSelector:
     def _count_links(self, key: str) -> None:
         """Update the link features of every page that this one links to."""
         self._followed.add(key)
-        shares, own = _link_shares(self._pages.by_key[key], self._question), self._features_of(key)
+        links, own = self._pages.by_key[key].links, self._features_of(key)
+        names = {path: name for path in links if (name := _stemmed_path(path)) is not None}
         # As in PageRank, a page divides its own relevance among those that it links to.
         relevance = own.get("matched_share", 0) + own.get("in_anchor_text", 0) ** 2
-        vote = 10 * relevance / (5 + len(shares))
-        for path, share in shares.items():
-            target = urls.page_key(path)
+        vote = 10 * relevance / (5 + len(names))
+        for path, name in names.items():
+            checkpoint()
+            if (target := urls.page_key(path)) in self._followed:
+                continue
+            share = self._link_share(name, links[path])
             if not self._names.complete:
                 self._paths[target] = min(self._paths.get(target, path), path)
             self._inlinks[target] += 1
@@ -126,6 +131,15 @@ class PageSelector:
             features["in_anchor_text"] = max(features.get("in_anchor_text", 0), math.sqrt(share))
             features["inlinks"] = math.log1p(self._inlinks[target])
             features["link_votes"] = math.log1p(self._votes[target])
+
+    def _link_share(self, name: str, links: Iterable[tuple[str, str]]) -> float:
+        """Return the share of the question in a page's stemmed path and the best link to it."""
+        name, texts = self._normalize(name), {self._normalize(text) for _, text in links}
+        most = matched_share(self._needles, "".join([name, *texts]))  # no one link has more
+        best = most if len(texts) < 2 else 0.0
+        while best < most and texts:
+            best = max(best, matched_share(self._needles, name + texts.pop()))
+        return best
 
     def _features_of(self, key: str) -> FeatureVector:
         """Return a page's features, and put it in the running if it is not yet."""
@@ -235,21 +249,6 @@ def _match_weights(word: QueryWord, find: Callable[[str], Iterable[int]]) -> dic
     for form in (word.spellings[0], *word.inflections):
         by_number |= dict.fromkeys(find(form), 1.0)
     return by_number
-
-
-def _link_shares(page: AnalysedPage, question: Question) -> dict[str, float]:
-    """Map each linked page's path to the share of the question in that path and its best link."""
-    needles = needles_of(question, shares_of(question))
-    normalize = inflection_normalizer(question)
-    shares = {}
-    for path, links in page.links.items():
-        checkpoint()
-        if (name := _stemmed_path(path)) is not None:
-            name, texts = normalize(name), {normalize(text) for _, text in links} or {""}
-            contains = "".join([name, *texts]).__contains__
-            present = [word for word in needles if any(map(contains, word[1]))]
-            shares[path] = max(matched_share(present, name + t) for t in texts) if present else 0.0
-    return shares
 
 
 @functools.lru_cache(maxsize=8192)

@@ -4,6 +4,8 @@ Each step is a linear model. The first goes by words. With an embedding model, t
 similarity of the best units' summaries, and for the very best that of more of their text.
 """
 
+import functools
+import itertools
 import math
 import operator
 from collections import defaultdict
@@ -104,7 +106,8 @@ def rank_linearly(
 
     Every table of `weights` is applied here, where benchmarks/fit_weights.py records its use.
     """
-    sums = [sum([value * table.get(name, 0.0) for name, value in row.items()]) for row in features]
+    zeros = itertools.repeat(0.0)
+    sums = [sum(map(operator.mul, row.values(), map(table.get, row, zeros))) for row in features]
     return sorted(zip(sums, items, strict=True), key=operator.itemgetter(0), reverse=True)
 
 
@@ -207,13 +210,16 @@ def _without_twins(order: Sequence[Contender]) -> list[Contender]:
     neighbour that says nearly the same, only goes further down.
     """
     kept: list[Contender] = []
-    texts: set[object] = set()
+    texts, on_page = set[object](), defaultdict[str, list[UnitFeatures]](list)
     for each in order:
         unit = each.unit
         text = id(each.source), unit.key, first_sentence(unit.opening)
         if not (unit.is_object and unit.opening and text in texts):
             is_near_top = unit.is_object and len(kept) < 2 * _FINALISTS
-            each.is_twin = is_near_top and any(_are_alike(unit, other.unit) for other in kept)
+            each.is_twin = is_near_top and any(
+                _are_alike(unit, other) for other in on_page[unit.path]
+            )
+            on_page[unit.path].append(unit)
             kept.append(each)
         texts.add(text)
     return sorted(kept, key=lambda each: -each.score)
@@ -221,11 +227,17 @@ def _without_twins(order: Sequence[Contender]) -> list[Contender]:
 
 def _are_alike(one: UnitFeatures, other: UnitFeatures) -> bool:
     """Return whether two objects on a page have the same name, or much the same opening."""
-    if one.path != other.path:
-        return False
-    words, others = set(one.lead.split()), set(other.lead.split())
-    is_same_text = len(words & others) > _TWIN_WORDS * len(words | others) and len(words) > 5
-    return is_same_text or strip_decoration(one.name) == strip_decoration(other.name)
+    name, words = _likeness(one.name, one.lead)
+    other_name, others = _likeness(other.name, other.lead)
+    shared = len(words & others)
+    is_same_text = shared > _TWIN_WORDS * (len(words) + len(others) - shared) and len(words) > 5
+    return is_same_text or name == other_name
+
+
+@functools.lru_cache(maxsize=4 * _FINALISTS)
+def _likeness(name: str, lead: str) -> tuple[str, frozenset[str]]:
+    """Return what twins are compared by: the bare name, and the stems of the opening."""
+    return strip_decoration(name), frozenset(lead.split())
 
 
 def _confidence(order: Sequence[Contender]) -> float:

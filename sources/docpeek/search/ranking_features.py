@@ -4,9 +4,11 @@ A feature named `in_...` is the share of the question that a field has. One name
 is the reverse: the part of a field that the question has. `weights` says what each is worth.
 """
 
+import functools
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from docpeek.analysis.features import UnitFeatures
@@ -14,7 +16,7 @@ from docpeek.analysis.identifiers import segments
 from docpeek.analysis.summaries import first_sentence
 from docpeek.analysis.words import STOP_WORDS, stem, stemmed_text, words_of
 from docpeek.model.api import CONSTRUCTORS
-from docpeek.model.query import checkpoint
+from docpeek.model.query import checked, checkpoint
 from docpeek.model.roles import CALLABLE_ROLES
 from docpeek.search.candidates import FeatureVector, RetrievedUnits
 from docpeek.search.question import (
@@ -73,8 +75,13 @@ class FeatureExtractor:
         self._normalize = inflection_normalizer(question)
         if any(word.inflections for word in question.words):
             units = units._replace(features=list(map(self._normalized, units.features)))
-        self._units = units
-        columns = _field_matches(question.words, units.features)
+        self._units, self._page_features = units, functools.cache(units.page_features)
+        self._places = _places_of(question.words)
+        paired = (each for a, b in question.bigrams for each in (a, b, a + b))
+        self._occurrence = _any_of([*self._places, *paired])
+        # The question's stems in each unit's body, which is the bulk of the text, in their order
+        self._found = [self._occurrence.findall(unit.body) for unit in checked(units.features)]
+        columns = self._field_matches()
         count = len(units.features)  # an unseen word counts as occurring in 5% of them
         local_idf = [idf(len(column) or count / 20, count) for column in columns]
         shares = shares_of(question, None if units.is_indexed else local_idf)
@@ -84,9 +91,12 @@ class FeatureExtractor:
         for share, column in zip(shares, columns, strict=True):
             for number, match in column.items():
                 self.matches.setdefault(number, []).append((share, match))
-        self._bigrams = [(f" {a} {b} ", f" {a}{b} ") for a, b in question.bigrams]
         self._typed = set(map(stem, words_of(question.text)))  # stop words included
-        self._implied = {form for w in question.words for form in [*w.stems, *w.abbreviations]}
+        self._untyped_stop_stems = _STOP_STEMS - self._typed
+        implied = (form for word in question.words for form in [*word.stems, *word.abbreviations])
+        self._credits = dict.fromkeys(implied, PARTIAL_WEIGHT) | dict.fromkeys(self._typed, 1.0)
+        # A question's first word mostly is one.
+        self._verb = {each for word in question.words[:1] for each in word.stems}
         self._wants_definition = bool(_ASKS_WHAT.search(question.text))
         self._wants_predicate = bool(_ASKS_WHETHER.search(question.text))
         self._wants_no_predicate = len(question.words) > 2 and not (
@@ -108,12 +118,17 @@ class FeatureExtractor:
         """Return all the features of a unit that need no model."""
         checkpoint()
         unit = self._units.features[number]
-        parts = self._phrase_features(unit), self._focus_features(unit), self._priors(unit)
-        return self._word_features(number) | parts[0] | parts[1] | parts[2]
+        path = _segments(unit) if unit.is_object else []
+        return {
+            **self._word_features(number),
+            **self._phrase_features(unit, self._found[number]),
+            **self._focus_features(unit, path),
+            **self._priors(unit, path),
+            **self._page_features(unit.path),
+        }
 
     def _word_features(self, number: int) -> FeatureVector:
         """Return the features that tell how much of the question a unit's fields have."""
-        unit, demoted = self._units.features[number], self._demoted
         matched = bm25f = headings = opening = body = anchor_text = 0.0
         for share, match in self.matches.get(number, ()):
             matched += share * match.anywhere
@@ -122,9 +137,6 @@ class FeatureExtractor:
             opening += share * max(match.title, match.context, match.lead)
             body += share * match.body
             anchor_text += share * match.anchor_text
-        is_demoted = unit.demoted in demoted
-        # An index counts the links from all pages, and a live site only from those that were read.
-        inlinks = "inlinks_in_site" if self._units.is_indexed else "inlinks_in_pages_read"
         return {
             "matched_share_sqrt": math.sqrt(matched),
             "bm25f": bm25f,
@@ -132,15 +144,6 @@ class FeatureExtractor:
             "in_opening": opening,
             "body_bm25": body,
             "in_anchor_text": anchor_text,
-            inlinks: math.log1p(unit.page_citers),
-            "size": (size := math.log(unit.size + 15)),
-            "size_squared": (size - _USUAL_SIZE) ** 2,
-            "is_callable": unit.role.endswith(CALLABLE_ROLES),
-            "has_example": unit.has_example,
-            "name_depth": len(_segments(unit)) if unit.is_object else 0,
-            "is_off_topic": (is_demoted and unit.demoted in _OFF_TOPIC) or unit.language in demoted,
-            "is_discouraged": (is_demoted and unit.demoted not in _OFF_TOPIC)
-            or (_is_special(unit.name) and "private" in demoted),
         }
 
     def _normalized(self, unit: UnitFeatures) -> UnitFeatures:
@@ -149,44 +152,54 @@ class FeatureExtractor:
         title, context, lead, body, cited = map(self._normalize, texts)
         return unit._replace(title=title, context=context, lead=lead, body=body, cited=cited)
 
-    def _phrase_features(self, unit: UnitFeatures) -> FeatureVector:
+    def _phrase_features(self, unit: UnitFeatures, found: Sequence[str]) -> FeatureVector:
         """Return the features that tell whether the question's words stand close together."""
-
-        def bigram_share(text: str) -> float:
-            count = sum(apart in text or joined in text for apart, joined in self._bigrams)
-            return count / max(2, len(self._bigrams))
-
+        opening, present = f"{unit.title}|{unit.lead}", set(found)
+        in_body = in_opening = 0
+        for a, b in (bigrams := self._units.question.bigrams):
+            apart = f" {a} {b} "
+            in_body += a + b in present or (a in present and b in present and apart in unit.body)
+            in_opening += apart in opening or f" {a}{b} " in opening
         return {
-            "bigrams_in_body": bigram_share(unit.body),
-            "bigrams_in_opening": bigram_share(f"{unit.title}|{unit.lead}"),
-            "proximity": self._best_window(unit.body, unit.title + unit.context) ** 2,
+            "bigrams_in_body": in_body / max(2, len(bigrams)),
+            "bigrams_in_opening": in_opening / max(2, len(bigrams)),
+            "proximity": self._best_window(unit, found, present) ** 2,
         }
 
-    def _focus_features(self, unit: UnitFeatures) -> FeatureVector:
+    def _focus_features(self, unit: UnitFeatures, path: Sequence[str]) -> FeatureVector:
         """Return the features that tell whether the unit is about the question and little else."""
         first = stemmed_text(first_sentence(unit.opening)) if unit.opening else unit.lead
         sentence = self._normalize(first).split()
         name = self._normalize(stemmed_text(unit.name_words or unit.name)).split()
-        owners = _segments(unit)[-2:-1] if unit.is_object else []
-        owner = list(map(stem, words_of(" ".join(owners))))
+        owner, name_precision = _stems_of_parts(path[-2]) if path[1:] else (), self._precision(name)
         has_prefix = not _PREDICATE_PREFIXES.isdisjoint(name[:1])
         is_predicate = has_prefix or bool(_PREDICATE_SENTENCE.match(first))
-        verb = self._needles[0][1] if self._needles else ()  # a question's first word mostly is one
         return {
-            "heading_precision": 0 if unit.is_object else self._precision(name),
-            "extra_name_words": min(4, len(name) * (1 - self._precision(name))) * unit.is_object,
+            "heading_precision": 0 if unit.is_object else name_precision,
+            "extra_name_words": min(4, len(name) * (1 - name_precision)) * unit.is_object,
             "extra_owner_words": min(3, len(owner) * (1 - self._precision(owner))),
             "sentence_precision": self._precision(sentence),
             # The part of the words, just as they were typed, that the name and the sentence have
             "literal_recall": len(self._typed & {*name, *sentence}) / (len(self._typed) or 1),
-            "same_verb": any(f" {word} " in verb for word in name[:1] + sentence[:1]),
+            "same_verb": not self._verb.isdisjoint(name[:1] + sentence[:1]),
             "is_wanted_predicate": is_predicate and self._wants_predicate,
             "is_unwanted_predicate": is_predicate and self._wants_no_predicate,
         }
 
-    def _priors(self, unit: UnitFeatures) -> FeatureVector:
-        """Return the features that tell what kind of unit it is, and on what kind of page."""
+    def _priors(self, unit: UnitFeatures, path: Sequence[str]) -> FeatureVector:
+        """Return the features that tell what kind of unit it is. `path` is its name's parts."""
+        demoted = self._demoted
+        is_demoted, is_off_topic = unit.demoted in demoted, unit.demoted in _OFF_TOPIC
         return {
+            "inlinks_in_site": math.log1p(unit.page_citers),
+            "size": (size := math.log(unit.size + 15)),
+            "size_squared": (size - _USUAL_SIZE) ** 2,
+            "is_callable": unit.role.endswith(CALLABLE_ROLES),
+            "has_example": unit.has_example,
+            "name_depth": len(path),
+            "is_off_topic": (is_demoted and is_off_topic) or unit.language in demoted,
+            "is_discouraged": (is_demoted and not is_off_topic)
+            or (_is_special(unit.name) and "private" in demoted),
             "is_object": unit.is_object,
             "is_parameter": bool(unit.part),
             "has_no_text": not (unit.opening or unit.part),
@@ -194,36 +207,70 @@ class FeatureExtractor:
             "is_class": unit.role in ("class", "struct", "interface", "type"),
             "citations": math.log1p(unit.citations),
             "is_value": unit.role in _VALUE_ROLES,
-            "is_constant": unit.is_object and segments(unit.name)[-1].isupper(),
+            "is_constant": bool(path) and path[-1].isupper() and unit.name.endswith(path[-1]),
             "is_unwanted_glossary_term": unit.role == "term" and not self._wants_definition,
             "is_question": unit.name.endswith("?"),
             "has_inlinks": unit.citations > 0,
             "is_first_on_page": unit.position <= 1,
             "position": math.log1p(unit.position),
-            **self._units.page_features(unit.path),
         }
 
     def _precision(self, stems: Sequence[str]) -> float:
         """Return the part of these stems that the question has. A synonym counts for less."""
-        kept = [each for each in stems if each not in _STOP_STEMS or each in self._typed]
-        weights = (1 if s in self._typed else PARTIAL_WEIGHT * (s in self._implied) for s in kept)
-        return sum(weights) / len(kept) if kept else 0.0
+        ignored, credit = self._untyped_stop_stems, self._credits.get
+        credits = [credit(each, 0) for each in stems if each not in ignored]
+        return sum(credits) / len(credits) if credits else 0.0
 
-    def _best_window(self, body: str, headings: str) -> float:
+    def _best_window(self, unit: UnitFeatures, found: Sequence[str], present: set[str]) -> float:
         """Return the share of the question in the headings and the body's best short stretch."""
-        positions: list[tuple[int, int]] = []  # an offset in the body, and the word that is there
-        for word, (_, needles) in enumerate(self._needles):
-            for needle in () if any(needle in headings for needle in needles) else needles:
-                at = body.find(needle)
-                while at >= 0 and len(positions) < _POSITIONS_MAX:
-                    positions.append((at, word))
-                    at = body.find(needle, at + 1)
-        best, last_seen = 0.0, {}
-        for at, word in sorted(positions):
-            last_seen[word] = at
-            in_window = (n for n, seen in last_seen.items() if at - seen <= _WINDOW_CHARACTERS)
-            best = max(best, sum(self._needles[n][0] for n in in_window))
-        return matched_share(self._needles, headings) + best
+        headings, places, needles = unit.title + unit.context, self._places, self._needles
+        known = matched_share(needles, headings)
+        wanted = {place for each in present for place, _ in places.get(each, ())}
+        for each in self._occurrence.findall(headings) if known else ():
+            wanted.difference_update(place for place, _ in places.get(each, ()))
+        if len(wanted) < 2:
+            return known + sum(needles[place][0] for place in wanted)
+        best, at, last_seen = 0.0, -1, {}
+        for each in found[:_POSITIONS_MAX]:
+            at = unit.body.find(f" {each} ", at + 1)
+            for place, _ in places.get(each, ()):
+                if place in wanted:
+                    last_seen[place], total = at, 0.0
+                    for other, seen in last_seen.items():
+                        if at - seen <= _WINDOW_CHARACTERS:
+                            total += needles[other][0]
+                    best = max(best, total)
+        return known + best
+
+    def _field_matches(self) -> list[dict[int, FieldMatch]]:
+        """Return, for each word, its match in every unit that has it or what stands for it."""
+        words, units, find = (
+            self._units.question.words,
+            self._units.features,
+            self._occurrence.findall,
+        )
+        columns = [dict[int, FieldMatch]() for _ in words]
+
+        def add(column: dict[int, FieldMatch], number: int, match: FieldMatch) -> None:
+            other = column.get(number)
+            column[number] = FieldMatch._make(map(max, match, other)) if other else match
+
+        for number, (unit, in_body) in checked(enumerate(zip(units, self._found, strict=True))):
+            around = find(f"{unit.title}{unit.context}{unit.cited}")
+            for each in {*in_body, *around} if in_body or around else ():
+                for place, weight in self._places.get(each, ()):
+                    match = _field_match(each, unit, in_body.count(each), weight)
+                    add(columns[place], number, match)
+        objects = [(n, unit.key, unit.title) for n, unit in enumerate(units) if unit.is_object]
+        for word, column in zip(words, columns, strict=True):
+            checkpoint()
+            shorts = [f" {short} " for short in word.abbreviations]
+            in_names = {n for short in shorts for n, _, title in objects if short in title}
+            if len(own := word.stems[0]) >= _SUBSTRING_MIN:
+                in_names.update([n for n, key, _ in objects if own in key])
+            for number in in_names:
+                add(column, number, _INSIDE_NAME)
+        return columns
 
 
 def _segments(unit: UnitFeatures) -> list[str]:
@@ -231,43 +278,33 @@ def _segments(unit: UnitFeatures) -> list[str]:
     return [each for each in segments(unit.name) if each not in CONSTRUCTORS]
 
 
+@functools.lru_cache(maxsize=1024)
+def _stems_of_parts(name: str) -> tuple[str, ...]:
+    return tuple(map(stem, words_of(name)))
+
+
 def _is_special(name: str) -> bool:
     """Return whether a name is that of a method such as `__eq__`, which no one calls by it."""
     return "__" in name and not any(each in name for each in CONSTRUCTORS)
 
 
-def _field_matches(
-    words: Sequence[QueryWord], units: Sequence[UnitFeatures]
-) -> list[dict[int, FieldMatch]]:
-    """Return, for each word, its match in every unit that has it or what stands for it."""
-    texts = [f"{unit.title}{unit.context}{unit.cited}{unit.body}" for unit in units]
-    keys = [unit.key if unit.is_object else "" for unit in units]
-    titles = [unit.title if unit.is_object else "" for unit in units]
-    columns = []
-    for word in words:
-        checkpoint()
-        matches = [
-            (number, _field_match(needle, units[number], PARTIAL_WEIGHT if is_synonym else 1.0))
-            for is_synonym, needle in enumerate(f" {stem} " for stem in word.stems)
-            for number in _containing(needle, texts)
-        ]
-        in_names = {n for short in word.abbreviations for n in _containing(f" {short} ", titles)}
-        if len(word.stems[0]) >= _SUBSTRING_MIN:
-            in_names.update(_containing(word.stems[0], keys))
-        column: dict[int, FieldMatch] = {}
-        for number, match in [*matches, *((number, _INSIDE_NAME) for number in sorted(in_names))]:
-            other = column.get(number)
-            column[number] = FieldMatch._make(map(max, match, other)) if other else match
-        columns.append(column)
-    return columns
+def _places_of(words: Sequence[QueryWord]) -> dict[str, list[tuple[int, float]]]:
+    """Map each stem to the places of the words that it stands for, and to what it counts for."""
+    places = defaultdict(list)
+    for place, word in enumerate(words):
+        for is_synonym, each in enumerate(word.stems):
+            places[each].append((place, PARTIAL_WEIGHT if is_synonym else 1.0))
+    return dict(places)
 
 
-def _containing(needle: str, texts: Sequence[str]) -> list[int]:
-    return [number for number, text in enumerate(texts) if needle in text]
+def _any_of(stems: Iterable[str]) -> re.Pattern[str]:
+    """Return a pattern for any of some stems in a stemmed text, which then is read only once."""
+    return re.compile(f" ({'|'.join(map(re.escape, dict.fromkeys(stems))) or '(?!)'})(?= )")
 
 
-def _field_match(needle: str, unit: UnitFeatures, weight: float) -> FieldMatch:
-    frequency, in_links = unit.body.count(needle), unit.cited.count(needle)
+def _field_match(word: str, unit: UnitFeatures, frequency: int, weight: float) -> FieldMatch:
+    """Return how a unit matches a stem that its body has so many times."""
+    in_links = unit.cited.count(needle := f" {word} ")
     length_norm = 1 - _BM25_B + _BM25_B * unit.size / _BM25_MEAN_LENGTH
     return FieldMatch(
         weight,

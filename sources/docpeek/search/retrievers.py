@@ -169,7 +169,8 @@ class LiveRetriever:
         if is_name:  # it needs only its own page, which has been read
             gap = _gap(site.catalogue.provenance, site.coverage)
             question = parse_question(term, None, Lexicon(term))
-            return RetrievedUnits(question, self.pages.units(), site.coverage, gap=gap)
+            units, by_links = self.pages.units()
+            return RetrievedUnits(question, units, site.coverage, by_links, gap=gap)
         index, names = self.vocabulary, _site_names(site)
         # Titles lack most words, so a word that is not among them need be no typo.
         has_text = index.coverage != "partial"
@@ -189,11 +190,15 @@ class LiveRetriever:
             question = parse_question(term, words, lexicon, names, corrects_typos=not is_code)
         elif lexicon.has_languages:  # a search index has only the stems of the pages' words
             question = parse_question(term, index, lexicon, names)
+        units, by_links = self.pages.units()
         return RetrievedUnits(
             question,
-            [with_split_name(unit, index.splits) for unit in self.pages.units()],
+            [
+                with_split_name(u, index.splits) if u.name_words in index.splits else u
+                for u in units
+            ],
             coverage,
-            selector.features_for_units,
+            lambda path: selector.features_for_units(path) | by_links(path),
             is_whole=coverage == "full",
             semantic_scorer=scorer,
             gap=_gap(site.words.provenance, coverage),

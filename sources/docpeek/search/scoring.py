@@ -93,7 +93,7 @@ def _admitted(candidates: Candidates) -> RetrievedUnits:
     if candidates.named and " " not in term:
         return units._replace(features=features)
     stems = {stem for word in units.question.words for stem in word.own_stems}
-    parameters = [each for unit in features for each in parameters_of(unit, stems)]
+    parameters = [p for unit in features if unit.parameters for p in parameters_of(unit, stems)]
     return units._replace(features=features + parameters)
 
 

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import UnitFeatures, with_split_name
 from docpeek.analysis.lexicon import WordTable, WrittenWords
-from docpeek.analysis.links import CONTEXTS_MAX
+from docpeek.analysis.links import CONTEXTS_MAX, anchor_text
 from docpeek.analysis.words import split_names, stem
 from docpeek.model import urls
 from docpeek.model.errors import UnusableIndex
@@ -151,9 +151,9 @@ class CachedIndex(SearchTables):
                     fields, anchors = marshal.loads(stored)
                     linked = [anchor for anchor in anchors if anchor in counts(page)]
                     rows = (database.execute(_CITED, (page, a, CONTEXTS_MAX)) for a in linked)
-                    contexts = dict.fromkeys(context for some in rows for (context,) in some)
+                    cited = anchor_text(context for some in rows for (context,) in some)
                     unit = self._with_counts(fields, anchors, counts(page))
-                    found[number] = unit._replace(cited="|".join(list(contexts)[:CONTEXTS_MAX]))
+                    found[number] = unit._replace(cited=cited)
             return found
 
     def linked_units(self) -> Iterator[tuple[int, UnitFeatures]]:
