@@ -204,17 +204,18 @@ def test_links_are_followed_for_several_rounds(serve, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("file", "label"), [("all.html", "Crabs"), ("x.html", "Crabs on a single page")]
+    ("file", "label", "requests"), [("all.html", "Crabs", 0), ("x.html", "On a single page", 1)]
 )
-def test_a_page_that_repeats_the_whole_manual_is_skipped(serve, tmp_path, file, label):
+def test_a_page_that_repeats_the_whole_manual_is_skipped(serve, tmp_path, file, label, requests):
     text = "<h1>Crabs</h1><p>Crabs borrow shells.</p>"
+    whole = text + "".join(f"<h1>Chapter {n}</h1><p>Nothing.</p>" for n in range(40))
     front = f'<li><a href="{file}">{label}</a><li><a href="crabs.html">Crabs</a>'
-    web = serve(manual(tmp_path / "manual", {file: text, "crabs.html": text}, front))
+    web = serve(manual(tmp_path / "manual", {file: whole, "crabs.html": text}, front))
     assert [each.url for each in query(web.url, "crabs borrow").documents] == [
         f"{web.url}/crabs.html"
     ]
-    assert f"/{file}" not in web.paths
-    assert extract(web.url, f"./{file}").content == "Crabs borrow shells."
+    assert web.paths.count(f"/{file}") == requests
+    assert "Crabs borrow shells." in extract(web.url, f"./{file}").content
 
 
 def test_a_synopsis_in_bold_is_a_signature(tmp_path):

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from html import unescape
 from typing import Any
 
-from docpeek.plugin import DamagedData, Entry, Passage, Reader, checkpoint
+from docpeek.plugin import DamagedData, Download, Entry, Passage, Reader, checkpoint
 
 # What code raises when data lacks the form that it expects
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
@@ -49,6 +49,11 @@ def as_dict(value: object) -> dict[str, Any]:
 def as_list(value: object) -> list[Any]:
     """Return the value if it is a list, else an empty one."""
     return value if isinstance(value, list) else []
+
+
+def text_of(download: Download | None) -> str:
+    """Return a file's text, or "" if the file is missing."""
+    return download.text if download else ""
 
 
 def json_after(text: str, opening: str) -> Any:

@@ -221,7 +221,8 @@ def _refine(page: Page, site: Detection, html: str) -> Page:
     """Name the class or namespace that a page is about, its members and its bases."""
     owner, *rest = page.units
     owner = owner._replace(anchor="")  # its ID is the same whichever list names the page
-    if (role := lists.role_at(page.url)) in lists.COMPOUNDS:
+    is_guide = "<!-- PageDoc -->" in html  # whose file may well be called `structure.html`
+    if (role := lists.role_at(page.url)) in lists.COMPOUNDS and not is_guide:
         name = lists.strip_templates(owner.title).partition(" ")[0]
         owner = owner._replace(name=name, role=role, signature=owner.signature or f"{role} {name}")
         rest = [_as_member(name, unit) if unit.name else unit for unit in rest]

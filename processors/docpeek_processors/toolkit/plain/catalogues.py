@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
-from docpeek.plugin import Catalogue, Detection, Entry, Passage, Reader, Start, urls
+from docpeek.plugin import Catalogue, Detection, DocpeekError, Entry, Passage, Reader, Start, urls
 from docpeek_processors.toolkit import names
-from docpeek_processors.toolkit.data import entry_for
+from docpeek_processors.toolkit.data import entry_for, html_to_text, text_of
 from docpeek_processors.toolkit.file_kinds import warn_of_unread
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.plain import hubs
@@ -21,15 +21,14 @@ from docpeek_processors.toolkit.plain.sitemaps import sitemap_pages
 _DOMAIN = "manual"
 # `git-commit(1)`
 _MANUAL_PAGE = r"([\w.+-]+)\(\d\w*\)"
-# The path of a page that repeats the whole manual, such as `print.html`
-_SINGLE_PAGE_FILE = (
-    r"(?i)(^|/)(all|print|_print/(index)?|[^/]*(single|one)[-_]?page[^/]*)(\.x?html?)?$"
-)
+# The path of a page that may repeat the whole manual, such as `print.html`
+_SINGLE_PAGE_FILE = r"(?i)(^|/)(all|print|[^/]*(single|one)[-_]?page[^/]*)(\.x?html?)?$"
 # The label of a link to such a page, such as "All on one page"
 _SINGLE_PAGE_LABEL = (
     r"(?i).*\b((single|one)[- ](\w+ ){0,2}(page|file)|(entire|whole) manual)\b.{0,12}"
 )
 _SMALL_SITE_PAGES = 4
+_SINGLE_PAGES_READ = 3
 
 
 def catalogue(site: Detection, reader: Reader, extra_hubs: Sequence[str] = ()) -> Catalogue:
@@ -43,9 +42,11 @@ def catalogue(site: Detection, reader: Reader, extra_hubs: Sequence[str] = ()) -
     listed, complete = (files, True) if files else sitemap_pages(site, reader)
     pages = [path for path in listed if path != "404.html"]
     linked = list(dict.fromkeys(link.url.partition("#")[0] for link in links))
-    warn_of_unread(reader, [*pages, *linked])
+    paths = list(dict.fromkeys([*pages, *linked]))
+    warn_of_unread(reader, paths)
     entries = [
-        *_listing_entries(hub_pages, links, [*pages, *linked]),
+        *_index_entries(hub_pages, len(paths)),
+        *(Entry(_file_stem(path), "listing", path) for path in _single_pages(paths, links, reader)),
         *(entry for hub in hub_pages for entry in _name_entries(hub)),
         *(entry for hub in hub_pages if not hub.is_index for entry in _title_entries(hub)),
     ]
@@ -53,7 +54,7 @@ def catalogue(site: Detection, reader: Reader, extra_hubs: Sequence[str] = ()) -
     entries += [
         Entry(_file_stem(path), "page", path) for path in pages if urls.page_key(path) not in titled
     ]
-    is_other = other_edition_filter([*pages, *linked], [link.url for link in hub_pages[0].links])
+    is_other = other_edition_filter(paths, [link.url for link in hub_pages[0].links])
     project, version = signs.project_and_version(Start(site.root, reader.page("")))
     return Catalogue(
         [entry for entry in entries if not is_other(entry.url)],
@@ -100,18 +101,43 @@ def _title_entries(hub: Hub) -> list[Entry]:
     return [entry_for(best[link.url].label, link.url) for link in links]
 
 
-def _listing_entries(hub_pages: list[Hub], links: list[Link], pages: list[str]) -> Iterator[Entry]:
-    """Yield the pages not to be searched: indexes, and those that repeat the whole manual."""
+def _index_entries(hub_pages: list[Hub], page_count: int) -> Iterator[Entry]:
+    """Yield the hubs that only list most of the site's pages, and so are not to be searched."""
     for hub in hub_pages:
         is_list = sum(link.is_in_sentence for link in hub.links) < len(hub.links) / 10
-        if hub.path and is_list and len(hub.links) > len(set(pages)) / 2:
+        if hub.path and is_list and len(hub.links) > page_count / 2:
             yield Entry(hub.label or _file_stem(hub.path), "listing", hub.path)
-    if len(set(pages)) > _SMALL_SITE_PAGES:
-        for link in links:
-            if "#" not in link.url and link.url and re.fullmatch(_SINGLE_PAGE_LABEL, link.label):
-                yield Entry(link.label, "listing", link.url)
-        single_pages = (path for path in pages if re.search(_SINGLE_PAGE_FILE, path))
-        yield from (Entry(_file_stem(path), "listing", path) for path in single_pages)
+
+
+def _single_pages(paths: list[str], links: list[Link], reader: Reader) -> list[str]:
+    """Return the pages that repeat the whole manual, and so are not to be searched.
+
+    "Several plots on one page" and the page of a `print` command only sound like one. So a page is
+    read to tell, unless its name can mean nothing else.
+    """
+    labels = {link.url: link.label.lower() for link in links if "#" not in link.url}
+    sure, likely = [], []
+    for path in filter(None, paths) if len(paths) > _SMALL_SITE_PAGES else ():
+        label, name = labels.get(path, ""), path.removesuffix(".html")
+        if "/_print/" in f"/{path}" or (name in ("all", "print") and label and name not in label):
+            sure.append(path)
+        elif re.search(_SINGLE_PAGE_FILE, path) or re.fullmatch(_SINGLE_PAGE_LABEL, label):
+            likely.append(path)
+    titles = set(labels.values())
+    likely = sorted(likely, key=len)[:_SINGLE_PAGES_READ]
+    return sure + [path for path in likely if _has_most_titles(path, titles, reader)]
+
+
+def _has_most_titles(path: str, titles: set[str], reader: Reader) -> bool:
+    """Return whether a page's headings have most of these titles, which are in lower case."""
+    try:
+        html = text_of(reader.page(path))
+    except DocpeekError as error:
+        reader.skip(error)
+        return False
+    headings = re.findall(r"(?is)<h[1-6]\b[^<>]*>(.{0,500}?)</h", html)
+    words = "\n".join(map(html_to_text, headings)).lower()
+    return sum(title in words for title in titles) > len(titles) / 2
 
 
 def _name_entries(hub: Hub) -> Iterator[Entry]:

@@ -3,6 +3,7 @@
 An *edition* is one version or one language of a site, in a folder of its own.
 """
 
+import locale
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -21,8 +22,11 @@ _FOLDERS_TRIED = 3
 
 # A folder's name that surely is a version: `next`, `v2`, `1.x`, `version-3.0-beta`
 _VERSION = r"next|v\d+|(?:v|version-)?\d+(?:\.(?:\d+|x))+(?:-[\w.]+)?"
-# A folder's name that may be an edition's, if its pages are elsewhere too
-_MAYBE_EDITION = re.compile(rf"(?i){_VERSION}|latest|stable|dev|\d+|[a-z]{{2}}(?:[-_]\w{{2,4}})?")
+_CODES = sorted({name[:2] for name in locale.locale_alias if re.match("[a-z]{2}(_|$)", name)})
+# A language, or a country that often stands for one. A few codes mostly mean something else.
+_LANGUAGE = rf"(?!ml|os|ps|sh|ts)(?:{'|'.join(_CODES)}|cn|kr|tw|ua)(?:[-_]\w{{2,4}})?"
+# A folder's name that may be an edition's, if its pages are elsewhere too. A year is none.
+_MAYBE_EDITION = re.compile(rf"(?i){_VERSION}|latest|stable|dev|\d{{1,3}}|{_LANGUAGE}")
 _DEPTH = 3  # folders below the site's top
 
 
