@@ -462,3 +462,10 @@ def test_the_usual_manual_path_has_what_man_finds(monkeypatch):
         pytest.skip("the page of ls is not installed")
     assert detect("man:ls").evidence == f"it is in {os.path.realpath(file)}"
     assert first("man:ls", "-l").name == "ls -l"
+
+
+def test_spaces_at_the_end_of_a_line_change_no_table(tmp_path):
+    roff = ".TH A 1\n.SH FILES\n.TS\ntab(;);\nl l.\nebb;T{\ngoes out\nT}\nflow;comes in\n.TE\n"
+    write(tmp_path, {"a.1": roff.replace("\n", "  \n")})
+    table = "| ebb | goes out |\n| --- | --- |\n| flow | comes in |"
+    assert named(tmp_path / "a.1", "a").content.endswith(table)

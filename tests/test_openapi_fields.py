@@ -197,3 +197,20 @@ def test_children_that_do_not_fit_are_linked_to(saved):
     file = saved(sending(to("Base")), components={"schemas": schemas | {"Base": base}})
     text = text_of(file)
     assert "/Kind0)" in text and "`Kind199` is" in text and "`own0`" not in text
+
+
+@pytest.mark.parametrize("bounds", [(2.5, 100), (100, 2.5), (2.5, 7.5)])
+def test_the_tightest_bound_counts_with_or_without_a_fraction(saved, bounds):
+    schema = {"allOf": [{"type": "number", "maximum": each} for each in bounds]}
+    assert "Maximum: `2.5`." in text_of(saved(sending(schema)))
+
+
+def test_a_large_description_of_any_name_is_read_with_its_folder(saved):
+    file = saved({"summary": "Adds a tide."}, "harbour.json", padding="x" * 9 * 2**20)
+    write(file.parent, {"guide.md": "# Herons\n\nThey wait."})
+    assert text_of(file.parent).startswith("Adds a tide.")
+
+
+def test_yaml_that_is_all_indented_below_a_comment(tmp_path):
+    text = "# Tides\n---\n  openapi: 3.0.3\n  paths: {/t: {get: {operationId: addTide}}}\n"
+    assert text_of(write(tmp_path, {"a.yaml": text}) / "a.yaml") == "Operation ID: `addTide`."

@@ -43,7 +43,7 @@ from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.markdown import passages_of, split_markdown
 from docpeek_processors.toolkit.plain import hubs, plain_pages
 
-_SHORT_LIST_MAX = 16  # so short a list may leave out pages that the front page links to
+_SHORT_LIST_MAX = 20  # so short a list may leave out pages that the front page links to
 
 # The start of a page that only says that it is missing
 _NOTICE = re.compile(r"(?i)\W*(page not found|not found|404)\b")

@@ -174,7 +174,9 @@ def _rows(lines: Iterator[Line], file: str) -> list[str]:
     for line in itertools.takewhile(lambda each: each.request != "TE", lines):
         if (text := inline(line)) is None:
             is_format |= line.request == "T&"
-        elif is_format:
+            continue
+        text = text.rstrip(" ")
+        if is_format:
             tab = found[1] if (found := re.search(r"tab ?\((.)\)", text)) else tab
             is_format = not text.rstrip().endswith(".")
         elif is_open and not text.startswith("T}"):

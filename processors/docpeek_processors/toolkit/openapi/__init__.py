@@ -30,12 +30,13 @@ from docpeek_processors.toolkit.data import as_dict, entries_of
 from docpeek_processors.toolkit.openapi import pages
 from docpeek_processors.toolkit.openapi.bundle import SUFFIXES
 from docpeek_processors.toolkit.openapi.description import OPERATION, ApiObject, Description, load
-from docpeek_processors.toolkit.openapi.parsing import Node, is_description, one_line
+from docpeek_processors.toolkit.openapi.parsing import HINT, Node, is_description, one_line
 
 _DOMAIN = "openapi"
 # In the path of a file that is examined whatever its size
 _LIKELY_NAME = r"(?i)api|swagger|spec"
-_UNNAMED_BYTES_MAX = 8 * 2**20  # a larger file with no such name is somebody's data
+# A larger file is somebody's data, unless it has such a name or starts as a description does.
+_UNNAMED_BYTES_MAX, _START_BYTES = 8 * 2**20, 2**18
 
 # What may stand for a path parameter: a placeholder in any style (`{id}`, `<id>`, `:id`, `$ID`) or
 # a value with a digit. A plain word may be a path that does not exist.
@@ -139,12 +140,16 @@ def _description_paths(reader: Reader) -> list[str]:
 def _candidates(reader: Reader, folder: str) -> list[str]:
     """Return the paths of the JSON and YAML files in a folder that are worth examining."""
 
-    def is_small(path: str) -> bool:
-        file = urls.to_path(folder + path)
-        return os.path.isfile(file) and os.path.getsize(file) <= _UNNAMED_BYTES_MAX
+    def may_be_one(path: str) -> bool:
+        if not os.path.isfile(file := urls.to_path(folder + path)):
+            return False
+        if os.path.getsize(file) > _UNNAMED_BYTES_MAX:
+            with contextlib.suppress(OSError), file.open("rb") as data:  # the reader will say why
+                return bool(re.search(HINT, data.read(_START_BYTES).replace(b"\0", b"")))
+        return True
 
     paths = reader.files(*SUFFIXES, folder=folder)
-    return [path for path in paths if re.search(_LIKELY_NAME, path) or is_small(path)]
+    return [path for path in paths if re.search(_LIKELY_NAME, path) or may_be_one(path)]
 
 
 def _overview_sections(description: Description, root: str) -> Iterator[Passage]:

@@ -13,14 +13,14 @@ from docpeek_processors.toolkit.data import as_dict
 from docpeek_processors.toolkit.yaml_data import load_yaml
 
 # Every description holds one of these.
-_HINT = rb"openapi|swagger|#/components/"
+HINT = rb"openapi|swagger|#/components/"
 _PARTS = ("info", "paths", "webhooks", "components", "definitions")
 # The key of one of those parts, as in `"paths":`
 _PART = rf"""\b(?:{"|".join(_PARTS)})["']?\s*:"""
 # `openapi: 3.1.0` or `"swagger": "2.0"`
 _VERSION = r"""(["']?)(?:openapi|swagger)\1\s*:\s*(?:!!str )?["']?[23]\b"""
 # In YAML, a key of the top level starts its line, unless the whole file is indented.
-_YAML_SIGN = rf"(?m)(?:^|\A\s++){_VERSION}"
+_YAML_SIGN = rf"(?m)(?:^|\A(?:\s|#.*|---)++){_VERSION}"
 # What swagger-ui-express, Redoc's static build, Swagger UI and Scalar put before a description.
 _SETTING = r"""(?:"swaggerDoc"|"spec":\{"data"|\b(?:spec|content)"?)\s*[:=]"""
 # One of those settings, or Scalar's element, up to the JSON object that follows it
@@ -41,7 +41,7 @@ def is_description(download: Download) -> bool:
     A broken one counts, so that reading it can say what is wrong.
     """
     # The bytes spare decoding most files. UTF-16 has zeros between its letters.
-    if download.is_markdown or not re.search(_HINT, download.body.replace(b"\0", b"")):
+    if download.is_markdown or not re.search(HINT, download.body.replace(b"\0", b"")):
         return False
     if re.match(r"\s*<", download.text):
         return False

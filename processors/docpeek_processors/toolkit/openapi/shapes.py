@@ -102,8 +102,8 @@ def merge_schema(schema: Any, description: Description, own_place: str = "") -> 
             inner.insert(0, (target, is_own and not name, depth + 1, further))
         stack += reversed(inner)
         for key, value in node.items():
-            if key in _BOUNDS and {type(value), type(merged.keywords.get(key))} <= {int, float}:
-                merged.keywords[key] = _BOUNDS[key](value, merged.keywords[key])
+            if key in _BOUNDS and {type(value), type(merged.keywords.get(key))} <= {int, bytes}:
+                merged.keywords[key] = _BOUNDS[key](value, merged.keywords[key], key=_magnitude)
             elif depth <= depths.get(key, depth):
                 merged.keywords[key], depths[key] = value, depth
                 if key == "discriminator":
@@ -115,6 +115,11 @@ def merge_schema(schema: Any, description: Description, own_place: str = "") -> 
     # A base is written first, and what extends it after.
     merged.parts.sort(key=lambda part: part is schema)
     return merged
+
+
+def _magnitude(number: int | bytes) -> float:
+    """Return a number's value. Bytes are the spelling of a float."""
+    return float(number) if isinstance(number, bytes) else number
 
 
 def union_options(node: Node, keyword: str) -> list[Any]:
