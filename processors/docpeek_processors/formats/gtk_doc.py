@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from docpeek.plugin import Catalogue, Detection, Page, Processor, Reader, SearchIndex, Start, urls
 from docpeek_processors.toolkit import devhelp, names, reference_pages
+from docpeek_processors.toolkit.data import text_of
 from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.known_dialects import plain_with
 from docpeek_processors.toolkit.html.steps import define
@@ -71,7 +72,7 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     """Return the names in the Devhelp file, else those that links reveal."""
     front = reader.page("")
     title = signs.title(Start(site.root, front))
-    prefixes = Counter(re.findall(r'href="([a-z][a-z\d]*)-', front.text if front else ""))
+    prefixes = Counter(re.findall(r'href="([a-z][a-z\d]*)-', text_of(front)))
     short = "".join(re.findall(r"^[a-z]+|(?<= )\d(?= )", title.lower()))  # "GTK+ 3 …" is gtk3
     entries = devhelp.entries([short, *(prefix for prefix, _ in prefixes.most_common(1))], reader)
     if not entries:
@@ -92,7 +93,7 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex:
 
 
 def _refine(page: Page, site: Detection, html: str) -> Page:
-    return reference_pages.end_owner_at_members(page)
+    return reference_pages.with_owner(page, page.units[0], page.units[1:])
 
 
 PROCESSOR = Processor(

@@ -4,7 +4,6 @@ Java 8 lists its types and members only on pages, and later versions in scripts 
 CSS classes are in camel case and sections are lists.
 """
 
-import dataclasses
 import re
 from collections.abc import Collection, Iterator
 from html import unescape
@@ -33,6 +32,7 @@ from docpeek_processors.toolkit.data import (
     json_after,
     parsing,
     require_string,
+    text_of,
 )
 from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.dialect import Dialect
@@ -146,9 +146,11 @@ def _refine(page: Page, site: Detection, html: str) -> Page:
     if not owner.signature or path.endswith("-summary.html"):
         return page
     name = _name_at(path, ())
-    units = [owner._replace(name=name), *(_as_member(name, unit) for unit in rest)]
-    ancestry = _ancestry(page.url, html, site.root)
-    return reference_pages.end_owner_at_members(dataclasses.replace(page, units=units), ancestry)
+    members, ancestry = (
+        [_as_member(name, unit) for unit in rest],
+        _ancestry(page.url, html, site.root),
+    )
+    return reference_pages.with_owner(page, owner._replace(name=name), members, ancestry)
 
 
 def _as_member(owner: str, unit: Unit) -> Unit:
@@ -177,8 +179,7 @@ def _ancestry(page_url: str, html: str, root: str) -> Ancestry:
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     """Return the site's modules, packages, types, members and index terms."""
     if not (listed := _TYPE.findall(_all_classes(reader))):
-        reader.warn("missing-inventory", f"{site.root} has no list of its classes.")
-        return catalogues.catalogue(site, reader)
+        return catalogues.fallback_catalogue("list of its classes", site, reader)
     members = _rows("member", reader)
     packages, terms = (_rows(kind, reader) if members else [] for kind in ("package", "tag"))
     modules = {row["m"] for row in packages if "m" in row}
@@ -198,7 +199,7 @@ def _search_index(site: Detection, reader: Reader) -> SearchIndex:
 
     A large site splits its index into too many files, and then only its types have summaries.
     """
-    rows = _SUMMARY.findall(_page("index-all.html", reader) or _all_classes(reader))
+    rows = _SUMMARY.findall(text_of(reader.get("index-all.html")) or _all_classes(reader))
     passages = [html_passage(url, label, text) for url, label, text in rows if text]
     return SearchIndex(passages, coverage="partial")
 
@@ -245,7 +246,7 @@ def _indexed_members(rows: list[dict[str, str]], types: list[Entry]) -> Iterator
 def _listed_members(types: list[Entry], reader: Reader) -> Iterator[Entry]:
     """Yield the members on the index page, for a site without a search index."""
     owners = {entry.url: entry for entry in types}
-    for url, label, _ in _SUMMARY.findall(_page("index-all.html", reader)):
+    for url, label, _ in _SUMMARY.findall(text_of(reader.get("index-all.html"))):
         path, _, anchor = unescape(url).removeprefix("./").partition("#")
         if anchor and path in owners:
             yield _member(owners[path], html_to_text(label), anchor)
@@ -262,12 +263,7 @@ def _member(owner: Entry, label: str, anchor: str) -> Entry:
 
 def _all_classes(reader: Reader) -> str:
     """Return the HTML of the list of all classes, or "" if it is missing."""
-    return _page("allclasses-index.html", reader) or _page("allclasses-noframe.html", reader)
-
-
-def _page(path: str, reader: Reader) -> str:
-    download = reader.get(path)
-    return download.text if download else ""
+    return text_of(reader.get("allclasses-index.html") or reader.get("allclasses-noframe.html"))
 
 
 def _rows(kind: str, reader: Reader) -> list[dict[str, str]]:

@@ -19,7 +19,7 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import names, reference_pages
-from docpeek_processors.toolkit.data import html_passage, html_to_text
+from docpeek_processors.toolkit.data import html_passage, html_to_text, text_of
 from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.dialect import NAME, Dialect
 from docpeek_processors.toolkit.html.steps import define
@@ -87,19 +87,13 @@ def _detect(start: Start, reader: Reader) -> Detection | None:
     version = re.search(r"Node\.js v(\d[\w.-]*) (?:Manual & )?Documentation", signs.title(start))
     if not version or signs.find(start, r'(id="apicontent")') is None:
         return None
-    return Detection(
-        urls.folder(start.url),
-        "it is Node.js's API documentation",
-        "Node.js",
-        version[1],
-        is_named=True,
-    )
+    evidence = "it is Node.js's API documentation"
+    return Detection(urls.folder(start.url), evidence, "Node.js", version[1], is_named=True)
 
 
 def _sections(reader: Reader) -> Iterator[_Section]:
     """Yield the sections of all.html. Each anchor there starts with the name of its own page."""
-    download = reader.get(_ALL)
-    menu, _, html = (download.text if download else "").partition('id="apicontent"')
+    menu, _, html = text_of(reader.get(_ALL)).partition('id="apicontent"')
     pages = sorted(set(re.findall(r'href="([\w-]+)\.html"', menu)), key=len, reverse=True)
     parts = _HEADING.split(html)
     for level, title, anchor, rest, text in zip(*(parts[n::5] for n in range(1, 6)), strict=True):

@@ -12,7 +12,7 @@ from docpeek.plugin import Detection, Processor, Reader, Start, urls
 from docpeek_processors.toolkit import plain, search_indexes
 from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.plain import roots
-from docpeek_processors.toolkit.plain.sitemaps import sitemap_pages
+from docpeek_processors.toolkit.plain.catalogues import sitemap_pages
 from docpeek_processors.toolkit.search_indexes import KIND
 
 _FOLDERS_UP = 3

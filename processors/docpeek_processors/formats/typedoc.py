@@ -162,11 +162,11 @@ def _refine(page: Page, site: Detection, html: str) -> Page:
     overloads = [unit.signature for unit in rest if unit.name == owner.name and unit.name]
     if overloads:  # a function is all of them
         owner = owner._replace(signature="\n".join(overloads))
-    elif owner.name:
+        return dataclasses.replace(page, units=[owner, *rest])
+    if owner.name:
         declared = owner.title[:1].lower() + owner.title[1:]  # as in "class Pool"
         owner = owner._replace(signature=owner.signature or declared)
-    page = dataclasses.replace(page, units=[owner, *rest])
-    return page if overloads else reference_pages.end_owner_at_members(page)
+    return reference_pages.with_owner(page, owner, rest)
 
 
 PROCESSOR = Processor(

@@ -1,6 +1,5 @@
 """The processor for YARD, which documents Ruby."""
 
-import dataclasses
 import re
 from collections.abc import Iterator
 from html import unescape
@@ -21,6 +20,7 @@ from docpeek.plugin import (
     urls,
 )
 from docpeek_processors.toolkit import reference_pages
+from docpeek_processors.toolkit.data import text_of
 from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.dialect import Dialect
 from docpeek_processors.toolkit.html.steps import define, label_fields, promote_bold_lines
@@ -148,7 +148,7 @@ def _listed(kind: str, site: Detection, reader: Reader) -> Iterator[tuple[str, s
     """Yield the URL and the title of each link in the list of classes, methods or files."""
     if not (download := reader.get(file := f"{kind}_list.html")) and kind != "file":
         reader.warn("missing-inventory", f"{site.root} has no {file}, so few names are known.")
-    for url, title in _LISTED.findall(download.text if download else ""):
+    for url, title in _LISTED.findall(text_of(download)):
         yield unescape(url), unescape(title)
 
 
@@ -159,8 +159,7 @@ def _refine(page: Page, site: Detection, html: str) -> Page:
         owner = owner._replace(signature=f"{owner.role} {owner.name}")
     stated = "".join(re.findall(r"(?s)<dt>(?:Inherits|Includes):</dt>(.*?)(?:<ul|</dd>)", html))
     bases = [urls.join(page.url, link) for link in re.findall(r'href="([^"#]+)"', stated)]
-    page = dataclasses.replace(page, units=[owner, *rest])
-    return reference_pages.end_owner_at_members(page, Ancestry(bases))
+    return reference_pages.with_owner(page, owner, rest, Ancestry(bases))
 
 
 PROCESSOR = Processor(

@@ -56,6 +56,13 @@ def text_of(download: Download | None) -> str:
     return download.text if download else ""
 
 
+def read_json(file: str, reader: Reader) -> Any:
+    """Return the data of one of a site's JSON files, or None if it is missing."""
+    download = reader.index(file)
+    with parsing(file, reader):
+        return json.loads(download.text) if download else None
+
+
 def json_after(text: str, opening: str) -> Any:
     """Return the JSON value that follows the first `opening` in a script."""
     return json.JSONDecoder().raw_decode(text[text.index(opening) + len(opening) :].lstrip())[0]

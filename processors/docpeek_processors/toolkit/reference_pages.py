@@ -65,21 +65,19 @@ def split(site: Detection, download: Download, dialect: Dialect) -> Page | None:
     return with_lost_anchors(_with_listed_objects(_with_title(page, download)), download.text)
 
 
-def end_owner_at_members(page: Page, ancestry: Ancestry | None = None) -> Page:
-    """Return a page about one object with that object's unit ending where its members begin.
+def with_owner(
+    page: Page, owner: Unit, rest: Sequence[Unit], ancestry: Ancestry | None = None
+) -> Page:
+    """Return a page with these units, of which `owner` is the one that the page is about.
 
-    Any other page is returned as it is.
+    If that is an object, it ends where its members begin, and has the `ancestry`.
     """
-    if not (page.units and page.units[0].name and page.units[0].start == 0):
-        return page
-    owner, *rest = page.units
-    first = next((u.start for u in rest if u.signature and u.start < u.body), len(page.lines))
-    end = next((unit.start for unit in rest if unit.start <= first < unit.end), first)
-    return dataclasses.replace(
-        page,
-        units=[owner._replace(end=end), *rest],
-        ancestries={owner.anchor: ancestry} if ancestry else {},
-    )
+    if owner.name and owner.start == 0:
+        first = next((u.start for u in rest if u.signature and u.start < u.body), len(page.lines))
+        end = next((unit.start for unit in rest if unit.start <= first < unit.end), first)
+        owner = owner._replace(end=end)
+        page = dataclasses.replace(page, ancestries={owner.anchor: ancestry} if ancestry else {})
+    return dataclasses.replace(page, units=[owner, *rest])
 
 
 def _with_title(page: Page, download: Download) -> Page:

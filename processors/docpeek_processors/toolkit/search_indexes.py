@@ -6,10 +6,11 @@ was built for, and its language.
 """
 
 import json
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from docpeek.plugin import Detection, Download, Passage, Reader, Start, checkpoint, urls
@@ -19,7 +20,9 @@ from docpeek_processors.toolkit.data import (
     html_to_text,
     json_after,
     parsing,
+    read_json,
     require_string,
+    text_of,
 )
 
 KIND, FILE, TOP, BASE, LANGUAGE = "index", "index-file", "top", "base", "language"
@@ -69,10 +72,8 @@ def passages(site: Detection, reader: Reader) -> list[Passage]:
         return []
 
     def build(own: Reader) -> list[tuple[str, ...]]:
-        top, edition = (
-            own.within(site.details[TOP]),
-            f"{site.root}/".removeprefix(site.details[TOP]),
-        )
+        top = own.within(site.details[TOP])
+        edition = f"{site.root}/".removeprefix(site.details[TOP])
         with parsing(site.details[FILE], top):
             listed = list(read(site.details[FILE], edition, top))
             paths = _below_root(site, [passage.url for passage in listed])
@@ -100,7 +101,8 @@ def _below_root(site: Detection, links: list[str]) -> list[str | None]:
     parts = [urlsplit(require_string(link)) for link in links]
     served = urlsplit(site.details[TOP]).path
     is_as_built = all(part.path.startswith(served) for part in parts) and served != "/"
-    published = _shared_folder([part.path for part in parts if part.netloc])
+    folders = [urls.folder(part.path) or "/" for part in parts if part.netloc]
+    published = posixpath.commonpath(folders or ["/"]).rstrip("/") + "/"
     base = site.details.get(BASE) or (served if is_as_built else published)
     paths = []
     for part in parts:
@@ -110,19 +112,12 @@ def _below_root(site: Detection, links: list[str]) -> list[str | None]:
     return paths
 
 
-def _shared_folder(paths: list[str]) -> str:
-    """Return the deepest folder that holds all of these absolute paths."""
-    folders = urls.folders_above(f"file://{paths[0] or '/'}") if paths else []
-    holders = (folder.removeprefix("file://") for folder in folders)
-    return next((f for f in holders if all(path.startswith(f) for path in paths)), "/")
-
-
 def _read_search_local(file: str, edition: str, reader: Reader) -> Iterator[Passage]:
     """Yield the passages of Docusaurus's search-local plug-in. Each version has its own file.
 
     The file has five groups: titles, headings, descriptions, keywords and texts.
     """
-    titles, headings, *texts = _load_json(edition + file, reader) or [{}, {}]
+    titles, headings, *texts = read_json(edition + file, reader) or [{}, {}]
     for each in [*titles.get("documents", ()), *headings.get("documents", ())]:
         yield _passage(each["u"] + each.get("h", ""), each["t"])
     for each in (document for group in texts for document in group["documents"]):
@@ -130,13 +125,13 @@ def _read_search_local(file: str, edition: str, reader: Reader) -> Iterator[Pass
 
 
 def _read_lunr_search(file: str, _: str, reader: Reader) -> Iterator[Passage]:
-    data = _load_json(file, reader) or []
+    data = read_json(file, reader) or []
     for each in data["searchDocs"] if isinstance(data, dict) else data:
         yield _passage(each["url"], each["title"], each.get("content"))
 
 
 def _read_docsy(file: str, _: str, reader: Reader) -> Iterator[Passage]:
-    for each in _load_json(file, reader) or ():
+    for each in read_json(file, reader) or ():
         yield _passage(each["ref"], each["title"], each.get("description"), each.get("body"))
 
 
@@ -145,9 +140,8 @@ def _read_hextra(script: str, _: str, reader: Reader) -> Iterator[Passage]:
 
     Hugo Book does the same, with one record a page.
     """
-    source = reader.index(script)
-    file = re.search(r"[\w-]+\.search-data[\w.]*\.json", source.text if source else "")
-    data = _load_json(file[0], reader) if file else None
+    file = re.search(r"[\w-]+\.search-data[\w.]*\.json", text_of(reader.index(script)))
+    data = read_json(file[0], reader) if file else None
     for each in data if isinstance(data, list) else ():
         yield _passage(each["href"], each["title"], each.get("content"))
     for path, page in data.items() if isinstance(data, dict) else ():
@@ -158,12 +152,12 @@ def _read_hextra(script: str, _: str, reader: Reader) -> Iterator[Passage]:
 
 
 def _read_just_the_docs(file: str, _: str, reader: Reader) -> Iterator[Passage]:
-    for each in (_load_json(file, reader) or {}).values():
+    for each in (read_json(file, reader) or {}).values():
         yield _passage(each["url"], each["title"], each.get("content"))
 
 
 def _read_pkgdown(file: str, _: str, reader: Reader) -> Iterator[Passage]:
-    for each in _load_json(file, reader) or ():
+    for each in read_json(file, reader) or ():
         if isinstance(path := each.get("path"), str):  # an empty record has lists for its values
             anchor = each["id"] if isinstance(each.get("id"), str) else ""
             title = each.get("what") if anchor else each.get("title")
@@ -174,12 +168,6 @@ def _read_documenter(file: str, _: str, reader: Reader) -> Iterator[Passage]:
     script = reader.index(file)
     for each in json_after(script.text, "=")["docs"] if script else ():
         yield _passage(each["location"], each["title"], each["text"])
-
-
-def _load_json(file: str, reader: Reader) -> Any:
-    download = reader.index(file)
-    with parsing(file, reader):
-        return json.loads(download.text) if download else None
 
 
 def _passage(url: str, title: object, *texts: object) -> Passage:

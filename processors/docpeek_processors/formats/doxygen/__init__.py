@@ -4,7 +4,6 @@ Doxygen lays out signatures and summaries as tables, so most of this module rewr
 `lists` reads its names.
 """
 
-import dataclasses
 import re
 from html import escape
 
@@ -227,8 +226,7 @@ def _refine(page: Page, site: Detection, html: str) -> Page:
         owner = owner._replace(name=name, role=role, signature=owner.signature or f"{role} {name}")
         rest = [_as_member(name, unit) if unit.name else unit for unit in rest]
     bases = [urls.join(page.url, link) for link in dict.fromkeys(re.findall(_BASE, html))]
-    page = dataclasses.replace(page, units=[owner, *rest])
-    return reference_pages.end_owner_at_members(page, Ancestry(bases))
+    return reference_pages.with_owner(page, owner, rest, Ancestry(bases))
 
 
 def _as_member(owner: str, unit: Unit) -> Unit:
@@ -240,7 +238,7 @@ def _as_member(owner: str, unit: Unit) -> Unit:
 PROCESSOR = Processor(
     description="Doxygen, through its lists of classes and pages and its search index",
     detect=_detect,
-    catalogue=lists.whole_catalogue,
+    catalogue=lists.catalogue,
     catalogue_for=lists.catalogue_for,
     search_index=lists.search_index,
     split=reference_pages.splitter(_DIALECT, _refine, listings=_LISTING),

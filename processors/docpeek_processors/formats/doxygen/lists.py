@@ -18,7 +18,7 @@ from docpeek.plugin import (
     SearchIndex,
     checkpoint,
 )
-from docpeek_processors.toolkit.data import entry_for, html_to_text, unescape_js
+from docpeek_processors.toolkit.data import entry_for, html_to_text, text_of, unescape_js
 
 # A key of `details`: the page that lists the groups, whose name depends on the version
 GROUPS = "groups"
@@ -62,11 +62,6 @@ _FILE = r"[\w./+-]+\.(h|c|cc|[ch](pp|xx)|hh|inl|dox|md|py|cs|java|php|f90|mm?)"
 _TREE_FILES_MAX = 3
 
 
-def whole_catalogue(site: Detection, reader: Reader) -> Catalogue:
-    """Return the catalogue with the names of every shard."""
-    return _catalogue(site, None, reader)
-
-
 def catalogue_for(site: Detection, term: str, reader: Reader) -> Catalogue:
     """Return the catalogue with the shards that a term needs.
 
@@ -75,7 +70,7 @@ def catalogue_for(site: Detection, term: str, reader: Reader) -> Catalogue:
     name = strip_templates(term.partition("(")[0]).strip().lower()
     parts = re.findall(r"operator.*|[~\w]+", name)
     is_name = " " not in name.partition("operator")[0]
-    return _catalogue(site, [part[0] for part in parts if is_name], reader)
+    return catalogue(site, reader, [part[0] for part in parts if is_name])
 
 
 def search_index(site: Detection, reader: Reader) -> SearchIndex:
@@ -107,7 +102,7 @@ def _member_role(role: str, name: str, url: str) -> str:
     return "field" if role == "variable" else role
 
 
-def _catalogue(site: Detection, initials: list[str] | None, reader: Reader) -> Catalogue:
+def catalogue(site: Detection, reader: Reader, initials: list[str] | None = None) -> Catalogue:
     """Return the catalogue of all names, or of those that a term with these initials may mean.
 
     `initials` has the first letter of each part of a qualified name.
@@ -140,7 +135,7 @@ def _catalogue(site: Detection, initials: list[str] | None, reader: Reader) -> C
 
 def _shard_letters(reader: Reader) -> dict[str, str]:
     """Return the letters that have a shard for each kind of name, in the shards' order."""
-    tables = re.findall(r"(?s)\{(.*?)\n\}", _script("search/searchdata", reader))
+    tables = re.findall(r"(?s)\{(.*?)\n\}", text_of(reader.index("search/searchdata.js")))
     letters, kinds, *_ = [dict(re.findall(r'(\d+): "(.*)"', table)) for table in [*tables, "", ""]]
     return {kind: unescape_js(letters.get(number, "")) for number, kind in kinds.items()}
 
@@ -178,7 +173,7 @@ def _rows(html: str, path: str) -> Iterator[tuple[Entry, str]]:
 
 def _tree_pages(reader: Reader) -> Iterator[Entry]:
     """Yield the pages in the navigation tree. With a custom layout, only it may list them."""
-    for title, url in _BRANCH.findall(_script("navtreedata", reader)):
+    for title, url in _BRANCH.findall(text_of(reader.index("navtreedata.js"))):
         if not re.match(r"(modules|topics|annotated|namespaces|files)\.", url):
             yield Entry(html_to_text(unescape_js(title)), "page", url, priority=0)
 
@@ -188,20 +183,14 @@ def _tree_sections(reader: Reader) -> Iterator[Passage]:
 
     Their authors chose those, so the words in them are often telling.
     """
-    index = _script("navtreedata", reader).partition("NAVTREEINDEX")[2].partition("]")[0]
+    index = text_of(reader.index("navtreedata.js")).partition("NAVTREEINDEX")[2].partition("]")[0]
     firsts = re.findall(r'"(.*)"', index)  # the first URL in each of its files
     ranges = enumerate(itertools.pairwise(map(role_at, [*firsts, ""])))
     numbers = [number for number, (first, last) in ranges if first != last or first == "page"]
     for number in numbers[:_TREE_FILES_MAX]:
-        for page, anchor in _LEAF.findall(_script(f"navtreeindex{number}", reader)):
+        for page, anchor in _LEAF.findall(text_of(reader.index(f"navtreeindex{number}.js"))):
             if role_at(page) == "page" and not _GENERATED_URL.search(page + anchor):
                 yield Passage(f"{page}.html", anchor or page)
-
-
-def _script(name: str, reader: Reader) -> str:
-    """Return the text of one of the site's scripts, or "" if it is missing."""
-    download = reader.index(f"{name}.js")
-    return download.text if download else ""
 
 
 def _shard_entries(kind: str, script: str) -> Iterator[Entry]:

@@ -22,19 +22,9 @@ from docpeek.plugin import (
     markdown,
     urls,
 )
-from docpeek_processors.formats.llms import full_text
-from docpeek_processors.formats.llms.full_text import Part, read_parts
-from docpeek_processors.formats.llms.lists import (
-    FULL,
-    LIST,
-    is_gone,
-    is_llms_file,
-    links_in,
-    page_key,
-    paths_of,
-    read_lists,
-    warn_of_unread,
-)
+from docpeek_processors.formats.llms import lists
+from docpeek_processors.formats.llms.full_text import Part, passages_in, read_parts
+from docpeek_processors.formats.llms.lists import FULL, LIST, is_gone, is_llms_file, page_key
 from docpeek_processors.toolkit.data import entries_of
 from docpeek_processors.toolkit.documents import folders
 from docpeek_processors.toolkit.documents.copies import adds_little, words_in
@@ -65,7 +55,7 @@ def _probe(start: Start, reader: Reader) -> Detection | None:
     for folder in dict.fromkeys(_folders(start)):
         if not (download := _text_at(folder + LIST, reader)):
             continue
-        listed = paths_of(links_in(download, folder[:-1]), folder[:-1])
+        listed = lists.paths_of(lists.links_in(download, folder[:-1]), folder[:-1])
         paths = [path for path in listed if path is not None and path != LIST]
         is_above = own.startswith(folder) and folder != start.redirected_from
         branch = own.removeprefix(folder).split("/")[0] if is_above else ""
@@ -119,12 +109,12 @@ def _detection(download: Download) -> Detection:
 
 def _catalogue(site: Detection, reader: Reader) -> Catalogue:
     """Return the listed pages. The full text can be large, so it is read only if none is listed."""
-    listing = read_lists(site.root, reader)
-    warn_of_unread(listing, site.root, reader)
+    listing = lists.read_lists(site.root, reader)
+    lists.warn_of_unread(listing, site.root, reader)
     passages = listing.pages
     parts = [] if passages else read_parts(site.root, listing, reader)[0]
     if named := [part for part in parts if not is_llms_file(part.path)]:
-        passages = [next(full_text.passages_in(part)) for part in named]
+        passages = [next(passages_in(part)) for part in named]
     elif parts:
         for path in dict.fromkeys(part.path for part in parts):
             if full := reader.index(path):
@@ -139,15 +129,15 @@ def _catalogue(site: Detection, reader: Reader) -> Catalogue:
 
 def _search_index(site: Detection, reader: Reader) -> SearchIndex:
     """Return the notes in the lists, and the sections of the full text."""
-    listing = read_lists(site.root, reader)
+    listing = lists.read_lists(site.root, reader)
     parts, complete = read_parts(site.root, listing, reader)
     if len(parts) > 1 and _is_preface(parts[0]):
         del parts[0]
-    sections = [passage for part in parts for passage in full_text.passages_in(part)]
+    sections = [passage for part in parts for passage in passages_in(part)]
     return SearchIndex([*listing.pages, *sections], coverage="catalogue" if complete else "partial")
 
 
-def _is_preface(part: full_text.Part) -> bool:
+def _is_preface(part: Part) -> bool:
     """Return whether a part is only the title and summary with which a full text begins."""
     return is_llms_file(part.path) and len(part.text) < 500 and not re.search(r"(?m)^\w", part.text)
 
@@ -166,17 +156,19 @@ def _download(site: Detection, path: str, reader: Reader) -> Download | None:
     try:
         page = plain_pages.fetch_page(site, path, reader, may_be_markdown=True)
     except DocpeekError as error:
-        if error.code in ("refused", "outside-root") and (
-            copy := _full_text_copy(site, path, reader)
-        ):
-            return _warn_of_copy(copy, site, reader)
-        raise
+        if error.code not in lists.REFUSALS or not _full_text_copy(site, path, reader):
+            raise
+        page = None
     if page and not is_gone(site, path, page):
-        copy = _better_copy(site, path, page, reader)
-        return _warn_of_copy(copy, site, reader) if copy else page
-    if copy := _full_text_copy(site, path, reader):
-        return _warn_of_copy(copy, site, reader)
-    return page if path else reader.index(LIST) or reader.index(FULL) or page
+        if not (copy := _better_copy(site, path, page, reader)):
+            return page
+    elif not (copy := _full_text_copy(site, path, reader)):
+        return page if path else reader.index(LIST) or reader.index(FULL) or page
+    reader.warn(
+        "full-text-copy",
+        f"Some pages of {site.root} are gone or need a browser, so their text is from {FULL}.",
+    )
+    return copy
 
 
 def _piece(site: Detection, path: str, reader: Reader) -> Download | None:
@@ -214,7 +206,7 @@ def _full_texts(site: Detection, reader: Reader) -> dict[str, tuple[str, str]]:
 
     def read(reader: Reader) -> dict[str, tuple[str, str]]:
         found: dict[str, list[Part]] = {}
-        for part in read_parts(site.root, read_lists(site.root, reader), reader)[0]:
+        for part in read_parts(site.root, lists.read_lists(site.root, reader), reader)[0]:
             found.setdefault(page_key(part.path), []).append(part)
         return {
             key: ("\n\n".join(dict.fromkeys(part.text for part in parts)), parts[0].guess)
@@ -229,15 +221,6 @@ def _full_text_copy(site: Detection, path: str, reader: Reader) -> Download | No
     if not (found := _full_texts(site, reader).get(page_key(path))):
         return None
     return Download(f"{site.root}/{path}", found[0].encode(), "text/markdown", "utf-8")
-
-
-def _warn_of_copy(copy: Download, site: Detection, reader: Reader) -> Download:
-    """Warn that a page's text is from the full text, and return that copy."""
-    reader.warn(
-        "full-text-copy",
-        f"Some pages of {site.root} are gone or need a browser, so their text is from {FULL}.",
-    )
-    return copy
 
 
 PROCESSOR = Processor(

@@ -20,6 +20,7 @@ from docpeek_processors.toolkit.links import absolute, rebase
 from docpeek_processors.toolkit.plain import plain_pages
 
 LIST, FULL = "llms.txt", "llms-full.txt"
+REFUSALS = ("refused", "outside-root")  # the errors of a page that is not to be had here
 _LISTS_MAX = 200
 _PAGES_TRIED = 3  # to tell whether a site is a mirror
 # The path of a full text, or of a numbered file that continues one
@@ -166,7 +167,7 @@ def _is_mirror(root: str, paths: list[str], reader: Reader) -> bool:
         try:
             page = plain_pages.fetch_page(site, path, reader, may_be_markdown=True)
         except DocpeekError as error:
-            if error.code in ("refused", "outside-root"):
+            if error.code in REFUSALS:
                 continue
             return True  # a fault tells nothing, and shows when the page is read
         if page and not is_gone(site, path, page):

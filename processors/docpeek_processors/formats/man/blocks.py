@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from docpeek.plugin import limits
-from docpeek_processors.formats.man.escapes import one_line, plain
-from docpeek_processors.formats.man.roff import Line
+from docpeek_processors.formats.man.roff import Line, one_line, plain
 
 Kind = Literal["heading", "tag", "text", "code", "table"]
 OPTION_START = re.compile(r"\[?(--?|\+)[\w\[?#@:<]")

@@ -10,9 +10,8 @@ from typing import NamedTuple
 from docpeek.plugin import Page, Unit, checkpoint, markdown
 from docpeek.plugin.apis import Signature, Span, Symbol, indented, paragraphs
 from docpeek_processors.formats.man.blocks import OPTION_START, Block, blocks_of
-from docpeek_processors.formats.man.escapes import as_markdown, one_line, plain, runs
 from docpeek_processors.formats.man.mdoc import as_man
-from docpeek_processors.formats.man.roff import interpret
+from docpeek_processors.formats.man.roff import as_markdown, interpret, one_line, plain, runs
 
 _OPTION = re.compile(r"(?:^\[?|[\s,|/(])(--?(?:\[[\w-]+\])?[\w?#@:][\w.+-]*|\+[a-zA-Z][\w-]*)")
 # A setting, a variable, a file or a subcommand, and then only what it takes

@@ -70,7 +70,7 @@ def fetch_page(
         return page
     twin = twin or (page and _linked_twin(site, page, reader))
     if not twin and (is_empty_without_scripts(site, page) if page else may_be_markdown):
-        guesses = (_markdown_at(f"{site.root}/{name}", reader) for name in _twin_paths(path))
+        guesses = (reader.index_each([f"{site.root}/{name}"])[0] for name in _twin_paths(path))
         twin = next(filter(None, guesses), None)
     if not twin:
         return page
@@ -118,7 +118,7 @@ def _linked_twin(site: Detection, page: Download, reader: Reader) -> Download | 
     url = link and absolute(link, page.url, site.root)
     is_page = url and not url.endswith(("/llms.txt", "/llms-full.txt"))  # those are the whole site
     path = urls.relative(site.root, url) if url and is_page else None
-    return _markdown_at(f"{site.root}/{path}", reader) if path else None
+    return reader.index_each([f"{site.root}/{path}"])[0] if path else None
 
 
 def _twin_paths(path: str) -> list[str]:
@@ -129,15 +129,6 @@ def _twin_paths(path: str) -> list[str]:
     names = [f"{path.rstrip('/')}.md", f"{stem}.md", f"{stem}/index.md"]
     names += [f"{stem}/README.md"] if path.endswith("/") else []
     return [] if stem.endswith((".md", ".mdx", ".txt")) else list(dict.fromkeys(names))
-
-
-def _markdown_at(url: str, reader: Reader) -> Download | None:
-    """Return the file at a URL, or None if it is HTML, missing or unreadable."""
-    try:
-        return reader.index(url)
-    except DocpeekError as error:
-        reader.skip(error)
-        return None
 
 
 def _converted(site: Detection, download: Download) -> Page | None:
@@ -177,12 +168,8 @@ def without_repeated_menus(page: Download, reader: Reader) -> Download:
     if parsed.body is None:
         return page
     found: list[LexborNode] = []
-    has_content = _collect_repeats(parsed.body, repeated, found, is_end=False)
-    if (
-        not has_content
-        or not _collect_repeats(parsed.body, repeated, found, is_end=True)
-        or not found
-    ):
+    ends = (_collect_repeats(parsed.body, repeated, found, is_end=end) for end in (False, True))
+    if not (all(ends) and found):
         return page  # it may be the front page itself
     note = anchors_comment("".join(node.html or "" for node in found))
     for node in found:

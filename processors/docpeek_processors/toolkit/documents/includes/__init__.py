@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from urllib.parse import quote
 
 from docpeek.plugin import DocpeekError, Download, Reader, checkpoint, markdown, urls
@@ -145,7 +145,7 @@ class _Expander:
                 return file
         raise _NotIncluded(cause)
 
-    def _candidate_urls(self, path: str, includer: str) -> Iterator[str]:
+    def _candidate_urls(self, path: str, includer: str) -> list[str]:
         """Return the URLs that an include's path may mean, likeliest first.
 
         Tools start from the including file, the page, or a folder that only their settings name.
@@ -159,9 +159,7 @@ class _Expander:
         folders = above[::-1] if is_absolute else [urls.folder(includer), *above[:1]]
         if not (self._is_rst or path.startswith("./")):
             folders += [*above, *(root + name for name in _SNIPPET_FOLDERS), urls.folder(root[:-1])]
-        return iter(
-            dict.fromkeys(urls.join(folder, rest) for folder in folders if folder[-2:] != "//")
-        )
+        return [*dict.fromkeys(urls.join(each, rest) for each in folders if each[-2:] != "//")]
 
 
 # The part of a file that an include asks for

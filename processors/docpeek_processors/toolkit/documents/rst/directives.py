@@ -188,14 +188,7 @@ _PYTHON_ROLES = {
     *"decoratormethod abstractmethod coroutinefunction coroutinemethod".split(),
 }
 _STANDARD_ROLES = set("option cmdoption envvar confval describe object".split())
-_SCOPE_DIRECTIVES = (
-    "module",
-    "currentmodule",
-    "namespace",
-    "namespace-push",
-    "namespace-pop",
-    "program",
-)
+_SCOPE_DIRECTIVES = "module currentmodule namespace namespace-push namespace-pop program".split()
 _DOMAINS = ("py:", "c:", "cpp:", "js:")
 _SHOWN_OPTIONS = ("type", "value", "default", "synopsis", "platform")
 
