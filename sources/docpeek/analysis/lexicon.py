@@ -25,6 +25,7 @@ from docpeek.analysis.natural_languages import (
     possible_stems,
     stem_in,
     unaccented,
+    wording_of,
 )
 from docpeek.analysis.words import WORD, stem
 from docpeek.model.memo import lazy
@@ -78,20 +79,20 @@ class WrittenWords:
     def _add_page(self, text: str) -> None:
         """Count a page for the languages that it is written in, and keep its words."""
         checkpoint()
-        text = unicodedata.normalize("NFC", text)
-        evidence = language_evidence(text)
-        languages = detect_languages(text, evidence)
-        is_english = evidence[ENGLISH] > max(evidence[code] for code in LANGUAGES)
+        evidence = language_evidence(wording := wording_of(text))
+        languages = detect_languages(wording, evidence)
+        is_english = evidence[ENGLISH] > max(map(evidence.__getitem__, LANGUAGES))
         for language in (detected := languages + [ENGLISH] * is_english):
             self._pages[language] += min(max(1, evidence[language]) / _SURE_EVIDENCE, 1) / len(
                 detected
             )
         if is_english:
-            self._words[ENGLISH] |= AMBIGUOUS.intersection(text.split())
+            self._words[ENGLISH] |= wording.words & AMBIGUOUS
         self._sure |= {c for c in languages if evidence[c] >= _SURE_EVIDENCE or LANGUAGES[c].script}
         if all(evidence[language] < _SURE_EVIDENCE for language in detected):
             languages.append(_UNDETECTED)
-        words = set(_LETTERS.findall(text.lower())) if languages else set()
+        distinct = unicodedata.normalize("NFC", " ".join(wording.words)) if languages else ""
+        words = set(_LETTERS.findall(distinct.lower()))
         for language in languages:
             self._words[language] |= words
 
@@ -126,7 +127,7 @@ class Lexicon:
         main |= {language_code(declared)} - {""}
         is_undetected = bool(tables) and not pages and not main
         self._stem_min = _GUESSED_STEM_MIN if is_undetected else _STEM_MIN
-        prose = " ".join(_IN_PROSE.findall(self._term))
+        prose = wording_of(" ".join(_IN_PROSE.findall(self._term)))
         evidence = language_evidence(prose)
         # One word may look foreign by chance, unless the source has that language.
         self._term_languages = {

@@ -181,9 +181,9 @@ AMBIGUOUS = STOP_WORDS | set(
 _EVIDENCE_ENOUGH = 8  # so many function words identify a language in a text of any length
 _WORDS_PER_CHANCE_MATCH = 60  # one word in so many may look like a foreign one by chance
 _ENDING_LETTERS = 6  # how many a stemmer may look at
-_ACCENTED = re.compile("[\u00df-\u00f6\u00f8-\u024f]")  # a Latin letter beyond ASCII
+_ACCENTED = "[\u00df-\u00f6\u00f8-\u024f]"  # a Latin letter beyond ASCII
 _MARKS = re.compile("[\u0300-\u036f\u064b-\u065f]")  # a combining accent or an Arabic vowel clue
-_NON_LATIN_WORD = re.compile("[\u0386-\u0bcd]{3}")  # in any of the scripts from Greek to Tamil
+_NON_LATIN_WORD = "[\u0386-\u0bcd]{3}"  # in any of the scripts from Greek to Tamil
 # The letters that Unicode does not decompose
 _STROKES = str.maketrans({"æ": "ae", "đ": "d", "ı": "i", "ł": "l", "ø": "o", "œ": "oe"})
 
@@ -208,15 +208,31 @@ def function_words(language: str) -> frozenset[str]:
     return frozenset([*words, *map(unaccented, words)])
 
 
-def language_evidence(text: str) -> dict[str, float]:
+class Wording(NamedTuple):
+    """What a text shows of its language."""
+
+    words: set[str]  # all that stands between spaces, which leaves out most of any code
+    foreign: str  # those of them that are not ASCII
+    length: int  # in words
+
+
+def wording_of(text: str) -> Wording:
+    words = set(text.split())
+    if text.isascii():
+        return Wording(words, "", text.count(" "))
+    foreign = unicodedata.normalize("NFC", " ".join(itertools.filterfalse(str.isascii, words)))
+    words.update(foreign.split())
+    return Wording(words, foreign, text.count(" "))
+
+
+def language_evidence(text: Wording) -> dict[str, float]:
     """Count, for each language, the text's function words that no likelier language explains.
 
-    An ambiguous word counts as half, and accents that fit count as one. Only words between spaces
-    are looked at, which leaves out most of any code.
+    An ambiguous word counts as half, and accents that fit count as one.
     """
     by_word = _evidence_by_word()
-    clues = [by_word[word] for word in {word.lower() for word in by_word.keys() & text.split()}]
-    if not text.isascii() and (accents := set(_ACCENTED.findall(text.lower()))):
+    clues = [by_word[word] for word in {word.lower() for word in text.words & by_word.keys()}]
+    if accents := set(re.findall(_ACCENTED, text.foreign.lower()) if text.foreign else ()):
         clues.append({code: 1 for code, each in LANGUAGES.items() if accents <= set(each.accents)})
     totals: defaultdict[str, float] = defaultdict(float)
     for clue in clues:
@@ -231,17 +247,17 @@ def language_evidence(text: str) -> dict[str, float]:
     return evidence
 
 
-def detect_languages(text: str, evidence: Mapping[str, float]) -> list[str]:
+def detect_languages(text: Wording, evidence: Mapping[str, float]) -> list[str]:
     """Return the languages other than English that a text may be in, wholly or in a good part."""
-    best = max(evidence[code] for code in LANGUAGES)
-    by_chance = min(_EVIDENCE_ENOUGH, text.count(" ") / _WORDS_PER_CHANCE_MATCH)
+    best = max(map(evidence.__getitem__, LANGUAGES))
+    by_chance = min(_EVIDENCE_ENOUGH, text.length / _WORDS_PER_CHANCE_MATCH)
     least = max(1, min(best, 2), by_chance, evidence[ENGLISH] / 3)
-    has_script = not text.isascii() and _NON_LATIN_WORD.search(text)
+    has_script = text.foreign and re.search(_NON_LATIN_WORD, text.foreign)
     return [
         code
         for code, each in LANGUAGES.items()
         if evidence[code] >= least
-        or (has_script and each.script and re.search(f"[{each.script}]{{3}}", text))
+        or (has_script and each.script and re.search(f"[{each.script}]{{3}}", text.foreign))
     ]
 
 

@@ -1,12 +1,11 @@
 """The tokenizer: splits text into folded, stemmed words, and identifiers into their parts."""
 
 import functools
-import itertools
 import math
 import re
 import threading
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import Stemmer
 
@@ -43,7 +42,7 @@ _MUCH_COMMONER = 5
 PageFrequency = Callable[[str], int]  # gives the number of a site's pages that contain a word
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=32_768)
 def stem(word: str, algorithm: str = "english") -> str:
     """Return the word's stem, or the word itself in a language that PyStemmer lacks."""
     if not hasattr(_stemmers, algorithm):
@@ -59,8 +58,13 @@ def tokens_of(word: str) -> list[str]:
 
     A run in a script without spaces gives its overlapping pairs of characters instead.
     """
+    if word.isascii():
+        if word.isalpha() and (word.islower() or word.istitle()):
+            return [word.lower()]
+        parts = " ".join(_IDENTIFIER_PART.findall(word)).lower().split()
+        return [word.lower().strip("_"), *parts] if len(parts) > 1 else parts
     word = unicodedata.normalize("NFC", word)
-    if not word.isascii() and len(runs := re.split(_UNSPACED, word)) > 1:
+    if len(runs := re.split(_UNSPACED, word)) > 1:
         tokens = []
         for position, run in enumerate(runs):
             if position % 2:
@@ -68,10 +72,7 @@ def tokens_of(word: str) -> list[str]:
             elif run:
                 tokens += tokens_of(run)
         return tokens
-    if word.isascii() and word.isalpha() and word.islower():
-        return [word]
-    parts = _IDENTIFIER_PART.findall(word) if word.isascii() else word.split("_")
-    parts = [fold(part) for part in parts if part]
+    parts = [fold(part) for part in word.split("_") if part]
     return [fold(word).strip("_"), *parts] if len(parts) > 1 else parts
 
 
@@ -80,15 +81,19 @@ def words_of(text: str) -> list[str]:
     return [part for tokens in map(tokens_of, WORD.findall(text)) for part in tokens[1:] or tokens]
 
 
-class _StemCache(dict[bytes, tuple[str, ...]]):
-    """Maps the bytes between ASCII spaces and punctuation, nearly always one word, to its stems."""
+class _StemCache(dict[bytes, str]):
+    """Maps the bytes between ASCII spaces and punctuation, nearly always one word, to its stems.
 
-    def __missing__(self, chunk: bytes) -> tuple[str, ...]:
+    A space follows each stem.
+    """
+
+    def __missing__(self, chunk: bytes) -> str:
         checkpoint()
         if len(self) > 100_000:
             self.clear()
-        tokens = (token for word in WORD.findall(chunk.decode()) for token in tokens_of(word))
-        stems = tuple(stem(token) for token in tokens if 0 < len(token) < 100)
+        text = chunk.decode()
+        tokens = tokens_of(text) if chunk.isascii() else _tokens_in(text)
+        stems = "".join([f"{stem(token)} " for token in tokens if 0 < len(token) < 100])
         if len(chunk) < 100:
             self[chunk] = stems
         return stems
@@ -97,16 +102,20 @@ class _StemCache(dict[bytes, tuple[str, ...]]):
 _stem_cache = _StemCache()
 
 
-def stems_of(text: str) -> Iterator[str]:
-    """Yield the stem of each of the text's tokens, in order."""
-    # As bytes, text is taken apart several times quicker than by a regular expression.
-    chunks = text.encode(errors="replace").translate(_PUNCTUATION_TO_SPACES).split()
-    return itertools.chain.from_iterable(map(_stem_cache.__getitem__, chunks))
+def _tokens_in(text: str) -> list[str]:
+    return [token for word in WORD.findall(text) for token in tokens_of(word)]
 
 
 def stemmed_text(text: str) -> str:
     """Return the text's stems, each between spaces, so that `in` and `count` find whole ones."""
-    return " ".join(["", *stems_of(text), ""])
+    # As bytes, text is taken apart several times quicker than by a regular expression.
+    chunks = text.encode(errors="replace").translate(_PUNCTUATION_TO_SPACES).split()
+    return " " + "".join(map(_stem_cache.__getitem__, chunks))
+
+
+def stems_of(text: str) -> list[str]:
+    """Return the stem of each of the text's tokens, in order."""
+    return stemmed_text(text).split()
 
 
 def split_compound(word: str, frequency: PageFrequency) -> list[str]:

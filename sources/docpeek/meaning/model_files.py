@@ -41,17 +41,22 @@ def local_files(name: str) -> ModelFiles | None:
     """Return the files of a model that is a folder or has been fetched, and otherwise None."""
     folder = Path(os.path.expanduser(name))
     if folder.is_dir():
-        present = (folder / file for file in _WEIGHTS if (folder / file).is_file())
-        weights = next(present, folder / _WEIGHTS[-1])
-        return ModelFiles(str(folder.resolve()), str(weights), str(folder / _TOKENIZER))
-    import huggingface_hub
+        return ModelFiles(str(folder.resolve()), str(_weights_in(folder)), str(folder / _TOKENIZER))
+    # The hub's cache is read by its documented layout: its client takes 0.12 s to import.
+    from huggingface_hub.constants import HF_HUB_CACHE
 
+    kept = Path(HF_HUB_CACHE, "--".join(["models", *name.split("/")]))
     try:
-        cached = [huggingface_hub.try_to_load_from_cache(name, f) for f in (_TOKENIZER, *_WEIGHTS)]
-    except (ValueError, OSError) as error:
-        raise unavailable(name, error, "Check the setting semantic-model.") from error
-    paths = [path for path in cached if isinstance(path, str)]
-    return ModelFiles(name, paths[1], paths[0]) if paths[1:] and paths[0] == cached[0] else None
+        folder = kept / "snapshots" / (kept / "refs" / "main").read_text().strip()
+    except (OSError, ValueError):
+        return None
+    weights, tokenizer = _weights_in(folder), folder / _TOKENIZER
+    is_whole = weights.is_file() and tokenizer.is_file()
+    return ModelFiles(name, str(weights), str(tokenizer)) if is_whole else None
+
+
+def _weights_in(folder: Path) -> Path:
+    return folder / next((each for each in _WEIGHTS if (folder / each).is_file()), _WEIGHTS[-1])
 
 
 def fetch_files(name: str, has_replied: threading.Event | None = None) -> ModelFiles:

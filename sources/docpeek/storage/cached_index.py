@@ -280,7 +280,8 @@ def _number(path: str) -> int:
 
 
 def _pack(data: Any) -> bytes:
-    return zlib.compress(marshal.dumps(data), 1)
+    """Return data with zlib's checksum. Compressing it would take a twentieth of the indexing."""
+    return zlib.compress(marshal.dumps(data), 0)
 
 
 def _unpack(blob: bytes) -> Any:
