@@ -1,4 +1,4 @@
-"""The manual stays true. Run as a script, this rewrites the command reference."""
+"""The manual stays true."""
 
 import asyncio
 import inspect
@@ -27,17 +27,10 @@ PAGES = {
 
 
 def commands(command=top_command, name="docpeek", parent=None):
-    context = click.Context(command, parent, name, terminal_width=96, **command.context_settings)
+    context = click.Context(command, parent, name, **command.context_settings)
     yield context
     for inner in command.list_commands(context) if isinstance(command, click.Group) else ():
         yield from commands(command.get_command(context, inner), inner, context)
-
-
-def command_reference():
-    sections = (
-        f"## {context.command_path}\n\n```\n{context.get_help()}\n```\n" for context in commands()
-    )
-    return "\n".join(["# Commands\n\nThis is what `--help` prints for each.\n", *sections])
 
 
 def examples(language):
@@ -48,12 +41,26 @@ def examples(language):
     ]
 
 
-def words(text):
-    return re.sub(r"\s+", "", text)  # click's versions wrap lines differently
+def options_in(text):
+    return set(re.findall(r"`(--[a-z-]+)`", text))
 
 
-def test_the_command_reference_is_current():
-    assert words(PAGES[DOCS / "commands.md"]) == words(command_reference())
+def test_the_command_reference_has_every_command_and_option():
+    page = PAGES[DOCS / "commands.md"]
+    queries, shared, others = re.split("### Shared options|## Storage", page)
+    rows = dict(re.findall(r"(?m)^\| `([a-z -]*[a-z])(.*)", queries + others))
+    offered = {
+        context.command_path.removeprefix("docpeek "): {
+            name for each in context.command.params for name in each.opts if name.startswith("--")
+        }
+        for context in commands()
+        if not isinstance(context.command, click.Group)
+    }
+    assert set(rows) == set(offered)
+    assert options_in(shared) <= set().union(*offered.values())
+    for name, options in offered.items():
+        own = options - options_in(shared) if f"| `{name}" in queries else options
+        assert options_in(rows[name]) == own, name
 
 
 def test_every_command_has_an_example():
@@ -163,7 +170,3 @@ def test_python_the_command_line_and_mcp_take_the_same_parameters(name):
         "pick",
         "file",
     } == parameters
-
-
-if __name__ == "__main__":
-    (DOCS / "commands.md").write_text(command_reference(), encoding="utf-8")
