@@ -483,6 +483,13 @@ def test_the_instructions_are_added_once_and_the_rest_stays(mine):
     assert path.read_bytes() == once
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-32"])
+def test_the_instructions_are_never_added_in_another_encoding_than_the_files(encoding):
+    path = write(Path.cwd(), {"AGENTS.md": (mine := "# Rules\n".encode(encoding))}) / "AGENTS.md"
+    assert "as UTF-8" in cli("setup", "--instructions", "--write", status=1).stderr
+    assert path.read_bytes() == mine
+
+
 def test_earlier_instructions_are_replaced_in_place_and_broken_marks_are_not():
     start, end = "<!-- docpeek:start -->", "<!-- docpeek:end -->"
     files = {"AGENTS.md": f"Before\n{start}\nOld.\n{end}\nAfter", "CLAUDE.md": "Mine."}

@@ -45,6 +45,9 @@ def _with_block(data: bytes, path: Path) -> bytes:
     # Latin-1 gives back the same bytes, and the block is the same in all that extends ASCII.
     codec = _WIDE_CODECS.get(data[:2], "latin-1") if len(data) % 2 == 0 else "latin-1"
     text = data.decode(codec, "surrogatepass")
+    if "\0" in text:  # as in UTF-32, or in UTF-16 without its mark
+        message = f"{path} holds zero bytes, so nothing was changed. Save the file as UTF-8."
+        raise DocpeekError(message, str(path))
     newline = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
     block = BLOCK.replace("\n", newline)
     # A mark is alone on its line, though an editor may have put a byte order mark before it.
