@@ -157,6 +157,15 @@ def test_an_installed_packages_own_notes_explain_a_break_but_not_a_slip():
     assert found == ["- Removed `soak`. Use `rinse`.", "", ""]
 
 
+@pytest.mark.parametrize("advice, guess", [("Use `rinse`.", ""), ("", " Did you mean `soap`?")])
+def test_a_like_name_is_not_offered_beside_a_note_that_names_the_right_one(advice, guess):
+    log = f"## 3.0\n\n- Removed `soak`. {advice}\n"
+    files = {"kelp/__init__.py": f"{NEW}def soap(): ...\n", "kelp/CHANGELOG.md": log}
+    install_python("kelp", files, "3.0")
+    (found,) = check(code="import kelp\nkelp.soak()").findings
+    assert found.notes and found.message == f"`kelp.soak` does not exist.{guess}"
+
+
 GUIDE = """# Migrating from v1 to v2
 
 ## Pumps

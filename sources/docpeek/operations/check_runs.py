@@ -10,11 +10,11 @@ from pathlib import Path
 
 from docpeek.analysis.signatures import first_form
 from docpeek.apis.check.checker import Checker, Located
-from docpeek.apis.check.faults import WIDTH
+from docpeek.apis.check.faults import WIDTH, without_guess
 from docpeek.apis.check.naming import name_and_object
 from docpeek.apis.environment import Environment, Home, ProjectCode
 from docpeek.apis.language import SourceLanguage
-from docpeek.apis.mentions import Subject
+from docpeek.apis.mentions import Subject, gives_advice
 from docpeek.apis.source_tree import SourceTree
 from docpeek.apis.uses.project import Project, top_of
 from docpeek.fetching.reader import Reader
@@ -176,7 +176,10 @@ class Run:
         noted = {}
         for finding, (root, some) in topics.items():
             found = dict.fromkeys(note for each in some for note in notes[root].get(each, ()))
-            noted[finding] = dataclasses.replace(finding, notes=tuple(found)[:_NOTES_MAX])
+            kept, message = tuple(found)[:_NOTES_MAX], finding.message
+            if any(gives_advice(note.content) for note in kept):  # a like name would mislead
+                message = without_guess(message)
+            noted[finding] = dataclasses.replace(finding, message=message, notes=kept)
         return [noted.get(each, each) for each in findings]
 
     def _replaced(self, root: str) -> str:

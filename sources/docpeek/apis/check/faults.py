@@ -10,6 +10,7 @@ from docpeek.model.text import one_line, shorten
 
 Severity = Literal["breaks", "deprecated", "unsure"]
 WIDTH = 400  # of a line of source, a signature or a note in a finding
+_GUESS = "Did you mean"
 _SIMILARITY_MIN = 65  # of a name that is offered in place of another
 
 
@@ -67,4 +68,9 @@ def nearest_to(name: str, known: Iterable[str]) -> str:
     best = process.extractOne(
         name, public, scorer=fuzz.ratio, processor=str.lower, score_cutoff=_SIMILARITY_MIN
     )
-    return f"Did you mean `{best[0]}`?" if best else ""
+    return f"{_GUESS} `{best[0]}`?" if best else ""
+
+
+def without_guess(message: str) -> str:
+    """Return a fault's message without what `nearest_to` offers."""
+    return message.partition(f" {_GUESS} `")[0]
