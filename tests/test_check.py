@@ -389,6 +389,25 @@ def test_code_as_people_save_it(encoding):
     assert [(e.at, e.source) for e in check("app.py").findings] == [("app.py:3", "sea.flood()")]
 
 
+@pytest.mark.parametrize("fence", ["```python", "```", "  ~~~py"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_snippet_may_come_in_a_fence(fence, newline):
+    lines = ["", fence, "  import sea", "", "  sea.flood()", fence.rstrip("python"), ""]
+    result = check(code=newline.join(lines))
+    assert findings(result) == {5: "breaks"} and codes(result) == []
+
+
+def test_no_file_is_passed_over_in_silence_for_its_name():
+    code = "import sea\nsea.flood()\n"
+    files = {"src/tide.min.max/a.py": code, "src/b.min.js": "f();" * 2000, "manage": code}
+    write(Path.cwd(), files)
+    result = check(["src", "manage"])
+    assert [each.at for each in result.findings] == ["src/tide.min.max/a.py:2"]
+    minified, script = (each.message for each in result.warnings)
+    assert "src/b.min.js" in minified and "manage" in script
+    assert check(Path("src")).findings == result.findings
+
+
 @pytest.mark.parametrize("code", ["sea.", "(sea.)", "from sea import (,)", "sea.Pool(=1)", "from"])
 def test_unfinished_code_gets_a_warning(code):
     assert codes(check("a.py", code=f"import sea\n{code}")) == ["unchecked-code"]

@@ -1,6 +1,7 @@
 """Choosing the code to check: the files at some paths, or a snippet, by project and language."""
 
 import os
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,11 +12,12 @@ from docpeek.apis.uses.project import Project, code_path, folder_for, whole_path
 from docpeek.model import limits
 from docpeek.model.code import CodeSyntax
 from docpeek.model.errors import InvalidRequest, Problem
-from docpeek.model.text import some_of
+from docpeek.model.text import normalize_newlines, some_of
 from docpeek.packages.ecosystems import Ecosystem, ecosystem_types
 from docpeek.sites.context import Context
 
 _SNIPPET = "snippet"
+_FENCE = r"(?m)^[ \t]*(?:```|~~~).*"
 
 
 class Dialect(NamedTuple):
@@ -40,7 +42,7 @@ def projects_at(
     """Return the projects that have code at these paths, each with those files chosen."""
     projects: dict[tuple[str, Path], tuple[Dialect, Project]] = {}
     suffixes: set[str] = set()
-    for path in [code_path(each, context) for each in paths]:
+    for path in (named := [code_path(each, context) for each in paths]):
         for dialect in dialects:
             top = folder_for(path, dialect.syntax)
             if (key := (dialect.syntax.name, top)) not in projects:
@@ -50,6 +52,9 @@ def projects_at(
     unread = list(dict.fromkeys(name for _, each in projects.values() for name in each.unread))
     said = [f"These are unreadable, too large, minified or not only code: {some_of(unread)}."]
     said = said * bool(unread) + _of_other_languages(suffixes, dialects, context)
+    if scripts := [each.name for each in named if each.is_file() and not each.suffix]:
+        fact = f"No ending tells the language of {some_of(scripts)}"
+        said.append(f"{fact}. To check such a file, give its text as a snippet.")
     if not (found := [each for each in projects.values() if each[1].chosen]):
         names = " or ".join(each.syntax.name for each in dialects)
         raise InvalidRequest(
@@ -79,7 +84,9 @@ def project_with_snippet(
     if not isinstance(code, str) or not code.strip() or paths[1:]:
         raise InvalidRequest("Give some code, and at most one path: that of the file it is for.")
     limits.PAGE.check(len(code), "The code")
-    code, name = textwrap.dedent(code.removeprefix("\ufeff")), "".join(paths)
+    code, name = normalize_newlines(code.removeprefix("\ufeff")), "".join(paths)
+    # Any code in a Markdown fence would pass for a string of JavaScript's, and so for right.
+    code = textwrap.dedent(re.sub(_FENCE, "", code) if re.match(_FENCE, code.lstrip()) else code)
     path = whole_path(name or _SNIPPET, context)
     fitting = [each for each in dialects if not paths or name.endswith(each.syntax.suffixes)]
     if not fitting:

@@ -39,7 +39,8 @@ def check_code(
     from docpeek.packages.substitutes import open_substitute
 
     check_number("results_max", results_max, 1)
-    paths = [os.fspath(each) for each in as_list(path) if each]
+    given = [path] if isinstance(path, os.PathLike) else as_list(path)
+    paths = [os.fspath(each) for each in given if each]
     with new_query(refresh=refresh, offline=offline) as context:
         for scheme in "file", urls.INSTALLED:  # even a snippet may import the project's files
             context.policy.check(f"{scheme}:")

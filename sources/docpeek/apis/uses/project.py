@@ -222,7 +222,7 @@ class Project:
             each[: each.rfind("/") + 1] for each in found if each.endswith(self.syntax.markers)
         )
         made = tuple(f"{top}{name}/" for top in tops for name in _BUILDS)
-        own = (each for each in found if not (each.startswith(made) or ".min." in each))
+        own = (each for each in found if not each.startswith(made))
 
         def keys(paths: Iterable[str]) -> list[str]:
             start = self._key(folder)
