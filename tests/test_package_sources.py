@@ -395,6 +395,16 @@ def test_pips_verbosity_does_not_hide_the_site(index, tiny, monkeypatch):
         ("pypi", {"requirements.txt": "kit\n", ".python-version": "3.9\n"}),
         ("pypi", pyproject(more='requires-python = ">=3.8,<3.10"')),
         ("pypi", {"setup.cfg": "[options]\ninstall_requires =\n  kit<2  # for now\n"}),
+        ("pypi", {"setup.cfg": "[options]\ninstall_requires =\n  other\n\n  kit<2\n"}),
+        ("pypi", {"setup.cfg": "[options]\ninstall_requires = file: a.txt", "a.txt": "kit<2"}),
+        ("pypi", {"setup.cfg": "[options.extras_require]\nx = other; kit<2"}),
+        ("pypi", {"setup.py": "setup(install_requires=['a[b]', 'kit[c] >=1, <2'])  # 'kit==2'"}),
+        ("pypi", {"environment.yml": "dependencies:\n- python=3.9\n- forge::kit=1.4"}),
+        ("pypi", {"environment.yml": "dependencies:\n- kit >=1,<2"}),
+        ("pypi", {"requirements.txt": "kit=1.4.2=0\n"}),
+        ("pypi", {"requirements.txt": "-r\t.\\a.txt", "a.txt": "kit<2 \\ \n --hash=sha256:00"}),
+        ("npm", manifest("^1", devDependencies=None, peerDependencies={"//": ["why"]})),
+        ("npm", manifest("*") | {"yarn.lock": 'kit@*: \n  version "1.4.2" \n'}),
         ("pypi", {"requirements.txt": "kit<2\n", ".python-version": "miniconda3-4.7.12\n"}),
         ("npm", manifest("patch:kit@npm%3A1.4.2#./kit.patch")),
         ("npm", manifest("catalog:") | {"pnpm-workspace.yaml": "catalog:\n  kit: ^1.2.0"}),
@@ -409,6 +419,20 @@ def test_the_newest_release_that_the_project_allows_is_read(default, prefix, fil
     default.add_npm("kit", {"index.d.ts": "export {}"}, "2.0.0")
     write(Path.cwd(), files)
     assert query(f"{prefix}:kit", "surge").location == f"{prefix}:kit@1.4.2"
+
+
+@pytest.mark.parametrize(
+    ("location", "file", "text", "cause"),
+    [
+        ("npm:kit", "package.json", '{\n// why\n"name": "app"}', "JSON: Expecting"),
+        ("pypi:kit", "environment.yml", "name: a\ndependencies:\n\t- secret", "YAML: see line 3"),
+        ("pypi:kit", "setup.cfg", "[options]\nsecret", "INI: see line 2"),
+    ],
+)
+def test_a_file_that_does_not_parse_is_named_with_the_cause(location, file, text, cause):
+    write(Path.cwd(), {file: text})
+    message = str(failure(query, location, "surge"))
+    assert f"{file} cannot be used: it is not valid {cause}" in message and "secret" not in message
 
 
 def test_a_site_outside_the_declared_range_says_so(tiny):

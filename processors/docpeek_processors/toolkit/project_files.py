@@ -16,6 +16,8 @@ from docpeek.plugin.packages import SettingsError, read_text
 
 # The errors that come of reading data which has another shape than it should
 MISSHAPEN = (TypeError, ValueError, AttributeError, LookupError, RecursionError)
+# A string to pass over, or a comment
+_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*+"|'[^'\n]*')|//.*|/\*(?s:.*?)(?:\*/|\Z)""")
 
 
 def files_in(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
@@ -88,8 +90,7 @@ def _parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        message = f"{path} cannot be used: it is not valid TOML: {error}. Mend or remove it."
-        raise SettingsError(message, str(path)) from error
+        raise invalid(path, "TOML", error) from error
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -98,7 +99,10 @@ def read_json(path: Path) -> dict[str, Any]:
     if path.name == "bun.lock":
         text = re.sub(r",(?=\s*[}\]])", "", text)
     with shape_of(path):
-        return dict(json.loads(text))
+        try:
+            return dict(json.loads(text))
+        except json.JSONDecodeError as error:
+            raise invalid(path, "JSON", error) from error
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -107,9 +111,42 @@ def read_yaml(path: Path) -> dict[str, Any]:
         return {}
     import yaml
 
-    with shape_of(path, yaml.YAMLError):
-        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        return dict([{}, *yaml.load_all(read_text(path), loader)][-1] or {})
+    with shape_of(path):
+        try:
+            loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+            return dict([{}, *yaml.load_all(read_text(path), loader)][-1] or {})
+        except yaml.YAMLError as error:
+            raise invalid(path, "YAML", _line_in(error)) from error
+
+
+def read_ini(path: Path) -> dict[str, dict[str, str]]:
+    """Return the file's sections, with `-` for `_` in their keys; none if it does not exist."""
+    if not isfile(path):
+        return {}
+    import configparser
+
+    parser = configparser.RawConfigParser(strict=False)
+    try:
+        parser.read_string(read_text(path))
+    except configparser.Error as error:
+        raise invalid(path, "INI", _line_in(error)) from error
+    return {name: {k.replace("_", "-"): v for k, v in parser[name].items()} for name in parser}
+
+
+def _line_in(error: Exception) -> str:
+    """Return where a parser stopped. Its own message quotes that line, which may hold a login."""
+    return "see line " + ["1", *re.findall(r"[,\[] ?line:? +(\d+)", str(error))][-1]
+
+
+def invalid(path: Path, notation: str, cause: object) -> SettingsError:
+    """Return the error for a file that its parser rejects."""
+    message = f"{path} cannot be used: it is not valid {notation}: {cause}. Mend or remove it."
+    return SettingsError(message, str(path))
+
+
+def without_comments(code: str) -> str:
+    """Return a script or a tsconfig.json without its `//` and `/* */` comments."""
+    return _COMMENT.sub(r"\1", code)
 
 
 def table_at(data: dict[str, Any], *keys: str) -> dict[str, Any]:
@@ -120,12 +157,10 @@ def table_at(data: dict[str, Any], *keys: str) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def shape_of(path: Path, *parser_errors: type[Exception]) -> Iterator[None]:
+def shape_of(path: Path) -> Iterator[None]:
     """Turn the errors of reading a misshapen file into one that names the file."""
-    errors: tuple[type[Exception], ...] = MISSHAPEN + parser_errors
     try:
         yield
-    except errors as error:
-        raise SettingsError(
-            f"{path} is not laid out as such files are. Mend it.", str(path)
-        ) from error
+    except MISSHAPEN as error:
+        message = f"{path} is not laid out as such files are. Mend it."
+        raise SettingsError(message, str(path)) from error

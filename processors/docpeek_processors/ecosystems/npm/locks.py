@@ -115,7 +115,7 @@ def _yarn(path: Path, name: str, declared: Dependency | None) -> Iterator[_Entry
     """
     entries = {}
     # An entry is a line such as `"kit@^1.0", "kit@^1.4":`, and the indented lines below it.
-    for header, body in re.findall(r"(?m)^(\S.*):\n((?: .*\n?)*)", read_text(path)):
+    for header, body in re.findall(r"(?m)^(\S.*): *\n((?: .*\n?)*)", read_text(path)):
         for each in (each.strip('" ') for each in header.split(",")):
             if not each.startswith(f"{name}@") or "@patch:" in each:
                 continue

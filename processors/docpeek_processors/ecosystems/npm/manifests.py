@@ -50,8 +50,9 @@ def declared_in(path: Path, groups: tuple[str, ...] = GROUPS) -> dict[str, Depen
     """Return a manifest's dependencies, by the name under which each is imported."""
     data, found = read_json(path), dict[str, Dependency]()
     with shape_of(path):
-        for name, written in (pair for group in groups for pair in data.get(group, {}).items()):
-            found.setdefault(name, _dependency(name, written, path))
+        for name, written in (pair for group in groups for pair in table_at(data, group).items()):
+            if not name.startswith("//"):  # a comment, by custom
+                found.setdefault(name, _dependency(name, written, path))
     return found
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from docpeek.plugin.packages import PackageContext, public_url, read_text
+from docpeek.plugin.packages import PackageContext, public_url
 from docpeek_processors.toolkit.package_sources import (
     PUBLIC,
     Source,
@@ -20,7 +20,7 @@ from docpeek_processors.toolkit.package_sources import (
     index_refusal,
     plain_address,
 )
-from docpeek_processors.toolkit.project_files import read_toml, shape_of
+from docpeek_processors.toolkit.project_files import read_ini, read_toml, shape_of
 
 
 class Index(NamedTuple):
@@ -179,16 +179,11 @@ def _pip_indexes() -> list[Index]:
 
 def pip_file_settings(paths: Iterable[Path]) -> dict[str, str]:
     """Return what pip's files set for installing. Each file overrides those before it."""
-    import configparser
-
-    sections: dict[str, dict[str, str]] = {"global": {}, "download": {}, "install": {}}
-    for path in filter(isfile, paths):
-        parser = configparser.RawConfigParser()
-        with shape_of(path, configparser.Error):
-            parser.read_string(read_text(path))
-        for name in filter(parser.has_section, sections):
-            sections[name] |= {key.replace("_", "-"): value for key, value in parser.items(name)}
-    return {key: value for section in sections.values() for key, value in section.items() if value}
+    files, settings = list(map(read_ini, paths)), dict[str, str]()
+    for name in ("global", "download", "install"):
+        section = {key: value for file in files for key, value in file.get(name, {}).items()}
+        settings |= {key: value for key, value in section.items() if value}
+    return settings
 
 
 def pip_settings() -> dict[str, str]:

@@ -26,6 +26,7 @@ from docpeek_processors.toolkit.package_sources import (
 )
 from docpeek_processors.toolkit.project_files import (
     files_in,
+    read_ini,
     read_toml,
     read_yaml,
     shape_of,
@@ -45,6 +46,13 @@ _REQUIREMENTS = (
 )
 # The keys by which manifests and lock files give a place that is no index
 _DIRECT_KEYS = "git hg svn bzr vcs url file archive path directory editable virtual".split()
+_NAME = r"([\w.-]++)(?:\[[\w, -]*\])?"  # with any extras
+# A name and its versions as conda writes them, as in `forge::kit=1.2=py39_0` or `kit >=1,<2`
+_CONDA_ENTRY = re.compile(rf"(?:\S+::)?{_NAME}([<>=!~ ]+\d[\w.*]*(?: ?[,|][<>=!~ ]*\d[\w.*]*)*)")
+# In setup.py, a requirement with a URL, or one with a version that is a whole string
+_IN_SCRIPT = re.compile(
+    rf"""\b{_NAME} *@ *[\w+]+://[^\s"']+|(?<=(["'])){_NAME} *(?:[=!~]=|[<>]).*?(?=\2)"""
+)
 
 
 class Dependency(NamedTuple):
@@ -92,12 +100,17 @@ def read_manifest(path: Path) -> Manifest:
     """Read one file, in the format that its name implies."""
     manifest = Manifest(path)
     with shape_of(path):
-        if path.stem == "setup":
-            _read_setup(manifest)
+        if path.name == "setup.cfg":
+            _read_setup(manifest, read_ini(path))
+        elif path.name == "setup.py":  # it is never run, so which strings hold together is unknown
+            found = _IN_SCRIPT.finditer(re.sub(r"(?m)(^|\s)#.*", "", read_text(path)))
+            manifest.optional += (_lines([each[0]], path) for each in found)
         elif path.suffix in (".txt", ".in"):
             _read_requirements(manifest, read_text(path))
         elif path.stem == "environment":  # conda's, whose `pip` list is a requirements file
-            lists = (d for d in read_yaml(path).get("dependencies") or () if isinstance(d, dict))
+            entries = read_yaml(path).get("dependencies") or ()
+            manifest.constraints += _conda_lines(entries, path)
+            lists = (each for each in entries if isinstance(each, dict))
             _read_requirements(manifest, "\n".join(e for d in lists for e in d.get("pip") or ()))
         else:
             readers = {"uv.toml": _read_uv, "Pipfile": _read_pipfile, "pixi.toml": _read_pixi}
@@ -109,6 +122,14 @@ def _lines(lines: Iterable[Any], path: Path) -> list[Dependency]:
     """Return the dependencies in a list of requirement strings."""
     texts = (line.removeprefix("-e ") for line in lines if isinstance(line, str))
     return [found for text in texts if (found := _parse_requirement(text.strip(), path))]
+
+
+def _conda_lines(lines: Iterable[Any], path: Path) -> Iterator[Dependency]:
+    """Yield the versions in a list of conda's. Many of its packages are not Python's."""
+    for found in (_CONDA_ENTRY.match(line) for line in lines if isinstance(line, str)):
+        if found and found[1] != "python":
+            versions = re.sub(r"^ *=( *\d+(\.\d+)?)$", r"=\1.*", found[2])  # `=1.2` is a series
+            yield Dependency(canonical_name(found[1]), path, specifier_of(versions))
 
 
 def _tables(entries: dict[str, Any], path: Path, indexes: dict[str, str]) -> list[Dependency]:
@@ -198,17 +219,19 @@ def _read_pipfile(manifest: Manifest, data: dict[str, Any]) -> None:
     manifest.indexes += list(named.values())[:1]
 
 
-def _read_setup(manifest: Manifest) -> None:
-    """Add the requirements of setup.cfg or setup.py.
+def _read_setup(manifest: Manifest, data: dict[str, dict[str, str]]) -> None:
+    """Add the requirements of a setup.cfg, which may be in other files."""
 
-    setup.py is never run, so only its strings that name a repository or a URL count.
-    """
-    text = re.sub(r"(?m)(^|\s)#.*", "", read_text(manifest.path))
-    if said := re.search(r"(?m)^install_requires *=(.*(?:\n[ \t]+.*)*)", text):
-        is_list = manifest.path.suffix == ".cfg"
-        manifest.required += _lines(said[1].split("\n") * is_list, manifest.path)
-    direct = re.findall(r"""[\w.-]+(?:\[[\w, -]*\])? *@ *[\w+]+://[^\s"']+""", text)
-    manifest.optional.append(_lines(direct, manifest.path))
+    def read(said: str) -> list[Dependency]:
+        said, group = re.sub(r"\s#.*", "", said), Manifest(manifest.path)
+        lines = said.split("\n" if "\n" in said else ";")
+        if files := re.match(r"(?s)\s*file:(.*)", said):
+            lines = [f"-r {name.strip()}" for name in files[1].split(",")]
+        _read_requirements(group, "\n".join(lines))
+        return group.required
+
+    manifest.required += read(data.get("options", {}).get("install-requires", ""))
+    manifest.optional += map(read, data.get("options.extras_require", {}).values())
 
 
 def _read_requirements(manifest: Manifest, text: str) -> None:
@@ -218,7 +241,8 @@ def _read_requirements(manifest: Manifest, text: str) -> None:
     for option, value, path, is_constraint in _entries(text, manifest.path, is_constraints, set()):
         if option in ("", "-e", "--editable"):
             entries = manifest.constraints if is_constraint else manifest.required
-            entries += _lines([value], path)
+            entries += (found := _lines([value], path))
+            manifest.constraints += () if found else _conda_lines([value], path)
         elif option in ("-i", "--index-url", "--no-index"):
             default = [value] * bool(value)
         elif option in ("-f", "--find-links") and os.path.isdir(folder := path.parent / value):
@@ -238,14 +262,16 @@ def _entries(
     The files that this one includes with `-r` or `-c` are read in their place.
     """
     seen.add(os.path.realpath(path))
-    for line in text.replace("\\\n", " ").replace("\xa0", " ").split("\n"):
-        line = re.split(r"(?:^|\s)#|(?<=\S)\s+--(?:hash|config-settings)", line)[0].strip()
+    for line in re.sub(r"\\ *\n|[\t\xa0]", " ", text).split("\n"):
+        line = re.split(r"(?:^| )#|(?<=\S) +--(?:hash|config-settings|\w+-option)", line)[0].strip()
         # Each option with its value, as in `-i URL --extra-index-url="URL"`
         options = re.findall(r"(--[\w-]+|-\w)[ =]*['\"]?(.*?)['\"]?(?= +--|$)", line)
         for option, value in options if line.startswith("-") else [("", line)]:
             if option not in ("-r", "--requirement", "-c", "--constraint"):
                 yield option, value, path, is_constraint
-            elif isfile(other := path.parent / value) and os.path.realpath(other) not in seen:
+                continue
+            other = path.parent / value.replace("\\", "/")
+            if isfile(other) and os.path.realpath(other) not in seen:
                 yield from _entries(read_text(other), other, is_constraint or "c" in option, seen)
 
 
@@ -292,11 +318,10 @@ def project_field(folder: Path, key: str) -> str:
         tables = table_at(data, "project"), table_at(data, "tool", "poetry")
         if value := next((table[key] for table in tables if key in table), ""):
             return str(value)
-    scripts = (read_text(file) for file in files_in(folder, ("setup.cfg", "setup.py")))
-    # `name = kit` in setup.cfg, or `setup(name="kit"` in setup.py, where a bare word is a variable
-    pattern = rf"""(?m)^{key} *= *([\w.+-]+)$|(?:^|[(,])\s*{key} *= *["']([\w.+-]+)["']"""
-    said = re.search(pattern, "\n".join(scripts))
-    return said[1] or said[2] if said else ""
+    said = read_ini(folder / "setup.cfg").get("metadata", {}).get(key, "")
+    script = read_text(path) if isfile(path := folder / "setup.py") else ""
+    literals = re.findall(rf"""(?m)(?:^|[(,])\s*{key} *= *["']([\w.+-]+)["']""", script)
+    return next((each for each in (said, *literals) if re.fullmatch(r"[\w.+-]+", each)), "")
 
 
 def _parse_table(name: str, said: Any, path: Path, indexes: Mapping[str, str]) -> Dependency:
