@@ -311,6 +311,18 @@ harbour-tide = { module = "org.harbour:tide", version.ref = "sea" }
             "gradle.lockfile": "org.harbour:tide:1.3=compileClasspath",
         },
         {"build.gradle": "def v = '1.3' // new\n// v = '1.2'\napi(\n\"org.harbour:tide:$v!!\")"},
+        {"build.gradle": "compile 'org.harbour:tide:1.3'//api 'org.harbour:tide:1.4'"},
+        {"build.gradle": "ext { v = '3'; w = '2' }\napi 'org.harbour:tide:1.' + v"},
+        {"build.gradle.kts": 'val v: String = "1.3"\napi("org.harbour:tide:$v")'},
+        {
+            "build.gradle": 'api "org.harbour:tide:$sea"',
+            "gradle.properties": "sea : 1.3\n!sea=1.2\nother.sea=1.2",
+        },
+        {
+            "pom.xml": pom("a:app", "1", f"<name>é</name>{uses('org.harbour:tide', '1.3')}").encode(
+                "cp1252"
+            )
+        },
         {"build.gradle": "testApi 'org.harbour:tide:1.4'\napi 'a:b:1', 'org.harbour:tide:1.3'"},
         {"build.gradle": "api 'org.harbour:tide:1.2'\napi 'org.example:user:1'"},
         {"build.gradle": "api 'org.harbour:tide:1.4'\nforce 'org.harbour:tide:1.3'"},
@@ -337,6 +349,40 @@ def test_the_version_is_the_one_that_the_build_takes(local, files):
     )
     write(local, {"org/example/user/1/user-1.pom": USER})
     assert label(query("tide", "Gauge.plumb", offline=True))[2] == "1.3"
+
+
+PROFILES = [
+    ("<jdk>[9,)</jdk>", "", "1.3"),
+    ("<jdk>1.8</jdk>", "", "1.2"),
+    ("<jdk>!1.8</jdk>", "", "1.3"),
+    ("<os><family>!os/2</family></os>", "", "1.3"),
+    ("<jdk>[9,)</jdk><os><name>plan9</name></os>", "", "1.2"),
+    ("<file><exists>${basedir}/pom.xml</exists></file>", "", "1.3"),
+    ("<file><missing>pom.xml</missing></file>", "", "1.2"),
+    ("<property><name>!old</name></property>", "", "1.3"),
+    ("<property><name>!old</name></property>", "-Dold", "1.2"),
+    ("<property><name>sea</name><value>high</value></property>", "-Dsea=high", "1.3"),
+    ("", "-Pnew", "1.3"),
+    ("<jdk>[9,)</jdk>", "-P!new", "1.2"),
+]
+
+
+@pytest.mark.parametrize(("activation", "options", "version"), PROFILES)
+def test_the_profiles_that_maven_activates_count(local, activation, options, version):
+    profile = "<id>{}</id><activation>{}</activation><properties><v>{}</v></properties>"
+    profile = f"<profile>{profile}</profile>"
+    profiles = profile.format("new", activation, "1.3")
+    profiles += profile.format("usual", "<activeByDefault>true</activeByDefault>", "1.2")
+    body = f"<profiles>{profiles}</profiles>{uses('org.harbour:tide', '${v}')}"
+    write(Path.cwd(), {"pom.xml": pom("a:app", "1", body), ".mvn/maven.config": options})
+    assert label(query("tide", "Gauge", offline=True))[2] == version
+
+
+def test_a_version_that_a_script_chooses_is_not_guessed(local):
+    Path("pom.xml").unlink()
+    script = "def v = '1.2'\nif (late) v = '1.3'\napi \"org.harbour:tide:$v\""
+    write(Path.cwd(), {"build.gradle": script})
+    assert "cannot be told" in str(failure(query, "tide", "Gauge"))
 
 
 def test_a_module_has_its_own_version_and_not_its_siblings(local, monkeypatch):

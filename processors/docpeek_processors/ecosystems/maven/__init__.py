@@ -2,7 +2,6 @@
 
 import functools
 import os
-import re
 from os.path import isdir, isfile
 from pathlib import Path
 
@@ -15,19 +14,24 @@ from docpeek.plugin.packages import (
     Pin,
     Release,
     UnresolvedName,
-    VersionRange,
     VersionRequest,
 )
 from docpeek_processors.ecosystems.maven import gradle
 from docpeek_processors.ecosystems.maven.installation import CLASSIFIERS, Installation, jdk_files
-from docpeek_processors.ecosystems.maven.poms import POM, Dependency, Pom, order
+from docpeek_processors.ecosystems.maven.poms import (
+    POM,
+    Build,
+    Dependency,
+    Pom,
+    order,
+    version_range,
+)
 from docpeek_processors.ecosystems.maven.project import Project
 from docpeek_processors.toolkit.package_sources import direct_refusal, direct_source
 from docpeek_processors.toolkit.source_files import write_places
 
 PREFIX = "maven"
 _SOURCES = "src/main/java"
-_INTERVAL = re.compile(r"([\[(])([^,\])]*)(?:,([^\])]*))?([\])])")
 
 
 class Maven(Ecosystem):
@@ -62,7 +66,7 @@ class Maven(Ecosystem):
     def pin(self, name: str) -> Pin | None:
         if not (found := next(iter(self._project.meanings(name)), None)):
             return None
-        allowed = _range(found.version)
+        allowed = version_range(found.version)
         version = "" if allowed or found.problem else found.version
         return Pin(
             version, found.origin, found.name, allowed, not self._project.declares(found.name)
@@ -82,7 +86,7 @@ class Maven(Ecosystem):
 
     def package_in(self, folder: Path) -> PackageFiles | None:
         """Return a module's sources. One that Gradle builds has no name that can be read."""
-        pom = Pom(folder / POM, lambda name, version: None) if isfile(folder / POM) else None
+        pom = Pom(folder / POM, lambda *_: None, Build()) if isfile(folder / POM) else None
         details = {"jars": str(folder / _SOURCES)} if isdir(folder / _SOURCES) else {}
         if pom and pom.is_parent:
             return None
@@ -96,7 +100,7 @@ class Maven(Ecosystem):
                 raise UnresolvedName(f"there is no {folder}")
             return self._files(used, [folder], f"it is in {folder}")
         if not wanted.text and used and not used.problem:
-            wanted = VersionRequest(used.version, range=_range(used.version))
+            wanted = VersionRequest(used.version, range=version_range(used.version))
         versions = filter(wanted.admits, self._maven.versions_of(name) if wanted.text else ())
         for version in sorted(
             versions, key=lambda v: (v == wanted.version, order(v)), reverse=True
@@ -152,21 +156,3 @@ class Maven(Ecosystem):
             f"mvn dependency:get -Dartifact={name}:{version}:jar:sources",
         }
         return PackageFiles(name, version, evidence, details)
-
-
-def _range(text: str) -> VersionRange | None:
-    """Return the versions that Maven's `[1.2,2)` or Gradle's `1.+` allows; None for one version."""
-    intervals = _INTERVAL.findall(text.replace(" ", ""))
-
-    def contains(version: str) -> bool:
-        def is_before(one: str, other: str, bracket: str) -> bool:
-            a, b = order(one)[0], order(other)[0]
-            return not (one and other) or (order(one) < order(other) if a != b else bracket in "[]")
-
-        return version.startswith(text[:-1]) or any(
-            is_before(low, version, opener)
-            and is_before(version, high if "," in text else low, closer)
-            for opener, low, high, closer in intervals
-        )
-
-    return VersionRange(text, contains) if intervals or text.endswith("+") else None

@@ -12,24 +12,34 @@ from typing import Any
 
 from docpeek.plugin.packages import read_text
 from docpeek_processors.ecosystems.maven.poms import Dependency
-from docpeek_processors.toolkit.project_files import files_in, read_toml, shape_of, table_at
+from docpeek_processors.toolkit.project_files import (
+    files_in,
+    read_toml,
+    shape_of,
+    table_at,
+    without_comments,
+)
 
 SCRIPTS = ("build.gradle.kts", "build.gradle")
 PLATFORM = "import"  # the scope of a BOM
 _CATALOG = "gradle/libs.versions.toml"
-_COMMENT = re.compile(r"(?s)(?<!\S)(/\*.*?\*/|(//|#)[^\n]*)")
 # A library after its configuration, or after a comma in the list of the one before it
 _USE = re.compile(
     r"""(?x)
-    (?: \b(?P<configuration>api|implementation|force|\w*(?:Api|Implementation|Only|Processor))
-      [\s(]+ | (?<=["'\w]),\s* )
+    (?: \b(?P<configuration>api|implementation|compile|force
+      |\w*(?:Api|Implementation|Compile|Only|Processor)) [\s(]+ | (?<=["'\w]),\s* )
     (?P<platform>\w*[pP]latform[\s(]+)?
     (?: libs\.(?P<alias>[\w.]+)
     | (?:group\s*[:=]\s*)? ["'](?P<group>[\w.-]+) (?: : | ["'],\s*name\s*[:=]\s*["'] )
       (?P<artifact>[\w.-]+) (?: (?: : | ["'],\s*version\s*[:=]\s*["'] )
       (?P<version>[^"':@]+) )? [^"'\n]*["'] )"""
 )
-_VARIABLE = re.compile(r"""(?m)\b(\w+)\s*=\s*["']?(\d[\w.+-]*)["']?;?\s*$""")
+# `v = "1.2"`, `ext.v = '1.2'` or `val v: String = "1.2"`, where nothing is added to it
+_VARIABLE = re.compile(
+    r"""(?mx) (?<![\w.-]) (?:(?:ext|project|rootProject)\.)* (\w+) (?::\ ?String)? \s*=\s*
+    ["']?(\d[\w.+-]*)["']? [\ \t]* (?:[;}]|$)"""
+)
+_PROPERTY = re.compile(r"(?m)^[ \t]*(\w+)[ \t=:]+(\d[\w.+-]*)[ \t]*(?:#|$)")
 
 
 def declared_in(folder: Path, above: list[Path]) -> Iterator[Dependency]:
@@ -38,13 +48,11 @@ def declared_in(folder: Path, above: list[Path]) -> Iterator[Dependency]:
         catalogs = (f / _CATALOG for f in (folder, *above) if isfile(f / _CATALOG))
         catalog, kinds = next(map(_catalog, catalogs), {}), ("gradle.properties", *SCRIPTS)
         files = (file for each in reversed([folder, *above]) for file in files_in(each, kinds))
-        variables = dict(pair for file in files for pair in _VARIABLE.findall(_code_of(file)))
+        variables = {name: value for file in files for name, value in _variables_in(file).items()}
         configuration, end = "", 0
         for use in _USE.finditer(_code_of(script)):
-            configuration, end = (
-                use["configuration"] or configuration * (use.start() == end),
-                use.end(),
-            )
+            configuration = use["configuration"] or configuration * (use.start() == end)
+            end = use.end()
             stated = Template(use["version"] or "").safe_substitute(variables)
             written = [Dependency(f"{use['group']}:{use['artifact']}", stated, script)]
             found = catalog.get(use["alias"].removesuffix(".get"), []) if use["alias"] else written
@@ -57,7 +65,18 @@ def declared_in(folder: Path, above: list[Path]) -> Iterator[Dependency]:
 
 
 def _code_of(file: Path) -> str:
-    return _COMMENT.sub("", read_text(file))
+    """Return a script without comments, and with `"a" + b` as `"a${b}"`."""
+    return re.sub(r"""(["']) *\+ *([\w.]+)""", r"${\2}\1", without_comments(read_text(file)))
+
+
+def _variables_in(file: Path) -> dict[str, str]:
+    """Return the versions that a file names. Which of a script's several holds is not known."""
+    if file.suffix == ".properties":
+        return dict(_PROPERTY.findall(read_text(file)))
+    found: dict[str, str] = {}
+    for name, value in _VARIABLE.findall(_code_of(file)):
+        found[name] = value if found.get(name, value) == value else f"${name}"
+    return found
 
 
 def locked_in(folder: Path) -> Iterator[Dependency]:

@@ -14,6 +14,7 @@ from docpeek.plugin.packages import (
     find_program,
     lazy,
     public_url,
+    read_text,
 )
 from docpeek_processors.ecosystems.maven.poms import read_xml
 
@@ -35,6 +36,11 @@ class Installation:
     def mirrors(self) -> str:
         """The addresses of the repositories that the user's settings name."""
         return " ".join((each.text or "").strip() for each in self._settings.iter("url"))
+
+    @property
+    def active_profiles(self) -> list[str]:
+        """The profiles that the user's settings choose for every build."""
+        return [(each.text or "").strip() for each in self._settings.iter("activeProfile")]
 
     def versions_of(self, name: str) -> list[str]:
         """Return the versions of a library of which a jar has been downloaded."""
@@ -125,10 +131,20 @@ class Installation:
 
 def jdk_files() -> list[Path]:
     """Return the JDK's sources, or else the class files of its modules."""
-    program = find_program("javac") or find_program("java")
-    homes = [os.environ.get("JAVA_HOME"), program and program.resolve().parent.parent]
-    for home in (Path(each) for each in homes if each):
+    for home in _jdk_homes():
         sources = [file for each in ("lib/src.zip", "src.zip") if isfile(file := home / each)]
         if found := sources or sorted(home.glob("jmods/java.*.jmod")):
             return found
     return []
+
+
+def jdk_version() -> str:
+    """Return the version of the JDK that Maven runs on, or "" if there is none."""
+    texts = (read_text(file) for home in _jdk_homes() if isfile(file := home / "release"))
+    return next((v for text in texts for v in re.findall(r'JAVA_VERSION="([^"]+)', text)), "")
+
+
+def _jdk_homes() -> list[Path]:
+    program = find_program("javac") or find_program("java")
+    homes = [os.environ.get("JAVA_HOME"), program and program.resolve().parent.parent]
+    return [Path(each) for each in homes if each]

@@ -1,8 +1,11 @@
 """Reading a POM as Maven does: with its parents, its properties and the BOMs that it imports."""
 
 import functools
+import os
+import platform
 import re
-from collections.abc import Callable, Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from os.path import isdir, isfile
 from pathlib import Path
 from typing import NamedTuple
@@ -10,11 +13,17 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from docpeek.plugin import checkpoint
-from docpeek.plugin.packages import SettingsError, lazy, version_order
+from docpeek.plugin.packages import VersionRange, lazy, read_text, version_order
+from docpeek_processors.toolkit.project_files import invalid
 
 POM = "pom.xml"
 _DEPTH_MAX = 20  # of parents, of BOMs within BOMs, and of properties within properties
 _VALUE_MAX = 1000  # characters
+_INTERVAL = re.compile(r"([\[(])([^,\])]*)(?:,([^\])]*))?([\])])")
+# What Maven calls this system and its families, and some processors
+_SYSTEMS = {"darwin": ("mac os x", "mac", "unix"), "win32": ("windows",)}
+_SYSTEM = _SYSTEMS.get(sys.platform, (sys.platform, "unix"))
+_PROCESSORS = {"x86_64": "x86_64" if sys.platform == "darwin" else "amd64", "arm64": "aarch64"}
 
 
 class Dependency(NamedTuple):
@@ -38,19 +47,67 @@ class Dependency(NamedTuple):
         return "" if is_known else "none is stated, and no parent or BOM at hand manages it"
 
 
+class Build(NamedTuple):
+    """What a build is given besides its POMs."""
+
+    jdk: str = ""  # its version
+    properties: Mapping[str, str] = {}  # which go before a POM's own
+    profiles: Sequence[str] = ()  # those that are chosen, and after a `!` those that are left out
+
+    def holds(self, condition: Element, pom: Path) -> bool:
+        """Return whether one condition of a profile's activation is met."""
+        if condition.tag == "jdk":
+            said = (condition.text or "").strip()
+            allowed = version_range(said.lstrip("!")) or version_range(f"{said.lstrip('!')}+")
+            return bool(self.jdk and allowed and allowed.contains(self.jdk) != (said[:1] == "!"))
+        if condition.tag == "property":
+            name, said = _text(condition, "name"), _text(condition, "value")
+            known = {f"env.{n}": v for n, v in os.environ.items()} | dict(self.properties)
+            value = known.get(name.lstrip("!"))
+            return _is_among(said, [value]) if said else bool(value) != (name[:1] == "!")
+        if condition.tag == "file":
+            said = _text(condition, "exists") or _text(condition, "missing")
+            path = pom.parent / re.sub(r"^\$\{(project\.)?basedir\}", ".", said)
+            return pom.name == POM and os.path.exists(path) == bool(_text(condition, "exists"))
+        machine = platform.machine().lower()
+        facts = [*_SYSTEM, _PROCESSORS.get(machine, machine)]
+        return all(_is_among((each.text or "").strip().lower(), facts) for each in condition)
+
+
+def _is_among(said: str, facts: Sequence[str | None]) -> bool:
+    return (said.lstrip("!") in facts) != said.startswith("!")
+
+
 def order(version: str) -> tuple[object, str]:
     """Return a key that sorts versions by their numbers, and then by what follows those."""
     return version_order(re.sub(r"[^\d.].*", "", version).strip(".")), version
 
 
+def version_range(text: str) -> VersionRange | None:
+    """Return the versions that Maven's `[1.2,2)` or Gradle's `1.+` allows; None for one version."""
+    intervals = _INTERVAL.findall(text.replace(" ", ""))
+
+    def contains(version: str) -> bool:
+        def is_before(one: str, other: str, bracket: str) -> bool:
+            a, b = order(one)[0], order(other)[0]
+            return not (one and other) or (order(one) < order(other) if a != b else bracket in "[]")
+
+        return version.startswith(text[:-1]) or any(
+            is_before(low, version, opener)
+            and is_before(version, high if "," in text else low, closer)
+            for opener, low, high, closer in intervals
+        )
+
+    return VersionRange(text, contains) if intervals or text.endswith("+") else None
+
+
 def read_xml(file: Path) -> Element:
     """Return a file's root, with no namespace in its tags. Maven allows HTML's entities too."""
     try:
-        data = re.sub(rb"&(?!(lt|gt|amp|quot|apos);)\w+;", b"?", file.read_bytes().lstrip())
-        root = ElementTree.fromstring(data)
-    except (ElementTree.ParseError, OSError, LookupError, ValueError) as error:
-        message = f"{file} cannot be used: it is not valid XML: {error}. Mend or remove it."
-        raise SettingsError(message, str(file)) from error
+        text = re.sub(r"&(?!(lt|gt|amp|quot|apos);)\w+;", "?", read_text(file).lstrip())
+        root = ElementTree.fromstring(text)
+    except ElementTree.ParseError as error:
+        raise invalid(file, "XML", error) from error
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     return root
@@ -60,14 +117,9 @@ class Pom:
     """One POM. `find` gives that of a name and a version, if a repository here has it."""
 
     def __init__(
-        self,
-        file: Path,
-        find: Callable[[str, str], "Pom | None"],
-        given: Mapping[str, str] = {},
-        depth: int = 0,
+        self, file: Path, find: Callable[[str, str], "Pom | None"], build: Build, depth: int = 0
     ) -> None:
-        """The properties that are `given`, as on a command line, go before its own."""
-        self.file, self._find, self._given, self._depth = file, find, given, depth
+        self.file, self._find, self._build, self._depth = file, find, build, depth
         self._root = read_xml(file)
         self.managed = functools.cache(self._managed)
 
@@ -123,7 +175,7 @@ class Pom:
         group, artifact, version = (_text(parent, e) for e in ("groupId", "artifactId", "version"))
         path = _pom_at(self.file.parent / parent.findtext("relativePath", "..").strip())
         if self.file.name == POM and path != self.file and isfile(path):
-            near = Pom(path, self._find, self._given, self._depth + 1)
+            near = Pom(path, self._find, self._build, self._depth + 1)
             is_named = _text(near._root, "artifactId") == artifact
             if is_named and ("$" in version or version in ("", near.version)):
                 return [self, *near.lineage]
@@ -157,14 +209,26 @@ class Pom:
         for key in ("groupId", "artifactId", "version"):
             found[f"project.parent.{key}"] = inherited = _text(self._root, f"parent/{key}")
             found[f"project.{key}"] = found[f"pom.{key}"] = _text(self._root, key) or inherited
-        return found | dict(self._given)
+        return found | dict(self._build.properties)
 
     def _each(self, path: str) -> Iterator[Element]:
-        """Yield the elements at a path, and then those of the profiles active by default."""
-        yield from self._root.iterfind(path)
+        """Yield the elements at a path, and then those of the active profiles."""
+        return (each for part in (self._root, *self._profiles) for each in part.iterfind(path))
+
+    @lazy
+    def _profiles(self) -> list[Element]:
+        """The profiles that are chosen or whose conditions hold, or else the default ones."""
+        build, active, defaults = self._build, list[Element](), list[Element]()
         for profile in self._root.iterfind("profiles/profile"):
-            if _text(profile, "activation/activeByDefault") == "true":
-                yield from profile.iterfind(path)
+            if f"!{_text(profile, 'id')}" in build.profiles:
+                continue
+            conditions = (e for e in profile.iterfind("activation/*") if e.tag != "activeByDefault")
+            met = [build.holds(each, self.file) for each in conditions]
+            if _text(profile, "id") in build.profiles or (met and all(met)):
+                active.append(profile)
+            elif _text(profile, "activation/activeByDefault") == "true":
+                defaults.append(profile)
+        return active or defaults
 
     def _filled(self, text: str | None) -> str:
         text = (text or "").strip()

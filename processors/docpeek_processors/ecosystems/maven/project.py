@@ -9,8 +9,8 @@ from pathlib import Path
 
 from docpeek.plugin.packages import SettingsError, lazy, read_text
 from docpeek_processors.ecosystems.maven import gradle
-from docpeek_processors.ecosystems.maven.installation import Installation
-from docpeek_processors.ecosystems.maven.poms import POM, Dependency, Pom, order
+from docpeek_processors.ecosystems.maven.installation import Installation, jdk_version
+from docpeek_processors.ecosystems.maven.poms import POM, Build, Dependency, Pom, order
 from docpeek_processors.toolkit.project_files import files_in
 
 _PASSED_ON = ("", "compile", "runtime")  # the scopes whose libraries a library's users get too
@@ -129,17 +129,20 @@ class Project:
         return list({(each.folder, bool(each.pom)): each for each in found}.values())
 
     @lazy
-    def _given(self) -> dict[str, str]:
-        """The properties that every build of it is given."""
+    def _build(self) -> Build:
+        """What every build of it is given."""
         files = (file for each in self._folders for file in files_in(each, (".mvn/maven.config",)))
         texts = "\n".join(map(read_text, files))
-        return dict(re.findall(r"-D ?([^=\s]+)=(\S*)", texts))
+        given = {n: v or "true" for n, v in re.findall(r"(?<!\S)-D ?([^=\s]+)=?(\S*)", texts)}
+        chosen = ",".join(re.findall(r"(?<!\S)(?:-P|--activate-profiles)[\s=]*(\S+)", texts))
+        profiles = [re.sub("^-", "!", each) for each in chosen.split(",") if each]
+        return Build(jdk_version(), given, [*profiles, *self._maven.active_profiles])
 
     def _find_modules(self, folder: Path) -> list[Module]:
         """Return a folder's module, and those that it gathers at any depth."""
         files, poms = [(folder / POM).resolve()] if isfile(folder / POM) else [], list[Pom]()
         for file in files:
-            poms.append(Pom(file, self.pom_of, self._given))
+            poms.append(Pom(file, self.pom_of, self._build))
             files += (each for each in poms[-1].modules if each not in files)
         self._own |= {pom.name: pom for pom in poms}
         folders = (
@@ -170,7 +173,7 @@ class Project:
         """Return a library's POM. A damaged one is as good as none: versions then stay unknown."""
         with contextlib.suppress(SettingsError):
             file = self._maven.file_of(name, version, ".pom")
-            return Pom(file, self.pom_of) if file else None
+            return Pom(file, self.pom_of, Build(self._build.jdk)) if file else None
         return None
 
 
