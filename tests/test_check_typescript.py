@@ -132,6 +132,14 @@ def test_the_projects_settings_may_lead_an_import_elsewhere(setting):
     assert not (result := check(code="import { mine } from 'kelp';")).findings + result.warnings
 
 
+@pytest.mark.parametrize("base", ["./config/base", "shared/base.json"])
+def test_the_settings_that_a_project_extends_count_too(base):
+    paths = '{"extends": "./base", "compilerOptions": {"paths": { /* {a} */ "kelp": ["k/*"]}}}'
+    files = {"config/base.json": paths, "node_modules/shared/base.json": paths}
+    write(Path.cwd(), files | {"tsconfig.json": f'{{"extends": ["{base}"]}}'})
+    assert not check(code="import { mine } from 'kelp';").findings
+
+
 def test_what_other_files_add_to_a_package():
     adding = "import 'kelp'\ndeclare module 'kelp' {\n  interface %s\n}"
     install_npm("kelp-plugin", {"index.d.ts": adding % "Frond { fold(): void }"})

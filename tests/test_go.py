@@ -251,6 +251,12 @@ def test_a_replaced_module_is_the_replacement(project, files):
     assert exists("tide", "tide.Fork", "tide.Gauge") == [True, False]
 
 
+def test_an_empty_block_requires_nothing(project):
+    before = names(query(term="Gauge"))
+    Path("go.mod").write_text(Path("go.mod").read_text() + "\nrequire ()\n")
+    assert before and names(query(term="Gauge")) == before
+
+
 def test_a_missing_replacement_is_not_the_published_module(project, proxy):
     write(project, {"go.mod": f"module app\nrequire {PATH} v1.2.0\nreplace {PATH} => ../gone\n"})
     assert "from no index" in str(failure(query, "tide", "Gauge"))

@@ -358,6 +358,13 @@ def crate(folder, code, **more):
     )
 
 
+@pytest.mark.parametrize("margin", ["\t", "  ", " " * 8])
+def test_a_macro_gives_its_methods_however_its_call_is_indented(tmp_path, margin):
+    macro = "macro_rules! rows { ($t:ty) => { impl $t { pub fn row(&self) {} } } }"
+    code = f"pub struct Boat;\n{macro}\nmod a {{\n{margin}rows!(crate::Boat);\n}}"
+    assert exists(crate(tmp_path, code), "kit::Boat::row", "kit::Boat::sail") == [True, False]
+
+
 @pytest.mark.parametrize(
     ("code", "name"),
     [

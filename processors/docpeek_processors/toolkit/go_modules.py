@@ -24,7 +24,7 @@ def directives(text: str) -> Iterator[Directive]:
         words = block + [word for found in _WORD.findall(line) if (word := "".join(found))]
         if words[1:] in (["("], [")"]):
             block = words[:1] * (words[1] == "(")
-        elif words[1:]:
+        elif words[1:] not in ([], ["(", ")"]):
             yield Directive(words[0], words[1:], bool(re.search(r"//\s*indirect\b", line)))
 
 

@@ -22,9 +22,10 @@ _MACRO = re.compile(r"macro_rules! *(\w+)")
 _DECLARATION = re.compile(r"pub (?:unsafe )?(?:struct|enum|trait|type|union|mod) +(\w+)")
 _ALIAS = re.compile(r"\n(?:\s*pub\S* )?type (\w+)[^=;]*= *(?:\w+::)*(\w+)")
 _RENAMING_USE, _AS = re.compile(r"use [\w:{}, \n]* as [^;]*"), re.compile(r"(\w+) as (\w+)")
-# The head of an `impl`, and the start of a call that may make one
+# The head of an `impl`, and a call that may make one with the start of its arguments
 _IMPL = re.compile(r"impl\b[^{;]*")
-_CALL = re.compile(r"\n(?: {4})?(?:\w+::)*(\w+)! ?(?:[(\[][^;]*|\{[^{}]*)")
+_CALL = re.compile(r"\n[ \t]*+(?:\w++::)*+(\w++)! ?(?=[(\[{])")
+_ARGUMENTS = re.compile(r"[(\[][^;]*|\{[^{}]*")
 _AROUND_TYPE = re.compile(r"(?s)^impl.*?\sfor\s|\swhere\s.*")
 _BLANKET = re.compile(
     r"(?s)impl *<.*?\b(\w+)\b *[:,>].*?\b(?P<trait>\w+)(?:<[^{]*>)?"
@@ -112,12 +113,12 @@ class Crate:
         files = defaultdict[tuple[str, bool], dict[str, None]](dict)
         for file, text in texts.items():
             checkpoint()
-            said = dict.fromkeys(heads[file])
+            said, end = dict.fromkeys(heads[file]), 0
             for call in _CALL.finditer(text):
-                made = [
-                    head for other in self.macro_files.get(call[1], ()) for head in heads[other]
-                ]
-                said |= dict.fromkeys([call[0], *made] if made else ())
+                made = [head for each in self.macro_files.get(call[1], ()) for head in heads[each]]
+                if made and call.end() > end and (given := _ARGUMENTS.match(text, call.end())):
+                    said[call[0] + given[0]], end = None, given.end()
+                said |= dict.fromkeys(made)
             for head in said:
                 for key in _subjects(head):
                     files[key][file] = None

@@ -18,11 +18,13 @@ from docpeek_processors.languages.typescript.modules import NODE, SPECIFIER, Mod
 from docpeek_processors.languages.typescript.parsing import GLOBAL
 from docpeek_processors.languages.typescript.references import SYNTAX
 from docpeek_processors.languages.typescript.syntax import Source
+from docpeek_processors.toolkit.project_files import without_comments
 from docpeek_processors.toolkit.syntax import parts_of
 from docpeek_processors.toolkit.types_packages import import_name
 
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _SETTINGS = re.compile(r"[jt]sconfig.*\.json")
+_EXTENDS = r'"extends"\s*:\s*("[^"]*"|\[[^\]]*)'
 _OF_A_MOCK = re.compile(r"mock([A-Z]\w*)?")
 _WRITTEN_OUT = re.compile(r"\{|\w*(Partial|Required|Omit|Pick|Prettify|Simplify)\w*<")
 _AUGMENTATION = re.compile(r"""(?s)declare module ["']((?:@[\w.-]+/)?[\w.:-]+)(.*?)(?:\n\}|$)""")
@@ -121,13 +123,15 @@ class ProjectModules(Modules, Environment):
         """Return the patterns of the imports that `paths` or `baseUrl` map, here or above."""
         is_top = folder.parent == folder or (folder / ".git").exists()
         found, reader = [] if is_top else list(self._redirected(folder.parent)), self._reader
-        for name in filter(_SETTINGS.fullmatch, reader.names_in(urls.from_path(folder))):
-            file = reader.outside().load(urls.from_path(folder / name))
-            text = re.sub(r"(?m)^\s*//.*", "", file.text if file else "")
+        names = reader.names_in(urls.from_path(folder))
+        for path in (files := [folder / name for name in filter(_SETTINGS.fullmatch, names)]):
+            file = reader.outside().load(urls.from_path(path))
+            text = without_comments(file.text if file else "")
+            files += (each for each in _extended(path, text) if each not in files)
             for paths in re.findall(r'"paths"\s*:\s*\{([^}]*)', text):
                 found += (key for key in re.findall(r'"([^"]+)"\s*:', paths) if key != "*")
             for base in re.findall(r'"baseUrl"\s*:\s*"([^"]*)"', text):
-                inside = reader.names_in(urls.from_path(Path(os.path.normpath(folder / base))))
+                inside = reader.names_in(urls.from_path(Path(os.path.normpath(path.parent / base))))
                 stems = (re.sub(r"/$|(\.d)?\.[jt]sx?$", "", each) for each in inside)
                 found += (each for stem in stems for each in (stem, f"{stem}/*"))
         return found
@@ -172,3 +176,13 @@ class ProjectModules(Modules, Environment):
         if (copies := self._project.substitutes(name)) is None:
             return super()._find_package(name, start)
         return next((each._own for each in copies if isinstance(each, Modules)), None)
+
+
+def _extended(settings: Path, text: str) -> Iterator[Path]:
+    """Yield the files that a tsconfig.json extends: its project's own, or a package's."""
+    packages = [folder / "node_modules" for folder in settings.parents]
+    for name in re.findall(r'"([^"]+)"', "".join(re.findall(_EXTENDS, text))):
+        homes = [settings.parent] if name[0] == "." else packages
+        ends = (".json", "/tsconfig.json")
+        files = (f"{home}/{name.removesuffix('.json')}{end}" for home in homes for end in ends)
+        yield from (Path(os.path.realpath(file)) for file in files if os.path.isfile(file))
