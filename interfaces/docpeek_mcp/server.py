@@ -1,6 +1,8 @@
 """The MCP server and its tools. Each tool's signature and docstring are what an agent sees."""
 
 import gc
+import json
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,7 +15,6 @@ from pydantic import Field, ValidationError
 
 import docpeek
 from docpeek import facade
-from docpeek_mcp.arguments import Schema, argument_error, normalize_arguments, portable_schema
 from docpeek_mcp.calls import Answer, CallRunner
 from docpeek_mcp.delivery import error_result
 from docpeek_mcp.negotiation import EXTENSION
@@ -69,6 +70,11 @@ Form = Annotated[
     Literal["markdown", "text"] | None, Field(description="Answer as text, not structured data")
 ]
 
+Schema = dict[str, Any]
+
+_LIST_OF_STRINGS = r'(?s)\s*\[\s*".*"\s*\]\s*'  # such as ["a", "b"]
+_TYPE_NAMES = {"string": "a string", "integer": "a whole number", "boolean": "true or false"}
+
 
 class _Negotiation(Extension):
     """The extension that tells clients that their feature tags are read."""
@@ -83,7 +89,7 @@ class _StrictServer(MCPServer[Any]):
 
     async def list_tools(self) -> list[Tool]:
         return [
-            tool.model_copy(update={"input_schema": portable_schema(tool.input_schema)})
+            tool.model_copy(update={"input_schema": _portable_schema(tool.input_schema)})
             for tool in await super().list_tools()
         ]
 
@@ -96,7 +102,7 @@ class _StrictServer(MCPServer[Any]):
                 raise docpeek.InvalidRequest(
                     f"There is no tool {name!r}. There are: {', '.join(schemas)}."
                 )
-            given = normalize_arguments(name, schemas[name], arguments)
+            given = _normalize_arguments(name, schemas[name], arguments)
             return await super().call_tool(name, given, context)
         except docpeek.InvalidRequest as error:
             return error_result(error)
@@ -105,7 +111,7 @@ class _StrictServer(MCPServer[Any]):
             if isinstance(error, UnexpectedToolError) or not isinstance(cause, ValidationError):
                 raise
             wrong = {fault["loc"][0] for fault in cause.errors()}
-            return error_result(argument_error(schemas[name], arguments, wrong))
+            return error_result(_argument_error(schemas[name], arguments, wrong))
 
 
 def build_server(
@@ -247,3 +253,72 @@ def tune_process() -> None:
     # While a call computes, the event loop waits this long after each read and each write.
     sys.setswitchinterval(0.002)
     gc.freeze()  # what start-up made stays, and need not be searched for garbage
+
+
+def _portable_schema(schema: Schema) -> Schema:
+    """Return a schema with only the first type of each argument.
+
+    Some bridges to Gemini reject `anyOf`.
+    """
+    properties = {
+        name: _alternatives(argument)[0]
+        | {key: value for key, value in argument.items() if key != "anyOf" and value is not None}
+        for name, argument in schema["properties"].items()
+    }
+    return schema | {"properties": properties}
+
+
+def _normalize_arguments(tool: str, schema: Schema, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Return the arguments for the SDK to validate, without those that are null.
+
+    Raise `InvalidRequest` for an argument that the tool does not have.
+    """
+    known = schema["properties"]
+    # The SDK drops an unknown argument, and `query` for `term` would then get a wrong answer.
+    if unknown := [name for name in arguments if name not in known]:
+        raise docpeek.InvalidRequest(
+            f"{tool} has no argument {unknown[0]!r}. It takes: {', '.join(known)}."
+        )
+    given = {name: value for name, value in arguments.items() if value is not None}
+    if tool == "query_inventory" and _is_one_name(given):
+        # The SDK would read such a string as JSON, and `null` is a name like any other.
+        given["term"] = [given["term"]]
+    return given
+
+
+def _argument_error(
+    schema: Schema, arguments: dict[str, Any], wrong: set[str | int]
+) -> docpeek.InvalidRequest:
+    """Return the error that says what each of the arguments in `wrong` must be."""
+
+    def fault(name: str) -> str:
+        kinds = " or ".join(map(_describe_type, _alternatives(schema["properties"][name])))
+        if name not in arguments:
+            return f"{name} must be {kinds}, and it is missing."
+        shown = facade.shorten(json.dumps(arguments[name], ensure_ascii=False), 80)
+        return f"{name} must be {kinds}, not {shown}."
+
+    return docpeek.InvalidRequest(
+        " ".join(fault(name) for name in schema["properties"] if name in wrong)
+    )
+
+
+def _alternatives(argument: Schema) -> list[Schema]:
+    """Return the schemas of the types that an argument may have, except null."""
+    return [each for each in argument.get("anyOf", [argument]) if each.get("type") != "null"]
+
+
+def _describe_type(choice: Schema) -> str:
+    """Return a type in words, such as "a list of strings"."""
+    if "enum" in choice:
+        return f"one of {', '.join(map(json.dumps, choice['enum']))}"
+    if "items" in choice:
+        return f"a list of {choice['items']['type']}s"
+    return _TYPE_NAMES.get(choice["type"], f"a JSON {choice['type']}")
+
+
+def _is_one_name(arguments: dict[str, Any]) -> bool:
+    """Return whether the term is a single name, and not a JSON list of names in a string."""
+    term = arguments.get("term")
+    may_be_list = arguments.get("match_mode") != "pattern"
+    return isinstance(term, str) and not (may_be_list and re.fullmatch(_LIST_OF_STRINGS, term))

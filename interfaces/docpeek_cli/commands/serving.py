@@ -187,7 +187,7 @@ def setup(host: str | None, write: bool, scope: str | None, skill: bool, wants_b
 
     HOST is claude-code, codex, cursor, vscode, gemini-cli or claude-desktop.
     """
-    from docpeek_cli.hosts import entries, instructions, skills
+    from docpeek_cli.hosts import entries, guidance
 
     if not (host or skill or wants_block):
         hosts = ", ".join(HOSTS)
@@ -197,12 +197,12 @@ def setup(host: str | None, write: bool, scope: str | None, skill: bool, wants_b
     settings = facade.load_settings(Path.cwd())
     if skill:
         readers = [chosen] if chosen else [each for each in HOSTS.values() if each.skills]
-        _tell(*skills.install(readers, scope))
+        _tell(*guidance.install_skill(readers, scope))
     if wants_block and write:
-        _tell(*instructions.write(instructions.project_file()))
+        _tell(*guidance.write_block(guidance.agents_file()))
     elif wants_block:
-        _tell(f"Add this to {instructions.project_file()}, or run this again with --write:")
-        print(instructions.BLOCK, flush=True)
+        _tell(f"Add this to {guidance.agents_file()}, or run this again with --write:")
+        print(guidance.BLOCK, flush=True)
     if chosen and (write or not skill):
         entry = entries.new_entry(chosen, scope, settings)
         if write:
