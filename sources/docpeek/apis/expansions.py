@@ -5,20 +5,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from docpeek.analysis.summaries import first_sentence, opening_text
-from docpeek.apis.constructors import generated_constructors
 from docpeek.apis.definitions import list_item
-from docpeek.apis.keys import keys_of
+from docpeek.apis.fields import generated_constructors, keys_of
 from docpeek.apis.lookup import Resolver
 from docpeek.model import markdown
-from docpeek.model.api import (
-    CONSTRUCTORS,
-    Alias,
-    Expansion,
-    Reference,
-    Signature,
-    Symbol,
-    TypeRef,
-)
+from docpeek.model.api import CONSTRUCTORS, Alias, Expansion, Reference, Signature, Symbol, TypeRef
 from docpeek.model.text import shorten
 
 Locator = Callable[[Symbol], tuple[str, str]]  # gives the usual name, and a content ID's object
@@ -36,6 +27,7 @@ class Expander:
         self._resolver, self._tree, self._locate = resolver, resolver.tree, locate
         self._named = functools.cache(self._expand)
         self._lines = functools.cache(self._spell_out)
+        self._keys_of = functools.cache(lambda kind: keys_of(kind, resolver, _NEAR))
 
     def expansions(self, symbol: Symbol, signatures: Sequence[Signature]) -> tuple[Expansion, ...]:
         """Return an expansion for each alias, options object and enumeration in the types."""
@@ -53,7 +45,7 @@ class Expander:
     def required_keys(self, kind: Symbol) -> tuple[str, ...]:
         """Return the keys that a literal must have, of a type that is mostly data."""
         is_literal = kind.kind in ("interface", "type") and self._keys(kind)
-        return tuple(keys_of(kind, self._resolver, _NEAR).required) if is_literal else ()
+        return tuple(self._keys_of(kind).required) if is_literal else ()
 
     def _expand(self, name: str, scope: tuple[str, ...]) -> Expansion | None:
         kind = self._resolver.find(Reference(name, scope)) if self._is_near(name, scope) else None
@@ -94,7 +86,7 @@ class Expander:
         if made := generated_constructors(kind, self._resolver):
             fields = made[0].parameters or ()
             return [(each.text, self._resolver.member(kind, each.name)) for each in fields]
-        members = keys_of(kind, self._resolver, _NEAR).members
+        members = self._keys_of(kind).members
         shown = [member for member in members.values() if member.visibility == "public"]
         shown = [member for member in shown if not member.name.startswith("__")]
         is_literal = kind.kind != "class"  # whoever writes one supplies its methods too

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from urllib.parse import quote, unquote
 
-from docpeek.apis.constructors import generated_constructors
 from docpeek.apis.definitions import (
     UNLISTED,
     Definition,
@@ -16,6 +15,7 @@ from docpeek.apis.definitions import (
     titled,
 )
 from docpeek.apis.expansions import Expander, Locator
+from docpeek.apis.fields import generated_constructors
 from docpeek.apis.lookup import Resolver
 from docpeek.apis.source_tree import SourceTree
 from docpeek.model import markdown

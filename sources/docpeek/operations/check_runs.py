@@ -9,26 +9,34 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from docpeek.analysis.signatures import first_form
+from docpeek.apis.by_export import local_name
+from docpeek.apis.by_module import ModulePages
 from docpeek.apis.check.checker import Checker, Located
 from docpeek.apis.check.faults import WIDTH, without_guess
-from docpeek.apis.check.naming import name_and_object
+from docpeek.apis.check.library import SourceLibrary
 from docpeek.apis.environment import Environment, Home, ProjectCode
 from docpeek.apis.language import SourceLanguage
 from docpeek.apis.mentions import Subject, gives_advice
+from docpeek.apis.pages import page_of_its_own
 from docpeek.apis.source_tree import SourceTree
 from docpeek.apis.uses.project import Project, top_of
 from docpeek.fetching.reader import Reader
 from docpeek.model import ids, urls
+from docpeek.model.api import ITSELF, Symbol
 from docpeek.model.entries import Detection
-from docpeek.model.errors import Problem, UnresolvedName
+from docpeek.model.errors import DocpeekError, InvalidRequest, Problem, UnresolvedName
 from docpeek.model.text import shorten, some_of
 from docpeek.operations.check_projects import Dialect
+from docpeek.operations.targets import open_location
 from docpeek.packages.context import PackageContext, PackageRef
-from docpeek.packages.ecosystems import Ecosystem, PackageFiles
-from docpeek.packages.substitutes import release_required
+from docpeek.packages.copies import Package
+from docpeek.packages.ecosystems import Ecosystem, PackageFiles, files_of
+from docpeek.packages.resolver import open_name
 from docpeek.packages.versions import VersionRequest
 from docpeek.rendering.findings import Finding
 from docpeek.sites.context import Context
+from docpeek.sites.indexed import ImportedSite
+from docpeek.sites.locations import address_of
 from docpeek.sites.site import Site
 
 _NOTES_MAX = 4  # of one finding
@@ -132,7 +140,7 @@ class Run:
     def _substitute(self, imported: str) -> list[SourceTree] | None:
         self.asked.add(imported)
         if imported not in self._copies:
-            sites = release_required(imported, self.substitutes, self._ecosystem, self._context)
+            sites = _release_required(imported, self.substitutes, self._ecosystem, self._context)
             self._copies[imported] = None if sites is None else []
             for site in sites or ():
                 self.substitutes.append(site)
@@ -143,10 +151,10 @@ class Run:
 
     def _finding(self, path: str, located: Located) -> Finding:
         (fault, line, source), library = located, self.checker.library
-        owner, place = name_and_object(fault.symbol, library, self._language)
+        owner, place = _name_and_object(fault.symbol, library, self._language)
         name = fault.name or ".".join(filter(None, [owner, fault.member]))
         shown = fault.shown or fault.symbol
-        place = name_and_object(shown, library, self._language)[1] if fault.shown else place
+        place = _name_and_object(shown, library, self._language)[1] if fault.shown else place
         root = self._root_of(library.environment.home_of(shown)._replace(file="", module=""))
         finding = Finding(
             fault.severity,
@@ -223,3 +231,57 @@ def caveats_of(runs: Sequence[Run], substitutes: Sequence[Site]) -> Iterator[Pro
         if not any(run.is_used(site) for run in runs):
             message = f"No name in the code leads into {site.root}, so it made no difference."
             yield Problem("unchecked-code", message, site.root)
+
+
+def _name_and_object(
+    symbol: Symbol, library: SourceLibrary, language: SourceLanguage
+) -> tuple[str, str]:
+    """Return a symbol's usual name and its content ID's object, without listing its package."""
+    if language.listed_by == "module":
+        name = ModulePages(library.resolver, language.domain).locate(symbol)[0]
+        is_listed = not any(part.startswith("_") for part in name.split("."))
+        return name, name if is_listed or not symbol.span else f"./{page_of_its_own(symbol)}"
+    home = library.environment.home_of(symbol)
+    module = library.resolver.module(symbol.module)
+    whole = module and library.resolver.member(module, ITSELF)  # it goes by the module's name
+    parts = local_name(symbol).split(".")
+    parts = parts[bool(whole and whole.name == parts[0]) :]
+    name = ".".join(filter(None, [home.module or home.package, *parts]))
+    if not (symbol.span and symbol.signatures):  # a module, whose page lists its exports
+        return name, home.module or home.package
+    at_home = dataclasses.replace(symbol, span=symbol.span._replace(file=home.file))
+    return name, f"./{page_of_its_own(at_home)}"
+
+
+def open_substitute(location: str, processors: list[str], context: Context) -> Site:
+    """Open a package's own files, which one of these processors must be able to read."""
+    if urls.is_repository(location := os.fspath(location)) or address_of(location, context):
+        site = open_location(location, context, for_names=True).site
+    else:
+        site = open_name(location.strip(), context, [], as_package=True).site
+    if site.record.processor not in processors or isinstance(site, ImportedSite):
+        raise InvalidRequest(
+            f"{site.root} is not the source of a package that code can be checked against. "
+            "Give pypi:NAME@VERSION, npm:NAME@VERSION, git+URL@REF, or a package's own folder.",
+            site.root,
+        )
+    return site
+
+
+def _release_required(
+    imported: str, substitutes: list[Site], ecosystem: Ecosystem, context: Context
+) -> list[Site] | None:
+    """Return the release that a substitute requires in place of the project's, if any does.
+
+    The list is empty if that could not be had. The project's own copy would then mislead.
+    """
+    for site in substitutes:
+        if required := ecosystem.required_by(files_of(site.record), imported):
+            name, wanted = required
+            try:
+                return [Package(ecosystem, name, wanted, context, []).open_files().site]
+            except DocpeekError as error:
+                message = f"{site.root} requires {name}{wanted.text}, so that was not checked."
+                context.query.warn(Problem("unchecked-code", f"{message} {error}", site.root))
+                return []
+    return None

@@ -35,8 +35,7 @@ def check_code(
     """
     # Every server loads this module as it starts, and few queries need these.
     from docpeek.operations.check_projects import dialects_of, project_with_snippet, projects_at
-    from docpeek.operations.check_runs import caveats_of, runs_of
-    from docpeek.packages.substitutes import open_substitute
+    from docpeek.operations.check_runs import caveats_of, open_substitute, runs_of
 
     check_number("results_max", results_max, 1)
     given = [path] if isinstance(path, os.PathLike) else as_list(path)

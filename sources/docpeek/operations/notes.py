@@ -1,4 +1,4 @@
-"""Chooses the release notes for a comparison or a finding, and presents them as documents.
+"""Finds the release notes for a comparison or a finding, and presents them as documents.
 
 Notes are an addition. They have a deadline of their own, and failing to read them costs a warning.
 """
@@ -16,16 +16,23 @@ from docpeek.apis import mentions
 from docpeek.apis.changelogs import UNRELEASED, Note, Versions, is_migration, notes_in
 from docpeek.apis.mentions import Subject
 from docpeek.model import markdown, truncation, urls
-from docpeek.model.errors import DocpeekError, Problem
+from docpeek.model.errors import DocpeekError, Problem, ProcessorInavailability, UnresolvedName
 from docpeek.operations.documents import document_of
 from docpeek.operations.targets import open_location
-from docpeek.packages.note_sources import note_sources
+from docpeek.packages.commits import commit_at
+from docpeek.packages.context import PackageContext, PackageRef, sites_among
+from docpeek.packages.ecosystems import Ecosystem, PackageFiles, ecosystem_types, files_of
+from docpeek.packages.git import PATIENCE_SECONDS, Remote
+from docpeek.packages.releases import find_release, package_at
+from docpeek.packages.repositories import open_documents, open_repository
+from docpeek.packages.repository_addresses import FORGES
+from docpeek.packages.resolver import alias_of
 from docpeek.packages.versions import is_same_version, version_key
 from docpeek.rendering.documents import ContentDocument
 from docpeek.sites.context import Context
-from docpeek.sites.indexed import IndexedSite, site_of
+from docpeek.sites.indexed import ImportedSite, IndexedSite, site_of
 from docpeek.sites.live import LiveSite
-from docpeek.sites.locations import ResolvedLocation
+from docpeek.sites.locations import ResolvedLocation, address_of, open_address
 from docpeek.sites.site import Site
 
 _TIME_SHARE = 0.5  # of the deadline
@@ -215,7 +222,7 @@ def _document(note: Note, entries: Sequence[str], size: int) -> ContentDocument:
 def _by_source(site: Site, versions: Versions, failures: list[str]) -> Iterator[list[Note]]:
     """Yield the notes of each place in turn, without those that repeat others."""
     seen: set[tuple[str, ...]] = set()
-    for source in note_sources(site, failures):
+    for source in _sources_of(site, failures):
         notes = []
         try:
             for note in notes_in(source.site, versions, source.page):
@@ -264,3 +271,69 @@ def _warn_of(failures: Sequence[str], location: str, context: Context) -> None:
     if reasons := " ".join(dict.fromkeys(failures)):
         message = f"Not all release notes of {location} were read. {reasons}"
         context.query.warn(Problem("unread-notes", message, location))
+
+
+class _Source(NamedTuple):
+    """A site that may have notes, and the page that is known to, if one is."""
+
+    site: Site
+    page: str = ""
+
+
+def _sources_of(site: Site, failures: list[str]) -> Iterator[_Source]:
+    """Yield a site, and for a package then its repository and its site, each opened when due.
+
+    `failures` gets the reason for each place that could not be read.
+    """
+    yield _Source(site)
+    context = site.context
+    if isinstance(site, ImportedSite):  # whose details are another machine's
+        return
+    kinds = (each for each in ecosystem_types(context) if each.processor == site.record.processor)
+    if not (kind := next(kinds, None)):
+        return
+    ecosystem, files = kind(PackageContext(context, [])), files_of(site.record)
+    for places in (_in_repository, _on_site):
+        try:
+            yield from places(site, ecosystem, files, context)
+        except UnresolvedName:
+            continue
+        except DocpeekError as error:
+            failures.append(str(error))
+
+
+def _in_repository(
+    site: Site, ecosystem: Ecosystem, files: PackageFiles, context: Context
+) -> Iterator[_Source]:
+    if urls.is_repository(site.root):
+        yield _Source(open_repository(site.root.rpartition("/~")[0], context, []).site)
+        return
+    if not (repository := ecosystem.repository(files)):
+        return
+    remote = Remote(repository.url, context, PATIENCE_SECONDS)
+    package = PackageRef(ecosystem.prefix, files.name, files.version)
+    try:
+        found = find_release(ecosystem, package, remote, repository, [])
+    except UnresolvedName:  # without a tag, the newest changelog has the older entries too
+        found = package_at(ecosystem, files.name, commit_at(remote, "")[0], repository.folder)
+    has_own = any(is_history(path) for path in found.commit.below(found.folder) if "/" not in path)
+    is_shared = any(is_history(path) for path in found.commit.files if "/" not in path)
+    others = [""] if is_shared and not has_own else [found.guides] if found.guides else []
+    for folder in dict.fromkeys([found.folder, *(others if found.folder else ())]):
+        with contextlib.suppress(ProcessorInavailability):  # the next folder may have documents
+            yield _Source(open_documents(found.commit, folder))
+
+
+def _on_site(
+    site: Site, ecosystem: Ecosystem, files: PackageFiles, context: Context
+) -> Iterator[_Source]:
+    links, alias = ecosystem.links(files), alias_of(ecosystem, files.name, context)
+    logs = [url for label, url in links if is_history(label) and urls.is_remote(url)]
+    readable = [url for url in logs if not re.match(rf"https?://{FORGES}/", url)]
+    places = [alias.location] if alias else readable or [e.location for e in sites_among(links)]
+    for place in places[:1]:
+        if address := address_of(place, context, alias and alias.folder):
+            resolved = open_address(address, context)
+            yield _Source(resolved.site, resolved.place.partition("#")[0] * (place in logs))
+    if elsewhere := [url for url in logs if "/releases" in url and url not in readable]:
+        raise DocpeekError(f"More are at {urls.public(elsewhere[0])}, which is not read.")

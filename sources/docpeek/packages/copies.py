@@ -7,19 +7,10 @@ from typing import TYPE_CHECKING
 
 from docpeek.fetching.cache import digest
 from docpeek.model.entries import SiteRecord
-from docpeek.model.errors import (
-    DocpeekError,
-    SiteUnavailable,
-    UnresolvedName,
-)
+from docpeek.model.errors import DocpeekError, SiteUnavailable, UnresolvedName
 from docpeek.model.memo import lazy
 from docpeek.packages.context import PackageRef
-from docpeek.packages.ecosystems import (
-    Ecosystem,
-    PackageFiles,
-    files_of,
-    record_of,
-)
+from docpeek.packages.ecosystems import Ecosystem, PackageFiles, files_of, record_of
 from docpeek.packages.repository_addresses import Repository
 from docpeek.packages.versioned_sites import warn_of_version, with_version_match
 from docpeek.packages.versions import VersionRequest
@@ -30,7 +21,7 @@ from docpeek.sites.locations import ResolvedLocation
 from docpeek.sites.site import Site
 
 if TYPE_CHECKING:
-    from docpeek.packages.guides import Guides
+    from docpeek.packages.releases import PackageCommit
 
 
 @dataclass(frozen=True)
@@ -69,17 +60,25 @@ class Package:
             return self._resolved(self._site_of_copy(files, self.ecosystem.prefix), self.wanted)
         return self._open_release()
 
-    @property
-    def guides(self) -> "Guides":
-        from docpeek.packages.guides import Guides
-
-        return Guides(self.ecosystem, self.name, self.wanted, self.context, self.steps)
-
     @lazy
     def git_dependency(self) -> Repository | None:
         """The repository from which the project takes the package, unless a version is asked."""
         is_meant = self.context.policy.installed and not self.wanted.is_asked
         return self.ecosystem.git_dependency(self.name) if is_meant else None
+
+    def commit_of(self, locked: Repository) -> "PackageCommit":
+        """Return the package at the commit that the project has locked, or at its ref."""
+        from docpeek.packages.commits import commit_at
+        from docpeek.packages.git import Remote
+        from docpeek.packages.releases import package_at
+
+        commit = commit_at(remote := Remote(locked.url, self.context), locked.ref)[0]
+        said = "which the project has locked"
+        if commit.name != locked.ref:
+            said = f"where {locked.ref or 'HEAD'} is now, since the project has locked none"
+        if (step := f"Commit: {commit.name}, {said}") not in self.steps:
+            self.steps.extend([f"Repository: {remote.url}, from which the project takes it", step])
+        return package_at(self.ecosystem, self.name, commit, locked.folder, is_sure=True)
 
     def open_nearest(self, *, may_fetch: bool) -> ResolvedLocation:
         """Open the wanted version, or else whichever is installed."""
@@ -144,8 +143,11 @@ class Package:
 
     def _open_commit(self, locked: Repository) -> ResolvedLocation:
         """Open the source of a git dependency that is not installed."""
+        from docpeek.packages.repositories import open_source
+
         try:
-            return self._resolved(self.guides.source_at(locked), VersionRequest())
+            commit, folder, *_ = self.commit_of(locked)
+            return self._resolved(open_source(commit, folder, self.ecosystem), VersionRequest())
         except (SiteUnavailable, UnresolvedName) as error:
             raise UnresolvedName(
                 f"The project takes {self.name} from a repository, so an index's package of that "

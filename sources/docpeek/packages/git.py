@@ -24,6 +24,8 @@ from docpeek.model.programs import find_program
 from docpeek.packages.clients import cause_in, run_client
 from docpeek.sites.context import Context
 
+PATIENCE_SECONDS = 8  # for a repository that the user did not name to list its tags
+
 _SCHEMES = ("https", "http", "ssh", "git", "file")
 _REMOTE = "docpeek"
 _NEVER_ASK = {

@@ -30,7 +30,6 @@ from docpeek.settings.reading import Alias
 from docpeek.sites.context import Context
 from docpeek.sites.locations import NAME, ResolvedLocation
 from docpeek.sites.registry import blame
-from docpeek.sites.site import Site
 
 # A name without a prefix: `httpx` or `@types/node`
 _BARE_NAME = rf"(?:@{NAME}/)?{NAME}"
@@ -81,11 +80,6 @@ def open_name(
         steps.append(f"Aliases: {said}")
         has_files = bool(ecosystem.processor) and not kind
         return package.open_site(alias, has_files=has_files, for_names=for_names)
-
-
-def open_release(ecosystem: Ecosystem, name: str, wanted: VersionRequest, context: Context) -> Site:
-    """Open the files of a package's version, or of the latest in a range."""
-    return Package(ecosystem, name, wanted, context, []).open_files().site
 
 
 def _parse(location: str) -> tuple[str, type[Ecosystem] | None, str, str, str]:
@@ -143,7 +137,9 @@ class _DocumentedPackage(Package):
         beside = _once(lambda: self.open_nearest(may_fetch=is_known and not alias))
         uses_repository, doubts = has_files and not (alias or for_names), list[Problem]()
         if alias and urls.is_repository(alias.location):
-            return self.guides.of_alias(alias.location, beside if has_files else None)
+            from docpeek.packages.guides import open_alias
+
+            return open_alias(self, alias.location, beside if has_files else None)
         if uses_repository and self.git_dependency:  # a site documents releases, and no commit
             if resolved := self._open_repository(beside, doubts):
                 return resolved
@@ -198,10 +194,12 @@ class _DocumentedPackage(Package):
         `failures` gets the reason if the repository could not be read. `site` is the package's
         site of another version.
         """
+        from docpeek.packages.guides import open_guides
+
         query = self.context.query
         try:
             query.extend(_FALLBACK_SECONDS)
-            return self.guides.of_release(self.git_dependency, open_files, site)
+            return open_guides(self, open_files, site)
         except DocpeekError as error:
             self.steps.append(f"Repository: {error}")
             if not isinstance(error, UnresolvedName):

@@ -1,13 +1,12 @@
-"""Checking each use of a library in a project's files."""
+"""Checking each use of a library in a project's files, unless the code expects it to fail."""
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from docpeek.apis.check.calls import Calls
 from docpeek.apis.check.faults import Fault, Verdict, nearest_to, together
-from docpeek.apis.check.guards import failure_under
 from docpeek.apis.check.library import Known, SourceLibrary
 from docpeek.apis.check.members import Members
 from docpeek.apis.environment import Environment
@@ -16,7 +15,23 @@ from docpeek.apis.uses.following import Follower
 from docpeek.apis.uses.project import Project
 from docpeek.apis.uses.values import Instance, Value, Values
 from docpeek.model.api import Symbol
-from docpeek.model.code import Call, Class, File, Function, Member, Mention, Module, Name
+from docpeek.model.code import (
+    Call,
+    Class,
+    Constant,
+    Derived,
+    Either,
+    Expression,
+    Failure,
+    File,
+    Function,
+    Guard,
+    Member,
+    Mention,
+    Module,
+    Name,
+    Operation,
+)
 from docpeek.model.memo import lazy
 from docpeek.model.query import checkpoint
 
@@ -24,6 +39,13 @@ _UNDECLARED = "only the declarations lack it"
 _IGNORED = re.compile(r"docpeek: *ignore\b")
 _KNOWN_TO_BE_UNDECLARED = re.compile(r"type: *ignore\[[^\]]*(attr-defined|call-arg)")
 _EXPECTED_BELOW = re.compile(r"@ts-(expect-error|ignore)\b|^\W*docpeek: *ignore\b")
+
+_PROBE = re.compile(
+    r"(?<![a-z])(version|platform)|Version|Platform|VERSION|PLATFORM|argspec|^TYPE_CHECKING$"
+    r"|^(hasattr|signature|find_spec|dir|get\w*version)$|^_?(IS_)?PY\d"
+    r"|(?i:^_?((is|on)_?)?(win(32|dows)?|pypy|mac(os)?|linux|darwin)$)"
+)
+_STEPS_MAX = 200  # of expressions that one condition is followed through
 
 
 class Located(NamedTuple):
@@ -171,7 +193,7 @@ class Checker:
             short = start + separator + short
         package = self.library.module(Module(above, module.importer)) if above else None
         if not environment.lacks_module(specifier, str(self._project.top / file.path)):
-            if not (package or failure_under(mention.guard, file, self._follower)):
+            if not (package or _failure_under(mention.guard, file, self._follower)):
                 self.unresolved[specifier] = None
             return False
         owner = package.symbol if package else Symbol("", "module")
@@ -180,7 +202,7 @@ class Checker:
 
     def _located(self, fault: Fault, mention: Mention, file: File) -> Located | None:
         """Return a fault at its line, unless the code expects it."""
-        failure = failure_under(mention.guard, file, self._follower)
+        failure = _failure_under(mention.guard, file, self._follower)
         line = file.line_at(mention.place if fault.place is None else fault.place)
         is_marked = any(
             _IGNORED.search(file.line(n)) or (n > 1 and _EXPECTED_BELOW.search(file.line(n - 1)))
@@ -192,3 +214,58 @@ class Checker:
         if _KNOWN_TO_BE_UNDECLARED.search(file.line(line)):
             fault = fault.in_doubt(_UNDECLARED)
         return Located(fault, line, file.line(line))
+
+
+def _failure_under(guard: Guard | None, file: File, follower: Follower) -> Failure:
+    """Return whether code is meant to fail with some versions, or would only fail unnoticed."""
+    guards = list(_chain(guard))
+    if any(each.failure == "expected" or _is_probe(each.test, file, follower) for each in guards):
+        return "expected"
+    return "caught" if any(each.failure for each in guards) else ""
+
+
+def _chain(guard: Guard | None) -> Iterator[Guard]:
+    while guard:
+        yield guard
+        guard = guard.outer
+
+
+def _is_probe(test: Expression, file: File, follower: Follower) -> bool:
+    """Return whether a condition rests on a version, the system, or what a library has."""
+    waiting = [test]
+    for expression in waiting:
+        parts: list[Expression] = []
+        match expression:
+            case Name(name) | Member(_, name) if _PROBE.search(name):
+                return True
+            case Member(Name("os"), "name") | Call(Name("getattr"), [_, _, _]):
+                return True
+            case Name() | Member():
+                if isinstance(expression, Member):
+                    if _is_librarys_probe(expression, file, follower):
+                        return True
+                    parts.append(expression.owner)
+                for value, _, _, guard in follower.bindings(expression):
+                    parts.append(value)
+                    # As in `try: import a; HAS_A = True`
+                    for each in _chain(guard) if isinstance(value, Constant) and value.type else ():
+                        if each.failure:
+                            return True
+                        parts.append(each.test)
+            case Call(callee, arguments):
+                parts = [callee, *arguments]
+            case Operation(inner) | Either(inner) | Function(inner) | Constant(_, inner):
+                parts = list(inner)
+            case Derived(_, origin):
+                parts = [origin]
+        waiting += (e for e in parts if e and e not in waiting and len(waiting) < _STEPS_MAX)
+    return False
+
+
+def _is_librarys_probe(member: Member, file: File, follower: Follower) -> bool:
+    """Return whether a member is a library's own test, or a name that is tested for being there."""
+    owners = (each for each in follower.values(member.owner) if isinstance(each, Known))
+    if member.name in file.probed and any(not each.is_instance for each in owners):
+        return True
+    flags = (each.symbol.value for each in follower.values(member) if isinstance(each, Known))
+    return any(_PROBE.search(word) for code in flags for word in re.findall(r"\w+", code))

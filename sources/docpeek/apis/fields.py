@@ -1,12 +1,15 @@
-"""The constructor that is generated from a class's fields, as a dataclass's is.
+"""What makes a value of a type: the constructor that its fields generate, or a literal's keys."""
 
-None is given where anything about it is in doubt: a wrong one would show as a breaking change.
-"""
+from collections.abc import Container, Sequence
+from typing import NamedTuple, get_args
 
 from docpeek.analysis.signatures import write_call
 from docpeek.apis.lookup import Resolver
+from docpeek.apis.source_tree import Origin
 from docpeek.model.api import (
+    CALL,
     CONSTRUCTORS,
+    Base,
     Parameter,
     ParameterKind,
     Signature,
@@ -16,9 +19,15 @@ from docpeek.model.api import (
 
 _CONSTRUCTORS = {*CONSTRUCTORS, "__new__"}
 
+_DEPTH_MAX = 6  # of bases of bases
+_TYPES_MAX = 200
+
 
 def generated_constructors(kind: Symbol, resolver: Resolver) -> list[Signature]:
-    """Return the constructor that a class generates or inherits from one that does, if any."""
+    """Return the constructor that a class generates or inherits from one that does, if any.
+
+    None is given where anything about it is in doubt: a wrong one would show as a breaking change.
+    """
     maker = _maker(kind, resolver) if kind.is_type else None
     if not maker or (fields := _fields(maker, resolver)) is None:
         return []
@@ -70,3 +79,42 @@ def _fields(maker: Symbol, resolver: Resolver) -> list[Parameter] | None:
                 field = field._replace(text=text, required=False, default=inherited.default)
             fields[name] = field
     return list(fields.values())
+
+
+class Keys(NamedTuple):
+    """A type's members, and then those that it has of its bases."""
+
+    members: dict[str, Symbol]
+    required: list[str]
+    complete: bool
+    holders: Sequence[Symbol]  # the type and its bases
+    repeated: Container[str] = ()  # those that are declared in several ways
+
+
+def keys_of(kind: Symbol, resolver: Resolver, origins: Container[str] = get_args(Origin)) -> Keys:
+    """Return a type's keys. Only the bases with these origins are read."""
+    members, optional, repeated, complete = dict[str, Symbol](), set[str](), set[str](), True
+    holders, waiting = list[Symbol](), [(kind, tuple[Base, ...]())]
+    for _ in range(_TYPES_MAX):
+        if not waiting:
+            break
+        holder, path = waiting.pop()
+        holders.append(holder)
+        complete &= holder.complete
+        for member in filter(None, map(definition_in, holder.members.values())):
+            if member.is_member and all(base.admits(member.name) for base in path):
+                if members.setdefault(member.name, member) is not member or member.signatures[1:]:
+                    repeated.add(member.name)
+                if not member.is_required or any(base.is_optional for base in path):
+                    optional.add(member.name)
+        for base, found in reversed(resolver.bases(holder)):
+            is_known = found and base.target.name not in holder.type_parameters
+            is_near = (
+                found and len(path) < _DEPTH_MAX and resolver.tree.origin(found.module) in origins
+            )
+            if found and is_known and is_near:
+                waiting.append((found, (*path, base)))
+            else:
+                complete = False
+    required = [name for name in members if name not in optional and name != CALL]
+    return Keys(members, required, complete and not waiting, holders, repeated)
