@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from packaging.utils import canonicalize_name
 
 from docpeek.plugin.packages import Pin, VersionRange, project_folders, version_order
+from docpeek_processors.toolkit.npm_notation import semver_range
 from docpeek_processors.toolkit.package_sources import Source, SourceKind, direct_source
 from docpeek_processors.toolkit.project_files import (
     files_in,
@@ -18,7 +19,6 @@ from docpeek_processors.toolkit.project_files import (
     table_at,
     workspace_members,
 )
-from docpeek_processors.toolkit.semver import semver_range
 
 MANIFEST, LOCK = "Cargo.toml", "Cargo.lock"
 _KINDS = ("dependencies", "dev-dependencies", "build-dependencies")

@@ -35,6 +35,7 @@ from docpeek_processors.ecosystems.npm.registries import (
     registry_source,
 )
 from docpeek_processors.toolkit.data import as_dict
+from docpeek_processors.toolkit.npm_notation import semver_range, twin_of
 from docpeek_processors.toolkit.package_sources import (
     Source,
     SourceKind,
@@ -43,8 +44,6 @@ from docpeek_processors.toolkit.package_sources import (
     repository_among_sources,
 )
 from docpeek_processors.toolkit.project_files import read_json, shape_of, table_at
-from docpeek_processors.toolkit.semver import semver_range
-from docpeek_processors.toolkit.types_packages import twin_of
 
 _NODE = "@types/node"
 # `import _ from "lodash"`, `import * as z from "zod"`, `const _ = require("lodash")`

@@ -23,8 +23,8 @@ from docpeek.plugin.packages import (
 )
 from docpeek_processors.ecosystems.npm.manifests import MANIFEST, NAME, RANGE, declared_in
 from docpeek_processors.ecosystems.npm.registries import setting_variables, user_settings
+from docpeek_processors.toolkit.npm_notation import twin_of
 from docpeek_processors.toolkit.project_files import MISSHAPEN, read_json
-from docpeek_processors.toolkit.types_packages import twin_of
 
 PREFIX = "npm"
 _OPTIONS = (

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from docpeek.plugin.packages import SettingsError, VersionRange, lazy
+from docpeek_processors.toolkit.npm_notation import semver_range
 from docpeek_processors.toolkit.project_files import (
     read_json,
     read_yaml,
@@ -16,7 +17,6 @@ from docpeek_processors.toolkit.project_files import (
     table_at,
     workspace_members,
 )
-from docpeek_processors.toolkit.semver import semver_range
 
 MANIFEST = "package.json"
 PNPM_WORKSPACE = "pnpm-workspace.yaml"

@@ -1,8 +1,11 @@
-"""Finding Go packages by their import paths, and putting each one's files together."""
+"""Finding Go packages by their import paths, and the files that a build takes for each."""
 
 import functools
+import os
+import platform
 import posixpath
 import re
+import sys
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
@@ -21,7 +24,6 @@ from docpeek.plugin.apis import (
 )
 from docpeek_processors.languages.go.assembly import BUILT_IN, assemble
 from docpeek_processors.languages.go.comments import read_comment
-from docpeek_processors.languages.go.constraints import constraint_of, holds, is_for_other_processor
 from docpeek_processors.languages.go.parsing import is_exported, parse_file
 from docpeek_processors.toolkit import go_modules
 from docpeek_processors.toolkit.go_modules import MANIFEST, STANDARD, module_of, usual_name
@@ -36,6 +38,14 @@ _CLAUSE = re.compile(r"(?m)^package\s+(\w+)")
 _BLOCK_COMMENT = re.compile(r"(?ms)^/\*.*?\*/")
 _DECLARED = re.compile(r"(?:\n\t|\n(?:func|type|var|const) |\nfunc \(\w* ?\*?|\) )([A-Z]\w*)")
 _EXAMPLE = r"(?ms)^func (Example{}(?:_[a-z]\w*)?)\(\) \{{\n(.*?)^\}}"
+_UNIX = "aix android darwin dragonfly freebsd hurd illumos ios linux netbsd openbsd solaris".split()
+_SYSTEMS = [*_UNIX, *"js nacl plan9 wasip1 windows zos".split()]
+_PROCESSORS = """
+    386 amd64 amd64p32 arm arm64 loong64 mips mipsle mips64 mips64le ppc ppc64 ppc64le riscv riscv64
+    s390 s390x sparc sparc64 wasm
+    """.split()
+_SUFFIX = re.compile(rf".*?(?:_({'|'.join(_SYSTEMS)}))?(?:_({'|'.join(_PROCESSORS)}))?\.go")
+_GO_NAMES = {"win": "windows", "x86_64": "amd64", "aarch64": "arm64", "i686": "386"}
 
 
 class Place(NamedTuple):
@@ -216,7 +226,7 @@ class Packages(SourceTree):
             if name.endswith(".go") and not (name.endswith("_test.go") or name.startswith("_")):
                 text = place.home.text(place.folder + name) or ""
                 clause = _CLAUSE.search(_BLOCK_COMMENT.sub("", text) if "\n*/" in text else text)
-                constraint = constraint_of(name, text)
+                constraint = _constraint_of(name, text)
                 if not re.search(r"(?<![\w!])ignore\b", constraint):
                     yield name, clause[1] if clause else "", constraint
 
@@ -234,7 +244,7 @@ class Packages(SourceTree):
             return {}
         own = next(iter(self._package_names(place)), "")
         files = {
-            self._shown(module, place, name): "" if holds(constraint) else constraint
+            self._shown(module, place, name): "" if _holds(constraint) else constraint
             for name, package, constraint in self._sources(place)
             if package in (own, "") and own != "main"
         }
@@ -249,7 +259,7 @@ class Packages(SourceTree):
 
     def _parsed_in(self, module: str) -> list[str]:
         """Return a package's files without those for other processors, which may be hundreds."""
-        return [file for file in self._files_of(module) if not is_for_other_processor(file)]
+        return [file for file in self._files_of(module) if not _is_for_other_processor(file)]
 
     def _assemble(self, module: str) -> Symbol | None:
         place, constraints = self._place(module), self._files_of(module)
@@ -260,3 +270,49 @@ class Packages(SourceTree):
         others = "\n".join(self.text(file) or "" for file in constraints if file not in parsed)
         files = [(each, constraints[file]) for file, each in parsed.items()]
         return assemble(module, place.path, files, frozenset(_DECLARED.findall(others)))
+
+
+def _constraint_of(name: str, text: str) -> str:
+    """Return the condition that a file's name and its header set, or "" if there is none."""
+    header = re.split(r"(?m)^package\b", text, maxsplit=1)[0]
+    stated = re.findall(r"(?m)^//go:build +(.*\S)", header) or [
+        " || ".join(line.split()).replace(",", " && ")
+        for line in re.findall(r"(?m)^// ?\+build +(.*\S)", header)
+    ]
+    found = _SUFFIX.fullmatch(name)
+    implied = [tag for tag in (found.groups() if found else ()) if tag and tag not in stated]
+    clauses = [*implied, *stated]
+    return " && ".join(f"({c})" if "||" in c and clauses[1:] else c for c in clauses)
+
+
+def _holds(constraint: str) -> bool:
+    """Return whether a plain build on this machine, with a recent Go, meets a condition."""
+    system, processor = _this_machine()
+    tags = {system, processor, "gc", "cgo", *["unix"] * (system in _UNIX)}
+
+    def value(tag: re.Match[str]) -> str:
+        return "01"[tag[0] in tags or tag[0].startswith("go1.")]
+
+    text, count = f"({re.sub(r'[0-9A-Za-z_.]+', value, constraint) or '1'})".replace(" ", ""), 1
+    while count:
+        text, count = re.subn(r"\(([^()]*)\)", lambda group: "01"[_is_true(group[1])], text)
+    return text == "1"
+
+
+def _is_for_other_processor(file: str) -> bool:
+    """Return whether a file's name ends with a processor that this machine does not have."""
+    found = _SUFFIX.fullmatch(file)
+    return bool(found and found[2] not in (None, _this_machine()[1]))
+
+
+def _this_machine() -> tuple[str, str]:
+    """Return its system and its processor, unless the user builds for others."""
+    own = sys.platform.rstrip("0123456789"), platform.machine().lower()
+    system, processor = (_GO_NAMES.get(each, each) for each in own)
+    return os.environ.get("GOOS") or system, os.environ.get("GOARCH") or processor
+
+
+def _is_true(flat: str) -> bool:
+    """Return the value of an expression without parentheses, such as `1&&!0||0`."""
+    clauses = (each.split("&&") for each in flat.replace("!!", "").split("||"))
+    return any(all(term in ("1", "!0") for term in terms) for terms in clauses)

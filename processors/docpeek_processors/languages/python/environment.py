@@ -3,19 +3,28 @@
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from itertools import filterfalse
+
+from tree_sitter import Node
 
 from docpeek.plugin import Detection, Reader, checkpoint
 from docpeek.plugin.apis import CALL, Alias, Lookup, Reference, Symbol
 from docpeek.plugin.code import Call, Environment, Home, Member, Module, ProjectCode
-from docpeek_processors.languages.python import decorators
+from docpeek.plugin.syntax import text_of
 from docpeek_processors.languages.python.dynamic import is_dynamic_class
-from docpeek_processors.languages.python.expressions import DOTTED
+from docpeek_processors.languages.python.expressions import (
+    DOTTED,
+    arguments_of,
+    parse_statement,
+    short_name_of,
+    statements,
+)
 from docpeek_processors.languages.python.modules import Modules, Place
 from docpeek_processors.languages.python.parsing import ParsedModule, parse_lazily
 from docpeek_processors.languages.python.references import read_function
 from docpeek_processors.languages.python.scopes import METACLASS, is_standard
+from docpeek_processors.toolkit.syntax import descendants, field, parts_of
 
 _OF_EVERY_MODULE = re.compile(
     r"__(name|doc|file|path|package|spec|loader|dict|class|builtins|cached|annotations)__"
@@ -39,6 +48,12 @@ _OF_A_MOCK = re.compile(
 )
 _METHOD = re.compile(r"(?m)^( +)def .*\n(?:\1[ )].*\n|\n)*")
 _IMPORT_HOOKS = re.compile(r"sys\.modules|meta_path|__path__")
+# The standard library's decorators that change no call, by their short names
+_HARMLESS = re.compile(
+    r"(abstract|class|static)method|(lru_)?cache|(async)?contextmanager|final|overload|override"
+    r"|deprecated|total_ordering|runtime_checkable|no_type_check|dataclass|dataclass_transform"
+)
+_SAME_AS_ARGUMENT = ("cast", "update_wrapper", "wraps")
 
 
 class ProjectModules(Modules, Environment):
@@ -52,7 +67,7 @@ class ProjectModules(Modules, Environment):
         self._imported = sorted({name for each in project.imports.values() for name in each})
         self._texts = functools.cache(self._read_texts)
         self._heirs = functools.cache(self._find_heirs)
-        self._keeps = functools.cache(decorators.keeps_signature)
+        self._keeps = functools.cache(_keeps_signature)
         # One run of the interpreter for all, with the compiled modules that are likely behind them
         names = (name for each in ("builtins", *self._imported) for name in (each, f"_{each}"))
         wanted = dict.fromkeys(filter(is_standard, (*names, *_OFTEN_BEHIND)))
@@ -160,9 +175,7 @@ class ProjectModules(Modules, Environment):
     def inferred(self, symbol: Symbol, receiver: object) -> Call | None:
         if symbol.made_by:
             return self._making(symbol)
-        is_plain = all(
-            decorators.HARMLESS.fullmatch(e) or "property" in e for e in symbol.decorators
-        )
+        is_plain = all(_HARMLESS.fullmatch(e) or "property" in e for e in symbol.decorators)
         if symbol.kind in ("function", "method", "property") and is_plain and symbol.span:
             own = receiver if symbol.is_member and not symbol.is_static else None
             function = read_function(self._code_of(symbol), symbol.module, own)
@@ -229,7 +242,7 @@ class ProjectModules(Modules, Environment):
         for name in ("".join(re.findall(f"^{DOTTED}", code)) for code in symbol.decorators):
             found = lookup.find(Reference(name, symbol.scope))
             is_own = found and not is_standard(found.module)
-            if is_own or not decorators.HARMLESS.fullmatch(name.rpartition(".")[2]):
+            if is_own or not _HARMLESS.fullmatch(name.rpartition(".")[2]):
                 yield found
 
     def _metaclasses(self, kind: Symbol, lookup: Lookup) -> Sequence[Symbol | None]:
@@ -261,3 +274,64 @@ class ProjectModules(Modules, Environment):
     def _is_described(self, name: str) -> bool:
         """Return whether a module is compiled, or is one that the project imports itself."""
         return super()._is_described(name) or name in self._imported
+
+
+def _keeps_signature(source: str) -> bool:
+    """Return whether a decorator, or the one that it makes, passes every call on as it is."""
+    node = parse_statement(source)
+    node = node.child_by_field_name("definition") or node
+    if node.type == "class_definition":
+        node = _functions_in(node).get("__call__", node)
+    return node.type == "function_definition" and _gives_it_back(node, ())
+
+
+def _gives_it_back(function: Node, outer: Container[str]) -> bool:
+    """Return whether each result is an argument as it came, or a wrapper that passes calls on."""
+    inner, body = _functions_in(function), function.child_by_field_name("body")
+    given = [name for name in _parameters(function) if not _is_changed(name, body)]
+    returned = [parts_of(each) for each in statements(body) if each.type == "return_statement"]
+    for name in (_unwrapped(each[0]) if each else "" for each in returned):
+        if re.fullmatch(r"lambda (\w+): \1", name):
+            continue
+        if name in inner:
+            if not (_passes_on(inner[name], given) or _gives_it_back(inner[name], given)):
+                return False
+        elif name not in given and name not in outer:
+            return False
+    return bool(returned)
+
+
+def _passes_on(wrapper: Node, functions: Container[str]) -> bool:
+    """Return whether a wrapper calls the decorated function with its own arguments, unchanged."""
+    declared, body = parts_of(wrapper.child_by_field_name("parameters")), wrapper.children[-1]
+    written = [text_of(each).partition(":")[0].strip() for each in declared]
+    calls = [e for e in descendants(body) if e.type == "call" and field(e, "function") in functions]
+    passed = ([text_of(each) for each in parts_of(call.children[-1])] for call in calls)
+    is_whole = all(each == written for each in passed) and "".join(written).count("*") == 3
+    return bool(calls) and is_whole and not any(_is_changed(n, body) for n in _parameters(wrapper))
+
+
+def _functions_in(node: Node) -> dict[str, Node]:
+    found = (e.child_by_field_name("definition") or e for e in statements(node.children[-1]))
+    return {field(each, "name"): each for each in found if each.type == "function_definition"}
+
+
+def _parameters(function: Node) -> list[str]:
+    declared = parts_of(function.child_by_field_name("parameters"))
+    return [name for each in declared for name in re.findall(r"^\**(\w+)", text_of(each))]
+
+
+def _is_changed(name: str, body: Node | None) -> bool:
+    """Return whether code may bind a variable again or change its items."""
+    bound = rf"(?m)^\s*(\w+, *)*{name}(\[.*\])?(, *\w+)* *[+|]?=[^=]"
+    emptied = rf"\bdel {name}\b|\b{name}\.(pop|update|setdefault)\("
+    handed_over = rf"|[(, ]{name}[,)]" * name.startswith("kw")  # to what may change it
+    return bool(re.search(f"{bound}|{emptied}{handed_over}", text_of(body)))
+
+
+def _unwrapped(node: Node) -> str:
+    """Return the name that an expression is, apart from a cast or the copying of a docstring."""
+    plain = arguments_of(node)[0] if node.type == "call" else []
+    if plain and short_name_of(node) in _SAME_AS_ARGUMENT:
+        return _unwrapped(plain[0 if short_name_of(node) == "update_wrapper" else -1])
+    return text_of(node)

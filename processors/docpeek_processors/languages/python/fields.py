@@ -26,6 +26,7 @@ from docpeek.plugin.syntax import text_of
 from docpeek_processors.languages.python.expressions import (
     DOTTED,
     arguments_of,
+    code_of,
     expression_of,
     name_of,
     parse_statement,
@@ -33,7 +34,6 @@ from docpeek_processors.languages.python.expressions import (
     string_of,
 )
 from docpeek_processors.languages.python.scopes import METACLASS, is_standard
-from docpeek_processors.languages.python.signatures import code_of
 from docpeek_processors.toolkit.syntax import field, parts_of
 
 _UNKNOWN = Parameter("", "", ParameterKind.VAR_KEYWORD)

@@ -34,18 +34,19 @@ from docpeek_processors.languages.python.dynamic import (
 from docpeek_processors.languages.python.expressions import (
     DOTTED,
     PYTHON,
+    code_of,
     comment_on,
     docstring_of,
     expression_of,
     name_of,
     short_name_of,
+    signature_of,
     statements,
     string_of,
     strings_in,
+    without_notes,
 )
-from docpeek_processors.languages.python.lazy_imports import lazy_imports
 from docpeek_processors.languages.python.scopes import METACLASS, Import, Scope
-from docpeek_processors.languages.python.signatures import code_of, signature_of, without_notes
 from docpeek_processors.toolkit.syntax import field, may_hide_names, outermost, parts_of
 
 _VALUE_MAX = 120  # characters of a variable's value that its signature shows
@@ -132,10 +133,8 @@ class _Parser:
         scope.other_names.update(re.findall(r"\w+", " ".join(re.findall("global (.*)", code))))
         scope.is_lazy = "__getattr__" in scope.bindings or "sys.modules[__name__] =" in code
         if "__getattr__" in scope.bindings:
-            for name, module_name, attribute in lazy_imports(root, self._absolute(".")):
-                scope.bind(
-                    name, Alias(Reference(attribute, scope.path, module_name), export="implied")
-                )
+            for name, home, own in bodies.lazy_imports(root, self._absolute(".")):
+                scope.bind(name, Alias(Reference(own, scope.path, home), export="implied"))
         if may_add_quoted_names(self._effects):
             quoted = set(re.findall(r"""['"](\w+)['"]""", code))
             scope.other_names.update(quoted.difference(self._refused))

@@ -18,9 +18,9 @@ from docpeek_processors.languages.typescript.modules import NODE, SPECIFIER, Mod
 from docpeek_processors.languages.typescript.parsing import GLOBAL
 from docpeek_processors.languages.typescript.references import SYNTAX
 from docpeek_processors.languages.typescript.syntax import Source
+from docpeek_processors.toolkit.npm_notation import import_name
 from docpeek_processors.toolkit.project_files import without_comments
 from docpeek_processors.toolkit.syntax import parts_of
-from docpeek_processors.toolkit.types_packages import import_name
 
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _SETTINGS = re.compile(r"[jt]sconfig.*\.json")

@@ -13,7 +13,7 @@ from docpeek.plugin.apis import DEFAULT, ITSELF, Binding, Contents, Doc, Origin,
 from docpeek_processors.languages.typescript.layout import File, Layout, read_layout
 from docpeek_processors.languages.typescript.parsing import GLOBAL, ParsedFile, parse_file, whole
 from docpeek_processors.toolkit.doc_tags import read_comment
-from docpeek_processors.toolkit.types_packages import import_name, twin_of
+from docpeek_processors.toolkit.npm_notation import import_name, twin_of
 
 SPECIFIER = re.compile(r"((?:@[\w.-]+/)?\.?\w[\w.-]*)(?:/(.*))?")  # a package, then a subpath
 _INTERNAL = re.compile(r"/(_|(dist|esm|cjs|index(\.js)?|internals?|compat|legacy|v\d+)(/|$))")

@@ -21,8 +21,8 @@ from docpeek_processors.languages.typescript.declarations import (
 from docpeek_processors.languages.typescript.layout import File
 from docpeek_processors.languages.typescript.syntax import UNNAMED, Source
 from docpeek_processors.toolkit.doc_tags import deprecation_in
+from docpeek_processors.toolkit.npm_notation import import_name
 from docpeek_processors.toolkit.syntax import may_hide_names, outermost, parts_of
-from docpeek_processors.toolkit.types_packages import import_name
 
 GLOBAL = "global"  # the module that `declare global` adds to
 _REFERENCE = r"""(?m)^///\s*<reference\s+path=["']([^"']+)"""

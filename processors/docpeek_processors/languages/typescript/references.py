@@ -29,8 +29,8 @@ from docpeek.plugin.code import (
     TypeAlias,
 )
 from docpeek_processors.languages.typescript.syntax import TSX, TYPESCRIPT, type_in
+from docpeek_processors.toolkit.npm_notation import import_name
 from docpeek_processors.toolkit.syntax import outermost, parts_of
-from docpeek_processors.toolkit.types_packages import import_name
 from docpeek_processors.toolkit.walking import Walker, child, reads
 
 _NULL = Constant()

@@ -1,4 +1,4 @@
-"""Ranges of semantic versions, in the notation of npm, which Cargo's is a variant of."""
+"""npm's notation for ranges of versions, of which Cargo's is a variant, and for `@types` twins."""
 
 import re
 
@@ -18,3 +18,14 @@ def semver_range(text: str) -> VersionRange:
         return is_tag or any(nodesemver.satisfies(each, text) for each in (version, release))
 
     return VersionRange(text, contains)
+
+
+def twin_of(name: str) -> str:
+    """Return the name of the `@types` package that would have a package's declarations."""
+    return "@types/" + name.removeprefix("@").replace("/", "__")
+
+
+def import_name(name: str) -> str:
+    """Return the name by which code imports a package, or what an `@types` twin declares."""
+    declared = name.removeprefix("@types/")
+    return "@" + declared.replace("__", "/") if declared != name and "__" in name else declared
