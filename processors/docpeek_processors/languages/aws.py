@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from docpeek.plugin import DamagedData, Detection, Download, Reader, urls
+from docpeek.plugin import DamagedData, Detection, Reader, urls
 from docpeek.plugin.apis import (
     Alias,
     Binding,
@@ -28,6 +28,7 @@ from docpeek.plugin.apis import (
     read_type,
     write_call,
 )
+from docpeek_processors.toolkit.doc_tags import html_as_markdown
 
 _OPERATIONS = "operations"  # the module that defines them, and the shapes
 _SCALARS = {
@@ -82,16 +83,7 @@ class Service(SourceTree):
         return specifier
 
     def read_doc(self, text: str) -> Doc:
-        from docpeek_processors.toolkit.html.convert import split_html
-        from docpeek_processors.toolkit.html.dialect import Dialect
-
-        html = Download(
-            "https://docs.aws.amazon.com/",
-            f"<main>{text}</main>".encode(),
-            "text/html; charset=utf-8",
-        )
-        page = split_html(html, "", Dialect()) if text else None
-        return Doc(list(page.lines) if page else [])
+        return Doc(html_as_markdown(text, "https://docs.aws.amazon.com/") if text else [])
 
     def text(self, file: str) -> str:
         return self._text

@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator
 
-from docpeek.plugin import checkpoint, markdown
+from docpeek.plugin import Download, checkpoint, markdown
 from docpeek.plugin.apis import Doc, list_item, paragraphs, titled, with_fences_closed
 
 Prose = Callable[[str], list[str]]  # writes the text of one tag as lines of Markdown
@@ -70,6 +70,16 @@ def read_tags(body: str, prose: Prose | None = None) -> Doc:
                 blocks.pop()
             blocks.append(block)
     return Doc(paragraphs(*blocks), deprecation)
+
+
+def html_as_markdown(text: str, base: str = "", language: str = "") -> list[str]:
+    """Return a piece of HTML as Markdown. Its links start from `base`."""
+    from docpeek_processors.toolkit.html.convert import split_html
+    from docpeek_processors.toolkit.html.dialect import Dialect
+
+    file = Download(base, f"<main><span></span>{text}</main>".encode(), "text/html; charset=utf-8")
+    page = split_html(file, "", Dialect(main=("main",), language=language))
+    return list(page.lines) if page else []
 
 
 def _tags(body: str) -> Iterator[tuple[str, str]]:

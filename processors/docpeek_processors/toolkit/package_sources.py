@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from docpeek.plugin import some_of
 from docpeek.plugin.packages import (
+    PackageContext,
     Repository,
     UnresolvedName,
     VersionRequest,
@@ -116,3 +118,23 @@ def index_refusal(name: str, source: Source, address: str, advice: str) -> Unres
         f"a stranger's. Install the project's dependencies, or {advice}.",
         name,
     )
+
+
+def first_meaning(name: str, prefix: str, meanings: Sequence[str], context: PackageContext) -> str:
+    """Return the first of the packages that a short name may mean, and warn of any others."""
+    first, *others = meanings or [name]
+    if listed := some_of([f"{prefix}:{each}" for each in others]):
+        message = f"{name} is taken to mean {prefix}:{first}. For another, write {listed}."
+        context.warn("ambiguous-name", message)
+    return first
+
+
+def missing_client(client: str, product: str, subject: str) -> UnresolvedName:
+    """Return the error for a package that would have to be fetched by a program that is missing."""
+    fact = f"{subject} is not on this machine, and there is no {client} on the PATH"
+    return UnresolvedName(f"{fact} to fetch it with. Install {product}.", subject)
+
+
+def status_in(pattern: str, printed: str) -> int:
+    """Return the HTTP status that a pattern's group finds in a client's message, or else 0."""
+    return int(found[1]) if (found := re.search(pattern, printed)) else 0

@@ -37,7 +37,7 @@ class SourceFolder:
             if error.code not in ("outside-root", "limit-exceeded", "refused"):
                 raise
             return None
-        return file.text.replace("\r\n", "\n") if file else None
+        return file.text if file else None
 
 
 class ParsedFiles(Generic[Key, Parsed]):
@@ -59,12 +59,13 @@ class ParsedFiles(Generic[Key, Parsed]):
             self._parsed[key] = self._reader.compute(self._parse, *call) if call else None
         return self._parsed[key]
 
-    def parse_ahead(self, keys: Iterable[Key]) -> None:
-        """Parse files in this order, as many as the deadline allows."""
+    def parse_ahead(self, keys: Iterable[Key]) -> set[Key]:
+        """Parse files in this order. Return those that the deadline leaves to the next query."""
         new = (key for key in keys if key not in self._parsed)
         calls = {key: call for key in new if (call := self._arguments_of(key))}
         done = self._reader.compute_each(self._parse, list(calls.values()))
         self._parsed |= dict.fromkeys(calls) | dict(zip(calls, done, strict=False))
+        return set(list(calls)[len(done) :])
 
 
 def write_places(places: Mapping[str, object]) -> str:

@@ -12,16 +12,19 @@ from docpeek.plugin.syntax import text_of
 Cut = tuple[int, int, str]  # a range of the source's bytes, and what stands in its place
 _FILLERS = ("comment", "line_continuation")
 _ENCLOSING = re.compile("parameter|argument|body|block|object_type|literal_type")  # kinds of node
+_NOISE = re.compile(rb"/[/*]|@|#\[")  # the start of a comment, an annotation or an attribute
+
+child = Node.child_by_field_name
 
 
 def field(node: Node, name: str) -> str:
     """Return the code of a node's child by its field's name."""
-    return text_of(node.child_by_field_name(name))
+    return text_of(child(node, name))
 
 
 def parts_of(node: Node | None) -> list[Node]:
     """Return a node's children, without punctuation and comments."""
-    return [child for child in node.named_children if child.type not in _FILLERS] if node else []
+    return [each for each in node.named_children if each.type not in _FILLERS] if node else []
 
 
 def span_of(node: Node, file: str) -> Span:
@@ -70,7 +73,7 @@ def may_hide_names(statement: Node) -> bool:
         if node.is_missing or (node.is_error and not is_local):
             return True
         is_enclosed |= bool(_ENCLOSING.search(node.type))
-        waiting += ((child, is_enclosed) for child in node.children if child.has_error)
+        waiting += ((each, is_enclosed) for each in node.children if each.has_error)
     # A bracket that is left open swallows the next statement.
     swallowed = rb"\n[ \t]{0,%d}\w|; *export " % statement.start_point.column
     return bool(re.search(swallowed, statement.text or b""))
@@ -89,3 +92,11 @@ def excerpt(source: bytes, start: int, end: int, cuts: Collection[Cut] = ()) -> 
     # Only line ends are touched, since other spaces may be a string's.
     text = "\n".join(filter(None, map(str.strip, text.split("\n"))))
     return re.sub(r"(?<=[(\[<])\n|,?\n(?=[)\]>])", "", text).replace("\n", " ")
+
+
+def code_without(noise: Collection[str], source: bytes, node: Node, until: Node | None) -> str:
+    """Return a node's code on one line, as far as a child, without the nodes of some kinds."""
+    start, end = node.start_byte, until.start_byte if until else node.end_byte
+    parts = node.children if _NOISE.search(source, start, end) else ()
+    found = (each for part in parts if part.start_byte < end for each in outermost(part, noise))
+    return excerpt(source, start, end, [(each.start_byte, each.end_byte, "") for each in found])

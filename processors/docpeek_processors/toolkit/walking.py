@@ -11,6 +11,7 @@ from docpeek.plugin.apis import TypeRef, read_type
 from docpeek.plugin.code import (
     Binding,
     Class,
+    Constant,
     Derived,
     Either,
     Expression,
@@ -28,11 +29,8 @@ from docpeek.plugin.syntax import GarbledSource, parse
 from docpeek_processors.toolkit.syntax import parts_of
 
 Handler = Callable[[Any, Node, Scope], Expression]
+NULL = Constant()
 _DEPTH_MAX = 50  # what lies deeper is read later, and its value is unknown
-
-
-def child(node: Node, name: str) -> Node | None:
-    return node.child_by_field_name(name)
 
 
 def reads(*kinds: str) -> Callable[[Handler], Handler]:
@@ -48,7 +46,8 @@ def reads(*kinds: str) -> Callable[[Handler], Handler]:
 class Walker:
     """Reads one file in a single pass, in the order in which its code runs.
 
-    A language's subclass has a method for each kind of node that binds a name or has a value.
+    A language's subclass has a method for each further kind of node that binds a name or has a
+    value. One that returns nothing leaves the value unknown.
     """
 
     _handlers: ClassVar[dict[str, Handler]]
@@ -103,16 +102,20 @@ class Walker:
         parts = node.named_children
         return Operation([self.visit(each, scope) for each in parts]) if parts else None
 
+    @reads("none", "null", "undefined")
+    def _null(self, node: Node, scope: Scope) -> Expression:
+        return NULL
+
     @reads("return_statement")
-    def _return(self, node: Node, scope: Scope) -> Expression:
+    def _return(self, node: Node, scope: Scope) -> None:
         self.function.results += (self.visit(each, scope) for each in parts_of(node))
-        return None
 
     @reads("yield", "yield_expression")
     def _yield(self, node: Node, scope: Scope) -> Expression:
         self.function.results.append(None)
         return self.operation(node, scope)
 
+    @reads("module", "block", "program", "class_body")
     def statements(self, node: Node, scope: Scope) -> None:
         for statement in node.named_children:
             checkpoint()
@@ -139,6 +142,7 @@ class Walker:
     def text(self, node: Node | None) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
 
+    @reads("identifier", "type_identifier", "shorthand_property_identifier", "this")
     def name(self, node: Node, scope: Scope) -> Expression:
         """Return the variable that a node is."""
         text = self.source[node.start_byte : node.end_byte].decode(errors="replace")

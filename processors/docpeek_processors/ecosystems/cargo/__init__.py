@@ -37,6 +37,7 @@ from docpeek_processors.ecosystems.cargo.project import (
     Crate,
     crates_below,
     declared_in,
+    package_in,
     package_table,
     project_crate,
     version_range,
@@ -140,9 +141,8 @@ class Cargo(Ecosystem):
         return crate.source.repository if (crate := self._crate(name)) and crate.source else None
 
     def package_in(self, folder: Path) -> PackageFiles | None:
-        said = package_table(folder)
+        name, version = package_in(folder)
         details = {"folder": str(folder)} if any(folder.rglob("*.rs")) else {}
-        name, version = (str(said.get(key, "")) for key in ("name", "version"))
         return PackageFiles(name, version, "", details) if name else None
 
     def installed(self, name: str, wanted: VersionRequest) -> PackageFiles:

@@ -24,7 +24,12 @@ from docpeek.plugin.packages import (
     version_order,
 )
 from docpeek_processors.ecosystems.cargo.project import LOCK, MANIFEST, Crate, package_in
-from docpeek_processors.toolkit.package_sources import PUBLIC, plain_address
+from docpeek_processors.toolkit.package_sources import (
+    PUBLIC,
+    missing_client,
+    plain_address,
+    status_in,
+)
 from docpeek_processors.toolkit.project_files import files_in, read_toml, shape_of, table_at
 
 PREFIX = "cargo"
@@ -44,11 +49,11 @@ class Installation:
     @lazy
     def own_mirror(self) -> str:
         """The registry that the user has put in place of the public one, if any."""
-        return str(_replacement(_settings_in([self._home])).get("registry", PUBLIC))
+        return str(_replacement(self._own_settings).get("registry", PUBLIC))
 
     def own_registry(self, stated: str) -> str:
         """Return the address of a registry, given that or its name, if the user has set it up."""
-        return _registry(stated, _settings_in([self._home]), must_be_named=True)
+        return _registry(stated, self._own_settings)
 
     def copy_of(self, crate: Crate, beside: Path | None = None) -> tuple[Path, str] | None:
         """Return a crate's folder and its version: the pinned one, or else the latest allowed.
@@ -74,8 +79,7 @@ class Installation:
         """Unpack the crate that Cargo chooses beside its lock file, and return its version."""
         subject = f"{name} {requirement}"
         if not (cargo := find_program("cargo")):
-            message = f"{subject} has not been downloaded, and there is no cargo on the PATH to "
-            raise UnresolvedName(f"{message}fetch it with. Install Rust.", name)
+            raise missing_client("cargo", "Rust", subject)
         # Cargo obeys the settings in every folder above its own, and some of them name programs.
         above = (f for each in scratch.parents for f in files_in(each / ".cargo", _CONFIGS))
         if foreign := next((file for file in above if file.parent != self._home), None):
@@ -84,10 +88,8 @@ class Installation:
         wanted = f"package = {json.dumps(name)}, version = {json.dumps(requirement)}"
         environment = self._environment(scratch) | {"RUSTUP_AUTO_INSTALL": "0"}
         if index != self.own_mirror:
-            registries = _registries(_settings_in([self._home]))
-            wanted += (
-                f", registry = {json.dumps(next(n for n in registries if registries[n] == index))}"
-            )
+            registry = next(n for n, at in _registries(self._own_settings).items() if at == index)
+            wanted += f", registry = {json.dumps(registry)}"
         (scratch / "lib.rs").touch()
         (scratch / MANIFEST).write_text(
             '[workspace]\n[package]\nname = "docpeek-scratch"\nversion = "0.0.0"\n'
@@ -98,9 +100,9 @@ class Installation:
         if output.has_failed and re.search(rf"({_ABSENT}).*`{re.escape(name)}\b", output.errors):
             raise UnresolvedName(f"cargo finds no {subject}. Check the name and the version.", name)
         if output.has_failed:
-            status = re.search(r"got ([45]\d\d)\b", output.errors)
             said = "error " + " ".join(output.errors.partition("error")[2].split())
-            raise client_failure("cargo", subject, said, int(status[1]) if status else 0)
+            status = status_in(r"got ([45]\d\d)\b", output.errors)
+            raise client_failure("cargo", subject, said, status)
         found = json.loads(output.printed)
         root = next(n for n in found["resolve"]["nodes"] if n["id"] == found["resolve"]["root"])
         package = next(each for each in found["packages"] if each["id"] in root["dependencies"])
@@ -109,6 +111,10 @@ class Installation:
         unpack(archive, target, _READ, subject)
         shutil.copy(scratch / LOCK, target / LOCK)
         return str(package["version"])
+
+    @lazy
+    def _own_settings(self) -> dict[str, Any]:
+        return _settings_in([self._home])
 
     @lazy
     def _settings(self) -> dict[str, Any]:
@@ -153,16 +159,17 @@ class Installation:
     def _downloaded(self, crate: Crate, beside: Path | None) -> Iterator[tuple[str, Path]]:
         """Yield the versions from the crate's own registry, each with its folder or its archive."""
         pin, settings = crate.pin, self._settings
-        stated = _registry(crate.source.addresses[0], settings) if crate.source else ""
-        address = stated if crate.source else _replacement(settings).get("registry", "")
-        hosts = [urlsplit(address).hostname or "", *_PUBLIC_HOSTS * (not crate.source)]
+        address = _replacement(settings).get("registry", "")
+        if crate.source:
+            stated = crate.source.addresses[0]
+            address = _registry(stated, settings) or (stated if "://" in stated else "")
+        hosts = [urlsplit(address).hostname or ""] * bool(address or not crate.source)
+        hosts += () if crate.source else _PUBLIC_HOSTS
         pattern = re.compile(rf"{re.escape(pin.name)}-({re.escape(pin.version) or '[0-9]+[.].*'})")
         for registry, names in self._unpacked.items():
             for found in filter(None, map(pattern.fullmatch, dict.fromkeys(names))):
                 archive = self._home / "registry/cache" / registry.name / f"{found[0]}.crate"
-                is_own = (
-                    bool(address or not crate.source) and registry.name.rpartition("-")[0] in hosts
-                )
+                is_own = registry.name.rpartition("-")[0] in hosts
                 if beside:
                     is_own |= registry == beside.parent and not crate.source
                 elif crate.checksum and isfile(archive) and (crate.source or not is_own):
@@ -203,29 +210,24 @@ def _settings_in(folders: list[Path]) -> dict[str, Any]:
 def _registries(settings: dict[str, Any]) -> dict[str, str]:
     """Return the address of each registry, by its name."""
     named = {name: str(said.get("index", "")) for name, said in settings["registries"].items()}
-    variables = (
-        (re.fullmatch(r"CARGO_REGISTRIES_(\w+)_INDEX", n), v) for n, v in os.environ.items()
-    )
-    return named | {
-        found[1].lower().replace("_", "-"): value for found, value in variables if found
-    }
+    for variable, address in os.environ.items():
+        if found := re.fullmatch(r"CARGO_REGISTRIES_(\w+)_INDEX", variable):
+            named[found[1].lower().replace("_", "-")] = address
+    return named
 
 
-def _registry(stated: str, settings: dict[str, Any], *, must_be_named: bool = False) -> str:
-    """Return the address of a registry that is given by its name or its address."""
-    for name, address in _registries(settings).items():
-        if stated == name or plain_address(stated) == plain_address(
-            address.removeprefix("sparse+")
-        ):
-            return address
-    return "" if must_be_named or "://" not in stated else stated
+def _registry(stated: str, settings: dict[str, Any]) -> str:
+    """Return the address of a registry that the settings have, given its name or its address."""
+    for name, at in _registries(settings).items():
+        if stated == name or plain_address(stated) == plain_address(at.removeprefix("sparse+")):
+            return at
+    return ""
 
 
 def _replacement(settings: dict[str, Any], name: str = "crates-io") -> dict[str, Any]:
     """Return the table of the source that stands in the place of one."""
-    sources = {n: {"registry": each} for n, each in _registries(settings).items()} | settings[
-        "source"
-    ]
+    sources = {n: {"registry": each} for n, each in _registries(settings).items()}
+    sources |= settings["source"]
     for _ in sources:
         name = sources.get(name, {}).get("replace-with", name)
     return dict(sources.get(name, {})) if name != "crates-io" else {}

@@ -49,25 +49,27 @@ def declared_in(folder: Path, kinds: tuple[str, ...] = _KINDS) -> dict[str, Depe
         declared = {
             n: d for table in tables for kind in kinds for n, d in table.get(kind, {}).items()
         }
-        above = list(project_folders(folder))
-        top = next((each for each in above if "workspace" in read_toml(each / MANIFEST)), folder)
-        files = [*((each, ".cargo/config.toml") for each in above), (top, MANIFEST)]
+        top = _top_of(folder)
+        files = [*((e, ".cargo/config.toml") for e in project_folders(folder)), (top, MANIFEST)]
         patches = [
             _with_whole_paths(patch, home)
             for home, file in files
             for patch in table_at(read_toml(home / file), "patch").values()
         ]
-        shared = _with_whole_paths(
-            table_at(read_toml(top / MANIFEST), "workspace", "dependencies"), top
-        )
-        is_virtual = "dependencies" in kinds and "package" not in data
-        own = _with_whole_paths(declared, folder) or (
-            shared if is_virtual and top == folder else {}
-        )
+        workspace = table_at(read_toml(top / MANIFEST), "workspace")
+        shared = _with_whole_paths(table_at(workspace, "dependencies"), top)
+        is_virtual = "dependencies" in kinds and "package" not in data and top == folder
+        own = _with_whole_paths(declared, folder) or (shared if is_virtual else {})
         return {
             canonicalize_name(n): _dependency(n, said, shared, patches, path)
             for n, said in own.items()
         }
+
+
+def _top_of(folder: Path) -> Path:
+    """Return the folder of a crate's workspace, or else its own."""
+    above = project_folders(folder)
+    return next((each for each in above if "workspace" in read_toml(each / MANIFEST)), folder)
 
 
 def _with_whole_paths(entries: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -163,12 +165,8 @@ def _locked(crate: Dependency, path: Path) -> Crate | None:
             version = each.pin.version
             is_allowed = not crate.range or crate.range.contains(version)
             is_as_declared = bool(each.source) == bool(crate.source)
-            return (
-                is_allowed,
-                is_as_declared,
-                (each.pin.name, version) in used,
-                version_order(version),
-            )
+            is_used = (each.pin.name, version) in used
+            return is_allowed, is_as_declared, is_used, version_order(version)
 
         named = (each for each in packages if canonicalize_name(each["name"]) == key)
         return max((_locked_crate(each, path) for each in named), key=rank, default=None)
@@ -189,10 +187,8 @@ def _source(said: str, path: Path) -> Source | None:
 
 def package_in(folder: Path) -> tuple[str, str]:
     """Return the name and the version of the crate in a folder, or empty ones."""
-    with shape_of(path := folder / MANIFEST):
-        package = table_at(read_toml(path), "package")
-        version = package.get("version", "")
-        return str(package.get("name", "")), version if isinstance(version, str) else ""
+    package = package_table(folder)
+    return str(package.get("name", "")), str(package.get("version", ""))
 
 
 def package_table(folder: Path) -> dict[str, Any]:
@@ -201,8 +197,7 @@ def package_table(folder: Path) -> dict[str, Any]:
         own = table_at(read_toml(path), "package")
         if not (keys := [key for key, value in own.items() if value == {"workspace": True}]):
             return own
-        above = (read_toml(each / MANIFEST) for each in project_folders(folder))
-        shared = table_at(next((e for e in above if "workspace" in e), {}), "workspace", "package")
+        shared = table_at(read_toml(_top_of(folder) / MANIFEST), "workspace", "package")
         return own | {key: shared.get(key, "") for key in keys}
 
 

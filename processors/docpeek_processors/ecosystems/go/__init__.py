@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from os.path import isdir, isfile
 from pathlib import Path
 
-from docpeek.plugin import some_of
 from docpeek.plugin.packages import (
     Ecosystem,
     PackageContext,
@@ -35,7 +34,7 @@ from docpeek_processors.toolkit.go_modules import (
     module_path,
     usual_name,
 )
-from docpeek_processors.toolkit.package_sources import direct_refusal, direct_source
+from docpeek_processors.toolkit.package_sources import direct_refusal, direct_source, first_meaning
 from docpeek_processors.toolkit.source_files import write_places
 
 _ALIAS = re.compile(r'(?m)^(?:import)?[ \t]+([a-z]\w*) +"([\w./~-]+)"')
@@ -87,12 +86,7 @@ class Go(Ecosystem):
 
     def package_for(self, name: str) -> str:
         """Return the import path that a short name stands for, and warn if it may be another."""
-        path, *others = self._meanings(name)
-        if others:
-            listed = some_of([f"{PREFIX}:{each}" for each in others])
-            message = f"{name} is taken to mean {PREFIX}:{path}. For another, write {listed}."
-            self.context.warn("ambiguous-name", message)
-        return path
+        return first_meaning(name, PREFIX, self._meanings(name), self.context)
 
     def package_in(self, folder: Path) -> PackageFiles | None:
         if not (path := isfile(folder / MANIFEST) and module_path(read_text(folder / MANIFEST))):

@@ -21,6 +21,7 @@ from docpeek.plugin.packages import (
     version_order,
 )
 from docpeek_processors.toolkit.go_modules import MANIFEST
+from docpeek_processors.toolkit.package_sources import missing_client, status_in
 
 PREFIX = "go"
 _READ = r"(?i)\.(go|md|markdown)$|/go\.mod$"  # the files that are unpacked
@@ -73,11 +74,7 @@ class Installation:
         """Unpack the first of these modules that go can get, and return its version."""
         subject = f"{modules[0]}@{version}"
         if not (go := find_program("go")):
-            raise UnresolvedName(
-                f"{subject} is not in the module cache, and there is no go on the PATH to fetch "
-                "it with. Install Go.",
-                subject,
-            )
+            raise missing_client("go", "Go", subject)
         (scratch / MANIFEST).write_text("module scratch\n")  # so that go looks no higher for one
         environment = os.environ | self._client_settings(scratch)
         for module in modules:
@@ -89,8 +86,7 @@ class Installation:
                 return str(said["Version"])
             cause = said.get("Error") or output.errors
             if not re.search(_ABSENT, cause) or "verifying" in cause:
-                status = re.search(r": ([45]\d\d) [A-Z]", cause)
-                raise client_failure("go", subject, cause, int(status[1]) if status else 0)
+                raise client_failure("go", subject, cause, status_in(r": ([45]\d\d) [A-Z]", cause))
         raise UnresolvedName(f"go finds no {subject}. Check the path and the version.", subject)
 
     @lazy

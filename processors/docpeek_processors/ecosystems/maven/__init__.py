@@ -27,7 +27,7 @@ from docpeek_processors.ecosystems.maven.poms import (
     version_range,
 )
 from docpeek_processors.ecosystems.maven.project import Project
-from docpeek_processors.toolkit.package_sources import direct_refusal, direct_source
+from docpeek_processors.toolkit.package_sources import direct_refusal, direct_source, first_meaning
 from docpeek_processors.toolkit.source_files import write_places
 
 PREFIX = "maven"
@@ -54,31 +54,23 @@ class Maven(Ecosystem):
         self._project = Project(context.folders, self._maven)
 
     def dependencies(self, folder: Path) -> list[str]:
-        return [
-            f"{PREFIX}:{e.name}" for e in self._project.declared_in(folder) if e.scope != "test"
-        ]
+        declared = self._project.declared_in(folder)
+        return [f"{PREFIX}:{each.name}" for each in declared if each.scope != "test"]
 
     def optional_dependencies(self, folder: Path) -> list[str]:
-        return [
-            f"{PREFIX}:{e.name}" for e in self._project.declared_in(folder) if e.scope == "test"
-        ]
+        declared = self._project.declared_in(folder)
+        return [f"{PREFIX}:{each.name}" for each in declared if each.scope == "test"]
 
     def pin(self, name: str) -> Pin | None:
         if not (found := next(iter(self._project.meanings(name)), None)):
             return None
-        allowed = version_range(found.version)
+        allowed, is_declared = version_range(found.version), self._project.declares(found.name)
         version = "" if allowed or found.problem else found.version
-        return Pin(
-            version, found.origin, found.name, allowed, not self._project.declares(found.name)
-        )
+        return Pin(version, found.origin, found.name, allowed, not is_declared)
 
     def package_for(self, name: str) -> str:
-        first, *others = [each.name for each in self._project.meanings(name)] or [name]
-        if others:
-            listed = some_of([f"{PREFIX}:{each}" for each in others])
-            message = f"{name} is taken to mean {PREFIX}:{first}. For another, write {listed}."
-            self.context.warn("ambiguous-name", message)
-        return first
+        meanings = [each.name for each in self._project.meanings(name)]
+        return first_meaning(name, PREFIX, meanings, self.context)
 
     def links(self, files: PackageFiles) -> list[tuple[str, str]]:
         pom = self._project.pom_of(files.name, files.version)

@@ -17,6 +17,7 @@ from docpeek.plugin.packages import (
     read_text,
 )
 from docpeek_processors.ecosystems.maven.poms import read_xml
+from docpeek_processors.toolkit.package_sources import missing_client, status_in
 
 CLASSIFIERS = ("-sources", "-javadoc", "")  # of a library's jars, from the one that says the most
 _PART = re.compile(r"\w[\w.+-]*")  # of a library's coordinates
@@ -63,8 +64,7 @@ class Installation:
         """Copy a library's classes and its sources, or else its Javadoc. Return its version."""
         subject, (_, artifact) = f"{name} {version}", name.split(":")
         if not (mvn := find_program("mvn")):
-            message = f"{subject} has not been downloaded, and there is no mvn on the PATH to fetch"
-            raise UnresolvedName(f"{message} it with. Install Maven.", name)
+            raise missing_client("mvn", "Maven", subject)
         (scratch / ".mvn").mkdir()  # so that Maven looks no higher for extensions to load
         command = [str(mvn), "-B", "-q", *self._without_logins(scratch), "dependency:copy"]
         environment = os.environ | {"MAVEN_BASEDIR": str(scratch)}
@@ -75,8 +75,8 @@ class Installation:
             output = self._context.run("mvn", [*command, *options], environment, scratch, subject)
             said = re.sub(r"\x1b\[[\d;]*m", "", output.printed + output.errors)
             if output.has_failed and not (re.search(_ABSENT, said) and f"{name}:" in said):
-                status = re.search(r"(?i)status(?: code)?: ([45]\d\d)", said)
-                raise client_failure("mvn", subject, said, int(status[1]) if status else 0)
+                status = status_in(r"(?i)status(?: code)?: ([45]\d\d)", said)
+                raise client_failure("mvn", subject, said, status)
             if jar := next(folder.glob("*.jar"), None):
                 shutil.copy(jar, target / f"library{classifier}.jar")
             return jar
@@ -115,16 +115,10 @@ class Installation:
             return []
         mirrors = SubElement(settings := Element("settings"), "mirrors")
         for number, each in enumerate(self._settings.iterfind("mirrors/mirror")):
-            url, mirror = (
-                public_url((each.findtext("url") or "").strip()),
-                SubElement(mirrors, "mirror"),
-            )
-            for tag, text in (
-                ("id", f"m{number}"),
-                ("url", url),
-                ("mirrorOf", each.findtext("mirrorOf")),
-            ):
-                SubElement(mirror, tag).text = text
+            mirror, url = SubElement(mirrors, "mirror"), (each.findtext("url") or "").strip()
+            SubElement(mirror, "id").text = f"m{number}"
+            SubElement(mirror, "url").text = public_url(url)
+            SubElement(mirror, "mirrorOf").text = each.findtext("mirrorOf")
         (file := scratch / "settings.xml").write_bytes(tostring(settings))
         return ["-s", str(file), "-gs", str(file), f"-Dmaven.repo.local={scratch / 'repository'}"]
 

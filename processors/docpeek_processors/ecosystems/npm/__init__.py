@@ -77,7 +77,7 @@ class Npm(Ecosystem):
 
     def expects(self, name: str) -> bool:
         """Return whether the project has a package.json."""
-        return any(isfile(folder / MANIFEST) for folder in self._project.folders)
+        return self.is_in_use
 
     def package_for(self, name: str) -> str:
         """Return `@types/node` for one of Node's own modules, if that is installed."""

@@ -24,6 +24,7 @@ from docpeek.plugin.packages import (
 from docpeek_processors.ecosystems.npm.manifests import MANIFEST, NAME, RANGE, declared_in
 from docpeek_processors.ecosystems.npm.registries import setting_variables, user_settings
 from docpeek_processors.toolkit.npm_notation import twin_of
+from docpeek_processors.toolkit.package_sources import missing_client, status_in
 from docpeek_processors.toolkit.project_files import MISSHAPEN, read_json
 
 PREFIX = "npm"
@@ -166,11 +167,7 @@ def _npm(command: str, arguments: Sequence[str], folder: Path, context: PackageC
     """Run one of npm's commands in an empty folder, and return the JSON that it printed."""
     subject = arguments[0]
     if not (program := npm_command()):
-        raise UnresolvedName(
-            f"{subject} is not installed, and there is no npm on the PATH to fetch it with. "
-            "Install the package, or Node.js.",
-            subject,
-        )
+        raise missing_client("npm", "the package, or Node.js", subject)
     (folder / MANIFEST).write_text("{}")  # so that npm looks no higher for a project
     whole = [*program, command, *_OPTIONS, "--cache=cache", "--", *arguments]
     environment = (
@@ -178,8 +175,8 @@ def _npm(command: str, arguments: Sequence[str], folder: Path, context: PackageC
     )
     output = context.run("npm", whole, environment, folder, subject)
     if output.has_failed and not re.search(r"\b(E404|ETARGET)\b", output.errors):
-        status = re.search(r"\bE(\d{3})\b", output.errors)
-        raise client_failure("npm", subject, output.errors, int(status[1]) if status else 0)
+        status = status_in(r"\bE(\d{3})\b", output.errors)
+        raise client_failure("npm", subject, output.errors, status)
     # Older versions print nothing for a version that does not exist.
     if output.has_failed or not output.printed.strip():
         raise UnresolvedName(f"npm finds no {subject}. Check the name and the version.", subject)

@@ -207,23 +207,17 @@ class Python(Ecosystem):
         python = self._installation
         folders = [*self._folders, *environment.editable_folders(self._folders)]
         folders = [*(python.folders if python else ()), *folders]
-        details = {
-            "folders": "\n".join(folders),
-            "modules": "",
-            **(python.details if python else {}),
-        }
+        details = {"folders": "\n".join(folders), "modules": ""}
+        details |= python.details if python else {}
         return PackageFiles("", "", f"it is {self._venv or 'the standard library alone'}", details)
 
     def required_by(self, files: PackageFiles, imported: str) -> tuple[str, VersionRequest] | None:
         for name, allowed in self._requirements(files.details.get("metadata", "")):
             found = self._find(name)
             if imported in (found.modules if found else [name.replace("-", "_")]):
-                is_met = found and allowed.contains(found.version)
-                return (
-                    None
-                    if is_met
-                    else (name, VersionRequest(range=allowed if allowed.text else None))
-                )
+                if found and allowed.contains(found.version):
+                    return None
+                return name, VersionRequest(range=allowed if allowed.text else None)
         return None
 
     def related(self, files: PackageFiles, terms: Sequence[str]) -> list[str]:

@@ -53,9 +53,8 @@ def services_asked_for(
     known = {folder.name.replace("-", "_"): folder.name for folder in data.glob("*/")}
     words = re.findall(r"\w+", " ".join(terms).lower().replace("-", "_"))
     names = list(dict.fromkeys(known[word] for word in words if word in known))
-    if not names and _OPERATION.fullmatch(
-        operation := terms[0].removeprefix("client.").rstrip("()")
-    ):
+    operation = terms[0].removeprefix("client.").rstrip("()")
+    if not names and _OPERATION.fullmatch(operation):
         names = list(_offering(data, operation))
     if names[_SERVICES_MAX:]:
         others = some_of(names[_SERVICES_MAX:])
@@ -89,11 +88,8 @@ def _operations_in(file: Path) -> bytes:
 
 
 def _data_folder(files: PackageFiles) -> Path | None:
-    folders = (
-        Path(each, _CARRIER, "data")
-        for each in files.details.get("folders", "").split("\n")
-        if each
-    )
+    homes = filter(None, files.details.get("folders", "").split("\n"))
+    folders = (Path(each, _CARRIER, "data") for each in homes)
     return next((folder for folder in folders if folder.is_dir()), None)
 
 
@@ -108,11 +104,8 @@ def _service(name: str, botocore: PackageFiles) -> PackageFiles:
         from difflib import get_close_matches
 
         near = get_close_matches(name, [folder.name for folder in data.glob("*/")] if data else [])
-        advice = (
-            f"Did you mean {' or '.join(near)}?"
-            if near
-            else "Give the name that boto3.client takes."
-        )
+        advice = "Give the name that boto3.client takes."
+        advice = f"Did you mean {' or '.join(near)}?" if near else advice
         raise InvalidRequest(f"botocore {botocore.version} has no service {name!r}. {advice}")
     details = {"file": str(file)}
     return PackageFiles(file.parent.parent.name, botocore.version, f"{file} describes it", details)

@@ -26,7 +26,7 @@ from docpeek.plugin.packages import (
 )
 from docpeek_processors.ecosystems.python.environment import canonical_name, links_in
 from docpeek_processors.ecosystems.python.indexes import Lookup, identity_of, pip_settings
-from docpeek_processors.toolkit.package_sources import plain_address
+from docpeek_processors.toolkit.package_sources import plain_address, status_in
 from docpeek_processors.toolkit.project_files import MISSHAPEN
 
 # Only pip's log tells an index that fails from one that lacks the package.
@@ -45,6 +45,7 @@ _VARIABLES = {
 }
 # The files that are unpacked: source, stubs, Markdown and the metadata
 _READ = r"(?i)\.(pyi?|mdx?|markdown)$|\.dist-info/(METADATA|RECORD|top_level\.txt)$"
+_STATUS = r"\b([45]\d\d) (?:Client Error|Server Error|error responses)"
 _COMPILED = r"\.(so|pyd)$"
 
 
@@ -110,7 +111,7 @@ def _pip(command: Sequence[str], request: PipRequest, folder: Path) -> None:
             if not output.has_failed:
                 return
             if "No matching distribution" not in output.errors:
-                status = _status_in(output.errors)
+                status = status_in(_STATUS, output.errors)
                 cause = f"the index answers {status} for its file" if status else output.errors
                 raise client_failure("pip", subject, cause, status)
             versions = "".join(re.findall(r"from versions: (\d.*)\)", output.errors)[:1])
@@ -139,15 +140,14 @@ def _is_known(log: str, lookup: Lookup, name: str) -> bool:
 def _check_indexes(log: str, request: PipRequest, subject: str) -> None:
     """Raise the error of an index that failed. pip goes on, and may take a stranger's package."""
     for page, reason in re.findall(r"Could not fetch URL (\S+): (.*) - skipping", log):
-        status = _status_in(reason)
+        status = status_in(_STATUS, reason)
         if status not in (404, 410) and not (status == 403 and _is_unlisted(page, request)):
             cause = f"{page} answers {status}" if status else f"{page} gives the error {reason}"
             raise client_failure("pip", subject, cause, status)
+    name = request.package.name
     answers = re.findall(r'"GET ([^\s?]+)\S* HTTP/[\d.]+" (\d{3})', log)
     for (asked, first), (reached, second) in itertools.pairwise(answers):
-        is_astray = _is_page_of(request.package.name, asked) and not _is_page_of(
-            request.package.name, reached
-        )
+        is_astray = _is_page_of(name, asked) and not _is_page_of(name, reached)
         if is_astray and first.startswith("30") and second != "404":
             cause = f"the index redirects {asked} to {reached}, which may be a sign-in page"
             raise client_failure("pip", subject, cause, 401)
@@ -157,12 +157,6 @@ def _is_page_of(name: str, path: str) -> bool:
     """Return whether a URL's path is that of a package's page in an index."""
     last = path.removesuffix("index.html").rstrip("/").rpartition("/")[2]
     return canonical_name(last) == name
-
-
-def _status_in(text: str) -> int:
-    """Return the HTTP status that pip's message reports, or 0."""
-    said = re.search(r"\b([45]\d\d) (?:Client Error|Server Error|error responses)", text)
-    return int(said[1]) if said else 0
 
 
 def _is_unlisted(page: str, request: PipRequest) -> bool:

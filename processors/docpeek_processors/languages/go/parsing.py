@@ -15,7 +15,8 @@ from docpeek.plugin.syntax import GarbledSource, parse, text_of
 from docpeek_processors.languages.go.comments import comment_above, deprecation_in
 from docpeek_processors.toolkit.go_modules import usual_name
 from docpeek_processors.toolkit.syntax import (
-    excerpt,
+    child,
+    code_without,
     field,
     may_hide_names,
     outermost,
@@ -118,20 +119,16 @@ class _Parser:
 
     def _code(self, node: Node, until: Node | None = None) -> str:
         """Return a node's code on one line and without comments, as far as one of its children."""
-        end = until.start_byte if until else node.end_byte
-        cuts = []
-        if re.search(rb"/[/*]", self._source[node.start_byte : end]):
-            cuts = [(each.start_byte, each.end_byte, "") for each in outermost(node, ("comment",))]
-        return re.sub(r"[ \t]{2,}|\t", " ", excerpt(self._source, node.start_byte, end, cuts))
+        return re.sub(r"[ \t]{2,}|\t", " ", code_without(("comment",), self._source, node, until))
 
     def _function(self, node: Node, interface: str = "") -> Symbol:
         """Return a function or a method, which may be that of an interface."""
-        receiver = parts_of(node.child_by_field_name("receiver"))
+        receiver = parts_of(child(node, "receiver"))
         owner = named_type(field(receiver[0], "type")) if receiver else interface
-        result = node.child_by_field_name("result")
+        result = child(node, "result")
         head = Signature(
-            self._code(node, node.child_by_field_name("body")),
-            tuple(self._parameters(node.child_by_field_name("parameters"))),
+            self._code(node, child(node, "body")),
+            tuple(self._parameters(child(node, "parameters"))),
             written_type(self._result(result)) if result else written_type("()"),
         )
         kind, scope = ("method", (owner,)) if owner else ("function", ())
@@ -139,7 +136,7 @@ class _Parser:
 
     def _parameters(self, node: Node | None) -> Iterator[Parameter]:
         for place, each in enumerate(parts_of(node), 1):
-            written = self._code(each.child_by_field_name("type") or each)
+            written = self._code(child(each, "type") or each)
             is_variadic = each.type == "variadic_parameter_declaration"
             shown = "..." * is_variadic + written
             kind = ParameterKind.VAR_POSITIONAL if is_variadic else ParameterKind.POSITIONAL_ONLY
@@ -161,8 +158,8 @@ class _Parser:
             if spec.type.startswith("type"):
                 yield self._type(spec, shared)
                 continue
-            values = parts_of(spec.child_by_field_name("value"))
-            stated = spec.child_by_field_name("type")
+            values = parts_of(child(spec, "value"))
+            stated = child(spec, "type")
             # A constant without a value repeats the one before it.
             implied = self._code(stated) if stated else "" if values else implied
             for name, value in zip(_names_in(spec), chain(values, repeat(None)), strict=False):
@@ -193,14 +190,14 @@ class _Parser:
 
     def _type(self, spec: Node, shared: str) -> Symbol:
         """Return a type with its fields, or with the methods of an interface."""
-        name, body = field(spec, "name"), spec.child_by_field_name("type") or spec
+        name, body = field(spec, "name"), child(spec, "type") or spec
         kind = {"struct_type": "struct", "interface_type": "interface"}.get(body.type, "type")
         head = f"type {self._code(spec, body)} {self._code(body) if kind == 'type' else kind}"
         members, embedded = list[Symbol](), list[str]()
         if kind == "struct":
             for each in parts_of(parts_of(body)[0]):
-                written = self._code(each.child_by_field_name("type") or each)
-                embedded += [written] * (not each.child_by_field_name("name"))
+                written = self._code(child(each, "type") or each)
+                embedded += [written] * (not child(each, "name"))
                 members += self._fields(each, name, written)
         elif kind == "interface":
             members += (self._function(e, name) for e in parts_of(body) if e.type == "method_elem")

@@ -174,25 +174,18 @@ class _ClassFile:
         flags, name, descriptor, attributes = field
         kind = _Signature(self._constant(attributes, "Signature") or descriptor).type()
         value = self._constant(attributes, "ConstantValue")
-        value = {"Z": bool(value)}.get(descriptor, value) if value is not None else None
-        said = (
-            []
-            if value is None or value != value or "Inf" in json.dumps(value)
-            else ["=", json.dumps(value)]
-        )
+        shown = json.dumps(bool(value) if descriptor == "Z" else value)
+        said = [] if value is None or value != value or "Inf" in shown else ["=", shown]
         return " ".join([*_modifiers(flags, attributes), kind, name, *said]) + ";"
 
     def _method(self, method: _Member) -> str:
         flags, name, descriptor, attributes = method
-        signature, plain = (
-            _Signature(self._constant(attributes, "Signature") or descriptor),
-            _Signature(descriptor[1:]),
-        )
+        signature = _Signature(self._constant(attributes, "Signature") or descriptor)
         generics, _, types = signature.type_parameters(), signature.skips(r"\("), signature.types()
         result, *errors = signature.types()
         thrown = (f"L{self._pool[each]};" for each in self._rows(attributes, "Exceptions", "H"))
         errors = errors or _Signature("".join(thrown)).types()
-        names = list(self._parameter_names(method, passed := plain.types()))
+        names = list(self._parameter_names(method, passed := _Signature(descriptor[1:]).types()))
         # An inner class's constructor is passed its outer instance, which no one writes.
         is_inner = name == "<init>" and self._path[1:] and not self._flags & _STATIC
         types = types[bool(is_inner and len(types) == len(passed)) :]
@@ -233,18 +226,12 @@ def _constants(file: _Bytes) -> list[Any]:
     count, tagged = file.take(), [(_TEXT, "")]
     while len(tagged) < count:
         tag = file.take("B")
-        is_text = tag == _TEXT
-        value = (
-            file.read(file.take()).decode(errors="replace")
-            if is_text
-            else file.take(_CONSTANTS[tag])
-        )
+        if tag == _TEXT:
+            value = file.read(file.take()).decode(errors="replace")
+        else:
+            value = file.take(_CONSTANTS[tag])
         tagged += [(tag, value)] * (2 if tag in (_LONG, _DOUBLE) else 1)
-    values: list[Any] = [value for _, value in tagged]
-    return [
-        values[v] if tag in (_CLASS, _STRING) else v
-        for (tag, _), v in zip(tagged, values, strict=True)
-    ]
+    return [tagged[int(v)][1] if tag in (_CLASS, _STRING) else v for tag, v in tagged]
 
 
 def _is_written(member: _Member) -> bool:

@@ -4,7 +4,7 @@ import functools
 import html
 import re
 
-from docpeek.plugin import Download, markdown
+from docpeek.plugin import markdown
 from docpeek.plugin.apis import Doc, Docstring, Lookup, Signature, Symbol, definition_in
 from docpeek_processors.toolkit import doc_tags
 
@@ -72,42 +72,30 @@ def _as_markdown(text: str) -> list[str]:
         writers = markdown.escape, markdown.code_span
         line = "".join(writers[n % 2](piece) for n, piece in enumerate(pieces) if piece).strip()
         return [line] if line else []
-    from docpeek_processors.toolkit.html.convert import split_html
-    from docpeek_processors.toolkit.html.dialect import Dialect
-
     # Only links to other sites lead anywhere, and the page's headings are its declarations.
     text = re.sub(r"(?i)<a\s(?![^>]*href=.?https?:)[^>]*>", "<a>", text)
     text = re.sub(r"(?is)<h[1-6]\b[^>]*>(.*?)</h[1-6]>", r"<p><b>\1</b></p>", text)
     text = re.sub(r"(?i)<pre>\s*<code>\n?", "<pre><code>", text)
-    file = Download("", f"<main><span></span>{text}</main>".encode(), "text/html; charset=utf-8")
-    page = split_html(file, "", Dialect(main=("main",), language="java"))
-    return list(page.lines) if page else []
+    return doc_tags.html_as_markdown(text, language="java")
 
 
 def inherited_comments(method: Symbol, lookup: Lookup) -> Docstring:
     """Return a method's comments with what they lack taken from the methods that it overrides."""
     owner = lookup.owner(method) if method.kind == "method" else None
-    found = (
-        definition_in(e.members.get(method.name))
-        for e in (lookup.lineage(owner)[1:] if owner else ())
-    )
+    ancestors = lookup.lineage(owner)[1:] if owner else ()
+    found = (definition_in(each.members.get(method.name)) for each in ancestors)
     others = [each for each in found if each and each.kind == "method" and not each.is_static]
     comments, lenders = [each.doc for each in method.signatures], list[Symbol]()
     overloads: dict[str, None] = {}  # the types with some that it does not override
     for other in others:
         for theirs in other.calls:
-            places = (
-                n
-                for n, own in enumerate(method.signatures)
-                if _overrides(own, theirs, other, lookup)
-            )
-            if (place := next(places, None)) is None:
+            fits = [_overrides(own, theirs, other, lookup) for own in method.signatures]
+            if not any(fits):
                 overloads[f"{{@link {other.scope[-1]}#{other.name}}}"] = None
-            elif (filled := _filled(comments[place], method.signatures[place], theirs)) != comments[
-                place
-            ]:
-                comments[place] = filled
-                lenders.append(other)
+                continue
+            before = comments[place := fits.index(True)]
+            comments[place] = _filled(before, method.signatures[place], theirs)
+            lenders += [other] * (comments[place] != before)
     if overloads:
         text = f"{_without_marks(comments[-1])}\n@inherits more overloads: {', '.join(overloads)}"
         comments[-1] = _marked(text, comments[-1])

@@ -11,7 +11,7 @@ import re
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
@@ -56,11 +56,8 @@ class Jar:
 
     def __init__(self, path: str, reader: Reader, *, is_watched: bool) -> None:
         """If it `is_watched`, what is made of it is cached only until it changes."""
-        self._path, self._reader, self._is_watched = (
-            Path(os.path.realpath(path)),
-            reader,
-            is_watched,
-        )
+        self._path = Path(os.path.realpath(path))
+        self._reader, self._is_watched = reader, is_watched
         self._folder = SourceFolder(path, reader) if os.path.isdir(path) else None
 
     @lazy
@@ -96,14 +93,15 @@ class Jar:
             raise DamagedData(str(self._path), f"it is no archive ({error})", advice) from error
 
 
-# By package and by outermost type: the jar that says the most about it, and its files there
-Types = dict[str, dict[str, tuple[Jar, list[str]]]]
+# By outermost type: the jar that says the most about it, and its files there
+Package = dict[str, tuple[Jar, list[str]]]
+Types = dict[str, Package]
 
 
-def _types_in(jars: Sequence[Jar]) -> Types:
+def _types_in(paths: Sequence[str], reader: Reader, *, is_watched: bool) -> Types:
     """Return the types of one library. If it has class files, those say which types there are."""
     found = defaultdict[tuple[str, str], dict[str, tuple[Jar, list[str]]]](dict)
-    for jar in jars:
+    for jar in (Jar(path, reader, is_watched=is_watched) for path in paths):
         for parts in filter(None, map(_FILE.fullmatch, jar.names)):
             folder, name, _, kind = parts.groups()
             name = PACKAGE_INFO if name.startswith("package") and kind != "class" else name
@@ -129,9 +127,7 @@ class Library(SourceTree):
 
     def __init__(self, site: Detection, reader: Reader) -> None:
         self._site, self._reader, self._places = site, reader, read_places(site)
-        self._own = _types_in(
-            [Jar(p, reader, is_watched=True) for p in site.details["jars"].split("\n")]
-        )
+        self._own = _types_in(site.details["jars"].split("\n"), reader, is_watched=True)
         self._types_at = functools.cache(self._read_place)
         self._types_of = functools.cache(self._find_package)
         self._module = functools.cache(self._package)
@@ -143,9 +139,7 @@ class Library(SourceTree):
                 f"{site.root} has no classes: it may only gather other libraries. Name one.",
                 site.root,
             )
-        if all(
-            files[0].endswith(".class") for each in self._own.values() for _, files in each.values()
-        ):
+        if all(files[0].endswith(".class") for e in self._own.values() for _, files in e.values()):
             reader.warn("no-comments", site.details["lack"])
 
     def modules(self) -> dict[str, str]:
@@ -213,28 +207,22 @@ class Library(SourceTree):
     def _read_place(self, paths: str) -> Types:
         """Return another library's types. If it is damaged, its heirs are not complete."""
         with contextlib.suppress(DamagedData):
-            return _types_in(
-                [Jar(each, self._reader, is_watched=False) for each in paths.split(os.pathsep)]
-            )
+            return _types_in(paths.split(os.pathsep), self._reader, is_watched=False)
         return {}
 
-    def _jdk_types(self, package: str) -> dict[str, tuple[Jar, list[str]]] | None:
-        places = (
-            self._places.get(_JDK, "").split(os.pathsep) if package.startswith(_STANDARD) else ()
-        )
-        return next(
-            filter(None, (self._types_at(each).get(package) for each in places if each)), None
-        )
+    def _jdk_types(self, package: str) -> Package | None:
+        places = self._places.get(_JDK, "") if package.startswith(_STANDARD) else ""
+        return self._first_with(package, filter(None, places.split(os.pathsep)))
 
-    def _find_package(self, package: str) -> dict[str, tuple[Jar, list[str]]]:
+    def _first_with(self, package: str, places: Iterable[str]) -> Package | None:
+        return next(filter(None, (self._types_at(each).get(package) for each in places)), None)
+
+    def _find_package(self, package: str) -> Package:
         """Return a package's types, from the first library that has any."""
         if package in self._own or not package.islower():
             return self._own.get(package, {})
-        others = (self._types_at(paths) for name, paths in self._places.items() if name != _JDK)
-        found = self._jdk_types(package) or next(
-            filter(None, (e.get(package) for e in others)), None
-        )
-        return found or {}
+        others = (paths for name, paths in self._places.items() if name != _JDK)
+        return self._jdk_types(package) or self._first_with(package, others) or {}
 
     def _parser_call(self, key: tuple[str, str]) -> tuple[str, str, list[tuple[str, bytes]]]:
         jar, files = self._types_of(key[0])[key[1]]

@@ -19,6 +19,7 @@ from docpeek.plugin.apis import (
     Reference,
     Signature,
     Symbol,
+    definitions_in,
     overloaded,
 )
 from docpeek.plugin.syntax import GarbledSource, parse, text_of
@@ -26,7 +27,8 @@ from docpeek_processors.languages.java.class_files import stub_of_class
 from docpeek_processors.languages.java.comments import read_comment
 from docpeek_processors.languages.java.stubs import as_source
 from docpeek_processors.toolkit.syntax import (
-    excerpt,
+    child,
+    code_without,
     field,
     may_hide_names,
     outermost,
@@ -47,8 +49,11 @@ _IMPLIED_BASES = {
     "record": "Record",
     "annotation": "java.lang.annotation.Annotation",
 }
+_HERITAGE = ("superclass", "super_interfaces", "extends_interfaces")
+_NAMES = ("generic_type", "scoped_type_identifier", "type_identifier")  # of types
 _CALLS = ("method_declaration", "constructor_declaration", "annotation_type_element_declaration")
 _CONSTANTS = ("constant_declaration", "enum_constant")
+_HIDDEN = ("", "private")  # the kinds of access that users lack
 _NOISE = ("line_comment", "block_comment", "marker_annotation", "annotation")
 _VALUE_MAX = 120  # characters
 
@@ -62,7 +67,7 @@ class JavaFile(NamedTuple):
 
 
 def decoded(body: bytes) -> str:
-    return Download("", body, "text/plain").text.replace("\r\n", "\n")
+    return Download("", body, "text/plain").text
 
 
 def parse_type(package: str, shown: str, files: Sequence[tuple[str, bytes]]) -> JavaFile:
@@ -103,23 +108,16 @@ class _Parser:
     def read(self) -> JavaFile:
         root, scope = parse(self._source, _GRAMMAR), (self._package,)
         nodes = root.named_children
-        types = {
-            s.name: s
-            for s in (self._type(n, scope, is_open=False) for n in nodes if n.type in _KINDS)
-        }
-        imports = self._imports(
-            [text_of(each) for each in nodes if each.type == "import_declaration"]
-        )
+        declared = (self._type(each, scope, is_open=False) for each in nodes if each.type in _KINDS)
+        types = {each.name: each for each in declared}
+        imports = self._imports([text_of(e) for e in nodes if e.type == "import_declaration"])
         self._is_garbled |= root.is_error or any(each.is_error for each in nodes)
         # Lombok adds members while it compiles, which no other processor of annotations can.
         is_whole = not (self._is_garbled or re.search(r"import +lombok\.", self._text))
         for name, kind in types.items():
-            visible = {
-                n: each for n, each in imports.items() if n not in kind.members and n not in types
-            }
-            types[name] = replace(
-                kind if is_whole else _incomplete(kind), locals=visible | dict(kind.locals)
-            )
+            visible = {n: e for n, e in imports.items() if n not in kind.members and n not in types}
+            known = kind if is_whole else _incomplete(kind)
+            types[name] = replace(known, locals=visible | dict(kind.locals))
         clause = next((each for each in nodes if each.type == "package_declaration"), None)
         return JavaFile(types, self._comment(clause) if clause else "", self._is_garbled)
 
@@ -146,11 +144,7 @@ class _Parser:
 
     def _code(self, node: Node, until: Node | None = None) -> str:
         """Return a node's code on one line, without comments and annotations."""
-        end, cuts = until.start_byte if until else node.end_byte, []
-        if re.search(rb"/[/*]|@", self._source[node.start_byte : end]):
-            parts = (each for each in node.children if each.start_byte < end)
-            cuts = [(e.start_byte, e.end_byte, "") for p in parts for e in outermost(p, _NOISE)]
-        code = excerpt(self._source, node.start_byte, end, cuts)
+        code = code_without(_NOISE, self._source, node, until)
         code = re.sub(r"(?<=[ (<]) +|\t", "", code).rstrip(" ;=")
         return re.sub(r"(?:(?<=\()|(?<=, ))final ", "", code)  # which no caller sees
 
@@ -160,11 +154,8 @@ class _Parser:
         doc, first = self._comment(node), node.children[0]
         said = text_of(first) if first.type == "modifiers" else ""
         if re.search(r"@(java\.lang\.)?Deprecated\b", said) and "@deprecated" not in doc:
-            doc = (
-                f"{doc}\n/// @deprecated"
-                if doc[:3] == "///"
-                else f"{doc[:-2] or '/**'}\n@deprecated */"
-            )
+            block = f"{doc[:-2] or '/**'}\n@deprecated */"
+            doc = f"{doc}\n/// @deprecated" if doc.startswith("///") else block
         is_function = head.parameters is not None
         return Symbol(
             name,
@@ -181,7 +172,7 @@ class _Parser:
 
     def _type(self, node: Node, scope: tuple[str, ...], *, is_open: bool) -> Symbol:
         """Return a type. It `is_open` if it is a member of an interface, and so is public."""
-        name, kind, body = field(node, "name"), _KINDS[node.type], node.child_by_field_name("body")
+        name, kind, body = field(node, "name"), _KINDS[node.type], child(node, "body")
         inner, named = (*scope, name), defaultdict[str, list[Symbol]](list)
         nodes = [*node.children, *(body.children if body else ())]
         nodes += (
@@ -194,20 +185,8 @@ class _Parser:
         members = {each.name: each for each in self._implied(node, inner, nodes)} | members
         parts = (each for each in nodes if each != body and each.type not in _KINDS)
         self._is_garbled |= any(each.is_missing or may_hide_names(each) for each in parts)
-        lists = (
-            each
-            for each in node.children
-            if each.type in ("superclass", "super_interfaces", "extends_interfaces")
-        )
-        written = (
-            t
-            for each in lists
-            for t in outermost(each, ("generic_type", "scoped_type_identifier", "type_identifier"))
-        )
-        bases = [
-            *filter(None, [_IMPLIED_BASES.get(kind)]),
-            *(re.sub("<.*", "", self._code(t)) for t in written),
-        ]
+        written = (t for e in node.children if e.type in _HERITAGE for t in outermost(e, _NAMES))
+        bases = [_IMPLIED_BASES.get(kind), *(re.sub("<.*", "", self._code(t)) for t in written)]
         head, access = self._code(node, body), _access(node, is_open=is_open)
         return self._symbol(
             node,
@@ -218,7 +197,7 @@ class _Parser:
             visibility={"": "internal", "private": "private"}.get(access, "public"),
             members={n: each for n, each in members.items() if each.visibility != "private"},
             locals={n: each for n, each in members.items() if each.visibility == "private"},
-            bases=tuple(Base(_reference(each, inner)) for each in bases),
+            bases=tuple(Base(_reference(each, inner)) for each in bases if each),
             type_parameters=_type_parameters(node),
             complete=True,
         )
@@ -231,15 +210,12 @@ class _Parser:
         elif node.type == "enum_constant":
             head = Signature(f"public static final {scope[-1]} {field(node, 'name')}")
             yield self._symbol(node, field(node, "name"), "field", scope, head)
-        elif not node.type.endswith("_declaration") or _access(node, is_open=is_open) in (
-            "",
-            "private",
-        ):
+        elif not node.type.endswith("_declaration") or _access(node, is_open=is_open) in _HIDDEN:
             return
         elif node.type in _CALLS:
-            result = node.child_by_field_name("type")
+            result = child(node, "type")
             head = Signature(
-                self._code(node, node.child_by_field_name("body")),
+                self._code(node, child(node, "body")),
                 self._parameters(node),
                 written_type(self._code(result)) if result else None,
             )
@@ -252,14 +228,14 @@ class _Parser:
             kind *= kind.rpartition(".")[2] != scope[-1]  # or a constant would list its fellows
             for each in declarators:
                 is_long = each.end_byte - each.start_byte > _VALUE_MAX
-                code = self._code(each, each.child_by_field_name("value") if is_long else None)
+                code = self._code(each, child(each, "value") if is_long else None)
                 head = Signature(f"{start} {code}")
                 yield self._symbol(
                     node, field(each, "name"), "field", scope, head, type=written_type(kind)
                 )
 
     def _parameters(self, node: Node) -> tuple[Parameter, ...]:
-        found, listed = list[Parameter](), node.child_by_field_name("parameters")
+        found, listed = list[Parameter](), child(node, "parameters")
         for each in outermost(listed, ("formal_parameter", "spread_parameter")) if listed else ():
             text = self._code(each).removeprefix("final ")
             start, name, after = re.findall(r"(.*?) ?([\w$]*)([ \[\]]*)$", text)[0]
@@ -274,22 +250,16 @@ class _Parser:
         kind, name, components = _KINDS[node.type], scope[-1], self._parameters(node)
         heads = [f"public {each.type and each.type.text} {each.name}()" for each in components]
         if kind == "enum":
-            heads += [
-                f"public static {name}[] values()",
-                f"public static {name} valueOf(String name)",
-            ]
+            heads.append(f"public static {name}[] values()")
+            heads.append(f"public static {name} valueOf(String name)")
         has_own = any(each.type == "constructor_declaration" for each in parts)
         if kind == "record" or (kind == "class" and self._file and not has_own):
             heads.append(f"public {name}({', '.join(each.text for each in components)})")
         code = "".join(f"{each} {{}}" for each in heads)
-        made = (
-            _Parser(self._package, "", f"class {name} {{{code}}}").read().types[name]
-            if code
-            else None
-        )
-        span = span_of(node, self._file) if self._file else None
-        for each in made.members.values() if made else ():
-            yield from [replace(each, scope=scope, span=span)] if isinstance(each, Symbol) else ()
+        if code:
+            made = _Parser(self._package, "", f"class {name} {{{code}}}").read().types[name]
+            span = span_of(node, self._file) if self._file else None
+            yield from (replace(e, scope=scope, span=span) for e in definitions_in(made).values())
 
 
 def _access(node: Node, *, is_open: bool) -> str:
@@ -300,7 +270,7 @@ def _access(node: Node, *, is_open: bool) -> str:
 
 
 def _type_parameters(node: Node) -> frozenset[str]:
-    listed = node.child_by_field_name("type_parameters")
+    listed = child(node, "type_parameters")
     names = (e for one in (listed.named_children if listed else ()) for e in one.named_children)
     return frozenset(text_of(each) for each in names if each.type == "type_identifier")
 

@@ -24,7 +24,7 @@ from docpeek_processors.languages.python.expressions import (
 )
 from docpeek_processors.languages.python.parsing import Statement
 from docpeek_processors.languages.python.texts import Fillings, Texts, filled
-from docpeek_processors.toolkit.syntax import field, parts_of
+from docpeek_processors.toolkit.syntax import child, field, parts_of
 
 _PROSE = re.compile(r"[^\W\d]\S*\s+\S+\s+\S*\w")  # three words, and so no name or version
 _PLACEHOLDER = re.compile(r"%\(\w+\)s|%s|\{\w+\}")
@@ -55,11 +55,8 @@ class AttachedDocs:
             may_add = "(" in code or _PLACEHOLDER.search(doc.text)
             if not doc.text or (may_add and "deprecat" not in code.partition("(")[0]):
                 doc = self._applied(parse_statement(code), symbol, symbol.scope, doc)
-        others = (
-            self._doc_modules(symbol.module.partition(".")[0])
-            if symbol.scope and not doc.text
-            else ()
-        )
+        is_bare = symbol.scope and not doc.text
+        others = self._doc_modules(symbol.module.partition(".")[0]) if is_bare else ()
         for module in dict.fromkeys([symbol.module, *others]):
             for statement in self._by_subject(module).get(symbol.name, ()):
                 doc = self._after(statement, symbol, doc)
@@ -72,7 +69,7 @@ class AttachedDocs:
         """Return a text after a decorator, or after the call that makes the symbol."""
         if not node:
             return doc
-        inner = node.child_by_field_name("function")
+        inner = child(node, "function")
         if inner and inner.type == "call":  # a decorator that is applied by hand
             wrapped = [self._texts.of(each, scope) for each in arguments_of(node)[0][:1]]
             return self._applied(inner, symbol, scope, _either(doc, *wrapped))
@@ -80,11 +77,8 @@ class AttachedDocs:
             made = self._lookup.find(Reference(name_of(node), scope))
             if made and made.made_by:  # `note = Appender(…)`, and then `@note`
                 value = self._texts.value_of(made)
-                return (
-                    self._applied(value, symbol, made.scope, doc)
-                    if value and value.type == "call"
-                    else doc
-                )
+                call = value if value and value.type == "call" else None
+                return self._applied(call, symbol, made.scope, doc)
         arguments, flow = self._flows.arguments(node, scope)
         if flow.namesakes_in and (lender := self._namesake(node, arguments, flow, symbol, scope)):
             return _joined(doc, self._lookup.lent(lender))
@@ -137,11 +131,11 @@ class AttachedDocs:
             target, given = self._target_of(node, scope)
         else:
             target = self._texts.owner_of(field(node, "left"), scope)
-            given = node.child_by_field_name("right")
+            given = child(node, "right")
         if target is not symbol:
             return doc
         if not given:
-            return self._applied(node.child_by_field_name("function"), symbol, scope, doc)
+            return self._applied(child(node, "function"), symbol, scope, doc)
         found = self._texts.of(given, scope)
         found = found._replace(origin=found.origin or statement.span)
         return _joined(doc, found) if node.type == "augmented_assignment" else _either(found, doc)

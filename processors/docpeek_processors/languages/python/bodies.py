@@ -14,7 +14,7 @@ from docpeek_processors.languages.python.expressions import (
     string_of,
     strings_in,
 )
-from docpeek_processors.toolkit.syntax import field, outermost, parts_of
+from docpeek_processors.toolkit.syntax import child, field, outermost, parts_of
 
 _NAME_TEST = re.compile(r"""\w+ (== ["']\w+["']|in [({\[](\s*["']\w+["'],?)+\s*[)}\]])""")
 _GIVES_ANY = r"\breturn\b(?! globals\(\)\[\w+\])"
@@ -40,10 +40,10 @@ def deprecation_in(body: Node | None) -> str | None:
     for statement in parts_of(body):
         call = expression_of(statement)
         if call and call.type == "assignment":
-            texts[field(call, "left")] = _message(call.child_by_field_name("right"))
+            texts[field(call, "left")] = _message(child(call, "right"))
         elif call and call.type == "call" and short_name_of(call) == "warn":
-            message, *rest = parts_of(call.child_by_field_name("arguments")) or [call]
-            message = message.child_by_field_name("value") or message
+            message, *rest = parts_of(child(call, "arguments")) or [call]
+            message = child(message, "value") or message
             text = _message(message) or texts.get(text_of(message), "")
             if "Deprecat" in " ".join(map(text_of, rest)) or "deprecated" in text:
                 return text
@@ -54,21 +54,21 @@ def deprecation_in(body: Node | None) -> str | None:
 
 def deprecated_parameters(function: Node) -> Iterator[tuple[str, str]]:
     """Yield the parameters for which a function warns when they are given, each with a note."""
-    declared = text_of(function.child_by_field_name("parameters"))
-    for branch in parts_of(function.child_by_field_name("body")):
+    declared = text_of(child(function, "parameters"))
+    for branch in parts_of(child(function, "body")):
         given = re.fullmatch(r"(\w+)( is not [\w.]+)?", field(branch, "condition"))
         if given and re.search(rf"[(,\s]{given[1]}\b", declared):
-            message = deprecation_in(branch.child_by_field_name("consequence"))
+            message = deprecation_in(child(branch, "consequence"))
             if message:
                 yield given[1], deprecation_note(message)
 
 
 def deprecated_names(getter: Node) -> Iterator[tuple[str, str]]:
     """Yield the names that a module's `__getattr__` gives with a warning, each with that."""
-    for branch in statements(getter.child_by_field_name("body")):
-        condition = branch.child_by_field_name("condition")
+    for branch in statements(child(getter, "body")):
+        condition = child(branch, "condition")
         if condition and re.match(r"""\w+ (== |in [({\[]\s*)["']""", text_of(condition)):
-            message = deprecation_in(branch.child_by_field_name("consequence"))
+            message = deprecation_in(child(branch, "consequence"))
             variable = text_of(condition).partition(" ")[0]
             for name in filter(str.isidentifier, strings_in(condition)) if message else ():
                 yield name, re.sub(rf"\{{{variable}(!r)?\}}", name, message or "")
@@ -76,16 +76,16 @@ def deprecated_names(getter: Node) -> Iterator[tuple[str, str]]:
 
 def names_given_by(getter: Node) -> list[str] | None:
     """Return the names that a module's `__getattr__` gives, if all of them are spelt out."""
-    names, waiting = list[str](), parts_of(getter.child_by_field_name("body"))
+    names, waiting = list[str](), parts_of(child(getter, "body"))
     if not (waiting and re.search(r"\braise AttributeError", text_of(waiting[-1]))):
         return None
     for statement in waiting:
         clauses = [statement, *statement.children_by_field_name("alternative")]
         for clause in clauses if statement.type == "if_statement" else ():
-            body = clause.child_by_field_name("consequence") or clause.child_by_field_name("body")
+            body = child(clause, "consequence") or child(clause, "body")
             if not re.search(r"\breturn\b", text_of(body)):
                 continue
-            if (tested := _names_tested(clause.child_by_field_name("condition"))) is None:
+            if (tested := _names_tested(child(clause, "condition"))) is None:
                 waiting += parts_of(body)
             names += tested or ()
         if statement.type != "if_statement" and re.search(_GIVES_ANY, text_of(statement)):
@@ -103,7 +103,7 @@ def _names_tested(condition: Node | None) -> list[str] | None:
     value = next(_values_of([table[1]], root), None)
     if not value or value.type not in ("list", "tuple", "set", "dictionary"):
         return None
-    keys = [string_of(each.child_by_field_name("key") or each) for each in parts_of(value)]
+    keys = [string_of(child(each, "key") or each) for each in parts_of(value)]
     return list(filter(None, keys)) if all(keys) else None
 
 
@@ -124,7 +124,7 @@ def _root_of(node: Node | None) -> Node | None:
 def _values_of(names: Sequence[str], module: Node | None) -> Iterator[Node | None]:
     """Yield what a module assigns to these variables."""
     assignments = (expression_of(each) for each in statements(module)) if names else ()
-    return (e.child_by_field_name("right") for e in assignments if e and field(e, "left") in names)
+    return (child(e, "right") for e in assignments if e and field(e, "left") in names)
 
 
 def errors_of(body: Node, constants: Mapping[str, str], own_class: str) -> list[tuple[str, str]]:
@@ -136,13 +136,13 @@ def errors_of(body: Node, constants: Mapping[str, str], own_class: str) -> list[
     for statement in statements(body):
         call, kind = expression_of(statement), ""
         if call and call.type == "assignment":
-            assigned[field(call, "left")] = call.child_by_field_name("right")
+            assigned[field(call, "left")] = child(call, "right")
         elif statement.type == "raise_statement":
             kind = short_name_of(call := next(iter(parts_of(statement)), None))
         elif own_class and text_of(call).startswith("super().__init__("):
             kind = own_class
-        for argument in parts_of(call.child_by_field_name("arguments")) if call and kind else ():
-            name = text_of(argument.child_by_field_name("value") or argument)
+        for argument in parts_of(child(call, "arguments")) if call and kind else ():
+            name = text_of(child(argument, "value") or argument)
             message = _message(argument) or _message(assigned.get(name)) or constants.get(name, "")
             if re.search(r"[^\W\d]{2}\W* \W*[^\W\d]", message):  # words, and not a code
                 errors.append((kind, " ".join(message.split())))
@@ -153,10 +153,10 @@ def errors_of(body: Node, constants: Mapping[str, str], own_class: str) -> list[
 def _message(node: Node | None) -> str:
     """Return the text of an expression, with its placeholders left as they are."""
     if node and node.type == "call":  # as a translation or `format` is, and few others
-        callee = node.child_by_field_name("function")
+        callee = child(node, "function")
         node = callee if text_of(callee).endswith(".format") else node
     if node and node.type == "binary_operator" and field(node, "operator") == "%":
-        node = node.child_by_field_name("left")
+        node = child(node, "left")
     return string_of(node) or " … ".join(strings_in(node))
 
 
@@ -168,8 +168,8 @@ def lazy_imports(root: Node, package: str) -> Iterator[tuple[str, str, str]]:
     for table in _tables(root):
         for pair in parts_of(table):
             key, value = (
-                string_of(pair.child_by_field_name("key")),
-                pair.child_by_field_name("value"),
+                string_of(child(pair, "key")),
+                child(pair, "value"),
             )
             targets = strings_in(value)
             if not (key and value and targets):
@@ -192,7 +192,7 @@ def _tables(root: Node) -> Iterator[Node]:
         node = expression_of(statement) or statement
         if node.type == "function_definition" and field(node, "name") == "__getattr__":
             getter = text_of(node) if _IMPORTS.search(text_of(node)) else ""
-        elif node.type == "assignment" and (value := node.child_by_field_name("right")):
+        elif node.type == "assignment" and (value := child(node, "right")):
             tables[field(node, "left")] = value
             if "__getattr__" in field(node, "left"):
                 getter = text_of(value)

@@ -14,7 +14,7 @@ from docpeek_processors.languages.python.expressions import (
     name_of,
     short_name_of,
 )
-from docpeek_processors.toolkit.syntax import descendants, field, outermost
+from docpeek_processors.toolkit.syntax import child, descendants, field, outermost
 
 Arguments = list[tuple[str, Node]]  # each after its keyword, if it has one
 
@@ -55,11 +55,8 @@ class Flows:
     def arguments(self, call: Node, scope: tuple[str, ...]) -> tuple[Arguments, Flow]:
         """Return a call's arguments that go into a docstring, and what the callee does."""
         (plain, named), short = arguments_of(call), short_name_of(call)
-        if (
-            short == "partial"
-            and plain
-            and (found := self._bound(plain[0], plain[1:], named, scope))[0]
-        ):
+        is_partial = short == "partial" and plain
+        if is_partial and (found := self._bound(plain[0], plain[1:], named, scope))[0]:
             return found
         if short in _STANDARD and not re.fullmatch(_WITHOUT_DOC, text_of(named.get("assigned"))):
             place, keyword = _STANDARD[short]
@@ -86,17 +83,14 @@ class Flows:
         flow = self.of(callee)
         if not (callee and (flow.parameters or flow.namesakes_in)):
             return [], flow
-        taken = list(self._parameters(callee).items())
-        rest = {kind: name for name, kind in taken}
-        places = [name for name, kind in taken if kind.startswith("positional")]
+        taken = self._parameters(callee)
+        rest = {kind: name for name, kind in taken.items()}
+        places = [name for name, kind in taken.items() if kind.startswith("positional")]
         places += [rest.get(ParameterKind.VAR_POSITIONAL, "")] * len(plain)
-        found = [
-            ("", node) for name, node in zip(places, plain, strict=False) if name in flow.parameters
-        ]
+        pairs = zip(places, plain, strict=False)
+        found = [("", node) for name, node in pairs if name in flow.parameters]
         for name, node in named.items():
-            if (
-                name if name in dict(taken) else rest.get(ParameterKind.VAR_KEYWORD)
-            ) in flow.parameters:
+            if (name if name in taken else rest.get(ParameterKind.VAR_KEYWORD)) in flow.parameters:
                 found.append((name, node))
         return found, flow
 
@@ -153,10 +147,10 @@ def _assignments(node: Node) -> Iterator[tuple[str, Node | None]]:
     """Yield the variables that a node gives a value, each with that. `self.a` counts as `a`."""
     if node.type in ("assignment", "augmented_assignment", "for_statement", "for_in_clause"):
         for name in re.findall(r"(\w+)(?![\w.])", field(node, "left")):
-            yield name, node.child_by_field_name("right")
+            yield name, child(node, "right")
     elif node.type == "call":
         if grown := re.search(r"(\w+)\.(append|extend|update)$", field(node, "function")):
-            yield grown[1], node.child_by_field_name("arguments")
+            yield grown[1], child(node, "arguments")
         elif name_of(node) == "setattr" and "__doc__" in text_of(node):
             yield "__doc__", arguments_of(node)[0][-1]
 

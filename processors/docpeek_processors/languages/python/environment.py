@@ -19,12 +19,13 @@ from docpeek_processors.languages.python.expressions import (
     parse_statement,
     short_name_of,
     statements,
+    undecorated,
 )
 from docpeek_processors.languages.python.modules import Modules, Place
 from docpeek_processors.languages.python.parsing import ParsedModule, parse_lazily
 from docpeek_processors.languages.python.references import read_function
 from docpeek_processors.languages.python.scopes import METACLASS, is_standard
-from docpeek_processors.toolkit.syntax import descendants, field, parts_of
+from docpeek_processors.toolkit.syntax import child, descendants, field, parts_of
 
 _OF_EVERY_MODULE = re.compile(
     r"__(name|doc|file|path|package|spec|loader|dict|class|builtins|cached|annotations)__"
@@ -133,13 +134,13 @@ class ProjectModules(Modules, Environment):
         """Yield the modules that seem to set a member, and that name its owner's package."""
         package = self.home_of(owner).package
         setting = rf"""{name}(?:(?<=\.{name})(?<!self\.{name}) *=[^=]|(?<=, ["']{name})["'], )"""
-        for pattern in setting, rf"\n@.*\)\n(?:@.*\n)*(?:def|class) {name}\b":
-            yield from self._matching(
-                name,
-                pattern,
-                owner,
-                lambda module, text: module.startswith(package) or package in text,
-            )
+        decorating = rf"\n@.*\)\n(?:@.*\n)*(?:def|class) {name}\b"
+
+        def is_fit(module: str, text: str) -> bool:
+            return module.startswith(package) or package in text
+
+        for each in setting, decorating:
+            yield from self._matching(name, each, owner, is_fit)
 
     def spells(self, scope: Symbol, name: str) -> bool:
         quoted = rf"""["'.:]{name}["'](?!.*:\n\s*raise\b)"""
@@ -195,13 +196,8 @@ class ProjectModules(Modules, Environment):
         search = re.compile(pattern).search
         for module, text in (each for top in self._near(near) for each in self._texts(top)):
             checkpoint()
-            if (
-                name in text
-                and is_fit(module, text)
-                and search(text)
-                and (found := self.read_module(module))
-            ):
-                yield found
+            if name in text and is_fit(module, text) and search(text):
+                yield from filter(None, [self.read_module(module)])
 
     def _find_heirs(self, package: str) -> dict[str, list[tuple[str, str]]]:
         """Return each class's heirs and import aliases by its short name, with their modules."""
@@ -211,9 +207,8 @@ class ProjectModules(Modules, Environment):
                 for base in re.findall(r"(\w+)\b(?!\.)", bases):
                     heirs[base].append((heir, module))
             for found in re.finditer(r" as (_*[A-Z]\w*)", text):
-                heirs[text[max(0, found.start() - 80) : found.start()].rpartition(" ")[2]].append(
-                    (found[1], module)
-                )
+                original = text[max(0, found.start() - 80) : found.start()].rpartition(" ")[2]
+                heirs[original].append((found[1], module))
         return heirs
 
     def _making(self, variable: Symbol) -> Call | None:
@@ -261,10 +256,8 @@ class ProjectModules(Modules, Environment):
         names = self._below(package) if self._place(package) else ()
         return [(name, text) for name in names if (text := self._text(name, ".py"))]
 
-    def _parse(
-        self, name: str, code: str | None, stub: str | None, is_package: bool
-    ) -> ParsedModule:
-        return parse_lazily(name, code, stub, is_package)
+    def _parse(self, name: str) -> ParsedModule | None:
+        return parse_lazily(*call) if (call := self._parser_call(name)) else None
 
     def _locate(self, name: str) -> Place | None:
         if (copies := self._substitutes(name)) is None:
@@ -278,8 +271,7 @@ class ProjectModules(Modules, Environment):
 
 def _keeps_signature(source: str) -> bool:
     """Return whether a decorator, or the one that it makes, passes every call on as it is."""
-    node = parse_statement(source)
-    node = node.child_by_field_name("definition") or node
+    node = undecorated(parse_statement(source))
     if node.type == "class_definition":
         node = _functions_in(node).get("__call__", node)
     return node.type == "function_definition" and _gives_it_back(node, ())
@@ -287,7 +279,7 @@ def _keeps_signature(source: str) -> bool:
 
 def _gives_it_back(function: Node, outer: Container[str]) -> bool:
     """Return whether each result is an argument as it came, or a wrapper that passes calls on."""
-    inner, body = _functions_in(function), function.child_by_field_name("body")
+    inner, body = _functions_in(function), child(function, "body")
     given = [name for name in _parameters(function) if not _is_changed(name, body)]
     returned = [parts_of(each) for each in statements(body) if each.type == "return_statement"]
     for name in (_unwrapped(each[0]) if each else "" for each in returned):
@@ -303,7 +295,7 @@ def _gives_it_back(function: Node, outer: Container[str]) -> bool:
 
 def _passes_on(wrapper: Node, functions: Container[str]) -> bool:
     """Return whether a wrapper calls the decorated function with its own arguments, unchanged."""
-    declared, body = parts_of(wrapper.child_by_field_name("parameters")), wrapper.children[-1]
+    declared, body = parts_of(child(wrapper, "parameters")), wrapper.children[-1]
     written = [text_of(each).partition(":")[0].strip() for each in declared]
     calls = [e for e in descendants(body) if e.type == "call" and field(e, "function") in functions]
     passed = ([text_of(each) for each in parts_of(call.children[-1])] for call in calls)
@@ -312,12 +304,12 @@ def _passes_on(wrapper: Node, functions: Container[str]) -> bool:
 
 
 def _functions_in(node: Node) -> dict[str, Node]:
-    found = (e.child_by_field_name("definition") or e for e in statements(node.children[-1]))
+    found = map(undecorated, statements(node.children[-1]))
     return {field(each, "name"): each for each in found if each.type == "function_definition"}
 
 
 def _parameters(function: Node) -> list[str]:
-    declared = parts_of(function.child_by_field_name("parameters"))
+    declared = parts_of(child(function, "parameters"))
     return [name for each in declared for name in re.findall(r"^\**(\w+)", text_of(each))]
 
 

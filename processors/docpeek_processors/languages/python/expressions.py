@@ -19,7 +19,7 @@ from docpeek.plugin.apis import (
     read_type,
 )
 from docpeek.plugin.syntax import parse, text_of
-from docpeek_processors.toolkit.syntax import Cut, excerpt, field, outermost, parts_of
+from docpeek_processors.toolkit.syntax import Cut, child, excerpt, field, outermost, parts_of
 
 PYTHON = Language(tree_sitter_python.language())
 DOTTED = r"[^\W\d][\w.]*"
@@ -44,10 +44,20 @@ def parse_statement(code: str) -> Node:
     return node
 
 
+def undecorated(definition: Node) -> Node:
+    """Return a function or a class without its decorators, and any other node as it is."""
+    return child(definition, "definition") or definition
+
+
+def decorators_of(definition: Node) -> list[Node]:
+    """Return the expression of each decorator, the outermost first."""
+    return [e for part in parts_of(definition) if part.type == "decorator" for e in parts_of(part)]
+
+
 def arguments_of(call: Node | None) -> tuple[list[Node], dict[str, Node]]:
     """Return a call's arguments without a keyword, and those with one. `**` counts as one."""
     plain, named = [], {}
-    for node in parts_of(call and call.child_by_field_name("arguments")):
+    for node in parts_of(call and child(call, "arguments")):
         if node.type in ("keyword_argument", "dictionary_splat"):
             named[field(node, "name") or "**"] = parts_of(node)[-1]
         else:
@@ -121,9 +131,7 @@ def comment_on(lines: Sequence[str], span: Span) -> str:
         return beside[1].strip()
     above = (lines[n].strip() for n in reversed(range(span.first_line - 1 if lines else 0)))
     found = list(itertools.takewhile(lambda line: line.startswith("#:"), above))
-    return inspect.cleandoc(
-        "\n".join(["", *(line[2:] for line in reversed(found) if ":meta " not in line)])
-    )
+    return inspect.cleandoc("".join(f"\n{e[2:]}" for e in reversed(found) if ":meta " not in e))
 
 
 def signature_of(source: bytes, function: Node, *, has_receiver: bool) -> Signature:
@@ -131,7 +139,7 @@ def signature_of(source: bytes, function: Node, *, has_receiver: bool) -> Signat
     parameters: list[Parameter] = []
     notes: list[tuple[str, str]] = []
     kind = ParameterKind.POSITIONAL_OR_KEYWORD
-    for node in parts_of(function.child_by_field_name("parameters")):
+    for node in parts_of(child(function, "parameters")):
         if node.type == "positional_separator":
             parameters = [each._replace(kind=ParameterKind.POSITIONAL_ONLY) for each in parameters]
         elif node.type == "keyword_separator":
@@ -141,7 +149,7 @@ def signature_of(source: bytes, function: Node, *, has_receiver: bool) -> Signat
             parameters.append(_parameter(source, node, text, kind))
             notes += [(text.partition(":")[0], "\n\n".join(said))] if said else []
             kind = ParameterKind.KEYWORD_ONLY if parameters[-1].is_variadic else kind
-    result = function.child_by_field_name("return_type")
+    result = child(function, "return_type")
     returns = read_type(code_of(source, result)) if result else None
     if has_receiver and parameters and not parameters[0].is_variadic:
         receiver = parameters.pop(0).type
@@ -149,7 +157,7 @@ def signature_of(source: bytes, function: Node, *, has_receiver: bool) -> Signat
         if receiver and returns and receiver.without(["type", "Type"]).target == returns.target:
             returns = returns._replace(target="Self")
     children = function.children
-    colon = next((n for n, child in enumerate(children) if child.type == ":"), None)
+    colon = next((n for n, each in enumerate(children) if each.type == ":"), None)
     text = code_of(source, *children[:colon])
     return Signature(text, tuple(parameters), returns, text[:5] == "async", notes=tuple(notes))
 
@@ -157,7 +165,7 @@ def signature_of(source: bytes, function: Node, *, has_receiver: bool) -> Signat
 def _parameter(source: bytes, node: Node, text: str, kind: ParameterKind) -> Parameter:
     if node.type == "identifier":
         return Parameter(text, text, kind)
-    annotation, value = node.child_by_field_name("type"), node.child_by_field_name("value")
+    annotation, value = child(node, "type"), child(node, "value")
     declared = text.partition(":")[0].partition("=")[0].strip()
     name = declared.lstrip("*")
     return Parameter(

@@ -32,9 +32,10 @@ from docpeek_processors.languages.python.expressions import (
     parse_statement,
     statements,
     string_of,
+    undecorated,
 )
 from docpeek_processors.languages.python.scopes import METACLASS, is_standard
-from docpeek_processors.toolkit.syntax import field, parts_of
+from docpeek_processors.toolkit.syntax import child, field, parts_of
 
 _UNKNOWN = Parameter("", "", ParameterKind.VAR_KEYWORD)
 _SPECIFIERS = ("field", "Field")
@@ -61,18 +62,17 @@ class Fields:
         if not (rules := self._rules(kind)):
             return None
         source = "\n".join(self._tree.source(kind.span))
-        whole = parse_statement(source)
-        node = whole.child_by_field_name("definition") or whole
+        node = undecorated(parse_statement(source))
         if node.type != "class_definition" or "alias_generator" in source:
             return [_UNKNOWN]
         if rules.maker == "base" and not kind.members.keys().isdisjoint(CONSTRUCTORS):
             is_top = not any(map(self._rules, self._lookup.lineage(kind)[1:]))
             return [] if is_top else [_UNKNOWN]  # it may take anything else too
-        keywords = parts_of(node.child_by_field_name("superclasses"))
+        keywords = parts_of(child(node, "superclasses"))
         options = {**rules.options, **{field(k, "name"): field(k, "value") for k in keywords}}
         if "**" in options:
             return [_UNKNOWN]
-        body = node.child_by_field_name("body")
+        body = child(node, "body")
         return list(self._declared(kind, source.encode(), body, rules._replace(options=options)))
 
     def _rules(self, kind: Symbol) -> _Rules | None:
@@ -149,8 +149,8 @@ class Fields:
             node = expression_of(statement)
             if not node or node.type != "assignment":
                 continue
-            name, annotation = field(node, "left"), node.child_by_field_name("type")
-            value = node.child_by_field_name("right")
+            name, annotation = field(node, "left"), child(node, "type")
+            value = child(node, "right")
             declared = read_type(code_of(source, annotation) if annotation else "")
             marker = self._original(kind, declared.target)
             options = self._options_of(kind, source, value, rules)

@@ -74,14 +74,11 @@ class Interpreter:
                 )
             return dict(json.loads(done.stdout.rstrip().rpartition(b"\n")[2]))
         except (OSError, ValueError, subprocess.SubprocessError) as error:
-            reader.skip(
-                ProcessorInavailability(
-                    f"{self._path} did not describe its standard modules ({type(error).__name__}), "
-                    "so only their source was read. Check that it runs.",
-                    reader.root,
-                    "processor-failed",
-                )
+            message = (
+                f"{self._path} did not describe its standard modules ({type(error).__name__}), "
+                "so only their source was read. Check that it runs."
             )
+            reader.skip(ProcessorInavailability(message, reader.root, "processor-failed"))
             return dict.fromkeys(modules)
 
 
@@ -117,17 +114,12 @@ def _binding(
     """Return a described member. `bound` is what the source has under its name."""
     if home := found.get("home"):
         export = bound.export if isinstance(bound, Alias) else "implied" if home[1] else ""
-        is_here = home == [scope[0], name]
-        return (
-            bound if bound and is_here else Alias(Reference(home[1], scope, home[0]), export=export)
-        )
+        alias = Alias(Reference(home[1], scope, home[0]), export=export)
+        return bound if bound and home == [scope[0], name] else alias
     kind, is_member, parameters = found["kind"], len(scope) > 1, found.get("parameters")
-    # Where it tells no parameters, its text mostly starts with them.
-    call = (
-        Signature(f"{name}(...)")
-        if parameters is None
-        else write_call(name, list(map(_parameter, parameters)))
-    )
+    call = write_call(name, list(map(_parameter, parameters or ())))
+    if parameters is None:  # its text then mostly starts with them
+        call = Signature(f"{name}(...)")
     if kind == "class":
         heads = [Signature(f"class {name}"), *[call] * (parameters is not None)]
     elif kind == "function":

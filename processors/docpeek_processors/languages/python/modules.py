@@ -34,6 +34,7 @@ from docpeek_processors.languages.python.fields import Fields
 from docpeek_processors.languages.python.interpreter import Interpreter, with_description
 from docpeek_processors.languages.python.parsing import ParsedModule, Statement, parse_module
 from docpeek_processors.languages.python.scopes import is_standard
+from docpeek_processors.toolkit.source_files import ParsedFiles
 
 _SOURCES = (".py", ".pyi")
 _EXPORTS = re.compile(r"""\n__all__ = \[[\w\s"',]*\]$""", re.MULTILINE)
@@ -72,7 +73,7 @@ class Modules(SourceTree):
         self._fields = functools.cache(Fields)
         self._interpreter = Interpreter(site.details.get("interpreter", ""), reader)
         self._starts = tuple(f"{root}." for root in self.roots)
-        self._parsed_ahead: dict[str, ParsedModule] = {}
+        self._sources = ParsedFiles(parse_module, self._parser_call, reader)
         self._postponed: set[str] = set()  # the modules that a listing had no time for
         self._linked: dict[Path, str] = {}  # by folder, the first package that is a link to it
 
@@ -134,11 +135,8 @@ class Modules(SourceTree):
 
     def report(self, contents: Contents) -> None:
         root, unread = self._site.root, [each.name for each in self._all() if each.is_unread]
-        if (
-            "metadata" not in self._site.details
-            and "library" in self._site.details
-            and not self._all()
-        ):
+        details = self._site.details
+        if "metadata" not in details and "library" in details and not self._all():
             raise ProcessorInavailability(
                 f"{root} is not in this Python, or is compiled into an interpreter that lies "
                 "inside the project and is never started. Try the location python.",
@@ -167,11 +165,7 @@ class Modules(SourceTree):
         names = [name for root in self.roots for name in self._below(root)]
         self._interpreter.prepare(list(filter(self._is_standard, names)))
         # The outer modules go first, since the deadline may leave the rest to the next query.
-        outermost = sorted(names, key=lambda name: name.count("."))
-        calls = {name: call for name in outermost if (call := self._parser_call(name))}
-        parsed = self._reader.compute_each(parse_module, list(calls.values()))
-        self._parsed_ahead = dict(zip(calls, parsed, strict=False))
-        self._postponed = calls.keys() - self._parsed_ahead.keys()
+        self._postponed = self._sources.parse_ahead(sorted(names, key=lambda name: name.count(".")))
         names = [name for name in names if name not in self._postponed]
         modules = list(filter(None, map(self.read_module, names)))
         real = {each.name for each in modules if each.span or each.is_unread or each.members}
@@ -266,24 +260,19 @@ class Modules(SourceTree):
     def _read(self, name: str) -> ParsedModule | None:
         if name in self._postponed:
             return ParsedModule(Symbol(name, "module", is_unread=True))
-        place, parsed = self._place(name), self._parsed_ahead.pop(name, None)
-        if not parsed and (call := self._parser_call(name)):
-            parsed = self._parse(*call)
-        elif place and not parsed:
+        place, parsed = self._place(name), self._parse(name)
+        if place and not parsed:
             is_unread = bool(place.suffixes)
-            parsed = ParsedModule(
-                Symbol(name, "module", complete=not is_unread, is_unread=is_unread)
-            )
+            module = Symbol(name, "module", complete=not is_unread, is_unread=is_unread)
+            parsed = ParsedModule(module)
         is_asked = self._is_standard(name) and self._is_described(name)
         if is_asked and (found := self._interpreter.describe(name)):
             symbol, statements = parsed or (Symbol(name, "module"), ())
             return ParsedModule(with_description(symbol, found), statements)
         return parsed
 
-    def _parse(
-        self, name: str, code: str | None, stub: str | None, is_package: bool
-    ) -> ParsedModule:
-        return self._reader.compute(parse_module, name, code, stub, is_package)
+    def _parse(self, name: str) -> ParsedModule | None:
+        return self._sources.get(name)
 
     def _is_described(self, name: str) -> bool:
         """Return whether a standard module's source is not enough, as it is for one merely used."""

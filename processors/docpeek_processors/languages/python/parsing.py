@@ -36,6 +36,7 @@ from docpeek_processors.languages.python.expressions import (
     PYTHON,
     code_of,
     comment_on,
+    decorators_of,
     docstring_of,
     expression_of,
     name_of,
@@ -44,10 +45,18 @@ from docpeek_processors.languages.python.expressions import (
     statements,
     string_of,
     strings_in,
+    undecorated,
     without_notes,
 )
 from docpeek_processors.languages.python.scopes import METACLASS, Import, Scope
-from docpeek_processors.toolkit.syntax import field, may_hide_names, outermost, parts_of
+from docpeek_processors.toolkit.syntax import (
+    child,
+    field,
+    may_hide_names,
+    outermost,
+    parts_of,
+    span_of,
+)
 
 _VALUE_MAX = 120  # characters of a variable's value that its signature shows
 _ALIAS_MAX = 2000  # the same, of one that looks like a type
@@ -144,7 +153,7 @@ class _Parser:
         is_dynamic = (scope.is_lazy and not is_closed) or is_dynamic_module(code, self._effects)
         return replace(
             module,
-            span=self._span(root),
+            span=span_of(root, self._file),
             doc=doc,
             patches=patches_in(code, self._effects),
             complete=not (is_dynamic or self._is_unread or self._is_stub),
@@ -166,12 +175,9 @@ class _Parser:
                 case "expression_statement":
                     self._read_expression(scope, node)
                 case "type_alias_statement":
-                    name = name_of(node.child_by_field_name("left"))
-                    text = code_of(self._source, node)
-                    doc = docstring_of(node.next_named_sibling)
-                    scope.bind(
-                        name, self._symbol(scope, name, "type", self._span(node), text, doc=doc)
-                    )
+                    name, span = name_of(child(node, "left")), span_of(node, self._file)
+                    text, doc = code_of(self._source, node), docstring_of(node.next_named_sibling)
+                    scope.bind(name, _symbol(scope, name, "type", span, text, doc=doc))
                 case _:
                     self._read_other(scope, node)
         return docstring_of(own[0] if own else None)
@@ -179,11 +185,11 @@ class _Parser:
     def _read_other(self, scope: Scope, node: Node) -> None:
         """Note the names that a compound statement binds or deletes, and `if TYPE_CHECKING`."""
         if node.type == "if_statement" and field(node, "condition").endswith("TYPE_CHECKING"):
-            branch = node.child_by_field_name("consequence") or node
+            branch = child(node, "consequence") or node
             if not field(node, "condition").startswith("not "):
                 self._types_end = branch.end_byte
         # Loops, `with`, `except` and `:=` bind names. Taking too many only withholds a denial.
-        blocks = (child.start_byte for child in node.children if child.type == "block")
+        blocks = (each.start_byte for each in node.children if each.type == "block")
         header = self._source[node.start_byte : next(blocks, node.end_byte)].decode()
         if node.type in ("for_statement", "case_clause") or " as " in header or ":=" in header:
             scope.other_names.update(re.findall(r"\w+", header))
@@ -195,7 +201,7 @@ class _Parser:
     def _read_import(self, scope: Scope, node: Node, only: Sequence[str] | None = None) -> None:
         """Bind an import's names. `only` has those that a module's `__getattr__` may give."""
         origin = self._absolute(field(node, "module_name") or "__future__")
-        span = self._span(node)
+        span, is_for_types = span_of(node, self._file), node.start_byte < self._types_end
         if node.children[-1].type == "wildcard_import":
             scope.stars.append(origin)
         for item in node.children_by_field_name("name"):
@@ -208,10 +214,8 @@ class _Parser:
                 if (alias or name) in only:
                     scope.bind(alias or name, Alias(target, export="implied", span=span))
                 continue
-            is_for_types = node.start_byte < self._types_end
-            scope.bind(
-                alias or name, Import(target, alias == name, is_for_types, self._is_stub, span)
-            )
+            way = Import(target, alias == name, is_for_types, self._is_stub, span)
+            scope.bind(alias or name, way)
 
     def _absolute(self, name: str) -> str:
         """Return the full name of a module that an import names. One too far up is no module's."""
@@ -230,7 +234,7 @@ class _Parser:
         elif node and node.type == "call" and not (scope.is_class or _HARMLESS.match(text)):
             self._effects += filter(None, [field(node, "arguments").removeprefix("()")])
         if _MAY_ATTACH.match(text):
-            self.statements.append(Statement(text, scope.path, self._span(statement)))
+            self.statements.append(Statement(text, scope.path, span_of(statement, self._file)))
         if ":=" in text:
             scope.other_names.update(re.findall(r"(\w+) *:=", text))
         while node and node.type == "assignment":
@@ -238,13 +242,13 @@ class _Parser:
             for name in re.findall(DOTTED, target) if "[" not in target else ():
                 if "." not in name:
                     scope.bind(name, self._variable(scope, name, node, statement))
-            node = node.child_by_field_name("right")
+            node = child(node, "right")
 
     def _variable(self, scope: Scope, name: str, assignment: Node, statement: Node) -> Symbol:
         """Return the variable that an assignment defines. A string after it is its docstring."""
-        annotation, value = (assignment.child_by_field_name(part) for part in ("type", "right"))
+        annotation, value = (child(assignment, part) for part in ("type", "right"))
         while value and value.type == "assignment":
-            value = value.child_by_field_name("right")
+            value = child(value, "right")
         declared, notes = without_notes(self._source, annotation) if annotation else ("", [])
         shown = ""
         made_by: tuple[str, ...] = ()
@@ -258,18 +262,15 @@ class _Parser:
             if not scope.is_class and (constant := string_of(value)):
                 self._constants[name] = constant
         if value and value.type == "call" and re.fullmatch(r"(\w+\.)?(Final|ClassVar)?", declared):
-            made_by = tuple(
-                map(name_of, [value, *parts_of(value.child_by_field_name("arguments"))])
-            )
-        symbol = self._symbol(
+            made_by = tuple(map(name_of, [value, *parts_of(child(value, "arguments"))]))
+        span, doc = span_of(statement, self._file), "\n\n".join(notes)
+        symbol = _symbol(
             scope,
             name,
             "attribute" if scope.is_class else "data",
-            span := self._span(statement),
+            span,
             name + f": {declared}" * bool(declared) + f" = {shown}" * bool(shown),
-            doc="\n\n".join(notes)
-            or docstring_of(statement.next_named_sibling)
-            or comment_on(self._lines, span),
+            doc=doc or docstring_of(statement.next_named_sibling) or comment_on(self._lines, span),
             type=read_type(declared) if declared else None,
             value=shown,
             made_by=made_by,
@@ -280,7 +281,7 @@ class _Parser:
 
     def _meet_definition(self, scope: Scope, whole: Node, *, replaces: bool) -> None:
         """Read a definition, now or later. A special one or a flawed one bears on its scope."""
-        name = field(whole.child_by_field_name("definition") or whole, "name")
+        name = field(undecorated(whole), "name")
         read = functools.partial(self._read_definition, scope, whole, replaces=replaces)
         if self._is_lazy and name not in ("__init__", "__getattr__") and not whole.has_error:
             scope.postpone(name, read)
@@ -289,13 +290,12 @@ class _Parser:
 
     def _read_definition(self, scope: Scope, whole: Node, *, replaces: bool) -> None:
         """Bind a function or a class. One in a branch does not replace an earlier binding."""
-        decorators = [d for p in parts_of(whole) if p.type == "decorator" for d in parts_of(p)]
-        node = whole.child_by_field_name("definition") or whole
+        node, decorators = undecorated(whole), decorators_of(whole)
         name = field(node, "name")
         if scope.ways(name) and any(name_of(each).startswith(f"{name}.") for each in decorators):
             return  # a property's setter, or one case of a generic function
         read = self._class if node.type == "class_definition" else self._function
-        symbol = read(scope, node, self._span(whole), decorators)
+        symbol = read(scope, node, span_of(whole, self._file), decorators)
         if decorators:
             note = bodies.deprecation_by(decorators)
             note = symbol.deprecation if note is None else note
@@ -311,7 +311,7 @@ class _Parser:
         scope.other_names.update(given or ())
         self._refused = bodies.names_refused_by(node)
         for old, message in bodies.deprecated_names(node):
-            scope.bind(old, self._symbol(scope, old, "data", getter.span, old, deprecation=message))
+            scope.bind(old, _symbol(scope, old, "data", getter.span, old, deprecation=message))
         quoted = strings_in(node)
         for statement in outermost(node, ["import_from_statement"]):
             self._read_import(scope, statement, only=quoted)
@@ -319,7 +319,7 @@ class _Parser:
 
     def _function(self, scope: Scope, node: Node, span: Span, decorators: Sequence[Node]) -> Symbol:
         """Return a function, a method or a property. A constructor also binds its attributes."""
-        name, body = field(node, "name"), node.child_by_field_name("body")
+        name, body = field(node, "name"), child(node, "body")
         marks = list(map(short_name_of, decorators))
         has_receiver = scope.is_class and "staticmethod" not in marks
         signature = signature_of(self._source, node, has_receiver=has_receiver)
@@ -343,7 +343,8 @@ class _Parser:
                 scope.attributes.append(self._variable(scope, own[1], part, statement))
         for statement in parts_of(body) if scope.is_class and b".__doc__" in code else ():
             if member := re.match(r"(?s)cls\.(\w+\.__doc__ *=.*)", text_of(statement)):
-                self.statements.append(Statement(member[1], scope.path, self._span(statement)))
+                at = span_of(statement, self._file)
+                self.statements.append(Statement(member[1], scope.path, at))
         doc = docstring_of(next(iter(parts_of(body)), None))
         facts: dict[str, Any] = {
             "deprecation": deprecation,
@@ -351,12 +352,12 @@ class _Parser:
             "type": declared,
         }
         facts["is_static"] = not {"staticmethod", "classmethod"}.isdisjoint(marks)
-        return self._symbol(scope, name, kind, span, signature, doc=doc, **facts)
+        return _symbol(scope, name, kind, span, signature, doc=doc, **facts)
 
     def _class(self, scope: Scope, node: Node, span: Span, decorators: Sequence[Node]) -> Symbol:
         """Return a class with its members, and with its constructor among its signatures."""
-        name, body, code = field(node, "name"), node.child_by_field_name("body"), text_of(node)
-        arguments = parts_of(node.child_by_field_name("superclasses"))
+        name, body, code = field(node, "name"), child(node, "body"), text_of(node)
+        arguments = parts_of(child(node, "superclasses"))
         written = [argument for argument in arguments if argument.type != "keyword_argument"]
         # What a call returns is no base that can be looked up.
         names = [(base.type != "call" and name_of(base)) or "?" for base in written]
@@ -378,7 +379,7 @@ class _Parser:
             text_of(each).endswith("ABCMeta") for each in arguments if each not in written
         )
         is_dynamic = self._is_stub or node.has_error or is_dynamic_class(code)
-        symbol = self._symbol(
+        symbol = _symbol(
             scope,
             name,
             "class",
@@ -393,32 +394,17 @@ class _Parser:
         symbol = inner.finish(symbol)
         metas = (field(each, "value") for each in arguments if field(each, "name") == "metaclass")
         if meta := next(metas, ""):
-            return replace(
-                symbol, locals={**symbol.locals, METACLASS: Alias(Reference(meta, scope.path))}
-            )
+            hidden = {**symbol.locals, METACLASS: Alias(Reference(meta, scope.path))}
+            return replace(symbol, locals=hidden)
         return symbol
 
-    def _symbol(
-        self,
-        scope: Scope,
-        name: str,
-        kind: str,
-        span: Span | None,
-        *heads: Signature | str,
-        **more: Any,
-    ) -> Symbol:
-        """Return a new member of a scope. `more` has its further fields."""
-        is_variable = kind in ("data", "attribute")
-        is_special = name.endswith("__") and (name == "__version__" or not is_variable)
-        return Symbol(
-            name,
-            kind,
-            scope.path,
-            span,
-            "private" if name.startswith("_") and not is_special else "public",
-            tuple(Signature(each) if isinstance(each, str) else each for each in heads),
-            **more,
-        )
 
-    def _span(self, node: Node) -> Span:
-        return Span(self._file, node.start_point.row + 1, node.end_point.row + 1)
+def _symbol(
+    scope: Scope, name: str, kind: str, span: Span | None, *heads: Signature | str, **more: Any
+) -> Symbol:
+    """Return a new member of a scope. `more` has its further fields."""
+    is_variable = kind in ("data", "attribute")
+    is_special = name.endswith("__") and (name == "__version__" or not is_variable)
+    visibility: Any = "private" if name.startswith("_") and not is_special else "public"
+    signatures = tuple(Signature(each) if isinstance(each, str) else each for each in heads)
+    return Symbol(name, kind, scope.path, span, visibility, signatures, **more)

@@ -13,7 +13,6 @@ from docpeek.plugin.code import (
     Derived,
     Either,
     Expression,
-    File,
     Function,
     Given,
     Guard,
@@ -30,32 +29,31 @@ from docpeek_processors.languages.python.dynamic import PLAIN_DECORATORS, is_dyn
 from docpeek_processors.languages.python.expressions import (
     DOTTED,
     PYTHON,
+    decorators_of,
     parse_statement,
     short_name_of,
     string_of,
+    undecorated,
 )
-from docpeek_processors.toolkit.syntax import outermost, parts_of
-from docpeek_processors.toolkit.walking import Walker, child, reads
+from docpeek_processors.toolkit.syntax import child, outermost, parts_of
+from docpeek_processors.toolkit.walking import Walker, reads
 
-_NULL = Constant()
+_Decorators = list[tuple[str, Expression]]  # each after its short name
+
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")
 _MEMBERLESS = ("object", "ABC", "Generic", "Protocol")
 # Decorators that leave a function's result as it is
 _PLAIN = re.compile(r"(abstract|class|static)method|(lru_)?cache|final|overload|override|.*manager")
+_METACLASS = re.compile(rf"metaclass *= *(?!.*ABCMeta){DOTTED}")  # which may make members
 _TESTS_TYPE = re.compile(r"(is|has)_?[a-z_A-Z]+|type|callable")
 _EXPECTED = re.compile(r"\b(Import|ModuleNotFound|Attribute|Type)Error\b")
 _EXPECTS_ERROR = re.compile(r"[\w.]*\b(suppress|raises|assertRaises\w*)\(")
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from +(\w[\w.]*) +import|import +(\w[\w., ]*))")
 
 
-def _read(path: str, code: str) -> File:
-    return _Python(path, code).read(PYTHON)
-
-
 def read_function(code: str, module: str, receiver: object) -> Function | None:
     """Return a library's function, which sees the names of its module and may have a receiver."""
-    node = parse_statement(code)
-    node = child(node, "definition") or node
+    node = undecorated(parse_statement(code))
     if node.type != "function_definition" or node.has_error:
         return None
     walker, scope = _Python("", code), Scope(stars=[Module(module, "")])
@@ -78,7 +76,7 @@ SYNTAX = CodeSyntax(
     (".py", ".pyi", ".pyw"),
     (".ipynb", ".pyx"),
     ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt", ".venv"),
-    _read,
+    lambda path, code: _Python(path, code).read(PYTHON),
     module_path=lambda path: re.sub(r"((^|/)__init__)?(\.py[iw]?)?$", "", path),
     import_path=_import_path,
     is_library=lambda specifier, _, names: (specifier.partition(".")[0] or ".") in names,
@@ -97,10 +95,6 @@ class _Python(Walker):
         self._runs_annotations = not path.endswith(".pyi")
 
     # Expressions
-
-    @reads("identifier")
-    def _name(self, node: Node, scope: Scope) -> Expression:
-        return self.name(node, scope)
 
     @reads("attribute", "member_type")
     def _attribute(self, node: Node, scope: Scope) -> Expression:
@@ -161,10 +155,6 @@ class _Python(Walker):
             self.operation(node, scope)
         return Constant("str") if prefix[:1] in b"'\"f" else None
 
-    @reads("none")
-    def _none(self, node: Node, scope: Scope) -> Expression:
-        return _NULL
-
     @reads("true", "false")
     def _flag(self, node: Node, scope: Scope) -> Expression:
         return Constant("bool")
@@ -211,7 +201,7 @@ class _Python(Walker):
         return Constant(node.type.partition("_")[0].removesuffix("ionary"), [None])
 
     @reads("generator_expression")
-    def _generator(self, node: Node, scope: Scope) -> Expression:
+    def _generator(self, node: Node, scope: Scope) -> None:
         body, *clauses = parts_of(node)
         inner, outer = Scope(scope), self.guard
         for place, clause in enumerate(clauses):
@@ -222,7 +212,6 @@ class _Python(Walker):
                 self.guard = Guard(self.guard, self.visit(clause, inner))
         self.visit(body, inner)
         self.guard = outer
-        return None
 
     @reads("keyword_argument")
     def _keyword(self, node: Node, scope: Scope) -> Expression:
@@ -243,10 +232,9 @@ class _Python(Walker):
         return value
 
     @reads("augmented_assignment")
-    def _augmented(self, node: Node, scope: Scope) -> Expression:
+    def _augmented(self, node: Node, scope: Scope) -> None:
         self.operation(node, scope)
         self._assign(child(node, "left"), None, node.end_byte, scope)
-        return None
 
     def _assign(self, target: Node | None, value: Expression, start: int, scope: Scope) -> None:
         """Bind the names and the members that an assignment's target has."""
@@ -276,21 +264,19 @@ class _Python(Walker):
         return self.typed(node, scope)
 
     @reads("global_statement", "nonlocal_statement")
-    def _outer_names(self, node: Node, scope: Scope) -> Expression:
+    def _outer_names(self, node: Node, scope: Scope) -> None:
         for name in map(self.text, parts_of(node)):
             home, is_global = scope.outer, node.type == "global_statement"
             while home and home.outer and (is_global or name not in home.bindings):
                 home = home.outer
             self._homes |= {(scope, name): home} if home else {}
-        return None
 
     @reads("future_import_statement")
-    def _future(self, node: Node, scope: Scope) -> Expression:
+    def _future(self, node: Node, scope: Scope) -> None:
         self._runs_annotations &= "annotations" not in self.text(node)
-        return None
 
     @reads("import_statement", "import_from_statement")
-    def _import(self, node: Node, scope: Scope) -> Expression:
+    def _import(self, node: Node, scope: Scope) -> None:
         origin, path = child(node, "module_name"), self.file.path
         module = Module("".join(self.text(origin).split()), path)
         if origin:
@@ -305,17 +291,11 @@ class _Python(Walker):
             if not (origin or alias):
                 value = Module(name.partition(".")[0], path)
             self._assign(alias or next(iter(parts_of(written)), None), value, item.end_byte, scope)
-        return None
 
     # Control flow
 
-    @reads("module", "block")
-    def _block(self, node: Node, scope: Scope) -> Expression:
-        self.statements(node, scope)
-        return None
-
     @reads("if_statement")
-    def _if(self, node: Node, scope: Scope) -> Expression:
+    def _if(self, node: Node, scope: Scope) -> None:
         guard, leaves = self.guard, False
         for clause in [node, *node.children_by_field_name("alternative")]:
             condition = child(clause, "condition")
@@ -328,7 +308,6 @@ class _Python(Walker):
             leaves |= last in ("return_statement", "continue_statement")
             leaves |= last == "raise_statement" and "platform" in self.text(condition)
         self.guard = guard if leaves else self.guard
-        return None
 
     def _condition(self, node: Node, scope: Scope, guard: Guard | None) -> Expression:
         outer, self.guard = self.guard, guard
@@ -344,13 +323,12 @@ class _Python(Walker):
                 scope.bind(name, known)
 
     @reads("assert_statement")
-    def _assert(self, node: Node, scope: Scope) -> Expression:
+    def _assert(self, node: Node, scope: Scope) -> None:
         test = self.operation(node, scope)
         self.guard = Guard(self.guard, test) if "platform" in self.text(node) else self.guard
-        return None
 
     @reads("for_statement", "while_statement")
-    def _loop(self, node: Node, scope: Scope) -> Expression:
+    def _loop(self, node: Node, scope: Scope) -> None:
         body, right = child(node, "body") or node, child(node, "right")
         scope.loops.append(range(right.end_byte if right else node.start_byte, body.end_byte))
         items = self.visit(right or child(node, "condition"), scope)
@@ -359,10 +337,9 @@ class _Python(Walker):
         self.branch_end = outer
         self.branch(child(node, "body"), scope, self.guard)
         self.branch(child(node, "alternative"), scope, self.guard)
-        return None
 
     @reads("try_statement")
-    def _try(self, node: Node, scope: Scope) -> Expression:
+    def _try(self, node: Node, scope: Scope) -> None:
         handlers = [each for each in node.named_children if each.type.startswith("except")]
         caught = [self.text(child(each, "value")) or "Exception" for each in handlers]
         guard = self.guard
@@ -375,10 +352,9 @@ class _Python(Walker):
             guard = Guard(guard, failure="caught")
         for part in node.named_children:
             self.branch(part, scope, self.guard if part.type == "finally_clause" else guard)
-        return None
 
     @reads("as_pattern")
-    def _as(self, node: Node, scope: Scope) -> Expression:
+    def _as(self, node: Node, scope: Scope) -> None:
         first, *_, alias = parts_of(node)
         value, parent = self.visit(first, scope), node.parent
         if parent and parent.type == "except_clause":
@@ -391,10 +367,9 @@ class _Python(Walker):
             else:
                 value = Call(Member(value, "__enter__"))
         self._assign(alias, value, node.end_byte, scope)
-        return None
 
     @reads("with_statement")
-    def _with(self, node: Node, scope: Scope) -> Expression:
+    def _with(self, node: Node, scope: Scope) -> None:
         clause, outer = parts_of(node)[0], self.guard
         self.visit(clause, scope)
         if _EXPECTS_ERROR.search(text := self.text(clause)):
@@ -402,21 +377,18 @@ class _Python(Walker):
             self.guard = Guard(outer, failure="expected") if is_meant else outer
         self.visit(child(node, "body"), scope)
         self.guard = outer
-        return None
 
     @reads("match_statement")
-    def _match(self, node: Node, scope: Scope) -> Expression:
+    def _match(self, node: Node, scope: Scope) -> None:
         guard = Guard(self.guard, self.visit(subject := child(node, "subject"), scope))
         self.narrow(subject, None)
         for case in parts_of(child(node, "body")):
             self.branch(case, scope, guard)
-        return None
 
     @reads("case_pattern")
-    def _pattern(self, node: Node, scope: Scope) -> Expression:
+    def _pattern(self, node: Node, scope: Scope) -> None:
         for name in re.findall(r"(?<![\w.])[^\W\d]\w*+(?!\s*[.(=])", self.text(node)):
             self.bind(scope, name, None, node.end_byte)
-        return None
 
     # Definitions
 
@@ -425,9 +397,8 @@ class _Python(Walker):
         return self.function_of(node, scope, None)
 
     @reads("decorated_definition", "function_definition", "class_definition")
-    def _definition(self, whole: Node, scope: Scope) -> Expression:
-        node, outer = child(whole, "definition") or whole, self.guard
-        written = [d for p in whole.named_children if p.type == "decorator" for d in parts_of(p)]
+    def _definition(self, whole: Node, scope: Scope) -> None:
+        node, written, outer = undecorated(whole), decorators_of(whole), self.guard
         # As `@size.setter` does, these add to a descriptor that the class has defined.
         own = scope.bindings if scope.kind == "class" else {}
         accessors = [e for e in written if self.text(child(e, "object")) in own]
@@ -442,11 +413,8 @@ class _Python(Walker):
         if (name_node := child(node, "name")) and not accessors:
             self._assign(name_node, value, whole.end_byte, scope)
         self.guard = outer
-        return None
 
-    def _function(
-        self, node: Node, scope: Scope, decorators: list[tuple[str, Expression]]
-    ) -> Expression:
+    def _function(self, node: Node, scope: Scope, decorators: _Decorators) -> Expression:
         """Return what a function's name is bound to, after its decorators."""
         names, own = [name for name, _ in decorators], self.owner
         receiver: Expression = None
@@ -485,16 +453,12 @@ class _Python(Walker):
             scope.bind(name, Binding(None))
         return scope
 
-    def _class(
-        self, node: Node, scope: Scope, decorators: list[tuple[str, Expression]]
-    ) -> Expression:
+    def _class(self, node: Node, scope: Scope, decorators: _Decorators) -> Expression:
         bases, is_plain = list[Expression](), {n for n, _ in decorators} <= PLAIN_DECORATORS
         for each in parts_of(child(node, "superclasses")):
             base = self.visit(each, scope)
             if each.type == "keyword_argument":
-                is_plain &= not re.fullmatch(
-                    rf"metaclass *= *(?!.*ABCMeta){DOTTED}", self.text(each)
-                )
+                is_plain &= not _METACLASS.fullmatch(self.text(each))
             elif short_name_of(each) not in _MEMBERLESS:
                 match base:
                     case Call(Member(generic, "__getitem__")):
@@ -508,9 +472,8 @@ class _Python(Walker):
         return own
 
     @reads("type_alias_statement")
-    def _type_alias(self, node: Node, scope: Scope) -> Expression:
+    def _type_alias(self, node: Node, scope: Scope) -> None:
         self.bind(scope, self.text(child(node, "left")).partition("[")[0], None, node.end_byte)
-        return None
 
 
 def _instance_of(kinds: Expression) -> Expression:

@@ -16,7 +16,7 @@ from docpeek_processors.languages.python.expressions import (
     string_of,
 )
 from docpeek_processors.languages.python.parsing import Statement
-from docpeek_processors.toolkit.syntax import field, parts_of
+from docpeek_processors.toolkit.syntax import child, field, parts_of
 
 Fillings = dict[str, str]  # by a placeholder's name
 _Scope = tuple[str, ...]
@@ -65,7 +65,7 @@ class Texts:
         """Return the expression that a variable is assigned."""
         node: Node | None = parse_statement("\n".join(self._lookup.tree.source(variable.span)))
         while node and node.type == "assignment":
-            node = node.child_by_field_name("right")
+            node = child(node, "right")
         return node
 
     def of_symbol(self, symbol: Symbol | None) -> Docstring:
@@ -95,7 +95,7 @@ class Texts:
         return {key: doc.text for key, doc, value in texts if doc.text or string_of(value) == ""}
 
     def _evaluate(self, node: Node, scope: _Scope) -> Docstring:
-        parts, code = [p for p in parts_of(node) if p.type != "line_continuation"], text_of(node)
+        parts, code = parts_of(node), text_of(node)
         match node.type:
             case "string" | "concatenated_string":
                 text = string_of(node) or ""
@@ -128,13 +128,13 @@ class Texts:
 
     def _called(self, call: Node, scope: _Scope) -> Docstring:
         """Return the result of a string's method, or of a function that only tidies a text."""
-        (plain, named), callee = arguments_of(call), call.child_by_field_name("function")
+        (plain, named), callee = arguments_of(call), child(call, "function")
         if short_name_of(call) in _TIDYING and plain:
             return self.of(plain[-1] if short_name_of(call) == "cast" else plain[0], scope)
         method = field(callee, "attribute") if callee else ""
         if not (callee and method in ("format", "replace", "strip", "lstrip", "rstrip")):
             return Docstring()
-        text, origin, _ = self.of(callee.child_by_field_name("object"), scope)
+        text, origin, _ = self.of(child(callee, "object"), scope)
         given = [self.of(each, scope).text for each in plain]
         if method == "replace" and given[1:] and given[0] and len(given[1]) < 200:
             text = text.replace(given[0], given[1])
@@ -152,7 +152,7 @@ class Texts:
         """
         if node and node.type == "dictionary":
             for pair in parts_of(node):
-                if key := string_of(pair.child_by_field_name("key")):
+                if key := string_of(child(pair, "key")):
                     yield key, parts_of(pair)[-1], scope
         elif node and node.type == "call" and name_of(node) == "dict":
             yield from ((key, value, scope) for key, value in arguments_of(node)[1].items())
@@ -163,8 +163,5 @@ class Texts:
             for module in dict.fromkeys([table.module, scope[0]]):
                 for statement in self._statements(module):
                     if found := start.match(statement.code):
-                        yield (
-                            found[1],
-                            parts_of(parse_statement(statement.code))[-1],
-                            statement.scope,
-                        )
+                        assigned = parts_of(parse_statement(statement.code))[-1]
+                        yield found[1], assigned, statement.scope

@@ -79,10 +79,8 @@ def deprecation_in(attributes: Sequence[str]) -> str | None:
     if not any(re.match(r"deprecated\b", each) for each in attributes):
         return None
     settings = named(attributes, "deprecated")
-    note, since = (
-        value_of(attributes, "deprecated") or value_of(settings, "note"),
-        value_of(settings, "since"),
-    )
+    note = value_of(attributes, "deprecated") or value_of(settings, "note")
+    since = value_of(settings, "since")
     return f"Since version {since}. {note}".strip() if since[:1].isdigit() else note
 
 

@@ -190,13 +190,9 @@ def _flattened(pieces: Sequence[Piece]) -> list[Piece]:
             closer = pair._replace(gap=(pair.inner or [opener])[-1].end)
             inner = [opener, *_flattened(piece.pieces), closer]
         for each in inner:
-            if (
-                flat
-                and isinstance(each, Token)
-                and isinstance(flat[-1], Token)
-                and flat[-1].end == each.gap
-            ):
-                flat[-1] = flat[-1]._replace(end=each.end)
+            last = flat[-1] if flat else None
+            if isinstance(each, Token) and isinstance(last, Token) and last.end == each.gap:
+                flat[-1] = last._replace(end=each.end)
             else:
                 flat.append(each)
     return flat
@@ -261,9 +257,8 @@ def _match_rounds(
         is_separated = bool(rounds and piece.separator)
         if is_separated and tokens[at].text != piece.separator:
             break
-        if (
-            end := _match(piece.pieces, tokens, at + is_separated, bound := Bindings()) or at
-        ) <= at:
+        end = _match(piece.pieces, tokens, at + is_separated, bound := Bindings())
+        if not end or end <= at:
             break
         rounds.append(bound)
         at = end

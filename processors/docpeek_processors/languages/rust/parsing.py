@@ -13,7 +13,13 @@ from docpeek.plugin.apis import Parameter, ParameterKind, Signature, Span
 from docpeek.plugin.syntax import GarbledSource, parse, text_of
 from docpeek_processors.languages.rust import attributes
 from docpeek_processors.languages.rust.macros import Code
-from docpeek_processors.toolkit.syntax import excerpt, field, outermost, written_type
+from docpeek_processors.toolkit.syntax import (
+    child,
+    code_without,
+    field,
+    outermost,
+    written_type,
+)
 
 GLOB = "*"
 _GRAMMAR = Language(tree_sitter_rust.language())
@@ -128,9 +134,9 @@ class _Parser:
         for node in body.named_children:
             checkpoint()
             node = node.named_children[0] if node.type == "expression_statement" else node
-            if node.type == "inner_attribute_item" or node.child_by_field_name("inner"):
+            if node.type == "inner_attribute_item" or child(node, "inner"):
                 inner.append(node)
-            elif node.type == "attribute_item" or node.child_by_field_name("outer"):
+            elif node.type == "attribute_item" or child(node, "outer"):
                 outer.append(node)
             elif node.type in _KINDS and (node.type == "macro_invocation" or not node.is_missing):
                 children += self._items(node, outer)
@@ -160,16 +166,11 @@ class _Parser:
 
     def _head(self, node: Node, until: Node | None = None) -> str:
         """Return a node's code on one line, without comments and attributes."""
-        end, cuts = until.start_byte if until else node.end_byte, []
-        if re.search(rb"/[/*]|#\[", self._source[node.start_byte : end]):
-            noise = outermost(node, (*_COMMENTS, "attribute_item"))
-            cuts = [(each.start_byte, each.end_byte, "") for each in noise]
-        return re.sub(r"[ \t]{2,}", " ", excerpt(self._source, node.start_byte, end, cuts)).rstrip(
-            " ,;="
-        )
+        code = code_without((*_COMMENTS, "attribute_item"), self._source, node, until)
+        return re.sub(r"[ \t]{2,}", " ", code).rstrip(" ,;=")
 
     def _items(self, node: Node, annotations: list[Node]) -> Iterator[Item]:
-        kind, body = _KINDS[node.type], node.child_by_field_name("body")
+        kind, body = _KINDS[node.type], child(node, "body")
         first, name = node.children[0], _name(field(node, "name"))
         is_public = kind == "variant" or first.text == b"pub"
         item = Item(kind, self._span(node), name, is_public, *self._annotations(annotations))
@@ -183,7 +184,7 @@ class _Parser:
             yield self._macro(item, node)
         elif kind == "function":
             yield self._function(item, node)
-        elif name == "_" and (block := node.child_by_field_name("value")):  # which holds impls
+        elif name == "_" and (block := child(node, "value")):  # which holds impls
             inner = self.filled(item, block).children or ()
             yield item._replace(kind="extern", children=tuple(e for e in inner if e.kind == "impl"))
         elif kind in ("constant", "variable", "field", "type"):
@@ -201,7 +202,7 @@ class _Parser:
             yield Item("error", item.span)
 
     def _uses(self, item: Item, node: Node) -> Iterator[Item]:
-        if not (tree := node.child_by_field_name("argument")):  # `extern crate`
+        if not (tree := child(node, "argument")):  # `extern crate`
             path = ("crate",) if item.name == "self" else ("", item.name)
             yield item._replace(name=field(node, "alias") or item.name, path=path)
             return
@@ -215,7 +216,7 @@ class _Parser:
 
     def _macro(self, item: Item, node: Node) -> Item:
         """Return a macro with the patterns of its rules, except those that only it uses."""
-        sides = (each.child_by_field_name("left") for each in node.named_children)
+        sides = (child(each, "left") for each in node.named_children)
         patterns = (self._head(each)[1:-1].strip() for each in sides if each)
         rules = [f"{item.name}!({shorten(p, 2 * _VALUE_MAX)})" for p in patterns if p[:1] != "@"]
         heads = [f"macro_rules! {item.name}", *(rules if len(rules) <= _RULES_MAX else ())]
@@ -233,22 +234,21 @@ class _Parser:
                 kind="macro", name=name + "!" * (made == "proc_macro"), heads=(head,)
             )
         parameters = list[Parameter]()
-        for each in outermost(node.child_by_field_name("parameters") or node, ("parameter",)):
+        for each in outermost(child(node, "parameters") or node, ("parameter",)):
             name, written = field(each, "pattern"), self._head(each.named_children[-1])
             name = name if name.strip("_").isidentifier() else f"#{len(parameters) + 1}"
-            kind = ParameterKind.POSITIONAL_ONLY
-            parameters += [Parameter(name, self._head(each), kind, True, written_type(written))] * (
-                name != "self"
-            )
-        result = node.child_by_field_name("return_type")
-        text = self._head(node, node.child_by_field_name("body"))
+            if name != "self":
+                kind, text = ParameterKind.POSITIONAL_ONLY, self._head(each)
+                parameters.append(Parameter(name, text, kind, True, written_type(written)))
+        result = child(node, "return_type")
+        text = self._head(node, child(node, "body"))
         returns = written_type(self._head(result) if result else "()")
         is_async = bool(re.match(r"[^(<]*\basync\b", text))
         return item._replace(heads=(Signature(text, tuple(parameters), returns, is_async),))
 
     def _value(self, item: Item, node: Node) -> Item:
         """Return a constant, a field or a type alias. Its signature returns its type."""
-        value, kind = node.child_by_field_name("value"), node.child_by_field_name("type")
+        value, kind = child(node, "value"), child(node, "type")
         is_long = value and value.end_byte - value.start_byte > _VALUE_MAX
         written = self._head(kind) if kind else ""
         head = Signature(
@@ -259,20 +259,17 @@ class _Parser:
     def _tuple(self, node: Node, fields: Node | None) -> str:
         """Return a declaration without braces. A struct's private fields are shown as `_`."""
         head = self._head(node)
-        for each in (
-            fields.children_by_field_name("type") if fields and node.type == "struct_item" else ()
-        ):
+        is_struct = fields and node.type == "struct_item"
+        for each in fields.children_by_field_name("type") if fields and is_struct else ():
             if text_of(each.prev_named_sibling) != "pub":
-                written = re.escape(self._head(each))
-                head = re.sub(
-                    rf"(?<=[(,])( ?)(pub\([^)]*\) )?{written}(?=[,)])", r"\1_", head, count=1
-                )
+                private = rf"(?<=[(,])( ?)(pub\([^)]*\) )?{re.escape(self._head(each))}(?=[,)])"
+                head = re.sub(private, r"\1_", head, count=1)
         return head
 
     def _with_traits(self, item: Item, node: Node) -> Item:
         """Return a trait with those that it extends, and an `impl` with its type and its trait."""
         if item.kind != "impl":
-            bounds = node.child_by_field_name("bounds")
+            bounds = child(node, "bounds")
             paths = (path_in(text_of(each)) for each in (bounds.named_children if bounds else ()))
             return item._replace(traits=tuple(filter(None, paths)))
         is_negative = any(each.type == "!" for each in node.children)
@@ -281,14 +278,8 @@ class _Parser:
         own = {field(each, "name") for each in outermost(node.children[1], ("type_parameter",))}
         if own.isdisjoint(item.path[:1]):
             return item
-        limits = (
-            each for each in node.children if each.type in ("type_parameters", "where_clause")
-        )
+        limits = (e for e in node.children if e.type in ("type_parameters", "where_clause"))
         stated = (each for one in limits for each in one.named_children if each.named_children)
-        lists = (
-            e.child_by_field_name("bounds")
-            for e in stated
-            if text_of(e.children[0]) == item.path[0]
-        )
+        lists = (child(e, "bounds") for e in stated if text_of(e.children[0]) == item.path[0])
         paths = (path_in(text_of(each)) for one in lists if one for each in one.named_children)
         return item._replace(bounds=frozenset(path[-1] for path in paths if path))

@@ -64,10 +64,7 @@ class CrateTree(SourceTree):
 
     def files(self) -> list[str]:
         crate = self._own.crate
-        return [
-            *crate.sources,
-            *(f for f in crate.folder.files(".rs") if f.startswith("examples/")),
-        ]
+        return crate.sources + [f for f in crate.folder.files(".rs") if f.startswith("examples/")]
 
     def text(self, file: str) -> str | None:
         root, path = self._holder(file)
@@ -75,11 +72,8 @@ class CrateTree(SourceTree):
 
     def module_in(self, file: str) -> Symbol | None:
         root, path = self._holder(file)
-        return (
-            next((self.read_module(each.name) for each in root.holders_of(path)), None)
-            if root
-            else None
-        )
+        holder = next(root.holders_of(path), None) if root else None
+        return self.read_module(holder.name) if holder else None
 
     def origin(self, module: str) -> Origin:
         if (crate := module.partition(".")[0]) == self._own.name:

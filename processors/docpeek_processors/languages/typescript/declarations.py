@@ -11,7 +11,7 @@ from docpeek.plugin import checkpoint, limits
 from docpeek.plugin.apis import CALL, Base, Reference, Signature, Symbol, merged
 from docpeek_processors.languages.typescript.syntax import UNNAMED, Source
 from docpeek_processors.toolkit.doc_tags import deprecation_in
-from docpeek_processors.toolkit.syntax import parts_of
+from docpeek_processors.toolkit.syntax import child, parts_of
 
 NAME = r"""(?:import\(["'][^"']*["']\)|[\w$]+)(?:\.[\w$]+)*"""  # as `import("a").B.C` is
 _VALUE_MAX = 120  # characters of a variable's value that its signature shows
@@ -76,7 +76,7 @@ class DeclarationReader:
             keyword = source.text(node.children[0])
             yield from (self._value(each, comment, keyword) for each in parts_of(node))
         elif node.type == "type_alias_declaration":
-            self._read_type(shape, name, value := node.child_by_field_name("value"))
+            self._read_type(shape, name, value := child(node, "value"))
             head = source.signature(node, comment, bodies=shape.bodies, function=value)
             own = self._type_parameters(value)
             yield self.symbol(name, "type", node, head, type_parameters=own, **shape.as_fields())
@@ -86,7 +86,7 @@ class DeclarationReader:
         elif "function" in node.type:
             yield self._function(node, comment, "function")
         elif kind := re.search("class|interface|enum", node.type):
-            body = node.child_by_field_name("body")
+            body = child(node, "body")
             for clause in (part for part in parts_of(node) if part.type in _HERITAGE):
                 self._read_type(shape, name, clause)
             self._read_members(shape, name, body)
@@ -109,14 +109,12 @@ class DeclarationReader:
         return Symbol(name, kind, self._scope, span, visibility, heads, deprecation=note, **more)
 
     def _type_parameters(self, node: Node | None) -> frozenset[str]:
-        declared = parts_of(node and node.child_by_field_name("type_parameters"))
+        declared = parts_of(node and child(node, "type_parameters"))
         return frozenset(self._source.field(each, "name") for each in declared)
 
     def _function(self, node: Node, comment: str, kind: str) -> Symbol:
         """Return a function, a method or a call signature. An accessor is a property."""
-        head = self._source.signature(
-            node, comment, node.child_by_field_name("body"), function=node
-        )
+        head = self._source.signature(node, comment, child(node, "body"), function=node)
         name = CALL if kind == "call" else self._source.field(node, "name") or UNNAMED
         if not re.match(r"(\w+ )*[gs]et [\w$]+\(", head.text):
             return self.symbol(name, kind, node, head)
@@ -130,13 +128,13 @@ class DeclarationReader:
         """Return a property, or the variable that a keyword such as `const` declares."""
         source, shape = self._source, _Shape()
         name = source.field(node, "name") or source.field(node, "pattern") or source.text(node)
-        annotation, value = node.child_by_field_name("type"), node.child_by_field_name("value")
+        annotation, value = child(node, "type"), child(node, "value")
         self._read_type(shape, name, annotation)
         shape.complete &= bool(annotation)
         kind, form = "variable" if keyword else "property", next(iter(parts_of(annotation)), value)
         end = value if value and value.end_byte - value.start_byte > _VALUE_MAX else None
         if form and form.type in _FUNCTIONS:
-            kind, end = "function" if keyword else "method", form.child_by_field_name("body") or end
+            kind, end = "function" if keyword else "method", child(form, "body") or end
         head = source.signature(node, comment, end, shape.bodies, function=form)
         return self.symbol(
             name,
@@ -207,7 +205,7 @@ class DeclarationReader:
                 shape.complete = False
             elif "method" in node.type:
                 declare(shape.members, inner._function(node, comment, "method"))
-                for parameter in parts_of(node.child_by_field_name("parameters")):
+                for parameter in parts_of(child(node, "parameters")):
                     if re.match("public |readonly ", self._source.text(parameter)):
                         declare(shape.members, inner._value(parameter, ""))
             elif node.type != "class_static_block":

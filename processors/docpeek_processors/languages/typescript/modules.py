@@ -83,11 +83,8 @@ class Modules(SourceTree):
     def text(self, file: str) -> str | None:
         # A span may lie in another package, where an import has led.
         url = urls.from_path(Path(os.path.normpath(self._folder / file)))
-        reader = (
-            self._reader.outside()
-            if file.startswith("../")
-            else self._reader.within(urls.from_path(self._folder))
-        )
+        inside = self._reader.within(urls.from_path(self._folder))
+        reader = self._reader.outside() if file.startswith("../") else inside
         found = reader.get(url) if file.endswith(_CODE) else None
         return found.text if found else None
 

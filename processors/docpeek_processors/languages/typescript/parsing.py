@@ -22,7 +22,7 @@ from docpeek_processors.languages.typescript.layout import File
 from docpeek_processors.languages.typescript.syntax import UNNAMED, Source
 from docpeek_processors.toolkit.doc_tags import deprecation_in
 from docpeek_processors.toolkit.npm_notation import import_name
-from docpeek_processors.toolkit.syntax import may_hide_names, outermost, parts_of
+from docpeek_processors.toolkit.syntax import child, may_hide_names, outermost, parts_of
 
 GLOBAL = "global"  # the module that `declare global` adds to
 _REFERENCE = r"""(?m)^///\s*<reference\s+path=["']([^"']+)"""
@@ -168,7 +168,7 @@ class _FileReader:
             if not is_default:
                 scope.exports[ITSELF] = scope.exports[DEFAULT]
                 scope.stars.insert(0, scope.exports[DEFAULT])
-        elif inner := node.child_by_field_name("declaration") or node.child_by_field_name("value"):
+        elif inner := child(node, "declaration") or child(node, "value"):
             for name in self._declare(scope, inner, comment):
                 scope.exports[DEFAULT if is_default else name] = scope.local(name)
         elif star := re.match(r"export\s+(?:type\s+)?\*\s*(?:as\s+([\w$]+))?", opening):
@@ -195,7 +195,7 @@ class _FileReader:
             name, original = map(source.text, parts_of(node)[:2])
             scope.imports[name] = scope.local(original)
             return [name]
-        name, body = source.field(node, "name"), node.child_by_field_name("body")
+        name, body = source.field(node, "name"), child(node, "body")
         if node.type == "statement_block":
             self._read_module(scope, GLOBAL, node, "")
             return []
@@ -231,7 +231,7 @@ class _FileReader:
         if rest:
             declare(scope.symbols, self._namespace(scope.path, rest, node, doc))
         else:
-            self.read_block(scope, node.child_by_field_name("body"))
+            self.read_block(scope, child(node, "body"))
         head = Signature(f"namespace {name}", doc=doc)
         return scope.finish(
             DeclarationReader(self._source, path).symbol(name, "module", node, head)

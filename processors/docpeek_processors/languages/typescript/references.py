@@ -30,25 +30,14 @@ from docpeek.plugin.code import (
 )
 from docpeek_processors.languages.typescript.syntax import TSX, TYPESCRIPT, type_in
 from docpeek_processors.toolkit.npm_notation import import_name
-from docpeek_processors.toolkit.syntax import outermost, parts_of
-from docpeek_processors.toolkit.walking import Walker, child, reads
+from docpeek_processors.toolkit.syntax import child, outermost, parts_of
+from docpeek_processors.toolkit.walking import NULL, Walker, reads
 
-_NULL = Constant()
-_FUNCTIONS = (
-    "function_declaration",
-    "function_expression",
-    "function_signature",
-    "generator_function",
-    "generator_function_declaration",
-    "arrow_function",
-    "method_definition",
-    "method_signature",
-    "abstract_method_signature",
-    "call_signature",
-    "construct_signature",
-    "function_type",
-    "constructor_type",
-)
+_FUNCTIONS = """
+    function_declaration function_expression function_signature function_type arrow_function
+    generator_function generator_function_declaration method_definition method_signature
+    abstract_method_signature call_signature construct_signature constructor_type
+    """.split()
 _LEAVING = ("return_statement", "continue_statement")
 _TESTS_TYPE = re.compile(r"(is|has|assert)([A-Z]\w*)?")
 _EXPECTS_ERROR = re.compile(rb"expect\(\s*(async )?\(\) =>|assert\.(throws|rejects)\(")
@@ -99,10 +88,6 @@ class _TypeScript(Walker):
         self._is_in_method = False  # whether `this` belongs to the class that is being read
 
     # Expressions
-
-    @reads("identifier", "type_identifier", "shorthand_property_identifier", "this")
-    def _name(self, node: Node, scope: Scope) -> Expression:
-        return self.name(node, scope)
 
     @reads("super")
     def _super(self, node: Node, scope: Scope) -> Expression:
@@ -158,10 +143,6 @@ class _TypeScript(Walker):
         if text in ("Object.assign", "Object.defineProperty") and arguments:
             self.set_member(arguments[0], ANY_NAME, None, is_own=self.text(nodes[0]) == "this")
         return call
-
-    @reads("null", "undefined")
-    def _null(self, node: Node, scope: Scope) -> Expression:
-        return _NULL
 
     @reads("string", "regex", "true", "false", "number")
     def _constant(self, node: Node, scope: Scope) -> Expression:
@@ -243,17 +224,11 @@ class _TypeScript(Walker):
 
     # Statements
 
-    @reads("program", "class_body")
-    def _statements(self, node: Node, scope: Scope) -> Expression:
-        self.statements(node, scope)
-        return None
-
     @reads("statement_block")
-    def _block(self, node: Node, scope: Scope) -> Expression:
+    def _block(self, node: Node, scope: Scope) -> None:
         outer = self.guard
         self.statements(node, Scope(scope))
         self.guard = outer
-        return None
 
     @reads("for_statement", "for_in_statement", "while_statement", "do_statement")
     def _loop(self, node: Node, scope: Scope) -> Expression:
@@ -272,14 +247,13 @@ class _TypeScript(Walker):
         return self.branch(child(node, "body"), inner, self.guard)
 
     @reads("switch_case", "switch_default")
-    def _case(self, node: Node, scope: Scope) -> Expression:
+    def _case(self, node: Node, scope: Scope) -> None:
         outer, self.branch_end = (self.guard, self.branch_end), node.end_byte
         self.statements(node, scope)
         self.guard, self.branch_end = outer
-        return None
 
     @reads("try_statement")
-    def _try(self, node: Node, scope: Scope) -> Expression:
+    def _try(self, node: Node, scope: Scope) -> None:
         body, handler = child(node, "body"), child(node, "handler")
         guard, is_swallowed = self.guard, handler and "throw" not in self.text(handler)
         if handler and re.search(r"\b(require|import)\(", self.text(body)):
@@ -288,7 +262,6 @@ class _TypeScript(Walker):
             guard = Guard(guard, failure="caught")
         for part in parts_of(node):
             self.branch(part, scope, guard)
-        return None
 
     @reads("catch_clause")
     def _catch(self, node: Node, scope: Scope) -> Expression:
@@ -298,19 +271,17 @@ class _TypeScript(Walker):
     # Bindings
 
     @reads("variable_declarator", "public_field_definition")
-    def _declarator(self, node: Node, scope: Scope) -> Expression:
+    def _declarator(self, node: Node, scope: Scope) -> None:
         inner, home, annotation = scope, scope, child(node, "type")
         if self.owner and scope is self.owner.scope:
             inner = self._with_this(node, scope)
         elif node.parent and node.parent.type == "variable_declaration":  # `var` has no block
             while home.outer and home.kind != "function":
                 home = home.outer
-        value = self.visit(child(node, "value"), inner) if child(node, "value") else _NULL
+        value = self.visit(child(node, "value"), inner) if child(node, "value") else NULL
         self.visit(annotation, scope)
-        self._declare(
-            child(node, "name"), self.typed(annotation, scope) or value, home, node.end_byte
-        )
-        return None
+        value = self.typed(annotation, scope) or value
+        self._declare(child(node, "name"), value, home, node.end_byte)
 
     @reads("assignment_expression", "augmented_assignment_expression")
     def _assignment(self, node: Node, scope: Scope) -> Expression:
@@ -370,7 +341,7 @@ class _TypeScript(Walker):
                 waiting += ((each, value if is_kept else None) for each in parts_of(node))
 
     @reads("import_statement")
-    def _import(self, node: Node, scope: Scope) -> Expression:
+    def _import(self, node: Node, scope: Scope) -> None:
         clause = parts_of(node)[0]
         source = child(node, "source") or child(clause, "source")
         module = self._module(source)
@@ -386,10 +357,9 @@ class _TypeScript(Walker):
                 self.bind(scope, self.text(parts_of(item)[-1]), module, 0)
             else:
                 self._specifiers(item, module, scope, "")
-        return None
 
     @reads("export_statement")
-    def _export(self, node: Node, scope: Scope) -> Expression:
+    def _export(self, node: Node, scope: Scope) -> None:
         module, clause = self._module(child(node, "source")), next(iter(parts_of(node)), node)
         if module:
             self.mention(module, node, "import")
@@ -403,7 +373,6 @@ class _TypeScript(Walker):
             values = [self.visit(each, scope) for each in parts_of(node)]
             if values and any(each.type == DEFAULT for each in node.children):
                 self.bind(scope, EXPORTED + DEFAULT, values[-1], 0)
-        return None
 
     def _specifiers(self, clause: Node, module: Module | None, scope: Scope, mark: str) -> None:
         for item in parts_of(clause):
@@ -480,15 +449,13 @@ class _TypeScript(Walker):
         return own
 
     @reads("type_alias_declaration", "interface_declaration", "enum_declaration", "internal_module")
-    def _type(self, node: Node, scope: Scope) -> Expression:
+    def _type(self, node: Node, scope: Scope) -> None:
         self._type_parameters(node, inner := Scope(scope))
         for part in parts_of(node)[1:]:
             self.visit(part, inner)
         value = self.typed(child(node, "value"), inner)
         scope.bind(self.text(child(node, "name")), Binding(value and TypeAlias(value)))
-        return None
 
     @reads("module")
-    def _augmentation(self, node: Node, scope: Scope) -> Expression:
+    def _augmentation(self, node: Node, scope: Scope) -> None:
         """Pass over `declare module`, which the environment reads."""
-        return None

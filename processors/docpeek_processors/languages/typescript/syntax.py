@@ -9,7 +9,7 @@ from tree_sitter import Language, Node
 
 from docpeek.plugin.apis import Parameter, ParameterKind, Signature, Span, TypeRef, read_type
 from docpeek.plugin.syntax import parse
-from docpeek_processors.toolkit.syntax import Cut, excerpt, outermost, parts_of
+from docpeek_processors.toolkit.syntax import Cut, child, excerpt, outermost, parts_of, span_of
 
 UNNAMED = "_default"  # stands for the name that a default export lacks, as in tsc's output
 TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
@@ -36,7 +36,7 @@ class Source:
 
     def field(self, node: Node, name: str) -> str:
         """Return the text of a node's field, without quotes if it is a string."""
-        return self.text(node.child_by_field_name(name)).strip("\"'")
+        return self.text(child(node, name)).strip("\"'")
 
     def commented(self, block: Node | None) -> Iterator[tuple[Node, str]]:
         """Yield a block's parts, each with the JSDoc comment before it."""
@@ -59,7 +59,7 @@ class Source:
         return next((c for c in comments if re.search("@module|@packageDocumentation", c)), "")
 
     def span(self, node: Node) -> Span:
-        return Span(self.path, node.start_point.row + 1, node.end_point.row + 1)
+        return span_of(node, self.path)
 
     def signature(
         self,
@@ -85,7 +85,7 @@ class Source:
         parameters = tuple(each for each in map(self._parameter, nodes) if each.name != "this")
         if listed.has_error:
             parameters = tuple(each._replace(required=False) for each in parameters)
-        returns = self.type_of(function.child_by_field_name("return_type"))
+        returns = self.type_of(child(function, "return_type"))
         is_async = any(each.type == "async" for each in function.children)
         return Signature(text, parameters, returns, is_async, comment, notes)
 
@@ -100,14 +100,14 @@ class Source:
         return type_in(self.code(annotation, bodies).lstrip(": ")) if annotation else None
 
     def _parameter(self, node: Node) -> Parameter:
-        pattern, value = node.child_by_field_name("pattern"), node.child_by_field_name("value")
+        pattern, value = child(node, "pattern"), child(node, "value")
         is_rest = bool(pattern and pattern.type == "rest_pattern")
         return Parameter(
             self.code(pattern or node).removeprefix("..."),
             self.code(node),
             ParameterKind.VAR_POSITIONAL if is_rest else ParameterKind.POSITIONAL_ONLY,
             not (is_rest or value or node.type == "optional_parameter"),
-            self.type_of(node.child_by_field_name("type")),
+            self.type_of(child(node, "type")),
             self.code(value),
         )
 
@@ -143,7 +143,7 @@ def type_in(text: str) -> TypeRef:
 
 def _parameters_of(function: Node) -> Node | None:
     """Return a function's list of parameters, or the bare one of an arrow function."""
-    return function.child_by_field_name("parameters") or function.child_by_field_name("parameter")
+    return child(function, "parameters") or child(function, "parameter")
 
 
 def _within_the_grammar(source: bytes) -> bytes:
