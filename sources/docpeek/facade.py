@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from docpeek.operations.index_transfer import (
         TransferReport,
         check_destination,
-        display_location,
         export_index,
         exportable_root,
         import_index,

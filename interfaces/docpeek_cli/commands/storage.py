@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import shlex
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -94,8 +93,7 @@ def _index_each(location: str, semantic: bool, processor: str | None, remove: bo
             if remove:
                 print(f"Removed the index of {facade.remove_index(each)}.")
             else:
-                with _resumable(location, semantic, processor):
-                    _build(each, semantic, processor)
+                _build(each, location, semantic, processor)
         except DocpeekError as error:
             if len(locations) == 1:
                 raise
@@ -105,10 +103,17 @@ def _index_each(location: str, semantic: bool, processor: str | None, remove: bo
         raise DocpeekError(f"The rest is done, but not: {', '.join(failures)}.")
 
 
-def _build(location: str, semantic: bool, processor: str | None) -> str:
-    """Index one site, print a summary, and return the index's root."""
-    with output.progress_bar() as progress:
-        done = facade.index_site(location, progress, semantic=semantic, processor=processor)
+def _build(location: str, given: str, semantic: bool, processor: str | None) -> str:
+    """Index one site of the `given` location, print a summary, and return the index's root."""
+    try:
+        with output.progress_bar() as progress:
+            done = facade.index_site(location, progress, semantic=semantic, processor=processor)
+    except KeyboardInterrupt:
+        command = ["docpeek", "index", facade.public_url(given), *["--semantic"] * semantic]
+        command += ["--processor", processor] if processor else []
+        message = f"Stopped. What was read so far is kept. To resume, run: {shlex.join(command)}"
+        print(f"\n{message}", end="", file=sys.stderr)
+        raise
     embedded = f", {done.embedded:,} embedded" if semantic or done.embedded else ""
     print(
         f"Indexed {done.root}: {done.pages:,} pages ({done.fetched:,} new or changed), "
@@ -124,8 +129,7 @@ def _export(
     """Write a site's index to a file, after building one if there is none."""
     facade.check_destination(file, replace=replace)  # before the long wait
     if not (root := facade.exportable_root(location, processor, semantic=semantic)):
-        with _resumable(location, semantic, processor):
-            root = _build(location, semantic, processor)
+        root = _build(location, location, semantic, processor)
     with output.progress_bar() as progress:
         done = facade.export_index(location, root, file, progress, replace=replace)
     size = file.stat().st_size / 1e6
@@ -139,7 +143,7 @@ def _import(file: Path, location: str | None, replace: bool) -> None:
         done = facade.import_index(file, location, progress, replace=replace)
     print(f"Imported {file}: {_contents(done)}.")
     for at, each in enumerate(done.locations):
-        print(f"{'       and' if at else 'It answers'} for {facade.display_location(each)}")
+        print(f"{'       and' if at else 'It answers'} for {each}")
     _warn(done.warnings)
 
 
@@ -154,19 +158,6 @@ def _contents(done: facade.TransferReport) -> str:
 def _warn(warnings: Iterable[Problem]) -> None:
     for warning in warnings:
         print(f"Warning ({warning.code}): {facade.clean(warning.message)}", file=sys.stderr)
-
-
-@contextlib.contextmanager
-def _resumable(location: str, semantic: bool, processor: str | None) -> Iterator[None]:
-    """Print the command that resumes the indexing, if Ctrl-C interrupts the block."""
-    try:
-        yield
-    except KeyboardInterrupt:
-        command = ["docpeek", "index", facade.public_url(location), *["--semantic"] * semantic]
-        command += ["--processor", processor] if processor else []
-        message = f"Stopped. What was read so far is kept. To resume, run: {shlex.join(command)}"
-        print(f"\n{message}", end="", file=sys.stderr)
-        raise
 
 
 @click.group(epilog=options.example("cache list"))

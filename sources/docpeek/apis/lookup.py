@@ -4,18 +4,9 @@ import dataclasses
 import functools
 from collections.abc import Iterator, Sequence
 
+from docpeek.apis.merging import merged
 from docpeek.apis.source_tree import Docstring, SourceTree
-from docpeek.model.api import (
-    GETTER,
-    ITSELF,
-    Alias,
-    Base,
-    Binding,
-    Reference,
-    Symbol,
-    definition_in,
-    merged,
-)
+from docpeek.model.api import GETTER, ITSELF, Alias, Base, Binding, Reference, Symbol, definition_in
 from docpeek.model.query import checkpoint
 
 _ANCESTORS_MAX = 100

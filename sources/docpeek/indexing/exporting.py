@@ -20,7 +20,8 @@ from docpeek.fetching import files
 from docpeek.fetching.cache import digest
 from docpeek.fetching.download import media_type_of
 from docpeek.indexing.refreshing import Progress
-from docpeek.indexing.secrets import REMOVED, Scrubber, safe_url, with_safe_links
+from docpeek.indexing.secrets import Scrubber
+from docpeek.indexing.url_secrets import REMOVED, safe_url, with_safe_links
 from docpeek.model import markdown, urls
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import CODES

@@ -18,8 +18,8 @@ from docpeek.analysis.name_table import NameTable
 from docpeek.fetching.cache import digest
 from docpeek.indexing.crawl import PackedPage, pack_page
 from docpeek.indexing.refreshing import IMPORTED, Progress, store_page
-from docpeek.indexing.secrets import with_safe_links
 from docpeek.indexing.tables import build_tables, stored_units
+from docpeek.indexing.url_secrets import with_safe_links
 from docpeek.model import urls
 from docpeek.model.entries import Detection, SiteEntry, SiteRecord
 from docpeek.model.errors import CODES, DocpeekError, Problem

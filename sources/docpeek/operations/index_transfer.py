@@ -18,7 +18,8 @@ from docpeek.indexing.draft import open_replacement
 from docpeek.indexing.exporting import Export, exported_location, is_within
 from docpeek.indexing.importing import ImportPlan, fill_index
 from docpeek.indexing.refreshing import Progress
-from docpeek.indexing.secrets import REMOVED, own_secrets
+from docpeek.indexing.secrets import own_secrets
+from docpeek.indexing.url_secrets import REMOVED
 from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, InvalidRequest, Problem
 from docpeek.model.workers import Workers
@@ -40,7 +41,7 @@ class TransferReport(NamedTuple):
     """What an export or an import has done."""
 
     root: str
-    locations: list[str]  # the locations that the index answers for
+    locations: list[str]  # that an import answers for, as a user writes them
     facts: Facts
     warnings: tuple[Problem, ...]
 
@@ -121,7 +122,7 @@ def export_index(
     if part:
         facts = dataclasses.replace(facts, pages=export.site.page_count, units=export.units)
     return TransferReport(
-        f"{root}/{part}".rstrip("/"), locations, facts, context.settings.warnings + warnings
+        f"{root}/{part}".rstrip("/"), [], facts, context.settings.warnings + warnings
     )
 
 
@@ -206,7 +207,7 @@ def import_index(
     locations = list(dict.fromkeys([*claimed[1:], *offered]))
     for each in locations:
         paths.remember_location(each, root)
-    answered = [each for each in (root, *locations) if each not in unused]
+    answered = [each.removesuffix("@") for each in (root, *locations) if each not in unused]
     return TransferReport(root, answered, facts, context.query.warnings)
 
 
@@ -287,15 +288,10 @@ def _free_locations(site: export_format.Site, root: str, context: Context) -> li
         if (holder := _index_answering_for(location)) in (None, root):
             free.append(location)
         else:
-            shown = display_location(location)
+            shown = location.removesuffix("@")
             message = f"{shown} still stands for the index of {holder}, not for {root}."
             context.query.warn(Problem("already-exists", message, location))
     return free
-
-
-def display_location(location: str) -> str:
-    """Return a location without the final `@` that a package has when no version is given."""
-    return location.removesuffix("@")
 
 
 def _linked_locations(root: str, given: str) -> list[str]:

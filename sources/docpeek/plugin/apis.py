@@ -14,15 +14,8 @@ from docpeek.apis.definitions import (
     with_fences_closed,
 )
 from docpeek.apis.language import SourceLanguage
-from docpeek.apis.source_tree import (
-    Contents,
-    Doc,
-    Docstring,
-    Example,
-    Lookup,
-    Origin,
-    SourceTree,
-)
+from docpeek.apis.merging import merged, overloaded, spanning
+from docpeek.apis.source_tree import Contents, Doc, Docstring, Example, Lookup, Origin, SourceTree
 from docpeek.model.api import (
     CALL,
     CONSTRUCTORS,
@@ -40,9 +33,6 @@ from docpeek.model.api import (
     TypeRef,
     definition_in,
     definitions_in,
-    merged,
-    overloaded,
-    spanning,
 )
 from docpeek.model.memo import LazyMapping
 
