@@ -293,14 +293,10 @@ class ExportListing:
             for callee in (each for user in users for each in _callees(user)):
                 text = " ".join(each.text for each in callee.signatures)
                 names = () if self._is_standard(callee) else dict.fromkeys(_TYPE_NAME.findall(text))
-                for found in (self._resolver.find(Reference(name, callee.scope)) for name in names):
-                    is_type = found and found.kind in _TYPES
-                    if (
-                        found
-                        and is_type
-                        and self._tree.origin(found.module) in ("own", "dependency")
-                    ):
-                        self._unexported(found)
+                found = (self._resolver.find(Reference(name, callee.scope)) for name in names)
+                for kind in (each for each in found if each and each.kind in _TYPES):
+                    if self._tree.origin(kind.module) in ("own", "dependency"):
+                        self._unexported(kind)
             self._list_members()
 
     def _list_as_module(self, prefix: str, value: Placed) -> None:

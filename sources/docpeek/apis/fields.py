@@ -108,11 +108,8 @@ def keys_of(kind: Symbol, resolver: Resolver, origins: Container[str] = get_args
                 if not member.is_required or any(base.is_optional for base in path):
                     optional.add(member.name)
         for base, found in reversed(resolver.bases(holder)):
-            is_known = found and base.target.name not in holder.type_parameters
-            is_near = (
-                found and len(path) < _DEPTH_MAX and resolver.tree.origin(found.module) in origins
-            )
-            if found and is_known and is_near:
+            may_follow = len(path) < _DEPTH_MAX and base.target.name not in holder.type_parameters
+            if found and may_follow and resolver.tree.origin(found.module) in origins:
                 waiting.append((found, (*path, base)))
             else:
                 complete = False

@@ -15,12 +15,7 @@ from docpeek.model.errors import DocpeekError, InvalidRequest, Problem
 from docpeek.operations.advice import advice_on, no_matches
 from docpeek.operations.arguments import as_list, check_number, checked_term
 from docpeek.operations.runtime import new_query
-from docpeek.operations.targets import (
-    locations_of,
-    on_each_site,
-    open_sites,
-    site_info,
-)
+from docpeek.operations.targets import locations_of, on_each_site, open_sites, site_info
 from docpeek.rendering.lists import InventoryObject, InventoryQueryResult, NameCheck
 from docpeek.search.existence import Verdict, judge
 from docpeek.search.matching import Match, match_names, match_typos, members_for, nearest_names

@@ -1,6 +1,5 @@
 """Unpacking a package's archive. Only the files' bytes are taken: no link, mode or owner."""
 
-import contextlib
 import re
 import zlib
 from collections.abc import Iterator
@@ -24,7 +23,7 @@ def unpack(archive: Path, target: Path, wanted: str, subject: str, *, empty: str
     import tarfile
     import zipfile
 
-    size = 0
+    size, of_formats = 0, (zipfile.BadZipFile, tarfile.TarError, zlib.error)
     try:
         for count, (path, file) in enumerate(_members(archive, subject)):
             checkpoint()
@@ -36,14 +35,7 @@ def unpack(archive: Path, target: Path, wanted: str, subject: str, *, empty: str
                 limits.UNPACKED.check(size := size + len(body), subject)
                 (target / path).parent.mkdir(parents=True, exist_ok=True)
                 (target / path).write_bytes(body)
-    except (
-        zipfile.BadZipFile,
-        tarfile.TarError,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-        OSError,
-    ) as error:
+    except (*of_formats, EOFError, RuntimeError, OSError) as error:
         raise DamagedData(subject, f"it cannot be unpacked ({error})") from error
 
 
@@ -52,12 +44,11 @@ def _members(archive: Path, subject: str) -> Iterator[tuple[str, IO[bytes]]]:
     import tarfile
     import zipfile
 
-    with contextlib.ExitStack() as stack:
-        if archive.suffix in (".zip", ".whl", ".jar"):
-            zipped = stack.enter_context(zipfile.ZipFile(archive))
+    if archive.suffix in (".zip", ".whl", ".jar"):
+        with zipfile.ZipFile(archive) as zipped:
             yield from ((i.filename, zipped.open(i)) for i in zipped.infolist() if not i.is_dir())
-            return
-        tarball = stack.enter_context(tarfile.open(archive, "r|gz"))
+        return
+    with tarfile.open(archive, "r|gz") as tarball:
         for member in tarball:
             # Passing over a file takes unpacking it too.
             limits.PACKAGE_UNPACKED.check(member.offset_data + member.size, subject)

@@ -119,8 +119,7 @@ class Checker:
     def _was_there(self, member: Member) -> bool:
         """Return whether the source of the installed versions defines a member."""
         follower, members = self._as_installed
-        verdicts = (members.is_defined(each, member.name) for each in follower.values(member.owner))
-        return any(verdicts)
+        return any(members.is_defined(each, member.name) for each in follower.values(member.owner))
 
     @lazy
     def _as_installed(self) -> tuple[Follower, Members]:
@@ -179,8 +178,7 @@ class Checker:
         note = isinstance(callee, Known) and self._members.deprecation(callee.symbol)
         if not note:
             return True
-        text = callee.symbol.text
-        return Fault("deprecated", callee.symbol, "is deprecated", "", text, note)
+        return Fault("deprecated", callee.symbol, "is deprecated", "", callee.symbol.text, note)
 
     def _of_import(self, module: Module, mention: Mention, file: File) -> Verdict:
         if any(self._follower.values(module)) or self.library.is_own(module):

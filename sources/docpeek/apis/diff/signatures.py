@@ -18,23 +18,10 @@ from docpeek.model.api import (
 from docpeek.model.text import one_line, shorten
 
 # From what breaks a call to what seldom does
-KINDS = (
-    "removed",
-    "required",
-    "usage",
-    "security",
-    "place",
-    "keyword-only",
-    "positional-only",
-    "position",
-    "deprecated",
-    "default",
-    "added",
-    "type",
-    "returns",
-    "renamed",
-    "signature",
-)
+KINDS = """
+    removed required usage security place keyword-only positional-only position deprecated default
+    added type returns renamed signature
+    """.split()
 SELDOM_BREAKING = ("type", "returns", "renamed")
 _WIDTH = 120
 _UNSTATED = re.compile(r"\.\.\.|…|<.*>")  # a stub's default, or an object's repr

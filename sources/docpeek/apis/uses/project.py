@@ -176,9 +176,8 @@ class Project:
         """Return by each name that a pattern finds the files that have it, without parsing any."""
         found = defaultdict(list)
         for path in self._paths:
-            for name in {
-                "".join(each) or ANY_NAME for each in set(pattern.findall(self.text(path) or ""))
-            }:
+            matches = set(pattern.findall(self.text(path) or ""))
+            for name in {"".join(each) or ANY_NAME for each in matches}:
                 found[name].append(path)
         return found
 
