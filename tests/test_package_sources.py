@@ -435,6 +435,13 @@ def test_a_file_that_does_not_parse_is_named_with_the_cause(location, file, text
     assert f"{file} cannot be used: it is not valid {cause}" in message and "secret" not in message
 
 
+def test_a_version_that_conda_pins_has_no_claim_to_another_ecosystems_name():
+    write(Path.cwd(), manifest("1.0.0") | {"environment.yml": "dependencies:\n- kit=2.0.1=0"})
+    install_npm("kit", {"index.d.ts": "export function surge(): void"})
+    result = query("kit", "surge", offline=True)
+    assert result.location == "npm:kit@1.0.0" and "ambiguous-name" not in codes(result)
+
+
 def test_a_site_outside_the_declared_range_says_so(tiny):
     configure(f'[sources]\nkit = "{tiny.url}"')
     write(Path.cwd(), pyproject("kit>=1.0.3"))

@@ -98,7 +98,8 @@ class Project:
         for entries in (*groups, limits):
             pins = [(v, e.stated_in) for e in entries for v in _pinned_versions(e.specifier)]
             if pins:
-                return Pin(*max(pins, key=lambda pin: version_order(pin[0])))
+                version, origin = max(pins, key=lambda pin: version_order(pin[0]))
+                return Pin(version, origin, is_indirect=not groups)
         if not (entries := min(groups, key=_is_unbounded, default=[]) + limits):
             return None
         text = ",".join(entry.specifier for entry in entries if entry.specifier)
