@@ -39,7 +39,7 @@ _VARIABLE = re.compile(
     r"""(?mx) (?<![\w.-]) (?:(?:ext|project|rootProject)\.)* (\w+) (?::\ ?String)? \s*=\s*
     ["']?(\d[\w.+-]*)["']? [\ \t]* (?:[;}]|$)"""
 )
-_PROPERTY = re.compile(r"(?m)^[ \t]*(\w+)[ \t=:]+(\d[\w.+-]*)[ \t]*(?:#|$)")
+_PROPERTY = re.compile(r"""(?m)^[ \t]*(\w+)[ \t=:]+["']?(\d[\w.+-]*)["']?[ \t]*(?:#|$)""")
 
 
 def declared_in(folder: Path, above: list[Path]) -> Iterator[Dependency]:
