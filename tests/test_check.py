@@ -408,6 +408,15 @@ def test_no_file_is_passed_over_in_silence_for_its_name():
     assert check(Path("src")).findings == result.findings
 
 
+@pytest.mark.parametrize("mark", ["pyvenv.cfg", "conda-meta/history"])
+def test_an_environment_in_the_project_is_not_its_code(mark):
+    code = "import sea\nsea.flood()\n"
+    patch = "import sea\nsea.flood = print\nsea.gone()\n"
+    write(Path.cwd(), {"app.py": code, f"tools/{mark}": "", "tools/bin/script.py": patch})
+    write(Path("part"), {"app.py": code, mark: "", "pyproject.toml": ""})
+    assert {each.at for each in check().findings} == {"app.py:2", "part/app.py:2"}
+
+
 @pytest.mark.parametrize("code", ["sea.", "(sea.)", "from sea import (,)", "sea.Pool(=1)", "from"])
 def test_unfinished_code_gets_a_warning(code):
     assert codes(check("a.py", code=f"import sea\n{code}")) == ["unchecked-code"]

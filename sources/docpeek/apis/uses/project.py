@@ -20,6 +20,7 @@ from docpeek.sites.context import Context
 _BYTES_MAX = 2**21  # more is a bundle, or data
 _LINE_MAX = 500  # characters on average; more is minified
 _BUILDS = ("build", "dist", "coverage", "out")  # beside a manifest, they hold what a tool made
+_ENVIRONMENT = re.compile(r"(.+/)(?:pyvenv\.cfg|conda-meta/history)")  # its folder, by its mark
 # `owner.name = …`, or a call such as `setattr(owner, "name", …)`, whose name may be computed
 _ASSIGNED = re.compile(
     r"\.(?<!\bself\.)(?<!\bthis\.)([\w$]+)(?=(?:, *[\w.]+)* *=[^=])"
@@ -221,6 +222,7 @@ class Project:
             each[: each.rfind("/") + 1] for each in found if each.endswith(self.syntax.markers)
         )
         made = tuple(f"{top}{name}/" for top in tops for name in _BUILDS)
+        made += tuple(e[1] for e in map(_ENVIRONMENT.fullmatch, found) if e and e[1] not in tops)
         own = (each for each in found if not each.startswith(made))
 
         def keys(paths: Iterable[str]) -> list[str]:
