@@ -61,11 +61,19 @@ class ParsedFiles(Generic[Key, Parsed]):
 
     def parse_ahead(self, keys: Iterable[Key]) -> set[Key]:
         """Parse files in this order. Return those that the deadline leaves to the next query."""
-        new = (key for key in keys if key not in self._parsed)
-        calls = {key: call for key in new if (call := self._arguments_of(key))}
-        done = self._reader.compute_each(self._parse, list(calls.values()))
-        self._parsed |= dict.fromkeys(calls) | dict(zip(calls, done, strict=False))
-        return set(list(calls)[len(done) :])
+        new = [key for key in dict.fromkeys(keys) if key not in self._parsed]
+        lacking: set[Key] = set()
+
+        def arguments_of(key: Key) -> tuple[Any, ...] | None:
+            if not (call := self._arguments_of(key)):
+                lacking.add(key)
+            return call
+
+        # Each file is read as its turn comes, since all of them may take hundreds of megabytes.
+        done = self._reader.compute_each(self._parse, filter(None, map(arguments_of, new)))
+        present = [key for key in new if key not in lacking]
+        self._parsed |= dict.fromkeys(present) | dict(zip(present, done, strict=False))
+        return set(present[len(done) :])
 
 
 def write_places(places: Mapping[str, object]) -> str:

@@ -1,4 +1,4 @@
-"""A site's catalogue as one table of tab-separated text, and the ways to look entries up in it.
+"""A site's catalogue as a table of tab-separated text, and the ways to look entries up in it.
 
 Searching a string costs less than a millisecond and loading one costs nothing, while making
 objects of all the entries would take longer than the rest of a warm query.
@@ -10,13 +10,14 @@ import functools
 import io
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from docpeek.analysis.categories import PROGRAMMING_LANGUAGES, translations_among
 from docpeek.analysis.identifiers import lookup_key, normalize_separators
-from docpeek.analysis.postings import bisect_lines
+from docpeek.analysis.name_lines import NameLines, packed
 from docpeek.model import limits, urls
 from docpeek.model.entries import Catalogue, SiteEntry, precedence
 from docpeek.model.memo import Memo, lazy
@@ -38,13 +39,15 @@ COLUMNS = (
     "priority",
     "owns_name",
 )
+# What every search asks of the whole table, and is therefore cached with it
+_SUMMARY = ("has_inventory", "guides", "listings", "written_in", "translations")
 
 
 @dataclass(frozen=True, eq=False)
 class NameTable:
-    """A site's entries, ready for look-ups. The fields after `table` are as in `Catalogue`."""
+    """A site's entries, ready for look-ups. The fields after `lines` are as in `Catalogue`."""
 
-    table: bytes
+    lines: NameLines
     pages: Sequence[str]
     complete: bool
     members: bool
@@ -54,8 +57,14 @@ class NameTable:
     lists_all: bool = False
 
     def as_data(self) -> dict[str, Any]:
-        """Return the fields as plain data, for the cache and for an index."""
-        data = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        """Return the table as plain data for the cache."""
+        summary = {name: getattr(self, name) for name in _SUMMARY}
+        return self.description | {"lines": tuple(self.lines), "summary": summary}
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """The fields after `lines`, as plain data."""
+        data = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)[1:]}
         separators, roles, aliases, spellings = vars(self.language).values()
         language = {"separators": separators, "roles": dict(roles), "aliases": dict(aliases)}
         return data | {"language": language | {"spellings": list(map(tuple, spellings))}}
@@ -63,24 +72,28 @@ class NameTable:
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
         """Return the table that `as_data` gave. Earlier indexes lack aliases and spellings."""
-        stored = data["language"]
+        fields, stored = {**data, "lines": NameLines(*data["lines"])}, data["language"]
         spellings = list(map(Spelling._make, stored.get("spellings", ())))
-        language = Language(
+        fields["language"] = Language(
             tuple(stored["separators"]), stored["roles"], stored.get("aliases", {}), spellings
         )
-        return cls(**{**data, "language": language})
+        summary = fields.pop("summary", {})
+        vars(table := cls(**fields)).update(summary)
+        return table
 
     def with_entries(self, entries: Iterable[SiteEntry]) -> Self:
         """Return the same site's table, with these entries in place of its own."""
-        return dataclasses.replace(self, table=_table_of(entries, self.language))
+        return dataclasses.replace(self, lines=packed(_lines_by_page(entries, self.language)))
 
     def with_lines(self, more: bytes) -> Self:
         """Return the table with more entries, as `lines_of` gives them."""
         if not more:
             return self
-        lines = (self.table[:-1] + more).split(b"\n")
-        lines.sort(key=lambda line: (bool(line), line.partition(b"\t")[0]))
-        return dataclasses.replace(self, table=b"\n".join([*lines, b""]))
+        by_page = defaultdict[bytes, list[bytes]](lambda: [b""])
+        for line in (self.lines.text[:-1] + more).split(b"\n")[1:]:
+            by_page[line.partition(b"\t")[0]].append(line)
+        pages = (b"\n".join(by_page[page]) for page in sorted(by_page))
+        return dataclasses.replace(self, lines=packed(pages))
 
     def __iter__(self) -> Iterator[SiteEntry]:
         return map(self._entry, self._lines())
@@ -99,11 +112,12 @@ class NameTable:
 
     def with_key(self, key: str) -> list[SiteEntry]:
         """Return the entries whose name or title has this `lookup_key`."""
-        return self._containing(f"\t={key}\t") if key else []
+        return self._containing(f"\t={key}\t", key) if key else []
 
     def named(self, name: str) -> list[SiteEntry]:
         """Return the entries that have exactly this name."""
-        return [entry for entry in self._containing(f"\t{name}\t") if entry.name == name]
+        key = lookup_key(normalize_separators(name, self.language))
+        return [entry for entry in self._containing(f"\t{name}\t", key) if entry.name == name]
 
     def with_part(self, part: str) -> list[SiteEntry]:
         """Return the entries that have this text somewhere in their name."""
@@ -141,18 +155,13 @@ class NameTable:
 
     def on_page(self, path: str) -> list[SiteEntry]:
         """Return the entries that point into a page."""
-        table, prefix, entries = self.table, f"\n{urls.page_key(path)}\t".encode(), []
-        at = bisect_lines(table, prefix)
-        while table.startswith(prefix, at):
-            end = table.index(b"\n", at + 1)
-            entries.append(self._entry(table[at + 1 : end]))
-            at = end
-        return entries
+        return list(map(self._entry, self.lines.of_page(urls.page_key(path))))
 
-    @property
+    @lazy
     def has_inventory(self) -> bool:
         """Return whether the site lists names in an inventory, and not just titles."""
-        return b"\t1\n" in self.table  # `owns_name`, which only an inventory's entries have
+        # That is `owns_name`, which only an inventory's entries have.
+        return any(b"\t1\n" in block for block in self.lines.each_block())
 
     @lazy
     def keys(self) -> list[str]:
@@ -175,7 +184,10 @@ class NameTable:
     @lazy
     def written_in(self) -> str:
         """Return the domain of the programming language that most objects are in, or ""."""
-        counts = {each: self.table.count(f"\t{each}\t".encode()) for each in PROGRAMMING_LANGUAGES}
+        counts = dict.fromkeys(PROGRAMMING_LANGUAGES, 0)
+        for block in self.lines.each_block():
+            for each in counts:
+                counts[each] += block.count(f"\t{each}\t".encode())
         domain = max(counts, key=counts.__getitem__)
         return domain if counts[domain] else ""
 
@@ -198,32 +210,24 @@ class NameTable:
 
     def _batches(self) -> Iterator[list[bytes]]:
         """Yield the table's lines in batches, with a checkpoint before each."""
-        lines = io.BytesIO(self.table)
-        lines.seek(1)  # past the opening newline; a slice would copy the table
-        while batch := lines.readlines(100_000):
-            checkpoint()
-            yield batch
+        for lines in map(io.BytesIO, self.lines.each_block()):
+            lines.seek(1)  # past the opening newline; a slice would copy the block
+            while batch := lines.readlines(100_000):
+                checkpoint()
+                yield batch
 
-    def _containing(self, text: str) -> list[SiteEntry]:
-        """Return the entries whose lines contain the text.
+    def _containing(self, text: str, key: str = "") -> list[SiteEntry]:
+        """Return the entries of `NameLines.containing`.
 
         Scans are remembered: the names of one query share their owners, so texts come up again.
         """
         checkpoint()
-        return list(self._scans.get_or_make(text, lambda: self._scan(text), lambda f: 100 + len(f)))
+        found = map(self._entry, self.lines.containing(text, key))
+        return list(self._scans.get_or_make(text, lambda: list(found), lambda f: 100 + len(f)))
 
     @lazy
     def _scans(self) -> Memo:
         return Memo(10_000)  # entries
-
-    def _scan(self, text: str) -> list[SiteEntry]:
-        table, needle, entries = self.table, text.encode(errors="replace"), []
-        at = -1 if "\n" in text else table.find(needle)
-        while at >= 0:
-            end = table.index(b"\n", at)
-            entries.append(self._entry(table[table.rindex(b"\n", 0, at) + 1 : end]))
-            at = table.find(needle, end)
-        return entries
 
 
 def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
@@ -260,7 +264,7 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
     paths |= dict.fromkeys(map(inside, catalogue.pages))
     pages = {urls.page_key(path): path for path in paths if path is not None}
     names = NameTable(
-        _table_of(placed, catalogue.language),
+        packed(_lines_by_page(placed, catalogue.language)),
         sorted(pages.values()),
         catalogue.complete,
         catalogue.members,
@@ -272,24 +276,27 @@ def tabulate(catalogue: Catalogue, root: str) -> tuple[NameTable, int]:
     return names, outside
 
 
-def _table_of(entries: Iterable[SiteEntry], language: Language) -> bytes:
-    return lines_of(entries, language) + b"\n"
-
-
 def lines_of(entries: Iterable[SiteEntry], language: Language) -> bytes:
-    """Return the entries as lines of `COLUMNS`, grouped by page, with the pages in sorted order."""
-    by_page: dict[str, list[str]] = {}
-    lines_at = functools.cache(
-        lambda path: (page := urls.page_key(path), by_page.setdefault(page, []))
+    """Return the entries as lines of `COLUMNS`."""
+    return b"".join(_lines_by_page(entries, language))
+
+
+def _lines_by_page(entries: Iterable[SiteEntry], language: Language) -> Iterator[bytes]:
+    """Yield the lines of each page's entries, with the pages in sorted order."""
+    by_page = defaultdict[str, list[SiteEntry]](list)
+    for entry in checked(entries):
+        by_page[urls.page_key(entry.url.partition("#")[0])].append(entry)
+    for page in sorted(by_page):
+        yield "".join([_line(page, entry, language) for entry in checked(by_page[page])]).encode()
+
+
+def _line(page: str, entry: SiteEntry, language: Language) -> str:
+    name, role, url, domain, title, priority, owns_name, _ = entry
+    if not ((joined := f"{name}{role}{url}{domain}{title}").isascii() and joined.isprintable()):
+        fields = (re.sub(r"[\t\n]", " ", clean(f)) for f in (name, role, url, domain, title))
+        name, role, url, domain, title = fields
+    key = lookup_key(normalize_separators(name, language))
+    return (
+        f"\n{page}\t={key}\t={title and lookup_key(title)}\t{name}"
+        f"\t{role}\t{url}\t{domain}\t{title}\t{priority:d}\t{owns_name:d}"
     )
-    for name, role, url, domain, title, priority, owns_name, _ in checked(entries):
-        page, lines = lines_at(url.partition("#")[0])
-        if not ((joined := f"{name}{role}{url}{domain}{title}").isascii() and joined.isprintable()):
-            fields = (re.sub(r"[\t\n]", " ", clean(f)) for f in (name, role, url, domain, title))
-            name, role, url, domain, title = fields
-        key = lookup_key(normalize_separators(name, language))
-        lines.append(
-            f"\n{page}\t={key}\t={title and lookup_key(title)}\t{name}"
-            f"\t{role}\t{url}\t{domain}\t{title}\t{priority:d}\t{owns_name:d}"
-        )
-    return b"".join("".join(by_page[page]).encode() for page in sorted(by_page))

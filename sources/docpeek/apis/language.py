@@ -169,6 +169,8 @@ class _PackageSite:
         return index.passages if index else ()
 
     def _contents(self, site: Detection, reader: Reader) -> Contents:
+        if self._language.listed_by == "module":  # only the catalogue needs them, and it is cached
+            return self._list(site, reader)
         kept = self._kept(site, reader)
         return Contents(**kept)._replace(
             entries=list(map(Entry._make, kept["entries"])),

@@ -110,14 +110,14 @@ class Cache:
 
     def _evict(self) -> None:
         """Remove abandoned temporary files, and the oldest items while the cache is too large."""
-        files = sorted(self._files(), key=lambda file: file[1].st_mtime_ns)
+        # The indexes that are in use take no room from the rest. If they are larger than the
+        # cache, they would otherwise never be finished, and every query would list them anew.
+        recently = time.time() - _IN_USE_SECONDS
+        files = [f for f in self._files() if f[0].suffix != _DATABASE or f[1].st_mtime < recently]
         size = sum(status.st_size for _, status in files)
         goal = self.size_max * 0.9 if size > self.size_max else self.size_max
-        for path, status in files:
-            abandoned = path.suffix == ".tmp" and status.st_mtime < time.time() - 3600
-            # An index that is larger than the cache would otherwise never be finished.
-            in_use = path.suffix == _DATABASE and status.st_mtime > time.time() - _IN_USE_SECONDS
-            if (size > goal and not in_use) or abandoned:
+        for path, status in sorted(files, key=lambda file: file[1].st_mtime_ns):
+            if size > goal or (path.suffix == ".tmp" and status.st_mtime < time.time() - 3600):
                 path.unlink(missing_ok=True)
                 size -= status.st_size
         self._room = self.size_max * 0.1

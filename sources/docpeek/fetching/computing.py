@@ -3,7 +3,9 @@
 A result is kept under a digest of the call, so it never goes out of date, and projects share it.
 """
 
+import collections
 import functools
+import itertools
 import marshal
 import pickle
 import time
@@ -19,7 +21,6 @@ from docpeek.model.errors import DocpeekError
 Value = TypeVar("Value")
 Arguments = tuple[Any, ...]  # plain data
 
-_BYTES_IN_PROCESS = 500_000  # of arguments; for less, starting the workers costs more than it saves
 # The calls may take this share of the time that is left. Using their results cannot be resumed, so
 # only as many are used as fit in its share.
 _MAKING_SHARE = 0.4
@@ -47,45 +48,40 @@ def computed(fetcher: Fetcher, function: Callable[..., Value], arguments: Argume
 
 def computed_in_time(
     fetcher: Fetcher, root: str, function: Callable[..., Value], calls: Iterable[Arguments]
-) -> list[Value]:
-    """Return the results of the first calls, as many as the deadline allows and at least one."""
-    query, done = fetcher.query, list[_Result]()
+) -> tuple[list[Value], int]:
+    """Return the results of the first calls, and the number of all the calls.
+
+    The deadline decides how many results there are, but there is at least one.
+    """
+    query, remaining = fetcher.query, iter(calls)
+    done: list[_Result | None] = []  # for each call that has been met
+    waiting = collections.deque[tuple[int, str]]()  # the place and the key of each that is None
+
+    def missing() -> Iterator[tuple[Callable[[], _Result], int]]:
+        for arguments in remaining:
+            key = _key(function, data := marshal.dumps(arguments, 2))
+            done.append(found := _cached(fetcher, key))
+            if not found:
+                waiting.append((len(done) - 1, key))
+                yield functools.partial(_call, function, arguments), len(data)
+
     try:
         with query.computing(root, -query.share_of_time(1 - _MAKING_SHARE)):
-            for result in _results(fetcher, root, function, calls):
-                done.append(result)
-                query.report_progress(f"Reading {root}: {len(done):,} files")
+            for result in fetcher.workers.run_if_much(missing()):
+                place, key = waiting.popleft()
+                done[place], header = result, {"url": root, "root": root, "seconds": result.seconds}
+                fetcher.cache.write(key, header, result.packed)
+                query.report_progress(f"Reading {root}: {place + 1:,} files")
     except DocpeekError as error:
-        if error.code != "timeout" or not done:
+        if error.code != "timeout" or not any(done[:1]):
             raise
+        done += [None] * all(done)  # the time ran out while the next call was being read
     seconds, values = query.time_left * _USING_SHARE, []
-    for result in done:
-        values.append(result.value)
-        if (seconds := seconds - result.seconds * _USING_COST) < 0:
+    for each in filter(None, itertools.takewhile(bool, done)):
+        values.append(each.value)
+        if (seconds := seconds - each.seconds * _USING_COST) < 0:
             break
-    return values
-
-
-def _results(
-    fetcher: Fetcher, root: str, function: Callable[..., Any], calls: Iterable[Arguments]
-) -> Iterator[_Result]:
-    """Yield the result of each call, and cache those that are new."""
-    known: list[tuple[str, _Result | None]] = []
-    missing, size = [], 0
-    for arguments in calls:
-        key = _key(function, data := marshal.dumps(arguments, 2))
-        known.append((key, found := _cached(fetcher, key)))
-        if not found:
-            missing.append(functools.partial(_call, function, arguments))
-            size += len(data)
-    is_much = size > _BYTES_IN_PROCESS
-    made = fetcher.workers.run_in_order(missing, 4) if is_much else (task() for task in missing)
-    for key, found in known:
-        if not found:
-            found = next(made)
-            header = {"url": root, "root": root, "seconds": found.seconds}
-            fetcher.cache.write(key, header, found.packed)
-        yield found
+    return values, len(done) + sum(1 for _ in remaining)
 
 
 def _call(function: Callable[..., Any], arguments: Arguments) -> _Result:

@@ -87,7 +87,7 @@ def list_folder(key: str, fetcher: Fetcher) -> tuple[list[str], str]:
         paths = [quote(path, errors="surrogateescape") for path, _ in found]
         fetcher.folders[key] = paths, digest(repr(found))
         for path, (_, fingerprint) in zip(paths, found, strict=True):
-            fetcher.file_fingerprints.setdefault(f"{top}/{path}", fingerprint)
+            fetcher.fingerprints.setdefault(f"{top}/{path}", fingerprint)
     return fetcher.folders[key]
 
 
@@ -96,22 +96,20 @@ def names_key(url: str) -> str:
     return _NAMES_PREFIX + url
 
 
-def list_names(url: str) -> tuple[list[str], str]:
-    """Return the names directly in a folder, and their fingerprint."""
-    names = files.names_in(url)
-    return names, digest(repr(names))
-
-
 def known_fingerprint(key: str, fetcher: Fetcher) -> str | None:
     """Return a source's present fingerprint, or None if finding it would take a request."""
+    if (known := fetcher.fingerprints.get(key)) is not None:
+        return known
     checkpoint()
     if key.startswith(_FOLDER_PREFIX):
         return list_folder(key, fetcher)[1]
     if key.startswith(_NAMES_PREFIX):
-        return list_names(key.removeprefix(_NAMES_PREFIX))[1]
-    if urls.is_local(key):
-        return fetcher.file_fingerprints.get(key) or files.fingerprint(key)
-    return remote.fresh_fingerprint(key, fetcher)
+        known = files.folder_at(key.removeprefix(_NAMES_PREFIX)).fingerprint
+    elif urls.is_local(key):
+        known = files.fingerprint(key)
+    else:
+        return remote.fresh_fingerprint(key, fetcher)
+    return fetcher.fingerprints.setdefault(key, known)
 
 
 def _current_fingerprint(key: str, fetcher: Fetcher, *, private: bool) -> str | None:

@@ -116,7 +116,7 @@ class Fetcher:
     replaced: dict[str, Copy] = field(default_factory=dict)  # by URL: the copy before the newest
     listings: dict[str, Listing] = field(default_factory=dict)  # by a folder's URL
     folders: dict[str, tuple[list[str], str]] = field(default_factory=dict)  # see `list_folder`
-    file_fingerprints: dict[str, str] = field(default_factory=dict)  # of those folders' files
+    fingerprints: dict[str, str] = field(default_factory=dict)  # of local sources, by their keys
     remembered: dict[Hashable, Any] = field(default_factory=dict)  # values that readers have made
     # What is closed when the query ends
     cleanups: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)

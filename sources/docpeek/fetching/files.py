@@ -3,18 +3,23 @@
 import errno
 import os
 import stat
-from collections.abc import Iterator
+import time
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from docpeek.fetching.cache import digest
 from docpeek.fetching.download import Download, inflate, media_type_of
 from docpeek.model import limits, urls
 from docpeek.model.errors import AccessDenied, SiteUnavailable
+from docpeek.model.memo import Memo
 from docpeek.model.query import checkpoint
 
 _SKIPPED_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
 # Tried in turn after a path: what a web server would offer for it, then Debian's gzipped copies.
 _ENDINGS = ("", "/index.html", "/index.htm", ".html", ".gz", "/index.html.gz")
+_TICK_SECONDS = 3  # FAT keeps times to two seconds
+_folders = Memo(100_000)  # names
 
 
 def _find(url: str) -> tuple[str, str, os.stat_result] | None:
@@ -91,41 +96,64 @@ class Listing(NamedTuple):
 
 def walk(url: str) -> Listing:
     """Return the listing of a folder, without hidden files and installed dependencies."""
-    top, listing = urls.to_path(url), Listing([], [])
-
-    def below_top(folder: str) -> str:
-        return "".join(f"{part}/" for part in Path(folder).relative_to(top).parts)
-
-    def note_closed(error: OSError) -> None:
-        if isinstance(error, PermissionError):
-            listing.unwalked.append(below_top(error.filename) or "./")
-
-    for folder, folders, names in os.walk(top, onerror=note_closed):
+    top, listing, waiting = urls.to_path(url), Listing([], []), [""]
+    start = os.path.join(top, "")
+    while waiting:
         checkpoint()
-        above = below_top(folder)
-        listing.files.extend(above + name for name in sorted(names) if name[0] != ".")
+        try:
+            names, links, _ = _folder_at(start + (above := waiting.pop()))
+        except OSError as error:
+            listing.unwalked.extend([above or "./"] * isinstance(error, PermissionError))
+            continue
+        listing.files.extend([above + name for name in names if name[-1] != "/"])
         limits.FILES.check(len(listing.files), url)
-        folders[:] = sorted(f for f in folders if f[0] != "." and f not in _SKIPPED_FOLDERS)
-        for path in (os.path.join(folder, name) for name in folders):
-            if os.path.islink(path) and not Path(path).resolve().is_relative_to(top.resolve()):
-                listing.unwalked.append(below_top(path))
+        folders = sorted(n[:-1] for n in names if n[-1] == "/" and n[:-1] not in _SKIPPED_FOLDERS)
+        waiting += [f"{above}{name}/" for name in reversed(folders) if name not in links]
+        for path in [above + name for name in folders if name in links] if links else ():
+            if not (top / path).resolve().is_relative_to(top.resolve()):
+                listing.unwalked.append(f"{path}/")
     return listing
 
 
-def names_in(url: str) -> list[str]:
-    """Return the visible names directly in a folder. Those of folders end in a slash."""
+class Folder(NamedTuple):
+    """What is directly in a folder."""
+
+    names: Sequence[str] = ()  # the visible ones, sorted. Those of folders end in a slash
+    links: Container[str] = ()
+    fingerprint: str = digest("[]")  # of the names
+
+
+def folder_at(url: str) -> Folder:
+    """Return what is directly in a folder, which is nothing if there is no such folder."""
     try:
-        with os.scandir(urls.to_file_name(url)) as entries:
-            visible = (e for e in entries if e.name[0] != "." and e.name != "__pycache__")
-            return sorted(filter(None, map(_listed_name, visible)))
+        return _folder_at(urls.to_file_name(url))
     except (FileNotFoundError, NotADirectoryError):
-        return []
+        return Folder()
     except OSError as error:
         raise _unreadable(url, error) from error
 
 
+def _folder_at(path: str) -> Folder:
+    """Return a folder's content. A server checks thousands for each question, and few change."""
+    status = os.stat(path)
+    key = path.rstrip("/"), status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+    folder: Folder | None = _folders.get(key)
+    if not folder:
+        # A change within the same tick of the file system's clock would leave the times alone.
+        is_settled = max(status.st_mtime, status.st_ctime) < time.time() - _TICK_SECONDS
+        with os.scandir(path) as entries:
+            visible = [e for e in entries if e.name[0] != "." and e.name != "__pycache__"]
+        names = sorted(filter(None, map(_listed_name, visible)))
+        folder = Folder(
+            names, {e.name for e in visible if e.is_symlink()} or (), digest(repr(names))
+        )
+        if is_settled and not folder.links:  # what a link leads to changes elsewhere
+            _folders.put(key, folder, 5 + len(names))
+    return folder
+
+
 def _listed_name(entry: os.DirEntry[str]) -> str:
-    """Return an entry's name as `names_in` lists it, or "" for a link that leads to itself."""
+    """Return an entry's name as a `Folder` lists it, or "" for a link that leads to itself."""
     try:
         return entry.name + "/" * entry.is_dir()
     except OSError as error:

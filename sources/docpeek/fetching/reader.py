@@ -13,7 +13,6 @@ from docpeek.fetching.derived import (
     Provenance,
     folder_key,
     list_folder,
-    list_names,
     listing_of,
     names_key,
 )
@@ -186,8 +185,8 @@ class Reader:
 
     def names_in(self, folder: str) -> list[str]:
         """Return the names directly in a local folder. Those of folders end in a slash."""
-        names, self.provenance.fingerprints[names_key(folder)] = list_names(folder)
-        return names
+        names, _, self.provenance.fingerprints[names_key(folder)] = files.folder_at(folder)
+        return list(names)
 
     def remember(self, name: str, build: Callable[["Reader"], Value]) -> Value:
         """Return what `build` makes of the files that it reads, cached until one of them changes.
@@ -233,7 +232,7 @@ class Reader:
         return computed(self.fetcher, function, arguments)
 
     def compute_each(
-        self, function: Callable[..., Value], calls: Sequence[tuple[object, ...]]
+        self, function: Callable[..., Value], calls: Iterable[tuple[object, ...]]
     ) -> list[Value]:
         """Return what a module's pure function makes of each file, on all cores and cached.
 
@@ -242,9 +241,9 @@ class Reader:
         from docpeek.fetching.computing import computed_in_time
 
         root = self.root or ""
-        values = computed_in_time(self.fetcher, root, function, calls)
-        if left := len(calls) - len(values):
-            fact = f"{left:,} of the {len(calls):,} files of {root} were not read in time."
+        values, total = computed_in_time(self.fetcher, root, function, calls)
+        if left := total - len(values):
+            fact = f"{left:,} of the {total:,} files of {root} were not read in time."
             self.provenance.cut_short(unfinished_warning(fact, root, self.fetcher))
         return values
 
@@ -254,20 +253,21 @@ class Reader:
 
         What is made in the block depends on all that the object has read by its end.
         """
-        if (key := ("shared", self._site_key, name)) not in self.fetcher.remembered:
+        key, remembered = ("shared", self._site_key, name), self.fetcher.remembered
+        if not (found := remembered.get(key)):
             own = self._sibling(self.root, Provenance(), private=self.private)
-            self.fetcher.remembered[key] = (build(own), threading.RLock()), own.provenance
-        (value, lock), provenance = self.fetcher.remembered[key]
+            found = remembered[key] = (build(own), threading.RLock()), own.provenance
+        (value, lock), provenance = found
         with lock:
             yield value
             self.provenance.include(provenance)
 
     def _once_per_query(self, key: Hashable, make: Callable[[], tuple[Value, Provenance]]) -> Value:
         """Return a value that is made once for the whole query, however many pages ask for it."""
-        if key not in self.fetcher.remembered:
-            self.fetcher.remembered[key] = make()
+        if not (found := self.fetcher.remembered.get(key)):
+            found = self.fetcher.remembered[key] = make()
         value: Value
-        value, provenance = self.fetcher.remembered[key]
+        value, provenance = found
         self.provenance.include(provenance)
         return value
 

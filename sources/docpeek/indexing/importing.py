@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import features_of, summary_of
+from docpeek.analysis.name_lines import NameLines
 from docpeek.analysis.name_table import NameTable
 from docpeek.fetching.cache import digest
 from docpeek.indexing.crawl import PackedPage, pack_page
@@ -134,7 +135,7 @@ def _read_names(plan: ImportPlan, lines: Iterator[bytes]) -> NameTable:
     if len(entries) > site.entry_count:
         raise damaged(plan.name, "it has more entries than it says")
     return NameTable(
-        b"",
+        NameLines(),
         record.pages,
         record.complete,
         record.members,

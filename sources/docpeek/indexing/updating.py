@@ -6,10 +6,9 @@ Pages are stored in batches, so the next query goes on where this one stops.
 import collections
 import contextlib
 import functools
-import itertools
 import math
 import time
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from docpeek.analysis.analysed_page import unlisted_entries
@@ -33,7 +32,6 @@ from docpeek.sites.conversion import (
 from docpeek.sites.live import LiveSite
 from docpeek.storage.cached_index import CachedIndex, PageRows, PageState, rows_of
 
-_BYTES_IN_PROCESS = 300_000  # for less, starting the workers costs more than it saves
 _BATCH_SECONDS = 1.0
 _SOURCES_MAX = 8  # a page that rests on more files is fetched again whenever any file has changed
 _SURE_BYTES_PER_SECOND = 3 * 2**20  # of HTML; with more than that left, the order may matter
@@ -50,7 +48,7 @@ def is_current(index: CachedIndex, site: LiveSite) -> bool:
 
 def _edition_of(site: LiveSite) -> str:
     """Return a string that changes with the catalogue's files, and with how much of it was read."""
-    return f"{site.catalogue.fingerprint} {len(site.names.table)}"
+    return f"{site.catalogue.fingerprint} {site.names.lines.size}"
 
 
 class Update:
@@ -84,7 +82,7 @@ class Update:
         others = {k: v for k, v in self._sources.items() if k not in listed.fingerprints}
         facts = {"finished": (self._edition, others)}
         is_whole = not (left or self._listing.provenance.failures)
-        self._index.sum_up(warnings=self._flaws(), **(facts if is_whole else {}))
+        self._index.sum_up(site.names, warnings=self._flaws(), **(facts if is_whole else {}))
         if not left:
             return None
         fact = f"{left:,} of the {total:,} pages of {site.root} are not indexed yet."
@@ -133,7 +131,8 @@ class Update:
     def _read(self, paths: Sequence[str]) -> None:
         """Read pages and store them in batches, until only the time for answering is left."""
         query, root, since = self._query, self._site.root, time.monotonic()
-        outcomes, batch = self._outcomes(paths), list[_Outcome]()
+        outcomes = self._site.context.fetcher.workers.run_if_much(map(self._task, paths))
+        batch: list[_Outcome] = []
         try:
             while True:
                 # With no page there is no answer, so the first may take all the time.
@@ -155,17 +154,6 @@ class Update:
         self._index.store(batch)
         self._current |= {urls.page_key(state.path): state for state, _ in batch}
         self._add(path for state, _ in batch for path in state.leads_to)
-
-    def _outcomes(self, paths: Sequence[str]) -> Generator[_Outcome, None, None]:
-        """Yield what becomes of each page. Workers take over once there proves to be much to do."""
-        tasks, size = map(self._task, paths), 0
-        for task, task_size in tasks:
-            # The first pages are the smallest, so what remains is at least as much for each.
-            if (size := size + task_size) > _BYTES_IN_PROCESS or task_size * len(paths) > 2**20:
-                rest = itertools.chain([task], (each for each, _ in tasks))
-                yield from self._site.context.fetcher.workers.run_in_order(rest)
-            else:
-                yield task()
 
     def _task(self, path: str) -> tuple[Callable[[], _Outcome], int]:
         """Fetch a page, and return the task that converts it, with the bytes that it has to."""

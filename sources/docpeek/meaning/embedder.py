@@ -1,5 +1,6 @@
 """A small sentence-embedding model, run with ONNX Runtime on the CPU."""
 
+import functools
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -43,6 +44,7 @@ class Embedder:
         reader = tokenizers.Tokenizer.from_file(tokenizer)
         reader.truncation, reader.padding = tokenizers.Truncation(_TOKENS_MAX), None
         self._tokenizer = reader.compile()
+        self.embed_question = functools.lru_cache(maxsize=8)(self._embed_one)  # each site asks
 
     def embed(self, texts: Sequence[str]) -> list[bytes]:
         """Return a vector of length 1 for each text, as 16-bit floats."""

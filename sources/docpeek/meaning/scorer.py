@@ -34,7 +34,7 @@ class SemanticScorer:
     def __init__(self, site: Site, embedder: Embedder, question: str) -> None:
         self._site, self._loaded, self._embedder = site, site.context.embeddings, embedder
         self._cached = functools.cache(self._read_cache)
-        self._question = matrix_of(self._embedder.embed([question]))[0]
+        self._question = matrix_of([embedder.embed_question(question)])[0]
 
     def score_index(self, index: SearchTables) -> dict[int, float]:
         """Map the number of each unit that has vectors to the similarity of its nearest one."""

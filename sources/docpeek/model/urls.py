@@ -216,5 +216,6 @@ def to_path(url: str) -> Path:
 
 def to_file_name(url: str) -> str:
     """Return `to_path` as a string, quickly enough for each file of a large site in each query."""
-    is_plain = os.name != "nt" and url.startswith("file:///") and not re.search("[%#?]|/$", url)
+    is_plain = os.name != "nt" and url.startswith("file:///") and url[-1] != "/"
+    is_plain = is_plain and not ("%" in url or "#" in url or "?" in url)
     return url.removeprefix("file://") if is_plain else str(to_path(url))

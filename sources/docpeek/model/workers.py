@@ -15,7 +15,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
@@ -25,6 +25,7 @@ from docpeek.model.query import POLL_SECONDS, checkpoint
 Value = TypeVar("Value")
 
 _PROCESSES_MAX = 8
+_BYTES_IN_PROCESS = 400_000  # for less, starting the workers costs more than it saves
 _AHEAD = 8  # batches for each process, so that a slow one leaves no other idle
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
@@ -73,6 +74,18 @@ class Workers:
             threads.shutdown(wait=False, cancel_futures=True)
             if waiting:
                 self.close()
+
+    def run_if_much(
+        self, tasks: Iterable[tuple[Callable[[], Value], int]]
+    ) -> Generator[Value, None, None]:
+        """Yield the results of tasks, each given with its bytes of input. A few are run here."""
+        remaining, first, total = iter(tasks), [], 0
+        for task, size in remaining:
+            first.append(task)
+            if (total := total + size) > _BYTES_IN_PROCESS:
+                yield from self.run_in_order(itertools.chain(first, (t for t, _ in remaining)))
+                return
+        yield from (task() for task in first)
 
     def close(self) -> None:
         """End the processes. Any further task starts new ones, which have their memory back."""

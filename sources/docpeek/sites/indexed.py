@@ -54,7 +54,7 @@ class AutomaticSite(Site):
 
     @lazy
     def _names(self) -> NameTable:
-        return self.live.names.with_lines(self.index.fact("names") or b"")
+        return NameTable.from_data(data) if (data := self.index.fact("names")) else self.live.names
 
     @property
     def coverage(self) -> str:

@@ -168,7 +168,7 @@ class LiveSite(Site):
         for name in names:
             if not (near := self._partial_catalogue(lambda p: p.shortcut, name).value):
                 return None
-            tables[near.table] = near
+            tables[near.lines.text] = near
             spellings += near.language.spellings
             aliases |= near.language.aliases
         table, *others = tables.values()
@@ -177,7 +177,7 @@ class LiveSite(Site):
         language = dataclasses.replace(table.language, aliases=aliases, spellings=spellings)
         table = dataclasses.replace(table, language=language)
         # Names of one owner share their table, and so the pages that are made with it.
-        catalogue = Derived(table, Provenance({"names": digest(table.table)}), 0)
+        catalogue = Derived(table, Provenance({"names": digest(table.lines.text)}), 0)
         record = dataclasses.replace(self.record, has_shortcut=False)
         is_of_symbols = urls.is_package(self.root) and not record.has_page_list
         kind = _NarrowedPackage if is_of_symbols else LiveSite

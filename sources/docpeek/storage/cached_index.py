@@ -21,10 +21,11 @@ from docpeek.analysis.analysed_page import AnalysedPage
 from docpeek.analysis.features import UnitFeatures, with_split_name
 from docpeek.analysis.lexicon import WordTable, WrittenWords
 from docpeek.analysis.links import CONTEXTS_MAX, anchor_text
+from docpeek.analysis.name_table import NameTable
 from docpeek.analysis.words import split_names, stem
 from docpeek.model import urls
 from docpeek.model.errors import UnusableIndex
-from docpeek.model.memo import lazy
+from docpeek.model.memo import LazyMapping, lazy
 from docpeek.model.query import checkpoint
 from docpeek.storage import codec, schema
 from docpeek.storage.integrity import DAMAGE_ERRORS
@@ -34,7 +35,7 @@ from docpeek.storage.search_tables import SearchTables, search_columns
 _SCHEMA = f"""
 PRAGMA synchronous = OFF;
 PRAGMA temp_store = MEMORY;
-PRAGMA cache_size = -16000;
+PRAGMA cache_size = -8000;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS states (page INTEGER PRIMARY KEY, state BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS pages (
@@ -54,6 +55,7 @@ CREATE VIEW temp.words AS SELECT term AS stem, doc AS units FROM stems;
 _CITED = "SELECT context FROM links WHERE target = ? AND anchor = ? ORDER BY page LIMIT ?"
 _CITATIONS = "SELECT anchor, count(*) FROM links WHERE target = ? GROUP BY anchor"
 _UNITS_ON = "SELECT id, features FROM units WHERE page = ?"
+_PACKED_BYTES_MIN = 10_000
 _BUSY_SECONDS = 10  # another process writes one batch at a time
 
 
@@ -108,7 +110,7 @@ def rows_of(page: AnalysedPage, names: bytes, *, is_outline: bool) -> PageRows:
 class CachedIndex(SearchTables):
     """An automatic index, opened for one query. Without a path, it is only in memory."""
 
-    _order = "(SELECT page + position FROM units WHERE id = search.rowid)"
+    _order = "(SELECT page + position FROM units WHERE id = number)"
 
     def __init__(self, path: Path | None, root: str) -> None:
         super().__init__()
@@ -130,7 +132,11 @@ class CachedIndex(SearchTables):
 
     @property
     def written(self) -> Sequence[WordTable]:
-        return [table] if (table := self.fact("written")) else []
+        # An English question seldom needs the words themselves, which are most of the table.
+        if not (table := self.fact("written")):
+            return []
+        words = LazyMapping(table["words"], lambda group: self.fact(f"words {group}"))
+        return [table | {"words": words}]
 
     @lazy
     def _splits(self) -> Mapping[str, str]:
@@ -152,8 +158,7 @@ class CachedIndex(SearchTables):
                     linked = [anchor for anchor in anchors if anchor in counts(page)]
                     rows = (database.execute(_CITED, (page, a, CONTEXTS_MAX)) for a in linked)
                     cited = anchor_text(context for some in rows for (context,) in some)
-                    unit = self._with_counts(fields, anchors, counts(page))
-                    found[number] = unit._replace(cited=cited)
+                    found[number] = self._unit(fields, anchors, counts(page), cited)
             return found
 
     def linked_units(self) -> Iterator[tuple[int, UnitFeatures]]:
@@ -165,16 +170,21 @@ class CachedIndex(SearchTables):
                 counts = dict(database.execute(_CITATIONS, (page,)))
                 for number, stored in database.execute(_UNITS_ON, (page,)).fetchall():
                     fields, anchors = marshal.loads(stored)
-                    yield number, self._with_counts(fields, anchors, counts)
+                    yield number, self._unit(fields, anchors, counts)
 
-    def _with_counts(
-        self, fields: Sequence[Any], anchors: Sequence[str], counts: Mapping[str | None, int]
+    def _unit(
+        self,
+        fields: Sequence[Any],
+        anchors: Sequence[str],
+        counts: Mapping[str | None, int],
+        cited: str = "",
     ) -> UnitFeatures:
         """Return a stored unit, given the number of links to each anchor of its page."""
-        return with_split_name(UnitFeatures._make(fields), self._splits)._replace(
-            citations=sum(counts.get(anchor, 0) for anchor in anchors),
-            page_citers=counts.get(None, 0),
-        )
+        unit = with_split_name(UnitFeatures._make(fields), self._splits)
+        if not counts:
+            return unit
+        citations = sum(counts.get(anchor, 0) for anchor in anchors)
+        return unit._replace(cited=cited, citations=citations, page_citers=counts.get(None, 0))
 
     def set_vectors(self, model: str, embed: Callable[[sqlite3.Connection], object]) -> None:
         """Have `embed` fill the tables of vectors, and note their model once it has."""
@@ -209,8 +219,11 @@ class CachedIndex(SearchTables):
             for path in paths:
                 _delete(database, _number(path))
 
-    def sum_up(self, **facts: object) -> None:
-        """Work out what holds of all the pages together, and store these facts with that."""
+    def sum_up(self, listed: NameTable, **facts: object) -> None:
+        """Work out what holds of all the pages together, and store these facts with that.
+
+        `listed` is the site's catalogue, to which the pages may add names.
+        """
         with self._writing() as database:
             written, names, own_names = WrittenWords(), [], set[str]()
             for lines, words in database.execute("SELECT names, words FROM pages"):
@@ -221,10 +234,14 @@ class CachedIndex(SearchTables):
             counts = database.execute("SELECT stem, units FROM words") if own_names else ()
             facts["splits"] = split_names(own_names, dict(counts))
             (self.unit_count,) = database.execute("SELECT count(*) FROM units").fetchone()
-            facts |= {"units": self.unit_count, "written": written.table()}
-            facts["names"] = b"".join(names)
+            groups = (table := written.table())["words"]
+            facts |= {"units": self.unit_count, "written": table | {"words": list(groups)}}
+            facts |= {f"words {group}": words for group, words in groups.items()}
+            facts["names"] = any(names) and listed.with_lines(b"".join(names)).as_data()
             rows = [(name, _pack(value)) for name, value in facts.items()]
             database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
+        with self._connection() as database:  # a project's query has dozens of indexes open
+            database.execute("PRAGMA shrink_memory")
 
     def _read_page(self, path: str) -> tuple[AnalysedPage, bool] | None:
         """Return a page and whether it is only an outline, or None if the index lacks it."""
@@ -280,8 +297,9 @@ def _number(path: str) -> int:
 
 
 def _pack(data: Any) -> bytes:
-    """Return data with zlib's checksum. Compressing it would take a twentieth of the indexing."""
-    return zlib.compress(marshal.dumps(data), 0)
+    """Return data with zlib's checksum. Little data is quicker to store than to compress."""
+    plain = marshal.dumps(data)
+    return zlib.compress(plain, int(len(plain) > _PACKED_BYTES_MIN))
 
 
 def _unpack(blob: bytes) -> Any:

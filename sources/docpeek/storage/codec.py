@@ -95,12 +95,12 @@ def decode_features(data: Data) -> UnitFeatures:
 
 
 def encode_names(names: NameTable) -> Data:
-    return names.as_data() | {"table": names.table.decode(), "columns": COLUMNS}
+    return names.description | {"table": names.lines.text.decode(), "columns": COLUMNS}
 
 
 def decode_names(data: Data) -> NameTable:
     """Return a stored name table. It is rebuilt if its columns are not today's."""
-    names = NameTable.from_data(_fields_of(NameTable, data) | {"table": data["table"].encode()})
+    names = NameTable.from_data(_fields_of(NameTable, data) | {"lines": [[data["table"].encode()]]})
     if tuple(data["columns"]) == COLUMNS:
         return names
     lines = (line.split("\t") for line in data["table"].split("\n")[1:-1])

@@ -66,7 +66,7 @@ class IndexFile(SearchTables):
                 self.local_fingerprints.update(database.execute(_PAGE_FINGERPRINTS))
         self._pages = Memo(_PAGES_BYTES)
         # The most bytes that it takes in memory
-        self.memory = 3 * len(self.names.table) + 300 * len(self.local_fingerprints) + _PAGES_BYTES
+        self.memory = 3 * self.names.lines.size + 300 * len(self.local_fingerprints) + _PAGES_BYTES
         self.unit_count, self.model = self.facts.units, self.facts.model
 
     def has(self, path: str) -> bool:

@@ -9,10 +9,16 @@ from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.lexicon import WordTable
 from docpeek.model.entries import RoleFilter
 
+# Ties are rare, so their order is worked out only for the units that are good enough.
 _BEST_UNITS = """
-SELECT rowid FROM search WHERE search MATCH :words AND (
-    NOT :is_filtered OR (SELECT admits(role, domain) FROM units WHERE id = search.rowid))
-ORDER BY bm25(search, 4, 1.5, 1), {order} LIMIT :most
+WITH scored AS (
+    SELECT rowid AS number, bm25(search, 4, 1.5, 1) AS score FROM search
+    WHERE search MATCH :words AND (
+        NOT :is_filtered OR (SELECT admits(role, domain) FROM units WHERE id = search.rowid))
+    LIMIT -1)
+SELECT number FROM scored
+WHERE score <= (SELECT max(score) FROM (SELECT score FROM scored ORDER BY score LIMIT :most))
+ORDER BY score, {order} LIMIT :most
 """
 
 
@@ -29,7 +35,7 @@ class SearchTables:
 
     unit_count: int
     model: str | None = None  # the embedding model that made its vectors, if it has any
-    _order = "rowid"  # SQL that sorts units alike however the index came about
+    _order = "number"  # SQL that sorts units by their `number`, alike however the index came about
 
     def __init__(self) -> None:
         self.units_with = functools.lru_cache(maxsize=1024)(self._count_units_with)
@@ -71,7 +77,7 @@ class SearchTables:
     def all_units(self) -> list[int]:
         """Return the numbers of all the units."""
         with self._connection() as database:
-            rows = database.execute(f"SELECT rowid FROM search ORDER BY {self._order}")
+            rows = database.execute(f"SELECT rowid AS number FROM search ORDER BY {self._order}")
             return [row[0] for row in rows]
 
     def vectors(self) -> tuple[list[int], list[bytes]]:

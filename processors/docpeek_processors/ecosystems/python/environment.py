@@ -1,6 +1,8 @@
 """Finding the project's Python environment and its distributions, without running anything."""
 
 import base64
+import email
+import functools
 import hashlib
 import json
 import os
@@ -20,6 +22,7 @@ from docpeek_processors.toolkit.project_files import read_toml, shape_of, table_
 
 _NAMES = (".venv", "venv", "env", ".env")
 _MARKER = "pyvenv.cfg"
+_DISTRIBUTIONS_KEPT = 128  # a server reads each dependency's metadata for every question
 _BUILD_SCRIPTS = ("setup", "conftest", "noxfile", "build", "hatch_build", "pdm_build")
 # What each tool calls a repository's commit, and then the ref that was asked for
 _REF_KEYS = "commit_id commit-id resolved_reference revision rev ref tag branch reference".split()
@@ -189,19 +192,13 @@ def links_in(project_urls: Iterable[str], home_page: str | None) -> list[tuple[s
 
 def _describe(distribution: Distribution) -> InstalledDistribution:
     """Read a distribution's metadata, and work out its public modules from its RECORD."""
-    metadata = distribution.metadata
-    name, version, home_page = (
-        "".join(metadata.get_all(key, [""])[:1]) for key in ("Name", "Version", "Home-page")
-    )
+    read = distribution.read_text
+    head = (read("METADATA") or read("PKG-INFO") or read("") or "").partition("\n\n")[0]
+    (name, version, links), record = _read_headers(head), _read_record(read("RECORD") or "")
     home = Path(str(distribution.locate_file("")))
-    files = dict.fromkeys(
-        line.partition(",")[0] for line in (distribution.read_text("RECORD") or "").splitlines()
-    )
-    url, is_editable, git = _direct_url(distribution, home)
-    sources, editable = _editable(name, home, files, url if is_editable else "")
-    # What an editable install has of its own, beside the packages, only loads them.
-    code = (f for f in files if f.endswith((".py", ".pyi")) and not re.match(r"_[^/]*editable", f))
-    modules = [*editable, *(_top_module(file, files) for file in code)]
+    url, is_editable, git = _direct_url(distribution, home / f"{name}-{version}.dist-info")
+    sources, editable = _editable(name, home, record.loaders, url if is_editable else "")
+    modules = [*editable, *record.modules]
     modules = modules or (distribution.read_text("top_level.txt") or "").split()
     public = [
         m
@@ -211,23 +208,59 @@ def _describe(distribution: Distribution) -> InstalledDistribution:
     return InstalledDistribution(
         canonical_name(name),
         version,
-        links_in(metadata.get_all("Project-URL", []), home_page),
+        list(links),
         [*map(str, sources), str(home)],
         public,
-        next((str(home / file) for file in files if re.fullmatch(r"[^/]+/METADATA", file)), ""),
+        record.metadata and str(home / record.metadata),
         url,
         git,
     )
 
 
-def _direct_url(distribution: Distribution, home: Path) -> tuple[str, bool, str]:
+@functools.lru_cache(maxsize=_DISTRIBUTIONS_KEPT)
+def _read_headers(text: str) -> tuple[str, str, Sequence[tuple[str, str]]]:
+    """Return the name, the version and the links in a distribution's metadata."""
+    metadata = email.message_from_string(text)
+    links = links_in(metadata.get_all("Project-URL", []), metadata["Home-page"])
+    return metadata.get("Name", ""), metadata.get("Version", ""), links
+
+
+class _Record(NamedTuple):
+    """What a distribution's list of files tells."""
+
+    modules: Sequence[str]
+    loaders: Sequence[str]  # the files that may lead to the folders of an editable install
+    metadata: str
+
+
+@functools.lru_cache(maxsize=_DISTRIBUTIONS_KEPT)
+def _read_record(text: str) -> _Record:
+    files = dict.fromkeys(line.partition(",")[0] for line in text.splitlines())
+    modules: dict[str, None] = {}
+    inside = "/"  # the folder of the latest package
+    for file in files:
+        is_new = file.endswith((".py", ".pyi")) and not file.startswith(inside)
+        # What an editable install has of its own, beside the packages, only loads them.
+        if is_new and not re.match(r"_[^/]*editable", file):
+            modules[module := _top_module(file, files)] = None
+            inside = module.replace(".", "/") + "/"
+    loaders = [
+        f
+        for f in files
+        if f.endswith(".pth") or (f.startswith("__editable__") and f.endswith(".py"))
+    ]
+    metadata = (file for file in files if file.partition("/")[2] == "METADATA")
+    return _Record(list(modules), loaders, next(metadata, ""))
+
+
+def _direct_url(distribution: Distribution, folder: Path) -> tuple[str, bool, str]:
     """Return a distribution's place, if no index, whether it is editable, and its git address."""
-    if not home.name.endswith("-packages"):  # as after `setup.py develop`
+    if not (home := folder.parent).name.endswith("-packages"):  # as after `setup.py develop`
         return home.as_uri(), False, ""
     # conda's packages name the folder in which they were built.
     if (distribution.read_text("INSTALLER") or "").strip() == "conda":
         return "", False, ""
-    with shape_of(home / f"{distribution.name}-{distribution.version}.dist-info/direct_url.json"):
+    with shape_of(folder / "direct_url.json"):
         said = json.loads(distribution.read_text("direct_url.json") or "{}")
         url, vcs = said.get("url", ""), said.get("vcs_info", {})
         git = git_address(url, said | vcs) if vcs.get("vcs") == "git" else ""
@@ -247,7 +280,7 @@ def _editable(
     """Return the folders and modules of an editable install, which only says where they are."""
     folders: list[Path] = []
     modules: list[str] = []
-    for path in (home / file for file in files if re.search(r"\.pth$|^__editable__.*\.py$", file)):
+    for path in (home / file for file in files):
         text = read_text(path) if isfile(path) else ""
         for line in filter(None, map(str.strip, text.split("\n") if path.suffix == ".pth" else ())):
             if os.path.isdir(folder := home / line):

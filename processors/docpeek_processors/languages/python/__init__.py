@@ -46,10 +46,14 @@ def _open(site: Detection, reader: Reader) -> "Modules":
 
 def _manual_folders(site: Detection, reader: Reader) -> list[ManualFolder]:
     modules = _open(site, reader)
+
+    def real(folder: str) -> str:  # the environment may be a link, and no link leads out of a root
+        return urls.from_path(urls.to_path(folder).resolve())
+
     return [
         inside
         for root in modules.roots
-        for folder in modules.folders_of(root)
+        for folder in map(real, modules.folders_of(root))
         for inside in manual_folders(folder, "" if urls.is_local(site.root) else f"{root}/")
     ]
 

@@ -46,7 +46,7 @@ class AttachedDocs:
         doc = Docstring(symbol.doc)
         if assigned := symbol.members.get("__doc__"):
             doc = _either(self._texts.of_symbol(definition_in(assigned)), doc)
-        if symbol.made_by and not symbol.doc:
+        if symbol.made_by and not symbol.doc and not self._is_of_instance(symbol):
             doc = self._applied(self._texts.value_of(symbol), symbol, symbol.scope, doc)
         if not doc.text:
             doc = self._lookup.lent(self._original(symbol))
@@ -62,6 +62,11 @@ class AttachedDocs:
                 doc = self._after(statement, symbol, doc)
         text = inspect.cleandoc(doc.text).rstrip() if doc.text != symbol.doc else doc.text
         return Docstring(text, doc.origin if text and doc.origin is not symbol else None)
+
+    def _is_of_instance(self, symbol: Symbol) -> bool:
+        """Return whether a constructor sets a variable, which then documents no member."""
+        lines = self._tree.source(symbol.span) if symbol.kind == "attribute" else []
+        return bool(lines) and lines[0].lstrip().startswith("self.")
 
     def _applied(
         self, node: Node | None, symbol: Symbol, scope: tuple[str, ...], doc: Docstring

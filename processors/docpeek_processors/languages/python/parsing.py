@@ -86,7 +86,7 @@ class ParsedModule(NamedTuple):
     statements: Sequence[Statement] = ()
 
 
-@functools.lru_cache(maxsize=256)  # the pages of one query share their base classes
+@functools.lru_cache(maxsize=32)  # the pages of one query share their base classes
 def parse_module(name: str, code: str | None, stub: str | None, is_package: bool) -> ParsedModule:
     """Return a module from its source, its stub file, or both."""
     return _parsed(name, code, stub, is_package, is_lazy=False)

@@ -156,7 +156,9 @@ class Project:
         """All the files. Beside a lone file that is in no project, only those in its folder."""
         is_project = top_of(self.top, self.syntax) == self.top
         found = (
-            self._listing(self.top)[0] if is_project else files.names_in(urls.from_path(self.top))
+            self._listing(self.top)[0]
+            if is_project
+            else files.folder_at(urls.from_path(self.top)).names
         )
         own = (each for each in found if each.lower().endswith(self.syntax.suffixes))
         return list(dict.fromkeys([*self.chosen, *own]))
