@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from docpeek.plugin import some_of
+from docpeek.plugin import lazy_pattern, some_of
 from docpeek.plugin.packages import (
     Ecosystem,
     PackageFiles,
@@ -26,7 +26,7 @@ from docpeek_processors.toolkit.manual_files import (
 )
 
 _CONFIGURATIONS = ("/etc/manpath.config", "/etc/man_db.conf", "/etc/man.conf")
-_CONFIGURED = re.compile(r"(?im)^(?:MANDATORY_)?MANPATH[ \t]+(\S+)")
+_CONFIGURED = lazy_pattern(r"(?im)^(?:MANDATORY_)?MANPATH[ \t]+(\S+)")
 _USUAL_FOLDERS = ("/usr/local/share/man", "/usr/share/man")
 
 

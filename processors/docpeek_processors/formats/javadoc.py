@@ -23,6 +23,7 @@ from docpeek.plugin import (
     SearchIndex,
     Start,
     Unit,
+    lazy_pattern,
     urls,
 )
 from docpeek_processors.toolkit import reference_pages
@@ -64,14 +65,14 @@ _LANGUAGE = Language(
     (".", "#", "$"), {"package": "module", "field": "member", "constructor": "member"}
 )
 # In the list of all classes: a type's path, and a title such as "interface in java.util"
-_TYPE = re.compile(
+_TYPE = lazy_pattern(
     r'(?:<li>|class="col-?[fF]irst[^"]*"[^<>]*>)<a href="([^"#:]+)\.html" title="([^"]*)"'
 )
 # The keys of a row of the search index besides its label: its module, package, class and URL
 _FIELDS = ("m", "p", "c", "u", "url")
-_ROLES = re.compile("annotation|interface|enum|record")
+_ROLES = lazy_pattern("annotation|interface|enum|record")
 # In a list of types or in the index: a link, and the first sentence of what it leads to.
-_SUMMARY = re.compile(
+_SUMMARY = lazy_pattern(
     r'(?s)(?:<dt>(?:<span[^<>]*>)?|class="col-?[fF]irst[^"]*"[^<>]*>)'
     r'<a href="([^":]+)"[^<>]*>(.*?)</a>'
     r'(?:(?:(?!<dt>|col-?[fF]irst).){0,2000}?<div class="block">(.*?)</div>)?'

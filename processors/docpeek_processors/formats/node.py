@@ -16,6 +16,7 @@ from docpeek.plugin import (
     SearchIndex,
     Start,
     checkpoint,
+    lazy_pattern,
     urls,
 )
 from docpeek_processors.toolkit import names, reference_pages
@@ -27,11 +28,11 @@ from docpeek_processors.toolkit.plain import catalogues
 
 _ALL = "all.html"
 # A heading in all.html: its level, its title, its anchor, and the rest of its markup
-_HEADING = re.compile(
+_HEADING = lazy_pattern(
     r'<h([1-6])>(.*?)<span><a class="mark" href="#[^"]*" id="([^"]*)">(.*?)</h\1>'
 )
 # A heading that defines something, such as `Class: <code>net.Server</code>`
-_DEFINES = re.compile(
+_DEFINES = lazy_pattern(
     r"(Class: |Event: |Static method: |Class method: )?(<code>.*</code>)( \(.*\))?"
 )
 _DOMAIN = "js"

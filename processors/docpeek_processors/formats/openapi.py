@@ -18,6 +18,7 @@ from docpeek.plugin import (
     Reader,
     SearchIndex,
     Start,
+    lazy_pattern,
     some_of,
     urls,
 )
@@ -33,7 +34,7 @@ from docpeek_processors.toolkit.openapi.parsing import embedded_description, is_
 _ADVICE = "Give the URL of the description itself, or a saved copy of it."
 
 # Every viewer's page holds one of these.
-_HINT = re.compile(rb"(?i)swagger|redoc|rapi-doc|elements-api|api-?reference")
+_HINT = lazy_pattern(rb"(?i)swagger|redoc|rapi-doc|elements-api|api-?reference")
 # By a viewer's element, the attribute that has the description's address
 _ATTRIBUTES = {
     "redoc": "spec-url",

@@ -21,6 +21,7 @@ from docpeek.plugin import (
     Reader,
     SearchIndex,
     Start,
+    lazy_pattern,
     urls,
 )
 from docpeek_processors.toolkit import inventory, reference_pages
@@ -47,7 +48,7 @@ _DIALECT = Dialect(
 
 # The span around a word of a literal, or around one of Pygments' tokens. `ln` is a line's number,
 # and stays.
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rb'<span class="(?:pre|sig-paren|(?!ln)[a-z][a-z12]?)">'
     rb'(?:<span class="pre">([^<]*+)</span>|([^<]*+))</span>'
 )

@@ -17,6 +17,7 @@ from docpeek.plugin import (
     Reader,
     Start,
     checkpoint,
+    lazy_pattern,
     urls,
 )
 from docpeek_processors.toolkit import reference_pages
@@ -28,8 +29,8 @@ from docpeek_processors.toolkit.html.steps import define, label_fields, promote_
 _DOMAIN = "rb"
 _LANGUAGE = Language(("::", "#", "."))
 # The URL and the title of a link in a list, where a title is like `Array#place (method)`
-_LISTED = re.compile(r"""class=["']object_link["']><a href="([^"]*)" title="([^"]*)">""")
-_TITLE = re.compile(r"(Class|Module|Exception): (\S+)")
+_LISTED = lazy_pattern(r"""class=["']object_link["']><a href="([^"]*)" title="([^"]*)">""")
+_TITLE = lazy_pattern(r"(Class|Module|Exception): (\S+)")
 # The pages that only list others
 _LISTING = r"(^|/)(_index|\w+_list|frames)\.html$"
 

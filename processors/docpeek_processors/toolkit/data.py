@@ -10,15 +10,15 @@ from collections.abc import Iterable, Iterator
 from html import unescape
 from typing import Any
 
-from docpeek.plugin import DamagedData, Download, Entry, Passage, Reader, checkpoint
+from docpeek.plugin import DamagedData, Download, Entry, Passage, Reader, checkpoint, lazy_pattern
 
 # What code raises when data lacks the form that it expects
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
 # `\u00e9`, `\xe9`, or a backslash and any other character
-_JS_ESCAPE = re.compile(r"(?s)\\(?:u([\dA-Fa-f]{4})|x([\dA-Fa-f]{2})|(.))")
+_JS_ESCAPE = lazy_pattern(r"(?s)\\(?:u([\dA-Fa-f]{4})|x([\dA-Fa-f]{2})|(.))")
 # A string literal in single quotes, double quotes or backticks
-_JS_STRING = re.compile(r"""(?s)'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)"|`((?:[^`\\]|\\.)*+)`""")
+_JS_STRING = lazy_pattern(r"""(?s)'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)"|`((?:[^`\\]|\\.)*+)`""")
 
 
 @contextlib.contextmanager

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from html import unescape
 
-from docpeek.plugin import Entry, Language, Reader, checkpoint, urls
+from docpeek.plugin import Entry, Language, Reader, checkpoint, lazy_pattern, urls
 from docpeek_processors.toolkit.data import entry_for
 
 DOMAIN = "c"
@@ -12,10 +12,10 @@ LANGUAGE = Language((".", "::", ":"), {"signal": "member", "member": "member"})
 _SUFFIX = ".devhelp2"
 _GUESSES_MAX = 3
 # A chapter, `<sub name="…" link="…">`, or a symbol, `<keyword type="…" name="…" link="…"/>`
-_TAG = re.compile(r"<(sub|keyword)\s([^<>]*)>")
+_TAG = lazy_pattern(r"<(sub|keyword)\s([^<>]*)>")
 _ATTRIBUTE = r'\b(\w+)="([^"]*)"'
 # The name in a label such as `gtk_init ()`, `struct GtkBox` or `The “clicked” signal`
-_NAME = re.compile(r"(?:The |struct |enum |union )?[“\"]?([^\s()“”\"]+)")
+_NAME = lazy_pattern(r"(?:The |struct |enum |union )?[“\"]?([^\s()“”\"]+)")
 
 
 def entries(guesses: Iterable[str], reader: Reader) -> list[Entry]:

@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator
 
-from docpeek.plugin import Download, checkpoint, markdown
+from docpeek.plugin import Download, checkpoint, lazy_pattern, markdown
 from docpeek.plugin.apis import Doc, list_item, paragraphs, titled, with_fences_closed
 
 Prose = Callable[[str], list[str]]  # writes the text of one tag as lines of Markdown
@@ -31,7 +31,9 @@ _UNSAID = frozenset(
     """.split()
 )
 # A tag inside a sentence, as in `{@link target | label}` or `[label]{@link target}`
-_INLINE = re.compile(r"(?:\[([^\[\]]*)\])?\{@(?:link\w*|code|see)\s+([^\s|{}]++)[\s|]*+([^{}]*)\}")
+_INLINE = lazy_pattern(
+    r"(?:\[([^\[\]]*)\])?\{@(?:link\w*|code|see)\s+([^\s|{}]++)[\s|]*+([^{}]*)\}"
+)
 # An optional type in braces, which may nest three deep
 _TYPE = r"(?:\{(?!@)(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}\s*)?"
 

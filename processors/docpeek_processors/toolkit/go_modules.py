@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from docpeek.plugin import lazy_pattern
+
 MANIFEST = "go.mod"
 STANDARD = "std"  # the path of the whole standard library
-_WORD = re.compile(r'"([^"]*)"|`([^`]*)`|//.*|(=>|[()]|(?:(?!//|=>)[^\s()])+)')
+_WORD = lazy_pattern(r'"([^"]*)"|`([^`]*)`|//.*|(=>|[()]|(?:(?!//|=>)[^\s()])+)')
 
 
 class Directive(NamedTuple):

@@ -14,6 +14,7 @@ from docpeek.plugin import (
     Reader,
     checkpoint,
     inflate,
+    lazy_pattern,
     limits,
 )
 
@@ -22,10 +23,10 @@ FILE = "objects.inv"
 LANGUAGE = Language(("::", "."), {"functionParam": "parameter", "templateParam": "parameter"})
 _LINE_MAX = 2000
 # The first line, perhaps after a byte order mark
-_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*# Sphinx inventory version (\d+)")
-_LONG_GAP = re.compile(r"\s{17,}")
+_HEADER = lazy_pattern(rb"(?:\xef\xbb\xbf)?\s*# Sphinx inventory version (\d+)")
+_LONG_GAP = lazy_pattern(r"\s{17,}")
 # A domain, such as `py`, starts with a letter.
-_DOMAIN_START = re.compile(r"[^\W\d_]")
+_DOMAIN_START = lazy_pattern(r"[^\W\d_]")
 _PRIORITY_DIGITS_MAX = 8
 _FALSE_MATCHES_MAX = 8  # in one line
 # Labels that Sphinx lists whether or not it has built their pages

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import quote, urljoin
 
-from docpeek.plugin import urls
+from docpeek.plugin import lazy_pattern, urls
 
 # Characters that would end or break a link in Markdown
-_UNSAFE = re.compile(r"[\s()<>\\\"`|]")
+_UNSAFE = lazy_pattern(r"[\s()<>\\\"`|]")
 
 
 def absolute(href: str, base: str, root: str) -> str | None:

@@ -10,15 +10,15 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from docpeek.plugin import DamagedData, Download, ProcessorInavailability, limits
+from docpeek.plugin import DamagedData, Download, ProcessorInavailability, lazy_pattern, limits
 
 PREFIX = "man"
-INCLUDE = re.compile(r"(?m)^[.']so[ \t]+(\S+)")
+INCLUDE = lazy_pattern(r"(?m)^[.']so[ \t]+(\S+)")
 
 _MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": "compression.zstd"}
-_FILE = re.compile(r"((?:man\w+/)?([^/.][^/]*?)\.(\d[a-z]*\d?[a-z]*|n))(?:\.(?:gz|bz2|xz|zst))?")
+_FILE = lazy_pattern(r"((?:man\w+/)?([^/.][^/]*?)\.(\d[a-z]*\d?[a-z]*|n))(?:\.(?:gz|bz2|xz|zst))?")
 _SECTION_ORDER = "18n3025496"  # in which man looks
-_TITLE = re.compile(r'(?m)^\.\s*TH(?:[ \t]+(?:"[^"\n]*"|\S+)){3}[ \t]+("[^"\n]*"|(?:\\ |\S)+)')
+_TITLE = lazy_pattern(r'(?m)^\.\s*TH(?:[ \t]+(?:"[^"\n]*"|\S+)){3}[ \t]+("[^"\n]*"|(?:\\ |\S)+)')
 _LINK_LENGTH_MAX = 2000
 _LINKS_MAX = 8
 

@@ -2,21 +2,25 @@
 
 import re
 
+from docpeek.plugin import lazy_pattern
+
 # Each option in `-q, --[no-]quiet`: its dashes, its negation and its word
-_OPTION = re.compile(r"(?:^|[,|/] ?| or )(--?)(\[no-\])?([\w?@#][\w+-]*(?:\.[\w-]+)*)")
+_OPTION = lazy_pattern(r"(?:^|[,|/] ?| or )(--?)(\[no-\])?([\w?@#][\w+-]*(?:\.[\w-]+)*)")
 _PART = r"(?:[\w*-]+|<[\w-]+>)"
 # A name, such as `max_size`, `$HOME`, `std::vector`, `remote.<name>.url` or `empty?`
 _TOKEN = rf"[@$%.\\]?[^\W\d][\w-]*(?:(?:\.|::){_PART})*[?!]?"
 # A name at the start, and the rest
-_LEADING = re.compile(rf"({_TOKEN})(?=$|[\s(=\[<,;:])(.*)", re.S)
+_LEADING = lazy_pattern(rf"({_TOKEN})(?=$|[\s(=\[<,;:])(.*)", re.S)
 # A function's signature, as in `char *strdup(const char *s)` or `y = sin(x)`
-_CALL = re.compile(rf"(?:.{{0,80}}?(?:= ?|\w [*&]*))??({_TOKEN})\(.*\)[^.]{{0,80}}", re.S)
+_CALL = lazy_pattern(rf"(?:.{{0,80}}?(?:= ?|\w [*&]*))??({_TOKEN})\(.*\)[^.]{{0,80}}", re.S)
 # What no ordinary word has: an underscore, a scope, camel case, a sigil, or only capitals
-_CODE_LIKE = re.compile(r"_|\w\w(\.|::)[\w<*]{2}|\w\.<|[a-z\d][A-Z]|^[@$%\\]\w|^[A-Z][A-Z\d]{2,}$")
+_CODE_LIKE = lazy_pattern(
+    r"_|\w\w(\.|::)[\w<*]{2}|\w\.<|[a-z\d][A-Z]|^[@$%\\]\w|^[A-Z][A-Z\d]{2,}$"
+)
 # Three lower-case words in a row, or a question
-_SENTENCE = re.compile(r"(^|\s)([a-z]+ ){2}[a-z]+|\?$")
+_SENTENCE = lazy_pattern(r"(^|\s)([a-z]+ ){2}[a-z]+|\?$")
 # What may follow a name that stands alone: nothing, `(x)`, `=VALUE`, a colon and the like
-_ARGUMENTS = re.compile(r"(\s?[(=\[<,;].*|:)?", re.S)
+_ARGUMENTS = lazy_pattern(r"(\s?[(=\[<,;].*|:)?", re.S)
 _TEXT_MAX = 400
 
 

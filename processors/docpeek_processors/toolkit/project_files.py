@@ -11,13 +11,13 @@ from os.path import isfile
 from pathlib import Path
 from typing import Any
 
-from docpeek.plugin import checkpoint
+from docpeek.plugin import checkpoint, lazy_pattern
 from docpeek.plugin.packages import SettingsError, read_text
 
 # The errors that come of reading data which has another shape than it should
 MISSHAPEN = (TypeError, ValueError, AttributeError, LookupError, RecursionError)
 # A string to pass over, or a comment
-_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*+"|'[^'\n]*')|//.*|/\*(?s:.*?)(?:\*/|\Z)""")
+_COMMENT = lazy_pattern(r"""("(?:\\.|[^"\\\n])*+"|'[^'\n]*')|//.*|/\*(?s:.*?)(?:\*/|\Z)""")
 
 
 def files_in(folder: Path, patterns: tuple[str, ...]) -> list[Path]:

@@ -8,11 +8,11 @@ import dataclasses
 import re
 from collections.abc import Sequence
 
-from docpeek.plugin import Ancestry, Detection, Page, Unit, checkpoint, markdown
+from docpeek.plugin import Ancestry, Detection, Page, Unit, checkpoint, lazy_pattern, markdown
 
 _LINES_MAX = 24  # a text names the bases near its start
 # The signature of a class, such as `final class pathlib.Path`. The group is its short name.
-_CLASS = re.compile(r"(?:\w+ )?(?:class|exception) (?:[\w.]+\.)?(\w+)")
+_CLASS = lazy_pattern(r"(?:\w+ )?(?:class|exception) (?:[\w.]+\.)?(\w+)")
 # A Markdown link whose label is code
 _LINK = r"\[`[^`]+`\]\([^()\s]+\)"
 # One such link, or several joined by commas and "and"

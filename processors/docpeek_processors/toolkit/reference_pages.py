@@ -10,7 +10,17 @@ import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 
-from docpeek.plugin import Ancestry, Detection, Download, Page, Start, Unit, checkpoint, markdown
+from docpeek.plugin import (
+    Ancestry,
+    Detection,
+    Download,
+    Page,
+    Start,
+    Unit,
+    checkpoint,
+    lazy_pattern,
+    markdown,
+)
 from docpeek_processors.toolkit import names
 from docpeek_processors.toolkit.html import signs
 from docpeek_processors.toolkit.html.convert import split_html, with_lost_anchors
@@ -19,10 +29,10 @@ from docpeek_processors.toolkit.outline import slug, unique_anchor
 
 # These match a term and its definition in Markdown: "| term | text |", "- `term`: text" and
 # "**term** text".
-_ROW = re.compile(r"\| ((?:[^|\\]|\\.)+) \|(.*)")
-_ITEM = re.compile(r"- (\**`[^`]+`\**|\*\*[^*]+\*\*)(?: [-–—]|:) (.+)")
-_PARAGRAPH = re.compile(r"(\*\*[^*]+\*\*):? (.+)")
-_CODE = re.compile(r"\**`([^`]+)`")
+_ROW = lazy_pattern(r"\| ((?:[^|\\]|\\.)+) \|(.*)")
+_ITEM = lazy_pattern(r"- (\**`[^`]+`\**|\*\*[^*]+\*\*)(?: [-–—]|:) (.+)")
+_PARAGRAPH = lazy_pattern(r"(\*\*[^*]+\*\*):? (.+)")
+_CODE = lazy_pattern(r"\**`([^`]+)`")
 # A term that is a link only leads to where the thing is defined.
 _LINK_FIRST = ("| [", "- [", "- **[", "**[")
 _DEFINITION_WORDS_MIN = 3

@@ -1,6 +1,5 @@
 """Reading what a package ships as its manual: its Markdown, and a changelog of any kind."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from docpeek.plugin import (
     Processor,
     Reader,
     SearchIndex,
+    lazy_pattern,
 )
 from docpeek_processors.toolkit.data import entries_of
 from docpeek_processors.toolkit.documents.pages import split, with_includes
@@ -20,8 +20,8 @@ from docpeek_processors.toolkit.file_kinds import MARKDOWN, kind_of, warn_of_unr
 from docpeek_processors.toolkit.markdown import passages_of, split_markdown
 
 _README = "README.md"
-_NO_MANUAL = re.compile(r"(?i)(^|/)(licen[cs]e|third.party|notice)[^/]*$|(^|/)(__)?tests?(__)?/")
-_LOG = re.compile(r"(?i)(change(s|log)|history|news|release.?notes)(\.(rst|txt))?")
+_NO_MANUAL = lazy_pattern(r"(?i)(^|/)(licen[cs]e|third.party|notice)[^/]*$|(^|/)(__)?tests?(__)?/")
+_LOG = lazy_pattern(r"(?i)(change(s|log)|history|news|release.?notes)(\.(rst|txt))?")
 
 
 class ManualFolder(NamedTuple):

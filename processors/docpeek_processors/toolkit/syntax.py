@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.apis import Span, TypeRef
 from docpeek.plugin.syntax import text_of
 
 Cut = tuple[int, int, str]  # a range of the source's bytes, and what stands in its place
 _FILLERS = ("comment", "line_continuation")
-_ENCLOSING = re.compile("parameter|argument|body|block|object_type|literal_type")  # kinds of node
-_NOISE = re.compile(rb"/[/*]|@|#\[")  # the start of a comment, an annotation or an attribute
+_ENCLOSING = lazy_pattern("parameter|argument|body|block|object_type|literal_type")  # kinds of node
+_NOISE = lazy_pattern(rb"/[/*]|@|#\[")  # the start of a comment, an annotation or an attribute
 
 child = Node.child_by_field_name
 

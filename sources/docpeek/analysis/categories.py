@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from docpeek.model import urls
+from docpeek.model.memo import lazy_pattern
 
 # "whatsnew", "CHANGELOG", "release-notes", "Breaking changes"
 _SURELY_HISTORY = (
@@ -25,7 +26,7 @@ _PROJECT = r"(?i)\b(contribut\w+|code.of.conduct|licen[sc]e|authors|credits|fund
 TEST_HELPER = "test-helper"  # the category of a unit that only its name or a word of testing finds
 _TEST_MODULE = r"(?<=[./])_?(tests?|testing|test[-_]?(utils?|helpers?|client))([./]\w)"
 # A heading that any page may have, and that so says nothing of the subject
-_STOCK_HEADING = re.compile(
+_STOCK_HEADING = lazy_pattern(
     r"(?i)[\d. ]*(basic |detailed |more |other )?(name|synopsis|syntax|summary|description|details"
     r"|overview|introduction|usage|options|arguments|parameters|returns|return values?|outputs?"
     r"|examples?( \d+| usage)?|notes?|remarks|caveats|see also):?"
@@ -49,12 +50,12 @@ _AMBIGUOUS_CODES = """
     """.split()
 _CODES = "|".join(_CLEAR_CODES + _AMBIGUOUS_CODES)
 # A language tag in a path, as a folder or at the end of a file's name: `pt-br/`, `README.zh.md`
-_LANGUAGE_TAG = re.compile(
+_LANGUAGE_TAG = lazy_pattern(
     rf"(?i)(?:(?<![^/])|[._-](?=[^/]*$))"
     rf"(?P<language>(?:{_CODES})(?:[-_](?:[a-z]{{2}}|han[st]|419))?)"
     r"(?:/|(?=(?:\.\w{2,8})?$))"
 )
-_TRANSLATIONS_FOLDER = re.compile(r"(?i)(^|/)(i18n|l10n|locales?|translations?)/$")
+_TRANSLATIONS_FOLDER = lazy_pattern(r"(?i)(^|/)(i18n|l10n|locales?|translations?)/$")
 _ENGLISH_TAGS = ("en", "en-us", "en_us")
 _AMBIGUOUS_SHARE_MIN = 0.1  # of a site's pages
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from docpeek.model.entries import SiteEntry, precedence
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.roles import CALLABLE_ROLES, Language
 
 # Thresholds of `name_similarity`:
@@ -16,15 +17,17 @@ _OVERLOAD_PENALTY = 0.04  # more than a longer text can make up for in scoring
 _MODULE_PENALTY = 0.06  # whoever writes `Flask` means the class sooner than the module `flask`
 _COMMAND_WORDS_MAX = 4  # of a command with its option
 
-_SEPARATOR = re.compile(r"::|[.:#/]")  # between a name's parts, as people type them in any language
+_SEPARATOR = lazy_pattern(
+    r"::|[.:#/]"
+)  # between a name's parts, as people type them in any language
 # A name, as group 1, in what people and headings put around it: `f()`, "println!", "19.4. Memory"
-_DECORATED = re.compile(
+_DECORATED = lazy_pattern(
     r"""[\s`'"@.$<{]*(?:\d+(?:\.\d+)*\.\s+)?(.+?)!?\s?(?:\(.*\))?[`'">}]*""", re.S
 )
-_DECORATION = re.compile(r"""[\s`'"@(!<$]|^\.""")  # a quick test for whether there may be any
-_SECTION_NUMBER = re.compile(r"(\d+|[A-Z])(\.\d+)*(\.|(?<=\d)) (?=\S)")
-_GENERICS = re.compile(r"(?<=\w)(?:::)?<[^<>]*>(?=::)")  # the `<T>` of `Vec<T>::new`
-_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")  # combining marks on a Latin letter
+_DECORATION = lazy_pattern(r"""[\s`'"@(!<$]|^\.""")  # a quick test for whether there may be any
+_SECTION_NUMBER = lazy_pattern(r"(\d+|[A-Z])(\.\d+)*(\.|(?<=\d)) (?=\S)")
+_GENERICS = lazy_pattern(r"(?<=\w)(?:::)?<[^<>]*>(?=::)")  # the `<T>` of `Vec<T>::new`
+_ACCENT = lazy_pattern("(?<=[a-z])[\u0300-\u036f]+")  # combining marks on a Latin letter
 
 
 def fold(text: str) -> str:

@@ -7,7 +7,6 @@ cannot hide a word that is typed as the source has it.
 """
 
 import functools
-import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -28,7 +27,7 @@ from docpeek.analysis.natural_languages import (
     wording_of,
 )
 from docpeek.analysis.words import WORD, stem
-from docpeek.model.memo import lazy
+from docpeek.model.memo import lazy, lazy_pattern
 from docpeek.model.query import checkpoint
 
 _UNDETECTED = ""  # in place of a language: for the words of pages that are too short to tell
@@ -40,9 +39,9 @@ _STEM_MIN = 3
 _GUESSED_STEM_MIN = 5  # where any language may be the source's, "date" must not find "data"
 _FORMS_MAX = 64
 # A word in lower case, in an alphabet that one of `LANGUAGES` uses
-_LETTERS = re.compile(r"[a-z\u00df-\u00f6\u00f8-\u0963\u0971-\u0bcd\u1f00-\u1fff]{3,99}")
+_LETTERS = lazy_pattern(r"[a-z\u00df-\u00f6\u00f8-\u0963\u0971-\u0bcd\u1f00-\u1fff]{3,99}")
 # A word of prose: not one in `os.path`, `--des` or backticks, but those in "l'option" and "est-ce".
-_IN_PROSE = re.compile(rf"(?<![\w.`/$])(?<!\W-)(?<!^-)(?>{WORD.pattern})(?![`(/=]|\.\w)")
+_IN_PROSE = lazy_pattern(rf"(?<![\w.`/$])(?<!\W-)(?<!^-)(?>{WORD.pattern})(?![`(/=]|\.\w)")
 
 # `WrittenWords` as the cache and an index store them. "pages" counts the pages of each language, an
 # unsure page for less than one. "sure" lists the languages that some page is surely in. "words" has

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from docpeek.analysis.words import STOP_WORDS, stem
+from docpeek.model.memo import lazy_pattern
 
 
 class NaturalLanguage(NamedTuple):
@@ -182,7 +183,7 @@ _EVIDENCE_ENOUGH = 8  # so many function words identify a language in a text of 
 _WORDS_PER_CHANCE_MATCH = 60  # one word in so many may look like a foreign one by chance
 _ENDING_LETTERS = 6  # how many a stemmer may look at
 _ACCENTED = "[\u00df-\u00f6\u00f8-\u024f]"  # a Latin letter beyond ASCII
-_MARKS = re.compile("[\u0300-\u036f\u064b-\u065f]")  # a combining accent or an Arabic vowel clue
+_MARKS = lazy_pattern("[\u0300-\u036f\u064b-\u065f]")  # a combining accent or an Arabic vowel clue
 _NON_LATIN_WORD = "[\u0386-\u0bcd]{3}"  # in any of the scripts from Greek to Tamil
 # The letters that Unicode does not decompose
 _STROKES = str.maketrans({"æ": "ae", "đ": "d", "ı": "i", "ł": "l", "ø": "o", "œ": "oe"})

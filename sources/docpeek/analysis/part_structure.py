@@ -7,21 +7,22 @@ from typing import Literal, NamedTuple
 from docpeek.analysis.identifiers import segments, strip_section_number
 from docpeek.model import markdown
 from docpeek.model.api import CONSTRUCTORS
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.query import checkpoint
 
 Kind = Literal["division", "member", "entry", "row"]
 
-_HEADING = re.compile(r"(#{1,6}) (.*)")
-_LABEL = re.compile(r"\*\*([^*]{1,60})\*\*:?|([A-Z][a-z]+(?: \w+)?):")
+_HEADING = lazy_pattern(r"(#{1,6}) (.*)")
+_LABEL = lazy_pattern(r"\*\*([^*]{1,60})\*\*:?|([A-Z][a-z]+(?: \w+)?):")
 # A label with its text on the same line, as in `**Returns:** a list`
-_RUN_IN_LABEL = re.compile(r"\*\*([^*]{1,30})(?::\*\*|\*\*:) \S")
-_ITEM = re.compile(r"[-*+] +(.*)")
+_RUN_IN_LABEL = lazy_pattern(r"\*\*([^*]{1,30})(?::\*\*|\*\*:) \S")
+_ITEM = lazy_pattern(r"[-*+] +(.*)")
 # The titles above lists of parameters, above other lists, and above columns of names
-_OF_ENTRIES = re.compile(
+_OF_ENTRIES = lazy_pattern(
     r"(?i)\b(param(eter)?s?|arg(ument)?s?|kwargs|attributes|options|fields|properties|variables)$"
 )
-_OF_OUTCOMES = re.compile(r"(?i)(returns?|yields?|raises?|throws|see also|error messages)\b")
-_OF_NAMES = re.compile(
+_OF_OUTCOMES = lazy_pattern(r"(?i)(returns?|yields?|raises?|throws|see also|error messages)\b")
+_OF_NAMES = lazy_pattern(
     r"(?i)\b(name|option|parameter|argument|field|key|prop(erty)?|method|function|flag|setting)\b"
 )
 _UNTITLED = " "
@@ -30,15 +31,15 @@ _LABEL_LEVEL = 7  # below every heading
 # The names in a title or an item
 _WORD = r"(?>\\?\*{0,2}(?:[^\W\d]|\\_))[\w\\]*"
 _MARKED = r"[‘'\"]?(?:\*\*(?:\\.|[^*\\])+\*\*|\*?`[^`]+`\*?|\*[\w\\]+\*)[’'\"]?\??"
-_TERM = re.compile(rf"({_MARKED}(?:(?:,| or| /| \|)? {_MARKED})*?)(?:$|:| *[-–—:({{<\[\\=])")
-_BARE_TERM = re.compile(rf"((?:--?)?{_WORD}(?:[.-]\w+)*\??)(?::| [-–—(]|$)")
-_FIELD = re.compile(
+_TERM = lazy_pattern(rf"({_MARKED}(?:(?:,| or| /| \|)? {_MARKED})*?)(?:$|:| *[-–—:({{<\[\\=])")
+_BARE_TERM = lazy_pattern(rf"((?:--?)?{_WORD}(?:[.-]\w+)*\??)(?::| [-–—(]|$)")
+_FIELD = lazy_pattern(
     r":(?:param(?:eter)?|arg(?:ument)?|key(?:word)?|[ci]?var|type) (?:[^:]*\s)?([\w*\\]+):"
 )
-_DOCSTRING_ENTRY = re.compile(rf"({_WORD}(?:, {_WORD})*)(?: ?:(?: |$)| \(.*\):|$)")
-_OPTION = re.compile(r"(?<![\w<\[=-])--?(?:\[no-\])?[\w?#][\w.-]*")
-_TYPE_ARGUMENTS = re.compile(r"(?<=[\w ])<[^<>]*>")
-_AFTER_THE_NAME = re.compile(r"(?<=[\w>?]) ?(?:[(=\[{→]|\??:(?!:))")
+_DOCSTRING_ENTRY = lazy_pattern(rf"({_WORD}(?:, {_WORD})*)(?: ?:(?: |$)| \(.*\):|$)")
+_OPTION = lazy_pattern(r"(?<![\w<\[=-])--?(?:\[no-\])?[\w?#][\w.-]*")
+_TYPE_ARGUMENTS = lazy_pattern(r"(?<=[\w ])<[^<>]*>")
+_AFTER_THE_NAME = lazy_pattern(r"(?<=[\w>?]) ?(?:[(=\[{→]|\??:(?!:))")
 _NAME_MAX = 60
 
 

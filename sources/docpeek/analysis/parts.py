@@ -4,7 +4,6 @@ Parameters come from its symbol. The rest is found in its text, so every format 
 """
 
 import itertools
-import re
 import textwrap
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -14,18 +13,20 @@ from docpeek.analysis.part_structure import Part, is_of_examples, parts_of
 from docpeek.analysis.signatures import spread_out
 from docpeek.model import markdown
 from docpeek.model.api import Symbol
-from docpeek.model.memo import lazy
+from docpeek.model.memo import lazy, lazy_pattern
 from docpeek.model.query import checkpoint
 from docpeek.model.text import split_sentences
 
 SIGNATURE = "signature"
 SOURCE = "source"
 EXAMPLES = "examples"
-_UNLISTED = re.compile(r"_|v?\d+\.\d+(\.\d+)?\b")  # private members, and the rows of a history
+_UNLISTED = lazy_pattern(r"_|v?\d+\.\d+(\.\d+)?\b")  # private members, and the rows of a history
 # `*name*`, `` `name` `` or `` `name=value` ``
-_MENTION = re.compile(r"\*(?:\\\*)*((?:\w|\\_)+)\*|`\**(\w+)(?:=[^`]*)?`")
-_VERSION_NOTE = re.compile(r"(New|Added|Changed|Deprecated) (in|since)\b|Availability")
-_INTRODUCTION = re.compile(r"(?:The|If the) [*`]+(\w+)[*`]+ (?:option|argument|parameter|keyword)")
+_MENTION = lazy_pattern(r"\*(?:\\\*)*((?:\w|\\_)+)\*|`\**(\w+)(?:=[^`]*)?`")
+_VERSION_NOTE = lazy_pattern(r"(New|Added|Changed|Deprecated) (in|since)\b|Availability")
+_INTRODUCTION = lazy_pattern(
+    r"(?:The|If the) [*`]+(\w+)[*`]+ (?:option|argument|parameter|keyword)"
+)
 _LEAD_IN_MAX = 400
 
 

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from docpeek.model.memo import lazy_pattern
+
 _MESSAGE_CHARACTERS = 300
 _INFORMATIVE_WORDS = 3
 # An exception's class: `json.JSONDecodeError`, or any qualified class before a colon
@@ -16,7 +18,7 @@ _LEVEL = r"(?i:(?:fatal\ )?error|fatal|panic|warning)"
 _CODE = r"[A-Z]{1,4}-?\d{3,5}|ERR_[A-Z\d_]{2,60}|E(?!RROR)[A-Z]{4,14}"
 # What comes before an error's message:
 # `KeyError:`, `error[E0382]:`, `error TS2322:`, `Error [ERR_X]:`, `Error at a.txt:3 (command):`
-_HEADLINE = re.compile(
+_HEADLINE = lazy_pattern(
     rf"""(?<![\w.$'"`(/-])(?<!::)(?:(?P<level>{_LEVEL})|(?P<kind>{_CLASS}))
     (?:\ ?\[(?P<tag>[\w-]{{1,60}})\]|\ (?P<code>{_CODE}))?
     (?:\ at\ \S{{1,300}}\ \((?P<call>\w{{1,60}})\))?
@@ -28,11 +30,11 @@ _PLACE = (
     r"""File\ "[^"\n]{1,300}",\ line\ \d | \bat\ [^\n]{0,200}?(?::\d+|Method|Source)\) | -->\ \S"""
 )
 # The start of a stack trace, or one of its frames
-_FRAME = re.compile(rf"{_PLACE} | Traceback\ \( | \bat\ \S{{1,300}}:\d+:\d", re.X)
+_FRAME = lazy_pattern(rf"{_PLACE} | Traceback\ \( | \bat\ \S{{1,300}}:\d+:\d", re.X)
 # What shows that even one line was pasted: `main.c:3:5: `, `app.ts(3,5): `, `ERROR: `
-_REPORT = re.compile(r"\.\w{1,5}(:\d+(:\d+)?|\(\d+(,\d+)?\))(: | - | \()|\b(ERROR|FATAL): ")
+_REPORT = lazy_pattern(r"\.\w{1,5}(:\d+(:\d+)?|\(\d+(,\d+)?\))(: | - | \()|\b(ERROR|FATAL): ")
 # What is particular to the user, and so in no documentation: URLs, paths and long numbers
-_PARTICULAR = re.compile(r"(?<!\S)\S*(\w://|[/\\][\w.-]+[/\\])\S*|\b(0x[\da-fA-F]+|\d{4,})\b")
+_PARTICULAR = lazy_pattern(r"(?<!\S)\S*(\w://|[/\\][\w.-]+[/\\])\S*|\b(0x[\da-fA-F]+|\d{4,})\b")
 
 
 class _Error(NamedTuple):

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from docpeek.model.api import UNION, Parameter, ParameterKind, Signature, Symbol, TypeRef
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.text import one_line, shorten
 
 # Brackets and separators, and what only looks like them: arrows, comparisons, strings, comments,
@@ -18,12 +19,14 @@ _MARKS = (
     r"|(?<==) ?lambda\b[\w ,*]{0,200}:"
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
-_RECEIVER = re.compile(r"(&('\w+ )?)?(mut )?(\w{0,30}(?<![^\W_])self_{0,2}|cls|this|void)(:.*)?")
+_RECEIVER = lazy_pattern(r"(&('\w+ )?)?(mut )?(\w{0,30}(?<![^\W_])self_{0,2}|cls|this|void)(:.*)?")
 # What the brackets after a class's name hold if they are its bases, and not its parameters
-_BASE = re.compile(r"(\w+(\.\w+)+|_*[A-Z]\w+|dict|list|tuple|set|str|int|float|type|object)(\[.*)?")
-_TYPE_FIRST = re.compile(r"(\w.*[\s*&.])([^\W\d]\w*)((?:\[\w*\])*)")  # as in C and Java
+_BASE = lazy_pattern(
+    r"(\w+(\.\w+)+|_*[A-Z]\w+|dict|list|tuple|set|str|int|float|type|object)(\[.*)?"
+)
+_TYPE_FIRST = lazy_pattern(r"(\w.*[\s*&.])([^\W\d]\w*)((?:\[\w*\])*)")  # as in C and Java
 # A name, then any arguments: `dict[str, int]`, `import("a").Promise<B>`
-_NAMED_TYPE = re.compile(r"(?s)(?:import\([^()]*\)\.)?((?:[^\W\d]|\$)[\w$.]*)([\[<].+)?")
+_NAMED_TYPE = lazy_pattern(r"(?s)(?:import\([^()]*\)\.)?((?:[^\W\d]|\$)[\w$.]*)([\[<].+)?")
 _CHARACTERS_MAX = 200_000
 _DEPTH_MAX = 20  # of a type; what lies deeper is kept as it is written
 

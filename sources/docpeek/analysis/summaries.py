@@ -1,20 +1,20 @@
 """Finds a unit's summary: the place where its text starts to say what the unit is."""
 
-import re
 from collections.abc import Sequence
 
 from docpeek.model import markdown
+from docpeek.model.memo import lazy_pattern
 
 _OPENING_CHARACTERS = 300
 _SENTENCE_CHARACTERS = 160
 # A line that generators put before the summary: "Source code:", "New in version 3.2", "Bases:"
-_PREAMBLE = re.compile(
+_PREAMBLE = lazy_pattern(
     r"(?i)[>*\s]*(source code|(new|added|changed) in(?=:| version)|deprecated since|stable "
     r"since|bases|constructors?|overrid(es|den in)|known "
     r"(subclasses|implementations)|implements interfaces)\b|---$"
 )
 # A sentence's last mark with the space after it, but not in "e.g." nor before a small letter
-_SENTENCE_END = re.compile(r"[.!?](?<=[^.\s]{2}.) (?![a-z])")
+_SENTENCE_END = lazy_pattern(r"[.!?](?<=[^.\s]{2}.) (?![a-z])")
 
 
 def summary_line(lines: Sequence[str], signature: str = "") -> int:

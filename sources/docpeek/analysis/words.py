@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterable, Mapping
 import Stemmer
 
 from docpeek.analysis.identifiers import fold
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.query import checkpoint
 
 # `\w` lacks combining marks: accents, Arabic and Indic vowel signs, and the voicing of kana.
-WORD = re.compile(r"\w[\w\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0b82-\u0bcd\u3099\u309a]*")
+WORD = lazy_pattern(r"\w[\w\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0b82-\u0bcd\u3099\u309a]*")
 # A run in a script without spaces between words: Thai and Lao, Khmer, kana, Han and Hangul.
 _UNSPACED = "([\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+)"
-_IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")  # get, HTTP, Header, 2
+_IDENTIFIER_PART = lazy_pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")  # get, HTTP, Header, 2
 _PUNCTUATION_TO_SPACES = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))  # for `translate`
 STOP_WORDS = frozenset(
     """

@@ -27,12 +27,13 @@ from docpeek.model.api import (
     Symbol,
 )
 from docpeek.model.entries import Entry, Passage
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.query import checkpoint
 
 PAGES = "~/"  # what the paths of its pages start with
 _UNEXPORTED = "_internal"  # holds the types that signatures use, and that cannot be imported
 _TYPES = ("class", "interface", "type", "enum")
-_TYPE_NAME = re.compile(r"(?<![\w$.])(?:[\w$]+\.)*[A-Z][\w$]+")
+_TYPE_NAME = lazy_pattern(r"(?<![\w$.])(?:[\w$]+\.)*[A-Z][\w$]+")
 _DEPTH_MAX = 4  # of members of members
 _ROUNDS = 2  # of unexported types that only other such types use
 

@@ -6,7 +6,6 @@ modules on its way. Of a symbol's many names, the one that users know best ranks
 
 import dataclasses
 import functools
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -17,11 +16,12 @@ from docpeek.apis.lookup import Resolver
 from docpeek.apis.pages import Placed, Renderer, on_page_of_its_own, page_of_its_own
 from docpeek.model.api import Alias, Signature, Symbol, definition_in
 from docpeek.model.entries import Catalogue, Entry
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import Language
 
 _ROOTS_TRIED = 4
-_PART = re.compile(r"[\w$]+!?")  # of a name
+_PART = lazy_pattern(r"[\w$]+!?")  # of a name
 
 # The full names that a typed one may stand for equally, and the aliases that this takes. None
 # makes the typed name itself an alias, if it has one meaning.

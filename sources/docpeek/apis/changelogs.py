@@ -12,6 +12,7 @@ from docpeek.analysis.categories import is_history, translations_among
 from docpeek.apis.language import language_of
 from docpeek.model import markdown, roles, urls
 from docpeek.model.errors import DocpeekError, ProblemFlag, has_flag
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.query import checkpoint
 from docpeek.packages.versions import version_key
 from docpeek.sites.live import LiveSite
@@ -21,23 +22,23 @@ from docpeek.sites.site import LocatedSection, Site
 _MIGRATION = r"(?i)(?<![a-z])(migrat(e|ing|ion)|upgrad(e|ing)|porting|deprecations)(?![a-z])"
 _NUMBER = r"\d+(?:\.\d+)+(?:[-.]?(?:a|b|rc|alpha|beta|dev|pre|post|next|m)[.-]?\d*)?(?![\w%])"
 # A version among other words: `2.1`, `v3` or `4.x`
-_VERSION = re.compile(
+_VERSION = lazy_pattern(
     rf"(?i)(?<![\w.])(?:v?({_NUMBER})|(?:v|version )(\d+)\b(?!\.\d)|(\d[\d.]*)\.x\b)"
 )
 # What may follow a version that opens its entries, unlike that in "1.5 times faster"
 _AFTER = r"(?![*_\]]* (?!released|on |and )(?-i:[a-z]))"
 # A line of plain text that opens a version's entries, in a changelog without headings
-_VERSION_LINE = re.compile(
+_VERSION_LINE = lazy_pattern(
     rf"(?i)[*_=\[ ]*(?:(?:version|release) )?v?({_NUMBER}){_AFTER}[*_\]:]*(?:\W[^.]{{0,40}})?"
 )
-_DATE = re.compile(r"\b(\d\d?\.\d\d?\.\d{4}|\d{4}\.\d\d\.\d\d(?=.*\d\.\d))\b")
-_NOT_YET = re.compile(r"(?i)\W*(unreleased|upcoming|next release|main|master|in development)\b")
+_DATE = lazy_pattern(r"\b(\d\d?\.\d\d?\.\d{4}|\d{4}\.\d\d\.\d\d(?=.*\d\.\d))\b")
+_NOT_YET = lazy_pattern(r"(?i)\W*(unreleased|upcoming|next release|main|master|in development)\b")
 UNRELEASED = "99999"  # the version of what is not released, which follows all others
-_NO_ENTRY = re.compile(
+_NO_ENTRY = lazy_pattern(
     r"(?i)#+ .*|\W*|(- )?\W*(un)?released?\b\W*(on |date\W*)?(\w+ )?[\d ,./-]*\W*"
 )
-_ITEM = re.compile(r"(\\?[-*+]|\d+[.)]) ")
-_OWN_LOG = re.compile(r"(?i)(^|/)(change.?log|changes|history|news|releases?)[^/]*$")
+_ITEM = lazy_pattern(r"(\\?[-*+]|\d+[.)]) ")
+_OWN_LOG = lazy_pattern(r"(?i)(^|/)(change.?log|changes|history|news|releases?)[^/]*$")
 _PAGES_MAX = 40
 
 

@@ -15,6 +15,7 @@ from docpeek.apis.lookup import Resolver
 from docpeek.apis.pages import page_of_its_own
 from docpeek.apis.source_tree import Example
 from docpeek.model.api import Span, Symbol, definitions_in
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.query import checkpoint
 from docpeek.model.text import clean
 from docpeek.sites.indexed import ImportedSite
@@ -23,7 +24,7 @@ from docpeek.sites.site import Site
 _LINE_MAX = 400  # characters; a longer one is minified code or data
 _FILES_MAX = 40  # that are parsed for one literal
 
-_SCRIPT = re.compile(r"(?i)(^|/)_?(examples?|demos?|samples?)(/.*)?\.(?!mdx?$)\w+$")
+_SCRIPT = lazy_pattern(r"(?i)(^|/)_?(examples?|demos?|samples?)(/.*)?\.(?!mdx?$)\w+$")
 _SCRIPT_LINES_MAX = 40
 _LEAD_LINES = 30  # before an example, in which its variables may have been made
 # As far as an empty line, or the end of its string
@@ -33,7 +34,7 @@ _FENCED = (
     rf"(?:(?P<margin>{_MARGIN})|^)[ \t]*```(?P<language>\w*).*\n"
     r"(?P<code>(?:.*\n){1,80}?)[ \t*/!]*```"
 )
-_COMMENT_OR_STRING = re.compile(r""""[^"\n]*"|'[^'\n]*'|(?:#|//) .*""")
+_COMMENT_OR_STRING = lazy_pattern(r""""[^"\n]*"|'[^'\n]*'|(?:#|//) .*""")
 
 
 class Holder(NamedTuple):

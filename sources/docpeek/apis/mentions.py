@@ -6,23 +6,24 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from docpeek.model import markdown
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.text import split_sentences
 
 # How sure a mention is
 _PLAIN, CODE, _DISTINCT, _QUALIFIED = 1, 2, 3, 4
 _CHANGES = r"remov|deprecat|renam|replac|drop|delet|no longer|moved|breaking|incompatib|must now"
-_CHANGE = re.compile(
+_CHANGE = lazy_pattern(
     rf"(?i)\b({_CHANGES}|now (require|raise|throw|take|need)|keyword.only|instead)"
 )
-_CHANGED = re.compile(rf"(?i)({_CHANGES})\w* (the )?$")  # before a name, as in "Removed soak"
-_ADVICE = re.compile(
+_CHANGED = lazy_pattern(rf"(?i)({_CHANGES})\w* (the )?$")  # before a name, as in "Removed soak"
+_ADVICE = lazy_pattern(
     r"(?i)\b(use|instead|replac\w+|renamed?|in favou?r of|moved to|equivalents?)\b"
 )
-_DEPRECATION = re.compile("(?i)deprecat")
-_FIX = re.compile(r"(?i)\b(fix|bug|typo|regression|perf)")
-_ARGUMENT = re.compile(r"(?i)\b(arg(ument)?|param(eter)?|keyword|kwarg|option)s?\b")
+_DEPRECATION = lazy_pattern("(?i)deprecat")
+_FIX = lazy_pattern(r"(?i)\b(fix|bug|typo|regression|perf)")
+_ARGUMENT = lazy_pattern(r"(?i)\b(arg(ument)?|param(eter)?|keyword|kwarg|option)s?\b")
 _SEPARATORS = r"::|[.#/]"
-_INNER = re.compile(r"\n(?= {1,4}[-*+] |\|)")  # before a nested item or a table's row
+_INNER = lazy_pattern(r"\n(?= {1,4}[-*+] |\|)")  # before a nested item or a table's row
 
 Age = Literal["recent", "past", "unknown"]  # of an entry, beside the version that the project has
 

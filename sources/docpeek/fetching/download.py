@@ -4,11 +4,10 @@ import functools
 import re
 import zlib
 from dataclasses import dataclass
-from html import unescape
 
 from docpeek.model import limits
 from docpeek.model.errors import DamagedData
-from docpeek.model.memo import lazy
+from docpeek.model.memo import lazy, lazy_pattern
 from docpeek.model.text import decode
 
 # By suffix. These are fixed here because Python's own table varies between versions.
@@ -32,13 +31,13 @@ GZIP_MAGIC = b"\x1f\x8b"
 _REDIRECT_BYTES_MAX = 8192
 _REDIRECT_WORDS_MAX = 30
 # <meta http-equiv="refresh" content="0; url=new.html">
-_META_REFRESH = re.compile(
+_META_REFRESH = lazy_pattern(
     r"""(?i)<meta(?=[^>]*http-equiv=["']?refresh)"""
     r"""[^>]*content=["']?\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?'?([^"'>]+)"""
 )
-_NOSCRIPT = re.compile(r"(?is)<noscript.*?</noscript>")
+_NOSCRIPT = lazy_pattern(r"(?is)<noscript.*?</noscript>")
 # A script that does nothing but leave: <script>location.replace("new.html")</script>
-_SCRIPT_REDIRECT = re.compile(
+_SCRIPT_REDIRECT = lazy_pattern(
     r"""(?i)<script[^>]*>\s*(?:\w+\.)?location(?:\.(?:replace|assign)\(|(?:\.href)?\s*=)"""
     r"""\s*["']([^"'<>]+)["'](?:\s*\+\s*(?:\w+\.)?location\.(?:search|hash))*[\s);]*</script>"""
 )
@@ -127,7 +126,11 @@ def redirect_target(download: Download) -> str | None:
         # A refresh inside <noscript> counts only if a script names the same target.
         if (fallback := _META_REFRESH.search(html)) and fallback[1].strip() in visible:
             found = fallback
-    return unescape(found[1]).strip() if found else None
+    if not found:
+        return None
+    from html import unescape
+
+    return unescape(found[1]).strip()
 
 
 def _has_few_words(html: str) -> bool:

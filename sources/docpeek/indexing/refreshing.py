@@ -22,6 +22,7 @@ from docpeek.indexing.crawl import Crawler, PackedPage, Visit
 from docpeek.indexing.draft import DraftRejected
 from docpeek.model import limits, markdown, urls
 from docpeek.model.errors import Problem, ProblemFlag, has_flag
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.text import some_of
 from docpeek.sites.conversion import FetchedPage
 from docpeek.sites.live import LiveSite
@@ -38,7 +39,7 @@ _LOCAL_PAGES_PER_COMMIT = 20
 
 _ERROR_PAGE_BYTES_MAX = 8000  # when packed, which is about 20,000 characters
 # What a maintenance, error or login page says within its first characters
-_ERROR_WORDS = re.compile(
+_ERROR_WORDS = lazy_pattern(
     r"(?i)maintenance|unavailable|temporarily|back (soon|shortly)|right back|just a moment"
     r"|not found|server error|bad gateway|access denied|\b(sign|log)[ -]?in\b"
 )

@@ -5,65 +5,66 @@ from typing import Literal
 from urllib.parse import unquote
 
 from docpeek.model import markdown, urls
+from docpeek.model.memo import lazy_pattern
 
 REMOVED = "REMOVED"  # takes a credential's place. It can stand in a path or an anchor too
 
 _NEVER_LINKED = ("file:", "javascript:", "data:")
 # A line that has none of these has no link that needs a closer look.
-_MAYBE_UNSAFE = re.compile(r"(?i)[?@=]|file:|javascript:|data:")
+_MAYBE_UNSAFE = lazy_pattern(r"(?i)[?@=]|file:|javascript:|data:")
 
 _UUID = r"[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}"
 # What may be a token: a UUID, or at least 16 letters and digits
-LONG_WORD = re.compile(rf"(?ai)(?<![a-z\d])(?:[a-z\d]{{16,}}+|{_UUID})")
+LONG_WORD = lazy_pattern(rf"(?ai)(?<![a-z\d])(?:[a-z\d]{{16,}}+|{_UUID})")
 # What may be a commit's or a record's ID: a UUID, or at least 16 hexadecimal digits
-HASH = re.compile(rf"(?i)(?<![a-z\d])(?:[a-f\d]{{16,}}|{_UUID})(?![a-z\d])")
+HASH = lazy_pattern(rf"(?i)(?<![a-z\d])(?:[a-f\d]{{16,}}|{_UUID})(?![a-z\d])")
 
 # A name's last word says what its value is: `auth_token` is a credential, `token_type` is not.
-_SECRET_NAME = re.compile(
+_SECRET_NAME = lazy_pattern(
     r"(?i)(.*(token|secret|pass(w(or)?d|phrase)(.?confirm\w*)?|credentials?|signature|jwt|hmac"
     r"|authorization|cookie|session.?id|(api|access|private|secret|subscription).?(key|id|key.?id))"
     r"|(.*[\W_])?(sig|pass|pwd|pw|otp))[\W\d]*"
 )
 # Names that hold a credential only sometimes, such as `key`, `code` and `sid`
-_DOUBTFUL_NAME = re.compile(
+_DOUBTFUL_NAME = lazy_pattern(
     r"(?i).*(key|code|ticket|policy|key.pair.id|session|auth|sessid|appid|(\b|_)sid)[\W\d]*"
 )
 # Names that have a telling word anywhere, such as `token_v2`, and the bare `k` and `t`
-_HINTING_NAME = re.compile(r"(?i)token|secret|passw|credential|session|auth(?!or)|access|^[kt]$")
+_HINTING_NAME = lazy_pattern(r"(?i)token|secret|passw|credential|session|auth(?!or)|access|^[kt]$")
 # Names that never hold a credential, however random their value, such as `utm_source` or `commit`
-_PLAIN_NAME = re.compile(
+_PLAIN_NAME = lazy_pattern(
     r"(?i)utm_.*|.*(version|lang|hash|checksum)|sha\d*|md5|id|v|h|q|query|search|highlight|list"
     r"|ref|rev|commit|gist|page|tabs?|view|topic|title|heading"
 )
 # What comes before a parameter. A URL inside another's parameter has its signs percent-encoded.
 _SEPARATOR = r"(?:&amp;|[?&#]|;(?=[\w.-]{1,60}=)|%(?:25)?(?:26|3F))"
 # A URL's parameter: in `?token=abc`, `start` is `?token=`, `name` is `token`, `value` is `abc`
-_PARAMETER = re.compile(
+_PARAMETER = lazy_pattern(
     rf"(?i)(?P<start>{_SEPARATOR}(?P<name>(?:[\w.\\\[\]-]|%(?:25)?5[BD]){{1,60}}+)"
     r"(?:=(?!=)|%(?:25)?3D))"
     rf"(?P<value>(?:\([\w$*%!-]{{0,50}}+\)|(?!{_SEPARATOR})[^\s\"'`<>)\[\]|])+(?<![.,;:*\\(]))"
 )
 # The `user:password` in `https://user:password@host`. A password may be written with a raw `/`,
 # `?` or `#`, but what then looks like a port, as in `host:8080/a@b`, is taken for one.
-_LOGIN = re.compile(
+_LOGIN = lazy_pattern(
     r"(?i)(?<=://)((?:(?!\]\()[^\s/?#\"'`<>]){1,2000}"
     r"|[\w.%-]{0,200}+:(?![\d\W]{0,20}[/?#]|[^/\s]{0,20}port)[^\s\"'`<>@\[\]]{1,200}+)@"
 )
 # A web address up to its query
-_WEB_PATH = re.compile(r"https?://[\w/.:@%~=+\\-]{1,500}(?<![.:])")
+_WEB_PATH = lazy_pattern(r"https?://[\w/.:@%~=+\\-]{1,500}(?<![.:])")
 # A path that ends where services put a token, as in `/token/X`, `/bot123:X` or `/webhooks/1/X`.
 # A repository named `hooks` has commits there, not tokens.
-_PLACE_OF_TOKEN = re.compile(
+_PLACE_OF_TOKEN = lazy_pattern(
     r"(?i)/((t|tokens?|key|secret|auth)/|bot\d+:)[^/]+$"
     r"|[/.](web)?hook(s|b2)?[/.](?!.*/[a-f\d]{40}$)"
 )
 # What examples put in place of a credential: `<token>`, `$TOKEN`, `%KEY%`, `***`, `YOUR_KEY`
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_pattern(
     r"^[#%]?[{(<\[]\D*\d?[})>\]]s?$|^\$(\(|([A-Z\d_]+|[A-Za-z_:]+)$)|^%\w+%$|\$\{|\*{3}|\.{3}|…"
     r"|^\W*$|^[A-Z_-]+$|(?i:^\D*(pass|secret|token|key|your|xxx)\D*$)"
 )
 # A header's value that is a mere setting: a short word or number, `text/html` or `client/1.2`
-_SETTING = re.compile(r"[\w.,;= -]{0,15}$|[\w*-]+/[\w*.+-]+($|[,; ])")
+_SETTING = lazy_pattern(r"[\w.,;= -]{0,15}$|[\w*-]+/[\w*.+-]+($|[,; ])")
 
 # Where a value was found: in text, which may be an example, in a link, or in what the user gave.
 _Origin = Literal["text", "link", "own"]

@@ -5,8 +5,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from docpeek.model.memo import lazy_pattern
+
 # A code block's opening line: its quote or list margin, its fence, and its language.
-_FENCE = re.compile(r"((?:[>\s]|[-*+] |\d+[.)] )*+)(`{3,}+(?!.*`)|~{3,})(.*)")
+_FENCE = lazy_pattern(r"((?:[>\s]|[-*+] |\d+[.)] )*+)(`{3,}+(?!.*`)|~{3,})(.*)")
 # A code span, such as `x` or ``a`b``.
 _CODE = r"(?<![\\`])(?P<ticks>`++)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
 # A link's label, which may hold one more level of brackets, as an image in a link does.
@@ -14,37 +16,37 @@ _LABEL = r"(?:[^\[\]\\]|\\.|\[[^\[\]]*+\](?:\([^()\s]*+\))?)*+"
 # A link's URL, bare or in angle brackets, and its optional title.
 _TARGET = r"(?P<url><[^<>]*+>|(?:[^()\s]|\([^()\s]*+\))*+)(?: +(?:\"[^\"]*+\"|'[^']*+'))?"
 # A code span, a link or an image. Code comes first, so that a link inside it is passed over.
-_LINK = re.compile(rf"{_CODE}|(?<!\\)(?P<image>!?)\[(?P<label>{_LABEL})\]\({_TARGET}\)")
+_LINK = lazy_pattern(rf"{_CODE}|(?<!\\)(?P<image>!?)\[(?P<label>{_LABEL})\]\({_TARGET}\)")
 # A link with no nested brackets and no title.
-_SIMPLE_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()\s<]*)\)")
+_SIMPLE_LINK = lazy_pattern(r"\[([^\[\]]*)\]\(([^()\s<]*)\)")
 # A code span, a backslash escape, or the stars of emphasis. Each branch starts with its character
 # and then looks back, so that a search can skip ahead to those characters.
-_INLINE = re.compile(
+_INLINE = lazy_pattern(
     r"`(?<![\\`]`)(?P<more>`*+)(?P<code>.{1,2000}?)(?<!`)`(?P=more)(?!`)"
     r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
     r"|\*(?<![\w*]\*)\*{0,2}(?=\S)|\*(?<=\S\*)\*{0,2}(?![\w*])"
 )
 # A line's indentation, quote marks and heading marks.
-_BLOCK_MARK = re.compile(r"(\s*)(?:> ?)*(?:#{1,6} )?")
+_BLOCK_MARK = lazy_pattern(r"(\s*)(?:> ?)*(?:#{1,6} )?")
 # The start of a list item, a heading, a table row, a directive, or a docstring's field: `:param
 # x:`, `x : int`, ` x (int): ...`.
-_BLOCK_START = re.compile(
+_BLOCK_START = lazy_pattern(
     r"[> ]*+([-*+] |\d+[.)] |#{1,6} |\||:\w|\.\. |[\w*, ]{1,60} : )"
     r"| ++[\w*]++( \(.{0,200}\))?:( |$)"
 )
 # A line that the next cannot continue: a heading, a table row, `x : int`, or one with a hard break.
-_BLOCK_END = re.compile(r"[> ]*+(#{1,6} .*|\|.*|[\w*, ]{1,60} : .*|.*(  |\\))")
+_BLOCK_END = lazy_pattern(r"[> ]*+(#{1,6} .*|\|.*|[\w*, ]{1,60} : .*|.*(  |\\))")
 # A character that would be read as markup where it stands. The _ in `a_b` would not.
-_SPECIAL = re.compile(
+_SPECIAL = lazy_pattern(
     r"`|\*|\\(?=[!-/:-@\[-`{-~]|$)|_(?<![^\W_]_)|_(?![^\W_])|<(?=[A-Za-z/!?]|$)|&(?=#?\w+;)"
     r"|\((?<=\]\()|:(?<=\]:)|~(?=~)|\[(?=\^)"
 )
 # A quick test for text in which `_SPECIAL` may match.
-_MAYBE_SPECIAL = re.compile(r"[`*\\_<&\]~]")
-HEADING = re.compile(r"[> ]*#{1,6} ")
-TABLE_ROW = re.compile(r"[> ]*\|")
+_MAYBE_SPECIAL = lazy_pattern(r"[`*\\_<&\]~]")
+HEADING = lazy_pattern(r"[> ]*#{1,6} ")
+TABLE_ROW = lazy_pattern(r"[> ]*\|")
 # The line below a table's header: | --- | :-: |
-TABLE_RULE = re.compile(r"[> ]*\|(?: *:?-+:? *\|)+$")
+TABLE_RULE = lazy_pattern(r"[> ]*\|(?: *:?-+:? *\|)+$")
 
 
 class Fence(NamedTuple):

@@ -1,10 +1,11 @@
 """In-memory caches. None holds a lock while it computes, so no query waits for another's work."""
 
 import functools
+import re
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any, AnyStr, Generic, TypeVar, cast
 
 Value = TypeVar("Value")
 
@@ -22,6 +23,23 @@ class lazy(Generic[Value]):
     def __get__(self, instance: object, owner: type | None = None) -> Value:
         value = vars(instance)[self._compute.__name__] = self._compute(instance)
         return value
+
+
+class _LazyPattern:
+    def __init__(self, pattern: str | bytes, flags: int) -> None:
+        self.pattern, self._flags = pattern, flags
+
+    def __getattr__(self, name: str) -> object:
+        value = vars(self)[name] = getattr(re.compile(self.pattern, self._flags), name)
+        return value
+
+
+def lazy_pattern(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+    """Return a regular expression that is compiled when one of its methods is first used.
+
+    A command needs few of those that it imports, and compiling all would take a tenth of its time.
+    """
+    return cast("re.Pattern[AnyStr]", _LazyPattern(pattern, flags))
 
 
 class LazyMapping(Mapping[str, Value]):

@@ -9,6 +9,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from docpeek.model.memo import lazy_pattern
+
 # Rare encodings that chardet guesses for text with a few Western accents. Excluding them leaves
 # Windows-1252, which is nearly always right.
 _UNLIKELY_GUESSES = set(
@@ -19,7 +21,7 @@ _UNLIKELY_GUESSES = set(
     """.split()
 )
 # A terminal's escape sequence, such as ESC[31m, or else a single control character or surrogate.
-_CONTROLS = re.compile(
+_CONTROLS = lazy_pattern(
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"
 )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from docpeek.model import markdown
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.text import shorten
 
 _BRIEF_LINES = 5  # a preview of at most this many lines is brief
@@ -17,11 +18,11 @@ _NAME_LINKS_SHARE = 0.1
 _SITE_LINKS_SHARE = 0.25
 _LINK_CHARACTERS_MIN = 300
 # A label that is a name in code, such as `os.path.join()`. The group is its last part.
-_NAME = re.compile(r"[^\w\s]*+(?:[\w$-]++(?:\.|::|#))*([\w$-]++)(?:\(.*\))?[^\w\s]*")
+_NAME = lazy_pattern(r"[^\w\s]*+(?:[\w$-]++(?:\.|::|#))*([\w$-]++)(?:\(.*\))?[^\w\s]*")
 
 # A line that only introduces the next, so that a preview should not end on it: a bold label, a
 # table's rule, or a few words and a colon.
-_LEAD_IN = re.compile(r"[> ]*(\*\*[^*]+\*\*|\|[-| ]+\||[^.]{0,40}:)")
+_LEAD_IN = lazy_pattern(r"[> ]*(\*\*[^*]+\*\*|\|[-| ]+\||[^.]{0,40}:)")
 
 
 class Cut(NamedTuple):

@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote, unquote_to_bytes, urljoin, urlsplit
 
 from docpeek.model.errors import InvalidRequest
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.programs import entry_points_in
 
 ECOSYSTEM_GROUP = "docpeek.ecosystems"
@@ -30,7 +31,7 @@ _WEB_SCHEMES = ("http", "https", "file", "ftp", "mailto", "data", "javascript", 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _SAFE = "~!$&'()*+,;=@"  # no colon: in a content ID it ends the root
 # A URL that is canonical as it is. Most are, and seeing that is twenty times quicker than parsing.
-_PLAIN = re.compile(
+_PLAIN = lazy_pattern(
     r"(?a)(?:file://|https?://[a-z\d.-]++(?::[1-9]\d{3}|:[1-5]\d{4})?)/"
     r"(?:(?!\.\.?(?:/|\Z))[\w.-]++(?:/|\Z))*+"
 )

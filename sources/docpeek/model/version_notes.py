@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 
 from docpeek.model import markdown
+from docpeek.model.memo import lazy_pattern
 
 # "New in version 3.4." A note with an explanation, such as "New in 3.4: the x option", is not about
 # the whole object.
@@ -22,7 +23,7 @@ _DATED = r"(?:New|Added|Changed) in version (\d[\d.]*)"
 # The start of a deprecation note: "Deprecated since 2.0", "**Deprecated.**".
 _DEPRECATED = r"(?:> )?(?:Stability: 0 - )?\**Deprecated(?: since| in|:|\.?\**(?:$|(?<=[.*]) ))"
 _HEAD_LINES = 12  # how far down a note on stability may be
-_UNSTABLE_WORD = re.compile(r"(?i)experimental|unstable|provisional|preview|nightly")
+_UNSTABLE_WORD = lazy_pattern(r"(?i)experimental|unstable|provisional|preview|nightly")
 # "Experimental.", "Stability: 1", "This API is still unstable".
 _UNSTABLE = (
     r"(?i)\W*((warning|note): )?(stability: 1\b|(experimental|unstable)\W*($|[.:])"

@@ -5,7 +5,6 @@ it, and its parts.
 """
 
 import dataclasses
-import re
 from collections.abc import Sequence
 
 from docpeek.analysis.parts import SIGNATURE, Parts, Piece
@@ -15,6 +14,7 @@ from docpeek.model import ids, markdown, truncation
 from docpeek.model.api import Symbol
 from docpeek.model.entries import SiteEntry
 from docpeek.model.errors import ContentNotFound, Problem
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.pages import Unit
 from docpeek.model.text import shorten, some_of
 from docpeek.model.truncation import thin_links
@@ -38,7 +38,7 @@ _NAMES_MAX = 100  # of parts, in an outline or an error
 _OUTLINE_ITEMS_MAX = 50
 _OUTLINE_ROOM_MIN = 900  # characters. In less, an outline would show too little to choose from
 # The name of a parameter that gathers options, such as `options` or `fetchOpts`
-_OPTIONS_NAME = re.compile(r"(?i)opts|options|config|params|props|settings")
+_OPTIONS_NAME = lazy_pattern(r"(?i)opts|options|config|params|props|settings")
 
 
 def extract(section: LocatedSection, offset: int, size: Size) -> ContentDocument:

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ from docpeek.analysis.identifiers import QUALIFIED
 from docpeek.analysis.parts import SOURCE, Piece
 from docpeek.model import markdown, urls
 from docpeek.model.errors import Problem
+from docpeek.model.memo import lazy_pattern
 from docpeek.search.candidates import Candidates
 from docpeek.search.scoring import Hit
 from docpeek.sites.site import LocatedSection, Site, locate_place
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from docpeek.apis.code import Holder, PackageCode
 
 # What prose never has: `NO_PROXY`, `_retry`, `retryAfter`, `X-Request-Id`, or anything in quotes
-_LITERAL = re.compile(
+_LITERAL = lazy_pattern(
     r"""(?<!\w)(?P<quote>["'`])(?P<quoted>[^"'`]{3,80})(?P=quote)(?!\w)"""
     r"|(?<![\w.-])(?:\w*_\w+|[a-z]+[A-Z]\w*|[A-Z]\w*(?:-[A-Z]\w*)+)(?![\w(]|\.\w)"
 )
-_LONE_WORD = re.compile(r"[\w$./:@-]{3,}")
+_LONE_WORD = lazy_pattern(r"[\w$./:@-]{3,}")
 _HITS_CHECKED = 5
 _HOLDERS_MAX = 10
 _BESIDE = 3  # of holders beside other results, and of those beside holders

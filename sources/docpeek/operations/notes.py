@@ -17,6 +17,7 @@ from docpeek.apis.changelogs import UNRELEASED, Note, Versions, is_migration, no
 from docpeek.apis.mentions import Subject
 from docpeek.model import markdown, truncation, urls
 from docpeek.model.errors import DocpeekError, Problem, ProcessorInavailability, UnresolvedName
+from docpeek.model.memo import lazy_pattern
 from docpeek.operations.documents import document_of
 from docpeek.operations.targets import open_location
 from docpeek.packages.commits import commit_at
@@ -42,7 +43,7 @@ _NAMING_SIZE = 1500  # of the entries that name something
 _OTHERS_SIZE = 400  # of a note's other entries
 _SHARE_SIZE = 250  # of all notes that name nothing, for each result that is allowed
 # The sections that are about the project itself, and not about using it
-_CHORES = re.compile(
+_CHORES = lazy_pattern(
     r"(?i)^\W*(\w+ )?(chores?|contributors|authors|thanks|credits|tests?|ci|docs|documentation)\b"
 )
 

@@ -6,7 +6,6 @@ added only when the documentation cannot answer for the version that is wanted.
 
 import contextlib
 import os
-import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -14,6 +13,7 @@ from docpeek.analysis.identifiers import QUALIFIED, looks_like_code
 from docpeek.model import limits, urls
 from docpeek.model.entries import RoleFilter
 from docpeek.model.errors import DocpeekError, Problem, UnresolvedName, grouped
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.query import CONVERTING_OVERTIME
 from docpeek.operations.arguments import as_list
 from docpeek.rendering.reports import SiteInfo
@@ -26,7 +26,7 @@ Value = TypeVar("Value")
 Outcome = tuple[ResolvedLocation, Value] | DocpeekError  # of some work on one site
 
 # A package's name that could be a path or have a prefix: `net/http`, `org.jsoup:jsoup@1.15`
-_LONG_NAME = re.compile(r"\w[\w.-]*([/:]\w[\w.-]*)+(@[\w.+-]+)?")
+_LONG_NAME = lazy_pattern(r"\w[\w.-]*([/:]\w[\w.-]*)+(@[\w.+-]+)?")
 
 
 def open_location(

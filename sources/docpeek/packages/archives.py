@@ -8,10 +8,11 @@ from typing import IO
 
 from docpeek.model import limits
 from docpeek.model.errors import DamagedData
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.query import checkpoint
 
 # A path that could leave its folder: absolute, with `..`, or with a Windows drive or separator
-UNSAFE_PATH = re.compile(r"^/|(^|/)\.\.(/|$)|[\\:\x00]")
+UNSAFE_PATH = lazy_pattern(r"^/|(^|/)\.\.(/|$)|[\\:\x00]")
 
 
 def unpack(archive: Path, target: Path, wanted: str, subject: str, *, empty: str = "(?!)") -> None:

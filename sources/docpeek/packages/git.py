@@ -19,7 +19,7 @@ from docpeek.fetching import remote
 from docpeek.fetching.policy import check_address
 from docpeek.model import limits, urls
 from docpeek.model.errors import InvalidRequest, LimitExceeded, Problem, SiteUnavailable
-from docpeek.model.memo import lazy
+from docpeek.model.memo import lazy, lazy_pattern
 from docpeek.model.programs import find_program
 from docpeek.packages.clients import cause_in, run_client
 from docpeek.sites.context import Context
@@ -35,7 +35,7 @@ _NEVER_ASK = {
     "GCM_INTERACTIVE": "never",
 }
 # git sets these for its hooks. They would point it at the user's own repository.
-_OF_ANOTHER_REPOSITORY = re.compile(
+_OF_ANOTHER_REPOSITORY = lazy_pattern(
     r"GIT_((COMMON_)?DIR|WORK_TREE|\w*_FILE|\w*OBJECT_DIRECTOR\w+|NAMESPACE|QUARANTINE_PATH|PREFIX)"
 )
 _SETTINGS = {

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from docpeek.analysis.identifiers import is_import_alias
 from docpeek.analysis.words import STOP_WORDS
 from docpeek.model.errors import InvalidRequest, UnresolvedName
+from docpeek.model.memo import lazy_pattern
 from docpeek.packages.context import PackageContext
 from docpeek.packages.ecosystems import Ecosystem, ecosystem_types
 from docpeek.packages.versions import VersionRequest
@@ -18,11 +19,13 @@ from docpeek.sites.context import Context
 from docpeek.sites.registry import blame
 
 # A word that may be a package's name, and any members after it: `scikit-learn`, `np.linalg.norm`
-_WORD = re.compile(r"(?<![\w./@-])(?P<head>@[\w.-]+/[\w-]+|\w[\w-]*)(?P<members>(?:(?:\.|::)\w+)*)")
+_WORD = lazy_pattern(
+    r"(?<![\w./@-])(?P<head>@[\w.-]+/[\w-]+|\w[\w-]*)(?P<members>(?:(?:\.|::)\w+)*)"
+)
 # What comes before a name that is surely meant as a package's, though it may be a plain word too
-_INTRODUCTION = re.compile(r"(?i)(^|\b(in|with|using|from|via)) *`?$")
+_INTRODUCTION = lazy_pattern(r"(?i)(^|\b(in|with|using|from|via)) *`?$")
 # What follows a command that is typed with an option: any subcommands, and then that option
-_BEFORE_OPTION = re.compile(r"( [\w.-]+){0,2} --?[^\W_]")
+_BEFORE_OPTION = lazy_pattern(r"( [\w.-]+){0,2} --?[^\W_]")
 # Of the project's own code, so much is read for the names under which it imports packages.
 _FILES_MAX, _HEAD_BYTES = 300, 6000
 _NOT_OWN_CODE = (

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from docpeek.model import urls
 from docpeek.model.errors import SettingsError, SiteUnavailable, UnresolvedName
+from docpeek.model.memo import lazy_pattern
 from docpeek.packages import repository_files
 from docpeek.packages.commits import Commit, commit_at, is_within, short_names
 from docpeek.packages.context import PackageRef
@@ -18,7 +19,7 @@ from docpeek.packages.versions import is_same_version
 from docpeek.sites.registry import blame
 
 # A tag's words and its version: `v1.2`, `kit@1.2.3-rc.1`, `rel_1_2_3` or `sub/v1.2.3`
-_TAG = re.compile(r"(?i)(.*?)(\d+(?:[._]\d+)+(?:[-._+]?[a-z][\w.+-]*)?|(?<=v)\d+)")
+_TAG = lazy_pattern(r"(?i)(.*?)(\d+(?:[._]\d+)+(?:[-._+]?[a-z][\w.+-]*)?|(?<=v)\d+)")
 _USUAL_WORDS = {"v", "r", "rel", "release", "releases", "version", "tag", "tags", "parent"}
 _TAGS_MAX = 3  # that are tried
 _NEW_RELEASE_SECONDS = 600  # after which a list that lacks a release's tag is asked for again

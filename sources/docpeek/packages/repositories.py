@@ -25,6 +25,7 @@ from docpeek.model.errors import (
     SiteUnavailable,
     UnresolvedName,
 )
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.text import some_of
 from docpeek.packages import repository_files
 from docpeek.packages.commits import Choice, Commit, Snapshot, commit_at
@@ -46,7 +47,7 @@ if TYPE_CHECKING:
     from docpeek.storage.index_file import IndexFile
 
 _DOCUMENTS = "documents"
-_SOURCE_PATH = re.compile(r"(?P<folder>.*?)/~(?P<prefix>[a-z]*)(?:/(?P<page>.*))?")
+_SOURCE_PATH = lazy_pattern(r"(?P<folder>.*?)/~(?P<prefix>[a-z]*)(?:/(?P<page>.*))?")
 
 
 def open_repository(

@@ -6,19 +6,20 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
 from docpeek.model import urls
+from docpeek.model.memo import lazy_pattern
 
 FORGES = r"(?:www\.)?(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)"
 _SHORTHANDS = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
 # The labels of the links that lead to a repository on any host
 _LABEL = r"(?i)(source|code|repo|git|scm)"
 # The path of a page on a forge: the repository's, and perhaps a branch and a folder or a file
-_FORGE_PAGE = re.compile(
+_FORGE_PAGE = lazy_pattern(
     r"(?P<path>/[^/]+/.+?)(?:/-)?"
     r"(?:/(?:tree|src(?:/branch)?)/[^/]+(?P<folder>/.*)?"
     r"|/(?:blob|issues|releases|wikis?|pulls?|discussions|archive|tags|commits?|actions)(?:/.*)?)?"
 )
 # The first `@` that does not start a folder's name, as it does in `node_modules/@types`
-_WITH_REF = re.compile(r"(?P<url>\w+://[^/]*/.*?[^/])(?:@(?P<ref>.*))?")
+_WITH_REF = lazy_pattern(r"(?P<url>\w+://[^/]*/.*?[^/])(?:@(?P<ref>.*))?")
 
 
 class Repository(NamedTuple):

@@ -5,25 +5,28 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+from docpeek.model.memo import lazy_pattern
 from docpeek.packages.commits import Choice, Commit
 from docpeek.packages.ecosystems import Ecosystem
 
-_DOCUMENT = re.compile(
+_DOCUMENT = lazy_pattern(
     r"(?i)\.(md|markdown|mdx|rst|rest|txt|text|ipynb|x?html?)$|(openapi|swagger)[^/]*\.(json|ya?ml)$"
     r"|(^|/)(readme|change(s|log)|history|news|notes|faq|install|hacking|contributing|todo)$"
 )
 # What a built site has beside its pages
-_OF_A_SITE = re.compile(r"(?i)\.(inv|js|json|xml|devhelp2)$")
+_OF_A_SITE = lazy_pattern(r"(?i)\.(inv|js|json|xml|devhelp2)$")
 # Documents of the kinds that are not read. The user is told of them.
-_OTHER_DOCUMENT = re.compile(r"(?i)\.(adoc|asciidoc|org|textile|pod|rdoc|texi|tex|typ|[qr]md|pdf)$")
+_OTHER_DOCUMENT = lazy_pattern(
+    r"(?i)\.(adoc|asciidoc|org|textile|pod|rdoc|texi|tex|typ|[qr]md|pdf)$"
+)
 _GUIDES = r"(?:docs?|documentation|guides?|manual|book|website)"
 # What is no guide and no package of the repository's own, unless it lies among the guides
-_SET_ASIDE = re.compile(
+_SET_ASIDE = lazy_pattern(
     rf"(?i)((?!{_GUIDES}/)[^/]+/)*(_*(testdata|fixtures?|snapshots?|vendor(ed)?(-\w+)?|third.party|node_modules)_*/"
     r"|_*(tests?|templates?)_*/(?!.*\.(md|rst)$))"
 )
 # A file that a document names, as when it includes it. Pictures and archives are left out.
-_NAMED_FILE = re.compile(
+_NAMED_FILE = lazy_pattern(
     rb"(?<![\w./-])[\w./-]{1,200}+(?<=[a-z])(?<!\.png|\.jpg|\.gif|\.svg|\.ico|\.mp4|\.zip|\.pdf)"
     rb"(?<!\.webp|\.jpeg|\.webm)(?<!\.gz)"
 )

@@ -5,6 +5,7 @@ from docpeek.fetching.download import Download, inflate
 from docpeek.fetching.reader import Reader
 from docpeek.model.entries import Catalogue, Detection, Entry, Passage, SearchIndex
 from docpeek.model.errors import DamagedData, DocpeekError, ProcessorInavailability
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.pages import Ancestry, Page, Unit
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import Language, Spelling
@@ -32,6 +33,7 @@ __all__ = [
     "Unit",
     "checkpoint",
     "inflate",
+    "lazy_pattern",
     "limits",
     "markdown",
     "possible_stems",

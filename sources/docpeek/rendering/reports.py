@@ -5,12 +5,12 @@ the whole answer. `render` joins those in the content format that the user chose
 """
 
 import dataclasses
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from docpeek.model.errors import Problem
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.text import clean, one_line, strip_invisible
 from docpeek.rendering.style import Style
 from docpeek.settings.reading import ContentFormat
@@ -20,7 +20,7 @@ _COVERAGE = {
     "catalogue": "pages were chosen through the site's own index",
     "partial": "only part of the site was searched",
 }
-_SEPARATOR = re.compile(r"---\s.*\s---\s*")  # a line such as "--- pathlib.Path ---"
+_SEPARATOR = lazy_pattern(r"---\s.*\s---\s*")  # a line such as "--- pathlib.Path ---"
 _SITES_MAX = 8  # that get a line of their own
 _BASE64_WIDTH = 76  # characters a line, as MIME asks
 

@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 
 from docpeek.model import markdown
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.pages import Unit
 from docpeek.model.query import checkpoint
 from docpeek.sites.site import LocatedSection
 
 # A command, and the keywords in capitals with which its arguments begin
-_CALL = re.compile(r"`?([\w.]+) ?\(\s*([A-Z][A-Z\d_]+(?: [A-Z][A-Z\d_]+)*)(?![\w.(])")
+_CALL = lazy_pattern(r"`?([\w.]+) ?\(\s*([A-Z][A-Z\d_]+(?: [A-Z][A-Z\d_]+)*)(?![\w.(])")
 
 
 def form_called(term: str, command: LocatedSection) -> LocatedSection | None:

@@ -9,6 +9,7 @@ from docpeek.analysis.parts import Parts, Piece
 from docpeek.analysis.summaries import summary_line
 from docpeek.analysis.words import stems_of
 from docpeek.model import markdown
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.text import split_sentences
 from docpeek.search.question import Question
 from docpeek.sites.site import LocatedSection
@@ -16,9 +17,9 @@ from docpeek.sites.site import LocatedSection
 _LINES_MAX = 400
 _CODE_WIDTH_MAX = 170
 _SENTENCE_CHARACTERS = 200
-_CALL_WITH_ARGUMENT = re.compile(r"\w\(\s*[\w*-]")  # `read_csv(sep`
+_CALL_WITH_ARGUMENT = lazy_pattern(r"\w\(\s*[\w*-]")  # `read_csv(sep`
 # A word that marks its neighbour as the name of a part: "the timeout parameter"
-_PART_MARKER = re.compile(r"(?i)parameter|param|argument|arg|kwarg|option|flag|field")
+_PART_MARKER = lazy_pattern(r"(?i)parameter|param|argument|arg|kwarg|option|flag|field")
 _NO_EXCERPT = Piece("", [])
 
 

@@ -16,6 +16,7 @@ from docpeek.analysis.identifiers import segments
 from docpeek.analysis.summaries import first_sentence
 from docpeek.analysis.words import STOP_WORDS, stem, stemmed_text, words_of
 from docpeek.model.api import CONSTRUCTORS
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.query import checked, checkpoint
 from docpeek.model.roles import CALLABLE_ROLES
 from docpeek.search.candidates import FeatureVector, RetrievedUnits
@@ -41,16 +42,16 @@ _VALUE_ROLES = "attribute property data field constant variable member var optio
 _OFF_TOPIC = ("history", "project", "translation")  # other demoted categories are "discouraged"
 _STOP_STEMS = frozenset(map(stem, STOP_WORDS))
 # A question that asks for a definition: "what is a fixture"
-_ASKS_WHAT = re.compile(r"(?i)\bwhat(['’]s| is| are)\b|\b(mean|meaning|definition)\b")
+_ASKS_WHAT = lazy_pattern(r"(?i)\bwhat(['’]s| is| are)\b|\b(mean|meaning|definition)\b")
 # A question that asks for a predicate, a function that answers yes or no: "check if a file exists"
-_ASKS_WHETHER = re.compile(
+_ASKS_WHETHER = lazy_pattern(
     r"(?i)\bwhether\b|\b(check|test|tell|know|determin|detect|see|find out)\w* (if|that)\b"
 )
 # One that may: "is the list empty", "validate an address"
-_MAY_ASK_WHETHER = re.compile(r"(?i)^(is|are|does|has)\b|\b(check|test|valid|verif|exist|compar)")
+_MAY_ASK_WHETHER = lazy_pattern(r"(?i)^(is|are|does|has)\b|\b(check|test|valid|verif|exist|compar)")
 # How a predicate's name starts, and its stemmed first sentence: "Return true if ..."
 _PREDICATE_PREFIXES = frozenset(("is", "are", "has", "can"))
-_PREDICATE_SENTENCE = re.compile(r" (\w+ ){0,3}(true if|whether|(test|check|determin) if) ")
+_PREDICATE_SENTENCE = lazy_pattern(r" (\w+ ){0,3}(true if|whether|(test|check|determin) if) ")
 
 
 class FieldMatch(NamedTuple):

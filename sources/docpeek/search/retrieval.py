@@ -1,6 +1,5 @@
 """The first step of a search: gathers one site's candidates, by their names and by their words."""
 
-import re
 from collections import defaultdict
 
 from docpeek.analysis.identifiers import QUALIFIED, fold, looks_like_code
@@ -8,6 +7,7 @@ from docpeek.analysis.words import WORD
 from docpeek.model import urls
 from docpeek.model.entries import RoleFilter, SiteEntry
 from docpeek.model.errors import ContentNotFound, Problem
+from docpeek.model.memo import lazy_pattern
 from docpeek.search.candidates import Candidates, PageTest
 from docpeek.search.matching import Match, match_names, match_typos
 from docpeek.search.question import pages_with_any_form
@@ -17,7 +17,7 @@ from docpeek.sites.site import Site
 
 _NAMED_PAGES_MAX = 5
 _GUESS_MAX = 0.72  # a name that is less similar than this is shown with a warning
-_ROUTE = re.compile(r"([A-Z]+ +)?/\S+")  # of an HTTP API: `GET /pets/1`
+_ROUTE = lazy_pattern(r"([A-Z]+ +)?/\S+")  # of an HTTP API: `GET /pets/1`
 # For telling the term's language: how many of its words are tried, and on how many pages each.
 _SAMPLED_WORDS = 12
 _SAMPLED_PAGES = 200

@@ -13,6 +13,7 @@ from pathlib import Path
 import filelock
 
 from docpeek.model.errors import DocpeekError, InvalidRequest
+from docpeek.model.memo import lazy_pattern
 
 _ATTEMPTS = 5
 _LOCK_SECONDS = 60
@@ -24,7 +25,7 @@ _BYTE_ORDER_MARKS = {
 # The errors after which a file is overwritten in place: its folder is read-only, a new file cannot
 # get its owner, or it is a mount point.
 _CANNOT_REPLACE = errno.EACCES, errno.EPERM, errno.EINVAL, errno.EROFS, errno.EBUSY
-_LINE_END = re.compile(r"\r\n|\r|\n")
+_LINE_END = lazy_pattern(r"\r\n|\r|\n")
 
 
 def rewrite(path: Path, change: Callable[[bytes], bytes]) -> bool:

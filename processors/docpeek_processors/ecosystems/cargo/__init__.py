@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from os.path import isdir, isfile
 from pathlib import Path
 
-from docpeek.plugin import urls
+from docpeek.plugin import lazy_pattern, urls
 from docpeek.plugin.packages import (
     CandidateSite,
     Ecosystem,
@@ -51,8 +51,8 @@ from docpeek_processors.toolkit.project_files import read_json, read_toml, shape
 from docpeek_processors.toolkit.source_files import write_places
 
 _STANDARD_CRATES = ("std", "core", "alloc", "proc_macro", "test")
-_ALIAS = re.compile(r"(?m)^(?:pub )?(?:use|extern crate) +([\w:]+) +as +(\w+);")
-_FRAME = re.compile(r"/registry/src/[^/\s]+/([\w-]+?)-\d+\.\d+\.\d+[^/\s]*/\S+\.rs:\d+")
+_ALIAS = lazy_pattern(r"(?m)^(?:pub )?(?:use|extern crate) +([\w:]+) +as +(\w+);")
+_FRAME = lazy_pattern(r"/registry/src/[^/\s]+/([\w-]+?)-\d+\.\d+\.\d+[^/\s]*/\S+\.rs:\d+")
 
 
 class Cargo(Ecosystem):

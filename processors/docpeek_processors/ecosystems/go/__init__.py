@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from os.path import isdir, isfile
 from pathlib import Path
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.packages import (
     Ecosystem,
     PackageContext,
@@ -37,8 +38,8 @@ from docpeek_processors.toolkit.go_modules import (
 from docpeek_processors.toolkit.package_sources import direct_refusal, direct_source, first_meaning
 from docpeek_processors.toolkit.source_files import write_places
 
-_ALIAS = re.compile(r'(?m)^(?:import)?[ \t]+([a-z]\w*) +"([\w./~-]+)"')
-_FRAME = re.compile(r"/pkg/mod/([\w./!~-]+)@v[^\s:]+\.go:\d+")
+_ALIAS = lazy_pattern(r'(?m)^(?:import)?[ \t]+([a-z]\w*) +"([\w./~-]+)"')
+_FRAME = lazy_pattern(r"/pkg/mod/([\w./!~-]+)@v[^\s:]+\.go:\d+")
 
 
 class Go(Ecosystem):

@@ -10,6 +10,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.packages import read_text
 from docpeek_processors.ecosystems.maven.poms import Dependency
 from docpeek_processors.toolkit.project_files import (
@@ -24,7 +25,7 @@ SCRIPTS = ("build.gradle.kts", "build.gradle")
 PLATFORM = "import"  # the scope of a BOM
 _CATALOG = "gradle/libs.versions.toml"
 # A library after its configuration, or after a comma in the list of the one before it
-_USE = re.compile(
+_USE = lazy_pattern(
     r"""(?x)
     (?: \b(?P<configuration>api|implementation|compile|force
       |\w*(?:Api|Implementation|Compile|Only|Processor)) [\s(]+ | (?<=["'\w]),\s* )
@@ -35,11 +36,11 @@ _USE = re.compile(
       (?P<version>[^"':@]+) )? [^"'\n]*["'] )"""
 )
 # `v = "1.2"`, `ext.v = '1.2'` or `val v: String = "1.2"`, where nothing is added to it
-_VARIABLE = re.compile(
+_VARIABLE = lazy_pattern(
     r"""(?mx) (?<![\w.-]) (?:(?:ext|project|rootProject)\.)* (\w+) (?::\ ?String)? \s*=\s*
     ["']?(\d[\w.+-]*)["']? [\ \t]* (?:[;}]|$)"""
 )
-_PROPERTY = re.compile(r"""(?m)^[ \t]*(\w+)[ \t=:]+["']?(\d[\w.+-]*)["']?[ \t]*(?:#|$)""")
+_PROPERTY = lazy_pattern(r"""(?m)^[ \t]*(\w+)[ \t=:]+["']?(\d[\w.+-]*)["']?[ \t]*(?:#|$)""")
 
 
 def declared_in(folder: Path, above: list[Path]) -> Iterator[Dependency]:

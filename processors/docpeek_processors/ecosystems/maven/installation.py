@@ -7,6 +7,7 @@ from os.path import isfile
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.packages import (
     PackageContext,
     UnresolvedName,
@@ -20,7 +21,7 @@ from docpeek_processors.ecosystems.maven.poms import read_xml
 from docpeek_processors.toolkit.package_sources import missing_client, status_in
 
 CLASSIFIERS = ("-sources", "-javadoc", "")  # of a library's jars, from the one that says the most
-_PART = re.compile(r"\w[\w.+-]*")  # of a library's coordinates
+_PART = lazy_pattern(r"\w[\w.+-]*")  # of a library's coordinates
 _ABSENT = (
     r"Could not find artifact|was not found in|Failed to resolve version|No versions available"
 )

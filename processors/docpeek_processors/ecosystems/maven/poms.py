@@ -12,14 +12,14 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from docpeek.plugin import checkpoint
+from docpeek.plugin import checkpoint, lazy_pattern
 from docpeek.plugin.packages import VersionRange, lazy, read_text, version_order
 from docpeek_processors.toolkit.project_files import invalid
 
 POM = "pom.xml"
 _DEPTH_MAX = 20  # of parents, of BOMs within BOMs, and of properties within properties
 _VALUE_MAX = 1000  # characters
-_INTERVAL = re.compile(r"([\[(])([^,\])]*)(?:,([^\])]*))?([\])])")
+_INTERVAL = lazy_pattern(r"([\[(])([^,\])]*)(?:,([^\])]*))?([\])])")
 # What Maven calls this system and its families, and some processors
 _SYSTEMS = {"darwin": ("mac os x", "mac", "unix"), "win32": ("windows",)}
 _SYSTEM = _SYSTEMS.get(sys.platform, (sys.platform, "unix"))

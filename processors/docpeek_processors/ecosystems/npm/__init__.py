@@ -1,12 +1,12 @@
 """The ecosystem of JavaScript and TypeScript: npm, pnpm, Yarn and Bun."""
 
 import functools
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from os.path import isfile
 from pathlib import Path
 from typing import Any
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.packages import (
     CandidateSite,
     Ecosystem,
@@ -47,10 +47,10 @@ from docpeek_processors.toolkit.project_files import read_json, shape_of, table_
 
 _NODE = "@types/node"
 # `import _ from "lodash"`, `import * as z from "zod"`, `const _ = require("lodash")`
-_ALIAS = re.compile(
+_ALIAS = lazy_pattern(
     rf"""\b(?:import|const|let|var) +(?:\* +as +)?([\w$]+) *(?:from|= *require\() *["']({NAME})"""
 )
-_FRAME = re.compile(rf"node_modules/({NAME})/(?:(?!node_modules/)[^\s:])+:\d+")
+_FRAME = lazy_pattern(rf"node_modules/({NAME})/(?:(?!node_modules/)[^\s:])+:\d+")
 
 
 class Npm(Ecosystem):

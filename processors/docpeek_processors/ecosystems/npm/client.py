@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from docpeek.plugin import DamagedData
+from docpeek.plugin import DamagedData, lazy_pattern
 from docpeek.plugin.packages import (
     InvalidRequest,
     PackageContext,
@@ -34,7 +34,7 @@ _OPTIONS = (
 # The files that are unpacked: TypeScript, Markdown and the manifest
 _READ = r"(?i)(\.[cm]?tsx?|\.mdx?|\.markdown|^package\.json)$"
 # The package in `import ... from "kit"`, in the last line of a longer one, or in `import("kit")`
-_IMPORT = re.compile(rf"""(?m)^(?:import|export|\}})[^"'\n]*["']({NAME})|import\(["']({NAME})""")
+_IMPORT = lazy_pattern(rf"""(?m)^(?:import|export|\}})[^"'\n]*["']({NAME})|import\(["']({NAME})""")
 _COMPANIONS_MAX = 16  # the most dependencies that are fetched with a package
 # The keys of npm's settings that hold a login, such as `//host/:_authToken`
 _LOGIN = r"(?i)(^|:)(_auth|_password|username|cert|key)(token|file)?$"

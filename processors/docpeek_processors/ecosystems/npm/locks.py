@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from docpeek.plugin import urls
+from docpeek.plugin import lazy_pattern, urls
 from docpeek.plugin.packages import read_text, version_order
 from docpeek_processors.ecosystems.npm.manifests import GROUPS, NAME, Dependency
 from docpeek_processors.ecosystems.npm.registries import registry_source
@@ -37,7 +37,7 @@ class _Entry(NamedTuple):
 # Given the file, a name and its declaration, it yields the entries that may be meant, best first.
 _Read = Callable[[Path, str, Dependency | None], Iterator[_Entry]]
 # The version in `1.2.3`, `kit@1.2.3(peer@2.0.0)` or `/kit/1.2.3_peer@2.0.0`
-_VERSION = re.compile(rf"(?:/?{NAME}[@/])??(\d+\.\d+\.\d+[^(_]*)")
+_VERSION = lazy_pattern(rf"(?:/?{NAME}[@/])??(\d+\.\d+\.\d+[^(_]*)")
 
 
 def locked_package(name: str, declared: Dependency | None, folders: list[Path]) -> Locked | None:

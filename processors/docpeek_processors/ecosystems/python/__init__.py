@@ -4,13 +4,12 @@ A query about an installed package needs only `environment`, so the rest is impo
 """
 
 import functools
-import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from docpeek.plugin import DamagedData
+from docpeek.plugin import DamagedData, lazy_pattern
 from docpeek.plugin.packages import (
     CandidateSite,
     Ecosystem,
@@ -49,9 +48,9 @@ if TYPE_CHECKING:
 
 _PYTHON = "python"  # the name that stands for the language and its standard library
 # `import numpy as np`, `import matplotlib.pyplot as plt`, `from matplotlib import pyplot as plt`
-_ALIAS = re.compile(r"(?m)^[ \t]*(?:from|import) +(\w[\w.]*)(?: +import +(\w+))? +as +(\w+)")
+_ALIAS = lazy_pattern(r"(?m)^[ \t]*(?:from|import) +(\w[\w.]*)(?: +import +(\w+))? +as +(\w+)")
 # A frame in an installed or a standard module, by Python, IPython or pytest
-_FRAME = re.compile(
+_FRAME = lazy_pattern(
     r"(?i)[/\\](?:(?:site|dist)-packages|python3[\d.t]*|lib)[/\\](?!(?:site|dist)-packages|python3)"
     r"(\w+)(?:[/\\][\w/\\]+)?\.pyx?(?:\", line |:)\d"
 )

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from docpeek.plugin import some_of
+from docpeek.plugin import lazy_pattern, some_of
 from docpeek.plugin.packages import (
     Ecosystem,
     InvalidRequest,
@@ -18,7 +18,7 @@ from docpeek_processors.ecosystems.python import Python
 
 _CARRIER = "botocore"
 _SERVICES_MAX = 3  # beside one package
-_OPERATION = re.compile(r"[a-z]+(_[a-z\d]+)+|([A-Z][a-z\d]+){2,}")  # `put_object` or `PutObject`
+_OPERATION = lazy_pattern(r"[a-z]+(_[a-z\d]+)+|([A-Z][a-z\d]+){2,}")  # `put_object` or `PutObject`
 _CHUNK = 1 << 16  # bytes
 
 

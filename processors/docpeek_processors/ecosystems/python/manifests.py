@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.packages import read_text
 from docpeek_processors.ecosystems.python.environment import canonical_name, git_address
 from docpeek_processors.ecosystems.python.indexes import public_index, uv_indexes
@@ -48,9 +49,9 @@ _REQUIREMENTS = (
 _DIRECT_KEYS = "git hg svn bzr vcs url file archive path directory editable virtual".split()
 _NAME = r"([\w.-]++)(?:\[[\w, -]*\])?"  # with any extras
 # A name and its versions as conda writes them, as in `forge::kit=1.2=py39_0` or `kit >=1,<2`
-_CONDA_ENTRY = re.compile(rf"(?:\S+::)?{_NAME}([<>=!~ ]+\d[\w.*]*(?: ?[,|][<>=!~ ]*\d[\w.*]*)*)")
+_CONDA_ENTRY = lazy_pattern(rf"(?:\S+::)?{_NAME}([<>=!~ ]+\d[\w.*]*(?: ?[,|][<>=!~ ]*\d[\w.*]*)*)")
 # In setup.py, a requirement with a URL, or one with a version that is a whole string
-_IN_SCRIPT = re.compile(
+_IN_SCRIPT = lazy_pattern(
     rf"""\b{_NAME} *@ *[\w+]+://[^\s"']+|(?<=(["'])){_NAME} *(?:[=!~]=|[<>]).*?(?=\2)"""
 )
 

@@ -18,6 +18,7 @@ from docpeek.plugin import (
     Start,
     Unit,
     checkpoint,
+    lazy_pattern,
     urls,
 )
 from docpeek_processors.formats.doxygen import lists
@@ -30,7 +31,7 @@ _NOTES = "dl:is(.note, .warning, .attention, .important, .remark, .pre, .post, .
 _FIELDS = ":is(.params, .tparams, .retval, .exception)"
 _NAME_CELL = ":is(.memItemRight, .memTemplItemRight)"
 # The name at the end of a declaration: `ns::Widget::size` in `int ns::Widget::size[3]`
-_NAME = re.compile(r"(?<![~\w])((?:[~\w]++(?:::|\.))*(?:operator\b.*|[~\w]++))(?:\[.*\])?$")
+_NAME = lazy_pattern(r"(?<![~\w])((?:[~\w]++(?:::|\.))*(?:operator\b.*|[~\w]++))(?:\[.*\])?$")
 # By a pattern for a group's heading, the role of the members below it
 _ROLES = {
     "constructor": "constructor",

@@ -17,6 +17,7 @@ from docpeek.plugin import (
     Reader,
     SearchIndex,
     checkpoint,
+    lazy_pattern,
 )
 from docpeek_processors.toolkit.data import entry_for, html_to_text, text_of, unescape_js
 
@@ -41,22 +42,22 @@ _ROLES = {
     "events": "event",
 }
 # A row of a list page: its position in the tree, as in `0_3_`, its first cell, and its summary
-_ROW = re.compile(
+_ROW = lazy_pattern(
     r'(?s)<tr id="row_([\d_]+)"[^<>]*><td class="entry">(.*?)</td><td class="desc">(.*?)</td>'
 )
 # In that cell, a link's URL and label, or a name without a page
-_LINK = re.compile(r'<a class="el(?:Ref)?" href="([^"]*)"[^<>]*>(.*?)</a>|<b>(.*?)</b>')
+_LINK = lazy_pattern(r'<a class="el(?:Ref)?" href="([^"]*)"[^<>]*>(.*?)</a>|<b>(.*?)</b>')
 _QUOTED = r"'((?:[^'\\]|\\.)*+)'"
 # A line of a shard: `['size_0',['size',['../classA.html#a1',1,'A']]],`
-_ITEM = re.compile(rf"(?m)^\s*\[{_QUOTED},\[{_QUOTED},(.*)")
+_ITEM = lazy_pattern(rf"(?m)^\s*\[{_QUOTED},\[{_QUOTED},(.*)")
 # The URL and the scope of each target in that line
-_TARGET = re.compile(rf"\['\.\./([^']*)',\d,{_QUOTED}\]")
+_TARGET = lazy_pattern(rf"\['\.\./([^']*)',\d,{_QUOTED}\]")
 # In navtreedata.js: `[ "Title", "page.html"`
-_BRANCH = re.compile(r'\[ "((?:[^"\\]|\\.)*)", "([^"]+\.html)"')
+_BRANCH = lazy_pattern(r'\[ "((?:[^"\\]|\\.)*)", "([^"]+\.html)"')
 # In navtreeindex0.js and its siblings: `"page.html#anchor"`
-_LEAF = re.compile(r'"([^"#]+)\.html(?:#([^"]*))?"')
+_LEAF = lazy_pattern(r'"([^"#]+)\.html(?:#([^"]*))?"')
 # A part of a URL that Doxygen made up, and that says nothing of the page
-_GENERATED_URL = re.compile(r"^dir_|_8|\d{6}|[a-f\d]{32}")
+_GENERATED_URL = lazy_pattern(r"^dir_|_8|\d{6}|[a-f\d]{32}")
 # A scope that is a source file's name
 _FILE = r"[\w./+-]+\.(h|c|cc|[ch](pp|xx)|hh|inl|dox|md|py|cs|java|php|f90|mm?)"
 _TREE_FILES_MAX = 3

@@ -19,6 +19,7 @@ from docpeek.plugin import (
     Reader,
     SearchIndex,
     Start,
+    lazy_pattern,
     markdown,
     urls,
 )
@@ -36,9 +37,9 @@ from docpeek_processors.toolkit.plain import hubs, plain_pages
 _SHORT_LIST_MAX = 20  # so short a list may leave out pages that the front page links to
 
 # The start of a page that only says that it is missing
-_NOTICE = re.compile(r"(?i)\W*(page not found|not found|404)\b")
+_NOTICE = lazy_pattern(r"(?i)\W*(page not found|not found|404)\b")
 # A tab that a script has yet to fill
-_EMPTY_PANEL = re.compile(rb"""role=["']?tabpanel[^<>]*></""")
+_EMPTY_PANEL = lazy_pattern(rb"""role=["']?tabpanel[^<>]*></""")
 
 
 def _detect(start: Start, reader: Reader) -> Detection | None:

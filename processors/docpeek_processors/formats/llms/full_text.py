@@ -11,27 +11,27 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
-from docpeek.plugin import Download, Passage, Reader, checkpoint, markdown, urls
+from docpeek.plugin import Download, Passage, Reader, checkpoint, lazy_pattern, markdown, urls
 from docpeek_processors.formats.llms.lists import FULL, LIST, Listing, is_llms_file, page_key
 from docpeek_processors.toolkit.links import rebase
 
 _ADDRESS = r"(?P<url>(?:https?://|\.?/)[^\s<>()\[\]\"'`*]*)"
 # A line such as `Source: https://example.org/guide`, with any emphasis, or in a comment
-_SOURCE_LINE = re.compile(
+_SOURCE_LINE = lazy_pattern(
     rf"(?i)(?:<!--|[>*_\s-])*+(?:source|url|source.url|page.url|canonical(?:.url)?)[*_]*:"
     rf"[*_\s]*(?:\[[^\]]*\]\(|[<`])?{_ADDRESS}[)>`*_\s-]*"
 )
 # `# Guide (/docs/guide)`
-_IN_TITLE = re.compile(rf"(?P<title>#+ .*?) \({_ADDRESS}\)\s*")
+_IN_TITLE = lazy_pattern(rf"(?P<title>#+ .*?) \({_ADDRESS}\)\s*")
 # `url: /docs/guide`
-_IN_FRONT_MATTER = re.compile(rf"""(?i)\s*(?:url|source|source.url|html): *["']?{_ADDRESS}""")
+_IN_FRONT_MATTER = lazy_pattern(rf"""(?i)\s*(?:url|source|source.url|html): *["']?{_ADDRESS}""")
 # A tag around a page, such as `<doc url="/docs/guide">` or `</page>`
-_WRAPPER = re.compile(r"</?(?:page|doc)(?: [^<>]*)?>\s*")
-_IN_WRAPPER = re.compile(rf"""\b(?:url|src|source)=["']{_ADDRESS}""")
-_HEADING = re.compile(r"(#{1,6}) ++(.*\S)")
-_RULE = re.compile(r"-{3,}\s*")
+_WRAPPER = lazy_pattern(r"</?(?:page|doc)(?: [^<>]*)?>\s*")
+_IN_WRAPPER = lazy_pattern(rf"""\b(?:url|src|source)=["']{_ADDRESS}""")
+_HEADING = lazy_pattern(r"(#{1,6}) ++(.*\S)")
+_RULE = lazy_pattern(r"-{3,}\s*")
 # A line that links to more of the same text, such as `[Next Page](/llms-full.txt/1)`
-_CONTINUATION = re.compile(
+_CONTINUATION = lazy_pattern(
     r"(?m)^[ *_>]*+\[[^\]\n]*+\]\((?=[^\s()]*llms[-_]full\.txt[/?])(?P<url>[^\s()]++)\)[^\w\n]*$"
 )
 _TEXTS_MAX = 16

@@ -12,6 +12,7 @@ from docpeek.plugin import (
     Passage,
     Reader,
     checkpoint,
+    lazy_pattern,
     markdown,
     some_of,
     urls,
@@ -24,16 +25,16 @@ REFUSALS = ("refused", "outside-root")  # the errors of a page that is not to be
 _LISTS_MAX = 200
 _PAGES_TRIED = 3  # to tell whether a site is a mirror
 # The path of a full text, or of a numbered file that continues one
-_FULL_TEXT = re.compile(r"(?i)(^|/)llms[-_](full|ctx-full)\.txt(/\d+)?$")
+_FULL_TEXT = lazy_pattern(r"(?i)(^|/)llms[-_](full|ctx-full)\.txt(/\d+)?$")
 # The path of any file that a site makes for language models, or of a piece of one
-_LLMS_FILE = re.compile(r"(?i)(^|/)(llms[^/]*\.txt(/\d+)?(/~part/\w+)?|_llms[^/]*/.+)$")
+_LLMS_FILE = lazy_pattern(r"(?i)(^|/)(llms[^/]*\.txt(/\d+)?(/~part/\w+)?|_llms[^/]*/.+)$")
 # The path of a shortened full text, which adds nothing
-_ABRIDGED = re.compile(r"(?i)(^|/)llms[-_](small|medium|ctx)\.txt$")
+_ABRIDGED = lazy_pattern(r"(?i)(^|/)llms[-_](small|medium|ctx)\.txt$")
 # A line that starts with a link
-_ITEM = re.compile(r"\s*([-*+]|\d+\.)? *\**\[")
+_ITEM = lazy_pattern(r"\s*([-*+]|\d+\.)? *\**\[")
 # An item, a row, a heading or `Label: link`, as opposed to a sentence that has a link
-_ENTRY = re.compile(r"\s*+(?:[-*+] |\d+[.)] |\||##|\**\[|<?https?:|[\w *]{1,60}: *+\**\[)")
-_BARE_URL = re.compile(r"(?<![(\[])https?://[^\s<>()|`*]*[^\s<>()|`*.,:;]")
+_ENTRY = lazy_pattern(r"\s*+(?:[-*+] |\d+[.)] |\||##|\**\[|<?https?:|[\w *]{1,60}: *+\**\[)")
+_BARE_URL = lazy_pattern(r"(?<![(\[])https?://[^\s<>()|`*]*[^\s<>()|`*.,:;]")
 
 
 @dataclass

@@ -22,6 +22,7 @@ from docpeek.plugin import (
     Reader,
     Spelling,
     Start,
+    lazy_pattern,
     markdown,
     urls,
 )
@@ -39,7 +40,9 @@ from docpeek_processors.toolkit.manual_files import (
 
 _NAMESAKES_MAX = 40  # pages that are parsed for a name that many define
 # The lines that may be tags: that of a request, or the few after one that starts a paragraph
-_TAGS = re.compile(r"\n\.(?:(?:IP|It|SS) .*|(?:T[PQ]|[PLH]?P|sp|br)\b.*(?=((?:\n.{0,250}){1,3})))")
+_TAGS = lazy_pattern(
+    r"\n\.(?:(?:IP|It|SS) .*|(?:T[PQ]|[PLH]?P|sp|br)\b.*(?=((?:\n.{0,250}){1,3})))"
+)
 # Whether a term is a tag's name: as it is, in another case, or with the placeholders filled in
 _FITS: tuple[Callable[[str, str], bool], ...] = (
     str.__eq__,

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from docpeek.plugin import limits
+from docpeek.plugin import lazy_pattern, limits
 from docpeek_processors.formats.man.roff import Line, one_line, plain
 
 Kind = Literal["heading", "tag", "text", "code", "table"]
-OPTION_START = re.compile(r"\[?(--?|\+)[\w\[?#@:<]")
+OPTION_START = lazy_pattern(r"\[?(--?|\+)[\w\[?#@:<]")
 
 _FONTS = {"B": "B", "I": "I", "SB": "B", "SM": "R"}
 _ALTERNATING = ("BR", "BI", "IB", "IR", "RB", "RI")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from docpeek.plugin import Detection, DocpeekError, Reader, checkpoint, some_of, urls
+from docpeek.plugin import Detection, DocpeekError, Reader, checkpoint, lazy_pattern, some_of, urls
 from docpeek_processors.formats.man.pages import Roff
 from docpeek_processors.toolkit.manual_files import (
     INCLUDE,
@@ -28,7 +28,7 @@ from docpeek_processors.toolkit.manual_files import (
 
 MANY_PAGES = 1000
 
-_REFERENCE = re.compile(r'(?<![\w.:+-])(\w[\w.:+-]*+)(?:"? "?\(?|\()(\d\w*)')
+_REFERENCE = lazy_pattern(r'(?<![\w.:+-])(\w[\w.:+-]*+)(?:"? "?\(?|\()(\d\w*)')
 
 
 class Manual:

@@ -7,24 +7,24 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from docpeek.plugin import Page, Unit, checkpoint, markdown
+from docpeek.plugin import Page, Unit, checkpoint, lazy_pattern, markdown
 from docpeek.plugin.apis import Signature, Span, Symbol, indented, paragraphs
 from docpeek_processors.formats.man.blocks import OPTION_START, Block, blocks_of
 from docpeek_processors.formats.man.mdoc import as_man
 from docpeek_processors.formats.man.roff import as_markdown, interpret, one_line, plain, runs
 
-_OPTION = re.compile(r"(?:^\[?|[\s,|/(])(--?(?:\[[\w-]+\])?[\w?#@:][\w.+-]*|\+[a-zA-Z][\w-]*)")
+_OPTION = lazy_pattern(r"(?:^\[?|[\s,|/(])(--?(?:\[[\w-]+\])?[\w?#@:][\w.+-]*|\+[a-zA-Z][\w-]*)")
 # A setting, a variable, a file or a subcommand, and then only what it takes
-_TERM = re.compile(r"([$%~/.]*[A-Za-z_][\w.<>*/+-]*)(?::?$|[=\[(]| +[^a-z ])")
-_MARKER = re.compile(r"[^\w\s]|o|\(?(\d{1,3})[.)]")
-_REFERENCE = re.compile(r"[\w.-]+ ?\(\d\w*\)")
-_DEPRECATION = re.compile(
+_TERM = lazy_pattern(r"([$%~/.]*[A-Za-z_][\w.<>*/+-]*)(?::?$|[=\[(]| +[^a-z ])")
+_MARKER = lazy_pattern(r"[^\w\s]|o|\(?(\d{1,3})[.)]")
+_REFERENCE = lazy_pattern(r"[\w.-]+ ?\(\d\w*\)")
+_DEPRECATION = lazy_pattern(
     r"(?i)(?:^\W*(?:\([\w ]+\) )?(?:an? |this is an? )?(?:deprecated|obsolete)\b"
     r"|(?:^|(?<=[.:)] ))(?:note that )?this (?:\w+ ){0,2}(?:is|has been) (?:now |\w+ly )?"
     r"(?:deprecated|obsolete)\b|\((?:deprecated|obsolete)\)).*?(?:\.(?= |$)|$)"
 )
 # `git-add`(1), `--depth=1` or --depth. Any other code is matched too, so that it is passed over.
-_MENTION = re.compile(
+_MENTION = lazy_pattern(
     r"(?<!\\)(?P<mark>[`*])(?P<name>[^`*=]+)[^`*]*(?P=mark)(?:\((?P<section>\d\w*)\))?"
     r"|(?<!\S)(?P<option>--\w[\w-]+)"
 )

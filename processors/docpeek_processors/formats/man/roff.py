@@ -9,14 +9,14 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from docpeek.plugin import checkpoint, limits, markdown
+from docpeek.plugin import checkpoint, lazy_pattern, limits, markdown
 
-_REQUEST = re.compile(r"[.'][ \t]*([^\s\\]*)[ \t]*(.*)")
-_BEFORE_COMMENT = re.compile(r'(?:[^\\]|\\[^"#])*+')
-_ARGUMENT = re.compile(r'"((?:[^"]|"")*+)"?|((?:\\.|[^ \t])+)')
+_REQUEST = lazy_pattern(r"[.'][ \t]*([^\s\\]*)[ \t]*(.*)")
+_BEFORE_COMMENT = lazy_pattern(r'(?:[^\\]|\\[^"#])*+')
+_ARGUMENT = lazy_pattern(r'"((?:[^"]|"")*+)"?|((?:\\.|[^ \t])+)')
 # A string, a register or a macro's argument, as in `\*(Aq`, `\n[level]` and `\$1`
-_VARIABLE = re.compile(r"\\\\|\\([*$]|n[+-]?)(?:\((..)|\[([^\]]*)\]|(.))")
-_CONDITION = re.compile(
+_VARIABLE = lazy_pattern(r"\\\\|\\([*$]|n[+-]?)(?:\((..)|\[([^\]]*)\]|(.))")
+_CONDITION = lazy_pattern(
     r"(?P<not>!?)(?:(?P<device>[ntoev])|(?P<test>[cdrmFS]) *(?P<name>\S+?)(?=\s|\\\{|$)"
     r"""|(?P<mark>['"])(?P<left>.*?)(?P=mark)(?P<right>.*?)(?P=mark)"""
     r"|(?P<number>(?:\\w'[^']*'|\\[^{]|[^\s\\])*))\s*(?:\\\{)?\s*(?P<rest>.*)"
@@ -190,7 +190,7 @@ def _value(expression: str) -> int:
 # Fonts and named characters
 
 _NAME = r"(?:\(..|\[[^\]]*\]|.)"
-_ESCAPE = re.compile(
+_ESCAPE = lazy_pattern(
     rf"\\(?:f(?P<font>{_NAME})|(?P<glyph>\(..|\[[^\]]*\]|[CN]'[^']*')|s[+-]?(?:[1-3]\d|{_NAME})"
     rf"|[FgkmMnVY*]{_NAME}|[AbBDhHlLoRSvwxXZ](?P<mark>[^\w\\]).*?(?P=mark)|(?P<other>.)|$)"
 )
@@ -206,7 +206,7 @@ _PAIRS = """
     """
 _GLYPHS = {each[:2]: each[2] for each in _PAIRS.split()} | {f: f for f in ("ff", "fi", "fl")}
 _ACCENTS = dict(zip("'`^~:,v", "\u0301\u0300\u0302\u0303\u0308\u0327\u030c", strict=True))
-_BLOCK_MARK = re.compile(r"^(?=[#>|]|[-+] )|(?<=^\d)(?=[.)] )")
+_BLOCK_MARK = lazy_pattern(r"^(?=[#>|]|[-+] )|(?<=^\d)(?=[.)] )")
 
 
 def runs(text: str) -> list[tuple[str, str]]:

@@ -6,15 +6,15 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from docpeek.plugin import markdown
+from docpeek.plugin import lazy_pattern, markdown
 from docpeek.plugin.apis import Doc, paragraphs
 
-_DIRECTIVE = re.compile(r"//(line |extern |export |[a-z0-9]+:[a-z0-9]| ?\+build )")
-_MARKER = re.compile(r"\s*([-*+•]|\d+[.)])\s+(.*)")  # of a list's item
-_LINK_TARGET = re.compile(r"(?m)^\[([^\]\n]+)\]: +(\w+://\S+)$")
+_DIRECTIVE = lazy_pattern(r"//(line |extern |export |[a-z0-9]+:[a-z0-9]| ?\+build )")
+_MARKER = lazy_pattern(r"\s*([-*+•]|\d+[.)])\s+(.*)")  # of a list's item
+_LINK_TARGET = lazy_pattern(r"(?m)^\[([^\]\n]+)\]: +(\w+://\S+)$")
 # Code in backticks, a URL, or text in brackets that may be a link: `[io.Reader]`, `[*Server]`
-_MARKED = re.compile(r"(`[^`\n]+`|\bhttps?://[^\s<>]*[\w/]|(?<![\w\]])\[[^\[\]]+\](?![\w\[]))")
-_SYMBOL = re.compile(r"\*?([\w.-]+/)*(\w+\.)*[A-Z]\w*|([\w.-]+/)+\w+")
+_MARKED = lazy_pattern(r"(`[^`\n]+`|\bhttps?://[^\s<>]*[\w/]|(?<![\w\]])\[[^\[\]]+\](?![\w\[]))")
+_SYMBOL = lazy_pattern(r"\*?([\w.-]+/)*(\w+\.)*[A-Z]\w*|([\w.-]+/)+\w+")
 
 
 def comment_above(lines: Sequence[str], row: int) -> str:

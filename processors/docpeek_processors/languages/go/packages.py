@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from docpeek.plugin import Detection, ProcessorInavailability, Reader
+from docpeek.plugin import Detection, ProcessorInavailability, Reader, lazy_pattern
 from docpeek.plugin.apis import (
     Contents,
     Doc,
@@ -34,9 +34,9 @@ from docpeek_processors.toolkit.source_files import (
     warn_of_garbled,
 )
 
-_CLAUSE = re.compile(r"(?m)^package\s+(\w+)")
-_BLOCK_COMMENT = re.compile(r"(?ms)^/\*.*?\*/")
-_DECLARED = re.compile(r"(?:\n\t|\n(?:func|type|var|const) |\nfunc \(\w* ?\*?|\) )([A-Z]\w*)")
+_CLAUSE = lazy_pattern(r"(?m)^package\s+(\w+)")
+_BLOCK_COMMENT = lazy_pattern(r"(?ms)^/\*.*?\*/")
+_DECLARED = lazy_pattern(r"(?:\n\t|\n(?:func|type|var|const) |\nfunc \(\w* ?\*?|\) )([A-Z]\w*)")
 _EXAMPLE = r"(?ms)^func (Example{}(?:_[a-z]\w*)?)\(\) \{{\n(.*?)^\}}"
 _UNIX = "aix android darwin dragonfly freebsd hurd illumos ios linux netbsd openbsd solaris".split()
 _SYSTEMS = [*_UNIX, *"js nacl plan9 wasip1 windows zos".split()]
@@ -44,7 +44,7 @@ _PROCESSORS = """
     386 amd64 amd64p32 arm arm64 loong64 mips mipsle mips64 mips64le ppc ppc64 ppc64le riscv riscv64
     s390 s390x sparc sparc64 wasm
     """.split()
-_SUFFIX = re.compile(rf".*?(?:_({'|'.join(_SYSTEMS)}))?(?:_({'|'.join(_PROCESSORS)}))?\.go")
+_SUFFIX = lazy_pattern(rf".*?(?:_({'|'.join(_SYSTEMS)}))?(?:_({'|'.join(_PROCESSORS)}))?\.go")
 _GO_NAMES = {"win": "windows", "x86_64": "amd64", "aarch64": "arm64", "i686": "386"}
 
 

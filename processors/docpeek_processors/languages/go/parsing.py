@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import tree_sitter_go
 from tree_sitter import Language, Node
 
-from docpeek.plugin import checkpoint
+from docpeek.plugin import checkpoint, lazy_pattern
 from docpeek.plugin.apis import Base, Parameter, ParameterKind, Reference, Signature, Symbol
 from docpeek.plugin.syntax import GarbledSource, parse, text_of
 from docpeek_processors.languages.go.comments import comment_above, deprecation_in
@@ -26,7 +26,7 @@ from docpeek_processors.toolkit.syntax import (
 )
 
 _GRAMMAR = Language(tree_sitter_go.language())
-_NAMED_TYPE = re.compile(r"[*&(]*(?:(\w+)\.)?(\w+)(?:\[.*\])?\)?")  # `*pkg.Name[T]`
+_NAMED_TYPE = lazy_pattern(r"[*&(]*(?:(\w+)\.)?(\w+)(?:\[.*\])?\)?")  # `*pkg.Name[T]`
 _VALUE_MAX, _SHARED_MAX = 120, 300  # characters
 _FUNCTIONS = ("function_declaration", "method_declaration")
 _SPECS = ("type_spec", "type_alias", "const_spec", "var_spec")

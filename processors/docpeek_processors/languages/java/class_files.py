@@ -7,6 +7,7 @@ import struct
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from docpeek.plugin import lazy_pattern
 from docpeek_processors.languages.java.stubs import Stub
 
 _PUBLIC, _PRIVATE, _PROTECTED, _STATIC, _FINAL = 0x1, 0x2, 0x4, 0x8, 0x10
@@ -26,7 +27,7 @@ _CONSTANTS |= dict.fromkeys([9, 10, 11, 12, 17, 18], "I") | dict.fromkeys([7, 8,
 _PRIMITIVES = dict(
     zip("BCDFIJSZV", "byte char double float int long short boolean void".split(), strict=True)
 )
-_IMPLIED = re.compile(r"java\.lang\.(Object|Record|Enum<.*|annotation\.Annotation)")  # supertypes
+_IMPLIED = lazy_pattern(r"java\.lang\.(Object|Record|Enum<.*|annotation\.Annotation)")  # supertypes
 
 
 class _Member(NamedTuple):

@@ -4,16 +4,16 @@ import functools
 import html
 import re
 
-from docpeek.plugin import markdown
+from docpeek.plugin import lazy_pattern, markdown
 from docpeek.plugin.apis import Doc, Docstring, Lookup, Signature, Symbol, definition_in
 from docpeek_processors.toolkit import doc_tags
 
-_INHERIT = re.compile(r"\{@inheritDoc[^{}]*\}")
-_MARGIN = re.compile(r"(?m)^[ \t]*(\*(?!/)|///) ?")
-_INLINE = re.compile(r"\{@(\w+)\b ?")
-_UNSAID = re.compile(r"(?m)^[ \t]*@(author|version|serial\w*)\b.*(\n(?![ \t]*@).*)*")
-_PLAIN = re.compile(r"(?:[^<&]|<code>[^<`]*</code>|&(?:lt|gt|amp|#\d+);)*")  # needs no parser
-_TAG = re.compile(
+_INHERIT = lazy_pattern(r"\{@inheritDoc[^{}]*\}")
+_MARGIN = lazy_pattern(r"(?m)^[ \t]*(\*(?!/)|///) ?")
+_INLINE = lazy_pattern(r"\{@(\w+)\b ?")
+_UNSAID = lazy_pattern(r"(?m)^[ \t]*@(author|version|serial\w*)\b.*(\n(?![ \t]*@).*)*")
+_PLAIN = lazy_pattern(r"(?:[^<&]|<code>[^<`]*</code>|&(?:lt|gt|amp|#\d+);)*")  # needs no parser
+_TAG = lazy_pattern(
     r"(?m)^[ \t]*(?=@(?:param|return|throws|exception|see|since|deprecated|\w+Note)\b)"
 )
 _INHERITED = ("@param", "@return", "@throws")

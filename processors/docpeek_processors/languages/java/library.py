@@ -7,7 +7,6 @@ import contextlib
 import functools
 import io
 import os
-import re
 import zipfile
 import zlib
 from collections import defaultdict
@@ -15,7 +14,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from docpeek.plugin import DamagedData, Detection, ProcessorInavailability, Reader, limits, urls
+from docpeek.plugin import (
+    DamagedData,
+    Detection,
+    ProcessorInavailability,
+    Reader,
+    lazy_pattern,
+    limits,
+    urls,
+)
 from docpeek.plugin.apis import (
     Binding,
     Contents,
@@ -43,7 +50,7 @@ _JDK = "jdk"  # among the dependencies
 _STANDARD = ("java.", "javax.", "jdk.", "org.w3c.dom", "org.xml.sax")
 PACKAGE_INFO = "package-info"  # in place of a type's name, for what is said of the package
 # Any folder for a JDK module or for main code, then the package, the outermost type and the rest
-_FILE = re.compile(
+_FILE = lazy_pattern(
     r"(?:\w+\.[\w.]+/|classes/|(?:src/)?main/(?:java/)?)?((?:\w+/)+)"
     r"(\w+|package-info|package-summary)((?:[$.][A-Za-z]\w*)*)\.(java|class|html)"
 )

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.apis import CALL, Docstring, Lookup, Reference, Symbol, definition_in
 from docpeek.plugin.syntax import text_of
 from docpeek_processors.languages.python.doc_flow import Arguments, Flow, Flows
@@ -26,9 +27,9 @@ from docpeek_processors.languages.python.parsing import Statement
 from docpeek_processors.languages.python.texts import Fillings, Texts, filled
 from docpeek_processors.toolkit.syntax import child, field, parts_of
 
-_PROSE = re.compile(r"[^\W\d]\S*\s+\S+\s+\S*\w")  # three words, and so no name or version
-_PLACEHOLDER = re.compile(r"%\(\w+\)s|%s|\{\w+\}")
-_SUBJECT = re.compile(r"""(\w+)\.__doc__ *\+?=|[(,]\s*["']?(?:\w+\.)*(\w+)["']?(?=\s*[,)])""")
+_PROSE = lazy_pattern(r"[^\W\d]\S*\s+\S+\s+\S*\w")  # three words, and so no name or version
+_PLACEHOLDER = lazy_pattern(r"%\(\w+\)s|%s|\{\w+\}")
+_SUBJECT = lazy_pattern(r"""(\w+)\.__doc__ *\+?=|[(,]\s*["']?(?:\w+\.)*(\w+)["']?(?=\s*[,)])""")
 _SUBJECT_REACH = 160  # characters at the start of a statement, in which its subject is named
 
 

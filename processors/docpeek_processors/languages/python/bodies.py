@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tree_sitter import Node
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.apis import deprecation_note
 from docpeek.plugin.syntax import text_of
 from docpeek_processors.languages.python.expressions import (
@@ -16,11 +17,11 @@ from docpeek_processors.languages.python.expressions import (
 )
 from docpeek_processors.toolkit.syntax import child, field, outermost, parts_of
 
-_NAME_TEST = re.compile(r"""\w+ (== ["']\w+["']|in [({\[](\s*["']\w+["'],?)+\s*[)}\]])""")
+_NAME_TEST = lazy_pattern(r"""\w+ (== ["']\w+["']|in [({\[](\s*["']\w+["'],?)+\s*[)}\]])""")
 _GIVES_ANY = r"\breturn\b(?! globals\(\)\[\w+\])"
 _CHANGED = r"(:[^=\n]*=|\s*[+|]?=[^=]|\[.*\]\s*=[^=]|\.(add|append|extend|update|setdefault)\()"
 _DEPRECATIONS = ("deprecated", "deprecate", "deprecate_function")
-_IMPORTS = re.compile(r"import_module|__import__")
+_IMPORTS = lazy_pattern(r"import_module|__import__")
 
 
 def deprecation_by(decorators: Sequence[Node]) -> str | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.apis import Lookup, ParameterKind, Reference, Symbol
 from docpeek.plugin.syntax import parse, text_of
 from docpeek_processors.languages.python.expressions import (
@@ -30,8 +31,8 @@ _STANDARD = {
     ),
 }
 _WITHOUT_DOC = r"(?s)[(\[](?!.*__doc__).*"  # a list of what `wraps` is to copy
-_READS_DOC = re.compile(r"__doc__|getdoc\(|wraps\(|update_wrapper\(")
-_NAMESAKE = re.compile(r"getattr\(\s*([\w.]+),\s*(\w+)(\.__name__)?\s*[,)]")
+_READS_DOC = lazy_pattern(r"__doc__|getdoc\(|wraps\(|update_wrapper\(")
+_NAMESAKE = lazy_pattern(r"getattr\(\s*([\w.]+),\s*(\w+)(\.__name__)?\s*[,)]")
 
 
 class Flow(NamedTuple):

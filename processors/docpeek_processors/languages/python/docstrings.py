@@ -5,11 +5,11 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from docpeek.plugin import checkpoint, markdown
+from docpeek.plugin import checkpoint, lazy_pattern, markdown
 from docpeek.plugin.apis import with_fences_closed
 
-_BEFORE_CODE = re.compile(r"^(?!\s*\.\. ).*::$|\.\. (source)?code")
-_UNDERLINE = re.compile(r"\s*(-{3,}|={3,}|~{3,})")
+_BEFORE_CODE = lazy_pattern(r"^(?!\s*\.\. ).*::$|\.\. (source)?code")
+_UNDERLINE = lazy_pattern(r"\s*(-{3,}|={3,}|~{3,})")
 _NOTES = {"deprecated": "Deprecated since version", "versionadded": "Added in version"}
 
 

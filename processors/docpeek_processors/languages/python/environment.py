@@ -8,7 +8,7 @@ from itertools import filterfalse
 
 from tree_sitter import Node
 
-from docpeek.plugin import Detection, Reader, checkpoint
+from docpeek.plugin import Detection, Reader, checkpoint, lazy_pattern
 from docpeek.plugin.apis import CALL, Alias, Lookup, Reference, Symbol
 from docpeek.plugin.code import Call, Environment, Home, Member, Module, ProjectCode
 from docpeek.plugin.syntax import text_of
@@ -27,11 +27,11 @@ from docpeek_processors.languages.python.references import read_function
 from docpeek_processors.languages.python.scopes import METACLASS, is_standard
 from docpeek_processors.toolkit.syntax import child, descendants, field, parts_of
 
-_OF_EVERY_MODULE = re.compile(
+_OF_EVERY_MODULE = lazy_pattern(
     r"__(name|doc|file|path|package|spec|loader|dict|class|builtins|cached|annotations)__"
 )
 # The standard library's names that depend on the system or the build, other than constants
-_ON_OTHER_SYSTEMS = re.compile(
+_ON_OTHER_SYSTEMS = lazy_pattern(
     r"(?i).*(win|pypy|android|jython|handle).*|startfile|add_dll_directory|l?chflags|lchmod|plock"
     r"|list(drives|mounts|volumes)|kqueue|kevent|devpoll|fromshare|enum_c\w+|getobjects|\w+refcount"
     r"|Proactor\w+|Iocp\w+|STARTUPINFO|\w+_last_error"
@@ -43,14 +43,14 @@ _REMOVED = """
     nntplib pipes smtpd sndhdr sunau telnetlib uu xdrlib
     """.split()  # from the standard library
 _OFTEN_BEHIND = "posix _io _collections _functools _thread itertools sys time".split()
-_OF_A_MOCK = re.compile(
+_OF_A_MOCK = lazy_pattern(
     r"assert_(any|has|not)?_?(call|await)\w*|(call|await)_(count|args\w*)|called|return_value"
     r"|side_effect|mock_\w+|\w+_mock|method_calls"
 )
-_METHOD = re.compile(r"(?m)^( +)def .*\n(?:\1[ )].*\n|\n)*")
-_IMPORT_HOOKS = re.compile(r"sys\.modules|meta_path|__path__")
+_METHOD = lazy_pattern(r"(?m)^( +)def .*\n(?:\1[ )].*\n|\n)*")
+_IMPORT_HOOKS = lazy_pattern(r"sys\.modules|meta_path|__path__")
 # The standard library's decorators that change no call, by their short names
-_HARMLESS = re.compile(
+_HARMLESS = lazy_pattern(
     r"(abstract|class|static)method|(lru_)?cache|(async)?contextmanager|final|overload|override"
     r"|deprecated|total_ordering|runtime_checkable|no_type_check|dataclass|dataclass_transform"
 )

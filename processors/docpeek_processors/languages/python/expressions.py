@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import tree_sitter_python
 from tree_sitter import Language, Node
 
-from docpeek.plugin import checkpoint
+from docpeek.plugin import checkpoint, lazy_pattern
 from docpeek.plugin.apis import (
     Parameter,
     ParameterKind,
@@ -24,7 +24,7 @@ from docpeek_processors.toolkit.syntax import Cut, child, excerpt, field, outerm
 PYTHON = Language(tree_sitter_python.language())
 DOTTED = r"[^\W\d][\w.]*"
 _STRINGS = ("string", "concatenated_string")
-_ESCAPE = re.compile(r"""\\([\n\\'"nt]|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5})""")
+_ESCAPE = lazy_pattern(r"""\\([\n\\'"nt]|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5})""")
 _IS_MAIN = r"""__name__ *== *["']__main__["']"""
 _COMPOUND = {f"{word}_statement" for word in "if try with for while match".split()}
 _CLAUSES = {
@@ -32,7 +32,7 @@ _CLAUSES = {
     "ERROR",
     *(f"{word}_clause" for word in "elif else except finally case".split()),
 }
-_NEEDS_CUTS = re.compile(rb"[#\n]|Annotated")
+_NEEDS_CUTS = lazy_pattern(rb"[#\n]|Annotated")
 _BY_STARS = ParameterKind.VAR_POSITIONAL, ParameterKind.VAR_KEYWORD
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.apis import (
     CONSTRUCTORS,
     Alias,
@@ -39,7 +40,7 @@ from docpeek_processors.toolkit.syntax import child, field, parts_of
 
 _UNKNOWN = Parameter("", "", ParameterKind.VAR_KEYWORD)
 _SPECIFIERS = ("field", "Field")
-_IN_DOUBT = re.compile(r"alias_generator|Field\(.*\b(default\w*|\w*alias) *=")
+_IN_DOUBT = lazy_pattern(r"alias_generator|Field\(.*\b(default\w*|\w*alias) *=")
 _DEPTH_MAX = 5  # of imports on the way to a decorator
 
 

@@ -14,6 +14,7 @@ from docpeek.plugin import (
     ProcessorInavailability,
     Reader,
     checkpoint,
+    lazy_pattern,
     limits,
     some_of,
     urls,
@@ -37,11 +38,11 @@ from docpeek_processors.languages.python.scopes import is_standard
 from docpeek_processors.toolkit.source_files import ParsedFiles
 
 _SOURCES = (".py", ".pyi")
-_EXPORTS = re.compile(r"""\n__all__ = \[[\w\s"',]*\]$""", re.MULTILINE)
-_WILDCARD = re.compile(r"import[\s\\]*\*")
+_EXPORTS = lazy_pattern(r"""\n__all__ = \[[\w\s"',]*\]$""", re.MULTILINE)
+_WILDCARD = lazy_pattern(r"import[\s\\]*\*")
 _COMPILED = (".pyc", ".so", ".pyd")
 # A part that is private, or that holds a copy for programs written for an older version
-_INTERNAL = re.compile(r"(^|\.)(_(?!_\w*__($|\.))|(v\d+|compat|deprecated|legacy|vendor(ed)?)\.)")
+_INTERNAL = lazy_pattern(r"(^|\.)(_(?!_\w*__($|\.))|(v\d+|compat|deprecated|legacy|vendor(ed)?)\.)")
 
 
 class Place(NamedTuple):

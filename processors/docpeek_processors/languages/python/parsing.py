@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.apis import (
     Alias,
     Reference,
@@ -60,12 +61,12 @@ from docpeek_processors.toolkit.syntax import (
 
 _VALUE_MAX = 120  # characters of a variable's value that its signature shows
 _ALIAS_MAX = 2000  # the same, of one that looks like a type
-_TYPE = re.compile(rf"\(?\s*{DOTTED}(\s*\||\[)|\(?\s*\"\w+(\[| \|)")
+_TYPE = lazy_pattern(rf"\(?\s*{DOTTED}(\s*\||\[)|\(?\s*\"\w+(\[| \|)")
 # `f.__doc__ = …`, `table["key"] = …`, and a call with several arguments or of a call
-_MAY_ATTACH = re.compile(r"""[\w.]+(\.__doc__ *\+?=|\[["'].*\] *=|\((?s:.*)(,|\)\())""")
-_PROPERTY = re.compile(r"(?i).*(property|readonly|attribute)")
+_MAY_ATTACH = lazy_pattern(r"""[\w.]+(\.__doc__ *\+?=|\[["'].*\] *=|\((?s:.*)(,|\)\())""")
+_PROPERTY = lazy_pattern(r"(?i).*(property|readonly|attribute)")
 # Calls that add no name
-_HARMLESS = re.compile(
+_HARMLESS = lazy_pattern(
     r"(warnings|logging|logger|log|sys\.std\w+)\.|print\(|[\w.]+\.register\([A-Z]\w*\)$"
 )
 _TYPE_VARIABLES = ("TypeVar", "ParamSpec", "TypeVarTuple")

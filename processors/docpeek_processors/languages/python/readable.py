@@ -9,26 +9,26 @@ import os
 import re
 from collections.abc import Callable
 
-from docpeek.plugin import markdown
+from docpeek.plugin import lazy_pattern, markdown
 from docpeek_processors.languages.python.docstrings import indent_of, indented, lines_from
 
 # With a number, it stands for a block that must stay as it is. No docstring can hold it.
 _HELD = f"HELD{os.urandom(8).hex()}X"
-_RST = re.compile(r"(?m):[\w-]+:`|[`\]]__?(?!\w)|^ *(\.\. |:\w[^:`\n]*:(\s|$))")
+_RST = lazy_pattern(r"(?m):[\w-]+:`|[`\]]__?(?!\w)|^ *(\.\. |:\w[^:`\n]*:(\s|$))")
 _LISTS = (
     r"(?i:(keyword |other |optional )?(arg|argument|param|parameter|attribute|method)s"
     r"|raises|warns|returns|yields|receives|see also)"
 )
-_SECTION = re.compile(rf"({_LISTS}|Notes?|Warnings?|Todo):")
+_SECTION = lazy_pattern(rf"({_LISTS}|Notes?|Warnings?|Todo):")
 _NAMES = r"(?P<names>[\\*]*[\w.]+(?:, ?[\\*]*[\w.]+)*)"
-_NUMPY_ENTRY = re.compile(rf"{_NAMES}(?P<rest> :(?: .*)?)")
-_PLAIN_ENTRY = re.compile(rf"{_NAMES}(?P<rest> +-- .*)")
-_GOOGLE_ENTRY = re.compile(rf"{_NAMES}(?P<rest>(?: ?\(.*?\))?:(?: .*)?)")
+_NUMPY_ENTRY = lazy_pattern(rf"{_NAMES}(?P<rest> :(?: .*)?)")
+_PLAIN_ENTRY = lazy_pattern(rf"{_NAMES}(?P<rest> +-- .*)")
+_GOOGLE_ENTRY = lazy_pattern(rf"{_NAMES}(?P<rest>(?: ?\(.*?\))?:(?: .*)?)")
 # The start of a list's item, a directive, a footnote, a link's target or a field
-_MARKED = re.compile(r"[-*+] |\d+[.)] |\.\. (\S+ ?::|[\[_|])|:\w[^:`]*:(\s|$)")
-_COLUMNS = re.compile(r"[^\s.:] {3,}\S|^[-=+]{3,}[ +]+[-=]")
+_MARKED = lazy_pattern(r"[-*+] |\d+[.)] |\.\. (\S+ ?::|[\[_|])|:\w[^:`]*:(\s|$)")
+_COLUMNS = lazy_pattern(r"[^\s.:] {3,}\S|^[-=+]{3,}[ +]+[-=]")
 # A code span, or else what either markup would swallow: `<file>`, `__init__`, `coef_`, `\n`, `(c)`
-_SWALLOWED = re.compile(
+_SWALLOWED = lazy_pattern(
     r"(?s)((?<!`)(`++).{1,500}?(?<!`)\2(?!`)_*|\]_|\.\. _|\\\W|https?://\S+)"
     r"|<(?!http)|\\|(?<![^\W_])_|_(?![^\W_])|\((?=c\))"
 )

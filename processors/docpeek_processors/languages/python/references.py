@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.code import (
     ANY_NAME,
     Binding,
@@ -43,12 +44,14 @@ _Decorators = list[tuple[str, Expression]]  # each after its short name
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")
 _MEMBERLESS = ("object", "ABC", "Generic", "Protocol")
 # Decorators that leave a function's result as it is
-_PLAIN = re.compile(r"(abstract|class|static)method|(lru_)?cache|final|overload|override|.*manager")
-_METACLASS = re.compile(rf"metaclass *= *(?!.*ABCMeta){DOTTED}")  # which may make members
-_TESTS_TYPE = re.compile(r"(is|has)_?[a-z_A-Z]+|type|callable")
-_EXPECTED = re.compile(r"\b(Import|ModuleNotFound|Attribute|Type)Error\b")
-_EXPECTS_ERROR = re.compile(r"[\w.]*\b(suppress|raises|assertRaises\w*)\(")
-_IMPORT = re.compile(r"(?m)^[ \t]*(?:from +(\w[\w.]*) +import|import +(\w[\w., ]*))")
+_PLAIN = lazy_pattern(
+    r"(abstract|class|static)method|(lru_)?cache|final|overload|override|.*manager"
+)
+_METACLASS = lazy_pattern(rf"metaclass *= *(?!.*ABCMeta){DOTTED}")  # which may make members
+_TESTS_TYPE = lazy_pattern(r"(is|has)_?[a-z_A-Z]+|type|callable")
+_EXPECTED = lazy_pattern(r"\b(Import|ModuleNotFound|Attribute|Type)Error\b")
+_EXPECTS_ERROR = lazy_pattern(r"[\w.]*\b(suppress|raises|assertRaises\w*)\(")
+_IMPORT = lazy_pattern(r"(?m)^[ \t]*(?:from +(\w[\w.]*) +import|import +(\w[\w., ]*))")
 
 
 def read_function(code: str, module: str, receiver: object) -> Function | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.apis import Docstring, Lookup, Reference, Symbol
 from docpeek.plugin.syntax import text_of
 from docpeek_processors.languages.python.expressions import (
@@ -24,7 +25,7 @@ _Scope = tuple[str, ...]
 _DEPTH_MAX = 12  # of expressions within expressions
 _STEPS_MAX = 2000  # for one text
 _TEXT_MAX = 200_000  # characters
-_PLACEHOLDER = re.compile(r"%\((\w+)\)s|(?<!\{)\{(\w+)\}(?!\})")
+_PLACEHOLDER = lazy_pattern(r"%\((\w+)\)s|(?<!\{)\{(\w+)\}(?!\})")
 _TIDYING = ("dedent", "cleandoc", "getdoc", "indent", "str", "cast")  # leave a text's words alone
 
 

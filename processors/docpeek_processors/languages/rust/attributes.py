@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
+from docpeek.plugin import lazy_pattern
 from docpeek_processors.languages.rust.macros import Token, tokens_of
 
 INCLUDE = "\0"  # in a doc comment, starts a line with the path of a file that belongs there
@@ -14,7 +15,7 @@ _SYSTEM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform
 _FAMILY = "windows" if _SYSTEM == "windows" else "unix"
 _PROCESSOR = {"amd64": "x86_64", "arm64": "aarch64"}
 # These attributes make no items. A tool's have `::` in their names, as a macro's may.
-_INERT = re.compile(
+_INERT = lazy_pattern(
     r"(cfg|doc|allow|warn|deny|forbid|expect|must_use|inline|cold|repr|non_exhaustive|deprecated"
     r"|path|macro_\w+|track_caller|no_\w+|link\w*|export_name|used|unsafe|target_feature|test|derive"
     r"|proc_macro\w*|(un)?stable|rustc_\w+|lang|rustfmt|clippy|diagnostic|automatically_derived"

@@ -5,15 +5,15 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from docpeek.plugin import markdown
+from docpeek.plugin import lazy_pattern, markdown
 from docpeek.plugin.apis import Doc, with_fences_closed
 
-_DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\]\n^]+)\]:[ \t]*\n?[ \t]*<?([^\s>]+).*\n?")
+_DEFINITION = lazy_pattern(r"(?m)^ {0,3}\[([^\]\n^]+)\]:[ \t]*\n?[ \t]*<?([^\s>]+).*\n?")
 # A code span to pass over, or a link: `[label]`, `[label][name]` or `[label](target)`
-_LINK = re.compile(
+_LINK = lazy_pattern(
     r"`[^`\n]*`|(!?)\[((?:`[^`\n]*`|[^\[\]`])+)\](?:\[([^\[\]]*)\]|\(((?:[^()\s]|\(\))*)\))?"
 )
-_RUST_BLOCK = re.compile(
+_RUST_BLOCK = lazy_pattern(
     r"$|(rust|ignore|no_run|should_panic|compile_fail|edition\d+|test_harness)\b"
 )
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from docpeek.plugin import Reader, checkpoint
+from docpeek.plugin import Reader, checkpoint, lazy_pattern
 from docpeek.plugin.packages import SettingsError, lazy
 from docpeek_processors.languages.rust.macros import Macro
 from docpeek_processors.languages.rust.parsing import Item, parse_file
@@ -17,17 +17,17 @@ from docpeek_processors.toolkit.source_files import ParsedFiles, SourceFolder
 
 FOREIGN = "//"  # in a span, stands between another crate's name and the path within that
 MARKERS = frozenset("Copy Eq Send Sync Sized Unpin UnwindSafe RefUnwindSafe".split())  # traits
-_COMMENT = re.compile(r"//.*")
-_MACRO = re.compile(r"macro_rules! *(\w+)")
-_DECLARATION = re.compile(r"pub (?:unsafe )?(?:struct|enum|trait|type|union|mod) +(\w+)")
-_ALIAS = re.compile(r"\n(?:\s*pub\S* )?type (\w+)[^=;]*= *(?:\w+::)*(\w+)")
+_COMMENT = lazy_pattern(r"//.*")
+_MACRO = lazy_pattern(r"macro_rules! *(\w+)")
+_DECLARATION = lazy_pattern(r"pub (?:unsafe )?(?:struct|enum|trait|type|union|mod) +(\w+)")
+_ALIAS = lazy_pattern(r"\n(?:\s*pub\S* )?type (\w+)[^=;]*= *(?:\w+::)*(\w+)")
 _RENAMING_USE, _AS = re.compile(r"use [\w:{}, \n]* as [^;]*"), re.compile(r"(\w+) as (\w+)")
 # The head of an `impl`, and a call that may make one with the start of its arguments
-_IMPL = re.compile(r"impl\b[^{;]*")
-_CALL = re.compile(r"\n[ \t]*+(?:\w++::)*+(\w++)! ?(?=[(\[{])")
-_ARGUMENTS = re.compile(r"[(\[][^;]*|\{[^{}]*")
-_AROUND_TYPE = re.compile(r"(?s)^impl.*?\sfor\s|\swhere\s.*")
-_BLANKET = re.compile(
+_IMPL = lazy_pattern(r"impl\b[^{;]*")
+_CALL = lazy_pattern(r"\n[ \t]*+(?:\w++::)*+(\w++)! ?(?=[(\[{])")
+_ARGUMENTS = lazy_pattern(r"[(\[][^;]*|\{[^{}]*")
+_AROUND_TYPE = lazy_pattern(r"(?s)^impl.*?\sfor\s|\swhere\s.*")
+_BLANKET = lazy_pattern(
     r"(?s)impl *<.*?\b(\w+)\b *[:,>].*?\b(?P<trait>\w+)(?:<[^{]*>)?"
     r" for (?:&(?:mut )?)?\1\s*(where\b.*)?"
 )

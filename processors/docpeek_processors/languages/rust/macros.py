@@ -6,14 +6,14 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from docpeek.plugin import checkpoint
+from docpeek.plugin import checkpoint, lazy_pattern
 from docpeek.plugin.apis import Span
 
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"""(?sx) //[^\n]* | /\*.*?\*/ | [bc]?r(\#*)".*?"\1 | [bc]?"(?:\\.|[^"\\])*+"
     | b?'(?:\\.[^']*|[^'\\])' | \d[\w.]* | '?(?:r\#)?\w+ | :: | => | -> | \S"""
 )
-_DOC_COMMENT = re.compile(r"(?s)//(/(?!/)|!)(.*)|/\*(\*(?![*/])|!)(.*)\*/")
+_DOC_COMMENT = lazy_pattern(r"(?s)//(/(?!/)|!)(.*)|/\*(\*(?![*/])|!)(.*)\*/")
 _SEPARATORS = (",", ";", "=>")
 _AFTER_TYPE = ("{", "=", ">", "|", ":", "as", "where", "for", *_SEPARATORS)
 

@@ -16,6 +16,7 @@ from docpeek.plugin import (
     Reader,
     Start,
     checkpoint,
+    lazy_pattern,
     urls,
 )
 from docpeek.plugin.apis import Contents, SourceLanguage, SourceTree
@@ -29,14 +30,14 @@ if TYPE_CHECKING:
 _TYPES = ("class", "interface", "type")
 _TYPES_MAX = 4  # for one variable
 # `(res: Response`: a parameter and its type
-_PARAMETER = re.compile(r"[(,] ?([a-z_$][\w$]*)\??: (?:[\w$]+\.)*([A-Z][\w$]*)(?![\w$]*\[)")
+_PARAMETER = lazy_pattern(r"[(,] ?([a-z_$][\w$]*)\??: (?:[\w$]+\.)*([A-Z][\w$]*)(?![\w$]*\[)")
 # `const app = express(`: a variable, then the module or the function that is called
-_ASSIGNMENT = re.compile(
+_ASSIGNMENT = lazy_pattern(
     r"""(?:const|let|var) ([\w$]+) = (?:await |new )?(?:[\w$]+\.)*"""
     r"""(?:require\(["']([^"']+)["']\)|([\w$]+))[<(]"""
 )
 # `reply.send(data)`: a leading dot, the owners, the name, and the call
-_HEADING = re.compile(r"(?:new |Class: |<)?(\.)?((?:[\w$]+[.#])*)([\w$]+)(\(.*| ?/?>)?")
+_HEADING = lazy_pattern(r"(?:new |Class: |<)?(\.)?((?:[\w$]+[.#])*)([\w$]+)(\(.*| ?/?>)?")
 
 
 def _probe(start: Start, reader: Reader) -> Detection | None:

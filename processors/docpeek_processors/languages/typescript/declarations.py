@@ -7,7 +7,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from docpeek.plugin import checkpoint, limits
+from docpeek.plugin import checkpoint, lazy_pattern, limits
 from docpeek.plugin.apis import CALL, Base, Reference, Signature, Symbol, merged
 from docpeek_processors.languages.typescript.syntax import UNNAMED, Source
 from docpeek_processors.toolkit.doc_tags import deprecation_in
@@ -23,14 +23,14 @@ _WRAPPERS = (
     r"\w*(Partial|Required|Readonly(?!Array|Map|Set)|NonNullable|Prettify|Simplify|Omit|Pick)\w*"
 )
 _KEYS = r"""\|?\s*(["'])[^"']*\1"""
-_WRAPS_MORE = re.compile(
+_WRAPS_MORE = lazy_pattern(
     rf"(?s){_WRAPPERS}<.*([&|{{]|\b(keyof|extends)\b).*"
 )  # than one named type
 _UNNAMED_TYPES = ("literal_type", "template_literal_type", "conditional_type")
 # Built-in types, which a package's function of the same name does not hide
 _KEYWORDS = "any bigint boolean never number object string symbol undefined unknown void".split()
-_INHERITS = re.compile(r"(?i)@inheritdoc\b(?:\s+([\w$.#]+)\s*\})?")
-_INTERNAL = re.compile(r"@(internal|private|hidden|ignore)\b")
+_INHERITS = lazy_pattern(r"(?i)@inheritdoc\b(?:\s+([\w$.#]+)\s*\})?")
+_INTERNAL = lazy_pattern(r"@(internal|private|hidden|ignore)\b")
 
 
 def declare(symbols: dict[str, Symbol], symbol: Symbol) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from docpeek.plugin import Detection, Reader, urls
+from docpeek.plugin import Detection, Reader, lazy_pattern, urls
 from docpeek.plugin.apis import Binding, Lookup, Parameter, Symbol, TypeRef
 from docpeek.plugin.code import Environment, Home, ProjectCode
 from docpeek_processors.languages.typescript.declarations import DeclarationReader
@@ -23,12 +23,12 @@ from docpeek_processors.toolkit.project_files import without_comments
 from docpeek_processors.toolkit.syntax import parts_of
 
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
-_SETTINGS = re.compile(r"[jt]sconfig.*\.json")
+_SETTINGS = lazy_pattern(r"[jt]sconfig.*\.json")
 _EXTENDS = r'"extends"\s*:\s*("[^"]*"|\[[^\]]*)'
-_OF_A_MOCK = re.compile(r"mock([A-Z]\w*)?")
-_WRITTEN_OUT = re.compile(r"\{|\w*(Partial|Required|Omit|Pick|Prettify|Simplify)\w*<")
-_AUGMENTATION = re.compile(r"""(?s)declare module ["']((?:@[\w.-]+/)?[\w.:-]+)(.*?)(?:\n\}|$)""")
-_REOPENED = re.compile(r"interface (\w+)[^{]*(?:\bextends\b[^{]*\{|\{\s*\[)")  # to any member
+_OF_A_MOCK = lazy_pattern(r"mock([A-Z]\w*)?")
+_WRITTEN_OUT = lazy_pattern(r"\{|\w*(Partial|Required|Omit|Pick|Prettify|Simplify)\w*<")
+_AUGMENTATION = lazy_pattern(r"""(?s)declare module ["']((?:@[\w.-]+/)?[\w.:-]+)(.*?)(?:\n\}|$)""")
+_REOPENED = lazy_pattern(r"interface (\w+)[^{]*(?:\bextends\b[^{]*\{|\{\s*\[)")  # to any member
 
 
 class ProjectModules(Modules, Environment):

@@ -8,20 +8,20 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from docpeek.plugin import Detection, Reader, limits, some_of, urls
+from docpeek.plugin import Detection, Reader, lazy_pattern, limits, some_of, urls
 from docpeek.plugin.apis import DEFAULT, ITSELF, Binding, Contents, Doc, Origin, SourceTree, Symbol
 from docpeek_processors.languages.typescript.layout import File, Layout, read_layout
 from docpeek_processors.languages.typescript.parsing import GLOBAL, ParsedFile, parse_file, whole
 from docpeek_processors.toolkit.doc_tags import read_comment
 from docpeek_processors.toolkit.npm_notation import import_name, twin_of
 
-SPECIFIER = re.compile(r"((?:@[\w.-]+/)?\.?\w[\w.-]*)(?:/(.*))?")  # a package, then a subpath
-_INTERNAL = re.compile(r"/(_|(dist|esm|cjs|index(\.js)?|internals?|compat|legacy|v\d+)(/|$))")
+SPECIFIER = lazy_pattern(r"((?:@[\w.-]+/)?\.?\w[\w.-]*)(?:/(.*))?")  # a package, then a subpath
+_INTERNAL = lazy_pattern(r"/(_|(dist|esm|cjs|index(\.js)?|internals?|compat|legacy|v\d+)(/|$))")
 _OF_EVERY_OBJECT = """
     constructor toString valueOf hasOwnProperty prototype name length call apply bind
     """
 _CODE = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
-_NO_CODE = re.compile(r"(^|/)(node_modules|(__)?tests?(__)?)/|\.(min|test|spec)\.")
+_NO_CODE = lazy_pattern(r"(^|/)(node_modules|(__)?tests?(__)?)/|\.(min|test|spec)\.")
 _BUILDS = ("dist/", "build/", "umd/")
 NODE = "@types/node"
 

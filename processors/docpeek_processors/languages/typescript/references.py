@@ -5,6 +5,7 @@ from collections.abc import Container
 
 from tree_sitter import Node
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.apis import DEFAULT
 from docpeek.plugin.code import (
     ANY_NAME,
@@ -39,9 +40,9 @@ _FUNCTIONS = """
     abstract_method_signature call_signature construct_signature constructor_type
     """.split()
 _LEAVING = ("return_statement", "continue_statement")
-_TESTS_TYPE = re.compile(r"(is|has|assert)([A-Z]\w*)?")
-_EXPECTS_ERROR = re.compile(rb"expect\(\s*(async )?\(\) =>|assert\.(throws|rejects)\(")
-_IMPORT = re.compile(r"""\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']""")
+_TESTS_TYPE = lazy_pattern(r"(is|has|assert)([A-Z]\w*)?")
+_EXPECTS_ERROR = lazy_pattern(rb"expect\(\s*(async )?\(\) =>|assert\.(throws|rejects)\(")
+_IMPORT = lazy_pattern(r"""\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']""")
 
 
 def _read(path: str, code: str) -> File:

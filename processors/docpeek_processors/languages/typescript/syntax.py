@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import tree_sitter_typescript
 from tree_sitter import Language, Node
 
+from docpeek.plugin import lazy_pattern
 from docpeek.plugin.apis import Parameter, ParameterKind, Signature, Span, TypeRef, read_type
 from docpeek.plugin.syntax import parse
 from docpeek_processors.toolkit.syntax import Cut, child, excerpt, outermost, parts_of, span_of
@@ -14,11 +15,11 @@ from docpeek_processors.toolkit.syntax import Cut, child, excerpt, outermost, pa
 UNNAMED = "_default"  # stands for the name that a default export lacks, as in tsc's output
 TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
 TSX = Language(tree_sitter_typescript.language_tsx())
-_ABOUT_THE_FILE = re.compile(
+_ABOUT_THE_FILE = lazy_pattern(
     r"(?m)^[ \t/*]*@(license|module|packageDocumentation|file(overview)?)\b"
 )
-_COMMENT = re.compile(rb"/[*/]")
-_DECLARED = re.compile(r"(?:readonly |\.\.\.)?([\w$]+)")  # a parameter's or a key's name
+_COMMENT = lazy_pattern(rb"/[*/]")
+_DECLARED = lazy_pattern(r"(?:readonly |\.\.\.)?([\w$]+)")  # a parameter's or a key's name
 
 
 class Source:
@@ -76,7 +77,7 @@ class Source:
         stop = end.start_byte if end else node.end_byte
         comments = self._comments(node, stop, bodies)
         text = self._excerpt(node, stop, comments, bodies).rstrip(";,= ")
-        names = (re.match(_DECLARED, self.text(each.next_sibling)) for each in comments)
+        names = (_DECLARED.match(self.text(each.next_sibling)) for each in comments)
         pairs = zip(names, map(self.text, comments), strict=True)
         notes = tuple((name[1], said) for name, said in pairs if name and said.startswith("/**"))
         if not (function and (listed := _parameters_of(function))):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import quote, unquote
 
-from docpeek.plugin import Download, Reader, checkpoint, markdown
+from docpeek.plugin import Download, Reader, checkpoint, lazy_pattern, markdown
 from docpeek_processors.toolkit import file_kinds
 from docpeek_processors.toolkit.documents import folders, pages
 from docpeek_processors.toolkit.documents.includes.syntaxes import markdown_code_lines
@@ -15,20 +15,20 @@ from docpeek_processors.toolkit.outline import slug
 
 _NAME = r"[^\s()<>#/`]++"
 # A code span to skip, or a reference: {ref}`title <name>`, `<project:#name>` or `[text](#name)`.
-_REFERENCE = re.compile(
+_REFERENCE = lazy_pattern(
     r"\{(?:std:)?(?:num)?ref\}`(?:(?P<title>[^`<]++)<(?=[^`<>]++>`))?(?P<role>[^`<>]++)>?`"
     rf"|{CODE_SPAN}|<project:#(?P<bare>{_NAME})>"
     rf"|(?<![!\\])\[(?P<text>[^\[\]]*+)\]\((?P<mark>(?:project:)?#)?(?P<link>{_NAME})\)"
 )
 # A quick test for whether a text may have any reference.
-_HAS_REFERENCE = re.compile(rf"ref\}}`|project:#|\]\(#?{_NAME}\)")
+_HAS_REFERENCE = lazy_pattern(rf"ref\}}`|project:#|\]\(#?{_NAME}\)")
 # `## Title`, or a title above a line such as `=====`.
-_HEADING = re.compile(r"(?m)^ {0,3}#{1,6} ([^{\n]*)|^(.++)\n(?:={3,}+|-{3,}+) *+$")
+_HEADING = lazy_pattern(r"(?m)^ {0,3}#{1,6} ([^{\n]*)|^(.++)\n(?:={3,}+|-{3,}+) *+$")
 # `.. _name:`
-_RST_LABEL = re.compile(r"\.\. _([^\s`][^`]*): *")
+_RST_LABEL = lazy_pattern(r"\.\. _([^\s`][^`]*): *")
 _LINES_TO_TITLE = 10
 # The heading below a label, after any further labels.
-_TITLE = re.compile(
+_TITLE = lazy_pattern(
     r"(?:\s|\(.+\)=|\.\. _.+:)*+(?:#+ +(.+)|(?:[^\w\s]{3,}\n *)?(.+)\n[^\w\s`]{3,}+ *$)", re.M
 )
 

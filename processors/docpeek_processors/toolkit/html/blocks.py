@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
-from docpeek.plugin import Page, checkpoint
+from docpeek.plugin import Page, checkpoint, lazy_pattern
 from docpeek.plugin.markdown import code_block, code_span, plain_line
 from docpeek_processors.toolkit.html import code_blocks, tables
 from docpeek_processors.toolkit.html.dialect import NAME, ROLE, Dialect
@@ -25,11 +25,11 @@ from docpeek_processors.toolkit.html.tree import (
 )
 from docpeek_processors.toolkit.outline import OPENER, SIGNATURE, BlockOutput, OpenUnit, Outline
 
-_WARNING_WORDS = re.compile(r"warning|caution|danger")
+_WARNING_WORDS = lazy_pattern(r"warning|caution|danger")
 # The classes of docutils' definition lists that define no objects.
 _PLAIN_LISTS = set("simple docutils glossary field-list option-list citation footnote".split())
 # What would turn a line of text into a heading, a list, a quotation, a rule or a table.
-_BLOCK_START = re.compile(r"\d{1,9}(?=[.)](?: |$))|(?=#+(?: |$)|[-+](?: |$)|>|\||[-=][-= ]*$)")
+_BLOCK_START = lazy_pattern(r"\d{1,9}(?=[.)](?: |$))|(?=#+(?: |$)|[-+](?: |$)|>|\||[-=][-= ]*$)")
 
 
 class BlockWriter:

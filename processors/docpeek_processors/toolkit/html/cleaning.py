@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from docpeek.plugin import checkpoint
+from docpeek.plugin import checkpoint, lazy_pattern
 from docpeek_processors.toolkit.html import code_blocks, code_decorations, formulas
 from docpeek_processors.toolkit.html.dialect import COMMON, Dialect
 from docpeek_processors.toolkit.html.inline import INLINE_TAGS
@@ -100,12 +100,12 @@ def _select(main: LexborNode, *selectors: str) -> list[LexborNode]:
 _FOR_SCREEN_READERS = ("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text")
 _MAYBE_HIDDEN = ", .".join(["[hidden], [style], [aria-hidden=true]", *_FOR_SCREEN_READERS])
 # A style that hides an element: `display: none`, `opacity: 0`, `left: -9999px`.
-_INVISIBLE = re.compile(
+_INVISIBLE = lazy_pattern(
     r"(?i)(?<![\w-])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse)|color\s*:\s*transparent"
     r"|(opacity|font-size)\s*:\s*0(\.0*)?[a-z%]*\s*(;|!|$)|(left|top|text-indent)\s*:\s*-\d{4})"
 )
 # A class or a role of the panel of a tab or an accordion.
-_PANEL = re.compile(r"(?i)(^|[\s_-])(tab|tabs|tabbed|tabpanel|tabitem|collapse|toggle)($|[\s_-])")
+_PANEL = lazy_pattern(r"(?i)(^|[\s_-])(tab|tabs|tabbed|tabpanel|tabitem|collapse|toggle)($|[\s_-])")
 
 
 def _drop_hidden(main: LexborNode) -> None:

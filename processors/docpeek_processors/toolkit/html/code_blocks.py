@@ -6,7 +6,7 @@ import textwrap
 
 from selectolax.lexbor import LexborNode
 
-from docpeek.plugin import checkpoint
+from docpeek.plugin import checkpoint, lazy_pattern
 from docpeek_processors.toolkit.html.inline import INLINE_TAGS
 from docpeek_processors.toolkit.html.tree import (
     HEADINGS,
@@ -29,7 +29,7 @@ LINES = f"tr, li, {NAMED_LINES}"
 CUSTOM_TAGS = ("code-block", "code-example", "code-sample", "code-snippet", "codeblock")
 
 # A class that names a language, such as `language-js` or `highlight-python`.
-_LANGUAGE_CLASS = re.compile(
+_LANGUAGE_CLASS = lazy_pattern(
     r"(?:highlight-source|highlight|language|lang|src)-(?!(?:label|name|tag|badge)$)([\w+#.-]+)"
     r"|(rust|py-doctest)"
 )
@@ -145,15 +145,15 @@ CANDIDATES = (
 _CODE_TAGS = ("code", "samp", "tt")
 _PARAGRAPHS = ("p", "ul", "ol", *HEADINGS)
 # These three are searched for in an element's style and classes together.
-_IS_BLOCK = re.compile(r"display\s*:\s*block|(^|\s)((d|code)[-_]?)?block($|\s)")
-_KEEPS_SPACES = re.compile(r"white-?space(\s*:\s*|-)((?P<wraps>pre-wrap|break-spaces)|pre(?!-))")
-_IS_MONOSPACED = re.compile(r"(?i)monospace|font-mono|courier|consolas|menlo")
+_IS_BLOCK = lazy_pattern(r"display\s*:\s*block|(^|\s)((d|code)[-_]?)?block($|\s)")
+_KEEPS_SPACES = lazy_pattern(r"white-?space(\s*:\s*|-)((?P<wraps>pre-wrap|break-spaces)|pre(?!-))")
+_IS_MONOSPACED = lazy_pattern(r"(?i)monospace|font-mono|courier|consolas|menlo")
 # A class that suggests code, but needs more evidence: `highlight-box`, `codes`.
-_MAYBE_CODE_CLASS = re.compile(
+_MAYBE_CODE_CLASS = lazy_pattern(
     r"(?i)(^|[\s_-])(source|syntax)?(code|highlight|language|listing|fragment|mermaid)"
 )
 # A class that surely means code, such as `code-block`, `programlisting` or `sourceCode`.
-_CODE_CLASS = re.compile(
+_CODE_CLASS = lazy_pattern(
     r"(?i)(^|\s)((source|program)?-?(code|listing)|fragment|mermaid)($|\s|_)"
     r"|code[_-]?(block|sample|example|snippet)|(syntax|dp)-?highlight"
 )
@@ -236,7 +236,7 @@ def _is_set_apart(node: LexborNode, has_breaks: bool) -> bool:
 
 
 # A class such as `lineno`, `line-number`, `ln` or `gutter`.
-_LINE_NUMBER_CLASS = re.compile(
+_LINE_NUMBER_CLASS = lazy_pattern(
     r"(?i)(^|[\s_-])(line-?_?(nos?|nums?|nr|numbers?)|lnt?|lnum|gutter|blob-num)($|[\s_-])"
 )
 

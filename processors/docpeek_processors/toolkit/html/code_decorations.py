@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from selectolax.lexbor import LexborNode
 
-from docpeek.plugin import checkpoint
+from docpeek.plugin import checkpoint, lazy_pattern
 from docpeek_processors.toolkit.html import code_blocks
 from docpeek_processors.toolkit.html.code_blocks import has_line_number_class, holds_only_numbers
 from docpeek_processors.toolkit.html.tree import (
@@ -25,9 +25,9 @@ from docpeek_processors.toolkit.html.tree import (
 )
 
 # The class of a pop-up, and that of the word which opens one.
-_POPUP = re.compile(r"(?i)pop-?(up|over)|tooltip[-_]?(text|content)|twoslash-\w+-(line|list)")
-_TRIGGER = re.compile(r"(?i)trigger|target|has-|hover")
-_UNSELECTABLE = re.compile(r"user-select\s*:\s*none|select-none|unselectable|no-?select")
+_POPUP = lazy_pattern(r"(?i)pop-?(up|over)|tooltip[-_]?(text|content)|twoslash-\w+-(line|list)")
+_TRIGGER = lazy_pattern(r"(?i)trigger|target|has-|hover")
+_UNSELECTABLE = lazy_pattern(r"user-select\s*:\s*none|select-none|unselectable|no-?select")
 _MAYBE_DECORATION = (
     ":is([class*=line i], [class*=ln], [class*=gutter], [class*=num], [class*=pop], [class*=tool], "
     "[class*=twoslash], [class*=select], [style*=select], [role], [popover], [data-nosnippet])"
@@ -122,12 +122,14 @@ def _neighbour(
 # Line numbers
 
 # A class that highlighters give a number in the code itself, such as `mi` or `hljs-number`.
-_LITERAL_CLASS = re.compile(
+_LITERAL_CLASS = lazy_pattern(
     r"(?i)^(m[ifh]?|go|dv|fl|pl-c1)?$|number|numeric|constant|literal|token"
 )
 # A style or a class that sets a number apart from the code.
-_LAYOUT_STYLE = re.compile(r"padding|margin|width|text-align|border|float|text-right|inline-block")
-_NUMBER = re.compile(r"\s*\d+[:|]?\s*")
+_LAYOUT_STYLE = lazy_pattern(
+    r"padding|margin|width|text-align|border|float|text-right|inline-block"
+)
+_NUMBER = lazy_pattern(r"\s*\d+[:|]?\s*")
 
 
 def _remove_number(number: LexborNode) -> None:
@@ -232,18 +234,18 @@ _LABELS_MAX, _LABEL_LENGTH_MAX = 4, 120  # labels at one end of a block; charact
 _NO_LABEL = "[role=tab], [data-label], [data-lines], label, pre, code, a, " + ", ".join(HEADINGS)
 _BLOCKS = ("div", "header", "footer", "figcaption", "p")
 # A class that a label may have. `language-js` is none, but `language-label` is.
-_LABEL_CLASS = re.compile(
+_LABEL_CLASS = lazy_pattern(
     r"(?i)lang(?!uage-(?!label|name|tag|badge))"
     r"|label|title|file-?_?name|caption|toolbar|header|footer|badge"
 )
 # A class that only a label has. Highlighters call parts of the code `title`, `label` and `header`.
-_SURE_LABEL_CLASS = re.compile(
+_SURE_LABEL_CLASS = lazy_pattern(
     r"(?i)(^|\s)(lang(uage)?|file-?_?name|toolbar)($|\s)"
     r"|(code|block|lang|language|file)[-_]*(lang|language|label|title|header|name|tag|badge)($|\s)"
 )
 # The text of a copy button, at the end of a label: "Copy", "Copy code", "Copied!".
-_COPY_TEXT = re.compile(r"(?i)(^| )cop(y|ied)( code| to clipboard)?!?$")
-_FILE_NAME = re.compile(r"[\w./@~-]*\.[A-Za-z]\w{0,9}")
+_COPY_TEXT = lazy_pattern(r"(?i)(^| )cop(y|ied)( code| to clipboard)?!?$")
+_FILE_NAME = lazy_pattern(r"[\w./@~-]*\.[A-Za-z]\w{0,9}")
 _SHORT_NAMES = {"javascript": "js", "typescript": "ts", "python": "py", "bash": "sh", "shell": "sh"}
 
 

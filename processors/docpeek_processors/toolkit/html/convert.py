@@ -8,7 +8,7 @@ from html import escape, unescape
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from docpeek.plugin import Download, Page, ProcessorInavailability, checkpoint, urls
+from docpeek.plugin import Download, Page, ProcessorInavailability, checkpoint, lazy_pattern, urls
 from docpeek_processors.toolkit.data import html_to_text
 from docpeek_processors.toolkit.html import cleaning, formulas, steps
 from docpeek_processors.toolkit.html.blocks import BlockWriter
@@ -67,7 +67,7 @@ _CONTENT_LETTERS_MIN = 80
 # With the ID "content", one of these is an anchor for that subject, and not the page's content.
 _NEVER_MAIN = ("a", "span", "dt", *HEADINGS)
 # What a page shows until its scripts have run: "Loading…", "Please enable JavaScript".
-PLACEHOLDER = re.compile(
+PLACEHOLDER = lazy_pattern(
     r"(?i)\W*(loading|please wait)([\w ]{0,30}(\.\.\.|…)|\W*)"
     r"|.{0,40}\b(please|need to|must) enable javascript\b.{0,60}"
 )
@@ -167,11 +167,11 @@ def _prose_letters(node: LexborNode) -> int:
 
 _ANCHOR = r"""(?is)\s(?:id|name)=(?:"([^"]+)|'([^']+)|([^\s"'>]+))"""
 # A heading's content is only looked ahead at, so that the anchors in it are found too.
-_ANCHOR_OR_HEADING = re.compile(
+_ANCHOR_OR_HEADING = lazy_pattern(
     _ANCHOR + r"|<h(?P<rank>[1-6])\b(?=(?P<attributes>[^<>]*)>(?P<content>.{0,2000}?)</h[1-6]>)"
 )
 # An anchor that only tags follow.
-_LAST_ANCHOR = re.compile(r"(?is)\s(id|name)=[^<>]*>(\s|<[^<>]*>)*$")
+_LAST_ANCHOR = lazy_pattern(r"(?is)\s(id|name)=[^<>]*>(\s|<[^<>]*>)*$")
 
 
 def with_lost_anchors(page: Page, html: str) -> Page:

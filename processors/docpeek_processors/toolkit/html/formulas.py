@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from docpeek.plugin import checkpoint, limits
+from docpeek.plugin import checkpoint, lazy_pattern, limits
 from docpeek_processors.toolkit.html.tree import (
     ancestors,
     attribute,
@@ -38,8 +38,8 @@ _DELIMITED = (
 )
 # A further alternative, `$x$`. It does not match the prices in "$5 and $6".
 _SINGLE_DOLLARS = r"|(?<![\\\w])\$(?P<single>[^$\s](?:[^$]*[^$\s\\])?)\$(?!\d)"
-_SURELY_TEX = re.compile(r"[_^]\{|\\[a-zA-Z]{3}")
-_MAYBE_TEX = re.compile(r"[_^\\]")
+_SURELY_TEX = lazy_pattern(r"[_^]\{|\\[a-zA-Z]{3}")
+_MAYBE_TEX = lazy_pattern(r"[_^\\]")
 _VERBATIM = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea")
 
 

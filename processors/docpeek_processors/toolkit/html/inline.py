@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from selectolax.lexbor import LexborNode
 
-from docpeek.plugin import checkpoint, limits
+from docpeek.plugin import checkpoint, lazy_pattern, limits
 from docpeek.plugin.markdown import code_span, escape
 from docpeek_processors.toolkit.html import formulas
 from docpeek_processors.toolkit.html.tree import LINE_BREAK, attribute
@@ -29,7 +29,7 @@ INLINE_TAGS = frozenset(
 )
 _FOOTNOTE_MARKS = "a.footnote-reference, a.footnote-ref, a[data-footnote-ref], sup > a[href^='#f']"
 # A code span with single backticks. Two that touch can be joined.
-_SIMPLE_CODE = re.compile(r"`[^`]+`")
+_SIMPLE_CODE = lazy_pattern(r"`[^`]+`")
 
 
 class InlineWriter:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from docpeek.plugin import Download, checkpoint, limits
+from docpeek.plugin import Download, checkpoint, lazy_pattern, limits
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 PERMALINK_SIGNS = ("¶", "§", "#", "🔗")
@@ -195,7 +195,7 @@ _DEPTH_MAX = 2000  # far above the limit on content, since this is only an estim
 _HARMLESS_TAG_COUNT = 30_000  # so few are parsed within a second, however deep
 # A comment, a whole script, style or text area, or a tag. A tag's groups are the slash of `</a>`,
 # its name, and the end of `<a/>`.
-_TAG = re.compile(
+_TAG = lazy_pattern(
     r"(?s)<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)"
     r"|(/?)([a-z][^\s/<>]*+)(?:[^<>]*+(?<=/)(>))?)"
 )
@@ -246,7 +246,7 @@ def _exceeds_depth_limit(html: str) -> bool:
 
 # React sends late content in a hidden element, and then a call that names the content and its
 # place: `$RC("place", "content")` or `$RS("content", "place")`.
-_SWAP_CALL = re.compile(r'\$R(?:[CR]\("([^"]+)", *"([^"]+)"|S\("([^"]+)", *"([^"]+)")')
+_SWAP_CALL = lazy_pattern(r'\$R(?:[CR]\("([^"]+)", *"([^"]+)"|S\("([^"]+)", *"([^"]+)")')
 _MASKED_LINK = "/cdn-cgi/l/email-protection#"
 
 

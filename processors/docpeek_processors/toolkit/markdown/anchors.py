@@ -8,21 +8,23 @@ from collections.abc import Container, Sequence
 from html import escape
 from typing import NamedTuple
 
-from docpeek.plugin import Page, checkpoint, markdown
+from docpeek.plugin import Page, checkpoint, lazy_pattern, markdown
 from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
 from docpeek_processors.toolkit.outline import slug, unique_anchor
 
 # `{#name}` or `{: #name .wide}` at the end of a heading
 _ID_IN_BRACES = r"\{:? *#([^\s{}]++)[^{}]*+\}$"
 # The anchor at the end of a heading: in braces, or as `{/* #name */}` or `[#name]`.
-_STATED_ANCHOR = re.compile(rf"\\?{_ID_IN_BRACES}|\{{/\* *#?([\w.:-]+) *\*/\}}$|\[#([^\s\[\]]+)\]$")
+_STATED_ANCHOR = lazy_pattern(
+    rf"\\?{_ID_IN_BRACES}|\{{/\* *#?([\w.:-]+) *\*/\}}$|\[#([^\s\[\]]+)\]$"
+)
 # One item of an attribute list: `#name`, `.class` or `key="value"`.
 _ATTRIBUTE = r"""(?:[#.][\w:.-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}"']++))"""
 # An attribute list, as in `{: .wide #name}` or `{#name}`.
-ATTRIBUTES = re.compile(rf"\{{(?:: *+|(?= *+[#.]) *+)(?:{_ATTRIBUTE} *+)++\}}")
+ATTRIBUTES = lazy_pattern(rf"\{{(?:: *+|(?= *+[#.]) *+)(?:{_ATTRIBUTE} *+)++\}}")
 # A MyST label: `(name)=`, a directive's `:name: x`, a formula's `$$ (name)`, or `name: x` in a
 # directive's YAML options.
-LABEL = re.compile(
+LABEL = lazy_pattern(
     r"(?m)^[ \t]*+(?:\(([^\s()][^()\n]{0,200})\)=|:(?:name|label): +(\S+)"
     r"|(?![(:]).*\$\$ *+\(([^\s()]++)\)"
     r"|[`~:]{3,}+ *+\{.*+\n *+--- *\n(?:(?! *+---).++\n){0,50}?"
@@ -30,13 +32,13 @@ LABEL = re.compile(
 )
 # A code span to skip, or an attribute list. Without its colon, a list counts only right after a
 # span.
-_INLINE_ATTRIBUTES = re.compile(
+_INLINE_ATTRIBUTES = lazy_pattern(
     rf"{CODE_SPAN}|(?P<attributes>(?:\[\]|(?<=[\])*`])|(?<!\\)(?=\{{:)){ATTRIBUTES.pattern})"
 )
 _ANCHOR_TAG = r"""<a\s+(?:id|name)=["']([^"']+)["'][^<>]*>(?:</a>)?"""
 # A code span to skip, or a reference link. Unlike the pattern that makes links, it takes no link
 # within another, since content IDs hold the slugs that it gives.
-_REFERENCE = re.compile(
+_REFERENCE = lazy_pattern(
     rf"{CODE_SPAN}|(?<!\\)\[(?P<label>(?:[^\[\]\\]|\\.)++)\](?:\[(?P<name>[^\[\]]*)\])?(?![(:])"
 )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from docpeek.plugin import checkpoint, limits, markdown
+from docpeek.plugin import checkpoint, lazy_pattern, limits, markdown
 from docpeek_processors.toolkit.data import unescape_js
 from docpeek_processors.toolkit.html.tree import balance_tags
 from docpeek_processors.toolkit.markdown import anchors, components, templates
@@ -33,10 +33,10 @@ LINES = "data-lines"
 # An empty block, which ends the paragraph before it.
 _GAP = "<div></div>"
 # The line below a table's header, such as `| --- | :-: |`.
-_TABLE_RULE = re.compile(r"(?m)^(?=.*\|)\|? *:?-+:? *(?:\| *:?-+:? *)*+\|? *$")
+_TABLE_RULE = lazy_pattern(r"(?m)^(?=.*\|)\|? *:?-+:? *(?:\| *:?-+:? *)*+\|? *$")
 # A `pre` element, in which `a[0](b)` is no link.
-_PRE = re.compile(r"(?s)(<pre\b(?:(?!</?pre\b).)*+</pre>)")
-_CELL_END = re.compile(r"(?<!\\)\|")
+_PRE = lazy_pattern(r"(?s)(<pre\b(?:(?!</?pre\b).)*+</pre>)")
+_CELL_END = lazy_pattern(r"(?<!\\)\|")
 
 
 class _TextRun(NamedTuple):

@@ -15,36 +15,36 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, list_block
 from markdown_it.token import Token
 
-from docpeek.plugin import checkpoint, limits, markdown
+from docpeek.plugin import checkpoint, lazy_pattern, limits, markdown
 from docpeek_processors.toolkit.markdown import anchors, templates
 from docpeek_processors.toolkit.markdown.tags import BLOCK_ELEMENTS, RawHtml, Tag, TagScanner
 
 # What follows `import`, as in `{ Tabs } from "./tabs"`.
 _FROM = r"""(?:[\w$*{},\s]{1,2000}?\bfrom\s*)?["'][^"'\n]+["']"""
-_IMPORT_OR_EXPORT = re.compile(
+_IMPORT_OR_EXPORT = lazy_pattern(
     rf"import\s+{_FROM}|export\s+(?:default|const|let|var|function|async|\{{)"
 )
 # A file that is not called MDX may still be, or may only show code without a fence. There, only the
 # import or export of a component or of metadata counts.
-_SURELY_MDX = re.compile(
+_SURELY_MDX = lazy_pattern(
     rf"import\s+(?=\{{?\s*[A-Z]){_FROM}|export\s+(?:const|function)\s+(?:[A-Z][a-z]|meta)"
 )
 # `:::`, `::: tip Title`, `:::tip[Title]` or `:::{note}`.
-_COLON_BOX = re.compile(
+_COLON_BOX = lazy_pattern(
     r":{3,} *\{?(?P<kind>[\w-]*)\}?(?: *\[(?P<label>.*)\]|\{.*\}| +(?P<rest>.*))?\s*"
 )
 # `!!! note "Title"`, `??? tip` or `=== "Tab"`.
-_INDENTED_BOX = re.compile(
+_INDENTED_BOX = lazy_pattern(
     r"""(?:!!!|\?\?\?\+?) +(?P<kind>[\w-]+)[^"]*(?:"(?P<label>.*)")?\s*"""
     r"""|===[!+]? +"(?P<tab>.*)"\s*"""
 )
-_FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:\s*")
-_CODE_BOX = re.compile(r"(:{3,}) *\{(?:code|code-block|code-cell|sourcecode|mermaid)\}.*")
-_YAML_OPTIONS = re.compile(r"(?m) *+--- *\n(?:.++\n){1,50}? *+--- *$")
+_FOOTNOTE = lazy_pattern(r"\[\^([^\]\s]+)\]:\s*")
+_CODE_BOX = lazy_pattern(r"(:{3,}) *\{(?:code|code-block|code-cell|sourcecode|mermaid)\}.*")
+_YAML_OPTIONS = lazy_pattern(r"(?m) *+--- *\n(?:.++\n){1,50}? *+--- *$")
 # The class of a note in an attribute list, as in `{: .warning}`.
-_CALLOUT = re.compile(r"(?<![\w-])\.(note|tip|important|warning|caution|danger)\b")
+_CALLOUT = lazy_pattern(r"(?<![\w-])\.(note|tip|important|warning|caution|danger)\b")
 
-_UNDERLINE = re.compile(r"(=+|-+)\s*")
+_UNDERLINE = lazy_pattern(r"(=+|-+)\s*")
 
 
 class BlockState(StateBlock):

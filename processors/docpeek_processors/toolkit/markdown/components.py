@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from html import escape
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from docpeek.plugin import checkpoint, limits
+from docpeek.plugin import checkpoint, lazy_pattern, limits
 from docpeek_processors.toolkit.data import unescape_js
 from docpeek_processors.toolkit.html.tree import omission_note
 from docpeek_processors.toolkit.markdown.tags import CODE_SPAN, Expression, Tag
@@ -20,15 +20,15 @@ if TYPE_CHECKING:
 
 _NOTE_KINDS = "Note|Tip|Hint|Info|Important|Warning|Caution|Danger|Error|Success|Pitfall|Deprecated"
 # The names of each kind of component. `:::` is the name that a box fenced with colons gets.
-_NOTE = re.compile(
+_NOTE = lazy_pattern(
     rf"(?P<kind>{_NOTE_KINDS})(Box|Block)?|\w*(Callout|Admonition|Alert|Aside|Notice)|:::"
 )
-_LAYOUT_BOXES = re.compile(r"(code-)?group|tabs|tab-?set|steps|grid|raw|v-pre|div|container")
-_TAB = re.compile(r"(\w*Tab(s?Item|Panel|Pane|sContent)?|Tabs\.(Tab|Item))")
-_FIELD = re.compile(r"\w*(Field|Param|Parameter|Prop|Property|Option|Argument)")
-_CODE = re.compile(r"Code|Snippet|Terminal|Command|Install")
-_PICTURE = re.compile(r"Image|Img|Picture|Figure|Logo|Video")
-_DECORATIVE = re.compile(r"Meta|Spacer|Divider|Br|Hr|Toc|TOC\w*|\w*Icon\w*|")
+_LAYOUT_BOXES = lazy_pattern(r"(code-)?group|tabs|tab-?set|steps|grid|raw|v-pre|div|container")
+_TAB = lazy_pattern(r"(\w*Tab(s?Item|Panel|Pane|sContent)?|Tabs\.(Tab|Item))")
+_FIELD = lazy_pattern(r"\w*(Field|Param|Parameter|Prop|Property|Option|Argument)")
+_CODE = lazy_pattern(r"Code|Snippet|Terminal|Command|Install")
+_PICTURE = lazy_pattern(r"Image|Img|Picture|Figure|Logo|Video")
+_DECORATIVE = lazy_pattern(r"Meta|Spacer|Divider|Br|Hr|Toc|TOC\w*|\w*Icon\w*|")
 # The props that may hold a title, in order of preference.
 _LABELS = ("title", "label", "header", "heading", "summary", "caption", "question", "filename")
 _FIELD_NAMES = ("name", "path", "query", "body", "header")

@@ -1,7 +1,6 @@
 """The Markdown pipeline: parse the blocks, make an HTML tree, clean it, and write it."""
 
 import contextlib
-import re
 import tomllib
 from collections.abc import Sequence
 from html import unescape
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from docpeek.plugin import DamagedData, Page, markdown
+from docpeek.plugin import DamagedData, Page, lazy_pattern, markdown
 from docpeek_processors.toolkit.html import cleaning, tree
 from docpeek_processors.toolkit.html.blocks import BlockWriter
 from docpeek_processors.toolkit.html.dialect import Dialect
@@ -113,11 +112,11 @@ def _label_audiences(main: LexborNode) -> None:
 
 
 # YAML between `---` lines, or TOML between `+++` lines.
-_FRONT_MATTER = re.compile(
+_FRONT_MATTER = lazy_pattern(
     r"\s*(---|\+\+\+)[ \t]*\n((?:.*\n){0,2000}?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
 )
 # A line such as `title: Setup` or `title = "Setup"`.
-_KEY = re.compile(r"""(?m)^["']?([\w-]+)["']? *[:=](?: +(.*))?$""")
+_KEY = lazy_pattern(r"""(?m)^["']?([\w-]+)["']? *[:=](?: +(.*))?$""")
 _KEYWORDS = ("keywords", "keyword", "tags")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote, unquote
 
-from docpeek.plugin import checkpoint, markdown, urls
+from docpeek.plugin import checkpoint, lazy_pattern, markdown, urls
 from docpeek_processors.toolkit.links import absolute
 from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
 
@@ -16,12 +16,12 @@ References = Mapping[str, Mapping[str, Any]]  # link definitions, by their label
 # A link or an image inside a link's label, such as a badge.
 _NESTED_LINK = r"\[[^\[\]]*+\](?:\[[^\[\]]*+\]|\([^()]*+\))?"
 # A code span to skip, or a reference link: `[label]` or `[label][name]`.
-_REFERENCE = re.compile(
+_REFERENCE = lazy_pattern(
     rf"{CODE_SPAN}|(?<!\\)\[(?P<label>(?:[^\[\]\\]|\\.|{_NESTED_LINK})++)\]"
     r"(?:\[(?P<name>[^\[\]]*)\])?(?!\()"
 )
-_PAGE_SUFFIX = re.compile(r"(?i)\.(mdx?|markdown|html?|rst|ipynb)$")
-_ORDER_PREFIX = re.compile(r"^\d+[-_.]")  # as in 02-setup.md, which is published as /setup
+_PAGE_SUFFIX = lazy_pattern(r"(?i)\.(mdx?|markdown|html?|rst|ipynb)$")
+_ORDER_PREFIX = lazy_pattern(r"^\d+[-_.]")  # as in 02-setup.md, which is published as /setup
 _FRONT_PAGES = ("index", "_index", "readme", "page")
 _PREFIXES_MAX = 2  # leading parts of a route that may be no folders, as in /docs/en/setup
 

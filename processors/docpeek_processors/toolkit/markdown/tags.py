@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from html import unescape
 from typing import Literal, NamedTuple
 
-from docpeek.plugin import checkpoint
+from docpeek.plugin import checkpoint, lazy_pattern
 
 BLOCK_ELEMENTS = frozenset(
     """
@@ -32,22 +32,22 @@ _RAW_ELEMENTS = ("pre", "script", "style", "textarea", "svg", "math")  # they ho
 
 CODE_SPAN = r"(?<!`)(?P<ticks>`++)(?s:.){1,2000}?(?<!`)(?P=ticks)(?!`)"
 # An escape or a code span to skip, or the start of a tag, a comment or a string in braces.
-_NEXT_MARKUP = re.compile(rf"\\.|{CODE_SPAN}|`+|(?P<start><[A-Za-z/!>]|\{{\s*[/'\"`])")
-_TAG_NAME = re.compile(r"<(/?)([A-Za-z][\w.-]*+|(?=>))")
+_NEXT_MARKUP = lazy_pattern(rf"\\.|{CODE_SPAN}|`+|(?P<start><[A-Za-z/!>]|\{{\s*[/'\"`])")
+_TAG_NAME = lazy_pattern(r"<(/?)([A-Za-z][\w.-]*+|(?=>))")
 # The next thing in a tag: its end, an attribute, or the place where an expression starts.
-_ATTRIBUTE = re.compile(
+_ATTRIBUTE = lazy_pattern(
     r"""\s*+(?:(?P<end>/?>)|(?=\{)|(?P<name>[\w:@#.$-]++)(?P<equals>\s*+=\s*+"""
     r"""(?:"(?P<double>[^"]*+)"|'(?P<single>[^']*+)'|(?=\{)|(?P<bare>(?:[^\s"'<>/]|/(?!>))++)))?)"""
 )
 # A JavaScript string, in any of its three kinds of quotation marks.
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|`(?:[^`\\]|\\(?s:.))*+`"""
 # A brace, or a string or a comment whose braces do not count.
-_IN_EXPRESSION = re.compile(rf"(?<!\w)(?:{_STRING})|/\*(?s:.)*?(?:\*/|\Z)|(?<!\S)//.*|[{{}}]")
-_FENCE_OR_HEADING = re.compile(r"\n[ >]*(?:```|~~~)|\n\n#{1,6} ")
+_IN_EXPRESSION = lazy_pattern(rf"(?<!\w)(?:{_STRING})|/\*(?s:.)*?(?:\*/|\Z)|(?<!\S)//.*|[{{}}]")
+_FENCE_OR_HEADING = lazy_pattern(r"\n[ >]*(?:```|~~~)|\n\n#{1,6} ")
 # `{/* a JSX comment */}`
-_COMMENT = re.compile(r"(?s)\{\s*/\*.*\*/\s*\}")
+_COMMENT = lazy_pattern(r"(?s)\{\s*/\*.*\*/\s*\}")
 # `{"a string in braces"}`
-JSX_STRING = re.compile(rf"\{{\s*({_STRING})\s*\}}")
+JSX_STRING = lazy_pattern(rf"\{{\s*({_STRING})\s*\}}")
 
 
 class Expression(NamedTuple):

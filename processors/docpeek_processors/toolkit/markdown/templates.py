@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from docpeek.plugin import checkpoint, markdown
+from docpeek.plugin import checkpoint, lazy_pattern, markdown
 from docpeek_processors.toolkit.html.code_blocks import LANGUAGES
 from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
 
@@ -17,27 +17,29 @@ _RAW_TAG = r"\{%-?\s*+(?:end)?raw\s*+-?%\}"
 # Text between `{% raw %}` and `{% endraw %}`.
 _RAW = rf"\{{%-?\s*+raw\s*+-?%\}}(?P<raw>(?:(?!{_RAW_TAG})[\s\S])*+)\{{%-?\s*+endraw\s*+-?%\}}"
 # A tag, or else a code span or raw text whose tags do not count.
-_IN_PROSE = re.compile(rf"{CODE_SPAN}|(?=\{{%.{{0,{_TAG_MAX}}}?endraw){_RAW}|{_TAG}")
+_IN_PROSE = lazy_pattern(rf"{CODE_SPAN}|(?=\{{%.{{0,{_TAG_MAX}}}?endraw){_RAW}|{_TAG}")
 # A tag or a fence, or else raw text whose tags do not count.
-_IN_CODE = re.compile(rf"(?m){_RAW}|{_TAG}|(?P<fence>^ *+(?:```|~~~))")
+_IN_CODE = lazy_pattern(rf"(?m){_RAW}|{_TAG}|(?P<fence>^ *+(?:```|~~~))")
 # Raw text, or a shortcode that is only shown: `{{</* figure */>}}`.
-_ESCAPED = re.compile(
+_ESCAPED = lazy_pattern(
     rf"{_RAW}|\{{\{{(?P<left>[<%])/\*(?P<shown>(?:(?!\{{\{{[<%]/\*).)*?)\*/(?P<right>[>%])\}}\}}"
 )
 # One argument of a tag: `key="value"`, `key:value` or a bare word.
-_OPTION = re.compile(r"""([\w-]+)[=:](?:"([^"]*)"|'([^']*)'|([^\s"']+))|("[^"]*"|\S+)""")
-_CODE_TAG_NAMES = re.compile(r"highlight|prism|mermaid|(source)?code([-_]?(block|toggle|snippet))?")
-_FENCE = re.compile(rf"\s*(?:{_RAW_TAG}\s*)?(?:```|~~~)")
-_LOOKS_LIKE_MARKDOWN = re.compile(  # a sentence or a further tag, perhaps below headings
+_OPTION = lazy_pattern(r"""([\w-]+)[=:](?:"([^"]*)"|'([^']*)'|([^\s"']+))|("[^"]*"|\S+)""")
+_CODE_TAG_NAMES = lazy_pattern(
+    r"highlight|prism|mermaid|(source)?code([-_]?(block|toggle|snippet))?"
+)
+_FENCE = lazy_pattern(rf"\s*(?:{_RAW_TAG}\s*)?(?:```|~~~)")
+_LOOKS_LIKE_MARKDOWN = lazy_pattern(  # a sentence or a further tag, perhaps below headings
     rf"\s*+(?:#.*+\s*+)*+(?:(?:[-*>] |\d\. )?\**[A-Z][a-z]*+,?(?: [a-z`\[*]\S*+){{2}}"
     rf"|(?!{_RAW_TAG}){_TAG})"
 )
-_LINE_END = re.compile(r"(?m)[ \t]*$")
+_LINE_END = lazy_pattern(r"(?m)[ \t]*$")
 _STATEMENTS = ("if", "unless", "case", "for", "capture", "block", "with")  # of templates themselves
 _PANE_MAX = 50_000  # characters from the start of a group of tabs to its last one
 _TITLES = ("title", "file", "filename", "header", "name")
 
-RAW_LINE = re.compile(rf"{_RAW_TAG}\s*")
+RAW_LINE = lazy_pattern(rf"{_RAW_TAG}\s*")
 
 
 class Element(NamedTuple):

@@ -19,6 +19,7 @@ from docpeek.plugin import (
     Passage,
     Reader,
     Start,
+    lazy_pattern,
     urls,
 )
 from docpeek_processors.toolkit import names
@@ -215,7 +216,7 @@ _SITEMAPS_MAX = 24
 _SITEMAPS_AT_ONCE = 4
 _CONTENTS_LINKS_MIN = 10
 # The URL in `<loc>…</loc>`, with any namespace but that of images, and perhaps in CDATA
-_LOC = re.compile(r"<(?:\w+:)?(?<!image:)loc>\s*(?:<!\[CDATA\[\s*)?([^<\s\]]+)")
+_LOC = lazy_pattern(r"<(?:\w+:)?(?<!image:)loc>\s*(?:<!\[CDATA\[\s*)?([^<\s\]]+)")
 
 
 class _Sitemap(NamedTuple):

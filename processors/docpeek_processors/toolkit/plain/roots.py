@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 
 from selectolax.lexbor import LexborHTMLParser
 
-from docpeek.plugin import DocpeekError, Download, Reader, Start, checkpoint, urls
+from docpeek.plugin import DocpeekError, Download, Reader, Start, checkpoint, lazy_pattern, urls
 from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.plain.hubs import link_targets
 
@@ -26,7 +26,7 @@ _CODES = sorted({name[:2] for name in locale.locale_alias if re.match("[a-z]{2}(
 # A language, or a country that often stands for one. A few codes mostly mean something else.
 _LANGUAGE = rf"(?!ml|os|ps|sh|ts)(?:{'|'.join(_CODES)}|cn|kr|tw|ua)(?:[-_]\w{{2,4}})?"
 # A folder's name that may be an edition's, if its pages are elsewhere too. A year is none.
-_MAYBE_EDITION = re.compile(rf"(?i){_VERSION}|latest|stable|dev|\d{{1,3}}|{_LANGUAGE}")
+_MAYBE_EDITION = lazy_pattern(rf"(?i){_VERSION}|latest|stable|dev|\d{{1,3}}|{_LANGUAGE}")
 _DEPTH = 3  # folders below the site's top
 
 

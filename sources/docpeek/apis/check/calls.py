@@ -15,6 +15,7 @@ from docpeek.apis.language import SourceLanguage
 from docpeek.apis.uses.values import Collection, Value
 from docpeek.model.api import CONSTRUCTORS, UNIONS, Parameter, Reference, Signature, Symbol, TypeRef
 from docpeek.model.code import Call, Constant, Expression, Record
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.text import one_line
 
 _NEW = "__new__"
@@ -22,11 +23,11 @@ _NEW = "__new__"
 _RETIRING = (
     r"""(?is)[\w.]*(?:deprecat|rename|delete)\w*\((?:[^"']*["'][\d.]+["'])?[^"']*["'](\w+)["']"""
 )
-_UNPACKING = re.compile(r"\*\*\w+: (\w+\.)?Unpack\[")
-_NOTE = re.compile(r"(?s)\.\. deprecated:: *(\S+)(.*?)(\n\n|$)")
+_UNPACKING = lazy_pattern(r"\*\*\w+: (\w+\.)?Unpack\[")
+_NOTE = lazy_pattern(r"(?s)\.\. deprecated:: *(\S+)(.*?)(\n\n|$)")
 
 _DEPTH_MAX = 5  # of options within options
-_NO_OBJECT = re.compile(
+_NO_OBJECT = lazy_pattern(
     r"""(?:[ |]|"[^"]*"|'[^']*'|-?\d+|string|number|boolean|bigint|symbol|true|false|null"""
     r"|undefined|str|int|bool|None)++"
 )

@@ -32,15 +32,15 @@ from docpeek.model.code import (
     Name,
     Operation,
 )
-from docpeek.model.memo import lazy
+from docpeek.model.memo import lazy, lazy_pattern
 from docpeek.model.query import checkpoint
 
 _UNDECLARED = "only the declarations lack it"
-_IGNORED = re.compile(r"docpeek: *ignore\b")
-_KNOWN_TO_BE_UNDECLARED = re.compile(r"type: *ignore\[[^\]]*(attr-defined|call-arg)")
-_EXPECTED_BELOW = re.compile(r"@ts-(expect-error|ignore)\b|^\W*docpeek: *ignore\b")
+_IGNORED = lazy_pattern(r"docpeek: *ignore\b")
+_KNOWN_TO_BE_UNDECLARED = lazy_pattern(r"type: *ignore\[[^\]]*(attr-defined|call-arg)")
+_EXPECTED_BELOW = lazy_pattern(r"@ts-(expect-error|ignore)\b|^\W*docpeek: *ignore\b")
 
-_PROBE = re.compile(
+_PROBE = lazy_pattern(
     r"(?<![a-z])(version|platform)|Version|Platform|VERSION|PLATFORM|argspec|^TYPE_CHECKING$"
     r"|^(hasattr|signature|find_spec|dir|get\w*version)$|^_?(IS_)?PY\d"
     r"|(?i:^_?((is|on)_?)?(win(32|dows)?|pypy|mac(os)?|linux|darwin)$)"

@@ -13,9 +13,10 @@ from docpeek.apis.uses.values import Instance, Value
 from docpeek.model import version_notes
 from docpeek.model.api import DEFAULT, Symbol, definitions_in
 from docpeek.model.code import ANY_NAME, Class, Super
+from docpeek.model.memo import lazy_pattern
 
 _FORWARDING = ("__getattr__", "__getattribute__")
-_DETAILS = re.compile(r"(?m)^(:param|Args:|\w+\n-{3})")  # a note below these is about a part
+_DETAILS = lazy_pattern(r"(?m)^(:param|Args:|\w+\n-{3})")  # a note below these is about a part
 _CONDITIONS = ("when", "if", "return", "passing", "Passing")
 _RECEIVERS = ("self", "cls")
 

@@ -12,13 +12,14 @@ from docpeek.apis.diff.signatures import KINDS, SELDOM_BREAKING, SignatureChange
 from docpeek.apis.diff.versions import Version, read_both
 from docpeek.model import markdown
 from docpeek.model.api import CONSTRUCTORS, Symbol
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.text import one_line, shorten
 from docpeek.sites.site import LocatedSection
 
 _NOTE_WIDTH = 300
 # A paragraph that deprecates one way of use, and such a note in a parameter's text
-_PARAGRAPH = re.compile(r"Deprecated (since|in)\b|(Only s|S)ignatures? [\d, ]+ (is|are) depr")
-_NOTE = re.compile(r"(?:^|: |\.\. )(deprecated(?: since| in|::|[:.]|$).*)", re.I | re.M)
+_PARAGRAPH = lazy_pattern(r"Deprecated (since|in)\b|(Only s|S)ignatures? [\d, ]+ (is|are) depr")
+_NOTE = lazy_pattern(r"(?:^|: |\.\. )(deprecated(?: since| in|::|[:.]|$).*)", re.I | re.M)
 
 _SECURITY = "**Security**"
 _OPEN = "no authentication"

@@ -15,6 +15,7 @@ from docpeek.model.api import (
     Symbol,
     TypeRef,
 )
+from docpeek.model.memo import lazy_pattern
 from docpeek.model.text import one_line, shorten
 
 # From what breaks a call to what seldom does
@@ -24,7 +25,7 @@ KINDS = """
     """.split()
 SELDOM_BREAKING = ("type", "returns", "renamed")
 _WIDTH = 120
-_UNSTATED = re.compile(r"\.\.\.|…|<.*>")  # a stub's default, or an object's repr
+_UNSTATED = lazy_pattern(r"\.\.\.|…|<.*>")  # a stub's default, or an object's repr
 _BUILT_IN = {"List", "Dict", "Set", "FrozenSet", "Tuple", "Type"}
 
 _Overloads = Sequence[Sequence[Parameter]]

@@ -12,7 +12,7 @@ from docpeek.fetching import files
 from docpeek.model import urls
 from docpeek.model.code import ANY_NAME, Call, Class, CodeSyntax, Expression, File, Module
 from docpeek.model.errors import InvalidRequest
-from docpeek.model.memo import lazy
+from docpeek.model.memo import lazy, lazy_pattern
 from docpeek.model.query import checkpoint
 from docpeek.model.text import decode
 from docpeek.sites.context import Context
@@ -20,13 +20,13 @@ from docpeek.sites.context import Context
 _BYTES_MAX = 2**21  # more is a bundle, or data
 _LINE_MAX = 500  # characters on average; more is minified
 _BUILDS = ("build", "dist", "coverage", "out")  # beside a manifest, they hold what a tool made
-_ENVIRONMENT = re.compile(r"(.+/)(?:pyvenv\.cfg|conda-meta/history)")  # its folder, by its mark
+_ENVIRONMENT = lazy_pattern(r"(.+/)(?:pyvenv\.cfg|conda-meta/history)")  # its folder, by its mark
 # `owner.name = …`, or a call such as `setattr(owner, "name", …)`, whose name may be computed
-_ASSIGNED = re.compile(
+_ASSIGNED = lazy_pattern(
     r"\.(?<!\bself\.)(?<!\bthis\.)([\w$]+)(?=(?:, *[\w.]+)* *=[^=])"
     r"""|(?:setattr|\.object)\(\s*(?!self,)[\w.]+,\s*(?:["'](\w+))?"""
 )
-_DEFINED = re.compile(r"\n[ \t]+(?:[a-z]+ )*([\w$]+) ?[(<:=?!]|\b(?:self|this)\.([\w$]+)")
+_DEFINED = lazy_pattern(r"\n[ \t]+(?:[a-z]+ )*([\w$]+) ?[(<:=?!]|\b(?:self|this)\.([\w$]+)")
 
 
 def whole_path(given: str, context: Context) -> Path:

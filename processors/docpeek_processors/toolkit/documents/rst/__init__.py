@@ -16,7 +16,7 @@ from docutils.parsers import rst
 from docutils.parsers.rst import states
 from docutils.transforms import references
 
-from docpeek.plugin import DocpeekError, Download, Page, checkpoint
+from docpeek.plugin import DocpeekError, Download, Page, checkpoint, lazy_pattern
 from docpeek_processors.toolkit.documents.rst import directives
 from docpeek_processors.toolkit.documents.rst.model import Context, read_directive, role_node
 from docpeek_processors.toolkit.documents.rst.writing import as_html
@@ -59,10 +59,12 @@ def split_rst(text: str, url: str, root: str) -> Page | None:
 
 _LINE_MAX = 10_000  # docutils' own limit: some of its patterns are slow on longer lines
 # The start of any directive, such as `.. py:function:: `.
-_DIRECTIVE = re.compile(r"\.\. +(\w[\w.:+-]*?) ?::( +|$)")
+_DIRECTIVE = lazy_pattern(r"\.\. +(\w[\w.:+-]*?) ?::( +|$)")
 _PART_LINES = 1000
 # The start of a list item, a directive or a title.
-_BLOCK_START = re.compile(r"[-*] \w|\.\. \w.*::|(?:[^\w\s]{4,}\n *)?\w.*\n([^\w\s])\1{3,}(?:\n|\Z)")
+_BLOCK_START = lazy_pattern(
+    r"[-*] \w|\.\. \w.*::|(?:[^\w\s]{4,}\n *)?\w.*\n([^\w\s])\1{3,}(?:\n|\Z)"
+)
 _TRANSFORMS = (
     references.PropagateTargets,
     references.AnonymousHyperlinks,
