@@ -2,16 +2,16 @@
 
 import bisect
 import contextlib
-import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from docpeek.plugin import Page, Unit
+from docpeek.plugin import Page, Unit, lazy_pattern
 
 # Ranks 1 to 6 are those of headings. A unit ends at the next one of its own rank or a higher one.
 OPENER = 7  # an anchor that starts a part without a heading, such as a module's
 SIGNATURE = 8  # an object or a term
+NOT_IN_SLUG = lazy_pattern(r"[^\w\- ]")
 
 
 @dataclass
@@ -52,7 +52,7 @@ class _Scope:
 
 def slug(title: str) -> str:
     """Return the anchor that GitHub would give a heading."""
-    return re.sub(r"[^\w\- ]", "", title.lower()).strip().replace(" ", "-") or "section"
+    return NOT_IN_SLUG.sub("", title.lower()).strip().replace(" ", "-") or "section"
 
 
 def unique_anchor(base: str, taken: Container[str], counts: Counter[str]) -> str:

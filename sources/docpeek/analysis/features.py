@@ -116,7 +116,8 @@ def features_of(
         if owners[position] != position or is_empty or unit.role == roles.LISTING:
             continue
         lines = [text[number] for number in numbers]
-        opening = opening_text(lines[:_OPENING_LINES], unit.signature)
+        fences = [page.fences[number] for number in numbers]
+        opening = opening_text(lines[:_OPENING_LINES], unit.signature, fences[:_OPENING_LINES])
         body = stemmed_text(" ".join([unit.signature, *lines]))
         title = short if unit.signature or short == unit.title else f"{short} {unit.title}"
         if position and not own_name and is_stock_heading(unit.title):
@@ -148,7 +149,7 @@ def features_of(
                 name_words=" ".join(words_of(short)) if own_name and is_object else "",
                 heading="" if is_object and qualifiers else _heading(page, position, is_object),
                 language=written_in,
-                has_example=any(page.fences[number] for number in numbers),
+                has_example=any(fences),
                 parameters=_parameters(symbol, page, unit) if may_take else "",
             )
         )

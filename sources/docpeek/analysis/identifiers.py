@@ -1,5 +1,6 @@
 """Normalizes the names of objects, and measures how well a search term matches one."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -70,6 +71,7 @@ def segments(name: str) -> list[str]:
     return [name] if " " in name else list(filter(None, _SEPARATOR.split(name))) or [name]
 
 
+@functools.lru_cache(maxsize=4096)  # indexing asks twice for each, and headings repeat
 def lookup_key(name: str) -> str:
     """Return the key under which a name is looked up: `os.get_cwd()` gives `getcwd`."""
     last = name.rpartition(".")[2]

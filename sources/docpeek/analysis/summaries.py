@@ -53,14 +53,17 @@ def _is_skippable_header(lines: Sequence[str], number: int, signature: str) -> b
     return is_table and len(lines) > number + 2 and (is_empty or is_single_row)
 
 
-def opening_text(lines: Sequence[str], signature: str) -> str:
-    """Return the first few sentences from the summary on, without markup, code or headings."""
+def opening_text(lines: Sequence[str], signature: str, fences: Sequence[object] = ()) -> str:
+    """Return the first few sentences from the summary on, without markup, code or headings.
+
+    `fences` is what `markdown.fences` gives for the lines, if the caller has that.
+    """
     text, start = "", summary_line(lines, signature)
-    for line, fence in zip(lines[start:], markdown.fences(lines)[start:], strict=True):
-        if len(text) >= _OPENING_CHARACTERS:
-            break
+    for line, fence in zip(lines[start:], (fences or markdown.fences(lines))[start:], strict=True):
         if not (fence or line.startswith("#")):
             text += f" {markdown.plain_line(line[: 2 * _OPENING_CHARACTERS])}"
+            if len(text) >= _OPENING_CHARACTERS:
+                break
     return " ".join(text.split())[:_OPENING_CHARACTERS]
 
 

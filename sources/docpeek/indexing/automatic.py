@@ -1,7 +1,6 @@
 """The automatic index: the one that docpeek keeps of a folder or a package by itself."""
 
 import contextlib
-import gc
 import heapq
 import math
 from pathlib import Path
@@ -12,7 +11,6 @@ from docpeek.fetching.derived import versioned_key
 from docpeek.fetching.locks import locks_beside
 from docpeek.fetching.resuming import unfinished_warning
 from docpeek.indexing.updating import Update, is_current
-from docpeek.model import urls
 from docpeek.model.errors import DocpeekError, Problem, UnusableIndex
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import CALLABLE_ROLES
@@ -74,9 +72,6 @@ def _updated(site: LiveSite, index: CachedIndex, term: str) -> AutomaticSite:
     if not is_current(index, site):
         with _sole_writer(site):
             gap = Update(site, index).run(term)
-        if urls.is_package(site.root):  # or a project's query would hold every package's symbols
-            fetcher.remembered.clear()
-            gc.collect()
     for code, message in index.fact("warnings") or ():
         fetcher.query.warn(Problem(code, message, site.root))
     if (listed := site.catalogue.provenance).is_cut_short:

@@ -200,9 +200,13 @@ def unlink(line: str) -> str:
 
 def plain_line(line: str) -> str:
     """Return a line of prose without its markup."""
-    if marks := _BLOCK_MARK.match(line := unlink(line)):
+    if not (line := unlink(line))[:1].isalpha() and (marks := _BLOCK_MARK.match(line)):
         line = marks[1] + line[marks.end() :]
-    return _INLINE.sub(lambda match: (match["code"] or match["escaped"] or "").strip(), line)
+    return _INLINE.sub(_unmarked, line) if "`" in line or "*" in line or "\\" in line else line
+
+
+def _unmarked(inline: re.Match[str]) -> str:
+    return (inline["code"] or inline["escaped"] or "").strip()
 
 
 def plain(markdown: str) -> str:

@@ -4,6 +4,7 @@ Remote sites are asked side by side. Meanwhile the local ones are indexed one af
 that takes every core, and so that each query finishes some of them.
 """
 
+import gc
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -96,9 +97,13 @@ class _Gatherer:
         """Return the candidates of folders and packages, whose words are weighed as one corpus."""
         query, ready, failures = self._context.query, list[ResolvedLocation](), list[DocpeekError]()
         is_name, postponed = any(each.is_narrowed for each in sites), []
+        remembered = {} if is_name else self._context.fetcher.remembered
         if is_name and self._is_project:  # that spares the listing of all the other packages
             sites = [each for each in sites if each.is_narrowed]
         for resolved in sorted(sites, key=_work_of) if sites[1:] else sites:
+            if ready and remembered:  # or a project's query would hold every package's symbols
+                remembered.clear()
+                gc.collect()
             try:
                 if ready and query.time_left < 2 * query.reserve and _work_of(resolved):
                     postponed.append(resolved)

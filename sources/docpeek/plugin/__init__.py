@@ -7,7 +7,7 @@ from docpeek.model.entries import Catalogue, Detection, Entry, Passage, SearchIn
 from docpeek.model.errors import DamagedData, DocpeekError, ProcessorInavailability
 from docpeek.model.memo import lazy_pattern
 from docpeek.model.pages import Ancestry, Page, Unit
-from docpeek.model.query import checkpoint
+from docpeek.model.query import checked, checkpoint
 from docpeek.model.roles import Language, Spelling
 from docpeek.model.text import shorten, some_of
 from docpeek.plugin import limits, markdown, urls
@@ -31,6 +31,7 @@ __all__ = [
     "Spelling",
     "Start",
     "Unit",
+    "checked",
     "checkpoint",
     "inflate",
     "lazy_pattern",

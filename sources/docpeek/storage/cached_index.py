@@ -276,9 +276,11 @@ class CachedIndex(SearchTables):
 def _insert(database: sqlite3.Connection, page: int, rows: PageRows) -> None:
     row = page, rows.names, rows.words, rows.content
     database.execute("INSERT INTO pages VALUES (?, ?, ?, ?)", row)
-    for unit, texts in zip(rows.units, rows.texts, strict=True):
-        added = database.execute("INSERT INTO units VALUES (NULL, ?, ?, ?, ?, ?)", (page, *unit))
-        database.execute(schema.ADD_TEXTS, (added.lastrowid, *texts))
+    units = [(page, *unit) for unit in rows.units]
+    database.executemany("INSERT INTO units VALUES (NULL, ?, ?, ?, ?, ?)", units)
+    (last,) = database.execute("SELECT last_insert_rowid()").fetchone()
+    texts = enumerate(rows.texts, last - len(units) + 1)
+    database.executemany(schema.ADD_TEXTS, [(number, *columns) for number, columns in texts])
     database.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", rows.links)
 
 

@@ -1,6 +1,7 @@
 """Reading Python's statements, strings, names and signatures from a syntax tree."""
 
 import codecs
+import functools
 import inspect
 import itertools
 import re
@@ -36,6 +37,7 @@ _NEEDS_CUTS = lazy_pattern(rb"[#\n]|Annotated")
 _BY_STARS = ParameterKind.VAR_POSITIONAL, ParameterKind.VAR_KEYWORD
 
 
+@functools.lru_cache(maxsize=256)  # the same few decorators are on thousands of definitions
 def parse_statement(code: str) -> Node:
     """Return the tree of one statement or expression, however far it is indented."""
     node = parse(code.encode(), PYTHON)

@@ -33,7 +33,12 @@ from docpeek_processors.languages.python.attached import AttachedDocs
 from docpeek_processors.languages.python.docstrings import as_markdown
 from docpeek_processors.languages.python.fields import Fields
 from docpeek_processors.languages.python.interpreter import Interpreter, with_description
-from docpeek_processors.languages.python.parsing import ParsedModule, Statement, parse_module
+from docpeek_processors.languages.python.parsing import (
+    ParsedModule,
+    Statement,
+    parse_lazily,
+    parse_module,
+)
 from docpeek_processors.languages.python.scopes import is_standard
 from docpeek_processors.toolkit.source_files import ParsedFiles
 
@@ -273,7 +278,10 @@ class Modules(SourceTree):
         return parsed
 
     def _parse(self, name: str) -> ParsedModule | None:
-        return self._sources.get(name)
+        if self.origin(name) == "own":
+            return self._sources.get(name)
+        # Of another package's module, only a base class or a type is wanted.
+        return parse_lazily(*call) if (call := self._parser_call(name)) else None
 
     def _is_described(self, name: str) -> bool:
         """Return whether a standard module's source is not enough, as it is for one merely used."""

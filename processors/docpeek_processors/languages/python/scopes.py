@@ -62,6 +62,7 @@ class Scope:
     bindings: dict[str, list[Binding | Import]] = field(default_factory=dict)
     # By name, the steps that bind it and that wait until someone asks for it
     postponed: dict[str, list[Callable[[], None]]] = field(default_factory=dict)
+    order: dict[str, None] = field(default_factory=dict)  # its names, whether bound or postponed
     other_names: set[str] = field(default_factory=set)
     overloaded: set[str] = field(default_factory=set)  # the functions whose code is still to come
     stars: list[str] = field(default_factory=list)  # the modules that it imports everything from
@@ -77,6 +78,7 @@ class Scope:
 
     def bind(self, name: str, way: Binding | Import, *, replaces: bool = False) -> None:
         first, ways = self.first(name), self.bindings.setdefault(name, [])
+        self.order.setdefault(name)
         if first and first.is_value and not first.doc and isinstance(way, Symbol) and way.is_value:
             ways[0] = replace(first, doc=way.doc)  # a variable may be documented where it is set
         ways.insert(0 if replaces else len(ways), way)
@@ -99,6 +101,7 @@ class Scope:
 
     def postpone(self, name: str, step: Callable[[], None]) -> None:
         """Let a step that defines a name wait, unless the name is bound in some way already."""
+        self.order.setdefault(name)
         if name in self.bindings:
             step()
         else:
@@ -140,10 +143,11 @@ class Scope:
         self.stars += stub.stars
         if stub.exports:
             self.exports = (self.exports or {}) | stub.exports
-        for name in list(stub.bindings):
-            self._add_declared(stub, name)
-        for name in list(stub.postponed):
-            self.postpone(name, functools.partial(self._add_declared, stub, name))
+        for name in stub.order:
+            if name in stub.postponed:
+                self.postpone(name, functools.partial(self._add_declared, stub, name))
+            elif name in stub.bindings:
+                self._add_declared(stub, name)
 
     def finish(self, symbol: Symbol) -> Symbol:
         """Return the symbol with this scope's names."""
@@ -165,9 +169,8 @@ class Scope:
                 hidden[name] = self._chain(name, offered + withheld, is_package=False)
         everything: Mapping[str, Binding] = members
         if self.postponed:
-            everything = LazyMapping(
-                [*members, *self.postponed], lambda n: members.get(n) or postponed(n)
-            )
+            names = (name for name in self.order if name in members or name in self.postponed)
+            everything = LazyMapping(names, lambda name: members.get(name) or postponed(name))
         return replace(
             symbol,
             members=everything,

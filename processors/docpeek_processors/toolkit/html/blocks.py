@@ -223,7 +223,7 @@ class BlockWriter:
 
     def _heading(self, node: LexborNode) -> None:
         """Write a heading without its permalink, and start its unit."""
-        for link in node.css("a"):
+        for link in node.css("a") if elements(node) else ():
             if link.text().strip() in PERMALINK_SIGNS:
                 self._collect_anchor(link)
                 link.decompose(recursive=False)
@@ -338,6 +338,8 @@ class BlockWriter:
 
 def _with_defined_names(unit: OpenUnit, heads: list[LexborNode]) -> OpenUnit:
     """Give a unit the names and the role that a step recorded on its headings, and return it."""
+    if not (heads := [head for head in heads if NAME in head.attrs or ROLE in head.attrs]):
+        return unit
     names = (name for head in heads for name in attribute(head, NAME).split("\n") if name)
     unit.names = list(dict.fromkeys(names))
     unit.role = next(filter(None, (attribute(head, ROLE) for head in heads)), unit.role)

@@ -46,7 +46,8 @@ def balance_tags(html: str, url: str) -> str:
 
 def attribute(node: LexborNode | None, name: str) -> str:
     """Return an attribute's value, or "" if the node or the attribute is missing."""
-    return (node.attrs.get(name) if node is not None else None) or ""
+    # `attrs.get` would raise and catch an exception, which takes three times as long.
+    return (node is not None and name in (attrs := node.attrs) and attrs[name]) or ""
 
 
 def classes(node: LexborNode | None) -> list[str]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from docpeek.plugin import Page, checkpoint, lazy_pattern, markdown
 from docpeek_processors.toolkit.markdown.tags import CODE_SPAN
-from docpeek_processors.toolkit.outline import slug, unique_anchor
+from docpeek_processors.toolkit.outline import NOT_IN_SLUG, slug, unique_anchor
 
 # `{#name}` or `{: #name .wide}` at the end of a heading
 _ID_IN_BRACES = r"\{:? *#([^\s{}]++)[^{}]*+\}$"
@@ -90,6 +90,8 @@ def replace_attribute_ids(text: str) -> str:
 
 def split_anchor(source: str) -> tuple[str, str]:
     """Return a heading's text, and the anchor that it states at its end or ""."""
+    if not source.endswith(("}", "]")):
+        return source, ""
     stated = _STATED_ANCHOR.search(source, max(0, len(source) - 500))
     if not stated:
         head, brace, rest = source.rpartition("{")
@@ -109,9 +111,11 @@ def source_slug(source: str, references: Container[str]) -> str:
         name = " ".join((link["name"] or link["label"] or "").upper().split())
         return f"[{link['label']}]()" if name in references else link[0]
 
-    source = " ".join(re.sub(f"{_ANCHOR_TAG}|<!--.*?-->", "", source).split())
-    stated = re.search(_ID_IN_BRACES, source[-500:])
-    return stated[1] if stated else slug(markdown.plain_line(_REFERENCE.sub(inline, source)))
+    if "<" in source:
+        source = " ".join(re.sub(f"{_ANCHOR_TAG}|<!--.*?-->", "", source).split())
+    if source.endswith("}") and (stated := re.search(_ID_IN_BRACES, source[-500:])):
+        return stated[1]
+    return slug(markdown.plain_line(_REFERENCE.sub(inline, source) if "[" in source else source))
 
 
 def with_anchors(page: Page, headings: Sequence[Heading]) -> Page:
@@ -151,4 +155,4 @@ def _anchor_characters(title: str) -> str:
         is_mark = unicodedata.category(match[0])[0] == "M"
         return match[0] if is_mark and match[0] not in "\ufe0e\ufe0f\u20e3" else ""
 
-    return re.sub(r"[^\w\- ]", kept, title.lower())
+    return NOT_IN_SLUG.sub(kept, title.lower())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from docpeek.plugin import checkpoint, lazy_pattern, limits, markdown
+from docpeek.plugin import checked, checkpoint, lazy_pattern, limits, markdown
 from docpeek_processors.toolkit.data import unescape_js
 from docpeek_processors.toolkit.html.tree import balance_tags
 from docpeek_processors.toolkit.markdown import anchors, components, templates
@@ -103,23 +103,20 @@ class HtmlRenderer:
 
     def _add_blocks(self, blocks: BlockState) -> None:
         """Add the HTML for each token of a parsed part."""
-        tokens = blocks.tokens
-        for position, token in enumerate(tokens):
-            checkpoint()
+        for token in checked(blocks.tokens):
             is_directive = token.type == "fence" and token.info[:1] == "{"
             if is_directive or (token.type in ("text", "verbatim") and "$$" in token.content):
                 for label in anchors.LABEL.finditer(f"{token.markup}{token.info}\n{token.content}"):
                     self._add_label(anchors.label_anchor(label))
             if token.type in ("text", "markup"):
                 self._text(token)
-            elif token.type in ("heading_open", "underlined"):
+            elif token.type == "heading":
                 line = token.map[0] if token.map else 0
                 is_inside_tag = blocks.sCount[line] > 3 or line in blocks.under_a_tag
                 if self.headings and not token.level:
                     self._add_keywords()
-                source = (tokens[position + 1] if token.nesting else token).content
                 is_commonmark = not (token.level or is_inside_tag)
-                self.add_heading(token.tag, source, is_commonmark=is_commonmark)
+                self.add_heading(token.tag, token.content, is_commonmark=is_commonmark)
             elif token.type == "box":
                 self._scanned.append(pieces := ["", token.meta["tag"], ""])
                 self._parts += [_GAP, _TextRun(pieces)]
@@ -192,8 +189,9 @@ class HtmlRenderer:
 
     def _prose(self, text: str) -> str:
         """Return prose with its template tags, attribute lists and links rewritten."""
-        text = anchors.replace_attribute_ids(templates.with_code_spans(text))
-        return self._links.relink(text, self._references)
+        if "{" in text:
+            text = anchors.replace_attribute_ids(templates.with_code_spans(text))
+        return self._links.relink(text, self._references) if "[" in text else text
 
 
 def _verbatim(text: str) -> str:

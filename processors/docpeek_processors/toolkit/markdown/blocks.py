@@ -44,6 +44,7 @@ _YAML_OPTIONS = lazy_pattern(r"(?m) *+--- *\n(?:.++\n){1,50}? *+--- *$")
 # The class of a note in an attribute list, as in `{: .warning}`.
 _CALLOUT = lazy_pattern(r"(?<![\w-])\.(note|tip|important|warning|caution|danger)\b")
 
+_HASHES = lazy_pattern(r"#{1,6}(?=[ \t]|$)")
 _UNDERLINE = lazy_pattern(r"(=+|-+)\s*")
 
 
@@ -98,6 +99,7 @@ def _parser() -> MarkdownIt:
     ends_others = {"alt": ["paragraph", "reference", "blockquote"]}
     ruler.before("code", "extension", _extension, ends_others)
     ruler.at("list", _list, ends_others)
+    ruler.at("heading", _heading, ends_others)
     ruler.before("paragraph", "template", _template, ends_others)
     ruler.at("paragraph", _paragraph)
     ruler.getRules("")  # it prepares its rules on first use, which threads must not race for
@@ -120,9 +122,21 @@ def _paragraph(state: BlockState, start: int, end: int, silent: bool) -> bool:
                 break
         line += 1
     state.parentType = outer
-    token = state.take("underlined" if underline else "text", start, line)
+    token = state.take("heading" if underline else "text", start, line)
     if underline:
         token.tag, state.line = "h1" if "=" in underline[0] else "h2", line + 1
+    return True
+
+
+def _heading(state: BlockState, start: int, end: int, silent: bool) -> bool:
+    """Parse a heading after `#` as one token, as an underlined one is. The parser's gives three."""
+    if not (marks := _HASHES.match(text := state.text_at(start))) or state.is_code_block(start):
+        return False
+    if not silent:
+        title = text[marks.end() :].rstrip(" \t")
+        title = bare if (bare := title.rstrip("#")).endswith((" ", "\t")) else title
+        state.add("heading", title.strip(), start, start + 1).tag = f"h{marks.end()}"
+        state.line = start + 1
     return True
 
 
@@ -140,8 +154,9 @@ def _extension(state: BlockState, start: int, end: int, silent: bool) -> bool:
     """Try those of our own rules that can start with the line's first character."""
     checkpoint()
     limits.NESTING.check(state.level, state.url)
-    rules = _RULES.get(state.text_at(start)[:1], ())
-    return any(not state.is_code_block(start) and rule(state, start, end, silent) for rule in rules)
+    if not (rules := _RULES.get(state.text_at(start)[:1])) or state.is_code_block(start):
+        return False
+    return any(rule(state, start, end, silent) for rule in rules)
 
 
 def _template(state: BlockState, start: int, end: int, silent: bool) -> bool:

@@ -82,10 +82,9 @@ def _render(parts: Sequence[str], url: str, links: LinkResolver) -> tuple[str, H
 
 def _has_title(blocks: BlockState, title: str) -> bool:
     """Return whether a text has its own title, so that the front matter's is not needed."""
-    for position, token in enumerate(blocks.tokens):
+    for token in blocks.tokens:
         if token.tag == "h1" and token.map:
-            own = (blocks.tokens[position + 1] if token.nesting else token).content
-            return blocks.bMarks[token.map[0]] < _NEAR_THE_TOP or slug(own) == slug(title)
+            return blocks.bMarks[token.map[0]] < _NEAR_THE_TOP or slug(token.content) == slug(title)
     return False
 
 
