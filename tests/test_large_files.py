@@ -16,7 +16,7 @@ def test_a_search_converts_a_large_file_once(tmp_path, monkeypatch):
         return split(site, file)
 
     monkeypatch.setattr(pages, "split", counted)
-    monkeypatch.setattr(Workers, "run_in_order", lambda _, tasks: (task() for task in tasks))
+    monkeypatch.setattr(Workers, "run_in_order", lambda _, tasks: (task() for task, _ in tasks))
     assert names(query(write(tmp_path / "docs", {"all.md": MANUAL}), "barnacle")) == ["Hull"]
     assert len(converted) == 1
 

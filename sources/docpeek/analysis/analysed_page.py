@@ -73,9 +73,12 @@ def analyse_page(page: Page, root: str, place: str, names: PageNames) -> Analyse
     `place` is the page's path below the root, with the fragment that a redirect named.
     """
     path, _, fragment = place.partition("#")
-    text = "\n".join(map(clean, page.lines))
+    text = "\n".join(page.lines)
+    text = text if _is_plain(text) else "\n".join(map(clean, page.lines))
     units = [
-        unit._replace(
+        unit
+        if _is_plain("".join([each for each in unit if isinstance(each, str)]))
+        else unit._replace(
             anchor=clean(unit.anchor),
             title=clean(unit.title),
             signature=clean(unit.signature),
@@ -106,6 +109,10 @@ def analyse_page(page: Page, root: str, place: str, names: PageNames) -> Analyse
         features=features_of(layout, path, entries, names.language, symbols),
         links=links_of(page, root, with_words=not is_history(path)),
     )
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.replace("\n", "").isprintable()
 
 
 def unlisted_entries(

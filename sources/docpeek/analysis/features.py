@@ -290,16 +290,21 @@ def _text_owners(page: Layout) -> list[int]:
 def _own_lines(page: Layout, owners: Sequence[int], text: Sequence[str]) -> list[list[int]]:
     """Return, for each unit, the numbers of the non-empty lines that are indexed under it."""
     own: list[list[int]] = [[] for _ in owners]
-    open_units, upcoming = [0], 1
-    for number, line in enumerate(text):
-        while upcoming < len(owners) and page.units[upcoming].start <= number:
+    units, open_units, at = page.units, [0], 0
+    # Between two of these bounds, all lines have the same owner.
+    bounds = sorted(
+        {len(text), *(min(line, len(text)) for u in units for line in (u.start, u.end))}
+    )
+    upcoming = 1
+    for end in bounds:
+        while upcoming < len(owners) and units[upcoming].start <= at:
             open_units.append(upcoming)
             upcoming += 1
-        while len(open_units) > 1 and page.units[open_units[-1]].end <= number:
+        while len(open_units) > 1 and units[open_units[-1]].end <= at:
             open_units.pop()
         owner = owners[open_units[-1]]
-        if line and number >= page.units[owner].body:
-            own[owner].append(number)
+        own[owner] += filter(text.__getitem__, range(max(at, units[owner].body), end))
+        at = end
     return own
 
 
@@ -314,5 +319,5 @@ def _unit_category(
         and deprecation(unit_text(page, unit, own=True), entry.name)
     ):
         return "deprecated"
-    links = 0 if entry.is_object else sum(page.lines[number].count("](") for number in numbers)
+    links = 0 if entry.is_object else " ".join(map(page.lines.__getitem__, numbers)).count("](")
     return "links" if links * _CHARACTERS_PER_LINK > sum(map(len, text)) else ""

@@ -24,6 +24,8 @@ def links_of(page: Page, root: str, *, with_words: bool) -> Links:
     A sentence often says plainly what its link is good for. In release notes it does not, so their
     callers turn `with_words` off, and the links in the text then only name their pages.
     """
+    if not ((lines := [line for line in page.lines if root in line]) or page.navigation):
+        return {}
     relative = functools.cache(functools.partial(urls.relative, root))
     stemmed = functools.cache(stemmed_text)  # the links of one sentence share it
     by_path: defaultdict[str, dict[tuple[str, str], None]] = defaultdict(dict)
@@ -36,7 +38,7 @@ def links_of(page: Page, root: str, *, with_words: bool) -> Links:
             if context:
                 links[anchor, stemmed(context)] = None
 
-    for line in (line for line in page.lines if root in line):
+    for line in lines:
         pieces = markdown.split_links(line)  # text, label, URL, text, label, URL, ..., text
         # A line in a table of contents only repeats its target's title.
         is_bare = len(pieces) == 4 and not (pieces[0] + pieces[3]).strip(" -*>")

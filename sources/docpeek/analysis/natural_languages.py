@@ -4,7 +4,7 @@ import functools
 import itertools
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -232,19 +232,20 @@ def language_evidence(text: Wording) -> dict[str, float]:
     An ambiguous word counts as half, and accents that fit count as one.
     """
     by_word = _evidence_by_word()
-    clues = [by_word[word] for word in {word.lower() for word in text.words & by_word.keys()}]
+    clues = Counter(by_word[word] for word in set(map(str.lower, by_word.keys() & text.words)))
     if accents := set(re.findall(_ACCENTED, text.foreign.lower()) if text.foreign else ()):
-        clues.append({code: 1 for code, each in LANGUAGES.items() if accents <= set(each.accents)})
-    totals: defaultdict[str, float] = defaultdict(float)
-    for clue in clues:
-        for code, count in clue.items():
-            totals[code] += count
-    evidence = dict.fromkeys([ENGLISH, *LANGUAGES], 0.0)
-    for clue in clues:
-        best = max(map(totals.__getitem__, clue), default=0)
-        for code, count in clue.items():
+        fitting = (code for code, each in LANGUAGES.items() if accents <= set(each.accents))
+        clues[tuple((code, 1) for code in fitting)] += 1
+    totals = dict.fromkeys([ENGLISH, *LANGUAGES], 0.0)
+    evidence = totals.copy()
+    for clue, times in clues.items():
+        for code, count in clue:
+            totals[code] += count * times
+    for clue, times in clues.items():
+        best = max([totals[code] for code, _ in clue], default=0)
+        for code, count in clue:
             if totals[code] == best:
-                evidence[code] += count
+                evidence[code] += count * times
     return evidence
 
 
@@ -296,7 +297,7 @@ def _with_accents(word: str, accents: str) -> Iterator[str]:
 
 
 @functools.cache
-def _evidence_by_word() -> dict[str, dict[str, float]]:
+def _evidence_by_word() -> dict[str, tuple[tuple[str, float], ...]]:
     """Map each function word, also capitalized, to the evidence that it is for each language."""
     by_word: dict[str, dict[str, float]] = {}
     for code, language in LANGUAGES.items():
@@ -304,7 +305,7 @@ def _evidence_by_word() -> dict[str, dict[str, float]]:
             by_word.setdefault(word, {})[code] = 0.5 if word in AMBIGUOUS else 1
     by_word |= {word: {ENGLISH: 0.5 if word in by_word else 1} for word in STOP_WORDS}
     return {
-        spelling: counts
+        spelling: tuple(counts.items())
         for word, counts in by_word.items()
         if len(word) > 1 or not word.isascii()
         for spelling in (word, word.capitalize())

@@ -67,7 +67,7 @@ def computed_in_time(
 
     try:
         with query.computing(root, -query.share_of_time(1 - _MAKING_SHARE)):
-            for result in fetcher.workers.run_if_much(missing()):
+            for result in fetcher.workers.run_in_order(missing()):
                 place, key = waiting.popleft()
                 done[place], header = result, {"url": root, "root": root, "seconds": result.seconds}
                 fetcher.cache.write(key, header, result.packed)

@@ -161,7 +161,8 @@ def _read_pages(
     # A page that is missing comes as an empty line, which fails to parse.
     own = itertools.islice(itertools.chain(lines, itertools.repeat(b"")), site.page_count)
     keys = set()
-    for page in workers.run_in_order(functools.partial(_read_page, line, options) for line in own):
+    tasks = ((functools.partial(_read_page, line, options), len(line)) for line in own)
+    for page in workers.run_in_order(tasks):
         keys.add(page.key)
         yield page
     if next(lines, b"") or len(keys) < site.page_count:

@@ -65,14 +65,11 @@ def build_tables(
         database.execute(f"DELETE FROM {table}")
     database.execute("INSERT INTO search (search) VALUES ('delete-all')")
     inbound = "SELECT links FROM links WHERE target = ? ORDER BY page"
+    make = functools.partial(_page_rows, has_members=names.members, lacks_titles=lacks_titles)
     tasks = (
-        functools.partial(
-            _page_rows,
-            page,
-            features,
-            database.execute(inbound, (final,)).fetchall(),
-            has_members=names.members,
-            lacks_titles=lacks_titles,
+        (
+            functools.partial(make, page, features, database.execute(inbound, (final,)).fetchall()),
+            len(page) + len(features),
         )
         for final, page, features in database.execute(_DISTINCT_PAGES)
     )

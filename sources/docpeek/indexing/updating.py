@@ -131,7 +131,7 @@ class Update:
     def _read(self, paths: Sequence[str]) -> None:
         """Read pages and store them in batches, until only the time for answering is left."""
         query, root, since = self._query, self._site.root, time.monotonic()
-        outcomes = self._site.context.fetcher.workers.run_if_much(map(self._task, paths))
+        outcomes = self._site.context.fetcher.workers.run_in_order(map(self._task, paths))
         batch: list[_Outcome] = []
         try:
             while True:

@@ -8,6 +8,7 @@ import collections
 import contextlib
 import gc
 import itertools
+import math
 import os
 import pickle
 import queue
@@ -23,9 +24,11 @@ from docpeek.model.errors import DocpeekError
 from docpeek.model.query import POLL_SECONDS, checkpoint
 
 Value = TypeVar("Value")
+Task = tuple[Callable[[], Value], int]  # some work, and the bytes of its input
 
 _PROCESSES_MAX = 8
 _BYTES_IN_PROCESS = 400_000  # for less, starting the workers costs more than it saves
+_BATCH_BYTES, _BATCH_TASKS = 150_000, 32  # handing over a small task costs as much as running it
 _AHEAD = 8  # batches for each process, so that a slow one leaves no other idle
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
@@ -53,19 +56,24 @@ class Workers:
         self.start()
         return _run_in(self._idle, tasks)
 
-    def run_in_order(self, tasks: Iterable[Callable[[], Value]], batch: int = 8) -> Iterator[Value]:
-        """Run the tasks across the workers, so many at a time, and yield their results in order.
+    def run_in_order(self, tasks: Iterable[Task[Value]]) -> Generator[Value, None, None]:
+        """Run the tasks across the workers, or here if they are few, and yield their results.
 
         Only a few are under way at once, so that memory does not grow with their number. Those are
         given up if the query runs out of time, or if the caller stops early.
         """
+        remaining = iter(tasks)
+        first, size = _take(remaining, _BYTES_IN_PROCESS, math.inf)
+        if size < _BYTES_IN_PROCESS:
+            yield from (work() for work, _ in first)
+            return
         waiting: collections.deque[Future[list[Value]]] = collections.deque()
-        remaining, threads = iter(tasks), ThreadPoolExecutor(self._count)
+        remaining, threads = itertools.chain(first, remaining), ThreadPoolExecutor(self._count)
         try:
-            while (some := list(itertools.islice(remaining, batch))) or waiting:
+            while (some := _take(remaining, _BATCH_BYTES, _BATCH_TASKS)[0]) or waiting:
                 if some:
                     self.start()
-                    waiting.append(threads.submit(_run_in, self._idle, some))
+                    waiting.append(threads.submit(_run_in, self._idle, [work for work, _ in some]))
                 if not some or len(waiting) > _AHEAD * self._count:
                     while not wait([waiting[0]], POLL_SECONDS).done:
                         checkpoint()
@@ -75,18 +83,6 @@ class Workers:
             if waiting:
                 self.close()
 
-    def run_if_much(
-        self, tasks: Iterable[tuple[Callable[[], Value], int]]
-    ) -> Generator[Value, None, None]:
-        """Yield the results of tasks, each given with its bytes of input. A few are run here."""
-        remaining, first, total = iter(tasks), [], 0
-        for task, size in remaining:
-            first.append(task)
-            if (total := total + size) > _BYTES_IN_PROCESS:
-                yield from self.run_in_order(itertools.chain(first, (t for t, _ in remaining)))
-                return
-        yield from (task() for task in first)
-
     def close(self) -> None:
         """End the processes. Any further task starts new ones, which have their memory back."""
         with self._starting:
@@ -94,6 +90,15 @@ class Workers:
         for process in processes:
             with contextlib.suppress(OSError), process:
                 process.kill()
+
+
+def _take(tasks: Iterator[Task[Value]], size: int, count: float) -> tuple[list[Task[Value]], int]:
+    """Return the next tasks and their bytes, as soon as they reach either a size or a count."""
+    taken, total = list[Task[Value]](), 0
+    while total < size and len(taken) < count and (task := next(tasks, None)):
+        taken.append(task)
+        total += task[1]
+    return taken, total
 
 
 def _run_in(

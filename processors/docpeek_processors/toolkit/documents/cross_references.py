@@ -20,8 +20,8 @@ _REFERENCE = lazy_pattern(
     rf"|{CODE_SPAN}|<project:#(?P<bare>{_NAME})>"
     rf"|(?<![!\\])\[(?P<text>[^\[\]]*+)\]\((?P<mark>(?:project:)?#)?(?P<link>{_NAME})\)"
 )
-# A quick test for whether a text may have any reference.
-_HAS_REFERENCE = lazy_pattern(rf"ref\}}`|project:#|\]\(#?{_NAME}\)")
+# The quick tests for whether a text may have any reference. As one pattern, they would be slow.
+_SIGNS = [lazy_pattern(sign) for sign in (r"ref\}`", "project:#", rf"\]\(#?{_NAME}\)")]
 # `## Title`, or a title above a line such as `=====`.
 _HEADING = lazy_pattern(r"(?m)^ {0,3}#{1,6} ([^{\n]*)|^(.++)\n(?:={3,}+|-{3,}+) *+$")
 # `.. _name:`
@@ -41,9 +41,9 @@ def with_links(file: Download, reader: Reader) -> Download:
 
     The file's own labels and anchors take precedence over those of other files.
     """
-    if pages.kind_of(file) != "markdown" or not _HAS_REFERENCE.search(text := file.text):
+    if pages.kind_of(file) != "markdown" or not any(sign.search(file.text) for sign in _SIGNS):
         return file
-    own = _labels_in(file)
+    text, own = file.text, _labels_in(file)
     prose = "\n".join(run for is_code, run in _runs(text) if not is_code)
     local = {slug(markdown.plain_line("".join(title))) for title in _HEADING.findall(prose)}
     local |= set(re.findall(r"""(?:\{[:. \w-]*#|\b(?:id|name)=["'])([\w:.-]+)""", text))

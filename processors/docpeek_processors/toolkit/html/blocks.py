@@ -80,6 +80,7 @@ class BlockWriter:
             self._inline.pending_anchors += filter(None, [outer.id])
             outer = outer.parent
         self._contents(main)
+        self._handlers.clear()  # their cycle would keep the page's tree until garbage is collected
         return self._outline.page(self._inline.url)
 
     def _contents(self, node: LexborNode) -> None:

@@ -94,12 +94,12 @@ def parse_blocks(text: str, url: str, env: dict[str, Any]) -> BlockState:
 @functools.cache
 def _parser() -> MarkdownIt:
     """Return the CommonMark parser, with our own rules."""
-    parser = MarkdownIt("commonmark", {"maxNesting": 10_000}).disable(["html_block", "lheading"])
+    parser = MarkdownIt("commonmark", {"maxNesting": 10_000})
+    parser.disable(["html_block", "heading", "lheading"])
     ruler: Any = parser.block.ruler  # its rules are typed for the plain state
     ends_others = {"alt": ["paragraph", "reference", "blockquote"]}
     ruler.before("code", "extension", _extension, ends_others)
     ruler.at("list", _list, ends_others)
-    ruler.at("heading", _heading, ends_others)
     ruler.before("paragraph", "template", _template, ends_others)
     ruler.at("paragraph", _paragraph)
     ruler.getRules("")  # it prepares its rules on first use, which threads must not race for
@@ -130,7 +130,7 @@ def _paragraph(state: BlockState, start: int, end: int, silent: bool) -> bool:
 
 def _heading(state: BlockState, start: int, end: int, silent: bool) -> bool:
     """Parse a heading after `#` as one token, as an underlined one is. The parser's gives three."""
-    if not (marks := _HASHES.match(text := state.text_at(start))) or state.is_code_block(start):
+    if not (marks := _HASHES.match(text := state.text_at(start))):
         return False
     if not silent:
         title = text[marks.end() :].rstrip(" \t")
@@ -151,12 +151,17 @@ def _list(state: BlockState, start: int, end: int, silent: bool) -> bool:
 
 
 def _extension(state: BlockState, start: int, end: int, silent: bool) -> bool:
-    """Try those of our own rules that can start with the line's first character."""
+    """Try the rules that can start with the line's first character, before the parser's others."""
     checkpoint()
     limits.NESTING.check(state.level, state.url)
-    if not (rules := _RULES.get(state.text_at(start)[:1])) or state.is_code_block(start):
+    if state.is_code_block(start):
         return False
-    return any(rule(state, start, end, silent) for rule in rules)
+    text = state.text_at(start)
+    for rule in _RULES.get(text[:1], ()):
+        if rule(state, start, end, silent):
+            return True
+    is_prose = not silent and text[:1].isalpha() and "{" not in text  # as most blocks are
+    return is_prose and _paragraph(state, start, end, silent)
 
 
 def _template(state: BlockState, start: int, end: int, silent: bool) -> bool:
@@ -376,6 +381,7 @@ def _last_block(state: BlockState) -> int:
 _RULES: dict[str, list[Callable[[BlockState, int, int, bool], bool]]] = {
     **{sign: [_import_or_export] for sign in "ie"},
     **{sign: [_indented_box] for sign in "!?="},
+    "#": [_heading],
     "<": [_tag_lines],
     "{": [_raw_line, _attributes, _tag_lines],
     "$": [_formula],

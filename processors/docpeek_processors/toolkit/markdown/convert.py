@@ -55,8 +55,8 @@ def convert(parts: Sequence[str], url: str, root: str, folder: str) -> Page:
         _label_audiences(main)
         cleaning.clean(main, _DIALECT)
         kinds = cleaning.block_kinds(main, _DIALECT)
+        kinds |= {node.mem_id: "footnotes" for node in main.css("[data-footnote]")}
     kinds |= {node.mem_id: "lines" for node in main.css(f"[{LINES}]")}
-    kinds |= {node.mem_id: "footnotes" for node in main.css("[data-footnote]")}
     page = _MarkdownWriter(InlineWriter(main, url, links.resolve, str), kinds).write(main)
     page = with_anchors(page, renderer.headings)
     return with_labels(page, {label: label for label in renderer.labels})
