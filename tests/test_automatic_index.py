@@ -118,6 +118,24 @@ def test_a_page_that_is_out_of_date_is_never_shown(tmp_path, converted):
     assert (names(result), codes(result)) == ([], ["timeout"])
 
 
+def test_pages_that_are_only_slow_to_fetch_are_kept_for_the_next_call(tmp_path, monkeypatch):
+    query(folder := write(tmp_path / "docs", CRABS), "crab walks")
+    write(folder, CRABS)  # so each is fetched again, and none need be converted
+    fetch, now = updating.fetch_page, [0]
+
+    def slowly(*arguments):
+        done = fetch(*arguments)
+        now[0] += 6
+        return done
+
+    configure("deadline-seconds = 100")
+    monkeypatch.setattr(updating, "fetch_page", slowly)
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    results = [query(folder, "crab walks") for _ in range(3)]
+    assert all(result.documents for result in results)
+    assert [result.sites[0].coverage for result in results] == ["partial", "partial", "full"]
+
+
 def test_a_package_too_large_for_one_call_answers_from_its_outer_modules(monkeypatch):
     files = {f"reef/deep/m{n}.py": f'def dive{n}():\n    """Sink a buoy{n}."""' for n in range(9)}
     files |= {

@@ -76,12 +76,13 @@ def computed_in_time(
         if error.code != "timeout" or not any(done[:1]):
             raise
         done += [None] * all(done)  # the time ran out while the next call was being read
+    total = len(done) + sum(1 for _ in remaining)
     seconds, values = query.time_left * _USING_SHARE, []
     for each in filter(None, itertools.takewhile(bool, done)):
         values.append(each.value)
         if (seconds := seconds - each.seconds * _USING_COST) < 0:
             break
-    return values, len(done) + sum(1 for _ in remaining)
+    return values, total
 
 
 def _call(function: Callable[..., Any], arguments: Arguments) -> _Result:

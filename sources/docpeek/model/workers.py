@@ -16,6 +16,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
@@ -29,6 +30,7 @@ Task = tuple[Callable[[], Value], int]  # some work, and the bytes of its input
 _PROCESSES_MAX = 8
 _BYTES_IN_PROCESS = 400_000  # for less, starting the workers costs more than it saves
 _BATCH_BYTES, _BATCH_TASKS = 150_000, 32  # handing over a small task costs as much as running it
+_TAKING_SECONDS = 0.5  # tasks may be slow to make, and a deadline drops those not yet run
 _AHEAD = 8  # batches for each process, so that a slow one leaves no other idle
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
@@ -62,19 +64,17 @@ class Workers:
         Only a few are under way at once, so that memory does not grow with their number. Those are
         given up if the query runs out of time, or if the caller stops early.
         """
-        remaining = iter(tasks)
-        first, size = _take(remaining, _BYTES_IN_PROCESS, math.inf)
-        if size < _BYTES_IN_PROCESS:
+        remaining, room = iter(tasks), _BYTES_IN_PROCESS
+        while (first := _take(remaining, room)) and (room := room - sum(n for _, n in first)) > 0:
             yield from (work() for work, _ in first)
-            return
         waiting: collections.deque[Future[list[Value]]] = collections.deque()
         remaining, threads = itertools.chain(first, remaining), ThreadPoolExecutor(self._count)
         try:
-            while (some := _take(remaining, _BATCH_BYTES, _BATCH_TASKS)[0]) or waiting:
+            while (some := _take(remaining, _BATCH_BYTES, _BATCH_TASKS)) or waiting:
                 if some:
                     self.start()
                     waiting.append(threads.submit(_run_in, self._idle, [work for work, _ in some]))
-                if not some or len(waiting) > _AHEAD * self._count:
+                if not some or waiting[0].done() or len(waiting) > _AHEAD * self._count:
                     while not wait([waiting[0]], POLL_SECONDS).done:
                         checkpoint()
                     yield from waiting.popleft().result()
@@ -92,13 +92,14 @@ class Workers:
                 process.kill()
 
 
-def _take(tasks: Iterator[Task[Value]], size: int, count: float) -> tuple[list[Task[Value]], int]:
-    """Return the next tasks and their bytes, as soon as they reach either a size or a count."""
-    taken, total = list[Task[Value]](), 0
-    while total < size and len(taken) < count and (task := next(tasks, None)):
+def _take(tasks: Iterator[Task[Value]], size: int, count: float = math.inf) -> list[Task[Value]]:
+    """Return the next tasks, as soon as they reach a size or a count, or have been slow to come."""
+    taken, until = [], time.monotonic() + _TAKING_SECONDS
+    for task in tasks:
         taken.append(task)
-        total += task[1]
-    return taken, total
+        if (size := size - task[1]) <= 0 or len(taken) >= count or time.monotonic() > until:
+            break
+    return taken
 
 
 def _run_in(
