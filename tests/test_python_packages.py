@@ -1,8 +1,13 @@
 """A Python package, read from its own files."""
 
+from pathlib import Path
+
 import pytest
 
-from helpers import cli, codes, extract, inventory, names, query, write
+from docpeek import DocpeekError
+from docpeek.model.query import Query
+from docpeek_processors.languages.python.parsing import parse_lazily
+from helpers import check, cli, codes, extract, inventory, names, query, write
 from packages import install_python
 
 HARBOUR = {
@@ -115,6 +120,51 @@ def test_names_from_other_distributions_are_confirmed(packages, is_indexed):
     wanted = [f"quay.{name}" for name in [*real, "Quay.sink", "Request.xml"]]
     checks = inventory("installed:quay", wanted, match_mode="exact").checks
     assert [check.exists for check in checks] == [True] * len(real) + [False, False]
+
+
+def test_shipped_markdown_is_read_where_the_environment_is_a_link(tmp_path):
+    guide = {"quay/docs/tides.md": "# Tides\n\nThe water rises twice a day."}
+    install_python("quay", QUAY | guide, environment=tmp_path / ".environments/quay")
+    Path(".venv").symlink_to(tmp_path / ".environments/quay")
+    for term, name in ("come alongside", "Fenders"), ("water rises twice", "Tides"):
+        found = query("installed:quay", term).documents[0]
+        assert found.name == query(content_id=found.content_id).documents[0].name == name
+
+
+BUOYS = """
+class Bell:
+    def ring(self): ...
+    ring.__doc__ = "Sound it in fog."
+class Light:
+    def flash(self): ...
+    flash.__doc__ = "Show it at night."
+"""
+
+
+def test_each_class_of_a_dependency_has_the_texts_that_its_body_attaches():
+    install_python("buoys", {"buoys.py": BUOYS})
+    code = 'from buoys import Bell, Light\n__all__ = ["Bell", "Light"]'
+    install_python("marks", {"marks/__init__.py": code})
+    cli("index", "installed:marks")
+    assert "Sound it in fog." in extract("installed:marks", "marks.Bell.ring").content
+    assert "Show it at night." in extract("installed:marks", "marks.Light.flash").content
+
+
+def test_a_definition_that_the_deadline_interrupts_is_read_when_next_asked_for():
+    members = parse_lazily("buoys", BUOYS, None, False).symbol.members
+    with Query(0).computing("buoys", -1), pytest.raises(DocpeekError):
+        members["Bell"]
+    assert list(members["Bell"].members) == ["ring"]
+
+
+def test_only_an_import_hook_adds_folders_to_the_environment(tmp_path):
+    write(tmp_path / "elsewhere", {"ghost/__init__.py": "def haunt(): ..."})
+    table = f"MAPPING = {{'ghost': '{tmp_path}/elsewhere/ghost'}}"
+    install_python("tables", {"tables.py": table})
+    write(Path(), {"app.py": "import ghost\nghost.vanish()\n"})
+    assert not check("app.py").findings
+    install_python("ghost", {"__editable___ghost_finder.py": table})
+    assert [each.at for each in check("app.py").findings] == ["app.py:2"]
 
 
 def test_a_base_that_is_not_installed_leaves_its_heirs_members_open():

@@ -229,7 +229,7 @@ class _Record(NamedTuple):
     """What a distribution's list of files tells."""
 
     modules: Sequence[str]
-    loaders: Sequence[str]  # the files that may lead to the folders of an editable install
+    loaders: Sequence[str]
     metadata: str
 
 
@@ -244,13 +244,13 @@ def _read_record(text: str) -> _Record:
         if is_new and not re.match(r"_[^/]*editable", file):
             modules[module := _top_module(file, files)] = None
             inside = module.replace(".", "/") + "/"
-    loaders = [
-        f
-        for f in files
-        if f.endswith(".pth") or (f.startswith("__editable__") and f.endswith(".py"))
-    ]
     metadata = (file for file in files if file.partition("/")[2] == "METADATA")
-    return _Record(list(modules), loaders, next(metadata, ""))
+    return _Record(list(modules), list(filter(_is_loader, files)), next(metadata, ""))
+
+
+def _is_loader(file: str) -> bool:
+    """Return whether a file may lead to the folders of an editable install."""
+    return file.endswith(".pth") or (file.startswith("__editable__") and file.endswith(".py"))
 
 
 def _direct_url(distribution: Distribution, folder: Path) -> tuple[str, bool, str]:
@@ -275,12 +275,12 @@ def git_address(url: str, entry: Mapping[str, Any]) -> str:
 
 
 def _editable(
-    name: str, home: Path, files: Iterable[str], url: str
+    name: str, home: Path, loaders: Iterable[str], url: str
 ) -> tuple[list[Path], list[str]]:
     """Return the folders and modules of an editable install, which only says where they are."""
     folders: list[Path] = []
     modules: list[str] = []
-    for path in (home / file for file in files):
+    for path in (home / file for file in loaders):
         text = read_text(path) if isfile(path) else ""
         for line in filter(None, map(str.strip, text.split("\n") if path.suffix == ".pth" else ())):
             if os.path.isdir(folder := home / line):
@@ -299,7 +299,7 @@ def _editable(
 
 def editable_folders(folders: Sequence[str]) -> list[str]:
     """Return the folders that editable installs add to an environment's."""
-    files = ((Path(each), sorted(os.listdir(each))) for each in folders)
+    files = ((Path(each), sorted(filter(_is_loader, os.listdir(each)))) for each in folders)
     return [str(added) for home, names in files for added in _editable("", home, names, "")[0]]
 
 

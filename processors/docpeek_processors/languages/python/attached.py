@@ -39,7 +39,7 @@ class AttachedDocs:
     def __init__(self, lookup: Lookup, statements: Callable[[str], Sequence[Statement]]) -> None:
         self._lookup, self._tree, self._statements = lookup, lookup.tree, statements
         self._flows, self._texts = Flows(lookup), Texts(lookup, statements)
-        self._by_subject = functools.cache(self._index)
+        self._indexes: dict[str, tuple[int, dict[str, list[Statement]]]] = {}
         self._doc_modules = functools.cache(self._find_doc_modules)
 
     def docstring(self, symbol: Symbol) -> Docstring:
@@ -166,14 +166,18 @@ class AttachedDocs:
         homes = map(self._lookup.module, (module, module.partition(".")[0]))
         return next(filter(None, (self._lookup.walk(h, names) for h in homes)), None), text
 
-    def _index(self, module: str) -> dict[str, list[Statement]]:
+    def _by_subject(self, module: str) -> dict[str, list[Statement]]:
         """Return a module's statements by the short names of what they may be about."""
+        statements, (count, found) = self._statements(module), self._indexes.get(module, (0, {}))
+        if count == len(statements):  # a module that is parsed lazily gains those of each class
+            return found
         found = defaultdict(list)
-        for statement in self._statements(module):
+        for statement in sorted(statements, key=lambda each: each.span.first_line):
             start = re.sub(r"\.(__func__|fget)\b", "", statement.code[:_SUBJECT_REACH])
             end = re.findall(r"\)\((?:\w+\.)*(\w+)\)$", statement.code[-_SUBJECT_REACH:])
             for name in {*(one or other for one, other in _SUBJECT.findall(start)), *end}:
                 found[name].append(statement)
+        self._indexes[module] = len(statements), found
         return found
 
     def _find_doc_modules(self, top: str) -> list[str]:

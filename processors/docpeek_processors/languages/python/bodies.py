@@ -168,10 +168,7 @@ def lazy_imports(root: Node, package: str) -> Iterator[tuple[str, str, str]]:
     """
     for table in _tables(root):
         for pair in parts_of(table):
-            key, value = (
-                string_of(child(pair, "key")),
-                child(pair, "value"),
-            )
+            key, value = string_of(child(pair, "key")), child(pair, "value")
             targets = strings_in(value)
             if not (key and value and targets):
                 continue

@@ -109,8 +109,14 @@ class Scope:
 
     def ways(self, name: str) -> list[Binding | Import]:
         """Return the ways in which a name is bound, after the steps that waited for this."""
-        for step in self.postponed.pop(name, ()):
-            step()
+        steps = self.postponed.pop(name, [])  # since each asks for the name in turn
+        try:
+            while steps:
+                steps[0]()
+                del steps[0]
+        finally:
+            if steps:  # the time for indexing ran out, and the answer may yet need the name
+                self.postponed[name] = steps
         return self.bindings.get(name, [])
 
     def first(self, name: str) -> Symbol | None:
