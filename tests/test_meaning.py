@@ -107,6 +107,14 @@ def test_a_hub_that_is_down_is_asked_once_and_words_answer(tiny_folder, hub, fau
     assert ask_for_water(tiny_folder, environment) == []
 
 
+@pytest.mark.parametrize("name", ["no/such/folder", "x" * 300], ids=["missing", "too long"])
+def test_a_model_that_cannot_exist_leads_to_its_setting(tiny_folder, name):
+    configure(f"semantic-model = '{name}'")
+    result = query(tiny_folder, "let the water out", offline=True)
+    assert (names(result)[0], codes(result)) == ("tiny.ebb", ["semantic-unavailable"])
+    assert "semantic-model" in result.warnings[0].message
+
+
 def test_a_name_needs_no_model(tiny_folder, model, without_extra):
     for _ in ("live", "indexed"):
         name, question = (

@@ -23,7 +23,6 @@ except ImportError as error:
         code="semantic-unavailable",
     ) from error
 
-_ADVICE = "Check the setting semantic-model, then run docpeek set-feature-flag semantic on."
 _TOKENS_MAX = 128
 
 Matrix = NDArray[numpy.float32]
@@ -74,7 +73,7 @@ def matrix_of(vectors: Sequence[bytes]) -> Matrix:
 def load_embedder(name: str, *, download: bool) -> Embedder:
     """Load the model from a folder or the Hugging Face hub. Only `download` allows a request."""
     if not (files := local_files(name) or (download and fetch_files(name))):
-        raise unavailable(name, "it has not been fetched", _ADVICE)
+        raise unavailable(name, "it has not been fetched")
     return embedder_of(files)
 
 
@@ -82,4 +81,4 @@ def embedder_of(files: ModelFiles) -> Embedder:
     try:
         return Embedder(*files)
     except Exception as error:  # these libraries raise plain Exception
-        raise unavailable(files.name, error, _ADVICE) from error
+        raise unavailable(files.name, error) from error

@@ -20,6 +20,7 @@ _TOKENIZER = "tokenizer.json"
 _REPLY_SECONDS = 4  # a hub that takes longer to answer at all counts as unreachable
 _RETRY_SECONDS = 3600  # after a failure, questions do not wait for the hub again this soon
 _FETCH_NOW = "To fetch it, run docpeek set-feature-flag semantic on."
+_ADVICE = "Check the setting semantic-model, then run docpeek set-feature-flag semantic on."
 
 
 class ModelFiles(NamedTuple):
@@ -30,7 +31,7 @@ class ModelFiles(NamedTuple):
     tokenizer: str
 
 
-def unavailable(name: str, reason: object, advice: str) -> DocpeekError:
+def unavailable(name: str, reason: object, advice: str = _ADVICE) -> DocpeekError:
     """Return the error that a model cannot be used."""
     cause = "".join(str(reason).strip().splitlines()[:1]) or type(reason).__name__
     message = f"The model {name} cannot be loaded ({cause}). {advice}"
@@ -40,7 +41,7 @@ def unavailable(name: str, reason: object, advice: str) -> DocpeekError:
 def local_files(name: str) -> ModelFiles | None:
     """Return the files of a model that is a folder or has been fetched, and otherwise None."""
     folder = Path(os.path.expanduser(name))
-    if folder.is_dir():
+    if os.path.isdir(folder):
         return ModelFiles(str(folder.resolve()), str(_weights_in(folder)), str(folder / _TOKENIZER))
     # The hub's cache is read by its documented layout: its client takes 0.12 s to import.
     from huggingface_hub.constants import HF_HUB_CACHE
@@ -51,12 +52,13 @@ def local_files(name: str) -> ModelFiles | None:
     except (OSError, ValueError):
         return None
     weights, tokenizer = _weights_in(folder), folder / _TOKENIZER
-    is_whole = weights.is_file() and tokenizer.is_file()
+    is_whole = os.path.isfile(weights) and os.path.isfile(tokenizer)
     return ModelFiles(name, str(weights), str(tokenizer)) if is_whole else None
 
 
 def _weights_in(folder: Path) -> Path:
-    return folder / next((each for each in _WEIGHTS if (folder / each).is_file()), _WEIGHTS[-1])
+    paths = [folder / each for each in _WEIGHTS]
+    return next(filter(os.path.isfile, paths), paths[-1])
 
 
 def fetch_files(name: str, has_replied: threading.Event | None = None) -> ModelFiles:
@@ -87,7 +89,7 @@ def files_for_query(name: str, fetcher: Fetcher) -> ModelFiles:
     if files := local_files(name):
         return files
     if fetcher.offline:
-        raise unavailable(name, "it has not been fetched", _FETCH_NOW)
+        raise unavailable(name, "it has not been fetched")
     failure = None if fetcher.refresh else fetcher.cache.header(key)
     if failure and time.time() < failure["made"] + _RETRY_SECONDS:
         raise DocpeekError(failure["message"], code="semantic-unavailable")
