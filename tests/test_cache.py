@@ -19,6 +19,7 @@ from helpers import (
     compare,
     configure,
     definition,
+    exists,
     extract,
     failure,
     names,
@@ -27,6 +28,7 @@ from helpers import (
     trust_loopback,
     write,
 )
+from packages import install_python
 from servers import reply
 
 
@@ -88,6 +90,39 @@ def test_a_folder_is_read_again_when_it_changes(tmp_path):
     assert names(query(folder, "slippery")) == ["Weed"]
 
 
+@pytest.fixture(params=["just made", "old", "old, and kept so"])
+def change(request, monkeypatch):
+    """A function that adds or removes a file, in a folder of some age."""
+    if request.param != "just made":
+        monkeypatch.setattr(time, "time", lambda now=time.time: now() + 60)
+
+    def change(path, text):
+        before = path.parent.stat()
+        path.write_text(text) if text else path.unlink()
+        if request.param == "old, and kept so":  # as rsync and tar leave it
+            os.utime(path.parent, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    return change
+
+
+def test_a_process_sees_a_file_come_and_go_in_a_folder_that_it_has_listed(tmp_path, change):
+    folder = write(tmp_path / "docs", {"shore/a.md": "# Crabs\n\nSlippery when wet."})
+    assert names(query(folder, "slippery")) == ["Crabs"]
+    change(folder / "shore/b.md", "# Weed\n\nSlippery.")
+    assert sorted(names(query(folder, "slippery"))) == ["Crabs", "Weed"]
+    change(folder / "shore/a.md", None)
+    assert (names(result := query(folder, "slippery")), codes(result)) == (["Weed"], [])
+
+
+def test_so_it_does_a_module_of_a_package(change):
+    module = install_python("reef", {"reef/__init__.py": "def ebb(): ..."}) / "reef/deep.py"
+    assert exists("installed:reef", "reef.deep") == [False]
+    change(module, "def dive(): ...")
+    assert exists("installed:reef", "reef.deep") == [True]
+    change(module, None)
+    assert exists("installed:reef", "reef.deep") == [False]
+
+
 def test_single_files_of_one_remote_folder_stay_apart(serve, tmp_path):
     web = serve(write(tmp_path / "docs", {"a.md": "# Crabs\n\nWalk.", "b.md": "# Weed\n\nSlips."}))
     first, second = f"{web.url}/a.md", f"{web.url}/b.md"
@@ -132,6 +167,18 @@ def test_the_least_recently_used_is_evicted(serve, tmp_path):
     assert web.paths.count("/0.html") == 1
     assert query(f"{web.url}/1.html").documents[0].content == "1"
     assert web.paths.count("/1.html") == 2
+
+
+def test_an_index_in_use_pushes_nothing_out_of_a_small_cache(tiny, tmp_path):
+    trust_loopback("cache-megabytes = 0.2")
+    query(tiny.url, "tiny.ebb")
+    words = " ".join(f"limpet{n}" for n in range(20_000))
+    query(write(tmp_path / "docs", {"a.md": f"# Shore\n\nCrabs walk. {words}"}), "crabs walk")
+    assert max(path.stat().st_size for path in cache_files()) > 0.2 * 2**20
+    tiny.forget()
+    cli("query-content", tiny.url, "tiny.flow")  # a new process first makes room for what it writes
+    cli("query-content", tiny.url, "tiny.ebb")
+    assert tiny.paths == ["/more.html"]
 
 
 @pytest.mark.parametrize(

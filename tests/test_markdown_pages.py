@@ -176,3 +176,18 @@ def test_a_repeated_heading_keeps_the_anchor_that_content_ids_hold(tmp_path, fir
 def test_a_route_leads_to_its_file(tmp_path, read, link, target):
     write(tmp_path / "docs", {"01-guide/02-setup.mdx": "# Setup", "01-guide/index.md": "# Guide"})
     assert read(f"See [it]({link}).") == f"See [it]({target})."
+
+
+@pytest.mark.parametrize(
+    ("text", "titles"),
+    [
+        ("## Ebb ##  \n##\tFlow\t#", ["Ebb", "Flow"]),
+        ("## C#\n## Ebb ## Flow", ["C#", "Ebb ## Flow"]),
+        ("Text\n   ## Ebb\nMore", ["Ebb"]),
+        ("> Text\n## Ebb\n- Item\n## Flow", ["Ebb", "Flow"]),
+        ("##Ebb\n\n####### Ebb\n\n\\## Ebb\n\n    ## Ebb\n\nText\n    ## Ebb", []),
+    ],
+)
+def test_a_heading_after_hashes_is_as_commonmark_has_it(tmp_path, text, titles):
+    folder = write(tmp_path / "docs", {"a.md": f"# T\n\n{text}\n"})
+    assert set(names(inventory(folder))) == {"T", *titles}

@@ -222,8 +222,8 @@ class NameTable:
         Scans are remembered: the names of one query share their owners, so texts come up again.
         """
         checkpoint()
-        found = map(self._entry, self.lines.containing(text, key))
-        return list(self._scans.get_or_make(text, lambda: list(found), lambda f: 100 + len(f)))
+        scan = functools.partial(list, map(self._entry, self.lines.containing(text, key)))
+        return list(self._scans.get_or_make((text, key), scan, lambda found: 100 + len(found)))
 
     @lazy
     def _scans(self) -> Memo:

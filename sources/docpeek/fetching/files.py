@@ -103,13 +103,14 @@ def walk(url: str) -> Listing:
         try:
             names, links, _ = _folder_at(start + (above := waiting.pop()))
         except OSError as error:
-            listing.unwalked.extend([above or "./"] * isinstance(error, PermissionError))
+            if isinstance(error, PermissionError):
+                listing.unwalked.append(above or "./")
             continue
         listing.files.extend([above + name for name in names if name[-1] != "/"])
         limits.FILES.check(len(listing.files), url)
         folders = sorted(n[:-1] for n in names if n[-1] == "/" and n[:-1] not in _SKIPPED_FOLDERS)
         waiting += [f"{above}{name}/" for name in reversed(folders) if name not in links]
-        for path in [above + name for name in folders if name in links] if links else ():
+        for path in (above + name for name in folders if name in links):
             if not (top / path).resolve().is_relative_to(top.resolve()):
                 listing.unwalked.append(f"{path}/")
     return listing
@@ -144,10 +145,10 @@ def _folder_at(path: str) -> Folder:
         with os.scandir(path) as entries:
             visible = [e for e in entries if e.name[0] != "." and e.name != "__pycache__"]
         names = sorted(filter(None, map(_listed_name, visible)))
-        folder = Folder(
-            names, {e.name for e in visible if e.is_symlink()} or (), digest(repr(names))
-        )
-        if is_settled and not folder.links:  # what a link leads to changes elsewhere
+        links = {entry.name for entry in visible if entry.is_symlink()}
+        folder = Folder(names, links or (), digest(repr(names)))
+        # What a link leads to changes elsewhere. On Windows, a folder's times can outlast a change.
+        if is_settled and not links and os.name != "nt":
             _folders.put(key, folder, 5 + len(names))
     return folder
 
