@@ -75,19 +75,7 @@ def analyse_page(page: Page, root: str, place: str, names: PageNames) -> Analyse
     path, _, fragment = place.partition("#")
     text = "\n".join(page.lines)
     text = text if _is_plain(text) else "\n".join(map(clean, page.lines))
-    units = [
-        unit
-        if _is_plain("".join([each for each in unit if isinstance(each, str)]))
-        else unit._replace(
-            anchor=clean(unit.anchor),
-            title=clean(unit.title),
-            signature=clean(unit.signature),
-            name=clean(unit.name),
-            deprecation=clean(unit.deprecation),
-            aliases=clean(unit.aliases),
-        )
-        for unit in with_page_unit(page)
-    ]
+    units = list(map(_cleaned, with_page_unit(page)))
     lines = text.split("\n") if text else []
     # Links and units name an anchor as it is cleaned, and a browser's address as it was written.
     anchors = {clean(anchor): line for anchor, line in page.anchors.items()} | dict(page.anchors)
@@ -111,7 +99,14 @@ def analyse_page(page: Page, root: str, place: str, names: PageNames) -> Analyse
     )
 
 
+def _cleaned(unit: Unit) -> Unit:
+    if _is_plain("".join([each for each in unit if isinstance(each, str)])):
+        return unit
+    return Unit._make(clean(each) if isinstance(each, str) else each for each in unit)
+
+
 def _is_plain(text: str) -> bool:
+    """Return whether a text surely has nothing to clean, which is quick to tell."""
     return text.isascii() and text.replace("\n", "").isprintable()
 
 

@@ -97,10 +97,8 @@ def features_of(
     features, breadcrumbs = [], [""] * len(owners)
     for position, (unit, entry) in enumerate(zip(page.units, entries, strict=True)):
         checkpoint()
-        above, numbers = (
-            breadcrumbs[page.parents[position]] if position else "",
-            own_lines[position],
-        )
+        above = breadcrumbs[page.parents[position]] if position else ""
+        numbers = own_lines[position]
         own_name = entry.name if entry.is_object else unit.name
         name = own_name or unit.title
         dotted = normalize_separators(name, language)
@@ -290,13 +288,10 @@ def _text_owners(page: Layout) -> list[int]:
 def _own_lines(page: Layout, owners: Sequence[int], text: Sequence[str]) -> list[list[int]]:
     """Return, for each unit, the numbers of the non-empty lines that are indexed under it."""
     own: list[list[int]] = [[] for _ in owners]
-    units, open_units, at = page.units, [0], 0
+    units, open_units, upcoming = page.units, [0], 1
     # Between two of these bounds, all lines have the same owner.
-    bounds = sorted(
-        {len(text), *(min(line, len(text)) for u in units for line in (u.start, u.end))}
-    )
-    upcoming = 1
-    for end in bounds:
+    bounds = {min(line, len(text)) for unit in units for line in (unit.start, unit.end)}
+    for at, end in itertools.pairwise(sorted({0, len(text), *bounds})):
         while upcoming < len(owners) and units[upcoming].start <= at:
             open_units.append(upcoming)
             upcoming += 1
@@ -304,7 +299,6 @@ def _own_lines(page: Layout, owners: Sequence[int], text: Sequence[str]) -> list
             open_units.pop()
         owner = owners[open_units[-1]]
         own[owner] += filter(text.__getitem__, range(max(at, units[owner].body), end))
-        at = end
     return own
 
 

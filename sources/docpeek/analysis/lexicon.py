@@ -81,10 +81,10 @@ class WrittenWords:
         evidence = language_evidence(wording := wording_of(text))
         languages = detect_languages(wording, evidence)
         is_english = evidence[ENGLISH] > max(map(evidence.__getitem__, LANGUAGES))
-        for language in (detected := languages + [ENGLISH] * is_english):
-            self._pages[language] += min(max(1, evidence[language]) / _SURE_EVIDENCE, 1) / len(
-                detected
-            )
+        detected = languages + [ENGLISH] * is_english
+        for language in detected:
+            certainty = min(max(1, evidence[language]) / _SURE_EVIDENCE, 1)
+            self._pages[language] += certainty / len(detected)
         if is_english:
             self._words[ENGLISH] |= wording.words & AMBIGUOUS
         self._sure |= {c for c in languages if evidence[c] >= _SURE_EVIDENCE or LANGUAGES[c].script}
@@ -193,9 +193,8 @@ class Lexicon:
         starts = {each[:2] for each in (bare, *stems)} | {*LANGUAGES[language].prefixes.split()}
         # A search index lists stems: English ones if its site was built without its language.
         listed = {bare, *stems, *(stem(f"{each}e") for each in stems)}
-        for form in self._words_starting_with(starts, self._groups[language]) - function_words(
-            language
-        ):
+        forms = self._words_starting_with(starts, self._groups[language])
+        for form in forms - function_words(language):
             plain = unaccented(form)
             own = stem_in(form, language) | stem_in(plain, language)
             if plain in listed or not stems.isdisjoint(map(unaccented, own)):

@@ -14,9 +14,7 @@ from docpeek.indexing.updating import Update, is_current
 from docpeek.model.errors import DocpeekError, Problem, UnusableIndex
 from docpeek.model.query import checkpoint
 from docpeek.model.roles import CALLABLE_ROLES
-from docpeek.sites.conversion import (
-    no_content,
-)
+from docpeek.sites.conversion import no_content
 from docpeek.sites.indexed import AutomaticSite
 from docpeek.sites.live import LiveSite
 from docpeek.sites.site import Site

@@ -7,7 +7,7 @@ the question's shares sum to 1. Most ranking features are sums of the shares of 
 import itertools
 import math
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from docpeek.analysis.identifiers import fold
@@ -176,13 +176,18 @@ def matched_share(needles: Needles, text: str) -> float:
     return total
 
 
+def any_of(stems: Iterable[str]) -> re.Pattern[str]:
+    """Return a pattern for any of some stems in a stemmed text, which then is read only once."""
+    return re.compile(f" ({'|'.join(map(re.escape, dict.fromkeys(stems))) or '(?!)'})(?= )")
+
+
 def inflection_normalizer(question: Question) -> Callable[[str], str]:
     """Return a function that rewrites each inflection in a stemmed text as the question has it."""
     typed = {word.stems[0] for word in question.words}
     own = {s: word.stems[0] for word in question.words for s in word.own_stems if s not in typed}
     if not own:
         return str
-    inflection = re.compile(f" ({'|'.join(map(re.escape, own))})(?= )")
+    inflection = any_of(own)
     return lambda text: inflection.sub(lambda match: f" {own[match[1]]}", text)
 
 

@@ -6,9 +6,8 @@ is the reverse: the part of a field that the question has. `weights` says what e
 
 import functools
 import math
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from docpeek.analysis.features import UnitFeatures
@@ -23,6 +22,7 @@ from docpeek.search.candidates import FeatureVector, RetrievedUnits
 from docpeek.search.question import (
     PARTIAL_WEIGHT,
     QueryWord,
+    any_of,
     idf,
     inflection_normalizer,
     matched_share,
@@ -79,7 +79,7 @@ class FeatureExtractor:
         self._units, self._page_features = units, functools.cache(units.page_features)
         self._places = _places_of(question.words)
         paired = (each for a, b in question.bigrams for each in (a, b, a + b))
-        self._occurrence = _any_of([*self._places, *paired])
+        self._occurrence = any_of([*self._places, *paired])
         # The question's stems in each unit's body, which is the bulk of the text, in their order
         self._found = [self._occurrence.findall(unit.body) for unit in checked(units.features)]
         columns = self._field_matches()
@@ -96,7 +96,7 @@ class FeatureExtractor:
         self._untyped_stop_stems = _STOP_STEMS - self._typed
         implied = (form for word in question.words for form in [*word.stems, *word.abbreviations])
         self._credits = dict.fromkeys(implied, PARTIAL_WEIGHT) | dict.fromkeys(self._typed, 1.0)
-        # A question's first word mostly is one.
+        # A question's first word mostly is its verb.
         self._verb = {each for word in question.words[:1] for each in word.stems}
         self._wants_definition = bool(_ASKS_WHAT.search(question.text))
         self._wants_predicate = bool(_ASKS_WHETHER.search(question.text))
@@ -245,11 +245,7 @@ class FeatureExtractor:
 
     def _field_matches(self) -> list[dict[int, FieldMatch]]:
         """Return, for each word, its match in every unit that has it or what stands for it."""
-        words, units, find = (
-            self._units.question.words,
-            self._units.features,
-            self._occurrence.findall,
-        )
+        words, units = self._units.question.words, self._units.features
         columns = [dict[int, FieldMatch]() for _ in words]
 
         def add(column: dict[int, FieldMatch], number: int, match: FieldMatch) -> None:
@@ -257,8 +253,8 @@ class FeatureExtractor:
             column[number] = FieldMatch._make(map(max, match, other)) if other else match
 
         for number, (unit, in_body) in checked(enumerate(zip(units, self._found, strict=True))):
-            around = find(f"{unit.title}{unit.context}{unit.cited}")
-            for each in {*in_body, *around} if in_body or around else ():
+            around = self._occurrence.findall(f"{unit.title}{unit.context}{unit.cited}")
+            for each in {*in_body, *around}:
                 for place, weight in self._places.get(each, ()):
                     match = _field_match(each, unit, in_body.count(each), weight)
                     add(columns[place], number, match)
@@ -296,11 +292,6 @@ def _places_of(words: Sequence[QueryWord]) -> dict[str, list[tuple[int, float]]]
         for is_synonym, each in enumerate(word.stems):
             places[each].append((place, PARTIAL_WEIGHT if is_synonym else 1.0))
     return dict(places)
-
-
-def _any_of(stems: Iterable[str]) -> re.Pattern[str]:
-    """Return a pattern for any of some stems in a stemmed text, which then is read only once."""
-    return re.compile(f" ({'|'.join(map(re.escape, dict.fromkeys(stems))) or '(?!)'})(?= )")
 
 
 def _field_match(word: str, unit: UnitFeatures, frequency: int, weight: float) -> FieldMatch:

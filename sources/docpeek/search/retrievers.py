@@ -193,10 +193,7 @@ class LiveRetriever:
         units, by_links = self.pages.units()
         return RetrievedUnits(
             question,
-            [
-                with_split_name(u, index.splits) if u.name_words in index.splits else u
-                for u in units
-            ],
+            [with_split_name(unit, index.splits) for unit in units],
             coverage,
             lambda path: selector.features_for_units(path) | by_links(path),
             is_whole=coverage == "full",

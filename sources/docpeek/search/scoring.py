@@ -140,14 +140,11 @@ def _ranked_hits(candidates: Candidates, source: Source, ranking: Ranking) -> It
     question = candidates.units.question
     previewed = None if candidates.named and " " not in question.term else question
     for each in ranking.units:
-        if (
-            each.source is source
-            and each.relevance >= ranking.units[0].relevance * _SHARE_OF_BEST_MIN
-        ):
+        is_near_best = each.relevance >= ranking.units[0].relevance * _SHARE_OF_BEST_MIN
+        if each.source is source and is_near_best:
             load = functools.partial(_load, candidates.pages, unit := each.unit)
-            relevance = each.relevance * (
-                _TRANSLATION_FACTOR if unit.demoted == "translation" else 1
-            )
+            factor = _TRANSLATION_FACTOR if unit.demoted == "translation" else 1
+            relevance = each.relevance * factor
             yield Hit(relevance, False, load, previewed, ranking.confidence, _part_of(unit))
 
 
