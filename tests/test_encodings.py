@@ -96,3 +96,16 @@ def test_an_ascii_label_on_other_bytes_does_not_stop_the_guess(tiny, encoding, w
 
 def test_a_byte_that_the_wider_set_lacks_leaves_the_label_in_force(tiny):
     assert served_and_read(tiny, "iso-8859-9", "ğüşı\x8e".encode("iso-8859-9"), "header") == "ğüşı"
+
+
+@pytest.mark.parametrize("label", ["utf-8", "iso-8859-1"])
+@pytest.mark.parametrize("where", ["meta", "header", "nowhere"])
+@pytest.mark.parametrize("text", ["Marée", "Вода уходит", "退潮以后"])
+def test_a_stray_byte_in_utf_8_spoils_only_itself(tiny, text, where, label):
+    assert served_and_read(tiny, label, text.encode() + b" it\x92s", where) == f"{text} it\ufffds"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_a_file_that_is_cut_inside_its_last_character(tmp_path, encoding):
+    folder = write(tmp_path / "docs", {"a.md": "# Tide\n\nLa marée monte…".encode(encoding)[:-1]})
+    assert "La marée monte\ufffd" in extract(folder, "./a.md").content

@@ -7,7 +7,8 @@ few invisible ones are part of a word or an emoji, and those stay.
 import contextlib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from urllib.parse import unquote
 
 from docpeek.model.memo import lazy_pattern
 
@@ -56,11 +57,16 @@ def decode(data: bytes, charset: str = "") -> str:
     The encoding is the first that fits of: a byte order mark's, UTF-8, `charset`, the one that the
     document declares, and a guess. UTF-8 goes before the labels because wrong labels are common,
     while no other encoding is valid UTF-8 by chance. Only ISO-2022 always is, so its label wins.
+    UTF-8 fits despite flaws if it has as many good characters beyond ASCII. Those near a flaw do
+    not count, since they may be chance.
     """
     is_iso_2022 = charset.startswith("iso-2022")
     if not is_iso_2022:
         with contextlib.suppress(UnicodeDecodeError):
             return normalize_newlines(data.decode("utf-8-sig"))
+        rest = re.sub("(?s).{0,3}\ufffd.{0,3}", "", text := data.decode(errors="replace"))
+        if len(rest) - len(rest.encode("ascii", "ignore")) >= text.count("\ufffd"):
+            return normalize_newlines(text.removeprefix("\ufeff"))
     from bs4.dammit import EncodingDetector  # slow to import
 
     detector = EncodingDetector(
@@ -138,6 +144,15 @@ def some_of(names: Sequence[str], most: int = 5) -> str:
     """Return the first few names as a list in prose, such as "a, b and 3 more"."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return one_line(", ".join(names[:most])) + more
+
+
+def unread_message(root: str, causes: Mapping[str, str]) -> str:
+    """Return the warning about the files that cannot be read, from the cause for each path."""
+    named = some_of([f"{unquote(path)} ({causes[path]})" for path in sorted(causes)])
+    return (
+        f"These files of {root} cannot be read, and were not searched: {named}. "
+        "Open them yourself if the answer may be there."
+    )
 
 
 def strip_invisible(text: str) -> str:

@@ -9,7 +9,7 @@ from docpeek.model.memo import lazy_pattern
 from docpeek.model.pages import Ancestry, Page, Unit
 from docpeek.model.query import checked, checkpoint
 from docpeek.model.roles import Language, Spelling
-from docpeek.model.text import shorten, some_of
+from docpeek.model.text import shorten, some_of, unread_message
 from docpeek.plugin import limits, markdown, urls
 from docpeek.sites.processor import Processor, Start
 
@@ -40,5 +40,6 @@ __all__ = [
     "possible_stems",
     "shorten",
     "some_of",
+    "unread_message",
     "urls",
 ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from docpeek.analysis.analysed_page import AnalysedPage, PageNames, analyse_page, names_for
 from docpeek.analysis.name_table import NameTable
@@ -12,7 +11,7 @@ from docpeek.model import limits, urls
 from docpeek.model.entries import SiteEntry, SiteRecord
 from docpeek.model.errors import AccessDenied, ContentNotFound, DamagedData, DocpeekError, Problem
 from docpeek.model.query import Query
-from docpeek.model.text import some_of
+from docpeek.model.text import unread_message
 from docpeek.sites.registry import blame
 from docpeek.sites.relocation import processor_of
 
@@ -90,9 +89,7 @@ def unread_cause(error: DocpeekError, root: str) -> str:
 
 def unread_files(root: str, causes: Mapping[str, str]) -> list[Problem]:
     """Return the one warning about the files that cannot be read, if any. They go by path."""
-    named = some_of([f"{unquote(path)} ({causes[path]})" for path in sorted(causes)])
-    message = f"These files of {root} cannot be read, and were not searched: {named}. "
-    return [Problem("unread-files", f"{message}Mend them, or rename them.", root)] * bool(causes)
+    return [Problem("unread-files", unread_message(root, causes), root)] if causes else []
 
 
 def fetch_outline(

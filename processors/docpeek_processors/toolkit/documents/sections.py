@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from docpeek.plugin import Detection, Download, Page, Passage, Reader, some_of
+from docpeek.plugin import Detection, Download, Page, Passage, Reader, unread_message
 from docpeek_processors.toolkit import file_kinds
 from docpeek_processors.toolkit.documents import pages
 from docpeek_processors.toolkit.markdown import passages_of
@@ -40,22 +40,18 @@ def sections_of(reader: Reader, paths: Iterable[str], name: str = "documents") -
     """
     name = f"{name} in {reader.root}"
     parsed = reader.parse_each(name, paths, functools.partial(_parse, reader=reader))
-    found, failures = {}, []
+    found, failures = {}, {}
     for path, (digest, rows, failure) in parsed.items():
         # `parse_each` watches only the file itself.
         if digest and (file := reader.get(path)) and digest != _with_digest(file, reader)[1]:
             reparse = functools.partial(_reparse, path)
             _, rows, failure = reader.remember(f"{name} {path}", reparse)
         if failure:
-            failures.append(f"{unquote(path)} ({failure})")
+            failures[path] = failure
         elif rows:
             found[path] = list(map(Section._make, rows))
     if failures:
-        reader.warn(
-            "unread-files",
-            f"These files of {reader.root} cannot be read, and were not searched: "
-            f"{some_of(failures)}. Mend them, or rename them.",
-        )
+        reader.warn("unread-files", unread_message(str(reader.root), failures))
     return found
 
 
