@@ -314,3 +314,24 @@ def test_a_damaged_name_in_format_1_is_noticed(name):
     for path in (REPOSITORY / data).rglob("*.sqlite"):
         path.write_bytes(path.read_bytes().replace(rb"\ttiny.ebb\t", name))
     assert failure(inventory, f"{BASE}/gapped/", offline=True).code == "unusable-index"
+
+
+LONG = "".join(f"<p>Der Krebs{n} wartet unter dem Stein{n} auf die Flut.</p>" for n in range(20))
+
+
+@pytest.mark.parametrize(
+    ("new", "is_kept"),
+    [
+        ("<h1>Wartungsarbeiten</h1><p>Wir sind bald wieder da.</p>", True),
+        ("<h1>Topic p1</h1><p>请先登录，然后再访问此页面。</p>", True),
+        ("<h1>Topic p1</h1>" + LONG.partition("</p>")[0], False),
+        ("<h1>Robben</h1>" + "<p>Ein Walross liegt am Strand.</p>" * 20, False),
+    ],
+    ids=["outage", "login", "shortened", "rewritten"],
+)
+def test_a_lone_notice_in_any_language_replaces_no_page(host, new, is_kept):
+    host.deploy(deployment("html") | {"p1.html": f"<h1>Topic p1</h1>{LONG}"})
+    cli("index", host.root)
+    host.deploy(deployment("html") | {"p1.html": new})
+    assert ("older copies of 1 page" in cli("index", host.root).stderr) == is_kept
+    assert finds(host, "Krebs19") == is_kept

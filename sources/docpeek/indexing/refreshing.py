@@ -44,6 +44,7 @@ _ERROR_WORDS = lazy_pattern(
     r"|not found|server error|bad gateway|access denied|\b(sign|log)[ -]?in\b"
 )
 _ERROR_WORDS_WITHIN = 300
+_NOTICE_CHARACTERS_MAX = 600  # of a page that can be taken for a notice by its size alone
 
 # Any processor may convert with the toolkit, and every page then passes through these layers.
 _CONVERTING_MODULES = (
@@ -260,8 +261,9 @@ class _ErrorPageFilter:
     """Recognises the maintenance, login and error pages that servers send with status 200.
 
     Such a page has lost most of the stored page's words. Besides, it is reached by a temporary
-    redirect, or it defines no object and either says what it is or stands at other paths too. That
-    last shows only when all pages have been read, so suspects are held back until then.
+    redirect, or it defines no object and has shrunk to a notice, says what it is, or stands at
+    other paths too. That last shows only when all pages have been read, so suspects are held back
+    until then.
     """
 
     def __init__(self, root: str) -> None:
@@ -291,6 +293,7 @@ class _ErrorPageFilter:
         for visit, new, old in suspects:
             is_error_page = repeats[new.body] > 1
             if old:
+                is_error_page |= _has_shrunk_to_notice(old, new)
                 is_error_page |= new.has_error_words and not old.has_error_words
                 is_error_page |= _is_temporary_redirect(visit) and new.path != old.path
             yield self._as_failure(visit) if is_error_page else visit
@@ -316,6 +319,15 @@ def _is_mostly_lost(old: _PageText, new: _PageText) -> bool:
     """Return whether the new text has at most half of the old one's words."""
     had, has = (set(re.findall(r"\w+", text.whole)) for text in (old, new))
     return len(had & has) <= len(had) / 2 and old.body != new.body
+
+
+def _has_shrunk_to_notice(old: _PageText, new: _PageText) -> bool:
+    """Return whether a few new sentences stand where a much longer page was.
+
+    A page that was only cut short has no new ones, and one that was merged has another path.
+    """
+    is_short = len(new.whole) <= min(_NOTICE_CHARACTERS_MAX, len(old.whole) / 3)
+    return is_short and new.path == old.path and new.body not in old.body
 
 
 def _is_temporary_redirect(visit: Visit) -> bool:
