@@ -447,6 +447,16 @@ def test_a_teams_guards_apply_before_git_starts(kelp, forge, tmp_path, monkeypat
     assert not (tmp_path / "started").exists()
 
 
+def test_a_teams_server_keeps_back_an_imported_repository(kelp, forge):
+    forge.login = "me:sesame"
+    use_helper()
+    cli("index", kelp.at("v1.0"), "--export", "kelp.docpeek")
+    cli("index", "--import", "kelp.docpeek", "--replace")
+    assert "forty" in text_of(kelp.at("v1.0"))
+    with team(private=True):
+        assert failure(query, kelp.at("v1.0"), QUESTION).code == "refused"
+
+
 def test_a_teams_server_lends_no_login_and_follows_no_redirect(kelp, forge, serve, monkeypatch):
     with team(private=True):
         assert "forty" in text_of(kelp.at("v1.0"))

@@ -157,7 +157,7 @@ def test_workers_serve_both_eras_and_fetch_each_url_once(start, tiny):
     assert list((cache_folder() / "commons").glob("*.lock")) == []
 
 
-@pytest.mark.parametrize("copy", ["none", "cache", "index", "index by URL"])
+@pytest.mark.parametrize("copy", ["none", "cache", "index", "index by URL", "import"])
 def test_clients_get_nothing_that_only_the_operators_login_opens(start, tiny, monkeypatch, copy):
     def guard(handler):
         handler.serve_file() if handler.headers["Authorization"] else reply(401)(handler)
@@ -170,6 +170,9 @@ def test_clients_get_nothing_that_only_the_operators_login_opens(start, tiny, mo
         Path(os.environ["NETRC"]).write_text("machine 127.0.0.1 login operator password made-up")
     if copy == "index":
         cli("index", tiny.url)
+    if copy == "import":
+        cli("index", tiny.url, "--export", "tiny.docpeek")
+        cli("index", "--import", "tiny.docpeek", "--replace")
     if copy == "cache":
         assert "water out" in cli("search", tiny.url, "tiny.ebb").stdout
     tiny.forget()

@@ -128,7 +128,11 @@ class Package:
             # One that watches files was made from some project's copy. Older ones name no source.
             if not index or index.local_fingerprints:
                 return None
-            is_same = index.record.detection.details.get("source", source) == source
+            origin, policy = index.record.detection.details.get("source"), context.policy
+            if policy.logins or (policy.installed and index.facts.is_imported):
+                is_same = origin in (source, None)
+            else:  # it may be private, so a team's server must first have fetched the release
+                is_same = bool(record) and origin == source
             return site_of(index, context, record) if is_same else None
 
         key = f"{ecosystem.prefix}:{name}@{wanted.version}"

@@ -233,9 +233,9 @@ def _holds_documents(folder: str, context: Context) -> bool:
 def _is_personal(index: "IndexFile", context: Context) -> bool:
     """Return whether an index holds what only one person's login opens."""
     credentials, root = context.fetcher.credentials, index.record.detection.root
-    # An older index has no `used_login`, and used .netrc for any host that the settings lacked.
+    # Neither an import nor an older index has `used_login`, so those go by their address.
     is_in_netrc = not credentials.name_in_settings(root) and credentials.personal_login(root)
-    return index.facts.used_login or bool(is_in_netrc and not index.facts.is_imported)
+    return index.facts.used_login or urls.is_repository(root) or bool(is_in_netrc)
 
 
 def _open_index(root: str, context: Context) -> "IndexFile | None":
