@@ -387,6 +387,20 @@ def test_a_folder_of_markdown_stays_one(tmp_path):
     assert detect(folder / "tide.1").processor == "man"
 
 
+def test_a_page_without_a_version_is_shown_as_it_is_typed(manual):
+    asked = ("search", "man:moor", "--also", "man:tide", "--verbosity", "verbose", "--", "-L")
+    printed = [
+        cli(*asked).stdout,
+        cli("search", "man:moor", "zzzz").stdout,
+        cli("detect", "man:moor").stdout,
+        cli("index", "man:moor").stdout,
+        cli("query-content", "man:moor", "--content-id", "zz.zz", status=1).stderr,
+    ]
+    assert [re.findall(r"man:moor@(?!/)", each) for each in printed] == [[]] * 5
+    assert "**Site:** man:moor\n" in printed[0] and "man:tide@2.4.1" in printed[0]
+    assert query("man:moor", "-L").documents == query("man:moor@", "-L").documents
+
+
 def test_a_bare_name_has_the_weakest_claim(manual, tmp_path, monkeypatch):
     result = query("moor", "-L", offline=True)
     assert (result.sites[0].location, codes(result)) == ("man:moor@", [])

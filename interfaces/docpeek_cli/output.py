@@ -72,7 +72,7 @@ def _json(data: object) -> str:
 
 
 def print_error(error: DocpeekError) -> None:
-    print(f"Error: {facade.clean(str(error))}", file=sys.stderr)
+    print(f"Error: {facade.as_shown(str(error))}", file=sys.stderr)
 
 
 @contextlib.contextmanager

@@ -55,7 +55,7 @@ def choose(
                     else:
                         return document if command == "enter" else None
                 except (DocpeekError, OSError) as error:
-                    message = Text(f"Error: {facade.clean(str(error))}", "red")
+                    message = Text(f"Error: {facade.as_shown(str(error))}", "red")
         finally:
             sys.stdout.write(terminal.rendered(result, style))
 

@@ -178,7 +178,7 @@ def _headline(document: ContentDocument, number: str = "") -> Text:
     """Return a document's name, as a link to its page, followed by its role and other facts."""
     link = None if facade.is_package_url(document.url) else document.url
     facts = facade.document_facts(document, facade.Style(is_markdown=False))
-    aside = " · ".join(filter(None, [*facts, document.site]))
+    aside = " · ".join(filter(None, [*facts, facade.as_shown(document.site or "")]))
     title = Text(document._headline, RichStyle(bold=True, color="blue", link=link))
     line = Text.assemble((number, "bold"), title, (f"  {aside}", "dim"))
     line.highlight_regex("(?<=· )(deprecated|nightly-only|experimental)", "not dim red")

@@ -75,7 +75,7 @@ def deliver(result: facade.Result, to: Recipient) -> CallToolResult:
 def error_result(error: DocpeekError) -> CallToolResult:
     """Return a failure as one line of text, with its code."""
     return CallToolResult(
-        content=[_text(f"Error ({error.code}): {facade.clean(str(error))}")], is_error=True
+        content=[_text(f"Error ({error.code}): {facade.as_shown(str(error))}")], is_error=True
     )
 
 

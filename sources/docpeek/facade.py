@@ -74,7 +74,7 @@ if TYPE_CHECKING:
         is_extracted_by_name,
         term_finder,
     )
-    from docpeek.rendering.reports import Result, as_data, render
+    from docpeek.rendering.reports import Result, as_data, as_shown, render
     from docpeek.rendering.style import Hints, Style, configured_style, with_default_sizes
 
 else:

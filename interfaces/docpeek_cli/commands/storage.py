@@ -116,8 +116,8 @@ def _build(location: str, given: str, semantic: bool, processor: str | None) -> 
         raise
     embedded = f", {done.embedded:,} embedded" if semantic or done.embedded else ""
     print(
-        f"Indexed {done.root}: {done.pages:,} pages ({done.fetched:,} new or changed), "
-        f"{done.units:,} units{embedded}."
+        f"Indexed {facade.as_shown(done.root)}: {done.pages:,} pages "
+        f"({done.fetched:,} new or changed), {done.units:,} units{embedded}."
     )
     _warn(done.warnings)
     return done.root
@@ -133,7 +133,7 @@ def _export(
     with output.progress_bar() as progress:
         done = facade.export_index(location, root, file, progress, replace=replace)
     size = file.stat().st_size / 1e6
-    print(f"Exported {done.root} to {file}: {_contents(done)}, {size:.1f} MB.")
+    print(f"Exported {facade.as_shown(done.root)} to {file}: {_contents(done)}, {size:.1f} MB.")
     _warn(done.warnings)
 
 
@@ -143,7 +143,7 @@ def _import(file: Path, location: str | None, replace: bool) -> None:
         done = facade.import_index(file, location, progress, replace=replace)
     print(f"Imported {file}: {_contents(done)}.")
     for at, each in enumerate(done.locations):
-        print(f"{'       and' if at else 'It answers'} for {each}")
+        print(f"{'       and' if at else 'It answers'} for {facade.as_shown(each)}")
     _warn(done.warnings)
 
 
@@ -157,7 +157,7 @@ def _contents(done: facade.TransferReport) -> str:
 
 def _warn(warnings: Iterable[Problem]) -> None:
     for warning in warnings:
-        print(f"Warning ({warning.code}): {facade.clean(warning.message)}", file=sys.stderr)
+        print(f"Warning ({warning.code}): {facade.as_shown(warning.message)}", file=sys.stderr)
 
 
 @click.group(epilog=options.example("cache list"))
@@ -177,13 +177,14 @@ def list_cache(form: str) -> None:
         return
     print(f"Cached in {facade.cache_folder()}:" if cached else "The cache is empty.")
     for site in cached:
-        print(f"  {site['bytes'] / 1e6:8.1f} MB  {site['files']:5} files  {site['location']}")
+        location = facade.as_shown(site["location"])
+        print(f"  {site['bytes'] / 1e6:8.1f} MB  {site['files']:5} files  {location}")
     if indexed:
         print("Indexed (kept until `docpeek index --remove LOCATION`):")
     for site in indexed:
         print(
             f"  {site['bytes'] / 1e6:8.1f} MB  {site['pages']:5} pages  "
-            f"{site['location']}{' (semantic)' * site['semantic']}"
+            f"{facade.as_shown(site['location'])}{' (semantic)' * site['semantic']}"
         )
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from docpeek.model import ids, markdown, urls
 from docpeek.model.errors import Problem
-from docpeek.rendering.reports import Part, Report, Result, SiteInfo, closing_notes
+from docpeek.rendering.reports import Part, Report, Result, SiteInfo, as_shown, closing_notes
 from docpeek.rendering.style import Style
 from docpeek.settings.reading import ContentFormat
 
@@ -142,7 +142,7 @@ def _text_part(document: ContentDocument, rank: int | None, style: Style) -> Par
         root = ids.split(ids.text_of(document.content_id))[0]
         fields.insert(0, ("Page", document.url.partition("#")[0].removeprefix(f"{root}/") or "/"))
     if document.site:
-        fields.insert(0, ("Site", document.site))
+        fields.insert(0, ("Site", as_shown(document.site)))
     blocks = [style.heading(f"{rank}. {title}", 2) if rank else style.heading(title)]
     blocks.append("\n".join(f"- {style.field(*field)}" for field in fields))
     if signature := extra_signature(document):

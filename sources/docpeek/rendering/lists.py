@@ -5,7 +5,15 @@ from dataclasses import dataclass
 
 from docpeek.model import urls
 from docpeek.model.errors import Problem
-from docpeek.rendering.reports import Part, Report, Result, SiteInfo, closing_notes, describe_site
+from docpeek.rendering.reports import (
+    Part,
+    Report,
+    Result,
+    SiteInfo,
+    as_shown,
+    closing_notes,
+    describe_site,
+)
 from docpeek.rendering.style import Style
 
 
@@ -78,7 +86,7 @@ class DetectionResult(Result):
     def _report(self, style: Style) -> Report:
         fields = {
             "Processor": self.processor,
-            "Root": self.root,
+            "Root": as_shown(self.root),
             "Project": self.project,
             "Version": self.version,
             "Evidence": self.evidence,
@@ -125,7 +133,7 @@ class Resolution(Result):
     warnings: tuple[Problem, ...]
 
     def _report(self, style: Style) -> Report:
-        lines = [*self.steps, describe_site(self.site, style)]
+        lines = [*map(as_shown, self.steps), describe_site(self.site, style)]
         part = list_part(f"Resolving {self.name}", self.site.location, lines, style)
         return Report([part], closing_notes((), self.warnings, style))
 
@@ -157,6 +165,6 @@ def _check_line(check: NameCheck, style: Style) -> str:
         verdict = style.strong("may exist")
     else:
         verdict = style.strong("is not found" if check.reason else "does not exist")
-    reason = f" {style.literal(check.reason)}" if check.reason else ""
+    reason = f" {style.literal(as_shown(check.reason))}" if check.reason else ""
     nearest = f" Nearest: {', '.join(map(style.code, check.nearest))}." if check.nearest else ""
     return f"{style.code(check.name)} {verdict}.{reason}{nearest}"

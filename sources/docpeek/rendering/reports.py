@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from docpeek.model import urls
 from docpeek.model.errors import Problem
 from docpeek.model.memo import lazy_pattern
 from docpeek.model.text import clean, one_line, strip_invisible
@@ -21,6 +22,8 @@ _COVERAGE = {
     "partial": "only part of the site was searched",
 }
 _SEPARATOR = lazy_pattern(r"---\s.*\s---\s*")  # a line such as "--- pathlib.Path ---"
+# A package's root without a version, such as `man:tar@`, as a word of a sentence
+_UNVERSIONED = lazy_pattern(rf"(?<![^\s(]){urls.PACKAGE_ROOT}(?<=@)(?=[.,:;)]?(?!\S))")
 _SITES_MAX = 8  # that get a line of their own
 _BASE64_WIDTH = 76  # characters a line, as MIME asks
 
@@ -116,7 +119,17 @@ def closing_notes(
     if len(lines) > _SITES_MAX + 1 and style.verbosity != "verbose":
         lines[_SITES_MAX:] = [f"And {len(lines) - _SITES_MAX} more sites."]
     lines += [style.field(f"Warning ({warning.code})", warning.message) for warning in warnings]
-    return clean("\n\n".join([*lines, hint] if hint else lines))  # warnings quote terms and servers
+    return as_shown("\n\n".join([*lines, hint] if hint else lines))
+
+
+def as_shown(text: str) -> str:
+    """Return a location or a message as people read it, with `man:tar` for the root `man:tar@`.
+
+    It is cleaned too, since messages quote terms and servers.
+    """
+    return _UNVERSIONED.sub(
+        lambda root: root[0][:-1] if urls.is_package(root[0]) else root[0], clean(text)
+    )
 
 
 def describe_site(site: SiteInfo, style: Style) -> str:
@@ -131,7 +144,7 @@ def describe_site(site: SiteInfo, style: Style) -> str:
         facts.append(f"read by the {site.processor} processor")
     if style.verbosity == "verbose" or site.coverage == "partial":
         facts.append(_COVERAGE[site.coverage])
-    return style.field("Site", ", ".join([site.location, *facts]))
+    return style.field("Site", ", ".join([as_shown(site.location), *facts]))
 
 
 def _is_notable(site: SiteInfo, style: Style) -> bool:
