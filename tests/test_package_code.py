@@ -280,3 +280,26 @@ def test_test_helpers_and_modules_without_text_take_no_place(tide):
     assert "tide.testing.check_stone" in names(query("installed:tide", "test that stones bounce"))
     assert "tide.bounce" not in names(query("installed:tide", "bounce"))
     assert names(query("installed:tide", "tide.bounce"))[0] == "tide.bounce"
+
+
+def test_a_parts_signature_joins_no_two_declarations():
+    install_python("kit", {"kit.py": "class Net:\n    def __init__(self, size): ...\n"})
+    install_python("rig", {"rig.py": "from dataclasses import *\n@dataclass\nclass Rig:\n  n: int"})
+    types = "interface Haul { (depth: number): void }\n/** Hauls. */\nexport const haul: Haul\n"
+    install_npm("kit", {"index.d.ts": types + "export class Net { constructor(size: number) }"})
+    declare(dependencies={"kit": "1"})
+    asked = [
+        ("installed:kit", "kit.Net"),
+        ("installed:rig", "rig.Rig"),
+        ("npm:kit", "Net"),
+        ("npm:kit", "haul"),
+    ]
+    parts = [query(at, content_id=name, part="source").documents[0] for at, name in asked]
+    previews = [query(at, name).documents[0] for at, name in asked]
+    assert [each.signature for each in parts] == [each.signature for each in previews]
+    assert [each.signature for each in parts] == [
+        "Net(size)",
+        "Rig(n: int)",
+        "constructor(size: number)",
+        "const haul: Haul",
+    ]

@@ -94,6 +94,19 @@ def expansion_lines(section: LocatedSection, parameter: str = "") -> list[str]:
     return [line for block in used for line in ("", *block)]
 
 
+def short_signature(section: LocatedSection, width: int) -> str:
+    """Return a unit's signature on one line.
+
+    A package's class is shown as the way to call it, and any other symbol by its declaration.
+    """
+    head, declared = section.unit.signature, section.declared
+    if declared and declared.calls and declared.kind == "class":
+        head = "\n".join(each.text for each in declared.calls)
+    elif declared and declared.calls and declared.signatures[0].parameters is None:
+        head = declared.signatures[0].text
+    return signatures.first_form(head, width)
+
+
 def preview(section: LocatedSection, term: str, hit: Hit, size: Size) -> ContentDocument:
     """Return a unit as a few lines by which a reader can choose it.
 
@@ -111,10 +124,9 @@ def preview(section: LocatedSection, term: str, hit: Hit, size: Size) -> Content
     if not shown and not (unit.signature and (unit.body >= unit.end or (declared and not own))):
         shown = opening[summary_line(opening, unit.signature) :]
     document = document_of(section, own, len(expanded_text(section)))
-    calls = declared.calls if declared and declared.kind == "class" else ()
-    head = "\n".join(each.text for each in calls) or unit.signature
-    head = (name and signatures.form_with(section.symbol, name)) or head
-    head = signatures.first_form(head, SIGNATURE_WIDTH if total else _LINE_WIDTH)
+    width = SIGNATURE_WIDTH if total else _LINE_WIDTH
+    with_part = name and signatures.form_with(section.symbol, name)
+    head = signatures.first_form(with_part, width) if with_part else short_signature(section, width)
     notes = (shorten(n or "", SIGNATURE_WIDTH) for n in (document.deprecated, document.unstable))
     texts = [head, *notes]
     if size.characters:  # the signature, each note and the text get equal shares

@@ -8,7 +8,7 @@ import dataclasses
 from collections.abc import Sequence
 
 from docpeek.analysis.parts import SIGNATURE, Parts, Piece
-from docpeek.analysis.signatures import first_form, form_with
+from docpeek.analysis.signatures import form_with
 from docpeek.apis.definitions import paragraphs
 from docpeek.model import ids, markdown, truncation
 from docpeek.model.api import Symbol
@@ -26,6 +26,7 @@ from docpeek.operations.documents import (
     document_of,
     expanded_text,
     expansion_lines,
+    short_signature,
 )
 from docpeek.rendering.documents import ContentDocument, OutlineItem
 from docpeek.search.resolving import resolve
@@ -66,8 +67,7 @@ def extract_part(section: LocatedSection, name: str, offset: int, size: Size) ->
     """
     name, linked, _ = part_in_code(section, name) or _find_part(section, name)
     linked = [*linked, *expansion_lines(section, name)]
-    declared = section.unit.signature
-    signature = form_with(section.symbol, name) or first_form(declared, SIGNATURE_WIDTH)
+    signature = form_with(section.symbol, name) or short_signature(section, SIGNATURE_WIDTH)
     whole = document_of(section, section.text(own=True), len(linked))
     whole = dataclasses.replace(whole, signature=signature or None, part=name)
     document = _fitted(
