@@ -79,9 +79,6 @@ class Service(SourceTree):
     def read_module(self, module: str) -> Symbol | None:
         return self._modules.get(module)
 
-    def resolve_import(self, specifier: str, importer: str) -> str:
-        return specifier
-
     def read_doc(self, text: str) -> Doc:
         return Doc(html_as_markdown(text, "https://docs.aws.amazon.com/") if text else [])
 

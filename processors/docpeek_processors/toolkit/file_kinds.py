@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from docpeek.plugin import DamagedData, Download, ProcessorInavailability, Reader, some_of
+from docpeek.plugin import DamagedData, Download, ProcessorInavailability, Reader, some_of, urls
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 HTML = (".html", ".htm", ".xhtml")
@@ -99,9 +99,12 @@ def stem(path: str) -> str:
 
 
 def twins_of(path: str) -> list[str]:
-    """Return the paths at which a site may keep the Markdown version of a page."""
-    bare = path.removesuffix(".html").rstrip("/")
-    return list(dict.fromkeys([f"{path}.md", f"{bare}.md", f"{bare}/index.md"]))
+    """Return the paths at which a site may keep a page's Markdown version, the likeliest first."""
+    if not (bare := urls.page_key(path).removesuffix(".html")):
+        return ["index.md", "README.md"]
+    names = [f"{path.rstrip('/')}.md", f"{bare}.md", f"{bare}/index.md"]
+    names += [f"{bare}/README.md"] if path.endswith("/") else []
+    return [] if bare.endswith((".md", ".mdx", ".txt")) else list(dict.fromkeys(names))
 
 
 def is_binary(file: Download) -> bool:

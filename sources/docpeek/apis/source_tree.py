@@ -92,7 +92,8 @@ class SourceTree(Protocol):
         """Return a module's symbol, the same one each time, or None if there is no such module."""
 
     def resolve_import(self, specifier: str, importer: str) -> str | None:
-        """Return the module that an import in another one means."""
+        """Return the module that an import in another one means. By default it is so named."""
+        return specifier
 
     def read_doc(self, text: str) -> Doc:
         """Return what a docstring or a documentation comment says."""

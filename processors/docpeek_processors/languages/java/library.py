@@ -158,9 +158,6 @@ class Library(SourceTree):
     def read_module(self, module: str) -> Symbol | None:
         return self._module(module)
 
-    def resolve_import(self, specifier: str, importer: str) -> str:
-        return specifier
-
     def read_doc(self, text: str) -> Doc:
         return read_comment(text)
 

@@ -56,9 +56,6 @@ class CrateTree(SourceTree):
             self._symbols[found] = module_symbol(found)
         return self._symbols[found] if found else None
 
-    def resolve_import(self, specifier: str, importer: str) -> str:
-        return specifier
-
     def read_doc(self, text: str) -> Doc:
         return read_comment(text)
 

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from docpeek.plugin import Detection, DocpeekError, Download, Page, Reader, Start, checkpoint, urls
 from docpeek_processors.toolkit import reference_pages
-from docpeek_processors.toolkit.file_kinds import checked_text
+from docpeek_processors.toolkit.file_kinds import checked_text, twins_of
 from docpeek_processors.toolkit.html import signs, tree
 from docpeek_processors.toolkit.html.convert import PLACEHOLDER, anchors_comment
 from docpeek_processors.toolkit.html.known_dialects import dialect_of
@@ -70,7 +70,7 @@ def fetch_page(
         return page
     twin = twin or (page and _linked_twin(site, page, reader))
     if not twin and (is_empty_without_scripts(site, page) if page else may_be_markdown):
-        guesses = (reader.index_each([f"{site.root}/{name}"])[0] for name in _twin_paths(path))
+        guesses = (reader.index_each([f"{site.root}/{name}"])[0] for name in twins_of(path))
         twin = next(filter(None, guesses), None)
     if not twin:
         return page
@@ -119,16 +119,6 @@ def _linked_twin(site: Detection, page: Download, reader: Reader) -> Download | 
     is_page = url and not url.endswith(("/llms.txt", "/llms-full.txt"))  # those are the whole site
     path = urls.relative(site.root, url) if url and is_page else None
     return reader.index_each([f"{site.root}/{path}"])[0] if path else None
-
-
-def _twin_paths(path: str) -> list[str]:
-    """Return the paths at which a page's twin may be, the likeliest first."""
-    stem = urls.page_key(path).removesuffix(".html")
-    if not stem:
-        return ["index.md", "README.md"]
-    names = [f"{path.rstrip('/')}.md", f"{stem}.md", f"{stem}/index.md"]
-    names += [f"{stem}/README.md"] if path.endswith("/") else []
-    return [] if stem.endswith((".md", ".mdx", ".txt")) else list(dict.fromkeys(names))
 
 
 def _converted(site: Detection, download: Download) -> Page | None:
