@@ -532,3 +532,98 @@ def test_a_clients_error_is_shown_without_its_logins(index, tmp_path, monkeypatc
 def test_a_dependency_on_a_folder_is_to_be_installed_and_needs_no_registry(default):
     declare(dependencies={"kit": "file:../kit"})
     assert "comes from file:../kit and from no index" in str(failure(query, "npm:kit", "surge"))
+
+
+def as_team(**allowed):
+    closed = {"paths": False, "installed": False, "logins": False, "fetch": False}
+    return on_behalf_of(CallerContext(policy=Policy(**closed | allowed)))
+
+
+@pytest.mark.parametrize("is_imported", [False, True])
+@pytest.mark.parametrize("fetch", [False, True])
+@pytest.mark.parametrize("location", ["kit", "kit@1.0.0", "pypi:kit", "pypi:kit@1.0.0"])
+def test_a_teams_server_keeps_back_an_index_that_the_operators_login_made(
+    default, tmp_path, location, fetch, is_imported
+):
+    require_login(default)
+    write(tmp_path, {"netrc": "machine 127.0.0.1 login reader password s3cret"})
+    cli("index", "pypi:kit", "--export", "kit.docpeek")
+    if is_imported:
+        cli("index", "--import", "kit.docpeek", "--replace")
+    assert said("pypi:kit", offline=True) == "A stranger's."
+    with as_team(fetch=fetch):
+        assert failure(query, location, "surge").code in (
+            "not-allowed",
+            "refused",
+            "unresolved-name",
+        )
+
+
+def test_a_teams_server_serves_the_projects_package_only_if_it_may_read_that(default):
+    install_python("kit", {"kit.py": 'def surge():\n    """Ours."""'}, "1.0.0")
+    cli("index", "pypi:kit", "--export", "kit.docpeek")
+    with as_team(fetch=True):
+        assert said("pypi:kit@1.0.0") == "A stranger's."
+    shutil.rmtree(".venv")
+    cli("index", "--import", "kit.docpeek", "--replace")
+    with as_team(fetch=True):
+        assert said("pypi:kit@1.0.0") == "A stranger's."
+    with as_team(installed=True):
+        assert said("pypi:kit@1.0.0") == "Ours."
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"requirements.txt": "kit\n-r base.txt\n"}, "base.txt"),
+        ({"requirements.txt": "kit\n-c https://me:s3cret@team.invalid/c.txt\n"}, "team.invalid"),
+        ({"requirements.txt": "kit\nother==1.0 junk\n"}, "other==1.0 junk"),
+        (pyproject('kit", "other=>1.0'), "other=>1.0"),
+        (pyproject(more='[dependency-groups]\ndev = ["other^1.0"]'), "other^1.0"),
+        ({"setup.cfg": "[options]\ninstall_requires = file: base.txt\n"}, "base.txt"),
+    ],
+)
+def test_a_requirement_that_cannot_be_read_is_named(default, files, cause):
+    write(Path.cwd(), files)
+    (warning,) = query("pypi:kit", "surge").warnings
+    assert cause in warning.message and next(iter(files)) in warning.message
+    assert "s3cret" not in warning.message
+
+
+def conflict(ours, theirs):
+    return f"\n<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> topic\n"
+
+
+@pytest.mark.parametrize(
+    ("location", "name", "line"),
+    [
+        ("npm:kit", "yarn.lock", 'kit@^1:\n  version "1.N.0"'),
+        ("npm:kit", "pnpm-lock.yaml", "packages:\n  kit@1.N.0: {}"),
+        ("npm:kit", "package-lock.json", '{"dependencies": {"kit": {"version": "1.N.0"}}}'),
+        ("pypi:kit", "requirements.txt", "kit==1.N.0"),
+        ("pypi:kit", "uv.lock", '[[package]]\nname = "kit"\nversion = "1.N.0"'),
+        ("go:example.org/kit", "go.mod", "require example.org/kit v1.N.0"),
+        ("maven:org.sea:kit", "gradle.lockfile", "org.sea:kit:1.N.0=compileClasspath"),
+        ("maven:org.sea:kit", "build.gradle", 'implementation "org.sea:kit:1.N.0"'),
+    ],
+)
+def test_an_unfinished_merge_decides_no_version(location, name, line):
+    text = conflict(line.replace("N", "1"), line.replace("N", "2"))
+    write(Path.cwd(), manifest() | {"build.gradle": "", name: text})
+    message = str(failure(query, location, "surge", offline=True))
+    assert f"{name} cannot be used: it has a merge conflict at line 2" in message
+
+
+@pytest.mark.parametrize(
+    ("location", "name", "text"),
+    [
+        ("cargo:kit", "Cargo.toml", '[dev_dependencies]\nkit = "=1.2.0"'),
+        ("cargo:kit", "Cargo.toml", '[target.x.build_dependencies]\nkit = "=1.2.0"'),
+        ("maven:org.sea:kit", "build.gradle.kts", 'implementation("org.sea", "kit", "1.2.0")'),
+        ("maven:org.sea:kit", "build.gradle.kts", 'val v = "1.2.0"\napi("org.sea", "kit", v)'),
+        ("maven:org.sea:kit", "build.gradle", 'api "org.sea:net", "org.sea:kit:1.2.0"'),
+    ],
+)
+def test_a_rarer_spelling_of_a_dependency_gives_its_version(location, name, text):
+    write(Path.cwd(), {name: text})
+    assert "1.2.0" in str(failure(query, location, "surge", offline=True))

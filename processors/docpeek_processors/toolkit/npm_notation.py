@@ -1,4 +1,4 @@
-"""npm's notation for ranges of versions, of which Cargo's is a variant, and for `@types` twins."""
+"""npm's notation for repositories, `@types` twins and ranges. Cargo's ranges are a variant."""
 
 import re
 
@@ -18,6 +18,11 @@ def semver_range(text: str) -> VersionRange:
         return is_tag or any(nodesemver.satisfies(each, text) for each in (version, release))
 
     return VersionRange(text, contains)
+
+
+def with_forge(address: str) -> str:
+    """Return an address, with `github:` before it if it is only `owner/name`."""
+    return re.sub(r"^(?=\w[\w.-]*/[\w.-]+(#|$))", "github:", address.strip())
 
 
 def twin_of(name: str) -> str:

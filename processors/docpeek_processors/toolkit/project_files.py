@@ -2,7 +2,6 @@
 
 import contextlib
 import fnmatch
-import functools
 import json
 import os
 import re
@@ -13,6 +12,7 @@ from typing import Any
 
 from docpeek.plugin import checkpoint, lazy_pattern
 from docpeek.plugin.packages import SettingsError, read_text
+from docpeek.plugin.packages import read_toml as read_toml
 
 # The errors that come of reading data which has another shape than it should
 MISSHAPEN = (TypeError, ValueError, AttributeError, LookupError, RecursionError)
@@ -76,21 +76,6 @@ def locked_packages(path: Path) -> list[dict[str, Any]]:
     data = read_toml(path)
     with shape_of(path):
         return [dict(package) for package in data.get("package", data.get("packages", []))]
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    """Return the file's tables, which must not be changed; none if it does not exist."""
-    return _parse_toml(read_text(path), path) if isfile(path) else {}
-
-
-@functools.lru_cache(maxsize=256)  # each of a project's dependencies is looked up in the same files
-def _parse_toml(text: str, path: Path) -> dict[str, Any]:
-    import tomllib
-
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise invalid(path, "TOML", error) from error
 
 
 def read_json(path: Path) -> dict[str, Any]:

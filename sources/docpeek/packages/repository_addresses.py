@@ -74,7 +74,6 @@ def repository_among(links: Sequence[tuple[str, str]]) -> Repository | None:
     """
     found: list[tuple[bool, int, Repository]] = []
     for label, link in links:
-        link = re.sub(r"^(?=[\w.-]+/[\w.-]+$)", "github:", link.strip())  # npm's shortest form
         if not (repository := parse_repository(link.partition("#")[0])):
             continue
         url = re.sub(r"^(?:ssh|git)://(?:[^/]*@)?([^/:]+)(?::\d+)?", r"https://\1", repository.url)

@@ -25,7 +25,7 @@ from docpeek.packages.repository_addresses import (
     repository_among,
 )
 from docpeek.packages.versions import VersionRange, VersionRequest, version_order
-from docpeek.settings.reading import read_text
+from docpeek.settings.reading import read_text, read_toml
 
 __all__ = [
     "CandidateSite",
@@ -50,6 +50,7 @@ __all__ = [
     "project_folders",
     "public_url",
     "read_text",
+    "read_toml",
     "repository_among",
     "sites_among",
     "unpack",

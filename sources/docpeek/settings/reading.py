@@ -1,5 +1,6 @@
 """The settings and feature flags, and reading them from the global file and the project's."""
 
+import functools
 import os
 import re
 from collections.abc import Mapping
@@ -127,22 +128,33 @@ def project_file(project: Path) -> Path | None:
     return next(filter(os.path.isfile, candidates), None)
 
 
-def read_text(path: Path) -> str:
-    """Return the text of a settings or project file, in whatever encoding it has."""
+def read_text(path: Path, *, allows_conflict: bool = False) -> str:
+    """Return the text of a settings or project file, in whatever encoding it has.
+
+    A file in the middle of a merge is refused, since it says two things.
+    """
     try:
-        return decode(path.read_bytes())
+        text = decode(path.read_bytes())
     except OSError as error:
         raise _unusable(path, error.strerror or str(error)) from error
+    if not allows_conflict and (at := f"\n{text}".find("\n<<<<<<< ")) >= 0:
+        line = text.count("\n", 0, at) + 1
+        message = f"{path} cannot be used: it has a merge conflict at line {line}. Resolve that."
+        raise SettingsError(message, str(path))
+    return text
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """Return the data of a TOML file, which is empty if the file does not exist."""
-    if not os.path.isfile(path):
-        return {}
+    """Return a TOML file's tables, which must not be changed; none if it does not exist."""
+    return _parse_toml(read_text(path), path) if os.path.isfile(path) else {}
+
+
+@functools.lru_cache(maxsize=256)  # each of a project's dependencies is looked up in the same files
+def _parse_toml(text: str, path: Path) -> dict[str, Any]:
     import tomllib
 
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise _unusable(path, f"it is not valid TOML: {error}") from error
 

@@ -46,9 +46,9 @@ def declared_in(folder: Path, kinds: tuple[str, ...] = _KINDS) -> dict[str, Depe
     data = read_toml(path := folder / MANIFEST)
     with shape_of(path):
         tables = [data, *data.get("target", {}).values()]
-        declared = {
-            n: d for table in tables for kind in kinds for n, d in table.get(kind, {}).items()
-        }
+        # Before edition 2024, Cargo takes `dev_dependencies` too.
+        groups = (t.get(kind, t.get(kind.replace("-", "_"), {})) for t in tables for kind in kinds)
+        declared = {name: said for group in groups for name, said in group.items()}
         top = _top_of(folder)
         files = [*((e, ".cargo/config.toml") for e in project_folders(folder)), (top, MANIFEST)]
         patches = [

@@ -24,16 +24,19 @@ from docpeek_processors.toolkit.project_files import (
 SCRIPTS = ("build.gradle.kts", "build.gradle")
 PLATFORM = "import"  # the scope of a BOM
 _CATALOG = "gradle/libs.versions.toml"
-# A library after its configuration, or after a comma in the list of the one before it
+# A library after its configuration, or after a comma in the list of the one before it. Its group,
+# name and version are one string, or are given apart, with or without their keywords.
 _USE = lazy_pattern(
     r"""(?x)
     (?: \b(?P<configuration>api|implementation|compile|force
       |\w*(?:Api|Implementation|Compile|Only|Processor)) [\s(]+ | (?<=["'\w]),\s* )
     (?P<platform>\w*[pP]latform[\s(]+)?
     (?: libs\.(?P<alias>[\w.]+)
-    | (?:group\s*[:=]\s*)? ["'](?P<group>[\w.-]+) (?: : | ["'],\s*name\s*[:=]\s*["'] )
-      (?P<artifact>[\w.-]+) (?: (?: : | ["'],\s*version\s*[:=]\s*["'] )
-      (?P<version>[^"':@]+) )? [^"'\n]*["'] )"""
+    | (?:group\s*[:=]\s*)? ["'](?P<group>[\w.-]+)
+      (?: : | (?P<apart>["']),\s*(?:name\s*[:=]\s*)?["'] ) (?P<artifact>[\w.-]+)
+      (?: (?(apart) ["'],\s*(?:version\s*[:=]\s*)? | (?!) ) (?P<variable>[\w.]++) (?!\s*[:=(])
+      | (?: (?(apart) ["'],\s*(?:version\s*[:=]\s*)?["'] | : ) (?P<version>[^"':@]+) )?
+        [^"'\n]*["'] ) )"""
 )
 # `v = "1.2"`, `ext.v = '1.2'` or `val v: String = "1.2"`, where nothing is added to it
 _VARIABLE = lazy_pattern(
@@ -54,7 +57,8 @@ def declared_in(folder: Path, above: list[Path]) -> Iterator[Dependency]:
         for use in _USE.finditer(_code_of(script)):
             configuration = use["configuration"] or configuration * (use.start() == end)
             end = use.end()
-            stated = Template(use["version"] or "").safe_substitute(variables)
+            version = f"${use['variable']}" if use["variable"] else use["version"] or ""
+            stated = Template(version).safe_substitute(variables)
             written = [Dependency(f"{use['group']}:{use['artifact']}", stated, script)]
             found = catalog.get(use["alias"].removesuffix(".get"), []) if use["alias"] else written
             scope = PLATFORM if use["platform"] else "test" * configuration.startswith("test")

@@ -35,7 +35,7 @@ from docpeek_processors.ecosystems.npm.registries import (
     registry_source,
 )
 from docpeek_processors.toolkit.data import as_dict
-from docpeek_processors.toolkit.npm_notation import semver_range, twin_of
+from docpeek_processors.toolkit.npm_notation import semver_range, twin_of, with_forge
 from docpeek_processors.toolkit.package_sources import (
     Source,
     SourceKind,
@@ -132,7 +132,7 @@ class Npm(Ecosystem):
         manifest = read_json(Path(files.details["folder"], MANIFEST))
         said = {key: manifest.get(key) for key in ("repository", "homepage", "bugs")}
         found = {k: v.get("url") if isinstance(v, dict) else v for k, v in said.items()}
-        return [(key, url) for key, url in found.items() if isinstance(url, str)]
+        return [(key, with_forge(url)) for key, url in found.items() if isinstance(url, str)]
 
     def repository(self, files: PackageFiles) -> Repository | None:
         """Return the repository in package.json, with the commit that some clients add to that."""

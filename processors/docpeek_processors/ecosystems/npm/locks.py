@@ -9,6 +9,7 @@ from docpeek.plugin import lazy_pattern, urls
 from docpeek.plugin.packages import read_text, version_order
 from docpeek_processors.ecosystems.npm.manifests import GROUPS, NAME, Dependency
 from docpeek_processors.ecosystems.npm.registries import registry_source
+from docpeek_processors.toolkit.npm_notation import with_forge
 from docpeek_processors.toolkit.package_sources import Source, SourceKind, direct_source
 from docpeek_processors.toolkit.project_files import (
     files_in,
@@ -43,7 +44,7 @@ _VERSION = lazy_pattern(rf"(?:/?{NAME}[@/])??(\d+\.\d+\.\d+[^(_]*)")
 def locked_package(name: str, declared: Dependency | None, folders: list[Path]) -> Locked | None:
     """Return what the nearest lock file that has a package says of it."""
     for path in (path for folder in folders for path in files_in(folder, tuple(_READERS))):
-        if name not in read_text(path):  # a large file takes a second to parse
+        if name not in read_text(path, allows_conflict=True):  # a large file is slow to parse
             continue
         with shape_of(path):
             if not (entry := next(_READERS[path.name](path, name, declared), None)):
@@ -62,8 +63,7 @@ def locked_package(name: str, declared: Dependency | None, folders: list[Path]) 
 def npm_source(written: str, path: Path, resolved: str = "") -> Source:
     """Return the source of what is no version. `resolved` may add a repository's commit."""
     plain = (re.sub(rf"^{NAME}@(?=[\w+]+:)", "", each) for each in (resolved, written))
-    spelt = (re.sub(r"^(?=\w[\w.-]*/[\w.-]+(#|$))", "github:", each) for each in plain)
-    found = (direct_source(each, path).repository for each in spelt)
+    found = (direct_source(with_forge(each), path).repository for each in plain)
     return direct_source(written, path)._replace(repository=next(filter(None, found), None))
 
 

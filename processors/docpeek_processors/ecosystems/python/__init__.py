@@ -108,7 +108,7 @@ class Python(Ecosystem):
     def _project(self) -> "Project":
         from docpeek_processors.ecosystems.python.dependencies import Project
 
-        return Project(self.context.folders, self._venv)
+        return Project(self.context, self._venv)
 
     @staticmethod
     def normalize(name: str) -> str:

@@ -14,7 +14,15 @@ from packaging.markers import Marker
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
-from docpeek.plugin.packages import Pin, VersionRange, lazy, read_text, version_order
+from docpeek.plugin import some_of
+from docpeek.plugin.packages import (
+    PackageContext,
+    Pin,
+    VersionRange,
+    lazy,
+    read_text,
+    version_order,
+)
 from docpeek_processors.ecosystems.python.environment import (
     canonical_name,
     is_ambient,
@@ -50,8 +58,8 @@ _PYTHON_VERSION = r"(?m)^[^#\n]*?(?<![\d.])([23]\.\d+(?:\.\d+)?)"
 class Project:
     """A Python project's files in the working folder and those above it. The nearest go first."""
 
-    def __init__(self, folders: list[Path], environment: Path | None) -> None:
-        self._folders, self._environment = folders, environment
+    def __init__(self, context: PackageContext, environment: Path | None) -> None:
+        self._context, self._folders, self._environment = context, context.folders, environment
 
     @lazy
     def python(self) -> str:
@@ -168,18 +176,17 @@ class Project:
     def direct_dependencies(self, folder: Path) -> list[str]:
         """Return the names that a folder's manifests require, or else the optional ones."""
         files = files_in(folder, (PYPROJECT, "Pipfile", "pixi.toml"))
-        if not (required := [d for path in files for d in read_manifest(path).required]):
+        if not (required := [d for path in files for d in self._read(path).required]):
             # The .in file, where there is one, has only the direct ones.
             files = files_in(folder, ("requirements.in", "requirements.txt"))[:1]
-            required = [d for path in files for d in read_manifest(path).required]
+            required = [d for path in files for d in self._read(path).required]
         has_project = bool(files_in(folder, (PYPROJECT,)))
         return self._names(required, folder) or self.optional_dependencies(folder) * has_project
 
     def optional_dependencies(self, folder: Path) -> list[str]:
         """Return the names in a folder's extras, groups and further requirements files."""
-        groups = (
-            group for each in manifests_in(folder) for group in (each.required, *each.optional)
-        )
+        manifests = map(self._read, manifests_in(folder))
+        groups = (group for each in manifests for group in (each.required, *each.optional))
         return self._names([entry for group in groups for entry in group], folder)
 
     def _names(self, entries: list[Dependency], folder: Path) -> list[str]:
@@ -189,9 +196,17 @@ class Project:
     @lazy
     def _manifests(self) -> list[Manifest]:
         """The manifests of the project's folders, then those of its workspaces' members."""
-        own = [manifest for folder in self._folders for manifest in manifests_in(folder)]
+        own = [self._read(path) for folder in self._folders for path in manifests_in(folder)]
         members = [folder for manifest in own for folder in manifest.members]
-        return own + [read_manifest(f / PYPROJECT) for f in members if f not in self._folders]
+        return own + [self._read(f / PYPROJECT) for f in members if f not in self._folders]
+
+    def _read(self, path: Path) -> Manifest:
+        """Read a manifest, and warn of the entries that cannot be used."""
+        manifest = read_manifest(path)
+        if unread := some_of(manifest.unread):
+            message = f"Of {path}, this is left out, so a dependency or its version may be missed: "
+            self._context.warn("ignored-setting", f"{message}{unread}. Mend it.", str(path))
+        return manifest
 
     def _locked(self, name: str) -> list[Dependency]:
         """Return the entries of the nearest lock file that has any. Each specifier is a version."""
@@ -224,7 +239,8 @@ def requirements_in(metadata: Path, python: str) -> list[tuple[str, VersionRange
     """Return what a release requires without any extra, each with the versions that it allows."""
     facts = {"extra": ""} | ({"python_version": python.rpartition(".")[0]} if python else {})
     found = []
-    for line in email.message_from_string(read_text(metadata)).get_all("Requires-Dist", []):
+    text = read_text(metadata, allows_conflict=True)  # its README may show one
+    for line in email.message_from_string(text).get_all("Requires-Dist", []):
         with contextlib.suppress(ValueError):
             each = Requirement(line)
             if not each.marker or each.marker.evaluate(facts):

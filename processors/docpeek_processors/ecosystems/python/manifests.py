@@ -14,7 +14,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 
 from docpeek.plugin import lazy_pattern
-from docpeek.plugin.packages import read_text
+from docpeek.plugin.packages import public_url, read_text
 from docpeek_processors.ecosystems.python.environment import canonical_name, git_address
 from docpeek_processors.ecosystems.python.indexes import public_index, uv_indexes
 from docpeek_processors.toolkit.package_sources import (
@@ -47,6 +47,7 @@ _REQUIREMENTS = (
 )
 # The keys by which manifests and lock files give a place that is no index
 _DIRECT_KEYS = "git hg svn bzr vcs url file archive path directory editable virtual".split()
+_INCLUDES = ("-r", "--requirement", "-c", "--constraint")
 _NAME = r"([\w.-]++)(?:\[[\w, -]*\])?"  # with any extras
 # A name and its versions as conda writes them, as in `forge::kit=1.2=py39_0` or `kit >=1,<2`
 _CONDA_ENTRY = lazy_pattern(rf"(?:\S+::)?{_NAME}([<>=!~ ]+\d[\w.*]*(?: ?[,|][<>=!~ ]*\d[\w.*]*)*)")
@@ -78,6 +79,7 @@ class Manifest:
     indexes: list[str] = field(default_factory=list)  # for entries that name none, in order
     named: dict[str, str] = field(default_factory=dict)  # uv's indexes, which members may use
     members: list[Path] = field(default_factory=list)  # of its workspace
+    unread: list[str] = field(default_factory=list)  # entries that cannot be used, each with why
 
     @property
     def groups(self) -> list[list[Dependency]]:
@@ -90,11 +92,10 @@ class Manifest:
         return index_source(self.indexes, self.path) if any(self.indexes) else None
 
 
-def manifests_in(folder: Path) -> list[Manifest]:
-    """Read all of a folder's manifests and requirements files, the most binding first."""
+def manifests_in(folder: Path) -> list[Path]:
+    """Return all of a folder's manifests and requirements files, the most binding first."""
     files = files_in(folder, (PYPROJECT, "uv.toml", "Pipfile", "pixi.toml"))
-    files += files_in(folder, (*_REQUIREMENTS, "environment.y*ml", "setup.cfg", "setup.py"))
-    return list(map(read_manifest, files))
+    return files + files_in(folder, (*_REQUIREMENTS, "environment.y*ml", "setup.cfg", "setup.py"))
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -125,6 +126,21 @@ def _lines(lines: Iterable[Any], path: Path) -> list[Dependency]:
     return [found for text in texts if (found := _parse_requirement(text.strip(), path))]
 
 
+def _stated(manifest: Manifest, lines: list[Any], path: Path | None = None) -> list[Dependency]:
+    """Return the dependencies in a list of the manifest's, and note the lines that are none.
+
+    `path` is the file that has the list, if the manifest only includes that.
+    """
+    if isinstance(lines, str):
+        raise TypeError("a list is expected")
+    found = []
+    for line in (each for each in lines if isinstance(each, str) and each.strip()):
+        found += (entries := _lines([line], path or manifest.path))
+        if not entries:
+            manifest.unread.append(f"`{public_url(line)}` (no valid requirement)")
+    return found
+
+
 def _conda_lines(lines: Iterable[Any], path: Path) -> Iterator[Dependency]:
     """Yield the versions in a list of conda's. Many of its packages are not Python's."""
     for found in (_CONDA_ENTRY.match(line) for line in lines if isinstance(line, str)):
@@ -150,14 +166,14 @@ def _by_name(indexes: Iterable[dict[str, Any]]) -> dict[str, str]:
 
 def _read_pyproject(manifest: Manifest, data: dict[str, Any]) -> None:
     """Add the standard tables of a pyproject.toml, and those of each tool."""
-    manifest.required += _lines(table_at(data, "project").get("dependencies", []), manifest.path)
+    manifest.required += _stated(manifest, table_at(data, "project").get("dependencies", []))
     places = ("project", "optional-dependencies"), ("dependency-groups",)
     for keys in (*places, ("tool", "pdm", "dev-dependencies")):
         groups = table_at(data, *keys).values()
-        manifest.optional += [_lines(group, manifest.path) for group in groups]
+        manifest.optional += [_stated(manifest, group) for group in groups]
     for said in table_at(data, "tool", "hatch", "envs").values():
         lines = [*said.get("dependencies", []), *said.get("extra-dependencies", [])]
-        manifest.optional.append(_lines(lines, manifest.path))
+        manifest.optional.append(_stated(manifest, lines))
     if files := table_at(data, "tool", "setuptools", "dynamic", "dependencies").get("file"):
         names = [files] if isinstance(files, str) else files
         _read_requirements(manifest, "".join(f"-r {name}\n" for name in names))
@@ -173,10 +189,10 @@ def _read_uv(manifest: Manifest, data: dict[str, Any]) -> None:
     """Add the settings of a uv.toml, or of `[tool.uv]`."""
     path = manifest.path
     named = manifest.named = _by_name(data.get("index", []))
-    manifest.overrides += _lines(data.get("override-dependencies", []), path)
-    manifest.constraints += _lines(data.get("constraint-dependencies", []), path)
+    manifest.overrides += _stated(manifest, data.get("override-dependencies", []))
+    manifest.constraints += _stated(manifest, data.get("constraint-dependencies", []))
     manifest.constraints += _tables(table_at(data, "sources"), path, named)
-    manifest.optional.append(_lines(data.get("dev-dependencies", []), path))
+    manifest.optional.append(_stated(manifest, data.get("dev-dependencies", [])))
     indexes = uv_indexes(data)
     first = [index.url for index in indexes if not (index.is_default or index.is_explicit)]
     default = [index.url for index in indexes if index.is_default][:1]
@@ -229,6 +245,7 @@ def _read_setup(manifest: Manifest, data: dict[str, dict[str, str]]) -> None:
         if files := re.match(r"(?s)\s*file:(.*)", said):
             lines = [f"-r {name.strip()}" for name in files[1].split(",")]
         _read_requirements(group, "\n".join(lines))
+        manifest.unread += group.unread
         return group.required
 
     manifest.required += read(data.get("options", {}).get("install-requires", ""))
@@ -242,8 +259,14 @@ def _read_requirements(manifest: Manifest, text: str) -> None:
     for option, value, path, is_constraint in _entries(text, manifest.path, is_constraints, set()):
         if option in ("", "-e", "--editable"):
             entries = manifest.constraints if is_constraint else manifest.required
-            entries += (found := _lines([value], path))
-            manifest.constraints += () if found else _conda_lines([value], path)
+            conda = _CONDA_ENTRY.match(value)
+            if conda and not _lines([value], path):
+                manifest.constraints += _conda_lines([value], path)
+                if re.fullmatch(r"(=\S+)?", value[conda.end() :]):  # at most a build follows
+                    continue
+            entries += _stated(manifest, [value], path)
+        elif option in _INCLUDES:
+            manifest.unread.append(f"`{option} {public_url(value)}` (no such file)")
         elif option in ("-i", "--index-url", "--no-index"):
             default = [value] * bool(value)
         elif option in ("-f", "--find-links") and os.path.isdir(folder := path.parent / value):
@@ -260,7 +283,8 @@ def _entries(
 ) -> Iterator[tuple[str, str, Path, bool]]:
     """Yield each line's option, value and file, and whether it is a constraint.
 
-    The files that this one includes with `-r` or `-c` are read in their place.
+    The files that this one includes with `-r` or `-c` are read in their place. The line
+    of one that is missing is yielded itself.
     """
     seen.add(os.path.realpath(path))
     for line in re.sub(r"\\ *\n|[\t\xa0]", " ", text).split("\n"):
@@ -268,11 +292,10 @@ def _entries(
         # Each option with its value, as in `-i URL --extra-index-url="URL"`
         options = re.findall(r"(--[\w-]+|-\w)[ =]*['\"]?(.*?)['\"]?(?= +--|$)", line)
         for option, value in options if line.startswith("-") else [("", line)]:
-            if option not in ("-r", "--requirement", "-c", "--constraint"):
-                yield option, value, path, is_constraint
-                continue
             other = path.parent / value.replace("\\", "/")
-            if isfile(other) and os.path.realpath(other) not in seen:
+            if not (option in _INCLUDES and isfile(other)):
+                yield option, value, path, is_constraint
+            elif os.path.realpath(other) not in seen:
                 yield from _entries(read_text(other), other, is_constraint or "c" in option, seen)
 
 
