@@ -209,9 +209,14 @@ def short_name_of(unit: UnitFeatures) -> str:
     return label_of(unit) if is_stock_heading(unit.name) else strip_section_number(unit.name)
 
 
+def name_parts(unit: UnitFeatures) -> list[str]:
+    """Return the parts of an object's name. A constructor goes by its class's."""
+    return [each for each in segments(unit.name) if each not in CONSTRUCTORS]
+
+
 def _last_segments(unit: UnitFeatures) -> list[str]:
     """Return an object's own name, after those of its class and its module."""
-    return [each for each in segments(unit.name) if each not in CONSTRUCTORS][-3:] or [unit.name]
+    return name_parts(unit)[-3:] or [unit.name]
 
 
 def _parameters(symbol: Mapping[str, Any], page: Layout, unit: Unit) -> str:

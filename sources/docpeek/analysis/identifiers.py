@@ -18,9 +18,8 @@ _OVERLOAD_PENALTY = 0.04  # more than a longer text can make up for in scoring
 _MODULE_PENALTY = 0.06  # whoever writes `Flask` means the class sooner than the module `flask`
 _COMMAND_WORDS_MAX = 4  # of a command with its option
 
-_SEPARATOR = lazy_pattern(
-    r"::|[.:#/]"
-)  # between a name's parts, as people type them in any language
+# Between a name's parts, as people type them in any language
+_SEPARATOR = lazy_pattern(r"::|[.:#/]")
 # A name, as group 1, in what people and headings put around it: `f()`, "println!", "19.4. Memory"
 _DECORATED = lazy_pattern(
     r"""[\s`'"@.$<{]*(?:\d+(?:\.\d+)*\.\s+)?(.+?)!?\s?(?:\(.*\))?[`'">}]*""", re.S

@@ -222,8 +222,9 @@ class NameTable:
         Scans are remembered: the names of one query share their owners, so texts come up again.
         """
         checkpoint()
-        scan = functools.partial(list, map(self._entry, self.lines.containing(text, key)))
-        return list(self._scans.get_or_make((text, key), scan, lambda found: 100 + len(found)))
+        found = map(self._entry, self.lines.containing(text, key))
+        known = self._scans.get_or_make((text, key), lambda: list(found), lambda f: 100 + len(f))
+        return list(known)
 
     @lazy
     def _scans(self) -> Memo:

@@ -117,11 +117,8 @@ def redirect_target(download: Download) -> str | None:
         return None
     html = download.body.decode(errors="replace")
     visible = _NOSCRIPT.sub("", html)
-    if (
-        not (found := _META_REFRESH.search(visible))
-        and "location" in visible
-        and _has_few_words(visible)
-    ):
+    found = _META_REFRESH.search(visible)
+    if not found and "location" in visible and _has_few_words(visible):
         found = _SCRIPT_REDIRECT.search(visible)
         # A refresh inside <noscript> counts only if a script names the same target.
         if (fallback := _META_REFRESH.search(html)) and fallback[1].strip() in visible:
@@ -134,7 +131,5 @@ def redirect_target(download: Download) -> str | None:
 
 
 def _has_few_words(html: str) -> bool:
-    return (
-        len(re.sub(r"(?is)<(script|style).*?</\1>|<[^<>]*>", " ", html).split())
-        < _REDIRECT_WORDS_MAX
-    )
+    text = re.sub(r"(?is)<(script|style).*?</\1>|<[^<>]*>", " ", html)
+    return len(text.split()) < _REDIRECT_WORDS_MAX

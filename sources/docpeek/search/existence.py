@@ -123,20 +123,14 @@ class Judge:
             return Verdict(None, doubt) if doubt else _DENIED
         head, separator, rest = name.partition(language.separator)
         is_top = list(language.aliases.get(head + separator, ())) == [""]
-        if (
-            rest
-            and is_top
-            and all(e.kind in ("module", *PROSE_KINDS) for e in site.names.named(head))
-        ):
+        kinds = ("module", *PROSE_KINDS)
+        if rest and is_top and all(entry.kind in kinds for entry in site.names.named(head)):
             return self._of_unlisted(rest)
         if not language.owner_of(name):
             return self._of_bare_name(name)
         verdict = self._of_member(name)
-        if (
-            verdict.exists is None
-            and not verdict.is_foreign
-            and (section := self._definition(name))
-        ):
+        is_open = verdict.exists is None and not verdict.is_foreign
+        if is_open and (section := self._definition(name)):
             return Verdict(True, entries=[section])
         return verdict
 

@@ -10,8 +10,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from docpeek.analysis.features import UnitFeatures
-from docpeek.analysis.identifiers import segments
+from docpeek.analysis.features import UnitFeatures, name_parts
 from docpeek.analysis.summaries import first_sentence
 from docpeek.analysis.words import STOP_WORDS, stem, stemmed_text, words_of
 from docpeek.model.api import CONSTRUCTORS
@@ -119,7 +118,7 @@ class FeatureExtractor:
         """Return all the features of a unit that need no model."""
         checkpoint()
         unit = self._units.features[number]
-        path = _segments(unit) if unit.is_object else []
+        path = name_parts(unit) if unit.is_object else []
         return {
             **self._word_features(number),
             **self._phrase_features(unit, self._found[number]),
@@ -268,11 +267,6 @@ class FeatureExtractor:
             for number in in_names:
                 add(column, number, _INSIDE_NAME)
         return columns
-
-
-def _segments(unit: UnitFeatures) -> list[str]:
-    """Return the parts of an object's name. What a constructor takes is what its class takes."""
-    return [each for each in segments(unit.name) if each not in CONSTRUCTORS]
 
 
 @functools.lru_cache(maxsize=1024)

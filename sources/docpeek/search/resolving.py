@@ -103,12 +103,8 @@ def fitting(site: Site, name: str, filling: str) -> list[SiteEntry]:
     fits = []
     for entry in site.names.with_part("<"):
         fixed = re.split(_PLACEHOLDER, _without_role(entry))
-        is_pattern = entry.is_object and 1 < len(fixed) < 5 and any(fixed)
-        if (
-            is_pattern
-            and len(name) < 200
-            and re.fullmatch(filling.join(map(re.escape, fixed)), name)
-        ):
+        may_fit = entry.is_object and 1 < len(fixed) < 5 and any(fixed) and len(name) < 200
+        if may_fit and re.fullmatch(filling.join(map(re.escape, fixed)), name):
             fits.append((len("".join(fixed)), entry))
     return [max(fits, key=lambda fit: fit[0])[1]] if fits else []
 

@@ -41,9 +41,7 @@ class LinkResolver:
         self.resolve = functools.cache(self._resolve)
 
     def relink(self, text: str, references: References) -> str:
-        """Return the text with each link inline and absolute, since a section is read without its
-        page.
-        """
+        """Return the text with each link inline and absolute, since a section is read alone."""
 
         def inline(match: re.Match[str]) -> str:
             if not match["label"]:
@@ -52,8 +50,6 @@ class LinkResolver:
             found = references.get(" ".join((match["name"] or match["label"]).upper().split()))
             return f"[{label}](<{found['href']}>)" if found else match[0]
 
-        if "[" not in text:
-            return text
         return markdown.relink(_REFERENCE.sub(inline, text) if references else text, self.resolve)
 
     def _resolve(self, link: str) -> str | None:
