@@ -13,6 +13,7 @@ import pytest
 from docpeek.fetching.network import Network
 from docpeek.fetching.policy import Policy
 from docpeek.operations.runtime import CallerContext, Runtime, on_behalf_of
+from docpeek_cli.application import run
 from helpers import (
     TINY,
     cache_files,
@@ -285,6 +286,21 @@ def test_a_netrc_login_reaches_a_public_site_only_over_https(tmp_path, scheme, l
     with internet.scope():
         query(f"{scheme}://docs.example/", "ebb")
     assert internet.logins == {login}
+
+
+@pytest.mark.parametrize("has_login", [False, True])
+def test_a_team_gets_no_import_that_was_made_with_a_login(tmp_path, has_login):
+    site, internet = "https://docs.example/", FakeInternet({"docs.example": [PUBLIC]})
+    write(tmp_path, {"netrc": "machine docs.example login me password s3cret\n" * has_login})
+    with internet.scope():
+        assert run(["index", site, "--export", "carried"]) == 0
+    (tmp_path / "netrc").unlink()
+    cli("index", "--import", "carried", "--replace")
+    with internet.scope(private=False, logins=False):
+        if has_login:
+            assert failure(query, site, "tiny.ebb", offline=True).code == "not-allowed"
+        else:
+            assert query(site, "tiny.ebb", offline=True).documents
 
 
 def test_a_netrc_login_does_not_follow_a_redirect_to_another_port(

@@ -19,7 +19,7 @@ from docpeek.model.errors import DocpeekError
 from docpeek.settings.folders import write_atomically
 
 # Raise this whenever what is cached, or how pages are converted, changes.
-FORMAT = 21
+FORMAT = 22
 _PACKAGE_LABEL = "label.json"  # holds a package's root, file count and size
 _IN_USE_SECONDS = 600  # a package or a database that was used this recently is not evicted
 _ITEM, _DATABASE = ".item", ".index"

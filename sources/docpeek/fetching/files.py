@@ -135,7 +135,11 @@ def folder_at(url: str) -> Folder:
 
 
 def _folder_at(path: str) -> Folder:
-    """Return a folder's content. A server checks thousands for each question, and few change."""
+    """Return a folder's content.
+
+    That of an installed package is remembered while its times are the same, since a server checks
+    thousands for each question. The user's own may be on a mount that keeps no such times.
+    """
     status = os.stat(path)
     key = path.rstrip("/"), status.st_ino, status.st_mtime_ns, status.st_ctime_ns
     folder: Folder | None = _folders.get(key)
@@ -147,8 +151,9 @@ def _folder_at(path: str) -> Folder:
         names = sorted(filter(None, map(_listed_name, visible)))
         links = {entry.name for entry in visible if entry.is_symlink()}
         folder = Folder(names, links or (), digest(repr(names)))
+        is_installed = not _SKIPPED_FOLDERS.isdisjoint(path.split(os.sep))
         # What a link leads to changes elsewhere. On Windows, a folder's times can outlast a change.
-        if is_settled and not links and os.name != "nt":
+        if is_settled and not links and is_installed and os.name != "nt":
             _folders.put(key, folder, 5 + len(names))
     return folder
 

@@ -108,7 +108,7 @@ class Export:
             "project": record.detection.project,
             "version": record.detection.version,
             "is_named": record.detection.is_named,
-            "is_private": record.private or facts.was_private,
+            "is_private": record.private or facts.was_private or facts.used_login,
             "is_partial": bool(facts.gap or (self._part and not urls.is_local(self._root))),
             # Only the warnings' codes, since their messages may quote any URL or path
             "flaws": sorted({code for code, _ in facts.warnings if code in CODES}),

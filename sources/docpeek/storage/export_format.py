@@ -180,7 +180,7 @@ class Site(Record):
     project: Line
     version: Line
     is_named: bool
-    is_private: bool
+    is_private: bool  # whether it is at a private address, or was read with a personal login
     is_partial: bool
     flaws: Annotated[list[Word], Field(max_length=100)]  # the codes of warnings
     made: Annotated[float, Field(ge=0)]
