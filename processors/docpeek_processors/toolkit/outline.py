@@ -72,6 +72,8 @@ def with_labels(page: Page, labels: Mapping[str, str]) -> Page:
 
     `labels` gives the anchor at which each label stands.
     """
+    if not labels:
+        return page
     lines = {label: page.anchors[at] for label, at in labels.items() if at in page.anchors}
     starts, names = [unit.start for unit in page.units], defaultdict[int, list[str]](list)
     for label, line in lines.items():

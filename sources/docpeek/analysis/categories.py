@@ -73,6 +73,7 @@ def category_of(*texts: str) -> str:
     return "project" if any(re.search(_PROJECT, text) for text in texts) else ""
 
 
+@functools.lru_cache(maxsize=1024)
 def is_stock_heading(title: str) -> bool:
     return len(title) < 40 and bool(_STOCK_HEADING.fullmatch(title))
 

@@ -64,7 +64,8 @@ def opening_text(lines: Sequence[str], signature: str, fences: Sequence[object] 
             text += f" {markdown.plain_line(line[: 2 * _OPENING_CHARACTERS])}"
             if len(text) >= _OPENING_CHARACTERS:
                 break
-    return " ".join(text.split())[:_OPENING_CHARACTERS]
+    is_tidy = "  " not in text and text.isprintable()  # as nearly always, and quicker to tell
+    return (text.strip() if is_tidy else " ".join(text.split()))[:_OPENING_CHARACTERS]
 
 
 def first_sentence(text: str) -> str:

@@ -54,6 +54,10 @@ CREATE VIEW temp.words AS SELECT term AS stem, doc AS units FROM stems;
 """
 _CITED = "SELECT context FROM links WHERE target = ? AND anchor = ? ORDER BY page LIMIT ?"
 _CITATIONS = "SELECT anchor, count(*) FROM links WHERE target = ? GROUP BY anchor"
+_UNIT = """
+SELECT page, features, EXISTS (SELECT 1 FROM links WHERE target = units.page)
+FROM units WHERE id = ?
+"""
 _UNITS_ON = "SELECT id, features FROM units WHERE page = ?"
 _PACKED_BYTES_MIN = 10_000
 _BUSY_SECONDS = 10  # another process writes one batch at a time
@@ -149,16 +153,16 @@ class CachedIndex(SearchTables):
 
     def features(self, numbers: Sequence[int]) -> dict[int, UnitFeatures]:
         with self._connection() as database:
-            select = "SELECT page, features FROM units WHERE id = ?"
-            counts = functools.cache(lambda page: dict(database.execute(_CITATIONS, (page,))))
+            counts_of = functools.cache(lambda page: dict(database.execute(_CITATIONS, (page,))))
             found = {}
             for number in numbers:
-                for page, stored in database.execute(select, (number,)).fetchall():
+                for page, stored, is_linked in database.execute(_UNIT, (number,)).fetchall():
                     fields, anchors = marshal.loads(stored)
-                    linked = [anchor for anchor in anchors if anchor in counts(page)]
+                    counts = counts_of(page) if is_linked else {}
+                    linked = [anchor for anchor in anchors if anchor in counts]
                     rows = (database.execute(_CITED, (page, a, CONTEXTS_MAX)) for a in linked)
-                    cited = anchor_text(context for some in rows for (context,) in some)
-                    found[number] = self._unit(fields, anchors, counts(page), cited)
+                    cited = anchor_text(text for some in rows for (text,) in some) if linked else ""
+                    found[number] = self._unit(fields, anchors, counts, cited)
             return found
 
     def linked_units(self) -> Iterator[tuple[int, UnitFeatures]]:

@@ -35,7 +35,7 @@ class LinkResolver:
 
     def __init__(self, url: str, root: str, folder: str) -> None:
         self._url, self._root = url, root
-        self._folder = str(urls.to_path(root)) if urls.is_local(root) else folder
+        self._folder = _local_folder(root) or folder
         self._page_folders = unquote(urls.relative(root, url) or "").split("/")[:-1]
         self._names_in = functools.cache(self._list_folder)
         self.resolve = functools.cache(self._resolve)
@@ -111,6 +111,11 @@ class LinkResolver:
                 listed[_route_key(name)] = name
                 listed.setdefault(_ORDER_PREFIX.sub("", _route_key(name)), name)
         return files, inner
+
+
+@functools.lru_cache(maxsize=16)
+def _local_folder(root: str) -> str:
+    return str(urls.to_path(root)) if urls.is_local(root) else ""
 
 
 def _route_key(name: str) -> str:
