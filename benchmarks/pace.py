@@ -1,6 +1,7 @@
 """docpeek's time as a multiple of another tool's on the same work. The two run in turn.
 
 index      `docpeek index` on Python's manual, against Pagefind
+question   a cold question on that folder, by words and meaning, against Pagefind's indexing
 installed  a cold look-up of pandas.read_csv in `installed:pandas`, against `python -m pydoc`
 start      from launch to the tool list, against a server of the MCP SDK that does nothing
 """
@@ -17,6 +18,7 @@ from pathlib import Path
 import kit
 
 OWN = list(kit.COMMAND)
+MANUAL = (kit.SITES / "python").resolve()
 Pair = tuple[float, float]
 
 
@@ -28,11 +30,18 @@ def timed(*command: str | Path, says: str = "", cwd: Path | None = None) -> floa
     return time.perf_counter() - start
 
 
-def index(python: Path) -> Pair:
-    site = (kit.SITES / "python").resolve()
+def pagefind(python: Path) -> float:
     with tempfile.TemporaryDirectory() as output:
-        pagefind = python, "-m", "pagefind", "--site", site, "--output-path", output
-        return timed(*OWN, "index", site), timed(*pagefind)
+        return timed(python, "-m", "pagefind", "--site", MANUAL, "--output-path", output)
+
+
+def index(python: Path) -> Pair:
+    return timed(*OWN, "index", MANUAL), pagefind(python)
+
+
+def question(python: Path) -> Pair:
+    asked = "start a subprocess in a new session"
+    return timed(*OWN, "search", MANUAL, asked, says="subprocess"), pagefind(python)
 
 
 def installed(python: Path) -> Pair:
@@ -63,7 +72,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     runs = parser.parse_args().runs
     python = kit.peer("pace", "pagefind[bin]", "pandas") / "python"
-    for work in (index, installed, start):
+    for work in (index, question, installed, start):
         pairs = [work(python) for _ in range(runs)]
         ours, theirs = map(statistics.median, zip(*pairs, strict=True))
         ratio = statistics.median(one / other for one, other in pairs)
