@@ -93,6 +93,11 @@ class Description:
 
 def load(url: str, reader: Reader) -> Description:
     """Return the description at a URL. It and its other files must lie below the reader's root."""
+    with reader.shared(f"openapi {url}", lambda own: _load(url, own)) as description:
+        return description  # each of its pages asks for it
+
+
+def _load(url: str, reader: Reader) -> Description:
     data = reader.remember(f"openapi {url}", lambda inner: _read(url, inner))
     bundle, pages, schemas, children = data
     return Description(

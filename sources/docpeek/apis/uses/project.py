@@ -67,6 +67,7 @@ class Project:
         self._texts: dict[str, str | None] = {}
         self._listing = functools.cache(self._list)
         self.file = functools.cache(self._parse)
+        self._keys_passed_in = functools.cache(self._passed_keys)
 
     def choose(self, path: Path) -> None:
         """Choose a file, or all in a folder that are no installed package's and no tool's."""
@@ -130,9 +131,12 @@ class Project:
 
     def passes_key(self, name: str) -> bool:
         """Return whether some call is given a literal with this key, and may make it a member."""
-        files = (self.file(path) for path in self._paths if name in (self.text(path) or ""))
-        calls = (m.expression for f in files for m in f.mentions if isinstance(m.expression, Call))
-        return any(name in record.keys for call in calls for record in call.records)
+        paths = (path for path in self._paths if name in (self.text(path) or ""))
+        return any(name in self._keys_passed_in(path) for path in paths)
+
+    def _passed_keys(self, path: str) -> set[str]:
+        calls = (m.expression for m in self.file(path).mentions if isinstance(m.expression, Call))
+        return {key for call in calls for record in call.records for key in record.keys}
 
     def has(self, module: Module) -> bool:
         """Return whether the project has a module, which may be a folder without a file."""
