@@ -6,6 +6,8 @@ import threading
 import pytest
 from mcp import Client
 
+from docpeek.fetching.locks import Locks
+from docpeek.model.query import Query
 from docpeek.operations import content
 from docpeek.operations.runtime import CallerContext
 from docpeek_mcp.server import build_server
@@ -72,3 +74,21 @@ def test_questions_that_wait_hold_back_none_while_another_call_computes(
             assert all(call.cancel() for call in calls)
 
     asyncio.run(run())
+
+
+def test_those_who_wait_for_a_lock_get_it_in_their_order():
+    locks, served, threads = Locks(), [], []
+
+    def work(number, has_waited):
+        with locks.hold("model", "a site", Query(60, has_waited=has_waited)):
+            served.append(number)
+
+    with locks.hold("model", "a site", Query(60)):
+        for number in range(12):
+            has_waited = threading.Event()
+            threads.append(threading.Thread(target=work, args=(number, has_waited)))
+            threads[-1].start()
+            assert has_waited.wait(30)
+    for thread in threads:
+        thread.join()
+    assert served == list(range(12))

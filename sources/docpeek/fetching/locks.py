@@ -5,7 +5,6 @@ import math
 import os
 import threading
 import time
-import weakref
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -20,10 +19,10 @@ Release = Callable[[], None]  # releases a lock
 
 
 class Locks:
-    """Named locks for the threads of one process."""
+    """Named locks for the threads of one process, which get each in the order that they asked."""
 
     def __init__(self) -> None:
-        self._locks = weakref.WeakValueDictionary[str, threading.Semaphore]()
+        self._queues: dict[str, list[threading.Event]] = {}  # the first of each has the lock
         self._registering = threading.Lock()
 
     @contextlib.contextmanager
@@ -34,13 +33,19 @@ class Locks:
         the lock first, in which case the result may now be in the cache.
         """
         with self._registering:
-            lock = self._locks.setdefault(key, threading.Semaphore())
-        while not lock.acquire(timeout=POLL_SECONDS):
-            query.check_waiting(subject)
+            (queue := self._queues.setdefault(key, [])).append(turn := threading.Event())
+            queue[0].set()
         try:
+            while not turn.wait(POLL_SECONDS):
+                query.check_waiting(subject)
             yield False
         finally:
-            lock.release()
+            with self._registering:
+                queue.remove(turn)
+                if queue:
+                    queue[0].set()
+                else:
+                    del self._queues[key]
 
 
 class LockDirectory:

@@ -1,9 +1,11 @@
 """Scores a site's texts by the cosine similarity of their embeddings to a question's."""
 
+import contextlib
 import functools
 import marshal
+import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from docpeek.fetching.cache import digest
 from docpeek.meaning.embedder import Embedder, Matrix, embedder_of, matrix_of
@@ -16,6 +18,7 @@ from docpeek.storage.index_file import IndexFile
 from docpeek.storage.search_tables import SearchTables
 
 _MODEL_BYTES = 100 * 2**20
+_FEW_TEXTS = 40  # waiting for another query would take longer than embedding so many
 _CACHED_VECTORS_MAX = 4000  # of one page, whose edits would otherwise add to them for ever
 
 
@@ -64,25 +67,41 @@ class SemanticScorer:
 
         Vectors are cached page by page, so only the texts that are new are embedded.
         """
-        context, name = self._site.context, self._embedder.name
-        # One call keeps every core busy, and the next may need many of the same vectors.
-        with context.fetcher.locks.hold(f"vectors {name}", self._site.root, context.query):
-            vectors = self._vectors_of(texts)
+        if self._lacking(texts):
+            with self._turn() if len(texts) > _FEW_TEXTS else contextlib.nullcontext():
+                self._embed(self._lacking(texts))
+        vectors = [self._cached(path)[digest(text)] for path, text in texts]
         return [float(value) for value in matrix_of(vectors) @ self._question] if texts else []
 
-    def _vectors_of(self, texts: Sequence[tuple[str, str]]) -> list[bytes]:
+    @contextlib.contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Wait until no other query of this process embeds many texts, which takes every core.
+
+        Like a server's queue, this wait has a deadline of its own, and takes none of the query's.
+        """
+        context, key = self._site.context, f"vectors {os.getpid()}"
+        left = context.query.time_left
+        waiting = context.query.aside(context.settings.deadline_seconds)
+        with context.fetcher.locks.hold(key, self._site.root, waiting):
+            context.query.extend(left)
+            self._cached.cache_clear()  # the others may have embedded many of the same
+            yield
+
+    def _lacking(self, texts: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+        distinct = dict.fromkeys(texts)
+        return [(path, text) for path, text in distinct if digest(text) not in self._cached(path)]
+
+    def _embed(self, texts: Sequence[tuple[str, str]]) -> None:
+        """Add the vectors of some texts to those of their pages."""
         checkpoint()
-        cached = {path: self._cached(path) for path in {path for path, _ in texts}}
-        new = list(dict.fromkeys((p, text) for p, text in texts if digest(text) not in cached[p]))
-        embedded = self._embedder.embed([text for _, text in new])
+        embedded = self._embedder.embed([text for _, text in texts])
         added: defaultdict[str, dict[str, bytes]] = defaultdict(dict)
-        for (path, text), vector in zip(new, embedded, strict=True):
+        for (path, text), vector in zip(texts, embedded, strict=True):
             added[path][digest(text)] = vector
         for path, vectors in added.items():
-            has_room = len(cached[path]) < _CACHED_VECTORS_MAX
-            cached[path] |= vectors
-            self._write_cache(path, cached[path] if has_room else vectors)
-        return [cached[path][digest(text)] for path, text in texts]
+            has_room = len(cached := self._cached(path)) < _CACHED_VECTORS_MAX
+            cached |= vectors
+            self._write_cache(path, cached if has_room else vectors)
 
     def _read_cache(self, path: str) -> dict[str, bytes]:
         """Return a page's cached vectors, by the digests of their texts."""
