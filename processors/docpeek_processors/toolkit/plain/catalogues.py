@@ -127,11 +127,15 @@ def _single_pages(paths: list[str], links: list[Link], reader: Reader) -> list[s
     """Return the pages that repeat the whole manual, and so are not to be searched.
 
     "Several plots on one page" and the page of a `print` command only sound like one. So a page is
-    read to tell, unless its name can mean nothing else.
+    read to tell, unless its name can mean nothing else or it is a numbered section. That request
+    leaves every question one page fewer.
     """
     labels = {link.url: link.label.lower() for link in links if "#" not in link.url}
+    numbered = {link.url.partition("#")[0] for link in links if re.match(r"\d[\d.]* ", link.label)}
     sure, likely = [], []
     for path in filter(None, paths) if len(paths) > _SMALL_SITE_PAGES else ():
+        if path in numbered:
+            continue
         label, name = labels.get(path, ""), path.removesuffix(".html")
         if "/_print/" in f"/{path}" or (name in ("all", "print") and label and name not in label):
             sure.append(path)
