@@ -1,7 +1,7 @@
 """The text of a name table: a line for each entry, sorted by page, in blocks that are packed.
 
-A large package's table has tens of megabytes, and packs to a twentieth of that. A look-up by key or
-by page unpacks only the blocks that it needs.
+A large package's table has tens of megabytes, so it is kept packed. A look-up by key or by page
+unpacks only the blocks that it needs.
 """
 
 import bisect

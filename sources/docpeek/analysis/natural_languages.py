@@ -182,9 +182,9 @@ AMBIGUOUS = STOP_WORDS | set(
 _EVIDENCE_ENOUGH = 8  # so many function words identify a language in a text of any length
 _WORDS_PER_CHANCE_MATCH = 60  # one word in so many may look like a foreign one by chance
 _ENDING_LETTERS = 6  # how many a stemmer may look at
-_ACCENTED = "[\u00df-\u00f6\u00f8-\u024f]"  # a Latin letter beyond ASCII
+_ACCENTED = lazy_pattern("[\u00df-\u00f6\u00f8-\u024f]")  # a Latin letter beyond ASCII
 _MARKS = lazy_pattern("[\u0300-\u036f\u064b-\u065f]")  # a combining accent or an Arabic vowel clue
-_NON_LATIN_WORD = "[\u0386-\u0bcd]{3}"  # in any of the scripts from Greek to Tamil
+_NON_LATIN_WORD = lazy_pattern("[\u0386-\u0bcd]{3}")  # in any of the scripts from Greek to Tamil
 # The letters that Unicode does not decompose
 _STROKES = str.maketrans({"æ": "ae", "đ": "d", "ı": "i", "ł": "l", "ø": "o", "œ": "oe"})
 
@@ -218,6 +218,7 @@ class Wording(NamedTuple):
 
 
 def wording_of(text: str) -> Wording:
+    """Return the words of a text, and which of them are not ASCII."""
     words = set(text.split())
     if text.isascii():
         return Wording(words, "", text.count(" "))
@@ -233,7 +234,7 @@ def language_evidence(text: Wording) -> dict[str, float]:
     """
     by_word = _evidence_by_word()
     clues = Counter(by_word[word] for word in set(map(str.lower, by_word.keys() & text.words)))
-    if accents := set(re.findall(_ACCENTED, text.foreign.lower()) if text.foreign else ()):
+    if accents := set(_ACCENTED.findall(text.foreign.lower()) if text.foreign else ()):
         fitting = (code for code, each in LANGUAGES.items() if accents <= set(each.accents))
         clues[tuple((code, 1) for code in fitting)] += 1
     totals = dict.fromkeys([ENGLISH, *LANGUAGES], 0.0)
@@ -254,7 +255,7 @@ def detect_languages(text: Wording, evidence: Mapping[str, float]) -> list[str]:
     best = max(map(evidence.__getitem__, LANGUAGES))
     by_chance = min(_EVIDENCE_ENOUGH, text.length / _WORDS_PER_CHANCE_MATCH)
     least = max(1, min(best, 2), by_chance, evidence[ENGLISH] / 3)
-    has_script = text.foreign and re.search(_NON_LATIN_WORD, text.foreign)
+    has_script = text.foreign and _NON_LATIN_WORD.search(text.foreign)
     return [
         code
         for code, each in LANGUAGES.items()

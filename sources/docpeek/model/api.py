@@ -210,7 +210,7 @@ class Symbol:
     exported_as: tuple[str, ...] = ()  # its ways, unless it is only a named export
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Return what pickles it, four times as quickly as a dataclass's own way."""
+        """Return what pickles it, more quickly than a dataclass's own way."""
         return Symbol, _field_values(self)
 
     @property

@@ -9,7 +9,7 @@ from docpeek.analysis.features import UnitFeatures
 from docpeek.analysis.lexicon import WordTable
 from docpeek.model.entries import RoleFilter
 
-# Ties are rare, so their order is worked out only for the units that are good enough.
+# The order of ties is worked out only for the units that are good enough.
 _BEST_UNITS = """
 WITH scored AS (
     SELECT rowid AS number, bm25(search, 4, 1.5, 1) AS score FROM search

@@ -46,7 +46,7 @@ def balance_tags(html: str, url: str) -> str:
 
 def attribute(node: LexborNode | None, name: str) -> str:
     """Return an attribute's value, or "" if the node or the attribute is missing."""
-    # `attrs.get` would raise and catch an exception, which takes three times as long.
+    # `attrs.get` would raise and catch an exception, which is slower.
     return (node is not None and name in (attrs := node.attrs) and attrs[name]) or ""
 
 

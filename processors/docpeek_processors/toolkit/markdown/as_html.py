@@ -189,8 +189,7 @@ class HtmlRenderer:
 
     def _prose(self, text: str) -> str:
         """Return prose with its template tags, attribute lists and links rewritten."""
-        if "{" in text:
-            text = anchors.replace_attribute_ids(templates.with_code_spans(text))
+        text = anchors.replace_attribute_ids(templates.with_code_spans(text))
         return self._links.relink(text, self._references) if "[" in text else text
 
 
