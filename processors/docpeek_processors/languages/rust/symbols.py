@@ -20,16 +20,9 @@ from docpeek.plugin.apis import (
 )
 from docpeek_processors.languages.rust import attributes
 from docpeek_processors.languages.rust.crates import MARKERS
-from docpeek_processors.languages.rust.modules import (
-    STANDARD,
-    TYPES,
-    Module,
-    Target,
-    member,
-    public_names,
-    resolve,
-)
+from docpeek_processors.languages.rust.modules import Module, Target
 from docpeek_processors.languages.rust.parsing import GLOB, Item, path_in
+from docpeek_processors.languages.rust.paths import STANDARD, TYPES, member, public_names, resolve
 
 # The methods of the standard traits that most types have, and that say nothing about the type
 _COMMON = {

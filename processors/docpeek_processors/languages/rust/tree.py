@@ -7,14 +7,8 @@ from docpeek.plugin import Detection, ProcessorInavailability, Reader
 from docpeek.plugin.apis import Contents, Doc, Origin, SourceTree, Symbol
 from docpeek_processors.languages.rust.comments import read_comment
 from docpeek_processors.languages.rust.crates import FOREIGN
-from docpeek_processors.languages.rust.modules import (
-    STANDARD,
-    Crates,
-    Module,
-    Target,
-    member,
-    public_names,
-)
+from docpeek_processors.languages.rust.modules import Crates, Module, Target
+from docpeek_processors.languages.rust.paths import STANDARD, member, public_names
 from docpeek_processors.languages.rust.symbols import module_symbol
 from docpeek_processors.toolkit.source_files import read_places, warn_of_garbled
 
