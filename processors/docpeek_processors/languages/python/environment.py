@@ -22,7 +22,7 @@ from docpeek_processors.languages.python.expressions import (
     undecorated,
 )
 from docpeek_processors.languages.python.modules import Modules, Place
-from docpeek_processors.languages.python.parsing import ParsedModule, parse_lazily
+from docpeek_processors.languages.python.parsing import ParsedModule
 from docpeek_processors.languages.python.references import read_function
 from docpeek_processors.languages.python.scopes import METACLASS, is_standard
 from docpeek_processors.toolkit.syntax import child, descendants, field, parts_of
@@ -257,7 +257,7 @@ class ProjectModules(Modules, Environment):
         return [(name, text) for name in names if (text := self._text(name, ".py"))]
 
     def _parse(self, name: str) -> ParsedModule | None:
-        return parse_lazily(*call) if (call := self._parser_call(name)) else None
+        return self._parse_lazily(name)
 
     def _locate(self, name: str) -> Place | None:
         if (copies := self._substitutes(name)) is None:

@@ -278,9 +278,10 @@ class Modules(SourceTree):
         return parsed
 
     def _parse(self, name: str) -> ParsedModule | None:
-        if self.origin(name) == "own":
-            return self._sources.get(name)
         # Of another package's module, only a base class or a type is wanted.
+        return self._sources.get(name) if self.origin(name) == "own" else self._parse_lazily(name)
+
+    def _parse_lazily(self, name: str) -> ParsedModule | None:
         return parse_lazily(*call) if (call := self._parser_call(name)) else None
 
     def _is_described(self, name: str) -> bool:
